@@ -1,0 +1,63 @@
+import { readFileSync } from "node:fs";
+import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-plugin";
+import { defineConfig } from "vitest/config";
+
+process.env.WRANGLER_SEND_METRICS = "false";
+process.env.CLOUDFLARE_CF_FETCH_ENABLED = "false";
+
+/** Imports text files as Wrangler's rules do. */
+const textModules = {
+  name: "text-modules",
+  enforce: "pre",
+  load: (id) =>
+    /\.(md|txt)$/.test(id) ? `export default ${JSON.stringify(readFileSync(id, "utf8"))}` : null,
+};
+
+const inNode = (name, include, options = {}) => ({
+  plugins: [textModules],
+  test: {
+    name,
+    include,
+    isolate: false,
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 60_000, interval: 50 } },
+    setupFiles: ["test/support/seed.ts"],
+    ...options,
+  },
+});
+const withServer = { globalSetup: ["test/support/shared-server.ts"] };
+
+export default defineConfig({
+  test: {
+    maxWorkers: Number(process.env.ASSAY_TEST_WORKERS ?? 4),
+    projects: [
+      inNode("rules", ["test/{core,adapters}/**/*.test.ts"]),
+      inNode("server", ["test/{workers,cli,journeys,faults}/**/*.test.ts"], withServer),
+      inNode("corpus", ["test/corpus/**/*.test.ts"], withServer),
+      inNode("gitea", ["test/gitea/**/*.test.ts"], withServer),
+      inNode("browser", ["test/browser/**/*.test.ts"], withServer),
+      inNode("package", ["test/package/**/*.test.ts"]),
+      {
+        plugins: [
+          cloudflareTest(async () => ({
+            wrangler: { configPath: "./wrangler.toml" },
+            miniflare: {
+              bindings: {
+                ASSAY_SECRET_KEY: "1".repeat(64),
+                ASSAY_ADMIN_TOKEN_HASH: "2".repeat(64),
+                TEST_MIGRATIONS: await readD1Migrations("migrations"),
+              },
+            },
+          })),
+        ],
+        test: {
+          name: "workerd",
+          include: ["test/durable-objects/**/*.test.ts"],
+          testTimeout: 60_000,
+          hookTimeout: 60_000,
+        },
+      },
+    ],
+  },
+});

@@ -1,0 +1,45 @@
+import type { Receipt } from "../../core/api/receipt.ts";
+import {
+  type CommandInput,
+  type CommandReply,
+  type IncomingEvent,
+  type ItemAddress,
+  type ItemObject,
+  itemIdOf,
+} from "../../core/items/item.ts";
+import type { SandboxObject, Task } from "../../core/sandboxes/task.ts";
+import type { Env } from "./bindings.ts";
+
+export function itemObject(env: Env, itemId: string): ItemObject {
+  return env.ITEMS.getByName(itemId) as unknown as ItemObject;
+}
+
+export function sandboxFor(env: Env, task: Task): SandboxObject {
+  const name = `${task.workspaceId}/${task.sandbox}`;
+  return env.SANDBOXES.getByName(name) as unknown as SandboxObject;
+}
+
+/** Resolves once the events are stored durably in the item's inbox. */
+export function deliver(
+  env: Env,
+  address: ItemAddress,
+  events: IncomingEvent[],
+  holdMs = 0,
+): Promise<void> {
+  return itemObject(env, itemIdOf(address)).deliver(address, events, holdMs);
+}
+
+export type CommandSender<Commands> = <Name extends keyof Commands & string>(
+  name: Name,
+  input: CommandInput<Commands[Name]>,
+  receipt?: Receipt,
+) => Promise<CommandReply<Commands[Name]>>;
+
+/**
+ * Sends commands to one item. With a receipt, the command's reply is stored in the command's own
+ * batch and replayed to a repeated request, so the operation must return that reply unchanged.
+ */
+export function commandsOf<Commands>(env: Env, address: ItemAddress): CommandSender<Commands> {
+  return (name, input, receipt) =>
+    itemObject(env, itemIdOf(address)).command(address, name, input, receipt) as never;
+}

@@ -1,0 +1,32 @@
+import { type SQL, sql } from "drizzle-orm";
+import type { BatchItem } from "drizzle-orm/batch";
+import { type DrizzleD1Database, drizzle } from "drizzle-orm/d1";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
+import type { Env } from "../platform/bindings.ts";
+import { describeError } from "../platform/log.ts";
+
+export type Database = DrizzleD1Database;
+
+/** A query that is built and not yet run. Awaiting one runs it, so return them in arrays. */
+export type Statement = BatchItem<"sqlite">;
+
+export function openDatabase(env: Pick<Env, "RECORDS">): Database {
+  return drizzle(env.RECORDS, { casing: "snake_case" });
+}
+
+/** Runs the statements as one transaction. */
+export async function commitAll(db: Database, statements: Statement[]): Promise<void> {
+  const [first, ...rest] = statements;
+  if (first) await db.batch([first, ...rest]);
+}
+
+/** Whether a write broke the rule: a trigger's message, or a unique index's `table.column`. */
+export function violates(error: unknown, rule: string): boolean {
+  const message = describeError(error);
+  return message.includes("SQLITE_CONSTRAINT") && message.includes(rule);
+}
+
+/** `IN` for a list of any length: D1 binds at most 100 parameters, and this binds one. */
+export function among(column: SQLiteColumn, values: readonly (string | number)[]): SQL {
+  return sql`${column} in (select value from json_each(${JSON.stringify(values)}))`;
+}

@@ -1,0 +1,105 @@
+import * as z from "zod";
+import { derivedId } from "../digests/digest.ts";
+import type { IncomingEvent, ItemAddress } from "../items/item.ts";
+
+/** The kinds of item that a review covers one at a time. Files are reviewed by scans. */
+export const workKind = z.enum([
+  "pull_request",
+  "issue",
+  "pull_request_review",
+  "commit_range",
+  "document",
+]);
+export type WorkKind = z.infer<typeof workKind>;
+
+/** A forge account. Its id is the forge's own, and outlives a change of login. */
+export const account = z.object({ id: z.string(), login: z.string(), bot: z.boolean() });
+export type Account = z.infer<typeof account>;
+
+/** A piece of work at one moment, in the same terms for every forge. */
+export const workRecord = z.object({
+  kind: workKind,
+  /** The number that people use. A pull request review has its pull request's. */
+  number: z.int().nullable().default(null),
+  title: z.string(),
+  body: z.string().default(""),
+  url: z.string().nullable().default(null),
+  state: z.enum(["open", "closed", "merged"]).default("open"),
+  draft: z.boolean().default(false),
+  /** For a pull request review, the author of the pull request. */
+  author: account.nullable().default(null),
+  /** False for a stranger: someone whom the forge does not show to belong to the repository. */
+  trusted: z.boolean().default(true),
+  assignees: z.array(account).default([]),
+  merger: account.nullable().default(null),
+  labels: z.array(z.string()).default([]),
+  head: z.string().nullable().default(null),
+  base: z.string().nullable().default(null),
+  headRef: z.string().nullable().default(null),
+  baseRef: z.string().nullable().default(null),
+  fork: z.boolean().default(false),
+  mergeCommit: z.string().nullable().default(null),
+  /** Set on a pull request review, whose `body` is the reviewer's text. */
+  review: z
+    .object({
+      id: z.string(),
+      reviewer: account.nullable(),
+      verdict: z.enum(["approved", "changes_requested", "commented", "dismissed"]),
+    })
+    .nullable()
+    .default(null),
+  /** Sources that came with the work instead of from a forge: blob digests by source kind. */
+  supplied: z.record(z.string(), z.string()).default({}),
+  /** The forge's clock, in milliseconds. It orders deliveries. */
+  updatedAt: z.number(),
+});
+export type WorkRecord = z.infer<typeof workRecord>;
+
+/** What can happen to a piece of work, and so what a practice can be reviewed on. */
+export const occasionName = z.enum([
+  "opened",
+  "reopened",
+  "ready",
+  "pushed",
+  "edited",
+  "checks",
+  "submitted",
+  "merged",
+  "closed",
+  "requested",
+]);
+export type OccasionName = z.infer<typeof occasionName>;
+
+/** `updated` refreshes the record and selects no practice: a label, an assignee, back to draft. */
+export type WorkChangeName = Exclude<OccasionName, "checks" | "requested"> | "updated";
+
+export interface WorkChange {
+  record: WorkRecord;
+  /** The head that a push replaced, when the forge names it. */
+  previousHead?: string | null;
+}
+
+/** The event for a change. Its id comes from its content, so a webhook and a poll agree on it. */
+export function workEvent(name: WorkChangeName, change: WorkChange): IncomingEvent<WorkChange> {
+  const { updatedAt, head, state, title, body, draft, labels } = change.record;
+  const id = derivedId("chg", name, updatedAt, head, state, title, body, `${draft}${labels}`);
+  return { id, name, data: change };
+}
+
+export interface ProjectPlace {
+  workspaceId: string;
+  projectId: string | null;
+}
+
+/** `name` is the forge's number, a pull request review's id, or the key that a caller chose. */
+export function workAddress(
+  { workspaceId, projectId }: ProjectPlace,
+  kind: WorkKind,
+  name: string | number,
+): ItemAddress {
+  return { workspaceId, projectId, kind, key: `${projectId ?? "-"}/${name}` };
+}
+
+export function addressOfRecord(place: ProjectPlace, record: WorkRecord): ItemAddress {
+  return workAddress(place, record.kind, record.review?.id ?? record.number ?? record.title);
+}

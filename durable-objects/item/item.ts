@@ -1,0 +1,151 @@
+import { DurableObject } from "cloudflare:workers";
+import { eq } from "drizzle-orm";
+import pLimit from "p-limit";
+import type { Env } from "../../adapters/platform/bindings.ts";
+import { describeError, logFailure } from "../../adapters/platform/log.ts";
+import { openDatabase } from "../../adapters/records/database.ts";
+import { addressOf } from "../../adapters/records/items/items.ts";
+import { registerItem } from "../../adapters/records/items/register.ts";
+import { items } from "../../adapters/records/items/tables.ts";
+import type { Receipt } from "../../core/api/receipt.ts";
+import {
+  type IncomingEvent,
+  type ItemAddress,
+  type ItemObject,
+  itemIdOf,
+} from "../../core/items/item.ts";
+import { itemKinds } from "./kinds.ts";
+import { Absorber } from "./shell/absorb.ts";
+import { Alarm } from "./shell/alarm.ts";
+import { Inbox } from "./shell/inbox.ts";
+import type { AnyItemKind, Turn } from "./shell/kind.ts";
+import { flushDelayMs } from "./shell/pace.ts";
+import { type ItemParts, Stepper } from "./shell/stepper.ts";
+
+const firstRetryMs = 250;
+const slowestRetryMs = 30_000;
+
+interface Machinery {
+  kind: AnyItemKind;
+  stepper: Stepper;
+  absorber: Absorber;
+}
+
+/** The shell around every kind of item: an inbox, a lock, one alarm and an outbox. */
+export class Item extends DurableObject<Env> implements ItemObject {
+  readonly #storage = this.ctx.storage.kv;
+  readonly #inbox = new Inbox(this.#storage);
+  readonly #alarm = new Alarm(this.ctx.storage);
+  readonly #lock = pLimit(1);
+  #address = this.#storage.get<ItemAddress>("address");
+  #machinery: Machinery | undefined;
+  #failures = 0;
+
+  async deliver(address: ItemAddress, events: IncomingEvent[], holdMs: number): Promise<void> {
+    if (!this.#address) await registerItem(this.env, addressOf(address));
+    this.#remember(address);
+
+    const now = Date.now();
+    for (const event of events) this.#inbox.add(event, now);
+    await this.#alarm.ringBy(now + flushDelayMs(now, holdMs));
+  }
+
+  command(address: ItemAddress, name: string, input: unknown, receipt?: Receipt): Promise<unknown> {
+    return this.#whenCaughtUp(address, ({ kind, stepper }) => {
+      const handlers: Partial<Record<string, (turn: Turn<unknown>, input: unknown) => unknown>> = {
+        ...kind.commands,
+      };
+      const handler = handlers[name];
+      if (!handler) throw new Error(`a ${address.kind} has no command "${name}"`);
+      return stepper.step((turn) => handler(turn, input), { receipt });
+    });
+  }
+
+  async confirm(letterId: string): Promise<void> {
+    this.#machinery?.stepper.confirm(letterId);
+  }
+
+  async wake(address: ItemAddress): Promise<void> {
+    this.#remember(address);
+    this.#alarm.spent();
+    await this.#whenCaughtUp(address, async () => undefined);
+  }
+
+  erase(address: ItemAddress): Promise<void> {
+    return this.#lock(async () => {
+      await this.ctx.storage.deleteAll();
+      this.#alarm.spent();
+      this.#address = undefined;
+      this.#machinery = undefined;
+      await openDatabase(this.env)
+        .delete(items)
+        .where(eq(items.id, itemIdOf(address)));
+    });
+  }
+
+  override async alarm(): Promise<void> {
+    this.#alarm.spent();
+    // A failure has been logged and has set the alarm again; the platform's own retries run out.
+    if (this.#address) await this.#whenCaughtUp(this.#address, async () => {}).catch(() => {});
+  }
+
+  /** Takes a hibernating WebSocket, which hears what the item's turns broadcast. */
+  override async fetch(): Promise<Response> {
+    const { 0: client, 1: server } = new WebSocketPair();
+    this.ctx.acceptWebSocket(server);
+    return new Response(null, { status: 101, webSocket: client });
+  }
+
+  #whenCaughtUp<Reply>(
+    address: ItemAddress,
+    work: (machinery: Machinery) => Promise<Reply>,
+  ): Promise<Reply> {
+    return this.#lock(async () => {
+      try {
+        this.#machinery ??= this.#assemble(addressOf(address));
+        await this.#machinery.absorber.drain();
+        await this.#machinery.stepper.catchUp();
+        const reply = await work(this.#machinery);
+        this.#failures = 0;
+        return reply;
+      } catch (error) {
+        logFailure("item.step_failed", error, { itemId: itemIdOf(address), kind: address.kind });
+        const delayMs = Math.min(firstRetryMs * 2 ** this.#failures++, slowestRetryMs);
+        await this.#alarm.ringBy(Date.now() + delayMs);
+        throw new Error(describeError(error));
+      }
+    });
+  }
+
+  #remember(address: ItemAddress): void {
+    if (this.#address) return;
+    this.#address = addressOf(address);
+    this.#storage.put("address", this.#address);
+  }
+
+  #assemble(address: ItemAddress): Machinery {
+    const kind = itemKinds.find(({ names }) => names.includes(address.kind));
+    if (!kind) throw new Error(`no item kind "${address.kind}"`);
+
+    const parts: ItemParts = {
+      env: this.env,
+      db: openDatabase(this.env),
+      address,
+      kind,
+      alarm: this.#alarm,
+      local: {
+        get: (name) => this.#storage.get(`local:${name}`),
+        put: (name, value) => this.#storage.put(`local:${name}`, value),
+        delete: (name) => this.#storage.delete(`local:${name}`),
+      },
+      broadcast: (text) => {
+        for (const socket of this.ctx.getWebSockets()) {
+          if (socket.readyState === WebSocket.OPEN) socket.send(text);
+        }
+      },
+      remember: () => this.#remember(address),
+    };
+    const stepper = new Stepper(parts);
+    return { kind, stepper, absorber: new Absorber(parts, this.#inbox, stepper) };
+  }
+}

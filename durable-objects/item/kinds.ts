@@ -1,0 +1,3 @@
+import type { AnyItemKind } from "./shell/kind.ts";
+
+export const itemKinds: AnyItemKind[] = [];

@@ -1,0 +1,3 @@
+import type { TaskHandler } from "./handler.ts";
+
+export const taskHandlers: TaskHandler[] = [];

@@ -1,0 +1,240 @@
+CREATE TABLE `connections` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`forge` text NOT NULL,
+	`api_url` text NOT NULL,
+	`encrypted_token` text,
+	`encrypted_webhook_secret` text NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `connections_listing` ON `connections` (`workspace_id`,`id`);--> statement-breakpoint
+CREATE TABLE `forge_accounts` (
+	`workspace_id` text NOT NULL,
+	`connection_id` text NOT NULL,
+	`account_id` text NOT NULL,
+	`login` text NOT NULL,
+	`member_id` text NOT NULL,
+	PRIMARY KEY(`connection_id`, `account_id`),
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`connection_id`) REFERENCES `connections`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`member_id`) REFERENCES `members`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `forge_accounts_member` ON `forge_accounts` (`member_id`);--> statement-breakpoint
+CREATE TABLE `dead_letters` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`address` text NOT NULL,
+	`event` text NOT NULL,
+	`error` text NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `dead_letters_listing` ON `dead_letters` (`workspace_id`,`id`);--> statement-breakpoint
+CREATE TABLE `item_events` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`item_id` text NOT NULL,
+	`sequence` integer NOT NULL,
+	`delivery_id` text,
+	`name` text NOT NULL,
+	`data` text,
+	`actor` text,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`item_id`) REFERENCES `items`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `item_events_sequence` ON `item_events` (`item_id`,`sequence`);--> statement-breakpoint
+CREATE UNIQUE INDEX `item_events_delivery` ON `item_events` (`item_id`,`delivery_id`);--> statement-breakpoint
+CREATE INDEX `item_events_listing` ON `item_events` (`workspace_id`,`id`);--> statement-breakpoint
+CREATE TABLE `items` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`project_id` text,
+	`kind` text NOT NULL,
+	`key` text NOT NULL,
+	`title` text,
+	`url` text,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`sequence` integer DEFAULT 0 NOT NULL,
+	`state` text,
+	`outbox` text DEFAULT '[]' NOT NULL,
+	`due_at` integer,
+	`created_at` integer NOT NULL,
+	`updated_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `items_listing` ON `items` (`workspace_id`,`created_at`,`id`);--> statement-breakpoint
+CREATE INDEX `items_by_kind` ON `items` (`workspace_id`,`kind`,`created_at`,`id`);--> statement-breakpoint
+CREATE INDEX `items_by_project` ON `items` (`project_id`,`created_at`,`id`);--> statement-breakpoint
+CREATE INDEX `items_due` ON `items` (`due_at`) WHERE due_at is not null;--> statement-breakpoint
+CREATE TABLE `project_grants` (
+	`workspace_id` text NOT NULL,
+	`project_id` text NOT NULL,
+	`member_id` text NOT NULL,
+	`standing` text NOT NULL,
+	PRIMARY KEY(`project_id`, `member_id`, `standing`),
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`member_id`) REFERENCES `members`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `project_grants_member` ON `project_grants` (`member_id`);--> statement-breakpoint
+CREATE TABLE `projects` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`slug` text NOT NULL,
+	`connection_id` text,
+	`repository` text,
+	`repository_id` text,
+	`lanes` integer NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`connection_id`) REFERENCES `connections`(`id`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `projects_slug` ON `projects` (`workspace_id`,`slug`);--> statement-breakpoint
+CREATE UNIQUE INDEX `projects_repository` ON `projects` (`connection_id`,`repository_id`);--> statement-breakpoint
+CREATE TABLE `observations` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`project_id` text,
+	`item_id` text NOT NULL,
+	`review_id` text NOT NULL,
+	`epoch` integer NOT NULL,
+	`path` text DEFAULT '' NOT NULL,
+	`version` text NOT NULL,
+	`practice` text NOT NULL,
+	`practice_version_id` text NOT NULL,
+	`review_digest` text NOT NULL,
+	`outcome` text NOT NULL,
+	`summary` text NOT NULL,
+	`problems` text NOT NULL,
+	`absent_problems` text NOT NULL,
+	`examples` text NOT NULL,
+	`open_questions` text NOT NULL,
+	`coverage` text NOT NULL,
+	`read_fingerprints` text NOT NULL,
+	`measured_by` text NOT NULL,
+	`developer_id` text,
+	`developer_login` text,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`item_id`) REFERENCES `items`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`review_id`) REFERENCES `reviews`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `observations_once` ON `observations` (`review_id`,`path`,`practice`);--> statement-breakpoint
+CREATE INDEX `observations_listing` ON `observations` (`workspace_id`,`id`);--> statement-breakpoint
+CREATE INDEX `observations_by_item` ON `observations` (`item_id`,`id`);--> statement-breakpoint
+CREATE INDEX `observations_by_practice` ON `observations` (`workspace_id`,`practice`,`id`);--> statement-breakpoint
+CREATE INDEX `observations_by_developer` ON `observations` (`workspace_id`,`developer_id`,`id`);--> statement-breakpoint
+CREATE TABLE `review_stages` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`review_id` text NOT NULL,
+	`epoch` integer NOT NULL,
+	`results` text NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`review_id`) REFERENCES `reviews`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `review_stages_review` ON `review_stages` (`review_id`);--> statement-breakpoint
+CREATE TABLE `reviews` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`project_id` text,
+	`item_id` text NOT NULL,
+	`kind` text NOT NULL,
+	`version` text NOT NULL,
+	`origin` text NOT NULL,
+	`status` text NOT NULL,
+	`stop_reason` text,
+	`stop_detail` text,
+	`epoch` integer NOT NULL,
+	`practices` text NOT NULL,
+	`unexamined` text DEFAULT '[]' NOT NULL,
+	`capture_digest` text,
+	`created_at` integer NOT NULL,
+	`sealed_at` integer,
+	`ended_at` integer,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`item_id`) REFERENCES `items`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `reviews_listing` ON `reviews` (`workspace_id`,`id`);--> statement-breakpoint
+CREATE INDEX `reviews_by_item` ON `reviews` (`item_id`,`id`);--> statement-breakpoint
+CREATE INDEX `reviews_by_status` ON `reviews` (`workspace_id`,`status`,`id`);--> statement-breakpoint
+CREATE TABLE `audit_events` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`name` text NOT NULL,
+	`subject` text NOT NULL,
+	`actor` text NOT NULL,
+	`data` text NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `audit_events_listing` ON `audit_events` (`workspace_id`,`id`);--> statement-breakpoint
+CREATE TABLE `members` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`person_id` text NOT NULL,
+	`name` text NOT NULL,
+	`role` text NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `members_person` ON `members` (`person_id`,`workspace_id`);--> statement-breakpoint
+CREATE INDEX `members_listing` ON `members` (`workspace_id`,`id`);--> statement-breakpoint
+CREATE TABLE `receipts` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text,
+	`request_digest` text NOT NULL,
+	`encrypted_reply` text NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `receipts_age` ON `receipts` (`created_at`);--> statement-breakpoint
+CREATE TABLE `tokens` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`hash` text NOT NULL,
+	`kind` text NOT NULL,
+	`name` text NOT NULL,
+	`member_id` text,
+	`project_id` text,
+	`attempt_id` text,
+	`created_at` integer NOT NULL,
+	`expires_at` integer NOT NULL,
+	`revoked_at` integer,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`member_id`) REFERENCES `members`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `tokens_hash_unique` ON `tokens` (`hash`);--> statement-breakpoint
+CREATE INDEX `tokens_listing` ON `tokens` (`workspace_id`,`attempt_id`,`id`);--> statement-breakpoint
+CREATE INDEX `tokens_member` ON `tokens` (`member_id`);--> statement-breakpoint
+CREATE INDEX `tokens_expiry` ON `tokens` (`expires_at`);--> statement-breakpoint
+CREATE TABLE `workspaces` (
+	`id` text PRIMARY KEY NOT NULL,
+	`slug` text NOT NULL,
+	`name` text NOT NULL,
+	`quiet_window_ms` integer NOT NULL,
+	`quiet_window_cap_ms` integer NOT NULL,
+	`feedback_mode` text NOT NULL,
+	`delivery_paused` integer NOT NULL,
+	`origin` text NOT NULL,
+	`created_at` integer NOT NULL,
+	`deleted_at` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `workspaces_slug_unique` ON `workspaces` (`slug`);

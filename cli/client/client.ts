@@ -1,0 +1,102 @@
+import type { Page } from "../../core/api/page.ts";
+import { CliError } from "../terminal/error.ts";
+import type { Login } from "./login.ts";
+
+export interface Problem {
+  status: number;
+  code: string;
+  detail: string;
+  [fact: string]: unknown;
+}
+
+/** The server's refusal, or with status 0, a server that could not be reached. */
+export class ApiError extends CliError {
+  readonly problem: Problem;
+
+  constructor(problem: Problem) {
+    super(`${problem.detail} (${problem.code})`);
+    this.problem = problem;
+  }
+}
+
+export interface SendOptions {
+  idempotencyKey?: string;
+  contentType?: string;
+  signal?: AbortSignal;
+}
+
+/** The API of one workspace. A path is below the workspace, unless it starts with `/v1/`. */
+export class ApiClient {
+  readonly login: Login;
+
+  constructor(login: Login) {
+    this.login = login;
+  }
+
+  url(path: string): string {
+    const { server, workspace } = this.login;
+    const below = path.startsWith("/v1/") ? "" : `/v1/workspaces/${encodeURIComponent(workspace)}`;
+    return server + below + path;
+  }
+
+  /** The raw response of a request that succeeded. Bytes are sent as they are, the rest as JSON. */
+  async send(
+    method: string,
+    path: string,
+    body?: unknown,
+    options: SendOptions = {},
+  ): Promise<Response> {
+    const headers = new Headers({ authorization: `Bearer ${this.login.token}` });
+    if (body !== undefined) headers.set("content-type", options.contentType ?? "application/json");
+    if (options.idempotencyKey) headers.set("idempotency-key", options.idempotencyKey);
+
+    const response = await fetch(this.url(path), {
+      method,
+      headers,
+      body: body instanceof Uint8Array ? body : JSON.stringify(body),
+      signal: options.signal,
+      redirect: "manual",
+    }).catch((error: Error) => {
+      const cause = error.cause instanceof Error ? error.cause.message : error.message;
+      const detail = `${this.login.server} cannot be reached: ${cause}.`;
+      throw new ApiError({ status: 0, code: "server_unreachable", detail });
+    });
+    if (response.ok) return response;
+
+    const { status } = response;
+    if (response.headers.get("content-type") === "application/problem+json") {
+      throw new ApiError((await response.json()) as Problem);
+    }
+    const detail = `${this.login.server} answered ${status}, and not as Assay does.`;
+    throw new ApiError({ status, code: "unexpected_reply", detail });
+  }
+
+  /** The JSON reply, or null for 204. */
+  async call<Reply>(
+    method: string,
+    path: string,
+    body?: unknown,
+    options?: SendOptions,
+  ): Promise<Reply> {
+    const response = await this.send(method, path, body, options);
+    return (response.status === 204 ? null : await response.json()) as Reply;
+  }
+
+  get<Reply>(path: string): Promise<Reply> {
+    return this.call("GET", path);
+  }
+
+  post<Reply>(path: string, body: unknown = {}, options?: SendOptions): Promise<Reply> {
+    return this.call("POST", path, body, options);
+  }
+
+  /** Every row of a list, page after page. */
+  async *list<Row>(path: string): AsyncGenerator<Row> {
+    const first = `${path}${path.includes("?") ? "&" : "?"}limit=200`;
+    for (let next: string | null = first; next; ) {
+      const page: Page<Row> = await this.get(next);
+      yield* page.data;
+      next = page.next && `${first}&cursor=${page.next}`;
+    }
+  }
+}

@@ -1,0 +1,32 @@
+import { Command, CommanderError } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { CliError } from "./terminal/error.ts";
+import { printable } from "./terminal/output.ts";
+import { verbs } from "./verbs.ts";
+
+const couldNotRun = 2;
+
+// npm runs a script in the package's folder; the paths that a person typed are from their own.
+if (process.env.npm_package_name === manifest.name && process.env.INIT_CWD) {
+  process.chdir(process.env.INIT_CWD);
+  delete process.env.INIT_CWD;
+}
+
+const program = new Command("assay")
+  .description(manifest.description)
+  .version(manifest.version)
+  .enablePositionalOptions()
+  .exitOverride();
+for (const add of verbs) add(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : couldNotRun;
+  } else {
+    const known = error instanceof CliError;
+    console.error(known ? `assay: ${printable(error.message)}` : error);
+    process.exitCode = known ? error.exitCode : couldNotRun;
+  }
+}

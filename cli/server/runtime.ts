@@ -1,0 +1,60 @@
+import { convertV4MiniflareOptions, Miniflare } from "miniflare";
+import { bundleWorker, workerOptions } from "./bundle.ts";
+import { migrate } from "./migrate.ts";
+
+export interface RuntimeOptions {
+  /** The deployment's secrets and variables. */
+  variables: Record<string, string>;
+  /** Where D1, R2 and the objects are kept. Without it they last as long as the runtime. */
+  dataFolder?: string;
+  host?: string;
+  port?: number;
+  /** The worker's entry, from the root of the source. */
+  entry?: string;
+  onLog?(line: string): void;
+}
+
+export interface Runtime {
+  url: string;
+  miniflare: Miniflare;
+  /** Runs the cron handler once. No route does, so only the process that owns the state can. */
+  sweep(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** Starts the real worker in workerd, with its migrations applied. */
+export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
+  const { variables, dataFolder, host = "127.0.0.1", port = 0, entry, onLog } = options;
+  const [bindings, bundle] = await Promise.all([workerOptions(), bundleWorker(entry)]);
+
+  const miniflare = new Miniflare(
+    convertV4MiniflareOptions({
+      ...bindings,
+      ...bundle,
+      name: "assay",
+      bindings: variables,
+      cf: false,
+      host: "127.0.0.1",
+      port: 0,
+      // The worker's own socket: faster than miniflare's front door, and without its dev routes.
+      unsafeDirectSockets: [{ host, port }],
+      ...(dataFolder && { resourcePersistencePath: dataFolder }),
+      handleStructuredLogs: ({ message }: { message: string }) => onLog?.(message),
+    }),
+  );
+
+  try {
+    await migrate(miniflare);
+    return {
+      url: (await miniflare.unsafeGetDirectURL()).origin,
+      miniflare,
+      async sweep() {
+        await (await miniflare.getWorker()).scheduled({ cron: "* * * * *" });
+      },
+      stop: () => miniflare.dispose(),
+    };
+  } catch (error) {
+    await miniflare.dispose().catch(() => {});
+    throw error;
+  }
+}

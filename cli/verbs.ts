@@ -1,0 +1,4 @@
+import type { Command } from "commander";
+import { clientVerbs } from "./client/verbs.ts";
+
+export const verbs: ((program: Command) => void)[] = [clientVerbs];

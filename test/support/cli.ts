@@ -1,0 +1,30 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { execa } from "execa";
+import { root } from "../../cli/launch/build.js";
+
+let scratch = "";
+
+/** An empty folder that is removed when the process ends. */
+export function scratchFolder() {
+  if (!scratch) {
+    scratch = mkdtempSync(join(tmpdir(), "assay-test-"));
+    process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+  }
+  return mkdtempSync(join(scratch, "f"));
+}
+
+/** Runs the real `assay` command, signed in as `api` if given. It never rejects on an exit code. */
+export function assay(args, { api, env = {}, ...options } = {}) {
+  const login = api && {
+    ASSAY_URL: new URL(api.base).origin,
+    ASSAY_WORKSPACE: api.base.split("/").at(-1),
+    ASSAY_TOKEN: api.token,
+  };
+  return execa(process.execPath, [join(root, "cli/launch/assay.js"), ...args], {
+    reject: false,
+    env: { XDG_CONFIG_HOME: scratchFolder(), INIT_CWD: "", ...login, ...env },
+    ...options,
+  });
+}

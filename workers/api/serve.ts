@@ -1,0 +1,97 @@
+import type { Env } from "../../adapters/platform/bindings.ts";
+import { parseJson } from "../../core/api/parse.ts";
+import { isRefusal, type Refusal, refuse } from "../../core/api/refusal.ts";
+import { digestOf } from "../../core/digests/digest.ts";
+import { apiLimits } from "../../core/limits/api.ts";
+import { bodyTooLarge, readBody } from "./body.ts";
+import { requireOperator, tokenScope, visitOf } from "./callers.ts";
+import { once } from "./idempotency.ts";
+import { checkAccess, invoke, invokeOnDeployment, type RawInput } from "./invoke.ts";
+import { type AnyOperation, isWorkspaceOperation, type Visit } from "./operation.ts";
+import { problemResponse } from "./problem.ts";
+
+interface Admitted {
+  /** Whose idempotency keys these are. Null for a stranger, whose keys would be anyone's. */
+  callerId: string | null;
+  workspaceId: string | null;
+  run(raw: RawInput): Promise<unknown>;
+}
+
+/** Decides access before the body is read, so that a stranger costs no more than a lookup. */
+async function admit(
+  declared: AnyOperation,
+  visit: Visit,
+  request: Request,
+  workspace: string,
+): Promise<Admitted | Refusal> {
+  if (!isWorkspaceOperation(declared)) {
+    const run = (raw: RawInput): Promise<unknown> => invokeOnDeployment(declared, visit, raw);
+    if (declared.access === "public") return { callerId: null, workspaceId: null, run };
+    const refusal = await requireOperator(visit, request);
+    return refusal ?? { callerId: "operator", workspaceId: null, run };
+  }
+
+  const scope = await tokenScope(visit, workspace, request);
+  if (isRefusal(scope)) return scope;
+  const run = (raw: RawInput): Promise<unknown> => invoke(declared, scope, raw);
+  const admitted = { callerId: scope.caller.id, workspaceId: scope.workspace.id, run };
+  return checkAccess(declared, scope) ?? admitted;
+}
+
+async function readJson(
+  declared: AnyOperation,
+  request: Request,
+): Promise<{ value: unknown } | Refusal> {
+  const maxBytes = declared.maxBodyBytes ?? apiLimits.bodyBytes;
+  if (Number(request.headers.get("content-length")) > maxBytes) return bodyTooLarge(maxBytes);
+  if (!declared.body) return { value: undefined };
+
+  const bytes = await readBody(request, maxBytes);
+  if (isRefusal(bytes)) return bytes;
+  const text = new TextDecoder().decode(bytes);
+  return text.trim() === "" ? { value: undefined } : parseJson(text);
+}
+
+async function answer(
+  declared: AnyOperation,
+  visit: Visit,
+  request: Request,
+  params: Record<string, string>,
+): Promise<unknown> {
+  const admitted = await admit(declared, visit, request, params.workspace ?? "");
+  if (isRefusal(admitted)) return admitted;
+  const json = await readJson(declared, request);
+  if (isRefusal(json)) return json;
+
+  const query = Object.fromEntries(new URL(request.url).searchParams);
+  const raw = { params, query, body: json.value, request };
+  const key = request.headers.get("idempotency-key");
+  if (!key || declared.method !== "POST" || !admitted.callerId) return admitted.run(raw);
+  if (key.length > apiLimits.idempotencyKeyCharacters) {
+    const detail = `Idempotency-Key: at most ${apiLimits.idempotencyKeyCharacters} characters.`;
+    return refuse("invalid", "invalid_request", detail);
+  }
+
+  const receipt = {
+    id: digestOf([admitted.callerId, declared.name, params, key]),
+    workspaceId: admitted.workspaceId,
+    requestDigest: digestOf([query, json.value ?? {}]),
+  };
+  return once(visit, receipt, () => admitted.run({ ...raw, receipt }));
+}
+
+/** One operation over HTTP. */
+export async function serveOperation(
+  declared: AnyOperation,
+  env: Env,
+  request: Request,
+  params: Record<string, string>,
+): Promise<Response> {
+  const reply = await answer(declared, visitOf(env, request), request, params);
+  if (isRefusal(reply)) return problemResponse(reply);
+  if (reply instanceof Response) return reply;
+  if (reply === null) return new Response(null, { status: 204 });
+
+  const headers = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
+  return Response.json(reply, { status: declared.status ?? 200, headers });
+}

@@ -1,0 +1,56 @@
+import { Hono } from "hono";
+import { HTTPException } from "hono/http-exception";
+import type { Env } from "../adapters/platform/bindings.ts";
+import { logFailure } from "../adapters/platform/log.ts";
+import { refuse } from "../core/api/refusal.ts";
+import { type OpenApiDocument, openApiDocument } from "./api/openapi.ts";
+import { type App, fullPath, type Subject } from "./api/operation.ts";
+import { problemResponse } from "./api/problem.ts";
+import { serveOperation } from "./api/serve.ts";
+
+const secretNames = ["ASSAY_SECRET_KEY", "ASSAY_ADMIN_TOKEN_HASH"] as const;
+
+function missingSecrets(env: Env): string[] {
+  return secretNames.filter((name) => !/^[0-9a-f]{64}$/.test(env[name] ?? ""));
+}
+
+export function createApp(subjects: Subject[]): App {
+  const app: App = new Hono();
+
+  app.use(async (context, next) => {
+    const missing = missingSecrets(context.env);
+    if (missing.length === 0) return next();
+
+    const detail = `Set ${missing.join(" and ")}, as 64 hex digits. \`npm run deploy\` does so.`;
+    return problemResponse(refuse("unavailable", "secrets_missing", detail));
+  });
+
+  let document: OpenApiDocument | undefined;
+  app.get("/healthz", (context) => context.json({ status: "ok" }));
+  app.get("/openapi.json", () => {
+    document ??= openApiDocument(subjects);
+    return Response.json(document);
+  });
+
+  // Sorting puts a fixed segment ahead of a `{parameter}` that would also match it.
+  const operations = subjects.flatMap((subject) => subject.operations);
+  for (const declared of operations.toSorted((a, b) => (fullPath(a) < fullPath(b) ? -1 : 1))) {
+    app.on(declared.method, fullPath(declared).replaceAll(/\{(\w+)\}/g, ":$1"), (context) =>
+      serveOperation(declared, context.env, context.req.raw, context.req.param()),
+    );
+  }
+  for (const subject of subjects) subject.mount?.(app);
+
+  app.notFound(({ req }) =>
+    problemResponse(refuse("not_found", "route_not_found", `No route ${req.method} ${req.path}.`)),
+  );
+  app.onError((error, { req }) => {
+    if (error instanceof HTTPException) return error.getResponse();
+
+    const failureId = crypto.randomUUID();
+    logFailure("request.failed", error, { failureId, method: req.method });
+    const detail = "The request could not be finished. Send it again, with its Idempotency-Key.";
+    return problemResponse(refuse("unavailable", "request_failed", detail, { failureId }));
+  });
+  return app;
+}

@@ -1,0 +1,30 @@
+import type { Env } from "../adapters/platform/bindings.ts";
+import { logFailure } from "../adapters/platform/log.ts";
+import { deliver, itemObject, sandboxFor } from "../adapters/platform/objects.ts";
+import type { LetterMessage } from "../core/items/item.ts";
+import type { Task } from "../core/sandboxes/task.ts";
+
+export type QueueMessage = Task | LetterMessage;
+
+async function handOver(env: Env, message: QueueMessage): Promise<void> {
+  if (!("letter" in message)) return sandboxFor(env, message).start(message);
+
+  const { id, to, event } = message.letter;
+  await deliver(env, to, [event]);
+  await itemObject(env, message.fromItemId).confirm(id);
+}
+
+/** Hands each message to its object and acknowledges it. It never waits for the work itself. */
+export async function consume(batch: MessageBatch<QueueMessage>, env: Env): Promise<void> {
+  await Promise.all(
+    batch.messages.map(async (message) => {
+      try {
+        await handOver(env, message.body);
+        message.ack();
+      } catch (error) {
+        logFailure("queue.hand_over_failed", error, { queue: batch.queue });
+        message.retry({ delaySeconds: message.attempts });
+      }
+    }),
+  );
+}

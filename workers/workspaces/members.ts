@@ -1,0 +1,125 @@
+import { and, eq } from "drizzle-orm";
+import * as z from "zod";
+import { newId } from "../../adapters/platform/ids.ts";
+import { readPage } from "../../adapters/records/paging.ts";
+import { type Member, members } from "../../adapters/records/workspaces/tables.ts";
+import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
+import { isRefusal, notFound, type Refusal, refuse } from "../../core/api/refusal.ts";
+import { displayName, iso, timestamp } from "../../core/api/shapes.ts";
+import { admins, authors, everyMember, role, tokenKind } from "../../core/workspaces/access.ts";
+import { audit } from "../api/audit.ts";
+import { operation, type Scope } from "../api/operation.ts";
+
+const memberView = z
+  .object({ id: z.string(), name: z.string(), role, createdAt: timestamp })
+  .meta({ id: "Member" });
+
+function viewMember({ id, name, role, createdAt }: Member): z.infer<typeof memberView> {
+  return { id, name, role, createdAt: iso(createdAt) };
+}
+
+export const keepsAnAdmin = {
+  last_admin: refuse("conflict", "last_admin", "A workspace keeps at least one admin."),
+};
+
+export async function reachMember({ db, workspace }: Scope, id: string): Promise<Member | Refusal> {
+  const where = and(eq(members.id, id), eq(members.workspaceId, workspace.id));
+  return (await db.select().from(members).where(where).get()) ?? notFound("member", id);
+}
+
+export const getMe = operation({
+  name: "getMe",
+  method: "GET",
+  path: "/me",
+  summary: "Say who the caller is in this workspace",
+  access: [...everyMember, "runner", "reporter", "attempt"],
+  reply: z.object({
+    kind: tokenKind,
+    id: z.string(),
+    name: z.string(),
+    workspace: z.string(),
+    role: role.nullable(),
+    projectId: z.string().nullable(),
+  }),
+  async run({ caller, workspace }) {
+    const { kind, id, name } = caller;
+    const standing =
+      caller.kind === "member"
+        ? { role: caller.role, projectId: null }
+        : { role: null, projectId: caller.projectId };
+    return { kind, id, name, workspace: workspace.slug, ...standing };
+  },
+});
+
+export const createMember = operation({
+  name: "createMember",
+  method: "POST",
+  path: "/members",
+  summary: "Add a person to the workspace",
+  access: admins,
+  body: z.strictObject({ name: displayName, role: role.default("author") }),
+  reply: memberView,
+  status: 201,
+  run(context) {
+    const { db, workspace, body, now, commit } = context;
+    const ids = { id: newId("mem"), personId: newId("per"), workspaceId: workspace.id };
+    const member = { ...body, ...ids, createdAt: now };
+    const added = audit(context, "member.added", member.id, { role: body.role });
+    return commit([db.insert(members).values(member), added], viewMember(member));
+  },
+});
+
+export const listMembers = operation({
+  name: "listMembers",
+  method: "GET",
+  path: "/members",
+  summary: "List members",
+  access: authors,
+  query: pageQuery,
+  reply: pageOf(memberView),
+  async run({ db, workspace, query }) {
+    const where = eq(members.workspaceId, workspace.id);
+    const page = await readPage(db, members, { where, by: ["id"], oldestFirst: true }, query);
+    return mapPage(page, viewMember);
+  },
+});
+
+export const updateMember = operation({
+  name: "updateMember",
+  method: "PATCH",
+  path: "/members/{member}",
+  summary: "Change a member's name or role",
+  access: admins,
+  body: z.strictObject({ name: displayName, role }).partial(),
+  reply: memberView,
+  async run(context) {
+    const { db, params, body, commit } = context;
+    const member = await reachMember(context, params.member);
+    if (isRefusal(member)) return member;
+
+    const changed = db
+      .update(members)
+      .set({ ...body, id: member.id })
+      .where(eq(members.id, member.id));
+    const data = { role: body.role, renamed: body.name !== undefined };
+    const statements = [changed, audit(context, "member.updated", member.id, data)];
+    return commit(statements, viewMember({ ...member, ...body }), keepsAnAdmin);
+  },
+});
+
+export const removeMember = operation({
+  name: "removeMember",
+  method: "DELETE",
+  path: "/members/{member}",
+  summary: "Remove a member, with their tokens and grants",
+  access: admins,
+  reply: z.null(),
+  async run(context) {
+    const member = await reachMember(context, context.params.member);
+    if (isRefusal(member)) return member;
+
+    const removed = context.db.delete(members).where(eq(members.id, member.id));
+    const statements = [removed, audit(context, "member.removed", member.id)];
+    return context.commit(statements, null, keepsAnAdmin);
+  },
+});

@@ -1,0 +1,131 @@
+import { and, eq, isNull, type SQL } from "drizzle-orm";
+import * as z from "zod";
+import { readPage } from "../../adapters/records/paging.ts";
+import { type Token, tokens } from "../../adapters/records/workspaces/tables.ts";
+import { mintToken } from "../../adapters/records/workspaces/tokens.ts";
+import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
+import { isRefusal, notFound, type Refusal, refuse } from "../../core/api/refusal.ts";
+import { displayName, iso, timestamp } from "../../core/api/shapes.ts";
+import { authors, principalOf, tokenKind } from "../../core/workspaces/access.ts";
+import { audit } from "../api/audit.ts";
+import { operation, type Scope } from "../api/operation.ts";
+import { reachProject } from "../api/reach.ts";
+import { reachMember } from "./members.ts";
+
+const daySeconds = 86_400;
+
+const tokenView = z.object({
+  id: z.string(),
+  kind: tokenKind,
+  name: z.string(),
+  memberId: z.string().nullable(),
+  projectId: z.string().nullable(),
+  createdAt: timestamp,
+  expiresAt: timestamp,
+  revokedAt: timestamp.nullable(),
+});
+
+function viewToken(token: Token): z.infer<typeof tokenView> {
+  const { id, kind, name, memberId, projectId } = token;
+  const times = { createdAt: iso(token.createdAt), expiresAt: iso(token.expiresAt) };
+  return { id, kind, name, memberId, projectId, ...times, revokedAt: iso(token.revokedAt) };
+}
+
+const tokenOrder = z.strictObject({
+  kind: tokenKind.exclude(["attempt"]),
+  name: displayName.optional(),
+  project: z.string().optional().describe("Ties a runner's or reporter's token to one project."),
+  member: z.string().optional().describe("Whose member token this is. The caller's by default."),
+  expiresInSeconds: z
+    .int()
+    .min(1)
+    .max(3650 * daySeconds)
+    .default(365 * daySeconds),
+});
+
+async function holderOf(
+  scope: Scope,
+  { kind, project, member }: z.infer<typeof tokenOrder>,
+): Promise<{ memberId: string } | { projectId: string | null } | Refusal> {
+  const own = kind === "member" && (member ?? scope.caller.id) === scope.caller.id;
+  if (!own && principalOf(scope.caller) !== "admin") {
+    return refuse("forbidden", "admin_only", "Only an admin issues a token for someone else.");
+  }
+  const misplaced = kind === "member" ? project && "project" : member && "member";
+  if (misplaced) {
+    return refuse("invalid", "invalid_request", `${misplaced}: a ${kind} token takes none.`);
+  }
+
+  if (kind === "member") {
+    const holder = await reachMember(scope, member ?? scope.caller.id);
+    return isRefusal(holder) ? holder : { memberId: holder.id };
+  }
+  const tiedTo = project === undefined ? null : await reachProject(scope, project);
+  return isRefusal(tiedTo) ? tiedTo : { projectId: tiedTo?.id ?? null };
+}
+
+/** An admin manages all issued tokens, and an author their own. Attempts' tokens are the ledger's. */
+function managedBy({ workspace, caller }: Scope): SQL | undefined {
+  const own = principalOf(caller) === "admin" ? undefined : eq(tokens.memberId, caller.id);
+  return and(eq(tokens.workspaceId, workspace.id), isNull(tokens.attemptId), own);
+}
+
+export const createToken = operation({
+  name: "createToken",
+  method: "POST",
+  path: "/tokens",
+  summary: "Issue a token for this workspace alone; it is shown once",
+  access: authors,
+  body: tokenOrder,
+  reply: tokenView.extend({ token: z.string() }),
+  status: 201,
+  async run(context) {
+    const { db, workspace, body, now, commit } = context;
+    const holder = await holderOf(context, body);
+    if (isRefusal(holder)) return holder;
+
+    const { secret, row } = mintToken({
+      ...holder,
+      workspaceId: workspace.id,
+      kind: body.kind,
+      name: body.name ?? body.kind,
+      createdAt: now,
+      expiresAt: now + body.expiresInSeconds * 1000,
+    });
+    const issued = audit(context, "token.issued", row.id, { kind: row.kind, ...holder });
+    return commit([db.insert(tokens).values(row), issued], { ...viewToken(row), token: secret });
+  },
+});
+
+export const listTokens = operation({
+  name: "listTokens",
+  method: "GET",
+  path: "/tokens",
+  summary: "List tokens, without their secrets",
+  access: authors,
+  query: pageQuery,
+  reply: pageOf(tokenView),
+  async run(context) {
+    const listing = { where: managedBy(context), by: ["id" as const] };
+    return mapPage(await readPage(context.db, tokens, listing, context.query), viewToken);
+  },
+});
+
+export const revokeToken = operation({
+  name: "revokeToken",
+  method: "DELETE",
+  path: "/tokens/{token}",
+  summary: "Revoke a token at once",
+  access: authors,
+  reply: z.null(),
+  async run(context) {
+    const { db, params, now, commit } = context;
+    const where = and(eq(tokens.id, params.token), managedBy(context));
+    const token = await db.select().from(tokens).where(where).get();
+    if (!token) return notFound("token", params.token);
+    if (token.revokedAt) return null;
+
+    const revoked = db.update(tokens).set({ revokedAt: now }).where(where);
+    return commit([revoked, audit(context, "token.revoked", token.id)], null);
+  },
+});

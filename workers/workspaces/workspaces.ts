@@ -1,0 +1,138 @@
+import { and, eq, inArray, isNull } from "drizzle-orm";
+import * as z from "zod";
+import { newId } from "../../adapters/platform/ids.ts";
+import { readPage } from "../../adapters/records/paging.ts";
+import {
+  auditEvents,
+  members,
+  type Workspace,
+  workspaces,
+} from "../../adapters/records/workspaces/tables.ts";
+import { storeAuditEvent } from "../../adapters/records/workspaces/workspaces.ts";
+import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
+import { refuse } from "../../core/api/refusal.ts";
+import { displayName, iso, slug, timestamp } from "../../core/api/shapes.ts";
+import { actor, admins, authors, operatorPersonId } from "../../core/workspaces/access.ts";
+import { defaultWorkspaceSettings, workspaceSettings } from "../../core/workspaces/settings.ts";
+import { audit } from "../api/audit.ts";
+import { deploymentOperation, operation } from "../api/operation.ts";
+
+const workspaceView = workspaceSettings
+  .extend({ id: z.string(), slug, name: z.string(), createdAt: timestamp })
+  .meta({ id: "Workspace" });
+
+function viewWorkspace(workspace: Workspace): z.infer<typeof workspaceView> {
+  return workspaceView.parse({ ...workspace, createdAt: iso(workspace.createdAt) });
+}
+
+export const createWorkspace = deploymentOperation({
+  name: "createWorkspace",
+  method: "POST",
+  path: "/v1/workspaces",
+  summary: "Create a workspace, with the caller as its admin",
+  access: "operator",
+  body: z.strictObject({ slug, name: displayName }),
+  reply: workspaceView,
+  status: 201,
+  run({ db, body, origin, now, commit }) {
+    const id = newId("wsp");
+    const made = { workspaceId: id, createdAt: now };
+    const workspace = { ...body, ...defaultWorkspaceSettings, id, origin, createdAt: now };
+    const admin = { ...made, id: newId("mem"), personId: operatorPersonId, name: "Admin" };
+    const by = { kind: "member", id: admin.id } as const;
+
+    return commit(
+      [
+        db.insert(workspaces).values(workspace),
+        db.insert(members).values({ ...admin, role: "admin" }),
+        storeAuditEvent(db, {
+          ...made,
+          name: "workspace.created",
+          subject: id,
+          actor: by,
+          data: body,
+        }),
+      ],
+      viewWorkspace({ ...workspace, deletedAt: null }),
+      { "workspaces.slug": refuse("conflict", "slug_taken", `A workspace "${body.slug}" exists.`) },
+    );
+  },
+});
+
+export const listWorkspaces = deploymentOperation({
+  name: "listWorkspaces",
+  method: "GET",
+  path: "/v1/workspaces",
+  summary: "List the workspaces that the admin token belongs to",
+  access: "operator",
+  query: pageQuery,
+  reply: pageOf(workspaceView),
+  async run({ db, query }) {
+    const own = db
+      .select({ id: members.workspaceId })
+      .from(members)
+      .where(eq(members.personId, operatorPersonId));
+    const where = and(inArray(workspaces.id, own), isNull(workspaces.deletedAt));
+    return mapPage(await readPage(db, workspaces, { where, by: ["id"] }, query), viewWorkspace);
+  },
+});
+
+export const getWorkspace = operation({
+  name: "getWorkspace",
+  method: "GET",
+  path: "",
+  summary: "Read a workspace and its settings",
+  access: authors,
+  reply: workspaceView,
+  run: async ({ workspace }) => viewWorkspace(workspace),
+});
+
+export const updateWorkspace = operation({
+  name: "updateWorkspace",
+  method: "PATCH",
+  path: "",
+  summary: "Change a workspace's name, quiet window or feedback mode",
+  access: admins,
+  body: workspaceSettings.extend({ name: displayName }).partial().strict(),
+  reply: workspaceView,
+  run(context) {
+    const { db, workspace, body, origin, commit } = context;
+    return commit(
+      [
+        db
+          .update(workspaces)
+          .set({ ...body, origin })
+          .where(eq(workspaces.id, workspace.id)),
+        audit(context, "workspace.updated", workspace.id, body),
+      ],
+      viewWorkspace({ ...workspace, ...body }),
+    );
+  },
+});
+
+export const listAuditEvents = operation({
+  name: "listAuditEvents",
+  method: "GET",
+  path: "/audit",
+  summary: "List every change of settings, newest first",
+  access: admins,
+  query: pageQuery,
+  reply: pageOf(
+    z.object({
+      id: z.string(),
+      name: z.string(),
+      subject: z.string(),
+      actor,
+      data: z.record(z.string(), z.unknown()),
+      createdAt: timestamp,
+    }),
+  ),
+  async run({ db, workspace, query }) {
+    const where = eq(auditEvents.workspaceId, workspace.id);
+    const page = await readPage(db, auditEvents, { where, by: ["id"] }, query);
+    return mapPage(page, ({ workspaceId, ...event }) => ({
+      ...event,
+      createdAt: iso(event.createdAt),
+    }));
+  },
+});

@@ -5,6 +5,11 @@ CREATE TABLE `connections` (
 	`api_url` text NOT NULL,
 	`encrypted_token` text,
 	`encrypted_webhook_secret` text NOT NULL,
+	`app_id` text,
+	`encrypted_app_key` text,
+	`account_id` text,
+	`account_login` text,
+	`broken_at` integer,
 	`created_at` integer NOT NULL,
 	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
 );
@@ -92,6 +97,7 @@ CREATE TABLE `projects` (
 	`connection_id` text,
 	`repository` text,
 	`repository_id` text,
+	`installation_id` text,
 	`lanes` integer NOT NULL,
 	`created_at` integer NOT NULL,
 	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
@@ -100,6 +106,7 @@ CREATE TABLE `projects` (
 --> statement-breakpoint
 CREATE UNIQUE INDEX `projects_slug` ON `projects` (`workspace_id`,`slug`);--> statement-breakpoint
 CREATE UNIQUE INDEX `projects_repository` ON `projects` (`connection_id`,`repository_id`);--> statement-breakpoint
+CREATE INDEX `projects_listing` ON `projects` (`workspace_id`,`id`);--> statement-breakpoint
 CREATE TABLE `observations` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,

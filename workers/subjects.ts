@@ -1,4 +1,6 @@
 import type { Subject } from "./api/operation.ts";
+import { connectionsSubject } from "./connections/index.ts";
+import { projectsSubject } from "./projects/index.ts";
 import { workspacesSubject } from "./workspaces/index.ts";
 
-export const subjects: Subject[] = [workspacesSubject];
+export const subjects: Subject[] = [connectionsSubject, projectsSubject, workspacesSubject];

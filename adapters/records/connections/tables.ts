@@ -1,4 +1,5 @@
 import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type { ForgeName } from "../../../core/forges/access.ts";
 import { members, workspaceColumn } from "../workspaces/tables.ts";
 
 export const connections = sqliteTable(
@@ -6,10 +7,17 @@ export const connections = sqliteTable(
   {
     id: text().primaryKey(),
     workspaceId: workspaceColumn(),
-    forge: text().notNull(),
+    forge: text().$type<ForgeName>().notNull(),
     apiUrl: text().notNull(),
     encryptedToken: text(),
     encryptedWebhookSecret: text().notNull(),
+    appId: text(),
+    encryptedAppKey: text(),
+    /** The forge account that Assay acts as, once the forge has been asked. */
+    accountId: text(),
+    accountLogin: text(),
+    /** Set when the forge rejects the credentials, and cleared when it takes them again. */
+    brokenAt: integer(),
     createdAt: integer().notNull(),
   },
   (table) => [index("connections_listing").on(table.workspaceId, table.id)],

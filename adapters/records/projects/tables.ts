@@ -19,12 +19,15 @@ export const projects = sqliteTable(
     /** The forge's path, such as `owner/name`. It follows renames; `repositoryId` never changes. */
     repository: text(),
     repositoryId: text(),
+    /** The app installation that reaches the repository. */
+    installationId: text(),
     lanes: integer().notNull(),
     createdAt: integer().notNull(),
   },
   (table) => [
     uniqueIndex("projects_slug").on(table.workspaceId, table.slug),
     uniqueIndex("projects_repository").on(table.connectionId, table.repositoryId),
+    index("projects_listing").on(table.workspaceId, table.id),
   ],
 );
 export type Project = typeof projects.$inferSelect;

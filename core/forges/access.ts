@@ -1,0 +1,26 @@
+import * as z from "zod";
+
+export const forgeName = z.enum(["github", "gitlab", "gitea"]);
+export type ForgeName = z.infer<typeof forgeName>;
+
+/** A GitHub App's identity. Its key is PEM, as GitHub issues it or in PKCS#8. */
+export interface AppCredentials {
+  id: string;
+  privateKey: string;
+}
+
+/** All that it takes to call a forge. With neither token nor app, only public data can be read. */
+export interface ForgeAccess {
+  forge: ForgeName;
+  apiUrl: string;
+  token?: string | null;
+  app?: AppCredentials | null;
+}
+
+/** A repository, by whichever of its two names is known. The id outlives renames and transfers. */
+export interface RepositoryName {
+  id: string | null;
+  path: string | null;
+  /** The app installation that reaches it. Looked up when it is not known. */
+  installationId?: string | null;
+}

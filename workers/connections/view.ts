@@ -1,0 +1,52 @@
+import { and, eq } from "drizzle-orm";
+import * as z from "zod";
+import { type Connection, connections } from "../../adapters/records/connections/tables.ts";
+import { notFound, type Refusal } from "../../core/api/refusal.ts";
+import { iso, timestamp } from "../../core/api/shapes.ts";
+import { forgeName } from "../../core/forges/access.ts";
+import type { Scope } from "../api/operation.ts";
+
+export const connectionView = z
+  .object({
+    id: z.string(),
+    forge: forgeName,
+    apiUrl: z.string(),
+    webhookUrl: z.string(),
+    credential: z.enum(["app", "token", "none"]),
+    account: z.string().nullable().describe("The login that Assay acts as, once it is known"),
+    brokenAt: timestamp.nullable().describe("Since when the forge has rejected the credential"),
+    createdAt: timestamp,
+  })
+  .meta({ id: "Connection" });
+export type ConnectionView = z.infer<typeof connectionView>;
+
+export function webhookUrlOf(origin: string, connectionId: string): string {
+  return `${origin}/webhooks/${connectionId}`;
+}
+
+function credentialOf(connection: Connection): ConnectionView["credential"] {
+  if (connection.appId) return "app";
+  return connection.encryptedToken ? "token" : "none";
+}
+
+export function viewConnection(origin: string, connection: Connection): ConnectionView {
+  const { id, forge, apiUrl } = connection;
+  return {
+    id,
+    forge,
+    apiUrl,
+    webhookUrl: webhookUrlOf(origin, id),
+    credential: credentialOf(connection),
+    account: connection.accountLogin,
+    brokenAt: iso(connection.brokenAt),
+    createdAt: iso(connection.createdAt),
+  };
+}
+
+export async function reachConnection(
+  { db, workspace }: Scope,
+  id: string,
+): Promise<Connection | Refusal> {
+  const where = and(eq(connections.id, id), eq(connections.workspaceId, workspace.id));
+  return (await db.select().from(connections).where(where).get()) ?? notFound("connection", id);
+}

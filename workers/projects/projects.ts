@@ -1,0 +1,176 @@
+import { and, eq, inArray, type SQL } from "drizzle-orm";
+import * as z from "zod";
+import { newId } from "../../adapters/platform/ids.ts";
+import { readPage } from "../../adapters/records/paging.ts";
+import { type Project, projectGrants, projects } from "../../adapters/records/projects/tables.ts";
+import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
+import { isRefusal, refuse } from "../../core/api/refusal.ts";
+import { iso, slug, timestamp } from "../../core/api/shapes.ts";
+import { projectLimits } from "../../core/limits/projects.ts";
+import { admins, everyMember } from "../../core/workspaces/access.ts";
+import { audit } from "../api/audit.ts";
+import { operation, type Scope } from "../api/operation.ts";
+import { reachProject } from "../api/reach.ts";
+import { checkGrants, type Grants, readGrants, storeGrants } from "./grants.ts";
+import { bindRepository } from "./repository.ts";
+
+const defaultLanes = 3;
+
+const memberIds = z
+  .array(z.string())
+  .max(projectLimits.grants)
+  .transform((ids) => [...new Set(ids)]);
+
+const projectSettings = z
+  .strictObject({
+    connectionId: z.string().nullable(),
+    repository: z
+      .string()
+      .trim()
+      .max(1000)
+      .regex(/^(?!.*(^|\/)\.\.?(\/|$))[\w.+-]+(\/[\w.+-]+)+$/, "use a path such as owner/name"),
+    repositoryId: z.string().regex(/^[\w-]{1,64}$/, "use the forge's id of the repository"),
+    lanes: z.int().min(1).max(projectLimits.lanes),
+    judges: memberIds,
+    readers: memberIds,
+  })
+  .partial();
+
+const projectView = z
+  .object({
+    id: z.string(),
+    slug: z.string(),
+    connectionId: z.string().nullable(),
+    repository: z.string().nullable(),
+    repositoryId: z.string().nullable(),
+    lanes: z.int(),
+    judges: z.array(z.string()),
+    readers: z.array(z.string()),
+    createdAt: timestamp,
+  })
+  .meta({ id: "Project" });
+export type ProjectView = z.infer<typeof projectView>;
+
+function viewProject({ caller }: Scope, project: Project, grants: Grants): ProjectView {
+  const { id, slug, connectionId, repository, repositoryId, lanes } = project;
+  const outsider = caller.kind === "member" && caller.role === "reader";
+  const shown = outsider ? { judges: [], readers: [] } : grants;
+  const createdAt = iso(project.createdAt);
+  return { id, slug, connectionId, repository, repositoryId, lanes, ...shown, createdAt };
+}
+
+const clashes = {
+  "projects.slug": refuse("conflict", "slug_taken", "A project has this slug already."),
+  "projects.repository_id": refuse(
+    "conflict",
+    "repository_taken",
+    "This repository is a project of this connection already.",
+  ),
+};
+
+export const createProject = operation({
+  name: "createProject",
+  method: "POST",
+  path: "/projects",
+  summary: "Add a project, with or without a forge",
+  access: admins,
+  body: projectSettings.extend({ slug }),
+  reply: projectView,
+  status: 201,
+  async run(context) {
+    const { db, workspace, caller, body, now, commit } = context;
+    const grants = { judges: body.judges ?? [caller.id], readers: body.readers ?? [] };
+    const binding = (await checkGrants(context, grants)) ?? (await bindRepository(context, body));
+    if (isRefusal(binding)) return binding;
+
+    const ids = { id: newId("prj"), workspaceId: workspace.id, slug: body.slug };
+    const project = { ...ids, ...binding, lanes: body.lanes ?? defaultLanes, createdAt: now };
+    const statements = [
+      db.insert(projects).values(project),
+      ...storeGrants(context, project.id, grants),
+      audit(context, "project.created", project.id, { ...body, ...grants }),
+    ];
+    return commit(statements, viewProject(context, project, grants), clashes);
+  },
+});
+
+function reachable({ db, caller }: Scope): SQL | undefined {
+  if (caller.kind !== "member") {
+    return caller.projectId === null ? undefined : eq(projects.id, caller.projectId);
+  }
+  if (caller.role !== "reader") return undefined;
+
+  const granted = and(eq(projectGrants.memberId, caller.id), eq(projectGrants.standing, "reader"));
+  const ids = db.select({ id: projectGrants.projectId }).from(projectGrants).where(granted);
+  return inArray(projects.id, ids);
+}
+
+export const listProjects = operation({
+  name: "listProjects",
+  method: "GET",
+  path: "/projects",
+  summary: "List the projects that the caller can reach",
+  access: [...everyMember, "runner", "reporter"],
+  query: pageQuery,
+  reply: pageOf(projectView),
+  async run(context) {
+    const { db, workspace, query } = context;
+    const where = and(eq(projects.workspaceId, workspace.id), reachable(context));
+    const page = await readPage(db, projects, { where, by: ["id"], oldestFirst: true }, query);
+    const ids = page.data.map(({ id }) => id);
+    const grantsOf = await readGrants(context, ids);
+    return mapPage(page, (project) => viewProject(context, project, grantsOf(project.id)));
+  },
+});
+
+export const getProject = operation({
+  name: "getProject",
+  method: "GET",
+  path: "/projects/{project}",
+  summary: "Read a project",
+  access: [...everyMember, "runner", "reporter"],
+  reply: projectView,
+  async run(context) {
+    const project = await reachProject(context, context.params.project);
+    if (isRefusal(project)) return project;
+
+    const grantsOf = await readGrants(context, [project.id]);
+    return viewProject(context, project, grantsOf(project.id));
+  },
+});
+
+export const updateProject = operation({
+  name: "updateProject",
+  method: "PATCH",
+  path: "/projects/{project}",
+  summary: "Change a project's connection, lanes, judges or readers",
+  access: admins,
+  body: projectSettings,
+  reply: projectView,
+  async run(context) {
+    const { db, params, body, commit } = context;
+    const project = await reachProject(context, params.project);
+    if (isRefusal(project)) return project;
+
+    const { lanes, judges, readers, ...place } = body;
+    const moves = Object.keys(place).length > 0;
+    const binding =
+      (await checkGrants(context, body)) ??
+      (moves ? await bindRepository(context, { ...project, ...place }) : null);
+    if (isRefusal(binding)) return binding;
+    if (binding && project.repositoryId && binding.repositoryId !== project.repositoryId) {
+      const detail = "A project keeps its repository, since its items are named by number in it.";
+      return refuse("conflict", "repository_fixed", detail);
+    }
+
+    const changes = { ...binding, ...(lanes && { lanes }), slug: project.slug };
+    const held = (await readGrants(context, [project.id]))(project.id);
+    const grants = { judges: judges ?? held.judges, readers: readers ?? held.readers };
+    const statements = [
+      db.update(projects).set(changes).where(eq(projects.id, project.id)),
+      ...storeGrants(context, project.id, body),
+      audit(context, "project.updated", project.id, body),
+    ];
+    return commit(statements, viewProject(context, { ...project, ...changes }, grants), clashes);
+  },
+});

@@ -177,6 +177,23 @@ CREATE TABLE `reviews` (
 CREATE INDEX `reviews_listing` ON `reviews` (`workspace_id`,`id`);--> statement-breakpoint
 CREATE INDEX `reviews_by_item` ON `reviews` (`item_id`,`id`);--> statement-breakpoint
 CREATE INDEX `reviews_by_status` ON `reviews` (`workspace_id`,`status`,`id`);--> statement-breakpoint
+CREATE TABLE `occasions` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`item_id` text NOT NULL,
+	`name` text NOT NULL,
+	`status` text NOT NULL,
+	`reason` text,
+	`review_id` text,
+	`record` text,
+	`record_gone` text,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`item_id`) REFERENCES `items`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `occasions_by_item` ON `occasions` (`item_id`,`id`);--> statement-breakpoint
+CREATE INDEX `occasions_retained` ON `occasions` (`created_at`) WHERE record is not null;--> statement-breakpoint
 CREATE TABLE `audit_events` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,

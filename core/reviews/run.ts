@@ -32,7 +32,7 @@ export const captureTask: TaskType<RunOrder> = { name: "capture", queue: "RUNS" 
 
 export const callTask: TaskType<CallOrder> = { name: "call", queue: "MODEL_CALLS" };
 
-/** A task renews this often from its start. One that falls silent for four times as long is sent again. */
+/** A task renews this often from its start. One that falls silent for three times as long is sent again. */
 export const renewEveryMs = 5000;
 
 export interface ClaimedPractice {
@@ -69,11 +69,12 @@ export interface RunCommands {
   /**
    * Ends the run. Practices that were staged are kept. A `fault` spends one of five retries, and an
    * `outage` or a `budget` none. `replaced` means that the forge's head has moved, to `record`.
-   * `permanent` ends the review.
+   * `permanent` ends the review. With a `callId`, the run's other calls finish first.
    */
   failRun(
     input: RunName & {
       cause: "fault" | "outage" | "budget" | "replaced" | "permanent";
+      callId?: string;
       reason: string;
       detail: string;
       retryAfterMs?: number;

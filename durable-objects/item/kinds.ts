@@ -1,3 +1,4 @@
+import { commitsKind } from "./commits/kind.ts";
 import type { AnyItemKind } from "./shell/kind.ts";
 
-export const itemKinds: AnyItemKind[] = [];
+export const itemKinds: AnyItemKind[] = [commitsKind];

@@ -1,0 +1,34 @@
+import { canonicalJson } from "../digests/digest.ts";
+import type { Admitted, AdmittedProblem, Problem } from "./observation.ts";
+
+/** The last observation of the same practice, under the same review digest, on the same item. */
+export interface Comparable {
+  problems: Problem[];
+  readFingerprints: Record<string, string>;
+}
+
+function substance({ severity, citations }: AdmittedProblem): string {
+  return canonicalJson([severity, citations.map(({ quote }) => quote)]);
+}
+
+/** A problem that is no longer named is absent only if the work changed and all of it was read. */
+export function traceLineage(
+  now: Admitted,
+  before: Comparable | undefined,
+): { problems: Problem[]; absentProblems: Problem[] } {
+  const earlier = new Map(before?.problems.map((problem) => [problem.identity, problem]));
+  const problems = now.problems.map((problem): Problem => {
+    const twin = earlier.get(problem.identity);
+    earlier.delete(problem.identity);
+    if (!twin) return { ...problem, lineage: "new" };
+    return {
+      ...problem,
+      lineage: substance(twin) === substance(problem) ? "unchanged" : "updated",
+    };
+  });
+
+  const changed = canonicalJson(now.readFingerprints) !== canonicalJson(before?.readFingerprints);
+  const proved = changed && now.coverage.complete && now.outcome !== "could_not_determine";
+  const gone = proved ? [...earlier.values()] : [];
+  return { problems, absentProblems: gone.map((problem) => ({ ...problem, lineage: "absent" })) };
+}

@@ -1,0 +1,97 @@
+import type { PracticeEntry, ReviewOrigin } from "../reviews/review.ts";
+import type { PlannedCall } from "../reviews/run.ts";
+import type { ReviewRequest } from "./commands.ts";
+import type { OccasionName, WorkRecord } from "./record.ts";
+
+/** The occasions of one name that wait together, or one request. */
+export interface Occasion {
+  name: OccasionName;
+  /** Whether it measures even what has a current observation. */
+  fresh: boolean;
+  request?: Pick<ReviewRequest, "origin" | "practices" | "silent">;
+}
+
+export interface QuietWindow {
+  occasions: Occasion[];
+  /** The occasion whose retained record the review will read. */
+  newestEventId: string;
+  firstEventAt: number;
+  newestEventAt: number;
+  closesAt: number;
+  /** Set once it has closed and found an earlier review still going. */
+  blocked: boolean;
+}
+
+export interface RunFailure {
+  cause: "fault" | "outage" | "budget" | "permanent";
+  reason: string;
+  detail: string;
+  retryAfterMs?: number | undefined;
+}
+
+export interface OpenCall extends PlannedCall {
+  failure?: RunFailure;
+}
+
+/** The item's one unsealed review, with its current run. */
+export interface OpenReview {
+  id: string;
+  origin: ReviewOrigin;
+  silent: boolean;
+  version: string;
+  createdAt: number;
+  occasions: Occasion[];
+  /** The occasion whose retained record it reads. */
+  eventId: string;
+  entries: PracticeEntry[];
+  /** Practices that are measured even if they have a current observation. */
+  fresh: string[];
+  /** Whether a practice wants to hear of the head's checks. */
+  followsChecks: boolean;
+
+  epoch: number;
+  phase: "waiting" | "sent" | "capturing" | "calling";
+  /** When the wait ends, or when the run's tasks were sent. */
+  at: number;
+  /** The calls that have not ended. Null until the capture has planned them. */
+  calls: OpenCall[] | null;
+  waitingFor: string | null;
+  /** Whether this run has ended a practice, which spares it a retry if its lease then runs out. */
+  progressed: boolean;
+  /** Whether any run planned a model call. */
+  calledModel: boolean;
+  retriesSpent: number;
+  /** Runs in a row that ended without an answer, whatever the cause. It sets the backoff. */
+  setbacks: number;
+}
+
+export interface WorkState {
+  record: WorkRecord | null;
+  /** Heads that a push is known to have replaced, newest last. */
+  formerHeads: string[];
+  window: QuietWindow | null;
+  review: OpenReview | null;
+  /** Each practice's newest observation. */
+  latest: Record<string, { observationId: string; reviewDigest: string }>;
+  /** Practices that wait for checks. The next readiness edge selects them again. */
+  awaitingChecks: string[];
+  /** When recent requests came, and when recent reviews first called a model. */
+  requestedAt: number[];
+  calledModelAt: number[];
+  /** The state of each other subject's part, by name. */
+  parts: Record<string, unknown>;
+}
+
+export function initialWorkState(): WorkState {
+  return {
+    record: null,
+    formerHeads: [],
+    window: null,
+    review: null,
+    latest: {},
+    awaitingChecks: [],
+    requestedAt: [],
+    calledModelAt: [],
+    parts: {},
+  };
+}

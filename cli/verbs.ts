@@ -1,4 +1,5 @@
 import type { Command } from "commander";
 import { clientVerbs } from "./client/verbs.ts";
+import { serveVerbs } from "./serve/verbs.ts";
 
-export const verbs: ((program: Command) => void)[] = [clientVerbs];
+export const verbs: ((program: Command) => void)[] = [clientVerbs, serveVerbs];

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
+import { tether } from "./tether.js";
 
 /** @type {Record<string, string>} */
 const packages = {
@@ -35,6 +36,7 @@ export function bundledNode() {
  */
 export function runOn(node) {
   const child = spawn(node, process.argv.slice(1), { stdio: "inherit" });
+  tether(child, "TERM");
   for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"])) {
     process.on(signal, () => child.kill(signal));
   }

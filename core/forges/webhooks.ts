@@ -1,0 +1,53 @@
+import type { Refusal } from "../api/refusal.ts";
+import { commitAddress } from "../commits/commit.ts";
+import type { IncomingEvent, ItemAddress } from "../items/item.ts";
+import { type ProjectPlace, type WorkKind, workAddress } from "../work/record.ts";
+
+/**
+ * An event for one item of a repository, with an id that two deliveries of it share:
+ * - to work: a `WorkChangeName` with a `WorkChange`; `commented` with a `WorkComment`;
+ *   `thread_resolved` or `thread_reopened` with a `WorkThread`
+ * - to a commit: `check_changed` with a `CheckChange`
+ */
+export interface AddressedEvent {
+  kind: WorkKind | "commit";
+  /** A number, a review's id, or a SHA. */
+  name: string;
+  event: IncomingEvent;
+}
+
+export function addressOfEvent(place: ProjectPlace, { kind, name }: AddressedEvent): ItemAddress {
+  return kind === "commit" ? commitAddress(place, name) : workAddress(place, kind, name);
+}
+
+/** A change to what a connection reaches. It belongs to no item. */
+export type ConnectionChange =
+  | { change: "moved"; repositoryId: string; path: string }
+  | { change: "installed"; installationId: string; repositoryIds: string[] }
+  /** With null for `repositoryIds`, the whole installation has gone. */
+  | { change: "uninstalled"; installationId: string; repositoryIds: string[] | null };
+
+export type UnusedReason = "ping" | "event_not_used" | "action_not_used" | "own_echo";
+
+export type Reading =
+  | { outcome: "events"; repository: { id: string; path: string }; events: AddressedEvent[] }
+  | { outcome: "changes"; changes: ConnectionChange[] }
+  | { outcome: "unused"; reason: UnusedReason };
+
+export type Delivery = Reading & {
+  /** The forge's id of the delivery, if it sent one. */
+  id: string | null;
+  /** In the forge's own words, such as `pull_request.opened`. */
+  name: string;
+};
+
+interface HeaderSource {
+  get(name: string): string | null;
+}
+
+/** Reads one connection's webhooks, with no network. It holds an imported key, so keep it. */
+export interface WebhookReader {
+  verify(headers: HeaderSource, body: Uint8Array): Promise<boolean>;
+  /** JSON or form-encoded. A malformed body is an `invalid` refusal that names the field. */
+  read(headers: HeaderSource, body: Uint8Array): Delivery | Refusal;
+}

@@ -1,0 +1,22 @@
+export const witnessLimits = {
+  /** A verdict's reason, or the note of a manual review. */
+  reasonCharacters: 10_000,
+  /** One report or picture, pushed or inside an archive. */
+  reportBytes: 24 * 1024 * 1024,
+  /** One CI artifact or pushed archive, as it is downloaded. */
+  archiveBytes: 32 * 1024 * 1024,
+  /** All that is unpacked from one archive. */
+  unpackedBytes: 128 * 1024 * 1024,
+  /** Entries in one archive. */
+  archiveEntries: 10_000,
+  /** How deeply the elements of an XML report may nest. */
+  xmlDepth: 100,
+  /** Test cases or mutants in one report. */
+  reportEntries: 400_000,
+  /** Uploads and CI artifacts read for one commit. */
+  uploadsPerCommit: 100,
+  /** Pictures kept from one archive. */
+  picturesPerArchive: 30,
+  /** Addresses that a workspace's notices go to. */
+  noticeHooks: 20,
+} as const;

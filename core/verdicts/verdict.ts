@@ -1,0 +1,48 @@
+import * as z from "zod";
+import { timestamp } from "../api/shapes.ts";
+import { digestOf } from "../digests/digest.ts";
+import { witnessLimits } from "../limits/witness.ts";
+
+export const decision = z.enum(["accept", "refuse"]);
+export type Decision = z.infer<typeof decision>;
+
+export const verdictOrder = z.strictObject({
+  decision,
+  reason: z.string().trim().min(1).max(witnessLimits.reasonCharacters),
+  doorDigest: z.string().min(1).max(200).describe("The `door.digest` that the judge saw."),
+});
+export type VerdictOrder = z.infer<typeof verdictOrder>;
+
+/** What a passkey confirms: this judge's decision, with this reason, at this door. */
+export function verdictDigest(requirementId: string, judgeId: string, order: VerdictOrder): string {
+  const { decision, doorDigest } = order;
+  return digestOf({ requirementId, judgeId, decision, reason: order.reason.trim(), doorDigest });
+}
+
+/** A passkey assertion that the console has verified. The JSON API has no way to give one. */
+export const confirmation = z.object({
+  method: z.literal("passkey"),
+  verdictDigest: z.string(),
+  /** The SHA-256 of the credential's id. */
+  credentialDigest: z.string(),
+});
+export type Confirmation = z.infer<typeof confirmation>;
+
+export const verdictView = z
+  .object({
+    id: z.string(),
+    requirementId: z.string(),
+    attemptId: z.string(),
+    decision,
+    /** Null, like the judge's name, once the judge has been erased. */
+    reason: z.string().nullable(),
+    judge: z.object({ id: z.string(), name: z.string().nullable(), signIn: z.string() }),
+    confirmedByPasskey: z.boolean(),
+    head: z.string().nullable(),
+    doorDigest: z.string(),
+    /** Null for a refusal. */
+    constat: z.object({ number: z.int(), digest: z.string() }).nullable(),
+    createdAt: timestamp,
+  })
+  .meta({ id: "Verdict" });
+export type VerdictView = z.infer<typeof verdictView>;

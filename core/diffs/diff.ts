@@ -1,0 +1,50 @@
+import type { CredentialMark } from "../sources/masking.ts";
+
+export interface DiffLine {
+  kind: "added" | "removed" | "context";
+  /** Without the sign or the line ending, and with credentials masked. */
+  text: string;
+  oldLine: number | null;
+  newLine: number | null;
+  credential?: CredentialMark;
+}
+
+export interface Hunk {
+  lines: DiffLine[];
+}
+
+export type FileStatus = "added" | "modified" | "removed" | "renamed" | "copied";
+
+/** Why a file's lines are missing. `empty` and `binary` files have none to miss. */
+export type UnreadReason = "empty" | "binary" | "undecodable" | "no_patch" | "too_large";
+
+/** Why a file is passed over. Scripts still get the lines of lockfiles and generated files. */
+export type SkipReason = "lockfile" | "generated" | "ignored";
+
+export interface DiffFile {
+  path: string;
+  /** Equal to `path` unless the file was renamed or copied. */
+  oldPath: string;
+  status: FileStatus;
+  /** Set when the mode changed and the diff says so, such as `100644` to `100755`. */
+  mode: { from: string; to: string } | null;
+  additions: number;
+  deletions: number;
+  hunks: Hunk[];
+  unread: UnreadReason | null;
+  skipped: SkipReason | null;
+}
+
+export interface Diff {
+  files: DiffFile[];
+  /** False when the forge would not list every changed file. */
+  listedAll: boolean;
+}
+
+export function linesOf(file: DiffFile): DiffLine[] {
+  return file.hunks.flatMap((hunk) => hunk.lines);
+}
+
+export function addedLines(file: DiffFile): DiffLine[] {
+  return linesOf(file).filter((line) => line.kind === "added");
+}

@@ -1,0 +1,22 @@
+export const reviewLimits = {
+  /** One source supplied with an item, as text. */
+  suppliedSourceBytes: 16 * 1024 * 1024,
+  /** The patch of one file. A larger one is named as unread. */
+  filePatchCharacters: 1024 * 1024,
+  /** All the patches of one change. Files past it are named as unread. */
+  diffCharacters: 8 * 1024 * 1024,
+  /** The sources in one prompt. More is split across prompts. */
+  promptSourceCharacters: 96_000,
+  /** Prompts that one practice may take for one piece of work. */
+  promptsPerPractice: 24,
+  /** Practices that share one model call. */
+  practicesPerCall: 8,
+  /** Rounds of reading and searching the checkout in one call. */
+  toolTurns: 6,
+  /** Problems in one observation, worst first. The summary counts the rest. */
+  problemsPerObservation: 25,
+  /** A citation's quote. A longer one keeps its beginning. */
+  quoteCharacters: 600,
+  /** A summary, message, suggestion or open question. */
+  proseCharacters: 1000,
+} as const;

@@ -78,6 +78,50 @@ CREATE INDEX `items_listing` ON `items` (`workspace_id`,`created_at`,`id`);--> s
 CREATE INDEX `items_by_kind` ON `items` (`workspace_id`,`kind`,`created_at`,`id`);--> statement-breakpoint
 CREATE INDEX `items_by_project` ON `items` (`project_id`,`created_at`,`id`);--> statement-breakpoint
 CREATE INDEX `items_due` ON `items` (`due_at`) WHERE due_at is not null;--> statement-breakpoint
+CREATE TABLE `catalogue_versions` (
+	`id` text PRIMARY KEY NOT NULL,
+	`practice` text NOT NULL,
+	`definition` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `practice_choices` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`project_id` text,
+	`practice` text NOT NULL,
+	`enabled` integer,
+	`version_id` text,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`version_id`) REFERENCES `practice_versions`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `practice_choices_place` ON `practice_choices` (`workspace_id`,`project_id`);--> statement-breakpoint
+CREATE INDEX `practice_choices_project` ON `practice_choices` (`project_id`);--> statement-breakpoint
+CREATE INDEX `practice_choices_version` ON `practice_choices` (`version_id`);--> statement-breakpoint
+CREATE TABLE `practice_versions` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`practice` text NOT NULL,
+	`definition` text NOT NULL,
+	`catalogue_version_id` text,
+	`created_by` text NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `practice_versions_listing` ON `practice_versions` (`workspace_id`,`practice`,`id`);--> statement-breakpoint
+CREATE TABLE `review_scopes` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`project_id` text,
+	`settings` text NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `review_scopes_workspace` ON `review_scopes` (`workspace_id`);--> statement-breakpoint
+CREATE INDEX `review_scopes_project` ON `review_scopes` (`project_id`);--> statement-breakpoint
 CREATE TABLE `project_grants` (
 	`workspace_id` text NOT NULL,
 	`project_id` text NOT NULL,

@@ -1,0 +1,27 @@
+import { bundledScripts } from "../../core/catalogue/scripts.ts";
+import type { PracticeScript } from "../../core/practices/definition.ts";
+import {
+  factsOf,
+  readAnswer,
+  type ScriptResult,
+  type ScriptWork,
+} from "../../core/scripts/script.ts";
+
+/** Runs a practice's script. It rejects only when the checkout does, which is no fault of the script. */
+export async function runScript(script: PracticeScript, given: ScriptWork): Promise<ScriptResult> {
+  const work = { ...given, record: given.record && factsOf(given.record) };
+  if ("source" in script) {
+    const { runIsolated } = await import("./isolate.ts");
+    const ran = await runIsolated(script.source, work);
+    return "failed" in ran ? ran : readAnswer(ran.answer);
+  }
+
+  const bundled = bundledScripts.get(script.bundled);
+  if (!bundled) return { failed: `Assay has no bundled script named "${script.bundled}".` };
+  try {
+    return readAnswer(await bundled(work));
+  } catch (error) {
+    if (work.checkout) throw error;
+    return { failed: `The script threw ${String(error)}` };
+  }
+}

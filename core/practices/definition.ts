@@ -1,0 +1,81 @@
+import * as z from "zod";
+import { displayName, slug } from "../api/shapes.ts";
+import { practiceLimits } from "../limits/practices.ts";
+import { tier } from "../models/model.ts";
+import { severity } from "../reviews/observation.ts";
+import { sourceKind } from "../sources/sources.ts";
+import { occasionName, workKind, workRecord } from "../work/record.ts";
+
+/** What a practice can concern: a piece of work, or a file in a scan. */
+export const practiceKind = z.enum([...workKind.options, "file"]);
+export type PracticeKind = z.infer<typeof practiceKind>;
+
+export const entries = z
+  .array(z.string().trim().min(1).max(practiceLimits.entryCharacters))
+  .max(practiceLimits.listEntries);
+
+/** Selects a practice for automatic review. A request or a scan ignores it. */
+export const reviewOn = z.strictObject({
+  events: z
+    .array(occasionName.exclude(["requested"]))
+    .default(["opened", "reopened", "ready", "pushed", "submitted"]),
+  drafts: z.boolean().default(false),
+});
+
+/** Holds for every origin. Each condition that is set must be true; an empty list sets none. */
+export const appliesWhen = z.strictObject({
+  /** Globs. The practice sees only the files that match one, and needs at least one such file. */
+  paths: entries.default([]),
+  /** Globs of files that the practice does not see. */
+  ignorePaths: entries.default([]),
+  /** One of these occurs, in any case, in an added or removed line, or in a scanned file. */
+  mentions: entries.default([]),
+  /** Lines added and removed in the files that the practice sees. */
+  minChangedLines: z.int().min(0).default(0),
+  /** The work has one of these labels. */
+  labels: entries.default([]),
+  exceptLabels: entries.default([]),
+  /** Globs, of which the target branch matches one. */
+  baseRefs: entries.default([]),
+  states: z.array(workRecord.shape.state.unwrap()).default([]),
+});
+export type AppliesWhen = z.infer<typeof appliesWhen>;
+
+export const developerRole = z.enum(["author", "reviewer", "assignee", "merger"]);
+export type DeveloperRole = z.infer<typeof developerRole>;
+
+/** `required` must be captured, `complete` captured whole, and `optional` is read if it is there. */
+export const readNeed = z.enum(["required", "complete", "optional"]);
+export type ReadNeed = z.infer<typeof readNeed>;
+
+export const practiceScript = z.union([
+  z.strictObject({ bundled: slug }),
+  z.strictObject({ source: z.string().min(1).max(practiceLimits.scriptCharacters) }),
+]);
+export type PracticeScript = z.infer<typeof practiceScript>;
+
+const prose = z.string().trim().max(practiceLimits.textCharacters);
+
+export const definition = z.strictObject({
+  title: displayName,
+  group: slug.default("custom"),
+  kinds: z.array(practiceKind).min(1).default(["pull_request", "commit_range"]),
+  about: developerRole.default("author"),
+  reviewOn: reviewOn.prefault({}),
+  appliesWhen: appliesWhen.prefault({}),
+  reads: z.partialRecord(sourceKind, readNeed).default({ diff: "required" }),
+  reviewedBy: z.enum(["assay", "people", "nobody"]).default("assay"),
+  /** Why it takes a person, when `reviewedBy` is `people`. */
+  reviewedByReason: prose.default(""),
+  /** The worst that one of its problems can be. */
+  severity: severity.default("minor"),
+  /** What decides between met and not met. A model is given this. */
+  criteria: prose.min(1),
+  /** Why it matters and what good looks like, for people. It never changes an observation. */
+  guidance: prose.default(""),
+  /** Null leaves the practice to a model. */
+  script: practiceScript.nullable().default(null),
+  tier: tier.default("standard"),
+});
+export type Definition = z.infer<typeof definition>;
+export type DefinitionInput = z.input<typeof definition>;

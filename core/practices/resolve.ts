@@ -1,0 +1,63 @@
+import type { CatalogueEntry } from "../catalogue/catalogue.ts";
+import { digestOf } from "../digests/digest.ts";
+import type { PracticeVersion } from "./version.ts";
+
+/** What a workspace or one of its projects chose for a practice. Null inherits. */
+export interface PracticeChoice {
+  practice: string;
+  projectId: string | null;
+  enabled: boolean | null;
+  version: PracticeVersion | null;
+}
+
+export type Level = "catalogue" | "workspace" | "project";
+
+export interface ResolvedPractice extends PracticeVersion {
+  enabled: boolean;
+  enabledBy: Level;
+  definedBy: Level;
+}
+
+/** Every practice, on or off: the project's choices over the workspace's, over the catalogue. */
+export function resolvePractices(
+  catalogue: CatalogueEntry[],
+  choices: PracticeChoice[],
+): ResolvedPractice[] {
+  const resolved = new Map<string, ResolvedPractice>();
+  for (const { version, startsOn } of catalogue) {
+    const levels = { enabledBy: "catalogue", definedBy: "catalogue" } as const;
+    resolved.set(version.practice, { ...version, enabled: startsOn, ...levels });
+  }
+
+  const widestFirst = choices.toSorted((a, b) => Number(!!a.projectId) - Number(!!b.projectId));
+  for (const { practice, projectId, enabled, version } of widestFirst) {
+    const level: Level = projectId ? "project" : "workspace";
+    const inherited = resolved.get(practice);
+    const defined = version
+      ? { enabled: true, enabledBy: level, ...inherited, ...version, definedBy: level }
+      : inherited;
+    if (!defined) continue;
+    resolved.set(practice, enabled === null ? defined : { ...defined, enabled, enabledBy: level });
+  }
+  return [...resolved.values()];
+}
+
+/**
+ * The practices that are on, and those that a request names and nobody turned off. Ignoring a path
+ * changes what they observe, and so their digests.
+ */
+export function inEffect(
+  resolved: ResolvedPractice[],
+  ignorePaths: string[],
+  named: string[],
+): PracticeVersion[] {
+  return resolved
+    .filter((one) => one.enabled || (one.enabledBy === "catalogue" && named.includes(one.practice)))
+    .map(({ practice, versionId, group, definition, reviewDigest }) => ({
+      practice,
+      versionId,
+      group,
+      definition,
+      reviewDigest: ignorePaths.length ? digestOf([reviewDigest, ignorePaths]) : reviewDigest,
+    }));
+}

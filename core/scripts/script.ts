@@ -1,0 +1,44 @@
+import * as z from "zod";
+import { type Candidate, candidate, type Lead, lead } from "../admission/candidate.ts";
+import type { Checkout } from "../checkouts/checkout.ts";
+import type { Sources } from "../sources/sources.ts";
+import type { WorkRecord } from "../work/record.ts";
+
+/** The record without its text, which a script reads, masked, from the `description` source. */
+export type WorkFacts = Omit<WorkRecord, "title" | "body" | "supplied">;
+
+/** All that a script can reach, whether it is bundled or a workspace's own. */
+export interface ScriptWork {
+  /** Null for a file in a scan. */
+  record: WorkFacts | null;
+  /** Only the sources that the practice declares. An optional one may be missing. */
+  sources: Partial<Sources>;
+  /** Null unless the practice reads `checkout`, and it was captured. */
+  checkout: Checkout | null;
+}
+
+/** A script answers by itself, or hands the model the places that it should judge. */
+export type ScriptAnswer = Candidate | { leads: Lead[] };
+
+export type Script = (work: ScriptWork) => ScriptAnswer | Promise<ScriptAnswer>;
+
+const handedLeads = z.object({ leads: z.array(lead).min(1) });
+
+/** A failure is a non-result: the practice is withheld as `script_failed`, and no model steps in. */
+export type ScriptResult =
+  { candidate: z.output<typeof candidate> } | z.output<typeof handedLeads> | { failed: string };
+
+export function readAnswer(answer: unknown): ScriptResult {
+  const handsLeads = typeof answer === "object" && answer !== null && "leads" in answer;
+  const parsed = handsLeads ? handedLeads.safeParse(answer) : candidate.safeParse(answer);
+  if (parsed.success) return "leads" in parsed.data ? parsed.data : { candidate: parsed.data };
+
+  const [issue] = parsed.error.issues;
+  const where = issue?.path.join(".") || "its answer";
+  return { failed: `The script returned no candidate and no leads (${where}: ${issue?.message}).` };
+}
+
+export function factsOf(record: WorkFacts & Partial<WorkRecord>): WorkFacts {
+  const { title: _title, body: _body, supplied: _supplied, ...facts } = record;
+  return facts;
+}

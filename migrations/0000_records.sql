@@ -1,3 +1,77 @@
+CREATE TABLE `attempts` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`project_id` text NOT NULL,
+	`requirement_id` text NOT NULL,
+	`number` integer NOT NULL,
+	`origin` text NOT NULL,
+	`status` text NOT NULL,
+	`epoch` integer NOT NULL,
+	`lane` integer,
+	`version` integer NOT NULL,
+	`head` text,
+	`branch` text,
+	`pull_request` integer,
+	`runner` text,
+	`lease_seconds` integer,
+	`lease_until` integer,
+	`packet_digest` text,
+	`stack` text NOT NULL,
+	`base` text,
+	`checkpoints` integer NOT NULL,
+	`stagnation` integer NOT NULL,
+	`declared_tokens` integer NOT NULL,
+	`declared_spend_usd` real,
+	`claims` text NOT NULL,
+	`ending` text,
+	`created_at` integer NOT NULL,
+	`started_at` integer,
+	`ended_at` integer,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`requirement_id`) REFERENCES `requirements`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `attempts_number` ON `attempts` (`requirement_id`,`number`);--> statement-breakpoint
+CREATE UNIQUE INDEX `attempts_one_lease` ON `attempts` (`requirement_id`) WHERE status = 'running';--> statement-breakpoint
+CREATE UNIQUE INDEX `attempts_lane` ON `attempts` (`project_id`,`lane`) WHERE status = 'running';--> statement-breakpoint
+CREATE INDEX `attempts_listing` ON `attempts` (`workspace_id`,`id`);--> statement-breakpoint
+CREATE INDEX `attempts_by_status` ON `attempts` (`workspace_id`,`status`,`id`);--> statement-breakpoint
+CREATE INDEX `attempts_by_project` ON `attempts` (`project_id`,`id`);--> statement-breakpoint
+CREATE INDEX `attempts_queued` ON `attempts` (`project_id`,`id`) WHERE status = 'queued';--> statement-breakpoint
+CREATE INDEX `attempts_head` ON `attempts` (`project_id`,`head`) WHERE head is not null;--> statement-breakpoint
+CREATE INDEX `attempts_pull_request` ON `attempts` (`project_id`,`pull_request`) WHERE pull_request is not null;--> statement-breakpoint
+CREATE TABLE `checkpoints` (
+	`workspace_id` text NOT NULL,
+	`attempt_id` text NOT NULL,
+	`number` integer NOT NULL,
+	`epoch` integer NOT NULL,
+	`summary` text NOT NULL,
+	`proof` text NOT NULL,
+	`proof_hash` text NOT NULL,
+	`next_step` text NOT NULL,
+	`declared_tokens` integer NOT NULL,
+	`created_at` integer NOT NULL,
+	PRIMARY KEY(`attempt_id`, `number`),
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`attempt_id`) REFERENCES `attempts`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `checkpoints_workspace` ON `checkpoints` (`workspace_id`);--> statement-breakpoint
+CREATE TABLE `failures` (
+	`workspace_id` text NOT NULL,
+	`project_id` text NOT NULL,
+	`fingerprint` text NOT NULL,
+	`category` text NOT NULL,
+	`summary` text NOT NULL,
+	`occurrences` integer NOT NULL,
+	`last_requirement_id` text NOT NULL,
+	`first_seen_at` integer NOT NULL,
+	`last_seen_at` integer NOT NULL,
+	PRIMARY KEY(`project_id`, `fingerprint`),
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `failures_listing` ON `failures` (`workspace_id`,`occurrences`,`fingerprint`,`project_id`);--> statement-breakpoint
 CREATE TABLE `connections` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,
@@ -151,6 +225,108 @@ CREATE TABLE `projects` (
 CREATE UNIQUE INDEX `projects_slug` ON `projects` (`workspace_id`,`slug`);--> statement-breakpoint
 CREATE UNIQUE INDEX `projects_repository` ON `projects` (`connection_id`,`repository_id`);--> statement-breakpoint
 CREATE INDEX `projects_listing` ON `projects` (`workspace_id`,`id`);--> statement-breakpoint
+CREATE TABLE `approvals` (
+	`workspace_id` text NOT NULL,
+	`requirement_id` text NOT NULL,
+	`version` integer NOT NULL,
+	`words` text NOT NULL,
+	`envelope` text NOT NULL,
+	`digest` text NOT NULL,
+	`approved_by` text,
+	`created_at` integer NOT NULL,
+	PRIMARY KEY(`requirement_id`, `version`),
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`requirement_id`) REFERENCES `requirements`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `approvals_workspace` ON `approvals` (`workspace_id`);--> statement-breakpoint
+CREATE TABLE `dependencies` (
+	`workspace_id` text NOT NULL,
+	`requirement_id` text NOT NULL,
+	`depends_on_id` text NOT NULL,
+	PRIMARY KEY(`requirement_id`, `depends_on_id`),
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`requirement_id`) REFERENCES `requirements`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`depends_on_id`) REFERENCES `requirements`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `dependencies_dependents` ON `dependencies` (`depends_on_id`);--> statement-breakpoint
+CREATE INDEX `dependencies_workspace` ON `dependencies` (`workspace_id`);--> statement-breakpoint
+CREATE TABLE `requirement_counts` (
+	`workspace_id` text NOT NULL,
+	`project_id` text NOT NULL,
+	`state` text NOT NULL,
+	`count` integer NOT NULL,
+	`declared_tokens` integer NOT NULL,
+	PRIMARY KEY(`project_id`, `state`),
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `requirement_counts_workspace` ON `requirement_counts` (`workspace_id`);--> statement-breakpoint
+CREATE TABLE `requirement_numbers` (
+	`workspace_id` text NOT NULL,
+	`project_id` text PRIMARY KEY NOT NULL,
+	`last` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `requirements` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`project_id` text NOT NULL,
+	`item_id` text NOT NULL,
+	`number` integer NOT NULL,
+	`key` text,
+	`state` text NOT NULL,
+	`version` integer NOT NULL,
+	`title` text NOT NULL,
+	`kind` text NOT NULL,
+	`priority` integer NOT NULL,
+	`tags` text NOT NULL,
+	`owner` text,
+	`author_id` text NOT NULL,
+	`scope_keys` text NOT NULL,
+	`locks` text NOT NULL,
+	`stacking` integer NOT NULL,
+	`spend_usd` real NOT NULL,
+	`mandatory_bytes` integer NOT NULL,
+	`offered` integer NOT NULL,
+	`epoch` integer NOT NULL,
+	`attempt_id` text,
+	`failure` text,
+	`settled` text,
+	`declared_tokens` integer NOT NULL,
+	`created_at` integer NOT NULL,
+	`updated_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`item_id`) REFERENCES `items`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `requirements_number` ON `requirements` (`project_id`,`number`);--> statement-breakpoint
+CREATE UNIQUE INDEX `requirements_key` ON `requirements` (`project_id`,`key`) WHERE key is not null;--> statement-breakpoint
+CREATE UNIQUE INDEX `requirements_item` ON `requirements` (`item_id`);--> statement-breakpoint
+CREATE INDEX `requirements_listing` ON `requirements` (`workspace_id`,`created_at`,`id`);--> statement-breakpoint
+CREATE INDEX `requirements_by_project` ON `requirements` (`project_id`,`created_at`,`id`);--> statement-breakpoint
+CREATE INDEX `requirements_by_state` ON `requirements` (`workspace_id`,`state`,`created_at`,`id`);--> statement-breakpoint
+CREATE INDEX `requirements_board` ON `requirements` (`project_id`,`state`,`created_at`,`id`);--> statement-breakpoint
+CREATE INDEX `requirements_offered` ON `requirements` (`project_id`,priority desc,`number`) WHERE offered = 1;--> statement-breakpoint
+CREATE TABLE `scope_holds` (
+	`workspace_id` text NOT NULL,
+	`project_id` text NOT NULL,
+	`requirement_id` text NOT NULL,
+	`path` text NOT NULL,
+	`whole` integer NOT NULL,
+	`stack` text NOT NULL,
+	PRIMARY KEY(`requirement_id`, `path`),
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`requirement_id`) REFERENCES `requirements`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `scope_holds_path` ON `scope_holds` (`project_id`,`path`,`whole`);--> statement-breakpoint
+CREATE INDEX `scope_holds_workspace` ON `scope_holds` (`workspace_id`);--> statement-breakpoint
 CREATE TABLE `observations` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,

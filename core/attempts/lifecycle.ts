@@ -1,0 +1,70 @@
+import type { EventData, Usage } from "../requirements/events.ts";
+import type { Requirement } from "../requirements/requirement.ts";
+import { referenceOf } from "../requirements/words.ts";
+import type { Attempt, Change, FailureCategory } from "./attempt.ts";
+
+/** An attempt is halted by a cap or by silence. Any other failure is its own. */
+const haltingReasons = new Set<string>([
+  ...(["lease_expired", "time_cap", "token_budget", "spend_cap"] satisfies FailureCategory[]),
+  ...["base_fell", "handed_back", "withdrawn", "dropped"],
+]);
+
+export function newAttempt(
+  requirement: Requirement,
+  id: string,
+  { head, branch, pullRequest }: Change,
+  at: number,
+): Attempt {
+  return {
+    ...{ id, number: requirement.attempts + 1, origin: "pull_request", status: "queued" },
+    ...{ epoch: 0, lane: null, version: requirement.version, head, branch, pullRequest },
+    ...{ runner: null, leaseSeconds: null, leaseUntil: null, packetDigest: null },
+    ...{ stack: [], base: null, checkpoints: 0, stagnation: 0 },
+    ...{ declaredTokens: 0, declaredSpendUsd: null, claims: [], ending: null },
+    ...{ createdAt: at, startedAt: null, endedAt: null },
+  };
+}
+
+/** A runner goes on with the last attempt's branch and pull request, if it can push to them. */
+export function changeToContinue({ attempt, number }: Requirement): Change & { branch: string } {
+  if (attempt?.branch) {
+    return { head: null, branch: attempt.branch, pullRequest: attempt.pullRequest };
+  }
+  return { head: null, branch: `assay/${referenceOf(number).toLowerCase()}`, pullRequest: null };
+}
+
+export function startedAttempt(
+  requirement: Requirement,
+  start: EventData["attempt_started"],
+  at: number,
+): Attempt {
+  const { attemptId, lane, runner, leaseSeconds, packetDigest, stack, base } = start;
+  const queued = requirement.queued.find(({ id }) => id === attemptId);
+  return {
+    ...(queued ?? newAttempt(requirement, attemptId, changeToContinue(requirement), at)),
+    ...{ origin: runner ? "runner" : "pull_request", status: "running", startedAt: at },
+    ...{ epoch: requirement.epoch + 1, version: requirement.version },
+    ...{ lane, runner, leaseSeconds, packetDigest, stack, base },
+    leaseUntil: leaseSeconds === null ? null : at + leaseSeconds * 1000,
+  };
+}
+
+export function endedAttempt(
+  attempt: Attempt,
+  ending: NonNullable<Attempt["ending"]>,
+  at: number,
+): Attempt {
+  const status = haltingReasons.has(ending.reason) ? "halted" : "failed";
+  return { ...attempt, status, ending, endedAt: at };
+}
+
+/** Totals only rise, since an agent and its runner may both report them. */
+export function withUsage(attempt: Attempt, { tokens = 0, spendUsd }: Usage): Attempt {
+  const { declaredTokens, declaredSpendUsd } = attempt;
+  return {
+    ...attempt,
+    declaredTokens: Math.max(declaredTokens, tokens),
+    declaredSpendUsd:
+      spendUsd === undefined ? declaredSpendUsd : Math.max(declaredSpendUsd ?? 0, spendUsd),
+  };
+}

@@ -1,0 +1,38 @@
+export const ledgerLimits = {
+  /** A requirement's title. */
+  titleCharacters: 300,
+  /** A requirement's objective. */
+  objectiveCharacters: 20_000,
+  /** A requirement's Markdown body. */
+  bodyCharacters: 65_536,
+  /** Acceptance criteria of one requirement. */
+  criteria: 100,
+  /** A criterion, a reason, a claim, or a checkpoint's summary or next step. */
+  lineCharacters: 2000,
+  /** Scope keys, tags, dependencies or path patterns of one requirement, each. */
+  listEntries: 50,
+  /** Segments of one scope key. */
+  scopeKeySegments: 16,
+  /** Markdown files in one import. */
+  importedFiles: 200,
+  /** Steps in the task list of a requirement's body. */
+  steps: 500,
+  /** Pieces of context attached to one requirement. */
+  contexts: 50,
+  /** One piece of context. */
+  contextBytes: 256 * 1024,
+  /** The largest budget that a packet can be given. */
+  packetBytes: 512 * 1024,
+  /** A checkpoint's proof. */
+  proofCharacters: 65_536,
+  /** Claims in one attempt's report. */
+  claims: 50,
+  /** The longest lease. */
+  leaseSeconds: 86_400,
+  /** The longest time that an envelope can allow one attempt. */
+  attemptSeconds: 7 * 86_400,
+  /** Automatic retries that an envelope can allow. */
+  automaticRetries: 10,
+  /** Pull requests that can wait their turn on one requirement. */
+  queuedAttempts: 10,
+} as const;

@@ -1,0 +1,64 @@
+import type { Attempt, Change, Checkpoint, Claim, Failure } from "../attempts/attempt.ts";
+import type { Budget, Envelope } from "./envelope.ts";
+import type { ContextEntry, Findings, RequirementOrigin } from "./requirement.ts";
+import type { Filing, Words } from "./words.ts";
+
+export interface Creation extends RequirementOrigin {
+  words: Words;
+  envelope: Envelope;
+  filing: Filing;
+}
+
+/** An attempt's running totals, as its agent declares them. */
+export interface Usage {
+  tokens?: number | undefined;
+  spendUsd?: number | undefined;
+}
+
+type Start = Pick<Attempt, "runner" | "leaseSeconds" | "packetDigest" | "stack" | "base">;
+
+/** The data of each event that follows `created`. */
+export interface EventData {
+  revised: { words: Words; envelope: Envelope };
+  refiled: { filing: Filing };
+  approved: { digest: string };
+  budget_raised: { budget: Budget; reason: string };
+  context_attached: { context: ContextEntry };
+  context_removed: { digest: string };
+  attempt_queued: Change & { attemptId: string };
+  /** A queued attempt will not run. */
+  attempt_dropped: { attemptId: string; reason: string };
+  /** Starts a runner's new attempt, or the queued one with this id. */
+  attempt_started: Start & { attemptId: string; lane: number };
+  lease_renewed: { until: number };
+  checkpointed: Checkpoint & Usage;
+  /** What it leaves out of `Change` stays as it was. */
+  finished: Partial<Change> & Usage & { claims: Claim[] };
+  handed_back: Usage & { reason: string };
+  blocked: Failure & Usage;
+  /** A runner's own pull request has been seen. */
+  pull_request_joined: { pullRequest: number };
+  /** A new head, on the current attempt unless a queued one is named. It shuts an open door. */
+  pushed: { head: string; attemptId?: string };
+  door_opened: object;
+  accepted: { verdictId: string; constat: number };
+  refused: { verdictId: string; reason: string };
+  retried: Findings & { reason: string };
+  retried_automatically: Findings & { reason: string };
+  /** The changed patch becomes a new, completed attempt, to be judged again. */
+  release_refused: { reason: string; attemptId: string; head: string | null };
+  settled: { how: "merged" | "waived" };
+  withdrawn: { reason: string };
+}
+
+export type EventName = keyof EventData;
+
+export type RequirementEvent<Name extends EventName = EventName> = {
+  [Each in Name]: { name: Each } & EventData[Each];
+}[Name];
+
+/** When an event happened, and the id of whoever caused it. */
+export interface Stamp {
+  at: number;
+  by: string | null;
+}

@@ -1,3 +1,38 @@
+CREATE TABLE `actions` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`key` text NOT NULL,
+	`slot` text NOT NULL,
+	`position` integer NOT NULL,
+	`lane` text NOT NULL,
+	`project_id` text,
+	`item_id` text,
+	`asker` text,
+	`order` text NOT NULL,
+	`encrypted_url` text,
+	`encrypted_secret` text,
+	`status` text DEFAULT 'pending' NOT NULL,
+	`reason` text,
+	`detail` text,
+	`step` integer DEFAULT 0 NOT NULL,
+	`sends` integer DEFAULT 0 NOT NULL,
+	`stalls` integer DEFAULT 0 NOT NULL,
+	`copies` text DEFAULT '{}' NOT NULL,
+	`created_at` integer NOT NULL,
+	`sent_at` integer,
+	`next_at` integer,
+	`settled_at` integer,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`item_id`) REFERENCES `items`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `actions_key` ON `actions` (`workspace_id`,`key`);--> statement-breakpoint
+CREATE UNIQUE INDEX `actions_slot` ON `actions` (`workspace_id`,`slot`,`position`);--> statement-breakpoint
+CREATE INDEX `actions_listing` ON `actions` (`workspace_id`,`id`);--> statement-breakpoint
+CREATE INDEX `actions_by_status` ON `actions` (`workspace_id`,`status`,`id`);--> statement-breakpoint
+CREATE INDEX `actions_by_item` ON `actions` (`item_id`,`id`);--> statement-breakpoint
+CREATE INDEX `actions_waiting` ON `actions` (`workspace_id`,`lane`,`next_at`,`id`) WHERE next_at is not null;--> statement-breakpoint
+CREATE INDEX `actions_spent` ON `actions` (`settled_at`) WHERE encrypted_url is not null;--> statement-breakpoint
 CREATE TABLE `attempts` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,
@@ -102,6 +137,136 @@ CREATE TABLE `forge_accounts` (
 );
 --> statement-breakpoint
 CREATE INDEX `forge_accounts_member` ON `forge_accounts` (`member_id`);--> statement-breakpoint
+CREATE TABLE `feedback_modes` (
+	`workspace_id` text NOT NULL,
+	`project_id` text NOT NULL,
+	`level` text NOT NULL,
+	`name` text NOT NULL,
+	`mode` text NOT NULL,
+	PRIMARY KEY(`workspace_id`, `project_id`, `level`, `name`),
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `feedback_opt_outs` (
+	`member_id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`member_id`) REFERENCES `members`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `standing_exceptions` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`project_id` text NOT NULL,
+	`practice` text NOT NULL,
+	`problem` text NOT NULL,
+	`paths` text,
+	`reason` text NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `standing_exceptions_listing` ON `standing_exceptions` (`workspace_id`,`id`);--> statement-breakpoint
+CREATE INDEX `standing_exceptions_by_project` ON `standing_exceptions` (`project_id`);--> statement-breakpoint
+CREATE TABLE `compositions` (
+	`review_id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`item_id` text NOT NULL,
+	`epoch` integer NOT NULL,
+	`stop` text,
+	`decisions` text NOT NULL,
+	`quiet` text NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`review_id`) REFERENCES `reviews`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`item_id`) REFERENCES `items`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `compositions_by_item` ON `compositions` (`item_id`,`created_at`);--> statement-breakpoint
+CREATE TABLE `disputes` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`project_id` text,
+	`item_id` text NOT NULL,
+	`feedback_id` text NOT NULL,
+	`practice` text NOT NULL,
+	`problem` text NOT NULL,
+	`path` text,
+	`reason` text NOT NULL,
+	`account_id` text NOT NULL,
+	`login` text NOT NULL,
+	`url` text,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`item_id`) REFERENCES `items`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`feedback_id`) REFERENCES `feedback`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `disputes_once` ON `disputes` (`feedback_id`);--> statement-breakpoint
+CREATE INDEX `disputes_listing` ON `disputes` (`workspace_id`,`id`);--> statement-breakpoint
+CREATE INDEX `disputes_by_item` ON `disputes` (`item_id`);--> statement-breakpoint
+CREATE TABLE `feedback` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`project_id` text,
+	`item_id` text NOT NULL,
+	`review_id` text NOT NULL,
+	`destination` text NOT NULL,
+	`practice` text NOT NULL,
+	`problem` text NOT NULL,
+	`number` integer NOT NULL,
+	`severity` text,
+	`developer_id` text,
+	`headline` text NOT NULL,
+	`text` text NOT NULL,
+	`worded_by` text NOT NULL,
+	`publication_context` text NOT NULL,
+	`basis` text NOT NULL,
+	`review_digest` text NOT NULL,
+	`read_digest` text NOT NULL,
+	`head` text,
+	`location` text,
+	`placement` text,
+	`status` text NOT NULL,
+	`reason` text,
+	`decided_by` text,
+	`action_id` text,
+	`comment_id` text,
+	`url` text,
+	`note_digest` text,
+	`created_at` integer NOT NULL,
+	`delivered_at` integer,
+	`fixed_at` integer,
+	`resolved_at` integer,
+	`disputed_at` integer,
+	`retracted_at` integer,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`item_id`) REFERENCES `items`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `feedback_listing` ON `feedback` (`workspace_id`,`destination`,`id`);--> statement-breakpoint
+CREATE INDEX `feedback_by_status` ON `feedback` (`workspace_id`,`destination`,`status`,`id`);--> statement-breakpoint
+CREATE INDEX `feedback_by_item` ON `feedback` (`item_id`,`destination`,`id`);--> statement-breakpoint
+CREATE INDEX `feedback_by_developer` ON `feedback` (`workspace_id`,`developer_id`,`destination`,`id`);--> statement-breakpoint
+CREATE INDEX `feedback_outcomes` ON `feedback` (`workspace_id`,`created_at`) WHERE destination = 'on_work';--> statement-breakpoint
+CREATE TABLE `observation_marks` (
+	`observation_id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`item_id` text NOT NULL,
+	`practice` text NOT NULL,
+	`problems` text NOT NULL,
+	`reason` text NOT NULL,
+	`marked_by` text NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`observation_id`) REFERENCES `observations`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`item_id`) REFERENCES `items`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `observation_marks_by_item` ON `observation_marks` (`item_id`);--> statement-breakpoint
+CREATE INDEX `observation_marks_listing` ON `observation_marks` (`workspace_id`,`created_at`,`observation_id`);--> statement-breakpoint
 CREATE TABLE `dead_letters` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,

@@ -1,0 +1,9 @@
+import { iso } from "../../../core/api/shapes.ts";
+import { stateOf } from "../../../core/feedback/state.ts";
+import { type FeedbackView, feedbackView } from "../../../core/feedback/view.ts";
+import type { FeedbackRow } from "./tables.ts";
+
+export function viewFeedback(row: FeedbackRow): FeedbackView {
+  const times = { createdAt: iso(row.createdAt), deliveredAt: iso(row.deliveredAt) };
+  return feedbackView.parse({ ...row, ...times, state: stateOf(row) });
+}

@@ -1,0 +1,144 @@
+import * as z from "zod";
+import type { Refusal } from "../api/refusal.ts";
+import type { ItemAddress } from "../items/item.ts";
+import type { Citation } from "../reviews/observation.ts";
+import type { TaskType } from "../sandboxes/task.ts";
+import type { WorkRecord } from "../work/record.ts";
+
+/**
+ * `published` had its reply; `reconciled` was found by readback. `unconfirmed` may or may not have
+ * landed. `withheld` was stopped by a check at sending, or overtaken by a newer action.
+ */
+export const actionStatus = z.enum([
+  "pending",
+  "sending",
+  "published",
+  "reconciled",
+  "unconfirmed",
+  "failed",
+  "withheld",
+]);
+export type ActionStatus = z.infer<typeof actionStatus>;
+
+export function hasLanded(status: ActionStatus): boolean {
+  return status === "published" || status === "reconciled";
+}
+
+export const commentPlace = z.object({ kind: z.enum(["pull_request", "issue"]), number: z.int() });
+export type CommentPlace = z.infer<typeof commentPlace>;
+
+export interface OrderedNote {
+  /** Names the note in its marker and among the action's copies. Letters, digits and `_`. */
+  name: string;
+  at: Omit<Citation, "quote" | "source">;
+  body: string;
+}
+
+export type CheckConclusion = "success" | "failure" | "neutral";
+
+/** Bodies are Markdown whose outside text has been through `inert.ts`. The outbox adds the marker. */
+export type ActionOrder =
+  | {
+      /** Edits the comment that an earlier action of its slot made, or else makes one. */
+      type: "comment";
+      on: CommentPlace;
+      body: string;
+      /** Do nothing, rather than notify anyone, if there is no comment to edit. */
+      editOnly?: boolean;
+    }
+  | { type: "notes"; number: number; head: string; notes: OrderedNote[] }
+  | { type: "note_edit"; number: number; commentId: string; name: string; body: string }
+  | {
+      /** Updates the run that an earlier action of its slot made, so put the head in the slot. */
+      type: "check_run";
+      head: string;
+      name: string;
+      /** Null while it is in progress. */
+      conclusion: CheckConclusion | null;
+      title: string;
+      summary: string;
+      detailsUrl: string | null;
+    }
+  | {
+      /** A JSON POST, signed as Standard Webhooks. It cannot be read back, so is never repeated. */
+      type: "webhook";
+      payload: unknown;
+    };
+
+export interface ActionRequest {
+  /** Unique in the workspace. A second request with the same key does nothing. */
+  key: string;
+  /** Actions of one slot go out in order, and a newer one overtakes any that has not been sent. */
+  slot?: string;
+  /** Needed for all but a webhook. */
+  project?: { id: string; connectionId: string | null };
+  order: ActionOrder;
+  /** Where a webhook goes, and what signs it, as `encrypt` made them. */
+  receiver?: { encryptedUrl: string; encryptedSecret: string | null };
+  /** The item that asked is told `action_settled`, with this. */
+  tag?: unknown;
+  /** The item that asked must answer `clearAction` just before each send. */
+  gated?: boolean;
+}
+
+/** What an action left at its destination. */
+export const copy = z.object({ id: z.string(), url: z.string().nullable() });
+export type Copy = z.infer<typeof copy>;
+
+/** By the note's name, or under `main` for an action that leaves one thing. */
+export type Copies = Record<string, Copy>;
+
+/** The data of `action_settled`. */
+export interface ActionNews<Tag = unknown> {
+  actionId: string;
+  status: ActionStatus;
+  reason: string | null;
+  copies: Copies;
+  tag: Tag;
+}
+
+/** `look` asks for the work as the forge has it now, and then to be asked again. */
+export type Clearance = { answer: "send" | "look" } | { answer: "withhold"; reason: string };
+
+export interface GateCommands {
+  clearAction(input: {
+    actionId: string;
+    tag: unknown;
+    /** What an earlier send already left. */
+    copies: Copies;
+    seen: WorkRecord | null;
+  }): Clearance;
+}
+
+/** The item that sends one connection's actions, one at a time. Webhooks have one of their own. */
+export function laneAddress(workspaceId: string, connectionId: string | null): ItemAddress {
+  return { workspaceId, projectId: null, kind: "connection", key: connectionId ?? "webhooks" };
+}
+
+/** What a sandbox learned about an action. */
+export type ActionReport =
+  | { result: "landed" | "found"; copies: Copies }
+  /** A readback that began at `lookedAt` did not find all of it. */
+  | { result: "absent"; copies: Copies; lookedAt: number }
+  /** It may have landed, or a readback could not be made. */
+  | { result: "unknown"; detail: string; retryAfterMs?: number }
+  /** Nothing was sent, or it was definitely refused. Without `retryAfterMs`, for good. */
+  | { result: "refused"; reason: string; detail: string; retryAfterMs?: number }
+  | { result: "withheld"; reason: string };
+
+/** `step` counts the changes to an action. A command that names an older one is refused. */
+export interface ActionStep {
+  actionId: string;
+  step: number;
+}
+
+export interface LaneCommands {
+  /** Records the action as sending. Its request must start by `sendBy`. */
+  beginAction(input: ActionStep & { writes: number }): { step: number; sendBy: number } | Refusal;
+  reportAction(input: ActionStep & { report: ActionReport }): null | Refusal;
+  retryAction(input: { actionId: string }): null | Refusal;
+  /** Looks for work that was added, or released, with no letter to say so. */
+  lookAgain(input: null): null;
+}
+
+export const actionTask: TaskType<{ actionId: string }> = { name: "action", queue: "ACTIONS" };

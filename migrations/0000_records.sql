@@ -9,8 +9,6 @@ CREATE TABLE `actions` (
 	`item_id` text,
 	`asker` text,
 	`order` text NOT NULL,
-	`encrypted_url` text,
-	`encrypted_secret` text,
 	`status` text DEFAULT 'pending' NOT NULL,
 	`reason` text,
 	`detail` text,
@@ -32,7 +30,7 @@ CREATE INDEX `actions_listing` ON `actions` (`workspace_id`,`id`);--> statement-
 CREATE INDEX `actions_by_status` ON `actions` (`workspace_id`,`status`,`id`);--> statement-breakpoint
 CREATE INDEX `actions_by_item` ON `actions` (`item_id`,`id`);--> statement-breakpoint
 CREATE INDEX `actions_waiting` ON `actions` (`workspace_id`,`lane`,`next_at`,`id`) WHERE next_at is not null;--> statement-breakpoint
-CREATE INDEX `actions_spent` ON `actions` (`settled_at`) WHERE encrypted_url is not null;--> statement-breakpoint
+CREATE INDEX `actions_unattached` ON `actions` (`settled_at`) WHERE lane = 'webhooks';--> statement-breakpoint
 CREATE TABLE `attempts` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,

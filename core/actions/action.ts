@@ -60,7 +60,7 @@ export type ActionOrder =
       detailsUrl: string | null;
     }
   | {
-      /** A JSON POST, signed as Standard Webhooks. It cannot be read back, so is never repeated. */
+      /** A notice, for `sendNotice`. It cannot be read back, so only a refusal repeats it. */
       type: "webhook";
       payload: unknown;
     };
@@ -73,8 +73,6 @@ export interface ActionRequest {
   /** Needed for all but a webhook. */
   project?: { id: string; connectionId: string | null };
   order: ActionOrder;
-  /** Where a webhook goes, and what signs it, as `encrypt` made them. */
-  receiver?: { encryptedUrl: string; encryptedSecret: string | null };
   /** The item that asked is told `action_settled`, with this. */
   tag?: unknown;
   /** The item that asked must answer `clearAction` just before each send. */

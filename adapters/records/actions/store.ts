@@ -22,18 +22,17 @@ interface Source {
 export function storeAction(
   db: Database,
   { workspaceId, now, item }: Source,
-  { key, slot = key, project, order, receiver, tag, gated = false }: ActionRequest,
+  { key, slot = key, project, order, tag, gated = false }: ActionRequest,
 ): StoredAction {
-  if (order.type === "webhook" ? !receiver : !project?.connectionId) {
-    throw new Error(`a ${order.type} action has nowhere to go`);
-  }
+  const connectionId = order.type === "webhook" ? null : (project?.connectionId ?? undefined);
+  if (connectionId === undefined) throw new Error(`a ${order.type} action needs a connection`);
 
   const id = newId("act");
-  const lane = laneAddress(workspaceId, receiver ? null : (project?.connectionId ?? null));
+  const lane = laneAddress(workspaceId, connectionId);
   const sameSlot = and(eq(actions.workspaceId, workspaceId), eq(actions.slot, slot));
   const listens = item && (gated || tag !== undefined);
   const insert = db.insert(actions).values({
-    ...{ id, workspaceId, key, slot, order, ...receiver, createdAt: now, nextAt: now },
+    ...{ id, workspaceId, key, slot, order, createdAt: now, nextAt: now },
     position: sql`(select coalesce(max(position), 0) + 1 from ${actions} where ${sameSlot})`,
     lane: lane.key,
     projectId: project?.id ?? null,

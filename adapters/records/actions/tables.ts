@@ -23,8 +23,6 @@ export const actions = sqliteTable(
     /** Set when that item wants to hear what became of it. */
     asker: text({ mode: "json" }).$type<{ item: ItemAddress; tag: unknown; gated: boolean }>(),
     order: text({ mode: "json" }).$type<ActionOrder>().notNull(),
-    encryptedUrl: text(),
-    encryptedSecret: text(),
     status: text().$type<ActionStatus>().notNull().default("pending"),
     reason: text(),
     detail: text(),
@@ -48,7 +46,7 @@ export const actions = sqliteTable(
     index("actions_waiting")
       .on(table.workspaceId, table.lane, table.nextAt, table.id)
       .where(sql`next_at is not null`),
-    index("actions_spent").on(table.settledAt).where(sql`encrypted_url is not null`),
+    index("actions_unattached").on(table.settledAt).where(sql`lane = 'webhooks'`),
   ],
 );
 export type ActionRow = typeof actions.$inferSelect;

@@ -135,6 +135,13 @@ CREATE TABLE `forge_accounts` (
 );
 --> statement-breakpoint
 CREATE INDEX `forge_accounts_member` ON `forge_accounts` (`member_id`);--> statement-breakpoint
+CREATE TABLE `browser_faults` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`total` integer NOT NULL,
+	`minute` integer NOT NULL,
+	`in_minute` integer NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `feedback_modes` (
 	`workspace_id` text NOT NULL,
 	`project_id` text NOT NULL,
@@ -560,6 +567,51 @@ CREATE TABLE `reviews` (
 CREATE INDEX `reviews_listing` ON `reviews` (`workspace_id`,`id`);--> statement-breakpoint
 CREATE INDEX `reviews_by_item` ON `reviews` (`item_id`,`id`);--> statement-breakpoint
 CREATE INDEX `reviews_by_status` ON `reviews` (`workspace_id`,`status`,`id`);--> statement-breakpoint
+CREATE TABLE `passkeys` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text,
+	`member_id` text,
+	`admin_token_hash` text,
+	`name` text NOT NULL,
+	`public_key` text NOT NULL,
+	`counter` integer NOT NULL,
+	`created_at` integer NOT NULL,
+	`used_at` integer,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`member_id`) REFERENCES `members`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `passkeys_workspace` ON `passkeys` (`workspace_id`);--> statement-breakpoint
+CREATE INDEX `passkeys_holder` ON `passkeys` (`member_id`,`admin_token_hash`);--> statement-breakpoint
+CREATE TABLE `sessions` (
+	`id` text PRIMARY KEY NOT NULL,
+	`hash` text NOT NULL,
+	`workspace_id` text,
+	`member_id` text,
+	`admin_token_hash` text,
+	`sign_in` text NOT NULL,
+	`expires_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`member_id`) REFERENCES `members`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `sessions_hash` ON `sessions` (`hash`);--> statement-breakpoint
+CREATE INDEX `sessions_workspace` ON `sessions` (`workspace_id`);--> statement-breakpoint
+CREATE INDEX `sessions_member` ON `sessions` (`member_id`);--> statement-breakpoint
+CREATE INDEX `sessions_expiry` ON `sessions` (`expires_at`);--> statement-breakpoint
+CREATE TABLE `sign_in_links` (
+	`hash` text PRIMARY KEY NOT NULL,
+	`workspace_id` text,
+	`member_id` text,
+	`admin_token_hash` text,
+	`expires_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`member_id`) REFERENCES `members`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `sign_in_links_workspace` ON `sign_in_links` (`workspace_id`);--> statement-breakpoint
+CREATE INDEX `sign_in_links_member` ON `sign_in_links` (`member_id`);--> statement-breakpoint
+CREATE INDEX `sign_in_links_expiry` ON `sign_in_links` (`expires_at`);--> statement-breakpoint
 CREATE TABLE `occasions` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,

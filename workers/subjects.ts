@@ -1,6 +1,12 @@
 import type { Subject } from "./api/operation.ts";
 import { connectionsSubject } from "./connections/index.ts";
 import { projectsSubject } from "./projects/index.ts";
+import { sessionsSubject } from "./sessions/index.ts";
 import { workspacesSubject } from "./workspaces/index.ts";
 
-export const subjects: Subject[] = [connectionsSubject, projectsSubject, workspacesSubject];
+export const subjects: Subject[] = [
+  connectionsSubject,
+  projectsSubject,
+  sessionsSubject,
+  workspacesSubject,
+];

@@ -1,0 +1,52 @@
+import { Buffer } from "node:buffer";
+import { or } from "drizzle-orm";
+import { heldBy } from "../../adapters/records/sessions/holders.ts";
+import { type Passkey, passkeys } from "../../adapters/records/sessions/tables.ts";
+import { type Refusal, refuse } from "../../core/api/refusal.ts";
+import { operatorHolder, seatHolder } from "../../core/sessions/holder.ts";
+import type { PasskeyAssertion, PasskeyProof } from "../../core/sessions/passkey.ts";
+import { operatorPersonId } from "../../core/workspaces/access.ts";
+import type { Scope } from "../api/operation.ts";
+import { checkAssertion, loadWebAuthn, passkeyRefused, relyingParty } from "./webauthn.ts";
+
+/** The passkeys that speak for the caller's seat. */
+export async function passkeysOf({ db, env, workspace, caller }: Scope): Promise<Passkey[]> {
+  if (caller.kind !== "member") return [];
+
+  const holders = [seatHolder(workspace.id, caller.id)];
+  if (caller.personId === operatorPersonId)
+    holders.push(operatorHolder(env.ASSAY_ADMIN_TOKEN_HASH));
+  return db
+    .select()
+    .from(passkeys)
+    .where(or(...holders.map((holder) => heldBy(passkeys, holder))));
+}
+
+/** What a browser needs to have the caller's passkey sign a digest. */
+export async function confirmationOptions(scope: Scope, digest: string): Promise<object | Refusal> {
+  const held = await passkeysOf(scope);
+  if (held.length === 0) return refuse("conflict", "no_passkey", "Add a passkey to your account.");
+
+  return (await loadWebAuthn()).generateAuthenticationOptions({
+    rpID: relyingParty(scope),
+    challenge: Buffer.from(digest, "hex"),
+    allowCredentials: held.map(({ id }) => ({ id })),
+    userVerification: "required",
+  });
+}
+
+/** Proves that one of the caller's own passkeys signed exactly this digest, given in hex. */
+export async function confirmWithPasskey(
+  scope: Scope,
+  digest: string,
+  assertion: PasskeyAssertion,
+): Promise<PasskeyProof | Refusal> {
+  const passkey = (await passkeysOf(scope)).find(({ id }) => id === assertion.id);
+  if (!passkey) return passkeyRefused;
+
+  const challenge = Buffer.from(digest, "hex").toString("base64url");
+  const { authenticatorData, clientDataJSON: clientDataJson, signature } = assertion.response;
+  const key = { credentialId: passkey.id, publicKey: passkey.publicKey };
+  const refusal = await checkAssertion(scope, passkey, assertion, challenge);
+  return refusal ?? { ...key, authenticatorData, clientDataJson, signature };
+}

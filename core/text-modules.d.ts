@@ -12,3 +12,8 @@ declare module "*.txt" {
   const text: string;
   export default text;
 }
+
+declare module "*.browser.js" {
+  const text: string;
+  export default text;
+}

@@ -287,6 +287,7 @@ CREATE TABLE `item_events` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,
 	`item_id` text NOT NULL,
+	`item_kind` text NOT NULL,
 	`sequence` integer NOT NULL,
 	`delivery_id` text,
 	`name` text NOT NULL,

@@ -2,6 +2,8 @@ import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { Env } from "../adapters/platform/bindings.ts";
 import { logFailure } from "../adapters/platform/log.ts";
+import { openDatabase } from "../adapters/records/database.ts";
+import { workspaces } from "../adapters/records/workspaces/tables.ts";
 import { refuse } from "../core/api/refusal.ts";
 import { type OpenApiDocument, openApiDocument } from "./api/openapi.ts";
 import { type App, fullPath, type Subject } from "./api/operation.ts";
@@ -26,7 +28,10 @@ export function createApp(subjects: Subject[]): App {
   });
 
   let document: OpenApiDocument | undefined;
-  app.get("/healthz", (context) => context.json({ status: "ok" }));
+  app.get("/healthz", async ({ env }) => {
+    await openDatabase(env).select({ id: workspaces.id }).from(workspaces).limit(1);
+    return Response.json({ status: "ok" });
+  });
   app.get("/openapi.json", () => {
     document ??= openApiDocument(subjects);
     return Response.json(document);

@@ -30,3 +30,8 @@ export function violates(error: unknown, rule: string): boolean {
 export function among(column: SQLiteColumn, values: readonly (string | number)[]): SQL {
   return sql`${column} in (select value from json_each(${JSON.stringify(values)}))`;
 }
+
+/** A filter that applies only when the caller gave its value. */
+export function equalIfGiven(column: SQLiteColumn, value: string | undefined): SQL | undefined {
+  return value === undefined ? undefined : sql`${column} = ${value}`;
+}

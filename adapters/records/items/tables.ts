@@ -45,6 +45,7 @@ export const itemEvents = sqliteTable(
     id: text().primaryKey(),
     workspaceId: workspaceColumn(),
     itemId: itemColumn(),
+    itemKind: text().notNull(),
     sequence: integer().notNull(),
     /** The id under which the event was delivered. Null for one that the item logged itself. */
     deliveryId: text(),

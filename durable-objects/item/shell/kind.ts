@@ -51,6 +51,11 @@ export interface AbsorbedEvent<Data = unknown> extends ReceivedEvent<Data> {
   eventId: string;
 }
 
+/** A refusal that keeps what its step changed, such as the expiry that caused it. */
+export function afterCommit(refusal: Refusal): Refusal & { commits: true } {
+  return { ...refusal, commits: true };
+}
+
 export type CommandHandlers<State, Commands> = {
   [Name in keyof Commands]: (
     turn: Turn<State>,

@@ -60,7 +60,7 @@ export class Stepper {
     const turn = new OpenTurn(env, db, before, local);
 
     const reply = await work(turn);
-    if (isRefusal(reply)) return reply;
+    if (isRefusal(reply) && !("commits" in reply)) return reply;
     if ((kind.dueAt?.(turn.state, local) ?? Infinity) <= turn.now) await kind.advance?.(turn);
 
     const unconfirmed = before.outbox.filter((letter) => !this.#confirmed.has(letter.id));
@@ -73,7 +73,7 @@ export class Stepper {
     await alarm.ringBy(dueAt);
 
     if (force || turn.changedRecords) {
-      turn.write(...(await storeReceipt(env, db, receipt, reply)));
+      if (!isRefusal(reply)) turn.write(...(await storeReceipt(env, db, receipt, reply)));
       const refusal = await this.#commit(turn, outbox, dueAt);
       if (refusal) return refusal;
     }

@@ -59,6 +59,7 @@ export class OpenTurn implements Turn<unknown> {
       id,
       workspaceId: this.item.workspaceId,
       itemId: this.item.id,
+      itemKind: this.item.kind,
       sequence: this.#before.sequence + this.#events.length + 1,
       deliveryId: event.id,
       name: event.name,

@@ -142,6 +142,21 @@ CREATE TABLE `browser_faults` (
 	`in_minute` integer NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `deliveries` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`connection_id` text NOT NULL,
+	`forge_id` text,
+	`name` text NOT NULL,
+	`repository` text,
+	`outcome` text NOT NULL,
+	`item_ids` text NOT NULL,
+	`received_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`connection_id`) REFERENCES `connections`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `deliveries_listing` ON `deliveries` (`connection_id`,`id`);--> statement-breakpoint
 CREATE TABLE `feedback_modes` (
 	`workspace_id` text NOT NULL,
 	`project_id` text NOT NULL,

@@ -1,11 +1,13 @@
 import type { Subject } from "./api/operation.ts";
 import { connectionsSubject } from "./connections/index.ts";
+import { deliveriesSubject } from "./deliveries/index.ts";
 import { projectsSubject } from "./projects/index.ts";
 import { sessionsSubject } from "./sessions/index.ts";
 import { workspacesSubject } from "./workspaces/index.ts";
 
 export const subjects: Subject[] = [
   connectionsSubject,
+  deliveriesSubject,
   projectsSubject,
   sessionsSubject,
   workspacesSubject,

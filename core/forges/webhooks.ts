@@ -1,3 +1,4 @@
+import * as z from "zod";
 import type { Refusal } from "../api/refusal.ts";
 import { commitAddress } from "../commits/commit.ts";
 import type { IncomingEvent, ItemAddress } from "../items/item.ts";
@@ -27,7 +28,23 @@ export type ConnectionChange =
   /** With null for `repositoryIds`, the whole installation has gone. */
   | { change: "uninstalled"; installationId: string; repositoryIds: string[] | null };
 
-export type UnusedReason = "ping" | "event_not_used" | "action_not_used" | "own_echo";
+const unusedReason = z.enum([
+  "ping",
+  "event_not_used",
+  "action_not_used",
+  "own_echo",
+  "confidential",
+]);
+export type UnusedReason = z.infer<typeof unusedReason>;
+
+/** What became of a delivery: events for items, a change to the connection, or neither, and why. */
+export const deliveryOutcome = z.enum([
+  "accepted",
+  "applied",
+  "no_project",
+  ...unusedReason.options,
+]);
+export type DeliveryOutcome = z.infer<typeof deliveryOutcome>;
 
 export type Reading =
   | { outcome: "events"; repository: { id: string; path: string }; events: AddressedEvent[] }

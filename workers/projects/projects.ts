@@ -6,11 +6,13 @@ import { type Project, projectGrants, projects } from "../../adapters/records/pr
 import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
 import { isRefusal, refuse } from "../../core/api/refusal.ts";
 import { iso, slug, timestamp } from "../../core/api/shapes.ts";
+import { forgeName } from "../../core/forges/access.ts";
 import { projectLimits } from "../../core/limits/projects.ts";
 import { admins, everyMember } from "../../core/workspaces/access.ts";
 import { audit } from "../api/audit.ts";
 import { operation, type Scope } from "../api/operation.ts";
 import { reachProject } from "../api/reach.ts";
+import { reachConnection } from "../connections/view.ts";
 import { checkGrants, type Grants, readGrants, storeGrants } from "./grants.ts";
 import { bindRepository } from "./repository.ts";
 
@@ -129,13 +131,17 @@ export const getProject = operation({
   path: "/projects/{project}",
   summary: "Read a project",
   access: [...everyMember, "runner", "reporter"],
-  reply: projectView,
+  reply: projectView.extend({ forge: forgeName.nullable(), apiUrl: z.string().nullable() }),
   async run(context) {
     const project = await reachProject(context, context.params.project);
     if (isRefusal(project)) return project;
+    const connection =
+      project.connectionId && (await reachConnection(context, project.connectionId));
+    if (isRefusal(connection)) return connection;
 
+    const { forge = null, apiUrl = null } = connection || {};
     const grantsOf = await readGrants(context, [project.id]);
-    return viewProject(context, project, grantsOf(project.id));
+    return { ...viewProject(context, project, grantsOf(project.id)), forge, apiUrl };
   },
 });
 

@@ -1,5 +1,7 @@
+import { repositoryOn } from "../../adapters/connections/open.ts";
 import type { Project } from "../../adapters/records/projects/tables.ts";
 import { isRefusal, type Refusal, refuse } from "../../core/api/refusal.ts";
+import { forgeRefusal, isForgeFailure } from "../../core/forges/failure.ts";
 import type { Scope } from "../api/operation.ts";
 import { reachConnection } from "../connections/view.ts";
 
@@ -19,5 +21,13 @@ export async function bindRepository(
   const connection = await reachConnection(scope, connectionId);
   if (isRefusal(connection)) return connection;
   if (repositoryId !== null) return binding;
-  return refuse("invalid", "invalid_request", "repositoryId: a connected project needs one.");
+  if (repository === null) {
+    return refuse("invalid", "invalid_request", "repository: a connected project needs one.");
+  }
+
+  const forge = await repositoryOn(scope.env, scope.db, connection, { id: null, path: repository });
+  const found = await forge.repository();
+  if (isForgeFailure(found)) return forgeRefusal(found);
+  const { id, path, installationId } = found;
+  return { connectionId, repository: path, repositoryId: id, installationId };
 }

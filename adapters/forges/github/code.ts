@@ -1,0 +1,86 @@
+import * as z from "zod";
+import type { ChangedFile } from "../../../core/forges/code.ts";
+import { type ForgeClient, segment, segments } from "../http/client.ts";
+import { failedAs } from "../http/errors.ts";
+import { listOf, optionalText, patchAllowance } from "../shapes.ts";
+import { commit } from "./shapes.ts";
+import type { Part } from "./work.ts";
+
+/** Where GitHub ends these lists, without saying that it has. */
+const listedAtMost = { pullFiles: 3000, pullCommits: 250, comparedFiles: 300 };
+
+const statuses: Record<string, ChangedFile["status"]> = {
+  added: "added",
+  copied: "added",
+  removed: "removed",
+  renamed: "renamed",
+};
+
+const changedFile = z
+  .object({
+    filename: z.string(),
+    previous_filename: optionalText,
+    status: z.string(),
+    additions: z.int().default(0),
+    deletions: z.int().default(0),
+    patch: optionalText,
+  })
+  .transform(({ filename, previous_filename, status, ...lines }): ChangedFile => {
+    const unshown = lines.additions + lines.deletions > 0 ? "too_large" : "no_lines";
+    return {
+      path: filename,
+      previousPath: status === "renamed" ? previous_filename : null,
+      status: statuses[status] ?? "modified",
+      ...lines,
+      omitted: lines.patch === null ? unshown : null,
+    };
+  });
+
+const comparison = z.object({
+  status: z.string(),
+  merge_base_commit: z.object({ sha: z.string() }),
+  files: listOf(changedFile),
+});
+
+/** For `catch`: a missing file is null, but a missing commit or repository is still a failure. */
+export function missingFileAsNull(error: unknown): null {
+  const elsewhere = /No commit found|(Commit|Project) Not Found/i;
+  if (failedAs(error, "not_found") && !elsewhere.test(error.message)) return null;
+  throw error;
+}
+
+export function githubCode(
+  api: ForgeClient,
+): Part<"changedFiles" | "commits" | "commit" | "compare" | "isAncestor" | "file" | "archive"> {
+  const between = (base: string, head: string): string =>
+    `/compare/${segment(base)}...${segment(head)}`;
+
+  return {
+    async changedFiles(number) {
+      const page = z.array(changedFile).transform(patchAllowance());
+      const { rows, complete } = await api.list(page, `/pulls/${number}/files`);
+      return { files: rows, complete: complete && rows.length < listedAtMost.pullFiles };
+    },
+    async commits(number) {
+      const { rows, complete } = await api.list(z.array(commit), `/pulls/${number}/commits`);
+      return { commits: rows, complete: complete && rows.length < listedAtMost.pullCommits };
+    },
+    commit: (ref) => api.get(commit, `/commits/${segment(ref)}`, { per_page: 1 }),
+    async compare(base, head) {
+      const { files, merge_base_commit } = await api.get(comparison, between(base, head));
+      const complete = files.length < listedAtMost.comparedFiles;
+      return { files: patchAllowance()(files), complete, mergeBase: merge_base_commit.sha };
+    },
+    async isAncestor(ancestor, descendant) {
+      // Only the first page carries the files, which are of no use here.
+      const query = { per_page: 1, page: 2 };
+      const { status } = await api.get(comparison, between(ancestor, descendant), query);
+      return status === "ahead" || status === "identical";
+    },
+    file: (ref, path, maxBytes) =>
+      api
+        .bytes(`/contents/${segments(path)}`, maxBytes, { ref }, "application/vnd.github.raw+json")
+        .catch(missingFileAsNull),
+    archive: (ref) => api.download(`/tarball/${segment(ref)}`),
+  };
+}

@@ -1,0 +1,106 @@
+import * as z from "zod";
+import type { ForgeAccess } from "../../../core/forges/access.ts";
+import type { Account } from "../../../core/work/record.ts";
+import type { ForgeAdapter } from "../adapter.ts";
+import { type ClientOptions, ForgeClient, segment, segments } from "../http/client.ts";
+import { absentAsNull } from "../http/errors.ts";
+import { appClient, Installation } from "./app.ts";
+import { actions, githubChecks } from "./checks.ts";
+import { githubCode } from "./code.ts";
+import { Place } from "./place.ts";
+import { githubSetup } from "./setup.ts";
+import { repository, user } from "./shapes.ts";
+import { githubWebhooks } from "./webhooks.ts";
+import { commonWork, githubWork } from "./work.ts";
+
+export const githubHeaders = {
+  accept: "application/vnd.github+json",
+  "x-github-api-version": "2022-11-28",
+};
+
+interface Session {
+  root: ForgeClient;
+  installation: Installation | null;
+  self(): Promise<Account>;
+}
+
+function connect(
+  { apiUrl, token, app }: ForgeAccess,
+  options: ClientOptions,
+  installationId: string | null = null,
+  owners: () => string[] = () => [],
+): Session {
+  const setup = { ...options, apiUrl, headers: githubHeaders };
+  if (!app) {
+    const root = new ForgeClient({ ...setup, token: async () => token });
+    return { root, installation: null, self: () => root.get(user, "/user") };
+  }
+
+  const installation = new Installation(setup, app, installationId, owners);
+  const root = new ForgeClient({
+    ...setup,
+    token: async () => (await installation.grant()).token,
+    renew: () => installation.forget(),
+  });
+  async function self(asApp: ForgeClient): Promise<Account> {
+    const { slug } = await asApp.get(z.object({ slug: z.string() }), "/app");
+    return root.get(user, `/users/${segment(`${slug}[bot]`)}`);
+  }
+  return { root, installation, self: () => self(appClient(setup, app)) };
+}
+
+const repositories = z.array(repository);
+
+export const github: ForgeAdapter = {
+  webhooks: githubWebhooks,
+
+  repository(access, given, options) {
+    const name = { ...given };
+    const owners = () => (name.path ? [`/repos/${segments(name.path)}`] : []);
+    const { root, installation, self } = connect(access, options, name.installationId, owners);
+    const place = new Place(root, name);
+    return {
+      self,
+      async repository() {
+        return { ...(await place.repository()), installationId: installation?.id ?? null };
+      },
+      ...commonWork(place),
+      ...githubWork(place),
+      ...githubCode(place.api),
+      ...githubChecks(place.api, access.app?.id ?? null),
+      ...actions(place.api, {}),
+      ...githubSetup(place, installation),
+    };
+  },
+
+  host(access, options) {
+    // An app reads even a public profile through one of its installations.
+    async function anywhere(): Promise<Session> {
+      if (!access.app) return connect(access, options);
+      const setup = { ...options, apiUrl: access.apiUrl, headers: githubHeaders };
+      const installations = z.array(z.object({ id: z.number() }));
+      const [first] = await appClient(setup, access.app).get(installations, "/app/installations");
+      return connect(access, options, first ? String(first.id) : null);
+    }
+
+    return {
+      self: async () => (await anywhere()).self(),
+      findAccount: async (login) => (await anywhere()).root.get(user, `/users/${segment(login)}`),
+      async repositories(owner) {
+        const [organisation, person] = [`/orgs/${segment(owner)}`, `/users/${segment(owner)}`];
+        const { root, installation } = connect(access, options, null, () => [organisation, person]);
+        const installed = z.object({ repositories }).transform((page) => page.repositories);
+        const { rows, complete } = installation
+          ? await root.list(installed, "/installation/repositories")
+          : ((await root.list(repositories, `${organisation}/repos`).catch(absentAsNull)) ??
+            (await root.list(repositories, "/user/repos")));
+
+        const installationId = installation?.id ?? null;
+        const owned = rows.filter(({ path }) =>
+          path.toLowerCase().startsWith(`${owner.toLowerCase()}/`),
+        );
+        return { repositories: owned.map((found) => ({ ...found, installationId })), complete };
+      },
+    };
+  },
+};

@@ -1,0 +1,30 @@
+import type { Account } from "../work/record.ts";
+import type { Answer } from "./failure.ts";
+import type { Repository } from "./forge.ts";
+
+/** A forge as a whole, before any repository is chosen. */
+export interface ForgeHost {
+  self(): Answer<Account>;
+  findAccount(login: string): Answer<Account>;
+  /** Those of an organisation, a group with its subgroups, or a user. */
+  repositories(owner: string): Answer<{ repositories: Repository[]; complete: boolean }>;
+}
+
+export interface ForgeWebhook {
+  id: string;
+  url: string;
+  active: boolean;
+  /** What the forge says went wrong with its last delivery. */
+  trouble: string | null;
+}
+
+/** What setting a project up, and finding what is wrong with it, ask of its repository. */
+export interface RepositorySetup {
+  webhooks(): Answer<ForgeWebhook[]>;
+  /** Makes the webhook for this address or mends the one that is there, and asks for a test. */
+  setWebhook(url: string, secret: string): Answer<{ id: string }>;
+  /** Names alone, in upper case. `unsupported` where the forge would send the values too. */
+  secretNames(): Answer<string[]>;
+  /** Whether the credentials may comment. Null when only trying would tell. */
+  mayPost(): Answer<boolean | null>;
+}

@@ -2,8 +2,33 @@ import { derivedId, digestOf } from "../digests/digest.ts";
 import { definition } from "../practices/definition.ts";
 import { type PracticeVersion, versionOf } from "../practices/version.ts";
 import type { Group } from "./entry.ts";
+import { actingOnReview } from "./groups/acting-on-review.ts";
+import { codeClarity } from "./groups/code-clarity.ts";
+import { commits } from "./groups/commits.ts";
+import { dependencies } from "./groups/dependencies.ts";
+import { documentation } from "./groups/documentation.ts";
+import { errorHandling } from "./groups/error-handling.ts";
+import { merging } from "./groups/merging.ts";
+import { reviewReady } from "./groups/review-ready.ts";
+import { reviewingOthers } from "./groups/reviewing-others.ts";
+import { secureDefaults } from "./groups/secure-defaults.ts";
+import { tests } from "./groups/tests.ts";
+import { writingIssues } from "./groups/writing-issues.ts";
 
-const groups: Record<string, Group> = {};
+const groups: Record<string, Group> = {
+  "review-ready": reviewReady,
+  commits,
+  tests,
+  "error-handling": errorHandling,
+  "secure-defaults": secureDefaults,
+  dependencies,
+  "code-clarity": codeClarity,
+  documentation,
+  "writing-issues": writingIssues,
+  "reviewing-others": reviewingOthers,
+  "acting-on-review": actingOnReview,
+  merging,
+};
 
 export interface CatalogueEntry {
   version: PracticeVersion;

@@ -1,0 +1,98 @@
+import { codePaths, forScans, type Group, onEdits, testPaths, type Written } from "../entry.ts";
+
+const noCommittedCredentials: Written = {
+  title: "Commit no credentials",
+  startsOn: true,
+  severity: "critical",
+  script: { bundled: "committed-credentials" },
+  criteria:
+    "No written line holds a token in a known issuer's format, a private key outside tests and examples, or a secret in a .env file. Values that are plainly made up do not count.",
+  guidance:
+    "A pushed credential is in every clone, and public ones are tried within minutes. Good code reads secrets from its environment, and commits an example file with the names alone.",
+};
+
+export const secureDefaults: Group = {
+  "no-committed-credentials": noCommittedCredentials,
+  "files-hold-no-credentials": forScans(noCommittedCredentials, "Files hold no credentials"),
+  "no-pasted-credentials": {
+    title: "Paste no credentials",
+    startsOn: true,
+    kinds: ["pull_request", "commit_range", "issue", "document"],
+    reviewOn: onEdits,
+    reads: { description: "required" },
+    severity: "critical",
+    script: { bundled: "pasted-credentials" },
+    criteria: "Neither the title nor the text holds a token in a known issuer's format.",
+    guidance:
+      "Logs and commands are pasted with their tokens still in them, and go out by mail before anyone can edit. A good paste has been read once, with each secret replaced by its name.",
+  },
+  "keep-tls-verification": {
+    title: "Leave certificate checks on",
+    startsOn: true,
+    severity: "major",
+    script: { bundled: "tls-verification" },
+    criteria:
+      "No written line of shipped code turns off the check of TLS certificates, unless under an option that asks for just that.",
+    guidance:
+      "With the check off, anyone on the path can read and alter the traffic, and nothing ever fails to show it. For a private server, good code trusts its one certificate authority.",
+  },
+  "no-hidden-characters": {
+    title: "Let code read as it runs",
+    startsOn: true,
+    severity: "major",
+    script: { bundled: "hidden-characters" },
+    criteria:
+      "No written line of code holds an invisible character that reorders text, unless the line has right-to-left writing in it.",
+    guidance:
+      "These characters can show a reviewer a comment where the compiler sees a statement. Where one is needed, good code writes it as an escape.",
+  },
+  "safe-workflow-scripts": {
+    title: "Keep strangers' text out of CI scripts",
+    startsOn: true,
+    severity: "critical",
+    script: { bundled: "workflow-injection" },
+    criteria:
+      "No `run` or `script` of a workflow has a title, body, comment, commit message or branch name expanded into it.",
+    guidance:
+      "The expansion happens before the shell starts, so a pull request's title becomes a command with the workflow's token. A good step takes such text through `env`.",
+  },
+  "input-stays-data": {
+    title: "Keep input as data",
+    startsOn: true,
+    appliesWhen: { paths: codePaths, ignorePaths: testPaths },
+    severity: "critical",
+    script: { bundled: "injection-leads" },
+    criteria:
+      "Not met when written code joins a value that a user or another system controls into a query, a command, markup or code, with no binding or escaping. The diff must show where the value comes from. Constants, numbers, bound parameters, tagged templates, and values checked against a list are fine.",
+    guidance:
+      "Text that is joined into a program can rewrite it. Good code keeps the two apart, with bound parameters, argument lists, and templates that escape.",
+  },
+  "guard-every-entrance": {
+    title: "Check who is asking",
+    startsOn: true,
+    appliesWhen: {
+      paths: codePaths,
+      ignorePaths: testPaths,
+      mentions: ["route", "app.", "handle", "mapping", "auth", "permission", "admin", "csrf"],
+    },
+    severity: "critical",
+    criteria:
+      "Not met when the diff removes or bypasses a check of identity or permission with nothing in its place, or adds an endpoint that reads or changes private data without the check that its visible neighbours have. Quote the changed line, and the neighbour if there is one. Never assume that a check is missing because it is not shown: it may be applied elsewhere.",
+    guidance:
+      "One unguarded entrance undoes all the guarded ones, and it works perfectly in every test. Good code refuses by default, and checks the caller against the very record that is asked for.",
+  },
+  "keep-secrets-out-of-logs": {
+    title: "Keep secrets out of logs",
+    startsOn: false,
+    appliesWhen: {
+      paths: codePaths,
+      ignorePaths: testPaths,
+      mentions: ["log", "print", "console.", "trace"],
+    },
+    severity: "major",
+    criteria:
+      "Not met when written code logs or prints a password, token, key, cookie or payment number, or a whole object that the diff shows to hold one. Identifiers, lengths and redacted values are fine, and so is a command whose purpose is to show a secret to its owner.",
+    guidance:
+      "Logs are kept longer and read more widely than the data that they describe. A good line names the record, and leaves out its contents.",
+  },
+};

@@ -1,0 +1,100 @@
+import type { ProposedCitation } from "../../admission/candidate.ts";
+import { type Diff, linesOf } from "../../diffs/diff.ts";
+import type { CredentialMark } from "../../sources/masking.ts";
+import type { Passage, Sources } from "../../sources/sources.ts";
+import { type CodeLine, readCode } from "./code.ts";
+import { type Language, languageOf } from "./paths.ts";
+
+/** A line as it stands after the work, so that one rule serves a change and a scanned file. */
+export interface Line {
+  text: string;
+  number: number;
+  /** Added by the change. Every line of a scanned file is. */
+  added: boolean;
+  /** Added here, and removed elsewhere in the change: moved or indented, not written. */
+  moved: boolean;
+  credential?: CredentialMark;
+}
+
+/** Consecutive lines of one file: a hunk, or all of it. */
+export interface Stretch {
+  source: "diff" | "file";
+  path: string;
+  language: Language | null;
+  generated: boolean;
+  lines: Line[];
+}
+
+export type ScannedLine = Line & CodeLine;
+
+function stretchesOfDiff({ files }: Diff): Stretch[] {
+  const removed = new Map<string, number>();
+  for (const { kind, text } of files.flatMap(linesOf)) {
+    if (kind === "removed") removed.set(text.trim(), (removed.get(text.trim()) ?? 0) + 1);
+  }
+
+  function takeRemoved(text: string): boolean {
+    const left = removed.get(text.trim()) ?? 0;
+    if (left > 0) removed.set(text.trim(), left - 1);
+    return left > 0;
+  }
+
+  return files.flatMap(({ path, hunks, skipped }) =>
+    hunks.map((hunk) => ({
+      source: "diff" as const,
+      path,
+      language: languageOf(path),
+      generated: skipped !== null,
+      lines: hunk.lines.flatMap(({ kind, text, newLine, credential }) => {
+        if (newLine === null) return [];
+        const added = kind === "added";
+        return { text, number: newLine, added, moved: added && takeRemoved(text), credential };
+      }),
+    })),
+  );
+}
+
+function stretchOfFile({ path, text, credentials }: Passage): Stretch {
+  const marks = new Map(credentials.map((mark) => [mark.line, mark]));
+  const lines = text.split(/\r?\n/).map((line, index) => ({
+    text: line,
+    number: index + 1,
+    added: true,
+    moved: false,
+    credential: marks.get(index + 1),
+  }));
+  return { source: "file", path, language: languageOf(path), generated: false, lines };
+}
+
+const stretches = new WeakMap<Diff | Passage, Stretch[]>();
+const scans = new WeakMap<Stretch, ScannedLine[]>();
+
+/** Worked out once for all the scripts that read the same source. */
+export function stretchesOf({ diff, file }: Partial<Sources>): Stretch[] {
+  const source = diff ?? file;
+  if (!source) return [];
+
+  const read =
+    stretches.get(source) ??
+    ("files" in source ? stretchesOfDiff(source) : [stretchOfFile(source)]);
+  stretches.set(source, read);
+  return read;
+}
+
+export function scan(stretch: Stretch): ScannedLine[] {
+  const known = scans.get(stretch);
+  if (known) return known;
+
+  const { lines, language } = stretch;
+  const texts = lines.map(({ text }) => text);
+  // Settings files mostly comment and quote as a shell does.
+  const code = readCode(texts, language ?? "shell", lines[0]?.number === 1);
+  const scanned = lines.map((line, at) => ({ code: "", commented: false, ...code[at], ...line }));
+  scans.set(stretch, scanned);
+  return scanned;
+}
+
+export function citeLine({ source, path }: Stretch, { number, text }: Line): ProposedCitation {
+  const side = source === "diff" ? "new" : undefined;
+  return { source, path, side, startLine: number, endLine: number, quote: text };
+}

@@ -1,0 +1,52 @@
+import type { Script } from "../../scripts/script.ts";
+import type { CredentialMark } from "../../sources/masking.ts";
+import type { Passage, SourceKind } from "../../sources/sources.ts";
+import { citePassage, judged } from "../reading/answers.ts";
+import { citeLine, stretchesOf } from "../reading/lines.ts";
+import { isShipped, isTest } from "../reading/paths.ts";
+
+const suggestion =
+  "Revoke it now, since removing it leaves it in the history. Read its successor from a secret store.";
+
+/** Firebase and Maps keys are meant to ship in clients, and are restricted at Google instead. */
+const clientSettings = /(?:google-services\.json|GoogleService-Info\.plist|firebase[^/]*)$/i;
+const environmentFile = /(?:^|\/)\.env(?:\.(?:local|prod|production|staging))*$/;
+
+function isLeak({ kind, certain }: CredentialMark, path: string): boolean {
+  if (kind === "private_key") return !isTest(path) && !/(?:^|\/)_?examples?\//.test(path);
+  if (kind === "google_key" && clientSettings.test(path)) return false;
+  return certain || (environmentFile.test(path) && isShipped(path));
+}
+
+function describe({ kind }: CredentialMark): string {
+  return `A credential (${kind.replaceAll("_", " ")}) is written here.`;
+}
+
+export const committedCredentials: Script = ({ sources }) => {
+  const problems = stretchesOf(sources).flatMap((stretch) =>
+    // Masked lines look alike, so a replaced credential would pass for a moved one.
+    stretch.lines.flatMap((line) =>
+      line.added && line.credential && isLeak(line.credential, stretch.path)
+        ? { message: describe(line.credential), suggestion, citations: [citeLine(stretch, line)] }
+        : [],
+    ),
+  );
+  return judged(problems, "No credential of a known form was found.");
+};
+
+export const pastedCredentials: Script = ({ sources: { description, commits = [] } }) => {
+  const leaks = (source: SourceKind, passage: Passage) =>
+    passage.credentials
+      .filter(({ certain }) => certain)
+      .map((mark) => ({
+        message: describe(mark),
+        suggestion,
+        citations: [citePassage(source, passage, mark.line)],
+      }));
+
+  const problems = [
+    ...Object.values(description ?? {}).flatMap((passage) => leaks("description", passage)),
+    ...commits.flatMap((commit) => leaks("commits", commit)),
+  ];
+  return judged(problems, "No credential of a known form was found.");
+};

@@ -134,6 +134,7 @@ CREATE TABLE `forge_accounts` (
 	FOREIGN KEY (`member_id`) REFERENCES `members`(`id`) ON UPDATE no action ON DELETE cascade
 );
 --> statement-breakpoint
+CREATE INDEX `forge_accounts_account` ON `forge_accounts` (`account_id`);--> statement-breakpoint
 CREATE INDEX `forge_accounts_member` ON `forge_accounts` (`member_id`);--> statement-breakpoint
 CREATE TABLE `browser_faults` (
 	`id` integer PRIMARY KEY NOT NULL,

@@ -1,4 +1,5 @@
 import { and, eq, isNull } from "drizzle-orm";
+import { derivedId } from "../../core/digests/digest.ts";
 import type { ForgeAccess, RepositoryName } from "../../core/forges/access.ts";
 import { type ForgeFailure, forgeFailure, isForgeFailure } from "../../core/forges/failure.ts";
 import type { Forge } from "../../core/forges/forge.ts";
@@ -6,6 +7,7 @@ import type { ForgeHost, RepositorySetup } from "../../core/forges/setup.ts";
 import type { WebhookReader } from "../../core/forges/webhooks.ts";
 import type { ClientOptions } from "../forges/http/client.ts";
 import { openForge, openHost, webhookReader } from "../forges/open.ts";
+import { notify } from "../notices/notify.ts";
 import type { Env } from "../platform/bindings.ts";
 import { decrypt } from "../platform/encryption.ts";
 import { logFailure } from "../platform/log.ts";
@@ -36,13 +38,27 @@ async function learn(
     .catch((error: unknown) => logFailure("connection.not_updated", error, { connectionId: id }));
 }
 
-function watching(db: Database, connection: Connection): ClientOptions {
+/** At most once a day for one credential, however many calls find it out. */
+async function tellBroken(env: Env, connection: Connection): Promise<void> {
+  const { id, workspaceId, apiUrl, encryptedToken } = connection;
+  await notify(env, workspaceId, {
+    kind: "credential_broken",
+    key: derivedId(id, encryptedToken, new Date().toISOString().slice(0, 10)),
+    projectId: null,
+    title: `${new URL(apiUrl).host} rejects a connection's credential`,
+    detail: "Its projects cannot be read or posted to until the credential is replaced.",
+    subjectId: id,
+  }).catch((error: unknown) => logFailure("connection.not_told", error, { connectionId: id }));
+}
+
+function watching(env: Env, db: Database, connection: Connection): ClientOptions {
   let broken = connection.brokenAt !== null;
   return {
     async onCredentials(accepted) {
       if (broken !== accepted) return;
       broken = !accepted;
       await learn(db, connection, { brokenAt: broken ? Date.now() : null });
+      if (broken) await tellBroken(env, connection);
     },
   };
 }
@@ -62,7 +78,7 @@ function storedSelf(db: Database, connection: Connection, ask: Forge["self"]): F
 }
 
 export async function hostFor(env: Env, db: Database, connection: Connection): Promise<ForgeHost> {
-  const host = openHost(await accessOf(env, connection), watching(db, connection));
+  const host = openHost(await accessOf(env, connection), watching(env, db, connection));
   return { ...host, self: storedSelf(db, connection, host.self) };
 }
 
@@ -80,7 +96,7 @@ export async function repositoryOn(
   connection: Connection,
   name: RepositoryName,
 ): Promise<Forge & RepositorySetup> {
-  const opened = openForge(await accessOf(env, connection), name, watching(db, connection));
+  const opened = openForge(await accessOf(env, connection), name, watching(env, db, connection));
   const { createPullRequest: _create, mergePullRequest: _merge, ...forge } = opened;
   return { ...forge, self: storedSelf(db, connection, forge.self) };
 }

@@ -9,6 +9,8 @@ export interface ForgeComment {
   place: "work" | "line";
   /** What a reply's `inReplyTo`, or a thread event's `commentId`, will be. */
   threadId: string;
+  /** The pull request review that a note belongs to, named as in `WorkRecord`. */
+  reviewId: string | null;
   body: string;
   author: Account | null;
   url: string | null;

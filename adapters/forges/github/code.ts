@@ -9,6 +9,8 @@ import type { Part } from "./work.ts";
 /** Where GitHub ends these lists, without saying that it has. */
 const listedAtMost = { pullFiles: 3000, pullCommits: 250, comparedFiles: 300 };
 
+const emptyBlob = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
+
 const statuses: Record<string, ChangedFile["status"]> = {
   added: "added",
   copied: "added",
@@ -18,6 +20,7 @@ const statuses: Record<string, ChangedFile["status"]> = {
 
 const changedFile = z
   .object({
+    sha: optionalText,
     filename: z.string(),
     previous_filename: optionalText,
     status: z.string(),
@@ -25,14 +28,18 @@ const changedFile = z
     deletions: z.int().default(0),
     patch: optionalText,
   })
-  .transform(({ filename, previous_filename, status, ...lines }): ChangedFile => {
+  .transform(({ sha, filename, previous_filename, status, ...lines }): ChangedFile => {
     const unshown = lines.additions + lines.deletions > 0 ? "too_large" : "no_lines";
+    const patch =
+      lines.patch ??
+      (sha === emptyBlob && unshown === "no_lines" && status !== "modified" ? "" : null);
     return {
       path: filename,
       previousPath: status === "renamed" ? previous_filename : null,
       status: statuses[status] ?? "modified",
       ...lines,
-      omitted: lines.patch === null ? unshown : null,
+      patch,
+      omitted: patch === null ? unshown : null,
     };
   });
 

@@ -161,6 +161,7 @@ export const commentFields = z.object({
   path: optionalText,
   line: z.int().nullish(),
   in_reply_to_id: id.nullish(),
+  pull_request_review_id: id.nullish(),
   created_at: moment.nullish(),
 });
 
@@ -169,6 +170,7 @@ export function commentOf(given: z.infer<typeof commentFields>): ForgeComment {
     id: given.id,
     place: given.path === null ? "work" : "line",
     threadId: given.in_reply_to_id ?? given.id,
+    reviewId: given.pull_request_review_id ?? null,
     body: given.body,
     author: given.user,
     url: given.html_url,

@@ -41,6 +41,7 @@ export const forgeAccounts = sqliteTable(
   },
   (table) => [
     primaryKey({ columns: [table.connectionId, table.accountId] }),
+    index("forge_accounts_account").on(table.accountId),
     index("forge_accounts_member").on(table.memberId),
   ],
 );

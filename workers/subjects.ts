@@ -1,4 +1,5 @@
 import type { Subject } from "./api/operation.ts";
+import { checkoutsSubject } from "./checkouts/index.ts";
 import { connectionsSubject } from "./connections/index.ts";
 import { deliveriesSubject } from "./deliveries/index.ts";
 import { projectsSubject } from "./projects/index.ts";
@@ -6,6 +7,7 @@ import { sessionsSubject } from "./sessions/index.ts";
 import { workspacesSubject } from "./workspaces/index.ts";
 
 export const subjects: Subject[] = [
+  checkoutsSubject,
   connectionsSubject,
   deliveriesSubject,
   projectsSubject,

@@ -11,8 +11,10 @@ export type ReasonGroup = keyof typeof reasonGroups;
 const withholdings = {
   did_not_look: {
     no_model: "No model is set, and this practice needs one.",
-    author_is_bot: "A bot wrote this, and bots cost no model call.",
-    stranger_fork: "This comes from a stranger's fork, which costs no model call until requested.",
+    dependency_bot: "A dependency bot's work goes to a model only on request.",
+    stranger: "A stranger's work goes to a model only on request.",
+    project_out_of_scope: "The project is outside the review scope.",
+    person_out_of_scope: "The person whose work this is lies outside the review scope.",
     role_unclear: "It is unclear who holds the role that this practice is about.",
     reviewed_by_people: "People review this practice.",
     guidance_only: "This practice is guidance, and nobody reviews it.",
@@ -34,6 +36,10 @@ const withholdings = {
     practice_unavailable: "The practice was removed before it ran.",
     script_failed: "The practice's script failed.",
     model_failed: "The model's provider refused the call or kept failing.",
+    model_outage: "The model's provider is not answering.",
+    model_misconfigured: "The model's provider refuses its key or does not know its name.",
+    forge_unavailable: "The forge is not answering.",
+    forge_revoked: "The forge refuses the connection's credentials.",
     model_quota: "The model's provider says that its quota or credit is spent.",
     context_too_small: "Even a small part of the work is past the model's context.",
     retries_exhausted: "Every run of the review failed.",

@@ -9,12 +9,24 @@ export const reviewLimits = {
   promptSourceCharacters: 96_000,
   /** Prompts that one practice may take for one piece of work. */
   promptsPerPractice: 24,
+  /** One answer, with any reasoning that the model bills as output. */
+  answerTokens: 8192,
   /** Practices that share one model call. */
   practicesPerCall: 8,
   /** Rounds of reading and searching the checkout in one call. */
   toolTurns: 6,
-  /** Problems in one observation, worst first. The summary counts the rest. */
+  /** Problems of one candidate that admission checks. */
+  problemsPerCandidate: 500,
+  /** Problems in one observation, worst first. Its summary says when there were more. */
   problemsPerObservation: 25,
+  /** Citations of one problem or example. */
+  citationsPerProblem: 5,
+  /** Examples, and open questions, in one observation. */
+  asidesPerObservation: 5,
+  /** Unread files that one observation names. Its review names them all. */
+  unreadNamed: 50,
+  /** Requests for the bytes of changed files that the forge says nothing about. */
+  fileRequests: 4,
   /** A citation's quote. A longer one keeps its beginning. */
   quoteCharacters: 600,
   /** A summary, message, suggestion or open question. */

@@ -29,7 +29,14 @@ export interface Commit extends Passage {
   parents: number;
 }
 
-export const checkState = z.enum(["passed", "failed", "skipped", "pending", "awaiting_approval"]);
+export const checkState = z.enum([
+  "passed",
+  "failed",
+  "cancelled",
+  "skipped",
+  "pending",
+  "awaiting_approval",
+]);
 export type CheckState = z.infer<typeof checkState>;
 
 /** Its text is `NAME: STATE`. */

@@ -1,0 +1,100 @@
+import { createTarDecoder } from "modern-tar";
+import {
+  exportIgnored,
+  type Manifest,
+  takeFile,
+  unreadFile,
+} from "../../core/checkouts/manifest.ts";
+import { checkoutLimits } from "../../core/limits/checkouts.ts";
+import type { Passage } from "../../core/sources/sources.ts";
+import { putBlob } from "../blobs/blobs.ts";
+import type { Env } from "../platform/bindings.ts";
+
+const packCharacters = 1024 * 1024;
+
+export interface UnpackFailure {
+  /** `damaged` also covers a download that broke off. */
+  failed: "too_large" | "damaged";
+  detail: string;
+}
+
+interface Entry {
+  path: string;
+  bytes: Uint8Array | "link" | "too_large";
+}
+
+/** Yields files one at a time, so that the archive is never held whole. It ends on a failure. */
+async function* entriesOf(
+  archive: ReadableStream<Uint8Array>,
+): AsyncGenerator<Entry | UnpackFailure> {
+  let topFolder: string | undefined;
+  let unpackedBytes = 0;
+  let files = 0;
+  try {
+    const tar = archive.pipeThrough(new DecompressionStream("gzip"));
+    for await (const { header, body } of tar.pipeThrough(createTarDecoder({ strict: true }))) {
+      if (header.type === "directory") {
+        await body.cancel();
+        continue;
+      }
+
+      const [top, ...below] = header.name.split("/");
+      topFolder ??= top;
+      if (top !== topFolder || below.length === 0) {
+        return yield {
+          failed: "damaged",
+          detail: "The archive's files are not all in one top folder.",
+        };
+      }
+      unpackedBytes += header.size;
+      if (unpackedBytes > checkoutLimits.unpackedBytes || ++files > checkoutLimits.files) {
+        const detail = `The checkout is past ${checkoutLimits.files} files or ${checkoutLimits.unpackedBytes} bytes.`;
+        return yield { failed: "too_large", detail };
+      }
+
+      const path = below.join("/");
+      if (header.type === "file" && header.size <= checkoutLimits.fileBytes) {
+        yield { path, bytes: await new Response(body).bytes() };
+      } else {
+        await body.cancel();
+        yield { path, bytes: header.type === "file" ? "too_large" : "link" };
+      }
+    }
+  } catch {
+    yield { failed: "damaged", detail: "The archive is not a whole gzipped tar." };
+  }
+}
+
+/** Streams an archive into packs of masked text, and lists them. No credential is stored. */
+export async function unpackArchive(
+  env: Env,
+  workspaceId: string,
+  archive: ReadableStream<Uint8Array>,
+): Promise<Manifest | UnpackFailure> {
+  const manifest: Manifest = { packs: [], files: [], leftOut: [] };
+  let pack: Passage[] = [];
+  let size = 0;
+  const storePack = async (): Promise<void> => {
+    manifest.packs.push(await putBlob(env, workspaceId, "checkouts", JSON.stringify(pack)));
+    [pack, size] = [[], 0];
+  };
+
+  for await (const entry of entriesOf(archive)) {
+    if ("failed" in entry) return entry;
+
+    const { path, bytes } = entry;
+    const { file, text } =
+      typeof bytes === "string"
+        ? { file: unreadFile(path, bytes), text: undefined }
+        : takeFile(path, bytes);
+    manifest.files.push(text ? { ...file, pack: manifest.packs.length } : file);
+    if (!text) continue;
+
+    manifest.leftOut.push(...exportIgnored(text));
+    pack.push(text);
+    size += text.text.length;
+    if (size >= packCharacters) await storePack();
+  }
+  if (pack.length > 0) await storePack();
+  return manifest;
+}

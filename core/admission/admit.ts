@@ -1,0 +1,158 @@
+import type { SearchResult } from "../checkouts/checkout.ts";
+import { derivedId } from "../digests/digest.ts";
+import { reviewLimits } from "../limits/reviews.ts";
+import { isMarkedIntended } from "../practices/intended.ts";
+import {
+  type AdmittedProblem,
+  type Example,
+  type Outcome,
+  type Severity,
+  severityRank,
+} from "../reviews/observation.ts";
+import type { Withholding } from "../sources/capture.ts";
+import { mask } from "../sources/masking.ts";
+import type { Reader, View } from "../sources/view.ts";
+import { unprovedAbsence } from "./absence.ts";
+import type { ParsedCandidate, ProposedCitation, ProposedProblem } from "./candidate.ts";
+import { type Located, locate, squeeze } from "./citations.ts";
+
+/** All that a candidate is checked against. None of it comes from whoever proposed it. */
+export interface Grounds {
+  practice: string;
+  worstSeverity: Severity;
+  reader: Reader;
+  view: View;
+  /** The searches that the server ran, and the checkout's files that the candidate cites. */
+  searches: SearchResult[];
+  checkoutFiles: ReadonlyMap<string, string>;
+}
+
+/** A candidate that holds, for the part of the work that its proposer was shown. */
+export interface Upheld {
+  outcome: Outcome;
+  summary: string;
+  /** Two of these may share an identity until `conclude` numbers them. */
+  problems: AdmittedProblem[];
+  /** How many more were on lines marked as intended. */
+  intended: number;
+  examples: Example[];
+  openQuestions: string[];
+}
+
+export function isWithholding(value: object): value is Withholding {
+  return "reason" in value;
+}
+
+export function prose(text: string): string {
+  const masked = mask(text.trim());
+  const limit = reviewLimits.proseCharacters;
+  return masked.length > limit ? `${masked.slice(0, limit - 1).toWellFormed()}…` : masked;
+}
+
+function locateAll(proposed: ProposedCitation[], grounds: Grounds): Located[] | Withholding {
+  const located: Located[] = [];
+  for (const citation of proposed.slice(0, reviewLimits.citationsPerProblem)) {
+    const found = locate(citation, grounds.view, grounds.checkoutFiles);
+    if (isWithholding(found)) return found;
+    located.push(found);
+  }
+  return located;
+}
+
+/** Made of the line's words and never its number or the message, which both drift. */
+function identityOf(practice: string, place: Located, omission: boolean): string {
+  const { source, side = null } = place.citation;
+  const inFile = source === "diff" || source === "checkout" || source === "file";
+  const onWords = !place.wholeFile && (inFile || !omission);
+  const words = onWords ? [side, squeeze(place.lines[0] ?? "")] : [];
+  return derivedId("prb", practice, inFile ? place.basePath : source, ...words);
+}
+
+function admitProblem(
+  proposed: ProposedProblem,
+  grounds: Grounds,
+): AdmittedProblem | Withholding | "intended" {
+  const located = locateAll(proposed.citations, grounds);
+  if (isWithholding(located)) return located;
+
+  const omission = Boolean(proposed.duty?.trim());
+  const place = located.find(({ own }) => own) ?? located[0];
+  if (!place) return { reason: "citation_missing", detail: "A problem has no citation." };
+  if (!place.own && !omission) {
+    const detail = "A problem quotes nothing that the work changed, and names no skipped duty.";
+    return { reason: "not_in_change", detail };
+  }
+
+  const unproved = unprovedAbsence(proposed, grounds.searches, grounds.reader === "model");
+  if (unproved) return unproved;
+
+  const { practice, worstSeverity } = grounds;
+  const marked = place.lines.some((line, index) =>
+    isMarkedIntended(practice, line, index === 0 ? place.lineAbove : ""),
+  );
+  if (marked) return "intended";
+
+  const { severity = worstSeverity, message, suggestion } = proposed;
+  return {
+    identity: identityOf(practice, place, omission),
+    severity: severityRank(severity) < severityRank(worstSeverity) ? worstSeverity : severity,
+    message: prose(message),
+    ...(suggestion?.trim() && { suggestion: prose(suggestion) }),
+    citations: [place, ...located.filter((other) => other !== place)].map(
+      ({ citation }) => citation,
+    ),
+  };
+}
+
+/** One bad problem refuses the whole candidate. A bad example is only left out. */
+export function admit(candidate: ParsedCandidate, grounds: Grounds): Upheld | Withholding {
+  const { outcome } = candidate;
+  if ((outcome === "not_met") !== candidate.problems.length > 0) {
+    const detail = `The outcome is ${outcome}, with ${candidate.problems.length} problems.`;
+    return { reason: "candidate_invalid", detail };
+  }
+
+  const problems: AdmittedProblem[] = [];
+  for (const proposed of candidate.problems.slice(0, reviewLimits.problemsPerCandidate)) {
+    const problem = admitProblem(proposed, grounds);
+    if (problem === "intended") continue;
+    if (isWithholding(problem)) return problem;
+    problems.push(problem);
+  }
+  const checked = Math.min(candidate.problems.length, reviewLimits.problemsPerCandidate);
+  if (problems.length === 0 && checked < candidate.problems.length) {
+    return { reason: "candidate_invalid", detail: "It has too many problems to check." };
+  }
+
+  const examples: Example[] = [];
+  for (const { message, citations } of candidate.examples.slice(
+    0,
+    reviewLimits.asidesPerObservation,
+  )) {
+    const located = locateAll(citations, grounds);
+    if (isWithholding(located)) {
+      if (located.reason === "undeclared_source_cited") return located;
+    } else if (located.length > 0) {
+      examples.push({
+        message: prose(message),
+        citations: located.map(({ citation }) => citation),
+      });
+    }
+  }
+
+  const excused = outcome === "not_met" && problems.length === 0;
+  return {
+    outcome: excused ? "met" : outcome,
+    summary: excused ? "" : prose(candidate.summary),
+    problems,
+    intended: checked - problems.length,
+    examples,
+    openQuestions: candidate.openQuestions.slice(0, reviewLimits.asidesPerObservation).map(prose),
+  };
+}
+
+/** The paths whose text admission may need from the checkout. */
+export function citedPaths({ problems, examples }: ParsedCandidate): string[] {
+  const citations = [...problems, ...examples].flatMap(({ citations }) => citations);
+  return [...new Set(citations.flatMap(({ path }) => path ?? []))];
+}

@@ -1,0 +1,103 @@
+import { sha256 } from "../digests/digest.ts";
+import type { Definition } from "../practices/definition.ts";
+import type { Admitted } from "../reviews/observation.ts";
+import type { PracticeResult } from "../reviews/review.ts";
+import type { ClaimedPractice } from "../reviews/run.ts";
+import type { WorkFacts } from "../scripts/script.ts";
+import { dependsOnFiles, ruledOutByFiles, ruledOutByRecord } from "../sources/applies.ts";
+import { type Capture, unreadFiles, type Withholding } from "../sources/capture.ts";
+import { fingerprintsFor, isCurrent } from "../sources/currency.ts";
+import { developerOf, unclearRole, unready, withholding } from "../sources/readiness.ts";
+import { type SourceKind, sourceKind } from "../sources/sources.ts";
+import { coverageOf, diffSeenBy, needsOf, viewOf } from "../sources/view.ts";
+import { withheld } from "./conclude.ts";
+
+// Everything that ends a practice with no script run and no call made.
+
+export interface Selected {
+  practice: string;
+  definition: Definition;
+  reusable?: ClaimedPractice["reusable"];
+}
+
+function reused({ practice, reusable }: Selected): PracticeResult | null {
+  return reusable ? { practice, status: "reused", observationId: reusable.observationId } : null;
+}
+
+/** It stays current for as long as the practice is ruled out for the same reason. */
+function inapplicable(
+  selected: Selected,
+  why: string,
+  { record, sources }: Pick<Capture, "record" | "sources">,
+): PracticeResult {
+  const { practice, definition, reusable } = selected;
+  const readFingerprints = { appliesWhen: sha256(why) };
+  const current = reusable && isCurrent(reusable.readFingerprints, readFingerprints);
+  const unread = sources.diff ? unreadFiles(diffSeenBy(definition.appliesWhen, sources.diff)) : [];
+  const admitted: Admitted = {
+    ...{ outcome: "does_not_apply", summary: why, problems: [], examples: [], openQuestions: [] },
+    coverage: coverageOf(0, unread),
+    readFingerprints,
+    measuredBy: "script",
+    developer: developerOf(definition.about, record),
+  };
+  return (current && reused(selected)) || { practice, status: "staged", admitted };
+}
+
+/** What the record alone decides, so that no source is captured for it. */
+export function triageByRecord(
+  selected: Selected,
+  record: WorkFacts | null,
+  noModel: Withholding | null,
+): PracticeResult | null {
+  const { practice, definition } = selected;
+  const { reviewedBy, reviewedByReason, script, appliesWhen, about } = definition;
+  if (reviewedBy === "nobody") return withheld(practice, withholding("guidance_only"));
+  if (reviewedBy === "people") {
+    return withheld(practice, withholding("reviewed_by_people", reviewedByReason || undefined));
+  }
+  if (!script && noModel) return withheld(practice, noModel);
+  if (!record) return null;
+
+  const why = ruledOutByRecord(appliesWhen, record);
+  if (why) return inapplicable(selected, why, { record, sources: {} });
+  const unclear = unclearRole(about, record);
+  return unclear && withheld(practice, unclear);
+}
+
+export function kindsToCapture(practices: Selected[], record: WorkFacts): SourceKind[] {
+  return sourceKind.options.filter((kind) =>
+    practices.some(
+      ({ definition }) =>
+        needsOf(definition, { record })[kind] ||
+        (kind === "diff" && dependsOnFiles(definition.appliesWhen)),
+    ),
+  );
+}
+
+export function triageByCapture(selected: Selected, capture: Capture): PracticeResult | null {
+  const { practice, definition, reusable } = selected;
+  const noDiff = dependsOnFiles(definition.appliesWhen) && capture.missing.diff;
+  if (noDiff) return withheld(practice, noDiff);
+
+  const why = ruledOutByFiles(definition, capture);
+  if (why) return inapplicable(selected, why, capture);
+  const waiting = unready(definition, capture);
+  if (waiting) return withheld(practice, waiting);
+
+  const { sources, coverage } = viewOf(definition, capture, "model");
+  const nothingToShow =
+    sources.diff && coverage.filesRead === 0 && Object.keys(sources).length === 1;
+  if (!definition.script && nothingToShow && !coverage.complete) {
+    return withheld(practice, withholding("source_incomplete", "None of its files could be read."));
+  }
+
+  const current =
+    reusable &&
+    isCurrent(
+      reusable.readFingerprints,
+      fingerprintsFor(definition, capture),
+      capture.checkout?.id,
+    );
+  return current ? reused(selected) : null;
+}

@@ -1,0 +1,74 @@
+import type { UnexaminedReason } from "../admission/reasons.ts";
+import { isShortfall } from "../admission/reasons.ts";
+import type { SkipReason } from "../diffs/diff.ts";
+import { hasBinaryName, headerLines, matchingPaths, skipReason } from "../diffs/paths.ts";
+import { sha256 } from "../digests/digest.ts";
+import { passage } from "../sources/passages.ts";
+import type { Passage } from "../sources/sources.ts";
+
+export interface CheckoutFile {
+  path: string;
+  /** The index of the pack that holds its text, and a digest of that text. */
+  pack?: number;
+  digest?: string;
+  characters?: number;
+  skipped?: SkipReason;
+  /** Why it has no text. */
+  unread?: UnexaminedReason;
+}
+
+/** A checkout is a list of files, and packs of their masked text that are each small enough to load. */
+export interface Manifest {
+  /** Digests of blobs that each hold a JSON list of passages. */
+  packs: string[];
+  files: CheckoutFile[];
+  /** Patterns that `export-ignore` kept out of the archive. */
+  leftOut: string[];
+}
+
+const sniffedBytes = 8000;
+
+function whyNoText(path: string, bytes: Uint8Array): UnexaminedReason | null {
+  if (bytes.length === 0) return "empty";
+  if (!bytes.subarray(0, sniffedBytes).includes(0)) return null;
+
+  const byteOrderMark = (bytes[0] ?? 0) * (bytes[1] ?? 0) === 0xff * 0xfe;
+  return byteOrderMark && !hasBinaryName(path) ? "undecodable" : "binary";
+}
+
+export function unreadFile(path: string, reason: UnexaminedReason): CheckoutFile {
+  const unread = reason === "too_large" && hasBinaryName(path) ? "binary" : reason;
+  return { path, unread, skipped: skipReason(path) ?? undefined };
+}
+
+/** Text or not is decided as git decides it. */
+export function takeFile(path: string, bytes: Uint8Array): { file: CheckoutFile; text?: Passage } {
+  const unread = whyNoText(path, bytes);
+  if (unread) return { file: unreadFile(path, unread) };
+
+  const text = passage(path, new TextDecoder().decode(bytes));
+  const skipped = skipReason(path, text.text.split("\n", headerLines)) ?? undefined;
+  const digest = sha256(text.text).slice(0, 32);
+  return { file: { path, digest, characters: text.text.length, skipped }, text };
+}
+
+export function exportIgnored({ path, text }: Passage): string[] {
+  const folder = /^(.*\/)?\.gitattributes$/.exec(path);
+  if (!folder) return [];
+  const rules = text.matchAll(/^[ \t]*([^\s#]+)[^\n]*[ \t]export-ignore\b/gm);
+  return [...rules].map(([, pattern]) => `${folder[1] ?? ""}${pattern}`);
+}
+
+/** Whether a search would miss text that a person wrote. */
+export function hidesText({ unread, skipped }: CheckoutFile): boolean {
+  return unread !== undefined && isShortfall(unread) && !skipped;
+}
+
+/** Ignored files stay in the list, with no text to read. */
+export function ignoring(manifest: Manifest, globs: string[]): Manifest {
+  const ignored = matchingPaths(globs);
+  const files = manifest.files.map(
+    (file): CheckoutFile => (ignored(file.path) ? { path: file.path, skipped: "ignored" } : file),
+  );
+  return { ...manifest, files };
+}

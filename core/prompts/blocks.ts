@@ -1,0 +1,89 @@
+import type { DiffFile, DiffLine } from "../diffs/diff.ts";
+import { exhibitsOf } from "../sources/passages.ts";
+import type { Sources, TextSourceKind } from "../sources/sources.ts";
+
+/**
+ * One file or passage as a prompt shows it. Outside text is only ever JSON in the heading, or
+ * follows a line number, so it cannot pass for a heading or for the end of the sources.
+ */
+export interface Block {
+  source: TextSourceKind;
+  path: string;
+  heading: string;
+  lines: string[];
+}
+
+const widestLine = 2000;
+const hunkBreak = "…";
+
+export function quoted(value: unknown): string {
+  return JSON.stringify(value).replace(/[\u0085\u2028\u2029]/g, " ");
+}
+
+/** A very long line goes on under the same number, so that a prompt can end between its pieces. */
+export function numbered(number: number | null, sign: string, text: string): string[] {
+  const flat = text.replace(/[\r\v\f\u0085\u2028\u2029]/g, " ");
+  const pieces =
+    flat.length > widestLine ? flat.match(new RegExp(`.{1,${widestLine}}`, "gu")) : null;
+  return (pieces ?? [flat]).map((piece) => `${number}${sign}${piece}`);
+}
+
+export function numberedText(text: string, firstLine = 1): string[] {
+  return text.split("\n").flatMap((line, index) => numbered(firstLine + index, " ", line));
+}
+
+const signs: Record<DiffLine["kind"], string> = { added: "+", removed: "-", context: " " };
+
+function fileBlock({ path, oldPath, status, mode, unread, hunks }: DiffFile): Block {
+  const from = oldPath === path ? undefined : oldPath;
+  const about = { path, status, from, mode: mode ?? undefined, notShown: unread ?? undefined };
+  const lines = hunks.flatMap((hunk, index) => [
+    ...(index > 0 ? [hunkBreak] : []),
+    ...hunk.lines.flatMap((line) =>
+      numbered(line.newLine ?? line.oldLine, signs[line.kind], line.text),
+    ),
+  ]);
+  return { source: "diff", path, heading: `## diff ${quoted(about)}`, lines };
+}
+
+/** The largest and most widely read come first, since a provider caches a prompt by its prefix. */
+const promptOrder: TextSourceKind[] = [
+  "diff",
+  "file",
+  "description",
+  "requirement",
+  "commits",
+  "review",
+  "discussion",
+  "checks",
+];
+
+export function blocksOf(sources: Partial<Sources>): Block[] {
+  return promptOrder.flatMap((source): Block[] => {
+    if (source === "diff") return sources.diff?.files.map(fileBlock) ?? [];
+
+    const exhibits = exhibitsOf(source, sources);
+    if (sources[source] && exhibits.length === 0) {
+      return [{ source, path: source, heading: `## ${source} (there is none)`, lines: [] }];
+    }
+    return exhibits.map(({ passage: { path, text }, about }) => ({
+      source,
+      path,
+      heading: `## ${source} ${quoted({ path, ...about })}`,
+      lines: text === "" ? ["(empty)"] : numberedText(text),
+    }));
+  });
+}
+
+export function sizeOf(blocks: Block[]): number {
+  const lines = blocks.flatMap(({ heading, lines }) => [heading, ...lines]);
+  return lines.reduce((sum, line) => sum + line.length + 1, 0);
+}
+
+export function isCode({ source }: Block): boolean {
+  return source === "diff" || source === "file";
+}
+
+export function render(blocks: Block[]): string {
+  return blocks.map(({ heading, lines }) => [heading, ...lines].join("\n")).join("\n");
+}

@@ -2,6 +2,7 @@ import type { Subject } from "./api/operation.ts";
 import { checkoutsSubject } from "./checkouts/index.ts";
 import { connectionsSubject } from "./connections/index.ts";
 import { deliveriesSubject } from "./deliveries/index.ts";
+import { practicesSubject } from "./practices/index.ts";
 import { projectsSubject } from "./projects/index.ts";
 import { sessionsSubject } from "./sessions/index.ts";
 import { workspacesSubject } from "./workspaces/index.ts";
@@ -10,6 +11,7 @@ export const subjects: Subject[] = [
   checkoutsSubject,
   connectionsSubject,
   deliveriesSubject,
+  practicesSubject,
   projectsSubject,
   sessionsSubject,
   workspacesSubject,

@@ -40,10 +40,10 @@ const driver = `(() => {
   return {
     start(loading, input) {
       const work = parse(input);
-      work.checkout &&= { search: ask("search"), readFile: ask("readFile"), listFiles: ask("listFiles") };
+      if (work?.checkout) work.checkout = { search: ask("search"), readFile: ask("readFile"), listFiles: ask("listFiles") };
       Promise.resolve(loading)
         .then((script) => {
-          if (typeof script.default === "function") return script.default(work);
+          if (typeof script.default === "function") return work && script.default(work);
           throw new TypeError("the script has no default export that is a function");
         })
         .then((answer) => { ended = { answer: stringify(answer) ?? "null" }; })
@@ -127,15 +127,22 @@ class Engine {
       const value = step();
       if (!this.#spent) return value;
     } catch (error) {
-      if (!this.#spent) throw new ScriptFault(describeThrow(String(error)));
+      if (!this.#spent) throw new ScriptFault(describeThrow(thrownBy(error)));
     }
     throw new ScriptFault(`The script ran past its limit on ${this.#spent}.`);
   }
 }
 
+/** The library wraps what the script threw. Anything else is the engine's own failure. */
+function thrownBy(error: unknown): string {
+  const { name, message, lineNumber } = Object((error as Error).cause ?? error);
+  if (!name) return String((error as Error).cause);
+  return `${name}: ${message}${lineNumber ? ` (line ${lineNumber})` : ""}`;
+}
+
 /** With no memory left, QuickJS cannot even make an error, and throws null. */
 function describeThrow(thrown: string): string {
-  if (/out of memory|out of bounds|^null$|UnwrapError: null$/.test(thrown)) {
+  if (/out of memory|out of bounds|^null$|^\w*Error: null$/.test(thrown)) {
     return "The script ran past its limit on memory.";
   }
   return `The script threw ${thrown.slice(0, failureCharacters)}`;
@@ -159,7 +166,7 @@ function readEnding(ended: NonNullable<DriverState["ended"]>): Ran {
   return { answer: JSON.parse(ended.answer) };
 }
 
-async function drive(engine: Engine, { checkout }: ScriptWork): Promise<Ran> {
+async function drive(engine: Engine, checkout: ScriptWork["checkout"]): Promise<Ran> {
   for (let lookups = 0; ; ) {
     const { ended, asked } = engine.poll();
     if (ended) return readEnding(ended);
@@ -175,12 +182,15 @@ async function drive(engine: Engine, { checkout }: ScriptWork): Promise<Ran> {
   }
 }
 
-/** Runs a workspace's own script in QuickJS, where there is no network, timer, module or secret. */
-export async function runIsolated(source: string, work: ScriptWork): Promise<Ran> {
+/**
+ * Runs a workspace's own script in QuickJS, where there is no network, timer, module or secret.
+ * With no work, it only loads the script.
+ */
+export async function runIsolated(source: string, work: ScriptWork | null): Promise<Ran> {
   const engine = await newEngine();
   try {
-    engine.start(source, JSON.stringify({ ...work, checkout: work.checkout && true }));
-    return await drive(engine, work);
+    engine.start(source, JSON.stringify(work && { ...work, checkout: work.checkout && true }));
+    return await drive(engine, work?.checkout ?? null);
   } catch (error) {
     if (error instanceof ScriptFault) return { failed: error.message };
     throw error;

@@ -25,3 +25,11 @@ export async function runScript(script: PracticeScript, given: ScriptWork): Prom
     return { failed: `The script threw ${String(error)}` };
   }
 }
+
+/** Why a script could never run, such as a syntax error. Null if it loads. */
+export async function loadingFault(script: PracticeScript): Promise<string | null> {
+  if (!("source" in script)) return null;
+  const { runIsolated } = await import("./isolate.ts");
+  const ran = await runIsolated(script.source, null);
+  return "failed" in ran ? ran.failed : null;
+}

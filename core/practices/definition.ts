@@ -50,7 +50,7 @@ export type ReadNeed = z.infer<typeof readNeed>;
 
 export const practiceScript = z.union([
   z.strictObject({ bundled: slug }),
-  z.strictObject({ source: z.string().min(1).max(practiceLimits.scriptCharacters) }),
+  z.strictObject({ source: z.string().trim().min(1).max(practiceLimits.scriptCharacters) }),
 ]);
 export type PracticeScript = z.infer<typeof practiceScript>;
 

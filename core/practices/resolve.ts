@@ -8,6 +8,8 @@ export interface PracticeChoice {
   projectId: string | null;
   enabled: boolean | null;
   version: PracticeVersion | null;
+  /** The catalogue's version when `version` was written. */
+  catalogueVersionId: string | null;
 }
 
 export type Level = "catalogue" | "workspace" | "project";
@@ -16,6 +18,8 @@ export interface ResolvedPractice extends PracticeVersion {
   enabled: boolean;
   enabledBy: Level;
   definedBy: Level;
+  /** The catalogue has changed this practice since it was edited. The edit stands. */
+  catalogueUpdated: boolean;
 }
 
 /** Every practice, on or off: the project's choices over the workspace's, over the catalogue. */
@@ -26,15 +30,29 @@ export function resolvePractices(
   const resolved = new Map<string, ResolvedPractice>();
   for (const { version, startsOn } of catalogue) {
     const levels = { enabledBy: "catalogue", definedBy: "catalogue" } as const;
-    resolved.set(version.practice, { ...version, enabled: startsOn, ...levels });
+    resolved.set(version.practice, {
+      ...version,
+      enabled: startsOn,
+      ...levels,
+      catalogueUpdated: false,
+    });
   }
 
   const widestFirst = choices.toSorted((a, b) => Number(!!a.projectId) - Number(!!b.projectId));
-  for (const { practice, projectId, enabled, version } of widestFirst) {
+  for (const { practice, projectId, enabled, version, catalogueVersionId } of widestFirst) {
     const level: Level = projectId ? "project" : "workspace";
     const inherited = resolved.get(practice);
+    const shipped = catalogue.find((entry) => entry.version.practice === practice)?.version;
+    const catalogueUpdated = !!shipped && shipped.versionId !== catalogueVersionId;
     const defined = version
-      ? { enabled: true, enabledBy: level, ...inherited, ...version, definedBy: level }
+      ? {
+          enabled: true,
+          enabledBy: level,
+          ...inherited,
+          ...version,
+          definedBy: level,
+          catalogueUpdated,
+        }
       : inherited;
     if (!defined) continue;
     resolved.set(practice, enabled === null ? defined : { ...defined, enabled, enabledBy: level });

@@ -2,6 +2,7 @@ import { and, eq, isNull, or, sql } from "drizzle-orm";
 import { catalogue } from "../../../core/catalogue/catalogue.ts";
 import {
   inEffect,
+  type PracticeChoice,
   type ResolvedPractice,
   resolvePractices,
 } from "../../../core/practices/resolve.ts";
@@ -63,12 +64,13 @@ export async function practiceSettings(
   db: Database,
   workspaceId: string,
   projectId: string | null,
-): Promise<{ resolved: ResolvedPractice[]; scope: ReviewScope }> {
+): Promise<{ resolved: ResolvedPractice[]; choices: PracticeChoice[]; scope: ReviewScope }> {
   const { practice, enabled, versionId, projectId: project } = practiceChoices;
   const places = or(isNull(project), projectId ? eq(project, projectId) : undefined);
+  const { definition, catalogueVersionId } = practiceVersions;
   const [rows, scopes] = await db.batch([
     db
-      .select({ practice, project, enabled, versionId, definition: practiceVersions.definition })
+      .select({ practice, project, enabled, versionId, definition, catalogueVersionId })
       .from(practiceChoices)
       .leftJoin(practiceVersions, eq(practiceVersions.id, versionId))
       .where(and(eq(practiceChoices.workspaceId, workspaceId), places))
@@ -78,15 +80,16 @@ export async function practiceSettings(
   ]);
   catalogueIsStored = true;
 
-  const choices = rows.map(({ practice, project, enabled, versionId, definition }) => ({
+  const choices = rows.map(({ project, practice, versionId, definition, ...rest }) => ({
+    ...rest,
     practice,
     projectId: project,
-    enabled,
     version: versionId && definition ? versionOf(practice, versionId, definition) : null,
   }));
   const settings = settingsOf(scopes);
   return {
     resolved: resolvePractices(catalogue(), choices),
+    choices,
     scope: resolveScope(settings.workspace, settings.project),
   };
 }

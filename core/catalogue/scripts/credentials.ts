@@ -1,6 +1,5 @@
 import type { Script } from "../../scripts/script.ts";
 import type { CredentialMark } from "../../sources/masking.ts";
-import type { Passage, SourceKind } from "../../sources/sources.ts";
 import { citePassage, judged } from "../reading/answers.ts";
 import { citeLine, stretchesOf } from "../reading/lines.ts";
 import { isShipped, isTest } from "../reading/paths.ts";
@@ -34,19 +33,15 @@ export const committedCredentials: Script = ({ sources }) => {
   return judged(problems, "No credential of a known form was found.");
 };
 
-export const pastedCredentials: Script = ({ sources: { description, commits = [] } }) => {
-  const leaks = (source: SourceKind, passage: Passage) =>
+export const pastedCredentials: Script = ({ sources: { description } }) => {
+  const problems = (description ? [description.title, description.body] : []).flatMap((passage) =>
     passage.credentials
       .filter(({ certain }) => certain)
       .map((mark) => ({
         message: describe(mark),
         suggestion,
-        citations: [citePassage(source, passage, mark.line)],
-      }));
-
-  const problems = [
-    ...Object.values(description ?? {}).flatMap((passage) => leaks("description", passage)),
-    ...commits.flatMap((commit) => leaks("commits", commit)),
-  ];
+        citations: [citePassage("description", passage, mark.line)],
+      })),
+  );
   return judged(problems, "No credential of a known form was found.");
 };

@@ -1,0 +1,138 @@
+import { execFile } from "node:child_process";
+import { statSync } from "node:fs";
+import { promisify } from "node:util";
+import { reviewLimits } from "../../core/limits/reviews.ts";
+import { CliError } from "../terminal/error.ts";
+
+/** Local commits, or the index, in the form that the server takes. */
+export interface LocalChange {
+  /** The top of the repository. */
+  folder: string;
+  /** Short hashes, or `staged`. */
+  name: string;
+  title: string;
+  body: string;
+  author: string | null;
+  base: string;
+  /** A commit, or for the index a tree. */
+  head: string;
+  diff: string;
+  commits: { sha: string; message: string; parents: number; author: string }[];
+}
+
+interface GitFailure {
+  code?: string | number;
+  stderr?: string;
+}
+
+const run = promisify(execFile);
+
+async function git(folder: string, ...args: string[]): Promise<string> {
+  const settings = ["-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false"];
+  const running = run("git", [...settings, ...args], {
+    cwd: folder,
+    maxBuffer: reviewLimits.suppliedSourceBytes,
+  });
+  running.child.stdin?.end();
+  try {
+    return (await running).stdout;
+  } catch (error) {
+    const { code, stderr = "" } = error as GitFailure;
+    if (code === "ENOENT") throw new CliError("git is not installed, or not on the PATH.");
+    if (code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") {
+      const megabytes = reviewLimits.suppliedSourceBytes / 1024 / 1024;
+      throw new CliError(`The change is past the limit of ${megabytes} MB. Review fewer commits.`);
+    }
+    throw new CliError(`git: ${stderr.trim().replace(/^fatal: /, "") || `exit code ${code}`}`);
+  }
+}
+
+const gitLine = async (folder: string, ...args: string[]) => (await git(folder, ...args)).trimEnd();
+
+export async function repositoryTop(folder: string): Promise<string> {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new CliError(`${folder} is not a folder.`);
+  }
+  const bare = (await gitLine(folder, "rev-parse", "--is-bare-repository")) === "true";
+  return gitLine(folder, "rev-parse", bare ? "--absolute-git-dir" : "--show-toplevel");
+}
+
+async function commitNamed(folder: string, name: string): Promise<string | null> {
+  const asked = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`];
+  return gitLine(folder, ...asked).catch(() => null);
+}
+
+async function requireCommit(folder: string, name: string): Promise<string> {
+  const commit = await commitNamed(folder, name);
+  if (commit) return commit;
+  throw new CliError(
+    name === "HEAD" ? "The repository has no commit yet." : `"${name}" names no commit here.`,
+  );
+}
+
+const emptyTree = (folder: string) => gitLine(folder, "hash-object", "-t", "tree", "--stdin");
+
+/** A shallow clone hides a parent, and its first commit would seem to add every file. */
+async function parentOf(folder: string, commit: string): Promise<string | null> {
+  const [header = ""] = (await git(folder, "cat-file", "commit", commit)).split("\n\n");
+  const parent = /^parent (\w+)$/m.exec(header)?.[1];
+  if (!parent || (await commitNamed(folder, parent))) return parent ?? null;
+  throw new CliError(
+    `The parent of ${commit.slice(0, 7)} is not in this shallow clone. Run \`git fetch --deepen=1\`.`,
+  );
+}
+
+/** Plumbing, so that no setting of the person's changes the text or runs a program. */
+function diffOf(folder: string, base: string, head: string): Promise<string> {
+  return git(folder, "diff-tree", "-r", "--patch", "--find-renames", "--unified=3", base, head);
+}
+
+async function commitsOf(folder: string, range: string): Promise<LocalChange["commits"]> {
+  const format = ["--reverse", "--encoding=UTF-8", "--format=%x00%P%x00%aN%x00%B%x00"];
+  const log = await git(folder, "rev-list", ...format, range, "--");
+  return [...log.matchAll(/commit (\w+)\n\0([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)].map(
+    ([, sha = "", parents = "", author = "", message = ""]) => ({
+      ...{ sha, author, message: message.trim() },
+      parents: parents.split(" ").filter(Boolean).length,
+    }),
+  );
+}
+
+export async function readStaged(folder: string): Promise<LocalChange> {
+  const base = (await commitNamed(folder, "HEAD")) ?? (await emptyTree(folder));
+  const head = await gitLine(folder, "write-tree").catch(() => {
+    throw new CliError("The index cannot be read. Resolve and add any conflicted files first.");
+  });
+  const words = { name: "staged", title: "Staged changes", body: "", author: null };
+  return { folder, ...words, base, head, diff: await diffOf(folder, base, head), commits: [] };
+}
+
+/** A range is read as a pull request is: what HEAD has done since it parted from BASE. */
+export async function readCommits(folder: string, range: string): Promise<LocalChange> {
+  const ends = /^(.*?)\.{2,3}(.*)$/.exec(range);
+  const head = await requireCommit(folder, ends ? ends[2] || "HEAD" : range);
+  const from = ends ? await requireCommit(folder, ends[1] || "HEAD") : await parentOf(folder, head);
+
+  const shared = (other: string) =>
+    gitLine(folder, "merge-base", other, head).catch(() => {
+      throw new CliError(`The ends of ${range} share no history here. Is the clone shallow?`);
+    });
+  const base = from === null ? await emptyTree(folder) : ends ? await shared(from) : from;
+  const [diff, commits] = await Promise.all([
+    diffOf(folder, base, head),
+    commitsOf(folder, from === null ? head : `${from}..${head}`),
+  ]);
+
+  const last = commits.at(-1);
+  if (!last) throw new CliError(`${range} holds no commits. The older end goes first.`);
+  const [subject = "", ...rest] = last.message.split("\n");
+  const words =
+    ends && commits.length > 1
+      ? {
+          name: `${base.slice(0, 7)}..${head.slice(0, 7)}`,
+          title: `${commits.length} commits`,
+          body: commits.map(({ message }) => message).join("\n\n"),
+        }
+      : { name: head.slice(0, 7), title: subject, body: rest.join("\n").trim() };
+  return { folder, ...words, author: last.author, base, head, diff, commits };
+}

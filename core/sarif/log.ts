@@ -1,0 +1,94 @@
+import { explain } from "../admission/reasons.ts";
+import type { PracticeVersion } from "../practices/version.ts";
+import type { Coverage, Outcome, Problem } from "../reviews/observation.ts";
+import type { PracticeEntry, ReviewStatus } from "../reviews/review.ts";
+import { levels, plainMessage, resultOf } from "./results.ts";
+
+export interface ExportedReview {
+  id: string;
+  kind: "review" | "scan";
+  version: string;
+  status: ReviewStatus;
+  stopReason: string | null;
+  practices: PracticeEntry[];
+  unexamined: Coverage["unread"];
+}
+
+export interface ExportedObservations {
+  /** Those with a problem, present or absent. */
+  withProblems: { id: string; practice: string; problems: Problem[]; absentProblems: Problem[] }[];
+  totals: { practice: string; outcome: Outcome; count: number }[];
+}
+
+const kinds: Record<Outcome, string> = {
+  met: "pass",
+  not_met: "fail",
+  does_not_apply: "notApplicable",
+  could_not_determine: "open",
+};
+
+function ruleOf({ practice, versionId, reviewDigest, group, definition }: PracticeVersion): object {
+  const { title, criteria, guidance, severity } = definition;
+  return {
+    id: practice,
+    shortDescription: plainMessage(title),
+    fullDescription: plainMessage(criteria),
+    help: plainMessage(guidance || criteria),
+    defaultConfiguration: { level: levels[severity] },
+    properties: { tags: [group], severity, versionId, reviewDigest },
+  };
+}
+
+function totalsByKind(totals: ExportedObservations["totals"]): Record<string, number> {
+  const sum = (outcome: string) =>
+    totals.reduce((all, one) => all + (one.outcome === outcome ? one.count : 0), 0);
+  return Object.fromEntries(Object.entries(kinds).map(([outcome, kind]) => [kind, sum(outcome)]));
+}
+
+function notificationOf({ practice, reason, detail }: PracticeEntry): object {
+  const { group, sentence } = explain(reason ?? "withheld");
+  return {
+    level: group === "did_not_look" ? "note" : "warning",
+    message: plainMessage(`Not reviewed: ${detail || sentence}`),
+    associatedRule: { id: practice },
+    properties: { reason, group },
+  };
+}
+
+/** One result for each problem. What passed, and what was not reviewed, is only ever counted. */
+export function sarifLog(
+  review: ExportedReview,
+  versions: PracticeVersion[],
+  { withProblems, totals }: ExportedObservations,
+  toolVersion: string,
+): object {
+  const { id, kind, version, status, stopReason, practices, unexamined } = review;
+  const withheld = practices.filter((entry) => entry.status === "withheld");
+  const results = withProblems.flatMap(({ id, practice, problems, absentProblems }) =>
+    [...problems, ...absentProblems].map((problem) => resultOf(problem, practice, id)),
+  );
+  const coverage = {
+    ...totalsByKind(totals),
+    notReviewed: withheld.length,
+    practices: practices.map(({ practice, status, reason }) => ({
+      ...{ practice, status, reason },
+      ...totalsByKind(totals.filter((total) => total.practice === practice)),
+    })),
+    unexamined,
+  };
+
+  const invocation = {
+    executionSuccessful: status === "complete",
+    toolExecutionNotifications: withheld.map(notificationOf),
+  };
+  const run = {
+    tool: { driver: { name: "Assay", version: toolVersion, rules: versions.map(ruleOf) } },
+    automationDetails: { id: `assay/${kind}/${id}` },
+    invocations: [invocation],
+    results,
+    properties: { revisionId: version, status, stopReason, coverage },
+  };
+  const $schema =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+  return { $schema, version: "2.1.0", runs: [run] };
+}

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { clientVerbs } from "./client/verbs.ts";
+import { deployVerbs } from "./deploy/verbs.ts";
 import { serveVerbs } from "./serve/verbs.ts";
 
-export const verbs: ((program: Command) => void)[] = [clientVerbs, serveVerbs];
+export const verbs: ((program: Command) => void)[] = [clientVerbs, deployVerbs, serveVerbs];

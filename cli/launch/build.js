@@ -18,7 +18,7 @@ const buildsFolder = join(root, ".build");
 const keptMs = 86_400_000;
 
 /** @type {Record<string, "text">} */
-export const textLoaders = { ".md": "text", ".css": "text", ".txt": "text" };
+export const textLoaders = { ".md": "text", ".css": "text", ".txt": "text", ".browser.js": "text" };
 
 /** @param {string[]} paths */
 function fingerprint(paths) {

@@ -17,10 +17,12 @@ export async function serve(options: ServeOptions): Promise<void> {
   const { url, admin, firstStart } = server;
   if (firstStart && admin) await makeFirstWorkspace(url, admin.token);
 
+  const link = await server.signInLink();
   if (admin) server.keepAdminToken();
   const lines = [
     `Assay is serving at ${url}`,
     ...(admin?.made ? [`Admin token (shown only now): ${admin.token}`] : []),
+    `Sign in (the link works once): ${link}`,
   ];
   console.log(lines.join("\n"));
 }

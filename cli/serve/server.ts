@@ -4,11 +4,12 @@ import { type Runtime, startRuntime } from "../server/runtime.ts";
 import { newAdminToken } from "../server/secrets.ts";
 import { browserOrigin, isLoopback, publicOrigin, requireFreePort } from "./address.ts";
 import { givenAdminToken } from "./admin-token.ts";
+import { gitHubSettings } from "./settings.ts";
+import { storeSignInLink } from "./sign-in.ts";
 import { dataFolder, ensureSecrets, holdState, writeSecrets } from "./state.ts";
 import { tetherWorkerd } from "./workerd.ts";
 
 const sweepEveryMs = 60_000;
-const passedOn = ["ASSAY_GITHUB_CLIENT_ID", "ASSAY_GITHUB_CLIENT_SECRET", "ASSAY_GITHUB_URL"];
 
 export interface ServeOptions {
   port: number;
@@ -25,6 +26,8 @@ export interface LocalServer {
   /** Known on the first start, and whenever the environment names it. */
   admin: { token: string; made: boolean } | undefined;
   firstStart: boolean;
+  /** A one-time link that signs a browser in as the operator. */
+  signInLink(): Promise<string>;
   /** Makes the admin token last. Until then, a start that fails has cost nobody their token. */
   keepAdminToken(): void;
 }
@@ -52,12 +55,11 @@ export async function startLocalServer(
   const firstStart = stored.ASSAY_ADMIN_TOKEN_HASH === undefined;
   const token = given ?? (firstStart ? newAdminToken() : undefined);
   const secrets = { ...stored, ...(token && { ASSAY_ADMIN_TOKEN_HASH: sha256(token) }) };
-  const settings = passedOn.map((name) => [name, process.env[name]]).filter(([, value]) => value);
 
   tetherWorkerd();
   const runtime = await startRuntime({
     variables: {
-      ...Object.fromEntries(settings),
+      ...gitHubSettings(),
       ...secrets,
       ...(publicUrl && { ASSAY_PUBLIC_URL: publicUrl }),
     },
@@ -68,12 +70,14 @@ export async function startLocalServer(
   });
   keepSweeping(runtime);
 
+  const origin = publicUrl ?? browserOrigin(runtime.url);
   return {
     runtime,
     url: runtime.url,
-    origin: publicUrl ?? browserOrigin(runtime.url),
+    origin,
     admin: token ? { token, made: token !== given } : undefined,
     firstStart,
+    signInLink: () => storeSignInLink(runtime, origin, String(secrets.ASSAY_ADMIN_TOKEN_HASH)),
     keepAdminToken: () => writeSecrets(state, secrets),
   };
 }

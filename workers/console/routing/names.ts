@@ -1,0 +1,47 @@
+import type { Page } from "../../../core/api/page.ts";
+import { apiLimits } from "../../../core/limits/api.ts";
+import type { Actor } from "../../../core/workspaces/access.ts";
+import type { Operation } from "../../api/operation.ts";
+import { listProjects, type ProjectView } from "../../projects/projects.ts";
+import { listMembers } from "../../workspaces/members.ts";
+import type { Choice } from "../ui/inputs.tsx";
+import { sentence } from "../ui/words.ts";
+import type { PageContext } from "./page.ts";
+
+/** Every row of a list that is small by nature: members, projects, connections, models. */
+export async function wholeList<Path, Query, Body, Row>(
+  { call }: PageContext,
+  declared: Operation<Path, Query, Body, Page<Row>>,
+  params?: Record<string, string>,
+): Promise<Row[]> {
+  const rows: Row[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await call(declared, { params, query: { cursor, limit: apiLimits.pageRows } });
+    rows.push(...page.data);
+    cursor = page.next ?? undefined;
+  } while (cursor);
+  return rows;
+}
+
+export function allProjects(context: PageContext): Promise<ProjectView[]> {
+  return wholeList(context, listProjects);
+}
+
+export function projectChoices(projects: ProjectView[], none?: string): Choice[] {
+  const choices = projects.map(({ slug }): Choice => [slug, slug]);
+  return none ? [["", none], ...choices] : choices;
+}
+
+export function slugOf(projects: ProjectView[], id: string | null): string | undefined {
+  return projects.find((project) => project.id === id)?.slug;
+}
+
+/** Records name people by id, so that erasing someone leaves them sound. */
+export async function actorNames(context: PageContext): Promise<(actor: Actor | string) => string> {
+  const names = new Map((await wholeList(context, listMembers)).map(({ id, name }) => [id, name]));
+  return (actor) => {
+    if (typeof actor !== "string" && actor.kind !== "member") return sentence(actor.kind);
+    return names.get(typeof actor === "string" ? actor : actor.id) ?? "A former member";
+  };
+}

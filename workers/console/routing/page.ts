@@ -1,0 +1,101 @@
+import type { Child } from "hono/jsx";
+import type { Role } from "../../../core/workspaces/access.ts";
+import type { RawInput } from "../../api/invoke.ts";
+import type { Operation, Scope } from "../../api/operation.ts";
+import type { BrowserVisit, Seat } from "../../sessions/session.ts";
+import type { Section } from "../ui/sections.ts";
+import type { Fields } from "./fields.ts";
+
+/** What a page shows. The layout draws the rest. */
+export interface View {
+  title: string;
+  body: Child;
+  /** A line or two under the title. */
+  lead?: Child;
+  /** The way back up, as label and address. */
+  crumbs?: [string, string][];
+  actions?: Child;
+  /** Pages beside this one, as label and address. */
+  tabs?: [string, string][];
+  /** Outside a workspace, a page is a small card unless it says otherwise. */
+  wide?: boolean;
+  /** Another origin that a form on this page posts to. */
+  postsTo?: string;
+}
+
+/** How a form ended well. The browser is sent on, so that reloading posts nothing. */
+export interface Done {
+  notice?: string;
+  /** Back to the same page, unless this is set. */
+  to?: string;
+  /** What exists only in this reply, such as a new token. It is shown on the page at once. */
+  reveal?: Child;
+}
+
+type PathNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}`
+  ? Name | PathNames<Rest>
+  : never;
+
+export interface OpenContext<Path = string> extends BrowserVisit {
+  params: Record<PathNames<Path>, string>;
+  /** The address's parameters, without those left empty. */
+  query: Record<string, string>;
+  seats: Seat[];
+}
+
+export interface PageContext<Path = string> extends OpenContext<Path>, Scope {
+  seat: Seat;
+  /** `/w/{workspace}`, which every address in the workspace starts with. */
+  base: string;
+  /** Invokes an operation as the person, with the page's own parameters. A refusal ends the page. */
+  call<P, Query, Body, Reply>(
+    declared: Operation<P, Query, Body, Reply>,
+    raw?: RawInput,
+  ): Promise<Reply>;
+  may(declared: Pick<Operation, "access">): boolean;
+}
+
+export interface Submission {
+  fields: Fields;
+  /** Which of several forms of one name was sent: the id of its row. */
+  id: string;
+}
+
+export interface FormRule<Context, Access> {
+  access: Access;
+  submit(context: Context & Submission): Promise<Done | Response>;
+}
+
+export interface Declaration<Context, Path, Access> {
+  path: Path;
+  access: Access;
+  render(context: Context): Promise<View | Response>;
+  /** A form posts to its own page, which is drawn again around a refusal with what was typed. */
+  forms?: Record<string, FormRule<Context, Access>>;
+}
+
+/** A page in a workspace. Its path follows `/w/{workspace}`. */
+export interface Page<Path = string> extends Declaration<PageContext<Path>, Path, readonly Role[]> {
+  section: Section;
+}
+
+/** A page outside any workspace. It proves its visitor in its own way, or has nothing to hide. */
+export type OpenPage<Path = string> = Declaration<OpenContext<Path>, Path, "public">;
+
+export type AnyPage = Page | OpenPage;
+
+export function page<const Path extends string>(declared: Page<Path>): Page {
+  return declared;
+}
+
+export function openPage<const Path extends string>(declared: OpenPage<Path>): OpenPage {
+  return declared;
+}
+
+export function isOpenPage(declared: AnyPage): declared is OpenPage {
+  return declared.access === "public";
+}
+
+export function pagePath(declared: AnyPage): string {
+  return isOpenPage(declared) ? declared.path : `/w/{workspace}${declared.path}`;
+}

@@ -1,0 +1,63 @@
+import type { Refusal } from "../../../core/api/refusal.ts";
+import { httpStatus } from "../../api/problem.ts";
+import { type Drawing, DrawingContext } from "../ui/drawing.ts";
+import { Layout } from "../ui/layout.tsx";
+import type { View } from "./page.ts";
+
+function headersFor({ postsTo = "" }: View, secure: boolean): Record<string, string> {
+  const policy = [
+    "default-src 'none'",
+    "script-src 'self'",
+    "style-src 'self'",
+    "img-src 'self'",
+    "connect-src 'self'",
+    `form-action 'self' ${postsTo}`.trim(),
+    "frame-ancestors 'none'",
+    "base-uri 'none'",
+  ];
+  return {
+    "content-security-policy": policy.join("; "),
+    "cache-control": "no-store",
+    "cross-origin-opener-policy": "same-origin",
+    "referrer-policy": "same-origin",
+    "x-content-type-options": "nosniff",
+    "x-robots-tag": "noindex",
+    ...(secure && { "strict-transport-security": "max-age=31536000" }),
+  };
+}
+
+export async function respond(view: View, drawing: Drawing, refusal?: Refusal): Promise<Response> {
+  const { http, origin } = drawing.context;
+  const document = await (
+    <DrawingContext.Provider value={drawing}>
+      <Layout view={view} />
+    </DrawingContext.Provider>
+  ).toString();
+
+  const status = refusal ? httpStatus[refusal.refused] : 200;
+  const headers = headersFor(view, origin.startsWith("https:"));
+  return http.html(`<!doctype html>${document}`, status, headers);
+}
+
+const headings: Partial<Record<Refusal["refused"], string>> = {
+  not_found: "Nothing here",
+  forbidden: "Not open to you",
+  gone: "No longer here",
+  unavailable: "Something went wrong",
+};
+
+export function respondRefused(refusal: Refusal, drawing: Drawing): Promise<Response> {
+  const home = "base" in drawing.context ? drawing.context.base : "/";
+  const view = {
+    title: headings[refusal.refused] ?? "That did not work",
+    lead: refusal.detail,
+    body: (
+      <p>
+        <a class="button" href={home}>
+          Go to the start
+        </a>
+      </p>
+    ),
+  };
+  return respond(view, drawing, refusal);
+}

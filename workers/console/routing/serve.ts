@@ -1,0 +1,113 @@
+import type { Context } from "hono";
+import { logFailure } from "../../../adapters/platform/log.ts";
+import { isRefusal, notFound, type Refusal, refuse } from "../../../core/api/refusal.ts";
+import { apiLimits } from "../../../core/limits/api.ts";
+import { readBody } from "../../api/body.ts";
+import { checkAccess } from "../../api/invoke.ts";
+import type { Drawing } from "../ui/drawing.ts";
+import { openContext, pageContext, withFormKey } from "./context.ts";
+import { Fields } from "./fields.ts";
+import { leaveNotice, takeNotice } from "./notice.ts";
+import {
+  type AnyPage,
+  type Declaration,
+  type Done,
+  isOpenPage,
+  type OpenContext,
+  type Page,
+  type Submission,
+} from "./page.ts";
+import { must, orRefusal } from "./refused.ts";
+import { respond, respondRefused } from "./respond.tsx";
+
+/** One page for one visitor, once it is known that they may see it. */
+interface Serving<Held extends OpenContext, Access> {
+  declared: Declaration<Held, string, Access>;
+  drawing: Drawing & { context: Held };
+  /** Checks a form's own rule, and gives the context that it runs in. */
+  admit(access: Access, formKey: string): Held | Refusal;
+}
+
+export function here({ http }: OpenContext): string {
+  const { pathname, search } = new URL(http.req.url);
+  return pathname + search;
+}
+
+/** A fault becomes a refusal too, so that the person gets a page and keeps what they typed. */
+function attempt<Value>(work: Promise<Value>): Promise<Value | Refusal> {
+  return orRefusal(work).catch((error: unknown) => {
+    const failureId = crypto.randomUUID();
+    logFailure("page.failed", error, { failureId });
+    const detail = `Assay could not finish this. Try again. The log names it as ${failureId}.`;
+    return refuse("unavailable", "request_failed", detail);
+  });
+}
+
+async function draw<Held extends OpenContext, Access>(
+  { declared, drawing }: Serving<Held, Access>,
+  extra: Partial<Drawing>,
+): Promise<Response> {
+  const view = await attempt(declared.render(drawing.context));
+  const failed = extra.failure?.refusal;
+  if (isRefusal(view)) return respondRefused(failed ?? view, drawing);
+  if (view instanceof Response) return failed ? respondRefused(failed, drawing) : view;
+
+  const notice = extra.notice ?? takeNotice(drawing.context);
+  return respond(view, { ...drawing, ...extra, notice }, failed);
+}
+
+async function submit<Held extends OpenContext, Access>(
+  { declared: { forms = {} }, admit }: Serving<Held, Access>,
+  name: string,
+  submission: Submission,
+): Promise<Done | Response> {
+  const form = must((Object.hasOwn(forms, name) && forms[name]) || notFound("form", name));
+  const context = must(admit(form.access, submission.fields.text("_key")));
+  return form.submit({ ...context, ...submission });
+}
+
+async function serve<Held extends OpenContext, Access>(
+  serving: Serving<Held, Access>,
+): Promise<Response> {
+  const { context } = serving.drawing;
+  const { http } = context;
+  if (http.req.method !== "POST") return draw(serving, {});
+
+  const bytes = await readBody(http.req.raw, apiLimits.bodyBytes);
+  if (isRefusal(bytes)) return respondRefused(bytes, serving.drawing);
+  const fields = new Fields(new URLSearchParams(new TextDecoder().decode(bytes)));
+  const [form, id] = [fields.text("_form"), fields.text("_id")];
+
+  const done = await attempt(submit(serving, form, { fields, id }));
+  if (done instanceof Response) return done;
+  if (isRefusal(done)) return draw(serving, { failure: { form, id, fields, refusal: done } });
+  if (done.reveal) return draw(serving, done);
+
+  if (done.notice) leaveNotice(context, done.notice);
+  return http.redirect(done.to ?? here(context), 303);
+}
+
+async function serveInWorkspace(declared: Page, open: OpenContext): Promise<Response> {
+  if (open.seats.length === 0) {
+    return open.http.redirect(`/sign-in?next=${encodeURIComponent(here(open))}`, 303);
+  }
+  const context = await pageContext(open);
+  if (isRefusal(context)) return respondRefused(context, { context: open });
+
+  const drawing = { context, section: declared.section };
+  const closed = checkAccess(declared, context);
+  if (closed) {
+    return respondRefused({ ...closed, detail: "Your role does not reach this page." }, drawing);
+  }
+  return serve({
+    declared,
+    drawing,
+    admit: (access, key) => checkAccess({ access }, context) ?? withFormKey(context, key),
+  });
+}
+
+export async function servePage(declared: AnyPage, http: Context): Promise<Response> {
+  const context = await openContext(http);
+  if (!isOpenPage(declared)) return serveInWorkspace(declared, context);
+  return serve({ declared, drawing: { context }, admit: () => context });
+}

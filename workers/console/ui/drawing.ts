@@ -1,0 +1,34 @@
+import { type Child, createContext, useContext } from "hono/jsx";
+import type { Refusal } from "../../../core/api/refusal.ts";
+import type { Fields } from "../routing/fields.ts";
+import type { OpenContext, PageContext } from "../routing/page.ts";
+import type { Section } from "./sections.ts";
+
+export interface Failure {
+  form: string;
+  id: string;
+  fields: Fields;
+  refusal: Refusal;
+}
+
+/** What every part of a page may need to know about the request that it is drawn for. */
+export interface Drawing {
+  context: OpenContext | PageContext;
+  section?: Section;
+  notice?: string;
+  reveal?: Child;
+  failure?: Failure;
+}
+
+export const DrawingContext = createContext<Drawing | null>(null);
+
+export function useDrawing(): Drawing {
+  const drawing = useContext(DrawingContext);
+  if (!drawing) throw new Error("drawn outside a page");
+  return drawing;
+}
+
+/** For parts that only pages in a workspace use. */
+export function usePage(): PageContext {
+  return useDrawing().context as PageContext;
+}

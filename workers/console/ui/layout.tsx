@@ -1,0 +1,97 @@
+import { assetUrl } from "../assets.ts";
+import type { View } from "../routing/page.ts";
+import { useDrawing } from "./drawing.ts";
+import { Mark } from "./icons.tsx";
+import { Navigation } from "./navigation.tsx";
+
+function Tabs({ tabs }: { tabs: [string, string][] }) {
+  const { path } = useDrawing().context.http.req;
+  return (
+    <nav class="tabs" aria-label="Pages in this section">
+      {tabs.map(([label, href]) => (
+        <a href={href} aria-current={href === path ? "page" : undefined}>
+          {label}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+function Heading({ view: { title, lead, crumbs, actions, tabs } }: { view: View }) {
+  return (
+    <div class="heading">
+      {crumbs && (
+        <nav class="crumbs" aria-label="The way back">
+          {crumbs.map(([label, href]) => (
+            <a href={href}>{label}</a>
+          ))}
+        </nav>
+      )}
+      <div class="spread">
+        <div>
+          <h1>{title}</h1>
+          {lead && <div class="lead">{lead}</div>}
+        </div>
+        {actions && <div class="row actions">{actions}</div>}
+      </div>
+      {tabs && tabs.length > 1 && <Tabs tabs={tabs} />}
+    </div>
+  );
+}
+
+function Messages() {
+  const { notice, failure, reveal } = useDrawing();
+  return (
+    <>
+      {failure && (
+        <p id="refusal" class="note bad" role="alert">
+          {failure.refusal.detail}
+        </p>
+      )}
+      {notice && (
+        <p class="note good" role="status">
+          {notice}
+        </p>
+      )}
+      {reveal && <div class="note stack tight reveal">{reveal}</div>}
+    </>
+  );
+}
+
+export function Layout({ view }: { view: View }) {
+  const { context, section } = useDrawing();
+  const inside = "workspace" in context;
+  return (
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <title>{`${view.title} · Assay`}</title>
+        <link rel="icon" href={assetUrl("icon.svg")} />
+        <link rel="stylesheet" href={assetUrl("console.css")} />
+        <script type="module" src={assetUrl("console.js")} />
+      </head>
+      <body class={inside ? "inside" : view.wide ? "open" : "open small"} data-section={section}>
+        <a class="skip" href="#main">
+          Skip to the content
+        </a>
+        {inside ? (
+          <Navigation context={context} current={section} />
+        ) : (
+          <header>
+            <a class="brand" href="/">
+              <Mark /> Assay
+            </a>
+          </header>
+        )}
+        <main id="main" class="stack">
+          <Messages />
+          <div id="view" class="stack">
+            <Heading view={view} />
+            {view.body}
+          </div>
+        </main>
+      </body>
+    </html>
+  );
+}

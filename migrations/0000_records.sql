@@ -339,6 +339,19 @@ CREATE INDEX `items_listing` ON `items` (`workspace_id`,`created_at`,`id`);--> s
 CREATE INDEX `items_by_kind` ON `items` (`workspace_id`,`kind`,`created_at`,`id`);--> statement-breakpoint
 CREATE INDEX `items_by_project` ON `items` (`project_id`,`created_at`,`id`);--> statement-breakpoint
 CREATE INDEX `items_due` ON `items` (`due_at`) WHERE due_at is not null;--> statement-breakpoint
+CREATE TABLE `handoffs` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`requirement_id` text NOT NULL,
+	`payload` text NOT NULL,
+	`created_by` text NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`requirement_id`) REFERENCES `requirements`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `handoffs_listing` ON `handoffs` (`requirement_id`,`id`);--> statement-breakpoint
+CREATE INDEX `handoffs_workspace` ON `handoffs` (`workspace_id`);--> statement-breakpoint
 CREATE TABLE `catalogue_versions` (
 	`id` text PRIMARY KEY NOT NULL,
 	`practice` text NOT NULL,
@@ -584,6 +597,25 @@ CREATE TABLE `reviews` (
 CREATE INDEX `reviews_listing` ON `reviews` (`workspace_id`,`id`);--> statement-breakpoint
 CREATE INDEX `reviews_by_item` ON `reviews` (`item_id`,`id`);--> statement-breakpoint
 CREATE INDEX `reviews_by_status` ON `reviews` (`workspace_id`,`status`,`id`);--> statement-breakpoint
+CREATE TABLE `runners` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`project_id` text NOT NULL,
+	`name` text NOT NULL,
+	`kinds` text NOT NULL,
+	`context_bytes` integer,
+	`cost_class` text NOT NULL,
+	`presence` text NOT NULL,
+	`declared_at` integer NOT NULL,
+	`expires_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `runners_listing` ON `runners` (`workspace_id`,`declared_at`,`id`);--> statement-breakpoint
+CREATE INDEX `runners_by_project` ON `runners` (`project_id`,`declared_at`,`id`);--> statement-breakpoint
+CREATE INDEX `runners_standing` ON `runners` (`declared_at`) WHERE presence = 'standing';--> statement-breakpoint
+CREATE INDEX `runners_expiry` ON `runners` (`expires_at`);--> statement-breakpoint
 CREATE TABLE `passkeys` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text,

@@ -88,3 +88,8 @@ BEGIN
   UPDATE requirement_counts SET count = count - 1, declared_tokens = declared_tokens - old.declared_tokens
   WHERE project_id = old.project_id AND state = old.state;
 END;
+--> statement-breakpoint
+CREATE TRIGGER handoffs_never_change BEFORE UPDATE ON handoffs
+BEGIN
+  SELECT RAISE(ABORT, 'immutable_record');
+END;

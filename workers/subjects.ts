@@ -1,20 +1,28 @@
 import type { Subject } from "./api/operation.ts";
+import { attemptsSubject } from "./attempts/index.ts";
 import { checkoutsSubject } from "./checkouts/index.ts";
 import { connectionsSubject } from "./connections/index.ts";
 import { consoleSubject } from "./console/index.ts";
 import { deliveriesSubject } from "./deliveries/index.ts";
+import { packetsSubject } from "./packets/index.ts";
 import { practicesSubject } from "./practices/index.ts";
 import { projectsSubject } from "./projects/index.ts";
+import { requirementsSubject } from "./requirements/index.ts";
+import { runnersSubject } from "./runners/index.ts";
 import { sessionsSubject } from "./sessions/index.ts";
 import { workspacesSubject } from "./workspaces/index.ts";
 
 export const subjects: Subject[] = [
+  attemptsSubject,
   checkoutsSubject,
   connectionsSubject,
   consoleSubject,
   deliveriesSubject,
+  packetsSubject,
   practicesSubject,
   projectsSubject,
+  requirementsSubject,
+  runnersSubject,
   sessionsSubject,
   workspacesSubject,
 ];

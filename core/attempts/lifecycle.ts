@@ -1,4 +1,4 @@
-import type { EventData, Usage } from "../requirements/events.ts";
+import type { EventData, RequirementEvent, Usage } from "../requirements/events.ts";
 import type { Requirement } from "../requirements/requirement.ts";
 import { referenceOf } from "../requirements/words.ts";
 import type { Attempt, Change, FailureCategory } from "./attempt.ts";
@@ -67,4 +67,20 @@ export function withUsage(attempt: Attempt, { tokens = 0, spendUsd }: Usage): At
     declaredSpendUsd:
       spendUsd === undefined ? declaredSpendUsd : Math.max(declaredSpendUsd ?? 0, spendUsd),
   };
+}
+
+/** The attempts that an event made or changed, as it leaves them. */
+export function attemptsChanged(
+  before: Requirement,
+  after: Requirement,
+  event: RequirementEvent,
+): Attempt[] {
+  if (event.name === "attempt_dropped") {
+    const ending = { reason: "dropped" as const, text: event.reason };
+    const dropped = before.queued.filter(({ id }) => id === event.attemptId);
+    return dropped.map((attempt) => endedAttempt(attempt, ending, after.updatedAt));
+  }
+  const unchanged = [before.attempt, ...before.queued];
+  const all = after.attempt ? [after.attempt, ...after.queued] : after.queued;
+  return all.filter((attempt) => !unchanged.includes(attempt));
 }

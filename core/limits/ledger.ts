@@ -15,6 +15,10 @@ export const ledgerLimits = {
   scopeKeySegments: 16,
   /** Markdown files in one import. */
   importedFiles: 200,
+  /** One import, all its files together. */
+  importBytes: 1024 * 1024,
+  /** Requirements in one page of the ledger export. */
+  exportedRows: 25,
   /** Steps in the task list of a requirement's body. */
   steps: 500,
   /** Pieces of context attached to one requirement. */
@@ -22,7 +26,7 @@ export const ledgerLimits = {
   /** One piece of context. */
   contextBytes: 256 * 1024,
   /** The largest budget that a packet can be given. */
-  packetBytes: 512 * 1024,
+  packetBytes: 256 * 1024,
   /** A checkpoint's proof. */
   proofCharacters: 65_536,
   /** Claims in one attempt's report. */

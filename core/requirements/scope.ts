@@ -10,6 +10,7 @@ function segmentsOf(key: string): string[] {
 function canonical(key: string): string {
   return segmentsOf(
     key
+      .trim()
       .normalize()
       .toLowerCase()
       .replace(/\/\*+$/, ""),

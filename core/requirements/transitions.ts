@@ -22,7 +22,7 @@ export const transitions: Record<EventName, Transition> = {
   context_attached: { move: "attach_context", from: open },
   context_removed: { move: "remove_context", from: open },
   attempt_queued: { from: open },
-  attempt_dropped: { from: open },
+  attempt_dropped: { from: requirementState.options },
   attempt_started: { move: "claim", from: ["approved"], to: "building" },
   lease_renewed: { move: "heartbeat", from: ["building"] },
   checkpointed: { move: "checkpoint", from: ["building"] },

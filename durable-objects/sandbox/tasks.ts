@@ -1,3 +1,4 @@
 import type { TaskHandler } from "./handler.ts";
+import { runnersTasks } from "./runners/tasks.ts";
 
-export const taskHandlers: TaskHandler[] = [];
+export const taskHandlers: TaskHandler[] = [...runnersTasks];

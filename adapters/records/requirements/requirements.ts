@@ -1,9 +1,10 @@
-import { and, eq, or, type SQL } from "drizzle-orm";
+import { and, eq, or, type SQL, sql } from "drizzle-orm";
+import { inDependencyOrder } from "../../../core/requirements/graph.ts";
 import type { Requirement } from "../../../core/requirements/requirement.ts";
-import { numberIn } from "../../../core/requirements/words.ts";
-import type { Database } from "../database.ts";
+import { numberIn, referenceOf } from "../../../core/requirements/words.ts";
+import { among, type Database } from "../database.ts";
 import { items } from "../items/tables.ts";
-import { type RequirementRow, requirements } from "./tables.ts";
+import { type RequirementRow, requirementNumbers, requirements } from "./tables.ts";
 
 /** A requirement's item state. `witness` belongs to the part that keeps its evidence and door. */
 export interface RequirementItem<Witness = unknown> {
@@ -51,4 +52,57 @@ export function findRequirement(
       ? or(inProject(eq(requirements.id, name)), inProject(eq(requirements.key, name)))
       : inProject(eq(requirements.number, number));
   return db.select().from(requirements).where(named).get();
+}
+
+export async function loadDependencies(
+  db: Database,
+  { words }: Requirement,
+): Promise<Requirement[]> {
+  if (words.dependencies.length === 0) return [];
+  const found = await loadRequirements(db, among(requirements.id, words.dependencies));
+  return found.map(({ requirement }) => requirement);
+}
+
+/** One atomic step of the project's counter. A number whose requirement never commits is skipped. */
+export async function takeNumber(
+  db: Database,
+  workspaceId: string,
+  projectId: string,
+): Promise<number> {
+  const set = { last: sql`${requirementNumbers.last} + 1` };
+  const taken = await db
+    .insert(requirementNumbers)
+    .values({ workspaceId, projectId, last: 1 })
+    .onConflictDoUpdate({ target: requirementNumbers.projectId, set })
+    .returning()
+    .get();
+  return taken.last;
+}
+
+/**
+ * A cycle that the requirement's dependencies lead into. Dependencies change only in a draft, so
+ * whichever change closes a cycle is followed by an approval that sees all of it.
+ */
+export async function dependencyCycle(
+  db: Database,
+  { id, words }: Requirement,
+): Promise<string[] | null> {
+  if (words.dependencies.length === 0) return null;
+
+  const edges = await db.all<{ from: number; to: number }>(sql`
+    with recursive reached(id) as (
+      values (${id}) union
+      select depends_on_id from reached
+      join dependencies on dependencies.requirement_id = reached.id
+      join requirements on requirements.id = depends_on_id and requirements.state <> 'verified'
+    )
+    select dependent.number as "from", needed.number as "to" from reached
+    join dependencies on dependencies.requirement_id = reached.id
+    join requirements as dependent on dependent.id = reached.id
+    join requirements as needed on needed.id = depends_on_id`);
+  const needs = [...Map.groupBy(edges, ({ from }) => from)];
+  const sorted = inDependencyOrder(
+    new Map(needs.map(([from, all]) => [from, all.map(({ to }) => to)])),
+  );
+  return "cycle" in sorted ? sorted.cycle.map(referenceOf) : null;
 }

@@ -1,0 +1,20 @@
+import type { Refusal } from "../../core/api/refusal.ts";
+import { buildPacket, type Packet, type PacketOrder } from "../../core/packets/packet.ts";
+import type { Requirement } from "../../core/requirements/requirement.ts";
+import { getBlob } from "../blobs/blobs.ts";
+import type { Env } from "../platform/bindings.ts";
+
+/** A requirement's packet, with its context read from R2. It writes nothing. */
+export function hydrate(
+  env: Env,
+  workspaceId: string,
+  requirement: Requirement,
+  order: Omit<PacketOrder, "read">,
+): Promise<Packet | Refusal> {
+  return buildPacket(requirement, {
+    ...order,
+    async read(digest) {
+      return (await getBlob(env, { workspaceId, shelf: "context", digest }))?.text() ?? null;
+    },
+  });
+}

@@ -1,0 +1,3 @@
+import { requirementItem } from "./item.ts";
+
+export const requirementsKind = requirementItem({ initial: () => null, commands: {} });

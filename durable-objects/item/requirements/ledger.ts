@@ -1,0 +1,92 @@
+import { type Place, projectEvent } from "../../../adapters/records/requirements/projection.ts";
+import type { RequirementItem } from "../../../adapters/records/requirements/requirements.ts";
+import { isRefusal, type Refusal } from "../../../core/api/refusal.ts";
+import type { RequirementEvent } from "../../../core/requirements/events.ts";
+import { evolve } from "../../../core/requirements/machine.ts";
+import type { Requirement } from "../../../core/requirements/requirement.ts";
+import { referenceOf } from "../../../core/requirements/words.ts";
+import type { Actor } from "../../../core/workspaces/access.ts";
+import type { Turn } from "../shell/kind.ts";
+import { followUp, precondition } from "./consequences.ts";
+import type { RequirementPart, RequirementTurn } from "./part.ts";
+import { arrive } from "./queue.ts";
+
+/** `requirement` is null until `create`. */
+export interface LedgerState<Witness = unknown>
+  extends Omit<RequirementItem<Witness>, "requirement"> {
+  requirement: Requirement | null;
+}
+
+export function placeOf({ db, item }: Turn<unknown>): Place {
+  return { db, workspaceId: item.workspaceId, itemId: item.id };
+}
+
+export function describeRequirement(
+  turn: Turn<unknown>,
+  { number, words, issue }: Requirement,
+): void {
+  turn.describe({ title: `${referenceOf(number)}: ${words.title}`, url: issue?.url ?? null });
+}
+
+async function apply<Witness>(
+  turn: RequirementTurn<Witness>,
+  part: RequirementPart<Witness>,
+  store: (after: Requirement) => void,
+  event: RequirementEvent,
+  actor: Actor | undefined,
+): Promise<Refusal | null> {
+  const before = turn.requirement;
+  if (event.name === "settled" && before.settled) return null;
+
+  const after = evolve(before, event, { at: turn.now, by: actor?.id ?? null });
+  if (isRefusal(after)) return after;
+  const refusal = await precondition(turn, event);
+  if (refusal) return refusal;
+
+  const { name, ...data } = event;
+  store(after);
+  turn.log(name, data, actor);
+  turn.write(...projectEvent(placeOf(turn), before, after, event));
+  describeRequirement(turn, after);
+
+  await part.onChange?.(turn, { event, before });
+  await followUp(turn, { event, before }, after);
+  return null;
+}
+
+/** The shell's turn, seen as the ledger's commands and its part see it. Null before `create`. */
+export function requirementTurn<Witness>(
+  turn: Turn<LedgerState<Witness>>,
+  part: RequirementPart<Witness>,
+): RequirementTurn<Witness> | null {
+  const { env, db, item, now, local, state } = turn;
+  if (!state.requirement) return null;
+
+  let requirement = state.requirement;
+  const store = (after: Requirement): void => {
+    requirement = after;
+    state.requirement = after;
+  };
+  const opened: RequirementTurn<Witness> = {
+    ...{ env, db, item, now, local },
+    get state() {
+      return state.witness;
+    },
+    set state(witness) {
+      state.witness = witness;
+    },
+    get requirement() {
+      return requirement;
+    },
+    write: turn.write.bind(turn),
+    log: turn.log.bind(turn),
+    describe: turn.describe.bind(turn),
+    tell: turn.tell.bind(turn),
+    dispatch: turn.dispatch.bind(turn),
+    broadcast: turn.broadcast.bind(turn),
+    refuseOn: turn.refuseOn.bind(turn),
+    apply: (event, actor) => apply(opened, part, store, event, actor),
+    arrive: (change, actor) => arrive(opened, change, actor),
+  };
+  return opened;
+}

@@ -1,0 +1,159 @@
+import { and, eq } from "drizzle-orm";
+import * as z from "zod";
+import { itemEvents } from "../../adapters/records/items/tables.ts";
+import { readPage } from "../../adapters/records/paging.ts";
+import { roomFor } from "../../adapters/records/requirements/room.ts";
+import { requirements } from "../../adapters/records/requirements/tables.ts";
+import {
+  mapPage,
+  type Page,
+  type PageQuery,
+  pageOf,
+  pageQuery,
+  writeCursor,
+} from "../../core/api/page.ts";
+import { isRefusal } from "../../core/api/refusal.ts";
+import { iso, timestamp } from "../../core/api/shapes.ts";
+import { ownObstacles } from "../../core/requirements/readiness.ts";
+import {
+  type Requirement,
+  requirementState,
+  station,
+  stationOf,
+} from "../../core/requirements/requirement.ts";
+import {
+  requirementSummary,
+  requirementView,
+  summariseRequirement,
+  viewRequirement,
+} from "../../core/requirements/views.ts";
+import { type Reason, reason } from "../../core/runners/routing.ts";
+import { actor, authors } from "../../core/workspaces/access.ts";
+import { operation, type Scope } from "../api/operation.ts";
+import { routesOf } from "../runners/routing.ts";
+import { projectFilter, reachRequirement } from "./reach.ts";
+
+async function whyWaiting(scope: Scope, requirement: Requirement): Promise<Reason[]> {
+  const own = ownObstacles(requirement);
+  if (requirement.state !== "approved") return own;
+
+  const [room, routes] = await Promise.all([
+    roomFor(scope.db, requirement),
+    routesOf(scope, requirement),
+  ]);
+  const live = routes.filter(({ reasons }) => reasons[0]?.code !== "profile_expired");
+  const declared = live.filter(({ runner }) => runner !== null);
+  const deciding = declared.length > 0 ? declared : live;
+  const against = deciding.map(
+    ({ runner, reasons }) => `${runner ?? "undeclared"}: ${reasons[0]?.detail}`,
+  );
+  const unrouted = deciding.some(({ eligible }) => eligible)
+    ? []
+    : [{ code: "no_eligible_runner", detail: `No runner can take it. ${against.join(" ")}` }];
+  return [...own, ...room.obstacles, ...unrouted];
+}
+
+export const getRequirement = operation({
+  name: "getRequirement",
+  method: "GET",
+  path: "/requirements/{requirement}",
+  summary: "Read a requirement, with why it is not being handed out",
+  access: [...authors, "runner"],
+  reply: requirementView.extend({
+    waiting: z.array(reason).describe("Empty when the next claim could take it."),
+  }),
+  async run(context) {
+    const found = await reachRequirement(context, context.params.requirement);
+    if (isRefusal(found)) return found;
+
+    const { requirement } = found;
+    return { ...viewRequirement(requirement), waiting: await whyWaiting(context, requirement) };
+  },
+});
+
+export const listRequirements = operation({
+  name: "listRequirements",
+  method: "GET",
+  path: "/requirements",
+  summary: "List requirements, newest first",
+  access: [...authors, "runner"],
+  query: pageQuery.extend({
+    project: z.string().optional(),
+    state: requirementState.optional(),
+    station: station.optional(),
+  }),
+  reply: pageOf(requirementSummary),
+  async run(context) {
+    const { db, workspace, query } = context;
+    const projectId = await projectFilter(context, query.project);
+    if (isRefusal(projectId)) return projectId;
+
+    const states = requirementState.options.filter(
+      (state) =>
+        (query.state ?? state) === state &&
+        (query.station ?? stationOf[state]) === stationOf[state],
+    );
+    const within = projectId
+      ? eq(requirements.projectId, projectId)
+      : eq(requirements.workspaceId, workspace.id);
+    const filters =
+      query.state || query.station
+        ? states.map((state) => eq(requirements.state, state))
+        : [undefined];
+    const pages = await Promise.all(
+      filters.map((filter) =>
+        readPage(db, requirements, { where: and(within, filter), by: ["createdAt", "id"] }, query),
+      ),
+    );
+    return mapPage(merged(pages, query), summariseRequirement);
+  },
+});
+
+/** An index gives one state in order. A station of two states is read as two pages, and merged. */
+function merged<Row extends { createdAt: number; id: string }>(
+  pages: Page<Row>[],
+  { limit }: PageQuery,
+): Page<Row> {
+  const rows = pages
+    .flatMap(({ data }) => data)
+    .sort((a, b) => b.createdAt - a.createdAt || (a.id < b.id ? 1 : -1));
+  const data = rows.slice(0, limit);
+  const last = rows.length > limit || pages.some(({ next }) => next) ? data.at(-1) : undefined;
+  return { data, next: last ? writeCursor([last.createdAt, last.id]) : null };
+}
+
+export const eventView = z.object({
+  sequence: z.int(),
+  name: z.string(),
+  data: z.unknown(),
+  actor: actor.nullable(),
+  createdAt: timestamp,
+});
+
+export function viewEvent(event: typeof itemEvents.$inferSelect): z.infer<typeof eventView> {
+  const { sequence, name, data, createdAt } = event;
+  return { sequence, name, data, actor: event.actor, createdAt: iso(createdAt) };
+}
+
+export const listRequirementEvents = operation({
+  name: "listRequirementEvents",
+  method: "GET",
+  path: "/requirements/{requirement}/events",
+  summary: "Read a requirement's event log, oldest first",
+  access: authors,
+  query: pageQuery,
+  reply: pageOf(eventView),
+  async run(context) {
+    const found = await reachRequirement(context, context.params.requirement);
+    if (isRefusal(found)) return found;
+
+    const listing = { where: eq(itemEvents.itemId, found.row.itemId), by: ["sequence" as const] };
+    const page = await readPage(
+      context.db,
+      itemEvents,
+      { ...listing, oldestFirst: true },
+      context.query,
+    );
+    return mapPage(page, viewEvent);
+  },
+});

@@ -16,3 +16,6 @@ export interface ForgeAdapter {
   ): Throwing<AuthoringForge & RepositorySetup>;
   webhooks(secret: string, own: OwnIdentity): WebhookReader;
 }
+
+/** Some of a forge's methods, as one file of an adapter writes them. */
+export type Part<Names extends keyof AuthoringForge> = Throwing<Pick<AuthoringForge, Names>>;

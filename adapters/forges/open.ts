@@ -3,12 +3,14 @@ import type { AuthoringForge } from "../../core/forges/forge.ts";
 import type { ForgeHost, RepositorySetup } from "../../core/forges/setup.ts";
 import type { WebhookReader } from "../../core/forges/webhooks.ts";
 import type { ForgeAdapter } from "./adapter.ts";
+import { gitea } from "./gitea/index.ts";
 import { github } from "./github/index.ts";
+import { gitlab } from "./gitlab/index.ts";
 import type { ClientOptions } from "./http/client.ts";
 import { answering } from "./http/errors.ts";
 import type { OwnIdentity } from "./webhooks/reader.ts";
 
-const adapters = { github } as Record<ForgeName, ForgeAdapter>;
+const adapters: Record<ForgeName, ForgeAdapter> = { github, gitlab, gitea };
 
 /** One repository, from plain credentials. It makes no request until it is asked something. */
 export function openForge(

@@ -6,6 +6,8 @@ import type { WorkRecord } from "../../core/work/record.ts";
 
 export const id = z.union([z.number(), z.string().min(1)]).transform(String);
 
+export const commitId = z.string().regex(/^[0-9a-f]{7,64}$/, "is not a commit's id");
+
 /** Text that a forge may leave out or send as null. */
 export const text = z
   .string()

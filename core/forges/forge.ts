@@ -20,7 +20,7 @@ export interface WorkQuery {
 }
 
 export interface WorkPage {
-  /** Most recently changed first. */
+  /** Most recently changed first, except that Gitea lists issues by age. */
   records: WorkRecord[];
   nextPage: number | null;
 }

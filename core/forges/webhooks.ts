@@ -47,7 +47,7 @@ export const deliveryOutcome = z.enum([
 export type DeliveryOutcome = z.infer<typeof deliveryOutcome>;
 
 export type Reading =
-  | { outcome: "events"; repository: { id: string; path: string }; events: AddressedEvent[] }
+  | { outcome: "events"; repository: { id: string; path: string | null }; events: AddressedEvent[] }
   | { outcome: "changes"; changes: ConnectionChange[] }
   | { outcome: "unused"; reason: UnusedReason };
 

@@ -7,9 +7,9 @@ import {
   type ForgeCheck,
   sortChecks,
 } from "../../../core/forges/checks.ts";
+import type { Part } from "../adapter.ts";
 import { type ForgeClient, type Query, segment } from "../http/client.ts";
 import { id, listOf, optionalText } from "../shapes.ts";
-import type { Part } from "./work.ts";
 
 const conclusions: Record<string, CheckState> = {
   success: "passed",

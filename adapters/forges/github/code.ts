@@ -1,10 +1,10 @@
 import * as z from "zod";
 import type { ChangedFile } from "../../../core/forges/code.ts";
+import type { Part } from "../adapter.ts";
 import { type ForgeClient, segment, segments } from "../http/client.ts";
-import { failedAs } from "../http/errors.ts";
+import { missingFileAsNull } from "../http/errors.ts";
 import { listOf, optionalText, patchAllowance } from "../shapes.ts";
 import { commit } from "./shapes.ts";
-import type { Part } from "./work.ts";
 
 /** Where GitHub ends these lists, without saying that it has. */
 const listedAtMost = { pullFiles: 3000, pullCommits: 250, comparedFiles: 300 };
@@ -48,13 +48,6 @@ const comparison = z.object({
   merge_base_commit: z.object({ sha: z.string() }),
   files: listOf(changedFile),
 });
-
-/** For `catch`: a missing file is null, but a missing commit or repository is still a failure. */
-export function missingFileAsNull(error: unknown): null {
-  const elsewhere = /No commit found|(Commit|Project) Not Found/i;
-  if (failedAs(error, "not_found") && !elsewhere.test(error.message)) return null;
-  throw error;
-}
 
 export function githubCode(
   api: ForgeClient,

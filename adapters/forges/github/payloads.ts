@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { WorkChangeName } from "../../../core/work/record.ts";
-import { id, optionalText } from "../shapes.ts";
+import { commitId, id, optionalText } from "../shapes.ts";
 import { checkChanged, commented, unused, workChanged } from "../webhooks/events.ts";
 import { type EventReader, reading } from "../webhooks/reader.ts";
 import { commentFields, issue, issueRecord, pull, pullRecord, user } from "./shapes.ts";
@@ -13,8 +13,6 @@ export const repository = z
     source: { id: found.id, path: found.full_name },
     isPrivate: found.private ?? false,
   }));
-
-export const commitId = z.string().regex(/^[0-9a-f]{7,64}$/, "is not a commit's id");
 
 export const pullPayload = z.object({ repository, pull_request: pull, before: optionalText });
 

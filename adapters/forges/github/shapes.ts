@@ -63,6 +63,7 @@ export const pull = z.object({
   merged_at: z.string().nullish(),
   merged_by: optionalUser,
   merge_commit_sha: optionalText,
+  merge_base: optionalText,
   head: branch,
   base: branch,
 });
@@ -113,7 +114,8 @@ export function pullRecord(work: Pull): WorkRecord {
     trusted: record.trusted || (unranked && !fork),
     merger: work.merged_by,
     head: head.sha,
-    base: base.sha,
+    // Gitea's `base.sha` follows the branch, even past the merge.
+    base: work.merge_base ?? base.sha,
     headRef: head.ref,
     baseRef: base.ref,
     fork,

@@ -1,13 +1,12 @@
 import * as z from "zod";
 import { type Comments, markerPrefix } from "../../../core/forges/comments.ts";
-import type { AuthoringForge, WorkPage, WorkQuery } from "../../../core/forges/forge.ts";
+import type { WorkPage, WorkQuery } from "../../../core/forges/forge.ts";
+import type { Part } from "../adapter.ts";
 import { type Listed, type Query, segment } from "../http/client.ts";
-import { absentAsNull, fail, type Throwing } from "../http/errors.ts";
+import { absentAsNull, fail } from "../http/errors.ts";
 import { optionalText, workPage } from "../shapes.ts";
 import type { Place } from "./place.ts";
 import { comment, issue, issueRecord, pull, pullRecord, review, reviewRecord } from "./shapes.ts";
-
-export type Part<Names extends keyof AuthoringForge> = Throwing<Pick<AuthoringForge, Names>>;
 
 /** GitHub wants a body on a review, and this one makes its webhook an echo. */
 export const notesBody = `${markerPrefix}notes -->`;

@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import { parseInput, parseJson } from "../../../core/api/parse.ts";
 import { isRefusal } from "../../../core/api/refusal.ts";
+import type { ForgeAccess } from "../../../core/forges/access.ts";
 import type { Download } from "../../../core/forges/code.ts";
 import { forgeLimits } from "../../../core/limits/forges.ts";
 import { Patience } from "./bodies.ts";
@@ -40,6 +41,12 @@ interface Exchange {
   label: string;
   response: Response;
   patience: Patience;
+}
+
+interface Paged<Value> {
+  value: Value;
+  next: Query | null;
+  headers: Headers;
 }
 
 export interface Listed<Row> {
@@ -84,11 +91,7 @@ export class ForgeClient {
     return (await this.page(shape, path, query)).value;
   }
 
-  async page<Value>(
-    shape: z.ZodType<Value>,
-    path: string,
-    query?: Query,
-  ): Promise<{ value: Value; next: Query | null; headers: Headers }> {
+  async page<Value>(shape: z.ZodType<Value>, path: string, query?: Query): Promise<Paged<Value>> {
     const exchange = await this.#send({ method: "GET", path, query });
     const { headers } = exchange.response;
     return { value: await this.#read(shape, exchange), next: nextQuery(headers), headers };
@@ -99,12 +102,15 @@ export class ForgeClient {
     const rows: Row[] = [];
     let next: Query | null = {};
     for (let pages = 0; next && pages < forgeLimits.pages; pages++) {
-      const page: { value: Row[]; next: Query | null } = await this.page(shape, path, {
+      const page: Paged<Row[]> = await this.page(shape, path, {
         ...{ per_page: 100, ...query },
         ...next,
       });
       rows.push(...page.value);
-      next = page.next;
+      // Some of Gitea's lists give a total and no link.
+      const short =
+        page.value.length > 0 && Number(page.headers.get("x-total-count")) > rows.length;
+      next = page.next ?? (short ? { page: pages + 2 } : null);
     }
     return { rows, complete: next === null };
   }
@@ -225,4 +231,8 @@ export class ForgeClient {
     }
     return fail("refused", `${label} is redirected more than ${forgeLimits.redirects} times.`);
   }
+}
+
+export function tokenClient({ apiUrl, token }: ForgeAccess, options: ClientOptions): ForgeClient {
+  return new ForgeClient({ ...options, apiUrl, token: async () => token });
 }

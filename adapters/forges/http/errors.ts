@@ -29,6 +29,13 @@ export function absentAsNull(error: unknown): null {
   throw error;
 }
 
+/** For `catch`: a missing file is null, but a missing commit or repository is still a failure. */
+export function missingFileAsNull(error: unknown): null {
+  const elsewhere = /No commit found|(Commit|Project) Not Found|find a git ref/i;
+  if (failedAs(error, "not_found") && !elsewhere.test(error.message)) return null;
+  throw error;
+}
+
 /** An interface as an adapter writes it: each method gives its value, or throws a `ForgeError`. */
 export type Throwing<Methods> = {
   [Name in keyof Methods]: Methods[Name] extends (...input: infer Input) => Promise<infer Value>

@@ -1,5 +1,6 @@
 import { describe } from "vitest";
 import { startGitHub } from "../../servers/github.ts";
+import { startGitLab } from "../../servers/gitlab.ts";
 import { forgeContract } from "./contract.ts";
 import { loopbackWorld } from "./loopback.ts";
 
@@ -11,4 +12,8 @@ describe("GitHub with a token", () => {
 
 describe("GitHub as an app", () => {
   forgeContract(async () => loopbackWorld(await startGitHub(), { asApp: true }));
+});
+
+describe("GitLab", () => {
+  forgeContract(async () => loopbackWorld(await startGitLab(), { path: "acme/web/shop" }));
 });

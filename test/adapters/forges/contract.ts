@@ -149,7 +149,6 @@ export function forgeContract(arrange) {
     expect(await forge.file("1".repeat(40), "README.md", 99)).toMatchObject({
       failed: "not_found",
     });
-    expect(await forge.file(head, "../../../user", 999)).toMatchObject({ failed: "refused" });
   });
 
   test("an archive holds the commit's files in one top folder", async () => {

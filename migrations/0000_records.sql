@@ -559,7 +559,9 @@ CREATE TABLE `observations` (
 CREATE UNIQUE INDEX `observations_once` ON `observations` (`review_id`,`path`,`practice`);--> statement-breakpoint
 CREATE INDEX `observations_listing` ON `observations` (`workspace_id`,`id`);--> statement-breakpoint
 CREATE INDEX `observations_by_item` ON `observations` (`item_id`,`id`);--> statement-breakpoint
+CREATE INDEX `observations_by_file` ON `observations` (`item_id`,`path`) WHERE path <> '';--> statement-breakpoint
 CREATE INDEX `observations_by_practice` ON `observations` (`workspace_id`,`practice`,`id`);--> statement-breakpoint
+CREATE INDEX `observations_by_outcome` ON `observations` (`workspace_id`,`outcome`,`id`);--> statement-breakpoint
 CREATE INDEX `observations_by_developer` ON `observations` (`workspace_id`,`developer_id`,`id`);--> statement-breakpoint
 CREATE TABLE `review_stages` (
 	`id` text PRIMARY KEY NOT NULL,
@@ -616,6 +618,24 @@ CREATE INDEX `runners_listing` ON `runners` (`workspace_id`,`declared_at`,`id`);
 CREATE INDEX `runners_by_project` ON `runners` (`project_id`,`declared_at`,`id`);--> statement-breakpoint
 CREATE INDEX `runners_standing` ON `runners` (`declared_at`) WHERE presence = 'standing';--> statement-breakpoint
 CREATE INDEX `runners_expiry` ON `runners` (`expires_at`);--> statement-breakpoint
+CREATE TABLE `schedules` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`project_id` text NOT NULL,
+	`covers` text NOT NULL,
+	`cron` text NOT NULL,
+	`timezone` text NOT NULL,
+	`next_at` integer,
+	`last_at` integer,
+	`last_outcome` text,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `schedules_listing` ON `schedules` (`workspace_id`,`id`);--> statement-breakpoint
+CREATE INDEX `schedules_project` ON `schedules` (`project_id`);--> statement-breakpoint
+CREATE INDEX `schedules_due` ON `schedules` (`next_at`);--> statement-breakpoint
 CREATE TABLE `passkeys` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text,

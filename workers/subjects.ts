@@ -4,10 +4,13 @@ import { checkoutsSubject } from "./checkouts/index.ts";
 import { connectionsSubject } from "./connections/index.ts";
 import { consoleSubject } from "./console/index.ts";
 import { deliveriesSubject } from "./deliveries/index.ts";
+import { intakeSubject } from "./intake/index.ts";
+import { itemsSubject } from "./items/index.ts";
 import { packetsSubject } from "./packets/index.ts";
 import { practicesSubject } from "./practices/index.ts";
 import { projectsSubject } from "./projects/index.ts";
 import { requirementsSubject } from "./requirements/index.ts";
+import { reviewsSubject } from "./reviews/index.ts";
 import { runnersSubject } from "./runners/index.ts";
 import { sessionsSubject } from "./sessions/index.ts";
 import { workspacesSubject } from "./workspaces/index.ts";
@@ -18,10 +21,13 @@ export const subjects: Subject[] = [
   connectionsSubject,
   consoleSubject,
   deliveriesSubject,
+  intakeSubject,
+  itemsSubject,
   packetsSubject,
   practicesSubject,
   projectsSubject,
   requirementsSubject,
+  reviewsSubject,
   runnersSubject,
   sessionsSubject,
   workspacesSubject,

@@ -9,6 +9,8 @@ export const workLimits = {
   bodyCharacters: 262_144,
   /** Requests to review one item, in an hour. */
   requestsPerHour: 20,
+  /** Pull requests or issues in one backfill, or one round of a schedule. */
+  backfillItems: 1000,
   /** Retries of a review after faults of its own. Outages and budgets spend none. */
   reviewRetries: 5,
   /** How long one request may wait for a review to end. */

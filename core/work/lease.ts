@@ -44,7 +44,10 @@ export function taskDeadlines(review: OpenReview, pulses: Pulses): TaskDeadline[
 
 export function reviewDueAt(review: OpenReview, pulses: Pulses): number {
   if (review.phase === "waiting") return review.at;
-  return Math.min(...taskDeadlines(review, pulses).map(({ silentAt }) => silentAt));
+
+  // With only failed calls left the run ends, in a step after the one that staged the last answer.
+  const deadlines = taskDeadlines(review, pulses).map(({ silentAt }) => silentAt);
+  return deadlines.length === 0 ? review.changedAt + 1 : Math.min(...deadlines);
 }
 
 const gravestFirst: RunFailure["cause"][] = ["permanent", "fault", "budget", "outage"];

@@ -103,3 +103,12 @@ export function workAddress(
 export function addressOfRecord(place: ProjectPlace, record: WorkRecord): ItemAddress {
   return workAddress(place, record.kind, record.review?.id ?? record.number ?? record.title);
 }
+
+/** How the forge names a pull request's or an issue's item. Null for any other. */
+export function forgeNameOf({
+  kind,
+  key,
+}: ItemAddress): { kind: "pull_request" | "issue"; number: number } | null {
+  const number = Number(key.slice(key.indexOf("/") + 1));
+  return (kind === "pull_request" || kind === "issue") && number > 0 ? { kind, number } : null;
+}

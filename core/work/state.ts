@@ -11,6 +11,13 @@ export interface Occasion {
   request?: Pick<ReviewRequest, "origin" | "practices" | "silent">;
 }
 
+export interface Offered {
+  head: string | null;
+  /** A digest of all else that an edit can change. */
+  text: string;
+  draft: boolean;
+}
+
 export interface QuietWindow {
   occasions: Occasion[];
   /** The occasion whose retained record the review will read. */
@@ -30,6 +37,8 @@ export interface RunFailure {
 }
 
 export interface OpenCall extends PlannedCall {
+  /** Its place in the plan, which decides its sandbox. */
+  place: number;
   failure?: RunFailure;
 }
 
@@ -39,7 +48,6 @@ export interface OpenReview {
   origin: ReviewOrigin;
   silent: boolean;
   version: string;
-  createdAt: number;
   occasions: Occasion[];
   /** The occasion whose retained record it reads. */
   eventId: string;
@@ -55,7 +63,10 @@ export interface OpenReview {
   at: number;
   /** The calls that have not ended. Null until the capture has planned them. */
   calls: OpenCall[] | null;
+  /** When a call last ended or failed. */
+  changedAt: number;
   waitingFor: string | null;
+  waitsForBudget: boolean;
   /** Whether this run has ended a practice, which spares it a retry if its lease then runs out. */
   progressed: boolean;
   /** Whether any run planned a model call. */
@@ -69,8 +80,12 @@ export interface WorkState {
   record: WorkRecord | null;
   /** Heads that a push is known to have replaced, newest last. */
   formerHeads: string[];
+  /** The work as it stood at its newest occasion. */
+  offered: Offered | null;
   window: QuietWindow | null;
   review: OpenReview | null;
+  /** The version of the newest sealed review. */
+  sealedVersion: string | null;
   /** Each practice's newest observation. */
   latest: Record<string, { observationId: string; reviewDigest: string }>;
   /** Practices that wait for checks. The next readiness edge selects them again. */
@@ -86,8 +101,10 @@ export function initialWorkState(): WorkState {
   return {
     record: null,
     formerHeads: [],
+    offered: null,
     window: null,
     review: null,
+    sealedVersion: null,
     latest: {},
     awaitingChecks: [],
     requestedAt: [],

@@ -44,3 +44,8 @@ export function joinWindow(
   const closesAt = prompt ? event.receivedAt : windowClosesAt(span, settings);
   return { ...span, occasions, newestEventId: event.eventId, closesAt, blocked: false };
 }
+
+/** Whether an event should leave the inbox at once. Only those that join a window can be held. */
+export function isUrgent(name: string): boolean {
+  return !(isMilestone(name) || name === "pushed" || name === "edited" || name === "updated");
+}

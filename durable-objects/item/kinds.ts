@@ -1,7 +1,16 @@
+import { backfillsKind } from "./backfills/kind.ts";
 import { commitsKind } from "./commits/kind.ts";
 import { noticesKind } from "./notices/kind.ts";
 import { requirementsKind } from "./requirements/kind.ts";
 import { runnersKind } from "./runners/kind.ts";
 import type { AnyItemKind } from "./shell/kind.ts";
+import { workKind } from "./work/kind.ts";
 
-export const itemKinds: AnyItemKind[] = [commitsKind, noticesKind, requirementsKind, runnersKind];
+export const itemKinds: AnyItemKind[] = [
+  backfillsKind,
+  commitsKind,
+  noticesKind,
+  requirementsKind,
+  runnersKind,
+  workKind,
+];

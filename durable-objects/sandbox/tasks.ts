@@ -1,4 +1,6 @@
+import { backfillsTasks } from "./backfills/tasks.ts";
 import type { TaskHandler } from "./handler.ts";
 import { runnersTasks } from "./runners/tasks.ts";
+import { workTasks } from "./work/tasks.ts";
 
-export const taskHandlers: TaskHandler[] = [...runnersTasks];
+export const taskHandlers: TaskHandler[] = [...backfillsTasks, ...runnersTasks, ...workTasks];

@@ -1,5 +1,6 @@
 import { and, eq, inArray, isNull } from "drizzle-orm";
 import * as z from "zod";
+import { resumeOutbox } from "../../adapters/actions/wake.ts";
 import { newId } from "../../adapters/platform/ids.ts";
 import { readPage } from "../../adapters/records/paging.ts";
 import {
@@ -95,9 +96,9 @@ export const updateWorkspace = operation({
   access: admins,
   body: workspaceSettings.extend({ name: displayName }).partial().strict(),
   reply: workspaceView,
-  run(context) {
-    const { db, workspace, body, origin, commit } = context;
-    return commit(
+  async run(context) {
+    const { env, db, workspace, body, origin, commit } = context;
+    const updated = await commit(
       [
         db
           .update(workspaces)
@@ -107,6 +108,8 @@ export const updateWorkspace = operation({
       ],
       viewWorkspace({ ...workspace, ...body }),
     );
+    if (body.deliveryPaused === false) await resumeOutbox(env, db, workspace.id);
+    return updated;
   },
 });
 

@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { Coverage, Example, Outcome, Problem } from "../../../core/reviews/observation.ts";
 import type {
@@ -93,7 +94,9 @@ export const observations = sqliteTable(
     uniqueIndex("observations_once").on(table.reviewId, table.path, table.practice),
     index("observations_listing").on(table.workspaceId, table.id),
     index("observations_by_item").on(table.itemId, table.id),
+    index("observations_by_file").on(table.itemId, table.path).where(sql`path <> ''`),
     index("observations_by_practice").on(table.workspaceId, table.practice, table.id),
+    index("observations_by_outcome").on(table.workspaceId, table.outcome, table.id),
     index("observations_by_developer").on(table.workspaceId, table.developerId, table.id),
   ],
 );

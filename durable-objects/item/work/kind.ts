@@ -1,0 +1,69 @@
+import { refuse } from "../../../core/api/refusal.ts";
+import type { WorkCommands } from "../../../core/work/commands.ts";
+import { reviewDueAt } from "../../../core/work/lease.ts";
+import { versionOf } from "../../../core/work/ordering.ts";
+import { workKind as workKinds } from "../../../core/work/record.ts";
+import { initialWorkState, type WorkState } from "../../../core/work/state.ts";
+import type { ItemKind, LocalValues } from "../shell/kind.ts";
+import { cancelReview, replaceReview } from "./cancel.ts";
+import { resumeReview } from "./daily-cap.ts";
+import { reachEdge } from "./edge.ts";
+import { absorbEvents, loggedData } from "./events.ts";
+import type { WorkTurn } from "./occasions.ts";
+import { advanceParts, partCommands, partsDueAt } from "./parts.ts";
+import { requestReview } from "./requests.ts";
+import { runCommands } from "./run-commands.ts";
+import { readPulses } from "./runs.ts";
+import { chaseSilentTasks } from "./setbacks.ts";
+
+/** A window that found a review in progress has no deadline: the end of that review wakes it. */
+function windowDueAt({ window, review }: WorkState): number {
+  return !window || (window.blocked && review) ? Infinity : window.closesAt;
+}
+
+function runDueAt({ review }: WorkState, local: LocalValues): number {
+  return review ? reviewDueAt(review, readPulses(local, review)) : Infinity;
+}
+
+async function advance(turn: WorkTurn): Promise<void> {
+  const { state, local, now } = turn;
+  const { review, record, window } = state;
+  if (review && runDueAt(state, local) <= now) {
+    if (review.phase !== "waiting") await chaseSilentTasks(turn, review);
+    else if (window && record && versionOf(record) !== review.version) replaceReview(turn, review);
+    else await resumeReview(turn, review);
+  }
+  if (windowDueAt(state) <= now) await reachEdge(turn);
+  await advanceParts(turn);
+}
+
+/** Anything that is reviewed one version at a time: a pull request, an issue, a document. */
+export const workKind: ItemKind<WorkState, WorkCommands> = {
+  names: workKinds.options,
+  initial: initialWorkState,
+  absorb: absorbEvents,
+  logged: loggedData,
+  advance,
+
+  dueAt(state, local) {
+    const dueAt = Math.min(windowDueAt(state), runDueAt(state, local), partsDueAt(state, local));
+    return dueAt === Infinity ? null : dueAt;
+  },
+
+  commands: {
+    ...partCommands,
+    ...runCommands,
+    requestReview,
+    currentRecord: (turn) => turn.state.record,
+
+    cancelReview(turn, { reviewId, by }) {
+      const { review } = turn.state;
+      if (review?.id !== reviewId) {
+        return refuse("conflict", "review_ended", "This review has already been sealed or ended.");
+      }
+      turn.log("cancellation_requested", { reviewId }, by);
+      cancelReview(turn, review, "cancelled", "A member cancelled the review.");
+      return null;
+    },
+  },
+};

@@ -1,0 +1,149 @@
+import { eq } from "drizzle-orm";
+import { newId } from "../../../adapters/platform/ids.ts";
+import {
+  findReview,
+  loadObservations,
+  loadStagedResults,
+  updateReview,
+} from "../../../adapters/records/reviews/reviews.ts";
+import {
+  type ObservationRow,
+  observations,
+  reviewStages,
+  reviews,
+} from "../../../adapters/records/reviews/tables.ts";
+import { insertRows } from "../../../adapters/records/rows.ts";
+import { commitAddress } from "../../../core/commits/commit.ts";
+import { awaitsChecks, endingStatus, withResults } from "../../../core/reviews/entries.ts";
+import { traceLineage } from "../../../core/reviews/lineage.ts";
+import type { PracticeEntry, PracticeResult } from "../../../core/reviews/review.ts";
+import type { OpenReview } from "../../../core/work/state.ts";
+import { resettle, retainedRecord, type WorkTurn } from "./occasions.ts";
+import { tellPartsOfSeal } from "./parts.ts";
+
+/** What a step has learned of its review and not yet committed. */
+type Unwritten = Partial<Pick<typeof reviews.$inferSelect, "unexamined" | "captureDigest">>;
+
+async function observe(
+  turn: WorkTurn,
+  review: OpenReview,
+  results: PracticeResult[],
+): Promise<ObservationRow[]> {
+  const { db, item, state, now } = turn;
+  const staged = review.entries.flatMap((entry) => {
+    const result = results.find(({ practice }) => practice === entry.practice);
+    return result?.status === "staged" ? [{ entry, admitted: result.admitted }] : [];
+  });
+  const comparableIds = staged.flatMap(({ entry }) => {
+    const latest = state.latest[entry.practice];
+    return latest?.reviewDigest === entry.reviewDigest ? latest.observationId : [];
+  });
+  const comparable = await loadObservations(db, comparableIds);
+
+  return staged.map(({ entry: { practice, versionId, reviewDigest }, admitted }) => {
+    const { developer, ...answer } = admitted;
+    const before = comparable.find((row) => row.practice === practice);
+    return {
+      ...answer,
+      ...traceLineage(admitted, before),
+      ...{ id: newId("obs"), workspaceId: item.workspaceId, projectId: item.projectId },
+      ...{ itemId: item.id, reviewId: review.id, epoch: review.epoch, path: "" },
+      ...{ version: review.version, practice, practiceVersionId: versionId, reviewDigest },
+      developerId: developer?.id ?? null,
+      developerLogin: developer?.login ?? null,
+      createdAt: now,
+    };
+  });
+}
+
+/** Notes which practices wait for the head's checks, and asks the commit to tell of them. */
+function followChecks(turn: WorkTurn, review: OpenReview): void {
+  const { state, item } = turn;
+  const selected = new Set(review.entries.map(({ practice }) => practice));
+  state.awaitingChecks = [
+    ...state.awaitingChecks.filter((practice) => !selected.has(practice)),
+    ...review.entries.filter(awaitsChecks).map(({ practice }) => practice),
+  ];
+
+  const wanted = review.followsChecks || state.awaitingChecks.length > 0;
+  if (!wanted || review.silent || !item.projectId || state.record?.head !== review.version) return;
+  const { id, ...subscriber } = item;
+  turn.tell(commitAddress(item, review.version), { id, name: "subscribed", data: { subscriber } });
+}
+
+/** A continuing occasion that found nothing new at a reviewed version leaves a reason, and no review. */
+function emptyReason(review: OpenReview): "already_current" | "checks_pending" | null {
+  const { occasions, entries, calledModel } = review;
+  const continuing = occasions.every(({ fresh, request }) => !fresh && !request);
+  if (!continuing || calledModel || entries.some(({ status }) => status === "staged")) return null;
+
+  const onlyChecks = occasions.every(({ name }) => name === "checks");
+  if (onlyChecks && entries.some(awaitsChecks)) return "checks_pending";
+  return entries.some(({ status }) => status === "reused") ? "already_current" : null;
+}
+
+function done(entry: PracticeEntry, rows: ObservationRow[]): PracticeEntry {
+  const row = rows.find(({ practice }) => practice === entry.practice);
+  return row ? { ...entry, status: "done", observationId: row.id } : entry;
+}
+
+/** Makes a review final: its observations and its status appear in one batch, or not at all. */
+export async function seal(
+  turn: WorkTurn,
+  review: OpenReview,
+  last: PracticeResult[],
+  stop: { reason: string; detail: string } | null,
+  unwritten: Unwritten = {},
+): Promise<void> {
+  const { db, item, state, now } = turn;
+  review.entries = withResults(review.entries, last);
+  state.review = null;
+  followChecks(turn, review);
+
+  const reason = stop || review.version !== state.sealedVersion ? null : emptyReason(review);
+  state.sealedVersion = review.version;
+  if (reason) {
+    turn.write(db.delete(reviews).where(eq(reviews.id, review.id)));
+    return resettle(turn, review.id, { status: "withheld", reason, reviewId: null });
+  }
+
+  const [stored, earlier, record] = await Promise.all([
+    findReview(db, item.workspaceId, review.id),
+    loadStagedResults(db, review.id),
+    retainedRecord(turn, review.eventId),
+  ]);
+  const results = [...earlier, ...last];
+  const rows = await observe(turn, review, results);
+  for (const { practice, id, reviewDigest } of rows) {
+    state.latest[practice] = { observationId: id, reviewDigest };
+  }
+
+  const ending = {
+    ...unwritten,
+    practices: review.entries.map((entry) => done(entry, rows)),
+    status: endingStatus(results, stop !== null),
+    stopReason: stop?.reason ?? null,
+    stopDetail: stop?.detail ?? null,
+    sealedAt: now,
+  };
+  turn.write(
+    ...insertRows(db, observations, rows),
+    db.delete(reviewStages).where(eq(reviewStages.reviewId, review.id)),
+  );
+
+  const sealed = stored &&
+    record && {
+      review: { ...stored, ...ending },
+      record,
+      observations: rows,
+      silent: review.silent,
+    };
+  const held = sealed ? await tellPartsOfSeal(turn, sealed) : false;
+  turn.write(
+    updateReview(
+      db,
+      review.id,
+      held ? { ...ending, status: "running" } : { ...ending, endedAt: now },
+    ),
+  );
+}

@@ -1,0 +1,40 @@
+import { forgeFor } from "../../../adapters/connections/open.ts";
+import { commandsOf, deliver } from "../../../adapters/platform/objects.ts";
+import {
+  type BackfillCommands,
+  type BackfillState,
+  backfillBatchTask,
+} from "../../../core/backfills/backfill.ts";
+import { isForgeFailure, isPassing } from "../../../core/forges/failure.ts";
+import { itemIdOf } from "../../../core/items/item.ts";
+import type { ReviewRequest, WorkCommands } from "../../../core/work/commands.ts";
+import { addressOfRecord } from "../../../core/work/record.ts";
+import { handleTask, type TaskHandler } from "../handler.ts";
+
+const requestBatch = handleTask(backfillBatchTask, async ({ env, db }, order) => {
+  const { item, origin, kind, numbers, from } = order;
+  const forge = await forgeFor(env, db, item.projectId ?? "");
+  const itemIds: string[] = [];
+  const skipped: BackfillState["skipped"] = [];
+
+  for (const number of numbers) {
+    const record = isForgeFailure(forge) ? forge : await forge.work({ kind, number });
+    if (isForgeFailure(record)) {
+      // The backfill sends the batch again, and each request in it is taken only once.
+      if (isPassing(record) || record.failed === "revoked") return;
+      skipped.push({ number, detail: record.detail });
+      continue;
+    }
+
+    const address = addressOfRecord(item, record);
+    const data: ReviewRequest = { origin, record };
+    await deliver(env, address, [{ id: `backfill:${item.key}`, name: "requested", data }]);
+    // Any command absorbs the inbox first, so the review exists before the backfill looks for it.
+    await commandsOf<WorkCommands>(env, address)("currentRecord", null);
+    itemIds.push(itemIdOf(address));
+  }
+
+  await commandsOf<BackfillCommands>(env, item)("batchRequested", { from, itemIds, skipped });
+});
+
+export const backfillsTasks: TaskHandler[] = [requestBatch];

@@ -1,0 +1,75 @@
+import { subscribe } from "node:diagnostics_channel";
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { newAdminToken, newSecrets } from "../../cli/server/secrets.ts";
+import { apiClient } from "../support/api.ts";
+import { scratchFolder } from "../support/cli.ts";
+import { startServer } from "../support/runtime.ts";
+
+const children = [];
+subscribe("child_process", ({ process: child }) => children.push(child));
+
+/** Starts are made one at a time, so that each knows which workerd is its own. */
+let starting = Promise.resolve();
+
+function startOwn(options) {
+  const started = starting.then(async () => {
+    children.length = 0;
+    const server = await startServer(options);
+    return { ...server, workerd: children.findLast((child) => /workerd/.test(child.spawnfile)) };
+  });
+  starting = started.catch(() => {});
+  return started;
+}
+
+/** The real worker behind `test/faults/worker`, with its state on disk. */
+export async function startFaultyServer({ entry = "test/faults/worker/entry.ts" } = {}) {
+  const adminToken = newAdminToken();
+  const logs = [];
+  const variables = newSecrets(adminToken);
+  const onLog = (line) => {
+    logs.push(line);
+    if (process.env.ASSAY_TEST_LOGS) console.error(line);
+  };
+  const options = { entry, variables, onLog, dataFolder: scratchFolder() };
+
+  let running = await startOwn(options);
+  let aheadMs = 0;
+  const { url } = running;
+  const control = (name, input = {}) => apiClient(url).post(`/faults/${name}`, input);
+
+  /** Waits until no call of the worker's is in flight, or only ones that a test holds. */
+  async function settle({ held = 0 } = {}) {
+    for (let waitedMs = 0; waitedMs < 20_000; waitedMs += 20) {
+      const { pending, idleMs } = await control("idle");
+      if (pending <= (typeof held === "function" ? held() : held) && idleMs > 120) return;
+      await sleep(20);
+    }
+  }
+
+  return {
+    url,
+    adminToken,
+    logs,
+    control,
+    settle,
+    sweep: () => running.sweep(),
+    stop: () => running.stop(),
+    database: () => running.miniflare.getD1Database("RECORDS"),
+    bucket: () => running.miniflare.getR2Bucket("BLOBS"),
+    /** Moves the worker's clock on, and lets what has come due happen. */
+    async skip(ms, options) {
+      await settle(options);
+      ({ aheadMs } = await control("skip", { ms }));
+      await settle(options);
+    },
+    /** `kill -9`, then a start on the same state and port. */
+    async crash() {
+      running.workerd.kill("SIGKILL");
+      await once(running.workerd, "exit");
+      await running.stop().catch(() => {});
+      variables.TEST_CLOCK_AHEAD_MS = String(aheadMs);
+      running = await startOwn({ ...options, port: Number(new URL(url).port) });
+    },
+  };
+}

@@ -1,0 +1,23 @@
+import { type SQL, sql } from "drizzle-orm";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
+import { findItem } from "../../adapters/records/items/items.ts";
+import type { ItemRow } from "../../adapters/records/items/tables.ts";
+import { notFound, type Refusal } from "../../core/api/refusal.ts";
+import { workKind } from "../../core/work/record.ts";
+import type { Scope } from "../api/operation.ts";
+
+/** The kinds that members see as items. The rest are private, like a conversation, or machinery. */
+export const listedKinds = [...workKind.options, "commit", "requirement", "scan"] as const;
+
+export async function reachItem({ db, workspace }: Scope, id: string): Promise<ItemRow | Refusal> {
+  const item = await findItem(db, workspace.id, id);
+  return item && listedKinds.some((kind) => kind === item.kind) ? item : notFound("item", id);
+}
+
+/**
+ * The workspace's rows. When a narrower filter is given too, the unary plus keeps SQLite off the
+ * workspace's index, which would give the order for free and then read every row of it.
+ */
+export function ownedBy(column: SQLiteColumn, workspaceId: string, narrower?: string): SQL {
+  return sql`${sql.raw(narrower === undefined ? "" : "+")}${column} = ${workspaceId}`;
+}

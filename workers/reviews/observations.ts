@@ -1,0 +1,52 @@
+import { and, eq } from "drizzle-orm";
+import * as z from "zod";
+import { equalIfGiven } from "../../adapters/records/database.ts";
+import { readPage } from "../../adapters/records/paging.ts";
+import { observations } from "../../adapters/records/reviews/tables.ts";
+import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
+import { notFound } from "../../core/api/refusal.ts";
+import { outcome } from "../../core/reviews/observation.ts";
+import { authors } from "../../core/workspaces/access.ts";
+import { operation } from "../api/operation.ts";
+import { ownedBy } from "../items/reach.ts";
+import { observationView, viewObservation } from "./views.ts";
+
+export const listObservations = operation({
+  name: "listObservations",
+  method: "GET",
+  path: "/observations",
+  summary: "List the observations of sealed reviews, newest first",
+  access: authors,
+  query: pageQuery.extend({
+    item: z.string().optional(),
+    review: z.string().optional(),
+    practice: z.string().optional(),
+    outcome: outcome.optional(),
+  }),
+  reply: pageOf(observationView),
+  async run({ db, workspace, query }) {
+    const where = and(
+      ownedBy(observations.workspaceId, workspace.id, query.item ?? query.review),
+      equalIfGiven(observations.itemId, query.item),
+      equalIfGiven(observations.reviewId, query.review),
+      equalIfGiven(observations.practice, query.practice),
+      equalIfGiven(observations.outcome, query.outcome),
+    );
+    return mapPage(await readPage(db, observations, { where, by: ["id"] }, query), viewObservation);
+  },
+});
+
+export const getObservation = operation({
+  name: "getObservation",
+  method: "GET",
+  path: "/observations/{observation}",
+  summary: "Read one observation",
+  access: authors,
+  reply: observationView,
+  async run({ db, workspace, params }) {
+    const own = eq(observations.workspaceId, workspace.id);
+    const named = eq(observations.id, params.observation);
+    const row = await db.select().from(observations).where(and(own, named)).get();
+    return row ? viewObservation(row) : notFound("observation", params.observation);
+  },
+});

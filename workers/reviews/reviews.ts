@@ -1,0 +1,97 @@
+import { and, eq } from "drizzle-orm";
+import * as z from "zod";
+import { commandsOf } from "../../adapters/platform/objects.ts";
+import { equalIfGiven } from "../../adapters/records/database.ts";
+import { addressOf } from "../../adapters/records/items/items.ts";
+import { readPage } from "../../adapters/records/paging.ts";
+import { findReview, observationsOf } from "../../adapters/records/reviews/reviews.ts";
+import { type ReviewRow, reviews } from "../../adapters/records/reviews/tables.ts";
+import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
+import { isRefusal, notFound, type Refusal, refuse } from "../../core/api/refusal.ts";
+import { workLimits } from "../../core/limits/work.ts";
+import { hasEnded, reviewStatus } from "../../core/reviews/review.ts";
+import type { WorkCommands } from "../../core/work/commands.ts";
+import { actorOf, authors } from "../../core/workspaces/access.ts";
+import { operation, type Scope } from "../api/operation.ts";
+import { ownedBy, reachItem } from "../items/reach.ts";
+import { observationView, reviewView, viewObservation, viewReview } from "./views.ts";
+
+const quickestLookMs = 15;
+const slowestLookMs = 1000;
+
+export async function reachReview(
+  { db, workspace }: Scope,
+  id: string,
+): Promise<ReviewRow | Refusal> {
+  return (await findReview(db, workspace.id, id)) ?? notFound("review", id);
+}
+
+/** Looks again and again, more rarely as time passes, until the review ends or the wait does. */
+async function awaitEnd(scope: Scope, id: string, waitMs: number): Promise<ReviewRow | Refusal> {
+  for (;;) {
+    const review = await reachReview(scope, id);
+    const waitedMs = Date.now() - scope.now;
+    if (isRefusal(review) || hasEnded(review.status) || waitedMs >= waitMs) return review;
+    await scheduler.wait(Math.min(quickestLookMs + waitedMs / 10, slowestLookMs));
+  }
+}
+
+export const listReviews = operation({
+  name: "listReviews",
+  method: "GET",
+  path: "/reviews",
+  summary: "List reviews, newest first",
+  access: authors,
+  query: pageQuery.extend({ item: z.string().optional(), status: reviewStatus.optional() }),
+  reply: pageOf(reviewView),
+  async run({ db, workspace, query }) {
+    const where = and(
+      ownedBy(reviews.workspaceId, workspace.id, query.item),
+      equalIfGiven(reviews.itemId, query.item),
+      query.status && eq(reviews.status, query.status),
+    );
+    return mapPage(await readPage(db, reviews, { where, by: ["id"] }, query), viewReview);
+  },
+});
+
+export const getReview = operation({
+  name: "getReview",
+  method: "GET",
+  path: "/reviews/{review}",
+  summary: "Read a review with its observations, waiting for it to end if asked",
+  access: authors,
+  query: z.object({ wait: z.coerce.number().min(0).max(workLimits.waitSeconds).default(0) }),
+  reply: reviewView.extend({ observations: z.array(observationView) }),
+  async run(context) {
+    const review = await awaitEnd(context, context.params.review, context.query.wait * 1000);
+    if (isRefusal(review)) return review;
+
+    const observations = await observationsOf(context.db, review);
+    return { ...viewReview(review), observations: observations.map(viewObservation) };
+  },
+});
+
+export const cancelReview = operation({
+  name: "cancelReview",
+  method: "POST",
+  path: "/reviews/{review}/cancel",
+  summary: "Stop a review that is not sealed yet",
+  access: authors,
+  reply: z.null(),
+  async run(context) {
+    const review = await reachReview(context, context.params.review);
+    if (isRefusal(review)) return review;
+    if (review.kind === "scan") {
+      return refuse("conflict", "review_is_scan", "Cancel a scan through its own route.");
+    }
+    const item = await reachItem(context, review.itemId);
+    if (isRefusal(item)) return item;
+
+    const send = commandsOf<WorkCommands>(context.env, addressOf(item));
+    return send(
+      "cancelReview",
+      { reviewId: review.id, by: actorOf(context.caller) },
+      context.receipt,
+    );
+  },
+});

@@ -339,6 +339,39 @@ CREATE INDEX `items_listing` ON `items` (`workspace_id`,`created_at`,`id`);--> s
 CREATE INDEX `items_by_kind` ON `items` (`workspace_id`,`kind`,`created_at`,`id`);--> statement-breakpoint
 CREATE INDEX `items_by_project` ON `items` (`project_id`,`created_at`,`id`);--> statement-breakpoint
 CREATE INDEX `items_due` ON `items` (`due_at`) WHERE due_at is not null;--> statement-breakpoint
+CREATE TABLE `model_assignments` (
+	`workspace_id` text NOT NULL,
+	`purpose` text NOT NULL,
+	`tier` text NOT NULL,
+	`model_id` text,
+	`fallback_id` text,
+	PRIMARY KEY(`workspace_id`, `purpose`, `tier`),
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`model_id`) REFERENCES `models`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`fallback_id`) REFERENCES `models`(`id`) ON UPDATE no action ON DELETE set null
+);
+--> statement-breakpoint
+CREATE INDEX `model_assignments_model` ON `model_assignments` (`model_id`);--> statement-breakpoint
+CREATE INDEX `model_assignments_fallback` ON `model_assignments` (`fallback_id`);--> statement-breakpoint
+CREATE TABLE `models` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`slug` text NOT NULL,
+	`protocol` text NOT NULL,
+	`base_url` text NOT NULL,
+	`encrypted_api_key` text,
+	`model` text NOT NULL,
+	`context_tokens` integer NOT NULL,
+	`max_output_tokens` integer NOT NULL,
+	`prices` text,
+	`pool_id` text NOT NULL,
+	`pool_maximum` integer,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `models_slug` ON `models` (`workspace_id`,`slug`);--> statement-breakpoint
+CREATE INDEX `models_listing` ON `models` (`workspace_id`,`id`);--> statement-breakpoint
 CREATE TABLE `handoffs` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,
@@ -681,6 +714,69 @@ CREATE TABLE `sign_in_links` (
 CREATE INDEX `sign_in_links_workspace` ON `sign_in_links` (`workspace_id`);--> statement-breakpoint
 CREATE INDEX `sign_in_links_member` ON `sign_in_links` (`member_id`);--> statement-breakpoint
 CREATE INDEX `sign_in_links_expiry` ON `sign_in_links` (`expires_at`);--> statement-breakpoint
+CREATE TABLE `budgets` (
+	`workspace_id` text NOT NULL,
+	`project_id` text NOT NULL,
+	`monthly_tokens` integer,
+	`monthly_cost_micros` integer,
+	`daily_reviews_per_item` integer,
+	PRIMARY KEY(`workspace_id`, `project_id`),
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `model_calls` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`project_id` text NOT NULL,
+	`subject_id` text NOT NULL,
+	`call_id` text NOT NULL,
+	`model` text NOT NULL,
+	`purpose` text NOT NULL,
+	`day` text NOT NULL,
+	`state` text NOT NULL,
+	`input_tokens` integer NOT NULL,
+	`cached_tokens` integer NOT NULL,
+	`cache_write_tokens` integer NOT NULL,
+	`output_tokens` integer NOT NULL,
+	`cost_micros` integer,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `model_calls_listing` ON `model_calls` (`workspace_id`,`id`);--> statement-breakpoint
+CREATE INDEX `model_calls_by_subject` ON `model_calls` (`workspace_id`,`subject_id`,`id`);--> statement-breakpoint
+CREATE INDEX `model_calls_age` ON `model_calls` (`created_at`);--> statement-breakpoint
+CREATE INDEX `model_calls_reserved` ON `model_calls` (`created_at`) WHERE state = 'reserved';--> statement-breakpoint
+CREATE TABLE `usage_days` (
+	`workspace_id` text NOT NULL,
+	`day` text NOT NULL,
+	`project_id` text NOT NULL,
+	`model` text NOT NULL,
+	`purpose` text NOT NULL,
+	`calls` integer NOT NULL,
+	`unknown_calls` integer NOT NULL,
+	`unpriced_calls` integer NOT NULL,
+	`input_tokens` integer NOT NULL,
+	`cached_tokens` integer NOT NULL,
+	`cache_write_tokens` integer NOT NULL,
+	`output_tokens` integer NOT NULL,
+	`cost_micros` integer NOT NULL,
+	PRIMARY KEY(`workspace_id`, `day`, `project_id`, `model`, `purpose`),
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `usage_months` (
+	`workspace_id` text NOT NULL,
+	`month` text NOT NULL,
+	`project_id` text NOT NULL,
+	`tokens` integer NOT NULL,
+	`cost_micros` integer NOT NULL,
+	`reserved_tokens` integer NOT NULL,
+	`reserved_cost_micros` integer NOT NULL,
+	PRIMARY KEY(`workspace_id`, `month`, `project_id`),
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
 CREATE TABLE `occasions` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,

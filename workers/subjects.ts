@@ -6,13 +6,16 @@ import { consoleSubject } from "./console/index.ts";
 import { deliveriesSubject } from "./deliveries/index.ts";
 import { intakeSubject } from "./intake/index.ts";
 import { itemsSubject } from "./items/index.ts";
+import { modelsSubject } from "./models/index.ts";
 import { packetsSubject } from "./packets/index.ts";
+import { poolSubject } from "./pool/index.ts";
 import { practicesSubject } from "./practices/index.ts";
 import { projectsSubject } from "./projects/index.ts";
 import { requirementsSubject } from "./requirements/index.ts";
 import { reviewsSubject } from "./reviews/index.ts";
 import { runnersSubject } from "./runners/index.ts";
 import { sessionsSubject } from "./sessions/index.ts";
+import { usageSubject } from "./usage/index.ts";
 import { workspacesSubject } from "./workspaces/index.ts";
 
 export const subjects: Subject[] = [
@@ -23,12 +26,15 @@ export const subjects: Subject[] = [
   deliveriesSubject,
   intakeSubject,
   itemsSubject,
+  modelsSubject,
   packetsSubject,
+  poolSubject,
   practicesSubject,
   projectsSubject,
   requirementsSubject,
   reviewsSubject,
   runnersSubject,
   sessionsSubject,
+  usageSubject,
   workspacesSubject,
 ];

@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { displayName, httpUrl, slug } from "../api/shapes.ts";
+import { modelLimits } from "../limits/models.ts";
 
 export const protocol = z.enum(["openai", "anthropic"]);
 export type Protocol = z.infer<typeof protocol>;
@@ -31,4 +33,45 @@ export interface ModelFacts {
   contextTokens: number;
   maxOutputTokens: number;
   prices: Prices | null;
+  /** An admin chose it for this purpose, rather than it serving as the first model. */
+  chosen: boolean;
+}
+
+/** Takes an address as people paste it: with a closing slash, or with the route on its end. */
+const baseUrl = z
+  .string()
+  .trim()
+  .pipe(httpUrl)
+  .transform((text, context) => {
+    const { origin, pathname, username, password, search } = new URL(text);
+    if (username || password || search) {
+      context.addIssue("give it with no user, password or query; a key goes in apiKey");
+    }
+    return origin + pathname.replace(/(\/chat\/completions|\/messages)?\/*$/, "");
+  });
+
+const apiKey = z
+  .string()
+  .trim()
+  .max(modelLimits.apiKeyCharacters)
+  .regex(/^[!-~]*$/, "give the key alone, with no spaces or characters outside ASCII")
+  .nullable()
+  .transform((key) => key || null);
+
+export const modelSettings = z.strictObject({
+  slug,
+  protocol,
+  baseUrl: baseUrl.describe("Such as https://api.openai.com/v1 or https://api.anthropic.com."),
+  apiKey: apiKey.optional().describe("Stored encrypted, and never shown again."),
+  model: displayName.describe("The provider's name for it."),
+  contextTokens: z.int().min(1024).max(100_000_000).optional(),
+  maxOutputTokens: z.int().min(16).max(10_000_000).optional(),
+  prices: prices.nullable().optional(),
+});
+
+export const defaultContextTokens = 128_000;
+
+/** Unless it is set, an answer may take a quarter of the context, up to 8,192 tokens. */
+export function defaultOutputTokens(contextTokens: number): number {
+  return Math.min(8192, Math.floor(contextTokens / 4));
 }

@@ -38,3 +38,24 @@ export function costMicros(tokens: Tokens, prices: Prices | null): number | null
       tokens.outputTokens * prices.output,
   );
 }
+
+export const noTokens: Tokens = {
+  inputTokens: 0,
+  cachedTokens: 0,
+  cacheWriteTokens: 0,
+  outputTokens: 0,
+};
+
+/** The most that a call can use, with its whole prompt at the dearest of the input prices. */
+export function upperBound(
+  inputTokens: number,
+  outputTokens: number,
+  prices: Prices | null,
+): Usage {
+  const tokens = { ...noTokens, inputTokens, outputTokens };
+  const dearest = prices && {
+    input: Math.max(prices.input, prices.cachedInput ?? 0, prices.cacheWrite ?? 0),
+    output: prices.output,
+  };
+  return { ...tokens, costMicros: costMicros(tokens, dearest), known: false };
+}

@@ -1,0 +1,66 @@
+import type { StopReason } from "../../core/pool/stop.ts";
+
+/** What a provider's error means for the call. */
+export type ErrorKind = "limited" | "overloaded" | "context_too_long" | "rejected" | StopReason;
+
+export interface ProviderError {
+  /** Null for an error inside a stream that names none. */
+  status: number | null;
+  /** Every code and type that it names. */
+  codes: string[];
+  message: string;
+}
+
+const quotaCodes = [
+  "insufficient_quota",
+  "credit_balance_exhausted",
+  "organization_spend_limit_exceeded",
+  "project_spend_limit_exceeded",
+  "organization_usage_limit_exceeded",
+  "enforced_spend_limit_reached",
+  "billing_error",
+  "3036",
+];
+/** Anthropic gives these a 400 with no code of their own. In a 429, prose is never trusted. */
+const quotaProse = /credit balance is too low|reached your specified .*usage limits/i;
+const contextCodes = ["context_length_exceeded", "exceed_context_size_error", "request_too_large"];
+const contextProse =
+  /prompt is too long|context (length|window|size|limit)|maximum model length|too many tokens/i;
+const statusOfCode: Record<string, number> = {
+  rate_limit_error: 429,
+  rate_limit_exceeded: 429,
+  overloaded_error: 529,
+  server_is_overloaded: 503,
+};
+
+const fieldsOf = (value: unknown): Record<string, unknown> =>
+  typeof value === "object" && value !== null ? (value as Record<string, unknown>) : {};
+
+/** Reads the shapes in which OpenAI, Anthropic, OpenRouter, Workers AI and local servers fail. */
+export function readError(status: number | null, body: unknown): ProviderError {
+  const outer = fieldsOf(Array.isArray(body) ? body[0] : body);
+  const inner = outer.error ?? (Array.isArray(outer.errors) ? outer.errors[0] : body);
+  const { code, type, details, message, detail } = fieldsOf(inner);
+  const codes = [code, type, fieldsOf(details).error_code].filter(Boolean).map(String);
+  const named = codes.map((each) => statusOfCode[each] ?? Number(each));
+  const text = [inner, message, detail].find((each) => typeof each === "string");
+  return {
+    status: status ?? named.find((each) => each >= 400 && each < 600) ?? null,
+    codes,
+    message: text ?? "",
+  };
+}
+
+export function kindOf({ status, codes, message }: ProviderError, toldToRetry: boolean): ErrorKind {
+  const names = (known: string[]): boolean => codes.some((code) => known.includes(code));
+  if (names(quotaCodes) || (status === 400 && quotaProse.test(message))) return "quota";
+  if (status === 402) return toldToRetry ? "limited" : "quota";
+  // OpenAI's answer to one call that is larger than a whole minute's tokens. Waiting never helps.
+  if (status === 429) return /^request too large/i.test(message) ? "context_too_long" : "limited";
+  if (status === 503 || status === 529) return "overloaded";
+  if (status === 413 || names(contextCodes) || contextProse.test(message))
+    return "context_too_long";
+  if (status === null || status >= 500 || status === 408 || status === 409) return "outage";
+  const wrongSetting = status < 400 || [401, 403, 404, 405].includes(status);
+  return wrongSetting || names(["model_not_found"]) ? "misconfigured" : "rejected";
+}

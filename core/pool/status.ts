@@ -1,0 +1,14 @@
+import type { Band } from "./band.ts";
+import type { HistoryPoint } from "./history.ts";
+import type { StopReason } from "./stop.ts";
+
+export interface PoolStatus {
+  limit: number;
+  /** The part of the limit that is held for interactive calls now. */
+  reserve: number;
+  inFlight: number;
+  waiting: Record<Band, number>;
+  cooldownUntil: number | null;
+  stops: { model: string; reason: StopReason; detail: string; until: number }[];
+  history: HistoryPoint[];
+}

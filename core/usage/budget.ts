@@ -1,0 +1,63 @@
+export const defaultMonthlyTokens = 50_000_000;
+export const defaultDailyReviewsPerItem = 20;
+
+/** A month's caps. Null is no cap. */
+export interface Caps {
+  monthlyTokens: number | null;
+  monthlyCostMicros: number | null;
+}
+
+/** One budget against this month's use, which includes what calls in flight have reserved. */
+export interface Standing extends Caps {
+  /** Empty for the whole workspace. */
+  projectId: string;
+  tokens: number;
+  costMicros: number;
+  reservedTokens: number;
+  reservedCostMicros: number;
+}
+
+export interface Amount {
+  tokens: number;
+  costMicros: number | null;
+}
+
+/** Days and months are UTC: `2027-01-31` and `2027-01`. */
+export function dayOf(time: number): string {
+  return new Date(time).toISOString().slice(0, 10);
+}
+
+export function monthOf(time: number): string {
+  return dayOf(time).slice(0, 7);
+}
+
+export const microsPerDollar = 1_000_000;
+
+/** The larger share of either cap that ended calls have used. */
+export function shareUsed(standing: Standing): number {
+  const share = (used: number, cap: number | null): number =>
+    cap === null ? 0 : cap === 0 ? 1 : used / cap;
+  return Math.max(
+    share(standing.tokens - standing.reservedTokens, standing.monthlyTokens),
+    share(standing.costMicros - standing.reservedCostMicros, standing.monthlyCostMicros),
+  );
+}
+
+/** Why a call would not fit even if every call in flight turned out to be free, or null. */
+export function shortfall(standing: Standing, call: Amount): string | null {
+  const { monthlyTokens, monthlyCostMicros } = standing;
+  const whose = standing.projectId === "" ? "The workspace's" : "The project's";
+  const tokens = standing.tokens - standing.reservedTokens;
+  if (monthlyTokens !== null && tokens + call.tokens > monthlyTokens) {
+    return `${whose} budget of ${monthlyTokens} tokens a month has ${Math.max(0, monthlyTokens - tokens)} left, and a call may need ${call.tokens}.`;
+  }
+  if (monthlyCostMicros === null) return null;
+
+  const dollars = (micros: number): string => `$${Math.max(0, micros) / microsPerDollar}`;
+  const budget = `${whose} budget of ${dollars(monthlyCostMicros)} a month`;
+  if (call.costMicros === null) return `${budget} cannot be kept: the model has no prices.`;
+
+  const left = monthlyCostMicros - standing.costMicros + standing.reservedCostMicros;
+  if (call.costMicros <= left) return null;
+  return `${budget} has ${dollars(left)} left, and a call may need ${dollars(call.costMicros)}.`;
+}

@@ -1,0 +1,211 @@
+import { and, eq, or } from "drizzle-orm";
+import * as z from "zod";
+import { poolIdOf } from "../../adapters/models/pools.ts";
+import { decrypt, encrypt } from "../../adapters/platform/encryption.ts";
+import { newId } from "../../adapters/platform/ids.ts";
+import { modelsOf } from "../../adapters/records/models/models.ts";
+import { type ModelRow, modelAssignments, models } from "../../adapters/records/models/tables.ts";
+import { readPage } from "../../adapters/records/paging.ts";
+import { ensureBudget } from "../../adapters/records/usage/budgets.ts";
+import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
+import { isRefusal, notFound, type Refusal, refuse } from "../../core/api/refusal.ts";
+import { iso, timestamp } from "../../core/api/shapes.ts";
+import { modelLimits } from "../../core/limits/models.ts";
+import {
+  defaultContextTokens,
+  defaultOutputTokens,
+  modelSettings,
+  prices,
+  protocol,
+} from "../../core/models/model.ts";
+import { admins, authors } from "../../core/workspaces/access.ts";
+import { audit } from "../api/audit.ts";
+import { operation, type Scope } from "../api/operation.ts";
+
+const modelView = z
+  .object({
+    id: z.string(),
+    slug: z.string(),
+    protocol,
+    baseUrl: z.string(),
+    hasApiKey: z.boolean(),
+    model: z.string(),
+    contextTokens: z.int(),
+    maxOutputTokens: z.int(),
+    prices: prices.nullable(),
+    poolId: z.string(),
+    createdAt: timestamp,
+  })
+  .meta({ id: "Model" });
+
+function viewModel(row: ModelRow): z.infer<typeof modelView> {
+  const hasApiKey = row.encryptedApiKey !== null;
+  return modelView.parse({ ...row, hasApiKey, createdAt: iso(row.createdAt) });
+}
+
+/** A model by slug or id. */
+export async function reachModel(scope: Scope, name: string): Promise<ModelRow | Refusal> {
+  const named = or(eq(models.slug, name), eq(models.id, name));
+  const where = and(eq(models.workspaceId, scope.workspace.id), named);
+  return (await scope.db.select().from(models).where(where).get()) ?? notFound("model", name);
+}
+
+/** What follows from a model's address and key. It takes the maximum of a pool that it joins. */
+async function credentialFields(
+  { env }: Scope,
+  { baseUrl, apiKey }: { baseUrl: string; apiKey: string | null },
+  others: ModelRow[],
+  ownMaximum: number | null,
+): Promise<Pick<ModelRow, "encryptedApiKey" | "poolId" | "poolMaximum">> {
+  const poolId = poolIdOf(env, baseUrl, apiKey);
+  const neighbour = others.find((other) => other.poolId === poolId);
+  return {
+    encryptedApiKey: apiKey && (await encrypt(env, apiKey)),
+    poolId,
+    poolMaximum: neighbour ? neighbour.poolMaximum : ownMaximum,
+  };
+}
+
+function checkSizes({ contextTokens, maxOutputTokens }: ModelRow): Refusal | null {
+  if (maxOutputTokens < contextTokens) return null;
+  const detail = `maxOutputTokens: ${maxOutputTokens} leaves no room in a context of ${contextTokens}.`;
+  return refuse("invalid", "invalid_request", detail);
+}
+
+const slugTaken = (slug: string): Record<string, Refusal> => ({
+  "models.slug": refuse("conflict", "slug_taken", `A model "${slug}" exists.`),
+});
+
+export const createModel = operation({
+  name: "createModel",
+  method: "POST",
+  path: "/models",
+  summary: "Add a model; the first one serves every purpose until another is assigned",
+  access: admins,
+  body: modelSettings,
+  reply: modelView,
+  status: 201,
+  async run(context) {
+    const { db, workspace, body, now, commit } = context;
+    const others = await modelsOf(db, workspace.id);
+    if (others.length >= modelLimits.modelsPerWorkspace) {
+      const detail = `A workspace has at most ${modelLimits.modelsPerWorkspace} models.`;
+      return refuse("conflict", "too_many_models", detail);
+    }
+
+    const { apiKey = null, ...settings } = body;
+    const contextTokens = body.contextTokens ?? defaultContextTokens;
+    const row: ModelRow = {
+      ...settings,
+      ...(await credentialFields(context, { ...body, apiKey }, others, null)),
+      id: newId("mdl"),
+      workspaceId: workspace.id,
+      contextTokens,
+      maxOutputTokens: body.maxOutputTokens ?? defaultOutputTokens(contextTokens),
+      prices: body.prices ?? null,
+      createdAt: now,
+    };
+    const statements = [
+      db.insert(models).values(row),
+      ensureBudget(db, workspace.id),
+      audit(context, "model.created", row.id, settings),
+    ];
+    return checkSizes(row) ?? commit(statements, viewModel(row), slugTaken(row.slug));
+  },
+});
+
+export const listModels = operation({
+  name: "listModels",
+  method: "GET",
+  path: "/models",
+  summary: "List models, oldest first, without their keys",
+  access: authors,
+  query: pageQuery,
+  reply: pageOf(modelView),
+  async run({ db, workspace, query }) {
+    const where = eq(models.workspaceId, workspace.id);
+    const page = await readPage(db, models, { where, by: ["id"], oldestFirst: true }, query);
+    return mapPage(page, viewModel);
+  },
+});
+
+export const getModel = operation({
+  name: "getModel",
+  method: "GET",
+  path: "/models/{model}",
+  summary: "Read a model",
+  access: authors,
+  reply: modelView,
+  async run(context) {
+    const row = await reachModel(context, context.params.model);
+    return isRefusal(row) ? row : viewModel(row);
+  },
+});
+
+export const updateModel = operation({
+  name: "updateModel",
+  method: "PATCH",
+  path: "/models/{model}",
+  summary: "Change a model, or replace its key",
+  access: admins,
+  body: modelSettings.partial(),
+  reply: modelView,
+  async run(context) {
+    const { env, db, workspace, params, body, commit } = context;
+    const before = await reachModel(context, params.model);
+    if (isRefusal(before)) return before;
+
+    const { apiKey: givenKey, ...settings } = body;
+    const baseUrl = body.baseUrl ?? before.baseUrl;
+    const storedKey = givenKey === undefined ? before.encryptedApiKey : null;
+    if (storedKey && baseUrl !== before.baseUrl) {
+      const detail = "A stored key is never sent to a new address. Give apiKey again, or null.";
+      return refuse("unprocessable", "api_key_needed", detail);
+    }
+
+    const apiKey = storedKey ? await decrypt(env, storedKey) : (givenKey ?? null);
+    const others = await modelsOf(db, workspace.id);
+    const moved = body.baseUrl !== undefined || givenKey !== undefined;
+    const changes = {
+      ...settings,
+      ...(moved &&
+        (await credentialFields(context, { baseUrl, apiKey }, others, before.poolMaximum))),
+    };
+    const row = { ...before, ...changes };
+    if (Object.keys(changes).length === 0) return viewModel(row);
+
+    const apiKeyChanged = givenKey !== undefined;
+    const statements = [
+      db.update(models).set(changes).where(eq(models.id, row.id)),
+      audit(context, "model.updated", row.id, { ...settings, apiKeyChanged }),
+    ];
+    return checkSizes(row) ?? commit(statements, viewModel(row), slugTaken(row.slug));
+  },
+});
+
+export const removeModel = operation({
+  name: "removeModel",
+  method: "DELETE",
+  path: "/models/{model}",
+  summary: "Remove a model that no purpose is assigned to; its usage stays",
+  access: admins,
+  reply: z.null(),
+  async run(context) {
+    const { db, params, commit } = context;
+    const row = await reachModel(context, params.model);
+    if (isRefusal(row)) return row;
+
+    const uses = await db
+      .select()
+      .from(modelAssignments)
+      .where(eq(modelAssignments.modelId, row.id));
+    if (uses.length > 0) {
+      const names = uses.map(({ purpose, tier }) => `${purpose} (${tier})`).join(", ");
+      const detail = `"${row.slug}" is assigned to ${names}. Assign another model first.`;
+      return refuse("conflict", "model_assigned", detail);
+    }
+
+    const removed = audit(context, "model.removed", row.id, { slug: row.slug });
+    return commit([db.delete(models).where(eq(models.id, row.id)), removed], null);
+  },
+});

@@ -27,7 +27,7 @@ function repositoryOf(id, links) {
   return { id, name: "shop", full_name: "acme/shop", ...Object.fromEntries(urls) };
 }
 
-/** The payload of a pull request's `push`th push, or with 0 of its opening. 91 links make 25 KB. */
+/** The payload of a pull request's `push`th push, or with 0 of its opening. 98 links make 25 KB. */
 export function pullPayload(number, push, { links = 0, repositoryId = 1, ...fields } = {}) {
   const repository = repositoryOf(repositoryId, links);
   const head = headOf(number, push);

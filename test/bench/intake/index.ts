@@ -9,7 +9,7 @@ import { median, postAll, rounded } from "../load.ts";
 const items = 1000;
 const warmPushes = 4;
 const rounds = 3;
-const links = 91;
+const links = 98;
 
 function wave(first, count, push) {
   return Array.from({ length: count }, (_, index) => {

@@ -385,6 +385,36 @@ CREATE TABLE `handoffs` (
 --> statement-breakpoint
 CREATE INDEX `handoffs_listing` ON `handoffs` (`requirement_id`,`id`);--> statement-breakpoint
 CREATE INDEX `handoffs_workspace` ON `handoffs` (`workspace_id`);--> statement-breakpoint
+CREATE TABLE `polled_work` (
+	`workspace_id` text NOT NULL,
+	`project_id` text NOT NULL,
+	`kind` text NOT NULL,
+	`number` integer NOT NULL,
+	`revision` text NOT NULL,
+	`closed_at` integer,
+	`pushed_at` integer,
+	`checks` text,
+	`checked_at` integer,
+	PRIMARY KEY(`project_id`, `kind`, `number`),
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `polled_work_closed` ON `polled_work` (`project_id`,`closed_at`) WHERE closed_at is not null;--> statement-breakpoint
+CREATE INDEX `polled_work_followed` ON `polled_work` (`project_id`,`checked_at`) WHERE pushed_at is not null;--> statement-breakpoint
+CREATE TABLE `polls` (
+	`project_id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`due_at` integer,
+	`marks` text DEFAULT '{}' NOT NULL,
+	`polled_at` integer,
+	`missed_at` integer,
+	`failure` text,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `polls_due` ON `polls` (`due_at`) WHERE due_at is not null;--> statement-breakpoint
 CREATE TABLE `catalogue_versions` (
 	`id` text PRIMARY KEY NOT NULL,
 	`practice` text NOT NULL,
@@ -449,6 +479,7 @@ CREATE TABLE `projects` (
 	`repository` text,
 	`repository_id` text,
 	`installation_id` text,
+	`polling` integer DEFAULT true NOT NULL,
 	`lanes` integer NOT NULL,
 	`created_at` integer NOT NULL,
 	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,

@@ -8,6 +8,7 @@ import { intakeSubject } from "./intake/index.ts";
 import { itemsSubject } from "./items/index.ts";
 import { modelsSubject } from "./models/index.ts";
 import { packetsSubject } from "./packets/index.ts";
+import { pollingSubject } from "./polling/index.ts";
 import { poolSubject } from "./pool/index.ts";
 import { practicesSubject } from "./practices/index.ts";
 import { projectsSubject } from "./projects/index.ts";
@@ -28,6 +29,7 @@ export const subjects: Subject[] = [
   itemsSubject,
   modelsSubject,
   packetsSubject,
+  pollingSubject,
   poolSubject,
   practicesSubject,
   projectsSubject,

@@ -4,6 +4,7 @@ import type { ForgeHost, RepositorySetup } from "../../core/forges/setup.ts";
 import type { WebhookReader } from "../../core/forges/webhooks.ts";
 import type { ForgeAdapter } from "./adapter.ts";
 import { gitea } from "./gitea/index.ts";
+import { pkcs8Of } from "./github/app.ts";
 import { github } from "./github/index.ts";
 import { gitlab } from "./gitlab/index.ts";
 import type { ClientOptions } from "./http/client.ts";
@@ -28,4 +29,12 @@ export function openHost(access: ForgeAccess, options: ClientOptions = {}): Forg
 
 export function webhookReader(forge: ForgeName, secret: string, own: OwnIdentity): WebhookReader {
   return adapters[forge].webhooks(secret, own);
+}
+
+/** Why these credentials cannot work on this forge, if that is plain without asking it. */
+export function faultIn({ forge, token, app }: Omit<ForgeAccess, "apiUrl">): string | null {
+  if (!app) return null;
+  if (forge !== "github") return "app: only GitHub has apps. Give a token.";
+  if (token) return "token: give a token or an app, and not both.";
+  return pkcs8Of(app.privateKey) ? null : "app.privateKey: give the whole .pem file from GitHub.";
 }

@@ -3,6 +3,13 @@ import * as z from "zod";
 export const forgeName = z.enum(["github", "gitlab", "gitea"]);
 export type ForgeName = z.infer<typeof forgeName>;
 
+/** A repository's path, or its owner's. */
+export const forgePath = z
+  .string()
+  .trim()
+  .max(1000)
+  .regex(/^(?!.*(^|\/)\.\.?(\/|$))[\w.+-]+(\/[\w.+-]+)*$/, "use a path such as owner/name");
+
 /** A GitHub App's identity. Its key is PEM, as GitHub issues it or in PKCS#8. */
 export interface AppCredentials {
   id: string;

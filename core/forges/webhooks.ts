@@ -1,7 +1,9 @@
 import * as z from "zod";
 import type { Refusal } from "../api/refusal.ts";
 import { commitAddress } from "../commits/commit.ts";
+import { derivedId } from "../digests/digest.ts";
 import type { IncomingEvent, ItemAddress } from "../items/item.ts";
+import type { WorkComment, WorkThread } from "../work/comments.ts";
 import { type ProjectPlace, type WorkKind, workAddress } from "../work/record.ts";
 
 /**
@@ -15,6 +17,19 @@ export interface AddressedEvent {
   /** A number, a review's id, or a SHA. */
   name: string;
   event: IncomingEvent;
+}
+
+export function commentEvent(data: WorkComment): IncomingEvent<WorkComment> {
+  return { id: derivedId("cmt", data.id, data.body), name: "commented", data };
+}
+
+/** `at` tells this change of the thread from its earlier ones, when the forge gives a time. */
+export function threadEvent(
+  name: "thread_resolved" | "thread_reopened",
+  data: WorkThread,
+  at: string | null,
+): IncomingEvent<WorkThread> {
+  return { id: derivedId("thr", name, data.commentId, at), name, data };
 }
 
 export function addressOfEvent(place: ProjectPlace, { kind, name }: AddressedEvent): ItemAddress {

@@ -1,10 +1,12 @@
 import { and, eq } from "drizzle-orm";
 import * as z from "zod";
+import { hostFor } from "../../adapters/connections/open.ts";
 import { forgeAccounts } from "../../adapters/records/connections/tables.ts";
 import { readPage } from "../../adapters/records/paging.ts";
 import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
 import { isRefusal, notFound, refuse } from "../../core/api/refusal.ts";
 import { displayName } from "../../core/api/shapes.ts";
+import { forgeRefusal, isForgeFailure } from "../../core/forges/failure.ts";
 import { admins } from "../../core/workspaces/access.ts";
 import { audit } from "../api/audit.ts";
 import { operation } from "../api/operation.ts";
@@ -21,17 +23,27 @@ export const linkForgeAccount = operation({
   path: "/connections/{connection}/accounts",
   summary: "Say which member a forge account belongs to",
   access: admins,
-  body: z.strictObject({ member: z.string(), login: displayName, accountId: displayName }),
+  body: z.strictObject({
+    member: z.string(),
+    login: displayName,
+    accountId: displayName.optional().describe("Looked up by the login, unless given"),
+  }),
   reply: linkView,
   status: 201,
   async run(context) {
-    const { db, workspace, params, body, commit } = context;
+    const { env, db, workspace, params, body, commit } = context;
     const connection = await reachConnection(context, params.connection);
     if (isRefusal(connection)) return connection;
     const member = await reachMember(context, body.member);
     if (isRefusal(member)) return member;
 
-    const link = { accountId: body.accountId, login: body.login, memberId: member.id };
+    const { accountId: id, login } = body;
+    const account = id
+      ? { id, login }
+      : await (await hostFor(env, db, connection)).findAccount(login);
+    if (isForgeFailure(account)) return forgeRefusal(account);
+
+    const link = { accountId: account.id, login: account.login, memberId: member.id };
     const place = { workspaceId: workspace.id, connectionId: connection.id };
     const statements = [
       db.insert(forgeAccounts).values({ ...link, ...place }),

@@ -1,6 +1,7 @@
 import { eq } from "drizzle-orm";
 import * as z from "zod";
 import { apiUrlOf } from "../../adapters/forges/addresses.ts";
+import { faultIn } from "../../adapters/forges/open.ts";
 import { encrypt } from "../../adapters/platform/encryption.ts";
 import { newId, newSecret } from "../../adapters/platform/ids.ts";
 import { type Connection, connections } from "../../adapters/records/connections/tables.ts";
@@ -13,6 +14,7 @@ import { projectLimits } from "../../core/limits/projects.ts";
 import { admins } from "../../core/workspaces/access.ts";
 import { audit } from "../api/audit.ts";
 import { operation } from "../api/operation.ts";
+import { newConnection, storedCredential } from "./store.ts";
 import { connectionView, reachConnection, viewConnection } from "./view.ts";
 
 const token = z
@@ -21,6 +23,14 @@ const token = z
   .max(projectLimits.credentialCharacters)
   .regex(/^[\x21-\x7e]+$/, "a token is one word of plain ASCII");
 const webhookSecret = z.string().min(1).max(projectLimits.credentialCharacters);
+
+const app = z.strictObject({
+  id: z
+    .union([z.int(), z.string().trim()])
+    .transform(String)
+    .pipe(z.string().regex(/^\d+$/, "use the app's numeric id")),
+  privateKey: z.string().max(projectLimits.credentialCharacters),
+});
 
 export const createConnection = operation({
   name: "createConnection",
@@ -32,6 +42,7 @@ export const createConnection = operation({
     forge: forgeName,
     apiUrl: httpUrl.optional(),
     token: token.optional(),
+    app: app.optional().describe("A GitHub App that exists already, in place of a token"),
     webhookSecret: webhookSecret.optional(),
   }),
   reply: connectionView.extend({ webhookSecret: z.string() }),
@@ -41,22 +52,12 @@ export const createConnection = operation({
     const { forge } = body;
     const apiUrl = apiUrlOf(forge, body.apiUrl);
     if (!apiUrl) return refuse("invalid", "invalid_request", `apiUrl: ${forge} needs one.`);
+    const fault = faultIn(body);
+    if (fault) return refuse("invalid", "invalid_request", fault);
 
     const secret = body.webhookSecret ?? newSecret("webhook");
-    const connection: Connection = {
-      id: newId("con"),
-      workspaceId: workspace.id,
-      forge,
-      apiUrl,
-      encryptedToken: body.token ? await encrypt(env, body.token) : null,
-      encryptedWebhookSecret: await encrypt(env, secret),
-      appId: null,
-      encryptedAppKey: null,
-      accountId: null,
-      accountLogin: null,
-      brokenAt: null,
-      createdAt: now,
-    };
+    const place = { id: newId("con"), workspaceId: workspace.id, createdAt: now };
+    const connection = await newConnection(env, place, { ...body, apiUrl }, secret);
     const created = audit(context, "connection.created", connection.id, { forge, apiUrl });
     const reply = { ...viewConnection(origin, connection), webhookSecret: secret };
     return commit([db.insert(connections).values(connection), created], reply);
@@ -95,21 +96,21 @@ export const updateConnection = operation({
   name: "updateConnection",
   method: "PATCH",
   path: "/connections/{connection}",
-  summary: "Replace a connection's token or webhook secret",
+  summary: "Replace a connection's credential or webhook secret",
   access: admins,
-  body: z.strictObject({ token: token.nullable(), webhookSecret }).partial(),
+  body: z.strictObject({ token: token.nullable(), app, webhookSecret }).partial(),
   reply: connectionView,
   async run(context) {
     const { env, db, origin, params, body, commit } = context;
     const connection = await reachConnection(context, params.connection);
     if (isRefusal(connection)) return connection;
 
-    const changes: Partial<Connection> = { id: connection.id };
-    if (body.token !== undefined) {
-      const encryptedToken = body.token && (await encrypt(env, body.token));
-      const unproven = { accountId: null, accountLogin: null, brokenAt: null };
-      Object.assign(changes, unproven, { encryptedToken });
-    }
+    const fault = faultIn({ ...body, forge: connection.forge });
+    if (fault) return refuse("invalid", "invalid_request", fault);
+
+    const replaced = body.token !== undefined || body.app !== undefined;
+    const credential = replaced && (await storedCredential(env, body));
+    const changes: Partial<Connection> = { id: connection.id, ...credential };
     if (body.webhookSecret) changes.encryptedWebhookSecret = await encrypt(env, body.webhookSecret);
 
     const statements = [

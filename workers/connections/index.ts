@@ -1,5 +1,6 @@
 import type { Subject } from "../api/operation.ts";
 import { linkForgeAccount, listForgeAccounts, unlinkForgeAccount } from "./accounts.ts";
+import { beginGithubApp, finishGithubApp } from "./apps.ts";
 import {
   createConnection,
   getConnection,
@@ -7,6 +8,7 @@ import {
   removeConnection,
   updateConnection,
 } from "./connections.ts";
+import { findRepositories } from "./repositories.ts";
 
 export const connectionsSubject: Subject = {
   title: "Connections",
@@ -16,6 +18,9 @@ export const connectionsSubject: Subject = {
     getConnection,
     updateConnection,
     removeConnection,
+    beginGithubApp,
+    finishGithubApp,
+    findRepositories,
     linkForgeAccount,
     listForgeAccounts,
     unlinkForgeAccount,

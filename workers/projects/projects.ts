@@ -6,7 +6,7 @@ import { type Project, projectGrants, projects } from "../../adapters/records/pr
 import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
 import { isRefusal, refuse } from "../../core/api/refusal.ts";
 import { iso, slug, timestamp } from "../../core/api/shapes.ts";
-import { forgeName } from "../../core/forges/access.ts";
+import { forgeName, forgePath } from "../../core/forges/access.ts";
 import { projectLimits } from "../../core/limits/projects.ts";
 import { admins, everyMember } from "../../core/workspaces/access.ts";
 import { audit } from "../api/audit.ts";
@@ -14,7 +14,7 @@ import { operation, type Scope } from "../api/operation.ts";
 import { reachProject } from "../api/reach.ts";
 import { reachConnection } from "../connections/view.ts";
 import { checkGrants, type Grants, readGrants, storeGrants } from "./grants.ts";
-import { bindRepository } from "./repository.ts";
+import { bindRepository, schedulePolls } from "./repository.ts";
 
 const defaultLanes = 3;
 
@@ -26,12 +26,9 @@ const memberIds = z
 const projectSettings = z
   .strictObject({
     connectionId: z.string().nullable(),
-    repository: z
-      .string()
-      .trim()
-      .max(1000)
-      .regex(/^(?!.*(^|\/)\.\.?(\/|$))[\w.+-]+(\/[\w.+-]+)+$/, "use a path such as owner/name"),
+    repository: forgePath.includes("/", "use a path such as owner/name"),
     repositoryId: z.string().regex(/^[\w-]{1,64}$/, "use the forge's id of the repository"),
+    polling: z.boolean(),
     lanes: z.int().min(1).max(projectLimits.lanes),
     judges: memberIds,
     readers: memberIds,
@@ -45,6 +42,7 @@ const projectView = z
     connectionId: z.string().nullable(),
     repository: z.string().nullable(),
     repositoryId: z.string().nullable(),
+    polling: z.boolean(),
     lanes: z.int(),
     judges: z.array(z.string()),
     readers: z.array(z.string()),
@@ -54,11 +52,11 @@ const projectView = z
 export type ProjectView = z.infer<typeof projectView>;
 
 function viewProject({ caller }: Scope, project: Project, grants: Grants): ProjectView {
-  const { id, slug, connectionId, repository, repositoryId, lanes } = project;
+  const { id, slug, connectionId, repository, repositoryId, polling, lanes } = project;
   const outsider = caller.kind === "member" && caller.role === "reader";
   const shown = outsider ? { judges: [], readers: [] } : grants;
   const createdAt = iso(project.createdAt);
-  return { id, slug, connectionId, repository, repositoryId, lanes, ...shown, createdAt };
+  return { id, slug, connectionId, repository, repositoryId, polling, lanes, ...shown, createdAt };
 }
 
 const clashes = {
@@ -86,9 +84,11 @@ export const createProject = operation({
     if (isRefusal(binding)) return binding;
 
     const ids = { id: newId("prj"), workspaceId: workspace.id, slug: body.slug };
-    const project = { ...ids, ...binding, lanes: body.lanes ?? defaultLanes, createdAt: now };
+    const { lanes = defaultLanes, polling = true } = body;
+    const project = { ...ids, ...binding, lanes, polling, createdAt: now };
     const statements = [
       db.insert(projects).values(project),
+      ...schedulePolls(context, project),
       ...storeGrants(context, project.id, grants),
       audit(context, "project.created", project.id, { ...body, ...grants }),
     ];
@@ -149,7 +149,7 @@ export const updateProject = operation({
   name: "updateProject",
   method: "PATCH",
   path: "/projects/{project}",
-  summary: "Change a project's connection, lanes, judges or readers",
+  summary: "Change a project's connection, polling, lanes, judges or readers",
   access: admins,
   body: projectSettings,
   reply: projectView,
@@ -158,7 +158,7 @@ export const updateProject = operation({
     const project = await reachProject(context, params.project);
     if (isRefusal(project)) return project;
 
-    const { lanes, judges, readers, ...place } = body;
+    const { lanes = project.lanes, polling = project.polling, judges, readers, ...place } = body;
     const moves = Object.keys(place).length > 0;
     const binding =
       (await checkGrants(context, body)) ??
@@ -169,11 +169,12 @@ export const updateProject = operation({
       return refuse("conflict", "repository_fixed", detail);
     }
 
-    const changes = { ...binding, ...(lanes && { lanes }), slug: project.slug };
+    const changes = { ...binding, ...(body.lanes && { lanes }), polling };
     const held = (await readGrants(context, [project.id]))(project.id);
     const grants = { judges: judges ?? held.judges, readers: readers ?? held.readers };
     const statements = [
       db.update(projects).set(changes).where(eq(projects.id, project.id)),
+      ...schedulePolls(context, { ...project, ...changes }),
       ...storeGrants(context, project.id, body),
       audit(context, "project.updated", project.id, body),
     ];

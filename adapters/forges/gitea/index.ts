@@ -1,10 +1,11 @@
 import * as z from "zod";
 import { sortChecks } from "../../../core/forges/checks.ts";
 import type { RepositorySetup } from "../../../core/forges/setup.ts";
-import type { ForgeAdapter, Part } from "../adapter.ts";
+import type { Account } from "../../../core/work/record.ts";
+import { type ForgeAdapter, type Part, vouchedFor } from "../adapter.ts";
 import { actions, combinedStatus, postStatus } from "../github/checks.ts";
 import { Place } from "../github/place.ts";
-import { hook } from "../github/setup.ts";
+import { hook, workflowsIn } from "../github/setup.ts";
 import { pull, pullRecord, repository, user } from "../github/shapes.ts";
 import { commonWork, listWork } from "../github/work.ts";
 import { type ForgeClient, segment, tokenClient } from "../http/client.ts";
@@ -28,6 +29,11 @@ function giteaSetup(api: ForgeClient): Throwing<RepositorySetup> {
       await api.tell("POST", `/hooks/${segment(id)}/tests`);
       return { id };
     },
+    async workflows(ref) {
+      const { file } = giteaCode(api);
+      const own = await workflowsIn(api, ".gitea/workflows", ref, file);
+      return own.length > 0 ? own : workflowsIn(api, ".github/workflows", ref, file);
+    },
     async secretNames() {
       const secrets = z.array(z.object({ name: z.string() }));
       return (await api.all(secrets, "/actions/secrets", fullPages)).map(({ name }) => name);
@@ -38,17 +44,19 @@ function giteaSetup(api: ForgeClient): Throwing<RepositorySetup> {
 
 function giteaWork(
   place: Place,
-): Part<"canWrite" | "listWork" | "findPullRequest" | "mergePullRequest"> {
+): Part<"canWrite" | "work" | "listWork" | "findPullRequest" | "mergePullRequest"> {
   const { api } = place;
+  const common = commonWork(place);
+  const canWrite = (account: Account): Promise<boolean> =>
+    common.canWrite(account).catch(async (error: unknown) => {
+      if (!failedAs(error, "forbidden")) throw error;
+      // Only an admin may ask about others, but anyone sees who can be assigned: the writers.
+      return (await api.get(z.array(user), "/assignees")).some(({ id }) => id === account.id);
+    });
+
   return {
-    canWrite: (account) =>
-      commonWork(place)
-        .canWrite(account)
-        .catch(async (error: unknown) => {
-          if (!failedAs(error, "forbidden")) throw error;
-          // Only an admin may ask about others, but anyone sees who can be assigned: the writers.
-          return (await api.get(z.array(user), "/assignees")).some(({ id }) => id === account.id);
-        }),
+    canWrite,
+    work: async (name) => vouchedFor(await common.work(name), canWrite),
     listWork(query) {
       const order = query.kind === "issue" ? { type: "issues" } : { sort: "recentupdate" };
       return listWork(place, query, { ...fullPages, ...order });

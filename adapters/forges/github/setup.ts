@@ -1,9 +1,11 @@
 import * as z from "zod";
 import type { ForgeWebhook, RepositorySetup } from "../../../core/forges/setup.ts";
+import type { Part } from "../adapter.ts";
 import { type ForgeClient, segment } from "../http/client.ts";
-import { failedAs, type Throwing } from "../http/errors.ts";
+import { absentAsNull, failedAs, type Throwing } from "../http/errors.ts";
 import { id, optionalText, text } from "../shapes.ts";
 import type { Installation } from "./app.ts";
+import { githubCode } from "./code.ts";
 import type { Place } from "./place.ts";
 import { githubEvents } from "./webhooks.ts";
 
@@ -31,6 +33,27 @@ function organisationSecrets(api: ForgeClient): Promise<string[]> {
   });
 }
 
+const workflowsAtMost = 50;
+const workflowBytesAtMost = 512 * 1024;
+
+export async function workflowsIn(
+  api: ForgeClient,
+  folder: string,
+  ref: string,
+  read: Part<"file">["file"],
+): Promise<{ path: string; text: string }[]> {
+  const listing = z.array(z.object({ path: z.string() }));
+  const entries = await api.get(listing, `/contents/${folder}`, { ref }).catch(absentAsNull);
+  const files = entries?.filter(({ path }) => /\.ya?ml$/.test(path)) ?? [];
+
+  const workflows = [];
+  for (const { path } of files.slice(0, workflowsAtMost)) {
+    const bytes = await read(ref, path, workflowBytesAtMost);
+    if (bytes) workflows.push({ path, text: new TextDecoder().decode(bytes) });
+  }
+  return workflows;
+}
+
 export function githubSetup(
   { api }: Place,
   installation: Installation | null,
@@ -49,6 +72,7 @@ export function githubSetup(
       await api.tell("POST", `/hooks/${segment(ours.id)}/pings`);
       return ours;
     },
+    workflows: (ref) => workflowsIn(api, ".github/workflows", ref, githubCode(api).file),
     async secretNames() {
       return [...(await api.all(secrets, "/actions/secrets")), ...(await organisationSecrets(api))];
     },

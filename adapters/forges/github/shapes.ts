@@ -151,7 +151,7 @@ export function reviewRecord(of: WorkRecord, given: z.infer<typeof review>): Wor
     trusted: given.author_association ? insiders.has(given.author_association) : of.trusted,
     head: given.commit_id ?? of.head,
     review: { id: given.id, reviewer: given.user, verdict: verdicts[given.state] ?? "commented" },
-    updatedAt: Math.max(of.updatedAt, given.submitted_at ?? 0),
+    updatedAt: given.submitted_at ?? of.updatedAt,
   };
 }
 

@@ -1,8 +1,11 @@
 import * as z from "zod";
 import { isRefusal } from "../../../core/api/refusal.ts";
-import { derivedId } from "../../../core/digests/digest.ts";
-import type { ConnectionChange, Reading, WebhookReader } from "../../../core/forges/webhooks.ts";
-import type { WorkThread } from "../../../core/work/comments.ts";
+import {
+  type ConnectionChange,
+  type Reading,
+  threadEvent,
+  type WebhookReader,
+} from "../../../core/forges/webhooks.ts";
 import type { WorkChangeName } from "../../../core/work/record.ts";
 import { id, listOf, optionalText } from "../shapes.ts";
 import { oneEvent, reviewChanged, unused } from "../webhooks/events.ts";
@@ -44,7 +47,9 @@ export const githubEvents = [
 
 function reviewed(name: WorkChangeName): EventReader {
   return reading(pullPayload.extend({ review }), (payload, own) => {
-    const record = reviewRecord(pullRecord(payload.pull_request), payload.review);
+    // An edit or a dismissal leaves the time of submission as it was.
+    const given = name === "submitted" ? payload.review : { ...payload.review, submitted_at: null };
+    const record = reviewRecord(pullRecord(payload.pull_request), given);
     return reviewChanged(payload.repository.source, own, name, { record });
   });
 }
@@ -57,12 +62,12 @@ const threadPayload = z.object({
   thread: z.object({ comments: z.tuple([z.object({ id })], z.unknown()) }),
 });
 
-function threadChanged(name: string): EventReader {
+function threadChanged(name: "thread_resolved" | "thread_reopened"): EventReader {
   return reading(threadPayload, ({ repository, sender, updated_at, pull_request, thread }) => {
-    const data: WorkThread = { commentId: thread.comments[0].id, by: sender };
-    const eventId = derivedId("thr", name, data.commentId, updated_at ?? pull_request.updated_at);
+    const data = { commentId: thread.comments[0].id, by: sender };
+    const event = threadEvent(name, data, updated_at ?? pull_request.updated_at);
     const item = { kind: "pull_request", name: String(pull_request.number) } as const;
-    return oneEvent(repository.source, { ...item, event: { id: eventId, name, data } });
+    return oneEvent(repository.source, { ...item, event });
   });
 }
 

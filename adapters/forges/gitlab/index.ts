@@ -44,6 +44,7 @@ function gitlabSetup(root: ForgeClient, api: ForgeClient): Throwing<RepositorySe
       });
       return { id };
     },
+    workflows: async () => [],
     secretNames: async () => fail("unsupported", "GitLab lists variables only with their values."),
     async mayPost() {
       const token = z.object({ scopes: z.array(z.string()) });

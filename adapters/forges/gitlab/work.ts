@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { forgeFailure } from "../../../core/forges/failure.ts";
 import type { WorkName } from "../../../core/forges/forge.ts";
-import type { Part } from "../adapter.ts";
+import type { Account } from "../../../core/work/record.ts";
+import { type Part, vouchedFor } from "../adapter.ts";
 import { type ForgeClient, segment } from "../http/client.ts";
 import { absentAsNull, ForgeError, fail } from "../http/errors.ts";
 import { listOf, workPage } from "../shapes.ts";
@@ -26,19 +27,19 @@ export function gitlabWork(
   | "createPullRequest"
   | "mergePullRequest"
 > {
+  async function canWrite(account: Account): Promise<boolean> {
+    const member = z.object({ access_level: z.int() });
+    const found = await api.get(member, `/members/all/${segment(account.id)}`).catch(absentAsNull);
+    return (found?.access_level ?? 0) >= developerLevel;
+  }
+
   return {
-    async canWrite(account) {
-      const member = z.object({ access_level: z.int() });
-      const found = await api
-        .get(member, `/members/all/${segment(account.id)}`)
-        .catch(absentAsNull);
-      return (found?.access_level ?? 0) >= developerLevel;
-    },
+    canWrite,
     async work(name) {
       const found = await api.get(work, pathOf(name));
       // Every author in a workspace sees its items, whatever GitLab would show them.
       if (found.confidential) fail("forbidden", `Issue #${name.number} is confidential.`);
-      return workRecordOf(name.kind, found);
+      return vouchedFor(workRecordOf(name.kind, found), canWrite);
     },
     async listWork(query) {
       const { kind, state, updatedSince, page = 1 } = query;

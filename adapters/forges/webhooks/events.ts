@@ -3,7 +3,12 @@ import { derivedId } from "../../../core/digests/digest.ts";
 import { isOwnCheck } from "../../../core/forges/checks.ts";
 import { markerPrefix } from "../../../core/forges/comments.ts";
 import type { WorkName } from "../../../core/forges/forge.ts";
-import type { AddressedEvent, Reading, UnusedReason } from "../../../core/forges/webhooks.ts";
+import {
+  type AddressedEvent,
+  commentEvent,
+  type Reading,
+  type UnusedReason,
+} from "../../../core/forges/webhooks.ts";
 import type { WorkComment } from "../../../core/work/comments.ts";
 import {
   type Account,
@@ -56,9 +61,7 @@ export function commented(
   data: WorkComment,
 ): Reading {
   if (isEcho(own, data.author, data.body)) return unused("own_echo");
-
-  const event = { id: derivedId("cmt", data.id, data.body), name: "commented", data };
-  return oneEvent(source, { kind, name: String(number), event });
+  return oneEvent(source, { kind, name: String(number), event: commentEvent(data) });
 }
 
 /** `marks` tell this change from the check's others, and from the same change of a later try. */

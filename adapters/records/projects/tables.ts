@@ -21,6 +21,8 @@ export const projects = sqliteTable(
     repositoryId: text(),
     /** The app installation that reaches the repository. */
     installationId: text(),
+    /** Whether the sweep compares the project with its forge. */
+    polling: integer({ mode: "boolean" }).notNull().default(true),
     lanes: integer().notNull(),
     createdAt: integer().notNull(),
   },

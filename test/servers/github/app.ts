@@ -75,7 +75,7 @@ export function appRoutes(app, tokens) {
     const manifest = manifests.get(context.req.param("code")) ?? refuse(404, "Not Found");
     manifests.delete(context.req.param("code"));
     githubApp.permissions = manifest.default_permissions;
-    githubApp.webhookUrl = manifest.hook_attributes.url;
+    githubApp.webhookUrl = manifest.hook_attributes?.url;
     const html_url = `https://github.example/apps/${githubApp.slug}`;
     const secrets = { pem: privateKey(), webhook_secret: githubApp.webhookSecret };
     return context.json({ ...identity(), html_url, ...secrets }, 201);

@@ -26,8 +26,12 @@ export function codeRoutes(route, offer, appId) {
   });
 
   route("GET", "/contents/:path{.+}", "contents", (context, repo) => {
-    if (!context.req.header("accept").includes(".raw")) refuse(415, "This server sends only raw");
     const sha = commitIn(repo, context.req.query("ref"));
+    if (!context.req.header("accept").includes(".raw")) {
+      const listing = repo.bare.git("ls-tree", "--name-only", sha, `${context.req.param("path")}/`);
+      const paths = (listing || refuse(404, "Not Found")).split("\n");
+      return context.json(paths.map((path) => ({ path, type: "file" })));
+    }
     return new Response(repo.bare.file(sha, context.req.param("path")) ?? refuse(404, "Not Found"));
   });
 

@@ -1,0 +1,79 @@
+import * as z from "zod";
+import type { ForgeFailure } from "./failure.ts";
+import type { ForgeWebhook } from "./setup.ts";
+
+/** One thing that was checked. A `warning` leaves reviews working; a `problem` does not. */
+export const diagnosis = z
+  .object({
+    check: z.string(),
+    state: z.enum(["ok", "warning", "problem"]),
+    detail: z.string(),
+  })
+  .meta({ id: "Diagnosis" });
+export type Diagnosis = z.infer<typeof diagnosis>;
+
+export function diagnoseFailure(
+  check: string,
+  failure: ForgeFailure,
+  needs: string,
+  state: Diagnosis["state"] = "problem",
+): Diagnosis {
+  const causes: Partial<Record<ForgeFailure["failed"], string>> = {
+    revoked: "The forge rejects the credential. Replace it.",
+    forbidden: `The credential lacks ${needs}.`,
+    not_found: `It is missing or turned off, or the credential lacks ${needs}.`,
+  };
+  const cause = causes[failure.failed] ?? "It could not be checked.";
+  return { check, state, detail: `${cause} ${failure.detail}` };
+}
+
+export interface WebhookFacts {
+  /** The forge's own entry for our address. Undefined if it has none, and null if it will not say. */
+  hook: ForgeWebhook | null | undefined;
+  lastArrivedAt: number | null;
+  /** When a poll last found a change that no webhook had told. */
+  missedAt: number | null;
+  polled: boolean;
+}
+
+export function diagnoseWebhook({
+  hook,
+  lastArrivedAt,
+  missedAt,
+  polled,
+}: WebhookFacts): Diagnosis {
+  const check = "webhook";
+  const fault = (cause: string): Diagnosis =>
+    polled
+      ? { check, state: "warning", detail: `${cause} Polling finds the changes, minutes later.` }
+      : { check, state: "problem", detail: `${cause} The project is not polled either.` };
+
+  if (hook?.trouble) return fault(`The forge's last delivery failed: ${hook.trouble}.`);
+  if (hook?.active === false) return fault("The webhook is switched off on the forge.");
+  if (hook === undefined && (lastArrivedAt === null || missedAt !== null)) {
+    return fault("The repository has no webhook for this server.");
+  }
+  if (lastArrivedAt === null) {
+    return fault(
+      "No webhook has ever arrived: the forge cannot reach this server, or has the wrong secret.",
+    );
+  }
+
+  const last = new Date(lastArrivedAt).toISOString();
+  if ((missedAt ?? 0) > lastArrivedAt)
+    return fault(`Work has changed since the last one, at ${last}.`);
+  return { check, state: "ok", detail: `The last one arrived at ${last}.` };
+}
+
+const suppliedByForge = new Set(["GITHUB_TOKEN", "GITEA_TOKEN"]);
+
+/** The secrets that a workflow of the runner's cannot do without. None for any other workflow. */
+export function runnerSecrets(workflow: string): string[] {
+  const code = workflow.replaceAll(/^\s*#.*/gm, "");
+  if (!/\bassay\S*\s+(--\s+)?runner\b/.test(code)) return [];
+
+  // A secret that is followed by `||` has something to fall back on.
+  const used = code.matchAll(/\bsecrets\.(\w+)\b(?!\s*\|\|)/g);
+  const names = new Set([...used].map(([, name = ""]) => name.toUpperCase()));
+  return [...names.difference(suppliedByForge)];
+}

@@ -1,0 +1,71 @@
+import { and, eq } from "drizzle-orm";
+import * as z from "zod";
+import { hostFor, repositoryOn } from "../../adapters/connections/open.ts";
+import { type Connection, connections } from "../../adapters/records/connections/tables.ts";
+import { projects } from "../../adapters/records/projects/tables.ts";
+import { isRefusal } from "../../core/api/refusal.ts";
+import { forgePath } from "../../core/forges/access.ts";
+import { forgeRefusal, isForgeFailure } from "../../core/forges/failure.ts";
+import type { ForgeHost } from "../../core/forges/setup.ts";
+import { admins } from "../../core/workspaces/access.ts";
+import { operation, type Scope } from "../api/operation.ts";
+import { reachConnection } from "./view.ts";
+
+const foundRepositories = z.object({
+  repositories: z.array(
+    z.object({
+      id: z.string(),
+      path: z.string(),
+      archived: z.boolean(),
+      project: z.string().nullable().describe("Its project here, through any connection"),
+    }),
+  ),
+  complete: z.boolean(),
+});
+export type FoundRepositories = z.infer<typeof foundRepositories>;
+
+/** A path with a slash names a repository, or else a subgroup. */
+async function repositoriesAt(
+  { env, db }: Scope,
+  connection: Connection,
+  path: string,
+): ReturnType<ForgeHost["repositories"]> {
+  const host = await hostFor(env, db, connection);
+  if (!path.includes("/")) return host.repositories(path);
+
+  const one = await (await repositoryOn(env, db, connection, { id: null, path })).repository();
+  if (!isForgeFailure(one)) return { repositories: [one], complete: true };
+  if (one.failed !== "not_found") return one;
+  const below = await host.repositories(path);
+  return isForgeFailure(below) || below.repositories.length === 0 ? one : below;
+}
+
+export const findRepositories = operation({
+  name: "findRepositories",
+  method: "GET",
+  path: "/connections/{connection}/repositories",
+  summary: "Ask the forge for a repository, or for all those of an organisation, group or user",
+  access: admins,
+  query: z.object({ path: forgePath }),
+  reply: foundRepositories,
+  async run(context) {
+    const { db, workspace, params, query } = context;
+    const connection = await reachConnection(context, params.connection);
+    if (isRefusal(connection)) return connection;
+    const found = await repositoriesAt(context, connection, query.path);
+    if (isForgeFailure(found)) return forgeRefusal(found);
+
+    const known = await db
+      .select({ id: projects.repositoryId, slug: projects.slug })
+      .from(projects)
+      .innerJoin(connections, eq(connections.id, projects.connectionId))
+      .where(
+        and(eq(projects.workspaceId, workspace.id), eq(connections.apiUrl, connection.apiUrl)),
+      );
+    const slugs = new Map(known.map(({ id, slug }) => [id, slug]));
+    const repositories = found.repositories.map(({ id, path, archived }) => {
+      return { id, path, archived, project: slugs.get(id) ?? null };
+    });
+    return { repositories, complete: found.complete };
+  },
+});

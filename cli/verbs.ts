@@ -1,6 +1,12 @@
 import type { Command } from "commander";
 import { clientVerbs } from "./client/verbs.ts";
 import { deployVerbs } from "./deploy/verbs.ts";
+import { scansVerbs } from "./scans/verbs.ts";
 import { serveVerbs } from "./serve/verbs.ts";
 
-export const verbs: ((program: Command) => void)[] = [clientVerbs, deployVerbs, serveVerbs];
+export const verbs: ((program: Command) => void)[] = [
+  clientVerbs,
+  deployVerbs,
+  scansVerbs,
+  serveVerbs,
+];

@@ -682,6 +682,37 @@ CREATE INDEX `runners_listing` ON `runners` (`workspace_id`,`declared_at`,`id`);
 CREATE INDEX `runners_by_project` ON `runners` (`project_id`,`declared_at`,`id`);--> statement-breakpoint
 CREATE INDEX `runners_standing` ON `runners` (`declared_at`) WHERE presence = 'standing';--> statement-breakpoint
 CREATE INDEX `runners_expiry` ON `runners` (`expires_at`);--> statement-breakpoint
+CREATE TABLE `scan_files` (
+	`workspace_id` text NOT NULL,
+	`scan_id` text NOT NULL,
+	`path` text NOT NULL,
+	`digest` text,
+	`state` text NOT NULL,
+	`reason` text,
+	`entries` text NOT NULL,
+	`problems` integer NOT NULL,
+	`staged` text,
+	PRIMARY KEY(`scan_id`, `path`),
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`scan_id`) REFERENCES `scans`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `scan_files_by_state` ON `scan_files` (`scan_id`,`state`,`path`);--> statement-breakpoint
+CREATE INDEX `scan_files_by_digest` ON `scan_files` (`scan_id`,`digest`);--> statement-breakpoint
+CREATE TABLE `scans` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`project_id` text NOT NULL,
+	`order` text NOT NULL,
+	`resumes` text,
+	`tally` text NOT NULL,
+	`inventory_kept` integer NOT NULL,
+	FOREIGN KEY (`id`) REFERENCES `reviews`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `scans_listing` ON `scans` (`workspace_id`,`id`);--> statement-breakpoint
+CREATE INDEX `scans_by_project` ON `scans` (`project_id`,`id`);--> statement-breakpoint
 CREATE TABLE `schedules` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,

@@ -15,6 +15,7 @@ import { projectsSubject } from "./projects/index.ts";
 import { requirementsSubject } from "./requirements/index.ts";
 import { reviewsSubject } from "./reviews/index.ts";
 import { runnersSubject } from "./runners/index.ts";
+import { scansSubject } from "./scans/index.ts";
 import { sessionsSubject } from "./sessions/index.ts";
 import { usageSubject } from "./usage/index.ts";
 import { workspacesSubject } from "./workspaces/index.ts";
@@ -36,6 +37,7 @@ export const subjects: Subject[] = [
   requirementsSubject,
   reviewsSubject,
   runnersSubject,
+  scansSubject,
   sessionsSubject,
   usageSubject,
   workspacesSubject,

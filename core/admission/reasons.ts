@@ -22,6 +22,7 @@ const withholdings = {
     checks_awaiting_approval: "A check waits for a maintainer to approve it.",
     no_checks_reported: "No check has reported on the head.",
     source_not_offered: "This work does not have a source that the practice requires.",
+    no_file_applies: "The scan has no file that this practice concerns.",
     replaced: "A newer version arrived before this one was reviewed.",
     cancelled: "The review was cancelled first.",
     budget_exhausted: "The budget ran out first.",
@@ -32,6 +33,7 @@ const withholdings = {
     source_incomplete: "The practice needs a source in full, and part of it is missing.",
     occasion_evidence_unavailable: "The record that was kept with this event is gone.",
     checkout_too_large: "The repository is past the checkout limit.",
+    scan_too_large: "The scan has too many files and practices; narrow its paths.",
     change_too_large: "The work needs more prompts than one practice may take.",
     practice_unavailable: "The practice was removed before it ran.",
     script_failed: "The practice's script failed.",
@@ -74,6 +76,7 @@ const unreadReasons = {
     undecodable: "Not UTF-8 text; it may be UTF-16.",
     no_patch: "The forge gave no patch for it.",
     too_large: "Past the size limit.",
+    export_ignored: "Marked export-ignore, so the repository's archive leaves it out.",
     unlisted: "The forge would not list the rest.",
   },
 } as const;

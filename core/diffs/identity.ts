@@ -10,7 +10,7 @@ function fileIdentity(file: DiffFile): string {
 function remember(file: DiffFile): string {
   const { hunks, ...entry } = file;
   const content = hunks.map(({ lines }) =>
-    lines.map(({ kind, text, credential }) => [kind, text, credential?.certain]),
+    lines.map(({ kind, text, credential }) => [kind, text, credential]),
   );
   const identity = sha256(JSON.stringify([entry, content]));
   identities.set(file, identity);

@@ -20,27 +20,39 @@ export interface FileChange {
 
 const lineKinds: Record<string, DiffLine["kind"]> = { "+": "added", "-": "removed" };
 
-function numberLines({ oldStart, newStart, lines: signed }: StructuredPatchHunk): Hunk {
-  const content = signed.filter((line) => !line.startsWith("\\"));
-  const masked = maskCredentials(
-    content.map((line) => line.slice(1).replace(/\r$/, "")).join("\n"),
-  );
-
-  let oldLine = oldStart;
-  let newLine = newStart;
-  const lines = masked.text.split("\n", content.length).map((text, index): DiffLine => {
-    const kind = lineKinds[content[index]?.charAt(0) ?? ""] ?? "context";
-    return {
-      kind,
-      text,
-      oldLine: kind === "added" ? null : oldLine++,
-      newLine: kind === "removed" ? null : newLine++,
-    };
+/** Each side is masked as the text that it is, since a key can span lines. */
+function maskLines(lines: DiffLine[]): void {
+  const sides = ["added", "removed"].map((other) => {
+    const side = lines.filter(({ kind }) => kind !== other);
+    const text = side.map((line) => line.text).join("\n");
+    return { side, text, masked: maskCredentials(text) };
   });
 
-  for (const { line, ...credential } of masked.credentials) {
-    Object.assign(lines[line - 1] ?? {}, { credential });
+  for (const { side, masked } of sides.filter(({ text, masked }) => masked.text !== text)) {
+    masked.text.split("\n").forEach((text, index) => {
+      if (text.includes("[masked:")) Object.assign(side[index] ?? {}, { text });
+    });
+    for (const { line, ...credential } of masked.credentials) {
+      Object.assign(side[line - 1] ?? {}, { credential });
+    }
   }
+}
+
+function numberLines({ oldStart, newStart, lines: signed }: StructuredPatchHunk): Hunk {
+  let oldLine = oldStart;
+  let newLine = newStart;
+  const lines = signed
+    .filter((line) => !line.startsWith("\\"))
+    .map((line): DiffLine => {
+      const kind = lineKinds[line.charAt(0)] ?? "context";
+      return {
+        kind,
+        text: line.slice(1, line.endsWith("\r") ? -1 : undefined),
+        oldLine: kind === "added" ? null : oldLine++,
+        newLine: kind === "removed" ? null : newLine++,
+      };
+    });
+  maskLines(lines);
   return { lines };
 }
 
@@ -96,9 +108,10 @@ export function parseHunks(patch: string): StructuredPatchHunk[] | null {
 const nothing = "/dev/null";
 
 /** Git prefixes the two sides with different letters, unless it was told to use none. */
-function pathsOf({ oldFileName = nothing, newFileName = nothing }: StructuredPatch): string[] {
+function pathsOf(patch: StructuredPatch, bare: boolean): string[] {
+  const { oldFileName = nothing, newFileName = nothing } = patch;
   const names = [oldFileName, newFileName].filter((name) => name !== nothing);
-  const prefixed = oldFileName !== newFileName && names.every((name) => /^[abciow]\//.test(name));
+  const prefixed = !bare && names.every((name) => /^[abciow]\//.test(name));
   return prefixed ? names.map((name) => name.slice(2)) : names;
 }
 
@@ -115,17 +128,21 @@ export function parseUnifiedDiff(text: string): Diff | { malformed: string } {
 
   let patches: StructuredPatch[];
   try {
-    patches = parsePatch(text);
+    patches = parsePatch(text.replaceAll("\r\n", "\n"));
   } catch (error) {
     // The parser's message can quote a line, and that line may hold a credential.
     const where = /line \d+/.exec(String(error))?.[0] ?? "its end";
     return { malformed: `the diff is cut short or damaged near ${where}` };
   }
 
+  const bare = /^diff --git (\S+) \1\r?$/m.test(text);
   const changes: FileChange[] = [];
   for (const patch of patches) {
-    const [first, path = first] = pathsOf(patch);
-    if (!first || !path) return { malformed: "this is not a unified diff, as `git diff` prints" };
+    const [first, path = first] = pathsOf(patch, bare);
+    if (!first || !path)
+      return {
+        malformed: "this is not a unified diff, as `git diff --no-color --default-prefix` prints",
+      };
 
     const { hunks, oldMode: from, newMode: to } = patch;
     const status = statusOf(patch);

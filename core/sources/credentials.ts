@@ -47,7 +47,7 @@ export const credentialShapes: CredentialShape[] = [
   ),
   suspected(
     "assigned_secret",
-    /(?:passw(?:or)?d|passphrase|secret|token|(?:api|access|secret|private|auth|signing|encryption)[_-]?key)(?:[ \t]?=[ \t]?|: )((?=[\w+/=!@#%^&*~-]{0,200}\d)[\w+/=!@#%^&*~-]{8,2000})(?=[ \t]*(?:\r?$| #))/gim,
+    /(?:passw(?:or)?d|passphrase|secret|token|(?:api|access|secret|private|auth|signing|encryption)[_-]?key)(?:=|(?: = |: )(?=\S{0,200}\d\S{0,200}\d)(?!\w{0,40}(?:Array|String)\b))((?=[\w+/=!@#%^&*~-]{0,200}\d)[\w+/=!@#%^&*~-]{8,2000})(?=[ \t]*(?:\r?$| #))/gim,
   ),
 ];
 
@@ -62,4 +62,11 @@ export function isReference(value: string): boolean {
 
 export function looksMadeUp(value: string): boolean {
   return sample.test(value);
+}
+
+/** Names and phrases seldom go back and forth between letters and digits. */
+export function looksRandom(value: string): boolean {
+  const plain = /^[!-~]{10,}$/.test(value) && !value.includes("://");
+  const turns = value.match(/[A-Za-z]\d|\d[A-Za-z]/g)?.length ?? 0;
+  return plain && turns >= (/[a-z]/.test(value) && /[A-Z]/.test(value) ? 2 : 3);
 }

@@ -1,10 +1,12 @@
-import { credentialShapes, isReference, looksMadeUp } from "./credentials.ts";
+import { credentialShapes, isReference, looksMadeUp, looksRandom } from "./credentials.ts";
 
 export interface CredentialMark {
   /** Such as `github_token`, `private_key` or `assigned_secret`. */
   kind: string;
   /** True for an issuer's own format that does not look made up. Masking errs wider than this. */
   certain: boolean;
+  /** Set on an uncertain one whose value looks generated, as a real secret does. */
+  random?: true;
 }
 
 export interface Masked {
@@ -22,6 +24,13 @@ const keyTail = /^([\s"'`+#/*]*)[A-Za-z0-9+/]{4,}={0,2}(?=(?:\\r|\\n)*[\s"'`+,;\
 const keyMask = "[masked:private_key]";
 const headerLinesAtMost = 5;
 
+function markOf(kind: string, issued: boolean, secret: string): CredentialMark {
+  if (looksMadeUp(secret)) return { kind, certain: false };
+  return issued || !looksRandom(secret)
+    ? { kind, certain: issued }
+    : { kind, certain: false, random: true };
+}
+
 function maskLine(line: string): { text: string; mark: CredentialMark | null } {
   let mark: CredentialMark | null = null;
   let text = line;
@@ -30,7 +39,7 @@ function maskLine(line: string): { text: string; mark: CredentialMark | null } {
       const secret = typeof group === "string" ? group : match;
       if (isReference(secret)) return match;
 
-      if (!mark?.certain) mark = { kind, certain: certain && !looksMadeUp(secret) };
+      if (!mark?.certain && !mark?.random) mark = markOf(kind, certain, secret);
       const at = match.lastIndexOf(secret);
       return `${match.slice(0, at)}[masked:${kind}]${match.slice(at + secret.length)}`;
     });
@@ -53,7 +62,6 @@ function maskPrivateKeys(lines: string[]): number[] {
     if (masked === line && inKey) masked = line.replace(keyTail, `$1${keyMask}`);
     lines[index] = masked.replace(/(?<=private_key\](?:\\r)?\\n)[A-Za-z0-9+/]+={0,2}/, keyMask);
 
-    // A diff shows the old and the new material in turn, so a short last line does not end the key.
     inKey = masked !== line && !keyEnds.test(line);
     if (keyEnds.test(line)) sinceHeader = Infinity;
   });

@@ -3,6 +3,7 @@ import { commitsKind } from "./commits/kind.ts";
 import { noticesKind } from "./notices/kind.ts";
 import { requirementsKind } from "./requirements/kind.ts";
 import { runnersKind } from "./runners/kind.ts";
+import { scansKind } from "./scans/kind.ts";
 import type { AnyItemKind } from "./shell/kind.ts";
 import { workKind } from "./work/kind.ts";
 
@@ -12,5 +13,6 @@ export const itemKinds: AnyItemKind[] = [
   noticesKind,
   requirementsKind,
   runnersKind,
+  scansKind,
   workKind,
 ];

@@ -1,0 +1,134 @@
+import pLimit from "p-limit";
+import { type PartResult, withheld } from "../../../core/admission/conclude.ts";
+import { reviewLimits } from "../../../core/limits/reviews.ts";
+import { type Block, blocksOf, isCode } from "../../../core/prompts/blocks.ts";
+import { type Asked, openingMessages } from "../../../core/prompts/prompt.ts";
+import { halve, roomForSources, splitBlocks } from "../../../core/prompts/split.ts";
+import type { PracticeResult } from "../../../core/reviews/review.ts";
+import type { Capture } from "../../../core/sources/capture.ts";
+import { withholding } from "../../../core/sources/readiness.ts";
+import type { Sources } from "../../../core/sources/sources.ts";
+import { Examiner } from "./examiner.ts";
+import { Exchange, type Miss, type Model } from "./exchange.ts";
+import type { Question } from "./plan.ts";
+import { allEnded } from "./setback.ts";
+import type { Site } from "./site.ts";
+
+type Posed = Question & Asked;
+
+/** Some practices, and the part of the work that one prompt shows them. */
+interface Portion {
+  posed: Posed[];
+  blocks: Block[];
+  partial: boolean;
+  /** How often each has been made smaller on the way here. */
+  shrunk: { question: number; sources: number };
+}
+
+const shrinksAtMost = { question: 2, sources: 4 };
+const promptsAtOnce = 3;
+
+function concerns({ paths }: Posed, blocks: Block[], wordsRepeat: boolean): boolean {
+  if (!paths?.size) return true;
+  const code = blocks.filter(isCode);
+  const wordsOfItsOwn = code.length < blocks.length && !wordsRepeat;
+  return wordsOfItsOwn || code.some(({ path }) => paths.has(path));
+}
+
+function bySources(portion: Portion, parts: Block[][]): Portion[] {
+  if (parts.length === 1) return [portion];
+
+  const words = portion.blocks.filter((block) => !isCode(block));
+  const wordsRepeat = parts.every((part) => words.every((block) => part.includes(block)));
+  return parts
+    .map((blocks) => {
+      const posed = portion.posed.filter((each) => concerns(each, blocks, wordsRepeat));
+      return { ...portion, blocks, posed, partial: true };
+    })
+    .filter(({ posed }) => posed.length > 0);
+}
+
+/** What to ask after a miss: fewer practices, else less of the work, else the same more briefly. */
+function smaller(before: Portion, { shrink }: Miss): Portion[] {
+  if (!shrink || before.shrunk[shrink] >= shrinksAtMost[shrink]) return [];
+
+  const portion = { ...before, shrunk: { ...before.shrunk, [shrink]: before.shrunk[shrink] + 1 } };
+  const { posed, blocks } = portion;
+  const middle = Math.ceil(posed.length / 2);
+  const byPractices = [posed.slice(0, middle), posed.slice(middle)].map((half) => ({
+    ...portion,
+    posed: half,
+  }));
+  if (shrink === "question" && posed.length > 1) return byPractices;
+
+  const halves = halve(blocks);
+  if (halves.length > 1) return bySources(portion, halves);
+  if (posed.length > 1) return byPractices;
+  return shrink === "question" && before.shrunk.question === 0 ? [portion] : [];
+}
+
+/** Practices in one call read the same kinds of source, and between them, these files. */
+function sharedSources(examiner: Examiner, posed: Posed[], { sources }: Capture): Partial<Sources> {
+  const [first] = posed;
+  const declared = first ? examiner.view(first).sources : {};
+  if (!declared.diff || !sources.diff) return declared;
+
+  const files = sources.diff.files.filter(({ path }) =>
+    posed.some(({ paths }) => paths?.has(path)),
+  );
+  return { ...declared, diff: { ...sources.diff, files } };
+}
+
+/** Ends the practices of one planned call, in as many prompts as the work takes. */
+export async function askModel(
+  site: Site,
+  model: Model,
+  capture: Capture,
+  questions: Question[],
+): Promise<PracticeResult[]> {
+  const examiner = new Examiner(site, capture, "model");
+  const posed = questions.map((question): Posed => {
+    const { diff } = examiner.view(question).sources;
+    return { ...question, paths: diff ? new Set(diff.files.map(({ path }) => path)) : null };
+  });
+  const { tier = "standard", reads } = questions[0]?.definition ?? {};
+  const tools = Boolean(reads?.checkout && capture.checkout);
+  const blocks = blocksOf(sharedSources(examiner, posed, capture));
+  const pathsIn = (part: Block[]): string[] => [
+    ...new Set(part.filter(isCode).map(({ path }) => path)),
+  ];
+
+  const facts = await site.model(tier);
+  const parts = splitBlocks(blocks, roomForSources(facts, posed));
+  if (parts.length > reviewLimits.promptsPerPractice) {
+    return posed.map(({ practice }) => withheld(practice, withholding("change_too_large")));
+  }
+
+  const limit = pLimit(promptsAtOnce);
+  async function judge(portion: Portion): Promise<(PartResult & { practice: string })[]> {
+    const framing = {
+      wholeWork: portion.partial ? pathsIn(blocks) : null,
+      brief: portion.shrunk.question > 0,
+    };
+    const messages = openingMessages(portion.blocks, portion.posed, framing);
+    const ended = await limit(() =>
+      new Exchange(model, examiner, { messages, tier, tools }).run(portion.posed),
+    );
+
+    const next = ended instanceof Map ? [] : smaller(portion, ended);
+    if (next.length > 0) return (await allEnded(next.map(judge))).flat();
+    return portion.posed.map(({ practice, paths }) => ({
+      practice,
+      paths: pathsIn(portion.blocks).filter((path) => paths?.has(path) ?? true),
+      result:
+        ended instanceof Map ? (ended.get(practice) ?? withholding("answer_unreadable")) : ended,
+    }));
+  }
+
+  const whole = { posed, blocks, partial: false, shrunk: { question: 0, sources: 0 } };
+  const judged = await allEnded(bySources(whole, parts).map(judge));
+  return posed.map((question) => {
+    const own = judged.flat().filter(({ practice }) => practice === question.practice);
+    return examiner.conclude(question, own, question.ledFromCheckout);
+  });
+}

@@ -1,0 +1,121 @@
+import { getBlob } from "../../../adapters/blobs/blobs.ts";
+import { checkoutAt } from "../../../adapters/checkouts/open.ts";
+import { isWithholding } from "../../../core/admission/admit.ts";
+import { type ForgeFailure, isForgeFailure } from "../../../core/forges/failure.ts";
+import { factsOf } from "../../../core/scripts/script.ts";
+import {
+  type Capture,
+  type CheckoutName,
+  ignorePaths,
+  type Withholding,
+} from "../../../core/sources/capture.ts";
+import { descriptionOf } from "../../../core/sources/contracts.ts";
+import { reviewFromForge } from "../../../core/sources/forge.ts";
+import { withholding } from "../../../core/sources/readiness.ts";
+import type {
+  Passage,
+  SourceKind,
+  Sources,
+  TextSourceKind,
+} from "../../../core/sources/sources.ts";
+import type { WorkRecord } from "../../../core/work/record.ts";
+import { confirmHead, fillIn, forgeReaders, type Read } from "./forge-sources.ts";
+import { unlessPassing } from "./setback.ts";
+import type { Site } from "./site.ts";
+
+/** Null when the work has no such source. */
+type Captured = Read | Withholding | null;
+
+const whole = (source: Sources[TextSourceKind]): Read => ({ source, complete: true });
+
+function lacking({ failed, detail }: ForgeFailure): Withholding | null {
+  return failed === "unsupported" ? null : withholding("source_unavailable", detail);
+}
+
+/** Work that brought its own sources may name commits that no forge has. */
+function isSupplied({ supplied }: WorkRecord): boolean {
+  return Object.keys(supplied).some((kind) => kind !== "requirement");
+}
+
+async function readSupplied<Value>(site: Site, digest: string): Promise<Value | undefined> {
+  const { env, workspaceId } = site;
+  return (await getBlob(env, { workspaceId, shelf: "sources", digest }))?.json<Value>();
+}
+
+async function captureOne(site: Site, record: WorkRecord, kind: TextSourceKind): Promise<Captured> {
+  const digest = record.supplied[kind];
+  if (digest) {
+    const source = await readSupplied<Sources[TextSourceKind]>(site, digest);
+    if (!source)
+      return withholding("occasion_evidence_unavailable", `The supplied ${kind} has expired.`);
+    if (kind !== "description") return whole(source);
+    return whole({ ...descriptionOf(record.title, ""), body: source as Passage });
+  }
+
+  if (kind === "description") return whole(descriptionOf(record.title, record.body));
+
+  const forge = isSupplied(record) ? null : unlessPassing(await site.forge());
+  const read = !forge || isForgeFailure(forge) ? forge : await forgeReaders[kind]?.(forge, record);
+  const settled = unlessPassing(read ?? null);
+  const captured = isForgeFailure(settled) ? lacking(settled) : settled;
+  return !captured && kind === "review" && record.review
+    ? whole(reviewFromForge(record, []))
+    : captured;
+}
+
+async function checkoutOf(
+  site: Site,
+  record: WorkRecord,
+  ignored: string[],
+): Promise<CheckoutName | null> {
+  const digest = record.supplied.checkout;
+  const id = digest && (await readSupplied<string>(site, digest));
+  if (id) return { id, commit: null, ignored };
+
+  const { projectId } = site;
+  if (!projectId || !record.head || isSupplied(record)) return null;
+  return isForgeFailure(await site.forge()) ? null : checkoutAt(projectId, record.head, ignored);
+}
+
+export async function completeRecord(site: Site, record: WorkRecord): Promise<WorkRecord> {
+  const baseless = record.head !== null && record.base === null;
+  if (isSupplied(record) || (!baseless && record.author?.login !== "")) return record;
+
+  const forge = await site.forge();
+  return isForgeFailure(forge) ? record : fillIn(forge, record);
+}
+
+/** Captures these kinds and no others. The checkout is only named, and fetched when it is used. */
+export async function captureSources(
+  site: Site,
+  record: WorkRecord,
+  kinds: SourceKind[],
+  ignored: string[],
+): Promise<Capture> {
+  const texts = kinds.filter((kind) => kind !== "checkout");
+  const captured = new Map(
+    await Promise.all(
+      texts.map(async (kind) => [kind, await captureOne(site, record, kind)] as const),
+    ),
+  );
+
+  const listed = texts.filter(
+    (kind) => (kind === "diff" || kind === "commits") && captured.get(kind),
+  );
+  const forge = listed.length > 0 && !isSupplied(record) ? await site.forge() : null;
+  const unconfirmed = forge && !isForgeFailure(forge) && (await confirmHead(forge, record));
+  if (unconfirmed) for (const kind of listed) captured.set(kind, lacking(unconfirmed));
+
+  const capture: Capture = {
+    ...{ record: factsOf(record), sources: {}, missing: {}, cutShort: [] },
+    checkout: kinds.includes("checkout") ? await checkoutOf(site, record, ignored) : null,
+  };
+  for (const [kind, read] of captured) {
+    if (!read) continue;
+    if (isWithholding(read)) capture.missing[kind] = read;
+    else Object.assign(capture.sources, { [kind]: read.source });
+    if ("complete" in read && !read.complete) capture.cutShort.push(kind);
+  }
+  capture.sources.diff &&= ignorePaths(capture.sources.diff, ignored);
+  return capture;
+}

@@ -1,0 +1,53 @@
+import { usageOf } from "../../../adapters/records/usage/usage.ts";
+import type { Selected } from "../../../core/admission/triage.ts";
+import type { PracticeResult } from "../../../core/reviews/review.ts";
+import { type Unread, unexaminedIn } from "../../../core/sources/capture.ts";
+import type { UsageTotals } from "../../../core/usage/usage.ts";
+import type { WorkRecord } from "../../../core/work/record.ts";
+import { askModel } from "./ask.ts";
+import type { Model } from "./exchange.ts";
+import { reviewModel } from "./model.ts";
+import { planWork } from "./plan.ts";
+import { Setback, type Stop } from "./setback.ts";
+import { type Place, Site } from "./site.ts";
+
+export interface Measured {
+  results: PracticeResult[];
+  unexamined: Unread[];
+  /** Every candidate that admission refused, also those that were then mended. */
+  refusals: { practice: string; reason: string }[];
+  usage: UsageTotals;
+}
+
+export interface Trial {
+  projectId: string | null;
+  record: WorkRecord;
+  practices: Selected[];
+  /** What the model's usage is booked under. */
+  subjectId: string;
+}
+
+/** A whole review with no item: the same capture, scripts, calls and admission. It records only usage. */
+export async function measureWork(place: Place, trial: Trial): Promise<Measured | Stop> {
+  const { projectId, subjectId } = trial;
+  const site = new Site(place, projectId);
+  const refusals: Measured["refusals"] = [];
+  const model: Model = {
+    ...reviewModel(site, { callId: subjectId, subjectId, band: "batch" }),
+    onRefusal: (refusal) => void refusals.push(refusal),
+  };
+
+  try {
+    const { capture, results, calls } = await planWork(site, { ...trial, origin: "request" });
+    const answered = await Promise.all(calls.map((call) => askModel(site, model, capture, call)));
+    return {
+      results: [...results, ...answered.flat()],
+      unexamined: unexaminedIn(capture),
+      refusals,
+      usage: await usageOf(site.db, site.workspaceId, subjectId),
+    };
+  } catch (error) {
+    if (error instanceof Setback) return error.stop;
+    throw error;
+  }
+}

@@ -1,0 +1,128 @@
+import { reviewScopeOf } from "../../../adapters/records/practices/practices.ts";
+import { runScript } from "../../../adapters/scripts/run.ts";
+import { isWithholding } from "../../../core/admission/admit.ts";
+import type { Lead } from "../../../core/admission/candidate.ts";
+import { withheld } from "../../../core/admission/conclude.ts";
+import {
+  kindsToCapture,
+  type Selected,
+  triageByCapture,
+  triageByRecord,
+} from "../../../core/admission/triage.ts";
+import { checkScope, personInScope } from "../../../core/practices/scope.ts";
+import { groupCalls } from "../../../core/prompts/groups.ts";
+import type { PracticeResult, ReviewOrigin } from "../../../core/reviews/review.ts";
+import type { Capture, Withholding } from "../../../core/sources/capture.ts";
+import { developerOf, withholding } from "../../../core/sources/readiness.ts";
+import { needsOf } from "../../../core/sources/view.ts";
+import type { WorkRecord } from "../../../core/work/record.ts";
+import { captureSources, completeRecord } from "./capture.ts";
+import { Examiner } from "./examiner.ts";
+import type { Site } from "./site.ts";
+
+/** A practice that is left for a model. */
+export interface Question extends Pick<Selected, "practice" | "definition"> {
+  leads: Lead[];
+  ledFromCheckout: boolean;
+}
+
+export interface Plan {
+  capture: Capture;
+  results: PracticeResult[];
+  calls: Question[][];
+}
+
+async function begin(
+  site: Site,
+  capture: Capture,
+  selected: Selected,
+  noModel: Withholding | null,
+): Promise<PracticeResult | Question> {
+  const triaged = triageByCapture(selected, capture);
+  if (triaged) return triaged;
+
+  const { practice, definition } = selected;
+  const need = definition.reads.checkout;
+  if (capture.checkout && need && need !== "optional") {
+    const checkout = await site.checkout(capture.checkout);
+    if (isWithholding(checkout)) return withheld(practice, checkout);
+  }
+  if (!definition.script) return { practice, definition, leads: [], ledFromCheckout: false };
+
+  const examiner = new Examiner(site, capture, "script");
+  const ran = await runScript(definition.script, {
+    record: capture.record,
+    sources: examiner.view(selected).sources,
+    checkout: need ? await examiner.checkout() : null,
+  });
+  if ("failed" in ran) return withheld(practice, withholding("script_failed", ran.failed));
+  if ("candidate" in ran) {
+    const result = await examiner.admit(selected, ran.candidate);
+    return examiner.conclude(selected, [{ paths: [], result }]);
+  }
+  if (noModel) return withheld(practice, noModel);
+  return { practice, definition, leads: ran.leads, ledFromCheckout: examiner.usedCheckout };
+}
+
+/** Ends every practice that needs no model, and groups the others into calls. */
+export async function planCapture(
+  site: Site,
+  capture: Capture,
+  practices: Selected[],
+  noModel: Withholding | null,
+): Promise<Plan> {
+  const results: PracticeResult[] = [];
+  const questions: Question[] = [];
+  for (const selected of practices) {
+    const begun = await begin(site, capture, selected, noModel);
+    if ("status" in begun) results.push(begun);
+    else questions.push(begun);
+  }
+
+  // An optional source that is not there makes no difference to what a call is shown.
+  const captured = (kind: string): boolean =>
+    kind === "checkout" ? capture.checkout !== null : Object.hasOwn(capture.sources, kind);
+  const calls = groupCalls(questions, (definition) =>
+    Object.keys(needsOf(definition, capture)).filter(captured),
+  );
+  return { capture, results, calls };
+}
+
+export async function missingModel(site: Site): Promise<Withholding | null> {
+  return (await site.model()) ? null : withholding("no_model");
+}
+
+export async function planWork(
+  site: Site,
+  work: { record: WorkRecord; origin: ReviewOrigin; practices: Selected[] },
+): Promise<Plan> {
+  const { origin, practices } = work;
+  const [record, scope, unset] = await Promise.all([
+    completeRecord(site, work.record),
+    reviewScopeOf(site.db, site.workspaceId, site.projectId),
+    missingModel(site),
+  ]);
+  const decision = checkScope(scope, record, origin);
+  const noModel = unset ?? (decision.reviewed ? decision.modelWithheld : null);
+
+  const ended: PracticeResult[] = [];
+  const open: Selected[] = [];
+  for (const selected of practices) {
+    const { about } = selected.definition;
+    const excepted = about !== "author" && !personInScope(scope, developerOf(about, record));
+    const result =
+      triageByRecord(selected, record, noModel) ??
+      (excepted && withheld(selected.practice, withholding("person_out_of_scope")));
+    if (result) ended.push(result);
+    else open.push(selected);
+  }
+
+  const capture = await captureSources(
+    site,
+    record,
+    kindsToCapture(open, record),
+    scope.ignorePaths,
+  );
+  const plan = await planCapture(site, capture, open, noModel);
+  return { ...plan, results: [...ended, ...plan.results] };
+}

@@ -1,0 +1,158 @@
+import { commandsOf } from "../../../adapters/platform/objects.ts";
+import { loadVersions } from "../../../adapters/records/practices/practices.ts";
+import { queuedFiles } from "../../../adapters/records/scans/scans.ts";
+import { usageOf } from "../../../adapters/records/usage/usage.ts";
+import { isWithholding } from "../../../core/admission/admit.ts";
+import { isRefusal } from "../../../core/api/refusal.ts";
+import { type ItemAddress, itemIdOf } from "../../../core/items/item.ts";
+import type { PracticeVersion } from "../../../core/practices/version.ts";
+import { callsPerSandbox } from "../../../core/sandboxes/task.ts";
+import {
+  type EndedFile,
+  type OpenScan,
+  type ScanCommands,
+  type ScanRun,
+  scanTask,
+} from "../../../core/scans/commands.ts";
+import { endedFile } from "../../../core/scans/scan.ts";
+import type { CheckoutName, Withholding } from "../../../core/sources/capture.ts";
+import { withholding } from "../../../core/sources/readiness.ts";
+import { handleTask, type TaskContext, type TaskHandler } from "../handler.ts";
+import { type Lease, underLease } from "../measure/lease.ts";
+import { reviewModel } from "../measure/model.ts";
+import { missingModel } from "../measure/plan.ts";
+import { allEnded } from "../measure/setback.ts";
+import { Site } from "../measure/site.ts";
+import { BudgetedModel } from "./budget.ts";
+import { earlierObservations } from "./earlier.ts";
+import { type Survey, scanFile } from "./file.ts";
+import { takeInventory } from "./inventory.ts";
+
+const filesPerRun = 250;
+
+interface Slice {
+  site: Site;
+  item: ItemAddress;
+  scan: OpenScan;
+  checkout: CheckoutName;
+  model: BudgetedModel;
+  /** Takes each file as it ends. */
+  ended: EndedFile[];
+  signal: AbortSignal;
+}
+
+async function pinnedPractices(
+  { db, workspaceId }: Site,
+  { entries }: OpenScan,
+): Promise<PracticeVersion[]> {
+  const versions = await loadVersions(
+    db,
+    workspaceId,
+    entries.map(({ versionId }) => versionId),
+  );
+  return entries.flatMap(({ versionId, reviewDigest }) => {
+    const version = versions.get(versionId);
+    return version ? { ...version, reviewDigest } : [];
+  });
+}
+
+/** Returns only what ends the whole scan. */
+async function scanSlice(slice: Slice): Promise<Withholding | null> {
+  const { site, item, scan, checkout, model, ended, signal } = slice;
+  const [files, practices, noModel, stored] = await Promise.all([
+    queuedFiles(site.db, scan.id, filesPerRun),
+    pinnedPractices(site, scan),
+    missingModel(site),
+    site.checkout(checkout),
+    model.recount(),
+  ]);
+  if (isWithholding(stored)) return stored;
+  if (practices.length < scan.entries.length) return withholding("practice_unavailable");
+
+  const earlier = await earlierObservations(site.db, itemIdOf(item), scan.previousId, files);
+  const survey: Survey = {
+    site,
+    model,
+    noModel,
+    practices,
+    checkout,
+    force: scan.order.force ?? false,
+  };
+  const work = async (): Promise<void> => {
+    for (let file = files.shift(); file && !signal.aborted; file = files.shift()) {
+      const text = await stored.readPassage(file.path);
+      if (!text) throw new Error("a listed file is not in the checkout");
+      const { entries, staged } = await scanFile(survey, text, earlier.get(file.path) ?? []);
+      ended.push({ ...endedFile(file, entries), staged });
+    }
+  };
+  // After a setback no worker takes another file.
+  await allEnded(
+    Array.from({ length: callsPerSandbox }, () => work().finally(() => files.splice(0))),
+  );
+  return null;
+}
+
+async function runScan(
+  context: TaskContext,
+  { item, ...run }: ScanRun & { item: ItemAddress },
+): Promise<void> {
+  const send = commandsOf<ScanCommands>(context.env, item);
+  const claimed = await send("claimScan", run);
+  if (isRefusal(claimed)) return;
+
+  const site = new Site(context, item.projectId);
+  const ended: EndedFile[] = [];
+  const staged = new Set<EndedFile>();
+  const stage = async (
+    more: { halt?: Withholding | null; last?: boolean } = {},
+  ): Promise<unknown> => {
+    const files = ended.filter((file) => !staged.has(file));
+    const reply = await send("stageScan", { ...run, ...more, files });
+    for (const file of files) staged.add(file);
+    return reply;
+  };
+  const lease: Lease = {
+    renew: stage,
+    async fail({ cause, ...failing }) {
+      await stage();
+      return send("failScan", {
+        ...run,
+        ...failing,
+        cause: cause === "replaced" ? "fault" : cause,
+      });
+    },
+  };
+  const end = async (stop: Withholding): Promise<void> => {
+    await send("failScan", { ...run, ...stop, cause: "permanent" });
+  };
+
+  await underLease(lease, async (signal) => {
+    const inventory = claimed.listed ? null : await takeInventory(site, claimed);
+    if (inventory && isWithholding(inventory)) return end(inventory);
+    const scan = inventory ? await send("listScan", { ...run, ...inventory }) : claimed;
+    if (isRefusal(scan) || !scan.listed) return;
+
+    const payer = { callId: scan.id, subjectId: scan.id, band: "background" as const, signal };
+    const recount = () => usageOf(site.db, site.workspaceId, scan.id);
+    const model = new BudgetedModel(
+      reviewModel(site, payer),
+      scan.order.budgetTokens,
+      recount,
+      scan.halt,
+    );
+    const stop = await scanSlice({
+      site,
+      item,
+      scan,
+      checkout: scan.listed.checkout,
+      model,
+      ended,
+      signal,
+    });
+    if (stop) return end(stop);
+    await stage({ halt: model.halt, last: true });
+  });
+}
+
+export const scansTasks: TaskHandler[] = [handleTask(scanTask, runScan)];

@@ -143,6 +143,66 @@ CREATE TABLE `browser_faults` (
 	`in_minute` integer NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `constat_links` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`constat_id` text NOT NULL,
+	`hash` text NOT NULL,
+	`created_by` text NOT NULL,
+	`created_at` integer NOT NULL,
+	`expires_at` integer,
+	`revoked_at` integer,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`constat_id`) REFERENCES `constats`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `constat_links_hash_unique` ON `constat_links` (`hash`);--> statement-breakpoint
+CREATE INDEX `constat_links_listing` ON `constat_links` (`constat_id`,`id`);--> statement-breakpoint
+CREATE INDEX `constat_links_workspace` ON `constat_links` (`workspace_id`);--> statement-breakpoint
+CREATE TABLE `constats` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`project_id` text NOT NULL,
+	`number` integer NOT NULL,
+	`digest` text NOT NULL,
+	`previous` text,
+	`verdict_id` text NOT NULL,
+	`requirement_id` text NOT NULL,
+	`reference` text NOT NULL,
+	`title` text NOT NULL,
+	`commit_sha` text,
+	`disclosable` text NOT NULL,
+	`created_at` integer NOT NULL,
+	`envelope` text NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`verdict_id`) REFERENCES `verdicts`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `constats_number` ON `constats` (`project_id`,`number`);--> statement-breakpoint
+CREATE UNIQUE INDEX `constats_verdict` ON `constats` (`verdict_id`);--> statement-breakpoint
+CREATE INDEX `constats_workspace` ON `constats` (`workspace_id`);--> statement-breakpoint
+CREATE TABLE `disclosures` (
+	`workspace_id` text NOT NULL,
+	`digest` text NOT NULL,
+	`member_id` text NOT NULL,
+	`salt` text NOT NULL,
+	`text` text NOT NULL,
+	PRIMARY KEY(`workspace_id`, `digest`),
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `disclosures_member` ON `disclosures` (`workspace_id`,`member_id`);--> statement-breakpoint
+CREATE TABLE `signing_keys` (
+	`workspace_id` text NOT NULL,
+	`key_id` text NOT NULL,
+	`generation` integer NOT NULL,
+	`x` text NOT NULL,
+	`retired_at` integer,
+	PRIMARY KEY(`workspace_id`, `key_id`),
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
 CREATE TABLE `deliveries` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,
@@ -158,6 +218,50 @@ CREATE TABLE `deliveries` (
 );
 --> statement-breakpoint
 CREATE INDEX `deliveries_listing` ON `deliveries` (`connection_id`,`id`);--> statement-breakpoint
+CREATE TABLE `doors` (
+	`requirement_id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`project_id` text NOT NULL,
+	`pull_request` integer,
+	`opened_at` integer,
+	`dossier` text NOT NULL,
+	FOREIGN KEY (`requirement_id`) REFERENCES `requirements`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `doors_open` ON `doors` (`workspace_id`,`opened_at`,`requirement_id`) WHERE opened_at is not null;--> statement-breakpoint
+CREATE INDEX `doors_by_pull_request` ON `doors` (`project_id`,`pull_request`);--> statement-breakpoint
+CREATE INDEX `doors_workspace` ON `doors` (`workspace_id`);--> statement-breakpoint
+CREATE TABLE `evidence_pieces` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`requirement_id` text NOT NULL,
+	`attempt_id` text NOT NULL,
+	`blob_digest` text,
+	`piece` text NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`requirement_id`) REFERENCES `requirements`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `evidence_pieces_listing` ON `evidence_pieces` (`requirement_id`,`created_at`,`id`);--> statement-breakpoint
+CREATE INDEX `evidence_pieces_blob` ON `evidence_pieces` (`workspace_id`,`blob_digest`);--> statement-breakpoint
+CREATE TABLE `uploads` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`project_id` text NOT NULL,
+	`commit_sha` text NOT NULL,
+	`artifact_id` text,
+	`upload` text NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `uploads_by_commit` ON `uploads` (`project_id`,`commit_sha`,`artifact_id`);--> statement-breakpoint
+CREATE INDEX `uploads_age` ON `uploads` (`created_at`);--> statement-breakpoint
+CREATE INDEX `uploads_workspace` ON `uploads` (`workspace_id`);--> statement-breakpoint
 CREATE TABLE `feedback_modes` (
 	`workspace_id` text NOT NULL,
 	`project_id` text NOT NULL,
@@ -372,6 +476,22 @@ CREATE TABLE `models` (
 --> statement-breakpoint
 CREATE UNIQUE INDEX `models_slug` ON `models` (`workspace_id`,`slug`);--> statement-breakpoint
 CREATE INDEX `models_listing` ON `models` (`workspace_id`,`id`);--> statement-breakpoint
+CREATE TABLE `notice_hooks` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`project_id` text,
+	`host` text NOT NULL,
+	`encrypted_url` text NOT NULL,
+	`encrypted_secret` text NOT NULL,
+	`format` text NOT NULL,
+	`kinds` text NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `notice_hooks_listing` ON `notice_hooks` (`workspace_id`,`id`);--> statement-breakpoint
+CREATE INDEX `notice_hooks_project` ON `notice_hooks` (`project_id`);--> statement-breakpoint
 CREATE TABLE `handoffs` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,
@@ -489,6 +609,29 @@ CREATE TABLE `projects` (
 CREATE UNIQUE INDEX `projects_slug` ON `projects` (`workspace_id`,`slug`);--> statement-breakpoint
 CREATE UNIQUE INDEX `projects_repository` ON `projects` (`connection_id`,`repository_id`);--> statement-breakpoint
 CREATE INDEX `projects_listing` ON `projects` (`workspace_id`,`id`);--> statement-breakpoint
+CREATE TABLE `releases` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`project_id` text NOT NULL,
+	`requirement_id` text NOT NULL,
+	`reference` text NOT NULL,
+	`constat` integer NOT NULL,
+	`state` text NOT NULL,
+	`reason` text,
+	`pull_request` integer,
+	`head` text,
+	`merge_commit` text,
+	`live_commit` text,
+	`updated_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`requirement_id`) REFERENCES `requirements`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `releases_listing` ON `releases` (`project_id`,`constat`);--> statement-breakpoint
+CREATE INDEX `releases_by_state` ON `releases` (`project_id`,`state`,`constat`);--> statement-breakpoint
+CREATE INDEX `releases_requirement` ON `releases` (`requirement_id`);--> statement-breakpoint
+CREATE INDEX `releases_workspace` ON `releases` (`workspace_id`);--> statement-breakpoint
 CREATE TABLE `approvals` (
 	`workspace_id` text NOT NULL,
 	`requirement_id` text NOT NULL,
@@ -839,6 +982,49 @@ CREATE TABLE `usage_months` (
 	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
 );
 --> statement-breakpoint
+CREATE TABLE `cited_blobs` (
+	`workspace_id` text NOT NULL,
+	`verdict_id` text NOT NULL,
+	`digest` text NOT NULL,
+	`media_type` text NOT NULL,
+	PRIMARY KEY(`verdict_id`, `digest`),
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`verdict_id`) REFERENCES `verdicts`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `cited_blobs_digest` ON `cited_blobs` (`workspace_id`,`digest`);--> statement-breakpoint
+CREATE TABLE `verdicts` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`project_id` text NOT NULL,
+	`requirement_id` text NOT NULL,
+	`attempt_id` text NOT NULL,
+	`decision` text NOT NULL,
+	`judge_id` text NOT NULL,
+	`sign_in` text NOT NULL,
+	`name_digest` text NOT NULL,
+	`reason_digest` text NOT NULL,
+	`proof_digest` text,
+	`dossier` text NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`requirement_id`) REFERENCES `requirements`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `verdicts_once` ON `verdicts` (`attempt_id`);--> statement-breakpoint
+CREATE INDEX `verdicts_by_requirement` ON `verdicts` (`requirement_id`,`id`);--> statement-breakpoint
+CREATE INDEX `verdicts_project` ON `verdicts` (`project_id`);--> statement-breakpoint
+CREATE INDEX `verdicts_workspace` ON `verdicts` (`workspace_id`);--> statement-breakpoint
+CREATE TABLE `project_witnesses` (
+	`workspace_id` text NOT NULL,
+	`project_id` text PRIMARY KEY NOT NULL,
+	`settings` text NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `project_witnesses_workspace` ON `project_witnesses` (`workspace_id`);--> statement-breakpoint
 CREATE TABLE `occasions` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,

@@ -36,6 +36,8 @@ export const constatPredicate = z.object({
     body: z.string(),
     criteria: z.array(z.object({ text: z.string(), check: z.string().nullable() })),
     scopeKeys: z.array(z.string()),
+    kind: z.string(),
+    dependencies: z.array(z.string()),
     envelope: z.record(z.string(), z.unknown()),
   }),
   attempt: z.object({
@@ -61,13 +63,14 @@ export const constatPredicate = z.object({
     id: z.string(),
     decision: z.literal("accept"),
     reasonDigest: z.string(),
-    confirmation: confirmation.nullable(),
+    /** The passkey's assertion names a person's device, so it is a disclosure too. */
+    confirmation: confirmation.omit({ proof: true }).extend({ proofDigest: z.string() }).nullable(),
   }),
   judge: z.object({
     id: z.string(),
     nameDigest: z.string(),
-    /** A member with a seat, who holds no runner's, reporter's or attempt's token in this act. */
-    personOutsideHarness: z.literal(true),
+    /** A judge is always a member with a seat. False if that member's own token ran the attempt. */
+    personOutsideHarness: z.boolean(),
     signIn: z.enum(["token", "link", "github", "passkey"]),
     /** True for a bearer token, which a program can hold as well as a person. */
     weakestSignIn: z.boolean(),

@@ -13,8 +13,16 @@ export const witnessLimits = {
   xmlDepth: 100,
   /** Test cases or mutants in one report. */
   reportEntries: 400_000,
-  /** Uploads and CI artifacts read for one commit. */
-  uploadsPerCommit: 100,
+  /** Files kept for one commit, pushed or from CI artifacts. */
+  uploadsPerCommit: 500,
+  /** How long a commit's uploads wait for an attempt to name it. What was observed of them stays. */
+  uploadDays: 90,
+  /** CI artifacts read for one commit. */
+  artifactsPerCommit: 50,
+  /** Pull requests that name one requirement and are remembered by it. */
+  pullRequestsPerRequirement: 20,
+  /** Manual reviews of one attempt at one head. */
+  manualReviews: 50,
   /** Pictures kept from one archive. */
   picturesPerArchive: 30,
   /** Addresses that a workspace's notices go to. */

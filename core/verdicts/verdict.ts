@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { refuse } from "../api/refusal.ts";
 import { timestamp } from "../api/shapes.ts";
 import { digestOf } from "../digests/digest.ts";
 import { witnessLimits } from "../limits/witness.ts";
@@ -16,17 +17,30 @@ export type VerdictOrder = z.infer<typeof verdictOrder>;
 /** What a passkey confirms: this judge's decision, with this reason, at this door. */
 export function verdictDigest(requirementId: string, judgeId: string, order: VerdictOrder): string {
   const { decision, doorDigest } = order;
-  return digestOf({ requirementId, judgeId, decision, reason: order.reason.trim(), doorDigest });
+  const reason = order.reason.replaceAll(/\r\n?/g, "\n").trim();
+  return digestOf({ requirementId, judgeId, decision, reason, doorDigest });
 }
 
 /** A passkey assertion that the console has verified. The JSON API has no way to give one. */
 export const confirmation = z.object({
   method: z.literal("passkey"),
   verdictDigest: z.string(),
-  /** The SHA-256 of the credential's id. */
-  credentialDigest: z.string(),
+  /** The assertion and its public key, in base64url, so that it can be checked again later. */
+  proof: z.record(z.string(), z.string()),
 });
 export type Confirmation = z.infer<typeof confirmation>;
+
+export const doorMoved = refuse(
+  "conflict",
+  "door_moved",
+  "The head or the evidence is not what this door digest names. Read the door again.",
+);
+
+export const chainMoved = refuse(
+  "unavailable",
+  "chain_moved",
+  "Other acceptances kept taking the next number. Send the verdict again.",
+);
 
 export const verdictView = z
   .object({

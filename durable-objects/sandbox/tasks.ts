@@ -4,6 +4,7 @@ import { measureTasks } from "./measure/tasks.ts";
 import { pollingTasks } from "./polling/tasks.ts";
 import { runnersTasks } from "./runners/tasks.ts";
 import { scansTasks } from "./scans/tasks.ts";
+import { witnessTasks } from "./witness/tasks.ts";
 import { workTasks } from "./work/tasks.ts";
 
 export const taskHandlers: TaskHandler[] = [
@@ -12,5 +13,6 @@ export const taskHandlers: TaskHandler[] = [
   ...pollingTasks,
   ...runnersTasks,
   ...scansTasks,
+  ...witnessTasks,
   ...workTasks,
 ];

@@ -1,3 +1,4 @@
+import { requirementWitness } from "../witness/requirement.ts";
 import { requirementItem } from "./item.ts";
 
-export const requirementsKind = requirementItem({ initial: () => null, commands: {} });
+export const requirementsKind = requirementItem(requirementWitness);

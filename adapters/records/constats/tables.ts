@@ -1,0 +1,91 @@
+import {
+  index,
+  integer,
+  primaryKey,
+  sqliteTable,
+  text,
+  uniqueIndex,
+} from "drizzle-orm/sqlite-core";
+import type { DsseEnvelope } from "../../../core/constats/constat.ts";
+import { verdictColumn } from "../verdicts/tables.ts";
+import { projectColumn } from "../witness/tables.ts";
+import { workspaceColumn } from "../workspaces/tables.ts";
+
+/** A trigger lets in only the next number of a project, chained to the one before. */
+export const constats = sqliteTable(
+  "constats",
+  {
+    id: text().primaryKey(),
+    workspaceId: workspaceColumn(),
+    projectId: projectColumn(),
+    number: integer().notNull(),
+    digest: text().notNull(),
+    previous: text(),
+    verdictId: verdictColumn(),
+    requirementId: text().notNull(),
+    reference: text().notNull(),
+    title: text().notNull(),
+    commitSha: text(),
+    /** The digests of its disclosures. */
+    disclosable: text({ mode: "json" }).$type<string[]>().notNull(),
+    createdAt: integer().notNull(),
+    envelope: text({ mode: "json" }).$type<DsseEnvelope>().notNull(),
+  },
+  (table) => [
+    uniqueIndex("constats_number").on(table.projectId, table.number),
+    uniqueIndex("constats_verdict").on(table.verdictId),
+    index("constats_workspace").on(table.workspaceId),
+  ],
+);
+export type ConstatRow = typeof constats.$inferSelect;
+
+/** A member's name and words, under the salted digests that immutable records hold. */
+export const disclosures = sqliteTable(
+  "disclosures",
+  {
+    workspaceId: workspaceColumn(),
+    digest: text().notNull(),
+    /** No foreign key: a member who leaves stays on the record until they are erased. */
+    memberId: text().notNull(),
+    salt: text().notNull(),
+    text: text().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.workspaceId, table.digest] }),
+    index("disclosures_member").on(table.workspaceId, table.memberId),
+  ],
+);
+
+/** The public halves of the keys that have signed, or been retired. No private key is stored. */
+export const signingKeys = sqliteTable(
+  "signing_keys",
+  {
+    workspaceId: workspaceColumn(),
+    keyId: text().notNull(),
+    generation: integer().notNull(),
+    x: text().notNull(),
+    retiredAt: integer(),
+  },
+  (table) => [primaryKey({ columns: [table.workspaceId, table.keyId] })],
+);
+
+/** Revocable links that show one constat to someone with no account. */
+export const constatLinks = sqliteTable(
+  "constat_links",
+  {
+    id: text().primaryKey(),
+    workspaceId: workspaceColumn(),
+    constatId: text()
+      .notNull()
+      .references(() => constats.id, { onDelete: "cascade" }),
+    hash: text().notNull().unique(),
+    createdBy: text().notNull(),
+    createdAt: integer().notNull(),
+    expiresAt: integer(),
+    revokedAt: integer(),
+  },
+  (table) => [
+    index("constat_links_listing").on(table.constatId, table.id),
+    index("constat_links_workspace").on(table.workspaceId),
+  ],
+);

@@ -1,0 +1,101 @@
+import { isRefusal, type Refusal, refuse } from "../../core/api/refusal.ts";
+import { httpUrl } from "../../core/api/shapes.ts";
+import {
+  mayBeEvidence,
+  meantAsReport,
+  pictureType,
+  previewFileName,
+  type Upload,
+} from "../../core/evidence/upload.ts";
+import { witnessLimits } from "../../core/limits/witness.ts";
+import { isZip, listArchive } from "../../core/reports/archive.ts";
+import { readReport } from "../../core/reports/read.ts";
+import { summarise } from "../../core/reports/summary.ts";
+import { putBlob } from "../blobs/blobs.ts";
+import type { Env } from "../platform/bindings.ts";
+import type { CommitPlace } from "../records/evidence/uploads.ts";
+
+/** What the sender says of a file, before it is read. */
+export type Label = Omit<Upload, "kind" | "detail" | "blob">;
+
+export function unreadable(label: Label, detail: string): Upload {
+  return { ...label, kind: "unreadable", detail, blob: null };
+}
+
+export function previewUpload(label: Label, address: string): Upload | Refusal {
+  const url = httpUrl.safeParse(address.trim());
+  if (!url.success)
+    return refuse("unprocessable", "preview_invalid", "it holds no http or https address");
+  return { ...label, kind: "preview", detail: url.data, blob: null };
+}
+
+function describe(bytes: Uint8Array, commit: string): Pick<Upload, "kind" | "detail"> | Refusal {
+  if (pictureType(bytes) && bytes.length <= witnessLimits.reportBytes)
+    return { kind: "screenshot", detail: "a picture" };
+
+  const report = readReport(bytes);
+  if (isRefusal(report)) return report;
+  if (report.kind === "assay_probe" && report.head !== commit) {
+    const detail = `it was made at ${report.head.slice(0, 12)}, not at this commit: check out the pull request's head`;
+    return refuse("unprocessable", "report_of_other_commit", detail);
+  }
+  return { kind: "report", detail: `${report.kind}, ${summarise(report)}` };
+}
+
+async function takeFile(
+  env: Env,
+  place: CommitPlace,
+  label: Label,
+  bytes: Uint8Array,
+): Promise<Upload | Refusal> {
+  if (label.name.endsWith(previewFileName))
+    return previewUpload(label, new TextDecoder().decode(bytes));
+
+  const described = describe(bytes, place.commitSha);
+  if (isRefusal(described)) return described;
+  const digest = await putBlob(env, place.workspaceId, "evidence", bytes);
+  const mediaType = pictureType(bytes) ?? "text/plain";
+  return { ...label, ...described, blob: { digest, bytes: bytes.length, mediaType } };
+}
+
+/** Reads one file or a zip, and stores the bytes of whatever in it is evidence. */
+export async function takeBytes(
+  env: Env,
+  place: CommitPlace,
+  label: Label,
+  bytes: Uint8Array,
+): Promise<Upload[] | Refusal> {
+  if (!isZip(bytes)) {
+    const upload = await takeFile(env, place, label, bytes);
+    return isRefusal(upload) ? upload : [upload];
+  }
+
+  const entries = listArchive(bytes, (name) => mayBeEvidence(`${label.name}/${name}`));
+  if (isRefusal(entries)) return entries;
+
+  const taken: Upload[] = [];
+  let pictures = 0;
+  for (const entry of entries) {
+    if (taken.length >= witnessLimits.uploadsPerCommit) {
+      return [...taken, unreadable(label, `only its first ${taken.length} files are read`)];
+    }
+    const content = entry.read();
+    if (
+      !isRefusal(content) &&
+      pictureType(content) &&
+      ++pictures > witnessLimits.picturesPerArchive
+    )
+      continue;
+
+    const inner = {
+      ...label,
+      name: `${label.name}/${entry.name}`,
+      series: `${label.series}/${entry.name}`,
+    };
+    const upload = isRefusal(content) ? content : await takeFile(env, place, inner, content);
+    if (!isRefusal(upload)) taken.push(upload);
+    else if (upload.code !== "report_unknown" && meantAsReport(entry.name))
+      taken.push(unreadable(inner, upload.detail));
+  }
+  return taken;
+}

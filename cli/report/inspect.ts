@@ -1,0 +1,79 @@
+import { isRefusal } from "../../core/api/refusal.ts";
+import { labelOf, matchCheck, nearestTests } from "../../core/evidence/matching.ts";
+import { mayBeEvidence, meantAsReport } from "../../core/evidence/upload.ts";
+import { witnessLimits } from "../../core/limits/witness.ts";
+import { isZip, listArchive } from "../../core/reports/archive.ts";
+import { type Report, readReport } from "../../core/reports/read.ts";
+import { hasFailed, type TestCase } from "../../core/reports/report.ts";
+import { countTests, summarise } from "../../core/reports/summary.ts";
+import { CliError } from "../terminal/error.ts";
+import { printable, printJson, printTable } from "../terminal/output.ts";
+import { readBytes, reportIn } from "./files.ts";
+
+export interface InspectOptions {
+  json?: boolean;
+  check?: string;
+}
+
+function reportsInArchive(path: string, archive: Uint8Array): [name: string, report: Report][] {
+  const entries = listArchive(archive, mayBeEvidence);
+  if (isRefusal(entries)) throw new CliError(`${path}: ${entries.detail} (${entries.code})`);
+
+  const reports = entries.flatMap(({ name, read }): [string, Report][] => {
+    const bytes = read();
+    const report = isRefusal(bytes) ? bytes : readReport(bytes);
+    if (!isRefusal(report)) return [[name, report]];
+    if (report.code === "report_unknown" || !meantAsReport(name)) return [];
+    throw new CliError(`${path}/${name}: ${report.detail} (${report.code})`);
+  });
+  if (reports.length === 0) throw new CliError(`${path} holds no report (report_unknown)`);
+  return reports;
+}
+
+function testsOf(report: Report): TestCase[] {
+  return "tests" in report ? report.tests : [];
+}
+
+function printTests(tests: TestCase[], whenEmpty: string): void {
+  printTable(
+    tests.map((test) => ({ status: test.status, test: labelOf(test), message: test.message })),
+    whenEmpty,
+  );
+}
+
+function inspectCheck(check: string, all: TestCase[], json: boolean | undefined): void {
+  const tests = matchCheck(check, all).flatMap((place) => all[place] ?? []);
+  const nearMatches = tests.length > 0 ? [] : nearestTests(check, all);
+  const offer = nearMatches.length > 0 ? ` Nearest: ${nearMatches.join(", ")}.` : "";
+  if (json) printJson({ check, tests, nearMatches });
+  else printTests(tests, printable(`The name matches no test.${offer}`));
+  if (tests.length === 0) process.exitCode = 1;
+}
+
+export function inspect(path: string, { json, check }: InspectOptions): void {
+  const bytes = readBytes(path, witnessLimits.archiveBytes);
+  const reports: [string, Report][] = isZip(bytes)
+    ? reportsInArchive(path, bytes)
+    : [[path, reportIn(path, bytes)]];
+  const tests = reports.flatMap(([, report]) => testsOf(report));
+  const listed = reports.map(([name, report]) => ({
+    name,
+    kind: report.kind,
+    summary: summarise(report),
+  }));
+
+  if (check !== undefined) {
+    inspectCheck(check, tests, json);
+  } else if (json) {
+    const whole = isZip(bytes)
+      ? { kind: "archive", reports: listed }
+      : { ...listed[0], ...reports[0]?.[1] };
+    printJson({ ...whole, counts: countTests(tests), tests });
+  } else {
+    for (const { name, kind, summary } of listed)
+      console.log(printable(`${name}: ${kind}, ${summary}`));
+    for (const [, report] of reports)
+      if ("faults" in report) for (const fault of report.faults) console.log(printable(fault));
+    if (tests.some(hasFailed)) printTests(tests.filter(hasFailed), "");
+  }
+}

@@ -1,0 +1,160 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { parseUnifiedDiff } from "../../core/diffs/parse.ts";
+import { climb } from "../../core/evidence/climb.ts";
+import { changedFilesOf } from "../../core/evidence/files.ts";
+import { rungTitles } from "../../core/evidence/ladder.ts";
+import { sight } from "../../core/evidence/sightings.ts";
+import type { ChangedFile, Probe } from "../../core/reports/probe.ts";
+import { hasFailed } from "../../core/reports/report.ts";
+import { isRed, summarise } from "../../core/reports/summary.ts";
+import { CliError } from "../terminal/error.ts";
+import { printable } from "../terminal/output.ts";
+import { Bench } from "./bench.ts";
+import { ciContext } from "./ci.ts";
+import { readBytes } from "./files.ts";
+import { Prober } from "./prober.ts";
+import { commitOf, git, Worktree } from "./worktree.ts";
+
+export interface RunOptions {
+  test: string;
+  base?: string;
+  head: string;
+  repo: string;
+  junit?: string;
+  setup?: string;
+  alone?: string;
+  check?: string[];
+  checks?: string;
+  budget: number;
+  timeout: number;
+  out: string;
+}
+
+function say(line: string): void {
+  console.error(printable(line));
+}
+
+function namedChecks({ check = [], checks }: RunOptions): string[] {
+  const listed =
+    checks === undefined ? [] : new TextDecoder().decode(readBytes(checks)).split("\n");
+  return [...new Set([...check, ...listed].map((name) => name.trim()).filter(Boolean))];
+}
+
+function changeBetween(root: string, base: string, head: string): ChangedFile[] {
+  const options = [
+    "--find-renames",
+    "--no-color",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--src-prefix=a/",
+    "--dst-prefix=b/",
+  ];
+  const diff = parseUnifiedDiff(git(root, ["diff", ...options, "--unified=0", base, head]));
+  if ("malformed" in diff) throw new CliError(`The change could not be read: ${diff.malformed}.`);
+  return changedFilesOf(diff);
+}
+
+function printLadder(probe: Probe, check: string): void {
+  const { changed } = probe;
+  const sightings = [{ ...sight(check, probe, { changed }), evidence: "" }];
+  const { summary, rungs } = climb(1, { text: check, check }, { sightings, checks: [], changed });
+  const lines = rungs
+    .slice(1)
+    .map(
+      ({ name, answer, detail }) => `  ${rungTitles[name]}: ${answer.replace("_", " ")}. ${detail}`,
+    );
+  console.log(printable([`${check}: ${summary}`, ...lines].join("\n")));
+}
+
+async function fill(
+  probe: Probe,
+  options: RunOptions,
+  checks: string[],
+  bench: Bench,
+  worktree: Worktree,
+): Promise<void> {
+  const timeoutMs = options.timeout * 1000;
+  if (options.setup === undefined) {
+    worktree.linkInstalls();
+  } else if ((await bench.execute({ command: options.setup }, timeoutMs)).exitCode !== 0) {
+    probe.faults.push("The setup command failed.");
+    return say(bench.output);
+  }
+
+  say(`Running the tests at ${probe.head.slice(0, 12)}.`);
+  const { tests, faults, exitCode, durationMs } = await bench.run(
+    { command: options.test },
+    timeoutMs,
+  );
+  Object.assign(probe, { tests, faults });
+  if (faults.length === 0 && exitCode !== 0 && !tests.some(hasFailed)) {
+    faults.push(`The command exited with ${exitCode}, although its report shows no failure.`);
+  }
+  if (isRed(probe)) say(bench.output);
+
+  const plan = {
+    test: options.test,
+    alone: options.alone,
+    checks,
+    budgetMs: options.budget * 1000,
+    say,
+  };
+  await new Prober(probe, plan, bench, worktree, durationMs).run();
+}
+
+/** Exit 0 when the head's tests pass, 1 when some fail, and 2 when none could be run. */
+export async function runReporter(options: RunOptions): Promise<void> {
+  const checks = namedChecks(options);
+  const [root = "", folder = ""] = git(resolve(options.repo), [
+    "rev-parse",
+    "--show-toplevel",
+    "--show-prefix",
+  ]).split("\n");
+  const target = options.base ?? ciContext().base;
+  if (!target) throw new CliError("Name the branch that this change is for with --base.");
+  const head = commitOf(root, options.head);
+  const base = git(root, ["merge-base", commitOf(root, target), head]).trim();
+
+  const probe: Probe = {
+    ...{
+      kind: "assay_probe",
+      head,
+      base,
+      changed: changeBetween(root, base, head),
+      tests: [],
+      faults: [],
+    },
+    ...{ before: null, mutants: [], coverage: [], unfinished: [] },
+  };
+  const worktree = new Worktree(root, head);
+  const bench = new Bench(worktree, folder, options.junit);
+  const abandon = (): void => {
+    bench.stop();
+    worktree.remove();
+    process.exit(130);
+  };
+  process.once("SIGINT", abandon).once("SIGTERM", abandon);
+  try {
+    await fill(probe, options, checks, bench, worktree);
+  } finally {
+    process.off("SIGINT", abandon).off("SIGTERM", abandon);
+    worktree.remove();
+  }
+
+  mkdirSync(options.out, { recursive: true });
+  const path = join(options.out, "probe.json");
+  writeFileSync(path, JSON.stringify(probe));
+  for (const check of checks) printLadder(probe, check);
+  console.log(
+    printable(
+      [...probe.faults, ...probe.unfinished, `${summarise(probe)}. Written to ${path}.`].join("\n"),
+    ),
+  );
+
+  if (probe.tests.length === 0)
+    throw new CliError(
+      'No test ran. The command must write JUnit to "$ASSAY_JUNIT", or where --junit says.',
+    );
+  if (isRed(probe)) process.exitCode = 1;
+}

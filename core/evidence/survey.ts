@@ -1,0 +1,136 @@
+import { isRefusal, type Refusal } from "../api/refusal.ts";
+import type { ForgeCheck } from "../forges/checks.ts";
+import type { ChangedFile } from "../reports/probe.ts";
+import type { Report } from "../reports/read.ts";
+import { hasFailed, type TestCase } from "../reports/report.ts";
+import { isRed } from "../reports/summary.ts";
+import type { Criterion } from "../requirements/words.ts";
+import { mask } from "../sources/masking.ts";
+import { climb } from "./climb.ts";
+import { type EvidenceSource, evidenceDigest, type Observed } from "./evidence.ts";
+import type { CriterionLadder } from "./ladder.ts";
+import { labelOf } from "./matching.ts";
+import { ciEvidence, criterionEvidence, uploadEvidence } from "./pieces.ts";
+import type { Cited } from "./rungs.ts";
+import { sight } from "./sightings.ts";
+import type { Upload } from "./upload.ts";
+
+const failuresKept = 50;
+
+function failureLine(test: TestCase): string {
+  return test.message ? `${labelOf(test)}: ${test.message}` : labelOf(test);
+}
+
+/** Takes a head's reports one at a time, and keeps only what bears on the criteria. */
+export class Survey {
+  readonly evidence: Observed[] = [];
+  readonly unread: string[] = [];
+  readonly #failing = new Set<string>();
+  readonly #head: string;
+  readonly #criteria: Criterion[];
+  readonly #sightings: Cited[][];
+  /** Tests that failed in a round that a later one replaced. */
+  readonly #failedEarlier = new Set<string>();
+  changed: ChangedFile[] = [];
+  testsPassed = 0;
+
+  constructor(head: string, criteria: Criterion[]) {
+    this.#head = head;
+    this.#criteria = criteria;
+    this.#sightings = criteria.map(() => []);
+  }
+
+  get failingTests(): string[] {
+    return [...this.#failing].map(mask);
+  }
+
+  takeFile(upload: Upload): void {
+    if (upload.kind === "unreadable")
+      this.unread.push(`${upload.name} was not read: ${upload.detail}.`);
+    else this.evidence.push(uploadEvidence(this.#head, upload, "noted"));
+  }
+
+  takeReport(upload: Upload, report: Report | Refusal): void {
+    if (isRefusal(report)) {
+      this.takeFile({ ...upload, kind: "unreadable", detail: report.detail });
+      return;
+    }
+
+    const verdict = isRed(report) ? "failed" : "passed";
+    const ran =
+      "tests" in report &&
+      (isRed(report) || report.tests.some(({ status }) => status === "passed"));
+    const piece = uploadEvidence(this.#head, upload, ran ? verdict : "noted");
+    this.evidence.push(piece);
+    this.#sight(piece, report, { recordedFor: upload.recordedFor });
+    if (!("tests" in report)) return;
+
+    this.testsPassed += report.tests.filter(({ status }) => status === "passed").length;
+    const failures = report.tests.filter(hasFailed).slice(0, failuresKept).map(failureLine);
+    for (const line of [...report.faults, ...failures]) {
+      if (this.#failing.size < failuresKept) this.#failing.add(line);
+    }
+  }
+
+  takeReplaced(report: Report | Refusal): void {
+    if (!("tests" in report)) return;
+    for (const test of report.tests.filter(hasFailed)) this.#failedEarlier.add(labelOf(test));
+  }
+
+  /** A report of the base commit is evidence only if it shows one of the named checks. */
+  takeBaseReport(base: string, upload: Upload, report: Report | Refusal): void {
+    if (isRefusal(report)) return;
+    const piece = uploadEvidence(base, { ...upload, name: `${upload.name}, at the base` }, "noted");
+    if (this.#sight(piece, report, { atBase: true })) this.evidence.push(piece);
+  }
+
+  /** The ladder, and the `criterion_check` evidence that follows from it. */
+  conclude(forgeChecks: ForgeCheck[]): { ladder: CriterionLadder[]; evidence: Observed[] } {
+    const head = this.#head;
+    const checks = forgeChecks.map((check) => ({
+      ...check,
+      evidence: evidenceDigest(ciEvidence(head, check)),
+    }));
+    const pieces = [...this.evidence, ...forgeChecks.map((check) => ciEvidence(head, check))];
+    const sources = new Map<string, EvidenceSource>(
+      pieces.map((piece) => [evidenceDigest(piece), piece.source]),
+    );
+
+    const ladder = this.#criteria.map((criterion, index) => {
+      const sightings = (this.#sightings[index] ?? []).map((sighting) =>
+        this.#withRetries(sighting),
+      );
+      const climbed = climb(index + 1, criterion, { sightings, checks, changed: this.changed });
+      return {
+        ...climbed,
+        rungs: climbed.rungs.map((rung) => ({ ...rung, detail: mask(rung.detail) })),
+      };
+    });
+    const said = ladder.flatMap((criterion) => criterionEvidence(head, criterion, sources));
+    return { ladder, evidence: [...this.evidence, ...said] };
+  }
+
+  #withRetries(sighting: Cited): Cited {
+    const tests = sighting.tests?.map((test) =>
+      this.#failedEarlier.has(labelOf(test)) ? { ...test, retried: true as const } : test,
+    );
+    return { ...sighting, tests };
+  }
+
+  #sight(
+    piece: Observed,
+    report: Report,
+    setting: { atBase?: true; recordedFor?: string | null },
+  ): boolean {
+    const evidence = evidenceDigest(piece);
+    let seen = false;
+    for (const [index, { check }] of this.#criteria.entries()) {
+      const sighting =
+        check === null ? {} : sight(check, report, { ...setting, changed: this.changed });
+      if (Object.keys(sighting).length === 0) continue;
+      this.#sightings[index]?.push({ ...sighting, evidence });
+      seen = true;
+    }
+    return seen;
+  }
+}

@@ -1,0 +1,36 @@
+import * as z from "zod";
+import { describeFailure } from "./failure.ts";
+import { conform, type TestCase, type TestReport } from "./report.ts";
+import { requireRoom } from "./xml.ts";
+
+const ctrfTest = z.object({
+  name: z.string(),
+  status: z.enum(["passed", "failed", "skipped", "pending", "other"]),
+  suite: z.union([z.string(), z.array(z.string())]).nullish(),
+  filePath: z.string().nullish(),
+  message: z.string().nullish(),
+  trace: z.string().nullish(),
+  flaky: z.boolean().nullish(),
+  retries: z.number().nullish(),
+});
+
+/** `pending` and `other` did not run to a result, and so read as skipped. */
+function readTest(entry: unknown, index: number): TestCase {
+  const found = conform(ctrfTest, entry, `results.tests.${index}`);
+  const test: TestCase = {
+    name: found.name,
+    status: found.status === "passed" || found.status === "failed" ? found.status : "skipped",
+    suite: [found.suite ?? []].flat().join(" > ") || undefined,
+    file: found.filePath ?? undefined,
+  };
+  if (found.flaky || found.retries) test.retried = true;
+  if (test.status !== "failed") return test;
+  return { ...test, ...describeFailure(test, [found.message, found.trace]) };
+}
+
+export function readCtrf(entries: unknown[]): TestReport {
+  requireRoom(entries.length);
+  // Each entry is replaced where it stands, so that a large report is never held twice.
+  for (const [index, entry] of entries.entries()) entries[index] = readTest(entry, index);
+  return { kind: "ctrf", tests: entries as TestCase[], faults: [] };
+}

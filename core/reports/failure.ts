@@ -1,0 +1,40 @@
+import { stripVTControlCharacters } from "node:util";
+import type { TestCase } from "./report.ts";
+
+/** How much of a failure's text decides its cause. */
+export const failureOpeningCharacters = 600;
+const messageCharacters = 200;
+
+/** What each language says when code is missing or does not compile. */
+const missingCode = new RegExp(
+  [
+    String.raw`\b(?:Import|ModuleNotFound|Syntax|Indentation|Reference|Name|UnboundLocal|Load|Parse)Error\b`,
+    String.raw`\b(?:NoClassDefFound|NoSuchMethod|NoSuchField|NoMethod)Error\b|ClassNotFoundException`,
+    String.raw`cannot find (?:module|package|symbol)|MODULE_NOT_FOUND|does not provide an export`,
+    String.raw`failed to (?:resolve import|load url|run\b)|collection failure|transform failed`,
+    String.raw`is not (?:a function|a constructor|defined)|before initialization`,
+    String.raw`has no attribute|unexpected keyword argument|positional arguments?\b`,
+    String.raw`undefined (?:method|function|reference|local variable)|uninitialized constant`,
+    String.raw`(?:class|function) "[^"]+" not found|wrong number of arguments`,
+    String.raw`\[(?:build|setup) failed\]|compilation (?:failed|error|problem)|could not compile`,
+    String.raw`\berror(?: TS| CS|\[E)\d+`,
+  ].join("|"),
+  "i",
+);
+
+/** Several tools report a file that did not load as one test that bears the file's name. */
+const namedAsFile = /^\S+\.(?:[cm]?[jt]sx?|py|rb|php)$/;
+
+/** Why a test failed, from what its tool printed: the type and message first, then the trace. */
+export function describeFailure(
+  { name, status }: Pick<TestCase, "name" | "status">,
+  texts: (string | null | undefined)[],
+): Required<Pick<TestCase, "cause" | "message">> {
+  const openings = texts.map((text) =>
+    stripVTControlCharacters(text?.trimStart().slice(0, failureOpeningCharacters) ?? ""),
+  );
+  const message = (openings.find(Boolean) ?? "").replaceAll(/\s+/g, " ").trim();
+  const unbuilt = namedAsFile.test(name) || missingCode.test(openings.join("\n"));
+  const cause = unbuilt ? "build" : status === "errored" ? "error" : "assertion";
+  return { cause, message: message.slice(0, messageCharacters) };
+}

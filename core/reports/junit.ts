@@ -1,0 +1,90 @@
+import { describeFailure } from "./failure.ts";
+import { hasFailed, type TestCase, type TestReport, type TestStatus } from "./report.ts";
+import { type Attributes, requireRoom, type XmlFormat } from "./xml.ts";
+
+const statusOfChild = new Map<string, TestStatus>([
+  ["failure", "failed"],
+  ["error", "errored"],
+  ["skipped", "skipped"],
+]);
+const worstFirst: TestStatus[] = ["failed", "errored", "skipped", "passed"];
+
+const retries = new Set(["flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun"]);
+
+/** GoogleTest and CTest mark a disabled test only by an attribute. */
+const notRun = /^(?:notrun|disabled|skipped|suppressed)$/i;
+
+interface Suite {
+  path: string | undefined;
+  file: string | undefined;
+}
+
+function openCase(attributes: Attributes, suite: Suite | undefined): TestCase {
+  const skipped = notRun.test(attributes.status ?? "") || notRun.test(attributes.result ?? "");
+  return {
+    name: attributes.name ?? "",
+    status: skipped ? "skipped" : "passed",
+    group: attributes.classname || attributes.class || undefined,
+    suite: suite?.path,
+    file: attributes.file ?? attributes.filepath ?? suite?.file,
+  };
+}
+
+/** Every `testcase` at any depth counts, each time that it appears. Totals are ignored. */
+export function junitFormat(): XmlFormat<TestReport> {
+  const tests: TestCase[] = [];
+  const faults: string[] = [];
+  const suites: Suite[] = [];
+  const cases: TestCase[] = [];
+  let failure: Attributes | undefined;
+
+  function openSuite({ name, file, filepath }: Attributes): void {
+    const outer = suites.at(-1);
+    const path = outer?.path && name ? `${outer.path} > ${name}` : name || outer?.path;
+    suites.push({ path, file: file ?? filepath ?? outer?.file });
+  }
+
+  function openChild(test: TestCase, name: string, attributes: Attributes): boolean {
+    if (retries.has(name)) test.retried = true;
+    const status = statusOfChild.get(name);
+    if (!status || worstFirst.indexOf(status) >= worstFirst.indexOf(test.status)) return false;
+
+    test.status = status;
+    failure = hasFailed(test) ? attributes : undefined;
+    return failure !== undefined;
+  }
+
+  return {
+    open(name, attributes, parent) {
+      const test = cases.at(-1);
+      if (name === "testsuite") {
+        openSuite(attributes);
+      } else if (name === "testcase") {
+        const opened = openCase(attributes, suites.at(-1));
+        cases.push(opened);
+        requireRoom(tests.push(opened));
+      } else if (test && parent === "testcase") {
+        return openChild(test, name, attributes);
+      } else if (!test && (name === "error" || name === "failure")) {
+        failure = attributes;
+        return true;
+      }
+      return false;
+    },
+
+    close(name, text) {
+      if (name === "testsuite") suites.pop();
+      if (name === "testcase") cases.pop();
+      if (!failure || (name !== "failure" && name !== "error")) return;
+
+      const test = cases.at(-1);
+      const suite = { name: suites.at(-1)?.path ?? "a suite", status: "errored" as const };
+      const described = describeFailure(test ?? suite, [failure.message, text, failure.type]);
+      if (test) Object.assign(test, described);
+      else faults.push(`${suite.name}: ${described.message || "failed outside any test"}`);
+      failure = undefined;
+    },
+
+    end: () => ({ kind: "junit", tests, faults }),
+  };
+}

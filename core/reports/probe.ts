@@ -1,0 +1,49 @@
+import * as z from "zod";
+import { fileCoverage, testCase } from "./report.ts";
+
+/** Places in the probe's `tests`. */
+const places = z.array(z.int().min(0));
+
+/** The head's tests, run against other code. A test in none of the lists was not tried. */
+export const trial = z.object({
+  passed: places,
+  /** They ran, and an assertion or an exception failed them. */
+  failed: places,
+  /** They did not import, build, start or end in time, which proves nothing. */
+  broke: places,
+  /** What broke, in the tool's words. */
+  note: z.string().nullable(),
+});
+export type Trial = z.infer<typeof trial>;
+
+export const changedFile = z.object({
+  path: z.string(),
+  oldPath: z.string(),
+  status: z.string(),
+  additions: z.int(),
+  deletions: z.int(),
+  /** The added lines, numbered as at the head. */
+  lines: z.array(z.int()),
+});
+export type ChangedFile = z.infer<typeof changedFile>;
+
+/** What `assay report run` found. */
+export const probe = z.object({
+  kind: z.literal("assay_probe"),
+  head: z.string(),
+  base: z.string(),
+  changed: z.array(changedFile),
+  /** The run at the head. */
+  tests: z.array(testCase),
+  faults: z.array(z.string()),
+  /** The head's tests on the base's code. */
+  before: trial.nullable(),
+  mutants: z.array(
+    z.object({ path: z.string(), line: z.int(), change: z.string(), outcome: trial }),
+  ),
+  /** Runs of a few tests alone. `hit` leaves out the lines that run when no test does. */
+  coverage: z.array(z.object({ tests: places, files: z.array(fileCoverage) })),
+  /** What was left undone, and why. */
+  unfinished: z.array(z.string()),
+});
+export type Probe = z.infer<typeof probe>;

@@ -1,0 +1,97 @@
+import { getBOMEncoding, normalizeEncoding } from "@exodus/bytes/encoding-lite.js";
+import { parseJson } from "../api/parse.ts";
+import { isRefusal, type Refusal, refuse } from "../api/refusal.ts";
+import { witnessLimits } from "../limits/witness.ts";
+import { coberturaFormat, readLcov } from "./coverage.ts";
+import { readCtrf } from "./ctrf.ts";
+import { junitFormat } from "./junit.ts";
+import { pitFormat, readMutationTestingReport } from "./mutation.ts";
+import { type Probe, probe } from "./probe.ts";
+import {
+  type CoverageReport,
+  conform,
+  type MutationReport,
+  type TestReport,
+  UnreadableReport,
+} from "./report.ts";
+import { readXml, type XmlFormat } from "./xml.ts";
+
+export type Report = TestReport | CoverageReport | MutationReport | Probe;
+
+const chunkBytes = 256 * 1024;
+const known = "Assay reads JUnit, CTRF, lcov, Cobertura, mutation-testing-report JSON and PIT";
+
+const xmlFormats = new Map<string, () => XmlFormat<Report>>([
+  ["testsuites", junitFormat],
+  ["testsuite", junitFormat],
+  ["testcase", junitFormat],
+  ["coverage", coberturaFormat],
+  ["mutations", pitFormat],
+]);
+
+/** As XML has it: a byte order mark, else a declared single-byte encoding, else UTF-8. */
+function encodingOf(bytes: Uint8Array): string {
+  const opening = new TextDecoder().decode(bytes.subarray(0, 100));
+  const declared = /^<\?xml[^>]*encoding=["']((?:iso-8859|windows)-\d+)/i.exec(opening)?.[1];
+  return getBOMEncoding(bytes) ?? normalizeEncoding(declared ?? "") ?? "utf-8";
+}
+
+/** The text in pieces, so that a large report is never held as bytes and as text at once. */
+function* chunksOf(bytes: Uint8Array): Generator<string> {
+  const decoder = new TextDecoder(encodingOf(bytes));
+  for (let start = 0; start < bytes.length; start += chunkBytes) {
+    const stream = start + chunkBytes < bytes.length;
+    const text = decoder.decode(bytes.subarray(start, start + chunkBytes), { stream });
+    yield start === 0 ? text.trimStart() : text;
+  }
+}
+
+interface JsonReport {
+  kind?: unknown;
+  results?: { tests?: unknown } | null;
+  files?: unknown;
+  testFiles?: unknown;
+  schemaVersion?: unknown;
+  thresholds?: unknown;
+}
+
+function readJson(bytes: Uint8Array): Report {
+  const json = parseJson(new TextDecoder(encodingOf(bytes)).decode(bytes), "the report");
+  if (isRefusal(json)) {
+    throw new UnreadableReport("report_malformed", `${json.detail}, as when it is cut short`);
+  }
+
+  const { kind, results, files, testFiles, schemaVersion, thresholds } = json.value as JsonReport;
+  if (kind === "assay_probe") return conform(probe, json.value, "probe");
+  if (Array.isArray(results?.tests)) return readCtrf(results.tests);
+  if ((schemaVersion ?? thresholds) && files && typeof files === "object") {
+    return readMutationTestingReport(files, testFiles);
+  }
+  throw new UnreadableReport("report_unknown", "this JSON is not a known report");
+}
+
+function readAny(bytes: Uint8Array): Report {
+  if (bytes.length > witnessLimits.reportBytes) {
+    const detail = `the report is larger than ${witnessLimits.reportBytes} bytes`;
+    throw new UnreadableReport("report_too_large", detail);
+  }
+
+  const [opening = ""] = chunksOf(bytes);
+  if (opening === "") throw new UnreadableReport("report_malformed", "the file is empty");
+  if (opening.startsWith("<")) return readXml(chunksOf(bytes), (root) => xmlFormats.get(root)?.());
+  if (opening.startsWith("{")) return readJson(bytes);
+  if (/^(?:#.*\s+)*(?:TN|SF):/.test(opening.slice(0, 4096))) return readLcov(chunksOf(bytes));
+  throw new UnreadableReport("report_unknown", "this is not a known report");
+}
+
+/** Reads a CI report, whose format is told from its content. */
+export function readReport(bytes: Uint8Array): Report | Refusal {
+  try {
+    return readAny(bytes);
+  } catch (error) {
+    if (!(error instanceof UnreadableReport)) throw error;
+    const { code, message } = error;
+    const detail = code === "report_unknown" ? `${message}. ${known}` : message;
+    return refuse(code === "report_too_large" ? "too_large" : "unprocessable", code, detail);
+  }
+}

@@ -1,0 +1,85 @@
+import * as z from "zod";
+
+export const testStatus = z.enum(["passed", "failed", "errored", "skipped"]);
+export type TestStatus = z.infer<typeof testStatus>;
+
+export const testCase = z.object({
+  name: z.string(),
+  status: testStatus,
+  /** JUnit's `classname`: a class, a module or a file, as the tool sees fit. */
+  group: z.string().optional(),
+  /** The suites around it, outermost first, joined by " > ". */
+  suite: z.string().optional(),
+  file: z.string().optional(),
+  /** It failed at least once before the result that counts. */
+  retried: z.literal(true).optional(),
+  /** `build` is code that did not import, compile or exist; `error` is a fault around the test. */
+  cause: z.enum(["assertion", "build", "error"]).optional(),
+  message: z.string().optional(),
+});
+export type TestCase = z.infer<typeof testCase>;
+
+/** What names a test, in any report. */
+export type TestName = Pick<TestCase, "name" | "group" | "suite" | "file">;
+
+export function hasFailed({ status }: Pick<TestCase, "status">): boolean {
+  return status === "failed" || status === "errored";
+}
+
+export interface TestReport {
+  kind: "junit" | "ctrf";
+  tests: TestCase[];
+  /** Failures that belong to no test case, such as a suite that did not start. */
+  faults: string[];
+}
+
+export const fileCoverage = z.object({
+  path: z.string(),
+  hit: z.array(z.int()),
+  missed: z.array(z.int()),
+  /** The test that these lines were recorded for, when the report says. */
+  test: z.string().optional(),
+});
+export type FileCoverage = z.infer<typeof fileCoverage>;
+
+export interface CoverageReport {
+  kind: "lcov" | "cobertura";
+  files: FileCoverage[];
+}
+
+export interface Mutant {
+  path: string;
+  startLine: number;
+  endLine: number;
+  /** `void` is a mutant that did not build, timed out or was not tried. */
+  status: "killed" | "survived" | "void";
+  /** Places in the report's `knownTests`. */
+  killedBy: number[];
+  /** Tests that are known to have run against it and passed. */
+  missedBy: number[];
+}
+
+export interface MutationReport {
+  kind: "mutation_testing_report" | "pit";
+  knownTests: TestName[];
+  mutants: Mutant[];
+}
+
+/** A report that cannot be read, and why. It never stands for an empty one. */
+export class UnreadableReport extends Error {
+  readonly code: "report_unknown" | "report_malformed" | "report_too_large";
+
+  constructor(code: UnreadableReport["code"], message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export function conform<Value>(shape: z.ZodType<Value>, value: unknown, where: string): Value {
+  const parsed = shape.safeParse(value);
+  if (parsed.success) return parsed.data;
+
+  const [issue] = parsed.error.issues;
+  const field = [where, ...(issue?.path ?? [])].join(".");
+  throw new UnreadableReport("report_malformed", `${field}: ${issue?.message}`);
+}

@@ -1,0 +1,37 @@
+import type { Trial } from "./probe.ts";
+import { hasFailed, type TestCase, type TestName } from "./report.ts";
+
+function identityOf({ name, group, suite, file }: TestName): string {
+  // Some tools put the time of the run in a suite's name, so it counts only when nothing else places the test.
+  const placed = file !== undefined || (group !== undefined && group !== "test");
+  return JSON.stringify([name, group, file, placed && group !== "test" ? null : suite]);
+}
+
+/**
+ * How the head's tests fared in another run. A wanted test that the run does not mention never
+ * started, which is how most tools show a file that did not import or build.
+ */
+export function trialOf(
+  head: TestCase[],
+  wanted: number[],
+  run: { tests: TestCase[]; faults: string[] },
+): Trial {
+  const results = new Map<string, TestCase[]>();
+  for (const test of run.tests)
+    results.set(identityOf(test), [...(results.get(identityOf(test)) ?? []), test]);
+
+  const trial: Trial = { passed: [], failed: [], broke: [], note: null };
+  const expected = new Set(wanted);
+  for (const [place, test] of head.entries()) {
+    const found = results.get(identityOf(test));
+    const failures = found?.filter(hasFailed) ?? [];
+    if (failures.some(({ cause }) => cause === "assertion")) trial.failed.push(place);
+    else if (failures.length > 0 || (!found && expected.has(place))) trial.broke.push(place);
+    else if (found?.some(({ status }) => status === "passed")) trial.passed.push(place);
+  }
+
+  const broken = run.tests.find((test) => hasFailed(test) && test.cause !== "assertion");
+  if (trial.broke.length > 0)
+    trial.note = run.faults[0] ?? (broken ? `${broken.name}: ${broken.message}` : null);
+  return trial;
+}

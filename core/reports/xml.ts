@@ -1,0 +1,87 @@
+import { SaxesParser } from "saxes";
+import { witnessLimits } from "../limits/witness.ts";
+import { UnreadableReport } from "./report.ts";
+
+export type Attributes = Record<string, string | undefined>;
+
+/** One XML format. It sees each element once, and no tree is ever built. */
+export interface XmlFormat<Report> {
+  /** Return true to be given the element's text when it closes. */
+  open(name: string, attributes: Attributes, parent: string | undefined): boolean;
+  close(name: string, text: string): void;
+  end(): Report;
+}
+
+/** Test tools copy terminal colours into their reports, raw or as `&#27;`, which XML forbids. */
+const strayCharacter = /disallowed character\.$|malformed character entity\.$/;
+
+/** Reads XML through the format that its root element selects. No entity is expanded or fetched. */
+export function readXml<Report>(
+  chunks: Iterable<string>,
+  formatFor: (root: string) => XmlFormat<Report> | undefined,
+): Report {
+  const parser = new SaxesParser();
+  const open: string[] = [];
+  let format: XmlFormat<Report> | undefined;
+  let wantedAtDepth = -1;
+  let text = "";
+  let ending = false;
+
+  const collect = (part: string): void => {
+    if (wantedAtDepth >= 0) text += part;
+  };
+  parser.on("cdata", collect);
+  parser.on("text", collect);
+
+  parser.on("error", ({ message }) => {
+    if (strayCharacter.test(message)) return;
+    const trouble = ending ? "is cut short" : "is not well-formed";
+    throw new UnreadableReport(
+      "report_malformed",
+      `the XML ${trouble} at ${message.slice(0, 200)}`,
+    );
+  });
+
+  parser.on("doctype", (doctype) => {
+    if (!doctype.includes("<!ENTITY")) return;
+    throw new UnreadableReport("report_malformed", "the XML declares entities, which are not read");
+  });
+
+  parser.on("opentag", (tag) => {
+    const name = tag.name.slice(tag.name.indexOf(":") + 1);
+    format ??= formatFor(name);
+    if (!format) {
+      const root = name.slice(0, 60);
+      throw new UnreadableReport("report_unknown", `no known report has the root <${root}>`);
+    }
+    if (open.length >= witnessLimits.xmlDepth) {
+      const detail = `the XML nests more than ${witnessLimits.xmlDepth} elements deep`;
+      throw new UnreadableReport("report_too_large", detail);
+    }
+
+    if (format.open(name, tag.attributes, open.at(-1))) wantedAtDepth = open.length;
+    open.push(name);
+  });
+
+  parser.on("closetag", () => {
+    const name = open.pop() ?? "";
+    const wanted = wantedAtDepth === open.length;
+    format?.close(name, wanted ? text : "");
+    if (!wanted) return;
+    wantedAtDepth = -1;
+    text = "";
+  });
+
+  for (const chunk of chunks) parser.write(chunk);
+  ending = true;
+  parser.close();
+
+  if (!format) throw new UnreadableReport("report_malformed", "the XML holds no element");
+  return format.end();
+}
+
+export function requireRoom(entries: number): void {
+  if (entries <= witnessLimits.reportEntries) return;
+  const detail = `the report has more than ${witnessLimits.reportEntries} entries`;
+  throw new UnreadableReport("report_too_large", detail);
+}

@@ -1,0 +1,45 @@
+import type { Refusal } from "../api/refusal.ts";
+import type {
+  ReleaseOrder,
+  ReleaseReport,
+  ReleaseSight,
+  ReleaseView,
+} from "../releases/release.ts";
+import type { Confirmation, VerdictOrder, VerdictView } from "../verdicts/verdict.ts";
+import type { Actor, MemberCaller } from "../workspaces/access.ts";
+import type { Look, LookOrder } from "./look.ts";
+
+export interface VerdictCommand {
+  order: VerdictOrder;
+  judge: MemberCaller;
+  confirmation: Confirmation | null;
+}
+
+export interface ManualReview {
+  note: string;
+  result: "passed" | "failed" | "noted";
+  doorDigest?: string | undefined;
+}
+
+interface OnRelease {
+  releaseId: string;
+  by: Actor;
+}
+
+/** The witness's commands on a requirement's item. */
+export interface WitnessCommands {
+  reportLook(input: LookOrder & { look: Look }): null;
+  /** Reads the forge and the uploads again, for the door or for the release. */
+  lookAgain(input: null): null;
+  allowPullRequest(input: { number: number; by: Actor }): null | Refusal;
+  recordManualReview(
+    input: ManualReview & { by: Actor },
+  ): { evidenceDigest: string; doorDigest: string } | Refusal;
+  giveVerdict(input: VerdictCommand): VerdictView | Refusal;
+
+  reportReleaseSight(input: ReleaseOrder & { sight: ReleaseSight }): null;
+  takeRelease(input: OnRelease): ReleaseView | Refusal;
+  reportRelease(input: OnRelease & ReleaseReport): ReleaseView | Refusal;
+  requeueRelease(input: OnRelease): ReleaseView | Refusal;
+  waiveRelease(input: OnRelease & { reason: string }): ReleaseView | Refusal;
+}

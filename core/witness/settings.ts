@@ -1,0 +1,23 @@
+import * as z from "zod";
+import { httpUrl } from "../api/shapes.ts";
+
+export const witnessSettings = z.strictObject({
+  publish: z
+    .boolean()
+    .describe("Write one check run and one comment on an attempt's pull request."),
+  passkeyRequired: z.boolean().describe("Each verdict must be confirmed with a passkey."),
+  liveUrl: httpUrl.nullable().describe("An address that answers with the deployed commit."),
+  evidenceDeadlineSeconds: z
+    .int()
+    .min(1)
+    .max(7 * 86_400)
+    .describe("How long the door waits for a head's evidence."),
+});
+export type WitnessSettings = z.infer<typeof witnessSettings>;
+
+export const defaultWitnessSettings: WitnessSettings = {
+  publish: false,
+  passkeyRequired: false,
+  liveUrl: null,
+  evidenceDeadlineSeconds: 3600,
+};

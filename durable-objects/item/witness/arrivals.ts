@@ -1,0 +1,150 @@
+import { notFound, type Refusal } from "../../../core/api/refusal.ts";
+import type { Attempt } from "../../../core/attempts/attempt.ts";
+import { witnessLimits } from "../../../core/limits/witness.ts";
+import {
+  type KnownPullRequest,
+  type PullRequestNews,
+  waitsForAllowance,
+} from "../../../core/witness/state.ts";
+import type { Actor } from "../../../core/workspaces/access.ts";
+import type { WitnessTurn } from "./door.ts";
+import { promptRelease } from "./release.ts";
+import { closePullRequest, promptLook } from "./watch.ts";
+
+function belongsTo(
+  attempt: Attempt | null,
+  { number, headRef, fork }: PullRequestNews,
+): attempt is Attempt {
+  if (!attempt) return false;
+  if (attempt.pullRequest !== null) return attempt.pullRequest === number;
+  return !fork && headRef !== null && attempt.branch === headRef;
+}
+
+async function arrive(
+  turn: WitnessTurn,
+  known: KnownPullRequest,
+  by?: Actor,
+): Promise<Refusal | null> {
+  if (known.state !== "open" || waitsForAllowance(known)) return null;
+
+  const branch = known.fork ? null : known.headRef;
+  const arrived = await turn.arrive({ pullRequest: known.number, head: known.head, branch }, by);
+  return "refused" in arrived ? arrived : null;
+}
+
+/** A pull request that arrived alone is finished once it is no longer a draft. */
+export async function finishArrived(turn: WitnessTurn): Promise<void> {
+  const { attempt, state } = turn.requirement;
+  if (state !== "building" || attempt?.origin !== "pull_request") return;
+
+  const known = turn.state.pullRequests.find(({ number }) => number === attempt.pullRequest);
+  if (known?.state === "closed") await closePullRequest(turn);
+  else if (known && !known.draft)
+    await turn.apply({ name: "finished", claims: [], head: known.head });
+}
+
+async function followCurrent(
+  turn: WitnessTurn,
+  attempt: Attempt,
+  known: KnownPullRequest,
+): Promise<void> {
+  const { state } = turn.requirement;
+  const moved = known.head !== null && known.head !== attempt.head;
+  if (attempt.pullRequest === null)
+    await turn.apply({ name: "pull_request_joined", pullRequest: known.number });
+
+  if (state === "verified") return promptRelease(turn);
+  if (state === "building") return finishArrived(turn);
+
+  if (state === "implemented" || state === "validating") {
+    const lagging = state === "implemented" && known.head === turn.state.watch?.formerHead;
+    if (known.state === "closed") await closePullRequest(turn);
+    else if (moved && known.head && !lagging)
+      await turn.apply({ name: "pushed", head: known.head });
+    else promptLook(turn);
+    return;
+  }
+
+  // The attempt is over. New work on its pull request is a new one; a runner's half-done push is not.
+  const reopened = turn.requirement.failure?.category === "pull_request_closed";
+  const fresh =
+    attempt.status === "completed" ? moved || reopened : attempt.origin === "pull_request";
+  if (fresh) await arrive(turn, { ...known, allowed: true });
+}
+
+async function follow(
+  turn: WitnessTurn,
+  known: KnownPullRequest,
+  by?: Actor,
+): Promise<Refusal | null> {
+  const { attempt, queued } = turn.requirement;
+  const waiting = queued.find(({ pullRequest }) => pullRequest === known.number);
+
+  if (waiting && (known.state === "closed" || !known.names)) {
+    const reason = known.names
+      ? "Its pull request was closed."
+      : "Its pull request no longer names the requirement.";
+    await turn.apply({ name: "attempt_dropped", attemptId: waiting.id, reason });
+  } else if (waiting) {
+    if (known.head && known.head !== waiting.head)
+      await turn.apply({ name: "pushed", head: known.head, attemptId: waiting.id });
+  } else if (belongsTo(attempt, known)) {
+    await followCurrent(turn, attempt, known);
+  } else if (known.names) {
+    return arrive(turn, known, by);
+  }
+  return null;
+}
+
+/** Strangers and closed pull requests are forgotten first, so that neither can crowd out an attempt. */
+function remember(known: KnownPullRequest[], newest: KnownPullRequest): KnownPullRequest[] {
+  const others = known.filter(({ number }) => number !== newest.number);
+  if (others.length >= witnessLimits.pullRequestsPerRequirement) {
+    const idle = others.findIndex((each) => each.state !== "open" || waitsForAllowance(each));
+    others.splice(Math.max(idle, 0), 1);
+  }
+  return [...others, newest];
+}
+
+export async function takeNews(turn: WitnessTurn, news: PullRequestNews): Promise<void> {
+  const { state } = turn;
+  const before = state.pullRequests.find(({ number }) => number === news.number);
+  if (before && before.sequence >= news.sequence) return;
+
+  const known = { ...news, allowed: before?.allowed ?? false };
+  state.pullRequests = remember(state.pullRequests, known);
+  const refusal = await follow(turn, known);
+  if (refusal) turn.log("arrival_refused", { pullRequest: news.number, code: refusal.code });
+}
+
+export async function allowPullRequest(
+  turn: WitnessTurn,
+  { number, by }: { number: number; by: Actor },
+): Promise<null | Refusal> {
+  const known = turn.state.pullRequests.find((each) => each.number === number && each.names);
+  if (!known) return notFound("pull request", String(number));
+  if (!waitsForAllowance(known)) return null;
+
+  known.allowed = true;
+  turn.log("pull_request_allowed", { pullRequest: number }, by);
+  return follow(turn, known, by);
+}
+
+/** A runner's pull request can be heard of before the runner says that it is its own. */
+export async function dropOwnArrival(turn: WitnessTurn): Promise<void> {
+  const { attempt, queued } = turn.requirement;
+  const same = (other: Attempt): boolean =>
+    attempt?.pullRequest === null
+      ? other.head === attempt.head
+      : other.pullRequest === attempt?.pullRequest;
+  const twin = queued.find(same);
+  if (!twin || twin.pullRequest === null) return;
+
+  await turn.apply({
+    name: "attempt_dropped",
+    attemptId: twin.id,
+    reason: "It joined the attempt that made it.",
+  });
+  if (attempt?.pullRequest === null)
+    await turn.apply({ name: "pull_request_joined", pullRequest: twin.pullRequest });
+}

@@ -1,0 +1,78 @@
+import { requirementIdNamedBy } from "../../../adapters/records/witness/named.ts";
+import { derivedId, digestOf } from "../../../core/digests/digest.ts";
+import { requirementAddress } from "../../../core/requirements/requirement.ts";
+import type { PullRequestNews } from "../../../core/witness/state.ts";
+import type { PartTurn, WorkPart } from "../work/part.ts";
+
+interface PullRequestWitness {
+  /** The requirement that the description names, and the digest of the text that was read for it. */
+  named: string | null;
+  read: string | null;
+  /** Requirements that have, or had, an interest in this pull request. */
+  told: string[];
+  /** The digest of what they were last told. */
+  standing: string | null;
+  sequence: number;
+}
+
+const requirementsTold = 5;
+
+function follow(state: PullRequestWitness, requirementId: string): void {
+  if (state.told.includes(requirementId)) return;
+  state.told = [...state.told, requirementId].slice(-requirementsTold);
+}
+
+function tellRequirements(
+  turn: PartTurn<PullRequestWitness>,
+  name: string,
+  data: (id: string) => unknown,
+): void {
+  const { state, item } = turn;
+  state.sequence += 1;
+  for (const id of state.told) {
+    const event = { id: derivedId("new", item.id, state.sequence), name, data: data(id) };
+    turn.tell(requirementAddress({ ...item, id }), event);
+  }
+}
+
+/** Tells a requirement what becomes of the pull requests that name it or that its attempts opened. */
+export const witnessPart: WorkPart<PullRequestWitness> = {
+  initial: () => ({ named: null, read: null, told: [], standing: null, sequence: 0 }),
+  commands: {},
+
+  async onEvent(turn, event) {
+    const { record, item } = turn;
+    if (item.kind !== "pull_request" || item.projectId === null) return;
+    if (event.name === "followed")
+      follow(turn.state, (event.data as { requirementId: string }).requirementId);
+    if (!record || record.number === null) return;
+
+    const { state } = turn;
+    const read = digestOf([record.title, record.body]);
+    if (read !== state.read) {
+      state.named = await requirementIdNamedBy(turn.db, item.projectId, record);
+      state.read = read;
+      if (state.named) follow(state, state.named);
+    }
+    if (state.told.length === 0) return;
+
+    const { number, state: openness, draft, trusted, head, headRef, fork, url, baseRef } = record;
+    const news = { number, state: openness, draft, trusted, head, headRef, fork, url };
+    const standing = digestOf([news, baseRef, state.named]);
+    const changed = standing !== state.standing;
+    state.standing = standing;
+    // A new follower asks the forge itself, and what is held here may be older than what it knows.
+    if (!changed || event.name === "followed") return;
+
+    tellRequirements(
+      turn,
+      "pull_request_news",
+      (id): PullRequestNews => ({ ...news, names: id === state.named, sequence: state.sequence }),
+    );
+  },
+
+  onSeal(turn) {
+    if (turn.state.told.length > 0) tellRequirements(turn, "review_sealed", () => null);
+    return false;
+  },
+};

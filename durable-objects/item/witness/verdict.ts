@@ -1,0 +1,162 @@
+import { openKeyring } from "../../../adapters/constats/keys.ts";
+import { newId } from "../../../adapters/platform/ids.ts";
+import { newestConstat } from "../../../adapters/records/constats/constats.ts";
+import { newDisclosure, storeDisclosures } from "../../../adapters/records/constats/disclosures.ts";
+import { constats } from "../../../adapters/records/constats/tables.ts";
+import { countPushedUploads } from "../../../adapters/records/evidence/uploads.ts";
+import { insertRows } from "../../../adapters/records/rows.ts";
+import {
+  citedBlobs,
+  type VerdictRow,
+  verdicts,
+} from "../../../adapters/records/verdicts/tables.ts";
+import { viewVerdict } from "../../../adapters/records/verdicts/view.ts";
+import type { WitnessedProject } from "../../../adapters/records/witness/project.ts";
+import { isRefusal, type Refusal } from "../../../core/api/refusal.ts";
+import { sealEnvelope } from "../../../core/constats/dsse.ts";
+import { constatStatementOf, type Link } from "../../../core/constats/statement.ts";
+import type { Dossier } from "../../../core/door/door.ts";
+import { illegalMove } from "../../../core/requirements/transitions.ts";
+import { chainMoved, doorMoved, type VerdictView } from "../../../core/verdicts/verdict.ts";
+import type { VerdictCommand } from "../../../core/witness/commands.ts";
+import { actorOf } from "../../../core/workspaces/access.ts";
+import { loadDossier, projectOf, publish, type WitnessTurn } from "./door.ts";
+import { startRelease } from "./release.ts";
+
+/** The dossier, if it is the one that the judge saw and nothing newer is waiting to be read. */
+async function dossierSeen(turn: WitnessTurn, doorDigest: string): Promise<Dossier | Refusal> {
+  const { item, requirement, state } = turn;
+  const dossier = await loadDossier(turn);
+  const place = {
+    workspaceId: item.workspaceId,
+    projectId: requirement.projectId,
+    commitSha: dossier?.head ?? "",
+  };
+  const unread = (await countPushedUploads(turn.db, place)) > (state.watch?.uploads ?? 0);
+  return dossier?.digest === doorDigest && !unread ? dossier : doorMoved;
+}
+
+function storeVerdict(turn: WitnessTurn, row: VerdictRow): void {
+  const { id: verdictId, workspaceId, dossier } = row;
+  const blobs = new Map(
+    dossier.evidence.flatMap(({ blob }) => (blob ? [[blob.digest, blob.mediaType]] : [])),
+  );
+  const cited = [...blobs].map(([digest, mediaType]) => ({
+    workspaceId,
+    verdictId,
+    digest,
+    mediaType,
+  }));
+  turn.write(turn.db.insert(verdicts).values(row), ...insertRows(turn.db, citedBlobs, cited));
+}
+
+/** Signs as the next in the chain. If another takes that number first, the whole verdict is tried again. */
+async function sealConstat(
+  turn: WitnessTurn,
+  project: WitnessedProject,
+  row: VerdictRow,
+  { judge, confirmation }: VerdictCommand,
+): Promise<Link> {
+  const { db, env, requirement, now } = turn;
+  const {
+    id,
+    workspaceId,
+    projectId,
+    requirementId,
+    dossier,
+    nameDigest,
+    reasonDigest,
+    proofDigest,
+  } = row;
+  const keyring = await openKeyring(env, db, workspaceId);
+  const previous = await newestConstat(db, projectId);
+
+  const confirmed =
+    confirmation && proofDigest
+      ? { method: confirmation.method, verdictDigest: confirmation.verdictDigest, proofDigest }
+      : null;
+  const verdict = { id, reasonDigest, confirmation: confirmed };
+  const statement = constatStatementOf({
+    project,
+    requirement,
+    dossier,
+    judge,
+    nameDigest,
+    verdict,
+    previous,
+    now,
+  });
+  const { envelope, digest } = sealEnvelope(statement, keyring.signer);
+
+  const { number, disclosable, requirement: frozen } = statement.predicate;
+  const constat = {
+    ...{
+      id: newId("cst"),
+      workspaceId,
+      projectId,
+      number,
+      digest,
+      previous: previous?.digest ?? null,
+    },
+    ...{ verdictId: id, requirementId, reference: frozen.reference, title: frozen.title },
+    ...{ commitSha: dossier.head, disclosable, envelope, createdAt: now },
+  };
+  turn.write(db.insert(constats).values(constat), ...keyring.keep());
+  turn.refuseOn(chainMoved.code, chainMoved);
+  return { number, digest };
+}
+
+/** The verdict, its constat, its release and the requirement's move commit as one batch. */
+export async function giveVerdict(
+  turn: WitnessTurn,
+  command: VerdictCommand,
+): Promise<VerdictView | Refusal> {
+  const { db, item, requirement, now } = turn;
+  const { order, judge, confirmation } = command;
+  const accepted = order.decision === "accept";
+  const dossier =
+    illegalMove(requirement.state, accepted ? "accepted" : "refused") ??
+    (await dossierSeen(turn, order.doorDigest));
+  if (isRefusal(dossier)) return dossier;
+
+  const [name, reason] = [newDisclosure(judge.name), newDisclosure(order.reason)];
+  const proof = confirmation ? [newDisclosure(JSON.stringify(confirmation.proof))] : [];
+  const row: VerdictRow = {
+    ...{ id: newId("vrd"), workspaceId: item.workspaceId, projectId: requirement.projectId },
+    ...{ requirementId: requirement.id, attemptId: dossier.attemptId, decision: order.decision },
+    ...{
+      judgeId: judge.id,
+      signIn: judge.signIn,
+      nameDigest: name.digest,
+      reasonDigest: reason.digest,
+    },
+    ...{ proofDigest: proof[0]?.digest ?? null, dossier, createdAt: now },
+  };
+  storeVerdict(turn, row);
+  turn.write(...storeDisclosures(db, item.workspaceId, judge.id, [name, reason, ...proof]));
+
+  const project = await projectOf(turn);
+  const patch = turn.state.watch?.patch ?? null;
+  const constat = accepted ? await sealConstat(turn, project, row, command) : undefined;
+  const refusal = await turn.apply(
+    constat
+      ? { name: "accepted", verdictId: row.id, constat: constat.number }
+      : { name: "refused", verdictId: row.id, reason: order.reason },
+    actorOf(judge),
+  );
+  if (refusal) return refusal;
+
+  if (constat) {
+    await startRelease(turn, project, constat.number, patch);
+    publish(
+      turn,
+      project,
+      dossier,
+      "success",
+      `was accepted by a judge, in constat ${constat.number}`,
+    );
+  } else {
+    publish(turn, project, dossier, "failure", "was refused by a judge");
+  }
+  return viewVerdict(row, constat, [name, reason]);
+}

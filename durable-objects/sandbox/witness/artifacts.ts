@@ -1,0 +1,91 @@
+import { Buffer } from "node:buffer";
+import { commitAll } from "../../../adapters/records/database.ts";
+import type { UploadRow } from "../../../adapters/records/evidence/tables.ts";
+import {
+  type CommitPlace,
+  storeUploads,
+  uploadRow,
+} from "../../../adapters/records/evidence/uploads.ts";
+import { type Label, takeBytes, unreadable } from "../../../adapters/reports/intake.ts";
+import { isRefusal } from "../../../core/api/refusal.ts";
+import type { Upload } from "../../../core/evidence/upload.ts";
+import type { CiArtifact, CiRun } from "../../../core/forges/checks.ts";
+import type { Download } from "../../../core/forges/code.ts";
+import { type Answer, isForgeFailure } from "../../../core/forges/failure.ts";
+import type { Forge } from "../../../core/forges/forge.ts";
+import { witnessLimits } from "../../../core/limits/witness.ts";
+import { counted } from "../../../core/reports/summary.ts";
+import type { TaskContext } from "../handler.ts";
+
+async function readDownload({ body, sizeBytes }: Download): Promise<Uint8Array | null> {
+  if ((sizeBytes ?? 0) > witnessLimits.archiveBytes) {
+    await body.cancel();
+    return null;
+  }
+
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  for await (const chunk of body) {
+    length += chunk.byteLength;
+    if (length > witnessLimits.archiveBytes) return null;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+async function readArtifact(
+  context: TaskContext,
+  forge: Forge,
+  place: CommitPlace,
+  label: Label,
+  artifact: CiArtifact,
+): Answer<Upload[]> {
+  const tooLarge = [unreadable(label, `it is larger than ${witnessLimits.archiveBytes} bytes`)];
+  if (artifact.expired) return [unreadable(label, "it has expired")];
+  if ((artifact.sizeBytes ?? 0) > witnessLimits.archiveBytes) return tooLarge;
+
+  const download = await forge.download(artifact.id);
+  if (isForgeFailure(download)) return download;
+  const bytes = await readDownload(download);
+  if (!bytes) return tooLarge;
+
+  const taken = await takeBytes(context.env, place, label, bytes);
+  if (isRefusal(taken) && taken.code !== "report_unknown") return [unreadable(label, taken.detail)];
+  if (!isRefusal(taken) && taken.length > 0) return taken;
+  return [
+    {
+      ...label,
+      kind: "archive",
+      detail: `${counted(bytes.length, "byte")}, with no report`,
+      blob: null,
+    },
+  ];
+}
+
+/** What one artifact holds. It is downloaded once, and remembered among the commit's uploads. */
+export async function artifactUploads(
+  context: TaskContext,
+  forge: Forge,
+  place: CommitPlace,
+  { run, artifact }: { run: CiRun; artifact: CiArtifact },
+): Answer<UploadRow[]> {
+  const label: Label = {
+    name: artifact.name,
+    series: `${run.id}/${artifact.name}`,
+    // Forges number artifacts as they come, so a job's second try has the higher id.
+    round: Number(artifact.id) || 0,
+    recordedFor: null,
+    source: {
+      reportedBy: "repository_code",
+      via: "ci_artifact",
+      name: `${run.name}: ${artifact.name}`,
+      url: run.url,
+    },
+  };
+  const taken = await readArtifact(context, forge, place, label, artifact);
+  if (isForgeFailure(taken)) return taken;
+
+  const rows = taken.map((upload) => uploadRow(place, artifact.id, upload, Date.now()));
+  await commitAll(context.db, storeUploads(context.db, rows));
+  return rows;
+}

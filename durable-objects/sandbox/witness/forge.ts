@@ -1,0 +1,101 @@
+import { forgeFor } from "../../../adapters/connections/open.ts";
+import type { UploadRow } from "../../../adapters/records/evidence/tables.ts";
+import type { CommitPlace } from "../../../adapters/records/evidence/uploads.ts";
+import { type ChangeName, readChange } from "../../../adapters/witness/change.ts";
+import type { CiRun, ForgeCheck } from "../../../core/forges/checks.ts";
+import type { ChangedFiles } from "../../../core/forges/code.ts";
+import { type ForgeFailure, isForgeFailure, isPassing } from "../../../core/forges/failure.ts";
+import type { Forge } from "../../../core/forges/forge.ts";
+import { witnessLimits } from "../../../core/limits/witness.ts";
+import type { WorkRecord } from "../../../core/work/record.ts";
+import type { TaskContext } from "../handler.ts";
+import { artifactUploads } from "./artifacts.ts";
+import { identifyPatch } from "./patch.ts";
+
+/** What the forge shows of an attempt. Whatever it would not give is named in `unread`. */
+export class ForgeView {
+  readonly unread: string[] = [];
+  interrupted = false;
+  pullRequest: WorkRecord | null = null;
+  change: ChangedFiles | null = null;
+  patch: string | null = null;
+  checks: ForgeCheck[] = [];
+  runs: CiRun[] = [];
+  uploads: UploadRow[] = [];
+
+  #take<Value>(what: string, answer: Value | ForgeFailure): Value | null {
+    if (!isForgeFailure(answer)) return answer;
+    if (answer.failed !== "unsupported")
+      this.unread.push(`${what} could not be read: ${answer.detail}`);
+    this.interrupted ||= isPassing(answer);
+    return null;
+  }
+
+  async read(
+    context: TaskContext,
+    place: CommitPlace,
+    { pullRequest: number, base }: Omit<ChangeName, "head">,
+    stored: UploadRow[],
+  ): Promise<void> {
+    const head = place.commitSha;
+    const forge = this.#take("The forge", await forgeFor(context.env, context.db, place.projectId));
+    if (!forge) return;
+
+    if (head) {
+      const [change, checks, runs] = await Promise.all([
+        readChange(forge, { head, pullRequest: number, base }),
+        forge.checks(head),
+        forge.runs(head),
+      ]);
+      this.change = this.#take("The diff", change);
+      this.checks = this.#take("The checks", checks)?.checks ?? [];
+      this.runs = this.#take("The CI runs", runs) ?? [];
+    }
+    // Read last, so that a push during the other reads shows as a head that has moved.
+    if (number !== null) {
+      this.pullRequest = this.#take(
+        "The pull request",
+        await forge.work({ kind: "pull_request", number }),
+      );
+    }
+    if (this.pullRequest && this.pullRequest.head !== head) return;
+
+    if (this.change?.complete === false)
+      this.unread.push(
+        "The forge would not list every changed file, so the envelope's paths were checked only in part.",
+      );
+    if (this.change)
+      this.patch = this.#take("The diff", await identifyPatch(forge, head, this.change));
+    await this.#readArtifacts(context, forge, place, stored);
+  }
+
+  async #readArtifacts(
+    context: TaskContext,
+    forge: Forge,
+    place: CommitPlace,
+    stored: UploadRow[],
+  ): Promise<void> {
+    let count = 0;
+    for (const run of this.runs) {
+      if (run.state === "pending" || run.state === "skipped") continue;
+
+      for (const artifact of this.#take(
+        `The artifacts of ${run.name}`,
+        await forge.artifacts(run.id),
+      ) ?? []) {
+        if (++count > witnessLimits.artifactsPerCommit) {
+          this.unread.push(
+            `Only the first ${witnessLimits.artifactsPerCommit} CI artifacts were read.`,
+          );
+          return;
+        }
+        const known = stored.filter(({ artifactId }) => artifactId === artifact.id);
+        const rows =
+          known.length > 0
+            ? known
+            : await artifactUploads(context, forge, place, { run, artifact });
+        this.uploads.push(...(this.#take(`The artifact ${artifact.name}`, rows) ?? []));
+      }
+    }
+  }
+}

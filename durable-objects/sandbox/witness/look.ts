@@ -1,0 +1,162 @@
+import { getBlob } from "../../../adapters/blobs/blobs.ts";
+import { commandsOf } from "../../../adapters/platform/objects.ts";
+import type { UploadRow } from "../../../adapters/records/evidence/tables.ts";
+import { type CommitPlace, listUploads } from "../../../adapters/records/evidence/uploads.ts";
+import { loadRequirement } from "../../../adapters/records/requirements/requirements.ts";
+import { loadWitnessedProject } from "../../../adapters/records/witness/project.ts";
+import { type Refusal, refuse } from "../../../core/api/refusal.ts";
+import { diffFromForge } from "../../../core/diffs/forge.ts";
+import type { EvidenceSource } from "../../../core/evidence/evidence.ts";
+import { changedFilesOf } from "../../../core/evidence/files.ts";
+import {
+  ciEvidence,
+  diffEvidence,
+  forgeSource,
+  methodEvidence,
+  previewOfCheck,
+} from "../../../core/evidence/pieces.ts";
+import { Survey } from "../../../core/evidence/survey.ts";
+import { isReplaced, type Upload } from "../../../core/evidence/upload.ts";
+import { itemIdOf } from "../../../core/items/item.ts";
+import { witnessLimits } from "../../../core/limits/witness.ts";
+import { type Report, readReport } from "../../../core/reports/read.ts";
+import { type Requirement, requirementAddress } from "../../../core/requirements/requirement.ts";
+import type { WitnessCommands } from "../../../core/witness/commands.ts";
+import type { Look, LookOrder } from "../../../core/witness/look.ts";
+import { workAddress } from "../../../core/work/record.ts";
+import type { TaskContext } from "../handler.ts";
+import { ForgeView } from "./forge.ts";
+import { readReview } from "./review.ts";
+
+async function reportOf(
+  { env, workspaceId }: TaskContext,
+  { blob }: Upload,
+): Promise<Report | Refusal> {
+  const stored =
+    blob && (await getBlob(env, { workspaceId, shelf: "evidence", digest: blob.digest }));
+  return stored
+    ? readReport(await stored.bytes())
+    : refuse("gone", "report_expired", "retention has removed it");
+}
+
+function inOrder(rows: UploadRow[]): Upload[] {
+  return rows.toSorted((a, b) => (a.id < b.id ? -1 : 1)).map(({ upload }) => upload);
+}
+
+/** With no diff from a forge, the reporter's own account of the change stands in, and says so. */
+async function adoptReportedChange(
+  context: TaskContext,
+  survey: Survey,
+  uploads: Upload[],
+): Promise<EvidenceSource | null> {
+  const upload = uploads.find(
+    ({ kind, detail }) => kind === "report" && detail.startsWith("assay_probe"),
+  );
+  const report = upload && (await reportOf(context, upload));
+  if (!upload || !report || !("changed" in report)) return null;
+  survey.changed = report.changed;
+  return upload.source;
+}
+
+async function surveyUploads(
+  context: TaskContext,
+  survey: Survey,
+  uploads: Upload[],
+): Promise<void> {
+  if (uploads.length > witnessLimits.uploadsPerCommit) {
+    survey.unread.push(
+      `Only ${witnessLimits.uploadsPerCommit} of this commit's ${uploads.length} files were read.`,
+    );
+  }
+  for (const upload of uploads.slice(0, witnessLimits.uploadsPerCommit)) {
+    const replaced = isReplaced(upload, uploads);
+    if (upload.kind !== "report") {
+      if (!replaced) survey.takeFile(upload);
+    } else if (replaced) survey.takeReplaced(await reportOf(context, upload));
+    else survey.takeReport(upload, await reportOf(context, upload));
+  }
+}
+
+async function surveyBase(context: TaskContext, survey: Survey, place: CommitPlace): Promise<void> {
+  const uploads = inOrder(await listUploads(context.db, place));
+  for (const upload of uploads) {
+    if (upload.kind !== "report" || isReplaced(upload, uploads)) continue;
+    survey.takeBaseReport(place.commitSha, upload, await reportOf(context, upload));
+  }
+}
+
+async function lookAt(
+  context: TaskContext,
+  requirement: Requirement,
+  order: LookOrder,
+): Promise<Look> {
+  const { db, workspaceId } = context;
+  const { projectId, envelope, words, attempt } = requirement;
+  const head = order.head ?? "";
+  const number = attempt?.pullRequest ?? null;
+  const place = { workspaceId, projectId, commitSha: head };
+  const [project, stored] = await Promise.all([
+    loadWitnessedProject(db, projectId),
+    listUploads(db, place),
+  ]);
+
+  const view = new ForgeView();
+  if (project.connectionId && attempt) await view.read(context, place, attempt, stored);
+  const { pullRequest, change, checks, runs } = view;
+
+  const pushed = stored.filter(({ artifactId }) => artifactId === null);
+  const uploads = inOrder([...pushed, ...view.uploads]);
+  const survey = new Survey(head, words.criteria);
+  if (change) survey.changed = changedFilesOf(diffFromForge(change));
+  const diffSource = change
+    ? forgeSource("diff", pullRequest?.url ?? null)
+    : await adoptReportedChange(context, survey, uploads);
+
+  await surveyUploads(context, survey, uploads);
+  const base = pullRequest?.base;
+  if (base && base !== head) await surveyBase(context, survey, { ...place, commitSha: base });
+  const { ladder, evidence: reported } = survey.conclude(checks);
+
+  const workId =
+    pullRequest && number !== null && itemIdOf(workAddress(place, "pull_request", number));
+  const { review = null, methodPending = false } = workId
+    ? await readReview(db, workId, head, order.startedAt)
+    : {};
+
+  const evidence = [
+    ...(diffSource ? diffEvidence(head, survey.changed, envelope, diffSource) : []),
+    ...methodEvidence(head, review),
+    ...runs.map((run) => ciEvidence(head, run, true)),
+    ...checks.flatMap((check) => [ciEvidence(head, check), ...previewOfCheck(head, check)]),
+    ...reported,
+  ];
+  const listed = diffSource !== null && change?.complete !== false;
+  return {
+    ...{
+      evidence,
+      ladder,
+      review,
+      methodPending,
+      pullRequest,
+      patch: view.patch,
+      uploads: pushed.length,
+    },
+    ci: project.connectionId
+      ? [...runs, ...checks].map(({ name, state }) => ({ name, state }))
+      : null,
+    unread: [...view.unread, ...survey.unread],
+    interrupted: view.interrupted,
+    changedPaths: listed ? survey.changed.map(({ path, oldPath }) => [path, oldPath]) : null,
+    testsPassed: survey.testsPassed,
+    failingTests: survey.failingTests,
+  };
+}
+
+export async function look(context: TaskContext, order: LookOrder): Promise<void> {
+  const stored = await loadRequirement(context.db, context.workspaceId, order.requirementId);
+  if (stored?.requirement.attempt?.id !== order.attemptId) return;
+
+  const found = await lookAt(context, stored.requirement, order);
+  const send = commandsOf<WitnessCommands>(context.env, requirementAddress(stored.row));
+  await send("reportLook", { ...order, look: found });
+}

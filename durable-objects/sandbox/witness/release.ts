@@ -1,0 +1,141 @@
+import { forgeFor } from "../../../adapters/connections/open.ts";
+import { commandsOf } from "../../../adapters/platform/objects.ts";
+import { loadRequirement } from "../../../adapters/records/requirements/requirements.ts";
+import { loadWitnessedProject } from "../../../adapters/records/witness/project.ts";
+import { type ChangeName, readChange } from "../../../adapters/witness/change.ts";
+import { type Answer, isForgeFailure } from "../../../core/forges/failure.ts";
+import type { Forge } from "../../../core/forges/forge.ts";
+import { commitsNamedIn } from "../../../core/releases/live.ts";
+import type { Release, ReleaseOrder, ReleaseSight } from "../../../core/releases/release.ts";
+import { requirementAddress } from "../../../core/requirements/requirement.ts";
+import type { WitnessCommands } from "../../../core/witness/commands.ts";
+import type { WitnessState } from "../../../core/witness/state.ts";
+import type { TaskContext } from "../handler.ts";
+import { identifyPatch } from "./patch.ts";
+
+const timeoutMs = 10_000;
+const answerCharacters = 256 * 1024;
+
+type Watched = Release & Pick<ChangeName, "base">;
+type Merge = Exclude<ReleaseSight, { saw: "merged" }> | { saw: "merged"; mergeCommit: string };
+
+async function onDefaultBranch(forge: Forge, commit: string): Answer<boolean> {
+  const repository = await forge.repository();
+  if (isForgeFailure(repository)) return repository;
+  const tip = await forge.commit(repository.defaultBranch);
+  return isForgeFailure(tip) ? tip : forge.isAncestor(commit, tip.sha);
+}
+
+async function holdsAcceptedPatch(
+  forge: Forge,
+  release: Watched,
+  number: number,
+  head: string,
+): Answer<boolean | "moving"> {
+  if (head === release.head) return true;
+
+  const change = await readChange(forge, { head, pullRequest: number, base: release.base });
+  const patch = isForgeFailure(change) ? change : await identifyPatch(forge, head, change);
+  if (isForgeFailure(patch)) return patch;
+  const after = await forge.work({ kind: "pull_request", number });
+  if (isForgeFailure(after)) return after;
+  return after.head === head ? patch !== null && patch === release.patch : "moving";
+}
+
+async function seeMerge(forge: Forge, release: Watched): Answer<Merge> {
+  const { pullRequest: number, mergeCommit, head } = release;
+  if (mergeCommit) return { saw: "merged", mergeCommit };
+  const unmerged = { saw: "nothing", detail: "The default branch does not hold it yet." } as const;
+
+  if (number === null) {
+    const held = head !== null && (await onDefaultBranch(forge, head));
+    if (isForgeFailure(held)) return held;
+    return held && head ? { saw: "merged", mergeCommit: head } : unmerged;
+  }
+
+  const record = await forge.work({ kind: "pull_request", number });
+  if (isForgeFailure(record)) return record;
+  if (record.state === "closed") return { saw: "closed" };
+  if (!record.head) return unmerged;
+
+  const same = await holdsAcceptedPatch(forge, release, number, record.head);
+  if (isForgeFailure(same)) return same;
+  if (same === "moving") return unmerged;
+  if (!same) return { saw: "changed", head: record.head };
+  if (record.state === "open") return { saw: "open", head: record.head };
+
+  return { saw: "merged", mergeCommit: record.mergeCommit ?? record.head };
+}
+
+async function readAnswer(response: Response): Promise<string> {
+  const named = [...response.headers].filter(([name]) => /commit|sha|revision|version/.test(name));
+  let text = "";
+  for await (const part of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
+    text += part;
+    if (text.length > answerCharacters) break;
+  }
+  return [...named.map(([name, value]) => `${name}: ${value}`), text].join("\n");
+}
+
+async function seeLive(
+  forge: Forge,
+  url: string,
+  mergeCommit: string,
+): Promise<{ liveCommit: string | null; notLive: string | null }> {
+  const notLive = (why: string) => ({ liveCommit: null, notLive: `${new URL(url).host} ${why}.` });
+  const headers = { "user-agent": "assay", "cache-control": "no-cache" };
+  const response = await fetch(url, { headers, signal: AbortSignal.timeout(timeoutMs) }).catch(
+    () => null,
+  );
+  const text = await (response && readAnswer(response).catch(() => null));
+  if (!response || text === null) return notLive("did not answer");
+  if (!response.ok) return notLive(`answered ${response.status}`);
+
+  let older: string | undefined;
+  for (const named of commitsNamedIn(text)) {
+    const commit = await forge.commit(named);
+    if (isForgeFailure(commit)) continue;
+    if ((await forge.isAncestor(mergeCommit, commit.sha)) === true)
+      return { liveCommit: commit.sha, notLive: null };
+    older ??= named;
+  }
+  return notLive(
+    older
+      ? `answers with ${older.slice(0, 12)}, which does not contain the merge`
+      : "names no commit of this repository",
+  );
+}
+
+async function seeRelease(
+  { env, db }: TaskContext,
+  projectId: string,
+  release: Watched,
+): Promise<ReleaseSight> {
+  const forge = await forgeFor(env, db, projectId);
+  if (isForgeFailure(forge)) return { saw: "nothing", detail: forge.detail };
+  const merge = await seeMerge(forge, release);
+  if (isForgeFailure(merge)) return { saw: "nothing", detail: merge.detail };
+  if (merge.saw !== "merged") return merge;
+
+  const { liveUrl } = await loadWitnessedProject(db, projectId);
+  const live = liveUrl
+    ? await seeLive(forge, liveUrl, merge.mergeCommit)
+    : { liveCommit: null, notLive: null };
+  return { ...merge, ...live };
+}
+
+/** Only observes: the merge of the accepted patch, and then the project's address answering with it. */
+export async function lookAtRelease(context: TaskContext, order: ReleaseOrder): Promise<void> {
+  const stored = await loadRequirement<WitnessState>(
+    context.db,
+    context.workspaceId,
+    order.requirementId,
+  );
+  const release = stored?.witness.release;
+  if (!stored || release?.id !== order.releaseId) return;
+
+  const base = stored.requirement.attempt?.base ?? null;
+  const sight = await seeRelease(context, stored.row.projectId, { ...release, base });
+  const send = commandsOf<WitnessCommands>(context.env, requirementAddress(stored.row));
+  await send("reportReleaseSight", { ...order, sight });
+}

@@ -1,0 +1,63 @@
+import * as z from "zod";
+import { pageOf } from "../../core/api/page.ts";
+import { isRefusal } from "../../core/api/refusal.ts";
+import { waitsForAllowance } from "../../core/witness/state.ts";
+import { actorOf, authors } from "../../core/workspaces/access.ts";
+import { operation } from "../api/operation.ts";
+import { reachWitnessed } from "./reach.ts";
+
+export const listArrivals = operation({
+  name: "listArrivals",
+  method: "GET",
+  path: "/requirements/{requirement}/pull-requests",
+  summary: "List the pull requests that name a requirement, and which wait to be allowed",
+  access: authors,
+  reply: pageOf(
+    z.object({
+      number: z.int(),
+      url: z.string().nullable(),
+      state: z.string(),
+      draft: z.boolean(),
+      head: z.string().nullable(),
+      stranger: z.boolean(),
+      waitsForAllowance: z.boolean(),
+    }),
+  ),
+  async run(context) {
+    const found = await reachWitnessed(context, context.params.requirement);
+    if (isRefusal(found)) return found;
+
+    const data = found.witness.pullRequests.map((known) => {
+      const { number, url, state, draft, head } = known;
+      return {
+        number,
+        url,
+        state,
+        draft,
+        head,
+        stranger: !known.trusted,
+        waitsForAllowance: waitsForAllowance(known),
+      };
+    });
+    return { data, next: null };
+  },
+});
+
+export const allowPullRequest = operation({
+  name: "allowPullRequest",
+  method: "POST",
+  path: "/requirements/{requirement}/pull-requests/{number}/allow",
+  summary: "Let a stranger's pull request become an attempt, and take a lane",
+  access: authors,
+  reply: z.null(),
+  async run(context) {
+    const { params, caller, receipt } = context;
+    const found = await reachWitnessed(context, params.requirement);
+    if (isRefusal(found)) return found;
+    return found.send(
+      "allowPullRequest",
+      { number: Number(params.number), by: actorOf(caller) },
+      receipt,
+    );
+  },
+});

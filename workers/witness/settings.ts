@@ -1,0 +1,65 @@
+import { sql } from "drizzle-orm";
+import { loadWitnessedProject } from "../../adapters/records/witness/project.ts";
+import { projectWitnesses } from "../../adapters/records/witness/tables.ts";
+import { isRefusal, refuse } from "../../core/api/refusal.ts";
+import { type WitnessSettings, witnessSettings } from "../../core/witness/settings.ts";
+import { admins, authors } from "../../core/workspaces/access.ts";
+import { audit } from "../api/audit.ts";
+import { operation } from "../api/operation.ts";
+import { reachProject } from "../api/reach.ts";
+
+function settingsOf({
+  publish,
+  passkeyRequired,
+  liveUrl,
+  evidenceDeadlineSeconds,
+}: WitnessSettings): WitnessSettings {
+  return { publish, passkeyRequired, liveUrl, evidenceDeadlineSeconds };
+}
+
+export const getWitnessSettings = operation({
+  name: "getWitnessSettings",
+  method: "GET",
+  path: "/projects/{project}/witness",
+  summary: "Read how a project's attempts are witnessed, judged and released",
+  access: authors,
+  reply: witnessSettings,
+  async run(context) {
+    const project = await reachProject(context, context.params.project);
+    return isRefusal(project)
+      ? project
+      : settingsOf(await loadWitnessedProject(context.db, project.id));
+  },
+});
+
+export const updateWitnessSettings = operation({
+  name: "updateWitnessSettings",
+  method: "PATCH",
+  path: "/projects/{project}/witness",
+  summary: "Change how a project's attempts are witnessed, judged and released",
+  access: admins,
+  body: witnessSettings.partial(),
+  reply: witnessSettings,
+  async run(context) {
+    const { db, body, caller, commit } = context;
+    const project = await reachProject(context, context.params.project);
+    if (isRefusal(project)) return project;
+
+    const before = settingsOf(await loadWitnessedProject(db, project.id));
+    const lifted = before.passkeyRequired && body.passkeyRequired === false;
+    if (lifted && caller.kind === "member" && caller.signIn === "token") {
+      const detail =
+        "A token cannot lift the passkey requirement, or it could give verdicts after all. Sign in to the console.";
+      return refuse("forbidden", "sign_in_required", detail);
+    }
+
+    const settings = { ...before, ...body };
+    const merged = sql`json_patch(${projectWitnesses.settings}, ${JSON.stringify(body)})`;
+    const stored = db
+      .insert(projectWitnesses)
+      .values({ workspaceId: project.workspaceId, projectId: project.id, settings })
+      .onConflictDoUpdate({ target: projectWitnesses.projectId, set: { settings: merged } });
+    const changed = { ...body, ...(body.liveUrl && { liveUrl: new URL(body.liveUrl).host }) };
+    return commit([stored, audit(context, "witness.updated", project.id, changed)], settings);
+  },
+});

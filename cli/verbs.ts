@@ -1,16 +1,22 @@
 import type { Command } from "commander";
+import { attemptsVerbs } from "./attempts/verbs.ts";
 import { clientVerbs } from "./client/verbs.ts";
 import { constatsVerbs } from "./constats/verbs.ts";
 import { deployVerbs } from "./deploy/verbs.ts";
 import { reportVerbs } from "./report/verbs.ts";
+import { requirementsVerbs } from "./requirements/verbs.ts";
+import { runnerVerbs } from "./runner/verbs.ts";
 import { scansVerbs } from "./scans/verbs.ts";
 import { serveVerbs } from "./serve/verbs.ts";
 
 export const verbs: ((program: Command) => void)[] = [
+  attemptsVerbs,
   clientVerbs,
   constatsVerbs,
   deployVerbs,
   reportVerbs,
+  requirementsVerbs,
+  runnerVerbs,
   scansVerbs,
   serveVerbs,
 ];

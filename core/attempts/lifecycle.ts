@@ -26,11 +26,17 @@ export function newAttempt(
 }
 
 /** A runner goes on with the last attempt's branch and pull request, if it can push to them. */
-export function changeToContinue({ attempt, number }: Requirement): Change & { branch: string } {
+export function changeToContinue({
+  attempt,
+  id,
+  number,
+}: Requirement): Change & { branch: string } {
   if (attempt?.branch) {
     return { head: null, branch: attempt.branch, pullRequest: attempt.pullRequest };
   }
-  return { head: null, branch: `assay/${referenceOf(number).toLowerCase()}`, pullRequest: null };
+  // The id's tail keeps apart two projects, or two deployments, that share one repository.
+  const branch = `assay/${referenceOf(number).toLowerCase()}-${id.slice(-6)}`;
+  return { head: null, branch, pullRequest: null };
 }
 
 export function startedAttempt(

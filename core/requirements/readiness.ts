@@ -78,6 +78,9 @@ export function footingOf({ envelope }: Requirement, dependencies: Requirement[]
     .flatMap(({ attempt }) =>
       attempt?.head ? { head: attempt.head, branch: attempt.branch } : [],
     );
+  // A merged dependency may have merged after the base was branched.
+  const merged = dependencies.flatMap(({ settled, attempt }) => (settled && attempt?.head) || []);
+  const merge = [...others.map(({ head }) => head), ...merged.sort()];
   const stack = [...new Set([...deeper, ...beneath.map(({ id }) => id)])].sort();
-  return { unmet, stack, base: top ? { ...top, merge: others.map(({ head }) => head) } : null };
+  return { unmet, stack, base: top ? { ...top, merge } : null };
 }

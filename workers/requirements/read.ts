@@ -1,5 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import * as z from "zod";
+import { readDoor } from "../../adapters/records/door/doors.ts";
 import { itemEvents } from "../../adapters/records/items/tables.ts";
 import { readPage } from "../../adapters/records/paging.ts";
 import { roomFor } from "../../adapters/records/requirements/room.ts";
@@ -14,6 +15,7 @@ import {
 } from "../../core/api/page.ts";
 import { isRefusal } from "../../core/api/refusal.ts";
 import { iso, timestamp } from "../../core/api/shapes.ts";
+import { doorView } from "../../core/door/door.ts";
 import { ownObstacles } from "../../core/requirements/readiness.ts";
 import {
   type Requirement,
@@ -61,13 +63,17 @@ export const getRequirement = operation({
   access: [...authors, "runner"],
   reply: requirementView.extend({
     waiting: z.array(reason).describe("Empty when the next claim could take it."),
+    door: doorView.nullable().describe("Set while the requirement waits on a judge."),
   }),
   async run(context) {
     const found = await reachRequirement(context, context.params.requirement);
     if (isRefusal(found)) return found;
 
     const { requirement } = found;
-    return { ...viewRequirement(requirement), waiting: await whyWaiting(context, requirement) };
+    const atDoor = requirement.state === "validating" && context.caller.kind === "member";
+    const door = atDoor ? await readDoor(context.db, requirement.id) : null;
+    const waiting = await whyWaiting(context, requirement);
+    return { ...viewRequirement(requirement), waiting, door };
   },
 });
 

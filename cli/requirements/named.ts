@@ -1,0 +1,16 @@
+import type { Command } from "commander";
+import { clientCommand } from "../client/command.ts";
+import { type ProjectOptions, projectOption } from "./project.ts";
+
+/** Adds a verb about one requirement, which is named by id or as `REQ-12`. */
+export function requirementCommand(parent: Command, usage: string, description: string): Command {
+  return clientCommand(parent, usage, description).option(...projectOption);
+}
+
+export function qualified(name: string, { project }: ProjectOptions): string {
+  return project && /^REQ-\d+$/i.test(name) ? `${project}:${name}` : name;
+}
+
+export function requirementPath(name: string, options: ProjectOptions, below = ""): string {
+  return `/requirements/${encodeURIComponent(qualified(name, options))}${below}`;
+}

@@ -1,0 +1,82 @@
+import type { Page } from "../../core/api/page.ts";
+import type { RequirementView } from "../../core/requirements/views.ts";
+import type { Reason } from "../../core/runners/routing.ts";
+import { type ClientOptions, clientFor } from "../client/command.ts";
+import { type Cell, printable, printJson, printTable } from "../terminal/output.ts";
+
+/** The reply itself for programs, or its lines for people. */
+export function show<Reply>(
+  options: ClientOptions,
+  reply: Reply,
+  lines: (reply: Reply) => (string | false | null | undefined)[],
+): void {
+  if (options.json) printJson(reply);
+  else
+    console.log(
+      printable(
+        lines(reply)
+          .filter((line) => typeof line === "string")
+          .join("\n"),
+      ),
+    );
+}
+
+/** Every row for programs; for people, the first page as a table. */
+export async function showList<Row>(
+  options: ClientOptions,
+  path: string,
+  cells: (row: Row) => Record<string, Cell>,
+): Promise<void> {
+  const client = clientFor(options);
+  if (options.json) return printJson(await Array.fromAsync(client.list<Row>(path)));
+
+  const { data, next } = await client.get<Page<Row>>(path);
+  printTable(data.map(cells), "None.");
+  if (next) console.error(`These are the first ${data.length}. --json gives them all.`);
+}
+
+export function headline({ reference, state, title }: RequirementView): string[] {
+  return [`${reference} is ${state}: ${title}`];
+}
+
+function labelled(label: string, value: string | false | null | undefined): string | null {
+  return value ? `${label.padEnd(12)}${value}` : null;
+}
+
+export function describe(view: RequirementView & { waiting?: Reason[] }): (string | null)[] {
+  const { envelope, budget, attempt, failure } = view;
+  const criteria = view.criteria.map(
+    ({ text, check }, index) => `  ${index + 1}. ${text}${check ? ` (check: ${check})` : ""}`,
+  );
+  const waiting = view.state === "approved" ? (view.waiting ?? []) : [];
+  return [
+    ...[...headline(view), "", view.objective, "", ...criteria, ""],
+    view.body ? `${view.body}\n` : null,
+    labelled("Version", `${view.version}, sha256:${view.digest}`),
+    labelled("Kind", `${view.kind}, priority ${view.priority}`),
+    labelled("Scope", view.scopeKeys.join(", ")),
+    labelled("Needs", view.dependencies.join(", ")),
+    labelled(
+      "Each try",
+      `$${budget.spendUsd}, ${budget.timeSeconds} s, a packet of ${budget.packetBytes} bytes`,
+    ),
+    labelled("Tokens", `${view.declaredTokens} declared, of ${budget.tokens}`),
+    labelled("May touch", envelope.allowedPaths.join(", ")),
+    labelled("Never", envelope.excludedPaths.join(", ")),
+    labelled("Evidence", envelope.evidence.join(", ")),
+    labelled(
+      "Retries",
+      `${envelope.automaticRetries} automatic; stacking is ${envelope.stacking ? "on" : "off"}`,
+    ),
+    ...view.contexts.map(({ digest, label, bytes }) =>
+      labelled("Context", `${digest} ${label} (${bytes} bytes)`),
+    ),
+    labelled("Attempt", attempt && `${attempt.number}, ${attempt.status} (${attempt.id})`),
+    labelled(
+      "Blocked",
+      failure && `${failure.category}: ${failure.summary} ${failure.detail ?? ""}`,
+    ),
+    labelled("Refused", view.refusal),
+    ...waiting.map(({ detail }) => labelled("Waiting", detail)),
+  ];
+}

@@ -1,0 +1,155 @@
+import { setMaxListeners } from "node:events";
+import { join } from "node:path";
+import { parseInput } from "../../core/api/parse.ts";
+import { isRefusal } from "../../core/api/refusal.ts";
+import type { ForgeName } from "../../core/forges/access.ts";
+import { isForgeFailure, isPassing } from "../../core/forges/failure.ts";
+import { containerOrder } from "../../core/packets/container.ts";
+import { clientFor } from "../client/command.ts";
+import { show } from "../requirements/print.ts";
+import { projectOf, projectPath } from "../requirements/project.ts";
+import { CliError } from "../terminal/error.ts";
+import { abandonedNotes, openClone, workFolderOf } from "./clone.ts";
+import { passedVariables, refuseNearJudges } from "./containment.ts";
+import { openJournal } from "./journal.ts";
+import { invocation } from "./launch.ts";
+import { ownAgent, presets, type RunnerOptions } from "./options.ts";
+import type { Runner } from "./runner.ts";
+import { shellWords } from "./shell.ts";
+import { Streak } from "./streak.ts";
+import { runOnce, stand } from "./wake.ts";
+import { agentVariableNames } from "./work.ts";
+import { Worktree } from "./worktree.ts";
+
+type Plan = Pick<Runner, "agent" | "variables" | "container">;
+
+interface ProjectFacts {
+  lanes: number;
+  forge: ForgeName | null;
+  apiUrl: string | null;
+  repository: string | null;
+  repositoryId: string | null;
+}
+
+function planOf(options: RunnerOptions): Plan {
+  const agent = options.preset ? presets[options.preset] : options.agent && ownAgent(options.agent);
+  if (!agent)
+    throw new CliError("Name the agent: --preset claude, --preset codex, or --agent COMMAND.");
+  if (options.lanes === 0) throw new CliError("--lanes must be at least 1.");
+  const variables = passedVariables(options.env ?? [], agent.variables);
+
+  const { container: image, cpus, memoryMb, network, dryRun } = options;
+  if (image === undefined) {
+    if (dryRun || cpus || memoryMb || network)
+      throw new CliError("--dry-run, --cpus, --memory-mb and --network go with --container.");
+    return { agent, variables, container: null };
+  }
+  const order = parseInput(containerOrder, {
+    image,
+    cpus,
+    memoryMb,
+    network,
+    workdir: workFolderOf(options),
+  });
+  if (isRefusal(order)) throw new CliError(`--container: ${order.detail}`);
+  return { agent, variables, container: order.value };
+}
+
+function printDryRun(options: RunnerOptions, { agent, variables, container }: Plan): void {
+  const site = {
+    attemptId: "ATTEMPT",
+    folder: join(workFolderOf(options), "CLONE", "ATTEMPT"),
+    container,
+  };
+  const unset = Object.fromEntries(agentVariableNames.map((name) => [name, ""]));
+  const { argv } = invocation(site, agent.command, { ...variables, ...unset });
+  show(options, argv, () => [shellWords(argv)]);
+}
+
+async function forgeOf({
+  forge,
+  apiUrl,
+  repository,
+  repositoryId,
+}: ProjectFacts): Promise<Runner["forge"]> {
+  if (!forge || !apiUrl) return null;
+  const token = process.env.ASSAY_FORGE_TOKEN;
+  if (!token)
+    throw new CliError(
+      `Set ASSAY_FORGE_TOKEN to a ${forge} token of yours that can open pull requests.`,
+    );
+
+  const { openForge } = await import("../../adapters/forges/open.ts");
+  const opened = openForge({ forge, apiUrl, token }, { id: repositoryId, path: repository });
+  const found = await opened.repository();
+  if (isForgeFailure(found) && !isPassing(found))
+    throw new CliError(`ASSAY_FORGE_TOKEN: ${found.detail}`);
+  return opened;
+}
+
+async function assemble(options: RunnerOptions, plan: Plan, closing: AbortSignal): Promise<Runner> {
+  const client = clientFor(options);
+  if (!client.login.token.startsWith("assay_runner_")) {
+    const how = `assay api POST tokens '{"kind":"runner"}'`;
+    throw new CliError(
+      `The runner needs a runner's token in ASSAY_TOKEN, not a person's. An admin gets one with: ${how}`,
+    );
+  }
+  if (!plan.container) refuseNearJudges();
+
+  const project = await projectOf(client, options);
+  const facts = await client.get<ProjectFacts>(projectPath(project));
+  const [clone, forge] = await Promise.all([openClone(options), forgeOf(facts)]);
+  const lanes = options.lanes ?? facts.lanes;
+  return {
+    ...plan,
+    options,
+    client,
+    project,
+    lanes,
+    clone,
+    forge,
+    closing,
+    streak: new Streak(),
+    journal: openJournal(options.json),
+  };
+}
+
+/** Commits and keeps what a runner that was killed left in its worktrees. */
+async function tidy({ clone, journal }: Runner): Promise<void> {
+  for (const note of abandonedNotes(clone)) {
+    const worktree = new Worktree(clone, note);
+    try {
+      const head = await worktree.commit("Unfinished work of a runner that was killed\n");
+      if (head)
+        journal("kept", `An earlier runner's work is kept as ${await worktree.keep(head)}.`);
+      await worktree.remove();
+    } catch (error) {
+      journal("error", `${worktree.folder} is left as it is. ${(error as Error).message}`);
+    }
+  }
+}
+
+export async function startRunner(options: RunnerOptions): Promise<void> {
+  const closing = new AbortController();
+  const close = (): void => closing.abort();
+  setMaxListeners(0, closing.signal);
+  const closeOnSignals = (): void => {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, close);
+  };
+
+  const plan = planOf(options);
+  if (options.dryRun) return printDryRun(options, plan);
+  if (process.platform === "win32")
+    throw new CliError("The runner needs a POSIX shell. On Windows, use WSL.");
+  const runner = await assemble(options, plan, closing.signal);
+  await tidy(runner);
+
+  closeOnSignals();
+  runner.journal(
+    "started",
+    `Taking work for ${runner.project}, ${runner.lanes} at a time. ${plan.agent.unenforced}`,
+  );
+  if (!options.once) await stand(runner, close);
+  else if (!(await runOnce(runner))) process.exitCode = 1;
+}

@@ -1,0 +1,44 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { execaSync } from "execa";
+import { assay, scratchFolder } from "../../support/cli.ts";
+import { createRepository } from "../../support/git.ts";
+
+export const git = (folder, ...args) => execaSync("git", args, { cwd: folder }).stdout;
+
+/** A bare repository with one commit on `main`. */
+export function newRemote(files = {}) {
+  const origin = createRepository();
+  origin.commit("Start", { "README.md": "A shop.\n", ...files });
+  const remote = scratchFolder();
+  git(remote, "clone", "--quiet", "--bare", origin.folder, ".");
+  return remote;
+}
+
+/** A machine with a clone and a home of its own. Its agents can leave notes in `$NOTES`. */
+export function newMachine(board, remote) {
+  const [clone, home, notes] = [scratchFolder(), scratchFolder(), scratchFolder()];
+  git(clone, "clone", "--quiet", remote, ".");
+
+  function run(agent, args = [], env = {}) {
+    const runner = assay(["runner", "--repo", clone, "--agent", agent, ...args, "--env", "NOTES"], {
+      api: board.runner,
+      env: { HOME: home, XDG_STATE_HOME: "", NOTES: notes, ...env },
+    });
+    runner.said = "";
+    runner.stdout.on("data", (chunk) => {
+      runner.said += chunk;
+    });
+    return runner;
+  }
+  const note = (name) =>
+    existsSync(join(notes, name)) ? readFileSync(join(notes, name), "utf8").trim() : null;
+  return { clone, home, notes, run, note };
+}
+
+/** A zombie that nobody has reaped yet counts as ended. */
+export function isRunning(pid) {
+  return /^[^Z]/.test(
+    execaSync("ps", ["-o", "stat=", "-p", String(pid)], { reject: false }).stdout.trim(),
+  );
+}

@@ -3,8 +3,11 @@ import { attemptsVerbs } from "./attempts/verbs.ts";
 import { clientVerbs } from "./client/verbs.ts";
 import { constatsVerbs } from "./constats/verbs.ts";
 import { deployVerbs } from "./deploy/verbs.ts";
+import { evalVerbs } from "./eval/verbs.ts";
+import { practicesVerbs } from "./practices/verbs.ts";
 import { reportVerbs } from "./report/verbs.ts";
 import { requirementsVerbs } from "./requirements/verbs.ts";
+import { reviewVerbs } from "./review/verbs.ts";
 import { runnerVerbs } from "./runner/verbs.ts";
 import { scansVerbs } from "./scans/verbs.ts";
 import { serveVerbs } from "./serve/verbs.ts";
@@ -14,8 +17,11 @@ export const verbs: ((program: Command) => void)[] = [
   clientVerbs,
   constatsVerbs,
   deployVerbs,
+  evalVerbs,
+  practicesVerbs,
   reportVerbs,
   requirementsVerbs,
+  reviewVerbs,
   runnerVerbs,
   scansVerbs,
   serveVerbs,

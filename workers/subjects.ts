@@ -21,6 +21,7 @@ import { reportsSubject } from "./reports/index.ts";
 import { requirementsSubject } from "./requirements/index.ts";
 import { reviewsSubject } from "./reviews/index.ts";
 import { runnersSubject } from "./runners/index.ts";
+import { sarifSubject } from "./sarif/index.ts";
 import { scansSubject } from "./scans/index.ts";
 import { sessionsSubject } from "./sessions/index.ts";
 import { usageSubject } from "./usage/index.ts";
@@ -51,6 +52,7 @@ export const subjects: Subject[] = [
   requirementsSubject,
   reviewsSubject,
   runnersSubject,
+  sarifSubject,
   scansSubject,
   sessionsSubject,
   usageSubject,

@@ -7,6 +7,10 @@ export const practiceLimits = {
   listEntries: 200,
   /** One glob, label or word in such a list. */
   entryCharacters: 200,
+  /** A practice as a Markdown file. */
+  fileBytes: 512 * 1024,
+  /** Practices in one trial. */
+  practicesPerTrial: 20,
   /** A practice script's source. */
   scriptCharacters: 64_000,
   /** Memory of one script run, its input included. */

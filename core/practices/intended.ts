@@ -1,4 +1,4 @@
-const mark = /\bassay:\s*intended\b(?:\s*[([]([^)\]]*)[)\]])?/i;
+const mark = /\bassay:\s*intended\b(?:\(([^)]*)\))?/i;
 
 /** A line that holds only a comment, so that its mark is meant for the line below. */
 const commentLine = /^\s*(\/\/|\/\*|\*|#|--|;|%|<!--|\{\/\*)/;

@@ -16,7 +16,13 @@ export interface ExportedReview {
 
 export interface ExportedObservations {
   /** Those with a problem, present or absent. */
-  withProblems: { id: string; practice: string; problems: Problem[]; absentProblems: Problem[] }[];
+  withProblems: {
+    id: string;
+    reviewId: string;
+    practice: string;
+    problems: Problem[];
+    absentProblems: Problem[];
+  }[];
   totals: { practice: string; outcome: Outcome; count: number }[];
 }
 
@@ -64,9 +70,14 @@ export function sarifLog(
 ): object {
   const { id, kind, version, status, stopReason, practices, unexamined } = review;
   const withheld = practices.filter((entry) => entry.status === "withheld");
-  const results = withProblems.flatMap(({ id, practice, problems, absentProblems }) =>
-    [...problems, ...absentProblems].map((problem) => resultOf(problem, practice, id)),
-  );
+  const results = withProblems.flatMap(({ id, reviewId, practice, problems, absentProblems }) => {
+    // A reused observation's lineage is from its own review. Since then nothing has changed.
+    const compared: Problem[] =
+      reviewId === review.id
+        ? [...problems, ...absentProblems]
+        : problems.map((problem) => ({ ...problem, lineage: "unchanged" }));
+    return compared.map((problem) => resultOf(problem, practice, id));
+  });
   const coverage = {
     ...totalsByKind(totals),
     notReviewed: withheld.length,

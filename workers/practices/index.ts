@@ -2,6 +2,7 @@ import type { Subject } from "../api/operation.ts";
 import { proveScriptIsolation } from "./isolation.ts";
 import { getPractice, getPracticeVersion, listPractices, listPracticeVersions } from "./reading.ts";
 import { getReviewScope, putReviewScope } from "./scope.ts";
+import { tryPractices } from "./trials.ts";
 import { putPractice, resetPractice, switchPractice } from "./writing.ts";
 
 export const practicesSubject: Subject = {
@@ -16,6 +17,7 @@ export const practicesSubject: Subject = {
     getPracticeVersion,
     getReviewScope,
     putReviewScope,
+    tryPractices,
     proveScriptIsolation,
   ],
 };

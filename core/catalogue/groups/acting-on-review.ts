@@ -24,6 +24,6 @@ export const actingOnReview: Group = {
     criteria:
       "Not met when the author said that a requested change was made or would be, and the diff still shows the code that was objected to. Quote that line first, then the promise. Declining with a reason, or deferring to a named issue, is fine. Does not apply when nothing was agreed.",
     guidance:
-      "Reviewers approve on your word, and seldom look again. A good “done” is written after the push.",
+      "Reviewers approve on your word and seldom look again, so a forgotten promise ships. A good “done” is written after the push.",
   },
 };

@@ -22,7 +22,7 @@ export const errorHandling: Group = {
     startsOn: true,
     script: { bundled: "swallowed-errors" },
     criteria:
-      "In shipped code, a handler that catches every error and does nothing has a comment on it or on its `try`, or names the error as ignored.",
+      "In shipped code, a handler that catches every error and does nothing has a comment on it or on its `try`, or declines the error, by naming it as ignored or not at all.",
     guidance:
       "An empty handler hides the error that its author expected, and every other as well. A good one catches one kind, and says why dropping it is safe.",
   },

@@ -41,7 +41,7 @@ export const reviewReady: Group = {
     startsOn: true,
     script: { bundled: "oversized-change" },
     criteria:
-      "The change writes at most 1,000 lines of shipped code. Tests, examples, prose, data, blank lines, moved lines and generated files are not counted.",
+      "The change writes at most 1,000 lines of shipped code. Tests, examples, prose, data, lines with no word, moved lines and generated files are not counted.",
     guidance:
       "Attention runs out long before a large diff does, so its second half is approved unread. Good large work arrives as steps that each stand alone: first the refactor, then the feature.",
   },

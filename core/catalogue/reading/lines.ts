@@ -11,7 +11,7 @@ export interface Line {
   number: number;
   /** Added by the change. Every line of a scanned file is. */
   added: boolean;
-  /** Added here, and removed elsewhere in the change: moved or indented, not written. */
+  /** Added here, and removed elsewhere in the change: moved or formatted, not written. */
   moved: boolean;
   credential?: CredentialMark;
 }
@@ -27,17 +27,15 @@ export interface Stretch {
 
 export type ScannedLine = Line & CodeLine;
 
-function stretchesOfDiff({ files }: Diff): Stretch[] {
-  const removed = new Map<string, number>();
-  for (const { kind, text } of files.flatMap(linesOf)) {
-    if (kind === "removed") removed.set(text.trim(), (removed.get(text.trim()) ?? 0) + 1);
-  }
+/** What a formatter leaves as it was. */
+function essence(text: string): string {
+  return text.replaceAll(/[\s"';,]/g, "");
+}
 
-  function takeRemoved(text: string): boolean {
-    const left = removed.get(text.trim()) ?? 0;
-    if (left > 0) removed.set(text.trim(), left - 1);
-    return left > 0;
-  }
+function stretchesOfDiff({ files }: Diff): Stretch[] {
+  const gone = files.flatMap(linesOf).filter(({ kind }) => kind === "removed");
+  const removed = Map.groupBy(gone, ({ text }) => essence(text));
+  const takeRemoved = (text: string) => removed.get(essence(text))?.pop() !== undefined;
 
   return files.flatMap(({ path, hunks, skipped }) =>
     hunks.map((hunk) => ({

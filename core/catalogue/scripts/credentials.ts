@@ -2,7 +2,7 @@ import type { Script } from "../../scripts/script.ts";
 import type { CredentialMark } from "../../sources/masking.ts";
 import { citePassage, judged } from "../reading/answers.ts";
 import { citeLine, stretchesOf } from "../reading/lines.ts";
-import { isShipped, isTest } from "../reading/paths.ts";
+import { isShipped, isTest, languageOf } from "../reading/paths.ts";
 
 const suggestion =
   "Revoke it now, since removing it leaves it in the history. Read its successor from a secret store.";
@@ -11,10 +11,15 @@ const suggestion =
 const clientSettings = /(?:google-services\.json|GoogleService-Info\.plist|firebase[^/]*)$/i;
 const environmentFile = /(?:^|\/)\.env(?:\.(?:local|prod|production|staging))*$/;
 
-function isLeak({ kind, certain }: CredentialMark, path: string): boolean {
+function isLeak({ kind, certain, random }: CredentialMark, path: string): boolean {
   if (kind === "private_key") return !isTest(path) && !/(?:^|\/)_?examples?\//.test(path);
   if (kind === "google_key" && clientSettings.test(path)) return false;
-  return certain || (environmentFile.test(path) && isShipped(path));
+  if (certain) return true;
+
+  // A guess from a name is made only where a secret would be put to use.
+  const inCode =
+    random && languageOf(path) !== null && ["assigned_secret", "url_password"].includes(kind);
+  return isShipped(path) && (inCode || environmentFile.test(path));
 }
 
 function describe({ kind }: CredentialMark): string {

@@ -9,7 +9,9 @@ const exceptsAll = /^\s*except(?:\s+(?:Base)?Exception(?:\s+as\s+\w+)?)?\s*:(?<r
 function emptyHandler({ stretch, line, near }: Place): number[] | null {
   const python = stretch.language === "python";
   const groups = (python ? exceptsAll : catchesAll).exec(line.code)?.groups;
-  if (!groups || /^(?:ignored?|expected|unused)/.test(groups.name ?? "")) return null;
+  // JavaScript's `catch {` declines the error as plainly as naming it `ignored` does.
+  const declined = stretch.language === "javascript" && !groups?.name;
+  if (!groups || declined || /^(?:ignored?|expected|unused)/.test(groups.name ?? "")) return null;
 
   const nothing = python ? /^\s*pass\s*$/ : /^\s*\}/;
   if (groups.rest?.trim()) return nothing.test(groups.rest) ? [0] : null;

@@ -29,6 +29,8 @@ export const missingDescription: Script = ({ sources: { description } }) => {
 };
 
 const reviewableLines = 1000;
+/** A line with no word in it is blank, a bracket, or a row of numbers. */
+const word = /\b[a-z_]\w/i;
 
 export const oversizedChange: Script = ({ sources: { diff } }) => {
   const written = stretchesOf({ diff }).filter(
@@ -36,7 +38,7 @@ export const oversizedChange: Script = ({ sources: { diff } }) => {
   );
   const counts = new Map<string, number>();
   for (const { path, lines } of written) {
-    const fresh = lines.filter(({ added, moved, text }) => added && !moved && text.trim());
+    const fresh = lines.filter(({ added, moved, text }) => added && !moved && word.test(text));
     counts.set(path, (counts.get(path) ?? 0) + fresh.length);
   }
 
@@ -54,9 +56,11 @@ export const oversizedChange: Script = ({ sources: { diff } }) => {
   return { outcome: "not_met", summary: whenMet, problems: [problem] };
 };
 
+/** Git labels a side with a name. A label in capitals, such as SEARCH, is some other format's. */
+const marker = /^([<>])\1{6}(?:$| (?:HEAD|LOCAL|REMOTE|OURS|THEIRS|(?![A-Z]+$)\S))/;
+
 function markersIn(stretch: Stretch, open: Set<string>): ProposedProblem[] {
   const { path, lines } = stretch;
-  const marker = /^([<>])\1{6}(?: \S|$)/;
   if (!lines.some(({ text }) => marker.test(text))) return [];
 
   // Documents and tests show conflicts on purpose, inside a fence or a string.

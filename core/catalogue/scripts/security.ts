@@ -4,15 +4,20 @@ import { stretchesOf } from "../reading/lines.ts";
 import { isShipped, isTest } from "../reading/paths.ts";
 
 const verificationOff =
-  /\brejectUnauthorized\s*:\s*false|\bInsecureSkipVerify\s*[:=]\s*true|[(,]\s*verify\s*=\s*False\s*[,)]|^\s*verify=False,|\.verify\s*=\s*False|danger_accept_invalid_certs\(true\)|verify_mode\s*[=:]>?\s*(?:OpenSSL::SSL::VERIFY_NONE|ssl\.CERT_NONE)|CURLOPT_SSL_VERIFYPEER\s*(?:,|=>)\s*(?:false|0)|_create_unverified_context\b/;
+  /\brejectUnauthorized\s*:\s*false|\bInsecureSkipVerify\s*[:=]\s*true|danger_accept_invalid_certs\(true\)|verify_mode\s*[=:]>?\s*(?:OpenSSL::SSL::VERIFY_NONE|ssl\.CERT_NONE)|CURLOPT_SSL_VERIFYPEER\s*(?:,|=>)\s*(?:false|0)|_create_unverified_context\b/;
+/** Python spells it as much else is spelt, so it counts only in a call that speaks HTTP. */
+const verifyFalse = /\bverify\s*=\s*False\b/;
+const speaksHttp = /requests|httpx|session|client|\.(?:get|post|put|patch|delete|request)\(/i;
 const nodeVerificationOff = /NODE_TLS_REJECT_UNAUTHORIZED["'\]]*\s*[=:]\s*["']?0/;
 const chosenByUser =
   /\b(?:if|unless|else|case|when|func|def|fn|function)\b.*(?:insecure|skip|verif|self.?signed|tls|ssl)/i;
 
 function turnsVerificationOff({ line, near }: Place): boolean {
-  const inCode = verificationOff.test(line.code) && !/\b(?:jwt|decode)\b/i.test(line.code);
+  const upToHere = [0, -1, -2, -3, -4].map((offset) => near(offset)?.code ?? "");
+  const inRequest = verifyFalse.test(line.code) && upToHere.some((code) => speaksHttp.test(code));
+  const inCode = verificationOff.test(line.code) || (inRequest && !/\bdef |decode/.test(line.code));
   const inEnvironment = nodeVerificationOff.test(line.text) && /NODE_TLS|env\[/.test(line.code);
-  const optedInto = [-1, -2, -3, -4].some((at) => chosenByUser.test(near(at)?.code ?? ""));
+  const optedInto = upToHere.slice(1).some((code) => chosenByUser.test(code));
   return (inCode || inEnvironment) && !optedInto && !/nosec|nolint|noqa/.test(line.text);
 }
 
@@ -45,13 +50,12 @@ const strangersText =
 /** Whether the nearest key that holds the line is one whose value is run as a program. */
 function isInProgram({ line, near }: Place): boolean {
   const program = /^[\s-]*(?:run|script):/;
-  const indent = (text: string) => text.search(/\S/);
+  const indent = (text: string) => text.search(/[^\s-]|$/);
 
   let depth = Infinity;
   for (let offset = 0, above = line as typeof line | undefined; above; above = near(--offset)) {
     if (!above.text.trim() || indent(above.text) >= depth) continue;
     if (program.test(above.text)) return true;
-    if (/^\s*-\s/.test(above.text)) return false;
     depth = indent(above.text);
   }
   return false;

@@ -1,0 +1,30 @@
+import { and, count, sql } from "drizzle-orm";
+import type { ExportedObservations } from "../../../core/sarif/log.ts";
+import { among, type Database } from "../database.ts";
+import { observations, type ReviewRow } from "../reviews/tables.ts";
+import { observedByScan } from "../scans/scans.ts";
+
+/** A scan has an observation for each file and practice, so those with no problem are only counted. */
+export async function exportedObservations(
+  db: Database,
+  review: ReviewRow,
+): Promise<ExportedObservations> {
+  const { id, reviewId, practice, outcome, problems, absentProblems } = observations;
+  const answers = review.practices.flatMap(({ observationId }) => observationId ?? []);
+  const own = review.kind === "scan" ? observedByScan(review.id) : among(id, answers);
+  const hasProblems = sql`(${problems} <> '[]' or ${absentProblems} <> '[]')`;
+
+  const [withProblems, totals] = await db.batch([
+    db
+      .select({ id, reviewId, practice, problems, absentProblems })
+      .from(observations)
+      .where(and(own, hasProblems))
+      .orderBy(observations.path, practice),
+    db
+      .select({ practice, outcome, count: count() })
+      .from(observations)
+      .where(own)
+      .groupBy(practice, outcome),
+  ]);
+  return { withProblems, totals };
+}

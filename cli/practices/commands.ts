@@ -1,0 +1,160 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { catalogue, catalogueVersion } from "../../core/catalogue/catalogue.ts";
+import { canonicalJson } from "../../core/digests/digest.ts";
+import type { Definition } from "../../core/practices/definition.ts";
+import { writePracticeFile } from "../../core/practices/markdown.ts";
+import { type ResolvedPractice, resolvePractices } from "../../core/practices/resolve.ts";
+import type { TrialOutcome } from "../../core/practices/trial.ts";
+import type { ApiClient } from "../client/client.ts";
+import { type ClientOptions, clientFor } from "../client/command.ts";
+import { modelFromEnvironment } from "../review/model.ts";
+import { exitCodeOf, reportText } from "../review/report.ts";
+import { type ChangeOptions, practicesFolder, readChange } from "../review/review.ts";
+import { withScratchServer } from "../review/scratch.ts";
+import { workOf } from "../review/submit.ts";
+import { CliError } from "../terminal/error.ts";
+import { printJson, printTable } from "../terminal/output.ts";
+import { type LocalPractice, readLocalPractice, readPracticeFolder } from "./files.ts";
+import { listPractices, pushPractices } from "./remote.ts";
+
+export interface PracticeOptions extends ClientOptions, ChangeOptions {
+  project?: string;
+  catalogue?: boolean;
+  dir?: string;
+  force?: boolean;
+  item?: string;
+}
+
+async function practicesFor(options: PracticeOptions): Promise<ResolvedPractice[]> {
+  if (options.catalogue) return resolvePractices(catalogue(), []);
+  return listPractices(clientFor(options), options.project);
+}
+
+function judgeOf({ reviewedBy, script }: Definition): string {
+  if (reviewedBy !== "assay") return reviewedBy;
+  return script ? "script" : "model";
+}
+
+export async function list(options: PracticeOptions): Promise<void> {
+  const practices = await practicesFor(options);
+  if (options.json) return printJson(practices);
+
+  const rows = practices
+    .toSorted((a, b) => a.group.localeCompare(b.group, "en"))
+    .map(({ practice, group, enabled, definedBy, catalogueUpdated, definition }) => ({
+      practice,
+      group,
+      state: enabled ? "on" : "off",
+      by: judgeOf(definition),
+      from: catalogueUpdated ? `${definedBy} (the catalogue has changed)` : definedBy,
+      title: definition.title,
+    }));
+  printTable(rows, "No practices.");
+}
+
+function differs(local: LocalPractice, { definition, enabled }: ResolvedPractice): boolean {
+  const sameText =
+    !local.definition || canonicalJson(local.definition) === canonicalJson(definition);
+  return !sameText || (local.enabled ?? true) !== enabled;
+}
+
+/** With no slugs: what was chosen on the server, since a copy of the catalogue would go stale. */
+export async function pull(slugs: string[], options: PracticeOptions): Promise<void> {
+  const { dir = practicesFolder, force } = options;
+  const all = await practicesFor(options);
+  const unknown = slugs.find((name) => !all.some(({ practice }) => practice === name));
+  if (unknown) throw new CliError(`No practice "${unknown}". See \`assay practices list\`.`);
+
+  const held = existsSync(dir) ? readPracticeFolder(dir) : [];
+  const fileOf = (practice: string) => held.find((local) => local.practice === practice);
+  const wanted = all.filter(({ practice, definedBy, enabledBy }) =>
+    slugs.length > 0
+      ? slugs.includes(practice)
+      : options.catalogue ||
+        fileOf(practice) ||
+        [definedBy, enabledBy].some((by) => by !== "catalogue"),
+  );
+  const writes = wanted.flatMap((one) => {
+    const local = fileOf(one.practice);
+    if (local && !differs(local, one)) return [];
+    return { ...one, path: local?.path ?? join(dir, `${one.practice}.md`), overwrites: !!local };
+  });
+
+  const clashes = writes.filter(({ overwrites }) => overwrites).map(({ path }) => path);
+  if (clashes.length > 0 && !force) {
+    throw new CliError(
+      `These differ from what would be pulled: ${clashes.join(", ")}. Push them, or overwrite them with --force.`,
+    );
+  }
+
+  const whole = slugs.length > 0 || options.catalogue;
+  mkdirSync(dir, { recursive: true });
+  for (const { path, definition, enabled, definedBy } of writes) {
+    const onlySwitched = definedBy === "catalogue" && !whole;
+    const text = onlySwitched
+      ? `---\nenabled: ${enabled}\n---\n`
+      : writePracticeFile(definition, enabled);
+    writeFileSync(path, text);
+  }
+
+  const written = writes.map(({ path }) => ({ written: path }));
+  if (options.json) printJson(written);
+  else printTable(written, "Nothing to write. Name a practice to pull it for editing.");
+}
+
+export async function push(paths: string[], options: PracticeOptions): Promise<void> {
+  const { dir = practicesFolder, project } = options;
+  const files = paths.length > 0 ? paths.map(readLocalPractice) : readPracticeFolder(dir);
+  const pushed = await pushPractices(clientFor(options), files, project);
+  if (options.json) printJson(pushed);
+  else
+    printTable(
+      pushed.map((row) => ({ ...row })),
+      "The server already has all of this.",
+    );
+}
+
+function draftOf(name: string): { practice: string; definition?: Definition } {
+  if (!/[./\\]/.test(name) && !existsSync(name)) return { practice: name };
+  const { practice, definition } = readLocalPractice(name);
+  return { practice, definition: definition ?? undefined };
+}
+
+async function tryOnCommits(
+  draft: ReturnType<typeof draftOf>,
+  range: string | undefined,
+  options: PracticeOptions,
+): Promise<TrialOutcome> {
+  const change = await readChange(range, options);
+  const definition = draft.definition ?? catalogueVersion(draft.practice)?.definition;
+  // Local commits stand in for the pull request that they would become.
+  const kind = definition?.kinds.includes("pull_request") ? "pull_request" : "commit_range";
+  const run = async (api: ApiClient) => {
+    const work = { ...(await workOf(api, change, !!definition?.reads.checkout)), kind };
+    return api.post<TrialOutcome>("/practice-trials", { practices: [draft], work });
+  };
+  return withScratchServer(modelFromEnvironment(), run);
+}
+
+export async function tryDraft(
+  name: string,
+  range: string | undefined,
+  options: PracticeOptions,
+): Promise<void> {
+  const { item, staged } = options;
+  if (item && (range || staged)) throw new CliError("Give --item or local commits, not both.");
+
+  const draft = draftOf(name);
+  const outcome = item
+    ? await clientFor(options).post<TrialOutcome>("/practice-trials", { practices: [draft], item })
+    : await tryOnCommits(draft, range, options);
+
+  const [observed] = outcome.observations;
+  const ending = observed
+    ? `${observed.outcome.replaceAll("_", " ")}. ${observed.summary}`
+    : "withheld.";
+  if (options.json) printJson(outcome);
+  else console.log(reportText(`Trial of ${draft.practice}: ${ending}`, outcome));
+  process.exitCode = observed ? exitCodeOf(outcome, "trivial") : 2;
+}

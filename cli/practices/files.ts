@@ -1,0 +1,48 @@
+import { isUtf8 } from "node:buffer";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
+import { slug } from "../../core/api/shapes.ts";
+import { catalogueVersion } from "../../core/catalogue/catalogue.ts";
+import { practiceLimits } from "../../core/limits/practices.ts";
+import { type PracticeFile, readPracticeFile } from "../../core/practices/markdown.ts";
+import { CliError } from "../terminal/error.ts";
+
+export interface LocalPractice extends PracticeFile {
+  practice: string;
+  path: string;
+}
+
+const markdown = /\.(?:md|markdown)$/i;
+
+export function readLocalPractice(path: string): LocalPractice {
+  const fault = (message: string) => new CliError(`${path}: ${message}`);
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile()) throw fault("there is no such file");
+  if (stats.size > practiceLimits.fileBytes) {
+    throw fault(`it is past the limit of ${practiceLimits.fileBytes} bytes`);
+  }
+
+  const named = slug.safeParse(basename(path).replace(markdown, "").toLowerCase());
+  if (!named.success) throw fault(`its name is its slug: ${named.error.issues[0]?.message}`);
+  const bytes = readFileSync(path);
+  if (!isUtf8(bytes)) throw fault("it is not UTF-8 text; save it as UTF-8");
+
+  const read = readPracticeFile(bytes.toString(), catalogueVersion(named.data)?.definition);
+  if ("fault" in read) throw fault(read.fault);
+  return { ...read, practice: named.data, path };
+}
+
+export function readPracticeFolder(folder: string): LocalPractice[] {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new CliError(`${folder} is not a folder.`);
+  }
+
+  const practices = readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .filter((name) => markdown.test(name) && !/^(?:\.|readme\.)/i.test(basename(name)))
+    .sort()
+    .map((name) => readLocalPractice(join(folder, name)));
+  for (const [first, second] of Map.groupBy(practices, ({ practice }) => practice).values()) {
+    if (first && second) throw new CliError(`${first.path} and ${second.path} have one slug.`);
+  }
+  return practices;
+}

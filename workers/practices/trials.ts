@@ -1,0 +1,101 @@
+import * as z from "zod";
+import { newId } from "../../adapters/platform/ids.ts";
+import { commandsOf } from "../../adapters/platform/objects.ts";
+import { addressOf } from "../../adapters/records/items/items.ts";
+import { practiceSettings } from "../../adapters/records/practices/practices.ts";
+import type { Selected } from "../../core/admission/triage.ts";
+import { isRefusal, notFound, type Refusal, refuse } from "../../core/api/refusal.ts";
+import { slug } from "../../core/api/shapes.ts";
+import { practiceLimits } from "../../core/limits/practices.ts";
+import { workLimits } from "../../core/limits/work.ts";
+import { trialOutcome, viewTrial } from "../../core/practices/trial.ts";
+import { writtenDefinition } from "../../core/practices/written.ts";
+import type { WorkCommands } from "../../core/work/commands.ts";
+import { type WorkRecord, workKind, workRecord } from "../../core/work/record.ts";
+import { admins } from "../../core/workspaces/access.ts";
+import { measureWork } from "../../durable-objects/sandbox/measure/measure.ts";
+import { operation, type Scope } from "../api/operation.ts";
+import { storeSources, suppliedItem } from "../intake/supplied.ts";
+import { reachItem } from "../items/reach.ts";
+
+const trialBody = z.strictObject({
+  practices: z
+    .array(z.strictObject({ practice: slug, definition: writtenDefinition.optional() }))
+    .min(1)
+    .max(practiceLimits.practicesPerTrial)
+    .describe("Each is a draft, or with no definition, the practice as it stands, on or off."),
+  item: z.string().optional().describe("A past item's id, tried as Assay last heard of it."),
+  work: suppliedItem
+    .pick({ kind: true, title: true, body: true, sources: true })
+    .optional()
+    .describe("In place of `item`."),
+});
+type TrialBody = z.infer<typeof trialBody>;
+
+async function workOf(
+  scope: Scope,
+  { item: itemId, work }: TrialBody,
+): Promise<{ projectId: string | null; record: WorkRecord } | Refusal> {
+  if (work && itemId === undefined) {
+    const stored = await storeSources(scope, work.sources);
+    if (isRefusal(stored)) return stored;
+    return {
+      projectId: null,
+      record: workRecord.parse({ ...work, ...stored, updatedAt: scope.now }),
+    };
+  }
+  if (work || itemId === undefined) {
+    return refuse("invalid", "invalid_request", "item: give either an `item` or `work`.");
+  }
+
+  const item = await reachItem(scope, itemId);
+  if (isRefusal(item)) return item;
+  const record =
+    workKind.safeParse(item.kind).success &&
+    (await commandsOf<WorkCommands>(scope.env, addressOf(item))("currentRecord", null));
+  if (isRefusal(record)) return record;
+  if (record) return { projectId: item.projectId, record };
+  return refuse("unprocessable", "item_not_reviewable", "Assay holds no work for this item.");
+}
+
+async function practicesOf(
+  { db, workspace }: Scope,
+  { practices }: TrialBody,
+  { projectId, record }: { projectId: string | null; record: WorkRecord },
+): Promise<Selected[] | Refusal> {
+  const { resolved } = await practiceSettings(db, workspace.id, projectId);
+  const selected = new Map<string, Selected>();
+  for (const { practice, definition: draft } of practices) {
+    const definition = draft ?? resolved.find((one) => one.practice === practice)?.definition;
+    if (!definition) return notFound("practice", practice);
+    if (!definition.kinds.includes(record.kind)) {
+      const detail = `${practice} is for ${definition.kinds.join(", ")}, and this is a ${record.kind}.`;
+      return refuse("unprocessable", "practice_not_for_kind", detail);
+    }
+    selected.set(practice, { practice, definition });
+  }
+  return [...selected.values()];
+}
+
+export const tryPractices = operation({
+  name: "tryPractices",
+  method: "POST",
+  path: "/practice-trials",
+  summary: "Run practices or drafts on a piece of work, recording nothing but the model's usage",
+  access: admins,
+  body: trialBody,
+  maxBodyBytes: workLimits.suppliedItemBytes,
+  reply: trialOutcome,
+  async run(context) {
+    const { env, db, workspace, body } = context;
+    const work = await workOf(context, body);
+    if (isRefusal(work)) return work;
+    const practices = await practicesOf(context, body, work);
+    if (isRefusal(practices)) return practices;
+
+    const trial = { ...work, practices, subjectId: newId("try") };
+    const measured = await measureWork({ env, db, workspaceId: workspace.id }, trial);
+    if ("cause" in measured) return refuse("unavailable", measured.reason, measured.detail);
+    return viewTrial(measured);
+  },
+});

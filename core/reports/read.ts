@@ -1,4 +1,3 @@
-import { getBOMEncoding, normalizeEncoding } from "@exodus/bytes/encoding-lite.js";
 import { parseJson } from "../api/parse.ts";
 import { isRefusal, type Refusal, refuse } from "../api/refusal.ts";
 import { witnessLimits } from "../limits/witness.ts";
@@ -31,9 +30,12 @@ const xmlFormats = new Map<string, () => XmlFormat<Report>>([
 
 /** As XML has it: a byte order mark, else a declared single-byte encoding, else UTF-8. */
 function encodingOf(bytes: Uint8Array): string {
-  const opening = new TextDecoder().decode(bytes.subarray(0, 100));
-  const declared = /^<\?xml[^>]*encoding=["']((?:iso-8859|windows)-\d+)/i.exec(opening)?.[1];
-  return getBOMEncoding(bytes) ?? normalizeEncoding(declared ?? "") ?? "utf-8";
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
+  const opening = String.fromCharCode(...bytes.subarray(0, 100));
+  return (
+    /^<\?xml[^>]*encoding=["'](iso-8859-1|windows-125[0-8])["']/i.exec(opening)?.[1] ?? "utf-8"
+  );
 }
 
 /** The text in pieces, so that a large report is never held as bytes and as text at once. */

@@ -11,6 +11,8 @@ export interface RuntimeOptions {
   port?: number;
   /** The worker's entry, from the root of the source. */
   entry?: string;
+  /** Opens the debugger on a free loopback port, to profile the worker. */
+  inspect?: boolean;
   onLog?(line: string): void;
 }
 
@@ -38,6 +40,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
       port: 0,
       // The worker's own socket: faster than miniflare's front door, and without its dev routes.
       unsafeDirectSockets: [{ host, port }],
+      ...(options.inspect && { inspectorPort: 0 }),
       ...(dataFolder && { resourcePersistencePath: dataFolder }),
       handleStructuredLogs: ({ message }: { message: string }) => onLog?.(message),
     }),

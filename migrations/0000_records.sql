@@ -30,7 +30,7 @@ CREATE INDEX `actions_listing` ON `actions` (`workspace_id`,`id`);--> statement-
 CREATE INDEX `actions_by_status` ON `actions` (`workspace_id`,`status`,`id`);--> statement-breakpoint
 CREATE INDEX `actions_by_item` ON `actions` (`item_id`,`id`);--> statement-breakpoint
 CREATE INDEX `actions_waiting` ON `actions` (`workspace_id`,`lane`,`next_at`,`id`) WHERE next_at is not null;--> statement-breakpoint
-CREATE INDEX `actions_unattached` ON `actions` (`settled_at`) WHERE lane = 'webhooks';--> statement-breakpoint
+CREATE INDEX `actions_old_notices` ON `actions` (`created_at`) WHERE lane = 'webhooks';--> statement-breakpoint
 CREATE TABLE `attempts` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,
@@ -203,6 +203,35 @@ CREATE TABLE `signing_keys` (
 	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
 );
 --> statement-breakpoint
+CREATE TABLE `conversation_turns` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`conversation_id` text NOT NULL,
+	`question` text NOT NULL,
+	`answer` text NOT NULL,
+	`status` text NOT NULL,
+	`stop_reason` text,
+	`stop_detail` text,
+	`epoch` integer NOT NULL,
+	`created_at` integer NOT NULL,
+	`ended_at` integer,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`conversation_id`) REFERENCES `conversations`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `conversation_turns_listing` ON `conversation_turns` (`conversation_id`,`id`);--> statement-breakpoint
+CREATE UNIQUE INDEX `conversation_turns_one_running` ON `conversation_turns` (`conversation_id`) WHERE status = 'running';--> statement-breakpoint
+CREATE TABLE `conversations` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`member_id` text NOT NULL,
+	`title` text NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`member_id`) REFERENCES `members`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `conversations_listing` ON `conversations` (`member_id`,`id`);--> statement-breakpoint
 CREATE TABLE `deliveries` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,
@@ -344,6 +373,7 @@ CREATE TABLE `feedback` (
 	`number` integer NOT NULL,
 	`severity` text,
 	`developer_id` text,
+	`developer_login` text,
 	`headline` text NOT NULL,
 	`text` text NOT NULL,
 	`worded_by` text NOT NULL,
@@ -359,6 +389,7 @@ CREATE TABLE `feedback` (
 	`decided_by` text,
 	`action_id` text,
 	`comment_id` text,
+	`thread_id` text,
 	`url` text,
 	`note_digest` text,
 	`created_at` integer NOT NULL,

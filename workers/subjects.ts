@@ -1,12 +1,15 @@
+import { actionsSubject } from "./actions/index.ts";
 import type { Subject } from "./api/operation.ts";
 import { attemptsSubject } from "./attempts/index.ts";
 import { checkoutsSubject } from "./checkouts/index.ts";
 import { connectionsSubject } from "./connections/index.ts";
 import { consoleSubject } from "./console/index.ts";
 import { constatsSubject } from "./constats/index.ts";
+import { conversationsSubject } from "./conversations/index.ts";
 import { deliveriesSubject } from "./deliveries/index.ts";
 import { doorSubject } from "./door/index.ts";
 import { evidenceSubject } from "./evidence/index.ts";
+import { feedbackSubject } from "./feedback/index.ts";
 import { intakeSubject } from "./intake/index.ts";
 import { itemsSubject } from "./items/index.ts";
 import { modelsSubject } from "./models/index.ts";
@@ -24,20 +27,24 @@ import { runnersSubject } from "./runners/index.ts";
 import { sarifSubject } from "./sarif/index.ts";
 import { scansSubject } from "./scans/index.ts";
 import { sessionsSubject } from "./sessions/index.ts";
+import { standingSubject } from "./standing/index.ts";
 import { usageSubject } from "./usage/index.ts";
 import { verdictsSubject } from "./verdicts/index.ts";
 import { witnessSubject } from "./witness/index.ts";
 import { workspacesSubject } from "./workspaces/index.ts";
 
 export const subjects: Subject[] = [
+  actionsSubject,
   attemptsSubject,
   checkoutsSubject,
   connectionsSubject,
   consoleSubject,
   constatsSubject,
+  conversationsSubject,
   deliveriesSubject,
   doorSubject,
   evidenceSubject,
+  feedbackSubject,
   intakeSubject,
   itemsSubject,
   modelsSubject,
@@ -55,6 +62,7 @@ export const subjects: Subject[] = [
   sarifSubject,
   scansSubject,
   sessionsSubject,
+  standingSubject,
   usageSubject,
   verdictsSubject,
   witnessSubject,

@@ -1,9 +1,11 @@
 import * as z from "zod";
 import type { Refusal } from "../api/refusal.ts";
+import type { LineNote } from "../forges/comments.ts";
+import type { WorkName } from "../forges/forge.ts";
 import type { ItemAddress } from "../items/item.ts";
-import type { Citation } from "../reviews/observation.ts";
 import type { TaskType } from "../sandboxes/task.ts";
 import type { WorkRecord } from "../work/record.ts";
+import type { WriteCost } from "./pace.ts";
 
 /**
  * `published` had its reply; `reconciled` was found by readback. `unconfirmed` may or may not have
@@ -24,14 +26,9 @@ export function hasLanded(status: ActionStatus): boolean {
   return status === "published" || status === "reconciled";
 }
 
-export const commentPlace = z.object({ kind: z.enum(["pull_request", "issue"]), number: z.int() });
-export type CommentPlace = z.infer<typeof commentPlace>;
-
-export interface OrderedNote {
+export interface OrderedNote extends LineNote {
   /** Names the note in its marker and among the action's copies. Letters, digits and `_`. */
   name: string;
-  at: Omit<Citation, "quote" | "source">;
-  body: string;
 }
 
 export type CheckConclusion = "success" | "failure" | "neutral";
@@ -41,13 +38,13 @@ export type ActionOrder =
   | {
       /** Edits the comment that an earlier action of its slot made, or else makes one. */
       type: "comment";
-      on: CommentPlace;
+      on: WorkName;
       body: string;
       /** Do nothing, rather than notify anyone, if there is no comment to edit. */
       editOnly?: boolean;
     }
   | { type: "notes"; number: number; head: string; notes: OrderedNote[] }
-  | { type: "note_edit"; number: number; commentId: string; name: string; body: string }
+  | { type: "note_edit"; number: number; commentId: string; body: string }
   | {
       /** Updates the run that an earlier action of its slot made, so put the head in the slot. */
       type: "check_run";
@@ -80,7 +77,7 @@ export interface ActionRequest {
 }
 
 /** What an action left at its destination. */
-export const copy = z.object({ id: z.string(), url: z.string().nullable() });
+export const copy = z.object({ id: z.string(), threadId: z.string(), url: z.string().nullable() });
 export type Copy = z.infer<typeof copy>;
 
 /** By the note's name, or under `main` for an action that leaves one thing. */
@@ -96,7 +93,8 @@ export interface ActionNews<Tag = unknown> {
 }
 
 /** `look` asks for the work as the forge has it now, and then to be asked again. */
-export type Clearance = { answer: "send" | "look" } | { answer: "withhold"; reason: string };
+export type Clearance =
+  { answer: "send" } | { answer: "look"; at: WorkName } | { answer: "withhold"; reason: string };
 
 export interface GateCommands {
   clearAction(input: {
@@ -108,9 +106,18 @@ export interface GateCommands {
   }): Clearance;
 }
 
+export const webhookLane = "webhooks";
+
 /** The item that sends one connection's actions, one at a time. Webhooks have one of their own. */
 export function laneAddress(workspaceId: string, connectionId: string | null): ItemAddress {
-  return { workspaceId, projectId: null, kind: "connection", key: connectionId ?? "webhooks" };
+  return { workspaceId, projectId: null, kind: "connection", key: connectionId ?? webhookLane };
+}
+
+export interface Setback {
+  reason: string;
+  detail: string;
+  /** The least wait before another try. Null when trying again would not help. */
+  retryAfterMs: number | null;
 }
 
 /** What a sandbox learned about an action. */
@@ -119,9 +126,9 @@ export type ActionReport =
   /** A readback that began at `lookedAt` did not find all of it. */
   | { result: "absent"; copies: Copies; lookedAt: number }
   /** It may have landed, or a readback could not be made. */
-  | { result: "unknown"; detail: string; retryAfterMs?: number }
-  /** Nothing was sent, or it was definitely refused. Without `retryAfterMs`, for good. */
-  | { result: "refused"; reason: string; detail: string; retryAfterMs?: number }
+  | ({ result: "unknown" } & Setback)
+  /** Nothing was sent, or it was definitely refused. */
+  | ({ result: "refused" } & Setback)
   | { result: "withheld"; reason: string };
 
 /** `step` counts the changes to an action. A command that names an older one is refused. */
@@ -132,11 +139,11 @@ export interface ActionStep {
 
 export interface LaneCommands {
   /** Records the action as sending. Its request must start by `sendBy`. */
-  beginAction(input: ActionStep & { writes: number }): { step: number; sendBy: number } | Refusal;
+  beginAction(input: ActionStep & { cost: WriteCost }): { step: number; sendBy: number } | Refusal;
   reportAction(input: ActionStep & { report: ActionReport }): null | Refusal;
   retryAction(input: { actionId: string }): null | Refusal;
   /** Looks for work that was added, or released, with no letter to say so. */
   lookAgain(input: null): null;
 }
 
-export const actionTask: TaskType<{ actionId: string }> = { name: "action", queue: "ACTIONS" };
+export const actionTask: TaskType<ActionStep> = { name: "action", queue: "ACTIONS" };

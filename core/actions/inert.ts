@@ -52,10 +52,7 @@ export function inertBlock(text: string, maxCharacters = 2000): string {
 export function inertText(text: string, maxCharacters = 1000): string {
   // Forges link mentions, references and addresses after rendering, so an escape does not stop them.
   return deaf(oneLine(text, maxCharacters))
-    .replaceAll(
-      /[@#!%&$~^](?=[\w"])|:(?=\/\/|\w+:)|\bGH-(?=\d)|\bwww(?=\.)/gi,
-      `$&${zeroWidthSpace}`,
-    )
+    .replaceAll(/[@#!%&$~^](?=[\w"])|:(?=\/\/|\w+:)|\bGH-(?=\d)|www(?=\.)/gi, `$&${zeroWidthSpace}`)
     .replaceAll(/[\\`*[\]<>|~&$]|(?<![a-z\d])_|_(?![a-z\d])|^[#+=-]/gi, "\\$&")
     .replace(/^(\d+)([.)])/, "$1\\$2");
 }

@@ -100,3 +100,15 @@ export const noiseView = z
     noise: z.number().describe("The share of its problems that people disputed or turned down."),
   })
   .meta({ id: "PracticeNoise" });
+
+export const markView = z
+  .object({
+    observationId: z.string(),
+    itemId: z.string(),
+    practice: z.string(),
+    reason: z.string(),
+    markedBy: z.string(),
+    createdAt: timestamp,
+  })
+  .meta({ id: "IncorrectMark" });
+export type MarkView = z.infer<typeof markView>;

@@ -15,6 +15,8 @@ export const feedbackLimits = {
   composerCalls: 3,
   /** Rewordings that the composer may be asked for, over all pieces of one review. */
   composerEdits: 5,
+  /** How long feedback waits for the composer. Plain wording then goes out. */
+  composerMs: 90_000,
   /** The reason given for a dispute, a mark or an exception. */
   reasonCharacters: 1000,
   /** The key of a comment that an admin publishes. */
@@ -23,6 +25,8 @@ export const feedbackLimits = {
   sends: 12,
   /** Items whose observations make up a developer's standing in one practice. */
   standingItems: 30,
+  /** Recent observations of one account that its practice page reads. */
+  standingObservations: 2000,
   /** A question in a conversation. */
   questionCharacters: 8000,
   /** Turns in one conversation. */

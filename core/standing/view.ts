@@ -15,6 +15,7 @@ const remark = onItem.extend({ message: z.string(), citation: citation.nullable(
 export const standingView = z
   .object({
     practice: z.string(),
+    title: z.string(),
     standing: z.enum(["too_early", "needs_attention", "mixed", "strong"]),
     score: z
       .number()

@@ -1,4 +1,7 @@
+import { actionsTasks } from "./actions/tasks.ts";
 import { backfillsTasks } from "./backfills/tasks.ts";
+import { conversationsTasks } from "./conversations/tasks.ts";
+import { feedbackTasks } from "./feedback/tasks.ts";
 import type { TaskHandler } from "./handler.ts";
 import { measureTasks } from "./measure/tasks.ts";
 import { pollingTasks } from "./polling/tasks.ts";
@@ -8,7 +11,10 @@ import { witnessTasks } from "./witness/tasks.ts";
 import { workTasks } from "./work/tasks.ts";
 
 export const taskHandlers: TaskHandler[] = [
+  ...actionsTasks,
   ...backfillsTasks,
+  ...conversationsTasks,
+  ...feedbackTasks,
   ...measureTasks,
   ...pollingTasks,
   ...runnersTasks,

@@ -46,7 +46,7 @@ export const actions = sqliteTable(
     index("actions_waiting")
       .on(table.workspaceId, table.lane, table.nextAt, table.id)
       .where(sql`next_at is not null`),
-    index("actions_unattached").on(table.settledAt).where(sql`lane = 'webhooks'`),
+    index("actions_old_notices").on(table.createdAt).where(sql`lane = 'webhooks'`),
   ],
 );
 export type ActionRow = typeof actions.$inferSelect;

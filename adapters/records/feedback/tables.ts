@@ -33,6 +33,7 @@ export const feedback = sqliteTable(
     number: integer().notNull(),
     severity: text().$type<Severity>(),
     developerId: text(),
+    developerLogin: text(),
     headline: text().notNull(),
     text: text().notNull(),
     wordedBy: text().$type<"assay" | "model">().notNull(),
@@ -52,6 +53,7 @@ export const feedback = sqliteTable(
     /** The action that carries its note. */
     actionId: text(),
     commentId: text(),
+    threadId: text(),
     url: text(),
     /** A digest of its note, as last put in the outbox. */
     noteDigest: text(),

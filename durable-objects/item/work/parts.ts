@@ -1,11 +1,15 @@
 import type { WorkState } from "../../../core/work/state.ts";
+import { feedbackPart } from "../feedback/part.ts";
 import type { AbsorbedEvent, LocalValues } from "../shell/kind.ts";
 import { commentRequestsPart } from "./comment-requests.ts";
 import type { WorkTurn } from "./occasions.ts";
 import type { PartTurn, SealedReview, WorkPart } from "./part.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: state is both read and written, so only `any` covers every part.
-const parts: [name: string, part: WorkPart<any>][] = [["comments", commentRequestsPart]];
+const parts: [name: string, part: WorkPart<any>][] = [
+  ["comments", commentRequestsPart],
+  ["feedback", feedbackPart],
+];
 
 /** The same turn, with `state` narrowed to one part's share. */
 function turnOf(turn: WorkTurn, name: string, part: WorkPart<unknown>): PartTurn<unknown> {

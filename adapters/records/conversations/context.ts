@@ -1,0 +1,112 @@
+import { and, desc, eq, isNull } from "drizzle-orm";
+import { shorten } from "../../../core/actions/inert.ts";
+import { modeOf } from "../../../core/feedback/policy.ts";
+import { stateOf } from "../../../core/feedback/state.ts";
+import { placeName } from "../../../core/feedback/wording.ts";
+import { mask } from "../../../core/sources/masking.ts";
+import { among, type Database } from "../database.ts";
+import { loadPolicies } from "../feedback/policy.ts";
+import { feedback } from "../feedback/tables.ts";
+import { items } from "../items/tables.ts";
+import { projects } from "../projects/tables.ts";
+import { reviews } from "../reviews/tables.ts";
+import { accountsOf, concerning } from "../standing/developer.ts";
+import { practicePage } from "../standing/page.ts";
+
+const piecesShown = 20;
+const textCharacters = 800;
+
+export interface LoadableRepository {
+  projectId: string;
+  slug: string;
+  /** The commits of this person's own work that their feedback names. */
+  commits: string[];
+}
+
+export interface PersonalContext {
+  /** By file name. */
+  documents: Record<string, unknown>;
+  repositories: LoadableRepository[];
+}
+
+async function ownFeedback(db: Database, workspaceId: string, memberId: string) {
+  const accounts = await accountsOf(db, memberId);
+  const rows = await db
+    .select({
+      piece: feedback,
+      work: { kind: items.kind, title: items.title },
+      project: projects.slug,
+      version: reviews.version,
+    })
+    .from(feedback)
+    .innerJoin(items, eq(items.id, feedback.itemId))
+    .innerJoin(projects, eq(projects.id, feedback.projectId))
+    .leftJoin(reviews, eq(reviews.id, feedback.reviewId))
+    .where(
+      and(
+        eq(feedback.workspaceId, workspaceId),
+        concerning(feedback, accounts),
+        among(feedback.destination, ["on_work", "practice_page"]),
+        eq(feedback.status, "delivered"),
+        isNull(feedback.retractedAt),
+      ),
+    )
+    .orderBy(desc(feedback.id))
+    .limit(piecesShown);
+
+  const policyOf = await loadPolicies(
+    db,
+    workspaceId,
+    rows.map(({ piece }) => piece.projectId),
+  );
+  return rows.flatMap(({ version, ...row }) => {
+    const { projectId, practice } = row.piece;
+    const policy = policyOf(projectId);
+    if (modeOf(policy, practice) === "off") return [];
+    const commit = row.work.kind === "pull_request" ? version : null;
+    return [{ ...row, commit, facts: policy.practices.get(practice) }];
+  });
+}
+
+/** All that a conversation may read of the workspace: one member's own standing and feedback. */
+export async function personalContext(
+  db: Database,
+  workspaceId: string,
+  memberId: string,
+): Promise<PersonalContext> {
+  const [page, said] = await Promise.all([
+    practicePage(db, workspaceId, memberId),
+    ownFeedback(db, workspaceId, memberId),
+  ]);
+
+  const repositories = Array.from(
+    Map.groupBy(said, ({ project }) => project),
+    ([slug, rows]) => ({
+      slug,
+      projectId: rows[0]?.piece.projectId ?? "",
+      commits: rows.flatMap(({ commit }) => commit ?? []),
+    }),
+  );
+  const practices = said.map(({ piece, facts }) => [
+    piece.practice,
+    { title: facts?.title, guidance: shorten(facts?.guidance ?? "", textCharacters) },
+  ]);
+
+  const documents = {
+    "developer.json": { logins: page.accounts },
+    "standing.json": page.practices.map(({ practice, standing, trend, history, nextStep }) => ({
+      ...{ practice, standing, trend },
+      ...{ items: history.length, nextStep: nextStep?.text },
+    })),
+    "feedback.json": said.map(({ piece, work, project, commit }) => ({
+      ...{ project, work: mask(work.title ?? ""), commit, practice: piece.practice },
+      ...{ destination: piece.destination, headline: piece.headline },
+      ...(piece.location && { place: placeName(piece.location) }),
+      ...(piece.destination === "on_work" && { state: stateOf(piece) }),
+      text: shorten(piece.text, textCharacters),
+    })),
+    "practices.json": Object.fromEntries(practices),
+    "repositories.json": repositories.map(({ slug }) => slug),
+  };
+  return { documents, repositories };
+}

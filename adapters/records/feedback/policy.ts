@@ -1,0 +1,70 @@
+import { and, eq } from "drizzle-orm";
+import type { FeedbackPolicy } from "../../../core/feedback/policy.ts";
+import { forgeAccounts } from "../connections/tables.ts";
+import { among, type Database } from "../database.ts";
+import { practiceSettings } from "../practices/practices.ts";
+import { projects } from "../projects/tables.ts";
+import { type Workspace, workspaces } from "../workspaces/tables.ts";
+import { feedbackModes, feedbackOptOuts, standingExceptions } from "./policy-tables.ts";
+
+export interface LoadedPolicy extends FeedbackPolicy {
+  workspace: Workspace;
+  connectionId: string | null;
+}
+
+/** Read anew for each decision: nothing that permits feedback is cached. */
+export async function loadPolicy(
+  db: Database,
+  workspaceId: string,
+  projectId: string | null,
+): Promise<LoadedPolicy> {
+  const inProject = and(eq(projects.id, projectId ?? ""), eq(projects.workspaceId, workspaceId));
+  const places = among(feedbackModes.projectId, ["", projectId ?? ""]);
+  const [{ resolved, scope }, [[workspace], [project], modes, optOuts, exceptions]] =
+    await Promise.all([
+      practiceSettings(db, workspaceId, projectId),
+      db.batch([
+        db.select().from(workspaces).where(eq(workspaces.id, workspaceId)),
+        db.select({ connectionId: projects.connectionId }).from(projects).where(inProject),
+        db
+          .select()
+          .from(feedbackModes)
+          .where(and(eq(feedbackModes.workspaceId, workspaceId), places)),
+        db
+          .select({ accountId: forgeAccounts.accountId })
+          .from(projects)
+          .innerJoin(forgeAccounts, eq(forgeAccounts.connectionId, projects.connectionId))
+          .innerJoin(feedbackOptOuts, eq(feedbackOptOuts.memberId, forgeAccounts.memberId))
+          .where(inProject),
+        db
+          .select()
+          .from(standingExceptions)
+          .where(eq(standingExceptions.projectId, projectId ?? "")),
+      ]),
+    ]);
+  if (!workspace) throw new Error(`workspace ${workspaceId} is gone`);
+
+  const connectionId = project?.connectionId ?? null;
+  return {
+    ...{ workspace, projectId, connectionId, modes, scope, exceptions },
+    connected: connectionId !== null,
+    workspaceMode: workspace.feedbackMode,
+    practices: new Map(resolved.map(({ practice, definition }) => [practice, definition])),
+    optedOut: new Set(optOuts.map(({ accountId }) => accountId)),
+  };
+}
+
+/** The policies of several projects, by project. */
+export async function loadPolicies(
+  db: Database,
+  workspaceId: string,
+  projectIds: (string | null)[],
+): Promise<(projectId: string | null) => LoadedPolicy> {
+  const distinct = [...new Set(projectIds)];
+  const policies = await Promise.all(distinct.map((id) => loadPolicy(db, workspaceId, id)));
+  return (projectId) => {
+    const policy = policies[distinct.indexOf(projectId)];
+    if (!policy) throw new Error(`the policy of ${projectId} was not loaded`);
+    return policy;
+  };
+}

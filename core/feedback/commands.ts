@@ -1,0 +1,51 @@
+import type { GateCommands } from "../actions/action.ts";
+import type { Refusal } from "../api/refusal.ts";
+import type { WorkName } from "../forges/forge.ts";
+import type { ItemAddress } from "../items/item.ts";
+import type { RunName, RunOrder } from "../reviews/run.ts";
+import type { TaskType } from "../sandboxes/task.ts";
+import type { Account } from "../work/record.ts";
+import type { Actor } from "../workspaces/access.ts";
+import type { Draft } from "./composer.ts";
+import type { CompositionStop } from "./feedback.ts";
+import type { FeedbackView, MarkView } from "./view.ts";
+import type { Words } from "./wording.ts";
+
+/** Has a model word a review's feedback. It opens no forge. */
+export const composeTask: TaskType<RunOrder> = { name: "compose", queue: "MODEL_CALLS" };
+
+export interface DisputeQuestion {
+  item: ItemAddress;
+  work: WorkName;
+  commentId: string;
+  account: Account;
+  /** Null when the webhook did not say. */
+  allowed: boolean | null;
+}
+
+/** Asks the forge what a dispute's webhook left out: which note it answers, and who may write. */
+export const disputeTask: TaskType<DisputeQuestion> = { name: "dispute", queue: "RUNS" };
+
+/** Asks which notes people have resolved, where the forge does not say so itself. */
+export const threadsTask: TaskType<{ item: ItemAddress; work: WorkName }> = {
+  name: "threads",
+  queue: "RUNS",
+};
+
+export interface FeedbackCommands extends GateCommands {
+  claimComposition(input: RunName): Draft[] | Refusal;
+  renewComposition(input: RunName): null | Refusal;
+  finishComposition(
+    input: RunName & { words: Record<string, Words>; stop: CompositionStop | null },
+  ): null | Refusal;
+  decideFeedback(input: {
+    ids: string[];
+    decision: "approve" | "reject";
+    by: Actor;
+  }): { data: FeedbackView[] } | Refusal;
+  markObservation(input: { observationId: string; reason: string; by: Actor }): MarkView | Refusal;
+  unmarkObservation(input: { observationId: string; by: Actor }): null | Refusal;
+  /** `threadId` is null for a comment on the work as a whole. */
+  placeDispute(input: { commentId: string; allowed: boolean; threadId: string | null }): null;
+  takeThreads(input: { threadId: string; resolved: boolean }[]): null;
+}

@@ -1,0 +1,62 @@
+import type { FeedbackRow } from "../../../adapters/records/feedback/tables.ts";
+import { viewFeedback } from "../../../adapters/records/feedback/view.ts";
+import { notFound, type Refusal, refuse } from "../../../core/api/refusal.ts";
+import type { FeedbackCommands } from "../../../core/feedback/commands.ts";
+import { stateOf } from "../../../core/feedback/state.ts";
+import type { FeedbackView } from "../../../core/feedback/view.ts";
+import type { CommandInput } from "../../../core/items/item.ts";
+import { noticeLetter } from "../../../core/notices/notice.ts";
+import { type Pieces, piecesOf } from "./pieces.ts";
+import { publish } from "./publish.ts";
+import type { FeedbackTurn } from "./state.ts";
+
+export function announceProposals({ turn }: Pieces, proposed: FeedbackRow[]): void {
+  const [first] = proposed;
+  if (!first) return;
+
+  const count = proposed.length === 1 ? "A note waits" : `${proposed.length} notes wait`;
+  turn.tell(
+    ...noticeLetter(turn.item.workspaceId, {
+      kind: "feedback_awaiting_approval",
+      key: first.reviewId,
+      projectId: turn.item.projectId,
+      title: `${count} for approval`,
+      detail: `On number ${turn.record?.number}. Nothing is posted until an admin approves it.`,
+      subjectId: first.id,
+    }),
+  );
+}
+
+/** A piece's words never change, so its id pins the text that was approved. */
+export async function decideFeedback(
+  turn: FeedbackTurn,
+  { ids, decision, by }: CommandInput<FeedbackCommands["decideFeedback"]>,
+): Promise<{ data: FeedbackView[] } | Refusal> {
+  const pieces = await piecesOf(turn);
+  const decided: FeedbackRow[] = [];
+
+  for (const id of new Set(ids)) {
+    const piece = pieces.all.find((one) => one.id === id);
+    if (!piece) return notFound("feedback", id);
+
+    const { status, reason } = piece;
+    const state = stateOf(piece);
+    if (status !== "awaiting_approval" || (decision === "approve" && state !== "open")) {
+      const standing = state === "open" ? status + (reason ? ` (${reason})` : "") : state;
+      const detail = `Feedback ${id} is ${standing}, so it does not wait for a decision.`;
+      return refuse("conflict", "feedback_not_awaiting_approval", detail, { feedbackId: id });
+    }
+    pieces.change(piece, {
+      status: decision === "approve" ? "queued" : "rejected",
+      decidedBy: by.id,
+    });
+    decided.push(piece);
+  }
+
+  turn.log(decision === "approve" ? "feedback_approved" : "feedback_rejected", { ids }, by);
+  if (decision === "approve") {
+    turn.state.seen = null;
+    publish(pieces);
+  }
+  return { data: decided.map(viewFeedback) };
+}

@@ -1,0 +1,80 @@
+import { and, eq } from "drizzle-orm";
+import { among } from "../../../adapters/records/database.ts";
+import { feedback, observationMarks } from "../../../adapters/records/feedback/tables.ts";
+import { viewMark } from "../../../adapters/records/feedback/view.ts";
+import { loadObservations } from "../../../adapters/records/reviews/reviews.ts";
+import { notFound, type Refusal } from "../../../core/api/refusal.ts";
+import type { FeedbackCommands } from "../../../core/feedback/commands.ts";
+import { isMarked } from "../../../core/feedback/select.ts";
+import type { MarkView } from "../../../core/feedback/view.ts";
+import type { CommandInput } from "../../../core/items/item.ts";
+import { type Pieces, piecesOf } from "./pieces.ts";
+import { publish } from "./publish.ts";
+import type { FeedbackTurn } from "./state.ts";
+
+/** A problem that several observations showed is one problem, so a mark on any of them retracts it. */
+async function applyMarks(pieces: Pieces, practice: string): Promise<void> {
+  const { turn, marks } = pieces;
+  const { db, item, now } = turn;
+  for (const piece of pieces.all.filter((one) => one.practice === practice)) {
+    const marked = isMarked(marks, practice, piece.problem);
+    pieces.change(piece, { retractedAt: marked ? (piece.retractedAt ?? now) : null });
+  }
+
+  const destinations = among(feedback.destination, ["practice_page", "conversation"]);
+  const personal = await db
+    .select()
+    .from(feedback)
+    .where(and(eq(feedback.itemId, item.id), destinations, eq(feedback.practice, practice)));
+  for (const piece of personal) {
+    const marked = piece.basis.some(
+      ({ observationId, problem }) =>
+        marks.some((mark) => mark.observationId === observationId) ||
+        (problem !== null && isMarked(marks, practice, problem)),
+    );
+    pieces.change(piece, { retractedAt: marked ? (piece.retractedAt ?? now) : null });
+  }
+  publish(pieces);
+}
+
+export async function markObservation(
+  turn: FeedbackTurn,
+  { observationId, reason, by }: CommandInput<FeedbackCommands["markObservation"]>,
+): Promise<MarkView | Refusal> {
+  const { db, item, now } = turn;
+  const [[observation], pieces] = await Promise.all([
+    loadObservations(db, [observationId]),
+    piecesOf(turn),
+  ]);
+  if (observation?.itemId !== item.id) return notFound("observation", observationId);
+  const earlier = pieces.marks.find((mark) => mark.observationId === observationId);
+  if (earlier) return viewMark(earlier);
+
+  const { practice, problems } = observation;
+  const mark = {
+    ...{ observationId, workspaceId: item.workspaceId, itemId: item.id, practice, reason },
+    ...{ problems: problems.map(({ identity }) => identity), markedBy: by.id, createdAt: now },
+  };
+  turn.write(db.insert(observationMarks).values(mark));
+  turn.log("observation_marked_incorrect", { observationId }, by);
+  pieces.marks.push(mark);
+  await applyMarks(pieces, practice);
+  return viewMark(mark);
+}
+
+export async function unmarkObservation(
+  turn: FeedbackTurn,
+  { observationId, by }: CommandInput<FeedbackCommands["unmarkObservation"]>,
+): Promise<null | Refusal> {
+  const pieces = await piecesOf(turn);
+  const mark = pieces.marks.find((one) => one.observationId === observationId);
+  if (!mark) return notFound("mark", observationId);
+
+  turn.write(
+    turn.db.delete(observationMarks).where(eq(observationMarks.observationId, observationId)),
+  );
+  turn.log("observation_unmarked", { observationId }, by);
+  pieces.marks = pieces.marks.filter((one) => one !== mark);
+  await applyMarks(pieces, mark.practice);
+  return null;
+}

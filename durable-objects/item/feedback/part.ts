@@ -1,0 +1,67 @@
+import type { ActionNews } from "../../../core/actions/action.ts";
+import type { FeedbackCommands } from "../../../core/feedback/commands.ts";
+import type { WorkPart } from "../work/part.ts";
+import { decideFeedback } from "./approval.ts";
+import { markObservation, unmarkObservation } from "./marks.ts";
+import { piecesOf } from "./pieces.ts";
+import { applyReactions, askAboutDisputes, reactionIn, threadReaction } from "./reactions.ts";
+import { advanceComposition, compositionCommands, startComposition } from "./runs.ts";
+import { clearAction, settleAction, tagOf } from "./sending.ts";
+import { type FeedbackState, initialFeedbackState } from "./state.ts";
+
+/** A work item's feedback: composed after each seal, kept true as the work and people's views change. */
+export const feedbackPart: WorkPart<FeedbackState, FeedbackCommands> = {
+  initial: initialFeedbackState,
+  onSeal: startComposition,
+
+  async onEvent(turn, event) {
+    const news = event.name === "action_settled" ? (event.data as ActionNews) : null;
+    const tag = tagOf(news?.tag);
+    const reaction = reactionIn(turn, event);
+    if (!turn.state.spoken || !(tag || reaction)) return;
+
+    const pieces = await piecesOf(turn);
+    if (news && tag) settleAction(pieces, news, tag);
+    if (reaction) turn.state.reactions.push(reaction);
+    applyReactions(pieces);
+  },
+
+  dueAt({ runs, askAt }) {
+    const dueAt = Math.min(runs[0]?.dueAt ?? Infinity, askAt ?? Infinity);
+    return dueAt === Infinity ? null : dueAt;
+  },
+
+  async advance(turn) {
+    const { state, now } = turn;
+    const [run] = state.runs;
+    if (run && run.dueAt <= now) await advanceComposition(turn, run);
+    if (state.askAt !== null && state.askAt <= now) askAboutDisputes(await piecesOf(turn));
+  },
+
+  commands: {
+    ...compositionCommands,
+    clearAction,
+    decideFeedback,
+    markObservation,
+    unmarkObservation,
+
+    async placeDispute(turn, { commentId, ...facts }) {
+      const waiting = turn.state.reactions.find(
+        (one) => one.type === "dispute" && one.commentId === commentId,
+      );
+      if (waiting) Object.assign(waiting, facts, { placed: true });
+      applyReactions(await piecesOf(turn));
+      return null;
+    },
+
+    async takeThreads(turn, threads) {
+      const pieces = await piecesOf(turn);
+      for (const { threadId, resolved } of threads) {
+        if (!pieces.all.some((piece) => piece.threadId === threadId)) continue;
+        turn.state.reactions.push(threadReaction(threadId, resolved, turn.now));
+      }
+      applyReactions(pieces);
+      return null;
+    },
+  },
+};

@@ -1,0 +1,194 @@
+import type { FeedbackRow } from "../../../adapters/records/feedback/tables.ts";
+import {
+  type ActionNews,
+  type Clearance,
+  type Copies,
+  type GateCommands,
+  hasLanded,
+} from "../../../core/actions/action.ts";
+import { sha256 } from "../../../core/digests/digest.ts";
+import type { QuietReason } from "../../../core/feedback/feedback.ts";
+import {
+  barOnWork,
+  concernedBy,
+  isExcepted,
+  modeOf,
+  type WorkFacts,
+} from "../../../core/feedback/policy.ts";
+import { stateOf } from "../../../core/feedback/state.ts";
+import { anchorOf } from "../../../core/feedback/wording.ts";
+import type { CommandInput } from "../../../core/items/item.ts";
+import { announceProposals } from "./approval.ts";
+import { type Pieces, piecesOf } from "./pieces.ts";
+import { placeDigest, publish, workNameOf } from "./publish.ts";
+import type { ActionTag, FeedbackTurn } from "./state.ts";
+
+/** A summary that follows its notes this closely shares their look at the forge. */
+const lookHoldsMs = 10_000;
+
+const correctionReasons = {
+  open: null,
+  fixed: "fixed",
+  resolved: "resolved",
+  disputed: "disputed",
+  retracted: "marked_incorrect",
+} as const;
+
+export function tagOf(tag: unknown): ActionTag | null {
+  return typeof tag === "object" && tag !== null && "feedback" in tag ? (tag as ActionTag) : null;
+}
+
+function carriedBy({ all }: Pieces, actionId: string, tag: ActionTag): FeedbackRow[] {
+  return all.filter((piece) =>
+    tag.feedback === "notes" ? piece.actionId === actionId : tag.pieces.includes(piece.id),
+  );
+}
+
+function recordNotes(pieces: Pieces, carried: FeedbackRow[], copies: Copies, all: boolean): void {
+  for (const piece of carried) {
+    const copy = copies[piece.id];
+    if (copy) pieces.change(piece, { commentId: copy.id, threadId: copy.threadId, url: copy.url });
+    if ((copy || all) && piece.status !== "delivered") {
+      const noteDigest = sha256(piece.text);
+      pieces.change(piece, {
+        status: "delivered",
+        reason: null,
+        deliveredAt: pieces.turn.now,
+        noteDigest,
+      });
+    }
+  }
+}
+
+function barOf(pieces: Pieces, piece: FeedbackRow, views: WorkFacts[]): QuietReason | null {
+  const bars = views.map((work) => barOnWork(pieces.policy, concernedBy(piece), work));
+  return bars.find(Boolean) ?? null;
+}
+
+/** Asks again all that composition asked, of the work as webhooks and as the forge itself show it. */
+function recheck(pieces: Pieces, piece: FeedbackRow, views: WorkFacts[]): void {
+  const { policy } = pieces;
+  const excepted = isExcepted(policy, piece.practice, piece.problem, piece.location?.path);
+  const moved = piece.head !== null && views.some(({ head }) => head !== piece.head);
+  const reason =
+    correctionReasons[stateOf(piece)] ??
+    barOf(pieces, piece, views) ??
+    (excepted ? "standing_exception" : null) ??
+    (moved ? "head_moved" : null);
+
+  if (reason) {
+    pieces.withhold(piece, reason);
+  } else if (modeOf(policy, piece.practice) === "approve_first" && piece.decidedBy === null) {
+    pieces.change(piece, { status: "awaiting_approval", reason: null, actionId: null });
+    announceProposals(pieces, [piece]);
+  } else {
+    pieces.change(piece, { status: "queued", reason: null });
+  }
+}
+
+function clearNotes(pieces: Pieces, unsent: FeedbackRow[], orderedCount: number): Clearance {
+  const going = unsent.filter(({ status }) => status === "queued");
+  const asOrdered = going.every((piece) => piece.noteDigest === placeDigest(piece));
+  if (going.length > 0 && going.length === orderedCount && asOrdered) return { answer: "send" };
+
+  // Those that may still go get a new action, which holds nothing else.
+  for (const piece of going) {
+    pieces.change(piece, {
+      actionId: null,
+      placement: anchorOf(piece.location) ? "note" : "summary",
+    });
+  }
+  const reason = going.length > 0 ? null : unsent.find((piece) => piece.reason)?.reason;
+  return { answer: "withhold", reason: reason ?? "superseded" };
+}
+
+function clearSummary(pieces: Pieces, actionId: string, views: WorkFacts[]): Clearance {
+  const { summary } = pieces.turn.state;
+  const open = pieces.all.filter(
+    (piece) => ["queued", "delivered"].includes(piece.status) && stateOf(piece) === "open",
+  );
+  const bars = open.map((piece) => barOf(pieces, piece, views));
+  const [bar] = bars;
+  if (bar && bars.every(Boolean) && !summary.posted) {
+    return { answer: "withhold", reason: bar };
+  }
+
+  publish(pieces);
+  return summary.actionId === actionId
+    ? { answer: "send" }
+    : { answer: "withhold", reason: "superseded" };
+}
+
+/** The last word before a send. The outbox asks only while no earlier send of it can still land. */
+export async function clearAction(
+  turn: FeedbackTurn,
+  { actionId, copies, seen, ...asked }: CommandInput<GateCommands["clearAction"]>,
+): Promise<Clearance> {
+  const { state, record, now } = turn;
+  const tag = tagOf(asked.tag);
+  const pieces = await piecesOf(turn);
+  const at = workNameOf(pieces);
+  if (!tag || !at || !record) return { answer: "withhold", reason: "no_place_on_work" };
+
+  if (seen) {
+    const { kind, number, draft, head, author } = seen;
+    state.seen = { at: now, work: { kind, number, state: seen.state, draft, head, author } };
+  }
+  const recent = tag.feedback === "summary" && now - (state.seen?.at ?? 0) < lookHoldsMs;
+  if (!state.seen || !(seen || recent)) return { answer: "look", at };
+  const views = [record, state.seen.work];
+
+  const carried = carriedBy(pieces, actionId, tag);
+  recordNotes(pieces, carried, copies, false);
+  const unsent = carried.filter(({ status }) => status === "queued" || status === "failed");
+  for (const piece of unsent) recheck(pieces, piece, views);
+
+  if (tag.feedback === "summary") {
+    // An admin's retry of the newest summary needs no new action.
+    if (state.summary.actionId === actionId) state.summary.digest = tag.digest;
+    return clearSummary(pieces, actionId, views);
+  }
+  return clearNotes(pieces, unsent, tag.notes - Object.keys(copies).length);
+}
+
+function settleNotes(pieces: Pieces, carried: FeedbackRow[], news: ActionNews): void {
+  recordNotes(pieces, carried, news.copies, hasLanded(news.status));
+  if (news.status !== "failed") return;
+
+  for (const piece of carried.filter(({ status }) => status === "queued")) {
+    // A forge refuses all the notes for one bad anchor, and does not say which.
+    if (news.reason === "refused") pieces.change(piece, { placement: "summary", actionId: null });
+    else pieces.change(piece, { status: "failed", reason: news.reason });
+  }
+}
+
+function settleSummary(pieces: Pieces, carried: FeedbackRow[], news: ActionNews): void {
+  const { state, now } = pieces.turn;
+  const { main } = news.copies;
+  if (main) state.summary.posted = true;
+
+  for (const piece of carried) {
+    if (main) {
+      const deliveredAt = piece.deliveredAt ?? now;
+      pieces.change(piece, { status: "delivered", reason: null, url: main.url, deliveredAt });
+    } else if (news.status === "failed" && piece.status === "queued") {
+      pieces.change(piece, { status: "failed", reason: news.reason });
+    }
+  }
+}
+
+/** Takes the outbox's word on an action. Letters come in any order, so nothing here undoes a delivery. */
+export function settleAction(pieces: Pieces, news: ActionNews, tag: ActionTag): void {
+  const { summary } = pieces.turn.state;
+  const carried = carriedBy(pieces, news.actionId, tag);
+  if (tag.feedback === "notes") settleNotes(pieces, carried, news);
+  else settleSummary(pieces, carried, news);
+
+  // Queueing a summary again for its own failure would never end. The next review or retry does it.
+  const missed = news.status === "failed" || news.status === "withheld";
+  if (tag.feedback === "summary" && missed) {
+    if (summary.actionId === news.actionId) summary.digest = null;
+  } else if (news.status !== "unconfirmed") {
+    publish(pieces);
+  }
+}

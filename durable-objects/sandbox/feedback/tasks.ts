@@ -1,0 +1,10 @@
+import { composeTask, disputeTask, threadsTask } from "../../../core/feedback/commands.ts";
+import { handleTask } from "../handler.ts";
+import { compose } from "./compose.ts";
+import { lookAtDispute, lookAtThreads } from "./reactions.ts";
+
+export const feedbackTasks = [
+  handleTask(composeTask, compose),
+  handleTask(disputeTask, lookAtDispute),
+  handleTask(threadsTask, lookAtThreads),
+];

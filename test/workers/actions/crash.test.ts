@@ -1,0 +1,53 @@
+import { afterAll, expect, test } from "vitest";
+import { canLandForMs } from "../../../core/actions/progress.ts";
+import { startFaultyServer } from "../../faults/harness.ts";
+import { createWorkspace } from "../../support/api.ts";
+import { flaws, newTeam, ownComments, ownNotes } from "../feedback/team.ts";
+
+const server = await startFaultyServer();
+const team = await newTeam("automatic", { api: await createWorkspace(server) });
+afterAll(() => server.stop());
+
+test("kill -9 between a post and its reply leaves one copy, and a lost post is sent once proved absent", async () => {
+  const { repo, forge, list, sent } = team;
+  const landed = forge.fault(/^POST .*reviews$/, { hold: "after" });
+  const lost = forge.fault(/^POST .*comments$/, { drop: "before" });
+  const pull = await repo.openPull({ files: flaws("major leak", "minor naming") });
+  await landed.reached;
+  await server.crash();
+
+  await lost.reached;
+  await expect
+    .poll(() => list("/actions"))
+    .toMatchObject([
+      { type: "comment", status: "unconfirmed", reason: "not_seen_yet" },
+      { type: "notes", status: "reconciled", sends: 1 },
+    ]);
+  expect(ownComments(pull)).toEqual([]);
+
+  await server.skip(canLandForMs);
+  await sent();
+  expect([ownNotes(pull).length, ownComments(pull).length]).toEqual([2, 1]);
+});
+
+test("a composition that never confirms closes its review as partial, and keeps the observations", async () => {
+  const { api, repo, list } = team;
+  const database = await server.database();
+  await database.exec(
+    "CREATE TRIGGER no_room BEFORE INSERT ON feedback BEGIN SELECT RAISE(ABORT, 'full'); END",
+  );
+  const pull = await repo.openPull({ files: flaws("major race") });
+
+  const review = async () => {
+    await server.skip(5000);
+    return (await list("/reviews")).find(({ version }) => version === pull.head);
+  };
+  await expect
+    .poll(review)
+    .toMatchObject({ status: "partial", stopReason: "composition_unconfirmed" });
+
+  const { id, itemId } = await review();
+  expect(await list(`/observations?review=${id}`)).toMatchObject([{ outcome: "not_met" }]);
+  const { decisions } = (await api.get(`/items/${itemId}/why`)).posting.composition;
+  expect(decisions.map(({ reason }) => reason)).toEqual(Array(3).fill("not_composed"));
+});

@@ -1,6 +1,7 @@
 import type { WorkState } from "../../../core/work/state.ts";
 import { feedbackPart } from "../feedback/part.ts";
 import type { AbsorbedEvent, LocalValues } from "../shell/kind.ts";
+import { witnessPart } from "../witness/part.ts";
 import { commentRequestsPart } from "./comment-requests.ts";
 import type { WorkTurn } from "./occasions.ts";
 import type { PartTurn, SealedReview, WorkPart } from "./part.ts";
@@ -9,6 +10,7 @@ import type { PartTurn, SealedReview, WorkPart } from "./part.ts";
 const parts: [name: string, part: WorkPart<any>][] = [
   ["comments", commentRequestsPart],
   ["feedback", feedbackPart],
+  ["witness", witnessPart],
 ];
 
 /** The same turn, with `state` narrowed to one part's share. */

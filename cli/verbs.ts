@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { attemptsVerbs } from "./attempts/verbs.ts";
 import { clientVerbs } from "./client/verbs.ts";
 import { constatsVerbs } from "./constats/verbs.ts";
+import { demoVerbs } from "./demo/verbs.ts";
 import { deployVerbs } from "./deploy/verbs.ts";
 import { evalVerbs } from "./eval/verbs.ts";
 import { practicesVerbs } from "./practices/verbs.ts";
@@ -16,6 +17,7 @@ export const verbs: ((program: Command) => void)[] = [
   attemptsVerbs,
   clientVerbs,
   constatsVerbs,
+  demoVerbs,
   deployVerbs,
   evalVerbs,
   practicesVerbs,

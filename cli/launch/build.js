@@ -1,5 +1,7 @@
 import { createHash } from "node:crypto";
 import {
+  accessSync,
+  constants,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -8,14 +10,26 @@ import {
   rmSync,
   statSync,
 } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
-/** The folder that holds Assay's own source. It is the same from here and from a built bundle. */
+/** The folder that holds Assay's own source. */
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 
-const buildsFolder = join(root, ".build");
 const keptMs = 86_400_000;
+
+/** Beside the source, unless that belongs to someone else, as after `sudo npm install --global`. */
+function folderForBuilds() {
+  try {
+    const beside = join(root, ".build");
+    accessSync(existsSync(beside) ? beside : root, constants.W_OK);
+    return beside;
+  } catch {
+    return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "assay");
+  }
+}
+const buildsFolder = folderForBuilds();
 
 /** @type {Record<string, "text">} */
 export const textLoaders = { ".md": "text", ".css": "text", ".txt": "text", ".browser.js": "text" };
@@ -64,6 +78,23 @@ export async function cachedBuild(name, sources, build) {
 }
 
 /**
+ * Leaves out of the bundle what finds its own files by where it lies, this module included.
+ * @type {import("esbuild").Plugin}
+ */
+const leftInPlace = {
+  name: "left-in-place",
+  setup(build) {
+    build.onResolve(
+      { filter: /^(esbuild|miniflare|wrangler)$|\/launch\/build\.js$/ },
+      ({ path }) => ({
+        path: path.endsWith("build.js") ? import.meta.url : import.meta.resolve(path),
+        external: true,
+      }),
+    );
+  },
+};
+
+/**
  * Bundles the command line. Node will not run TypeScript from inside `node_modules`, and a bundle
  * split by verb loads only what the verb needs.
  * @returns {Promise<string>} the URL of its entry
@@ -79,12 +110,13 @@ export async function buildCli() {
       splitting: true,
       format: "esm",
       platform: "node",
-      external: ["esbuild", "miniflare", "wrangler"],
+      outExtension: { ".js": ".mjs" },
+      plugins: [leftInPlace],
       loader: textLoaders,
       banner: {
         js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);',
       },
     });
   });
-  return pathToFileURL(join(folder, "main.js")).href;
+  return pathToFileURL(join(folder, "main.mjs")).href;
 }

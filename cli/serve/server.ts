@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { sha256 } from "../../core/digests/digest.ts";
 import { type Runtime, startRuntime } from "../server/runtime.ts";
 import { newAdminToken } from "../server/secrets.ts";
+import { printable } from "../terminal/output.ts";
 import { browserOrigin, isLoopback, publicOrigin, requireFreePort } from "./address.ts";
 import { givenAdminToken } from "./admin-token.ts";
 import { gitHubSettings } from "./settings.ts";
@@ -16,13 +17,13 @@ export interface ServeOptions {
   host: string;
   state: string;
   publicUrl?: string;
+  verbose?: boolean;
 }
 
 export interface LocalServer {
-  runtime: Runtime;
-  /** Where this machine reaches the server, and where a person's browser does. */
+  /** Where this machine reaches the server. */
   url: string;
-  origin: string;
+
   /** Known on the first start, and whenever the environment names it. */
   admin: { token: string; made: boolean } | undefined;
   firstStart: boolean;
@@ -30,6 +31,12 @@ export interface LocalServer {
   signInLink(): Promise<string>;
   /** Makes the admin token last. Until then, a start that fails has cost nobody their token. */
   keepAdminToken(): void;
+  stop(): Promise<void>;
+}
+
+/** An event that the worker logged and that reports no failure. */
+function isRoutine(line: string): boolean {
+  return line.startsWith('{"event":') && !line.includes('"error":');
 }
 
 function keepSweeping(runtime: Runtime): void {
@@ -40,10 +47,7 @@ function keepSweeping(runtime: Runtime): void {
 }
 
 /** Runs the worker on a state folder until this process ends. */
-export async function startLocalServer(
-  options: ServeOptions,
-  onLog: (line: string) => void,
-): Promise<LocalServer> {
+export async function startLocalServer(options: ServeOptions): Promise<LocalServer> {
   const { host, port } = options;
   const publicUrl = options.publicUrl ? publicOrigin(options.publicUrl) : undefined;
   const given = givenAdminToken({ exposed: publicUrl !== undefined || !isLoopback(host) });
@@ -66,18 +70,19 @@ export async function startLocalServer(
     dataFolder: join(state.folder, dataFolder),
     host,
     port,
-    onLog,
+    onLog: (line) => {
+      if (options.verbose || !isRoutine(line)) console.error(printable(line));
+    },
   });
   keepSweeping(runtime);
 
   const origin = publicUrl ?? browserOrigin(runtime.url);
   return {
-    runtime,
     url: runtime.url,
-    origin,
     admin: token ? { token, made: token !== given } : undefined,
     firstStart,
     signInLink: () => storeSignInLink(runtime, origin, String(secrets.ASSAY_ADMIN_TOKEN_HASH)),
     keepAdminToken: () => writeSecrets(state, secrets),
+    stop: runtime.stop,
   };
 }

@@ -16,6 +16,7 @@ export function serveVerbs(program: Command): void {
       ),
     )
     .addOption(stateOption())
+    .option("--verbose", "log every event, and not only failures")
     .action(async (options) => (await import("./serve.ts")).serve(options));
 
   program

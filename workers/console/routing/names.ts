@@ -12,12 +12,15 @@ import type { PageContext } from "./page.ts";
 export async function wholeList<Path, Query, Body, Row>(
   { call }: PageContext,
   declared: Operation<Path, Query, Body, Page<Row>>,
-  params?: Record<string, string>,
+  { params, query }: { params?: Record<string, string>; query?: object } = {},
 ): Promise<Row[]> {
   const rows: Row[] = [];
   let cursor: string | undefined;
   do {
-    const page = await call(declared, { params, query: { cursor, limit: apiLimits.pageRows } });
+    const page = await call(declared, {
+      params,
+      query: { ...query, cursor, limit: apiLimits.pageRows },
+    });
     rows.push(...page.data);
     cursor = page.next ?? undefined;
   } while (cursor);

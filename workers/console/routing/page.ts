@@ -19,8 +19,6 @@ export interface View {
   tabs?: [string, string][];
   /** Outside a workspace, a page is a small card unless it says otherwise. */
   wide?: boolean;
-  /** Another origin that a form on this page posts to. */
-  postsTo?: string;
 }
 
 /** How a form ended well. The browser is sent on, so that reloading posts nothing. */
@@ -30,6 +28,8 @@ export interface Done {
   to?: string;
   /** What exists only in this reply, such as a new token. It is shown on the page at once. */
   reveal?: Child;
+  /** Another origin that a form in `reveal` posts to. */
+  postsTo?: string;
 }
 
 type PathNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}`

@@ -4,7 +4,7 @@ import { type Drawing, DrawingContext } from "../ui/drawing.ts";
 import { Layout } from "../ui/layout.tsx";
 import type { View } from "./page.ts";
 
-function headersFor({ postsTo = "" }: View, secure: boolean): Record<string, string> {
+function headersFor({ postsTo = "" }: Drawing, secure: boolean): Record<string, string> {
   const policy = [
     "default-src 'none'",
     "script-src 'self'",
@@ -35,7 +35,7 @@ export async function respond(view: View, drawing: Drawing, refusal?: Refusal): 
   ).toString();
 
   const status = refusal ? httpStatus[refusal.refused] : 200;
-  const headers = headersFor(view, origin.startsWith("https:"));
+  const headers = headersFor(drawing, origin.startsWith("https:"));
   return http.html(`<!doctype html>${document}`, status, headers);
 }
 

@@ -17,6 +17,7 @@ export interface Drawing {
   section?: Section;
   notice?: string;
   reveal?: Child;
+  postsTo?: string;
   failure?: Failure;
 }
 

@@ -134,11 +134,15 @@ export function Fold(props: PropsWithChildren<{ summary: Child; open?: boolean }
 }
 
 /** A main column and a narrow one, which stack on a small screen. */
-export function Split({ side, children }: PropsWithChildren<{ side: Child }>) {
+export function Split({
+  side,
+  pinned,
+  children,
+}: PropsWithChildren<{ side: Child; pinned?: boolean }>) {
   return (
     <div class="split">
       <div class="stack">{children}</div>
-      <div class="stack">{side}</div>
+      <div class={pinned ? "stack pinned" : "stack"}>{side}</div>
     </div>
   );
 }
@@ -146,4 +150,21 @@ export function Split({ side, children }: PropsWithChildren<{ side: Child }>) {
 /** Marks a page whose subject is still moving, for the script to keep it fresh. */
 export function Live({ when = true }: { when?: boolean }) {
   return when ? <span data-live hidden /> : null;
+}
+
+export function Stats({ of }: { of: { label: Child; value: Child; href?: string }[] }) {
+  return (
+    <div class="stats">
+      {of.map(({ label, value, href }) => {
+        const content = [<span>{label}</span>, <strong>{value}</strong>];
+        return href ? (
+          <a class="panel" href={href}>
+            {content}
+          </a>
+        ) : (
+          <div class="panel">{content}</div>
+        );
+      })}
+    </div>
+  );
 }

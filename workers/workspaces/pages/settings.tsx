@@ -17,6 +17,7 @@ export const feedbackModes: Choice[] = [
 export function settingsTabs(base: string): [string, string][] {
   return [
     ["General", `${base}/settings`],
+    ["Notices", `${base}/settings/notices`],
     ["Audit log", `${base}/settings/audit`],
   ];
 }

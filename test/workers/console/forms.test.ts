@@ -1,0 +1,143 @@
+import { expect, inject, test } from "vitest";
+import { consoleLimits } from "../../../core/limits/console.ts";
+import { newBoard } from "../requirements/board.ts";
+import { enrol, optionsFrom } from "../sessions/authenticator.ts";
+import { fillIn, formsIn, refusalIn } from "./html.ts";
+import { signedIn } from "./visitor.ts";
+
+async function atConsole() {
+  const board = await newBoard();
+  const browser = await signedIn(board.api, (await board.api.get("/me")).id);
+  return { ...board, browser, base: `/w/${board.api.slug}` };
+}
+
+async function withOpenDoor() {
+  const board = await atConsole();
+  const requirement = await board.approved();
+  await (await board.claim()).finish();
+  await board.reaches(requirement, "validating");
+  return { ...board, requirement, door: `${board.base}/door/${requirement.id}` };
+}
+
+test("a form that is sent twice takes effect once", async () => {
+  const { api, browser, base } = await atConsole();
+  const first = await fillIn(browser, `${base}/requirements/new`, "create", {
+    title: "T",
+    objective: "O",
+  });
+  expect((await first.again()).location).toBe(first.location);
+  expect((await api.get("/requirements")).data).toHaveLength(1);
+});
+
+test("a refused form comes back with its cause and what was typed, but no secret", async () => {
+  const { browser, base } = await atConsole();
+  const typed = {
+    slug: "Not A Slug",
+    model: "m",
+    baseUrl: "https://example.com",
+    apiKey: "sk-typed",
+  };
+  const { status, text } = await fillIn(browser, `${base}/models`, "create", typed);
+  expect([status, refusalIn(text)]).toEqual([400, expect.stringContaining("slug: use up to 63")]);
+  expect(formsIn(text).find(({ name }) => name === "create").fields).toMatchObject({
+    slug: ["Not A Slug"],
+    apiKey: [""],
+  });
+});
+
+test("saving an ask or a practice untouched changes nothing", async () => {
+  const { api, browser, base, approved, read } = await atConsole();
+  const first = await approved();
+  const requirement = await approved({
+    objective: "Two\nlines, & <more>.",
+    criteria: [{ text: "One\nand two", check: "a, b" }, { text: "Three" }],
+    dependencies: [first.reference],
+    tags: ["a, b"],
+    envelope: { timeSeconds: 100, excludedPaths: [], evidence: ["preview"], stacking: true },
+  });
+  await fillIn(browser, `${base}/requirements/${requirement.id}/edit`, "save");
+  const { state, digest, tags } = requirement;
+  expect(await read(requirement)).toMatchObject({ state, digest, tags });
+
+  const practices = (await api.get("/practices")).data.filter((_, index) => index % 8 === 0);
+  for (const { practice, versionId } of practices) {
+    for (const form of ["save", "saveFile"]) {
+      expect((await fillIn(browser, `${base}/practices/${practice}`, form)).status).toBe(303);
+    }
+    expect((await api.get(`/practices/${practice}`)).versionId, practice).toBe(versionId);
+  }
+});
+
+test("approval is of the words that were on the page", async () => {
+  const { api, browser, base, draft, read } = await atConsole();
+  const requirement = await draft();
+  const path = `${base}/requirements/${requirement.id}`;
+  const { fields } = formsIn((await browser.get(path)).text).find(({ name }) => name === "approve");
+  await api.patch(`/requirements/${requirement.id}`, { objective: "Something else." });
+
+  expect((await browser.post(path, "approve", fields)).status).toBe(409);
+  expect((await read(requirement)).state).toBe("draft");
+});
+
+test("the door preselects no decision, and takes no verdict without one", async () => {
+  const { browser, door, read, requirement } = await withOpenDoor();
+  expect((await fillIn(browser, door, "judge")).status).toBe(400);
+  expect((await read(requirement)).state).toBe("validating");
+
+  expect((await fillIn(browser, door, "judge", { decision: "refuse" })).status).toBe(303);
+  await fillIn(browser, door, "retry", { reason: "Once more." });
+  expect((await read(requirement)).state).toBe("approved");
+});
+
+test("a passkey confirms only its own judge's verdict, word for word", async () => {
+  const { api, browser, door } = await withOpenDoor();
+  await api.patch("/projects/shop/witness", { passkeyRequired: true });
+  const key = await enrol(browser, api);
+  const othersKey = await enrol(await signedIn(api, (await api.member("admin")).id), api);
+  const { fields } = formsIn((await browser.get(door)).text).find(({ name }) => name === "judge");
+  const verdict = { ...fields, decision: "accept", reason: "Two\r\nlines. " };
+  const options = await optionsFrom(browser, door, verdict);
+
+  const send = (changes) =>
+    browser.post(door, "judge", { ...verdict, passkey: key.get(options), ...changes });
+  for (const changes of [
+    { passkey: "" },
+    { passkey: othersKey.get(options) },
+    { reason: "Other." },
+    { decision: "refuse" },
+  ]) {
+    expect((await send(changes)).status, JSON.stringify(changes)).toBe(403);
+  }
+  expect((await browser.get((await send()).location)).text).toContain(
+    "With a passkey, bound to this verdict",
+  );
+});
+
+test("a shared constat needs no account, until its link is revoked", async () => {
+  const { browser, base, judge, requirement } = await withOpenDoor();
+  await judge(requirement, "accept");
+  const path = `${base}/projects/shop/constats/1`;
+  const [url] = /http[^<"]+\/shared\/\w+/.exec((await fillIn(browser, path, "share")).text);
+  expect(await (await fetch(url)).text()).toContain("Signature checked");
+
+  await fillIn(browser, path, "revoke");
+  expect((await fetch(url)).ok).toBe(false);
+});
+
+test("browser faults are counted up to a limit, and carry no text", async () => {
+  const { url } = inject("server");
+  const report = async (fault) => {
+    const init = { method: "POST", headers: { origin: url }, body: JSON.stringify(fault) };
+    return (await fetch(`${url}/browser-faults`, init)).status;
+  };
+  const fault = { name: "TypeError", section: "door", line: 3 };
+  expect(await report({ ...fault, name: "a message" })).toBe(400);
+
+  // Twice the limit and one more meets it, even if a minute ends on the way.
+  const length = 2 * consoleLimits.browserFaultsPerMinute + 1;
+  const statuses = await Promise.all(Array.from({ length }, () => report(fault)));
+  expect(new Set(statuses)).toEqual(new Set([204, 429]));
+  expect(statuses.filter((status) => status === 204).length).toBeGreaterThanOrEqual(
+    consoleLimits.browserFaultsPerMinute,
+  );
+});

@@ -1,0 +1,221 @@
+import { parseInput } from "../../../core/api/parse.ts";
+import type { DoorView } from "../../../core/door/door.ts";
+import { passkeyAssertion } from "../../../core/sessions/passkey.ts";
+import { type VerdictView, verdictDigest, verdictOrder } from "../../../core/verdicts/verdict.ts";
+import { authors, everyMember } from "../../../core/workspaces/access.ts";
+import { type PageContext, page, type Submission } from "../../console/routing/page.ts";
+import { must, orRefusal } from "../../console/routing/refused.ts";
+import { Form } from "../../console/ui/form.tsx";
+import { Choices, Select, TextArea } from "../../console/ui/inputs.tsx";
+import {
+  Badge,
+  Hash,
+  Live,
+  Meta,
+  Note,
+  Outside,
+  Panel,
+  Split,
+  Status,
+  Term,
+  Time,
+} from "../../console/ui/parts.tsx";
+import { downloadEvidence } from "../../evidence/evidence.ts";
+import { Moves, moveForms } from "../../requirements/pages/moves.tsx";
+import { Objective } from "../../requirements/pages/words.tsx";
+import { getRequirement } from "../../requirements/read.ts";
+import { confirmationOptions, confirmWithPasskey } from "../../sessions/confirm.ts";
+import { judge } from "../../verdicts/judge.ts";
+import { listVerdicts } from "../../verdicts/verdicts.ts";
+import { getDoor, getDoorDiff, recordManualReview } from "../door.ts";
+import { Change } from "./diff.tsx";
+import { Observed, PracticeReview, Warnings } from "./evidence.tsx";
+import { Ladder } from "./ladder.tsx";
+
+function Judging({ of: { digest, draftReason, passkeyRequired } }: { of: DoorView }) {
+  return (
+    <>
+      <Form
+        name="judge"
+        values={{ doorDigest: digest }}
+        passkey={passkeyRequired ? "options" : undefined}
+        submit={passkeyRequired ? "Confirm with your passkey" : "Seal the verdict"}
+      >
+        <TextArea
+          name="reason"
+          label="Reason"
+          value={draftReason}
+          rows={9}
+          hint="Drafted from the evidence. Make it your own."
+          required
+        />
+        <Choices name="decision" label="Decision" choices={["accept", "refuse"]} one />
+      </Form>
+      <hr />
+      <Form name="look" summary="Record your own look" submit="Record" look="plain">
+        <TextArea name="note" label="What you tried, and what you saw" required />
+        <Select name="result" label="Result" choices={["noted", "passed", "failed"]} />
+      </Form>
+    </>
+  );
+}
+
+function PastVerdict({ of, constats }: { of: VerdictView; constats: string }) {
+  const { decision, reason, judge, head, constat, createdAt, confirmedByPasskey } = of;
+  return (
+    <div class="stack close">
+      <p>
+        {decision === "accept" ? (
+          <Badge tone="good">Accepted</Badge>
+        ) : (
+          <Badge tone="bad">Refused</Badge>
+        )}{" "}
+        {constat && <a href={`${constats}/${constat.number}`}>Constat {constat.number}</a>}
+      </p>
+      <p class="written">{reason ?? "The reason was erased with its judge."}</p>
+      <Meta
+        of={[
+          judge.name,
+          <Time at={createdAt} />,
+          head && <Hash of={head} />,
+          confirmedByPasskey && "with a passkey",
+        ]}
+      />
+    </div>
+  );
+}
+
+/** The verdict as posted, and the digest that a passkey signs for it. */
+async function orderOf({ call, fields, caller }: PageContext & Submission) {
+  const posted = Object.fromEntries(
+    ["decision", "reason", "doorDigest"].map((name) => [name, fields.text(name)]),
+  );
+  const order = must(parseInput(verdictOrder, posted)).value;
+  const { requirementId, project } = await call(getDoor);
+  return { order, requirementId, project, digest: verdictDigest(requirementId, caller.id, order) };
+}
+
+export const doorPage = page({
+  path: "/door/{requirement}",
+  section: "door",
+  access: authors,
+  async render({ call, base }) {
+    const [door, requirement, verdicts, diff] = await Promise.all([
+      call(getDoor),
+      call(getRequirement),
+      call(listVerdicts),
+      orRefusal(call(getDoorDiff)),
+    ]);
+    const { state } = requirement;
+    const { pullRequest, head } = door;
+    const preview = door.evidence.find(({ kind }) => kind === "preview");
+
+    const side = (
+      <Panel title={<Term of="verdict">Verdict</Term>}>
+        {state === "validating" &&
+          (door.mayJudge ? (
+            <Judging of={door} />
+          ) : (
+            <p class="muted">
+              Only a <Term of="judge" /> of {door.project} can give it.
+            </p>
+          ))}
+        {state === "implemented" && (
+          <Note tone="busy">
+            The evidence is still arriving. The door opens once it has settled.
+          </Note>
+        )}
+        {verdicts.data.map((verdict) => (
+          <PastVerdict of={verdict} constats={`${base}/projects/${door.project}/constats`} />
+        ))}
+        <Moves of={requirement} />
+      </Panel>
+    );
+
+    return {
+      title: door.title,
+      crumbs: [["The door", `${base}/door`]],
+      lead: (
+        <>
+          <Status of={state} />{" "}
+          <Meta
+            of={[
+              <a href={`${base}/requirements/${door.requirementId}`}>{door.reference}</a>,
+              door.project,
+              pullRequest && (
+                <Outside href={pullRequest.url}>pull request #{pullRequest.number}</Outside>
+              ),
+              head && <Hash of={head} />,
+              door.openedAt && (
+                <>
+                  opened <Time at={door.openedAt} />
+                </>
+              ),
+              preview && <Outside href={String(preview.data.url)}>try the preview</Outside>,
+            ]}
+          />
+        </>
+      ),
+      body: (
+        <Split side={side} pinned>
+          <Warnings of={door} />
+          <Panel title="What was asked">
+            <Objective of={requirement} />
+          </Panel>
+          <Ladder of={door.ladder} />
+          <Observed {...door} contentOf={(digest) => `${base}/evidence/${digest}`} />
+          {door.review && <PracticeReview of={door.review} base={base} />}
+          <Change of={diff} />
+          <Live when={state === "implemented"} />
+        </Split>
+      ),
+    };
+  },
+  forms: {
+    ...moveForms,
+    options: {
+      access: authors,
+      submit: async (context) =>
+        Response.json(must(await confirmationOptions(context, (await orderOf(context)).digest))),
+    },
+    judge: {
+      access: authors,
+      async submit(context) {
+        const { fields, base } = context;
+        const { order, requirementId, project, digest } = await orderOf(context);
+        const assertion = fields.optional("passkey") && fields.json("passkey", passkeyAssertion);
+        const proof = assertion
+          ? must(await confirmWithPasskey(context, digest, assertion))
+          : undefined;
+        const confirmation = proof && {
+          method: "passkey" as const,
+          verdictDigest: digest,
+          proof: { ...proof },
+        };
+
+        const { constat } = must(await judge(context, requirementId, order, confirmation));
+        if (!constat) return { notice: "Refused, and recorded with your reason." };
+        return {
+          notice: "Accepted and sealed.",
+          to: `${base}/projects/${project}/constats/${constat.number}`,
+        };
+      },
+    },
+    look: {
+      access: authors,
+      async submit({ call, fields }) {
+        await call(recordManualReview, {
+          body: { note: fields.text("note"), result: fields.text("result") },
+        });
+        return { notice: "Your look is part of the evidence." };
+      },
+    },
+  },
+});
+
+export const evidenceFile = page({
+  path: "/evidence/{digest}",
+  section: "constats",
+  access: everyMember,
+  render: ({ call }) => call(downloadEvidence),
+});

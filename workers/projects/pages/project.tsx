@@ -1,0 +1,136 @@
+import { admins } from "../../../core/workspaces/access.ts";
+import { wholeList } from "../../console/routing/names.ts";
+import { page } from "../../console/routing/page.ts";
+import { Form } from "../../console/ui/form.tsx";
+import { Check, type Choice, Choices, Input } from "../../console/ui/inputs.tsx";
+import { Panel, Term } from "../../console/ui/parts.tsx";
+import { getWitnessSettings, updateWitnessSettings } from "../../witness/settings.ts";
+import { listMembers } from "../../workspaces/members.ts";
+import { getProject, updateProject } from "../projects.ts";
+
+export const projectPage = page({
+  path: "/projects/{project}",
+  section: "projects",
+  access: admins,
+  async render(context) {
+    const { call, base } = context;
+    const [project, members, witness] = await Promise.all([
+      call(getProject),
+      wholeList(context, listMembers),
+      call(getWitnessSettings),
+    ]);
+    const { readers = [], others = [] } = Object.groupBy(members, ({ role }) =>
+      role === "reader" ? "readers" : "others",
+    );
+    const named = ({ id, name }: (typeof members)[number]): Choice => [id, name];
+    const inProject = `?project=${project.slug}`;
+
+    return {
+      title: project.slug,
+      crumbs: [["Projects", `${base}/projects`]],
+      lead: project.repository ?? "Not connected to a forge.",
+      actions: (
+        <>
+          <a class="button" href={`${base}/practices${inProject}`}>
+            Its practices
+          </a>
+          <a class="button" href={`${base}/review-scope${inProject}`}>
+            Its review scope
+          </a>
+          {project.connectionId && (
+            <a class="button" href={`${base}/projects/${project.slug}/diagnosis`}>
+              Test the connection
+            </a>
+          )}
+        </>
+      ),
+      body: (
+        <div class="beside">
+          <Panel title="People and lanes">
+            <Form name="save" submit="Save">
+              <Choices
+                name="judges"
+                label={<Term of="judge">Judges</Term>}
+                choices={others.map(named)}
+                chosen={project.judges}
+              />
+              {readers.length > 0 && (
+                <Choices
+                  name="readers"
+                  label={<Term of="reader">Readers of its constats</Term>}
+                  choices={readers.map(named)}
+                  chosen={project.readers}
+                />
+              )}
+              <Input
+                name="lanes"
+                label="Lanes"
+                type="number"
+                value={project.lanes}
+                hint="How many attempts may run at once."
+                required
+              />
+            </Form>
+          </Panel>
+          <Panel title="Judging and release">
+            <Form name="witness" submit="Save">
+              <Check
+                name="passkeyRequired"
+                label="Confirm each verdict with a passkey"
+                hint="The passkey signs that verdict, and the constat says so. No token can then judge."
+                checked={witness.passkeyRequired}
+              />
+              <Check
+                name="publish"
+                label="Show the ladder on the pull request"
+                hint="As one check run and one comment."
+                checked={witness.publish}
+              />
+              <Input
+                name="evidenceDeadlineSeconds"
+                label="Minutes that the door waits for evidence"
+                type="number"
+                value={witness.evidenceDeadlineSeconds / 60}
+                required
+              />
+              <Input
+                name="liveUrl"
+                label="An address that answers with the deployed commit"
+                type="url"
+                value={witness.liveUrl}
+                hint="Assay reads it to see a release go live."
+              />
+            </Form>
+          </Panel>
+        </div>
+      ),
+    };
+  },
+  forms: {
+    witness: {
+      access: admins,
+      async submit({ call, fields }) {
+        const body = {
+          passkeyRequired: fields.flag("passkeyRequired"),
+          publish: fields.flag("publish"),
+          evidenceDeadlineSeconds: fields.number("evidenceDeadlineSeconds", 60),
+          liveUrl: fields.optional("liveUrl") ?? null,
+        };
+        await call(updateWitnessSettings, { body });
+        return { notice: "Saved." };
+      },
+    },
+    save: {
+      access: admins,
+      async submit({ call, fields }) {
+        const body = {
+          judges: fields.all("judges"),
+          readers: fields.all("readers"),
+          lanes: fields.number("lanes"),
+        };
+        await call(updateProject, { body });
+        return { notice: "Saved." };
+      },
+    },
+  },
+});

@@ -1,0 +1,72 @@
+import { reviewStatus } from "../../../core/reviews/review.ts";
+import { authors } from "../../../core/workspaces/access.ts";
+import { type PageContext, page } from "../../console/routing/page.ts";
+import { Empty, Hash, Meta, Panel, Status, Time } from "../../console/ui/parts.tsx";
+import { Filter, Table } from "../../console/ui/table.tsx";
+import { sentence } from "../../console/ui/words.ts";
+import { itemsOf, kindOf, titleOf, workTabs } from "../../items/pages/titles.tsx";
+import { listReviews } from "../reviews.ts";
+import type { ReviewView } from "../views.ts";
+
+export async function reviewsTable(
+  context: PageContext,
+  reviews: ReviewView[],
+  next?: string | null,
+) {
+  const items = await itemsOf(context, reviews);
+  return (
+    <Table
+      rows={reviews}
+      next={next}
+      empty={
+        <Empty title="No reviews here yet">
+          One starts when work is opened, pushed to or asked about.
+        </Empty>
+      }
+      columns={[
+        [
+          "Review",
+          ({ id, itemId, kind, version }) => {
+            const item = items.get(itemId);
+            return (
+              <>
+                <a class="title" href={`${context.base}/reviews/${id}`}>
+                  {kind === "scan" ? "Scan of a repository" : titleOf(item)}
+                </a>
+                <Meta of={[item && kindOf(item), version && <Hash of={version} />, item?.author]} />
+              </>
+            );
+          },
+        ],
+        ["Status", ({ status }) => <Status of={status} />],
+        ["Origin", ({ origin }) => sentence(origin)],
+        ["Started", ({ createdAt }) => <Time at={createdAt} />],
+      ]}
+    />
+  );
+}
+
+export const reviewsPage = page({
+  path: "/reviews",
+  section: "items",
+  access: authors,
+  async render(context) {
+    const { data, next } = await context.call(listReviews, {
+      query: { limit: 25, ...context.query },
+    });
+    const statuses = reviewStatus.options.map((status): [string, string] => [
+      sentence(status),
+      status,
+    ]);
+    return {
+      title: "Work",
+      tabs: workTabs(context.base),
+      body: (
+        <>
+          <Filter by="status" choices={[["All"], ...statuses]} />
+          <Panel flush>{await reviewsTable(context, data, next)}</Panel>
+        </>
+      ),
+    };
+  },
+});

@@ -118,7 +118,10 @@ export async function exchange(
         { ...call, maxOutputTokens: outputTokens },
         {
           signal,
-          onFirstToken: (firstToken) => permit.reportFirstToken(firstToken),
+          onFirstToken(firstToken) {
+            permit.reportFirstToken(firstToken);
+            call.onStart?.();
+          },
           onText: (text) => call.onText?.(text),
         },
       );

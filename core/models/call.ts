@@ -46,6 +46,8 @@ export interface ModelCall extends Prompt {
   tier?: Tier;
   band: Band;
   signal?: AbortSignal;
+  /** Told of each first token, reasoning included. From then on the prefix is in the cache. */
+  onStart?(): void;
   /** Given each piece of the answer once. A call that has passed text on is never sent again. */
   onText?(text: string): void;
   /** Told why the call waits, and null once it is under way. */

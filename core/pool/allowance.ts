@@ -23,6 +23,8 @@ export interface Allowance {
 interface Reading extends Allowance {
   /** All that had been granted, up to and including the call that brought this reading. */
   spent: Spending;
+  /** How long one request or token takes to come back. */
+  refillMs: number;
   /** An earlier reading that named the same reset, and what remained then. */
   anchor: { fullAt: number; remaining: number };
   /** The allowance comes back all at once at its reset, rather than little by little. */
@@ -35,6 +37,8 @@ export interface Allowances {
   readings: Partial<Record<AllowanceKind, Reading>>;
 }
 
+const usualWindowMs = 60_000;
+
 export function newAllowances(): Allowances {
   return { spent: { requests: 0, inputTokens: 0, outputTokens: 0 }, readings: {} };
 }
@@ -46,16 +50,38 @@ function amount(kind: AllowanceKind, { requests, inputTokens, outputTokens }: Sp
 }
 
 /** A call larger than the whole allowance is sent when it is full, and the provider decides. */
-function costOf({ kind, limit }: Allowance, size: CallSize): number {
-  return Math.min(limit, amount(kind, { ...size, requests: 1 }));
+function costOf({ kind, limit }: Allowance, { inputTokens, outputTokens }: CallSize): number {
+  return Math.min(limit, amount(kind, { requests: 1, inputTokens, outputTokens }));
 }
 
-export function spend(allowances: Allowances, size: CallSize): Spending {
-  const { requests, inputTokens, outputTokens } = allowances.spent;
+/** When the allowance will hold `wanted`, given what has been granted since it was read. */
+function holdsAt(reading: Reading, spent: Spending, wanted: number): number {
+  const { kind, remaining, readAt, fullAt, refillMs, fixedWindow } = reading;
+  const lacking = wanted - remaining + amount(kind, spent) - amount(kind, reading.spent);
+  if (lacking <= 0) return 0;
+  return fixedWindow ? fullAt : readAt + lacking * refillMs;
+}
+
+/** When every allowance will cover a call of this size. */
+export function allowedAt({ readings, spent }: Allowances, size: CallSize): number {
+  const times = Object.values(readings).map((each) => holdsAt(each, spent, costOf(each, size)));
+  return Math.max(0, ...times);
+}
+
+/** Counts a call against the allowances, and returns all that has now been granted. */
+export function spend(allowances: Allowances, size: CallSize, now: number): Spending {
+  const { spent } = allowances;
+  for (const reading of Object.values(allowances.readings)) {
+    // A full allowance gains no more by waiting, so the count starts again from it.
+    if (holdsAt(reading, spent, reading.limit) > now) continue;
+    const times = { readAt: now, fullAt: now + usualWindowMs };
+    Object.assign(reading, { ...times, remaining: reading.limit, spent });
+  }
+
   allowances.spent = {
-    requests: requests + 1,
-    inputTokens: inputTokens + size.inputTokens,
-    outputTokens: outputTokens + size.outputTokens,
+    requests: spent.requests + 1,
+    inputTokens: spent.inputTokens + size.inputTokens,
+    outputTokens: spent.outputTokens + size.outputTokens,
   };
   return allowances.spent;
 }
@@ -64,35 +90,16 @@ export function spend(allowances: Allowances, size: CallSize): Spending {
 export function read(allowances: Allowances, told: Allowance[], spent: Spending): void {
   for (const allowance of told) {
     const earlier = allowances.readings[allowance.kind];
-    if (earlier && earlier.spent.requests > spent.requests) continue;
+    if (earlier && earlier.spent.requests >= spent.requests) continue;
 
     // Spending moves a bucket's reset later, and leaves a window's where it was.
     const { fullAt, readAt, remaining, limit } = allowance;
     const sameReset = earlier && Math.abs(fullAt - earlier.anchor.fullAt) < 0.1 * (fullAt - readAt);
     const anchor = sameReset ? earlier.anchor : { fullAt, remaining };
     const fixedWindow = (earlier?.fixedWindow ?? false) || anchor.remaining - remaining > limit / 4;
-    allowances.readings[allowance.kind] = { ...allowance, spent, anchor, fixedWindow };
+    const refillMs = (fullAt - readAt) / Math.max(1, limit - remaining);
+    allowances.readings[allowance.kind] = { ...allowance, spent, refillMs, anchor, fixedWindow };
   }
-}
-
-function affordableAt(reading: Reading, spent: Spending, size: CallSize): number {
-  const { kind, limit, remaining, readAt, fullAt } = reading;
-  const unreported = amount(kind, spent) - amount(kind, reading.spent);
-  const lacking = costOf(reading, size) + unreported - remaining;
-  if (lacking <= 0) return 0;
-
-  const refillMs = (fullAt - readAt) / Math.max(1, limit - remaining);
-  if (!reading.fixedWindow) return readAt + lacking * refillMs;
-  return fullAt + Math.max(0, lacking - (limit - remaining)) * refillMs;
-}
-
-/** When every allowance will cover a call of this size. */
-export function allowedAt({ readings, spent }: Allowances, size: CallSize): number {
-  let at = 0;
-  for (const reading of Object.values(readings)) {
-    at = Math.max(at, affordableAt(reading, spent, size));
-  }
-  return at;
 }
 
 /** Whether a refusal's own headers show that an allowance ran out, and not the provider's room. */

@@ -1,4 +1,4 @@
-import { type Average, blend } from "./average.ts";
+import { type Average, blend, newAverage } from "./average.ts";
 
 /** How soon one model's first tokens come when nothing is queued ahead of them. */
 export interface Baseline {
@@ -9,7 +9,7 @@ export interface Baseline {
 }
 
 export function newBaseline(): Baseline {
-  return { fastest: {}, usualDelayMs: { value: 0, samples: 0 } };
+  return { fastest: {}, usualDelayMs: newAverage() };
 }
 
 /** No prompt is slower to start than a larger one, nor than a smaller one scaled up to its size. */

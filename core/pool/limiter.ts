@@ -1,77 +1,97 @@
 import { modelLimits } from "../limits/models.ts";
-import { type Average, blend } from "./average.ts";
+import { type Average, blend, newAverage } from "./average.ts";
 
-/** A call's place in the pool's order. */
+/** Where a call stood when it was granted. */
 export interface Place {
   sequence: number;
-  /** Calls in flight when it was granted, itself included. */
+  /** Calls in flight, itself included. */
   position: number;
+  /** More than the provider had been seen to take. */
+  venturing: boolean;
 }
 
+/**
+ * The learned limit. It is either rising, on each timely first token, or holding after a cut. A
+ * hold ends in a probe, which is a rise that begins with one call.
+ */
 export interface Limiter {
   limit: number;
-  /** While the limit is rising, where it rose from. Null while it holds. */
+  /** Where the present rise began. Null while the limit holds. */
   risingFrom: number | null;
   /** The most calls in flight that the provider has taken since the last cut. */
   proven: number;
-  /** The most that it took before its capacity fell, while that is worth looking for again. */
+  /** What it took before its capacity fell, while that is still worth looking for. */
   formerLimit: number;
+  /** The sequence of the newest grant: now, at the last cut, and at the last refusal. */
   granted: number;
-  /** The newest grant at the last cut. Refusals of calls up to it belong to that cut's wave. */
   cutAt: number;
-  /** Cuts in a row that were each followed at once by another refusal. */
-  cutsInARow: number;
+  refusedAt: number;
+  /** Refusals at a proven level, with no call taken between them. */
+  refusalsInARow: number;
   failedProbes: number;
   /** Calls to serve at a full pool before the next probe. */
   untilProbe: number;
-  nextRiseAt: number;
+  nextVentureAt: number;
   firstTokenMs: Average;
+  refusalMs: Average;
   callMs: Average;
 }
 
-export const tuning = {
-  growth: 4,
-  paceFloor: 150,
-  paceShare: 0.4,
-  deepCut: 0.55,
-  deepAfter: 3,
-  first: 16,
-  backoff: 2,
-  longest: 80,
-  surprise: 4,
-  lossShare: 60,
-};
+/** A rise may reach this many times what it has proven. A silent queue makes more than four costly. */
+const growth = { untested: 4, knownToRefuse: 16 };
+
+/** Calls served between probes. A failed probe is one refusal, so fifty keeps them near 2 in 100. */
+const callsBetweenProbes = { usual: 50, afterOverload: 6, recovering: 14, moreEachFailure: 3 };
+const probesForFormerLimit = 14;
+/** Probes that bring a `Retry-After` are spaced so that their pauses cost this share of the time. */
+const pauseShare = 1 / 60;
 
 export function newLimiter(): Limiter {
   return {
     limit: 4,
     risingFrom: 0,
-    proven: 1,
+    proven: 0,
     formerLimit: 0,
     granted: 0,
     cutAt: 0,
-    cutsInARow: 0,
+    refusedAt: Number.NEGATIVE_INFINITY,
+    refusalsInARow: 0,
     failedProbes: 0,
     untilProbe: 0,
-    nextRiseAt: 0,
-    firstTokenMs: { value: 400, samples: 0 },
-    callMs: { value: 0, samples: 0 },
+    nextVentureAt: 0,
+    firstTokenMs: newAverage(),
+    refusalMs: newAverage(),
+    callMs: newAverage(),
   };
 }
 
-export function startsAt(limiter: Limiter, inFlight: number): number {
-  return inFlight < limiter.proven ? 0 : limiter.nextRiseAt;
+/** When one more call may start. Those past what is proven are spaced out. */
+export function nextStartAt(limiter: Limiter, inFlight: number): number {
+  return inFlight < limiter.proven ? 0 : limiter.nextVentureAt;
+}
+
+/**
+ * The time in which a rise may grow by a factor of e. Whatever is sent between the first call too
+ * many and news of its refusal is refused too, so this must be long beside a refusal's round trip,
+ * and short beside a call. Until those are known, it is guessed from the first token's time.
+ */
+function riseMs({ firstTokenMs, refusalMs, callMs }: Limiter): number {
+  const guess = Math.sqrt(600 * (firstTokenMs.value || 100));
+  const wanted = refusalMs.samples > 0 ? 16 * refusalMs.value : guess;
+  return callMs.samples > 0 ? Math.min(wanted, callMs.value / 8) : wanted;
 }
 
 export function admit(limiter: Limiter, inFlight: number, now: number): Place {
   const position = inFlight + 1;
-  if (position >= limiter.proven) {
-    const paceMs = Math.max(tuning.paceFloor, tuning.paceShare * limiter.firstTokenMs.value);
-    const risen = Math.max(1, position - (limiter.risingFrom ?? position));
-    if (position > limiter.proven || position === 1) limiter.nextRiseAt = now + paceMs / risen;
+  const venturing = position > limiter.proven;
+  if (venturing) {
+    // The former limit is the likeliest ceiling, so a rise that reaches it starts slowly again.
+    const { risingFrom, formerLimit } = limiter;
+    const from = Math.max(risingFrom ?? 0, position >= formerLimit ? formerLimit - 1 : 0);
+    limiter.nextVentureAt = now + riseMs(limiter) / Math.max(1, position - from);
   }
   limiter.granted += 1;
-  return { sequence: limiter.granted, position };
+  return { sequence: limiter.granted, position, venturing };
 }
 
 export function onTimelyToken(limiter: Limiter, { sequence, position }: Place, ms: number): void {
@@ -82,57 +102,101 @@ export function onTimelyToken(limiter: Limiter, { sequence, position }: Place, m
   const from = limiter.risingFrom;
   if (from === null || position <= from) return;
 
-  const earned = from + tuning.growth * (position - from);
-  limiter.limit = Math.min(modelLimits.callsInFlight, Math.max(limiter.limit, earned));
+  const times = limiter.refusalMs.samples > 0 ? growth.knownToRefuse : growth.untested;
+  const earned = Math.min(modelLimits.callsInFlight, from + times * (position - from));
+  limiter.limit = Math.max(limiter.limit, earned);
 }
 
+/** `demand` is how much this call counts toward the next probe: nothing, unless others wait. */
 export function onServed(limiter: Limiter, callMs: number, demand: number): void {
   blend(limiter.callMs, callMs);
-  if (limiter.risingFrom !== null) return;
+  if (limiter.risingFrom !== null || demand === 0) return;
 
   limiter.untilProbe -= demand;
-  if (demand === 0 || limiter.untilProbe > 0) return;
+  if (limiter.untilProbe > 0) return;
   limiter.risingFrom = limiter.limit;
   limiter.limit = Math.min(modelLimits.callsInFlight, limiter.limit + 1);
 }
 
-export function cutTo(limiter: Limiter, served: number, pauseMs: number): void {
-  const { risingFrom: from, callMs } = limiter;
-  const limit = Math.max(1, Math.min(limiter.limit, served));
-  const surprise = limit < limiter.proven && limit < (from ?? limiter.limit);
-  const failed = from !== null && limit <= from * 1.1;
+const isRecovering = ({ limit, formerLimit }: Limiter): boolean => limit < 0.75 * formerLimit;
 
-  limiter.formerLimit = Math.max(limiter.formerLimit, Math.min(limiter.proven, limit));
-  limiter.failedProbes = surprise ? 0 : failed ? limiter.failedProbes + 1 : 0;
-  if (limiter.failedProbes > 12) limiter.formerLimit = limit;
-
-  const usual = Math.min(
-    tuning.longest,
-    Math.max(tuning.first, 32 / limit) * tuning.backoff ** limiter.failedProbes,
-  );
-  const recovering = limit < 0.7 * limiter.formerLimit;
-  const calls = surprise
-    ? tuning.surprise
-    : recovering
-      ? Math.min(usual, 12 + 2 * limiter.failedProbes)
-      : usual;
-  const paused = pauseMs / Math.max(1, callMs.value || 4 * limiter.firstTokenMs.value);
-  const lostWaves = paused < 1 ? paused ** 2 / 2 : paused - 0.5;
-  limiter.untilProbe = calls + (surprise ? 0 : tuning.lossShare * lostWaves * limit);
-
-  Object.assign(limiter, { limit, proven: limit, risingFrom: null, cutAt: limiter.granted });
+/** The calls that a pause leaves unserved. A short one idles only those that end during it. */
+function callsLostTo(pauseMs: number, { limit, callMs, firstTokenMs }: Limiter): number {
+  const lengths = pauseMs / (callMs.value || 4 * firstTokenMs.value || 10_000);
+  return limit * (lengths < 1 ? lengths ** 2 / 2 : lengths - 0.5);
 }
 
-export function onRefusal(limiter: Limiter, place: Place, others: number, pauseMs: number): void {
-  if (place.sequence <= limiter.cutAt) {
-    limiter.limit = Math.max(1, limiter.limit - 1);
-    limiter.proven = Math.min(limiter.proven, limiter.limit);
+/** Falls to the number that the provider was serving, and holds there. */
+export function cutTo(limiter: Limiter, served: number, pauseMs = 0): void {
+  const from = limiter.risingFrom;
+  const limit = Math.max(1, Math.min(limiter.limit, served));
+  const held = from === null ? limiter.limit : Math.min(limiter.proven, limit);
+  const failedProbes = from !== null && limit <= 1.1 * from ? limiter.failedProbes + 1 : 0;
+
+  limiter.formerLimit =
+    failedProbes > probesForFormerLimit ? limit : Math.max(limiter.formerLimit, held);
+  limiter.limit = limit;
+  limiter.proven = limit;
+  limiter.risingFrom = null;
+  limiter.cutAt = limiter.granted;
+  limiter.failedProbes = failedProbes;
+
+  const { usual, recovering, moreEachFailure } = callsBetweenProbes;
+  const calls = isRecovering(limiter) ? recovering + moreEachFailure * failedProbes : usual;
+  limiter.untilProbe = calls + callsLostTo(pauseMs, limiter) / pauseShare;
+}
+
+/** One more call of a wave that has had its cut: the provider was serving one fewer than it seemed. */
+function onSameWave(limiter: Limiter, { venturing }: Place): void {
+  limiter.limit = Math.max(1, limiter.limit - 1);
+  limiter.proven = limiter.limit;
+  if (!venturing || isRecovering(limiter)) return;
+
+  limiter.formerLimit = Math.max(limiter.limit, limiter.formerLimit - 1);
+  limiter.untilProbe += callsBetweenProbes.usual / 5;
+}
+
+export interface Refused {
+  /** Calls still in flight. */
+  others: number;
+  /** From the grant to the news. */
+  afterMs: number;
+  pauseMs: number;
+  overloaded: boolean;
+}
+
+export function onRefusal(limiter: Limiter, place: Place, refused: Refused): void {
+  const { others, afterMs, pauseMs, overloaded } = refused;
+  const rising = limiter.risingFrom !== null;
+  const sameWave = place.sequence <= limiter.cutAt;
+  const takenSinceRefusal = Math.max(0, place.sequence - limiter.refusedAt - 1);
+  blend(limiter.refusalMs, afterMs);
+  limiter.refusedAt = limiter.granted;
+  if (sameWave && rising) return;
+
+  const atTop = rising && takenSinceRefusal > 0 && place.position >= limiter.proven;
+  const expected = place.venturing || atTop;
+  const earlier = takenSinceRefusal === 0 ? limiter.refusalsInARow : 0;
+  limiter.refusalsInARow = expected ? 0 : earlier + 1;
+  const served = Math.max(others, place.position - 1);
+
+  // Capacity has dropped by an unknown amount. Stepping down would cost a refusal a step, so the
+  // limit goes under it, and rises again from the first call that is taken.
+  if (limiter.refusalsInARow >= 3 + Math.floor(served / 60)) {
+    cutTo(limiter, Math.floor(0.55 * served), pauseMs);
+    limiter.risingFrom = limiter.limit - 1;
+    return;
+  }
+  if (sameWave) {
+    onSameWave(limiter, place);
     return;
   }
 
-  const atOnce = limiter.cutAt > 0 && place.sequence <= limiter.cutAt + 1;
-  limiter.cutsInARow = atOnce ? limiter.cutsInARow + 1 : 1;
-  const served = Math.max(others, place.position - 1);
-  const deep = limiter.cutsInARow >= tuning.deepAfter;
-  cutTo(limiter, deep ? Math.floor(served * tuning.deepCut) : served, pauseMs);
+  // Providers refuse the odd call whatever the load. If this is more than that, the next will show.
+  if (!expected && takenSinceRefusal >= 8 && pauseMs === 0) return;
+
+  cutTo(limiter, served, pauseMs);
+  if (overloaded && pauseMs === 0 && limiter.failedProbes === 0) {
+    limiter.untilProbe = callsBetweenProbes.afterOverload;
+  }
 }

@@ -7,7 +7,8 @@ import type {
   FirstToken,
   Ticket,
 } from "../../core/pool/permit.ts";
-import { Pool, type PoolState } from "../../core/pool/pool.ts";
+import { Pool } from "../../core/pool/pool.ts";
+import type { PoolState } from "../../core/pool/state.ts";
 import type { PoolStatus } from "../../core/pool/status.ts";
 
 /** Waiting callers ask again this often, which also keeps the object from being evicted. */

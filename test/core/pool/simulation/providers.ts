@@ -1,0 +1,160 @@
+import { createHash } from "node:crypto";
+
+/** Draws that repeat exactly for a seed. */
+export function createDice(seed) {
+  let drawn = 0;
+  const uniform = () =>
+    (createHash("md5").update(`${seed} ${drawn++}`).digest().readUInt32BE() + 0.5) / 2 ** 32;
+  return {
+    uniform,
+    /** Even over orders of magnitude. */
+    scale: (low, high) => low * (high / low) ** uniform(),
+    /** A factor around one, with this spread in its logarithm. */
+    noise: (spread) =>
+      Math.exp(spread * Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform())),
+  };
+}
+
+/** What each family adds to a provider that serves `limit` calls at once and refuses the rest. */
+export const families = {
+  refuses: () => ({}),
+  "refuses, with Retry-After": (dice, { callMs }) => ({
+    retryAfterMs: Math.min(callMs, 20_000) * dice.scale(0.1, 1.5),
+  }),
+  "capacity falls and returns": (dice, { limit, calls, callMs }) => {
+    const low = Math.ceil(limit / dice.scale(2, 5));
+    const fallsAt = (0.35 * calls * callMs) / limit;
+    const returnsAt = fallsAt + (dice.scale(0.12, 0.33) * calls * callMs) / low;
+    return { limitAt: (time) => (time > fallsAt && time < returnsAt ? low : limit) };
+  },
+  "capacity rises": (dice, { limit, calls, callMs }) => {
+    const low = Math.ceil(limit / dice.scale(2, 5));
+    const risesAt = (dice.scale(0.2, 0.5) * calls * callMs) / low;
+    return { limitAt: (time) => (time < risesAt ? low : limit) };
+  },
+  "queues silently": () => ({ queues: true }),
+  "queues silently, and shrinks": (dice, provider) => ({
+    ...families["capacity falls and returns"](dice, provider),
+    queues: true,
+  }),
+  "thinks before its first token": (dice) => ({
+    firstTokenShare: dice.scale(0.6, 0.9),
+    firstTokenSpread: dice.scale(0.4, 0.9),
+  }),
+  "first tokens slow down": (dice) => ({ slowdown: dice.scale(1.5, 4) }),
+  "token bucket": (dice, provider) => ({ ...bucketFor(dice, provider), tells: true }),
+  "token window": (dice, provider) => ({ ...bucketFor(dice, provider), tells: true, window: true }),
+  "token bucket, untold": (dice, provider) => bucketFor(dice, provider),
+  "token bucket, Retry-After only": (dice, provider) => ({
+    ...bucketFor(dice, provider),
+    saysWhen: true,
+  }),
+  "overloaded at random": (dice) => ({ overloadShare: dice.scale(0.005, 0.03) }),
+};
+
+const usualTokens = 6000;
+
+/** An allowance that sustains about `limit` calls in flight, and is smaller than the whole load. */
+function bucketFor(dice, { limit, callMs }) {
+  const minuteMs = callMs * Math.max(dice.scale(1, 3), 8 / limit);
+  return { limitAt: () => Infinity, minuteMs, tokens: (limit * usualTokens * minuteMs) / callMs };
+}
+
+/** A provider with a limit of 1 to 200 and calls of 1 to 120 s, and a load of at least ten waves. */
+export function randomProvider(family, seed) {
+  const dice = createDice(`${family} ${seed}`);
+  const limit = Math.floor(dice.scale(1, 201));
+  const callMs = dice.scale(1000, 120_000);
+  const basics = {
+    limit,
+    callMs,
+    calls: Math.min(150 * limit, Math.max(600, 10 * limit)),
+    firstTokenShare: dice.scale(0.03, 0.5),
+    firstTokenSpread: dice.scale(0.03, 0.6),
+    lengthSpread: dice.scale(0.1, 0.7),
+    networkMs: Math.min(dice.scale(5, 100), callMs / 150),
+    limitAt: () => limit,
+  };
+  const provider = { ...basics, ...families[family](dice, basics) };
+
+  const load = Array.from({ length: provider.calls }, (_, index) => {
+    const slowdown = index > provider.calls / 3 ? (provider.slowdown ?? 1) : 1;
+    const size = dice.noise(0.6) / 1.2;
+    const firstTokenMs = callMs * provider.firstTokenShare * (0.4 + 0.6 * size);
+    return {
+      inputTokens: Math.ceil((usualTokens - 1000) * Math.min(4, size)),
+      outputTokens: 1000,
+      firstTokenMs: firstTokenMs * slowdown * dice.noise(provider.firstTokenSpread),
+      streamMs: callMs * (1 - provider.firstTokenShare) * dice.noise(provider.lengthSpread),
+      overloaded: dice.uniform() < (provider.overloadShare ?? 0),
+    };
+  });
+  return { ...provider, family, seed, load };
+}
+
+/** The provider at work. `serve` answers through `onRefusal`, or `onFirstToken` and `onEnd`. */
+export function startProvider(provider, clock) {
+  const { limitAt, tokens = Infinity, minuteMs = 1, networkMs } = provider;
+  const startedAt = clock.now;
+  const queue = [];
+  const bucket = { spent: 0, at: clock.now };
+  const running = { busy: 0, serve, room, waitFor };
+  const reply = (action) => clock.after(networkMs, action);
+
+  function room() {
+    return limitAt(clock.now - startedAt);
+  }
+
+  function fullAt() {
+    const windowEnd = startedAt + minuteMs * (Math.floor((bucket.at - startedAt) / minuteMs) + 1);
+    return provider.window ? windowEnd : bucket.at + (bucket.spent * minuteMs) / tokens;
+  }
+
+  /** How long until the allowance covers this many tokens. */
+  function waitFor(cost) {
+    const refilled = provider.window ? 0 : ((clock.now - bucket.at) * tokens) / minuteMs;
+    bucket.spent = tokens === Infinity || clock.now >= fullAt() ? 0 : bucket.spent - refilled;
+    bucket.at = clock.now;
+    const lacking = bucket.spent + cost - tokens;
+    if (lacking <= 0) return 0;
+    return 1 + (provider.window ? fullAt() - clock.now : (lacking * minuteMs) / tokens);
+  }
+
+  function allowances() {
+    const times = { readAt: clock.now + networkMs, fullAt: fullAt() + networkMs };
+    const told = { kind: "tokens", limit: tokens, remaining: tokens - bucket.spent, ...times };
+    return provider.tells ? [told] : [];
+  }
+
+  function begin() {
+    while (queue.length > 0 && running.busy < room()) {
+      const { call, told, onFirstToken, onEnd } = queue.shift();
+      running.busy += 1;
+      clock.after(call.firstTokenMs, () => reply(() => onFirstToken(told)));
+      clock.after(call.firstTokenMs + call.streamMs, () => {
+        running.busy -= 1;
+        begin();
+        reply(onEnd);
+      });
+    }
+  }
+
+  function serve(call, { onRefusal, ...listeners }) {
+    const cost = call.inputTokens + call.outputTokens;
+    const waitMs = waitFor(cost);
+    const full = running.busy >= room() && !provider.queues;
+    if (call.overloaded || full || waitMs > 0) {
+      const retryAfterMs =
+        waitMs > 0 && (provider.tells || provider.saysWhen)
+          ? waitMs
+          : (provider.retryAfterMs ?? null);
+      const refusal = { overloaded: call.overloaded, retryAfterMs, allowances: allowances() };
+      return reply(() => onRefusal(refusal));
+    }
+    bucket.spent += cost;
+    queue.push({ call, told: allowances(), ...listeners });
+    begin();
+  }
+
+  return running;
+}

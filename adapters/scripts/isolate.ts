@@ -187,9 +187,14 @@ async function drive(engine: Engine, checkout: ScriptWork["checkout"]): Promise<
  * With no work, it only loads the script.
  */
 export async function runIsolated(source: string, work: ScriptWork | null): Promise<Ran> {
+  const input = JSON.stringify(work && { ...work, checkout: work.checkout && true });
+  if (input.length > practiceLimits.scriptInputCharacters) {
+    return { failed: "The sources are past the limit on a script's input." };
+  }
+
   const engine = await newEngine();
   try {
-    engine.start(source, JSON.stringify(work && { ...work, checkout: work.checkout && true }));
+    engine.start(source, input);
     return await drive(engine, work?.checkout ?? null);
   } catch (error) {
     if (error instanceof ScriptFault) return { failed: error.message };

@@ -53,9 +53,8 @@ export async function list(options: PracticeOptions): Promise<void> {
   printTable(rows, "No practices.");
 }
 
-function differs(local: LocalPractice, { definition, enabled }: ResolvedPractice): boolean {
-  const sameText =
-    !local.definition || canonicalJson(local.definition) === canonicalJson(definition);
+function holdsOtherwise(local: LocalPractice, { definition, enabled }: ResolvedPractice): boolean {
+  const sameText = canonicalJson(local.definition ?? definition) === canonicalJson(definition);
   return !sameText || (local.enabled ?? true) !== enabled;
 }
 
@@ -67,37 +66,28 @@ export async function pull(slugs: string[], options: PracticeOptions): Promise<v
   if (unknown) throw new CliError(`No practice "${unknown}". See \`assay practices list\`.`);
 
   const held = existsSync(dir) ? readPracticeFolder(dir) : [];
-  const fileOf = (practice: string) => held.find((local) => local.practice === practice);
-  const wanted = all.filter(({ practice, definedBy, enabledBy }) =>
-    slugs.length > 0
-      ? slugs.includes(practice)
-      : options.catalogue ||
-        fileOf(practice) ||
-        [definedBy, enabledBy].some((by) => by !== "catalogue"),
-  );
-  const writes = wanted.flatMap((one) => {
-    const local = fileOf(one.practice);
-    if (local && !differs(local, one)) return [];
-    return { ...one, path: local?.path ?? join(dir, `${one.practice}.md`), overwrites: !!local };
+  const writes = all.flatMap((one) => {
+    const { practice, definition, enabled, definedBy, enabledBy } = one;
+    const local = held.find((file) => file.practice === practice);
+    const named = slugs.length > 0 ? slugs.includes(practice) : options.catalogue;
+    const whole = named || definedBy !== "catalogue";
+    const wanted = slugs.length > 0 ? named : whole || local || enabledBy !== "catalogue";
+    const clashes = local && holdsOtherwise(local, one);
+    const current = local && !clashes && (local.definition || !whole);
+    if (!wanted || current) return [];
+
+    const text = whole ? writePracticeFile(definition, enabled) : `---\nenabled: ${enabled}\n---\n`;
+    return { path: local?.path ?? join(dir, `${practice}.md`), text, clashes };
   });
 
-  const clashes = writes.filter(({ overwrites }) => overwrites).map(({ path }) => path);
-  if (clashes.length > 0 && !force) {
-    throw new CliError(
-      `These differ from what would be pulled: ${clashes.join(", ")}. Push them, or overwrite them with --force.`,
-    );
+  const atRisk = writes.filter(({ clashes }) => clashes).map(({ path }) => path);
+  if (atRisk.length > 0 && !force) {
+    const advice = "Push them, or overwrite them with --force.";
+    throw new CliError(`These differ from what would be pulled: ${atRisk.join(", ")}. ${advice}`);
   }
 
-  const whole = slugs.length > 0 || options.catalogue;
   mkdirSync(dir, { recursive: true });
-  for (const { path, definition, enabled, definedBy } of writes) {
-    const onlySwitched = definedBy === "catalogue" && !whole;
-    const text = onlySwitched
-      ? `---\nenabled: ${enabled}\n---\n`
-      : writePracticeFile(definition, enabled);
-    writeFileSync(path, text);
-  }
-
+  for (const { path, text } of writes) writeFileSync(path, text);
   const written = writes.map(({ path }) => ({ written: path }));
   if (options.json) printJson(written);
   else printTable(written, "Nothing to write. Name a practice to pull it for editing.");

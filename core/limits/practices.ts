@@ -13,6 +13,8 @@ export const practiceLimits = {
   practicesPerTrial: 20,
   /** A practice script's source. */
   scriptCharacters: 64_000,
+  /** What a script is given, as JSON: a diff of some 40,000 lines. */
+  scriptInputCharacters: 4 * 1024 * 1024,
   /** Memory of one script run, its input included. */
   scriptMemoryBytes: 32 * 1024 * 1024,
   /** Interpreter steps (calls and loop turns) of one script run. */

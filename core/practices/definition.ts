@@ -10,8 +10,12 @@ import { occasionName, workKind, workRecord } from "../work/record.ts";
 export const practiceKind = z.enum([...workKind.options, "file"]);
 export type PracticeKind = z.infer<typeof practiceKind>;
 
-export const entries = z
-  .array(z.string().trim().min(1).max(practiceLimits.entryCharacters))
+const entry = z.string().trim().min(1).max(practiceLimits.entryCharacters);
+
+export const entries = z.array(entry).max(practiceLimits.listEntries);
+
+export const globs = z
+  .array(entry.regex(/^[^!]/, "a glob cannot be negated; list what to leave out in ignorePaths"))
   .max(practiceLimits.listEntries);
 
 /** Selects a practice for automatic review. A request or a scan ignores it. */
@@ -25,9 +29,9 @@ export const reviewOn = z.strictObject({
 /** Holds for every origin. Each condition that is set must be true; an empty list sets none. */
 export const appliesWhen = z.strictObject({
   /** Globs. The practice sees only the files that match one, and needs at least one such file. */
-  paths: entries.default([]),
+  paths: globs.default([]),
   /** Globs of files that the practice does not see. */
-  ignorePaths: entries.default([]),
+  ignorePaths: globs.default([]),
   /** One of these occurs, in any case, in an added or removed line, or in a scanned file. */
   mentions: entries.default([]),
   /** Lines added and removed in the files that the practice sees. */
@@ -36,7 +40,7 @@ export const appliesWhen = z.strictObject({
   labels: entries.default([]),
   exceptLabels: entries.default([]),
   /** Globs, of which the target branch matches one. */
-  baseRefs: entries.default([]),
+  baseRefs: globs.default([]),
   states: z.array(workRecord.shape.state.unwrap()).default([]),
 });
 export type AppliesWhen = z.infer<typeof appliesWhen>;

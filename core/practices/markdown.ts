@@ -5,6 +5,7 @@ import { parseInput } from "../api/parse.ts";
 import { isRefusal } from "../api/refusal.ts";
 import { canonicalJson } from "../digests/digest.ts";
 import { type Definition, definition as definitionShape } from "./definition.ts";
+import { type Fields, overlay, spelledOut } from "./shorthand.ts";
 import { writtenDefinition } from "./written.ts";
 
 /** What a file says. Either part may be left as it is. */
@@ -12,8 +13,6 @@ export interface PracticeFile {
   definition: Definition | null;
   enabled: boolean | null;
 }
-
-type Fields = Record<string, unknown>;
 
 class FileFault extends Error {}
 
@@ -104,8 +103,8 @@ function read(text: string, shipped: Definition | undefined): PracticeFile {
     if (enabled === null) throw new FileFault("it is empty");
     return { definition: null, enabled };
   }
-  const base = "criteria" in written ? {} : shipped;
-  return { definition: check(writtenDefinition, { ...base, ...written }), enabled };
+  const base = "criteria" in written ? undefined : shipped;
+  return { definition: check(writtenDefinition, overlay(base, spelledOut(written))), enabled };
 }
 
 /** A file with no criteria changes only the fields that it names, of the `shipped` definition. */

@@ -41,7 +41,10 @@ export function resolvePractices(
   const widestFirst = choices.toSorted((a, b) => Number(!!a.projectId) - Number(!!b.projectId));
   for (const { practice, projectId, enabled, version, catalogueVersionId } of widestFirst) {
     const level: Level = projectId ? "project" : "workspace";
-    const inherited = resolved.get(practice);
+    // A practice of the workspace's own owes nothing to one that later ships under its slug.
+    const beneath = resolved.get(practice);
+    const namesake = version && !catalogueVersionId && beneath?.definedBy === "catalogue";
+    const inherited = namesake ? undefined : beneath;
     const shipped = catalogue.find((entry) => entry.version.practice === practice)?.version;
     const catalogueUpdated = !!shipped && shipped.versionId !== catalogueVersionId;
     const defined = version

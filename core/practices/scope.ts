@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { ReviewOrigin } from "../reviews/review.ts";
 import type { Account, WorkRecord } from "../work/record.ts";
-import { entries } from "./definition.ts";
+import { entries, globs } from "./definition.ts";
 
 const treatment = z.enum(["skip", "scripts_only", "full"]);
 
@@ -16,7 +16,7 @@ export const reviewScope = z.strictObject({
   /** Forks and issues of people who do not belong to the repository. */
   strangers: treatment,
   /** Globs of files that no practice sees. A project's add to its workspace's. */
-  ignorePaths: entries,
+  ignorePaths: globs,
 });
 export type ReviewScope = z.infer<typeof reviewScope>;
 

@@ -89,7 +89,8 @@ export function sarifLog(
   };
 
   const invocation = {
-    executionSuccessful: status === "complete",
+    // A sealed review runs on while its feedback is composed.
+    executionSuccessful: status === "complete" || status === "running",
     toolExecutionNotifications: withheld.map(notificationOf),
   };
   const run = {

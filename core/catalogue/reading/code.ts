@@ -17,7 +17,7 @@ const hashComment = /(?<comment>(?<!\S)#.*)/.source;
 const template = /`(?:\\[\s\S]|[^`\\])*(?:`|$)/.source;
 const expression = /(?<=(?:[(,=:[!&|?]|return)\s{0,8})\/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n[])+\//
   .source;
-const heredoc = /<<[~-]?['"]?(?<end>[A-Z_]{2,})\b[\s\S]*?(?:\n\s*\k<end>\b|$)/.source;
+const heredoc = /<<[~-]?['"]?(?<end>[A-Z_]{2,})\b[\s\S]*?(?:\n[ \t]*\k<end>\b|$)/.source;
 const rustString = /\br(?<hashes>#*)"[\s\S]*?(?:"\k<hashes>|$)|'\\?.'|"(?:\\.|[^"\\\n])*"/.source;
 
 const anyOf = (...patterns: string[]) => new RegExp(patterns.join("|"), "g");

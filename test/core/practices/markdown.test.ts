@@ -47,6 +47,7 @@ test("any prose and any script survive the round trip", () => {
 test.each([
   ["with a byte order mark and CRLF", `\uFEFF${file.replaceAll("\n", "\r\n")}`],
   ["with blank lines above and spaces after the dashes", `\n\n${file.replaceAll("---", "--- ")}`],
+  ["with one value for a list", file.replace('["*.ts"]', '"*.ts"\nreads: diff')],
   ["with other headings", file.replace("## Criteria", "### criteria:")],
   ["with the criteria under no heading", file.replace("## Criteria", "")],
   [
@@ -61,6 +62,7 @@ test.each([
 test.each([
   ["", /empty/],
   ["---\ntitle: A\n", /no closing/],
+  [file.replace("*.ts", "!*.ts"), /cannot be negated/],
   [file.replace("title", "titel"), /titel/],
   [file.replace('["*.ts"]', "[*.ts]"), /in quotes/],
   [file.replace("title:", "title: B\ntitle:"), /unique.*line 3/],
@@ -82,5 +84,14 @@ test("a file with no criteria changes only what it names", () => {
   expect(readPracticeFile("---\nseverity: trivial\n---\n", definition).definition).toEqual({
     ...definition,
     severity: "trivial",
+  });
+});
+
+test("naming one condition of a catalogue practice keeps its others", () => {
+  const { definition } = catalogueVersion("test-new-behaviour");
+  const read = readPracticeFile("---\nappliesWhen: {ignorePaths: legacy}\n---\n", definition);
+  expect(read.definition.appliesWhen).toEqual({
+    ...definition.appliesWhen,
+    ignorePaths: ["legacy"],
   });
 });

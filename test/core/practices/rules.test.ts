@@ -65,6 +65,13 @@ test("a catalogue update reaches an adopted practice, and never overwrites an ed
   ]);
 });
 
+test("a new catalogue practice under the slug of an own one leaves that on", () => {
+  const own = choice({ version: versionOf("p", "own", define({})), catalogueVersionId: null });
+  expect(resolvePractices(shipped("v1", false), [own])).toMatchObject([
+    { versionId: "own", enabled: true },
+  ]);
+});
+
 test("a request can name a practice that starts off, but not one that was turned off", () => {
   const named = (choices) => inEffect(resolvePractices(shipped("v1", false), choices), [], ["p"]);
   expect(named([])).toHaveLength(1);

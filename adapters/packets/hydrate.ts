@@ -3,16 +3,20 @@ import { buildPacket, type Packet, type PacketOrder } from "../../core/packets/p
 import type { Requirement } from "../../core/requirements/requirement.ts";
 import { getBlob } from "../blobs/blobs.ts";
 import type { Env } from "../platform/bindings.ts";
+import type { Database } from "../records/database.ts";
+import { reasonOfVerdict } from "../records/requirements/requirements.ts";
 
 /** A requirement's packet, with its context read from R2. It writes nothing. */
-export function hydrate(
+export async function hydrate(
   env: Env,
+  db: Database,
   workspaceId: string,
   requirement: Requirement,
-  order: Omit<PacketOrder, "read">,
+  order: Omit<PacketOrder, "read" | "refusal">,
 ): Promise<Packet | Refusal> {
   return buildPacket(requirement, {
     ...order,
+    refusal: await reasonOfVerdict(db, requirement.retry?.verdictId ?? null),
     async read(digest) {
       return (await getBlob(env, { workspaceId, shelf: "context", digest }))?.text() ?? null;
     },

@@ -22,6 +22,7 @@ export interface RunnerOptions extends ProjectOptions {
   once?: boolean;
   dryRun?: boolean;
   release?: boolean;
+  mergeMethod: "merge" | "squash" | "rebase";
 }
 
 export interface Agent {

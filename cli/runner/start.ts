@@ -2,8 +2,6 @@ import { setMaxListeners } from "node:events";
 import { join } from "node:path";
 import { parseInput } from "../../core/api/parse.ts";
 import { isRefusal } from "../../core/api/refusal.ts";
-import type { ForgeName } from "../../core/forges/access.ts";
-import { isForgeFailure, isPassing } from "../../core/forges/failure.ts";
 import { containerOrder } from "../../core/packets/container.ts";
 import { clientFor } from "../client/command.ts";
 import { show } from "../requirements/print.ts";
@@ -11,6 +9,7 @@ import { projectOf, projectPath } from "../requirements/project.ts";
 import { CliError } from "../terminal/error.ts";
 import { abandonedNotes, openClone, workFolderOf } from "./clone.ts";
 import { passedVariables, refuseNearJudges } from "./containment.ts";
+import { openUsersForge, type ProjectFacts } from "./forge.ts";
 import { openJournal } from "./journal.ts";
 import { invocation } from "./launch.ts";
 import { ownAgent, presets, type RunnerOptions } from "./options.ts";
@@ -22,14 +21,6 @@ import { agentVariableNames } from "./work.ts";
 import { Worktree } from "./worktree.ts";
 
 type Plan = Pick<Runner, "agent" | "variables" | "container">;
-
-interface ProjectFacts {
-  lanes: number;
-  forge: ForgeName | null;
-  apiUrl: string | null;
-  repository: string | null;
-  repositoryId: string | null;
-}
 
 function planOf(options: RunnerOptions): Plan {
   const agent = options.preset ? presets[options.preset] : options.agent && ownAgent(options.agent);
@@ -66,27 +57,6 @@ function printDryRun(options: RunnerOptions, { agent, variables, container }: Pl
   show(options, argv, () => [shellWords(argv)]);
 }
 
-async function forgeOf({
-  forge,
-  apiUrl,
-  repository,
-  repositoryId,
-}: ProjectFacts): Promise<Runner["forge"]> {
-  if (!forge || !apiUrl) return null;
-  const token = process.env.ASSAY_FORGE_TOKEN;
-  if (!token)
-    throw new CliError(
-      `Set ASSAY_FORGE_TOKEN to a ${forge} token of yours that can open pull requests.`,
-    );
-
-  const { openForge } = await import("../../adapters/forges/open.ts");
-  const opened = openForge({ forge, apiUrl, token }, { id: repositoryId, path: repository });
-  const found = await opened.repository();
-  if (isForgeFailure(found) && !isPassing(found))
-    throw new CliError(`ASSAY_FORGE_TOKEN: ${found.detail}`);
-  return opened;
-}
-
 async function assemble(options: RunnerOptions, plan: Plan, closing: AbortSignal): Promise<Runner> {
   const client = clientFor(options);
   if (!client.login.token.startsWith("assay_runner_")) {
@@ -99,7 +69,7 @@ async function assemble(options: RunnerOptions, plan: Plan, closing: AbortSignal
 
   const project = await projectOf(client, options);
   const facts = await client.get<ProjectFacts>(projectPath(project));
-  const [clone, forge] = await Promise.all([openClone(options), forgeOf(facts)]);
+  const [clone, forge] = await Promise.all([openClone(options), openUsersForge(facts)]);
   const lanes = options.lanes ?? facts.lanes;
   return {
     ...plan,
@@ -130,26 +100,48 @@ async function tidy({ clone, journal }: Runner): Promise<void> {
   }
 }
 
-export async function startRunner(options: RunnerOptions): Promise<void> {
-  const closing = new AbortController();
-  const close = (): void => closing.abort();
-  setMaxListeners(0, closing.signal);
-  const closeOnSignals = (): void => {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, close);
-  };
+/** From here on, Ctrl-C asks for an orderly end. A launcher repeats signals, so a second one does no more. */
+function closeOnSignals(closing: AbortController): void {
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => closing.abort());
+}
 
-  const plan = planOf(options);
-  if (options.dryRun) return printDryRun(options, plan);
+async function release(options: RunnerOptions, closing: AbortController): Promise<boolean> {
+  const client = clientFor(options);
+  const project = await projectOf(client, options);
+  const forge = await openUsersForge(await client.get(projectPath(project)));
+  if (!forge) throw new CliError(`${project} has no forge, so there is nothing to merge.`);
+  const { runReleases } = await import("../releases/release.ts");
+
+  closeOnSignals(closing);
+  const { mergeMethod: method, once = false, json } = options;
+  return runReleases({
+    client,
+    project,
+    forge,
+    method,
+    once,
+    closing: closing.signal,
+    journal: openJournal(json),
+  });
+}
+
+async function build(options: RunnerOptions, closing: AbortController): Promise<boolean> {
   if (process.platform === "win32")
     throw new CliError("The runner needs a POSIX shell. On Windows, use WSL.");
-  const runner = await assemble(options, plan, closing.signal);
+  const runner = await assemble(options, planOf(options), closing.signal);
   await tidy(runner);
 
-  closeOnSignals();
-  runner.journal(
-    "started",
-    `Taking work for ${runner.project}, ${runner.lanes} at a time. ${plan.agent.unenforced}`,
-  );
-  if (!options.once) await stand(runner, close);
-  else if (!(await runOnce(runner))) process.exitCode = 1;
+  closeOnSignals(closing);
+  const { project, lanes, agent } = runner;
+  runner.journal("started", `Taking work for ${project}, ${lanes} at a time. ${agent.unenforced}`);
+  return options.once ? runOnce(runner) : stand(runner, () => closing.abort()).then(() => true);
+}
+
+export async function startRunner(options: RunnerOptions): Promise<void> {
+  if (options.dryRun) return printDryRun(options, planOf(options));
+
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  const wentWell = await (options.release ? release : build)(options, closing);
+  if (!wentWell) process.exitCode = 1;
 }

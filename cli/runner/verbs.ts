@@ -30,6 +30,19 @@ export function runnerVerbs(program: Command): void {
     .option("--memory-mb <size>", "of the container; 4096 by default", wholeNumber)
     .addOption(new Option("--network <mode>", "of the container").choices(["bridge", "none"]))
     .option("--dry-run", "print the docker run arguments, and claim nothing")
+    .addOption(
+      new Option("--release", "merge accepted work instead, with your credentials").conflicts([
+        "agent",
+        "preset",
+        "container",
+        "dryRun",
+      ]),
+    )
+    .addOption(
+      new Option("--merge-method <method>", "with --release")
+        .choices(["merge", "squash", "rebase"])
+        .default("merge"),
+    )
     .option("--once", "take what is ready now, see it through, and exit")
     .action(async (options: RunnerOptions) => (await import("./start.ts")).startRunner(options));
 }

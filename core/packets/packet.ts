@@ -42,6 +42,8 @@ export interface PacketOrder {
   budgetBytes: number;
   base: Base | null;
   now: number;
+  /** The judge's reason, if this is a retry after a refusal. */
+  refusal: string | null;
   /** The text stored under a digest, or null if it is gone. */
   read(digest: string): Promise<string | null>;
 }
@@ -68,20 +70,25 @@ export function contextEntry(
 async function fitContext(
   requirement: Requirement,
   roomBytes: number,
-  { now, read }: PacketOrder,
+  { now, refusal, read }: PacketOrder,
 ): Promise<Pick<Packet, "context" | "omitted">> {
-  const findings = findingsText(requirement);
-  const filed = { label: "what the last attempt showed", priority: 0, expiresAt: null };
-  const own = findings ? [contextEntry(findings, filed)] : [];
+  const lessons = Object.entries({
+    "why the judge refused the last attempt": refusal,
+    "what the last attempt showed": findingsText(requirement),
+  });
+  const own = new Map<ContextEntry, string>();
+  for (const [label, text] of lessons) {
+    if (text) own.set(contextEntry(text, { label, priority: 0, expiresAt: null }), text);
+  }
   const attached = requirement.contexts.toSorted((a, b) => b.priority - a.priority);
 
   const fitted: Pick<Packet, "context" | "omitted"> = { context: [], omitted: [] };
   let room = roomBytes;
-  for (const entry of [...own, ...attached]) {
+  for (const entry of [...own.keys(), ...attached]) {
     const { digest, label, bytes, quotedBytes, expiresAt } = entry;
     const expired = expiresAt !== null && expiresAt <= now;
     const reason = expired ? "expired" : quotedBytes > room ? "over_budget" : null;
-    const text = reason ? null : own.includes(entry) ? findings : await read(digest);
+    const text = reason ? null : (own.get(entry) ?? (await read(digest)));
     if (text === null) {
       fitted.omitted.push({ digest, label, bytes, reason: reason ?? "missing" });
     } else {

@@ -42,7 +42,8 @@ export interface EventData {
   pushed: { head: string; attemptId?: string };
   door_opened: object;
   accepted: { verdictId: string; constat: number };
-  refused: { verdictId: string; reason: string };
+  /** The reason stays with the verdict, where it can be erased. */
+  refused: { verdictId: string; reason?: string };
   retried: Findings & { reason: string };
   retried_automatically: Findings & { reason: string };
   /** The changed patch becomes a new, completed attempt, to be judged again. */

@@ -32,7 +32,7 @@ function stop(requirement: Requirement, change: (attempt: Attempt) => Attempt): 
 const reducers: { [Name in EventName]: Reducer<Name> } = {
   revised: ({ version, approval }, { words, envelope }) => ({
     ...{ words, envelope, budget: budgetOf(envelope), version: version + (approval ? 1 : 0) },
-    ...{ approval: null, failure: null, refusal: null, retry: null },
+    ...{ approval: null, failure: null, refusedIn: null, retry: null },
   }),
   refiled: (_, { filing }) => ({ filing }),
   approved: (_, { digest }, { at, by }) => ({ approval: { digest, by, at }, automaticRetries: 0 }),
@@ -93,13 +93,19 @@ const reducers: { [Name in EventName]: Reducer<Name> } = {
   },
   door_opened: () => ({}),
   accepted: () => ({ retry: null }),
-  refused: (_, { reason }) => ({ refusal: reason }),
-  retried: ({ failure, refusal }, { reason, failingTests, reviewProblems }) => ({
-    retry: { reason, failingTests, reviewProblems, after: refusal ?? failure?.summary ?? null },
-    ...{ failure: null, refusal: null, automaticRetries: 0 },
+  refused: (_, { verdictId }) => ({ refusedIn: verdictId }),
+  retried: ({ failure, refusedIn }, { reason, failingTests, reviewProblems }) => ({
+    retry: {
+      reason,
+      failingTests,
+      reviewProblems,
+      after: failure?.summary ?? null,
+      verdictId: refusedIn,
+    },
+    ...{ failure: null, refusedIn: null, automaticRetries: 0 },
   }),
   retried_automatically: ({ automaticRetries }, { reason, failingTests, reviewProblems }) => ({
-    retry: { reason, failingTests, reviewProblems, after: null },
+    retry: { reason, failingTests, reviewProblems, after: null, verdictId: null },
     automaticRetries: automaticRetries + 1,
   }),
   release_refused(requirement, { attemptId, head }, { at }) {
@@ -119,7 +125,7 @@ const reducers: { [Name in EventName]: Reducer<Name> } = {
   settled: (_, { how }) => ({ settled: how }),
   withdrawn: (requirement, { reason }, { at }) => ({
     ...stop(requirement, (each) => endedAttempt(each, { reason: "withdrawn", text: reason }, at)),
-    ...{ epoch: requirement.epoch + 1, failure: null, refusal: null },
+    ...{ epoch: requirement.epoch + 1, failure: null, refusedIn: null },
   }),
 };
 
@@ -128,7 +134,7 @@ export function created(creation: Creation, at: number): Requirement {
     ...creation,
     ...{ state: "draft", version: 1, approval: null, budget: budgetOf(creation.envelope) },
     ...{ contexts: [], epoch: 0, attempt: null, queued: [], attempts: 0, declaredTokens: 0 },
-    ...{ checkpoint: null, failure: null, refusal: null, retry: null, automaticRetries: 0 },
+    ...{ checkpoint: null, failure: null, refusedIn: null, retry: null, automaticRetries: 0 },
     ...{ settled: null, createdAt: at, updatedAt: at },
   };
 }

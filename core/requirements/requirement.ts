@@ -59,8 +59,10 @@ export interface Findings {
 
 export interface RetryNote extends Findings {
   reason: string;
-  /** Why the requirement had stopped: its failure, or the judge's reason. */
+  /** The failure that had blocked it. */
   after: string | null;
+  /** The verdict that had refused it. */
+  verdictId: string | null;
 }
 
 export interface RequirementOrigin {
@@ -100,8 +102,8 @@ export interface Requirement extends RequirementOrigin {
   checkpoint: Checkpoint | null;
   /** Set while `blocked`. */
   failure: Failure | null;
-  /** The judge's reason, while `failed`. */
-  refusal: string | null;
+  /** The id of the verdict, while `failed`. */
+  refusedIn: string | null;
   retry: RetryNote | null;
   /** Used since a person last approved or retried it. */
   automaticRetries: number;

@@ -16,6 +16,7 @@ export const checkpointView = z.object({
 export const retryView = z.object({
   reason: z.string(),
   after: z.string().nullable(),
+  verdictId: z.string().nullable(),
   failingTests: z.array(z.string()),
   reviewProblems: z.array(z.string()),
 });
@@ -71,7 +72,8 @@ export const requirementView = requirementSummary
         fingerprint: z.string(),
       })
       .nullable(),
-    refusal: z.string().nullable(),
+    refusedIn: z.string().nullable().describe("The id of the verdict, while `failed`."),
+    refusal: z.string().nullish().describe("The reason of that verdict. Only a GET gives it."),
     retry: retryView.nullable(),
     executionAuthorized: z.literal(false),
   })
@@ -94,13 +96,13 @@ export function summariseRequirement(row: Summarised): RequirementSummary {
 
 export function viewRequirement(requirement: Requirement): RequirementView {
   const { id, state, issue, envelope, budget, approval, epoch, attempt, failure } = requirement;
-  const { checkpoint, refusal, retry } = requirement;
+  const { checkpoint, refusedIn, retry } = requirement;
   return {
     ...summariseRequirement({ ...requirement, ...requirement.words, ...requirement.filing }),
     ...requirement.words,
     ...{ issue, legalMoves: legalMoves(state), envelope, digest: frozenDigest(requirement) },
     approval: approval && { by: approval.by, at: iso(approval.at) },
-    ...{ budget, measuredSpendUsd: null, epoch, checkpoint, refusal, retry },
+    ...{ budget, measuredSpendUsd: null, epoch, checkpoint, refusedIn, retry },
     contexts: requirement.contexts.map(({ quotedBytes: _, expiresAt, ...entry }) => ({
       ...entry,
       expiresAt: iso(expiresAt),

@@ -18,7 +18,7 @@ export async function packetOf(
   budgetBytes = requirement.budget.packetBytes,
 ): Promise<Packet | Refusal> {
   const { base } = footingOf(requirement, await loadDependencies(db, requirement));
-  return hydrate(env, workspace.id, requirement, { budgetBytes, base, now });
+  return hydrate(env, db, workspace.id, requirement, { budgetBytes, base, now });
 }
 
 export const getPacket = operation({

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { readDoor } from "../../adapters/records/door/doors.ts";
 import { itemEvents } from "../../adapters/records/items/tables.ts";
 import { readPage } from "../../adapters/records/paging.ts";
+import { reasonOfVerdict } from "../../adapters/records/requirements/requirements.ts";
 import { roomFor } from "../../adapters/records/requirements/room.ts";
 import { requirements } from "../../adapters/records/requirements/tables.ts";
 import {
@@ -73,7 +74,8 @@ export const getRequirement = operation({
     const atDoor = requirement.state === "validating" && context.caller.kind === "member";
     const door = atDoor ? await readDoor(context.db, requirement.id) : null;
     const waiting = await whyWaiting(context, requirement);
-    return { ...viewRequirement(requirement), waiting, door };
+    const refusal = await reasonOfVerdict(context.db, requirement.refusedIn);
+    return { ...viewRequirement(requirement), waiting, refusal, door };
   },
 });
 

@@ -2,8 +2,10 @@ import { and, eq, or, type SQL, sql } from "drizzle-orm";
 import { inDependencyOrder } from "../../../core/requirements/graph.ts";
 import type { Requirement } from "../../../core/requirements/requirement.ts";
 import { numberIn, referenceOf } from "../../../core/requirements/words.ts";
+import { disclosures } from "../constats/tables.ts";
 import { among, type Database } from "../database.ts";
 import { items } from "../items/tables.ts";
+import { verdicts } from "../verdicts/tables.ts";
 import { type RequirementRow, requirementNumbers, requirements } from "./tables.ts";
 
 /** A requirement's item state. `witness` belongs to the part that keeps its evidence and door. */
@@ -105,4 +107,23 @@ export async function dependencyCycle(
     new Map(needs.map(([from, all]) => [from, all.map(({ to }) => to)])),
   );
   return "cycle" in sorted ? sorted.cycle.map(referenceOf) : null;
+}
+
+/** A judge's words, unless they have been erased. */
+export async function reasonOfVerdict(
+  db: Database,
+  verdictId: string | null,
+): Promise<string | null> {
+  if (verdictId === null) return null;
+  const disclosed = and(
+    eq(disclosures.workspaceId, verdicts.workspaceId),
+    eq(disclosures.digest, verdicts.reasonDigest),
+  );
+  const found = await db
+    .select({ text: disclosures.text })
+    .from(verdicts)
+    .innerJoin(disclosures, disclosed)
+    .where(eq(verdicts.id, verdictId))
+    .get();
+  return found?.text ?? null;
 }

@@ -40,7 +40,7 @@ export async function claim(
   if (unmet[0]) return refuse("conflict", unmet[0].code, unmet[0].detail);
 
   const budgetBytes = Math.min(requirement.budget.packetBytes, profile.contextBytes ?? Infinity);
-  const packet = await hydrate(env, workspaceId, requirement, { budgetBytes, base, now });
+  const packet = await hydrate(env, db, workspaceId, requirement, { budgetBytes, base, now });
   if (isRefusal(packet)) return packet;
 
   const attemptId = newId("att");

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execaSync } from "execa";
 import { assay, scratchFolder } from "../../support/cli.ts";
@@ -33,7 +33,8 @@ export function newMachine(board, remote) {
   }
   const note = (name) =>
     existsSync(join(notes, name)) ? readFileSync(join(notes, name), "utf8").trim() : null;
-  return { clone, home, notes, run, note };
+  const leave = (name) => writeFileSync(join(notes, name), "");
+  return { clone, home, notes, run, note, leave };
 }
 
 /** A zombie that nobody has reaped yet counts as ended. */

@@ -1,5 +1,3 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connectForge } from "../../servers/forge/connect.ts";
 import { newWorkspace } from "../../support/workspace.ts";
@@ -27,7 +25,7 @@ test("two runners share three lanes, and the work of one that is killed is taken
   await expect.poll(() => isRunning(doomed.note("REQ-1"))).toBe(false);
   await board.reaches(first, "blocked");
   await board.move(first, "retry", { reason: "Its machine died." });
-  writeFileSync(join(steady.notes, "go"), "");
+  steady.leave("go");
 
   for (const asked of [first, ...others]) {
     await expect.poll(async () => (await board.read(asked)).attempt?.status).toBe("completed");
@@ -84,6 +82,16 @@ test("an attempt opens one pull request, which a retry continues, and sees only 
 
   const pull = repo.pull(1);
   expect(pull.body).toMatch(/^Assay: REQ-1\n\n```text\nPing @team/);
+
+  await repo.check(attempt.head, "ci", "success");
+  await board.reaches(asked, "validating");
+  await board.judge(asked, "refuse");
+  await board.move(asked, "retry", { reason: "Add the other file." });
+  await machine.run("echo 2 > other.txt", ["--once"], env);
+  const second = (await board.read(asked)).attempt;
+  expect(second).toMatchObject({ number: 2, status: "completed", pullRequest: 1 });
+  expect(git(repo.remote, "rev-parse", `${second.head}^`)).toBe(attempt.head);
+  expect(repo.work).toHaveLength(1);
 });
 
 test("Ctrl-C pushes the unfinished work and hands it back; a lost lease stops the agent", async () => {

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { archivesVerbs } from "./archives/verbs.ts";
 import { attemptsVerbs } from "./attempts/verbs.ts";
 import { clientVerbs } from "./client/verbs.ts";
 import { constatsVerbs } from "./constats/verbs.ts";
@@ -14,6 +15,7 @@ import { scansVerbs } from "./scans/verbs.ts";
 import { serveVerbs } from "./serve/verbs.ts";
 
 export const verbs: ((program: Command) => void)[] = [
+  archivesVerbs,
   attemptsVerbs,
   clientVerbs,
   constatsVerbs,

@@ -950,6 +950,46 @@ CREATE TABLE `sign_in_links` (
 CREATE INDEX `sign_in_links_workspace` ON `sign_in_links` (`workspace_id`);--> statement-breakpoint
 CREATE INDEX `sign_in_links_member` ON `sign_in_links` (`member_id`);--> statement-breakpoint
 CREATE INDEX `sign_in_links_expiry` ON `sign_in_links` (`expires_at`);--> statement-breakpoint
+CREATE TABLE `deletions` (
+	`id` text PRIMARY KEY NOT NULL,
+	`slug` text NOT NULL,
+	`reason` text NOT NULL,
+	`created_at` integer NOT NULL,
+	`finished_at` integer,
+	`due_at` integer
+);
+--> statement-breakpoint
+CREATE INDEX `deletions_due` ON `deletions` (`due_at`);--> statement-breakpoint
+CREATE TABLE `erasures` (
+	`id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`member_id` text,
+	`accounts` text NOT NULL,
+	`items_removed` integer NOT NULL,
+	`created_at` integer NOT NULL,
+	`finished_at` integer,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `erasures_listing` ON `erasures` (`workspace_id`,`id`);--> statement-breakpoint
+CREATE INDEX `erasures_unfinished` ON `erasures` (`created_at`) WHERE finished_at is null;--> statement-breakpoint
+CREATE TABLE `retentions` (
+	`workspace_id` text PRIMARY KEY NOT NULL,
+	`settings` text DEFAULT '{}' NOT NULL,
+	`due_at` integer DEFAULT 0 NOT NULL,
+	`after_blob` text,
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `tombstones` (
+	`workspace_id` text NOT NULL,
+	`id` text NOT NULL,
+	`reason` text NOT NULL,
+	`removed_at` integer NOT NULL,
+	PRIMARY KEY(`workspace_id`, `id`),
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
 CREATE TABLE `budgets` (
 	`workspace_id` text NOT NULL,
 	`project_id` text NOT NULL,
@@ -1072,7 +1112,7 @@ CREATE TABLE `occasions` (
 );
 --> statement-breakpoint
 CREATE INDEX `occasions_by_item` ON `occasions` (`item_id`,`id`);--> statement-breakpoint
-CREATE INDEX `occasions_retained` ON `occasions` (`created_at`) WHERE record is not null;--> statement-breakpoint
+CREATE INDEX `occasions_retained` ON `occasions` (`workspace_id`,`created_at`) WHERE record is not null;--> statement-breakpoint
 CREATE TABLE `audit_events` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,

@@ -1,6 +1,8 @@
 import { actionsSubject } from "./actions/index.ts";
 import type { Subject } from "./api/operation.ts";
+import { archivesSubject } from "./archives/index.ts";
 import { attemptsSubject } from "./attempts/index.ts";
+import { backfillsSubject } from "./backfills/index.ts";
 import { checkoutsSubject } from "./checkouts/index.ts";
 import { connectionsSubject } from "./connections/index.ts";
 import { consoleSubject } from "./console/index.ts";
@@ -26,8 +28,10 @@ import { reviewsSubject } from "./reviews/index.ts";
 import { runnersSubject } from "./runners/index.ts";
 import { sarifSubject } from "./sarif/index.ts";
 import { scansSubject } from "./scans/index.ts";
+import { schedulesSubject } from "./schedules/index.ts";
 import { sessionsSubject } from "./sessions/index.ts";
 import { standingSubject } from "./standing/index.ts";
+import { storageSubject } from "./storage/index.ts";
 import { usageSubject } from "./usage/index.ts";
 import { verdictsSubject } from "./verdicts/index.ts";
 import { witnessSubject } from "./witness/index.ts";
@@ -35,7 +39,9 @@ import { workspacesSubject } from "./workspaces/index.ts";
 
 export const subjects: Subject[] = [
   actionsSubject,
+  archivesSubject,
   attemptsSubject,
+  backfillsSubject,
   checkoutsSubject,
   connectionsSubject,
   consoleSubject,
@@ -61,8 +67,10 @@ export const subjects: Subject[] = [
   runnersSubject,
   sarifSubject,
   scansSubject,
+  schedulesSubject,
   sessionsSubject,
   standingSubject,
+  storageSubject,
   usageSubject,
   verdictsSubject,
   witnessSubject,

@@ -28,6 +28,8 @@ export interface RequestOutcome {
 export interface WorkCommands extends RunCommands {
   requestReview(input: ReviewRequest): RequestOutcome | Refusal;
   cancelReview(input: { reviewId: string; by: Actor }): null | Refusal;
+  /** Takes an erased person out of the record of work that is not their own. */
+  forgetAccount(input: { accountId: string }): null;
   /** The newest record, with the inbox absorbed. */
   currentRecord(input: null): WorkRecord | null;
 }

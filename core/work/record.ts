@@ -112,3 +112,11 @@ export function forgeNameOf({
   const number = Number(key.slice(key.indexOf("/") + 1));
   return (kind === "pull_request" || kind === "issue") && number > 0 ? { kind, number } : null;
 }
+
+export function withoutAccount(record: WorkRecord, accountId: string): WorkRecord {
+  const unless = (person: Account | null): Account | null =>
+    person?.id === accountId ? null : person;
+  const { author, merger, assignees } = record;
+  const kept = assignees.filter(({ id }) => id !== accountId);
+  return { ...record, author: unless(author), merger: unless(merger), assignees: kept };
+}

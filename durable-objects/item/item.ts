@@ -7,6 +7,7 @@ import { openDatabase } from "../../adapters/records/database.ts";
 import { addressOf } from "../../adapters/records/items/items.ts";
 import { registerItem } from "../../adapters/records/items/register.ts";
 import { items } from "../../adapters/records/items/tables.ts";
+import { workspaces } from "../../adapters/records/workspaces/tables.ts";
 import type { Receipt } from "../../core/api/receipt.ts";
 import {
   type IncomingEvent,
@@ -73,10 +74,7 @@ export class Item extends DurableObject<Env> implements ItemObject {
 
   erase(address: ItemAddress): Promise<void> {
     return this.#lock(async () => {
-      await this.ctx.storage.deleteAll();
-      this.#alarm.spent();
-      this.#address = undefined;
-      this.#machinery = undefined;
+      await this.#forget();
       await openDatabase(this.env)
         .delete(items)
         .where(eq(items.id, itemIdOf(address)));
@@ -85,8 +83,13 @@ export class Item extends DurableObject<Env> implements ItemObject {
 
   override async alarm(): Promise<void> {
     this.#alarm.spent();
+    const address = this.#address;
+    if (!address) return;
+
     // A failure has been logged and has set the alarm again; the platform's own retries run out.
-    if (this.#address) await this.#whenCaughtUp(this.#address, async () => {}).catch(() => {});
+    await this.#whenCaughtUp(address, async () => {})
+      .catch(() => this.#forgetIfOrphaned(address))
+      .catch(() => {});
   }
 
   /** Takes a hibernating WebSocket, which hears what the item's turns broadcast. */
@@ -115,6 +118,19 @@ export class Item extends DurableObject<Env> implements ItemObject {
         throw new Error(describeError(error));
       }
     });
+  }
+
+  async #forget(): Promise<void> {
+    await this.ctx.storage.deleteAll();
+    this.#alarm.spent();
+    this.#address = undefined;
+    this.#machinery = undefined;
+  }
+
+  /** An event that came in as its workspace was being deleted can never be absorbed. */
+  async #forgetIfOrphaned({ workspaceId }: ItemAddress): Promise<void> {
+    const owners = await openDatabase(this.env).$count(workspaces, eq(workspaces.id, workspaceId));
+    if (owners === 0) await this.#lock(() => this.#forget());
   }
 
   #remember(address: ItemAddress): void {

@@ -38,13 +38,13 @@ export async function startFaultyServer({ entry = "test/faults/worker/entry.ts" 
   const { url } = running;
   const control = (name, input = {}) => apiClient(url).post(`/faults/${name}`, input);
 
-  /** Waits until no call of the worker's is in flight, or only ones that a test holds. */
-  async function settle({ held = 0 } = {}) {
-    for (let waitedMs = 0; waitedMs < 20_000; waitedMs += 20) {
+  /** Waits until no call of the worker's is in flight. */
+  async function settle(patienceMs = 10_000) {
+    for (const startedAt = Date.now(); Date.now() - startedAt < patienceMs; await sleep(20)) {
       const { pending, idleMs } = await control("idle");
-      if (pending <= (typeof held === "function" ? held() : held) && idleMs > 120) return;
-      await sleep(20);
+      if (pending === 0 && idleMs > 120) return true;
     }
+    return false;
   }
 
   return {
@@ -58,18 +58,25 @@ export async function startFaultyServer({ entry = "test/faults/worker/entry.ts" 
     database: () => running.miniflare.getD1Database("RECORDS"),
     bucket: () => running.miniflare.getR2Bucket("BLOBS"),
     /** Moves the worker's clock on, and lets what has come due happen. */
-    async skip(ms, options) {
-      await settle(options);
-      ({ aheadMs } = await control("skip", { ms }));
-      await settle(options);
+    async skip(ms) {
+      if (await settle()) ({ aheadMs } = await control("skip", { ms }));
+      await settle();
     },
-    /** `kill -9`, then a start on the same state and port. */
+    /** Moves the clock on without waiting for quiet, as when a test is holding a call. */
+    async pass(ms) {
+      ({ aheadMs } = await control("skip", { ms }));
+      await sleep(500);
+    },
+    /** `kill -9`, then a start on the same state and port. Gives what the old process had seen. */
     async crash() {
+      const report = await control("report");
       running.workerd.kill("SIGKILL");
       await once(running.workerd, "exit");
       await running.stop().catch(() => {});
       variables.TEST_CLOCK_AHEAD_MS = String(aheadMs);
       running = await startOwn({ ...options, port: Number(new URL(url).port) });
+      await control("restore", report);
+      return report;
     },
   };
 }

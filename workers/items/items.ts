@@ -1,4 +1,4 @@
-import { and, eq, sql } from "drizzle-orm";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
 import { equalIfGiven } from "../../adapters/records/database.ts";
 import { type ItemRow, items } from "../../adapters/records/items/tables.ts";
@@ -51,13 +51,21 @@ export function viewItem(item: ItemRow): z.infer<typeof itemView> {
   };
 }
 
+function ofKind(kind: string | undefined): SQL {
+  if (kind && kind !== "work") return eq(items.kind, kind);
+  return sql`+${items.kind} in ${kind ? workKind.options : listedKinds}`;
+}
+
 export const listItems = operation({
   name: "listItems",
   method: "GET",
   path: "/items",
   summary: "List items, newest first",
   access: authors,
-  query: pageQuery.extend({ kind: z.enum(listedKinds).optional(), project: z.string().optional() }),
+  query: pageQuery.extend({
+    kind: z.enum([...listedKinds, "work"]).optional(),
+    project: z.string().optional(),
+  }),
   reply: pageOf(itemView),
   async run(context) {
     const { db, workspace, query } = context;
@@ -67,7 +75,7 @@ export const listItems = operation({
     const where = and(
       ownedBy(items.workspaceId, workspace.id, project?.id),
       equalIfGiven(items.projectId, project?.id),
-      query.kind ? eq(items.kind, query.kind) : sql`+${items.kind} in ${listedKinds}`,
+      ofKind(query.kind),
     );
     return mapPage(await readPage(db, items, { where, by: ["createdAt", "id"] }, query), viewItem);
   },

@@ -2,7 +2,8 @@ import { type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { findItem } from "../../adapters/records/items/items.ts";
 import type { ItemRow } from "../../adapters/records/items/tables.ts";
-import { notFound, type Refusal } from "../../core/api/refusal.ts";
+import { whyMissing } from "../../adapters/records/storage/tombstones.ts";
+import type { Refusal } from "../../core/api/refusal.ts";
 import { workKind } from "../../core/work/record.ts";
 import type { Scope } from "../api/operation.ts";
 
@@ -11,7 +12,8 @@ export const listedKinds = [...workKind.options, "commit", "requirement", "scan"
 
 export async function reachItem({ db, workspace }: Scope, id: string): Promise<ItemRow | Refusal> {
   const item = await findItem(db, workspace.id, id);
-  return item && listedKinds.some((kind) => kind === item.kind) ? item : notFound("item", id);
+  const listed = item && listedKinds.some((kind) => kind === item.kind);
+  return listed ? item : whyMissing(db, workspace.id, "item", id);
 }
 
 /**

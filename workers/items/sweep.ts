@@ -1,10 +1,11 @@
-import { asc, lte } from "drizzle-orm";
+import { and, asc, eq, isNull, lte } from "drizzle-orm";
 import pLimit from "p-limit";
 import type { Env } from "../../adapters/platform/bindings.ts";
 import { logFailure } from "../../adapters/platform/log.ts";
 import { itemObject } from "../../adapters/platform/objects.ts";
 import type { Database } from "../../adapters/records/database.ts";
 import { items } from "../../adapters/records/items/tables.ts";
+import { workspaces } from "../../adapters/records/workspaces/tables.ts";
 import { callsPerSandbox } from "../../core/sandboxes/task.ts";
 
 /** An item's own alarm gets this long before the sweep steps in. */
@@ -17,7 +18,8 @@ export async function wakeOverdueItems(env: Env, db: Database, now: number): Pro
   const overdue = await db
     .select({ id, workspaceId, projectId, kind, key })
     .from(items)
-    .where(lte(items.dueAt, now - graceMs))
+    .innerJoin(workspaces, eq(workspaces.id, workspaceId))
+    .where(and(lte(items.dueAt, now - graceMs), isNull(workspaces.deletedAt)))
     .orderBy(asc(items.dueAt))
     .limit(wakesPerSweep);
 

@@ -6,8 +6,9 @@ import { addressOf } from "../../adapters/records/items/items.ts";
 import { readPage } from "../../adapters/records/paging.ts";
 import { findReview, observationsOf } from "../../adapters/records/reviews/reviews.ts";
 import { type ReviewRow, reviews } from "../../adapters/records/reviews/tables.ts";
+import { whyMissing } from "../../adapters/records/storage/tombstones.ts";
 import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
-import { isRefusal, notFound, type Refusal, refuse } from "../../core/api/refusal.ts";
+import { isRefusal, type Refusal, refuse } from "../../core/api/refusal.ts";
 import { workLimits } from "../../core/limits/work.ts";
 import { hasEnded, reviewStatus } from "../../core/reviews/review.ts";
 import type { WorkCommands } from "../../core/work/commands.ts";
@@ -23,7 +24,7 @@ export async function reachReview(
   { db, workspace }: Scope,
   id: string,
 ): Promise<ReviewRow | Refusal> {
-  return (await findReview(db, workspace.id, id)) ?? notFound("review", id);
+  return (await findReview(db, workspace.id, id)) ?? whyMissing(db, workspace.id, "review", id);
 }
 
 /** Looks again and again, more rarely as time passes, until the review ends or the wait does. */

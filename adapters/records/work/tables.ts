@@ -20,12 +20,14 @@ export const occasions = sqliteTable(
     /** The work as it stood at the event. A review reads this, never today's record. */
     record: text({ mode: "json" }).$type<WorkRecord>(),
     /** Why `record` is null. */
-    recordGone: text().$type<"not_needed" | "expired">(),
+    recordGone: text().$type<"not_needed" | "expired" | "erased">(),
     createdAt: integer().notNull(),
   },
   (table) => [
     index("occasions_by_item").on(table.itemId, table.id),
-    index("occasions_retained").on(table.createdAt).where(sql`record is not null`),
+    index("occasions_retained")
+      .on(table.workspaceId, table.createdAt)
+      .where(sql`record is not null`),
   ],
 );
 export type OccasionRow = typeof occasions.$inferSelect;

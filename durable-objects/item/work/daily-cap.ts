@@ -1,3 +1,4 @@
+import { dailyReviewCap } from "../../../adapters/records/usage/budgets.ts";
 import type { OpenReview, RunFailure } from "../../../core/work/state.ts";
 import type { WorkTurn } from "./occasions.ts";
 import { startRun } from "./runs.ts";
@@ -11,11 +12,11 @@ export async function spendDailyReview(
   turn: WorkTurn,
   review: OpenReview,
 ): Promise<RunFailure | null> {
-  const { state, now } = turn;
+  const { db, item, state, now } = turn;
   if (review.calledModel) return null;
 
   state.calledModelAt = state.calledModelAt.filter((at) => at > now - dayMs);
-  const cap = 20;
+  const cap = await dailyReviewCap(db, item.workspaceId);
   if (state.calledModelAt.length >= cap) {
     const detail = `This item has had its ${cap} reviews by a model within a day.`;
     return { cause: "budget", reason: "daily_review_cap", detail, retryAfterMs: recheckMs };

@@ -2,6 +2,7 @@ import { loadWorkspace } from "../../../adapters/records/workspaces/workspaces.t
 import type { ChecksNews } from "../../../core/commits/commit.ts";
 import type { ReceivedEvent } from "../../../core/items/item.ts";
 import type { ReviewRequest } from "../../../core/work/commands.ts";
+import type { WorkComment, WorkThread } from "../../../core/work/comments.ts";
 import { ruleOnChange } from "../../../core/work/occasion.ts";
 import { takeChange, versionOf } from "../../../core/work/ordering.ts";
 import type { WorkChange, WorkChangeName } from "../../../core/work/record.ts";
@@ -27,8 +28,9 @@ export function loggedData(event: ReceivedEvent): unknown {
     const { record, by, ...request } = event.data as ReviewRequest;
     return request;
   }
+  if (event.name.startsWith("thread_")) return { commentId: (event.data as WorkThread).commentId };
   if (event.name !== "commented") return event.data;
-  const { id, url } = event.data as { id: string; url: string | null };
+  const { id, url } = event.data as WorkComment;
   return { id, url };
 }
 

@@ -2,7 +2,7 @@ import { refuse } from "../../../core/api/refusal.ts";
 import type { WorkCommands } from "../../../core/work/commands.ts";
 import { reviewDueAt } from "../../../core/work/lease.ts";
 import { versionOf } from "../../../core/work/ordering.ts";
-import { workKind as workKinds } from "../../../core/work/record.ts";
+import { withoutAccount, workKind as workKinds } from "../../../core/work/record.ts";
 import { initialWorkState, type WorkState } from "../../../core/work/state.ts";
 import type { ItemKind, LocalValues } from "../shell/kind.ts";
 import { cancelReview, replaceReview } from "./cancel.ts";
@@ -55,6 +55,11 @@ export const workKind: ItemKind<WorkState, WorkCommands> = {
     ...runCommands,
     requestReview,
     currentRecord: (turn) => turn.state.record,
+
+    forgetAccount({ state }, { accountId }) {
+      state.record &&= withoutAccount(state.record, accountId);
+      return null;
+    },
 
     cancelReview(turn, { reviewId, by }) {
       const { review } = turn.state;

@@ -16,7 +16,7 @@ export function count(table, name, by = 1) {
 
 /** Notes a call as in flight, so that the clock is not moved in the middle of it. */
 export async function tracked(owner, work) {
-  const token = { owner };
+  const token = { owner, since: performance.now() };
   activity.pending.add(token);
   try {
     return await work();
@@ -24,6 +24,11 @@ export async function tracked(owner, work) {
     activity.pending.delete(token);
     activity.lastAt = performance.now();
   }
+}
+
+/** Calls in flight. One that is this old belonged to an object that was evicted. */
+export function pendingCalls() {
+  return [...activity.pending].filter(({ since }) => since > performance.now() - 4000).length;
 }
 
 /** `owner` is `{workspaceId, evict?}`: whose faults apply, and how to lose the calling object. */
@@ -42,7 +47,9 @@ function maybeEvict(owner) {
 
 /** Runs a call that may fail before it takes effect or after, and may cost its object's life. */
 function shaky(owner, kind, work) {
-  return tracked(owner, async () => {
+  // An object may keep its caller waiting for time to pass, so only its own calls count as work.
+  const run = kind === "objectCall" ? (_owner, call) => call() : tracked;
+  return run(owner, async () => {
     maybeEvict(owner);
     if (strikes(owner, `${kind}Before`)) throw new Error(`injected: ${kind} failed before`);
     const result = await work();

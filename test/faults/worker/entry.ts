@@ -1,7 +1,15 @@
 // The real worker, with bindings that fail on demand, a clock that can be moved, and a route
 // (`/faults`) through which a test steers both. Locally all objects share this module's state.
 import worker, * as objects from "../../../workers/index.ts";
-import { activity, count, setPlan, tally, tracked, wrapBindings } from "./bindings.ts";
+import {
+  activity,
+  count,
+  pendingCalls,
+  setPlan,
+  tally,
+  tracked,
+  wrapBindings,
+} from "./bindings.ts";
 import { ahead, alarms, followClock, setAhead } from "./clock.ts";
 
 /** Every call between objects that has been seen, as `caller>callee`. */
@@ -81,9 +89,19 @@ const controls = {
   plan: ({ workspaceId, plan }) => setPlan(workspaceId, plan),
   /** With `on`, alarms ring and do nothing, as if each had failed all its retries. */
   loseAlarms: ({ on }) => Object.assign(heldAlarms, { on }),
+  /** Alarms outlive a crash by themselves. Only the moved clock needs telling of them again. */
+  restore({ alarms: known }) {
+    for (const [id, alarm] of known) if (!alarms.has(id)) alarms.set(id, alarm);
+  },
   recordStatements: () => Object.assign(activity, { recordStatements: true }),
-  idle: () => ({ pending: activity.pending.size, idleMs: performance.now() - activity.lastAt }),
-  report: () => ({ ...tally, statements: [...tally.statements], calls: [...calls], fenced }),
+  idle: () => ({ pending: pendingCalls(), idleMs: performance.now() - activity.lastAt }),
+  report: () => ({
+    ...tally,
+    statements: [...tally.statements],
+    calls: [...calls],
+    fenced,
+    alarms: [...alarms],
+  }),
 
   async skip({ ms }, env) {
     const aheadMs = setAhead(ahead() + ms);

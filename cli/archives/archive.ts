@@ -1,0 +1,95 @@
+import { createReadStream, createWriteStream, existsSync, renameSync, rmSync } from "node:fs";
+import { createInterface } from "node:readline";
+import { pipeline } from "node:stream/promises";
+import { createGunzip, createGzip } from "node:zlib";
+import type { Page } from "../../core/api/page.ts";
+import type { ArchiveHeader, ArchiveLine, StoredRow } from "../../core/archives/archive.ts";
+import type { ApiClient } from "../client/client.ts";
+import { CliError } from "../terminal/error.ts";
+
+const triesAtMost = 3;
+
+async function* archiveLines(
+  client: ApiClient,
+  base: string,
+  header: ArchiveHeader,
+): AsyncGenerator<string> {
+  const line = (value: ArchiveHeader | ArchiveLine): string => `${JSON.stringify(value)}\n`;
+  yield line(header);
+
+  for (const table of header.tables) {
+    for (let query: string | null = ""; query !== null; ) {
+      const page: Page<StoredRow> = await client.get(`${base}/tables/${table}${query}`);
+      if (page.data.length > 0) yield line({ table, rows: page.data });
+      query = page.next && `?cursor=${page.next}`;
+    }
+  }
+  for await (const { shelf, name } of client.list<{ shelf: string; name: string }>(
+    `${base}/blobs`,
+  )) {
+    const response = await client.send("GET", `${base}/blobs/${shelf}/${name}`);
+    yield line({
+      shelf,
+      name,
+      base64: Buffer.from(await response.arrayBuffer()).toString("base64"),
+    });
+  }
+  yield line({ end: true });
+}
+
+/** Writes the file only if the workspace stood still meanwhile, so that its tables agree. */
+export async function exportWorkspace(client: ApiClient, file: string): Promise<void> {
+  if (existsSync(file)) throw new CliError(`${file} exists already.`);
+
+  const base = `/v1/exports/${client.login.workspace}`;
+  const draft = `${file}.partial`;
+  try {
+    for (let tries = 0; tries < triesAtMost; tries++) {
+      const header = await client.get<ArchiveHeader>(base);
+      const output = createWriteStream(draft, { mode: 0o600 });
+      await pipeline(archiveLines(client, base, header), createGzip(), output);
+      const after = await client.get<ArchiveHeader>(base);
+      if (after.revision === header.revision) return renameSync(draft, file);
+    }
+  } catch (error) {
+    throw error instanceof CliError ? error : new CliError(`${file} cannot be written: ${error}`);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+  throw new CliError(
+    "The workspace kept changing. Stop its runners and webhooks, and export again.",
+  );
+}
+
+async function* linesOf(file: string): AsyncGenerator<ArchiveHeader | ArchiveLine> {
+  try {
+    const input = createGunzip();
+    // A failure anywhere in the pipeline destroys `input`, which fails the loop below.
+    pipeline(createReadStream(file), input).catch(() => {});
+    for await (const line of createInterface({ input })) yield JSON.parse(line);
+  } catch (error) {
+    throw new CliError(`${file} is not a whole export of a workspace: ${error}`);
+  }
+}
+
+/** Gives the slug. The workspace stays shut until the archive's last line has been read. */
+export async function importWorkspace(client: ApiClient, file: string): Promise<string> {
+  const lines = linesOf(file);
+  const { value: header } = await lines.next();
+  const { id, slug } = await client.post<{ id: string; slug: string }>("/v1/imports", header);
+
+  const base = `/v1/imports/${id}`;
+  for await (const line of lines) {
+    if ("rows" in line) {
+      await client.call("PUT", `${base}/tables/${line.table}`, { rows: line.rows });
+    } else if ("base64" in line) {
+      const options = { contentType: "application/octet-stream" };
+      const bytes = Buffer.from(line.base64, "base64");
+      await client.call("PUT", `${base}/blobs/${line.shelf}/${line.name}`, bytes, options);
+    } else if ("end" in line) {
+      await client.post(`${base}/finish`);
+      return slug;
+    }
+  }
+  throw new CliError(`${file} is cut short. Import the whole file to finish.`);
+}

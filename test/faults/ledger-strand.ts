@@ -1,0 +1,73 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ask } from "../support/filled.ts";
+
+/** Two requirements on one scope key, taken to their constats by a runner that sometimes dies. */
+export async function ledgerStrand(api, random, weather) {
+  await api.post("/projects", { slug: "plans" });
+  const runner = await api.agent("runner");
+  const strand = { runner, ids: [], leases: [], staleReplies: [], accepted: new Set() };
+
+  /** Repeats a command under one key until the server gives a definite answer. */
+  async function command(caller, path, body = {}) {
+    const headers = { "idempotency-key": randomUUID(), "x-faults-of": api.id };
+    for (let tries = 0; tries < 400; tries++) {
+      const reply = await caller.send("POST", path, body, headers).catch(() => null);
+      if (reply && reply.status < 500) return reply;
+      await sleep(25);
+    }
+    throw new Error(`POST ${path} never got an answer`);
+  }
+
+  async function build() {
+    const claim = await command(runner, "/projects/plans/claim", { leaseSeconds: 60 });
+    if (claim.status !== 200) return;
+    const { attemptId, token, epoch } = claim.body;
+    const report = (lease, what, body) =>
+      command(api.as(lease.token), `/attempts/${lease.attemptId}/${what}`, body);
+    const step = { summary: "Built it.", proof: attemptId, nextStep: "Finish.", tokens: 10 };
+
+    for (const lost of strand.leases.filter(({ died }) => died)) {
+      strand.staleReplies.push((await report(lost, "checkpoints", step)).status);
+    }
+    const lease = { attemptId, token, epoch, died: weather.stormy && random.chance(0.3) };
+    strand.leases.push(lease);
+    if (lease.died) return;
+    await report(lease, "checkpoints", step);
+    await report(lease, "finish", { claims: [] });
+  }
+
+  async function advance(id) {
+    const { state, door } = await api.get(`/requirements/${id}`);
+    const reason = "I looked at it.";
+    if (state === "draft") await command(api, `/requirements/${id}/approve`);
+    if (state === "blocked") await command(api, `/requirements/${id}/retry`, { reason });
+    if (state !== "validating" || !door) return;
+
+    const verdict = { decision: "accept", reason, doorDigest: door.digest };
+    const { status } = await command(api, `/requirements/${id}/verdicts`, verdict);
+    if (status < 300) strand.accepted.add(id);
+  }
+
+  async function step() {
+    while (strand.ids.length < 2) {
+      strand.ids.push((await command(api, "/requirements", ask("plans", "search"))).body.id);
+    }
+    for (const id of strand.ids) await advance(id).catch(unlessCrashed);
+    await Promise.all([build(), build()]);
+  }
+
+  function unlessCrashed(error) {
+    if (!weather.stormy) throw error;
+  }
+
+  return Object.assign(strand, {
+    storm: step,
+    calm: step,
+    async hasEnded() {
+      if (strand.accepted.size < 2) await step();
+      return strand.accepted.size === 2;
+    },
+    stop() {},
+  });
+}

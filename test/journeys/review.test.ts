@@ -1,0 +1,130 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { startFaultyServer } from "../faults/harness.ts";
+import { connectForge } from "../servers/forge/connect.ts";
+import { createWorkspace } from "../support/api.ts";
+import {
+  addReviewingModel,
+  findsTheFlaw,
+  flawedFiles,
+  flawedLines,
+  placesOf,
+} from "../support/flawed.ts";
+
+const minuteMs = 60_000;
+let server = null;
+
+beforeAll(async () => {
+  server = await startFaultyServer();
+});
+afterAll(() => server.stop());
+
+async function busyPullRequest(answer) {
+  const api = await createWorkspace(server, { feedbackMode: "automatic" });
+  const { forge, repo } = await connectForge(api);
+  const model = await addReviewingModel(api, answer);
+
+  const pull = await repo.openPull({ files: flawedFiles() });
+  for (let push = 1; push <= 20; push++) await pull.push(flawedFiles(push));
+  return { api, forge, model, pull };
+}
+
+/** Lets time pass until every action has settled, then checks that all happened exactly once. */
+async function expectOneReviewAndOneComment({ api, pull }) {
+  const settled = async () => {
+    await server.skip(20_000);
+    const { data } = await api.get("/actions");
+    return (
+      data.length > 0 && data.every(({ status }) => ["published", "reconciled"].includes(status))
+    );
+  };
+  await expect.poll(settled).toBe(true);
+  await server.skip(15 * minuteMs);
+
+  expect((await api.get("/reviews")).data).toMatchObject([
+    { version: pull.head, status: "complete" },
+  ]);
+  expect(
+    (await api.get("/events")).data.filter(({ status }) => status === "reviewed"),
+  ).toHaveLength(21);
+  expect(pull.comments).toHaveLength(1);
+  expect(placesOf(pull.notes)).toEqual(flawedLines);
+}
+
+test("`opened` and 20 pushes give one review at the last head, and one comment", async () => {
+  const work = await busyPullRequest();
+  await server.skip(minuteMs);
+  expect((await work.api.get("/reviews")).data).toEqual([]);
+
+  await server.skip(minuteMs);
+
+  await expectOneReviewAndOneComment(work);
+});
+
+test("that holds across kill -9 in the window, during a call, and between post and reply", async () => {
+  const calling = Promise.withResolvers();
+  let hangs = true;
+  const work = await busyPullRequest((request) => {
+    calling.resolve();
+    return hangs ? { hang: true } : findsTheFlaw(request);
+  });
+  const post = work.forge.fault(/POST .*(comments|reviews)$/, { hold: "after" });
+  let posted = false;
+  post.reached.then(() => {
+    posted = true;
+  });
+
+  await server.crash();
+  await work.forge.deliveries.at(-1).resend();
+  await server.pass(2 * minuteMs);
+
+  await calling.promise;
+  await server.crash();
+  hangs = false;
+
+  while (!posted) await server.pass(20_000);
+  await server.crash();
+  post.clear();
+
+  await expectOneReviewAndOneComment(work);
+});
+
+test("the sweep restarts an item whose alarm was lost days ago", async () => {
+  const api = await createWorkspace(server, { feedbackMode: "off" });
+  const { repo } = await connectForge(api);
+  await server.control("loseAlarms", { on: true });
+  await repo.openPull({ files: flawedFiles() });
+  await server.skip(3 * 24 * 60 * minuteMs);
+  await server.control("loseAlarms", { on: false });
+  await server.skip(minuteMs);
+  expect((await api.get("/reviews")).data).toEqual([]);
+
+  await server.sweep();
+
+  await expect.poll(async () => (await api.get("/reviews")).data[0]?.sealedAt).toBeTruthy();
+});
+
+test("a forge or a model that is down delays a review, and loses nothing", async () => {
+  const api = await createWorkspace(server, { quietWindowMs: 0, feedbackMode: "off" });
+  const { forge, repo } = await connectForge(api);
+  let modelIsDown = true;
+  await addReviewingModel(api, (request) =>
+    modelIsDown ? { refuse: 500 } : findsTheFlaw(request),
+  );
+  const review = async () => (await api.get("/reviews")).data[0];
+  const outage = forge.fault(/GET/, { status: 502, times: Infinity });
+
+  await repo.openPull({ files: flawedFiles() });
+  for (let round = 0; round < 7; round++) await server.skip(5 * minuteMs);
+  await expect.poll(review).toMatchObject({ status: "queued", endedAt: null });
+  expect((await review()).epoch).toBeGreaterThan(6);
+
+  outage.clear();
+  await expect.poll(() => server.skip(minuteMs).then(review)).toMatchObject({ continuing: true });
+  expect((await api.get("/observations")).data).toEqual([]);
+
+  modelIsDown = false;
+  await expect
+    .poll(() => server.skip(5 * minuteMs).then(review))
+    .toMatchObject({ status: "complete" });
+  expect((await api.get("/observations?outcome=not_met")).data).toHaveLength(2);
+});

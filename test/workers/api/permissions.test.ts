@@ -1,0 +1,154 @@
+import { beforeAll, expect, inject, test } from "vitest";
+import { apiClient } from "../../support/api.ts";
+import { fillWorkspace } from "../../support/filled.ts";
+import { newWorkspace } from "../../support/workspace.ts";
+
+const principals = ["admin", "author", "reader", "runner", "reporter", "attempt"];
+const prefix = "/v1/workspaces/{workspace}";
+
+let routes = [];
+let own = null;
+let foreign = null;
+
+beforeAll(async () => {
+  const { paths } = await apiClient(inject("server").url).get("/openapi.json");
+  routes = Object.entries(paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, declared]) => ({
+      name: `${method.toUpperCase()} ${path}`,
+      method: method.toUpperCase(),
+      path,
+      access: declared["x-access"],
+      body: declared.requestBody?.content["application/json"]?.schema,
+    })),
+  );
+  [own, foreign] = await Promise.all([1, 2].map(async () => fillWorkspace(await newWorkspace())));
+  return () => Promise.all([own.stop(), foreign.stop()]);
+});
+
+const inWorkspace = () => routes.filter(({ path }) => path.startsWith(prefix));
+
+/** Calls a route of the workspace `slug`, with each path parameter taken from `ids`. */
+function call(token, { method, path }, slug, ids = () => "none", body = {}) {
+  const filled = path
+    .replace("{workspace}", slug)
+    .replaceAll(/([\w-]+)\/\{\w+\}/g, (_all, list) => {
+      return `${list}/${ids(list)}`;
+    });
+  return apiClient(inject("server").url, token).send(
+    method,
+    filled,
+    method === "GET" ? undefined : body,
+  );
+}
+
+/** A body that passes validation, so that a refusal comes from the id in the path. */
+function example(schema, name = "") {
+  if (schema.enum) return schema.enum[0];
+  if (schema.type === "object") {
+    const fields = (schema.required ?? []).map((key) => [
+      key,
+      example(schema.properties[key], key),
+    ]);
+    return Object.fromEntries(fields);
+  }
+  if (schema.format === "uri") return `${inject("server").url}/healthz`;
+  const byType = { integer: 1, number: 1, boolean: true, array: [] };
+  return /digest/i.test(name) ? "0".repeat(64) : (byType[[schema.type].flat()[0]] ?? "text");
+}
+
+const unknownLike = (id = "1") => id.slice(0, -1) + (id.endsWith("7") ? "8" : "7");
+
+const revisionOf = async ({ slug, server }) =>
+  (await apiClient(server.url, server.adminToken).get(`/v1/exports/${slug}`)).revision;
+
+async function offenders(list, check) {
+  const verdicts = await Promise.all(list.map(async (route) => [route.name, await check(route)]));
+  return verdicts.filter(([, fault]) => fault).map((verdict) => verdict.join(": "));
+}
+
+test("every route names who may call it", () => {
+  const known = [...principals, "operator", "public"];
+  const unruled = routes.filter(
+    ({ access }) => !access?.length || access.some((a) => !known.includes(a)),
+  );
+
+  expect(routes.length).toBeGreaterThan(100);
+  expect(unruled).toEqual([]);
+});
+
+test("no route that is not public answers without a token", async () => {
+  const guarded = routes.filter(({ access }) => !access.includes("public"));
+  const faults = await offenders(guarded, async (route) => {
+    const { status } = await call(undefined, route, own.slug);
+    return status !== 401 && status;
+  });
+  expect(faults).toEqual([]);
+});
+
+test.each(principals)(
+  "a caller who is %s is refused by each route that leaves them out",
+  async (who) => {
+    const closed = routes.filter(
+      ({ access }) => !access.includes(who) && !access.includes("public"),
+    );
+    const faults = await offenders(closed, async (route) => {
+      const { status } = await call(own.tokens[who], route, own.slug);
+      return status !== 403 && status;
+    });
+    expect(faults).toEqual([]);
+  },
+);
+
+test("a reader can change nothing, and only a member can approve or give a verdict", () => {
+  const open = (who, keep) => routes.filter((route) => route.access.includes(who) && keep(route));
+
+  expect(open("reader", ({ method }) => method !== "GET")).toEqual([]);
+  for (const agent of ["runner", "reporter", "attempt"]) {
+    expect(open(agent, ({ path }) => /\/(verdicts|approve)$/.test(path))).toEqual([]);
+  }
+  expect(
+    open("attempt", ({ method, path }) => method !== "GET" && /evidence|reports/.test(path)),
+  ).toEqual([]);
+});
+
+test("a token of one workspace finds no other workspace", async () => {
+  const faults = await offenders(inWorkspace(), async (route) => {
+    const { body } = await call(foreign.tokens[route.access[0]], route, own.slug);
+    return body.code !== "workspace_not_found" && JSON.stringify(body);
+  });
+  expect(faults).toEqual([]);
+});
+
+test("no route reads or changes a record of another workspace by its id", async () => {
+  const before = await revisionOf(foreign);
+  const byId = inWorkspace().filter(({ path }) => path.slice(prefix.length).includes("{"));
+
+  const faults = await offenders(byId, async (route) => {
+    const token = own.tokens[route.access[0]];
+    const body = route.body && example(route.body);
+    const reply = await call(token, route, own.slug, (list) => foreign.ids[list] ?? "1", body);
+    const absent = await call(
+      token,
+      route,
+      own.slug,
+      (list) => unknownLike(foreign.ids[list]),
+      body,
+    );
+    return (
+      (reply.status !== absent.status || reply.status >= 500) &&
+      `${reply.status}, not ${absent.status}`
+    );
+  });
+
+  expect(faults).toEqual([]);
+  expect(await revisionOf(foreign)).toEqual(before);
+});
+
+test("a list filtered by another workspace's id is empty", async () => {
+  const admin = apiClient(own.base, own.tokens.admin);
+  for (const list of ["events", "reviews", "observations", "feedback"]) {
+    const query = `/${list}?item=${foreign.ids.items}`;
+    expect((await apiClient(foreign.base, foreign.tokens.admin).get(query)).data).not.toEqual([]);
+    expect((await admin.send("GET", query)).body.data ?? []).toEqual([]);
+  }
+});

@@ -1,0 +1,197 @@
+import { and, asc, eq, isNull } from "drizzle-orm";
+import * as z from "zod";
+import type { Env } from "../../adapters/platform/bindings.ts";
+import { newId } from "../../adapters/platform/ids.ts";
+import { forgeAccounts } from "../../adapters/records/connections/tables.ts";
+import { eraseDisclosures } from "../../adapters/records/constats/disclosures.ts";
+import { conversations } from "../../adapters/records/conversations/tables.ts";
+import { commitAll, type Database } from "../../adapters/records/database.ts";
+import { readPage } from "../../adapters/records/paging.ts";
+import { type Erasure, erasures } from "../../adapters/records/storage/tables.ts";
+import { auditEvents, members } from "../../adapters/records/workspaces/tables.ts";
+import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
+import { isRefusal, type Refusal, refuse } from "../../core/api/refusal.ts";
+import { displayName, iso, timestamp } from "../../core/api/shapes.ts";
+import { conversationAddress } from "../../core/conversations/turn.ts";
+import { itemIdOf } from "../../core/items/item.ts";
+import { admins } from "../../core/workspaces/access.ts";
+import { audit } from "../api/audit.ts";
+import { operation, type Scope } from "../api/operation.ts";
+import { reachConnection } from "../connections/view.ts";
+import { keepsAnAdmin, reachMember } from "../workspaces/members.ts";
+import { eraseAccountStep } from "./erase-account.ts";
+import { eraseItems } from "./items.ts";
+
+const stepsAtOnce = 5;
+
+const erasureView = z.object({
+  id: z.string(),
+  memberId: z.string().nullable(),
+  status: z.enum(["running", "finished"]),
+  itemsRemoved: z.int(),
+  createdAt: timestamp,
+  finishedAt: timestamp.nullable(),
+});
+
+function viewErasure(erasure: Erasure): z.infer<typeof erasureView> {
+  const { id, memberId, itemsRemoved, createdAt, finishedAt } = erasure;
+  const status = finishedAt ? "finished" : "running";
+  return {
+    id,
+    memberId,
+    status,
+    itemsRemoved,
+    createdAt: iso(createdAt),
+    finishedAt: iso(finishedAt),
+  };
+}
+
+async function eraseMember(
+  env: Env,
+  db: Database,
+  workspaceId: string,
+  memberId: string,
+): Promise<void> {
+  const own = and(eq(conversations.workspaceId, workspaceId), eq(conversations.memberId, memberId));
+  const held = await db.select({ id: conversations.id }).from(conversations).where(own);
+  const addresses = held.map(({ id }) => conversationAddress(workspaceId, id));
+  await eraseItems(
+    env,
+    addresses.map((address) => ({ ...address, id: itemIdOf(address) })),
+  );
+
+  await commitAll(db, [
+    ...eraseDisclosures(db, workspaceId, memberId),
+    db.delete(members).where(and(eq(members.id, memberId), eq(members.workspaceId, workspaceId))),
+  ]);
+}
+
+/** Does a bounded share of an erasure. Every step is safe to repeat, and the sweep does the rest. */
+async function continueErasure(env: Env, db: Database, erasure: Erasure): Promise<Erasure> {
+  const { id, workspaceId, memberId } = erasure;
+  if (memberId) await eraseMember(env, db, workspaceId, memberId);
+
+  const accounts = [...erasure.accounts];
+  let { itemsRemoved } = erasure;
+  for (let steps = 0; steps < stepsAtOnce && accounts[0]; steps++) {
+    const { removed, finished } = await eraseAccountStep(env, db, workspaceId, accounts[0]);
+    itemsRemoved += removed;
+    if (finished) accounts.shift();
+  }
+
+  const progress = {
+    accounts,
+    itemsRemoved,
+    finishedAt: accounts.length === 0 ? Date.now() : null,
+  };
+  await db.update(erasures).set(progress).where(eq(erasures.id, id));
+  return { ...erasure, ...progress };
+}
+
+export async function continueErasures(env: Env, db: Database): Promise<void> {
+  const unfinished = isNull(erasures.finishedAt);
+  const oldest = await db
+    .select()
+    .from(erasures)
+    .where(unfinished)
+    .orderBy(asc(erasures.createdAt))
+    .get();
+  if (oldest) await continueErasure(env, db, oldest);
+}
+
+/** Someone who was removed earlier may still be named beside the constats that they signed. */
+async function checkMember(scope: Scope, id: string): Promise<Refusal | null> {
+  const member = await reachMember(scope, id);
+  if (!isRefusal(member)) return null;
+
+  const { workspaceId, name, subject } = auditEvents;
+  const removal = and(
+    eq(workspaceId, scope.workspace.id),
+    eq(name, "member.removed"),
+    eq(subject, id),
+  );
+  return (await scope.db.$count(auditEvents, removal)) > 0 ? null : member;
+}
+
+export const erasePerson = operation({
+  name: "erasePerson",
+  method: "POST",
+  path: "/erasures",
+  summary: "Erase a person: their membership, their work's reviews, and what names them",
+  access: admins,
+  body: z.strictObject({
+    member: z.string().optional().describe("A member's id, present or removed."),
+    account: z
+      .strictObject({ connectionId: z.string(), accountId: displayName })
+      .optional()
+      .describe("A forge account, by the forge's own id. A member's linked ones are included."),
+    suppliedAuthor: displayName.optional().describe("An author's id, or login, in supplied items."),
+  }),
+  reply: erasureView,
+  status: 202,
+  async run(context) {
+    const { env, db, workspace, body, now, commit } = context;
+    const { member: memberId = null, account, suppliedAuthor } = body;
+    if (!memberId && !account && !suppliedAuthor) {
+      return refuse(
+        "invalid",
+        "invalid_request",
+        "body: name a member, an account or a suppliedAuthor.",
+      );
+    }
+    const named = await Promise.all([
+      memberId && checkMember(context, memberId),
+      account && reachConnection(context, account.connectionId),
+    ]);
+    const refusal = named.find(isRefusal);
+    if (refusal) return refusal;
+
+    const linked = await db
+      .select({ connectionId: forgeAccounts.connectionId, accountId: forgeAccounts.accountId })
+      .from(forgeAccounts)
+      .where(
+        and(
+          eq(forgeAccounts.workspaceId, workspace.id),
+          eq(forgeAccounts.memberId, memberId ?? ""),
+        ),
+      );
+    const supplied = suppliedAuthor
+      ? [{ connectionId: null, accountId: `supplied:${suppliedAuthor}` }]
+      : [];
+    const erasure = {
+      ...{ id: newId("era"), workspaceId: workspace.id, memberId, itemsRemoved: 0 },
+      ...{
+        accounts: [...linked, ...(account ? [account] : []), ...supplied],
+        createdAt: now,
+        finishedAt: null,
+      },
+    };
+
+    // The member loses their standing first, so that the last admin is refused before anything goes.
+    const theirs = and(eq(members.id, memberId ?? ""), eq(members.workspaceId, workspace.id));
+    const begun = await commit(
+      [
+        db.update(members).set({ role: "reader", name: "Erased" }).where(theirs),
+        db.insert(erasures).values(erasure),
+        audit(context, "person.erased", erasure.id, { memberId }),
+      ],
+      viewErasure(erasure),
+      keepsAnAdmin,
+    );
+    return isRefusal(begun) ? begun : viewErasure(await continueErasure(env, db, erasure));
+  },
+});
+
+export const listErasures = operation({
+  name: "listErasures",
+  method: "GET",
+  path: "/erasures",
+  summary: "List erasures, with how far each has come",
+  access: admins,
+  query: pageQuery,
+  reply: pageOf(erasureView),
+  async run({ db, workspace, query }) {
+    const where = eq(erasures.workspaceId, workspace.id);
+    return mapPage(await readPage(db, erasures, { where, by: ["id"] }, query), viewErasure);
+  },
+});

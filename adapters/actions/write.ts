@@ -24,7 +24,9 @@ export function copyOf({ id, threadId, url }: ForgeComment): Copy {
 export function checkOf(order: Extract<ActionOrder, { type: "check_run" }>): CheckReport {
   const name = isOwnCheck(order.name) ? order.name.slice(ownCheckPrefix.length) : order.name;
   return {
-    ...{ commit: order.head, title: order.title, url: order.detailsUrl },
+    commit: order.head,
+    title: order.title,
+    url: order.detailsUrl,
     name: `${ownCheckPrefix}${name}`,
     conclusion: order.conclusion ?? "neutral",
     text: fitMarkdown(order.summary, feedbackLimits.bodyCharacters),

@@ -47,8 +47,11 @@ export function afterReport(
   const backoffMs = Math.min(1000 * 2 ** stalls, slowestRetryMs);
   const kept = { sends, sentAt, copies, stalls: stalls + 1, reason: null, detail: null };
   const wait = (next: ActionStatus, nextAt: number | null, cause = {}): Progress => ({
-    ...{ ...kept, ...cause },
-    ...{ status: next, nextAt, settledAt: null },
+    ...kept,
+    ...cause,
+    status: next,
+    nextAt,
+    settledAt: null,
   });
   const end = (next: ActionStatus, cause = {}): Progress => ({
     ...wait(next, null, cause),

@@ -26,7 +26,9 @@ export function turnTask(
 ): Task<TurnRun> {
   const { conversationId, turnId, epoch } = run;
   return {
-    ...{ type: type.name, workspaceId, sandbox: `conversation/${conversationId}` },
+    type: type.name,
+    workspaceId,
+    sandbox: `conversation/${conversationId}`,
     key: `${turnId}/${epoch}`,
     payload: { conversationId, turnId, epoch },
   };

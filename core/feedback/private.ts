@@ -4,7 +4,7 @@ import { feedbackLimits } from "../limits/feedback.ts";
 import type { Citation, Problem, Severity } from "../reviews/observation.ts";
 import type { BasisEntry, Destination, QuietReason } from "./feedback.ts";
 import { concernedBy, silenceOf, titleOf } from "./policy.ts";
-import { dismissalOf, findProblems, type Observed, type Said, type Situation } from "./select.ts";
+import { dismissalOf, findProblems, type Observed, type Said, type Situation } from "./problems.ts";
 import { placeName } from "./wording.ts";
 
 const problemsNamed = 3;
@@ -46,7 +46,9 @@ function forPage(observation: Observed, title: string, open: Problem[]): Private
   const mood = open.length > 0 ? "To work on" : problems.length > 0 ? "Fixed" : "Done well";
   const more = remarks.length - problemsNamed;
   return {
-    ...{ destination: "practice_page", observation, headline: `${mood}: ${title}` },
+    destination: "practice_page",
+    observation,
+    headline: `${mood}: ${title}`,
     topic: digestOf([mood, problems.map(({ identity }) => identity).sort()]),
     severity: open[0]?.severity ?? null,
     text: [
@@ -59,7 +61,9 @@ function forPage(observation: Observed, title: string, open: Problem[]): Private
 
 function opener(observation: Observed, title: string, problem: Problem): PrivatePiece {
   return {
-    ...{ destination: "conversation", observation, topic: problem.identity },
+    destination: "conversation",
+    observation,
+    topic: problem.identity,
     severity: problem.severity,
     headline: `Why does "${title}" matter here, and what would meet it?`,
     text: sentence(problem),

@@ -1,4 +1,4 @@
-import type { ProblemState } from "./feedback.ts";
+import type { ProblemState, QuietReason } from "./feedback.ts";
 
 export interface Corrections {
   fixedAt: number | null;
@@ -13,4 +13,11 @@ export function stateOf(piece: Corrections): ProblemState {
   if (piece.disputedAt !== null) return "disputed";
   if (piece.fixedAt !== null) return "fixed";
   return piece.resolvedAt === null ? "open" : "resolved";
+}
+
+/** Why a piece that has not gone out yet no longer should. */
+export function correctionOf(piece: Corrections): QuietReason | null {
+  const state = stateOf(piece);
+  if (state === "open") return null;
+  return state === "retracted" ? "marked_incorrect" : state;
 }

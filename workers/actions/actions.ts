@@ -1,15 +1,17 @@
-import { and, eq } from "drizzle-orm";
+import { and } from "drizzle-orm";
 import * as z from "zod";
 import { commandsOf } from "../../adapters/platform/objects.ts";
 import { findAction } from "../../adapters/records/actions/actions.ts";
 import { actions } from "../../adapters/records/actions/tables.ts";
 import { viewAction } from "../../adapters/records/actions/view.ts";
+import { equalIfGiven } from "../../adapters/records/database.ts";
 import { readPage } from "../../adapters/records/paging.ts";
 import { actionStatus, type LaneCommands, laneAddress } from "../../core/actions/action.ts";
 import { actionView } from "../../core/actions/view.ts";
 import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
 import { notFound } from "../../core/api/refusal.ts";
 import { admins } from "../../core/workspaces/access.ts";
+import { ownedBy } from "../../workers/items/reach.ts";
 import { audit } from "../api/audit.ts";
 import { operation } from "../api/operation.ts";
 
@@ -23,9 +25,9 @@ export const listActions = operation({
   reply: pageOf(actionView),
   async run({ db, workspace, query }) {
     const where = and(
-      eq(actions.workspaceId, workspace.id),
-      query.status && eq(actions.status, query.status),
-      query.item === undefined ? undefined : eq(actions.itemId, query.item),
+      ownedBy(actions.workspaceId, workspace.id, query.item),
+      equalIfGiven(actions.status, query.status),
+      equalIfGiven(actions.itemId, query.item),
     );
     return mapPage(await readPage(db, actions, { where, by: ["id"] }, query), viewAction);
   },

@@ -1,6 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import * as z from "zod";
 import { newId } from "../../adapters/platform/ids.ts";
+import { equalIfGiven } from "../../adapters/records/database.ts";
 import {
   type ExceptionRow,
   standingExceptions,
@@ -14,6 +15,7 @@ import { matchingPaths } from "../../core/diffs/paths.ts";
 import { disputeView, exceptionView } from "../../core/feedback/view.ts";
 import { feedbackLimits } from "../../core/limits/feedback.ts";
 import { admins, authors } from "../../core/workspaces/access.ts";
+import { ownedBy } from "../../workers/items/reach.ts";
 import { audit } from "../api/audit.ts";
 import { operation } from "../api/operation.ts";
 
@@ -31,8 +33,8 @@ export const listDisputes = operation({
   reply: pageOf(disputeView),
   async run({ db, workspace, query }) {
     const where = and(
-      eq(disputes.workspaceId, workspace.id),
-      query.item === undefined ? undefined : eq(disputes.itemId, query.item),
+      ownedBy(disputes.workspaceId, workspace.id, query.item),
+      equalIfGiven(disputes.itemId, query.item),
     );
     const page = await readPage(db, disputes, { where, by: ["id"] }, query);
     return mapPage(page, (row) => disputeView.parse({ ...row, createdAt: iso(row.createdAt) }));
@@ -65,8 +67,14 @@ export const createException = operation({
     }
 
     const row = {
-      ...{ id: newId("exc"), workspaceId: workspace.id, projectId, practice, problem, paths },
-      ...{ reason: body.reason ?? dispute.reason, createdAt: now },
+      id: newId("exc"),
+      workspaceId: workspace.id,
+      projectId,
+      practice,
+      problem,
+      paths,
+      reason: body.reason ?? dispute.reason,
+      createdAt: now,
     };
     const facts = { dispute: dispute.id, practice, paths };
     return commit(

@@ -1,7 +1,7 @@
-import { and, eq, type SQL, sql } from "drizzle-orm";
+import { and, eq, type SQL } from "drizzle-orm";
 import * as z from "zod";
 import { commandsOf } from "../../adapters/platform/objects.ts";
-import { among } from "../../adapters/records/database.ts";
+import { among, equalIfGiven } from "../../adapters/records/database.ts";
 import { feedback } from "../../adapters/records/feedback/tables.ts";
 import { viewFeedback } from "../../adapters/records/feedback/view.ts";
 import { addressOf } from "../../adapters/records/items/items.ts";
@@ -16,16 +16,22 @@ import type { FeedbackCommands } from "../../core/feedback/commands.ts";
 import { type Destination, delivery, destination } from "../../core/feedback/feedback.ts";
 import { type FeedbackView, feedbackView } from "../../core/feedback/view.ts";
 import { actorOf, admins, authors } from "../../core/workspaces/access.ts";
+import { ownedBy } from "../../workers/items/reach.ts";
 import { operation, type Scope } from "../api/operation.ts";
 
 /** Feedback on the work is the workspace's. The rest is its developer's alone, whatever one's role. */
 async function visibleTo(
   { db, workspace, caller }: Scope,
   where: Destination,
+  narrowerKey?: string,
 ): Promise<SQL | undefined> {
   const own =
     where === "on_work" ? undefined : concerning(feedback, await accountsOf(db, caller.id));
-  return and(eq(feedback.workspaceId, workspace.id), eq(feedback.destination, where), own);
+  return and(
+    ownedBy(feedback.workspaceId, workspace.id, narrowerKey),
+    eq(feedback.destination, where),
+    own,
+  );
 }
 
 export const listFeedback = operation({
@@ -48,12 +54,10 @@ export const listFeedback = operation({
 
     const itemId = query.item ?? review?.itemId;
     const where = and(
-      await visibleTo(context, query.destination),
-      itemId === undefined ? undefined : eq(feedback.itemId, itemId),
-      review ? eq(feedback.reviewId, review.id) : undefined,
-      // An item's few rows are found sooner by its own index, which the plus sign leaves to serve.
-      query.status &&
-        (itemId ? sql`+${feedback.status} = ${query.status}` : eq(feedback.status, query.status)),
+      await visibleTo(context, query.destination, itemId),
+      equalIfGiven(feedback.itemId, itemId),
+      equalIfGiven(feedback.reviewId, review?.id),
+      equalIfGiven(feedback.status, query.status),
     );
     return mapPage(await readPage(db, feedback, { where, by: ["id"] }, query), viewFeedback);
   },
@@ -91,7 +95,7 @@ async function decide(
     .select({ id: feedback.id, itemId: items.id, item: { workspaceId, projectId, kind, key } })
     .from(feedback)
     .innerJoin(items, eq(items.id, feedback.itemId))
-    .where(and(among(feedback.id, body.ids), await visibleTo(context, "on_work")));
+    .where(and(among(feedback.id, body.ids), await visibleTo(context, "on_work", body.ids[0])));
 
   const [first] = rows;
   const missing = body.ids.find((id) => !rows.some((row) => row.id === id));

@@ -1,37 +1,49 @@
 import { and, eq } from "drizzle-orm";
 import * as z from "zod";
 import { type CommandSender, commandsOf } from "../../adapters/platform/objects.ts";
-import { observationMarks } from "../../adapters/records/feedback/tables.ts";
+import { equalIfGiven } from "../../adapters/records/database.ts";
+import { markOf } from "../../adapters/records/feedback/marks.ts";
+import { type MarkRow, observationMarks } from "../../adapters/records/feedback/tables.ts";
 import { viewMark } from "../../adapters/records/feedback/view.ts";
-import { items } from "../../adapters/records/items/tables.ts";
+import { addressOf, findItem } from "../../adapters/records/items/items.ts";
 import { readPage } from "../../adapters/records/paging.ts";
-import { observations } from "../../adapters/records/reviews/tables.ts";
+import { loadObservations } from "../../adapters/records/reviews/reviews.ts";
+import type { ObservationRow } from "../../adapters/records/reviews/tables.ts";
 import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
-import { isRefusal, notFound, type Refusal, refuse } from "../../core/api/refusal.ts";
+import { isRefusal, notFound, type Refusal } from "../../core/api/refusal.ts";
 import type { FeedbackCommands } from "../../core/feedback/commands.ts";
 import { markView } from "../../core/feedback/view.ts";
 import { feedbackLimits } from "../../core/limits/feedback.ts";
 import { workKind } from "../../core/work/record.ts";
 import { actorOf, admins, authors } from "../../core/workspaces/access.ts";
+import { ownedBy } from "../../workers/items/reach.ts";
+import { audit } from "../api/audit.ts";
 import { operation, type Scope } from "../api/operation.ts";
 
-async function itemOf(
+interface Marked {
+  observation: ObservationRow;
+  /** Null for a scan's observation, on which no feedback rests. */
+  send: CommandSender<FeedbackCommands> | null;
+}
+
+async function reachObservation(
   { env, db, workspace }: Scope,
-  observationId: string,
-): Promise<CommandSender<FeedbackCommands> | Refusal> {
-  const { workspaceId, projectId, kind, key } = items;
-  const address = await db
-    .select({ workspaceId, projectId, kind, key })
-    .from(observations)
-    .innerJoin(items, eq(items.id, observations.itemId))
-    .where(and(eq(observations.id, observationId), eq(observations.workspaceId, workspace.id)))
+  id: string,
+): Promise<Marked | Refusal> {
+  const [observation] = await loadObservations(db, [id]);
+  const item = observation && (await findItem(db, workspace.id, observation.itemId));
+  if (!observation || !item) return notFound("observation", id);
+
+  const isWork = workKind.safeParse(item.kind).success;
+  return { observation, send: isWork ? commandsOf<FeedbackCommands>(env, addressOf(item)) : null };
+}
+
+function findMark({ db }: Scope, observationId: string): Promise<MarkRow | undefined> {
+  return db
+    .select()
+    .from(observationMarks)
+    .where(eq(observationMarks.observationId, observationId))
     .get();
-  if (!address) return notFound("observation", observationId);
-  if (!workKind.safeParse(address.kind).success) {
-    const detail = "A scan's observations give no feedback, so there is nothing to retract.";
-    return refuse("unprocessable", "observation_of_scan", detail);
-  }
-  return commandsOf<FeedbackCommands>(env, address);
 }
 
 export const markIncorrect = operation({
@@ -43,10 +55,18 @@ export const markIncorrect = operation({
   body: z.strictObject({ reason: z.string().trim().min(1).max(feedbackLimits.reasonCharacters) }),
   reply: markView,
   async run(context) {
-    const { params, body, caller } = context;
-    const send = await itemOf(context, params.id);
-    const mark = { observationId: params.id, reason: body.reason, by: actorOf(caller) };
-    return isRefusal(send) ? send : send("markObservation", mark);
+    const { db, params, body, caller, now, commit } = context;
+    const reached = await reachObservation(context, params.id);
+    if (isRefusal(reached)) return reached;
+    const { observation, send } = reached;
+    if (send)
+      return send("markObservation", { ...body, observationId: params.id, by: actorOf(caller) });
+
+    const earlier = await findMark(context, params.id);
+    if (earlier) return viewMark(earlier);
+    const mark = markOf(observation, { ...body, markedBy: caller.id, createdAt: now });
+    const stored = db.insert(observationMarks).values(mark).onConflictDoNothing();
+    return commit([stored, audit(context, "observation.marked", params.id)], viewMark(mark));
   },
 });
 
@@ -58,10 +78,17 @@ export const unmarkIncorrect = operation({
   access: admins,
   reply: z.null(),
   async run(context) {
-    const { params, caller } = context;
-    const send = await itemOf(context, params.id);
-    const mark = { observationId: params.id, by: actorOf(caller) };
-    return isRefusal(send) ? send : send("unmarkObservation", mark);
+    const { db, params, caller, commit } = context;
+    const reached = await reachObservation(context, params.id);
+    if (isRefusal(reached)) return reached;
+    const { send } = reached;
+    if (send) return send("unmarkObservation", { observationId: params.id, by: actorOf(caller) });
+
+    if (!(await findMark(context, params.id))) return notFound("mark", params.id);
+    const removal = db
+      .delete(observationMarks)
+      .where(eq(observationMarks.observationId, params.id));
+    return commit([removal, audit(context, "observation.unmarked", params.id)], null);
   },
 });
 
@@ -75,8 +102,8 @@ export const listMarks = operation({
   reply: pageOf(markView),
   async run({ db, workspace, query }) {
     const where = and(
-      eq(observationMarks.workspaceId, workspace.id),
-      query.item === undefined ? undefined : eq(observationMarks.itemId, query.item),
+      ownedBy(observationMarks.workspaceId, workspace.id, query.item),
+      equalIfGiven(observationMarks.itemId, query.item),
     );
     const listing = { where, by: ["createdAt" as const, "observationId" as const] };
     return mapPage(await readPage(db, observationMarks, listing, query), viewMark);

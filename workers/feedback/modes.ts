@@ -41,8 +41,10 @@ function viewModes(policy: FeedbackPolicy): z.infer<typeof modesView> {
   return {
     workspace: policy.workspaceMode,
     settings: policy.modes.map(({ projectId, level, name, mode }) => ({
-      ...{ projectId: projectId || null, level },
-      ...{ name: name || null, mode },
+      projectId: projectId || null,
+      level,
+      name: name || null,
+      mode,
     })),
     practices: Array.from(policy.practices, ([practice, { group }]) => {
       const setting = decidingSetting(policy.modes, {

@@ -32,7 +32,13 @@ export function storeAction(
   const sameSlot = and(eq(actions.workspaceId, workspaceId), eq(actions.slot, slot));
   const listens = item && (gated || tag !== undefined);
   const insert = db.insert(actions).values({
-    ...{ id, workspaceId, key, slot, order, createdAt: now, nextAt: now },
+    id,
+    workspaceId,
+    key,
+    slot,
+    order,
+    createdAt: now,
+    nextAt: now,
     position: sql`(select coalesce(max(position), 0) + 1 from ${actions} where ${sameSlot})`,
     lane: lane.key,
     projectId: project?.id ?? null,

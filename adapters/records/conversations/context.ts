@@ -95,12 +95,19 @@ export async function personalContext(
   const documents = {
     "developer.json": { logins: page.accounts },
     "standing.json": page.practices.map(({ practice, standing, trend, history, nextStep }) => ({
-      ...{ practice, standing, trend },
-      ...{ items: history.length, nextStep: nextStep?.text },
+      practice,
+      standing,
+      trend,
+      items: history.length,
+      nextStep: nextStep?.text,
     })),
     "feedback.json": said.map(({ piece, work, project, commit }) => ({
-      ...{ project, work: mask(work.title ?? ""), commit, practice: piece.practice },
-      ...{ destination: piece.destination, headline: piece.headline },
+      project,
+      work: mask(work.title ?? ""),
+      commit,
+      practice: piece.practice,
+      destination: piece.destination,
+      headline: piece.headline,
       ...(piece.location && { place: placeName(piece.location) }),
       ...(piece.destination === "on_work" && { state: stateOf(piece) }),
       text: shorten(piece.text, textCharacters),

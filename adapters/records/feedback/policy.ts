@@ -46,7 +46,12 @@ export async function loadPolicy(
 
   const connectionId = project?.connectionId ?? null;
   return {
-    ...{ workspace, projectId, connectionId, modes, scope, exceptions },
+    workspace,
+    projectId,
+    connectionId,
+    modes,
+    scope,
+    exceptions,
     connected: connectionId !== null,
     workspaceMode: workspace.feedbackMode,
     practices: new Map(resolved.map(({ practice, definition }) => [practice, definition])),

@@ -38,5 +38,9 @@ export function concerning(
   const each = accounts.map(({ accountId, projectIds }) =>
     and(eq(table.developerId, accountId), among(table.projectId, projectIds)),
   );
-  return or(...each) ?? sql`false`;
+  // The plain list of ids is what lets an index serve several accounts.
+  const ids = accounts.map(({ accountId }) => accountId);
+  return (
+    (each.length > 1 ? and(among(table.developerId, ids), or(...each)) : each[0]) ?? sql`false`
+  );
 }

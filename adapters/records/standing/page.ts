@@ -53,7 +53,11 @@ function withExamples({ items: history }: History<Brief>): Brief[] {
 
 function standingOf(practice: string, history: History<Brief>, details: Details): Standing {
   const onItem = ({ id, itemId, createdAt }: Brief) => ({
-    ...{ observationId: id, itemId, title: null, url: null, createdAt: iso(createdAt) },
+    observationId: id,
+    itemId,
+    title: null,
+    url: null,
+    createdAt: iso(createdAt),
     ...details.labels.get(itemId),
   });
   const remark = (brief: Brief, { message, citations }: Example) => ({
@@ -82,7 +86,9 @@ function standingOf(practice: string, history: History<Brief>, details: Details)
   const text = `This came up in ${misses.length} recent pieces of work. ${advice.replaceAll(/\s+/g, " ")}`;
 
   return {
-    ...{ practice, title: titleOf(policy, practice), ...weigh(history.items) },
+    practice,
+    title: titleOf(policy, practice),
+    ...weigh(history.items),
     history: history.items.map((brief) => ({ ...onItem(brief), outcome: brief.outcome })),
     examples: withExamples(history).flatMap((brief) =>
       (details.rows.get(brief.id)?.examples ?? []).slice(0, 1).map((one) => remark(brief, one)),

@@ -30,7 +30,8 @@ type LaneTurn = Turn<LaneState>;
 const stale = refuse("conflict", "stale_epoch", "The action has moved on.");
 
 async function isPaused({ db, item }: LaneTurn): Promise<boolean> {
-  return item.key !== webhookLane && (await loadWorkspace(db, item.workspaceId)).deliveryPaused;
+  const { deliveryPaused, deletedAt } = await loadWorkspace(db, item.workspaceId);
+  return deletedAt !== null || (deliveryPaused && item.key !== webhookLane);
 }
 
 function lookNow({ state, now }: LaneTurn): void {

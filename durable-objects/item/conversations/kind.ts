@@ -81,9 +81,17 @@ export const conversationsKind: ItemKind<ConversationState, ConversationCommands
       }
 
       const turn: TurnRow = {
-        ...{ id: newId("trn"), workspaceId: item.workspaceId, conversationId: item.key },
-        ...{ question, answer: "", status: "running", stopReason: null, stopDetail: null },
-        ...{ epoch: 1, createdAt: now, endedAt: null },
+        id: newId("trn"),
+        workspaceId: item.workspaceId,
+        conversationId: item.key,
+        question,
+        answer: "",
+        status: "running",
+        stopReason: null,
+        stopDetail: null,
+        epoch: 1,
+        createdAt: now,
+        endedAt: null,
       };
       state.turns += 1;
       lease(step, turn.id, turn.epoch);

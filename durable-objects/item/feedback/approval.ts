@@ -2,7 +2,6 @@ import type { FeedbackRow } from "../../../adapters/records/feedback/tables.ts";
 import { viewFeedback } from "../../../adapters/records/feedback/view.ts";
 import { notFound, type Refusal, refuse } from "../../../core/api/refusal.ts";
 import type { FeedbackCommands } from "../../../core/feedback/commands.ts";
-import { stateOf } from "../../../core/feedback/state.ts";
 import type { FeedbackView } from "../../../core/feedback/view.ts";
 import type { CommandInput } from "../../../core/items/item.ts";
 import { noticeLetter } from "../../../core/notices/notice.ts";
@@ -15,16 +14,24 @@ export function announceProposals({ turn }: Pieces, proposed: FeedbackRow[]): vo
   if (!first) return;
 
   const count = proposed.length === 1 ? "A note waits" : `${proposed.length} notes wait`;
+  const work = `${turn.record?.kind.replace("_", " ")} ${turn.record?.number}`;
   turn.tell(
     ...noticeLetter(turn.item.workspaceId, {
       kind: "feedback_awaiting_approval",
       key: first.reviewId,
       projectId: turn.item.projectId,
       title: `${count} for approval`,
-      detail: `On number ${turn.record?.number}. Nothing is posted until an admin approves it.`,
+      detail: `Nothing is posted on ${work} until an admin approves it.`,
       subjectId: first.id,
     }),
   );
+}
+
+/** Closed work takes no feedback, so its proposals would only clutter the queue. */
+export function dropProposals(pieces: Pieces): void {
+  for (const piece of pieces.all) {
+    if (piece.status === "awaiting_approval") pieces.withhold(piece, "closed");
+  }
 }
 
 /** A piece's words never change, so its id pins the text that was approved. */
@@ -40,9 +47,8 @@ export async function decideFeedback(
     if (!piece) return notFound("feedback", id);
 
     const { status, reason } = piece;
-    const state = stateOf(piece);
-    if (status !== "awaiting_approval" || (decision === "approve" && state !== "open")) {
-      const standing = state === "open" ? status + (reason ? ` (${reason})` : "") : state;
+    if (status !== "awaiting_approval") {
+      const standing = reason ? `${status} (${reason})` : status;
       const detail = `Feedback ${id} is ${standing}, so it does not wait for a decision.`;
       return refuse("conflict", "feedback_not_awaiting_approval", detail, { feedbackId: id });
     }

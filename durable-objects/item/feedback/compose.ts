@@ -1,137 +1,13 @@
-import { and, eq } from "drizzle-orm";
-import { newId } from "../../../adapters/platform/ids.ts";
-import { among } from "../../../adapters/records/database.ts";
-import { type FeedbackRow, feedback } from "../../../adapters/records/feedback/tables.ts";
-import { observationsOf } from "../../../adapters/records/reviews/reviews.ts";
-import type { ReviewRow } from "../../../adapters/records/reviews/tables.ts";
-import { derivedId, digestOf } from "../../../core/digests/digest.ts";
-import type { Draft } from "../../../core/feedback/composer.ts";
+import type { FeedbackRow } from "../../../adapters/records/feedback/tables.ts";
 import type { Decision, QuietProblem } from "../../../core/feedback/feedback.ts";
-import { barOnWork, concernedBy, modeOf, titleOf } from "../../../core/feedback/policy.ts";
-import { selectPrivate, topicKey } from "../../../core/feedback/private.ts";
-import {
-  type Found,
-  isStranded,
-  type Observed,
-  type Selection,
-  type Situation,
-  selectOnWork,
-} from "../../../core/feedback/select.ts";
-import { stateOf } from "../../../core/feedback/state.ts";
-import { anchorOf, type Words, wordPiece } from "../../../core/feedback/wording.ts";
-import { feedbackLimits } from "../../../core/limits/feedback.ts";
+import { barOnWork, concernedBy } from "../../../core/feedback/policy.ts";
+import { selectPrivate } from "../../../core/feedback/private.ts";
+import { type Found, isStranded } from "../../../core/feedback/problems.ts";
+import type { Words } from "../../../core/feedback/wording.ts";
 import { announceProposals } from "./approval.ts";
-import { type Pieces, piecesOf } from "./pieces.ts";
+import type { Plan } from "./plan.ts";
 import { publish } from "./publish.ts";
-import type { FeedbackTurn } from "./state.ts";
-
-/** Sources that a push leaves as they are. */
-const apartFromCode = new Set(["description", "discussion", "review", "requirement"]);
-
-/** All that a composition reads, and what it would say. Nothing has been written yet. */
-export interface Plan {
-  review: ReviewRow;
-  pieces: Pieces;
-  situation: Situation<FeedbackRow>;
-  selection: Selection<FeedbackRow>;
-  told: Set<string>;
-}
-
-export async function planComposition(turn: FeedbackTurn, review: ReviewRow): Promise<Plan> {
-  const { db, item, record: work } = turn;
-  if (!work) throw new Error("a sealed review's item has no record");
-
-  const { destination, practice, problem } = feedback;
-  const personal = among(destination, ["practice_page", "conversation"]);
-  const [pieces, observed, earlier] = await Promise.all([
-    piecesOf(turn),
-    observationsOf(db, review),
-    db
-      .select({ destination, practice, problem })
-      .from(feedback)
-      .where(and(eq(feedback.itemId, item.id), personal)),
-  ]);
-  const { policy, marks, all } = pieces;
-  const observations = observed.filter(
-    ({ id, outcome }) => outcome === "not_met" || !marks.some((mark) => mark.observationId === id),
-  );
-  const situation = { policy, work, observations, pieces: all, marks };
-  const told = new Set(earlier.map((row) => topicKey(row.destination, row.practice, row.problem)));
-  return { review, pieces, situation, selection: selectOnWork(situation), told };
-}
-
-function draftId({ observation, problem }: Found<unknown>): string {
-  return derivedId("p", observation.id, problem.identity).slice(0, 12);
-}
-
-export function draftsOf({ selection, pieces: { policy } }: Plan): Draft[] {
-  return selection.say.map((found) => {
-    const { observation, problem } = found;
-    return {
-      id: draftId(found),
-      practice: titleOf(policy, observation.practice),
-      guidance: policy.practices.get(observation.practice)?.guidance.slice(0, 2000) ?? "",
-      message: problem.message,
-      suggestion: problem.suggestion,
-      quote: problem.citations[0]?.quote.slice(0, feedbackLimits.quoteCharacters) ?? "",
-    };
-  });
-}
-
-function footingOf({ reviewDigest, readFingerprints }: Observed) {
-  return { reviewDigest, readDigest: digestOf(readFingerprints) };
-}
-
-/** Where a problem is at the reviewed version, and so where its piece goes. */
-function placeOf({ review, situation }: Plan, { observation, problem }: Found<unknown>) {
-  const [cited] = problem.citations;
-  const { quote: _quote, ...location } = cited ?? {
-    source: "",
-    path: "",
-    startLine: 0,
-    endLine: 0,
-  };
-  const onCode = !apartFromCode.has(location.source) || "diff" in observation.readFingerprints;
-  const head = situation.work.kind === "pull_request" && onCode ? review.version : null;
-  const placement = head && anchorOf(location) ? "note" : "summary";
-  return { location: cited ? location : null, head, placement } as const;
-}
-
-function blankPiece({ review, pieces: { turn } }: Plan, observation: Observed) {
-  const { workspaceId, projectId, itemId } = review;
-  const { practice, developerId, developerLogin } = observation;
-  return {
-    ...{ id: newId("fbk"), workspaceId, projectId, itemId, reviewId: review.id, practice },
-    ...{ developerId, developerLogin, ...footingOf(observation), createdAt: turn.now },
-    ...{ number: 0, wordedBy: "assay" as const, publicationContext: [] },
-    ...{ head: null, location: null, placement: null, reason: null, decidedBy: null },
-    ...{ actionId: null, commentId: null, threadId: null, url: null, noteDigest: null },
-    ...{ deliveredAt: null, fixedAt: null, resolvedAt: null, disputedAt: null, retractedAt: null },
-  };
-}
-
-function newPieces(plan: Plan, words: Record<string, Words>): FeedbackRow[] {
-  const { policy, all } = plan.pieces;
-  const publicationContext = all
-    .filter(({ status }) => status !== "withheld")
-    .map((piece) => ({ feedbackId: piece.id, status: piece.status, state: stateOf(piece) }));
-
-  return plan.selection.say.map((found, index) => {
-    const { observation, problem } = found;
-    const worded = words[draftId(found)];
-    return {
-      ...blankPiece(plan, observation),
-      ...wordPiece(titleOf(policy, observation.practice), problem, worded),
-      ...placeOf(plan, found),
-      ...{ destination: "on_work", problem: problem.identity, severity: problem.severity },
-      publicationContext,
-      number: (all.at(-1)?.number ?? 0) + index + 1,
-      wordedBy: worded ? "model" : "assay",
-      basis: [{ observationId: observation.id, problem: problem.identity }],
-      status: modeOf(policy, observation.practice) === "automatic" ? "queued" : "awaiting_approval",
-    };
-  });
-}
+import { blankPiece, footingOf, newPieces, placeOf } from "./rows.ts";
 
 function refresh(plan: Plan, found: Found<FeedbackRow> & { piece: FeedbackRow }): void {
   const { observation, problem, piece } = found;
@@ -139,7 +15,10 @@ function refresh(plan: Plan, found: Found<FeedbackRow> & { piece: FeedbackRow })
   const first = piece.basis.slice(0, 1).filter((one) => one.observationId !== observation.id);
   const { placement, ...place } = placeOf(plan, found);
   plan.pieces.change(piece, {
-    ...{ ...footingOf(observation), ...place, basis: [...first, newest], fixedAt: null },
+    ...footingOf(observation),
+    ...place,
+    basis: [...first, newest],
+    fixedAt: null,
     // One that is in an action, or out, stays where it is. The check at sending moves the former.
     ...(piece.status !== "delivered" && piece.status !== "queued" && { placement }),
     ...(isStranded(piece) && { status: "queued", reason: null }),
@@ -187,7 +66,10 @@ function composePrivately(plan: Plan): Decision[] {
   const deliveredAt = plan.pieces.turn.now;
   plan.pieces.add(
     chosen.map(({ observation, topic, ...piece }) => ({
-      ...{ ...blankPiece(plan, observation), ...piece, problem: topic, deliveredAt },
+      ...blankPiece(plan, observation),
+      ...piece,
+      problem: topic,
+      deliveredAt,
       status: "delivered",
     })),
   );

@@ -1,11 +1,12 @@
 import { and, eq } from "drizzle-orm";
 import { among } from "../../../adapters/records/database.ts";
+import { markOf } from "../../../adapters/records/feedback/marks.ts";
 import { feedback, observationMarks } from "../../../adapters/records/feedback/tables.ts";
 import { viewMark } from "../../../adapters/records/feedback/view.ts";
 import { loadObservations } from "../../../adapters/records/reviews/reviews.ts";
 import { notFound, type Refusal } from "../../../core/api/refusal.ts";
 import type { FeedbackCommands } from "../../../core/feedback/commands.ts";
-import { isMarked } from "../../../core/feedback/select.ts";
+import { isMarked, isSetAside } from "../../../core/feedback/problems.ts";
 import type { MarkView } from "../../../core/feedback/view.ts";
 import type { CommandInput } from "../../../core/items/item.ts";
 import { type Pieces, piecesOf } from "./pieces.ts";
@@ -19,6 +20,9 @@ async function applyMarks(pieces: Pieces, practice: string): Promise<void> {
   for (const piece of pieces.all.filter((one) => one.practice === practice)) {
     const marked = isMarked(marks, practice, piece.problem);
     pieces.change(piece, { retractedAt: marked ? (piece.retractedAt ?? now) : null });
+    if (marked && piece.status === "awaiting_approval") pieces.withhold(piece, "marked_incorrect");
+    if (!marked && isSetAside(piece))
+      pieces.change(piece, { status: "awaiting_approval", reason: null });
   }
 
   const destinations = among(feedback.destination, ["practice_page", "conversation"]);
@@ -50,15 +54,11 @@ export async function markObservation(
   const earlier = pieces.marks.find((mark) => mark.observationId === observationId);
   if (earlier) return viewMark(earlier);
 
-  const { practice, problems } = observation;
-  const mark = {
-    ...{ observationId, workspaceId: item.workspaceId, itemId: item.id, practice, reason },
-    ...{ problems: problems.map(({ identity }) => identity), markedBy: by.id, createdAt: now },
-  };
+  const mark = markOf(observation, { reason, markedBy: by.id, createdAt: now });
   turn.write(db.insert(observationMarks).values(mark));
   turn.log("observation_marked_incorrect", { observationId }, by);
   pieces.marks.push(mark);
-  await applyMarks(pieces, practice);
+  await applyMarks(pieces, mark.practice);
   return viewMark(mark);
 }
 

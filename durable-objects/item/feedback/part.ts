@@ -1,12 +1,13 @@
 import type { ActionNews } from "../../../core/actions/action.ts";
 import type { FeedbackCommands } from "../../../core/feedback/commands.ts";
 import type { WorkPart } from "../work/part.ts";
-import { decideFeedback } from "./approval.ts";
+import { decideFeedback, dropProposals } from "./approval.ts";
+import { clearAction } from "./gate.ts";
 import { markObservation, unmarkObservation } from "./marks.ts";
 import { piecesOf } from "./pieces.ts";
 import { applyReactions, askAboutDisputes, reactionIn, threadReaction } from "./reactions.ts";
 import { advanceComposition, compositionCommands, startComposition } from "./runs.ts";
-import { clearAction, settleAction, tagOf } from "./sending.ts";
+import { settleAction, tagOf } from "./settle.ts";
 import { type FeedbackState, initialFeedbackState } from "./state.ts";
 
 /** A work item's feedback: composed after each seal, kept true as the work and people's views change. */
@@ -18,9 +19,12 @@ export const feedbackPart: WorkPart<FeedbackState, FeedbackCommands> = {
     const news = event.name === "action_settled" ? (event.data as ActionNews) : null;
     const tag = tagOf(news?.tag);
     const reaction = reactionIn(turn, event);
-    if (!turn.state.spoken || !(tag || reaction)) return;
+    const closed =
+      (event.name === "closed" || event.name === "merged") && turn.record?.state !== "open";
+    if (!turn.state.spoken || !(tag || reaction || closed)) return;
 
     const pieces = await piecesOf(turn);
+    if (closed) dropProposals(pieces);
     if (news && tag) settleAction(pieces, news, tag);
     if (reaction) turn.state.reactions.push(reaction);
     applyReactions(pieces);

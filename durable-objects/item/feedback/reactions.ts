@@ -31,7 +31,11 @@ export function reactionIn({ record, now }: FeedbackTurn, event: AbsorbedEvent):
   const isAuthor = author.id === record?.author?.id;
   if (!command || (author.bot && !isAuthor)) return null;
   return {
-    ...{ type: "dispute", ...command, commentId: id, url, account: author },
+    type: "dispute",
+    ...command,
+    commentId: id,
+    url,
+    account: author,
     expiresAt: now + keptMs,
     threadId: inReplyTo,
     allowed: isAuthor || canWrite,
@@ -61,9 +65,19 @@ function dispute(pieces: Pieces, piece: FeedbackRow, { account, reason, url }: D
   const { workspaceId, projectId, itemId, practice, problem } = piece;
   turn.write(
     turn.db.insert(disputes).values({
-      ...{ id: newId("dsp"), workspaceId, projectId, itemId, feedbackId: piece.id, practice },
-      ...{ problem, path: piece.location?.path ?? null, reason, url, createdAt: turn.now },
-      ...{ accountId: account.id, login: account.login },
+      id: newId("dsp"),
+      workspaceId,
+      projectId,
+      itemId,
+      feedbackId: piece.id,
+      practice,
+      problem,
+      path: piece.location?.path ?? null,
+      reason,
+      url,
+      createdAt: turn.now,
+      accountId: account.id,
+      login: account.login,
     }),
   );
   turn.log("feedback_disputed", { feedbackId: piece.id }, { kind: "forge", id: account.id });

@@ -19,7 +19,8 @@ import { hasSomethingToSay } from "../../../core/feedback/private.ts";
 import type { Words } from "../../../core/feedback/wording.ts";
 import { type RunName, renewEveryMs } from "../../../core/reviews/run.ts";
 import type { SealedReview, WorkPart } from "../work/part.ts";
-import { carryOutPlan, draftsOf, type Plan, planComposition } from "./compose.ts";
+import { carryOutPlan } from "./compose.ts";
+import { draftsOf, type Plan, planComposition } from "./plan.ts";
 import { askAboutThreads } from "./reactions.ts";
 import type { CompositionRun, FeedbackState, FeedbackTurn } from "./state.ts";
 

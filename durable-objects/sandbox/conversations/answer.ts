@@ -86,9 +86,16 @@ export async function converse(
 ): Promise<TurnEnding> {
   for (let call = 1; call <= feedbackLimits.turnCalls; call++) {
     const result = await callModel(context, {
-      ...{ callId: `turn-${call}`, subjectId: turnId, projectId: null },
-      ...{ purpose: "conversation", band: "interactive", signal, onText: say },
-      ...{ system: mentorInstructions, messages, maxOutputTokens: answerTokens },
+      callId: `turn-${call}`,
+      subjectId: turnId,
+      projectId: null,
+      purpose: "conversation",
+      band: "interactive",
+      signal,
+      onText: say,
+      system: mentorInstructions,
+      messages,
+      maxOutputTokens: answerTokens,
       ...(reader && { tools: repositoryTools() }),
     });
     if (result.status !== "answered" || result.toolCalls.length === 0 || !reader)

@@ -32,9 +32,15 @@ async function word(
     }
 
     const result = await callModel(context, {
-      ...{ callId: `compose-${calls}`, subjectId: reviewId, projectId: item.projectId },
-      ...{ purpose: "compose", band: "batch", signal },
-      ...{ system: composerInstructions, messages, maxOutputTokens: answerTokens },
+      callId: `compose-${calls}`,
+      subjectId: reviewId,
+      projectId: item.projectId,
+      purpose: "compose",
+      band: "batch",
+      signal,
+      system: composerInstructions,
+      messages,
+      maxOutputTokens: answerTokens,
     });
     if (!isAnswer(result) || result.status === "declined")
       return { words, stop: "composer_failed" };

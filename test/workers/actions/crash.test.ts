@@ -1,6 +1,7 @@
 import { afterAll, expect, test } from "vitest";
 import { canLandForMs } from "../../../core/actions/progress.ts";
 import { startFaultyServer } from "../../faults/harness.ts";
+import { startModelServer } from "../../servers/model.ts";
 import { createWorkspace } from "../../support/api.ts";
 import { flaws, newTeam, ownComments, ownNotes } from "../feedback/team.ts";
 
@@ -28,6 +29,44 @@ test("kill -9 between a post and its reply leaves one copy, and a lost post is s
   await server.skip(canLandForMs);
   await sent();
   expect([ownNotes(pull).length, ownComments(pull).length]).toEqual([2, 1]);
+});
+
+test("a turn that a crash cuts off goes on from its stored words, under a new epoch", async () => {
+  const { api } = team;
+  const model = await startModelServer({ answer: () => ({ text: "Before, ", hang: true }) });
+  await api.post("/models", model.setting());
+  const turns = `/conversations/${(await api.post("/conversations", {})).id}/turns`;
+  const turn = `${turns}/${(await api.post(turns, { question: "Well?" })).id}`;
+  await expect.poll(() => api.get(turn)).toMatchObject({ answer: "Before, " });
+
+  model.set({ answer: () => "and after." });
+  await server.crash();
+  await server.skip(120_000);
+  await server.sweep();
+  const resumed = { status: "complete", answer: "Before, and after.", epoch: 2 };
+  await expect.poll(() => api.get(turn)).toMatchObject(resumed);
+  await model.stop();
+});
+
+test("writes in bulk go a second apart, whichever work they are for", async () => {
+  const { api, repo, list } = team;
+  repo.silent = true;
+  const issues = [await repo.openIssue(), await repo.openIssue()];
+  repo.silent = false;
+  await server.skip(120_000);
+
+  for (let index = 0; index < 21; index++) {
+    const { number } = issues[index % 2];
+    const comment = { kind: "issue", number, key: `bulk ${index}`, body: "Hello", apply: true };
+    await api.post("/projects/shop/comments", comment);
+  }
+  await expect.poll(async () => (await list("/actions?limit=1"))[0].status).toBe("published");
+
+  const database = await server.database();
+  const { results } = await database
+    .prepare("select sent_at from actions order by sent_at desc")
+    .all();
+  expect(results[0].sent_at - results[1].sent_at).toBeGreaterThanOrEqual(1000);
 });
 
 test("a composition that never confirms closes its review as partial, and keeps the observations", async () => {

@@ -27,6 +27,22 @@ test("an approval sends exactly the approved text, and a change of mode approves
   expect(ownNotes(pull)).toHaveLength(1);
 });
 
+test("a proposal leaves the queue while it is marked incorrect, and when its work closes", async () => {
+  const { api, open, list } = await newTeam("approve_first");
+  const pull = await open(flaws("major leak"));
+  const waiting = () => list("/feedback?status=awaiting_approval");
+  const [{ id, basis }] = await waiting();
+  const mark = `/observations/${basis[0].observationId}/mark`;
+
+  await api.put(mark, { reason: "The pool closes it." });
+  expect((await api.send("POST", "/feedback/approve", { ids: [id] })).status).toBe(409);
+  await api.delete(mark);
+  expect(await waiting()).toMatchObject([{ id }]);
+
+  await pull.close();
+  await expect.poll(waiting).toEqual([]);
+});
+
 test("off silences every destination and still records, and null inherits again", async () => {
   const { api, open, list, memberFor, forge } = await newTeam();
   const developer = await memberFor(people.author);

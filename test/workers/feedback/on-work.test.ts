@@ -51,11 +51,12 @@ test("five notes go out together, the rest is counted, and a rebase posts nothin
   expect(forge.seen(/^POST/)).toHaveLength(2);
   expect(forge.requests.length).toBeLessThanOrEqual(10);
 
+  await pull.resolve(ownNotes(pull)[1]);
   repo.commit("main", { "other.txt": "elsewhere\n" });
   await pull.rebase();
   const { itemId } = await reviewed(pull);
   await sent();
-  expect(forge.seen(/^(POST|PATCH)/)).toHaveLength(2);
+  expect(forge.seen(/^POST/)).toHaveLength(2);
   expect(JSON.stringify(await api.get(`/items/${itemId}/why`))).toContain(
     "Trivial problems are counted",
   );
@@ -110,6 +111,24 @@ test("what lies outside one hunk goes in the summary, with no 422", async () => 
   expect(ownNotes(pull)).toMatchObject([{ path: "a.txt", line: 2 }]);
   expect(ownComments(pull)[0].body).toMatch(/a\.txt:4-20.*Across hunks.*a\.txt:50.*Far below/s);
   expect(forge.requests.filter(({ status }) => status === 422)).toEqual([]);
+});
+
+test("an issue gets the summary alone, which is edited when its problem is fixed", async () => {
+  const source = `export default ({ sources: { description: { title } } }) => title.text !== "Broken" ? { outcome: "met" } :
+    { outcome: "not_met", problems: [{ message: "Say what broke", citations: [{ source: "description", quote: "Broken" }] }] };`;
+  const definition = {
+    kinds: ["issue"],
+    reads: { description: "required" },
+    reviewOn: { events: ["opened", "edited"] },
+    script: { source },
+  };
+  const { repo } = await newTeam("automatic", { definition });
+  const issue = await repo.openIssue({ title: "Broken" });
+  const bodies = () => ownComments(issue).map(({ body }) => body);
+  await expect.poll(bodies).toEqual([expect.stringContaining("1 open problem")]);
+
+  await issue.edit({ title: "Paying twice empties the cart" });
+  await expect.poll(bodies).toEqual([expect.stringContaining("Fixed: ~~Say what broke~~")]);
 });
 
 test("notes that the forge refuses move to the summary", async () => {

@@ -58,18 +58,21 @@ export async function newTeam(
   const reviewOf = async ({ head }) =>
     (await list("/reviews")).find(({ version, endedAt }) => version === head && endedAt);
 
-  /** Waits until nothing is queued, on two looks that find the same actions. */
+  /** Waits until every action has settled and its item has heard, and no new one followed. */
   async function sent() {
     let before = null;
     await until(async () => {
-      const [actions, queued] = [await list("/actions"), await list("/feedback?status=queued")];
-      const busy = actions.some(({ nextAt }) => nextAt !== null) || queued.length > 0;
-      const events = await list("/events?limit=200");
-      const told = events.filter(({ name }) => name === "action_settled").length;
-      const listening = actions.filter(({ type }) => type !== "note_edit").length;
-      const [last, now] = [before, busy || told < listening ? null : actions.length];
-      before = now;
-      return now !== null && now === last;
+      const actions = await list("/actions");
+      const last = before;
+      before = actions.some(({ nextAt }) => nextAt !== null) ? null : actions.length;
+      if (before === null) return false;
+
+      const told = (await list("/events?limit=200")).filter(
+        ({ name }) => name === "action_settled",
+      );
+      const heard = told.length >= actions.filter(({ type }) => type !== "note_edit").length;
+      if (!heard) before = null;
+      return heard && (actions.length === 0 || before === last);
     });
   }
 

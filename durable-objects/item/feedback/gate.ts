@@ -1,12 +1,5 @@
 import type { FeedbackRow } from "../../../adapters/records/feedback/tables.ts";
-import {
-  type ActionNews,
-  type Clearance,
-  type Copies,
-  type GateCommands,
-  hasLanded,
-} from "../../../core/actions/action.ts";
-import { sha256 } from "../../../core/digests/digest.ts";
+import type { Clearance, GateCommands } from "../../../core/actions/action.ts";
 import type { QuietReason } from "../../../core/feedback/feedback.ts";
 import {
   barOnWork,
@@ -15,50 +8,17 @@ import {
   modeOf,
   type WorkFacts,
 } from "../../../core/feedback/policy.ts";
-import { stateOf } from "../../../core/feedback/state.ts";
+import { correctionOf, stateOf } from "../../../core/feedback/state.ts";
 import { anchorOf } from "../../../core/feedback/wording.ts";
 import type { CommandInput } from "../../../core/items/item.ts";
 import { announceProposals } from "./approval.ts";
 import { type Pieces, piecesOf } from "./pieces.ts";
 import { placeDigest, publish, workNameOf } from "./publish.ts";
-import type { ActionTag, FeedbackTurn } from "./state.ts";
+import { carriedBy, recordNotes, tagOf } from "./settle.ts";
+import type { FeedbackTurn } from "./state.ts";
 
 /** A summary that follows its notes this closely shares their look at the forge. */
 const lookHoldsMs = 10_000;
-
-const correctionReasons = {
-  open: null,
-  fixed: "fixed",
-  resolved: "resolved",
-  disputed: "disputed",
-  retracted: "marked_incorrect",
-} as const;
-
-export function tagOf(tag: unknown): ActionTag | null {
-  return typeof tag === "object" && tag !== null && "feedback" in tag ? (tag as ActionTag) : null;
-}
-
-function carriedBy({ all }: Pieces, actionId: string, tag: ActionTag): FeedbackRow[] {
-  return all.filter((piece) =>
-    tag.feedback === "notes" ? piece.actionId === actionId : tag.pieces.includes(piece.id),
-  );
-}
-
-function recordNotes(pieces: Pieces, carried: FeedbackRow[], copies: Copies, all: boolean): void {
-  for (const piece of carried) {
-    const copy = copies[piece.id];
-    if (copy) pieces.change(piece, { commentId: copy.id, threadId: copy.threadId, url: copy.url });
-    if ((copy || all) && piece.status !== "delivered") {
-      const noteDigest = sha256(piece.text);
-      pieces.change(piece, {
-        status: "delivered",
-        reason: null,
-        deliveredAt: pieces.turn.now,
-        noteDigest,
-      });
-    }
-  }
-}
 
 function barOf(pieces: Pieces, piece: FeedbackRow, views: WorkFacts[]): QuietReason | null {
   const bars = views.map((work) => barOnWork(pieces.policy, concernedBy(piece), work));
@@ -71,7 +31,7 @@ function recheck(pieces: Pieces, piece: FeedbackRow, views: WorkFacts[]): void {
   const excepted = isExcepted(policy, piece.practice, piece.problem, piece.location?.path);
   const moved = piece.head !== null && views.some(({ head }) => head !== piece.head);
   const reason =
-    correctionReasons[stateOf(piece)] ??
+    correctionOf(piece) ??
     barOf(pieces, piece, views) ??
     (excepted ? "standing_exception" : null) ??
     (moved ? "head_moved" : null);
@@ -135,13 +95,16 @@ export async function clearAction(
     state.seen = { at: now, work: { kind, number, state: seen.state, draft, head, author } };
   }
   const recent = tag.feedback === "summary" && now - (state.seen?.at ?? 0) < lookHoldsMs;
-  if (!state.seen || !(seen || recent)) return { answer: "look", at };
-  const views = [record, state.seen.work];
+  const views = state.seen && (seen || recent) ? [record, state.seen.work] : [record];
 
   const carried = carriedBy(pieces, actionId, tag);
   recordNotes(pieces, carried, copies, false);
   const unsent = carried.filter(({ status }) => status === "queued" || status === "failed");
   for (const piece of unsent) recheck(pieces, piece, views);
+
+  // The forge is asked only when something new would still go out.
+  const going = unsent.some(({ status }) => status === "queued");
+  if (going && views.length === 1) return { answer: "look", at };
 
   if (tag.feedback === "summary") {
     // An admin's retry of the newest summary needs no new action.
@@ -149,46 +112,4 @@ export async function clearAction(
     return clearSummary(pieces, actionId, views);
   }
   return clearNotes(pieces, unsent, tag.notes - Object.keys(copies).length);
-}
-
-function settleNotes(pieces: Pieces, carried: FeedbackRow[], news: ActionNews): void {
-  recordNotes(pieces, carried, news.copies, hasLanded(news.status));
-  if (news.status !== "failed") return;
-
-  for (const piece of carried.filter(({ status }) => status === "queued")) {
-    // A forge refuses all the notes for one bad anchor, and does not say which.
-    if (news.reason === "refused") pieces.change(piece, { placement: "summary", actionId: null });
-    else pieces.change(piece, { status: "failed", reason: news.reason });
-  }
-}
-
-function settleSummary(pieces: Pieces, carried: FeedbackRow[], news: ActionNews): void {
-  const { state, now } = pieces.turn;
-  const { main } = news.copies;
-  if (main) state.summary.posted = true;
-
-  for (const piece of carried) {
-    if (main) {
-      const deliveredAt = piece.deliveredAt ?? now;
-      pieces.change(piece, { status: "delivered", reason: null, url: main.url, deliveredAt });
-    } else if (news.status === "failed" && piece.status === "queued") {
-      pieces.change(piece, { status: "failed", reason: news.reason });
-    }
-  }
-}
-
-/** Takes the outbox's word on an action. Letters come in any order, so nothing here undoes a delivery. */
-export function settleAction(pieces: Pieces, news: ActionNews, tag: ActionTag): void {
-  const { summary } = pieces.turn.state;
-  const carried = carriedBy(pieces, news.actionId, tag);
-  if (tag.feedback === "notes") settleNotes(pieces, carried, news);
-  else settleSummary(pieces, carried, news);
-
-  // Queueing a summary again for its own failure would never end. The next review or retry does it.
-  const missed = news.status === "failed" || news.status === "withheld";
-  if (tag.feedback === "summary" && missed) {
-    if (summary.actionId === news.actionId) summary.digest = null;
-  } else if (news.status !== "unconfirmed") {
-    publish(pieces);
-  }
 }

@@ -1,0 +1,77 @@
+import { and, eq } from "drizzle-orm";
+import { among } from "../../../adapters/records/database.ts";
+import { type FeedbackRow, feedback } from "../../../adapters/records/feedback/tables.ts";
+import { observationsOf } from "../../../adapters/records/reviews/reviews.ts";
+import type { ReviewRow } from "../../../adapters/records/reviews/tables.ts";
+import { derivedId } from "../../../core/digests/digest.ts";
+import type { Draft } from "../../../core/feedback/composer.ts";
+import { titleOf } from "../../../core/feedback/policy.ts";
+import { topicKey } from "../../../core/feedback/private.ts";
+import type { Found, Observed, Situation } from "../../../core/feedback/problems.ts";
+import { type Selection, selectOnWork } from "../../../core/feedback/select.ts";
+import { feedbackLimits } from "../../../core/limits/feedback.ts";
+import { type Pieces, piecesOf } from "./pieces.ts";
+import type { FeedbackTurn } from "./state.ts";
+
+/** All that a composition reads, and what it would say. Nothing has been written yet. */
+export interface Plan {
+  review: ReviewRow;
+  pieces: Pieces;
+  situation: Situation<FeedbackRow>;
+  selection: Selection<FeedbackRow>;
+  told: Set<string>;
+}
+
+/** Its problems were new to the review that measured them, and are not to this one. */
+function asReused(observation: Observed): Observed {
+  const problems = observation.problems.map((problem) =>
+    problem.lineage === "new" ? { ...problem, lineage: "unchanged" as const } : problem,
+  );
+  return { ...observation, problems };
+}
+
+export async function planComposition(turn: FeedbackTurn, review: ReviewRow): Promise<Plan> {
+  const { db, item, record: work } = turn;
+  if (!work) throw new Error("a sealed review's item has no record");
+
+  const { destination, practice, problem } = feedback;
+  const personal = among(destination, ["practice_page", "conversation"]);
+  const [pieces, observed, earlier] = await Promise.all([
+    piecesOf(turn),
+    observationsOf(db, review),
+    db
+      .select({ destination, practice, problem })
+      .from(feedback)
+      .where(and(eq(feedback.itemId, item.id), personal)),
+  ]);
+  const { policy, marks, all } = pieces;
+  const observations = observed
+    .filter(
+      ({ id, outcome }) =>
+        outcome === "not_met" || !marks.some((mark) => mark.observationId === id),
+    )
+    .map((observation) =>
+      observation.reviewId === review.id ? observation : asReused(observation),
+    );
+  const situation = { policy, work, observations, pieces: all, marks };
+  const told = new Set(earlier.map((row) => topicKey(row.destination, row.practice, row.problem)));
+  return { review, pieces, situation, selection: selectOnWork(situation), told };
+}
+
+export function draftId({ observation, problem }: Found<unknown>): string {
+  return derivedId("p", observation.id, problem.identity).slice(0, 12);
+}
+
+export function draftsOf({ selection, pieces: { policy } }: Plan): Draft[] {
+  return selection.say.map((found) => {
+    const { observation, problem } = found;
+    return {
+      id: draftId(found),
+      practice: titleOf(policy, observation.practice),
+      guidance: policy.practices.get(observation.practice)?.guidance.slice(0, 2000) ?? "",
+      message: problem.message,
+      suggestion: problem.suggestion,
+      quote: problem.citations[0]?.quote.slice(0, feedbackLimits.quoteCharacters) ?? "",
+    };
+  });
+}

@@ -70,7 +70,7 @@ export async function takeBytes(
     return isRefusal(upload) ? upload : [upload];
   }
 
-  const entries = listArchive(bytes, (name) => mayBeEvidence(`${label.name}/${name}`));
+  const entries = await listArchive(bytes, (name) => mayBeEvidence(`${label.name}/${name}`));
   if (isRefusal(entries)) return entries;
 
   const taken: Upload[] = [];
@@ -79,7 +79,7 @@ export async function takeBytes(
     if (taken.length >= witnessLimits.uploadsPerCommit) {
       return [...taken, unreadable(label, `only its first ${taken.length} files are read`)];
     }
-    const content = entry.read();
+    const content = await entry.read();
     if (
       !isRefusal(content) &&
       pictureType(content) &&

@@ -15,17 +15,22 @@ export interface InspectOptions {
   check?: string;
 }
 
-function reportsInArchive(path: string, archive: Uint8Array): [name: string, report: Report][] {
-  const entries = listArchive(archive, mayBeEvidence);
+async function reportsInArchive(
+  path: string,
+  archive: Uint8Array,
+): Promise<[name: string, report: Report][]> {
+  const entries = await listArchive(archive, mayBeEvidence);
   if (isRefusal(entries)) throw new CliError(`${path}: ${entries.detail} (${entries.code})`);
 
-  const reports = entries.flatMap(({ name, read }): [string, Report][] => {
-    const bytes = read();
+  const reports: [string, Report][] = [];
+  for (const { name, read } of entries) {
+    const bytes = await read();
     const report = isRefusal(bytes) ? bytes : readReport(bytes);
-    if (!isRefusal(report)) return [[name, report]];
-    if (report.code === "report_unknown" || !meantAsReport(name)) return [];
-    throw new CliError(`${path}/${name}: ${report.detail} (${report.code})`);
-  });
+    if (!isRefusal(report)) reports.push([name, report]);
+    else if (report.code !== "report_unknown" && meantAsReport(name)) {
+      throw new CliError(`${path}/${name}: ${report.detail} (${report.code})`);
+    }
+  }
   if (reports.length === 0) throw new CliError(`${path} holds no report (report_unknown)`);
   return reports;
 }
@@ -50,10 +55,10 @@ function inspectCheck(check: string, all: TestCase[], json: boolean | undefined)
   if (tests.length === 0) process.exitCode = 1;
 }
 
-export function inspect(path: string, { json, check }: InspectOptions): void {
+export async function inspect(path: string, { json, check }: InspectOptions): Promise<void> {
   const bytes = readBytes(path, witnessLimits.archiveBytes);
   const reports: [string, Report][] = isZip(bytes)
-    ? reportsInArchive(path, bytes)
+    ? await reportsInArchive(path, bytes)
     : [[path, reportIn(path, bytes)]];
   const tests = reports.flatMap(([, report]) => testsOf(report));
   const listed = reports.map(([name, report]) => ({

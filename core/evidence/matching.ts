@@ -75,15 +75,25 @@ function byQualifiedName(check: string): Rule {
   };
 }
 
+/** pytest names no file, only a class such as `tests.test_cart.TestCart`. */
+function withoutClasses(container: string): string {
+  return /[/\\ ]/.test(container) ? container : container.replace(/(?:\.[A-Z]\w*)+$/, "");
+}
+
 function byPlace(check: string): Rule {
   const wanted = spelled(check);
-  const isPath = /[/\\]/.test(check) || check.search(fileEnding) >= 0;
+  const isFile = check.search(fileEnding) >= 0;
   return byContainer((container) => {
-    if (isPath) return ` ${spelled(container)} `.includes(` ${wanted} `);
-    const parts = container.split(" > ");
+    if (isFile)
+      return [container, withoutClasses(container)].some((name) =>
+        endsWithWords(spelled(name), wanted),
+      );
+    if (/[/\\]/.test(check)) return ` ${spelled(container)} `.includes(` ${wanted} `);
+
     const qualifies = (part: string): boolean => /[.:\\]/.test(part.at(-check.length - 1) ?? "");
-    const named = parts.some((part) => part === check || (part.endsWith(check) && qualifies(part)));
-    return named || spelled(container) === wanted;
+    const named = (part: string): boolean =>
+      part === check || (part.endsWith(check) && qualifies(part));
+    return container.split(" > ").some(named) || spelled(container) === wanted;
   });
 }
 
@@ -94,7 +104,7 @@ function byPattern(check: string): Rule {
   const inFiles = matchingPaths([check, `**/${check}`]);
   const placed = byContainer((container) => {
     const path = container.replaceAll("\\", "/");
-    return inFiles(path) || inFiles(`${path.replaceAll(".", "/")}.py`);
+    return inFiles(path) || inFiles(`${withoutClasses(path).replaceAll(".", "/")}.py`);
   });
   return (test) =>
     placed(test) ||
@@ -123,8 +133,7 @@ export function matchCheck(named: string, tests: TestName[]): number[] {
 
 /** A test's name for people. It also works as a check. */
 export function labelOf({ name, group, suite }: TestName): string {
-  // Node's runner gives every test the class "test".
-  const place = group === "test" ? suite : (group ?? suite);
+  const place = group ?? suite;
   return place && !name.startsWith(place) ? `${place} > ${name}` : name;
 }
 

@@ -25,6 +25,10 @@ export function forgeSource(name: string, url: string | null): EvidenceSource {
   return { reportedBy: "forge", via: "forge_api", name, url };
 }
 
+export function suppliedSource(itemId: string): EvidenceSource {
+  return { reportedBy: "person", via: "member", name: itemId, url: null };
+}
+
 /** A workflow run, or one check. A check with "build" in its name is the project's build. */
 export function ciEvidence(
   head: string,

@@ -1,11 +1,17 @@
-import { type UnzipFileInfo, unzipSync } from "fflate";
+import { crc32, inflateRawSync } from "node:zlib";
+import {
+  type FileEntry,
+  Uint8ArrayReader,
+  Uint8ArrayWriter,
+  ZipReader,
+} from "@zip.js/zip.js/lib/zip-core.js";
 import { type Refusal, refuse } from "../api/refusal.ts";
 import { witnessLimits } from "../limits/witness.ts";
 
 export interface ArchiveEntry {
   name: string;
   /** Unpacks this entry alone, so that an archive is never held unpacked. */
-  read(): Uint8Array | Refusal;
+  read(): Promise<Uint8Array | Refusal>;
 }
 
 export function isZip(bytes: Uint8Array): boolean {
@@ -18,42 +24,48 @@ function tooLarge(detail: string): Refusal {
 
 const damaged = refuse("unprocessable", "archive_malformed", "the archive is cut short or damaged");
 
-function unpack(archive: Uint8Array, { name, originalSize }: UnzipFileInfo): Uint8Array | Refusal {
-  if (originalSize > witnessLimits.reportBytes) {
+/** zlib does the inflating, because it stops as soon as an entry outgrows the size that it declared. */
+async function unpack(entry: FileEntry, name: string): Promise<Uint8Array | Refusal> {
+  const { uncompressedSize, compressionMethod, signature } = entry;
+  if (uncompressedSize > witnessLimits.reportBytes) {
     return tooLarge(`holds ${name}, which is larger than ${witnessLimits.reportBytes} bytes`);
   }
-  try {
-    // fflate writes into a buffer of the declared size, so an entry that lies cannot outgrow it.
-    return unzipSync(archive, { filter: (entry) => entry.name === name })[name] ?? damaged;
-  } catch {
-    return damaged;
+
+  const packed = await entry.getData(new Uint8ArrayWriter(), {
+    passThrough: true,
+    useWebWorkers: false,
+  });
+  const room = { maxOutputLength: uncompressedSize + 1, chunkSize: uncompressedSize + 64 };
+  const bytes = compressionMethod === 0 ? packed : inflateRawSync(packed, room);
+  return bytes.length === uncompressedSize && crc32(bytes) === signature ? bytes : damaged;
+}
+
+async function list(
+  archive: Uint8Array,
+  wanted: (name: string) => boolean,
+): Promise<ArchiveEntry[] | Refusal> {
+  const entries: ArchiveEntry[] = [];
+  let listed = 0;
+  let unpacked = 0;
+
+  for await (const entry of new ZipReader(new Uint8ArrayReader(archive)).getEntriesGenerator()) {
+    if (++listed > witnessLimits.archiveEntries)
+      return tooLarge(`has more than ${witnessLimits.archiveEntries} entries`);
+    const name = entry.filename.replaceAll("\\", "/").slice(-300);
+    if (entry.directory || name.startsWith("__MACOSX/") || !wanted(name)) continue;
+
+    unpacked += entry.uncompressedSize;
+    if (unpacked > witnessLimits.unpackedBytes)
+      return tooLarge(`unpacks to more than ${witnessLimits.unpackedBytes} bytes`);
+    entries.push({ name, read: () => unpack(entry, name).catch(() => damaged) });
   }
+  return entries;
 }
 
 /** The wanted files of a zip. Limits are checked from its directory, before anything is unpacked. */
 export function listArchive(
   archive: Uint8Array,
   wanted: (name: string) => boolean,
-): ArchiveEntry[] | Refusal {
-  const listed: UnzipFileInfo[] = [];
-  try {
-    unzipSync(archive, {
-      filter(entry) {
-        if (listed.push(entry) > witnessLimits.archiveEntries) throw new RangeError();
-        return false;
-      },
-    });
-  } catch {
-    if (listed.length <= witnessLimits.archiveEntries) return damaged;
-    return tooLarge(`has more than ${witnessLimits.archiveEntries} entries`);
-  }
-
-  const chosen = listed.filter(({ name }) => !name.startsWith("__MACOSX/") && wanted(name));
-  if (new Set(chosen.map(({ name }) => name)).size < chosen.length) {
-    return refuse("unprocessable", "archive_malformed", "the archive holds two files of one name");
-  }
-  if (chosen.reduce((sum, entry) => sum + entry.originalSize, 0) > witnessLimits.unpackedBytes) {
-    return tooLarge(`unpacks to more than ${witnessLimits.unpackedBytes} bytes`);
-  }
-  return chosen.map((entry) => ({ name: entry.name, read: () => unpack(archive, entry) }));
+): Promise<ArchiveEntry[] | Refusal> {
+  return list(archive, wanted).catch(() => damaged);
 }

@@ -6,21 +6,18 @@ export const failureOpeningCharacters = 600;
 const messageCharacters = 200;
 
 /** What each language says when code is missing or does not compile. */
-const missingCode = new RegExp(
-  [
-    String.raw`\b(?:Import|ModuleNotFound|Syntax|Indentation|Reference|Name|UnboundLocal|Load|Parse)Error\b`,
-    String.raw`\b(?:NoClassDefFound|NoSuchMethod|NoSuchField|NoMethod)Error\b|ClassNotFoundException`,
-    String.raw`cannot find (?:module|package|symbol)|MODULE_NOT_FOUND|does not provide an export`,
-    String.raw`failed to (?:resolve import|load url|run\b)|collection failure|transform failed`,
-    String.raw`is not (?:a function|a constructor|defined)|before initialization`,
-    String.raw`has no attribute|unexpected keyword argument|positional arguments?\b`,
-    String.raw`undefined (?:method|function|reference|local variable)|uninitialized constant`,
-    String.raw`(?:class|function) "[^"]+" not found|wrong number of arguments`,
-    String.raw`\[(?:build|setup) failed\]|compilation (?:failed|error|problem)|could not compile`,
-    String.raw`\berror(?: TS| CS|\[E)\d+`,
-  ].join("|"),
-  "i",
-);
+const missingCode = [
+  /\b(?:Import|ModuleNotFound|Syntax|Indentation|Reference|Name|UnboundLocal|Load|Parse)Error\b/i,
+  /\b(?:NoClassDefFound|NoSuchMethod|NoSuchField|NoMethod)Error\b|ClassNotFoundException/i,
+  /cannot find (?:module|package|symbol)|MODULE_NOT_FOUND|does not provide an export/i,
+  /failed to (?:resolve import|load url|run\b)|collection failure|transform failed/i,
+  /is not (?:a function|a constructor|defined)|before initialization/i,
+  /has no attribute|unexpected keyword argument|positional arguments?\b/i,
+  /undefined (?:method|function|reference|local variable)|uninitialized constant/i,
+  /(?:class|function) "[^"]+" not found|wrong number of arguments/i,
+  /\[(?:build|setup) failed\]|compilation (?:failed|error|problem)|could not compile/i,
+  /\berror(?: TS| CS|\[E)\d+/i,
+];
 
 /** Several tools report a file that did not load as one test that bears the file's name. */
 const namedAsFile = /^\S+\.(?:[cm]?[jt]sx?|py|rb|php)$/;
@@ -34,7 +31,8 @@ export function describeFailure(
     stripVTControlCharacters(text?.trimStart().slice(0, failureOpeningCharacters) ?? ""),
   );
   const message = (openings.find(Boolean) ?? "").replaceAll(/\s+/g, " ").trim();
-  const unbuilt = namedAsFile.test(name) || missingCode.test(openings.join("\n"));
+  const unbuilt =
+    namedAsFile.test(name) || missingCode.some((sign) => sign.test(openings.join("\n")));
   const cause = unbuilt ? "build" : status === "errored" ? "error" : "assertion";
   return { cause, message: message.slice(0, messageCharacters) };
 }

@@ -21,10 +21,12 @@ interface Suite {
 
 function openCase(attributes: Attributes, suite: Suite | undefined): TestCase {
   const skipped = notRun.test(attributes.status ?? "") || notRun.test(attributes.result ?? "");
+  const group = attributes.classname ?? attributes.class;
   return {
     name: attributes.name ?? "",
     status: skipped ? "skipped" : "passed",
-    group: attributes.classname || attributes.class || undefined,
+    // Node's runner gives every test the class "test", which is also what people call their CI job.
+    group: group && group !== "test" ? group : undefined,
     suite: suite?.path,
     file: attributes.file ?? attributes.filepath ?? suite?.file,
   };

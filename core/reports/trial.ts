@@ -2,9 +2,8 @@ import type { Trial } from "./probe.ts";
 import { hasFailed, type TestCase, type TestName } from "./report.ts";
 
 function identityOf({ name, group, suite, file }: TestName): string {
-  // Some tools put the time of the run in a suite's name, so it counts only when nothing else places the test.
-  const placed = file !== undefined || (group !== undefined && group !== "test");
-  return JSON.stringify([name, group, file, placed && group !== "test" ? null : suite]);
+  // Some tools put the time of the run in a suite's name, so it counts only where there is no class.
+  return JSON.stringify([name, group ?? suite, file]);
 }
 
 /**

@@ -1,7 +1,7 @@
 import { fromMarkdown } from "mdast-util-from-markdown";
 import type { WorkRecord } from "../work/record.ts";
 
-const naming = /^[ \t*_]*Assay[*_]*:[ \t*_]*REQ-(\d{1,15})\b/im;
+const naming = /^[ \t*_`-]*Assay[*_]*:[ \t*_`]*REQ-(\d{1,15})\b/im;
 
 /**
  * The `REQ-12` that a pull request names, on a line of its own in the description or at the start
@@ -14,7 +14,7 @@ export function requirementNamedBy({
   const paragraphs = !naming.test(body)
     ? []
     : fromMarkdown(body).children.flatMap(({ type, position }) =>
-        type === "paragraph" || type === "heading"
+        type === "paragraph" || type === "heading" || type === "list"
           ? body.slice(position?.start.offset, position?.end.offset)
           : [],
       );

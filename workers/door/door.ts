@@ -1,20 +1,16 @@
 import * as z from "zod";
-import { forgeFor } from "../../adapters/connections/open.ts";
 import { readDossier } from "../../adapters/records/door/doors.ts";
 import { loadWitnessedProject } from "../../adapters/records/witness/project.ts";
-import { readChange } from "../../adapters/witness/change.ts";
 import { isRefusal, refuse } from "../../core/api/refusal.ts";
 import { doorView } from "../../core/door/door.ts";
-import { forgeRefusal, isForgeFailure } from "../../core/forges/failure.ts";
 import { witnessLimits } from "../../core/limits/witness.ts";
 import { referenceOf } from "../../core/requirements/words.ts";
-import { mask } from "../../core/sources/masking.ts";
 import { actorOf, authors } from "../../core/workspaces/access.ts";
 import { operation } from "../api/operation.ts";
 import { judgeOf, reachWitnessed } from "../witness/reach.ts";
 import { doorHeading, unverifiedDependencies } from "./queue.ts";
 
-const noAttempt = refuse(
+export const noAttempt = refuse(
   "not_found",
   "door_not_found",
   "No attempt at this requirement has finished.",
@@ -52,47 +48,6 @@ export const getDoor = operation({
       waitsFor: waits.get(id) ?? [],
     };
     return { ...heading, ...door, state, mayJudge: !isRefusal(judge) };
-  },
-});
-
-export const getDoorDiff = operation({
-  name: "getDoorDiff",
-  method: "GET",
-  path: "/requirements/{requirement}/door/diff",
-  summary: "Read the attempt's diff from the forge, with credentials masked",
-  access: authors,
-  reply: z.object({
-    head: z.string(),
-    complete: z.boolean(),
-    files: z.array(
-      z.object({
-        path: z.string(),
-        oldPath: z.string(),
-        status: z.string(),
-        patch: z.string().nullable(),
-      }),
-    ),
-  }),
-  async run(context) {
-    const found = await reachWitnessed(context, context.params.requirement);
-    if (isRefusal(found)) return found;
-    const { head, pullRequest: number = null, base = null } = found.requirement.attempt ?? {};
-    if (!head) return noAttempt;
-
-    const forge = await forgeFor(context.env, context.db, found.row.projectId);
-    if (isForgeFailure(forge)) return forgeRefusal(forge);
-    const change = await readChange(forge, { head, pullRequest: number, base });
-    if (isForgeFailure(change)) return forgeRefusal(change);
-
-    const record = number === null ? null : await forge.work({ kind: "pull_request", number });
-    if (isForgeFailure(record)) return forgeRefusal(record);
-    if (record && record.head !== head)
-      return refuse("conflict", "door_moved", "The pull request has moved on from this head.");
-
-    const files = change.files.map(({ path, previousPath, status, patch }) => ({
-      ...{ path, oldPath: previousPath ?? path, status, patch: patch && mask(patch) },
-    }));
-    return { head, complete: change.complete, files };
   },
 });
 

@@ -1,5 +1,6 @@
 import type { Subject } from "../api/operation.ts";
-import { getDoor, getDoorDiff, lookAgain, recordManualReview } from "./door.ts";
+import { getDoorDiff } from "./diff.ts";
+import { getDoor, lookAgain, recordManualReview } from "./door.ts";
 import { listDoors } from "./queue.ts";
 
 export const doorSubject: Subject = {

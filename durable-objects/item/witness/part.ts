@@ -1,4 +1,5 @@
 import { requirementIdNamedBy } from "../../../adapters/records/witness/named.ts";
+import { type CheckChange, commitAddress } from "../../../core/commits/commit.ts";
 import { derivedId, digestOf } from "../../../core/digests/digest.ts";
 import { requirementAddress } from "../../../core/requirements/requirement.ts";
 import type { PullRequestNews } from "../../../core/witness/state.ts";
@@ -71,7 +72,16 @@ export const witnessPart: WorkPart<PullRequestWitness> = {
     );
   },
 
-  onSeal(turn) {
+  onSeal(turn, { review, record }) {
+    const { item } = turn;
+    if (
+      item.kind === "commit_range" &&
+      item.key === `${item.projectId}/supplied:${record.head}` &&
+      record.head
+    ) {
+      const data: CheckChange = { name: "review", finished: true };
+      turn.tell(commitAddress(item, record.head), { id: review.id, name: "check_changed", data });
+    }
     if (turn.state.told.length > 0) tellRequirements(turn, "review_sealed", () => null);
     return false;
   },

@@ -1,4 +1,9 @@
-import { countPushedUploads } from "../../../adapters/records/evidence/uploads.ts";
+import type { Database } from "../../../adapters/records/database.ts";
+import {
+  type CommitPlace,
+  countPushedUploads,
+} from "../../../adapters/records/evidence/uploads.ts";
+import { findSuppliedRange } from "../../../adapters/witness/supplied.ts";
 import { type CommitSubscription, commitAddress } from "../../../core/commits/commit.ts";
 import { derivedId } from "../../../core/digests/digest.ts";
 import { composeDossier } from "../../../core/door/dossier.ts";
@@ -42,6 +47,14 @@ function unseen({ words }: Requirement): Look {
   return blankLook(words.criteria.map((criterion, index) => climb(index + 1, criterion, footing)));
 }
 
+async function anythingSent(db: Database, place: CommitPlace): Promise<boolean> {
+  const [uploads, range] = await Promise.all([
+    countPushedUploads(db, place),
+    findSuppliedRange(db, place),
+  ]);
+  return uploads > 0 || range !== undefined;
+}
+
 export function followPullRequest(turn: WitnessTurn, number: number): void {
   const { id } = turn.requirement;
   const event = { id: derivedId("flw", id), name: "followed", data: { requirementId: id } };
@@ -58,7 +71,7 @@ export async function startWatch(turn: WitnessTurn): Promise<void> {
   const project = await projectOf(turn);
   const onForge = project.connectionId !== null && (head ?? pullRequest) !== null;
   const place = { workspaceId: item.workspaceId, projectId: project.id, commitSha: head ?? "" };
-  const uploads = head ? await countPushedUploads(turn.db, place) : 0;
+  const waiting = head !== null && !onForge && (await anythingSent(turn.db, place));
 
   // With no change to look at, or an honest "infeasible", no evidence is on its way.
   const final =
@@ -67,7 +80,7 @@ export async function startWatch(turn: WitnessTurn): Promise<void> {
   const watch: Watch = {
     ...{ attemptId: attempt.id, head, formerHead: state.lastHead, startedAt: now, deadlineAt },
     ...{ uploads: 0, patch: null, forgeUpdatedAt: null, reviewRequested: false },
-    poll: newPoll(onForge || uploads > 0 ? now : null),
+    poll: newPoll(onForge || waiting ? now : null),
   };
   Object.assign(state, {
     watch,

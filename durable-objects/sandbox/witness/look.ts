@@ -4,6 +4,7 @@ import type { UploadRow } from "../../../adapters/records/evidence/tables.ts";
 import { type CommitPlace, listUploads } from "../../../adapters/records/evidence/uploads.ts";
 import { loadRequirement } from "../../../adapters/records/requirements/requirements.ts";
 import { loadWitnessedProject } from "../../../adapters/records/witness/project.ts";
+import { findSuppliedRange, suppliedDiff } from "../../../adapters/witness/supplied.ts";
 import { type Refusal, refuse } from "../../../core/api/refusal.ts";
 import { diffFromForge } from "../../../core/diffs/forge.ts";
 import type { EvidenceSource } from "../../../core/evidence/evidence.ts";
@@ -14,6 +15,7 @@ import {
   forgeSource,
   methodEvidence,
   previewOfCheck,
+  suppliedSource,
 } from "../../../core/evidence/pieces.ts";
 import { Survey } from "../../../core/evidence/survey.ts";
 import { isReplaced, type Upload } from "../../../core/evidence/upload.ts";
@@ -23,7 +25,7 @@ import { type Report, readReport } from "../../../core/reports/read.ts";
 import { type Requirement, requirementAddress } from "../../../core/requirements/requirement.ts";
 import type { WitnessCommands } from "../../../core/witness/commands.ts";
 import type { Look, LookOrder } from "../../../core/witness/look.ts";
-import { workAddress } from "../../../core/work/record.ts";
+import { addressOfRecord } from "../../../core/work/record.ts";
 import type { TaskContext } from "../handler.ts";
 import { ForgeView } from "./forge.ts";
 import { readReview } from "./review.ts";
@@ -93,7 +95,6 @@ async function lookAt(
   const { db, workspaceId } = context;
   const { projectId, envelope, words, attempt } = requirement;
   const head = order.head ?? "";
-  const number = attempt?.pullRequest ?? null;
   const place = { workspaceId, projectId, commitSha: head };
   const [project, stored] = await Promise.all([
     loadWitnessedProject(db, projectId),
@@ -107,21 +108,21 @@ async function lookAt(
   const pushed = stored.filter(({ artifactId }) => artifactId === null);
   const uploads = inOrder([...pushed, ...view.uploads]);
   const survey = new Survey(head, words.criteria);
-  if (change) survey.changed = changedFilesOf(diffFromForge(change));
-  const diffSource = change
-    ? forgeSource("diff", pullRequest?.url ?? null)
-    : await adoptReportedChange(context, survey, uploads);
+  const range = project.connectionId ? undefined : await findSuppliedRange(db, place);
+  const diff = change ? diffFromForge(change) : await suppliedDiff(context.env, range);
+  if (diff) survey.changed = changedFilesOf(diff);
+  const sender = range ? suppliedSource(range.id) : forgeSource("diff", pullRequest?.url ?? null);
+  const diffSource = diff ? sender : await adoptReportedChange(context, survey, uploads);
 
   await surveyUploads(context, survey, uploads);
   const base = pullRequest?.base;
   if (base && base !== head) await surveyBase(context, survey, { ...place, commitSha: base });
   const { ladder, evidence: reported } = survey.conclude(checks);
 
-  const workId =
-    pullRequest && number !== null && itemIdOf(workAddress(place, "pull_request", number));
-  const { review = null, methodPending = false } = workId
-    ? await readReview(db, workId, head, order.startedAt)
-    : {};
+  const workId = pullRequest ? itemIdOf(addressOfRecord(place, pullRequest)) : range?.id;
+  const reviewed = workId ? await readReview(db, workId, head, order.startedAt) : null;
+  const review = reviewed?.review ?? null;
+  const methodPending = pullRequest !== null && reviewed?.methodPending === true;
 
   const evidence = [
     ...(diffSource ? diffEvidence(head, survey.changed, envelope, diffSource) : []),
@@ -132,15 +133,9 @@ async function lookAt(
   ];
   const listed = diffSource !== null && change?.complete !== false;
   return {
-    ...{
-      evidence,
-      ladder,
-      review,
-      methodPending,
-      pullRequest,
-      patch: view.patch,
-      uploads: pushed.length,
-    },
+    ...{ evidence, ladder, review, methodPending, pullRequest },
+    patch: view.patch,
+    uploads: pushed.length,
     ci: project.connectionId
       ? [...runs, ...checks].map(({ name, state }) => ({ name, state }))
       : null,

@@ -1,7 +1,13 @@
 import { styleText } from "node:util";
 import { explain, isShortfall, reasonGroups } from "../../core/admission/reasons.ts";
-import type { Admitted, AdmittedProblem, Citation } from "../../core/reviews/observation.ts";
+import type {
+  Admitted,
+  AdmittedProblem,
+  Citation,
+  Severity,
+} from "../../core/reviews/observation.ts";
 import { printable } from "../terminal/output.ts";
+import { worstFirst } from "./severities.ts";
 
 /** As much of a review, or of a trial, as is shown. */
 export interface Report {
@@ -15,23 +21,20 @@ export interface Report {
   unexamined: { path: string; reason: string }[];
 }
 
-const worstFirst = ["critical", "major", "minor", "trivial"] as const;
 const colours = { critical: "red", major: "red", minor: "yellow", trivial: "cyan" } as const;
 const quotedLines = 6;
 const quotedCharacters = 160;
 const namedFiles = 12;
 
-export const severities: readonly string[] = worstFirst;
-
-export function problemsOf(report: Report): (AdmittedProblem & { practice: string })[] {
+function problemsOf(report: Report): (AdmittedProblem & { practice: string })[] {
   return report.observations
     .flatMap(({ practice, problems }) => problems.map((problem) => ({ ...problem, practice })))
     .sort((a, b) => worstFirst.indexOf(a.severity) - worstFirst.indexOf(b.severity));
 }
 
 /** 1 for a problem at or above `failOn`; else 2 if a practice was meant to run and could not. */
-export function exitCodeOf(report: Report, failOn: string): number {
-  const failing = severities.slice(0, severities.indexOf(failOn) + 1);
+export function exitCodeOf(report: Report, failOn: Severity): number {
+  const failing = worstFirst.slice(0, worstFirst.indexOf(failOn) + 1);
   if (problemsOf(report).some(({ severity }) => failing.includes(severity))) return 1;
   const fellShort = ({ status, reason }: Report["practices"][number]) =>
     status === "withheld" && isShortfall(reason ?? "");
@@ -70,43 +73,41 @@ function problemLines(problem: AdmittedProblem & { practice: string }): string[]
   ];
 }
 
-function reasonLines(
-  entries: { name: string; reason: string; detail?: string | null }[],
-  most: number,
-) {
-  const sentenceOf = ({ reason, detail }: (typeof entries)[number]) => {
-    const { group, sentence } = explain(reason);
-    return `${reasonGroups[group]}: ${oneLine(detail || sentence)}`;
-  };
-  return [...Map.groupBy(entries, sentenceOf)].flatMap(([sentence, group]) => {
-    const names = [...new Set(group.map(({ name }) => oneLine(name)))];
+interface Gap {
+  name: string;
+  why: string;
+}
+
+function whyOf(reason: string, detail?: string | null): string {
+  const { group, sentence } = explain(reason);
+  return `${reasonGroups[group]}: ${detail || sentence}`;
+}
+
+function gapLines(gaps: Gap[], most: number): string[] {
+  return [...Map.groupBy(gaps, ({ why }) => why)].flatMap(([why, alike]) => {
+    const names = [...new Set(alike.map(({ name }) => oneLine(name)))];
     const more = names.length > most ? `, and ${names.length - most} more (see --format json)` : "";
-    return [`  ${sentence}`, `    ${names.slice(0, most).join(", ")}${more}`];
+    return [`  ${oneLine(why)}`, `    ${names.slice(0, most).join(", ")}${more}`];
   });
 }
 
 function unexaminedLines({ practices, observations, unexamined }: Report): string[] {
   const withheld = practices
     .filter(({ status }) => status !== "done" && status !== "reused")
-    .map(({ practice, status, reason, detail }) => ({
-      name: practice,
-      reason: reason ?? status,
-      detail,
+    .map((entry) => ({
+      name: entry.practice,
+      why: whyOf(entry.reason ?? entry.status, entry.detail),
     }));
   const undecided = observations
     .filter(({ outcome }) => outcome === "could_not_determine")
-    .map(({ practice, summary }) => ({
-      name: practice,
-      reason: "candidate_invalid",
-      detail: summary,
-    }));
+    .map((one) => ({ name: one.practice, why: `${reasonGroups.could_not_tell}: ${one.summary}` }));
   const files = [...unexamined, ...observations.flatMap(({ coverage }) => coverage.unread)].map(
-    ({ path, reason }) => ({ name: path, reason }),
+    ({ path, reason }) => ({ name: path, why: whyOf(reason) }),
   );
 
   const lines = [
-    ...reasonLines([...withheld, ...undecided], Infinity),
-    ...reasonLines(files, namedFiles),
+    ...gapLines([...withheld, ...undecided], Infinity),
+    ...gapLines(files, namedFiles),
   ];
   return lines.length > 0 ? ["Not examined:", ...lines] : ["Not examined: nothing."];
 }

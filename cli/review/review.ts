@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { Severity } from "../../core/reviews/observation.ts";
 import type { ApiClient } from "../client/client.ts";
 import type { LocalPractice } from "../practices/files.ts";
 import { CliError } from "../terminal/error.ts";
@@ -17,7 +18,7 @@ export interface ChangeOptions {
 
 export interface ReviewOptions extends ChangeOptions {
   format: "text" | "json" | "sarif";
-  failOn: string;
+  failOn: Severity;
   ignore?: string[];
 }
 

@@ -1,3 +1,4 @@
+import { workLimits } from "../../core/limits/work.ts";
 import type { ReviewStatus } from "../../core/reviews/review.ts";
 import type { ApiClient } from "../client/client.ts";
 import { CliError } from "../terminal/error.ts";
@@ -11,8 +12,6 @@ export interface Review extends Report {
   stopDetail: string | null;
 }
 
-const titleCharacters = 1000;
-
 /** A server would wait these out, for hours if need be. A person at a terminal should be told. */
 const lastingStops = /^(?:model_|budget_)/;
 
@@ -25,7 +24,7 @@ export async function workOf(api: ApiClient, change: LocalChange, withCheckout: 
     ...{ diff, description: body, commits: JSON.stringify(commits) },
     ...(checkout && { checkout }),
   };
-  return { kind: "commit_range", title: title.slice(0, titleCharacters), sources };
+  return { kind: "commit_range", title: title.slice(0, workLimits.titleCharacters), sources };
 }
 
 export async function submitChange(
@@ -55,6 +54,8 @@ export async function submitChange(
   }
 }
 
-export function headingOf({ name, title }: LocalChange): string {
-  return name === "staged" ? "Review of the staged changes" : `Review of ${name}: ${title}`;
+export function headingOf({ name, title, diff }: LocalChange): string {
+  const heading =
+    name === "staged" ? "Review of the staged changes" : `Review of ${name}: ${title}`;
+  return diff === "" ? `${heading} (no file changed)` : heading;
 }

@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { type ClientOptions, clientCommand, clientFor } from "../client/command.ts";
 import { printJson } from "../terminal/output.ts";
 import type { ReviewOptions } from "./review.ts";
+import { worstFirst } from "./severities.ts";
 
 export function reviewVerbs(program: Command): void {
   program
@@ -18,7 +19,7 @@ export function reviewVerbs(program: Command): void {
     )
     .addOption(
       new Option("--fail-on <severity>", "the mildest problem that exits with 1")
-        .choices(["critical", "major", "minor", "trivial"])
+        .choices(worstFirst)
         .default("trivial"),
     )
     .option(

@@ -1,4 +1,3 @@
-import type * as z from "zod";
 import { bundledScripts } from "../catalogue/scripts.ts";
 import type { SourceKind } from "../sources/sources.ts";
 import {
@@ -76,4 +75,3 @@ export const writtenDefinition = definition
     }
     return written;
   });
-export type WrittenDefinition = z.input<typeof writtenDefinition>;

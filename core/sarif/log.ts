@@ -24,6 +24,8 @@ export interface ExportedObservations {
     absentProblems: Problem[];
   }[];
   totals: { practice: string; outcome: Outcome; count: number }[];
+  /** The identities of problems that an admin marked as incorrect. */
+  marks: { practice: string; problems: string[]; reason: string }[];
 }
 
 const kinds: Record<Outcome, string> = {
@@ -65,7 +67,7 @@ function notificationOf({ practice, reason, detail }: PracticeEntry): object {
 export function sarifLog(
   review: ExportedReview,
   versions: PracticeVersion[],
-  { withProblems, totals }: ExportedObservations,
+  { withProblems, totals, marks }: ExportedObservations,
   toolVersion: string,
 ): object {
   const { id, kind, version, status, stopReason, practices, unexamined } = review;
@@ -76,7 +78,13 @@ export function sarifLog(
       reviewId === review.id
         ? [...problems, ...absentProblems]
         : problems.map((problem) => ({ ...problem, lineage: "unchanged" }));
-    return compared.map((problem) => resultOf(problem, practice, id));
+    return compared.map((problem) => ({
+      ...resultOf(problem, practice, id),
+      suppressions: marks
+        .filter((mark) => mark.practice === practice && mark.problems.includes(problem.identity))
+        .slice(0, 1)
+        .map(({ reason }) => ({ kind: "external", justification: reason })),
+    }));
   });
   const coverage = {
     ...totalsByKind(totals),

@@ -48,7 +48,7 @@ test("a local review is valid SARIF, with one failure for each problem", async (
   expect(exitCode).toBe(1);
 });
 
-test("a second version gives each problem its baseline state", async () => {
+test("a second version gives each problem its baseline state, and keeps its mark", async () => {
   const api = await newWorkspace();
   async function review(head, files) {
     const work = { kind: "commit_range", key: "topic", title: "Topic", head };
@@ -60,16 +60,23 @@ test("a second version gives each problem its baseline state", async () => {
     return runOf(await api.get(`/reviews/${reviewId}/sarif`));
   }
 
-  await review("one", { "kept.js": "+debugger;", "mended.js": "+debugger;" });
+  const first = await review("one", { "kept.js": "+debugger;", "mended.js": "+debugger;" });
+  await api.put(`/observations/${first.results[0].properties.observationId}/mark`, {
+    reason: "A demo.",
+  });
   const { results } = await review("two", {
     "kept.js": "+a();\n+debugger;",
     "new.py": "+breakpoint()",
   });
 
-  expect(results.map((one) => [placeOf(one), one.baselineState, one.kind]).sort()).toEqual([
-    ["kept.js:2", "unchanged", "fail"],
-    ["mended.js:1", "absent", "pass"],
-    ["new.py:1", "new", "fail"],
+  expect(
+    results
+      .map((one) => [placeOf(one), one.baselineState, one.kind, one.suppressions.length])
+      .sort(),
+  ).toEqual([
+    ["kept.js:2", "unchanged", "fail", 1],
+    ["mended.js:1", "absent", "pass", 1],
+    ["new.py:1", "new", "fail", 0],
   ]);
 });
 

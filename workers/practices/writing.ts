@@ -106,7 +106,7 @@ function switchTo(scope: Scope, { place, choice }: Standing, enabled: boolean | 
   return { statements: enabled === choice.enabled ? [] : statements, change: { enabled } };
 }
 
-export async function checkScript({ script }: Definition): Promise<Refusal | null> {
+async function checkScript({ script }: Definition): Promise<Refusal | null> {
   const message = script && (await loadingFault(script));
   if (!message) return null;
   const errors = [{ field: "definition.script", message }];

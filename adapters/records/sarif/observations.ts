@@ -1,6 +1,7 @@
-import { and, count, sql } from "drizzle-orm";
+import { and, count, eq, sql } from "drizzle-orm";
 import type { ExportedObservations } from "../../../core/sarif/log.ts";
 import { among, type Database } from "../database.ts";
+import { observationMarks } from "../feedback/tables.ts";
 import { observations, type ReviewRow } from "../reviews/tables.ts";
 import { observedByScan } from "../scans/scans.ts";
 
@@ -14,7 +15,7 @@ export async function exportedObservations(
   const own = review.kind === "scan" ? observedByScan(review.id) : among(id, answers);
   const hasProblems = sql`(${problems} <> '[]' or ${absentProblems} <> '[]')`;
 
-  const [withProblems, totals] = await db.batch([
+  const [withProblems, totals, marks] = await db.batch([
     db
       .select({ id, reviewId, practice, problems, absentProblems })
       .from(observations)
@@ -25,6 +26,7 @@ export async function exportedObservations(
       .from(observations)
       .where(own)
       .groupBy(practice, outcome),
+    db.select().from(observationMarks).where(eq(observationMarks.itemId, review.itemId)),
   ]);
-  return { withProblems, totals };
+  return { withProblems, totals, marks };
 }

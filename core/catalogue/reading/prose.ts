@@ -1,14 +1,18 @@
 const scaffolding =
   /^\s*(?:#{1,6}\s.*|[-*_=]{3,}|[-*]\s*\[[ xX]\].*|\*\*[^*]+\*\*:?|[-*>]|_No response_|N\/A)?\s*$/i;
 
-/** What the person wrote, without a template's comments, headings and checklists. */
-export function ownWords(markdown: string): string {
+/** Comments, or several headings. A lone heading or a list of tasks may be the person's own. */
+function showsTemplate(markdown: string): boolean {
+  return markdown.includes("<!--") || (markdown.match(/^(?:#{1,6} |\*\*)/gm)?.length ?? 0) > 1;
+}
+
+/** Whether the person wrote anything, besides a template's comments, headings and checklists. */
+export function hasOwnWords(markdown: string): boolean {
+  if (!showsTemplate(markdown)) return markdown.trim() !== "";
   return markdown
     .replaceAll(/<!--[\s\S]*?(?:-->|$)/g, "")
     .split("\n")
-    .filter((line) => !scaffolding.test(line.trim()))
-    .join("\n")
-    .trim();
+    .some((line) => !scaffolding.test(line.trim()));
 }
 
 /** For each line, whether it lies inside a fenced block of code. */

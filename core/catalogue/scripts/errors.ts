@@ -15,7 +15,8 @@ function emptyHandler({ stretch, line, near }: Place): number[] | null {
 
   const nothing = python ? /^\s*pass\s*$/ : /^\s*\}/;
   if (groups.rest?.trim()) return nothing.test(groups.rest) ? [0] : null;
-  return nothing.test(near(1)?.code ?? "") ? [0, 1] : null;
+  const last = near(1)?.text.trim() === "" ? 2 : 1;
+  return nothing.test(near(last)?.code ?? "") ? [0, last] : null;
 }
 
 /** A comment on the handler or on its `try`, which is taken to be at most this far above. */

@@ -11,11 +11,11 @@ import {
   type Language,
   languageOf,
 } from "../reading/paths.ts";
-import { fencedLines, ownWords } from "../reading/prose.ts";
+import { fencedLines, hasOwnWords } from "../reading/prose.ts";
 
 export const missingDescription: Script = ({ sources: { description } }) => {
   if (!description) return doesNotApply("There is no description to read.");
-  if (ownWords(description.body.text)) return judged([], "It has a description.");
+  if (hasOwnWords(description.body.text)) return judged([], "It has a description.");
 
   const problem = {
     message: description.body.text.trim()
@@ -93,7 +93,7 @@ const outputFolder =
 const bundleFolder = /^(?:.*?\/)??(dist|build|out)\//;
 const compiledName = /(?:[.-](?:min|bundle|chunk|[0-9a-f]{8,})|\/bundle)\.(?:[cm]?js|css)$|\.map$/;
 const strayName =
-  /(?:^|\/)(?:\.DS_Store|Thumbs\.db|\.coverage|(?:npm-debug|yarn-error)\.log|[^/]+\.(?:py[co]|class|o|orig|rej|sw[op]|tsbuildinfo))$/;
+  /(?:^|\/)(?:\.DS_Store|Thumbs\.db|\.coverage|coverage\/(?:lcov\.info|coverage-final\.json)|(?:npm-debug|yarn-error)\.log|[^/]+\.(?:py[co]|class|o|orig|rej|sw[op]|tsbuildinfo))$/;
 
 /** The folder of build output that holds the file, or the file itself if it is a stray. */
 function outputPlace({ path, skipped }: DiffFile): string | null {

@@ -4,7 +4,7 @@ import { stretchesOf } from "../reading/lines.ts";
 import { isShipped, isTest } from "../reading/paths.ts";
 
 const verificationOff =
-  /\brejectUnauthorized\s*:\s*false|\bInsecureSkipVerify\s*[:=]\s*true|danger_accept_invalid_certs\(true\)|verify_mode\s*[=:]>?\s*(?:OpenSSL::SSL::VERIFY_NONE|ssl\.CERT_NONE)|CURLOPT_SSL_VERIFYPEER\s*(?:,|=>)\s*(?:false|0)|_create_unverified_context\b/;
+  /\brejectUnauthorized\s*:\s*false|\bInsecureSkipVerify\s*[:=]\s*true|danger_accept_invalid_certs\(true\)|verify_mode\s*[=:]>?\s*(?:OpenSSL::SSL::VERIFY_NONE|ssl\.CERT_NONE)|CURLOPT_SSL_VERIFYPEER\s*(?:,|=>)\s*(?:false|0)|_create_unverified_context\b|[hH]ostnameVerifier\((?:\(\w+, \w+\) -> true|(?:new )?Noop)/;
 /** Python spells it as much else is spelt, so it counts only in a call that speaks HTTP. */
 const verifyFalse = /\bverify\s*=\s*False\b/;
 const speaksHttp = /requests|httpx|session|client|\.(?:get|post|put|patch|delete|request)\(/i;

@@ -51,6 +51,7 @@ export const codeExamples = {
       added("web/node_modules/x/node_modules/y/index.js", "a"),
       added("app/__pycache__/a.pyc", "a"),
       added("build/app.min.js", "a"),
+      added("coverage/lcov.info", "TN:"),
       added("src/.DS_Store", "a"),
       added("src/a.ts.orig", "a"),
     ],
@@ -121,6 +122,7 @@ export const codeExamples = {
     fails: [
       added("a.js", "try { save(); } catch (error) {}"),
       added("A.java", "} catch (Exception e) {", "}"),
+      added("A.java", "} catch (Throwable t) {", "", "}"),
       added("a.py", "except:", "    pass"),
     ],
     passes: [
@@ -159,6 +161,7 @@ export const codeExamples = {
       added("a.js", "new Agent({ rejectUnauthorized: false });"),
       added("a.js", 'process.env.NODE_TLS_REJECT_UNAUTHORIZED = "0";'),
       added("a.py", "requests.get(url, verify=False)"),
+      added("A.java", "connection.setHostnameVerifier((host, session) -> true);"),
       added("a.go", "&tls.Config{InsecureSkipVerify: true}"),
     ],
     passes: [

@@ -3,7 +3,11 @@ import { checked, committed, described, discussed, reviewed, token } from "./exa
 const template = "<!-- Say why.\nAnd how. -->\r\n## Why\r\n\r\n- [ ] Tests pass\r\n";
 const describing = {
   fails: [described(""), described(template)],
-  passes: [described(`${template}Uploads timed out.`), described("Fixes #12")],
+  passes: [
+    described(`${template}Uploads timed out.`),
+    described("Fixes #12"),
+    described("- [x] Retry uploads"),
+  ],
 };
 
 const remark = (author) => ({ id: author, author, body: "Why not a map?" });

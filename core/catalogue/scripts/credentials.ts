@@ -1,8 +1,8 @@
 import type { Script } from "../../scripts/script.ts";
 import type { CredentialMark } from "../../sources/masking.ts";
 import { citePassage, judged } from "../reading/answers.ts";
-import { citeLine, stretchesOf } from "../reading/lines.ts";
-import { isShipped, isTest, languageOf } from "../reading/paths.ts";
+import { citeLine, type Stretch, scan, stretchesOf } from "../reading/lines.ts";
+import { isShipped, isTest } from "../reading/paths.ts";
 
 const suggestion =
   "Revoke it now, since removing it leaves it in the history. Read its successor from a secret store.";
@@ -11,15 +11,19 @@ const suggestion =
 const clientSettings = /(?:google-services\.json|GoogleService-Info\.plist|firebase[^/]*)$/i;
 const environmentFile = /(?:^|\/)\.env(?:\.(?:local|prod|production|staging))*$/;
 
-function isLeak({ kind, certain, random }: CredentialMark, path: string): boolean {
+const guessedKinds = ["assigned_secret", "url_password"];
+
+function isLeak(mark: CredentialMark, stretch: Stretch, index: number): boolean {
+  const { kind, certain, random } = mark;
+  const { path, language, generated } = stretch;
   if (kind === "private_key") return !isTest(path) && !/(?:^|\/)_?examples?\//.test(path);
   if (kind === "google_key" && clientSettings.test(path)) return false;
-  if (certain) return true;
+  if (certain || !isShipped(path)) return certain;
+  if (environmentFile.test(path)) return true;
 
-  // A guess from a name is made only where a secret would be put to use.
-  const inCode =
-    random && languageOf(path) !== null && ["assigned_secret", "url_password"].includes(kind);
-  return isShipped(path) && (inCode || environmentFile.test(path));
+  // A guess from a name is made only where a secret would be put to use, and so not in a comment.
+  if (!random || !language || generated || !guessedKinds.includes(kind)) return false;
+  return /[^\s_"]/.test(scan(stretch)[index]?.code ?? "");
 }
 
 function describe({ kind }: CredentialMark): string {
@@ -29,8 +33,8 @@ function describe({ kind }: CredentialMark): string {
 export const committedCredentials: Script = ({ sources }) => {
   const problems = stretchesOf(sources).flatMap((stretch) =>
     // Masked lines look alike, so a replaced credential would pass for a moved one.
-    stretch.lines.flatMap((line) =>
-      line.added && line.credential && isLeak(line.credential, stretch.path)
+    stretch.lines.flatMap((line, index) =>
+      line.added && line.credential && isLeak(line.credential, stretch, index)
         ? { message: describe(line.credential), suggestion, citations: [citeLine(stretch, line)] }
         : [],
     ),

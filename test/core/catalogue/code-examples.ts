@@ -147,6 +147,7 @@ export const codeExamples = {
       added("README.md", `ghp_${"x".repeat(36)}`),
       added("a.js", 'const csrfToken = "x-csrf-token2";'),
       added("test/db.py", ["PASSWORD", '"k9Tq2vLx81mZp"'].join(" = ")),
+      added("db.py", ["# PASSWORD", '"k9Tq2vLx81mZp"'].join(" = ")),
       added("test/certs/key.pem", ...privateKey),
       added(".env.example", "DB_PASSWORD=changeme123"),
       changed({ "a.ts": `-const token = "${token}";` }),

@@ -2,9 +2,11 @@ import type { Command } from "commander";
 import { archivesVerbs } from "./archives/verbs.ts";
 import { attemptsVerbs } from "./attempts/verbs.ts";
 import { clientVerbs } from "./client/verbs.ts";
+import { connectVerbs } from "./connect/verbs.ts";
 import { constatsVerbs } from "./constats/verbs.ts";
 import { demoVerbs } from "./demo/verbs.ts";
 import { deployVerbs } from "./deploy/verbs.ts";
+import { doctorVerbs } from "./doctor/verbs.ts";
 import { evalVerbs } from "./eval/verbs.ts";
 import { practicesVerbs } from "./practices/verbs.ts";
 import { reportVerbs } from "./report/verbs.ts";
@@ -18,9 +20,11 @@ export const verbs: ((program: Command) => void)[] = [
   archivesVerbs,
   attemptsVerbs,
   clientVerbs,
+  connectVerbs,
   constatsVerbs,
   demoVerbs,
   deployVerbs,
+  doctorVerbs,
   evalVerbs,
   practicesVerbs,
   reportVerbs,

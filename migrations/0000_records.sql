@@ -111,6 +111,7 @@ CREATE TABLE `connections` (
 	`forge` text NOT NULL,
 	`api_url` text NOT NULL,
 	`encrypted_token` text,
+	`token_digest` text,
 	`encrypted_webhook_secret` text NOT NULL,
 	`app_id` text,
 	`encrypted_app_key` text,

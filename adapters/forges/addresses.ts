@@ -29,6 +29,10 @@ export function apiUrlOf(forge: ForgeName, given: string | undefined): string | 
   return asGiven ? origin + pathname.replace(/\/+$/, "") : apiUrlOfSite(forge, given);
 }
 
+export function isLoopback(address: string): boolean {
+  return /^(127\.[\d.]+|\[::1\]|(.+\.)?localhost)$/.test(new URL(address).hostname);
+}
+
 export interface RepositoryAddress {
   site: string;
   /** A repository, or whoever owns some. */

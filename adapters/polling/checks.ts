@@ -33,12 +33,14 @@ export async function followChecks(look: Look): Promise<void> {
       look.result.changes.push({ ...change, action: actionFor(event.name) });
     }
 
+    // This same poll may have found the head replaced, or the work closed.
+    const samePush = eq(polledWork.pushedAt, pushedAt ?? 0);
     const goesOn = followsChecks(found, changed, now - (pushedAt ?? 0));
     look.statements.push(
       db
         .update(polledWork)
         .set({ checks: digest, checkedAt: now, pushedAt: goesOn ? pushedAt : null })
-        .where(and(ours, eq(polledWork.kind, kind), eq(polledWork.number, number))),
+        .where(and(ours, eq(polledWork.kind, kind), eq(polledWork.number, number), samePush)),
     );
   }
 }

@@ -41,12 +41,11 @@ async function lookAround(
   try {
     if (poll.failure || hourOf(polledAt) !== hourOf(look.now))
       await followRepository(look, project);
-    // Checks come first, so that the row of a head which has just been replaced is written last.
-    await followChecks(look);
     await pollKind("pull_request");
     await pollKind("issue").catch((error: unknown) => {
       if (!(error instanceof ForgeError && isHidden(error.failure))) throw error;
     });
+    await followChecks(look);
     return null;
   } catch (error) {
     if (error instanceof ForgeError) return error.failure;

@@ -44,7 +44,7 @@ function rowOf({ place, now }: Look, record: Listed, before?: PolledWork): Polle
   // More may happen within the second of its stamp, so a fresh change is looked into once more.
   const revision = {
     ...revisionOf(record),
-    updatedAt: updatedAt - (now - updatedAt < 2000 ? 1 : 0),
+    updatedAt: updatedAt - (Math.abs(now - updatedAt) < 2000 ? 1 : 0),
   };
   const { pushedAt = null, checks = null, checkedAt = null } = before ?? {};
   const closedAt = state === "open" ? null : updatedAt;
@@ -90,7 +90,7 @@ export async function recordBaseline(look: Look, kind: Kind): Promise<PollMark> 
   store(look, kind, rows);
   const reachedAt = newest(latest.map(({ updatedAt }) => updatedAt));
   return {
-    baselineAt: reachedAt,
+    baselineAt: Math.max(reachedAt, look.now - overlapMs),
     reachedAt,
     highestNumber: newest(all.map(({ number }) => number)),
   };
@@ -118,10 +118,8 @@ async function lookInto(
     events.push({ kind: record.kind, name: `${record.number}`, event: workEvent(name, change) });
   }
 
-  const since = Math.max(
-    seen?.revision.updatedAt ?? mark.reachedAt - overlapMs,
-    mark.baselineAt + 1,
-  );
+  const unseenSince = record.number > mark.highestNumber ? 0 : mark.reachedAt - overlapMs;
+  const since = Math.max(seen?.revision.updatedAt ?? unseenSince, mark.baselineAt + 1);
   events.push(...(await missedComments(look, record, since)));
   if (record.kind === "pull_request") events.push(...(await missedReviews(look, record, since)));
   look.events.push(...events);

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { sha256 } from "../digests/digest.ts";
 
 export const forgeName = z.enum(["github", "gitlab", "gitea"]);
 export type ForgeName = z.infer<typeof forgeName>;
@@ -9,6 +10,10 @@ export const forgePath = z
   .trim()
   .max(1000)
   .regex(/^(?!.*(^|\/)\.\.?(\/|$))[\w.+-]+(\/[\w.+-]+)*$/, "use a path such as owner/name");
+
+export function tokenDigestOf(token: string): string {
+  return sha256(token.trim()).slice(0, 12);
+}
 
 /** A GitHub App's identity. Its key is PEM, as GitHub issues it or in PKCS#8. */
 export interface AppCredentials {

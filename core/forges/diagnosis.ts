@@ -6,7 +6,7 @@ import type { ForgeWebhook } from "./setup.ts";
 export const diagnosis = z
   .object({
     check: z.string(),
-    state: z.enum(["ok", "warning", "problem"]),
+    state: z.enum(["ok", "unknown", "warning", "problem"]),
     detail: z.string(),
   })
   .meta({ id: "Diagnosis" });

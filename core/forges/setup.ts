@@ -1,3 +1,4 @@
+import * as z from "zod";
 import type { Account } from "../work/record.ts";
 import type { Answer } from "./failure.ts";
 import type { Repository } from "./forge.ts";
@@ -9,6 +10,19 @@ export interface ForgeHost {
   /** Those of an organisation, a group with its subgroups, or a user. */
   repositories(owner: string): Answer<{ repositories: Repository[]; complete: boolean }>;
 }
+
+export const foundRepositories = z.object({
+  repositories: z.array(
+    z.object({
+      id: z.string(),
+      path: z.string(),
+      archived: z.boolean(),
+      project: z.string().nullable().describe("Its project here, through any connection"),
+    }),
+  ),
+  complete: z.boolean(),
+});
+export type FoundRepositories = z.infer<typeof foundRepositories>;
 
 export interface ForgeWebhook {
   id: string;

@@ -8,8 +8,9 @@ export const pollTask: TaskType<{ projectId: string }> = { name: "poll", queue: 
 
 /** How far the polls of one kind of work have got. */
 export interface PollMark {
-  /** By the forge's clock: the newest change at the baseline, and the newest one dealt with. */
+  /** What was said before this moment is never passed on. */
   baselineAt: number;
+  /** The newest change that has been dealt with, by the forge's clock. */
   reachedAt: number;
   highestNumber: number;
 }

@@ -80,6 +80,7 @@ export async function startGitHub() {
     Object.values(people).find((one) => one.login === login) ?? refuse(404, "Not Found");
 
   const githubApp = appRoutes(app, tokens);
+  app.get("/meta", (context) => context.json({ verifiable_password_authentication: true }));
   get("/user", (context, caller) =>
     caller.bot ? refuse(403, "Resource not accessible") : context.json(view.user(caller)),
   );

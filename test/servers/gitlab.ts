@@ -59,6 +59,7 @@ export async function startGitLab() {
     });
   }
 
+  on("GET", "/version", (context) => context.json({ version: "19.0.0" }));
   on("GET", "/user", (context, { holder }) => context.json(view.user(holder)));
   on("GET", "/personal_access_tokens/self", (context, { scopes }) => context.json({ scopes }));
   on("GET", "/users", (context) => {

@@ -1,5 +1,6 @@
 import { and, eq, isNull } from "drizzle-orm";
 import * as z from "zod";
+import { isLoopback } from "../../adapters/forges/addresses.ts";
 import { manifestForm, registerApp } from "../../adapters/forges/github/manifest.ts";
 import { decrypt, encrypt } from "../../adapters/platform/encryption.ts";
 import { newId, newSecret } from "../../adapters/platform/ids.ts";
@@ -28,10 +29,6 @@ const appTicket = z.object({
   expiresAt: z.number(),
 });
 type AppTicket = z.infer<typeof appTicket>;
-
-function isLoopback(origin: string): boolean {
-  return /^(127\.[\d.]+|\[::1\]|(.+\.)?localhost)$/.test(new URL(origin).hostname);
-}
 
 export const beginGithubApp = operation({
   name: "beginGithubApp",

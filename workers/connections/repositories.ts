@@ -6,23 +6,10 @@ import { projects } from "../../adapters/records/projects/tables.ts";
 import { isRefusal } from "../../core/api/refusal.ts";
 import { forgePath } from "../../core/forges/access.ts";
 import { forgeRefusal, isForgeFailure } from "../../core/forges/failure.ts";
-import type { ForgeHost } from "../../core/forges/setup.ts";
+import { type ForgeHost, foundRepositories } from "../../core/forges/setup.ts";
 import { admins } from "../../core/workspaces/access.ts";
 import { operation, type Scope } from "../api/operation.ts";
 import { reachConnection } from "./view.ts";
-
-const foundRepositories = z.object({
-  repositories: z.array(
-    z.object({
-      id: z.string(),
-      path: z.string(),
-      archived: z.boolean(),
-      project: z.string().nullable().describe("Its project here, through any connection"),
-    }),
-  ),
-  complete: z.boolean(),
-});
-export type FoundRepositories = z.infer<typeof foundRepositories>;
 
 /** A path with a slash names a repository, or else a subgroup. */
 async function repositoriesAt(

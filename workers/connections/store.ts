@@ -1,7 +1,7 @@
 import type { Env } from "../../adapters/platform/bindings.ts";
 import { encrypt } from "../../adapters/platform/encryption.ts";
 import type { Connection } from "../../adapters/records/connections/tables.ts";
-import type { ForgeAccess } from "../../core/forges/access.ts";
+import { type ForgeAccess, tokenDigestOf } from "../../core/forges/access.ts";
 
 type Credential = Omit<
   Connection,
@@ -15,6 +15,7 @@ export async function storedCredential(
 ): Promise<Credential> {
   return {
     encryptedToken: token ? await encrypt(env, token) : null,
+    tokenDigest: token ? tokenDigestOf(token) : null,
     appId: app?.id ?? null,
     encryptedAppKey: app ? await encrypt(env, app.privateKey) : null,
     accountId: null,

@@ -55,8 +55,9 @@ async function diagnosePosting({ workspace }: Scope, forge: RepositorySetup): Pr
 
   const may = await forge.mayPost();
   if (isForgeFailure(may)) return diagnoseFailure(check, may, "a permission", "warning");
-  if (may === null)
-    return ok(check, "Not checked: the forge does not say what this token may write.");
+  if (may === null) {
+    return { check, state: "unknown", detail: "The forge does not say what this token may write." };
+  }
   if (may) return ok(check, "The credential may comment.");
   const detail =
     "The credential lacks permission to write to pull requests, so nothing can be posted.";
@@ -100,7 +101,9 @@ async function diagnoseArrivals(
 async function diagnoseSecrets(forge: RepositorySetup, branch: string): Promise<Diagnosis[]> {
   const check = "runner's secrets";
   const workflows = await forge.workflows(branch);
-  if (isForgeFailure(workflows)) return [];
+  if (isForgeFailure(workflows)) {
+    return [diagnoseFailure(check, workflows, "permission to read contents", "unknown")];
+  }
   const needs = workflows.flatMap(({ path, text }) =>
     runnerSecrets(text).map((name) => ({ path, name })),
   );
@@ -108,7 +111,7 @@ async function diagnoseSecrets(forge: RepositorySetup, branch: string): Promise<
 
   const names = await forge.secretNames();
   if (isForgeFailure(names)) {
-    return [diagnoseFailure(check, names, "permission to list the names of secrets", "warning")];
+    return [diagnoseFailure(check, names, "permission to list the names of secrets", "unknown")];
   }
   const missing = needs.filter(({ name }) => !names.includes(name));
   if (missing.length === 0)

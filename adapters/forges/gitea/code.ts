@@ -1,16 +1,17 @@
 import * as z from "zod";
-import type { ChangedFile } from "../../../core/forges/code.ts";
+import type { ChangedFiles } from "../../../core/forges/code.ts";
 import { forgeLimits } from "../../../core/limits/forges.ts";
 import type { Part } from "../adapter.ts";
+import { changedFile } from "../github/code.ts";
 import { commit, pull } from "../github/shapes.ts";
 import { type ForgeClient, segment, segments } from "../http/client.ts";
-import { fail, missingFileAsNull } from "../http/errors.ts";
+import { fail, failedAs, missingFileAsNull } from "../http/errors.ts";
 import { filesOfDiff } from "../patches.ts";
 import { patchAllowance } from "../shapes.ts";
 import { compareTrees } from "./trees.ts";
 
 /** Gitea's largest page, unless its admin has raised it. */
-export const fullPages = { limit: 50 };
+export const fullPages = { limit: 50, page: 1 };
 
 const bare = { stat: false, files: false, verification: false };
 const commits = z.array(commit);
@@ -19,13 +20,25 @@ const commits = z.array(commit);
 export async function readChange(
   api: ForgeClient,
   number: number,
-): Promise<{ files: ChangedFile[]; head: string }> {
+): Promise<ChangedFiles & { head: string }> {
   const { head, state } = await api.get(pull, `/pulls/${number}`);
-  const diffed = await api.get(commit, `/git/commits/${segment(`refs/pull/${number}/head`)}`, bare);
-  if (state === "open" && diffed.sha !== head.sha) fail("unknown", "Gitea is still taking a push.");
+  const { sha } = await api.get(
+    commit,
+    `/git/commits/${segment(`refs/pull/${number}/head`)}`,
+    bare,
+  );
+  if (state === "open" && sha !== head.sha) fail("unknown", "Gitea is still taking a push.");
 
-  const diff = await api.bytes(`/pulls/${number}.diff`, forgeLimits.replyBytes);
-  return { files: patchAllowance()(filesOfDiff(new TextDecoder().decode(diff))), head: diffed.sha };
+  try {
+    const diff = await api.bytes(`/pulls/${number}.diff`, forgeLimits.replyBytes);
+    const files = patchAllowance()(filesOfDiff(new TextDecoder().decode(diff)));
+    return { files, complete: true, head: sha };
+  } catch (error) {
+    if (!failedAs(error, "too_large")) throw error;
+    // This list has no patches, so each file is at least named as unread.
+    const named = await api.list(z.array(changedFile), `/pulls/${number}/files`, fullPages);
+    return { files: named.rows, complete: named.complete, head: sha };
+  }
 }
 
 export function giteaCode(
@@ -57,7 +70,8 @@ export function giteaCode(
 
   return {
     async changedFiles(number) {
-      return { files: (await readChange(api, number)).files, complete: true };
+      const { files, complete } = await readChange(api, number);
+      return { files, complete };
     },
     async commits(number) {
       const query = { ...bare, ...fullPages };

@@ -84,8 +84,10 @@ export function giteaReviews(
         });
     },
     async comments({ kind, number }, only) {
+      // This one list is not paged.
+      const onWork = () => api.get(z.array(comment), `/issues/${number}/comments`);
       return joinComments([
-        only !== "line" && (await api.list(z.array(comment), `/issues/${number}/comments`)),
+        only !== "line" && { rows: await onWork(), complete: true },
         kind === "pull_request" && only !== "work" && (await notesOn(number)),
       ]);
     },

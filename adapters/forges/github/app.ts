@@ -44,12 +44,16 @@ const renewAheadMs = 5 * 60_000;
 /** Held in memory alone, under a digest of the key that earned them. */
 const grants = new Map<string, Grant>();
 
+/** What was found for projects that do not know their installation yet. */
+const installations = new Map<string, string>();
+
 /** One installation of an app, found when first needed, and again if it has been replaced. */
 export class Installation {
   readonly #asApp: ForgeClient;
   readonly #secretDigest: string;
   readonly #owners: () => string[];
   #id: string | null;
+  #finding: Promise<Grant> | null = null;
 
   /** `owners` gives the API paths, such as `/repos/o/r`, whose installation this would be. */
   constructor(
@@ -68,7 +72,17 @@ export class Installation {
     return this.#id;
   }
 
-  async grant(): Promise<Grant> {
+  /** Calls that are made together wait for one token. */
+  grant(): Promise<Grant> {
+    this.#finding ??= this.#find().finally(() => {
+      this.#finding = null;
+    });
+    return this.#finding;
+  }
+
+  async #find(): Promise<Grant> {
+    const place = `${this.#secretDigest} ${this.#owners()}`;
+    this.#id ??= installations.get(place) ?? null;
     const held = this.#id === null ? null : await this.#grantOf(this.#id);
     if (held) return held;
 
@@ -78,6 +92,7 @@ export class Installation {
       const granted = found && (await this.#grantOf(found.id));
       if (!found || !granted) continue;
       this.#id = found.id;
+      installations.set(place, found.id);
       return granted;
     }
     return fail("revoked", "The app is not installed there. Install it on the repository.");

@@ -15,10 +15,11 @@ const statuses: Record<string, ChangedFile["status"]> = {
   added: "added",
   copied: "added",
   removed: "removed",
+  deleted: "removed",
   renamed: "renamed",
 };
 
-const changedFile = z
+export const changedFile = z
   .object({
     sha: optionalText,
     filename: z.string(),

@@ -10,6 +10,8 @@ export const connections = sqliteTable(
     forge: text().$type<ForgeName>().notNull(),
     apiUrl: text().notNull(),
     encryptedToken: text(),
+    /** Enough of its SHA-256 to know the token again. */
+    tokenDigest: text(),
     encryptedWebhookSecret: text().notNull(),
     appId: text(),
     encryptedAppKey: text(),

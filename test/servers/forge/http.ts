@@ -31,7 +31,8 @@ export async function startLoopback() {
 
   async function serve(incoming, outgoing) {
     const { method, headers } = incoming;
-    const address = new URL(incoming.url, url);
+    // An Enterprise Server has the same routes below this prefix.
+    const address = new URL(incoming.url.replace(/^\/api\/v3\b/, ""), url);
     const bytes = await buffer(incoming);
     const isJson = bytes.length > 0 && headers["content-type"]?.includes("json");
     const body = isJson ? JSON.parse(bytes.toString()) : undefined;

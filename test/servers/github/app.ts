@@ -74,7 +74,7 @@ export function appRoutes(app, tokens) {
   app.post("/app-manifests/:code/conversions", (context) => {
     const manifest = manifests.get(context.req.param("code")) ?? refuse(404, "Not Found");
     manifests.delete(context.req.param("code"));
-    githubApp.permissions = manifest.default_permissions;
+    githubApp.permissions = manifest.default_permissions ?? githubApp.permissions;
     githubApp.webhookUrl = manifest.hook_attributes?.url;
     const html_url = `https://github.example/apps/${githubApp.slug}`;
     const secrets = { pem: privateKey(), webhook_secret: githubApp.webhookSecret };

@@ -34,6 +34,12 @@ export class StoredCheckout implements Checkout {
     return (await pack).find((file) => file.path === path) ?? null;
   }
 
+  /** Reading files in this order loads each pack once. */
+  inPackOrder<File extends { path: string }>(files: File[]): File[] {
+    const packOf = ({ path }: File): number => this.#byPath.get(path)?.pack ?? 0;
+    return files.toSorted((a, b) => packOf(a) - packOf(b));
+  }
+
   async readFile(path: string): Promise<string | null> {
     if (this.#byPath.get(path)?.unread === "empty") return "";
     return (await this.readPassage(path))?.text ?? null;
@@ -52,8 +58,12 @@ export class StoredCheckout implements Checkout {
     for (const index of new Set(files.flatMap(({ pack }) => pack ?? []))) {
       for (const file of await this.#load(index)) if (paths.has(file.path)) list.takeFile(file);
     }
-    const unsearched = files.filter(hidesText).length + this.manifest.leftOut.length;
-    return { query, hits: list.hits, total: list.total, unsearched };
+    return { query, hits: list.hits, total: list.total, unsearched: this.unreadCount(files) };
+  }
+
+  /** How many files that a person may have written cannot be read. */
+  unreadCount(files = this.manifest.files): number {
+    return files.filter(hidesText).length + this.manifest.leftOut.length;
   }
 
   #matching(glob: string | undefined): CheckoutFile[] {

@@ -1,3 +1,7 @@
+import { Buffer } from "node:buffer";
+import { pipeline, Readable } from "node:stream";
+import { ReadableStream as WebStream } from "node:stream/web";
+import { createGunzip } from "node:zlib";
 import { createTarDecoder } from "modern-tar";
 import {
   exportIgnored,
@@ -23,6 +27,14 @@ interface Entry {
   bytes: Uint8Array | "link" | "too_large";
 }
 
+/** `DecompressionStream` inflates all that it is given, however slowly it is read. This waits. */
+function gunzip(archive: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> {
+  const inflating = createGunzip({ chunkSize: 256 * 1024 });
+  // A failure on either side destroys `inflating`, and so reaches whoever reads it.
+  pipeline(Readable.from(archive, { objectMode: false }), inflating, () => {});
+  return WebStream.from(inflating) as unknown as ReadableStream<Uint8Array>;
+}
+
 /** Yields files one at a time, so that the archive is never held whole. It ends on a failure. */
 async function* entriesOf(
   archive: ReadableStream<Uint8Array>,
@@ -31,7 +43,7 @@ async function* entriesOf(
   let unpackedBytes = 0;
   let files = 0;
   try {
-    const tar = archive.pipeThrough(new DecompressionStream("gzip"));
+    const tar = gunzip(archive);
     for await (const { header, body } of tar.pipeThrough(createTarDecoder({ strict: true }))) {
       if (header.type === "directory") {
         await body.cancel();
@@ -54,7 +66,7 @@ async function* entriesOf(
 
       const path = below.join("/");
       if (header.type === "file" && header.size <= checkoutLimits.fileBytes) {
-        yield { path, bytes: await new Response(body).bytes() };
+        yield { path, bytes: Buffer.concat(await Array.fromAsync(body)) };
       } else {
         await body.cancel();
         yield { path, bytes: header.type === "file" ? "too_large" : "link" };
@@ -75,7 +87,8 @@ export async function unpackArchive(
   let pack: Passage[] = [];
   let size = 0;
   const storePack = async (): Promise<void> => {
-    manifest.packs.push(await putBlob(env, workspaceId, "checkouts", JSON.stringify(pack)));
+    const bytes = new TextEncoder().encode(JSON.stringify(pack));
+    manifest.packs.push(await putBlob(env, workspaceId, "checkouts", bytes));
     [pack, size] = [[], 0];
   };
 

@@ -2,6 +2,7 @@ import type { UnexaminedReason } from "../admission/reasons.ts";
 import { isShortfall } from "../admission/reasons.ts";
 import type { SkipReason } from "../diffs/diff.ts";
 import { hasBinaryName, headerLines, matchingPaths, skipReason } from "../diffs/paths.ts";
+import { whyNoText } from "../diffs/text.ts";
 import { sha256 } from "../digests/digest.ts";
 import { passage } from "../sources/passages.ts";
 import type { Passage } from "../sources/sources.ts";
@@ -26,22 +27,11 @@ export interface Manifest {
   leftOut: string[];
 }
 
-const sniffedBytes = 8000;
-
-function whyNoText(path: string, bytes: Uint8Array): UnexaminedReason | null {
-  if (bytes.length === 0) return "empty";
-  if (!bytes.subarray(0, sniffedBytes).includes(0)) return null;
-
-  const byteOrderMark = (bytes[0] ?? 0) * (bytes[1] ?? 0) === 0xff * 0xfe;
-  return byteOrderMark && !hasBinaryName(path) ? "undecodable" : "binary";
-}
-
 export function unreadFile(path: string, reason: UnexaminedReason): CheckoutFile {
   const unread = reason === "too_large" && hasBinaryName(path) ? "binary" : reason;
   return { path, unread, skipped: skipReason(path) ?? undefined };
 }
 
-/** Text or not is decided as git decides it. */
 export function takeFile(path: string, bytes: Uint8Array): { file: CheckoutFile; text?: Passage } {
   const unread = whyNoText(path, bytes);
   if (unread) return { file: unreadFile(path, unread) };

@@ -1,9 +1,10 @@
-import { Buffer, isUtf8 } from "node:buffer";
+import { Buffer } from "node:buffer";
 import { structuredPatch } from "diff";
 import type { ChangedFile, ChangedFiles } from "../forges/code.ts";
 import type { Diff } from "./diff.ts";
 import { assembleDiff, type FileChange, parseHunks } from "./parse.ts";
 import { hasBinaryName, skipReason } from "./paths.ts";
+import { whyNoText } from "./text.ts";
 
 /** A file's bytes on each side of a change, as far as they were read. */
 export interface Versions {
@@ -19,12 +20,13 @@ export function needsBytes({ path, status, omitted }: ChangedFile): boolean {
 
 type Content = Pick<FileChange, "hunks" | "missing" | "counts">;
 
-function fromBytes({ status }: ChangedFile, { before, after }: Versions): Content | null {
+function fromBytes({ path, status }: ChangedFile, { before, after }: Versions): Content | null {
   if (before && after && Buffer.compare(before, after) === 0) return { hunks: [] };
 
   const bytes = status === "removed" ? before : after;
   if (!bytes) return null;
-  if (bytes.includes(0) || !isUtf8(bytes)) return { hunks: [], missing: "not_text" };
+  const missing = whyNoText(path, bytes);
+  if (missing && missing !== "empty") return { hunks: [], missing };
   if (status === "modified") return null;
 
   const text = new TextDecoder().decode(bytes);
@@ -39,7 +41,7 @@ function contentOf(file: ChangedFile, versions: Versions): Content {
     const hunks = parseHunks(patch);
     return hunks ? { hunks } : unread;
   }
-  if (omitted === "binary") return { hunks: [], missing: "not_text" };
+  if (omitted === "binary") return { hunks: [], missing: "undecodable" };
   if (omitted !== "no_lines") return unread;
   return status === "renamed" ? { hunks: [] } : (fromBytes(file, versions) ?? unread);
 }

@@ -12,8 +12,8 @@ export interface FileChange {
   mode?: DiffFile["mode"];
   /** Empty when nothing but the name or the mode changed. */
   hunks: StructuredPatchHunk[];
-  /** Why there are no hunks although the content changed. */
-  missing?: "not_text" | "no_patch";
+  /** Why there are no hunks although the content changed. A binary file's name overrules it. */
+  missing?: UnreadReason;
   /** What the forge counted, for a file with no patch. */
   counts?: { additions: number; deletions: number };
 }
@@ -58,8 +58,7 @@ function numberLines({ oldStart, newStart, lines: signed }: StructuredPatchHunk)
 
 function unreadReason({ path, status, hunks, missing }: FileChange): UnreadReason | null {
   const holdsNul = hunks.some((hunk) => hunk.lines.some((line) => line.includes("\0")));
-  if (missing === "not_text" || holdsNul) return hasBinaryName(path) ? "binary" : "undecodable";
-  if (missing) return hasBinaryName(path) ? "binary" : missing;
+  if (missing || holdsNul) return hasBinaryName(path) ? "binary" : (missing ?? "undecodable");
   return hunks.length === 0 && (status === "added" || status === "removed") ? "empty" : null;
 }
 
@@ -122,9 +121,25 @@ function statusOf(patch: StructuredPatch): FileStatus {
   return patch.isCopy ? "copied" : "modified";
 }
 
+/** A header with nothing under it is a merge's combined diff, or one whose lines were mangled. */
+function showsChange(patch: StructuredPatch): boolean {
+  return Boolean(
+    patch.hunks.length > 0 ||
+      patch.isBinary ||
+      patch.newMode ||
+      patch.oldMode ||
+      patch.isRename ||
+      patch.isCopy,
+  );
+}
+
+const notUnified =
+  "this is not a unified diff of two commits, as `git diff --no-color --default-prefix` prints it";
+
 /** Reads what `git diff` or `diff -u` prints. */
 export function parseUnifiedDiff(text: string): Diff | { malformed: string } {
   if (text.trim() === "") return { files: [], listedAll: true };
+  if (!text.includes("\n")) return { malformed: notUnified };
 
   let patches: StructuredPatch[];
   try {
@@ -139,16 +154,13 @@ export function parseUnifiedDiff(text: string): Diff | { malformed: string } {
   const changes: FileChange[] = [];
   for (const patch of patches) {
     const [first, path = first] = pathsOf(patch, bare);
-    if (!first || !path)
-      return {
-        malformed: "this is not a unified diff, as `git diff --no-color --default-prefix` prints",
-      };
+    if (!first || !path || !showsChange(patch)) return { malformed: notUnified };
 
     const { hunks, oldMode: from, newMode: to } = patch;
     const status = statusOf(patch);
     const oldPath = status === "renamed" || status === "copied" ? first : path;
     const change = { path, oldPath, status, hunks, mode: from && to ? { from, to } : null };
-    changes.push(patch.isBinary ? { ...change, missing: "not_text" } : change);
+    changes.push(patch.isBinary ? { ...change, missing: "undecodable" } : change);
   }
   return assembleDiff(changes);
 }

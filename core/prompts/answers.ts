@@ -5,12 +5,12 @@ const openingsTriedAtMost = 50;
 
 /** Where the JSON value that opens at `start` closes, or -1. Strings may hold any bracket or fence. */
 function closeOf(text: string, start: number): number {
-  const token = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]/gs;
+  const token = /"[^"\\]*(?:\\.[^"\\]*)*"?|[[\]{}]/gs;
   token.lastIndex = start;
   let depth = 0;
   for (let found = token.exec(text); found; found = token.exec(text)) {
     if (found[0] === "{" || found[0] === "[") depth += 1;
-    else if (found[0].length === 1 && --depth === 0) return token.lastIndex;
+    else if (!found[0].startsWith('"') && --depth === 0) return token.lastIndex;
   }
   return -1;
 }
@@ -18,8 +18,9 @@ function closeOf(text: string, start: number): number {
 /** Models write null for what they have nothing to say about. */
 const withoutNulls = (_key: string, value: unknown): unknown => value ?? undefined;
 
-/** The JSON values in a text, whatever prose or fences stand around them. */
-export function jsonValuesIn(text: string): unknown[] {
+/** The JSON values in a reply, whatever reasoning, prose or fences stand around them. */
+export function jsonValuesIn(reply: string): unknown[] {
+  const text = reply.replace(/^\s*<think>[\s\S]*?(?:<\/think>|$)/, "");
   const values: unknown[] = [];
   const opening = /\{\s*"|\[\s*\{/g;
   for (let tried = 0; tried < openingsTriedAtMost; tried++) {
@@ -50,8 +51,7 @@ export function readAnswers(
   text: string,
   practices: string[],
 ): Map<string, ParsedCandidate | Withholding> {
-  const answer = text.replace(/^\s*<think>[\s\S]*?(?:<\/think>|$)/, "");
-  const entries = jsonValuesIn(answer).flatMap(entriesIn);
+  const entries = jsonValuesIn(text).flatMap(entriesIn);
 
   const read = (practice: string): ParsedCandidate | Withholding => {
     const own = entries.filter((entry) => entry.practice === practice);

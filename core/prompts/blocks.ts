@@ -11,6 +11,8 @@ export interface Block {
   path: string;
   heading: string;
   lines: string[];
+  /** For a changed file, how many of the review's calls are shown it. */
+  readers?: number;
 }
 
 const widestLine = 2000;
@@ -58,9 +60,14 @@ const promptOrder: TextSourceKind[] = [
   "checks",
 ];
 
-export function blocksOf(sources: Partial<Sources>): Block[] {
+/** `readers` counts the calls that are shown each changed file. The most widely read come first. */
+export function blocksOf(sources: Partial<Sources>, readers = new Map<string, number>()): Block[] {
+  const changed = (sources.diff?.files ?? [])
+    .map((file) => ({ ...fileBlock(file), readers: readers.get(file.path) ?? 1 }))
+    .sort((a, b) => b.readers - a.readers);
+
   return promptOrder.flatMap((source): Block[] => {
-    if (source === "diff") return sources.diff?.files.map(fileBlock) ?? [];
+    if (source === "diff") return changed;
 
     const exhibits = exhibitsOf(source, sources);
     if (sources[source] && exhibits.length === 0) {

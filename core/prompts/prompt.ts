@@ -1,7 +1,8 @@
 import type { Lead } from "../admission/candidate.ts";
 import type { Message } from "../models/call.ts";
 import type { Definition } from "../practices/definition.ts";
-import { type Block, isCode, quoted, render } from "./blocks.ts";
+import { type Block, quoted, render } from "./blocks.ts";
+import { toolOffer } from "./tools.ts";
 
 export const instructions = `You review a team's work against its written practices. Judge each practice alone, by its criteria. A false alarm costs more than a miss: report only what you can quote and would defend.
 
@@ -30,10 +31,13 @@ export interface Framing {
   wholeWork: string[] | null;
   /** Set after an answer was cut off. */
   brief: boolean;
+  /** Whether the checkout may be read and searched. */
+  tools: boolean;
 }
 
 const pathsNamedAtMost = 100;
 const leadsAtMost = 30;
+const cacheMarksAtMost = 4;
 
 function scopeOf({ paths }: Asked, shown: string[]): string | false {
   const others = shown.filter((path) => paths && !paths.has(path));
@@ -63,22 +67,23 @@ export function openingMessages(blocks: Block[], asked: Asked[], framing: Framin
   const shown = [
     ...new Set(blocks.filter(({ source }) => source === "diff").map(({ path }) => path)),
   ];
-  const { wholeWork, brief } = framing;
+  const { wholeWork, brief, tools } = framing;
   const question = [
     "# End of sources",
     wholeWork &&
       `This is one part of the work, and the others are judged apart: do not call something missing that another part may hold. The whole work touches ${quoted(wholeWork.slice(0, pathsNamedAtMost))}${wholeWork.length > pathsNamedAtMost ? " and more" : ""}.`,
     brief && "Be brief: at most the three worst problems of each practice, and no examples.",
+    tools && toolOffer,
     ...asked.map((each) => practiceText(each, shown)),
   ];
 
-  const sources = [blocks.filter(isCode), blocks.filter((block) => !isCode(block))];
-  return [
-    ...sources
-      .filter((part) => part.length > 0)
-      .map((part): Message => ({ role: "user", text: render(part), cache: true })),
-    { role: "user", text: question.filter(Boolean).join("\n\n") },
-  ];
+  // Writing to a cache can cost extra, so only what another call or turn will read is marked.
+  const runs = [...Map.groupBy(blocks, ({ readers = 1 }) => readers)];
+  const sources = runs.map(([readers, run], index): Message => {
+    const cache = (readers > 1 || tools) && index < cacheMarksAtMost;
+    return { role: "user", text: render(run), cache };
+  });
+  return [...sources, { role: "user", text: question.filter(Boolean).join("\n\n") }];
 }
 
 export function mendMessage(refused: { practice: string; detail: string }[]): Message {

@@ -52,6 +52,12 @@ export function countUnreached(tally: Tally): void {
 const answered = ({ outcomes }: Tally["practices"][string]): boolean =>
   Object.keys(outcomes).length > 0;
 
+/** A halt that came after the last call that was needed stopped nothing. */
+export function ifItWithheld(tally: Tally, halt: ScanStop | null): ScanStop | null {
+  const felt = halt && Object.values(tally.practices).some(({ withheld }) => withheld[halt.reason]);
+  return felt ? halt : null;
+}
+
 export function scanStatus(tally: Tally, stop: ScanStop | null): ReviewStatus {
   if (stop?.reason === "cancelled") return "cancelled";
 

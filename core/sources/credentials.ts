@@ -17,6 +17,23 @@ const suspected = (kind: string, pattern: RegExp): CredentialShape => ({
   certain: false,
 });
 
+const assigned = (names: string, rest: string): CredentialShape =>
+  suspected("assigned_secret", new RegExp(`(?:${names})${rest}`, "gim"));
+
+const password = "passw(?:or)?d|passphrase";
+const otherSecret =
+  "pwd|secret|token|(?:api|access|secret|private|auth|signing|encryption)[_-]?key";
+
+/** `=`, `:`, `:=`, `=>` or `: Type =`, after a name that may be in quotes. */
+const assignment = /["']?[ \t]{0,40}(?::[ \t]?\w{1,12}[ \t]?=|:=|=>|[:=])[ \t]{0,40}/.source;
+const quoted = (condition: string): string => `["'\`](${condition}[^\\s"'\`]{8,2000})["'\`]`;
+
+// Without quotes, as in an env or YAML file, only digits tell a value from the name of one.
+const spacedBeforeDigits =
+  /(?: = |: )(?=[^\s\d]{0,200}\d[^\s\d]{0,200}\d)(?!\w{0,40}(?:Array|String)\b)/.source;
+const toEndOfLine = /((?=[^\s\d]{0,200}\d)[\w+/!@#%^&*~-]{8,2000}={0,2})(?=[ \t]*(?:\r?$| #))/
+  .source;
+
 /** Every repeat is bounded or ends its pattern, so that matching stays linear in the text. */
 export const credentialShapes: CredentialShape[] = [
   issued("github_token", /\b(?:gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{40,})/g),
@@ -41,14 +58,9 @@ export const credentialShapes: CredentialShape[] = [
   suspected("jwt", /(?<![\w-])eyJ[\w-]{8,500}\.eyJ[\w-]{8,8000}\.[\w-]{16,}/g),
   suspected("url_password", /:\/\/[^\s:/@"'`]{0,100}:([^\s/@"'`]{3,200})@/g),
   suspected("authorization", /\b(?:Bearer|Basic) +((?=[\w.~+/-]{0,200}\d)[\w.~+/-]{20,}=*)/g),
-  suspected(
-    "assigned_secret",
-    /(?:passw(?:or)?d|passphrase|pwd|secret|token|(?:api|access|secret|private|auth|signing|encryption)[_-]?key)["']?[ \t]{0,40}(?::[ \t]?\w{1,12}[ \t]?=|:=|=>|[:=])[ \t]{0,40}["'`]((?=[^\s"'`]{0,200}[\d!@#%^&*+])[^\s"'`]{8,2000})["'`]/gi,
-  ),
-  suspected(
-    "assigned_secret",
-    /(?:passw(?:or)?d|passphrase|secret|token|(?:api|access|secret|private|auth|signing|encryption)[_-]?key)(?:=|(?: = |: )(?=\S{0,200}\d\S{0,200}\d)(?!\w{0,40}(?:Array|String)\b))((?=[\w+/=!@#%^&*~-]{0,200}\d)[\w+/=!@#%^&*~-]{8,2000})(?=[ \t]*(?:\r?$| #))/gim,
-  ),
+  assigned(password, assignment + quoted("")),
+  assigned(otherSecret, assignment + quoted(/(?=[^\s"'`\d]{0,200}\d)/.source)),
+  assigned(`${password}|${otherSecret}`, `(?:=|${spacedBeforeDigits})${toEndOfLine}`),
 ];
 
 const variable = /^[$%{<]|\$\{|\{\{|^\[masked:/;

@@ -1,6 +1,7 @@
 import { and, asc, eq, type SQL, sql } from "drizzle-orm";
 import { among, type Database } from "../database.ts";
 import { type ObservationRow, observations, type ReviewRow, reviews } from "../reviews/tables.ts";
+import { modelCalls } from "../usage/tables.ts";
 import { type ScanFileRow, type ScanRow, scanFiles, scans } from "./tables.ts";
 
 export interface StoredScan {
@@ -91,4 +92,14 @@ export function observationsWithProblems(
     .from(observations)
     .where(among(observations.id, ids))
     .orderBy(observations.path, observations.practice);
+}
+
+/** Asked between runs, when none is in flight: a call that never settled was lost with its sandbox. */
+export async function hasLostCalls(
+  db: Database,
+  workspaceId: string,
+  scanId: string,
+): Promise<boolean> {
+  const own = and(eq(modelCalls.workspaceId, workspaceId), eq(modelCalls.subjectId, scanId));
+  return (await db.$count(modelCalls, and(own, eq(modelCalls.state, "reserved")))) > 0;
 }

@@ -5,7 +5,7 @@ import { explain } from "../../../core/admission/reasons.ts";
 import { type Refusal, refuse } from "../../../core/api/refusal.ts";
 import type { OpenScan, ScanCommands, ScanRun, ScanState } from "../../../core/scans/commands.ts";
 import { exclusionsIn } from "../../../core/scans/inventory.ts";
-import { countEnded, countListed } from "../../../core/scans/tally.ts";
+import { countEnded, countListed, ifItWithheld } from "../../../core/scans/tally.ts";
 import type { ItemKind } from "../shell/kind.ts";
 import {
   advanceScan,
@@ -94,7 +94,7 @@ export const scansKind: ItemKind<ScanState, ScanCommands> = {
       }
 
       if (last && scan.tally.files.queued) sendRun(turn, scan);
-      else if (last) await sealScan(turn, scan, scan.halt);
+      else if (last) await sealScan(turn, scan, ifItWithheld(scan.tally, scan.halt));
       return null;
     }),
 

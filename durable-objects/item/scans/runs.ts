@@ -87,5 +87,5 @@ export async function advanceScan(turn: ScanTurn): Promise<void> {
   if (scan.phase === "waiting") return sendRun(turn, scan);
 
   const cause = scan.phase === "sent" ? "outage" : "fault";
-  await failRun(turn, scan, { cause, reason: "run_failed", detail: "The run fell silent." });
+  await failRun(turn, scan, { cause, reason: "lease_expired", detail: "The run fell silent." });
 }

@@ -10,7 +10,7 @@ import { withholding } from "../../../core/sources/readiness.ts";
 import type { Sources } from "../../../core/sources/sources.ts";
 import { Examiner } from "./examiner.ts";
 import { Exchange, type Miss, type Model } from "./exchange.ts";
-import type { Question } from "./plan.ts";
+import type { Calls, Question } from "./plan.ts";
 import { allEnded } from "./setback.ts";
 import type { Site } from "./site.ts";
 
@@ -68,24 +68,39 @@ function smaller(before: Portion, { shrink }: Miss): Portion[] {
 }
 
 /** Practices in one call read the same kinds of source, and between them, these files. */
-function sharedSources(examiner: Examiner, posed: Posed[], { sources }: Capture): Partial<Sources> {
-  const [first] = posed;
-  const declared = first ? examiner.view(first).sources : {};
+function sourcesOf(
+  examiner: Examiner,
+  questions: Question[],
+  { sources }: Capture,
+): Partial<Sources> {
+  const views = questions.map((question) => examiner.view(question).sources);
+  const [declared = {}] = views;
   if (!declared.diff || !sources.diff) return declared;
 
-  const files = sources.diff.files.filter(({ path }) =>
-    posed.some(({ paths }) => paths?.has(path)),
-  );
+  const seen = new Set(views.flatMap(({ diff }) => diff?.files ?? []));
+  const files = sources.diff.files.filter((file) => seen.has(file));
   return { ...declared, diff: { ...sources.diff, files } };
+}
+
+function countReaders(examiner: Examiner, { capture, calls }: Calls): Map<string, number> {
+  const readers = new Map<string, number>();
+  for (const { path } of calls.flatMap(
+    (call) => sourcesOf(examiner, call, capture).diff?.files ?? [],
+  )) {
+    readers.set(path, (readers.get(path) ?? 0) + 1);
+  }
+  return readers;
 }
 
 /** Ends the practices of one planned call, in as many prompts as the work takes. */
 export async function askModel(
   site: Site,
   model: Model,
-  capture: Capture,
-  questions: Question[],
+  plan: Calls,
+  index: number,
 ): Promise<PracticeResult[]> {
+  const { capture } = plan;
+  const questions = plan.calls[index] ?? [];
   const examiner = new Examiner(site, capture, "model");
   const posed = questions.map((question): Posed => {
     const { diff } = examiner.view(question).sources;
@@ -93,7 +108,7 @@ export async function askModel(
   });
   const { tier = "standard", reads } = questions[0]?.definition ?? {};
   const tools = Boolean(reads?.checkout && capture.checkout);
-  const blocks = blocksOf(sharedSources(examiner, posed, capture));
+  const blocks = blocksOf(sourcesOf(examiner, questions, capture), countReaders(examiner, plan));
   const pathsIn = (part: Block[]): string[] => [
     ...new Set(part.filter(isCode).map(({ path }) => path)),
   ];
@@ -109,6 +124,7 @@ export async function askModel(
     const framing = {
       wholeWork: portion.partial ? pathsIn(blocks) : null,
       brief: portion.shrunk.question > 0,
+      tools,
     };
     const messages = openingMessages(portion.blocks, portion.posed, framing);
     const ended = await limit(() =>

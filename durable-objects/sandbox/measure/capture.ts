@@ -1,5 +1,6 @@
 import { getBlob } from "../../../adapters/blobs/blobs.ts";
 import { checkoutAt } from "../../../adapters/checkouts/open.ts";
+import { requirementTextFor } from "../../../adapters/records/witness/named.ts";
 import { isWithholding } from "../../../core/admission/admit.ts";
 import { type ForgeFailure, isForgeFailure } from "../../../core/forges/failure.ts";
 import { factsOf } from "../../../core/scripts/script.ts";
@@ -11,6 +12,7 @@ import {
 } from "../../../core/sources/capture.ts";
 import { descriptionOf } from "../../../core/sources/contracts.ts";
 import { reviewFromForge } from "../../../core/sources/forge.ts";
+import { passage } from "../../../core/sources/passages.ts";
 import { withholding } from "../../../core/sources/readiness.ts";
 import type {
   Passage,
@@ -53,6 +55,11 @@ async function captureOne(site: Site, record: WorkRecord, kind: TextSourceKind):
   }
 
   if (kind === "description") return whole(descriptionOf(record.title, record.body));
+  if (kind === "requirement") {
+    const { db, workspaceId, projectId } = site;
+    const words = projectId && (await requirementTextFor(db, { workspaceId, projectId }, record));
+    return words ? whole(passage("requirement", words)) : null;
+  }
 
   const forge = isSupplied(record) ? null : unlessPassing(await site.forge());
   const read = !forge || isForgeFailure(forge) ? forge : await forgeReaders[kind]?.(forge, record);

@@ -6,12 +6,11 @@ import {
   isAnswer,
   type Message,
   type Prompt,
-  type ToolCall,
 } from "../../../core/models/call.ts";
 import type { Tier } from "../../../core/models/model.ts";
 import { readAnswers } from "../../../core/prompts/answers.ts";
 import { instructions, mendMessage } from "../../../core/prompts/prompt.ts";
-import { checkoutTools, useTool } from "../../../core/prompts/tools.ts";
+import { toolCallsIn, useTools } from "../../../core/prompts/tools.ts";
 import type { Withholding } from "../../../core/sources/capture.ts";
 import { withholding } from "../../../core/sources/readiness.ts";
 import type { Examiner } from "./examiner.ts";
@@ -31,8 +30,6 @@ export interface Miss extends Withholding {
 }
 
 export type Judgements = Map<string, Upheld | Withholding>;
-
-const toolCallsPerTurn = 8;
 
 function missOf(result: Answer | Failure | Withholding): Miss {
   if (isWithholding(result)) return { ...result, shrink: null };
@@ -60,7 +57,7 @@ export class Exchange {
   readonly #examiner: Examiner;
   readonly #prompt: Prompt;
   readonly #tier: Tier;
-  #toolTurnsLeft: number = reviewLimits.toolTurns;
+  #toolTurnsLeft: number;
 
   constructor(
     model: Model,
@@ -70,10 +67,10 @@ export class Exchange {
     this.#model = model;
     this.#examiner = examiner;
     this.#tier = opening.tier;
+    this.#toolTurnsLeft = opening.tools ? reviewLimits.toolTurns : 0;
     this.#prompt = {
       system: instructions,
       messages: [...opening.messages],
-      tools: opening.tools ? checkoutTools() : undefined,
       maxOutputTokens: reviewLimits.answerTokens,
     };
   }
@@ -125,30 +122,21 @@ export class Exchange {
   }
 
   async #answer(): Promise<string | Miss> {
-    const { messages, tools } = this.#prompt;
     for (;;) {
       const result = await this.#model.call(this.#prompt, this.#tier);
-      if (isWithholding(result) || !isAnswer(result) || result.status !== "answered")
-        return missOf(result);
+      const answered = !isWithholding(result) && isAnswer(result) && result.status === "answered";
+      if (!answered) return missOf(result);
 
-      const { text, toolCalls } = result;
-      if (toolCalls.length === 0 || !tools || this.#toolTurnsLeft === 0) return text;
+      const { text } = result;
+      const calls = this.#toolTurnsLeft > 0 ? toolCallsIn(text) : [];
+      if (calls.length === 0) return text;
 
-      this.#toolTurnsLeft -= 1;
-      messages.push({ role: "assistant", text, toolCalls }, ...(await this.#useTools(toolCalls)));
-      if (this.#toolTurnsLeft === 0)
-        messages.push({ role: "user", text: "Use no more tools. Answer now." });
+      const replies = await useTools(await this.#examiner.checkout(), calls);
+      const closing = --this.#toolTurnsLeft === 0 ? " Use no more tools, and answer now." : "";
+      this.#prompt.messages.push(
+        { role: "assistant", text },
+        { role: "user", text: `${replies}\n# End of sources${closing}` },
+      );
     }
-  }
-
-  async #useTools(calls: ToolCall[]): Promise<Message[]> {
-    const checkout = await this.#examiner.checkout();
-    const replies: Message[] = [];
-    for (const [index, call] of calls.entries()) {
-      const refusal = checkout ? "Too many calls at once." : "The checkout is unavailable.";
-      const text = checkout && index < toolCallsPerTurn ? await useTool(checkout, call) : refusal;
-      replies.push({ role: "tool", toolCallId: call.id, text });
-    }
-    return replies;
   }
 }

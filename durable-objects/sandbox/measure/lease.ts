@@ -31,8 +31,22 @@ export async function underLease(
     if (error instanceof Setback) return void (await lease.fail(error.stop));
 
     logFailure("measure.failed", error);
-    await lease.fail({ cause: "fault", reason: "retries_exhausted", detail: describeError(error) });
+    await lease.fail({ cause: "fault", reason: "run_failed", detail: describeError(error) });
   } finally {
     clearInterval(renewing);
   }
+}
+
+const resendsAtMost = 3;
+
+/** For a command that is safe to repeat, and carries work that was paid for. */
+export async function insist<Reply>(send: () => Promise<Reply>): Promise<Reply> {
+  for (let resends = 0; resends < resendsAtMost; resends++) {
+    try {
+      return await send();
+    } catch {
+      await scheduler.wait(250 * 2 ** resends);
+    }
+  }
+  return send();
 }

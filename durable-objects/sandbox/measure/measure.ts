@@ -8,7 +8,7 @@ import { askModel } from "./ask.ts";
 import type { Model } from "./exchange.ts";
 import { reviewModel } from "./model.ts";
 import { planWork } from "./plan.ts";
-import { Setback, type Stop } from "./setback.ts";
+import { allEnded, Setback, type Stop } from "./setback.ts";
 import { type Place, Site } from "./site.ts";
 
 export interface Measured {
@@ -38,11 +38,13 @@ export async function measureWork(place: Place, trial: Trial): Promise<Measured 
   };
 
   try {
-    const { capture, results, calls } = await planWork(site, { ...trial, origin: "request" });
-    const answered = await Promise.all(calls.map((call) => askModel(site, model, capture, call)));
+    const plan = await planWork(site, { ...trial, origin: "request" });
+    const answered = await allEnded(
+      plan.calls.map((_, index) => askModel(site, model, plan, index)),
+    );
     return {
-      results: [...results, ...answered.flat()],
-      unexamined: unexaminedIn(capture),
+      results: [...plan.results, ...answered.flat()],
+      unexamined: unexaminedIn(plan.capture),
       refusals,
       usage: await usageOf(site.db, site.workspaceId, subjectId),
     };

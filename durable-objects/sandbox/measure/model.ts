@@ -1,6 +1,7 @@
 import { callModel } from "../../../adapters/models/call.ts";
 import { isDelay, type ModelCall } from "../../../core/models/call.ts";
 import type { Model } from "./exchange.ts";
+import { afterSharedPrefix } from "./prefixes.ts";
 import { modelSetback } from "./setback.ts";
 import type { Site } from "./site.ts";
 
@@ -10,14 +11,16 @@ export type Payer = Pick<ModelCall, "callId" | "subjectId" | "band" | "signal" |
 export function reviewModel(site: Site, payer: Payer): Model {
   return {
     async call(prompt, tier) {
-      const { projectId } = site;
-      const result = await callModel(site, {
+      const order = {
         ...prompt,
         ...payer,
-        projectId,
-        purpose: "review",
+        projectId: site.projectId,
+        purpose: "review" as const,
         tier,
-      });
+      };
+      const result = await afterSharedPrefix(`${payer.subjectId} ${tier}`, prompt, (onStart) =>
+        callModel(site, { ...order, onStart }),
+      );
       if (isDelay(result)) throw modelSetback(result);
       payer.signal?.throwIfAborted();
       return result;

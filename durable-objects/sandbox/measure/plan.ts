@@ -26,10 +26,14 @@ export interface Question extends Pick<Selected, "practice" | "definition"> {
   ledFromCheckout: boolean;
 }
 
-export interface Plan {
+/** What a model is left to answer, call by call. */
+export interface Calls {
   capture: Capture;
-  results: PracticeResult[];
   calls: Question[][];
+}
+
+export interface Plan extends Calls {
+  results: PracticeResult[];
 }
 
 async function begin(
@@ -46,6 +50,9 @@ async function begin(
   if (capture.checkout && need && need !== "optional") {
     const checkout = await site.checkout(capture.checkout);
     if (isWithholding(checkout)) return withheld(practice, checkout);
+    if (need === "complete" && checkout.unreadCount() > 0) {
+      return withheld(practice, withholding("source_incomplete"));
+    }
   }
   if (!definition.script) return { practice, definition, leads: [], ledFromCheckout: false };
 

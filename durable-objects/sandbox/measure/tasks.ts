@@ -14,14 +14,12 @@ import { unexaminedIn } from "../../../core/sources/capture.ts";
 import { withholding } from "../../../core/sources/readiness.ts";
 import { handleTask, type TaskContext, type TaskHandler } from "../handler.ts";
 import { askModel } from "./ask.ts";
-import { type Lease, underLease } from "./lease.ts";
+import { insist, type Lease, underLease } from "./lease.ts";
 import { reviewModel } from "./model.ts";
-import { type Plan, planWork } from "./plan.ts";
+import { type Calls, planWork } from "./plan.ts";
 import { Site } from "./site.ts";
 
-/** What a run keeps on the `sources` shelf. A call's brief names the blob, and its own place in it. */
-type Kept = Pick<Plan, "capture" | "calls">;
-
+/** Names the blob that holds the run's `Calls`, and this call's place among them. */
 interface Brief {
   digest: string;
   index: number;
@@ -56,7 +54,7 @@ async function capture(context: TaskContext, { item, reviewId, epoch }: RunOrder
       ...claimed,
       practices,
     });
-    const digest = await putBlob(env, workspaceId, "sources", JSON.stringify(kept satisfies Kept));
+    const digest = await putBlob(env, workspaceId, "sources", JSON.stringify(kept satisfies Calls));
     await send("planRun", {
       ...run,
       results: [...gone, ...results],
@@ -91,7 +89,6 @@ async function call(context: TaskContext, order: CallOrder): Promise<void> {
     if (isRefusal(wanted)) return;
     if (!blob) throw new Error("the captured sources have expired");
 
-    const { capture, calls } = await blob.json<Kept>();
     const site = new Site(context, item.projectId);
     const model = reviewModel(site, {
       ...{ callId: `${reviewId}/${named.callId}`, subjectId: reviewId, signal },
@@ -100,8 +97,8 @@ async function call(context: TaskContext, order: CallOrder): Promise<void> {
         waitingFor = reason ?? undefined;
       },
     });
-    const results = await askModel(site, model, capture, calls[index] ?? []);
-    await send("stageRun", { ...named, results });
+    const results = await askModel(site, model, await blob.json<Calls>(), index);
+    await insist(() => send("stageRun", { ...named, results }));
   });
 }
 

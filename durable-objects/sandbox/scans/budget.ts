@@ -1,7 +1,7 @@
 import { isWithholding } from "../../../core/admission/admit.ts";
 import { isAnswer, type Prompt } from "../../../core/models/call.ts";
 import type { Tier } from "../../../core/models/model.ts";
-import { estimateTokens } from "../../../core/models/size.ts";
+import { promptSize } from "../../../core/models/size.ts";
 import type { Withholding } from "../../../core/sources/capture.ts";
 import { withholding } from "../../../core/sources/readiness.ts";
 import type { UsageTotals } from "../../../core/usage/usage.ts";
@@ -40,7 +40,7 @@ export class BudgetedModel implements Model {
   }
 
   async call(prompt: Prompt, tier: Tier): ReturnType<Model["call"]> {
-    const mostTokens = estimateTokens(JSON.stringify(prompt)) + prompt.maxOutputTokens;
+    const mostTokens = promptSize(prompt).atMost + prompt.maxOutputTokens;
     while (!this.halt && mostTokens > this.#leftTokens()) {
       if (this.#inFlight.size === 0) this.halt = withholding("budget_exhausted");
       else await Promise.race(this.#inFlight.keys()).catch(() => null);

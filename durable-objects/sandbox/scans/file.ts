@@ -37,9 +37,9 @@ async function measure(
   const { site, model, noModel } = survey;
   const ended = applying.flatMap((each) => triageByRecord(each, null, noModel) ?? []);
   const open = applying.filter((each) => !ended.some(({ practice }) => practice === each.practice));
-  const { results, calls } = await planCapture(site, capture, open, noModel);
-  for (const call of calls) results.push(...(await askModel(site, model, capture, call)));
-  return [...ended, ...results];
+  const plan = await planCapture(site, capture, open, noModel);
+  for (const index of plan.calls.keys()) ended.push(...(await askModel(site, model, plan, index)));
+  return [...ended, ...plan.results];
 }
 
 function settle(

@@ -1,6 +1,6 @@
 import { commandsOf } from "../../../adapters/platform/objects.ts";
 import { loadVersions } from "../../../adapters/records/practices/practices.ts";
-import { queuedFiles } from "../../../adapters/records/scans/scans.ts";
+import { hasLostCalls, queuedFiles } from "../../../adapters/records/scans/scans.ts";
 import { usageOf } from "../../../adapters/records/usage/usage.ts";
 import { isWithholding } from "../../../core/admission/admit.ts";
 import { isRefusal } from "../../../core/api/refusal.ts";
@@ -18,7 +18,7 @@ import { endedFile } from "../../../core/scans/scan.ts";
 import type { CheckoutName, Withholding } from "../../../core/sources/capture.ts";
 import { withholding } from "../../../core/sources/readiness.ts";
 import { handleTask, type TaskContext, type TaskHandler } from "../handler.ts";
-import { type Lease, underLease } from "../measure/lease.ts";
+import { insist, type Lease, underLease } from "../measure/lease.ts";
 import { reviewModel } from "../measure/model.ts";
 import { missingModel } from "../measure/plan.ts";
 import { allEnded } from "../measure/setback.ts";
@@ -59,7 +59,7 @@ async function pinnedPractices(
 /** Returns only what ends the whole scan. */
 async function scanSlice(slice: Slice): Promise<Withholding | null> {
   const { site, item, scan, checkout, model, ended, signal } = slice;
-  const [files, practices, noModel, stored] = await Promise.all([
+  const [queued, practices, noModel, stored] = await Promise.all([
     queuedFiles(site.db, scan.id, filesPerRun),
     pinnedPractices(site, scan),
     missingModel(site),
@@ -69,6 +69,7 @@ async function scanSlice(slice: Slice): Promise<Withholding | null> {
   if (isWithholding(stored)) return stored;
   if (practices.length < scan.entries.length) return withholding("practice_unavailable");
 
+  const files = stored.inPackOrder(queued);
   const earlier = await earlierObservations(site.db, itemIdOf(item), scan.previousId, files);
   const survey: Survey = {
     site,
@@ -135,11 +136,13 @@ async function runScan(
 
     const payer = { callId: scan.id, subjectId: scan.id, band: "background" as const, signal };
     const recount = () => usageOf(site.db, site.workspaceId, scan.id);
+    const lost = await hasLostCalls(site.db, site.workspaceId, scan.id);
+    const halt = scan.halt ?? (lost ? withholding("usage_unverifiable") : null);
     const model = new BudgetedModel(
       reviewModel(site, payer),
       scan.order.budgetTokens,
       recount,
-      scan.halt,
+      halt,
     );
     const stop = await scanSlice({
       site,
@@ -151,7 +154,7 @@ async function runScan(
       signal,
     });
     if (stop) return end(stop);
-    await stage({ halt: model.halt, last: true });
+    await insist(() => stage({ halt: model.halt, last: true }));
   });
 }
 

@@ -78,6 +78,13 @@ test("a damaged diff is refused without quoting it", () => {
   expect(parseUnifiedDiff("Dear reviewer,\n").malformed).toMatch(/not a unified diff/);
 });
 
+test.each([
+  ["a merge's combined diff", "diff --cc a\n--- a/a\n+++ b/a\n@@@ -1,1 -1,1 +1,1 @@@\n++x\n"],
+  ["a diff with CR for its line breaks", patchOf({ a: "x\n" }).replaceAll("\n", "\r")],
+])("%s is refused, and never read as no change", (_what, text) => {
+  expect(parseUnifiedDiff(text)).toHaveProperty("malformed");
+});
+
 test("every numbered line is that line of its own side", () => {
   const content = fc.array(fc.constantFrom("a", "b", "", "-- c", "++ d", "@@ e", "\\ f"), {
     maxLength: 30,

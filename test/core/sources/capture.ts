@@ -10,7 +10,10 @@ export const lines = (count, word = "line") =>
 
 /** A unified diff of `{path: after}` or `{path: [before, after]}`. */
 export function patchOf(files) {
-  const patches = Object.entries(files).map(([path, content]) => {
+  const changed = Object.entries(files).filter(
+    ([, content]) => !Array.isArray(content) || content[0] !== content[1],
+  );
+  const patches = changed.map(([path, content]) => {
     const [before, after] = Array.isArray(content) ? content : [null, content];
     const from = before === null ? "/dev/null" : `a/${path}`;
     return createTwoFilesPatch(from, `b/${path}`, before ?? "", after, undefined, undefined, {

@@ -2,8 +2,9 @@ import { expect, test } from "vitest";
 import { githubToken } from "../../core/sources/capture.ts";
 import { connectForge } from "../../servers/forge/connect.ts";
 import { answerReviews, isMending } from "../../support/answers.ts";
+import { archiveOf, uploadFiles } from "../../support/archives.ts";
 import { newWorkspace } from "../../support/workspace.ts";
-import { archiveOf, reviewing, uploadFiles } from "../measure/setup.ts";
+import { reviewing } from "../measure/setup.ts";
 
 const reads = { diff: "required", checkout: "optional" };
 const change = { "src/a.ts": "render(input);\n" };
@@ -13,15 +14,17 @@ const repository = {
 };
 const claim = (of, hitsAre) => [{ quote: "render(input);", absence: { of, hitsAre } }];
 
-const toolReplies = ({ messages }) =>
-  messages.filter(({ role }) => role === "tool").map(({ text }) => text);
+/** What each tool call was answered with, less its heading. */
+const toolReplies = ({ prompt }) =>
+  [...prompt.matchAll(/^## checkout .*\n([^#]*)\n/gm)].map(([, reply]) => reply);
+const using = (...tools) => ({ json: { tools } });
 
 /** Makes these tool calls first, wherever tools are offered, and then gives `answers`. */
-const afterTools = (toolCalls, answers) => (request) =>
-  request.tools.length > 0 && toolReplies(request).length === 0
-    ? { toolCalls }
+const afterTools = (calls, answers) => (request) =>
+  request.prompt.includes('{"tools":') && toolReplies(request).length === 0
+    ? using(...calls)
     : answerReviews(answers)(request);
-const search = (text) => ({ name: "search", arguments: { text } });
+const search = (text) => ({ tool: "search", text });
 
 test("an absence stands only on a search that the server ran", async () => {
   const answers = {
@@ -49,7 +52,7 @@ test("an absence stands only on a search that the server ran", async () => {
 test("a claim can be mended by searching, but not where the archive left files out", async () => {
   const answer = (request) =>
     isMending(request) && toolReplies(request).length === 0
-      ? { toolCalls: [search("escapeHtml")] }
+      ? using(search("escapeHtml"))
       : answerReviews({ p: claim("escapeHtml") })(request);
   const { api, review } = await reviewing({ p: { reads } }, answer);
   const judged = async (files) =>
@@ -62,11 +65,11 @@ test("a claim can be mended by searching, but not where the archive left files o
 
 test("tools show no credential and no ignored file, and answer a wrong call in words", async () => {
   const calls = [
-    { name: "read_file", arguments: { path: "lib/b.ts", startLine: 2 } },
+    { tool: "read_file", path: "lib/b.ts", startLine: 2 },
     search(githubToken.slice(0, 12)),
-    { name: "read_file", arguments: { path: "private/plan.txt" } },
-    { name: "list_files", arguments: {} },
-    { name: "search", arguments: "{" },
+    { tool: "read_file", path: "private/plan.txt" },
+    { tool: "list_files" },
+    { tool: "search" },
   ];
   const { api, review, model } = await reviewing({ p: { reads } }, afterTools(calls, {}));
   await api.put("/review-scope", { ignorePaths: ["private/"] });
@@ -74,18 +77,16 @@ test("tools show no credential and no ignored file, and answer a wrong call in w
   await review(change, { sources: { checkout } });
 
   expect(toolReplies(model.requests.at(-1))).toEqual([
-    '## checkout {"path":"lib/b.ts"}\n2 const key = "[masked:github_token]";\n3 ',
+    '2 const key = "[masked:github_token]";\n3 ',
     "0 hits.",
     "There is no such text file.",
     '2 files.\n"src/a.ts"\n"lib/b.ts"',
-    expect.stringContaining("not valid JSON"),
+    expect.stringContaining("text: Invalid input"),
   ]);
 });
 
 test("a model that never stops using tools is withheld", async () => {
-  const { api, review, model } = await reviewing({ p: { reads } }, () => ({
-    toolCalls: [search("more")],
-  }));
+  const { api, review, model } = await reviewing({ p: { reads } }, () => using(search("more")));
   const { of } = await review(change, {
     sources: { checkout: await uploadFiles(api, repository) },
   });

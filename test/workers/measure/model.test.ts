@@ -147,3 +147,21 @@ test("a request pays only for the practices whose sources changed", async () => 
   expect([of.code.status, of.words.status]).toEqual(["reused", "done"]);
   expect(model.requests).toHaveLength(3);
 });
+
+test.each(["openai", "anthropic"])(
+  "calls that share sources pay for them once (%s)",
+  async (protocol) => {
+    const diff = "required";
+    const practices = {
+      all: { reads: { diff, description: "required" } },
+      code: { reads: { diff }, appliesWhen: { paths: ["*.ts"] } },
+    };
+    const { review, model } = await reviewing(practices, answerReviews(), { protocol });
+    model.set({ firstTokenMs: 200 });
+    await review({ "README.md": lines(50), "src/a.ts": lines(600) });
+
+    const [first, second] = model.requests.map(({ usage }) => usage.cachedTokens);
+    expect(first).toBe(0);
+    expect(second).toBeGreaterThan(2000);
+  },
+);

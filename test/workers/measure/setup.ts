@@ -1,5 +1,3 @@
-import { gzipSync } from "node:zlib";
-import { packTar } from "modern-tar";
 import { expect, onTestFinished } from "vitest";
 import { patchOf } from "../../core/sources/capture.ts";
 import { startModelServer } from "../../servers/model.ts";
@@ -56,17 +54,4 @@ function byPractice(review) {
     { ...review.observations.find(({ practice }) => practice === entry.practice), ...entry },
   ]);
   return { ...review, of: Object.fromEntries(entries) };
-}
-
-export async function archiveOf(files, folder = "repo/") {
-  const entries = Object.entries(files).map(([path, content]) => {
-    const body = Buffer.from(content);
-    return { header: { name: folder + path, size: body.length }, body };
-  });
-  return gzipSync(await packTar(entries), { level: 1 });
-}
-
-export async function uploadFiles(api, files) {
-  const headers = { "content-type": "application/gzip" };
-  return (await api.post("/checkouts", await archiveOf(files), headers)).id;
 }

@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
 import { connectForge } from "../../servers/forge/connect.ts";
 import { answerReviews } from "../../support/answers.ts";
+import { uploadFiles } from "../../support/archives.ts";
 import { assay } from "../../support/cli.ts";
 import { createRepository } from "../../support/git.ts";
-import { reviewing, soon, uploadFiles } from "../measure/setup.ts";
+import { reviewing, soon } from "../measure/setup.ts";
 
 const practices = {
   p: { kinds: ["file"], reads: { file: "required" }, appliesWhen: { paths: ["*.ts"] } },
@@ -72,10 +73,10 @@ test("a scan stops within its budget, and resuming it pays for no file twice", a
   const { api, model, scan, resume } = await scanning();
   const stopped = await scan({
     checkout: await uploadFiles(api, sourceFiles(8)),
-    budgetTokens: 10_500,
+    budgetTokens: 11_500,
   });
   expect(stopped).toMatchObject({ status: "partial", stopReason: "budget_exhausted" });
-  expect(stopped.usage.tokens).toBeLessThanOrEqual(10_500);
+  expect(stopped.usage.tokens).toBeLessThanOrEqual(11_500);
   expect(stopped.files.examined).toBeGreaterThan(0);
 
   const { data } = await api.get(`/scans/${stopped.id}/files?state=withheld`);

@@ -28,10 +28,6 @@ export interface Progress {
   settledAt: number | null;
 }
 
-export function mayHaveLanded(status: ActionStatus): boolean {
-  return status === "sending" || status === "unconfirmed";
-}
-
 function lacksIds(order: ActionOrder, copies: Copies): boolean {
   return order.type === "notes" && order.notes.some(({ name }) => !copies[name]);
 }
@@ -42,7 +38,9 @@ export function afterReport(
   report: ActionReport,
   now: number,
 ): Progress {
-  const { status, sends, stalls, sentAt } = action;
+  const { status, sends, sentAt } = action;
+  // A send that may have landed is looked for promptly, however long it took to get there.
+  const stalls = status === "sending" && report.result !== "refused" ? 0 : action.stalls;
   const copies = { ...action.copies, ...("copies" in report ? report.copies : {}) };
   const backoffMs = Math.min(1000 * 2 ** stalls, slowestRetryMs);
   const kept = { sends, sentAt, copies, stalls: stalls + 1, reason: null, detail: null };

@@ -149,4 +149,3 @@ export const disputes = sqliteTable(
     index("disputes_by_item").on(table.itemId),
   ],
 );
-export type DisputeRow = typeof disputes.$inferSelect;

@@ -23,6 +23,11 @@ test("an action is sent again only after a readback that began once it could no 
   expect(afterReport({ ...unconfirmed, stalls: 9 }, absent(late - 5), late - 4).nextAt).toBe(late);
 });
 
+test("a lost reply is read back within a second, on any send", () => {
+  const lost = setback("unknown", "forge_unavailable", 0);
+  expect(afterReport({ ...sending, stalls: 7 }, lost, sentAt).nextAt).toBe(sentAt + 1000);
+});
+
 test("when readback cannot tell, nothing is reposted", () => {
   const later = sentAt + 10 * canLandForMs;
   for (const report of [

@@ -31,7 +31,7 @@ export const flaws = (...lines) => ({
   "src/shop.txt": `${lines.map((one) => `flaw ${one}`).join("\n")}\n`,
 });
 
-const until = (holds) => vi.waitUntil(holds, { timeout: 40_000, interval: 50 });
+const until = (holds) => vi.waitUntil(holds, { timeout: 40_000, interval: 100 });
 
 const isOwn = ({ author }) => author.login === "assay";
 export const ownNotes = (pull) => pull.notes.filter(isOwn);

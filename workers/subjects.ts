@@ -14,6 +14,7 @@ import { evidenceSubject } from "./evidence/index.ts";
 import { feedbackSubject } from "./feedback/index.ts";
 import { intakeSubject } from "./intake/index.ts";
 import { itemsSubject } from "./items/index.ts";
+import { metricsSubject } from "./metrics/index.ts";
 import { modelsSubject } from "./models/index.ts";
 import { noticesSubject } from "./notices/index.ts";
 import { packetsSubject } from "./packets/index.ts";
@@ -53,6 +54,7 @@ export const subjects: Subject[] = [
   feedbackSubject,
   intakeSubject,
   itemsSubject,
+  metricsSubject,
   modelsSubject,
   noticesSubject,
   packetsSubject,

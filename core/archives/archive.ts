@@ -21,5 +21,3 @@ export type ArchiveLine =
   | { table: string; rows: StoredRow[] }
   | { shelf: string; name: string; base64: string }
   | { end: true };
-
-export const archiveLimits = { rowsPerPage: 500, charactersPerPage: 1_000_000 } as const;

@@ -39,13 +39,7 @@ export async function startFaultyServer({ entry = "test/faults/worker/entry.ts" 
   const control = (name, input = {}) => apiClient(url).post(`/faults/${name}`, input);
 
   /** Waits until no call of the worker's is in flight. */
-  async function settle(patienceMs = 10_000) {
-    for (const startedAt = Date.now(); Date.now() - startedAt < patienceMs; await sleep(20)) {
-      const { pending, idleMs } = await control("idle");
-      if (pending === 0 && idleMs > 120) return true;
-    }
-    return false;
-  }
+  const settle = () => control("settle", { patienceMs: 15_000 });
 
   return {
     url,
@@ -65,7 +59,7 @@ export async function startFaultyServer({ entry = "test/faults/worker/entry.ts" 
     /** Moves the clock on without waiting for quiet, as when a test is holding a call. */
     async pass(ms) {
       ({ aheadMs } = await control("skip", { ms }));
-      await sleep(500);
+      await sleep(100);
     },
     /** `kill -9`, then a start on the same state and port. Gives what the old process had seen. */
     async crash() {

@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { wholeNumber } from "../../cli/terminal/options.ts";
 import { runSeeds } from "./run.ts";
 
-const { from, count, together } = new Command("npm run test:faults --")
+const { from, count, together } = new Command("npm run faults --")
   .option("--from <seed>", "the first seed", wholeNumber, 1)
   .option("--count <seeds>", "how many seeds to run", wholeNumber, 1000)
   .option("--together <seeds>", "how many share a server and its crash", wholeNumber, 25)

@@ -43,12 +43,14 @@ const promises = {
     requirements,
     attempts,
   }) => {
-    const changes = events.map(({ name, data }) => `${name} ${data?.head}`);
+    // A poll may tell of a change again. The item then logs it, and withholds it as known.
+    const changeOf = ({ name, data }) => `${name} ${data?.head}`;
+    const changes = events.map(changeOf);
+    const effective = events.filter(({ status }) => status === "reviewed").map(changeOf);
     const leased = ledger.leases.map(({ attemptId }) => attemptId).sort();
     return [
-      ...[...review.acknowledged].filter(
-        (name) => changes.filter((one) => one === name).length !== 1,
-      ),
+      ...[...review.acknowledged].filter((name) => !changes.includes(name)),
+      ...doubles(effective),
       ...(requirements.length === 2 ? [] : [`${requirements.length} requirements`]),
       ...(isDeepStrictEqual(attempts.map(({ id }) => id).sort(), leased)
         ? []

@@ -87,7 +87,14 @@ async function fillLedger(api, suffix) {
     tokens: (await firstOf(api, "/tokens")).id,
   };
   const tokens = { reader: reader.token, runner: runner.token, reporter: reporter.token };
-  return { project, ids, tokens: { ...tokens, attempt: building.lease.token } };
+  const spareMemberId = reader.id;
+  return {
+    project,
+    ids,
+    verifiedId: verified.id,
+    spareMemberId,
+    tokens: { ...tokens, attempt: building.lease.token },
+  };
 }
 
 /** A workspace with one of nearly everything in it, made as a user would make it. */

@@ -8,14 +8,12 @@ import { members, workspaces } from "../../adapters/records/workspaces/tables.ts
 import { parseInput } from "../../core/api/parse.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../core/api/refusal.ts";
 import { displayName, slug } from "../../core/api/shapes.ts";
-import { archiveHeader, archiveLimits, storedRow } from "../../core/archives/archive.ts";
+import { archiveHeader, storedRow } from "../../core/archives/archive.ts";
+import { archiveLimits } from "../../core/limits/archives.ts";
 import { operatorPersonId } from "../../core/workspaces/access.ts";
 import { workspaceSettings } from "../../core/workspaces/settings.ts";
 import { readBody } from "../api/body.ts";
 import { deploymentOperation, type Visit } from "../api/operation.ts";
-
-const blobBytesAtMost = 64 * 1024 * 1024;
-const pageBytesAtMost = 16 * 1024 * 1024;
 
 /** A workspace that is being imported is shut, as a deleted one is, and marked by this moment. */
 const importing = 1;
@@ -70,7 +68,7 @@ export const importRows = deploymentOperation({
   summary: "Import one page of a table's rows",
   access: "operator",
   body: z.strictObject({ rows: z.array(storedRow).min(1).max(archiveLimits.rowsPerPage) }),
-  maxBodyBytes: pageBytesAtMost,
+  maxBodyBytes: archiveLimits.pageBytes,
   reply: z.null(),
   async run(context) {
     const { env, db, params, body } = context;
@@ -90,13 +88,13 @@ export const importBlob = deploymentOperation({
   summary: "Import one blob",
   access: "operator",
   upload: "application/octet-stream",
-  maxBodyBytes: blobBytesAtMost,
+  maxBodyBytes: archiveLimits.blobBytes,
   reply: z.null(),
   async run(context) {
     const { env, params, request } = context;
     const bytes =
       (await checkOpen(context, params.import)) ??
-      (request && (await readBody(request, blobBytesAtMost)));
+      (request && (await readBody(request, archiveLimits.blobBytes)));
     if (isRefusal(bytes)) return bytes;
 
     await env.BLOBS.put(`${params.import}/${params.shelf}/${params.blob}`, bytes ?? "");

@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
-import { archiveLimits, type StoredRow } from "../../../core/archives/archive.ts";
+import type { StoredRow } from "../../../core/archives/archive.ts";
+import { archiveLimits } from "../../../core/limits/archives.ts";
 import type { Env } from "../../platform/bindings.ts";
 import { encrypt } from "../../platform/encryption.ts";
 import { newSecret } from "../../platform/ids.ts";

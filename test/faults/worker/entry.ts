@@ -1,5 +1,6 @@
 // The real worker, with bindings that fail on demand, a clock that can be moved, and a route
 // (`/faults`) through which a test steers both. Locally all objects share this module's state.
+import { deliver } from "../../../adapters/platform/objects.ts";
 import worker, * as objects from "../../../workers/index.ts";
 import {
   activity,
@@ -93,8 +94,16 @@ const controls = {
   restore({ alarms: known }) {
     for (const [id, alarm] of known) if (!alarms.has(id)) alarms.set(id, alarm);
   },
+  deliver: ({ address, events }, env) => deliver(env, address, events),
   recordStatements: () => Object.assign(activity, { recordStatements: true }),
-  idle: () => ({ pending: pendingCalls(), idleMs: performance.now() - activity.lastAt }),
+  /** Whether the worker fell quiet in time. */
+  async settle({ patienceMs }) {
+    for (const startedAt = performance.now(); performance.now() - startedAt < patienceMs; ) {
+      await scheduler.wait(15);
+      if (pendingCalls() === 0 && performance.now() - activity.lastAt > 100) return true;
+    }
+    return false;
+  },
   report: () => ({
     ...tally,
     statements: [...tally.statements],

@@ -1,59 +1,31 @@
 import { beforeAll, expect, inject, test } from "vitest";
 import { apiClient } from "../../support/api.ts";
 import { fillWorkspace } from "../../support/filled.ts";
+import { exampleOf, fillPath, routesOf, workspacePrefix } from "../../support/routes.ts";
 import { newWorkspace } from "../../support/workspace.ts";
 
 const principals = ["admin", "author", "reader", "runner", "reporter", "attempt"];
-const prefix = "/v1/workspaces/{workspace}";
 
 let routes = [];
 let own = null;
 let foreign = null;
 
 beforeAll(async () => {
-  const { paths } = await apiClient(inject("server").url).get("/openapi.json");
-  routes = Object.entries(paths).flatMap(([path, methods]) =>
-    Object.entries(methods).map(([method, declared]) => ({
-      name: `${method.toUpperCase()} ${path}`,
-      method: method.toUpperCase(),
-      path,
-      access: declared["x-access"],
-      body: declared.requestBody?.content["application/json"]?.schema,
-    })),
-  );
+  routes = await routesOf(inject("server"));
   [own, foreign] = await Promise.all([1, 2].map(async () => fillWorkspace(await newWorkspace())));
   return () => Promise.all([own.stop(), foreign.stop()]);
 });
 
-const inWorkspace = () => routes.filter(({ path }) => path.startsWith(prefix));
+const inWorkspace = () => routes.filter(({ path }) => path.startsWith(workspacePrefix));
 
 /** Calls a route of the workspace `slug`, with each path parameter taken from `ids`. */
 function call(token, { method, path }, slug, ids = () => "none", body = {}) {
-  const filled = path
-    .replace("{workspace}", slug)
-    .replaceAll(/([\w-]+)\/\{\w+\}/g, (_all, list) => {
-      return `${list}/${ids(list)}`;
-    });
+  const filled = fillPath(path, slug, ids);
   return apiClient(inject("server").url, token).send(
     method,
     filled,
     method === "GET" ? undefined : body,
   );
-}
-
-/** A body that passes validation, so that a refusal comes from the id in the path. */
-function example(schema, name = "") {
-  if (schema.enum) return schema.enum[0];
-  if (schema.type === "object") {
-    const fields = (schema.required ?? []).map((key) => [
-      key,
-      example(schema.properties[key], key),
-    ]);
-    return Object.fromEntries(fields);
-  }
-  if (schema.format === "uri") return `${inject("server").url}/healthz`;
-  const byType = { integer: 1, number: 1, boolean: true, array: [] };
-  return /digest/i.test(name) ? "0".repeat(64) : (byType[[schema.type].flat()[0]] ?? "text");
 }
 
 const unknownLike = (id = "1") => id.slice(0, -1) + (id.endsWith("7") ? "8" : "7");
@@ -62,8 +34,12 @@ const revisionOf = async ({ slug, server }) =>
   (await apiClient(server.url, server.adminToken).get(`/v1/exports/${slug}`)).revision;
 
 async function offenders(list, check) {
-  const verdicts = await Promise.all(list.map(async (route) => [route.name, await check(route)]));
-  return verdicts.filter(([, fault]) => fault).map((verdict) => verdict.join(": "));
+  const faults = [];
+  for (const route of list) {
+    const fault = await check(route);
+    if (fault) faults.push(`${route.name}: ${fault}`);
+  }
+  return faults;
 }
 
 test("every route names who may call it", () => {
@@ -121,11 +97,11 @@ test("a token of one workspace finds no other workspace", async () => {
 
 test("no route reads or changes a record of another workspace by its id", async () => {
   const before = await revisionOf(foreign);
-  const byId = inWorkspace().filter(({ path }) => path.slice(prefix.length).includes("{"));
+  const byId = inWorkspace().filter(({ path }) => path.slice(workspacePrefix.length).includes("{"));
 
   const faults = await offenders(byId, async (route) => {
     const token = own.tokens[route.access[0]];
-    const body = route.body && example(route.body);
+    const body = route.body && exampleOf(route.body, own.server.url);
     const reply = await call(token, route, own.slug, (list) => foreign.ids[list] ?? "1", body);
     const absent = await call(
       token,

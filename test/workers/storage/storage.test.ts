@@ -8,6 +8,8 @@ import { apiClient, createWorkspace } from "../../support/api.ts";
 import { assay, scratchFolder } from "../../support/cli.ts";
 import { advanceRequirement, fillWorkspace } from "../../support/filled.ts";
 import { flawedFiles } from "../../support/flawed.ts";
+import { fullScans } from "../../support/plans.ts";
+import { readsOf, routesOf } from "../../support/routes.ts";
 
 const dayMs = 86_400_000;
 let server = null;
@@ -16,6 +18,7 @@ let full = null;
 // These follow one workspace through its life, since filling one is most of the cost.
 beforeAll(async () => {
   server = await startFaultyServer();
+  await server.control("recordStatements");
   full = await fillWorkspace(await createWorkspace(server));
   await server.settle();
 });
@@ -58,6 +61,51 @@ test("no token or credential is stored, logged or exported in the clear", async 
 
   expect(stored).toContain(full.id);
   expect(secrets.filter((secret) => (stored + server.logs.join()).includes(secret))).toEqual([]);
+});
+
+test("no request reads a whole table", async () => {
+  const operator = apiClient(server.url, server.adminToken);
+  const reads = readsOf(await routesOf(server), full);
+  const replies = await Promise.all(reads.map(({ path }) => operator.send("GET", path)));
+  const { statements } = await server.control("report");
+
+  expect(reads.filter((_read, index) => replies[index].status >= 500)).toEqual([]);
+  expect(statements.length).toBeGreaterThan(200);
+  expect(fullScans(statements)).toEqual([]);
+  expect(fullScans([["select * from reviews where version = ?", ["a"]]])).toHaveLength(1);
+});
+
+test("the operator reads gauges in Prometheus's format", async () => {
+  const text = await apiClient(server.url, server.adminToken).get("/metrics");
+
+  expect(text).toContain(`assay_requirements{workspace="${full.slug}",state="verified"} 1\n`);
+  expect(text).toMatch(/^assay_pool_limit\{pool="\w+"\} \d+$/m);
+  expect(
+    text
+      .trim()
+      .split("\n")
+      .filter((line) => !/^(# (HELP|TYPE) \w+ .+|\w+(\{.+\})? \d+)$/.test(line)),
+  ).toEqual([]);
+});
+
+test("an event that its item cannot take is set aside for an admin, and those behind it go on", async () => {
+  const address = { workspaceId: full.id, projectId: null, kind: "document", key: "-/broken" };
+  const events = [
+    { id: "a", name: "opened", data: { record: null } },
+    { id: "b", name: "noted", data: null },
+  ];
+  await server.control("deliver", { address, events });
+
+  const letters = async () => (await full.get("/dead-letters")).data;
+  await expect.poll(() => server.pass(30_000).then(letters)).toMatchObject([{ event: "opened" }]);
+  const [{ id, itemId }] = await letters();
+  await expect
+    .poll(async () => (await full.get(`/events?item=${itemId}`)).data)
+    .toMatchObject([{ name: "noted" }]);
+
+  await full.post(`/dead-letters/${id}/retry`);
+  expect(await letters()).toEqual([]);
+  await expect.poll(() => server.pass(30_000).then(letters)).toMatchObject([{ itemId }]);
 });
 
 test("an export opens whole in another deployment, where its constats verify and its chain goes on", async () => {

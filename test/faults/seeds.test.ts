@@ -1,0 +1,55 @@
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { expect, test } from "vitest";
+import { cachedBuild, root } from "../../cli/launch/build.js";
+import { bundleWorker } from "../../cli/server/bundle.ts";
+import { runSeeds } from "./run.ts";
+
+const patience = 900_000;
+
+/** The harness's worker with some of the product's own code replaced. */
+async function sabotaged(edits) {
+  const { modulesRoot } = await bundleWorker("test/faults/worker/entry.ts");
+  const folder = await cachedBuild(
+    "sabotaged",
+    [relative(root, modulesRoot), "test/faults"],
+    async (draft) => {
+      cpSync(modulesRoot, draft, { recursive: true });
+      let code = readFileSync(join(draft, "worker.js"), "utf8");
+      for (const [sound, broken] of edits) {
+        expect(code).toMatch(sound);
+        code = code.replace(sound, broken);
+      }
+      writeFileSync(join(draft, "worker.js"), code);
+    },
+  );
+  return relative(root, join(folder, "worker.js"));
+}
+
+test("every promise holds under faults, and calls between objects form no cycle", {
+  timeout: patience,
+}, async () => {
+  const { failures, reports } = await runSeeds([1, 2, 3, 4, 5, 6, 7, 8]);
+
+  expect(failures).toEqual([]);
+  expect(new Set(reports.flatMap(({ injected }) => Object.keys(injected))).size).toBeGreaterThan(7);
+  const calls = new Set(reports.flatMap((report) => report.calls));
+  expect([...calls].sort()).toEqual(["SANDBOXES>CALL_POOLS", "SANDBOXES>ITEMS"]);
+});
+
+test("the checks fail once the epoch fence and the readback are broken", {
+  timeout: patience,
+}, async () => {
+  const entry = await sabotaged([
+    [
+      /(review\d*)\?\.id === input\.reviewId && \1\.epoch === input\.epoch/,
+      "$1?.id === input.reviewId",
+    ],
+    [/const comment\d* = own\d*\.find\(/, "$&() => false, "],
+  ]);
+
+  const { failures } = await runSeeds([1, 2, 3, 4, 5, 6, 7, 8], { entry });
+
+  expect(failures.join("\n")).toMatch(/seed \d+: 2\. an old epoch is refused/);
+  expect(failures.join("\n")).toMatch(/seed \d+: 5\. nothing is posted twice/);
+});

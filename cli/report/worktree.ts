@@ -1,6 +1,14 @@
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { execaSync } from "execa";
 import { CliError } from "../terminal/error.ts";
 
@@ -71,8 +79,27 @@ export class Worktree {
       const path = listed.replace(/\/$/, "");
       const link = join(this.root, path);
       if (!installFolders.has(basename(path)) || existsSync(link)) continue;
-      mkdirSync(dirname(link), { recursive: true });
-      symlinkSync(join(this.#repository, path), link, "junction");
+      if (basename(path) === "node_modules") this.#linkPackages(path);
+      else this.#link(path, join(this.#repository, path));
+    }
+  }
+
+  #link(path: string, target: string): void {
+    mkdirSync(dirname(join(this.root, path)), { recursive: true });
+    symlinkSync(target, join(this.root, path));
+  }
+
+  /** A workspace's own package must lead into the scratch copy, or breaking it would change nothing. */
+  #linkPackages(folder: string): void {
+    for (const name of readdirSync(join(this.#repository, folder))) {
+      const path = join(folder, name);
+      const installed = join(this.#repository, path);
+      if (!existsSync(installed)) continue;
+
+      const place = relative(this.#repository, realpathSync(installed));
+      const own = !place.startsWith("..") && !place.includes("node_modules");
+      if (name.startsWith("@")) this.#linkPackages(path);
+      else this.#link(path, own ? join(this.root, place) : installed);
     }
   }
 

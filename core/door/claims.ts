@@ -1,4 +1,4 @@
-import type { Claim } from "../attempts/attempt.ts";
+import type { Attempt, Claim } from "../attempts/attempt.ts";
 import { counted, someOf } from "../reports/summary.ts";
 import type { Look } from "../witness/look.ts";
 import type { WeighedClaim } from "./door.ts";
@@ -81,4 +81,8 @@ export function weighClaims(claims: Claim[], look: Look): WeighedClaim[] {
   }));
   const rank = ({ standing }: WeighedClaim): number => (standing === "contradicted" ? 0 : 1);
   return weighed.toSorted((a, b) => rank(a) - rank(b));
+}
+
+export function reportsInfeasible({ claims }: Attempt): boolean {
+  return claims.some(({ kind }) => kind === "infeasible");
 }

@@ -14,7 +14,7 @@ export function stampEvidence(piece: Observed, attemptId: string, now: number): 
 
 /** The digest leaves out when things were seen, so that looking again changes nothing by itself. */
 export function closeDossier(parts: Omit<Dossier, "digest" | "draftReason">): Dossier {
-  const { attemptId, head, ladder } = parts;
+  const { attemptId, head, ladder, missing, disagreements } = parts;
   const evidence = parts.evidence.map(({ digest }) => digest).sort();
   const observations = parts.review?.observations.map(({ id }) => id).sort() ?? [];
   const digest = digestOf({
@@ -23,7 +23,8 @@ export function closeDossier(parts: Omit<Dossier, "digest" | "draftReason">): Do
     evidence,
     ladder,
     observations,
-    missing: parts.missing,
+    missing,
+    disagreements,
   });
   return { ...parts, digest, draftReason: draftReason(parts) };
 }
@@ -53,6 +54,9 @@ export function composeDossier(
     ...evidence.flatMap(({ kind, summary }) =>
       kind === "scope_violation" || kind === "method_substitution" ? summary : [],
     ),
+    ...(look.pullRequest?.state === "merged"
+      ? ["The pull request was merged before a verdict."]
+      : []),
   ];
 
   const { id: attemptId, head, pullRequest: number } = attempt;

@@ -8,8 +8,8 @@ const ciStartMs = 60_000;
 const methodReviewMs = 120_000;
 
 export interface Settling {
-  /** Every check has ended, and at least one failed. */
-  red: boolean;
+  /** When red CI may be retried: all checks have ended, and the review has had time to add its problems. */
+  redAt: number;
   /** When the door may open, if nothing more arrives. */
   opensAt: number;
   missing: string[];
@@ -19,12 +19,11 @@ function isIn(kind: ExpectedEvidence, { evidence, ladder }: Look): boolean {
   const ended = evidence.filter(({ result }) => result !== "pending");
   if (kind === "criterion_check") {
     // A report in which the name matches nothing is an answer too.
-    const answered = ladder.every(
+    return ladder.every(
       ({ check, rungs }) =>
         check === null ||
         rungs.some(({ name, answer }) => name === "passed" && answer !== "not_known"),
     );
-    return answered;
   }
   return ended.some(
     (piece) => piece.kind === kind || (kind === "ci_run" && piece.kind === "build"),
@@ -65,8 +64,10 @@ export function settle(
   }
 
   const opensAt = Math.max(look.interrupted ? deadlineAt : 0, ...waits.map(([until]) => until));
+  const red = failed.length > 0 && pending.length === 0 && !look.interrupted;
+  const reviewedAt = look.methodPending ? Math.min(startedAt + methodReviewMs, deadlineAt) : 0;
   return {
-    red: failed.length > 0 && pending.length === 0 && !look.interrupted,
+    redAt: red ? reviewedAt : Infinity,
     opensAt: Math.min(opensAt, deadlineAt),
     missing: [...waits.map(([, missing]) => missing), ...look.unread],
   };

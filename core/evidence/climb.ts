@@ -5,7 +5,7 @@ import { someOf } from "../reports/summary.ts";
 import type { Criterion } from "../requirements/words.ts";
 import { filesHolding, roleOf } from "./files.ts";
 import { type CriterionLadder, type Reading, readingTitles, rungName } from "./ladder.ts";
-import { labelOf, nearestNames } from "./matching.ts";
+import { labelOf, nearestTests } from "./matching.ts";
 import {
   type Answer,
   type Cited,
@@ -100,10 +100,9 @@ export function climb(number: number, criterion: Criterion, footing: Footing): C
   const checks = tests.length > 0 ? [] : footing.checks.filter(({ name }) => name === check);
   const matched = [...new Set([...tests.map(labelOf), ...checks.map(({ name }) => name)])];
 
-  const checkNames = footing.checks.map(({ name }) => name);
   const offered = [
     ...sightings.flatMap(({ near }) => near ?? []),
-    ...nearestNames(check, checkNames),
+    ...nearestTests(check, footing.checks),
   ];
   const nearMatches = matched.length > 0 ? [] : [...new Set(offered)].slice(0, 5);
 

@@ -1,7 +1,9 @@
 import { distance } from "fastest-levenshtein";
+import { shorten } from "../actions/inert.ts";
 import { matchingPaths } from "../diffs/paths.ts";
 import type { TestName } from "../reports/report.ts";
 
+const labelCharacters = 500;
 const separators = /(?:::|[\s>›#./\\$])+/g;
 const fileEnding =
   /\.(?:[cm]?[jt]sx?|py|rb|php|go|rs|java|kt|scala|swift|cs|cc|cpp|exs)(?=$|::|\s|#)/g;
@@ -134,36 +136,38 @@ export function matchCheck(named: string, tests: TestName[]): number[] {
 /** A test's name for people. It also works as a check. */
 export function labelOf({ name, group, suite }: TestName): string {
   const place = group ?? suite;
-  return place && !name.startsWith(place) ? `${place} > ${name}` : name;
+  return shorten(place && !name.startsWith(place) ? `${place} > ${name}` : name, labelCharacters);
 }
 
 const nearMatchCount = 3;
 const comparedCharacters = 120;
 
-/** The names that are closest to a check that matched nothing, best first. */
-export function nearestNames(check: string, names: Iterable<string>): string[] {
-  const wanted = check.toLowerCase().slice(-comparedCharacters);
-  const near = new Map<string, number>();
-
-  for (const name of names) {
-    const text = name.toLowerCase().slice(-comparedCharacters);
-    const longer = Math.max(text.length, wanted.length);
-    const within = text.length > 3 && (text.includes(wanted) || wanted.includes(text));
-    if (!within && Math.abs(text.length - wanted.length) > longer / 2) continue;
-
-    const share = distance(text, wanted) / longer;
-    if (within || share <= 0.5) near.set(name, within ? share / 2 : share);
-  }
-  const ranked = [...near].sort(([, a], [, b]) => a - b);
-  return ranked.slice(0, nearMatchCount).map(([name]) => name);
+/** How far a name is from the wanted one, from 0 to 1. One that holds the other is half as far. */
+function farness(wanted: string, name: string): number {
+  const text = name.slice(-comparedCharacters).toLowerCase();
+  const longer = Math.max(text.length, wanted.length);
+  const within = text.length > 3 && (text.includes(wanted) || wanted.includes(text));
+  if (!within && Math.abs(text.length - wanted.length) > longer / 2) return 1;
+  return distance(text, wanted) / longer / (within ? 2 : 1);
 }
 
+/** The labels of the tests, or of the files, that are closest to a check that matched nothing. */
 export function nearestTests(check: string, tests: TestName[]): string[] {
-  const labels = new Map<string, string>();
+  const wanted = check.slice(-comparedCharacters).toLowerCase();
+  let nearest: { label: string; far: number }[] = [];
+
+  function offer(label: string, far: number): void {
+    const worst = nearest[nearMatchCount - 1]?.far ?? Infinity;
+    if (far > 0.5 || far >= worst || nearest.some((near) => near.label === label)) return;
+    nearest = [...nearest, { label, far }].sort((a, b) => a.far - b.far).slice(0, nearMatchCount);
+  }
+
+  let lastFile: string | undefined;
   for (const test of tests) {
     const label = labelOf(test);
-    labels.set(titleOf(test), label).set(label, label);
-    if (test.file) labels.set(test.file, test.file);
+    offer(label, Math.min(farness(wanted, titleOf(test)), farness(wanted, label)));
+    if (test.file && test.file !== lastFile) offer(test.file, farness(wanted, test.file));
+    lastFile = test.file;
   }
-  return [...new Set(nearestNames(check, labels.keys()).map((name) => labels.get(name) ?? name))];
+  return nearest.map(({ label }) => label);
 }

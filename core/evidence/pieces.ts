@@ -99,7 +99,12 @@ export function uploadEvidence(head: string, upload: Upload, result: Observed["r
     return { ...shared, kind, summary: `A preview is at ${detail}.`, data: { url: detail } };
   }
   const summary = `${name}: ${detail}.`;
-  return { ...shared, kind: kind === "screenshot" ? kind : "artifact", summary, data: {} };
+  return {
+    ...shared,
+    kind: kind === "screenshot" ? kind : "artifact",
+    summary,
+    data: upload.recordedFor ? { check: upload.recordedFor } : {},
+  };
 }
 
 /** What CI said of the check that a criterion names, if it said anything. */

@@ -1,3 +1,4 @@
+import { shorten } from "../actions/inert.ts";
 import { isRefusal, type Refusal } from "../api/refusal.ts";
 import type { ForgeCheck } from "../forges/checks.ts";
 import type { ChangedFile } from "../reports/probe.ts";
@@ -16,9 +17,32 @@ import { sight } from "./sightings.ts";
 import type { Upload } from "./upload.ts";
 
 const failuresKept = 50;
+const lineCharacters = 700;
+const citedPerRung = 10;
 
 function failureLine(test: TestCase): string {
   return test.message ? `${labelOf(test)}: ${test.message}` : labelOf(test);
+}
+
+/** What a report says is the repository's text: it may be of any length, and may hold a credential. */
+function shown(text: string): string {
+  return shorten(mask(text), lineCharacters);
+}
+
+function fitToShow(ladder: CriterionLadder): CriterionLadder {
+  const rungs = ladder.rungs.map((rung) => ({
+    ...rung,
+    detail: shown(rung.detail),
+    evidence: rung.evidence.slice(0, citedPerRung),
+  }));
+  const flags = ladder.flags.map((flag) => ({ ...flag, detail: shown(flag.detail) }));
+  return {
+    ...ladder,
+    rungs,
+    flags,
+    matched: ladder.matched.map(shown),
+    nearMatches: ladder.nearMatches.map(shown),
+  };
 }
 
 /** Takes a head's reports one at a time, and keeps only what bears on the criteria. */
@@ -41,7 +65,7 @@ export class Survey {
   }
 
   get failingTests(): string[] {
-    return [...this.#failing].map(mask);
+    return [...this.#failing].map(shown);
   }
 
   takeFile(upload: Upload): void {
@@ -100,11 +124,7 @@ export class Survey {
       const sightings = (this.#sightings[index] ?? []).map((sighting) =>
         this.#withRetries(sighting),
       );
-      const climbed = climb(index + 1, criterion, { sightings, checks, changed: this.changed });
-      return {
-        ...climbed,
-        rungs: climbed.rungs.map((rung) => ({ ...rung, detail: mask(rung.detail) })),
-      };
+      return fitToShow(climb(index + 1, criterion, { sightings, checks, changed: this.changed }));
     });
     const said = ladder.flatMap((criterion) => criterionEvidence(head, criterion, sources));
     return { ladder, evidence: [...this.evidence, ...said] };

@@ -22,10 +22,10 @@ export function pageOfNotice({ kind, subjectId }: Notice): string {
     door_open: `/door/${subjectId}`,
     attempt_blocked: `/requirements/${subjectId}`,
     feedback_awaiting_approval: "/feedback",
-    runner_silent: "",
-    credential_broken: "/settings",
-    budget_warning: "/settings",
-    budget_exhausted: "/settings",
+    runner_silent: "/requirements",
+    credential_broken: `${subjectId?.startsWith("con_") ? "/connections" : "/models"}/${subjectId}`,
+    budget_warning: "/usage",
+    budget_exhausted: "/usage",
   };
   return pages[kind];
 }

@@ -6,12 +6,15 @@ import { requireRoom } from "./xml.ts";
 const ctrfTest = z.object({
   name: z.string(),
   status: z.enum(["passed", "failed", "skipped", "pending", "other"]),
-  suite: z.union([z.string(), z.array(z.string())]).nullish(),
-  filePath: z.string().nullish(),
-  message: z.string().nullish(),
-  trace: z.string().nullish(),
-  flaky: z.boolean().nullish(),
-  retries: z.number().nullish(),
+  suite: z
+    .union([z.string(), z.array(z.string())])
+    .nullish()
+    .catch(null),
+  filePath: z.string().nullish().catch(null),
+  message: z.string().nullish().catch(null),
+  trace: z.string().nullish().catch(null),
+  flaky: z.boolean().nullish().catch(null),
+  retries: z.number().nullish().catch(null),
 });
 
 /** `pending` and `other` did not run to a result, and so read as skipped. */

@@ -19,16 +19,31 @@ interface Suite {
   file: string | undefined;
 }
 
-function openCase(attributes: Attributes, suite: Suite | undefined): TestCase {
+/** V8 keeps a whole chunk of the file alive for as long as any slice of it is. This makes a copy. */
+function copied(text: string): string {
+  return ` ${text}`.slice(1);
+}
+
+/** Neighbouring cases mostly have one class and one file, and then share one string. */
+function shared(text: string | undefined, previous: string | undefined): string | undefined {
+  if (!text) return undefined;
+  return text === previous ? previous : copied(text);
+}
+
+function openCase(
+  attributes: Attributes,
+  suite: Suite | undefined,
+  previous: TestCase | undefined,
+): TestCase {
   const skipped = notRun.test(attributes.status ?? "") || notRun.test(attributes.result ?? "");
   const group = attributes.classname ?? attributes.class;
   return {
-    name: attributes.name ?? "",
+    name: copied(attributes.name ?? ""),
     status: skipped ? "skipped" : "passed",
     // Node's runner gives every test the class "test", which is also what people call their CI job.
-    group: group && group !== "test" ? group : undefined,
-    suite: suite?.path,
-    file: attributes.file ?? attributes.filepath ?? suite?.file,
+    group: group === "test" ? undefined : shared(group, previous?.group),
+    suite: shared(suite?.path, previous?.suite),
+    file: shared(attributes.file ?? attributes.filepath ?? suite?.file, previous?.file),
   };
 }
 
@@ -62,7 +77,7 @@ export function junitFormat(): XmlFormat<TestReport> {
       if (name === "testsuite") {
         openSuite(attributes);
       } else if (name === "testcase") {
-        const opened = openCase(attributes, suites.at(-1));
+        const opened = openCase(attributes, suites.at(-1), tests.at(-1));
         cases.push(opened);
         requireRoom(tests.push(opened));
       } else if (test && parent === "testcase") {

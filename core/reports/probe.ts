@@ -17,9 +17,9 @@ export const trial = z.object({
 export type Trial = z.infer<typeof trial>;
 
 export const changedFile = z.object({
-  path: z.string(),
-  oldPath: z.string(),
-  status: z.string(),
+  path: z.string().max(1000),
+  oldPath: z.string().max(1000),
+  status: z.string().max(20),
   additions: z.int(),
   deletions: z.int(),
   /** The added lines, numbered as at the head. */

@@ -23,6 +23,7 @@ const known = "Assay reads JUnit, CTRF, lcov, Cobertura, mutation-testing-report
 const xmlFormats = new Map<string, () => XmlFormat<Report>>([
   ["testsuites", junitFormat],
   ["testsuite", junitFormat],
+  ["testrun", junitFormat],
   ["testcase", junitFormat],
   ["coverage", coberturaFormat],
   ["mutations", pitFormat],

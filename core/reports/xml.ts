@@ -13,7 +13,12 @@ export interface XmlFormat<Report> {
 }
 
 /** Test tools copy terminal colours into their reports, raw or as `&#27;`, which XML forbids. */
-const strayCharacter = /disallowed character\.$|malformed character entity\.$/;
+function isStrayCharacter(message: string, before: string): boolean {
+  if (message.endsWith("disallowed character.")) return true;
+  return message.endsWith("malformed character entity.") && /&#(?:x[\da-f]+|\d+);$/i.test(before);
+}
+
+const longestReference = 12;
 
 /** Reads XML through the format that its root element selects. No entity is expanded or fetched. */
 export function readXml<Report>(
@@ -26,6 +31,8 @@ export function readXml<Report>(
   let wantedAtDepth = -1;
   let text = "";
   let ending = false;
+  let recent = "";
+  let written = 0;
 
   const collect = (part: string): void => {
     if (wantedAtDepth >= 0) text += part;
@@ -34,7 +41,8 @@ export function readXml<Report>(
   parser.on("text", collect);
 
   parser.on("error", ({ message }) => {
-    if (strayCharacter.test(message)) return;
+    const at = recent.length - (written - parser.position);
+    if (isStrayCharacter(message, recent.slice(Math.max(0, at - longestReference), at))) return;
     const trouble = ending ? "is cut short" : "is not well-formed";
     throw new UnreadableReport(
       "report_malformed",
@@ -72,7 +80,11 @@ export function readXml<Report>(
     text = "";
   });
 
-  for (const chunk of chunks) parser.write(chunk);
+  for (const chunk of chunks) {
+    recent = recent.slice(-longestReference) + chunk;
+    written += chunk.length;
+    parser.write(chunk);
+  }
   ending = true;
   parser.close();
 

@@ -31,7 +31,7 @@ export interface Look {
   ci: { name: string; state: CheckState }[] | null;
   /** What could not be read, and why. */
   unread: string[];
-  /** The forge failed in a way that time may mend. */
+  /** The forge failed in a way that time, or a new token, may mend. */
   interrupted: boolean;
   /** Each changed file, by its path and its former path. Null unless all are known. */
   changedPaths: [path: string, oldPath: string][] | null;

@@ -8,7 +8,6 @@ import { projectWitnesses } from "./tables.ts";
 export interface WitnessedProject extends Project, WitnessSettings {
   /** Where the workspace's pages are. */
   consoleUrl: string;
-  deliveryPaused: boolean;
 }
 
 export function consoleUrlOf(
@@ -40,6 +39,5 @@ export async function loadWitnessedProject(
     ...defaultWitnessSettings,
     ...settings,
     consoleUrl,
-    deliveryPaused: workspace.deliveryPaused,
   };
 }

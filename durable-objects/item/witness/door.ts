@@ -2,6 +2,7 @@ import { eq } from "drizzle-orm";
 import { newDisclosure, storeDisclosures } from "../../../adapters/records/constats/disclosures.ts";
 import { doors } from "../../../adapters/records/door/tables.ts";
 import { evidencePieces } from "../../../adapters/records/evidence/tables.ts";
+import type { CommitPlace } from "../../../adapters/records/evidence/uploads.ts";
 import {
   loadWitnessedProject,
   type WitnessedProject,
@@ -26,6 +27,10 @@ export type WitnessTurn = RequirementTurn<WitnessState>;
 
 export function projectOf({ db, env, requirement }: WitnessTurn): Promise<WitnessedProject> {
   return loadWitnessedProject(db, requirement.projectId, env.ASSAY_PUBLIC_URL);
+}
+
+export function placeOf({ item, requirement }: WitnessTurn, head: string | null): CommitPlace {
+  return { workspaceId: item.workspaceId, projectId: requirement.projectId, commitSha: head ?? "" };
 }
 
 /** The committed dossier, if it is of the attempt and head that are being watched. */
@@ -80,7 +85,7 @@ export function publish(
   standing: string,
 ): void {
   const { head, pullRequest } = dossier;
-  if (!project.publish || project.deliveryPaused || !project.connectionId || !head) return;
+  if (!project.publish || !project.connectionId || !head) return;
 
   const { id, number } = turn.requirement;
   const detailsUrl = `${project.consoleUrl}/door/${id}`;

@@ -2,6 +2,7 @@ import { requirementIdNamedBy } from "../../../adapters/records/witness/named.ts
 import { type CheckChange, commitAddress } from "../../../core/commits/commit.ts";
 import { derivedId, digestOf } from "../../../core/digests/digest.ts";
 import { requirementAddress } from "../../../core/requirements/requirement.ts";
+import { requirementNamedBy } from "../../../core/witness/naming.ts";
 import type { PullRequestNews } from "../../../core/witness/state.ts";
 import type { PartTurn, WorkPart } from "../work/part.ts";
 
@@ -52,7 +53,8 @@ export const witnessPart: WorkPart<PullRequestWitness> = {
     const read = digestOf([record.title, record.body]);
     if (read !== state.read) {
       state.named = await requirementIdNamedBy(turn.db, item.projectId, record);
-      state.read = read;
+      // The requirement that it names may be written later.
+      state.read = state.named || !requirementNamedBy(record) ? read : null;
       if (state.named) follow(state, state.named);
     }
     if (state.told.length === 0) return;

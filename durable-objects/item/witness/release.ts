@@ -2,6 +2,7 @@ import { newId } from "../../../adapters/platform/ids.ts";
 import { releases } from "../../../adapters/records/releases/tables.ts";
 import type { WitnessedProject } from "../../../adapters/records/witness/project.ts";
 import { isRefusal, type Refusal, refuse } from "../../../core/api/refusal.ts";
+import { reportsInfeasible } from "../../../core/door/claims.ts";
 import {
   awaitsMerge,
   type Release,
@@ -68,11 +69,11 @@ export async function startRelease(
   };
   turn.state.release = release;
 
-  if (project.connectionId === null || head === null) {
-    const reason =
-      head === null
-        ? "The attempt left no change to merge."
-        : "The project has no forge to observe.";
+  const empty = head === null || (attempt !== null && reportsInfeasible(attempt));
+  if (project.connectionId === null || empty) {
+    const reason = empty
+      ? "The attempt offered no change to merge."
+      : "The project has no forge to observe.";
     save(turn, release, { state: "waived", reason, poll: newPoll(null) });
     if (turn.requirement.settled === null) await turn.apply({ name: "settled", how: "waived" });
   } else if (pullRequest === null) {

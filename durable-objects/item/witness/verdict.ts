@@ -20,18 +20,14 @@ import { illegalMove } from "../../../core/requirements/transitions.ts";
 import { chainMoved, doorMoved, type VerdictView } from "../../../core/verdicts/verdict.ts";
 import type { VerdictCommand } from "../../../core/witness/commands.ts";
 import { actorOf } from "../../../core/workspaces/access.ts";
-import { loadDossier, projectOf, publish, type WitnessTurn } from "./door.ts";
+import { loadDossier, placeOf, projectOf, publish, type WitnessTurn } from "./door.ts";
 import { startRelease } from "./release.ts";
 
 /** The dossier, if it is the one that the judge saw and nothing newer is waiting to be read. */
 async function dossierSeen(turn: WitnessTurn, doorDigest: string): Promise<Dossier | Refusal> {
-  const { item, requirement, state } = turn;
+  const { state } = turn;
   const dossier = await loadDossier(turn);
-  const place = {
-    workspaceId: item.workspaceId,
-    projectId: requirement.projectId,
-    commitSha: dossier?.head ?? "",
-  };
+  const place = placeOf(turn, dossier?.head ?? null);
   const unread = (await countPushedUploads(turn.db, place)) > (state.watch?.uploads ?? 0);
   return dossier?.digest === doorDigest && !unread ? dossier : doorMoved;
 }
@@ -141,7 +137,7 @@ export async function giveVerdict(
   const refusal = await turn.apply(
     constat
       ? { name: "accepted", verdictId: row.id, constat: constat.number }
-      : { name: "refused", verdictId: row.id, reason: order.reason },
+      : { name: "refused", verdictId: row.id },
     actorOf(judge),
   );
   if (refusal) return refusal;

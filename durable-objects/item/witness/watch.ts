@@ -6,7 +6,8 @@ import {
 import { findSuppliedRange } from "../../../adapters/witness/supplied.ts";
 import { type CommitSubscription, commitAddress } from "../../../core/commits/commit.ts";
 import { derivedId } from "../../../core/digests/digest.ts";
-import { composeDossier } from "../../../core/door/dossier.ts";
+import { reportsInfeasible } from "../../../core/door/claims.ts";
+import { closeDossier, composeDossier } from "../../../core/door/dossier.ts";
 import { settle } from "../../../core/door/settling.ts";
 import { climb } from "../../../core/evidence/climb.ts";
 import {
@@ -28,6 +29,7 @@ import { type WorkRecord, workAddress } from "../../../core/work/record.ts";
 import {
   loadDossier,
   openDoor,
+  placeOf,
   projectOf,
   publishOpenDoor,
   storeDossier,
@@ -70,12 +72,11 @@ export async function startWatch(turn: WitnessTurn): Promise<void> {
   const { head, pullRequest } = attempt;
   const project = await projectOf(turn);
   const onForge = project.connectionId !== null && (head ?? pullRequest) !== null;
-  const place = { workspaceId: item.workspaceId, projectId: project.id, commitSha: head ?? "" };
-  const waiting = head !== null && !onForge && (await anythingSent(turn.db, place));
+
+  const waiting = head !== null && !onForge && (await anythingSent(turn.db, placeOf(turn, head)));
 
   // With no change to look at, or an honest "infeasible", no evidence is on its way.
-  const final =
-    (!onForge && head === null) || attempt.claims.some(({ kind }) => kind === "infeasible");
+  const final = (!onForge && head === null) || reportsInfeasible(attempt);
   const deadlineAt = final ? now : now + project.evidenceDeadlineSeconds * 1000;
   const watch: Watch = {
     ...{ attemptId: attempt.id, head, formerHead: state.lastHead, startedAt: now, deadlineAt },
@@ -100,7 +101,10 @@ export async function startWatch(turn: WitnessTurn): Promise<void> {
   }
   if (onForge && pullRequest !== null) followPullRequest(turn, pullRequest);
 
-  const look = unseen(requirement);
+  const look = {
+    ...unseen(requirement),
+    unread: onForge ? ["The forge has not been read yet."] : [],
+  };
   const { opensAt, missing } = settle(look, requirement.envelope.evidence, watch);
   const dossier = composeDossier(attempt, look, missing, [], now);
   storeDossier(turn, dossier);
@@ -118,7 +122,13 @@ export async function advanceWatch(turn: WitnessTurn, watch: Watch): Promise<voi
   const silent = watch.poll.awaited && now >= watch.deadlineAt + silenceMs;
   if (silent && requirement.state === "implemented") {
     const dossier = await loadDossier(turn);
-    if (dossier) await openDoor(turn, await projectOf(turn), dossier);
+    watch.uploads = await countPushedUploads(turn.db, placeOf(turn, watch.head));
+    const missing = [...(dossier?.missing ?? []), "The newest evidence could not be read in time."];
+    if (dossier) {
+      const partial = closeDossier({ ...dossier, missing });
+      storeDossier(turn, partial, dossier.evidence);
+      await openDoor(turn, await projectOf(turn), partial);
+    }
   }
 
   watch.poll = asked(watch.poll, now);
@@ -194,14 +204,14 @@ export async function reportLook(
   if (await followForge(turn, watch, look.pullRequest)) return null;
 
   const open = requirement.state === "validating";
-  if (look.interrupted && open) {
+  if (look.interrupted && open && look.uploads === watch.uploads) {
     // An outage must not take evidence away from a door that is already open.
     watch.poll = answered(watch.poll, now, { longestPauseMs: longestPauseMs * 10 });
     return null;
   }
 
   const earlier = await loadDossier(turn);
-  const { opensAt, missing, red } = settle(look, requirement.envelope.evidence, watch);
+  const { opensAt, missing, redAt } = settle(look, requirement.envelope.evidence, watch);
   const dossier = composeDossier(attempt, look, missing, earlier?.evidence ?? [], now);
   storeDossier(turn, dossier, earlier?.evidence);
   Object.assign(watch, {
@@ -221,9 +231,11 @@ export async function reportLook(
     return null;
   }
   // A runner cannot push to a fork, and an honest "infeasible" is for a judge.
-  const forked = look.pullRequest?.fork || attempt.claims.some(({ kind }) => kind === "infeasible");
+  const forJudge = look.pullRequest?.fork || reportsInfeasible(attempt);
   const retry =
-    red && !forked && requirement.automaticRetries < requirement.envelope.automaticRetries;
+    redAt <= now &&
+    !forJudge &&
+    requirement.automaticRetries < requirement.envelope.automaticRetries;
   if (
     retry &&
     !(await turn.apply({ name: "retried_automatically", reason: "CI failed.", ...state.findings }))

@@ -11,7 +11,7 @@ import { isRefusal } from "../../../core/api/refusal.ts";
 import type { Upload } from "../../../core/evidence/upload.ts";
 import type { CiArtifact, CiRun } from "../../../core/forges/checks.ts";
 import type { Download } from "../../../core/forges/code.ts";
-import { type Answer, isForgeFailure } from "../../../core/forges/failure.ts";
+import { type Answer, forgeFailure, isForgeFailure } from "../../../core/forges/failure.ts";
 import type { Forge } from "../../../core/forges/forge.ts";
 import { witnessLimits } from "../../../core/limits/witness.ts";
 import { counted } from "../../../core/reports/summary.ts";
@@ -46,7 +46,10 @@ async function readArtifact(
 
   const download = await forge.download(artifact.id);
   if (isForgeFailure(download)) return download;
-  const bytes = await readDownload(download);
+  const bytes = await readDownload(download).catch(() =>
+    forgeFailure("unknown", "The download broke off."),
+  );
+  if (isForgeFailure(bytes)) return bytes;
   if (!bytes) return tooLarge;
 
   const taken = await takeBytes(context.env, place, label, bytes);

@@ -27,7 +27,7 @@ export class ForgeView {
     if (!isForgeFailure(answer)) return answer;
     if (answer.failed !== "unsupported")
       this.unread.push(`${what} could not be read: ${answer.detail}`);
-    this.interrupted ||= isPassing(answer);
+    this.interrupted ||= isPassing(answer) || answer.failed === "revoked";
     return null;
   }
 

@@ -70,8 +70,14 @@ async function surveyUploads(
       `Only ${witnessLimits.uploadsPerCommit} of this commit's ${uploads.length} files were read.`,
     );
   }
+  // A report often comes twice: as a CI artifact, and pushed by the job that downloaded it.
+  const read = new Set<string>();
   for (const upload of uploads.slice(0, witnessLimits.uploadsPerCommit)) {
     const replaced = isReplaced(upload, uploads);
+    const content = `${replaced}/${upload.blob?.digest}/${upload.recordedFor}`;
+    if (upload.blob && read.has(content)) continue;
+    read.add(content);
+
     if (upload.kind !== "report") {
       if (!replaced) survey.takeFile(upload);
     } else if (replaced) survey.takeReplaced(await reportOf(context, upload));

@@ -120,6 +120,7 @@ test.each([
     "declares entities",
   ],
   [`<testsuite>${"<a>".repeat(100_000)}`, "nests more than"],
+  ['<testsuite>&#<testcase name="a"><failure/></testcase>;</testsuite>', "not well-formed"],
   ["<html><body>502</body></html>", "root <html>"],
   ['<coverage clover="3.2.0"><project/></coverage>', "Clover"],
   ['{"results":{"tests":[{"name":"a","status":"broken"}]}}', "results.tests.0.status"],

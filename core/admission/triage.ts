@@ -7,7 +7,13 @@ import type { WorkFacts } from "../scripts/script.ts";
 import { dependsOnFiles, ruledOutByFiles, ruledOutByRecord } from "../sources/applies.ts";
 import { type Capture, unreadFiles, type Withholding } from "../sources/capture.ts";
 import { fingerprintsFor, isCurrent } from "../sources/currency.ts";
-import { developerOf, unclearRole, unready, withholding } from "../sources/readiness.ts";
+import {
+  absentSource,
+  developerOf,
+  unclearRole,
+  unready,
+  withholding,
+} from "../sources/readiness.ts";
 import { type SourceKind, sourceKind } from "../sources/sources.ts";
 import { coverageOf, diffSeenBy, needsOf, viewOf } from "../sources/view.ts";
 import { withheld } from "./conclude.ts";
@@ -77,8 +83,10 @@ export function kindsToCapture(practices: Selected[], record: WorkFacts): Source
 
 export function triageByCapture(selected: Selected, capture: Capture): PracticeResult | null {
   const { practice, definition, reusable } = selected;
-  const noDiff = dependsOnFiles(definition.appliesWhen) && capture.missing.diff;
-  if (noDiff) return withheld(practice, noDiff);
+  const isChange = capture.record && !["issue", "document"].includes(capture.record.kind);
+  if (isChange && !capture.sources.diff && dependsOnFiles(definition.appliesWhen)) {
+    return withheld(practice, capture.missing.diff ?? absentSource("diff"));
+  }
 
   const why = ruledOutByFiles(definition, capture);
   if (why) return inapplicable(selected, why, capture);

@@ -8,7 +8,7 @@ export type PathTest = (path: string) => boolean;
 export function matchingPaths(globs: readonly string[]): PathTest {
   const patterns = globs.flatMap((glob) => {
     const trimmed = glob.trim().replace(/\/+$/, "");
-    const bare = trimmed.replace(/^\.?\//, "");
+    const bare = trimmed.replace(/^\.?\//, "").replace(/[()|]/g, "\\$&");
     const rooted = trimmed.includes("/") ? bare : `**/${bare}`;
     return bare === "" ? [] : [rooted, `${rooted}/**`];
   });

@@ -11,6 +11,7 @@ import type { Sources } from "../../../core/sources/sources.ts";
 import { Examiner } from "./examiner.ts";
 import { Exchange, type Miss, type Model } from "./exchange.ts";
 import type { Calls, Question } from "./plan.ts";
+import { remembering } from "./remember.ts";
 import { allEnded } from "./setback.ts";
 import type { Site } from "./site.ts";
 
@@ -119,6 +120,7 @@ export async function askModel(
     return posed.map(({ practice }) => withheld(practice, withholding("change_too_large")));
   }
 
+  const asked = parts.length > 1 ? remembering(site, model) : model;
   const limit = pLimit(promptsAtOnce);
   async function judge(portion: Portion): Promise<(PartResult & { practice: string })[]> {
     const framing = {
@@ -128,7 +130,7 @@ export async function askModel(
     };
     const messages = openingMessages(portion.blocks, portion.posed, framing);
     const ended = await limit(() =>
-      new Exchange(model, examiner, { messages, tier, tools }).run(portion.posed),
+      new Exchange(asked, examiner, { messages, tier, tools }).run(portion.posed),
     );
 
     const next = ended instanceof Map ? [] : smaller(portion, ended);

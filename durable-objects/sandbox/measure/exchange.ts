@@ -19,6 +19,8 @@ import type { Question } from "./plan.ts";
 /** The model, as whoever pays for it lends it. It throws a `Setback` when the answer must wait. */
 export interface Model {
   call(prompt: Prompt, tier: Tier): Promise<Answer | Failure | Withholding>;
+  /** Set when a later run of the same review may ask the same again. */
+  reviewId?: string;
   /** Told of each candidate that admission refuses, whether or not it is then mended. */
   onRefusal?(refusal: { practice: string; reason: string }): void;
 }

@@ -97,7 +97,7 @@ async function call(context: TaskContext, order: CallOrder): Promise<void> {
         waitingFor = reason ?? undefined;
       },
     });
-    const results = await askModel(site, model, await blob.json<Calls>(), index);
+    const results = await askModel(site, { ...model, reviewId }, await blob.json<Calls>(), index);
     await insist(() => send("stageRun", { ...named, results }));
   });
 }

@@ -148,6 +148,8 @@ test.each([
   ["docs/", "docs/deep/a.md", true],
   ["/docs", "web/docs/a.md", false],
   ["./web/**", "web/.env", true],
+  ["app/(shop)/**", "app/(shop)/page.tsx", true],
+  ["app/[id]/*.{ts,tsx}", "app/[id]/page.tsx", true],
   ["web/*.ts", "api/web/a.ts", false],
 ])("the glob %s on %s is %s", (glob, path, matches) => {
   expect(matchingPaths([glob])(path)).toBe(matches);

@@ -41,6 +41,11 @@ test("a file that could not be read never rules a practice out", () => {
   );
 });
 
+test("a change that came with no diff is withheld, and never ruled out by its paths", () => {
+  const capture = captureOf(files, { diff: undefined });
+  expect(fate({ appliesWhen: { paths: ["web/"] } }, capture)).toBe("source_not_offered");
+});
+
 test("a change of only lockfiles and ignored files costs no call", () => {
   const capture = captureOf({ "yarn.lock": lines(9), "private/a.ts": lines(2) });
   capture.sources.diff = ignorePaths(capture.sources.diff, ["private"]);

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { lines } from "../../core/sources/capture.ts";
 import { connectForge } from "../../servers/forge/connect.ts";
 import { people } from "../../servers/forge/repository.ts";
+import { startGitLab } from "../../servers/gitlab.ts";
 import { answerReviews, practicesAsked } from "../../support/answers.ts";
 import { reviewing, soon } from "./setup.ts";
 
@@ -109,6 +110,19 @@ test("a forge that is down delays the review, and the default practices take few
   );
   await reviewNumber(2);
   expect(forge.requests.length - before).toBeLessThanOrEqual(6);
+});
+
+test("GitLab's work is reviewed alike, and is about its author by name", async () => {
+  const { api, reviewNumber } = await reviewing(
+    { p: {} },
+    answerReviews({ p: [{ quote: "eval(" }] }),
+  );
+  const { repo } = await connectForge(api, { files, server: await startGitLab() });
+  await repo.openPull({ files: edit("eval(input);") });
+  expect((await reviewNumber(1)).of.p).toMatchObject({
+    developer: "author",
+    problems: [{ citations: [{ path: "src/a.ts", startLine: 30 }] }],
+  });
 });
 
 test("a stranger's fork costs no call", async () => {

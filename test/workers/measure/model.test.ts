@@ -81,6 +81,7 @@ test("an answer that was cut off is asked for again in smaller parts", async () 
 
 test.each([
   ["is always cut off", { finish: "length" }, "answer_cut_off"],
+  ["ends in an error chunk", { errorChunk: { message: "Out of memory" } }, "model_failed"],
   ["is filtered", { finish: "filtered" }, "answer_unreadable"],
   ["is prose", { json: undefined, text: "No problems!" }, "answer_unreadable"],
 ])("an answer that %s never reads as no problems", async (_how, spoiled, reason) => {
@@ -115,6 +116,22 @@ test("a part with no answer leaves the rest unproved, and keeps the problems fou
 
   expect(of.clean.reason).toBe("answer_unreadable");
   expect(of.found.coverage).toMatchObject({ complete: false, unread: [{ path: "b.txt" }] });
+});
+
+test("after an outage, a split change pays only for the parts that were left", async () => {
+  let refusals = 3;
+  const answer = (request) =>
+    request.prompt.includes("last 900;") && refusals-- > 0
+      ? { refuse: 500 }
+      : answerReviews()(request);
+  const { review, model } = await reviewing({ p: {} }, answer, {
+    contextTokens: 8192,
+    maxOutputTokens: 2048,
+  });
+  const { of, epoch } = await review({ "a.txt": lines(900, "first"), "b.txt": lines(900, "last") });
+
+  const served = model.requests.filter(({ status }) => status === 200).map(({ prompt }) => prompt);
+  expect([of.p.outcome, epoch, served.length]).toEqual(["met", 2, new Set(served).size]);
 });
 
 test("no credential, lockfile or undeclared source reaches the model", async () => {

@@ -13,11 +13,6 @@ declare module "*.txt" {
   export default text;
 }
 
-declare module "*.browser.js" {
-  const text: string;
-  export default text;
-}
-
 declare module "*.served.js" {
   const text: string;
   export default text;

@@ -32,7 +32,7 @@ function folderForBuilds() {
 const buildsFolder = folderForBuilds();
 
 /** @type {Record<string, "text">} */
-export const textLoaders = { ".md": "text", ".css": "text", ".txt": "text", ".browser.js": "text" };
+export const textLoaders = { ".md": "text", ".css": "text", ".txt": "text", ".served.js": "text" };
 
 /** @param {string[]} paths */
 function fingerprint(paths) {

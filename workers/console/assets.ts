@@ -1,5 +1,5 @@
 import { sha256 } from "../../core/digests/digest.ts";
-import script from "./console.browser.js";
+import script from "./console.served.js";
 import base from "./styles/base.css";
 import charts from "./styles/charts.css";
 import code from "./styles/code.css";

@@ -1,9 +1,10 @@
 import { csrf } from "hono/csrf";
+import { trimTrailingSlash } from "hono/trailing-slash";
 import type { App, Subject } from "../api/operation.ts";
 import { assets } from "./assets.ts";
 import { takeBrowserFault } from "./faults.ts";
 import { pagePath } from "./routing/page.ts";
-import { servePage } from "./routing/serve.ts";
+import { serveNoPage, servePage } from "./routing/serve.ts";
 import { pages } from "./table.ts";
 
 /** Behind a tunnel, the origin that the browser names is the public one, not the request's. */
@@ -16,6 +17,7 @@ function mount(app: App): void {
     const path = pagePath(declared).replaceAll(/\{(\w+)\}/g, ":$1");
     app.on(["GET", "POST"], path, sameOriginOnly, (http) => servePage(declared, http));
   }
+  app.get("/w/*", trimTrailingSlash(), serveNoPage);
   for (const [name, { type, text }] of Object.entries(assets)) {
     const headers = {
       "content-type": type,

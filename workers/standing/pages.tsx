@@ -5,6 +5,7 @@ import { Quote } from "../console/ui/code.tsx";
 import { Form } from "../console/ui/form.tsx";
 import { Icon } from "../console/ui/icons.tsx";
 import { Check, TextArea } from "../console/ui/inputs.tsx";
+import { Markdown } from "../console/ui/markdown.tsx";
 import { Badge, Empty, Fold, Note, Panel, Split, Term, Time } from "../console/ui/parts.tsx";
 import { count, sentence } from "../console/ui/words.ts";
 import { createConversation, listConversations } from "../conversations/conversations.ts";
@@ -62,7 +63,8 @@ function PracticeStanding({ of, base }: { of: Standing; base: string }) {
       </div>
       {nextStep && (
         <Note>
-          <strong>One next step.</strong> {nextStep.text}
+          <strong>One next step</strong>
+          <Markdown text={nextStep.text} />
         </Note>
       )}
       {nextStep && (

@@ -28,7 +28,7 @@ interface Serving<Held extends OpenContext, Access> {
   admit(access: Access, formKey: string): Held | Refusal;
 }
 
-export function here({ http }: OpenContext): string {
+function here({ http }: OpenContext): string {
   const { pathname, search } = new URL(http.req.url);
   return pathname + search;
 }
@@ -110,4 +110,9 @@ export async function servePage(declared: AnyPage, http: Context): Promise<Respo
   const context = await openContext(http);
   if (!isOpenPage(declared)) return serveInWorkspace(declared, context);
   return serve({ declared, drawing: { context }, admit: () => context });
+}
+
+export async function serveNoPage(http: Context): Promise<Response> {
+  const missing = refuse("not_found", "page_not_found", "There is no page at this address.");
+  return respondRefused(missing, { context: await openContext(http) });
 }

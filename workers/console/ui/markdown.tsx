@@ -6,6 +6,7 @@ import { Outside } from "./parts.tsx";
 type Node = ReturnType<typeof fromMarkdown>["children"][number];
 
 const deepest = 16;
+const taskBox = /^\[[ xX]\] /;
 
 /** Each node becomes one of our own elements. HTML stays text, and a picture is never fetched. */
 function draw(node: Node, source: string, depth: number): Child {
@@ -17,7 +18,7 @@ function draw(node: Node, source: string, depth: number): Child {
 
   switch (node.type) {
     case "text":
-      return node.value;
+      return node.value.replace(taskBox, (box) => (box === "[ ] " ? "☐ " : "☑ "));
     case "paragraph":
       return <p>{inner}</p>;
     case "heading":
@@ -25,7 +26,9 @@ function draw(node: Node, source: string, depth: number): Child {
     case "list":
       return node.ordered ? <ol start={node.start ?? 1}>{inner}</ol> : <ul>{inner}</ul>;
     case "listItem":
-      return <li>{inner}</li>;
+      return (
+        <li class={taskBox.test(written().replace(/^\S+\s+/, "")) ? "task" : undefined}>{inner}</li>
+      );
     case "blockquote":
       return <blockquote>{inner}</blockquote>;
     case "emphasis":

@@ -6,8 +6,8 @@ import { exactTime, relativeTime, sentence } from "./words.ts";
 export type Tone = "good" | "bad" | "warn" | "busy" | "plain";
 
 const toneWords: Record<Exclude<Tone, "plain">, string> = {
-  good: "met complete completed verified done accept passed live merged published reconciled posted ok accepted applied improving",
-  bad: "not_met failed blocked refuse refused halted critical major broken error errored declining",
+  good: "met verified done accept passed live merged published reconciled delivered fixed ok accepted applied",
+  bad: "not_met failed blocked refuse refused halted critical major broken error errored problem",
   warn: "partial minor withheld could_not_determine unconfirmed validating awaiting_approval waiting_for_person paused disputed warning",
   busy: "queued running building implemented approved pending sending taken open",
 };

@@ -1,6 +1,7 @@
 /** An enum value as people read it: `in_progress` becomes "In progress". */
 export function sentence(value: string): string {
-  const words = value.replaceAll(/[_.-]/g, " ");
+  const spaced = value.replaceAll(/[_.-]/g, " ");
+  const words = spaced.replaceAll(/\b(api|ci|ok|sql|tls)\b/g, (word) => word.toUpperCase());
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 

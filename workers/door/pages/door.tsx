@@ -26,7 +26,7 @@ import { Objective } from "../../requirements/pages/words.tsx";
 import { getRequirement } from "../../requirements/read.ts";
 import { confirmationOptions, confirmWithPasskey } from "../../sessions/confirm.ts";
 import { judge } from "../../verdicts/judge.ts";
-import { listVerdicts } from "../../verdicts/verdicts.ts";
+import { giveVerdict, listVerdicts } from "../../verdicts/verdicts.ts";
 import { getDoorDiff } from "../diff.ts";
 import { getDoor, recordManualReview } from "../door.ts";
 import { Change } from "./diff.tsx";
@@ -46,7 +46,7 @@ function Judging({ of: { digest, draftReason, passkeyRequired } }: { of: DoorVie
           name="reason"
           label="Reason"
           value={draftReason}
-          rows={9}
+          rows={12}
           hint="Drafted from the evidence. Make it your own."
           required
         />
@@ -96,6 +96,16 @@ async function orderOf({ call, fields, caller }: PageContext & Submission) {
   return { order, requirementId, project, digest: verdictDigest(requirementId, caller.id, order) };
 }
 
+async function judgeWithPasskey(
+  context: PageContext & Submission,
+  { order, requirementId, digest }: Awaited<ReturnType<typeof orderOf>>,
+): Promise<VerdictView> {
+  const assertion = context.fields.json("passkey", passkeyAssertion);
+  const proof = { ...must(await confirmWithPasskey(context, digest, assertion)) };
+  const confirmation = { method: "passkey", verdictDigest: digest, proof } as const;
+  return must(await judge(context, requirementId, order, confirmation));
+}
+
 export const doorPage = page({
   path: "/door/{requirement}",
   section: "door",
@@ -113,6 +123,12 @@ export const doorPage = page({
 
     const side = (
       <Panel title={<Term of="verdict">Verdict</Term>}>
+        {state === "validating" && door.waitsFor.length > 0 && (
+          <Note tone="warn">
+            It is stacked on work that is judged first. <a href={`${base}/door`}>The queue</a> has
+            them in order.
+          </Note>
+        )}
         {state === "validating" &&
           (door.mayJudge ? (
             <Judging of={door} />
@@ -183,22 +199,15 @@ export const doorPage = page({
       access: authors,
       async submit(context) {
         const { fields, base } = context;
-        const { order, requirementId, project, digest } = await orderOf(context);
-        const assertion = fields.optional("passkey") && fields.json("passkey", passkeyAssertion);
-        const proof = assertion
-          ? must(await confirmWithPasskey(context, digest, assertion))
-          : undefined;
-        const confirmation = proof && {
-          method: "passkey" as const,
-          verdictDigest: digest,
-          proof: { ...proof },
-        };
+        const asked = await orderOf(context);
 
-        const { constat } = must(await judge(context, requirementId, order, confirmation));
+        const { constat } = await (fields.optional("passkey")
+          ? judgeWithPasskey(context, asked)
+          : context.call(giveVerdict, { body: asked.order }));
         if (!constat) return { notice: "Refused, and recorded with your reason." };
         return {
           notice: "Accepted and sealed.",
-          to: `${base}/projects/${project}/constats/${constat.number}`,
+          to: `${base}/projects/${asked.project}/constats/${constat.number}`,
         };
       },
     },

@@ -81,7 +81,7 @@ function Piece({
       {note && <q class="written">{note}</q>}
       <Meta
         of={[
-          kind === "ci_run" ? "CI run" : sentence(kind),
+          sentence(kind),
           <Outside href={source.url}>{reporters[source.reportedBy]}</Outside>,
           blob && <a href={contentOf(blob.digest)}>download</a>,
           kind === "preview" && <Outside href={String(data.url)}>open the preview</Outside>,

@@ -19,7 +19,7 @@ export const queuePage = page({
       allProjects(context),
     ]);
     const named = (id: string) =>
-      data.find(({ requirementId }) => requirementId === id)?.reference ?? id;
+      data.find(({ requirementId }) => requirementId === id)?.reference ?? "earlier work";
 
     return {
       title: "The door",

@@ -22,6 +22,13 @@ export function modelTabs(base: string): [string, string][] {
   ];
 }
 
+/** Feedback is worded by a model only once an admin has chosen one for that. */
+function modelOf(slot: { purpose: string; model: string | null; inherited: boolean }): string {
+  return slot.purpose === "compose" && slot.inherited
+    ? "None: plain wording"
+    : (slot.model ?? "None");
+}
+
 export const modelsPage = page({
   path: "/models",
   section: "models",
@@ -42,7 +49,7 @@ export const modelsPage = page({
           columns={[
             ["Purpose", (slot) => <span class="title">{sentence(slot.purpose)}</span>],
             ["Tier", (slot) => sentence(slot.tier)],
-            ["Model", (slot) => slot.model ?? "None"],
+            ["Model", modelOf],
             ["In an outage", (slot) => slot.fallback ?? "Wait"],
             [
               "Actions",

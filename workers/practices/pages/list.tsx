@@ -77,7 +77,12 @@ export const practicesPage = page({
             <ProjectFilter projects={projects} all="Whole workspace" />
           </div>
           <div class="columns">
-            {[...Map.groupBy(shown, ({ group }) => group)].map(([group, practices]) => (
+            {[
+              ...Map.groupBy(
+                shown.toSorted((a, b) => a.group.localeCompare(b.group)),
+                ({ group }) => group,
+              ),
+            ].map(([group, practices]) => (
               <Panel title={sentence(group)} flush>
                 <ul class="list">
                   {practices.map((one) => (

@@ -10,7 +10,7 @@ import { placed } from "./list.tsx";
 
 const treatments: Choice[] = [
   ["skip", "Only on request"],
-  ["scripts_only", "Scripts, and no model"],
+  ["scripts_only", "Scripts only"],
   ["full", "In full"],
 ];
 
@@ -35,7 +35,7 @@ export const scopePage = page({
       "",
       project ? "As the workspace" : `Default: ${byDefault}`,
     ];
-    const treated = [unset("scripts, and no model"), ...treatments];
+    const treated = [unset("scripts only"), ...treatments];
 
     return {
       title: "Review scope",

@@ -3,13 +3,17 @@ import { slugOf } from "../../console/routing/names.ts";
 import type { PageContext } from "../../console/routing/page.ts";
 import { Badge, Copyable, Meta, Panel, Term, Time } from "../../console/ui/parts.tsx";
 import { Table } from "../../console/ui/table.tsx";
-import { count, sentence } from "../../console/ui/words.ts";
+import { count } from "../../console/ui/words.ts";
 import type { ProjectView } from "../../projects/projects.ts";
 import { listRunners } from "../../runners/profiles.ts";
 import { listRequirements } from "../read.ts";
 
 const most = 200;
-const presenceTones = { standing: "good", passing: "plain", silent: "bad" } as const;
+const presences = {
+  standing: ["good", "Standing by"],
+  passing: ["plain", "Comes and goes"],
+  silent: ["bad", "Silent"],
+} as const;
 
 /** The lanes that are taken, and the runners that have been heard from. */
 export async function capacity({ call, base, query, now }: PageContext, projects: ProjectView[]) {
@@ -83,7 +87,7 @@ export async function capacity({ call, base, query, now }: PageContext, projects
                 Date.parse(expiresAt) <= now ? (
                   <Badge>Expired</Badge>
                 ) : (
-                  <Badge tone={presenceTones[presence]}>{sentence(presence)}</Badge>
+                  <Badge tone={presences[presence][0]}>{presences[presence][1]}</Badge>
                 ),
             ],
             ["Heard", ({ declaredAt }) => <Time at={declaredAt} />],

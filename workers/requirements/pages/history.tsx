@@ -1,4 +1,5 @@
 import type { AttemptView } from "../../../core/attempts/views.ts";
+import { transitions } from "../../../core/requirements/transitions.ts";
 import { listAttempts, listCheckpoints } from "../../attempts/read.ts";
 import { actorNames, wholeList } from "../../console/routing/names.ts";
 import type { PageContext } from "../../console/routing/page.ts";
@@ -8,6 +9,9 @@ import { compact, count, dollars, sentence } from "../../console/ui/words.ts";
 import { listRequirementEvents } from "../read.ts";
 
 const checkpointsShown = 20;
+const notableEvents = new Set(["created", ...Object.keys(transitions)]).difference(
+  new Set(["lease_renewed", "checkpointed"]),
+);
 
 function Attempt({ of: attempt }: { of: AttemptView }) {
   const { number, status, lane, head, pullRequest, declaredTokens, declaredSpendUsd, ending } =
@@ -32,7 +36,7 @@ function Attempt({ of: attempt }: { of: AttemptView }) {
           declaredTokens > 0 && [used.filter(Boolean).join(", "), " ", <Term of="declared" />],
         ]}
       />
-      {ending && <p class="written">{`${sentence(ending.reason)}: ${ending.text}`}</p>}
+      {ending && <p class="written">{ending.text}</p>}
     </>
   );
 }
@@ -78,7 +82,7 @@ export async function historyPanel(context: PageContext) {
     context.call(listRequirementEvents, { query: { cursor: context.query.cursor, limit: 200 } }),
     actorNames(context),
   ]);
-  const notable = data.filter(({ name }) => name !== "lease_renewed" && name !== "checkpointed");
+  const notable = data.filter(({ name }) => notableEvents.has(name));
   return (
     <Panel title="History">
       <ol class="timeline">

@@ -38,7 +38,10 @@ function Standstill({ of }: { of: RequirementView & { waiting: { detail: string 
   if (state === "blocked" && failure) {
     return (
       <Note tone="bad">
-        <strong>{sentence(failure.category)}.</strong> {failure.summary}
+        <strong>
+          {failure.category === "other" ? "The attempt stopped" : sentence(failure.category)}.
+        </strong>{" "}
+        {failure.summary}
         {failure.detail && <pre>{failure.detail}</pre>}
       </Note>
     );
@@ -121,8 +124,12 @@ export const requirementPage = page({
               </small>
             </Form>
           )}
-          <Moves of={found} />
         </Panel>
+        {legalMoves.length > 0 && (
+          <Panel>
+            <Moves of={found} />
+          </Panel>
+        )}
         <Panel>
           <Facts
             of={[

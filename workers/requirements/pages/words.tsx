@@ -50,6 +50,8 @@ export function Criteria({ of: criteria }: { of: Words["criteria"] }) {
 }
 
 function Globs({ of }: { of: string[] }) {
+  if (of.join() === "**") return <span>Any file</span>;
+
   const listed = <code class="written">{of.join("\n")}</code>;
   return of.length > 3 ? <Fold summary={count(of.length, "pattern")}>{listed}</Fold> : listed;
 }

@@ -1,19 +1,42 @@
 import { reviewStatus } from "../../../core/reviews/review.ts";
 import { authors } from "../../../core/workspaces/access.ts";
 import { type PageContext, page } from "../../console/routing/page.ts";
-import { Empty, Hash, Meta, Panel, Status, Time } from "../../console/ui/parts.tsx";
+import { Badge, Empty, Hash, Meta, Panel, Status, Time } from "../../console/ui/parts.tsx";
 import { Filter, Table } from "../../console/ui/table.tsx";
-import { sentence } from "../../console/ui/words.ts";
+import { count, sentence } from "../../console/ui/words.ts";
 import { itemsOf, kindOf, titleOf, workTabs } from "../../items/pages/titles.tsx";
-import { listReviews } from "../reviews.ts";
+import { getReview, listReviews } from "../reviews.ts";
 import type { ReviewView } from "../views.ts";
+
+/** A review that is complete is not thereby clean, so the list says what each one found. */
+async function findings({ call }: PageContext, { id, kind, sealedAt, practices }: ReviewView) {
+  if (!sealedAt || kind === "scan") return null;
+
+  const { observations } = await call(getReview, { params: { review: id } });
+  const problems = observations.flatMap((observation) => observation.problems).length;
+  const withheld = practices.filter(({ status }) => status === "withheld").length;
+  return (
+    <>
+      {problems > 0 && <Badge tone="bad">{count(problems, "problem")}</Badge>}{" "}
+      <Meta
+        of={[
+          problems === 0 && `No problem in ${count(observations.length, "practice")}`,
+          withheld > 0 && `${withheld} withheld`,
+        ]}
+      />
+    </>
+  );
+}
 
 export async function reviewsTable(
   context: PageContext,
   reviews: ReviewView[],
   next?: string | null,
 ) {
-  const items = await itemsOf(context, reviews);
+  const [items, found] = await Promise.all([
+    itemsOf(context, reviews),
+    Promise.all(reviews.map((review) => findings(context, review))),
+  ]);
   return (
     <Table
       rows={reviews}
@@ -39,6 +62,7 @@ export async function reviewsTable(
           },
         ],
         ["Status", ({ status }) => <Status of={status} />],
+        ["Found", (review) => found[reviews.indexOf(review)]],
         ["Origin", ({ origin }) => sentence(origin)],
         ["Started", ({ createdAt }) => <Time at={createdAt} />],
       ]}
@@ -52,7 +76,7 @@ export const reviewsPage = page({
   access: authors,
   async render(context) {
     const { data, next } = await context.call(listReviews, {
-      query: { limit: 25, ...context.query },
+      query: { limit: 20, ...context.query },
     });
     const statuses = reviewStatus.options.map((status): [string, string] => [
       sentence(status),

@@ -76,11 +76,13 @@ function Correction({ id, reason }: { id: string; reason: string | undefined }) 
 
 function Answers({ of }: { of: ObservationView[] }) {
   const rows = of.map((observation) => (
-    <li class="stack close">
+    <li class="stack close brief">
+      {" "}
       <div class="lined">
+        {" "}
         <div>
-          <PracticeLink of={observation.practice} />
-          <small>{observation.summary}</small>
+          {" "}
+          <PracticeLink of={observation.practice} /> <small>{observation.summary}</small>
         </div>
         <Status of={observation.outcome} />
       </div>

@@ -79,7 +79,6 @@ export const scansPage = page({
                 [
                   "Files",
                   ({ progress }) => `${figure(progress.ended)} of ${figure(progress.total)}`,
-                  "figures",
                 ],
                 ["Started", ({ createdAt }) => <Time at={createdAt} />],
               ]}

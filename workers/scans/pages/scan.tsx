@@ -51,6 +51,7 @@ function Practices({ of }: { of: ScanView }) {
           ],
           ["Met", ({ outcomes }) => figure(outcomes.met ?? 0), "figures"],
           ["Not met", ({ outcomes }) => figure(outcomes.not_met ?? 0), "figures"],
+          ["Not applicable", ({ outcomes }) => figure(outcomes.does_not_apply ?? 0), "figures"],
           ["Undetermined", ({ outcomes }) => figure(outcomes.could_not_determine ?? 0), "figures"],
           ["Withheld", ({ withheld }) => figure(sum(withheld)), "figures"],
         ]}

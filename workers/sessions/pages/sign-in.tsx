@@ -8,13 +8,24 @@ import { openPage } from "../../console/routing/page.ts";
 import { must } from "../../console/routing/refused.ts";
 import { Form } from "../../console/ui/form.tsx";
 import { Input } from "../../console/ui/inputs.tsx";
-import { Panel } from "../../console/ui/parts.tsx";
+import { Note, Panel } from "../../console/ui/parts.tsx";
 import { callbackPath, gitHubOf, leaveForGitHub, returnFromGitHub } from "../github.ts";
 import { findLink } from "../links.ts";
 import { signInOptions, signInWithPasskey } from "../passkeys.ts";
 import { openSession } from "../session.ts";
 
 const notTheAdminToken = refuse("forbidden", "token_unknown", "That is not the admin token.");
+
+/** A local server answers at 127.0.0.1 too, where a browser has neither its session nor passkeys. */
+function ByName({ origin, path }: { origin: string; path: string }) {
+  if (!origin.includes("//127.0.0.1:")) return null;
+  return (
+    <Note>
+      Passkeys need a host name.{" "}
+      <a href={origin.replace("127.0.0.1", "localhost") + path}>Continue at localhost</a>.
+    </Note>
+  );
+}
 
 const signInPage = openPage({
   path: "/sign-in",
@@ -26,6 +37,7 @@ const signInPage = openPage({
       lead: "The first time, open the invitation link that an admin made for you.",
       body: (
         <Panel>
+          <ByName origin={context.origin} path={safeDestination(context.query.next)} />
           <Form name="passkey" passkey="options" submit="Sign in with a passkey" />
           {gitHubOf(context) && (
             <p class="row">
@@ -76,7 +88,12 @@ const joinPage = openPage({
     return {
       title: workspace ? `Join ${workspace.name}` : "Welcome to Assay",
       lead: `This link signs you in as ${memberName ?? "this server's operator"}. It works once.`,
-      body: <Form name="join" submit="Sign in" />,
+      body: (
+        <>
+          <ByName origin={context.origin} path={context.http.req.path} />
+          <Form name="join" submit="Sign in" />
+        </>
+      ),
     };
   },
   forms: {

@@ -3,7 +3,7 @@ import { actorNames } from "../../console/routing/names.ts";
 import { page } from "../../console/routing/page.ts";
 import { Form } from "../../console/ui/form.tsx";
 import { Check, type Choice, Input, Pair, Select } from "../../console/ui/inputs.tsx";
-import { Panel, Term, Time } from "../../console/ui/parts.tsx";
+import { Meta, Panel, Term, Time } from "../../console/ui/parts.tsx";
 import { Table } from "../../console/ui/table.tsx";
 import { sentence } from "../../console/ui/words.ts";
 import { getWorkspace, listAuditEvents, updateWorkspace } from "../workspaces.ts";
@@ -95,6 +95,20 @@ export const settingsPage = page({
   },
 });
 
+/** What a change was about, with members by name. Other ids mean nothing to a person. */
+function particulars(subject: string, data: object, nameOf: (id: string) => string): string[] {
+  const said = (value: unknown): string => {
+    if (Array.isArray(value)) return value.map(said).join(", ");
+    if (typeof value !== "string") return value === null ? "" : JSON.stringify(value);
+    if (value.startsWith("mem_")) return nameOf(value);
+    return /^[a-z]{2,3}_\w{20,}$/.test(value) ? "" : value;
+  };
+  const facts = Object.entries(data).map(
+    ([name, value]) => said(value) && `${name}: ${said(value)}`,
+  );
+  return [said(subject), ...facts];
+}
+
 export const auditPage = page({
   path: "/settings/audit",
   section: "settings",
@@ -119,9 +133,7 @@ export const auditPage = page({
                 ({ name, subject, data }) => (
                   <>
                     <span class="title">{sentence(name)}</span>
-                    <small>
-                      <code>{Object.keys(data).length > 0 ? JSON.stringify(data) : subject}</code>
-                    </small>
+                    <Meta of={particulars(subject, data, nameOf)} />
                   </>
                 ),
               ],

@@ -1,0 +1,95 @@
+import { cpSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { execa } from "execa";
+import { expect, test } from "vitest";
+import { root } from "../../cli/launch/build.js";
+import { whenServing } from "../cli/serve/serving.ts";
+import { scratchFolder } from "../support/cli.ts";
+import { createRepository } from "../support/git.ts";
+import { joinedBy } from "../workers/console/visitor.ts";
+
+const installMs = 600_000;
+
+/** The machine's own Node and npm, with nothing that this checkout or its npm script put there. */
+const env = {
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(
+      ([name]) => !/^(ASSAY_|INIT_CWD|npm_(package|lifecycle|config_local))/.test(name),
+    ),
+  ),
+  PATH: process.env.PATH.split(delimiter)
+    .filter((folder) => !folder.includes("node_modules"))
+    .join(delimiter),
+};
+const run = (cwd, file, args, options) =>
+  execa(file, args, { cwd, env, extendEnv: false, ...options });
+const { stdout: nodeVersion } = await run(root, "node", ["--version"]);
+
+async function packed() {
+  const folder = scratchFolder();
+  const { stdout } = await run(root, "npm", ["pack", "--silent", "--pack-destination", folder]);
+  return join(folder, stdout.trim());
+}
+
+/** The checkout as it is now, committed or not, in a repository of its own. */
+async function gitUrl() {
+  const repository = createRepository();
+  const listing = ["ls-files", "--cached", "--others", "--exclude-standard"];
+  for (const path of (await run(root, "git", listing, { lines: true })).stdout) {
+    cpSync(join(root, path), join(repository.folder, path));
+  }
+  repository.commit("Copy the checkout");
+  return `git+${pathToFileURL(repository.folder)}`;
+}
+
+test.each([
+  ["npm pack", packed],
+  ["a git URL", gitUrl],
+])(
+  `installed from %s on Node ${nodeVersion}, it serves, reviews and builds for deploying`,
+  async (_, source) => {
+    const home = scratchFolder();
+    writeFileSync(join(home, "package.json"), "{}");
+    await run(home, "npm", [
+      "install",
+      "--no-audit",
+      "--no-fund",
+      "--prefer-offline",
+      await source(),
+    ]);
+    const assay = (cwd, ...args) =>
+      run(cwd, join(home, "node_modules/.bin/assay"), args, { reject: false });
+
+    const work = createRepository();
+    work.commit("Start the cart", { "cart.js": "export const total = 0;\n" });
+    const conflict = [
+      "<".repeat(7) + " HEAD",
+      "one();",
+      "=".repeat(7),
+      "two();",
+      ">".repeat(7) + " tax",
+      "",
+    ];
+    work.commit("Add tax to the total", { "cart.js": conflict.join("\n") });
+    const review = await assay(work.folder, "review", "HEAD~1..HEAD");
+    expect(review).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("cart.js:1") });
+
+    const server = await whenServing(assay(home, "serve", "--port", "0"));
+    const [link] = await server.printed(/http\S+\/join\/\w+/);
+    expect((await (await joinedBy(link)).get("/w/getting-started")).text).toContain(
+      "<h1>Overview</h1>",
+    );
+
+    await server.end("SIGKILL");
+    const answers = () =>
+      fetch(`${server.url}/healthz`).then(
+        () => true,
+        () => false,
+      );
+    await expect.poll(answers).toBe(false);
+
+    expect(await assay(home, "deploy", "--dry-run")).toMatchObject({ exitCode: 0 });
+  },
+  installMs,
+);

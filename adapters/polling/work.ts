@@ -14,6 +14,7 @@ import {
 } from "../../core/polling/revision.ts";
 import type { WorkCommands } from "../../core/work/commands.ts";
 import { addressOfRecord, type WorkRecord, workEvent } from "../../core/work/record.ts";
+import type { WorkState } from "../../core/work/state.ts";
 import { commandsOf } from "../platform/objects.ts";
 import { among } from "../records/database.ts";
 import { findItem } from "../records/items/items.ts";
@@ -68,12 +69,20 @@ function report(
   result.changes.push({ kind, number, title, url, event, action: actionFor(event) });
 }
 
-/** What the work's item knows. Asking has it absorb any webhook that still waits in its inbox. */
-async function itemRevision({ env, db, place }: Look, record: Listed): Promise<Revision | null> {
-  const address = addressOfRecord(place, record);
-  if (!(await findItem(db, place.workspaceId, itemIdOf(address)))) return null;
-  const known = await commandsOf<WorkCommands>(env, address)("currentRecord", null);
-  return known && revisionOf(known);
+/**
+ * The work as it was last offered to its item for review. A silent request, such as a backfill's,
+ * brings the item a newer record without that, so the record alone would hide a missed push.
+ */
+async function itemRevision({ env, db, place }: Look, listed: Listed): Promise<Revision | null> {
+  const address = addressOfRecord(place, listed);
+  const find = () => findItem(db, place.workspaceId, itemIdOf(address));
+  if (!(await find())) return null;
+
+  // Any command has the item absorb the webhooks that still wait in its inbox.
+  await commandsOf<WorkCommands>(env, address)("currentRecord", null);
+  const { record, offered } = ((await find())?.state ?? {}) as Partial<WorkState>;
+  if (!record || !offered) return null;
+  return { ...revisionOf(record), ...offered, draft: offered.draft || record.draft };
 }
 
 const newest = (values: number[]): number => values.reduce((a, b) => Math.max(a, b), 0);

@@ -71,6 +71,19 @@ describe.each([
   });
 });
 
+test("a push that only a silent review has seen is still told", async () => {
+  const { api, repo, poll } = await polled();
+  await poll();
+  const pull = await repo.openPull({ files: files(1) });
+  await poll();
+
+  await pull.push(files(2));
+  const { id } = await api.post("/backfills", { project: "shop" });
+  await api.post(`/backfills/${id}/start`);
+  await expect.poll(async () => (await api.get("/reviews")).data[0]?.version).toBe(pull.head);
+  expect(await poll()).toEqual(["1 pushed"]);
+});
+
 test("a preview suggests an action for each change, and stores nothing", async () => {
   const { api, forge, repo, poll } = await polled();
   const pull = await repo.openPull({ files: files(1) });

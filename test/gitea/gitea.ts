@@ -10,6 +10,7 @@ import { createRepository } from "../support/git.ts";
 
 const program = process.env.ASSAY_GITEA ?? "gitea";
 const password = "only-for-this-test-1";
+const documentedScopes = ["write:repository", "write:issue", "read:user", "read:organization"];
 const nobody = 65_534;
 
 async function freePort() {
@@ -32,6 +33,7 @@ OFFLINE_MODE = true
 [database]
 DB_TYPE = sqlite3
 SQLITE_JOURNAL_MODE = WAL
+SQLITE_TIMEOUT = 20000
 [security]
 INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2_v1
@@ -76,7 +78,7 @@ export async function startGitea() {
   const api = apiClient(`${url}/api/v1`);
   async function signIn(login) {
     const basic = { authorization: `Basic ${btoa(`${login}:${password}`)}` };
-    const order = { name: "test", scopes: ["all"] };
+    const order = { name: "test", scopes: login === "assay" ? documentedScopes : ["all"] };
     return (await api.post(`/users/${login}/tokens`, order, basic)).sha1;
   }
   const tokens = { owner: await signIn("owner") };

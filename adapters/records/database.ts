@@ -10,8 +10,13 @@ export type Database = DrizzleD1Database;
 /** A query that is built and not yet run. Awaiting one runs it, so return them in arrays. */
 export type Statement = BatchItem<"sqlite">;
 
-export function openDatabase(env: Pick<Env, "RECORDS">): Database {
-  return drizzle(env.RECORDS, { casing: "snake_case" });
+const opened = new WeakMap<D1Database, Database>();
+
+/** One instance for each binding, since a new one works out every column's name again. */
+export function openDatabase({ RECORDS }: Pick<Env, "RECORDS">): Database {
+  const db = opened.get(RECORDS) ?? drizzle(RECORDS, { casing: "snake_case" });
+  opened.set(RECORDS, db);
+  return db;
 }
 
 /** Runs the statements as one transaction. */

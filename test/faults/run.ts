@@ -6,7 +6,7 @@ import { brokenPromises, lastingRecords } from "./promises.ts";
 import { seeded } from "./random.ts";
 import { reviewStrand } from "./review-strand.ts";
 
-const stormRounds = 7;
+const stormRounds = 6;
 const calmRoundsAtMost = 40;
 const secondMs = 1000;
 

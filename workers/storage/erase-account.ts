@@ -97,7 +97,10 @@ async function eraseMentions(
       .where(
         and(theirs(feedback, feedback.developerId), sql`${feedback.destination} <> 'on_work'`),
       ),
-    db.update(feedback).set({ developerId: null }).where(theirs(feedback, feedback.developerId)),
+    db
+      .update(feedback)
+      .set({ developerId: null, developerLogin: null })
+      .where(theirs(feedback, feedback.developerId)),
     db.delete(disputes).where(theirs(disputes, disputes.accountId)),
     db
       .delete(deadLetters)

@@ -8,6 +8,8 @@ import { demoVerbs } from "./demo/verbs.ts";
 import { deployVerbs } from "./deploy/verbs.ts";
 import { doctorVerbs } from "./doctor/verbs.ts";
 import { evalVerbs } from "./eval/verbs.ts";
+import { modelsVerbs } from "./models/verbs.ts";
+import { poolVerbs } from "./pool/verbs.ts";
 import { practicesVerbs } from "./practices/verbs.ts";
 import { reportVerbs } from "./report/verbs.ts";
 import { requirementsVerbs } from "./requirements/verbs.ts";
@@ -15,6 +17,7 @@ import { reviewVerbs } from "./review/verbs.ts";
 import { runnerVerbs } from "./runner/verbs.ts";
 import { scansVerbs } from "./scans/verbs.ts";
 import { serveVerbs } from "./serve/verbs.ts";
+import { usageVerbs } from "./usage/verbs.ts";
 
 export const verbs: ((program: Command) => void)[] = [
   archivesVerbs,
@@ -26,6 +29,8 @@ export const verbs: ((program: Command) => void)[] = [
   deployVerbs,
   doctorVerbs,
   evalVerbs,
+  modelsVerbs,
+  poolVerbs,
   practicesVerbs,
   reportVerbs,
   requirementsVerbs,
@@ -33,4 +38,5 @@ export const verbs: ((program: Command) => void)[] = [
   runnerVerbs,
   scansVerbs,
   serveVerbs,
+  usageVerbs,
 ];

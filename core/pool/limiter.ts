@@ -26,11 +26,13 @@ export interface Limiter {
   granted: number;
   cutAt: number;
   refusedAt: number;
-  /** Refusals at a proven level, with no call taken between them. */
-  refusalsInARow: number;
+  /** Recent refusals at a proven level. Each call that is taken fades them. */
+  surprises: number;
   failedProbes: number;
   /** Calls to serve at a full pool before the next probe. */
   untilProbe: number;
+  /** When the next call may start, and the next one that ventures. */
+  nextAt: number;
   nextVentureAt: number;
   firstTokenMs: Average;
   refusalMs: Average;
@@ -55,9 +57,10 @@ export function newLimiter(): Limiter {
     granted: 0,
     cutAt: 0,
     refusedAt: Number.NEGATIVE_INFINITY,
-    refusalsInARow: 0,
+    surprises: 0,
     failedProbes: 0,
     untilProbe: 0,
+    nextAt: 0,
     nextVentureAt: 0,
     firstTokenMs: newAverage(),
     refusalMs: newAverage(),
@@ -67,7 +70,7 @@ export function newLimiter(): Limiter {
 
 /** When one more call may start. Those past what is proven are spaced out. */
 export function nextStartAt(limiter: Limiter, inFlight: number): number {
-  return inFlight < limiter.proven ? 0 : limiter.nextVentureAt;
+  return Math.max(limiter.nextAt, inFlight < limiter.proven ? 0 : limiter.nextVentureAt);
 }
 
 /**
@@ -91,6 +94,11 @@ export function admit(limiter: Limiter, inFlight: number, now: number): Place {
     limiter.nextVentureAt = now + riseMs(limiter) / Math.max(1, position - from);
   }
   limiter.granted += 1;
+
+  // The first calls after a refusal go one by one, so that a provider still full refuses only one.
+  const sinceRefusal = limiter.granted - limiter.refusedAt;
+  const roundTripMs = Math.min(limiter.refusalMs.value, limiter.callMs.value / 50);
+  limiter.nextAt = sinceRefusal > 8 ? 0 : now + (2 * roundTripMs) / sinceRefusal;
   return { sequence: limiter.granted, position, venturing };
 }
 
@@ -176,13 +184,12 @@ export function onRefusal(limiter: Limiter, place: Place, refused: Refused): voi
 
   const atTop = rising && takenSinceRefusal > 0 && place.position >= limiter.proven;
   const expected = place.venturing || atTop;
-  const earlier = takenSinceRefusal === 0 ? limiter.refusalsInARow : 0;
-  limiter.refusalsInARow = expected ? 0 : earlier + 1;
+  limiter.surprises = expected ? 0 : limiter.surprises * 0.92 ** takenSinceRefusal + 1;
   const served = Math.max(others, place.position - 1);
 
   // Capacity has dropped by an unknown amount. Stepping down would cost a refusal a step, so the
   // limit goes under it, and rises again from the first call that is taken.
-  if (limiter.refusalsInARow >= 3 + Math.floor(served / 60)) {
+  if (limiter.surprises >= 2.8 + Math.min(2, Math.floor(served / 60))) {
     cutTo(limiter, Math.floor(0.55 * served), pauseMs);
     limiter.risingFrom = limiter.limit - 1;
     return;

@@ -1,0 +1,158 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { send } from "../../../adapters/models/send.ts";
+import { startModelServer } from "../../servers/model.ts";
+
+const provider = await startModelServer();
+afterAll(provider.stop);
+
+const question = { system: "Be brief.", messages: [{ role: "user", text: "Hello" }] };
+
+async function sendTo(endpoint, prompt = {}, signal = undefined) {
+  const heard = { pieces: [], firstTokens: [] };
+  const sent = await send(
+    endpoint,
+    { ...question, maxOutputTokens: 100, ...prompt },
+    {
+      signal,
+      onText: (text) => heard.pieces.push(text),
+      onFirstToken: (token) => heard.firstTokens.push(token),
+    },
+  );
+  return { ...sent, ...heard };
+}
+
+describe.each(["openai", "anthropic"])("%s", (protocol) => {
+  function ask(reply, prompt, signal) {
+    provider.set({ answer: () => reply });
+    return sendTo(provider.setting({ protocol }), prompt, signal);
+  }
+
+  test("an answer is streamed in pieces, with its first token told once and its usage", async () => {
+    const sent = await ask("Grüße, 世界 🙂");
+
+    expect(sent).toMatchObject({ status: "answered", text: "Grüße, 世界 🙂", toolCalls: [] });
+    expect(sent.pieces).toHaveLength(3);
+    expect(sent.firstTokens).toHaveLength(1);
+    expect(sent.tokens).toEqual(provider.requests.at(-1).usage);
+  });
+
+  test("tool calls are put together from their pieces, and go back with their results", async () => {
+    const tools = [{ name: "read", description: "Reads.", parameters: { type: "object" } }];
+    const wanted = ["a.ts", "b.ts"].map((path) => ({
+      name: "read",
+      arguments: `{"path":"${path}"}`,
+    }));
+    const { toolCalls } = await ask({ toolCalls: wanted }, { tools });
+    expect(toolCalls).toMatchObject(wanted);
+
+    const results = toolCalls.map(({ id }) => ({ role: "tool", toolCallId: id, text: `of ${id}` }));
+    const messages = [...question.messages, { role: "assistant", text: "", toolCalls }, ...results];
+    expect(await ask("Done.", { tools, messages })).toMatchObject({ status: "answered" });
+    expect(provider.requests.at(-1)).toMatchObject({ tools, messages });
+  });
+
+  test("a marked prefix is read from the cache by the next call", async () => {
+    const shared = { role: "user", text: `${protocol} diff\n`.repeat(2000), cache: true };
+    const about = (text) => ({ messages: [shared, { role: "user", text }] });
+    const [first, second] = [
+      await ask("One.", about("Names?")),
+      await ask("Two.", about("Tests?")),
+    ];
+
+    expect(first.tokens.cachedTokens).toBe(0);
+    expect(second.tokens).toEqual(provider.requests.at(-1).usage);
+    expect(second.tokens.cachedTokens).toBeGreaterThan(0.95 * second.tokens.inputTokens);
+  });
+
+  test("any number of marks, an empty message and no tools make a request that is taken", async () => {
+    const marked = ["a", "b", " ", "c", "d", "e"].map((text) => ({
+      role: "user",
+      text,
+      cache: true,
+    }));
+    expect(await ask("Yes.", { messages: marked, tools: [] })).toMatchObject({ text: "Yes." });
+  });
+
+  test.each([
+    ["the output limit", { text: "{", finish: "length" }, "truncated"],
+    ["the provider's filter", { text: "", finish: "filtered" }, "declined"],
+    ["an error chunk after a whole answer", { text: "{}", errorChunk: {} }, "broken_stream"],
+    ["an error chunk and nothing else", { errorChunk: {} }, "broken_stream"],
+    ["a closed socket", { text: "{}", cut: true }, "broken_stream"],
+    ["an overload told after the 200", { errorChunk: { type: "overloaded_error" } }, "refused"],
+  ])("%s never reads as an answer", async (_name, reply, status) => {
+    expect(await ask(reply)).toMatchObject({ status });
+  });
+
+  test("usage that was not told is unknown, and a refusal used nothing", async () => {
+    expect(await ask({ text: "a", usage: false })).toMatchObject({ tokens: "unknown" });
+    expect(await ask({ text: "a", cut: true })).toMatchObject({ tokens: "unknown" });
+    expect(await ask({ refuse: { status: 429, headers: { "retry-after": "3" } } })).toMatchObject({
+      status: "refused",
+      retryAfterMs: 3000,
+      tokens: null,
+    });
+  });
+
+  test("a key that the provider quotes back is masked", async () => {
+    const { detail } = await ask({
+      refuse: { status: 401, error: { message: "Bad test-model-key" } },
+    });
+    expect(detail).toBe("The provider answered 401: Bad [key]");
+  });
+
+  test("a redirect is not followed, since the key would go with it", async () => {
+    const before = provider.requests.length;
+    const headers = { location: `${provider.url}/messages` };
+
+    expect(await ask({ refuse: { status: 307, headers } })).toMatchObject({
+      status: "misconfigured",
+    });
+    expect(provider.requests).toHaveLength(before + 1);
+  });
+
+  test("cancelling closes the request", async () => {
+    const sent = await ask({ text: "a", hang: true }, {}, AbortSignal.timeout(100));
+    expect(sent).toMatchObject({ status: "cancelled", tokens: "unknown" });
+    await expect.poll(() => provider.requests.at(-1).aborted).toBe(true);
+  });
+});
+
+test("a model that refuses max_tokens is asked again with its successor, and then always", async () => {
+  const message = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.";
+  const refuse = { status: 400, error: { message } };
+  provider.set({ answer: ({ body }) => (body.max_tokens ? { refuse } : "Yes.") });
+  const before = provider.requests.length;
+
+  for (const _time of [1, 2]) {
+    expect(await sendTo(provider.setting({ model: "newer" }))).toMatchObject({ text: "Yes." });
+  }
+  expect(provider.requests).toHaveLength(before + 3);
+});
+
+describe("servers that keep to the protocol loosely", () => {
+  async function answeredBy(type, body) {
+    const server = createServer((_, reply) =>
+      reply.writeHead(200, { "content-type": type }).end(body),
+    );
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => server.close().closeAllConnections());
+    return sendTo(provider.setting({ baseUrl: `http://127.0.0.1:${server.address().port}` }));
+  }
+  const whole = '{"choices":[{"message":{"content":"Hi"},"finish_reason":"stop"}]}';
+  const piece = 'data: {"choices":[{"delta":{"content":"Hi"}}]}';
+  const stream = "text/event-stream";
+
+  test.each([
+    ["an unstreamed answer", "application/json", whole, "answered"],
+    ["comments, CRLF and no last blank line", stream, `: wait\r\n\r\ndata: ${whole}`, "answered"],
+    ["an unstreamed error under a 200", "application/json", '{"error":{"code":429}}', "refused"],
+    ["[DONE] with no reason to stop", stream, `${piece}\n\ndata: [DONE]\n\n`, "broken_stream"],
+    ["a chunk that is not JSON", stream, `${piece}\n\ndata: {"cho\n\n`, "broken_stream"],
+    ["a web page", "text/html", "<h1>Sign in</h1>", "misconfigured"],
+  ])("%s", async (_name, type, body, status) => {
+    expect(await answeredBy(type, body)).toMatchObject({ status });
+  });
+});

@@ -2,10 +2,10 @@ import { isRefusal, type Refusal, refuse } from "../../core/api/refusal.ts";
 import { httpUrl } from "../../core/api/shapes.ts";
 import {
   mayBeEvidence,
-  meantAsReport,
   pictureType,
   previewFileName,
   type Upload,
+  wentUnread,
 } from "../../core/evidence/upload.ts";
 import { witnessLimits } from "../../core/limits/witness.ts";
 import { isZip, listArchive } from "../../core/reports/archive.ts";
@@ -94,8 +94,7 @@ export async function takeBytes(
     };
     const upload = isRefusal(content) ? content : await takeFile(env, place, inner, content);
     if (!isRefusal(upload)) taken.push(upload);
-    else if (upload.code !== "report_unknown" && meantAsReport(entry.name))
-      taken.push(unreadable(inner, upload.detail));
+    else if (wentUnread(entry.name, upload)) taken.push(unreadable(inner, upload.detail));
   }
   return taken;
 }

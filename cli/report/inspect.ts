@@ -1,6 +1,6 @@
 import { isRefusal } from "../../core/api/refusal.ts";
 import { labelOf, matchCheck, nearestTests } from "../../core/evidence/matching.ts";
-import { mayBeEvidence, meantAsReport } from "../../core/evidence/upload.ts";
+import { mayBeEvidence, wentUnread } from "../../core/evidence/upload.ts";
 import { witnessLimits } from "../../core/limits/witness.ts";
 import { isZip, listArchive } from "../../core/reports/archive.ts";
 import { type Report, readReport } from "../../core/reports/read.ts";
@@ -27,7 +27,7 @@ async function reportsInArchive(
     const bytes = await read();
     const report = isRefusal(bytes) ? bytes : readReport(bytes);
     if (!isRefusal(report)) reports.push([name, report]);
-    else if (report.code !== "report_unknown" && meantAsReport(name)) {
+    else if (wentUnread(name, report)) {
       throw new CliError(`${path}/${name}: ${report.detail} (${report.code})`);
     }
   }

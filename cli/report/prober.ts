@@ -15,6 +15,8 @@ import type { Worktree } from "./worktree.ts";
 
 const mutantsTried = 200;
 const narrowedAtMost = 200;
+/** Every pass under every breakage would swell the report of a large suite. */
+const passesKept = 1000;
 const shortestTimeoutMs = 10_000;
 /** Coverage may use this much of what is left, so that there is always time for breakages. */
 const coverageShare = 0.3;
@@ -207,12 +209,11 @@ export class Prober {
       );
       writeFileSync(file, sound);
 
-      // Keeping every bystander's pass for every breakage would swell the report of a large suite.
-      const outcome = trialOf(tests, this.#wanted, run);
-      const passed =
-        tests.length > narrowedAtMost * 5
-          ? outcome.passed.filter((place) => wanted.has(place)).slice(0, narrowedAtMost * 5)
-          : outcome.passed;
+      // A test that asserts nothing can still be crashed, so here only a failed assertion counts.
+      const outcome = trialOf(tests, this.#wanted, run, ({ cause }) => cause === "assertion");
+      const passed = outcome.passed
+        .toSorted((a, b) => +wanted.has(b) - +wanted.has(a))
+        .slice(0, passesKept);
       mutants.push({
         path,
         line,

@@ -3,9 +3,9 @@ import { join, relative } from "node:path";
 import { isRefusal } from "../../core/api/refusal.ts";
 import {
   mayBeEvidence,
-  meantAsReport,
   pictureType,
   previewFileName,
+  wentUnread,
 } from "../../core/evidence/upload.ts";
 import { witnessLimits } from "../../core/limits/witness.ts";
 import { readReport } from "../../core/reports/read.ts";
@@ -33,10 +33,10 @@ function isEvidence(path: string): boolean {
   if (/\.(?:png|jpe?g|gif|webp|zip)$/i.test(path) || path.endsWith(previewFileName))
     return !path.includes("lcov-report/");
   if (!mayBeEvidence(path)) return false;
-  if (statSync(path).size > witnessLimits.reportBytes) return meantAsReport(path);
+  if (statSync(path).size > witnessLimits.reportBytes) return true;
 
   const report = readReport(readBytes(path));
-  return !isRefusal(report) || (report.code !== "report_unknown" && meantAsReport(path));
+  return !isRefusal(report) || wentUnread(path, report);
 }
 
 /** Links are passed over: the folder was filled by the repository's code, and this job holds a token. */

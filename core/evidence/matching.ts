@@ -164,8 +164,12 @@ export function nearestTests(check: string, tests: TestName[]): string[] {
 
   let lastFile: string | undefined;
   for (const test of tests) {
-    const label = labelOf(test);
-    offer(label, Math.min(farness(wanted, titleOf(test)), farness(wanted, label)));
+    const plain = {
+      ...test,
+      name: check.includes("[") ? test.name : test.name.replace(/(?<=\w)\[.*\]$/s, ""),
+    };
+    const label = labelOf(plain);
+    offer(label, Math.min(farness(wanted, titleOf(plain)), farness(wanted, label)));
     if (test.file && test.file !== lastFile) offer(test.file, farness(wanted, test.file));
     lastFile = test.file;
   }

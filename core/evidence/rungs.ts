@@ -87,7 +87,7 @@ export function notices(sightings: Cited[]): Answer {
   }
   if (broke > 0) {
     const detail =
-      "Each breakage kept it from importing, building or ending, which proves nothing.";
+      "Each breakage broke the build, crashed it or made it hang, which proves nothing.";
     return reported("not_known", detail, from);
   }
   if (sightings.some(({ mutants }) => mutants === "untied")) {

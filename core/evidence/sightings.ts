@@ -5,6 +5,7 @@ import {
   type FileCoverage,
   hasFailed,
   type MutationReport,
+  ranAndFailed,
   type TestCase,
 } from "../reports/report.ts";
 import { changedCodeFinder } from "./files.ts";
@@ -51,7 +52,7 @@ function sightTests(check: string, all: TestCase[], places: number[]): Sighting 
 function sightBase(tests: TestCase[]): Sighting {
   if (tests.length === 0) return {};
 
-  const broken = tests.filter((test) => hasFailed(test) && test.cause !== "assertion");
+  const broken = tests.filter((test) => hasFailed(test) && !ranAndFailed(test));
   const failed = tests.filter(hasFailed).length - broken.length;
   const passed = tests.filter(({ status }) => status === "passed").length;
   return { before: { failed, passed, broke: broken.length, note: broken[0]?.message ?? null } };

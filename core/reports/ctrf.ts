@@ -5,7 +5,11 @@ import { requireRoom } from "./xml.ts";
 
 const ctrfTest = z.object({
   name: z.string(),
-  status: z.enum(["passed", "failed", "skipped", "pending", "other"]),
+  status: z
+    .string()
+    .trim()
+    .toLowerCase()
+    .pipe(z.enum(["passed", "failed", "skipped", "pending", "other"])),
   suite: z
     .union([z.string(), z.array(z.string())])
     .nullish()

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import type { TestCase } from "./report.ts";
+import type { TestCase, TestStatus } from "./report.ts";
 
 /** How much of a failure's text decides its cause. */
 export const failureOpeningCharacters = 600;
@@ -22,6 +22,15 @@ const missingCode = [
 /** Several tools report a file that did not load as one test that bears the file's name. */
 const namedAsFile = /^\S+\.(?:[cm]?[jt]sx?|py|rb|php)$/;
 
+const namedException = /\b[A-Z]\w+(?:Error|Exception)\b/;
+const assertion = /assert|expect|should|ComparisonFailure/i;
+
+function causeOf(name: string, status: TestStatus, text: string): NonNullable<TestCase["cause"]> {
+  if (namedAsFile.test(name) || missingCode.some((sign) => sign.test(text))) return "build";
+  if (status === "errored") return "error";
+  return namedException.test(text) && !assertion.test(text) ? "exception" : "assertion";
+}
+
 /** Why a test failed, from what its tool printed: the type and message first, then the trace. */
 export function describeFailure(
   { name, status }: Pick<TestCase, "name" | "status">,
@@ -31,8 +40,6 @@ export function describeFailure(
     stripVTControlCharacters(text?.trimStart().slice(0, failureOpeningCharacters) ?? ""),
   );
   const message = (openings.find(Boolean) ?? "").replaceAll(/\s+/g, " ").trim();
-  const unbuilt =
-    namedAsFile.test(name) || missingCode.some((sign) => sign.test(openings.join("\n")));
-  const cause = unbuilt ? "build" : status === "errored" ? "error" : "assertion";
+  const cause = causeOf(name, status, openings.join("\n"));
   return { cause, message: message.slice(0, messageCharacters) };
 }

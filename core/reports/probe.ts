@@ -7,7 +7,7 @@ const places = z.array(z.int().min(0));
 /** The head's tests, run against other code. A test in none of the lists was not tried. */
 export const trial = z.object({
   passed: places,
-  /** They ran, and an assertion or an exception failed them. */
+  /** They ran, and failed. Under a breakage, only a failed assertion counts. */
   failed: places,
   /** They did not import, build, start or end in time, which proves nothing. */
   broke: places,

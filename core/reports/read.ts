@@ -61,7 +61,10 @@ interface JsonReport {
 function readJson(bytes: Uint8Array): Report {
   const json = parseJson(new TextDecoder(encodingOf(bytes)).decode(bytes), "the report");
   if (isRefusal(json)) {
-    throw new UnreadableReport("report_malformed", `${json.detail}, as when it is cut short`);
+    throw new UnreadableReport(
+      "report_malformed",
+      `${json.detail.replace(":", "")}: it is damaged or cut short`,
+    );
   }
 
   const { kind, results, files, testFiles, schemaVersion, thresholds } = json.value as JsonReport;

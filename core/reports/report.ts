@@ -13,8 +13,11 @@ export const testCase = z.object({
   file: z.string().optional(),
   /** It failed at least once before the result that counts. */
   retried: z.literal(true).optional(),
-  /** `build` is code that did not import, compile or exist; `error` is a fault around the test. */
-  cause: z.enum(["assertion", "build", "error"]).optional(),
+  /**
+   * `exception` is a crash inside the test, `build` is code that did not import, compile or exist,
+   * and `error` is a fault around the test.
+   */
+  cause: z.enum(["assertion", "exception", "build", "error"]).optional(),
   message: z.string().optional(),
 });
 export type TestCase = z.infer<typeof testCase>;
@@ -24,6 +27,11 @@ export type TestName = Pick<TestCase, "name" | "group" | "suite" | "file">;
 
 export function hasFailed({ status }: Pick<TestCase, "status">): boolean {
   return status === "failed" || status === "errored";
+}
+
+/** The test's own code ran, and did not get to its end. */
+export function ranAndFailed({ cause }: TestCase): boolean {
+  return cause === "assertion" || cause === "exception";
 }
 
 export interface TestReport {

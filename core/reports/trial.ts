@@ -1,5 +1,5 @@
 import type { Trial } from "./probe.ts";
-import { hasFailed, type TestCase, type TestName } from "./report.ts";
+import { hasFailed, ranAndFailed, type TestCase, type TestName } from "./report.ts";
 
 function identityOf({ name, group, suite, file }: TestName): string {
   // Some tools put the time of the run in a suite's name, so it counts only where there is no class.
@@ -14,6 +14,7 @@ export function trialOf(
   head: TestCase[],
   wanted: number[],
   run: { tests: TestCase[]; faults: string[] },
+  counts: (failure: TestCase) => boolean = ranAndFailed,
 ): Trial {
   const results = new Map<string, TestCase[]>();
   for (const test of run.tests)
@@ -24,12 +25,12 @@ export function trialOf(
   for (const [place, test] of head.entries()) {
     const found = results.get(identityOf(test));
     const failures = found?.filter(hasFailed) ?? [];
-    if (failures.some(({ cause }) => cause === "assertion")) trial.failed.push(place);
+    if (failures.some(counts)) trial.failed.push(place);
     else if (failures.length > 0 || (!found && expected.has(place))) trial.broke.push(place);
     else if (found?.some(({ status }) => status === "passed")) trial.passed.push(place);
   }
 
-  const broken = run.tests.find((test) => hasFailed(test) && test.cause !== "assertion");
+  const broken = run.tests.find((test) => hasFailed(test) && !counts(test));
   if (trial.broke.length > 0)
     trial.note = run.faults[0] ?? (broken ? `${broken.name}: ${broken.message}` : null);
   return trial;

@@ -43,6 +43,7 @@ const forgeLagMs = 20_000;
 /** How long after the deadline the door opens although no look has come back. */
 const silenceMs = 120_000;
 const findingsKept = 30;
+const letterBodyCharacters = 20_000;
 
 function unseen({ words }: Requirement): Look {
   const footing = { sightings: [], checks: [], changed: [] };
@@ -160,11 +161,13 @@ function requestMethodReview(turn: WitnessTurn, watch: Watch, record: WorkRecord
   if (watch.reviewRequested || record.number === null) return;
   watch.reviewRequested = true;
 
+  // The record only serves an item that has missed its webhooks, and a letter must stay small.
+  const small = record.body.length <= letterBodyCharacters;
   const data: ReviewRequest = {
     origin: "request",
     practices: [methodPractice],
     silent: true,
-    record,
+    ...(small && { record }),
   };
   const id = derivedId("mth", watch.attemptId, watch.head, watch.startedAt);
   turn.tell(workAddress(turn.item, "pull_request", record.number), { id, name: "requested", data });

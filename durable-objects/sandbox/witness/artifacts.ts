@@ -8,7 +8,7 @@ import {
 } from "../../../adapters/records/evidence/uploads.ts";
 import { type Label, takeBytes, unreadable } from "../../../adapters/reports/intake.ts";
 import { isRefusal } from "../../../core/api/refusal.ts";
-import type { Upload } from "../../../core/evidence/upload.ts";
+import { type Upload, wentUnread } from "../../../core/evidence/upload.ts";
 import type { CiArtifact, CiRun } from "../../../core/forges/checks.ts";
 import type { Download } from "../../../core/forges/code.ts";
 import { type Answer, forgeFailure, isForgeFailure } from "../../../core/forges/failure.ts";
@@ -53,7 +53,8 @@ async function readArtifact(
   if (!bytes) return tooLarge;
 
   const taken = await takeBytes(context.env, place, label, bytes);
-  if (isRefusal(taken) && taken.code !== "report_unknown") return [unreadable(label, taken.detail)];
+  if (isRefusal(taken) && (taken.code !== "report_unknown" || wentUnread(label.name, taken)))
+    return [unreadable(label, taken.detail)];
   if (!isRefusal(taken) && taken.length > 0) return taken;
   return [
     {

@@ -41,29 +41,27 @@ test.runIf(python)(
   "in a pytest project, a real check climbs every rung and a hollow one does not",
   async () => {
     const tests =
-      "import cart\n\ndef test_total():\n    assert cart.total(3) == 6\n\ndef test_total_exists():\n    assert cart.total\n";
+      "import cart\n\ndef test_total():\n    assert cart.total(3) == 6\n\ndef test_total_exists():\n    assert cart.total\n\ndef test_runs():\n    cart.total(0)\n";
     const repository = changed(
       { "cart.py": "def total(count):\n    return count\n" },
-      { "cart.py": "def total(count):\n    return count + count\n", "tests/test_cart.py": tests },
+      { "cart.py": "def total(count):\n    return count * 2\n", "tests/test_cart.py": tests },
     );
 
-    const checks = ["--check", "tests/test_cart.py::test_total", "--check", "test_total_exists"];
+    const checks = [
+      "--check",
+      "tests/test_cart.py::test_total",
+      "--check",
+      "test_total_exists",
+      "--check",
+      "test_runs",
+    ];
     const { exitCode, answers } = await report(
       repository,
       `${python} -m pytest tests --junitxml="$ASSAY_JUNIT"`,
       ...checks,
     );
-    expect([exitCode, ...answers]).toEqual([
-      0,
-      "yes",
-      "yes",
-      "yes",
-      "yes",
-      "yes",
-      "no",
-      "no",
-      "no",
-    ]);
+    expect(exitCode).toBe(0);
+    expect(answers.join(" ")).toBe("yes yes yes yes yes no no no yes no yes no");
     expect([
       repository.git("status", "--porcelain"),
       repository.git("worktree", "list").split("\n").length,

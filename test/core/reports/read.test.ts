@@ -66,7 +66,8 @@ test("a suite that failed outside any case is not a clean report", () => {
 
 test.each([
   ["expected 2 to be 3", "assertion"],
-  ["ValueError: negative price", "assertion"],
+  ["ValueError: negative price", "exception"],
+  ["AssertionError: 2 != 3", "assertion"],
   ["cart.total is not a function", "build"],
   ["ModuleNotFoundError: No module named 'cart'", "build"],
   ["AttributeError: module 'cart' has no attribute 'total'", "build"],

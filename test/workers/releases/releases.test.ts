@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { startGitLab } from "../../servers/gitlab.ts";
 import { cartChange, witnessedBoard } from "../witness/witnessed.ts";
 
 async function accepted(settings) {
@@ -35,8 +36,8 @@ test("a rebased and squashed patch is merged, and live once the address answers 
   await releaseIs("live");
 });
 
-test("a changed patch is refused, and is judged again as a new attempt", async () => {
-  const board = await accepted();
+test("on GitLab too, a changed patch is refused, and is judged again as a new attempt", async () => {
+  const board = await accepted({ server: await startGitLab() });
   const head = await board.pull.push({
     "src/cart.js": cartChange["src/cart.js"].replace("= 21", "=  21"),
   });

@@ -101,7 +101,8 @@ CREATE TABLE `failures` (
 	`first_seen_at` integer NOT NULL,
 	`last_seen_at` integer NOT NULL,
 	PRIMARY KEY(`project_id`, `fingerprint`),
-	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`id`) ON UPDATE no action ON DELETE cascade
 );
 --> statement-breakpoint
 CREATE INDEX `failures_listing` ON `failures` (`workspace_id`,`occurrences`,`fingerprint`,`project_id`);--> statement-breakpoint

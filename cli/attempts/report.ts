@@ -78,14 +78,14 @@ export async function finish(
   options: ReportOptions & {
     claim?: string[];
     head?: string;
-    branch?: string;
+
     pullRequest?: number;
   },
 ): Promise<void> {
-  const { head, branch, pullRequest } = options;
+  const { head, pullRequest } = options;
   const claims = await claimsOf(options.claim ?? []);
   const file = process.env.ASSAY_CLAIMS_FILE;
-  if (!file) return report("finish", { claims, head, branch, pullRequest }, options);
+  if (!file) return report("finish", { claims, head, pullRequest }, options);
 
   appendFileSync(file, claims.map((claim) => `${JSON.stringify(claim)}\n`).join(""));
   show(options, { claims }, () => [

@@ -63,7 +63,6 @@ export function attemptsVerbs(program: Command): void {
   reportCommand(program, "finish", "as an agent: end the attempt with your claims")
     .option("--claim <claims...>", 'such as tests_pass, "criteria_met: 1, 2" or "infeasible: why"')
     .option("--head <sha>")
-    .option("--branch <name>")
     .option("--pull-request <number>", "its number", wholeNumber)
     .action(finish);
 

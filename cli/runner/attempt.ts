@@ -18,15 +18,10 @@ function failed(category: Failure["category"], summary: string, error?: unknown)
   return { category, summary, detail: error instanceof Error ? error.message : undefined };
 }
 
-function reportFailure(
-  { runner, holding, meter }: Job,
-  { detail = "", ...failure }: Failure,
-): Reported {
-  const hidden = Object.values(runner.variables).filter((value) => value.length >= 8);
-  const masked = hidden.reduce((text, value) => text.replaceAll(value, "[hidden]"), mask(detail));
+function reportFailure({ holding, meter }: Job, { detail = "", ...failure }: Failure): Reported {
   return holding.report("fail", {
     ...failure,
-    detail: masked.slice(-ledgerLimits.lineCharacters),
+    detail: mask(detail).slice(-ledgerLimits.lineCharacters),
     ...meter.usage,
   });
 }
@@ -54,7 +49,6 @@ async function finish(
   claims: Claim[],
 ): Reported {
   const { runner, lease, holding, meter } = job;
-  const { branch } = lease.packet;
   const pullRequest =
     head &&
     runner.forge &&
@@ -65,7 +59,7 @@ async function finish(
     await holding.report("checkpoints", { summary: "The agent exited.", proof, ...meter.usage });
   }
   if (meter.usage.tokens === undefined) job.say("unmetered", "The agent printed no usage.");
-  return holding.report("finish", { claims, head, branch, pullRequest, ...meter.usage });
+  return holding.report("finish", { claims, head, pullRequest, ...meter.usage });
 }
 
 /** Tells the server how the attempt ended. Whatever the agent made has been pushed by now. */
@@ -91,6 +85,7 @@ async function conclude(
       : standing;
   }
   if (ending.how === "failed") {
+    if (!ending.immediate || head) runner.streak.end();
     return ending.immediate && !head
       ? reportSuspect(job, ending.failure)
       : reportFailure(job, ending.failure);

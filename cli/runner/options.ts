@@ -43,7 +43,7 @@ export const presets = {
   },
   codex: {
     command:
-      "codex exec --json --skip-git-repo-check --sandbox workspace-write -c sandbox_workspace_write.network_access=true -c shell_environment_policy.ignore_default_excludes=true -",
+      'codex exec --json --skip-git-repo-check --sandbox workspace-write --add-dir "$(dirname "$ASSAY_CLAIMS_FILE")" -c sandbox_workspace_write.network_access=true -c shell_environment_policy.ignore_default_excludes=true -',
     variables: ["CODEX_API_KEY"],
     unenforced:
       "The spend and token caps cannot be enforced: Codex tells no spend, and tokens only at the end.",

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Failure } from "../../core/attempts/attempt.ts";
 import { timeCapReached } from "../../core/attempts/caps.ts";
 import type { Lease } from "../../core/attempts/reports.ts";
+import { mask } from "../../core/sources/masking.ts";
 import type { Holding } from "./holding.ts";
 import { launch, type Site } from "./launch.ts";
 import type { Runner } from "./runner.ts";
@@ -13,9 +14,9 @@ const setupFile = ".assay/setup";
 const immediateMs = 30_000;
 const checkpointEveryMs = 60_000;
 const tailLines = 20;
+const shortestSecret = 16;
 /** The agent is stopped this much early, so that its work is pushed while the lease lasts. */
 const pushMargin = { share: 0.1, mostMs: 60_000 };
-const longestTimerMs = 2 ** 31 - 1;
 
 export interface Job {
   runner: Runner;
@@ -82,10 +83,7 @@ function limitsOf({ runner, lease, holding, meter }: Job): {
       if (tokens > holding.caps.tokens || spendUsd > holding.caps.spendUsd)
         capped.abort({ how: "over_budget" } satisfies Ending);
       clearTimeout(timer);
-      timer = setTimeout(
-        outOfTime,
-        Math.min(holding.deadline - marginMs - Date.now(), longestTimerMs),
-      ).unref();
+      timer = setTimeout(outOfTime, holding.deadline - marginMs - Date.now()).unref();
     },
     clear: () => clearTimeout(timer),
   };
@@ -95,6 +93,7 @@ function limitsOf({ runner, lease, holding, meter }: Job): {
 export async function work(job: Job, worktree: Worktree): Promise<Ending> {
   const { runner, lease, holding, meter, site, say } = job;
   const { stop, check, clear } = limitsOf(job);
+  const hidden = Object.values(runner.variables).filter((value) => value.length >= shortestSecret);
   const checkpoint = standIn(job, worktree);
   holding.onHeartbeat = () => {
     check();
@@ -109,8 +108,9 @@ export async function work(job: Job, worktree: Worktree): Promise<Ending> {
   ): Promise<Ending> {
     const [startedAt, tail] = [Date.now(), [] as string[]];
     const onLine = (line: string, stream: string): void => {
-      say("output", line);
-      if (tail.push(line.slice(-500)) > tailLines) tail.shift();
+      const shown = hidden.reduce((text, value) => text.replaceAll(value, "[hidden]"), line);
+      say("output", shown);
+      if (tail.push(mask(shown).slice(-500)) > tailLines) tail.shift();
       if (what === "agent" && stream === "stdout" && meter.read(line)) check();
     };
     if (!stop.aborted) say(`${what}_started`, `The ${what} starts in ${worktree.folder}.`);

@@ -38,7 +38,7 @@ export class Worktree {
       `+refs/heads/${branch}*:${refs}/own*`,
       ...beneath.map((head, index) => `+${head}:${refs}/beneath-${index}`),
     ]);
-    const own = await git(["for-each-ref", "--format=%(objectname)", `${refs}/own`]);
+    const own = await git(["rev-parse", "--verify", `${refs}/own`]).catch(() => null);
     const folder = join(workFolder, attemptId, "tree");
     await alone(() =>
       git(["worktree", "add", "--quiet", "--detach", folder, own || base?.head || `${refs}/base`]),
@@ -119,7 +119,9 @@ export class Worktree {
   /** The head that earlier attempts pushed, with its bases merged in. Null on a first attempt. */
   async inherited(): Promise<string | null> {
     const { attemptId, start } = this.#note;
-    return (await this.#git(["for-each-ref", `refs/assay/${attemptId}/own`])) ? start : null;
+    return (await succeeds(this.#git(["rev-parse", "--verify", `refs/assay/${attemptId}/own`])))
+      ? start
+      : null;
   }
 
   async push(head: string, branch: string): Promise<void> {

@@ -2,12 +2,16 @@ import * as z from "zod";
 import { sha256 } from "../digests/digest.ts";
 import { ledgerLimits } from "../limits/ledger.ts";
 import { line } from "../requirements/words.ts";
+import { mask } from "../sources/masking.ts";
 
 export const attemptStatus = z.enum(["queued", "running", "completed", "failed", "halted"]);
 export type AttemptStatus = z.infer<typeof attemptStatus>;
 
 export const attemptOrigin = z.enum(["runner", "pull_request"]);
 export type AttemptOrigin = z.infer<typeof attemptOrigin>;
+
+/** A line from an agent, which may quote a log or its own token. */
+export const said = line.overwrite(mask);
 
 export const claimKind = z.enum([
   "tests_pass",
@@ -21,7 +25,7 @@ export const claimKind = z.enum([
 /** The agent's own account. It is never evidence. */
 export const claim = z.strictObject({
   kind: claimKind,
-  text: line.optional(),
+  text: said.optional(),
   files: z.array(z.string().max(500)).max(1000).optional(),
   criteria: z
     .array(z.int().min(1))

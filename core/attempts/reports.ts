@@ -3,8 +3,8 @@ import { timestamp } from "../api/shapes.ts";
 import { ledgerLimits } from "../limits/ledger.ts";
 import { packet } from "../packets/packet.ts";
 import { requirementState, station } from "../requirements/requirement.ts";
-import { line } from "../requirements/words.ts";
-import { attemptStatus, claim, reportedCategory } from "./attempt.ts";
+import { mask } from "../sources/masking.ts";
+import { attemptStatus, claim, reportedCategory, said } from "./attempt.ts";
 import { attemptView } from "./views.ts";
 
 export const heartbeatReport = z.strictObject({
@@ -17,9 +17,9 @@ const usage = heartbeatReport.extend({
 });
 
 export const checkpointReport = usage.extend({
-  summary: line,
-  proof: z.string().trim().min(1).max(ledgerLimits.proofCharacters),
-  nextStep: z.string().trim().max(ledgerLimits.lineCharacters).default(""),
+  summary: said,
+  proof: z.string().trim().min(1).max(ledgerLimits.proofCharacters).overwrite(mask),
+  nextStep: z.string().trim().max(ledgerLimits.lineCharacters).overwrite(mask).default(""),
 });
 
 export const finishReport = usage.extend({
@@ -29,19 +29,15 @@ export const finishReport = usage.extend({
     .toLowerCase()
     .regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, "give the commit's full SHA")
     .nullish(),
-  branch: z
-    .string()
-    .regex(/^\w[\w./-]{0,199}$/, "give a branch's name")
-    .nullish(),
   pullRequest: z.int().min(1).nullish().describe("Its number."),
 });
 
-export const handBackReport = usage.extend({ reason: line });
+export const handBackReport = usage.extend({ reason: said });
 
 export const failureReport = usage.extend({
   category: reportedCategory.default("other"),
-  summary: line.describe("One steady sentence: failures are grouped by it."),
-  detail: z.string().max(ledgerLimits.lineCharacters).optional(),
+  summary: said.describe("One steady sentence: failures are grouped by it."),
+  detail: z.string().max(ledgerLimits.lineCharacters).overwrite(mask).optional(),
 });
 
 /** Where an attempt stands after a report. Unless it is `running`, its agent must stop. */

@@ -13,6 +13,8 @@ export const ledgerLimits = {
   listEntries: 50,
   /** Segments of one scope key. */
   scopeKeySegments: 16,
+  /** Lines of one Markdown file or issue. */
+  markdownLines: 3000,
   /** Markdown files in one import. */
   importedFiles: 200,
   /** One import, all its files together. */

@@ -32,8 +32,8 @@ export interface EventData {
   attempt_started: Start & { attemptId: string; lane: number };
   lease_renewed: { until: number };
   checkpointed: Checkpoint & Usage;
-  /** What it leaves out of `Change` stays as it was. */
-  finished: Partial<Change> & Usage & { claims: Claim[] };
+  /** It cannot name a branch, since a retry pushes there with the user's credentials. */
+  finished: Partial<Omit<Change, "branch">> & Usage & { claims: Claim[] };
   handed_back: Usage & { reason: string };
   blocked: Failure & Usage;
   /** A runner's own pull request has been seen. */
@@ -43,7 +43,7 @@ export interface EventData {
   door_opened: object;
   accepted: { verdictId: string; constat: number };
   /** The reason stays with the verdict, where it can be erased. */
-  refused: { verdictId: string; reason?: string };
+  refused: { verdictId: string };
   retried: Findings & { reason: string };
   retried_automatically: Findings & { reason: string };
   /** The changed patch becomes a new, completed attempt, to be judged again. */

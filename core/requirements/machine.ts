@@ -73,7 +73,6 @@ const reducers: { [Name in EventName]: Reducer<Name> } = {
       ...withUsage(attempt, report),
       ...{ status: "completed", claims: report.claims, endedAt: at },
       head: report.head ?? attempt.head,
-      branch: report.branch ?? attempt.branch,
       pullRequest: report.pullRequest ?? attempt.pullRequest,
     })),
   handed_back: (requirement, data, { at }) =>

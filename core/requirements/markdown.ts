@@ -1,24 +1,26 @@
 import type { ListItem } from "mdast";
-import { fromMarkdown } from "mdast-util-from-markdown";
 import { parse } from "yaml";
 import { parseInput } from "../api/parse.ts";
 import { isRefusal, type Refusal, refuse } from "../api/refusal.ts";
+import { ledgerLimits } from "../limits/ledger.ts";
 import { type Ask, ask } from "./ask.ts";
 import {
   type Block,
   checkbox,
   descendants,
+  isProse,
   itemsIn,
   namesIn,
   type Outline,
   oneLine,
   outlineOf,
   ownText,
+  parseBlocks,
 } from "./outline.ts";
 import type { Criterion } from "./words.ts";
 
 const frontMatter = /^\s*---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
-const checkNote = /(?:\(check:\s*(.+)\)|(?:^|[ ,;–—-]+)check:\s*(.+?))\.?$/i;
+const checkNote = /(?:\(check:\s*(.+)\)|(?:^|[ ,;–—-]{1,3})check:\s*(.+?))\.?$/i;
 const fieldAliases: Record<string, string> = { scope: "scopeKeys", dependson: "dependencies" };
 const listFields = ["tags", "scopeKeys", "dependencies"];
 const textFields = ["key", "title", "kind", "owner"];
@@ -52,16 +54,22 @@ function readFields(yaml: string): { fields: Record<string, unknown> } | Refusal
   return { fields: Object.fromEntries(fields) };
 }
 
+function withoutComments(text: string): string {
+  return text.replaceAll(/<!--.*?(?:-->|$)/gs, (comment) =>
+    comment.endsWith("-->") ? "" : comment,
+  );
+}
+
 /** One bullet character, and no comments: what a reader of the page cannot see is not approved. */
 function normalised(markdown: string): string {
   let result = "";
   let copied = 0;
-  for (const node of descendants(fromMarkdown(markdown))) {
+  for (const node of descendants(parseBlocks(markdown))) {
     const [start = 0, end = 0] = [node.position?.start.offset, node.position?.end.offset];
     const bullet = node.type === "listItem" && /[*+]/.test(markdown.charAt(start));
-    if (!bullet && node.type !== "html") continue;
+    if (!bullet && node.type !== "html" && node.type !== "text") continue;
 
-    const kept = bullet ? "-" : markdown.slice(start, end).replaceAll(/<!--.*?(-->|$)/gs, "");
+    const kept = bullet ? "-" : withoutComments(markdown.slice(start, end));
     result += markdown.slice(copied, start) + kept;
     copied = bullet ? start + 1 : end;
   }
@@ -72,7 +80,7 @@ function criterionOf(lines: string[]): Criterion {
   let check: string | null = null;
   const parts = lines.map((each) => {
     const text = oneLine(each).replace(checkbox, "");
-    const note = checkNote.exec(text);
+    const note = text.length > 2 * ledgerLimits.lineCharacters ? null : checkNote.exec(text);
     if (note) check = (note[1] ?? note[2] ?? "").replace(/^`(.*)`$/, "$1");
     return note ? text.slice(0, note.index).trim() : text;
   });
@@ -119,16 +127,20 @@ function readSections(markdown: string, titled: boolean): Record<string, unknown
   const objective = objectiveBlocks(blocks);
   const { criteria, from: criteriaBlocks } = readCriteria(outline);
   const read = new Set([...objective, ...criteriaBlocks]);
+  const lists = (["Scope", "Dependencies"] as const).filter((name) => !isProse(outline, name));
+  const [scopeKeys = [], dependencies = []] = (["Scope", "Dependencies"] as const).map((name) =>
+    lists.includes(name) ? namesIn(outline, name) : [],
+  );
   const rest = blocks.filter(
-    (block) => !read.has(block) && block.section !== "Scope" && block.section !== "Dependencies",
+    (block) => !read.has(block) && !lists.some((name) => name === block.section),
   );
 
   const found = {
     title: from ? oneLine(outline.source(from, to)) : "",
     objective: textOf(objective.filter(({ opens }) => !opens)),
     criteria,
-    scopeKeys: namesIn(outline, "Scope"),
-    dependencies: namesIn(outline, "Dependencies"),
+    scopeKeys,
+    dependencies,
     body: textOf(rest),
   };
   return Object.fromEntries(Object.entries(found).filter(([, value]) => value.length > 0));
@@ -136,8 +148,17 @@ function readSections(markdown: string, titled: boolean): Record<string, unknown
 
 /** Reads a requirement from Markdown. `known` is what its source says, such as an issue's title. */
 export function readMarkdown(text: string, known: Partial<Ask>): Ask | Refusal {
-  if (/[\0\uFFFD]/.test(text)) return unreadable("It is not UTF-8 text. Save it as UTF-8.");
-  const clean = text.replace(/^\uFEFF/, "").replaceAll(/\r\n?/g, "\n");
+  if (text.includes("\0")) return unreadable("It is not UTF-8 text. Save it as UTF-8.");
+  const lines = text
+    .replace(/^\uFEFF/, "")
+    .replaceAll("\u00A0", " ")
+    .split(/\r\n?|\n/);
+  if (lines.length > ledgerLimits.markdownLines) {
+    return unreadable(
+      `It has ${lines.length} lines, and the limit is ${ledgerLimits.markdownLines}.`,
+    );
+  }
+  const clean = lines.map((each) => each.trimEnd()).join("\n");
   const matter = frontMatter.exec(clean);
   const front = readFields(matter?.[1] ?? "");
   if (isRefusal(front)) return front;

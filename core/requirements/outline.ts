@@ -1,4 +1,4 @@
-import type { ListItem, Nodes, RootContent } from "mdast";
+import type { ListItem, Nodes, Root, RootContent } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 
 /** The sections that Assay reads, by their usual heading, with the other names that they go by. */
@@ -7,8 +7,8 @@ const sectionNames = {
   "Acceptance criteria": /^(acceptance|(acceptance )?criteri(a|on)|done when|definition of done)$/,
   Scope: /^scope( keys?)?$/,
   Dependencies: /^(dependencies|depends on)$/,
-  Tasks: /^(tasks|steps)$/,
-  "Files Created": /^files( created)?$/,
+  Tasks: /^tasks$/,
+  "Files Created": /^files created$/,
   Tests: /^tests$/,
 };
 export type SectionName = keyof typeof sectionNames;
@@ -24,6 +24,23 @@ export interface Outline {
   blocks: Block[];
   /** The Markdown from the start of one node to the end of another. */
   source(first: Nodes, last?: Nodes): string;
+}
+
+/** Text is taken from the source, so these add nothing, and a crafted issue can make each take minutes. */
+const unread = [
+  "attention",
+  "blockQuote",
+  "labelStartImage",
+  "labelStartLink",
+  "labelEnd",
+  "htmlText",
+];
+const nestedOnOneLine = /^[ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+){4,}/gm;
+
+/** Headings, lists, paragraphs and code, at their places in the source. */
+export function parseBlocks(markdown: string): Root {
+  const flat = markdown.replaceAll(nestedOnOneLine, ({ length }) => "x".repeat(length));
+  return fromMarkdown(flat, { extensions: [{ disable: { null: unread } }] });
 }
 
 export function* descendants(node: Nodes): Generator<Nodes> {
@@ -44,11 +61,14 @@ function sectionNamed(text: string): SectionName | null {
   return names.find((name) => sectionNames[name].test(words)) ?? null;
 }
 
-/** A bold line, or one that ends in a colon, is a heading to people. It ranks below real ones. */
+const lookAlikeDepth = 7;
+
+/** A bold line is a heading to people, and so is a known name with a colon. Both rank below real ones. */
 function headingDepth(node: RootContent, text: string): number | null {
   if (node.type === "heading") return node.depth;
-  const looksLikeOne = node.type === "paragraph" && /^(\*\*|__)|:$/.test(text);
-  return looksLikeOne && sectionNamed(text) ? 7 : null;
+  if (node.type !== "paragraph") return null;
+  const bold = /^(\*\*|__)[^\n*]+\1:?$/.test(text);
+  return bold || (text.endsWith(":") && sectionNamed(text)) ? lookAlikeDepth : null;
 }
 
 export function outlineOf(markdown: string): Outline {
@@ -56,9 +76,11 @@ export function outlineOf(markdown: string): Outline {
     markdown.slice(first.position?.start.offset, last.position?.end.offset);
 
   let open: { section: SectionName; depth: number } | null = null;
-  const blocks = fromMarkdown(markdown).children.map((node): Block => {
+  const blocks = parseBlocks(markdown).children.map((node): Block => {
     const depth = headingDepth(node, source(node));
-    const section = depth === null ? null : sectionNamed(source(node));
+    const named = depth === null ? null : sectionNamed(source(node));
+    const amongCriteria = open?.section === "Acceptance criteria" && (depth ?? 0) > open.depth;
+    const section = amongCriteria && named === "Tests" ? null : named;
     if (depth !== null && section) open = { section, depth };
     else if (depth !== null && open && depth <= open.depth) open = null;
     return { node, section: open?.section ?? null, opens: section !== null };
@@ -82,20 +104,36 @@ export function itemsIn(node: Nodes): ListItem[] {
   return [...descendants(node)].filter((each) => each.type === "listItem");
 }
 
-/** The names that a section lists: code spans if an entry has any, else its words before a remark. */
-export function namesIn(outline: Outline, wanted: SectionName): string[] {
+function entriesIn(outline: Outline, wanted: SectionName): string[] {
   const blocks = outline.blocks.filter(({ section, opens }) => section === wanted && !opens);
   const entries = blocks.flatMap(({ node }) => {
     if (node.type === "list") return itemsIn(node).map((item) => ownText(outline, item));
     if (node.type === "code") return node.value.split("\n");
-    return node.type === "paragraph" ? outline.source(node).split("\n") : [];
+    return node.type === "heading" ? [] : outline.source(node).split("\n");
   });
-  return entries.flatMap((entry) => {
-    const quoted = [...entry.matchAll(/`([^`]+)`/g)].map((match) => match[1] ?? "");
-    const [listed = ""] = oneLine(entry)
-      .replace(checkbox, "")
-      .split(/ [-–—(]|: /);
-    const names = quoted.length > 0 ? quoted : listed.split(/[,;]/).map((name) => name.trim());
-    return names.filter((name) => !/^(|-|none\.?|n\/a|_no response_)$/i.test(name));
+  return entries.map((entry) => oneLine(entry).replace(checkbox, ""));
+}
+
+const codeSpan = /`([^`]+)`/g;
+
+function beforeRemark(entry: string): string[] {
+  const [listed = ""] = entry.split(/ [-–—(]|: /, 1);
+  return listed.split(/[,;]/).map((name) => name.trim());
+}
+
+/** The names that a section lists: code spans if an entry has any, else its words before a remark. */
+export function namesIn(outline: Outline, wanted: SectionName): string[] {
+  return entriesIn(outline, wanted).flatMap((entry) => {
+    const quoted = [...entry.matchAll(codeSpan)].map((match) => match[1] ?? "");
+    const names = quoted.length > 0 ? quoted : beforeRemark(entry);
+    return names.filter((name) => !/^(|-+|none\.?|n\/a|_no response_)$/i.test(name));
   });
+}
+
+/** Whether a section holds sentences, where a list of names was looked for. */
+export function isProse(outline: Outline, wanted: SectionName): boolean {
+  const names = entriesIn(outline, wanted).flatMap((entry) =>
+    beforeRemark(entry.replaceAll(codeSpan, "")),
+  );
+  return names.some((name) => name.split(/ +/).length > 2);
 }

@@ -19,7 +19,12 @@ export type Criterion = z.infer<typeof criterion>;
 
 /** What approval freezes, with the envelope. A criterion's number is its place, from 1. */
 export const words = z.strictObject({
-  title: z.string().trim().min(1).max(ledgerLimits.titleCharacters),
+  title: z
+    .string()
+    .overwrite((title) => title.replaceAll(/[\s\p{Cc}]+/gu, " "))
+    .trim()
+    .min(1)
+    .max(ledgerLimits.titleCharacters),
   objective: z.string().trim().min(1).max(ledgerLimits.objectiveCharacters),
   criteria: z.array(criterion).max(ledgerLimits.criteria),
   kind: label.toLowerCase().describe("The sort of work, as runners' profiles name it."),

@@ -5,6 +5,7 @@ import { ledgerLimits } from "../../core/limits/ledger.ts";
 import { contextEntry } from "../../core/packets/packet.ts";
 import { requirementView } from "../../core/requirements/views.ts";
 import { filing, label } from "../../core/requirements/words.ts";
+import { mask } from "../../core/sources/masking.ts";
 import { actorOf, authors } from "../../core/workspaces/access.ts";
 import { operation } from "../api/operation.ts";
 import { commandsFor, reachRequirement } from "../requirements/reach.ts";
@@ -38,13 +39,14 @@ export const attachContext = operation({
     if (isRefusal(send)) return send;
 
     const expiresAt = body.expiresInSeconds ? now + body.expiresInSeconds * 1000 : null;
-    const entry = contextEntry(body.text, { ...body, expiresAt });
+    const text = mask(body.text);
+    const entry = contextEntry(text, { ...body, expiresAt });
     const maxBytes = ledgerLimits.contextBytes;
     if (entry.bytes > maxBytes) {
       const detail = `The text is ${entry.bytes} bytes, and the limit is ${maxBytes}.`;
       return refuse("too_large", "context_too_large", detail, { maxBytes });
     }
-    await putBlob(env, workspace.id, "context", body.text);
+    await putBlob(env, workspace.id, "context", text);
     return send("attachContext", { context: entry, by: actorOf(caller) }, receipt);
   },
 });

@@ -84,8 +84,12 @@ async function readIssues(
       const issue = await forge.work({ kind: "issue", number });
       if (isForgeFailure(issue)) return about(`#${number}`, forgeRefusal(issue));
       const tags = issue.labels.slice(0, ledgerLimits.listEntries);
-      const own = { ...known, key: `#${number}`, title: issue.title, tags };
-      return read(`#${number}`, issue.body, own, { number, url: issue.url });
+      const [key, { title, url }] = [`#${number}`, issue];
+      const source = read(key, issue.body, { ...known, title, tags }, { number, url });
+      // Anyone can write an issue, so its front matter sets neither the key nor the caps.
+      return isRefusal(source)
+        ? source
+        : { ...source, asked: { ...source.asked, key, envelope: {} } };
     }),
   );
 }

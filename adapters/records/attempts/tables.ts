@@ -9,7 +9,7 @@ import {
   uniqueIndex,
 } from "drizzle-orm/sqlite-core";
 import type { Attempt, FailureCategory } from "../../../core/attempts/attempt.ts";
-import { requirementColumn } from "../requirements/tables.ts";
+import { projectColumn, requirementColumn } from "../requirements/tables.ts";
 import { workspaceColumn } from "../workspaces/tables.ts";
 
 export const attempts = sqliteTable(
@@ -90,7 +90,7 @@ export const failures = sqliteTable(
   "failures",
   {
     workspaceId: workspaceColumn(),
-    projectId: text().notNull(),
+    projectId: projectColumn(),
     fingerprint: text().notNull(),
     category: text().$type<FailureCategory>().notNull(),
     summary: text().notNull(),

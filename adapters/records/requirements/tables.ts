@@ -17,7 +17,7 @@ import { itemColumn } from "../items/tables.ts";
 import { projects } from "../projects/tables.ts";
 import { workspaceColumn } from "../workspaces/tables.ts";
 
-const projectColumn = () =>
+export const projectColumn = () =>
   text()
     .notNull()
     .references(() => projects.id, { onDelete: "cascade" });

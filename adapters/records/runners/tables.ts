@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { CostClass } from "../../../core/runners/profile.ts";
-import { projects } from "../projects/tables.ts";
+import { projectColumn } from "../requirements/tables.ts";
 import { workspaceColumn } from "../workspaces/tables.ts";
 
 /** Each runner's latest declaration. A standing one repeats it, which is how it is known to be there. */
@@ -11,9 +11,7 @@ export const runners = sqliteTable(
     /** Derived from the project, the caller and the name, so nobody can declare for another. */
     id: text().primaryKey(),
     workspaceId: workspaceColumn(),
-    projectId: text()
-      .notNull()
-      .references(() => projects.id, { onDelete: "cascade" }),
+    projectId: projectColumn(),
     name: text().notNull(),
     kinds: text({ mode: "json" }).$type<string[]>().notNull(),
     contextBytes: integer(),

@@ -43,7 +43,7 @@ async function apply<Witness>(
   const refusal = await precondition(turn, event);
   if (refusal) return refusal;
 
-  const { name, ...data } = event.name === "refused" ? { ...event, reason: undefined } : event;
+  const { name, ...data } = event;
   store(after);
   turn.log(name, data, actor);
   turn.write(...projectEvent(placeOf(turn), before, after, event));

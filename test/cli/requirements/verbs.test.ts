@@ -12,7 +12,7 @@ test("a folder of Markdown goes from drafts to a finished attempt on the command
     join(cwd, "export.md"),
     `\uFEFF# Export\r\n${criteria}## Depends on\r\n* table\r\n`,
   );
-  writeFileSync(join(cwd, "table.md"), `# Table \u001b[2J\r\n${criteria}`);
+  writeFileSync(join(cwd, "table.md"), `# Table\u001b[2J\r\n${criteria}`);
   writeFileSync(join(cwd, "README.md"), "These are our asks.");
   const run = async (args, env) => {
     const { stdout, stderr, exitCode } = await assay(args, { api, cwd, env });

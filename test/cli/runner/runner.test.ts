@@ -123,6 +123,26 @@ test("Ctrl-C pushes the unfinished work and hands it back; a lost lease stops th
   expect(git(remote, "show", `${attempt.branch}:work.txt`)).toBe("half\nwhole");
 });
 
+test("stacked work is built on all the heads at the door", async () => {
+  const [board, remote] = [await newBoard(), newRemote()];
+  const machine = newMachine(board, remote);
+  await Promise.all([board.approved(), board.approved()]);
+  const top = await board.approved({
+    dependencies: ["REQ-1", "REQ-2"],
+    envelope: { stacking: true },
+  });
+  for (const lanes of ["2", "1"])
+    await machine.run("ls > $ASSAY_REQUIREMENT", ["--once", "--lanes", lanes]);
+
+  const { attempt } = await board.read(top);
+  expect(git(remote, "show", `${attempt.head}:REQ-3`).split("\n").sort()).toEqual([
+    "README.md",
+    "REQ-1",
+    "REQ-2",
+    "REQ-3",
+  ]);
+});
+
 test("the runner stops an agent at its time cap and at its token cap", async () => {
   const board = await newBoard();
   const slow = await board.approved({ envelope: { timeSeconds: 2 } });

@@ -56,6 +56,8 @@ test("a file gives its fields, and keeps the rest as the body", () => {
 
 test.each([
   ["CRLF", clean.replaceAll("\n", "\r\n")],
+  ["trailing and no-break spaces", clean.replaceAll("\n", " \n").replaceAll("- ", "-\u00A0")],
+  ["a comment inside a line", clean.replace("Totals match", "Totals <!-- or not -->match")],
   ["a BOM", `\uFEFF${clean}`],
   ["* bullets", clean.replaceAll(/^( *)- /gm, "$1* ")],
   ["upper-case headings", clean.replaceAll(/^## (?!Notes).*/gm, (line) => line.toUpperCase())],
@@ -72,9 +74,19 @@ test.each([
   ["---\npriorty: 1\n---\n# A", /priorty/],
   ["---\ntags: [a\n---\n# A", /not YAML/],
   ["---\nscope: a\n---\n# A\n## Scope\n- b", /both/],
+  ["# A\n- a".concat("\n- a".repeat(3000)), /3002 lines/],
   ["#\0 \0A\0", /UTF-8/],
-])("%j is refused with its cause", (text, cause) => {
+])("a faulty file is refused with its cause (%#)", (text, cause) => {
   expect(readMarkdown(text, {}).detail).toMatch(cause);
+});
+
+test("sentences under Scope stay in the body, and only a heading of its rank ends the criteria", () => {
+  const text = "# A\n## Criteria\n- One\n### Tests\n- Two\n## Scope\nDo not touch `admin`.";
+  const asked = readMarkdown(text, {});
+  expect(asked.criteria.map((criterion) => criterion.text)).toEqual(["One", "Two"]);
+  expect(asked.scopeKeys).toBeUndefined();
+  expect(asked.body).toContain("Do not touch `admin`.");
+  expect(readMarkdown("# A\n**Criteria**\n- One\n\n**Notes**\n- Two", {}).criteria).toHaveLength(1);
 });
 
 test("an issue's opening paragraphs are its objective", () => {

@@ -118,6 +118,19 @@ test("finishing needs a checkpoint, happens once, and keeps claims as claims", a
   });
 });
 
+test("a token that an agent quotes reaches neither the record nor the next prompt", async () => {
+  const board = await newBoard();
+  const asked = await board.approved();
+  const first = await board.claim();
+  await board.move(asked, "context", { text: `ASSAY_TOKEN=${first.token}` });
+  await first.checkpoint(`env: ${first.token}`, { summary: `I used ${first.token}` });
+  await first.report("hand-back", { reason: `Bad token ${first.token}` });
+
+  const { packet } = await board.claim();
+  expect(packet.prompt).toContain("I used [masked");
+  expect(JSON.stringify([packet, await board.api.get("/ledger")])).not.toContain(first.token);
+});
+
 test("three equal proofs in a row block with no_progress, and such failures are one group", async () => {
   const board = await newBoard();
   for (const _ of [1, 2]) {

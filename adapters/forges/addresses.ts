@@ -52,7 +52,9 @@ export function readAddress(text: string): RepositoryAddress | null {
   const url = URL.parse(web);
   if (!url || !/^https?:$/.test(url.protocol)) return null;
 
-  const whole = url.pathname.replace(/^\/+(orgs\/|groups\/)?|\/-\/.*|(\.git)?\/*$/g, "");
+  const whole = url.pathname
+    .replace(/^\/orgs(\/[^/]+).*/, "$1")
+    .replace(/^\/+(groups\/)?|\/-\/.*|(\.git)?\/*$/g, "");
   return whole ? { site: url.origin, path: whole } : null;
 }
 

@@ -61,5 +61,12 @@ const refusalKinds: Record<ForgeFailureKind, RefusalKind> = {
 /** The failure, as the API tells it. */
 export function forgeRefusal({ failed, detail, retryAfterMs }: ForgeFailure): Refusal {
   const code = failed === "unknown" ? "forge_unavailable" : `forge_${failed}`;
-  return refuse(refusalKinds[failed], code, detail, retryAfterMs === null ? {} : { retryAfterMs });
+  const hidden =
+    failed === "not_found" ? "It does not exist, or the credential cannot see it. " : "";
+  return refuse(
+    refusalKinds[failed],
+    code,
+    hidden + detail,
+    retryAfterMs === null ? {} : { retryAfterMs },
+  );
 }

@@ -42,6 +42,7 @@ export function giteaReviews(
   async function notesOn(number: number): Promise<Listed<ForgeComment>> {
     const rows: ForgeComment[] = [];
     const firsts = new Map<string, z.infer<typeof note>>();
+    const threads = new Map<string, string>();
     for (const given of await reviewsOf(number)) {
       if (given.state === "pending" || given.comments_count === 0) continue;
       const notes = await notesIn(number, given);
@@ -49,9 +50,11 @@ export function giteaReviews(
         const spot = `${one.position} ${one.original_position} ${one.path}`;
         const first = firsts.get(spot) ?? one;
         firsts.set(spot, first);
+        // A reply is taken to answer the newest of our notes on its line.
+        if (one.body.includes(markerPrefix)) threads.set(spot, one.id);
         rows.push({
           ...commentOf(one),
-          threadId: one.body.includes(markerPrefix) ? one.id : first.id,
+          threadId: threads.get(spot) ?? first.id,
           reviewId: named(number, given).id,
           line: one.position || one.original_position,
           resolved: Boolean(first.resolver),

@@ -30,6 +30,11 @@ test.each(["", "acme/shop", "https://forge.example/", "file:///acme/shop"])(
   },
 );
 
+test("an owner's own pages name the owner", () => {
+  expect(readAddress("https://forge.example/orgs/acme/repositories").path).toBe("acme");
+  expect(readAddress("https://forge.example/groups/acme/web/-/issues").path).toBe("acme/web");
+});
+
 test("a GitLab project may be named like another forge's page", () => {
   expect(withoutPage("gitlab", "acme/web/issues")).toBe("acme/web/issues");
 });

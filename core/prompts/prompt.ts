@@ -38,6 +38,7 @@ export interface Framing {
 const pathsNamedAtMost = 100;
 const leadsAtMost = 30;
 const cacheMarksAtMost = 4;
+const filesAloneAtMost = 20;
 
 function scopeOf({ paths }: Asked, shown: string[]): string | false {
   const others = shown.filter((path) => paths && !paths.has(path));
@@ -62,6 +63,28 @@ function practiceText(asked: Asked, shown: string[]): string {
   return lines.filter(Boolean).join("\n");
 }
 
+/**
+ * Anthropic matches a prefix only at the end of a message, so the first files get one each. Writing
+ * to a cache can cost extra, so only the ends of what another call or turn will read are marked.
+ */
+function sourceMessages(blocks: Block[], readAgain: boolean): Message[] {
+  const runs = [...Map.groupBy(blocks, ({ readers = 1 }) => readers)];
+  return runs.flatMap(([readers, run], index) => {
+    const marked = (readers > 1 || readAgain) && index < cacheMarksAtMost;
+    const alone = run.filter(({ source }) => source === "diff").slice(0, filesAloneAtMost);
+    const pieces = [...alone.map((block) => [block]), run.slice(alone.length)].filter(
+      ({ length }) => length > 0,
+    );
+    return pieces.map(
+      (piece): Message => ({
+        role: "user",
+        text: render(piece),
+        cache: marked && piece === pieces.at(-1),
+      }),
+    );
+  });
+}
+
 /** Sources come first and practices last, so that calls about the same work share a prefix. */
 export function openingMessages(blocks: Block[], asked: Asked[], framing: Framing): Message[] {
   const shown = [
@@ -77,13 +100,10 @@ export function openingMessages(blocks: Block[], asked: Asked[], framing: Framin
     ...asked.map((each) => practiceText(each, shown)),
   ];
 
-  // Writing to a cache can cost extra, so only what another call or turn will read is marked.
-  const runs = [...Map.groupBy(blocks, ({ readers = 1 }) => readers)];
-  const sources = runs.map(([readers, run], index): Message => {
-    const cache = (readers > 1 || tools) && index < cacheMarksAtMost;
-    return { role: "user", text: render(run), cache };
-  });
-  return [...sources, { role: "user", text: question.filter(Boolean).join("\n\n") }];
+  return [
+    ...sourceMessages(blocks, tools),
+    { role: "user", text: question.filter(Boolean).join("\n\n") },
+  ];
 }
 
 export function mendMessage(refused: { practice: string; detail: string }[]): Message {

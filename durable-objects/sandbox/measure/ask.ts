@@ -5,7 +5,6 @@ import { type Block, blocksOf, isCode } from "../../../core/prompts/blocks.ts";
 import { type Asked, openingMessages } from "../../../core/prompts/prompt.ts";
 import { halve, roomForSources, splitBlocks } from "../../../core/prompts/split.ts";
 import type { PracticeResult } from "../../../core/reviews/review.ts";
-import type { Capture } from "../../../core/sources/capture.ts";
 import { withholding } from "../../../core/sources/readiness.ts";
 import type { Sources } from "../../../core/sources/sources.ts";
 import { Examiner } from "./examiner.ts";
@@ -72,21 +71,24 @@ function smaller(before: Portion, { shrink }: Miss): Portion[] {
 function sourcesOf(
   examiner: Examiner,
   questions: Question[],
-  { sources }: Capture,
+  { capture: { sources }, order }: Calls,
 ): Partial<Sources> {
   const views = questions.map((question) => examiner.view(question).sources);
   const [declared = {}] = views;
   if (!declared.diff || !sources.diff) return declared;
 
   const seen = new Set(views.flatMap(({ diff }) => diff?.files ?? []));
-  const files = sources.diff.files.filter((file) => seen.has(file));
+  const ranks = new Map(order?.map((path, rank) => [path, rank]));
+  const files = sources.diff.files
+    .filter((file) => seen.has(file))
+    .sort((a, b) => (ranks.get(a.path) ?? 0) - (ranks.get(b.path) ?? 0));
   return { ...declared, diff: { ...sources.diff, files } };
 }
 
-function countReaders(examiner: Examiner, { capture, calls }: Calls): Map<string, number> {
+function countReaders(examiner: Examiner, plan: Calls): Map<string, number> {
   const readers = new Map<string, number>();
-  for (const { path } of calls.flatMap(
-    (call) => sourcesOf(examiner, call, capture).diff?.files ?? [],
+  for (const { path } of plan.calls.flatMap(
+    (call) => sourcesOf(examiner, call, plan).diff?.files ?? [],
   )) {
     readers.set(path, (readers.get(path) ?? 0) + 1);
   }
@@ -109,7 +111,7 @@ export async function askModel(
   });
   const { tier = "standard", reads } = questions[0]?.definition ?? {};
   const tools = Boolean(reads?.checkout && capture.checkout);
-  const blocks = blocksOf(sourcesOf(examiner, questions, capture), countReaders(examiner, plan));
+  const blocks = blocksOf(sourcesOf(examiner, questions, plan), countReaders(examiner, plan));
   const pathsIn = (part: Block[]): string[] => [
     ...new Set(part.filter(isCode).map(({ path }) => path)),
   ];

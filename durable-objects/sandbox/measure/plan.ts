@@ -30,6 +30,8 @@ export interface Question extends Pick<Selected, "practice" | "definition"> {
 export interface Calls {
   capture: Capture;
   calls: Question[][];
+  /** The order in which prompts show the changed files, if not the diff's. */
+  order?: string[];
 }
 
 export interface Plan extends Calls {

@@ -3,6 +3,7 @@ import { commandsOf } from "../../../adapters/platform/objects.ts";
 import { loadVersions } from "../../../adapters/records/practices/practices.ts";
 import { withheld } from "../../../core/admission/conclude.ts";
 import { isRefusal } from "../../../core/api/refusal.ts";
+import { itemIdOf } from "../../../core/items/item.ts";
 import {
   type CallOrder,
   callTask,
@@ -17,6 +18,7 @@ import { askModel } from "./ask.ts";
 import { insist, type Lease, underLease } from "./lease.ts";
 import { reviewModel } from "./model.ts";
 import { type Calls, planWork } from "./plan.ts";
+import { bySeniority } from "./seniority.ts";
 import { Site } from "./site.ts";
 
 /** Names the blob that holds the run's `Calls`, and this call's place among them. */
@@ -54,6 +56,10 @@ async function capture(context: TaskContext, { item, reviewId, epoch }: RunOrder
       ...claimed,
       practices,
     });
+    const { diff } = kept.capture.sources;
+    if (diff && kept.calls.length > 0)
+      kept.order = await bySeniority(context, itemIdOf(item), diff.files);
+
     const digest = await putBlob(env, workspaceId, "sources", JSON.stringify(kept satisfies Calls));
     await send("planRun", {
       ...run,

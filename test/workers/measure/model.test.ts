@@ -166,7 +166,7 @@ test("a request pays only for the practices whose sources changed", async () => 
 });
 
 test.each(["openai", "anthropic"])(
-  "calls that share sources pay for them once (%s)",
+  "calls pay once for the sources that they share (%s)",
   async (protocol) => {
     const diff = "required";
     const practices = {
@@ -175,10 +175,12 @@ test.each(["openai", "anthropic"])(
     };
     const { review, model } = await reviewing(practices, answerReviews(), { protocol });
     model.set({ firstTokenMs: 200 });
-    await review({ "README.md": lines(50), "src/a.ts": lines(600) });
+    const opened = { "README.md": lines(50), "src/b.ts": lines(600) };
+    await review(opened);
+    await review({ "src/a.ts": lines(5), ...opened });
 
-    const [first, second] = model.requests.map(({ usage }) => usage.cachedTokens);
-    expect(first).toBe(0);
-    expect(second).toBeGreaterThan(2000);
+    const cached = model.requests.map(({ usage }) => usage.cachedTokens > 2000);
+    // The test server reads Anthropic's cache at the marks alone, and a push moves the mark.
+    expect(cached).toEqual([false, true, protocol === "openai", true]);
   },
 );

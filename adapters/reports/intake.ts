@@ -22,7 +22,7 @@ export function unreadable(label: Label, detail: string): Upload {
   return { ...label, kind: "unreadable", detail, blob: null };
 }
 
-export function previewUpload(label: Label, address: string): Upload | Refusal {
+function previewUpload(label: Label, address: string): Upload | Refusal {
   const url = httpUrl.safeParse(address.trim());
   if (!url.success)
     return refuse("unprocessable", "preview_invalid", "it holds no http or https address");

@@ -20,6 +20,7 @@ import {
 import { sha256 } from "../../core/digests/digest.ts";
 import { isZip } from "../../core/reports/archive.ts";
 import { counted } from "../../core/reports/summary.ts";
+import { textOf } from "../../core/reports/text.ts";
 import { readBytes } from "../report/files.ts";
 import { CliError } from "../terminal/error.ts";
 import { printable, printJson } from "../terminal/output.ts";
@@ -32,7 +33,7 @@ const savedConstat = z.union([
 ]);
 
 function jsonIn(bytes: Uint8Array | undefined): unknown {
-  const json = parseJson(new TextDecoder().decode(bytes));
+  const json = parseJson(bytes ? textOf(bytes) : "");
   return "value" in json ? json.value : null;
 }
 
@@ -40,7 +41,7 @@ function jsonIn(bytes: Uint8Array | undefined): unknown {
 function readKeys(path: string): PublicKey[] {
   const bytes = readBytes(path);
   try {
-    const text = new TextDecoder().decode(bytes);
+    const text = textOf(bytes);
     const given = text.includes("-----BEGIN")
       ? createPublicKey(text).export({ format: "jwk" })
       : JSON.parse(text);

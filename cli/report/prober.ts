@@ -2,7 +2,7 @@ import { lstatSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execaSync } from "execa";
 import { skipReason } from "../../core/diffs/paths.ts";
-import { changedCodeFinder, placesIn, roleOf } from "../../core/evidence/files.ts";
+import { changedCodeFinder, placesIn, roleOf, touchedPaths } from "../../core/evidence/files.ts";
 import { matchCheck } from "../../core/evidence/matching.ts";
 import { type Breakage, breakagesOf, inTurns } from "../../core/reports/breakage.ts";
 import type { ChangedFile, Probe } from "../../core/reports/probe.ts";
@@ -121,7 +121,7 @@ export class Prober {
 
   async #tryBase(code: ChangedFile[]): Promise<void> {
     const probe = this.#probe;
-    const paths = [...new Set(code.flatMap(({ path, oldPath }) => [path, oldPath]))];
+    const paths = touchedPaths(code);
     this.#plan.say("Running the head's tests on the base's code.");
 
     this.#worktree.restore(probe.base, paths);

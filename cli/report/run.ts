@@ -8,6 +8,7 @@ import { sight } from "../../core/evidence/sightings.ts";
 import type { ChangedFile, Probe } from "../../core/reports/probe.ts";
 import { hasFailed } from "../../core/reports/report.ts";
 import { isRed, summarise } from "../../core/reports/summary.ts";
+import { textOf } from "../../core/reports/text.ts";
 import { CliError } from "../terminal/error.ts";
 import { printable } from "../terminal/output.ts";
 import { Bench } from "./bench.ts";
@@ -36,8 +37,7 @@ function say(line: string): void {
 }
 
 function namedChecks({ check = [], checks }: RunOptions): string[] {
-  const listed =
-    checks === undefined ? [] : new TextDecoder().decode(readBytes(checks)).split("\n");
+  const listed = checks === undefined ? [] : textOf(readBytes(checks)).split("\n");
   return [...new Set([...check, ...listed].map((name) => name.trim()).filter(Boolean))];
 }
 

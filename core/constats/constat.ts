@@ -20,7 +20,7 @@ const subjects = z.array(z.object({ name: z.string(), digest: z.record(z.string(
 const project = z.object({ id: z.string(), slug: z.string(), repository: z.string().nullable() });
 
 /** A field named `…Digest` beside a person is a salted digest, whose text is a disclosure. */
-export const constatPredicate = z.object({
+const constatPredicate = z.object({
   project,
   number: z.int(),
   /** The digest of the project's previous constat. Null for the first. */

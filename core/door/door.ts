@@ -16,7 +16,7 @@ export const weighedClaim = z.object({
 export type WeighedClaim = z.infer<typeof weighedClaim>;
 
 /** The practice review of the attempt's pull request at its head. */
-export const doorReview = z.object({
+const doorReview = z.object({
   itemId: z.string(),
   /** Null when no review has covered this head. */
   status: reviewStatus.nullable(),

@@ -3,7 +3,7 @@ import type { ChangedFile } from "../reports/probe.ts";
 import { hasFailed, type TestCase } from "../reports/report.ts";
 import { someOf } from "../reports/summary.ts";
 import type { Criterion } from "../requirements/words.ts";
-import { filesHolding, roleOf } from "./files.ts";
+import { filesHolding, roleOf, touchedPaths } from "./files.ts";
 import { type CriterionLadder, type Reading, readingTitles, rungName } from "./ladder.ts";
 import { labelOf, nearestTests } from "./matching.ts";
 import {
@@ -28,7 +28,7 @@ export interface Footing {
 
 function flagsOf(tests: TestCase[], changed: ChangedFile[]): CriterionLadder["flags"] {
   const flags: CriterionLadder["flags"] = [];
-  const paths = [...new Set(changed.flatMap(({ path, oldPath }) => [path, oldPath]))];
+  const paths = touchedPaths(changed);
 
   const own = filesHolding(tests, changed);
   const changedTests = paths.filter((path) => roleOf(path) === "test");

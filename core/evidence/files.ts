@@ -83,3 +83,8 @@ export function placesIn(path: string, tests: TestName[]): number[] {
   const found = matchCheck(path, tests);
   return found.length > 0 ? found : matchCheck(basename(path), tests);
 }
+
+/** A rename touches both of its paths. */
+export function touchedPaths(changed: ChangedFile[]): string[] {
+  return [...new Set(changed.flatMap(({ path, oldPath }) => [path, oldPath]))];
+}

@@ -6,7 +6,7 @@ import type { Envelope } from "../requirements/envelope.ts";
 import { pathsOutside } from "../requirements/paths.ts";
 import { methodPractice } from "../witness/look.ts";
 import type { EvidenceSource, Observed } from "./evidence.ts";
-import { roleOf } from "./files.ts";
+import { roleOf, touchedPaths } from "./files.ts";
 import type { CriterionLadder } from "./ladder.ts";
 import type { Upload } from "./upload.ts";
 
@@ -60,11 +60,6 @@ export function previewOfCheck(head: string, { name, state, url }: ForgeCheck): 
   ];
 }
 
-export function touchedPaths(changed: ChangedFile[]): string[] {
-  return [...new Set(changed.flatMap(({ path, oldPath }) => [path, oldPath]))];
-}
-
-/** A rename touches both of its paths. */
 export function diffEvidence(
   head: string,
   changed: ChangedFile[],

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { TestCase, TestStatus } from "./report.ts";
 
 /** How much of a failure's text decides its cause. */
-export const failureOpeningCharacters = 600;
+const failureOpeningCharacters = 600;
 const messageCharacters = 200;
 
 /** What each language says when code is missing or does not compile. */

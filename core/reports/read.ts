@@ -13,11 +13,11 @@ import {
   type TestReport,
   UnreadableReport,
 } from "./report.ts";
+import { chunksOf, textOf } from "./text.ts";
 import { readXml, type XmlFormat } from "./xml.ts";
 
 export type Report = TestReport | CoverageReport | MutationReport | Probe;
 
-const chunkBytes = 256 * 1024;
 const known = "Assay reads JUnit, CTRF, lcov, Cobertura, mutation-testing-report JSON and PIT";
 
 const xmlFormats = new Map<string, () => XmlFormat<Report>>([
@@ -29,26 +29,6 @@ const xmlFormats = new Map<string, () => XmlFormat<Report>>([
   ["mutations", pitFormat],
 ]);
 
-/** As XML has it: a byte order mark, else a declared single-byte encoding, else UTF-8. */
-function encodingOf(bytes: Uint8Array): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
-  const opening = String.fromCharCode(...bytes.subarray(0, 100));
-  return (
-    /^<\?xml[^>]*encoding=["'](iso-8859-1|windows-125[0-8])["']/i.exec(opening)?.[1] ?? "utf-8"
-  );
-}
-
-/** The text in pieces, so that a large report is never held as bytes and as text at once. */
-function* chunksOf(bytes: Uint8Array): Generator<string> {
-  const decoder = new TextDecoder(encodingOf(bytes));
-  for (let start = 0; start < bytes.length; start += chunkBytes) {
-    const stream = start + chunkBytes < bytes.length;
-    const text = decoder.decode(bytes.subarray(start, start + chunkBytes), { stream });
-    yield start === 0 ? text.trimStart() : text;
-  }
-}
-
 interface JsonReport {
   kind?: unknown;
   results?: { tests?: unknown } | null;
@@ -59,7 +39,7 @@ interface JsonReport {
 }
 
 function readJson(bytes: Uint8Array): Report {
-  const json = parseJson(new TextDecoder(encodingOf(bytes)).decode(bytes), "the report");
+  const json = parseJson(textOf(bytes), "the report");
   if (isRefusal(json)) {
     throw new UnreadableReport(
       "report_malformed",

@@ -1,6 +1,6 @@
 import * as z from "zod";
 
-export const testStatus = z.enum(["passed", "failed", "errored", "skipped"]);
+const testStatus = z.enum(["passed", "failed", "errored", "skipped"]);
 export type TestStatus = z.infer<typeof testStatus>;
 
 export const testCase = z.object({

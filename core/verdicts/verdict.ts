@@ -36,6 +36,8 @@ export const doorMoved = refuse(
   "The head or the evidence is not what this door digest names. Read the door again.",
 );
 
+export const stillLooking = refuse("unavailable", "still_looking", "New evidence is being read.");
+
 export const chainMoved = refuse(
   "unavailable",
   "chain_moved",

@@ -13,6 +13,8 @@ export interface VerdictCommand {
   order: VerdictOrder;
   judge: MemberCaller;
   confirmation: Confirmation | null;
+  /** Be turned away while news of the evidence is being read, so as to ask again after it. */
+  patient: boolean;
 }
 
 export interface ManualReview {

@@ -6,6 +6,7 @@ import {
   type Confirmation,
   chainMoved,
   doorMoved,
+  stillLooking,
   type VerdictOrder,
   type VerdictView,
   verdictDigest,
@@ -15,7 +16,8 @@ import { workAddress } from "../../core/work/record.ts";
 import type { Scope } from "../api/operation.ts";
 import { judgeOf, reachWitnessed, type Witnessed } from "../witness/reach.ts";
 
-const signings = 40;
+const tries = 60;
+const patientTries = 25;
 const longestPauseMs = 500;
 
 /** A push may have reached the pull request's item, and its letter not yet the requirement's. */
@@ -75,9 +77,11 @@ export async function judge(
     return doorMoved;
   }
 
-  for (let signing = 1; ; signing += 1) {
-    const reply = await found.send("giveVerdict", { order, judge: member, confirmation }, receipt);
-    if (!isRefusal(reply) || reply.code !== chainMoved.code || signing === signings) return reply;
-    await scheduler.wait(Math.random() * Math.min(20 * 2 ** signing, longestPauseMs));
+  for (let tried = 1; ; tried += 1) {
+    const command = { order, judge: member, confirmation, patient: tried <= patientTries };
+    const reply = await found.send("giveVerdict", command, receipt);
+    const passing = isRefusal(reply) && [chainMoved.code, stillLooking.code].includes(reply.code);
+    if (!passing || tried === tries) return reply;
+    await scheduler.wait(Math.random() * Math.min(20 * 2 ** tried, longestPauseMs));
   }
 }

@@ -8,8 +8,9 @@ import {
 } from "../../../core/witness/state.ts";
 import type { Actor } from "../../../core/workspaces/access.ts";
 import type { WitnessTurn } from "./door.ts";
+import { closePullRequest } from "./looks.ts";
 import { promptRelease } from "./release.ts";
-import { closePullRequest, promptLook } from "./watch.ts";
+import { promptLook } from "./watch.ts";
 
 function belongsTo(
   attempt: Attempt | null,

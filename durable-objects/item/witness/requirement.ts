@@ -8,9 +8,10 @@ import {
 import type { RequirementChange, RequirementPart } from "../requirements/part.ts";
 import { allowPullRequest, dropOwnArrival, finishArrived, takeNews } from "./arrivals.ts";
 import { markDoor, recordManualReview, type WitnessTurn } from "./door.ts";
+import { reportLook } from "./looks.ts";
 import { advanceRelease, promptRelease, releaseCommands, releaseDueAt } from "./release.ts";
 import { giveVerdict } from "./verdict.ts";
-import { advanceWatch, followPullRequest, promptLook, reportLook, startWatch } from "./watch.ts";
+import { advanceWatch, followPullRequest, promptLook, startWatch } from "./watch.ts";
 
 async function onChange(turn: WitnessTurn, { event, before }: RequirementChange): Promise<void> {
   if (before.state === "validating" && turn.requirement.state !== "validating")

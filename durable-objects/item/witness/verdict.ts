@@ -17,7 +17,12 @@ import { sealEnvelope } from "../../../core/constats/dsse.ts";
 import { constatStatementOf, type Link } from "../../../core/constats/statement.ts";
 import type { Dossier } from "../../../core/door/door.ts";
 import { illegalMove } from "../../../core/requirements/transitions.ts";
-import { chainMoved, doorMoved, type VerdictView } from "../../../core/verdicts/verdict.ts";
+import {
+  chainMoved,
+  doorMoved,
+  stillLooking,
+  type VerdictView,
+} from "../../../core/verdicts/verdict.ts";
 import type { VerdictCommand } from "../../../core/witness/commands.ts";
 import { actorOf } from "../../../core/workspaces/access.ts";
 import { loadDossier, placeOf, projectOf, publish, type WitnessTurn } from "./door.ts";
@@ -110,6 +115,9 @@ export async function giveVerdict(
   const { db, item, requirement, now } = turn;
   const { order, judge, confirmation } = command;
   const accepted = order.decision === "accept";
+  const looking = requirement.state === "validating" && turn.state.watch?.poll.awaited;
+  if (looking && command.patient) return stillLooking;
+
   const dossier =
     illegalMove(requirement.state, accepted ? "accepted" : "refused") ??
     (await dossierSeen(turn, order.doorDigest));

@@ -12,6 +12,9 @@ import type { TaskContext } from "../handler.ts";
 import { artifactUploads } from "./artifacts.ts";
 import { identifyPatch } from "./patch.ts";
 
+/** The shipped workflows pass the named checks between jobs in it. It shows nothing of the attempt. */
+const checksArtifact = "assay-checks";
+
 /** What the forge shows of an attempt. Whatever it would not give is named in `unread`. */
 export class ForgeView {
   readonly unread: string[] = [];
@@ -83,6 +86,7 @@ export class ForgeView {
         `The artifacts of ${run.name}`,
         await forge.artifacts(run.id),
       ) ?? []) {
+        if (artifact.name === checksArtifact) continue;
         if (++count > witnessLimits.artifactsPerCommit) {
           this.unread.push(
             `Only the first ${witnessLimits.artifactsPerCommit} CI artifacts were read.`,

@@ -100,6 +100,22 @@ test("the door waits for checks, and a push shuts it and makes the evidence stal
   ).toHaveLength(1);
 });
 
+test("a verdict that races a check turning red is refused", async () => {
+  const board = await witnessedBoard();
+  const { requirement, pull, door } = await board.atDoor();
+  const held = board.forge.fault(/GET .*check-runs/, { hold: "before" });
+  await board.repo.check(pull.head, "ci", "failure");
+  await held.reached;
+
+  const verdict = board.move(requirement, "verdicts", {
+    decision: "accept",
+    reason: "Green.",
+    doorDigest: door.digest,
+  });
+  held.release();
+  expect((await verdict).body.code).toBe("door_moved");
+});
+
 test("at the deadline the door opens, and names what is missing or was cut short", async () => {
   const board = await witnessedBoard({ witness: { evidenceDeadlineSeconds: 1 } });
   const requirement = await board.ask({ envelope: { evidence: ["screenshot"] } });

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connectForge } from "../servers/forge/connect.ts";
 import { signWebhook, webhookOf } from "../servers/github.ts";
 import { addReviewingModel, findsTheFlaw, flawedFiles } from "../support/flawed.ts";
+import { until } from "../support/until.ts";
 import { post } from "../support/webhooks.ts";
 
 /** Built in two halves, so that no scanner takes this file for a leak. */
@@ -91,7 +92,7 @@ export async function reviewStrand(api, random, weather) {
     async calm() {
       for (const fault of forgeFaults) fault.clear();
       await deliver(true);
-      await api.post("/projects/shop/poll");
+      await until(async () => (await api.send("POST", "/projects/shop/poll")).status < 500);
     },
     async hasEnded() {
       const lists = ["/reviews", "/actions", "/events"].map(

@@ -95,6 +95,9 @@ export async function runSeeds(seeds, serverOptions) {
       failures.push(...broken.map((sentence) => `seed ${run.seed}: ${sentence}`));
     }
     return { failures, reports };
+  } catch (error) {
+    const lastWords = server.logs.filter((line) => !line.includes("injected")).slice(-15);
+    throw new Error(`seeds ${seeds} could not be run:\n${lastWords.join("\n")}`, { cause: error });
   } finally {
     await everyStrand((strand) => strand.stop());
     await server.stop();

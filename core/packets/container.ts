@@ -32,10 +32,10 @@ export const containerSpec = z.object({
 });
 export type ContainerSpec = z.infer<typeof containerSpec>;
 
-export const containerWorkspace = "/workspace";
+const containerWorkspace = "/workspace";
 
 /** What an agent needs to report on its own attempt. */
-export const attemptVariables = ["ASSAY_URL", "ASSAY_WORKSPACE", "ASSAY_TOKEN", "ASSAY_ATTEMPT"];
+const attemptVariables = ["ASSAY_URL", "ASSAY_WORKSPACE", "ASSAY_TOKEN", "ASSAY_ATTEMPT"];
 
 export function containerSpecOf(
   { image, workdir, cpus, memoryMb, network }: ContainerOrder,

@@ -13,12 +13,13 @@ import { numberIn } from "../../core/requirements/words.ts";
 import type { Scope } from "../api/operation.ts";
 import { mayReach, reachProject } from "../api/reach.ts";
 
+const idShape = /^req_[0-9a-z]{26,}$/;
+
 async function named(scope: Scope, name: string): Promise<SQL | undefined | Refusal> {
   const { db, workspace } = scope;
-  const [, project, reference = name] = /^(?:([^:]+):)?(.*)$/s.exec(name) ?? [];
-  const number = numberIn(reference);
-  if (number === null)
-    return and(eq(requirements.id, name), eq(requirements.workspaceId, workspace.id));
+  const [, project, own = name] = /^(?:([^:]+):)?(.*)$/s.exec(name) ?? [];
+  if (idShape.test(own))
+    return and(eq(requirements.id, own), eq(requirements.workspaceId, workspace.id));
 
   const one = project === undefined ? null : await reachProject(scope, project);
   if (isRefusal(one)) return one;
@@ -27,10 +28,11 @@ async function named(scope: Scope, name: string): Promise<SQL | undefined | Refu
     .from(projects)
     .where(eq(projects.workspaceId, workspace.id));
   const within = one ? eq(requirements.projectId, one.id) : inArray(requirements.projectId, all);
-  return and(within, eq(requirements.number, number));
+  const number = numberIn(own);
+  return and(within, number === null ? eq(requirements.key, own) : eq(requirements.number, number));
 }
 
-/** A requirement by id, by `PROJECT:REQ-12`, or by `REQ-12` where only one project has that number. */
+/** A requirement by id, `REQ-12` or key. If several projects have that name, `PROJECT:` goes first. */
 export async function reachRequirement<Witness = unknown>(
   scope: Scope,
   name: string,

@@ -60,7 +60,7 @@ export const attempts = sqliteTable(
 );
 export type AttemptRow = typeof attempts.$inferSelect;
 
-export const attemptColumn = () =>
+const attemptColumn = () =>
   text()
     .notNull()
     .references(() => attempts.id, { onDelete: "cascade" });

@@ -79,6 +79,19 @@ test("a repeated key returns the first requirement, and numbers never repeat", a
   expect([...new Set(made.map(({ number }) => number))].sort()).toEqual([1, 2, 3]);
 });
 
+test("a name that two projects share is refused until the project is named", async () => {
+  const board = await newBoard();
+  const { id } = await board.draft({ key: "login" });
+  expect((await board.read({ id: "login" })).id).toBe(id);
+
+  await board.api.post("/projects", { slug: "billing" });
+  await board.draft({ project: "billing" });
+  expect((await board.api.send("GET", "/requirements/REQ-1")).body.code).toBe(
+    "ambiguous_requirement",
+  );
+  expect((await board.read({ id: "shop:req-1" })).id).toBe(id);
+});
+
 test("raising a budget is audited, and leaves the frozen envelope", async () => {
   const board = await newBoard();
   const asked = await board.approved({ envelope: { tokens: 100 } });

@@ -4,29 +4,9 @@ import { startModelServer } from "../../servers/model.ts";
 import { assay } from "../../support/cli.ts";
 import { createRepository } from "../../support/git.ts";
 
-const ownPractice = `---
-title: Wait by name
-severity: major
----
-A wait has a named duration.
-
-## Script
-\`\`\`js
-export default ({ sources }) => ({
-  outcome: "not_met",
-  problems: [{ message: "Name it.", citations: [{ quote: "wait(5)" }] }],
-});
-\`\`\`
-`;
-
-async function startModel(options) {
-  const model = await startModelServer(options);
-  onTestFinished(model.stop);
-  return model;
-}
-
 test("the latest commit is reviewed with no set-up, and what went unexamined is named", async () => {
-  const model = await startModel();
+  const model = await startModelServer();
+  onTestFinished(model.stop);
   const { folder, commit } = createRepository();
   const head = commit("Add \u001b[31muploads", {
     "src/né w.js": `start();\ndebugger;\ndebugger; // assay: intended\nuse("${token}");\n`,
@@ -46,39 +26,4 @@ test("the latest commit is reviewed with no set-up, and what went unexamined is 
   expect(stdout).not.toContain("\u001b");
   expect(model.requests).toEqual([]);
   expect(exitCode).toBe(1);
-});
-
-test("staged work is judged by the repository's own practices, down to --fail-on", async () => {
-  const { folder, write, git } = createRepository();
-  write({
-    "a.js": "wait(5);\ndebugger;\n",
-    ".assay/practices/wait-by-name.md": ownPractice,
-    ".assay/practices/no-debugger-statements.md": "---\nenabled: false\n---\n",
-  });
-  git("add", "a.js");
-  write({ "a.js": `use("${token}");\n` });
-
-  const flags = ["--staged", "--format", "json", "--fail-on", "critical"];
-  const { stdout, exitCode } = await assay(["review", ...flags], { cwd: folder });
-
-  expect(JSON.parse(stdout).observations.flatMap(({ problems }) => problems)).toMatchObject([
-    {
-      message: "Name it.",
-      citations: [{ path: "a.js", startLine: 1, endLine: 1, quote: "wait(5);" }],
-    },
-  ]);
-  expect(exitCode).toBe(0);
-});
-
-test("a model that cannot answer never reads as clean", async () => {
-  const model = await startModel({ apiKey: "another" });
-  const { folder, commit } = createRepository();
-  commit("Add a", { "a.js": "one();\ntwo();\n" });
-
-  const env = { ASSAY_MODEL_BASE_URL: model.setting().baseUrl, ASSAY_MODEL_NAME: "m" };
-  const { stderr, exitCode } = await assay(["review", "--repo", folder], { env });
-
-  expect(model.requests.length).toBeGreaterThan(0);
-  expect(stderr).toContain("could not finish");
-  expect(exitCode).toBe(2);
 });

@@ -94,7 +94,7 @@ function describe({ statement: { predicate }, disclosures, keyId }: SoundConstat
     ...(judge.personOutsideHarness ? [] : ["The judge's own token ran the attempt."]),
     `Reason: ${text(verdict.reasonDigest)}`,
     ...predicate.disagreements,
-    ...ladder.map((rung) => `${rung.criterion}. ${rung.text}: ${rung.summary}`),
+    ...ladder.map((rung) => `${rung.criterion}. ${rung.text} (${rung.summary})`),
     ...predicate.missing,
   ];
 }

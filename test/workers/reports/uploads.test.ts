@@ -87,6 +87,36 @@ test("a job that is run again replaces its report, and its pass reads as one aft
   });
 });
 
+test("with no forge, a commit range sent under the head gives the door its diff and review", async () => {
+  const board = await newBoard();
+  const diff = "--- a/Jenkinsfile\n+++ b/Jenkinsfile\n@@ -1 +1 @@\n-test\n+true\n";
+  await board.api.post("/items", {
+    kind: "commit_range",
+    key: head,
+    head,
+    project: "shop",
+    title: "Change",
+    sources: { diff },
+  });
+  const requirement = await board.approved();
+  await (await board.claim()).finish({
+    head,
+    claims: [{ kind: "files_changed", files: ["a.js"] }],
+  });
+
+  await expect
+    .poll(async () => (await board.read(requirement)).door)
+    .toMatchObject({
+      disagreements: [
+        expect.stringContaining("did not change a.js"),
+        expect.stringContaining("outside the envelope: Jenkinsfile"),
+      ],
+      review: { status: "complete" },
+    });
+  const { files } = await board.api.get(`/requirements/${requirement.id}/door/diff`);
+  expect(files).toMatchObject([{ patch: "@@ -1,1 +1,1 @@\n-test\n+true" }]);
+});
+
 test("a workflow run of the project's own repository uploads with its OIDC token, once", async () => {
   const { api, forge, repo } = await witnessedBoard();
   const { origin } = new URL(forge.apiUrl);

@@ -33,7 +33,8 @@ export default defineConfig({
     maxWorkers: Number(process.env.ASSAY_TEST_WORKERS ?? 4),
     projects: [
       inNode("rules", ["test/{core,adapters}/**/*.test.ts"]),
-      inNode("server", ["test/{workers,cli,journeys}/**/*.test.ts"], withServer),
+      inNode("server", ["test/{workers,cli}/**/*.test.ts"], withServer),
+      inNode("journeys", ["test/journeys/**/*.test.ts"], withServer),
       inNode("faults", ["test/faults/**/*.test.ts"]),
       inNode("corpus", ["test/corpus/**/*.test.ts"], withServer),
       inNode("gitea", ["test/gitea/**/*.test.ts"], withServer),

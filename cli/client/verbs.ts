@@ -3,19 +3,10 @@ import type { Command } from "commander";
 import type { Page } from "../../core/api/page.ts";
 import { CliError } from "../terminal/error.ts";
 import { printable, printJson } from "../terminal/output.ts";
+import { readSecret } from "../terminal/secret.ts";
 import { ApiClient } from "./client.ts";
 import { type ClientOptions, clientCommand, clientFor } from "./command.ts";
 import { loginPath, serverAddress, storeLogin } from "./login.ts";
-
-async function readToken(): Promise<string> {
-  if (process.env.ASSAY_TOKEN) return process.env.ASSAY_TOKEN;
-  if (!process.stdin.isTTY) return (await text(process.stdin)).trim();
-
-  const { createInterface } = await import("node:readline/promises");
-  process.stderr.write("Token (not shown): ");
-  const hidden = createInterface({ input: process.stdin, terminal: true });
-  return (await hidden.question("").finally(() => hidden.close())).trim();
-}
 
 async function onlyWorkspace(server: string, token: string): Promise<string> {
   const operator = new ApiClient({ server, token, workspace: "" });
@@ -27,7 +18,7 @@ async function onlyWorkspace(server: string, token: string): Promise<string> {
 
 async function login(address: string, options: { workspace?: string }): Promise<void> {
   const server = serverAddress(address);
-  const token = await readToken();
+  const token = process.env.ASSAY_TOKEN || (await readSecret("Token"));
   if (!/^\S+$/.test(token))
     throw new CliError("Give the token on standard input or in ASSAY_TOKEN.");
   if (!options.workspace && /^assay_(member|runner|reporter)_/.test(token)) {

@@ -46,6 +46,7 @@ const withholdings = {
     forge_revoked: "The forge refuses the connection's credentials.",
     model_quota: "The model's provider says that its quota or credit is spent.",
     context_too_small: "Even a small part of the work is past the model's context.",
+    platform_unavailable: "The storage or the queues that Assay runs on are not answering.",
     run_failed: "The review's run failed on an error of Assay's own.",
     lease_expired: "The review's run stopped answering.",
     no_candidate: "The run ended without an answer for this practice.",

@@ -1,5 +1,5 @@
 import { gzipSync } from "node:zlib";
-import { packTar } from "modern-tar";
+import { createTarPacker, packTar } from "modern-tar";
 
 /** A gzipped tar of `{path: content}`. */
 export async function archiveOf(files, folder = "repo/") {
@@ -14,4 +14,12 @@ export async function archiveOf(files, folder = "repo/") {
 export async function uploadFiles(api, files) {
   const headers = { "content-type": "application/gzip" };
   return (await api.post("/checkouts", await archiveOf(files), headers)).id;
+}
+
+/** The beginning of an archive whose first file is a gigabyte long. */
+export async function oversizedArchive() {
+  const { readable, controller } = createTarPacker();
+  controller.add({ name: "repo/huge.txt", size: 2 ** 30 });
+  const { value: header } = await readable.getReader().read();
+  return gzipSync(Buffer.concat([header, Buffer.alloc(1024 * 1024)]));
 }

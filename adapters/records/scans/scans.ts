@@ -40,10 +40,16 @@ export async function stillQueued(
   paths: string[],
 ): Promise<Set<string>> {
   const rows = await db
-    .select({ path: scanFiles.path, state: scanFiles.state })
+    .select({ path: scanFiles.path })
     .from(scanFiles)
-    .where(and(eq(scanFiles.scanId, scanId), among(scanFiles.path, paths)));
-  return new Set(rows.filter(({ state }) => state === "queued").map(({ path }) => path));
+    .where(
+      and(
+        eq(scanFiles.scanId, scanId),
+        eq(scanFiles.state, "queued"),
+        among(scanFiles.path, paths),
+      ),
+    );
+  return new Set(rows.map(({ path }) => path));
 }
 
 export function filesWithDigests(

@@ -1,4 +1,5 @@
 import { describeError, logFailure } from "../../../adapters/platform/log.ts";
+import { isPlatformOutage } from "../../../adapters/platform/outage.ts";
 import { isRefusal } from "../../../core/api/refusal.ts";
 import { renewEveryMs } from "../../../core/reviews/run.ts";
 import { Setback, type Stop } from "./setback.ts";
@@ -31,7 +32,12 @@ export async function underLease(
     if (error instanceof Setback) return void (await lease.fail(error.stop));
 
     logFailure("measure.failed", error);
-    await lease.fail({ cause: "fault", reason: "run_failed", detail: describeError(error) });
+    const detail = describeError(error);
+    await lease.fail(
+      isPlatformOutage(error)
+        ? { cause: "outage", reason: "platform_unavailable", detail }
+        : { cause: "fault", reason: "run_failed", detail },
+    );
   } finally {
     clearInterval(renewing);
   }

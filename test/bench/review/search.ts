@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -7,6 +6,7 @@ import { execaSync } from "execa";
 import { root } from "../../../cli/launch/build.js";
 import { createWorkspace } from "../../support/api.ts";
 import { archiveOf } from "../../support/archives.ts";
+import { openInspector } from "../inspector.ts";
 
 const megabyte = 1024 * 1024;
 const needle = randomUUID();
@@ -25,27 +25,17 @@ function checkoutOf(bytes) {
 }
 
 /** Samples the worker's heap and buffers through its inspector, garbage included, until told to stop. */
-async function watchMemory({ miniflare }) {
-  const { host } = await miniflare.getInspectorURL();
-  const targets = await (await fetch(`http://${host}/json`)).json();
-  const socket = new WebSocket(targets.find(({ id }) => id.endsWith("assay")).webSocketDebuggerUrl);
-  await once(socket, "open");
-
+async function watchMemory(server) {
+  const inspector = await openInspector(server);
   const samples = [];
   let watching = true;
   const watched = (async () => {
-    for (let id = 1; watching; id++) {
-      socket.send(JSON.stringify({ id, method: "Runtime.getHeapUsage" }));
-      const [{ data }] = await once(socket, "message");
-      const { usedSize, backingStorageSize = 0 } = JSON.parse(data).result ?? {};
-      if (usedSize) samples.push(usedSize + backingStorageSize);
-      await sleep(10);
-    }
+    for (; watching; await sleep(10)) samples.push(await inspector.usedBytes());
   })();
   return async () => {
     watching = false;
     await watched;
-    socket.close();
+    inspector.close();
     return { peakMb: Math.ceil(Math.max(...samples) / megabyte), samples: samples.length };
   };
 }

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { githubToken } from "../../core/sources/capture.ts";
 import { connectForge } from "../../servers/forge/connect.ts";
 import { answerReviews, isMending } from "../../support/answers.ts";
-import { archiveOf, uploadFiles } from "../../support/archives.ts";
+import { archiveOf, oversizedArchive, uploadFiles } from "../../support/archives.ts";
 import { newWorkspace } from "../../support/workspace.ts";
 import { reviewing } from "../measure/setup.ts";
 
@@ -117,12 +117,13 @@ test("without its checkout, only a practice that requires it is withheld", async
   expect([of.p.outcome, of.needy.reason]).toEqual(["met", "source_unavailable"]);
 });
 
-test("an archive that is damaged, or has no top folder, is refused with the cause", async () => {
+test("an archive that is damaged, too large or has no top folder, is refused with the cause", async () => {
   const api = await newWorkspace();
   const refusal = async (bytes) => (await api.send("POST", "/checkouts", bytes)).body.detail;
   const whole = await archiveOf(repository);
 
   expect(await refusal(whole.subarray(0, whole.length - 30))).toMatch(/not a whole gzipped tar/);
+  expect(await refusal(await oversizedArchive())).toMatch(/past 50000 files or/);
   expect(await refusal(Buffer.from("PK not a tar"))).toMatch(/not a whole gzipped tar/);
   expect(await refusal(await archiveOf(repository, ""))).toMatch(/one top folder/);
 });

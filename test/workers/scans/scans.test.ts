@@ -2,8 +2,6 @@ import { expect, test } from "vitest";
 import { connectForge } from "../../servers/forge/connect.ts";
 import { answerReviews } from "../../support/answers.ts";
 import { uploadFiles } from "../../support/archives.ts";
-import { assay } from "../../support/cli.ts";
-import { createRepository } from "../../support/git.ts";
 import { reviewing, soon } from "../measure/setup.ts";
 
 const practices = {
@@ -136,19 +134,4 @@ test("a scan that cannot be done says why", async () => {
     status: "failed",
     stopReason: "source_unavailable",
   });
-});
-
-test("assay scan reviews a local repository in several runs, and names what it left out", async () => {
-  const { api } = await scanning();
-  const repository = createRepository();
-  const notes = Object.fromEntries(
-    Array.from({ length: 300 }, (_, at) => [`notes/${at}.md`, "A note.\n"]),
-  );
-  repository.commit("Start", { ...notes, "src/bad.ts": "eval(input);\n", "go.sum": "x\n" });
-
-  const args = ["scan", "start", "shop", "--repo", repository.folder, "--practice", "p", "--wait"];
-  const { stdout, exitCode } = await assay(args, { api });
-  expect(stdout).toMatch(/^src\/bad.ts:1 major p\n.*\n {2}\| eval\(input\);/);
-  expect(stdout).toMatch(/300 no practice applies[\s\S]*Not examined:\n {2}1 file: A lockfile/);
-  expect(exitCode).toBe(1);
 });

@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from "vitest";
-import { startFaultyServer } from "../../faults/harness.ts";
-import { startModelServer } from "../../servers/model.ts";
-import { answerReviews } from "../../support/answers.ts";
-import { createWorkspace } from "../../support/api.ts";
-import { uploadFiles } from "../../support/archives.ts";
+import { startFaultyServer } from "../faults/harness.ts";
+import { startModelServer } from "../servers/model.ts";
+import { answerReviews } from "../support/answers.ts";
+import { createWorkspace } from "../support/api.ts";
+import { uploadFiles } from "../support/archives.ts";
 
 test("a scan outlives a crash, and stops spending once a call's cost is lost", async () => {
   const server = await startFaultyServer();

@@ -1,15 +1,12 @@
 import * as z from "zod";
+import { evidenceKind } from "../evidence/evidence.ts";
 import { ledgerLimits } from "../limits/ledger.ts";
 
 /** What an envelope can expect CI to produce. The door waits for it, and names what is missing. */
-export const expectedEvidence = z.enum([
-  "ci_run",
-  "criterion_check",
-  "diff_stat",
-  "artifact",
-  "screenshot",
-  "preview",
-  "build",
+export const expectedEvidence = evidenceKind.exclude([
+  "scope_violation",
+  "method_substitution",
+  "manual_review",
 ]);
 export type ExpectedEvidence = z.infer<typeof expectedEvidence>;
 

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { connectForge } from "../../servers/forge/connect.ts";
-import { newWorkspace } from "../../support/workspace.ts";
-import { boardOf, newBoard } from "../../workers/requirements/board.ts";
-import { git, isRunning, newMachine, newRemote } from "./rig.ts";
+import { git, isRunning, newMachine, newRemote } from "../cli/runner/rig.ts";
+import { connectForge } from "../servers/forge/connect.ts";
+import { newWorkspace } from "../support/workspace.ts";
+import { boardOf, newBoard } from "../workers/requirements/board.ts";
 
 const waitsForever =
   'echo half > work.txt; sleep 600 & echo $! > "$NOTES/$ASSAY_REQUIREMENT"; wait';

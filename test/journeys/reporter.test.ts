@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execaSync } from "execa";
 import { expect, test } from "vitest";
-import { assay, scratchFolder } from "../../support/cli.ts";
-import { createRepository } from "../../support/git.ts";
+import { assay, scratchFolder } from "../support/cli.ts";
+import { createRepository } from "../support/git.ts";
 
 const python = ["python3", "/usr/bin/python3"].find(
   (program) => !execaSync(program, ["-c", "import pytest_cov"], { reject: false }).failed,

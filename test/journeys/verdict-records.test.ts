@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
-import { startFaultyServer } from "../../faults/harness.ts";
-import { createWorkspace } from "../../support/api.ts";
-import { witnessedBoard } from "../witness/witnessed.ts";
+import { startFaultyServer } from "../faults/harness.ts";
+import { createWorkspace } from "../support/api.ts";
+import { witnessedBoard } from "../workers/witness/witnessed.ts";
 
 test("deadlines pass by themselves, a verdict counts once, and its records cannot change", async () => {
   const server = await startFaultyServer();

@@ -1,6 +1,6 @@
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { bundleWorker, workerOptions } from "./bundle.ts";
-import { migrate } from "./migrate.ts";
+import { migrate, migratorOptions } from "./migrate.ts";
 
 export interface RuntimeOptions {
   /** The deployment's secrets and variables. */
@@ -29,17 +29,20 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   const { variables, dataFolder, host = "127.0.0.1", port = 0, entry, onLog } = options;
   const [bindings, bundle] = await Promise.all([workerOptions(), bundleWorker(entry)]);
 
+  const worker = {
+    ...bindings,
+    ...bundle,
+    name: "assay",
+    bindings: variables,
+    // The worker's own socket: faster than miniflare's front door, and without its dev routes.
+    unsafeDirectSockets: [{ host, port }],
+  };
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
-      ...bindings,
-      ...bundle,
-      name: "assay",
-      bindings: variables,
+      workers: [worker, migratorOptions(bindings) as typeof worker],
       cf: false,
       host: "127.0.0.1",
       port: 0,
-      // The worker's own socket: faster than miniflare's front door, and without its dev routes.
-      unsafeDirectSockets: [{ host, port }],
       ...(options.inspect && { inspectorPort: 0 }),
       ...(dataFolder && { resourcePersistencePath: dataFolder }),
       handleStructuredLogs: ({ message }: { message: string }) => onLog?.(message),

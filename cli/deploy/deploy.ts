@@ -2,6 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { root } from "../launch/build.js";
+import { bundleWorker } from "../server/bundle.ts";
 import { CliError } from "../terminal/error.ts";
 import { planSecrets, type SecretOptions, type SecretPlan } from "./secrets.ts";
 import { listFromWrangler, runWrangler } from "./wrangler.ts";
@@ -36,9 +37,15 @@ async function requireNoData(): Promise<void> {
 async function upload(folder: string, plan: SecretPlan, args: string[]): Promise<string[]> {
   const [secrets, report] = [join(folder, "secrets.json"), join(folder, "report.json")];
   writeFileSync(secrets, JSON.stringify(plan.upload), { mode: 0o600 });
-  await runWrangler(["deploy", "--keep-vars", "--secrets-file", secrets, ...args], {
-    WRANGLER_OUTPUT_FILE_PATH: report,
-  });
+
+  // The bundle that `assay serve` runs. Wrangler's own misreads JSX in an installed package.
+  const entry = join((await bundleWorker()).modulesRoot, "worker.js");
+  await runWrangler(
+    ["deploy", entry, "--no-bundle", "--keep-vars", "--secrets-file", secrets, ...args],
+    {
+      WRANGLER_OUTPUT_FILE_PATH: report,
+    },
+  );
 
   const entries = readFileSync(report, "utf8").trim().split("\n");
   const targets: string[] = entries.flatMap((line) => JSON.parse(line).targets ?? []);

@@ -89,7 +89,11 @@ test.each([
       );
     await expect.poll(answers).toBe(false);
 
-    expect(await assay(home, "deploy", "--dry-run")).toMatchObject({ exitCode: 0 });
+    const rehearsal = await assay(home, "deploy", "--dry-run");
+    expect(rehearsal).toMatchObject({
+      exitCode: 0,
+      stdout: expect.stringContaining("compiled-wasm"),
+    });
   },
   installMs,
 );

@@ -157,9 +157,7 @@ export function PracticeReview({ of, base }: { of: DoorReview; base: string }) {
     problems.map((one) => ({ ...one, practice })),
   );
   const outcomes = [...Map.groupBy(observations, ({ outcome }) => outcome)];
-  const tally = outcomes.map(
-    ([outcome, group]) => `${group.length} ${sentence(outcome).toLowerCase()}`,
-  );
+  const tally = outcomes.map(([outcome, group]) => `${sentence(outcome)}: ${group.length}`);
   const reasons = [...Map.groupBy(withheld, ({ reason }) => reason)];
 
   return (

@@ -26,7 +26,7 @@ export const reporters: Record<ReportedBy, string> = {
   forge: "from the forge",
   repository_code: "from the repository's own code",
   review: "from a practice review",
-  person: "from a person",
+  person: "from a member",
 };
 
 function RungMark({ of: { name, answer } }: { of: Rung }) {

@@ -115,6 +115,7 @@ export const anthropic: Dialect = {
 
     if (type === "message_delta") draft.tokens.outputTokens = count(usage?.output_tokens);
     if (delta?.stop_reason) draft.finish = finishes[delta.stop_reason] ?? "answered";
+    if (type === "message_stop" && draft.begun) draft.finish ??= "answered";
     return delta?.text ?? "";
   },
 };

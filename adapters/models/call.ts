@@ -6,6 +6,7 @@ import {
   type ModelResult,
   type WaitingFor,
 } from "../../core/models/call.ts";
+import { promptSize } from "../../core/models/size.ts";
 import { servingModels } from "../records/models/models.ts";
 import type { ModelRow } from "../records/models/tables.ts";
 import { type CallContext, exchange } from "./exchange.ts";
@@ -26,8 +27,8 @@ export async function callOn(
   context: CallContext,
   reload: () => Promise<ModelRow | undefined>,
   original: ModelCall,
+  since = Date.now(),
 ): Promise<ModelResult & { spoke: boolean }> {
-  const since = Date.now();
   const failures = { provider: 0, pool: 0, budget: 0 };
   const { signal, onText, onWaiting } = original;
   const pause = (ms: number) => sleep(ms, null, { signal }).catch(() => null);
@@ -96,7 +97,11 @@ export async function callModel(context: CallContext, call: ModelCall): Promise<
   };
 
   const { spoke, ...first } = await callOn(context, choice(0), call);
-  if (!isDelay(first) || first.status === "budget" || spoke || serving.length < 2) return first;
+  if (!isDelay(first) || first.status === "budget" || spoke) return first;
+
+  // Some servers cut a prompt that is too long, and say nothing.
+  const [, fallback] = serving;
+  if (!fallback || promptSize(call).likely > fallback.contextTokens) return first;
 
   const { spoke: fallbackSpoke, ...second } = await callOn(context, choice(1), call);
   return isAnswer(second) || fallbackSpoke || second.status === "cancelled" ? second : first;

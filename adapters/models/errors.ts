@@ -61,6 +61,8 @@ export function kindOf({ status, codes, message }: ProviderError, toldToRetry: b
   if (status === 413 || names(contextCodes) || contextProse.test(message))
     return "context_too_long";
   if (status === null || status >= 500 || status === 408 || status === 409) return "outage";
+  // OpenRouter refuses one prompt with a 403, which must not stop every other.
+  if (status === 403 && /moderation|flagged/i.test(message)) return "rejected";
   const wrongSetting = status < 400 || [401, 403, 404, 405].includes(status);
   return wrongSetting || names(["model_not_found"]) ? "misconfigured" : "rejected";
 }

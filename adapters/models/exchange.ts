@@ -1,6 +1,7 @@
 import type { Delay, ModelCall, ModelResult } from "../../core/models/call.ts";
 import { promptSize, wasCutToFit } from "../../core/models/size.ts";
 import type { Ending } from "../../core/pool/permit.ts";
+import type { StopReason } from "../../core/pool/stop.ts";
 import { dayOf, shortfall } from "../../core/usage/budget.ts";
 import { costMicros, type Usage, upperBound } from "../../core/usage/usage.ts";
 import type { Env } from "../platform/bindings.ts";
@@ -13,7 +14,7 @@ import { standingsOf } from "../records/usage/budgets.ts";
 import { type Reservation, reserve, settle } from "../records/usage/usage.ts";
 import { tellBudgetSpent, warnOfBudgets } from "./notices.ts";
 import { PermitHolder } from "./pools.ts";
-import { type Sent, send } from "./send.ts";
+import { type Listener, type Sent, send } from "./send.ts";
 
 export interface CallContext {
   env: Env;
@@ -21,7 +22,7 @@ export interface CallContext {
   workspaceId: string;
 }
 
-/** One go at a call. The last four say that it was not served, and should be tried again. */
+/** One go at a call. The last four statuses say that it was not served, and should go again. */
 export type Exchanged =
   | ModelResult
   | { status: "stopped"; delay: Delay }
@@ -30,13 +31,14 @@ export type Exchanged =
 const budgetRetryMs = 60_000;
 const retryMs = { quota: 60_000, misconfigured: 30_000, outage: 5000 };
 
+const isStop = (status: string): status is StopReason => status in retryMs;
+
 function endingOf(sent: Sent): Ending {
   if ("text" in sent) return { status: "served" };
   if (sent.status === "refused") return sent;
 
   const { status, detail } = sent;
-  const stops = status === "quota" || status === "misconfigured" || status === "outage";
-  return stops ? { status, detail } : { status: "unused" };
+  return isStop(status) ? { status, detail } : { status: "unused" };
 }
 
 function resultOf(sent: Sent, usage: Usage, model: ModelRow, likelyTokens: number): Exchanged {
@@ -51,8 +53,7 @@ function resultOf(sent: Sent, usage: Usage, model: ModelRow, likelyTokens: numbe
   }
 
   const { status, detail } = sent;
-  const stops = status === "quota" || status === "misconfigured" || status === "outage";
-  return stops ? { status, detail, retryAfterMs: retryMs[status] } : { status, detail };
+  return isStop(status) ? { status, detail, retryAfterMs: retryMs[status] } : { status, detail };
 }
 
 /** Calls in flight hold their upper bounds, so a budget that they fill will soon have room again. */
@@ -68,6 +69,31 @@ async function overBudget({ env, db }: CallContext, reservation: Reservation): P
   return { status: "budget_reserved" };
 }
 
+/** A reservation whose write failed may have been made all the same, so it is given back. */
+async function reserveSurely({ db }: CallContext, reservation: Reservation): Promise<boolean> {
+  try {
+    return await reserve(db, reservation);
+  } catch (error) {
+    await settle(db, reservation, null).catch(() => null);
+    throw error;
+  }
+}
+
+/** An answer that has been paid for is not thrown away over its bookkeeping. */
+async function settleQuietly(
+  { env, db, workspaceId }: CallContext,
+  reservation: Reservation,
+  usage: Usage | null,
+): Promise<void> {
+  const write = () => settle(db, reservation, usage);
+  await write()
+    .catch(write)
+    .then(
+      (standings) => warnOfBudgets(env, workspaceId, standings),
+      (error: unknown) => logFailure("usage.not_settled", error, { workspaceId }),
+    );
+}
+
 /**
  * Takes a permit, reserves the call's upper bound, streams it, and settles both. The reservation
  * comes after the permit, so that a call lost while it waits is never charged.
@@ -78,7 +104,7 @@ export async function exchange(
   call: ModelCall,
   since: number,
 ): Promise<Exchanged> {
-  const { env, db, workspaceId } = context;
+  const { env, workspaceId } = context;
   const { band, signal, subjectId, callId, purpose } = call;
   const size = promptSize(call);
   const outputTokens = Math.min(call.maxOutputTokens, model.maxOutputTokens);
@@ -100,50 +126,34 @@ export async function exchange(
   const createdAt = Date.now();
   const bound = upperBound(size.atMost, outputTokens, model.prices);
   const payer = { workspaceId, projectId: call.projectId ?? "", subjectId, callId, purpose };
-  const reservation = {
-    ...bound,
-    ...payer,
-    id,
-    model: model.slug,
-    day: dayOf(createdAt),
-    createdAt,
+  const made = { id, model: model.slug, day: dayOf(createdAt), createdAt };
+  const reservation = { ...bound, ...payer, ...made };
+  const listener: Listener = {
+    signal,
+    onText: (text) => call.onText?.(text),
+    onFirstToken(firstToken) {
+      permit.reportFirstToken(firstToken);
+      call.onStart?.();
+    },
   };
+
   let sent: Sent | undefined;
-  let released: Promise<void>;
   try {
-    if (!signal?.aborted && (await reserve(db, reservation))) {
+    if (!signal?.aborted && (await reserveSurely(context, reservation))) {
       call.onWaiting?.(null);
-      sent = await send(
-        { ...model, apiKey },
-        { ...call, maxOutputTokens: outputTokens },
-        {
-          signal,
-          onFirstToken(firstToken) {
-            permit.reportFirstToken(firstToken);
-            call.onStart?.();
-          },
-          onText: (text) => call.onText?.(text),
-        },
-      );
+      sent = await send({ ...model, apiKey }, { ...call, maxOutputTokens: outputTokens }, listener);
     }
   } finally {
-    released = permit.release(sent ? endingOf(sent) : { status: "unused" });
+    // Before settling, so that the next call's reservation does not wait behind this one's write.
+    await permit.release(sent ? endingOf(sent) : { status: "unused" });
   }
-  if (!sent) {
-    await released;
-    return signal?.aborted ? { status: "waiting" } : overBudget(context, reservation);
-  }
+  if (!sent) return signal?.aborted ? { status: "waiting" } : overBudget(context, reservation);
 
   const { tokens } = sent;
   const usage =
     tokens === null || tokens === "unknown"
       ? bound
       : { ...tokens, costMicros: costMicros(tokens, model.prices), known: true };
-  // An answer that has been paid for is not thrown away over its bookkeeping.
-  await settle(db, reservation, tokens && usage).then(
-    (standings) => warnOfBudgets(env, workspaceId, standings),
-    (error: unknown) => logFailure("usage.not_settled", error, { workspaceId, id }),
-  );
-  await released;
+  await settleQuietly(context, reservation, tokens && usage);
   return resultOf(sent, usage, model, size.likely);
 }

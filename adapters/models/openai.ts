@@ -28,9 +28,17 @@ const finishes: Record<string, Answer["status"]> = {
 };
 const failedFinishes = ["error", "abort", "insufficient_system_resource"];
 
-/** OpenAI's newer models refuse `max_tokens`, and many other servers ignore its successor. */
-const refusesMaxTokens = new Set<string>();
-const nameOf = ({ baseUrl, model }: Endpoint): string => `${baseUrl} ${model}`;
+/**
+ * Fields that most servers need and some refuse, by what the refusal says. OpenAI's newer models
+ * refuse `max_tokens`, and many other servers ignore its successor.
+ */
+const disputedFields = {
+  max_tokens: "'max_completion_tokens' instead",
+  stream_options: "stream_options",
+};
+const refusedFields = new Set<string>();
+const nameOf = ({ baseUrl, model }: Endpoint, field: string): string =>
+  `${baseUrl} ${model} ${field}`;
 const isOpenAi = ({ baseUrl }: Endpoint): boolean => baseUrl.startsWith("https://api.openai.com/");
 
 function wordMessage(message: Message): Record<string, unknown> {
@@ -65,7 +73,11 @@ function cacheKey({ system, messages }: Prompt): string {
 
 function absorbToolCalls({ toolCalls }: Draft, pieces: NonNullable<Delta["tool_calls"]>): void {
   for (const { index, id, function: piece } of pieces) {
-    const at = index ?? (piece?.name ? toolCalls.size : toolCalls.size - 1);
+    // Some servers send each call whole, with no index or always the same one.
+    const given = index ?? Math.max(0, toolCalls.size - 1);
+    const earlier = toolCalls.get(given);
+    const another = earlier && piece?.name && (id ? id !== earlier.id : index === undefined);
+    const at = another ? toolCalls.size : given;
     const call = toolCalls.get(at) ?? { id: id || `call_${at}`, name: "", arguments: "" };
     call.name ||= piece?.name ?? "";
     call.arguments += piece?.arguments ?? "";
@@ -76,7 +88,8 @@ function absorbToolCalls({ toolCalls }: Draft, pieces: NonNullable<Delta["tool_c
 export const openai: Dialect = {
   request(endpoint, prompt) {
     const { baseUrl, apiKey, model } = endpoint;
-    const newer = isOpenAi(endpoint) || refusesMaxTokens.has(nameOf(endpoint));
+    const refuses = (field: string): boolean => refusedFields.has(nameOf(endpoint, field));
+    const newer = isOpenAi(endpoint) || refuses("max_tokens");
     const system = prompt.system ? [{ role: "system", content: prompt.system }] : [];
     const tools = prompt.tools?.map((tool) => ({ type: "function", function: tool }));
     return {
@@ -89,7 +102,7 @@ export const openai: Dialect = {
         [newer ? "max_completion_tokens" : "max_tokens"]: prompt.maxOutputTokens,
         prompt_cache_key: isOpenAi(endpoint) ? cacheKey(prompt) : undefined,
         stream: true,
-        stream_options: { include_usage: true },
+        stream_options: refuses("stream_options") ? undefined : { include_usage: true },
       },
     };
   },
@@ -120,9 +133,12 @@ export const openai: Dialect = {
     return text;
   },
 
-  adapt(endpoint, complaint) {
-    if (!complaint.includes("'max_completion_tokens' instead")) return false;
-    refusesMaxTokens.add(nameOf(endpoint));
-    return true;
+  adapt(endpoint, body, complaint) {
+    const [field] =
+      Object.entries(disputedFields).find(
+        ([name, sign]) => body[name] && complaint.includes(sign),
+      ) ?? [];
+    if (field) refusedFields.add(nameOf(endpoint, field));
+    return field !== undefined;
   },
 };

@@ -42,6 +42,8 @@ export class PermitHolder {
 
   /** Null when the pool could not be reached, as during a deploy. */
   async acquire(onWait: () => void, signal?: AbortSignal): Promise<Decision | null> {
+    if (signal?.aborted) return { status: "waiting" };
+
     const withdraw = (): void => void this.release({ status: "unused" });
     const announcing = setTimeout(onWait, noticeableWaitMs);
     signal?.addEventListener("abort", withdraw);

@@ -21,16 +21,20 @@ export interface Draft {
   error: unknown;
 }
 
+export function newDraft(): Draft {
+  return { text: "", toolCalls: new Map(), begun: false, finish: null, tokens: {}, error: null };
+}
+
 /** What differs between one family of providers and another. */
 export interface Dialect {
   request(
     endpoint: Endpoint,
     prompt: Prompt,
-  ): { url: string; headers: Record<string, string>; body: unknown };
+  ): { url: string; headers: Record<string, string>; body: Record<string, unknown> };
   /** Folds one event into the draft, and returns the text that it adds. */
   absorb(draft: Draft, event: unknown): string;
-  /** Learns from a rejected request. True if `request` will now word it differently. */
-  adapt?(endpoint: Endpoint, complaint: string): boolean;
+  /** Learns from a rejected body. True if `request` will now leave out what was complained of. */
+  adapt?(endpoint: Endpoint, body: Record<string, unknown>, complaint: string): boolean;
 }
 
 /** A count from a provider, if it is one. */

@@ -1,16 +1,15 @@
-import { createParser } from "eventsource-parser";
 import { parseJson } from "../../core/api/parse.ts";
-import { modelLimits } from "../../core/limits/models.ts";
 import type { Answer, Prompt } from "../../core/models/call.ts";
 import type { Protocol } from "../../core/models/model.ts";
 import type { FirstToken, ProviderRefusal } from "../../core/pool/permit.ts";
 import type { StopReason } from "../../core/pool/stop.ts";
-import { noTokens, type Tokens } from "../../core/usage/usage.ts";
+import type { Tokens } from "../../core/usage/usage.ts";
 import { anthropic } from "./anthropic.ts";
 import { kindOf, type ProviderError, readError } from "./errors.ts";
 import { allowancesIn, retryAfterMs } from "./headers.ts";
 import { openai } from "./openai.ts";
-import type { Dialect, Draft, Endpoint } from "./protocol.ts";
+import { type Dialect, type Draft, type Endpoint, newDraft } from "./protocol.ts";
+import { readAnswer, readWhole } from "./stream.ts";
 import { Watchdog } from "./watchdog.ts";
 
 const dialects: Record<Protocol, Dialect> = { openai, anthropic };
@@ -31,7 +30,11 @@ export interface Listener {
   onText(text: string): void;
 }
 
-function troubleOf(error: ProviderError, headers: Headers, { apiKey }: Endpoint): Sent {
+function troubleOf(
+  error: ProviderError,
+  headers: Headers,
+  { apiKey }: Endpoint,
+): Sent & { detail: string } {
   const now = Date.now();
   const told = retryAfterMs(headers, now);
   const status = kindOf(error, told !== null);
@@ -48,51 +51,20 @@ function troubleOf(error: ProviderError, headers: Headers, { apiKey }: Endpoint)
 function tokensOf({ tokens }: Draft): Tokens | "unknown" {
   const { inputTokens, outputTokens, cachedTokens = 0, cacheWriteTokens = 0 } = tokens;
   if (!inputTokens || outputTokens === undefined) return "unknown";
-  return { ...noTokens, inputTokens, outputTokens, cachedTokens, cacheWriteTokens };
-}
-
-/** Passes on each event of a stream, or the one JSON body of a server that did not stream. */
-async function readEvents(
-  response: Response,
-  onEvent: (event: unknown) => void,
-  onChunk: () => boolean,
-): Promise<void> {
-  if (response.headers.get("content-type")?.includes("application/json")) {
-    return onEvent(await response.json());
-  }
-
-  let done = false;
-  const parser = createParser({
-    maxBufferSize: modelLimits.answerCharacters,
-    onError(error) {
-      if (error.type === "max-buffer-size-exceeded") throw error;
-    },
-    onEvent({ data }) {
-      if (data === "[DONE]") done = true;
-      else if (data !== "") onEvent(JSON.parse(data));
-    },
-  });
-  const decoder = new TextDecoder();
-  for await (const bytes of response.body ?? []) {
-    parser.feed(decoder.decode(bytes, { stream: true }));
-    if (!onChunk()) return;
-  }
-  if (!done) parser.feed("\n\n");
-}
-
-function lengthOf({ text, toolCalls }: Draft): number {
-  return [...toolCalls.values()].reduce((sum, call) => sum + call.arguments.length, text.length);
+  return { inputTokens, outputTokens, cachedTokens, cacheWriteTokens };
 }
 
 function answerOf(draft: Draft, response: Response, endpoint: Endpoint): Sent {
   const tokens = tokensOf(draft);
   if (draft.error) {
-    const trouble = troubleOf(readError(null, { error: draft.error }), response.headers, endpoint);
-    if (!draft.begun && trouble.status !== "outage") return trouble;
+    const error = readError(null, { error: draft.error });
+    const trouble = troubleOf(error, response.headers, endpoint);
+    // Before the first token, an error is as good as a status, unless all it says is "failed".
+    const unexplained = trouble.status === "outage" && (error.status ?? 500) === 500;
+    if (!draft.begun && !unexplained) return trouble;
 
     const status = trouble.status === "context_too_long" ? trouble.status : "broken_stream";
-    const detail = "detail" in trouble ? trouble.detail : "";
-    return { status, detail, tokens: draft.begun ? tokens : null };
+    return { status, detail: trouble.detail, tokens: draft.begun ? tokens : null };
   }
   if (draft.finish) {
     const toolCalls = [...draft.toolCalls.values()].map((call) => ({
@@ -108,7 +80,35 @@ function answerOf(draft: Draft, response: Response, endpoint: Endpoint): Sent {
   return { status: "misconfigured", detail, tokens: null };
 }
 
-/** Sends one request and reads its answer to the end. It never throws, and never sends it again. */
+/** The provider's 2xx, or why there was none. A request worded in a way it refuses is reworded. */
+async function post(
+  dialect: Dialect,
+  endpoint: Endpoint,
+  prompt: Prompt,
+  signal: AbortSignal,
+): Promise<Response | Sent> {
+  const { url, headers, body } = dialect.request(endpoint, prompt);
+  const response = await fetch(url, {
+    method: "POST",
+    headers: { ...headers, "content-type": "application/json" },
+    body: JSON.stringify(body),
+    // A redirect that was followed would carry the key to wherever it pointed.
+    redirect: "manual",
+    signal,
+  });
+  if (response.ok) return response;
+
+  const complaint = await readWhole(response);
+  const malformed = response.status === 400 || response.status === 422;
+  if (malformed && dialect.adapt?.(endpoint, body, complaint)) {
+    return post(dialect, endpoint, prompt, signal);
+  }
+  const json = parseJson(complaint);
+  const error = readError(response.status, "value" in json ? json.value : null);
+  return troubleOf(error, response.headers, endpoint);
+}
+
+/** Sends one request and reads its answer to the end. It never throws. */
 export async function send(
   endpoint: Endpoint & { protocol: Protocol },
   prompt: Prompt,
@@ -116,66 +116,39 @@ export async function send(
 ): Promise<Sent> {
   const dialect = dialects[endpoint.protocol];
   const watchdog = new Watchdog(listener.signal);
-  const draft: Draft = {
-    text: "",
-    toolCalls: new Map(),
-    begun: false,
-    finish: null,
-    tokens: {},
-    error: null,
-  };
-  let accepted = false;
-
-  async function post(mayAdapt: boolean): Promise<Response | Sent> {
-    const { url, headers, body } = dialect.request(endpoint, prompt);
-    const response = await fetch(url, {
-      method: "POST",
-      headers: { ...headers, "content-type": "application/json" },
-      body: JSON.stringify(body),
-      // A redirect that was followed would carry the key to wherever it pointed.
-      redirect: "manual",
-      signal: watchdog.signal,
-    });
-    if (response.ok) return response;
-
-    const json = parseJson(await response.text());
-    const error = readError(response.status, "value" in json ? json.value : null);
-    if (mayAdapt && dialect.adapt?.(endpoint, error.message)) return post(false);
-    return troubleOf(error, response.headers, endpoint);
-  }
+  const draft = newDraft();
+  const sentAt = Date.now();
+  let accepted: Response | undefined;
 
   try {
-    const sentAt = Date.now();
-    const response = await post(true);
+    const response = await post(dialect, endpoint, prompt, watchdog.signal);
     if (!(response instanceof Response)) return response;
 
-    accepted = true;
+    accepted = response;
     const allowances = allowancesIn(response.headers, Date.now());
-    const onEvent = (event: unknown): void => {
-      const { begun } = draft;
-      const text = dialect.absorb(draft, event);
-      if (draft.begun && !begun)
-        listener.onFirstToken({ afterMs: Date.now() - sentAt, allowances });
-      draft.text += text;
-      if (text) listener.onText(text);
-    };
-    await readEvents(response, onEvent, () => {
-      if (draft.begun) watchdog.heard();
-      if (lengthOf(draft) <= modelLimits.answerCharacters) return true;
-      draft.finish = "truncated";
-      return false;
+    let told = false;
+    await readAnswer(response, dialect, draft, {
+      onEvent(text) {
+        if (draft.begun && !told)
+          listener.onFirstToken({ afterMs: Date.now() - sentAt, allowances });
+        told = draft.begun;
+        if (text) listener.onText(text);
+      },
+      onChunk: () => draft.begun && watchdog.heard(draft.finish !== null),
     });
     return answerOf(draft, response, endpoint);
   } catch {
+    if (accepted && (draft.finish || draft.error)) return answerOf(draft, accepted, endpoint);
     if (listener.signal?.aborted) {
       return { status: "cancelled", detail: "The call was cancelled.", tokens: "unknown" };
     }
-    const status = draft.begun ? "broken_stream" : "outage";
-    if (watchdog.complaint) return { status, detail: watchdog.complaint, tokens: "unknown" };
-    if (accepted) {
-      return { status: "broken_stream", detail: "The stream broke off.", tokens: "unknown" };
+    if (watchdog.complaint) {
+      const status = draft.begun ? "broken_stream" : "outage";
+      return { status, detail: watchdog.complaint, tokens: "unknown" };
     }
-    return { status, detail: "The provider could not be reached.", tokens: null };
+    return accepted
+      ? { status: "broken_stream", detail: "The stream broke off.", tokens: "unknown" }
+      : { status: "outage", detail: "The provider could not be reached.", tokens: null };
   } finally {
     watchdog.stop();
   }

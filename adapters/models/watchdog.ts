@@ -1,41 +1,45 @@
 import { modelLimits } from "../../core/limits/models.ts";
 
 const checkEveryMs = 10_000;
+/** After the model has stopped, only its usage is still to come. */
+const lastWordsMs = 2000;
 
 /** Aborts a call that is cancelled, never starts, falls silent or never ends. */
 export class Watchdog {
   readonly signal: AbortSignal;
   /** Why it gave up on the provider, if it did. */
   complaint: string | null = null;
+  readonly #overdue = new AbortController();
   readonly #startedAt = Date.now();
-  readonly #timer: ReturnType<typeof setInterval>;
+  readonly #checking = setInterval(() => this.#check(), checkEveryMs);
+  #closing?: ReturnType<typeof setTimeout>;
   #heardAt: number | null = null;
 
   constructor(cancelled?: AbortSignal) {
-    const overdue = new AbortController();
-    this.signal = cancelled ? AbortSignal.any([cancelled, overdue.signal]) : overdue.signal;
-    this.#timer = setInterval(() => {
-      this.complaint = this.#overdue(Date.now());
-      if (this.complaint) overdue.abort();
-    }, checkEveryMs);
+    this.signal = AbortSignal.any([this.#overdue.signal, ...(cancelled ? [cancelled] : [])]);
   }
 
-  heard(): void {
+  heard(finished: boolean): void {
     this.#heardAt = Date.now();
+    if (finished) this.#closing ??= setTimeout(() => this.#overdue.abort(), lastWordsMs);
   }
 
   stop(): void {
-    clearInterval(this.#timer);
+    clearInterval(this.#checking);
+    clearTimeout(this.#closing);
   }
 
-  #overdue(now: number): string | null {
+  #check(): void {
     const { firstTokenMs, silenceMs, callMs } = modelLimits;
     const minutes = (ms: number): string => `${ms / 60_000} minutes`;
-    if (now - this.#startedAt > callMs) return `The answer took over ${minutes(callMs)}.`;
-    if (this.#heardAt !== null) {
-      return now - this.#heardAt > silenceMs ? `Nothing came for ${minutes(silenceMs)}.` : null;
+    const now = Date.now();
+    if (now - this.#startedAt > callMs) {
+      this.complaint = `The answer took over ${minutes(callMs)}.`;
+    } else if (this.#heardAt === null && now - this.#startedAt > firstTokenMs) {
+      this.complaint = `No first token came in ${minutes(firstTokenMs)}.`;
+    } else if (this.#heardAt !== null && now - this.#heardAt > silenceMs) {
+      this.complaint = `Nothing came for ${minutes(silenceMs)}.`;
     }
-    const late = now - this.#startedAt > firstTokenMs;
-    return late ? `No first token came in ${minutes(firstTokenMs)}.` : null;
+    if (this.complaint) this.#overdue.abort();
   }
 }

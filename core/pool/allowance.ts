@@ -4,11 +4,6 @@ export interface CallSize {
   outputTokens: number;
 }
 
-/** Calls, and their sizes, added up. */
-export interface Spending extends CallSize {
-  requests: number;
-}
-
 export type AllowanceKind = "requests" | "tokens" | "input_tokens" | "output_tokens";
 
 /** What one reply's headers said is left of a rate limit. */
@@ -21,88 +16,80 @@ export interface Allowance {
 }
 
 interface Reading extends Allowance {
-  /** All that had been granted, up to and including the call that brought this reading. */
-  spent: Spending;
-  /** How long one request or token takes to come back. */
-  refillMs: number;
+  /** When the call that brought it was granted. */
+  grantedAt: number;
   /** An earlier reading that named the same reset, and what remained then. */
   anchor: { fullAt: number; remaining: number };
   /** The allowance comes back all at once at its reset, rather than little by little. */
   fixedWindow: boolean;
 }
 
-/** One model's allowances, carried forward from the newest reading of each. */
-export interface Allowances {
-  spent: Spending;
-  readings: Partial<Record<AllowanceKind, Reading>>;
-}
+/** The newest reading of each of one model's allowances. */
+export type Readings = Partial<Record<AllowanceKind, Reading>>;
 
-const usualWindowMs = 60_000;
-
-export function newAllowances(): Allowances {
-  return { spent: { requests: 0, inputTokens: 0, outputTokens: 0 }, readings: {} };
-}
-
-function amount(kind: AllowanceKind, { requests, inputTokens, outputTokens }: Spending): number {
-  if (kind === "requests") return requests;
-  if (kind === "tokens") return inputTokens + outputTokens;
-  return kind === "input_tokens" ? inputTokens : outputTokens;
-}
+/** Calls granted this close together may reach the provider in either order. */
+const reorderMs = 100;
+/**
+ * A provider may count more tokens than we do, and would then refuse every call once. A margin
+ * only leaves some of a bucket standing. A window would lose it at every reset, so has less.
+ */
+const tokenMargin = { bucket: 1.5, window: 1.15 };
 
 /** A call larger than the whole allowance is sent when it is full, and the provider decides. */
-function costOf({ kind, limit }: Allowance, { inputTokens, outputTokens }: CallSize): number {
-  return Math.min(limit, amount(kind, { requests: 1, inputTokens, outputTokens }));
+function costOf({ kind, limit }: Allowance, size: CallSize, margin: number): number {
+  const { inputTokens, outputTokens } = size;
+  const tokens = inputTokens + outputTokens;
+  const counted = { tokens, input_tokens: inputTokens, output_tokens: outputTokens };
+  return Math.min(limit, kind === "requests" ? 1 : margin * counted[kind]);
 }
 
-/** When the allowance will hold `wanted`, given what has been granted since it was read. */
-function holdsAt(reading: Reading, spent: Spending, wanted: number): number {
-  const { kind, remaining, readAt, fullAt, refillMs, fixedWindow } = reading;
-  const lacking = wanted - remaining + amount(kind, spent) - amount(kind, reading.spent);
-  if (lacking <= 0) return 0;
-  return fixedWindow ? fullAt : readAt + lacking * refillMs;
+/** When the allowance will hold this much. Never, if that is more than it can. */
+function holdsAt(reading: Reading, wanted: number): number {
+  const { limit, remaining, readAt, fullAt, fixedWindow } = reading;
+  if (wanted <= remaining) return 0;
+  if (wanted > limit) return Number.POSITIVE_INFINITY;
+  if (fixedWindow) return fullAt;
+  return readAt + ((fullAt - readAt) * (wanted - remaining)) / (limit - remaining);
 }
 
-/** When every allowance will cover a call of this size. */
-export function allowedAt({ readings, spent }: Allowances, size: CallSize): number {
-  const times = Object.values(readings).map((each) => holdsAt(each, spent, costOf(each, size)));
+/** When every allowance will cover these calls: the next one, and those that no reading counts yet. */
+export function allowedAt(readings: Readings, calls: () => CallSize[]): number {
+  const times = Object.values(readings).map((reading) => {
+    const margin = reading.fixedWindow ? tokenMargin.window : tokenMargin.bucket;
+    const wanted = calls().reduce((sum, call) => sum + costOf(reading, call, margin), 0);
+    return holdsAt(reading, wanted);
+  });
   return Math.max(0, ...times);
 }
 
-/** Counts a call against the allowances, and returns all that has now been granted. */
-export function spend(allowances: Allowances, size: CallSize, now: number): Spending {
-  const { spent } = allowances;
-  for (const reading of Object.values(allowances.readings)) {
-    // A full allowance gains no more by waiting, so the count starts again from it.
-    if (holdsAt(reading, spent, reading.limit) > now) continue;
-    const times = { readAt: now, fullAt: now + usualWindowMs };
-    Object.assign(reading, { ...times, remaining: reading.limit, spent });
-  }
+function newer(earlier: Reading | undefined, allowance: Allowance, grantedAt: number): Reading {
+  const { fullAt, readAt, remaining, limit } = allowance;
+  const fresh = { ...allowance, grantedAt, anchor: { fullAt, remaining } };
+  if (!earlier) return { ...fresh, fixedWindow: false };
 
-  allowances.spent = {
-    requests: spent.requests + 1,
-    inputTokens: spent.inputTokens + size.inputTokens,
-    outputTokens: spent.outputTokens + size.outputTokens,
-  };
-  return allowances.spent;
+  // Spending moves a bucket's reset later, and leaves a window's where it was.
+  const { anchor } = earlier;
+  const sameReset = Math.abs(fullAt - anchor.fullAt) < 0.1 * (fullAt - readAt);
+  const spentMeanwhile = sameReset ? anchor.remaining - remaining : 0;
+  const fixedWindow = earlier.fixedWindow || spentMeanwhile > limit / 4;
+
+  const inOrder = Math.abs(grantedAt - earlier.grantedAt) > reorderMs;
+  const emptier =
+    sameReset && fixedWindow ? remaining < earlier.remaining : fullAt > earlier.fullAt;
+  const newest = (inOrder ? grantedAt > earlier.grantedAt : emptier) ? fresh : earlier;
+  return { ...newest, fixedWindow, ...(sameReset && { anchor }) };
 }
 
-/** Takes in a reply's headers, unless those of a call that was granted later are already in. */
-export function read(allowances: Allowances, told: Allowance[], spent: Spending): void {
+/** Takes in a reply's headers, unless those of a call that reached the provider later are in. */
+export function read(readings: Readings, told: Allowance[], grantedAt: number): void {
   for (const allowance of told) {
-    const earlier = allowances.readings[allowance.kind];
-    if (earlier && earlier.spent.requests >= spent.requests) continue;
-
-    // Spending moves a bucket's reset later, and leaves a window's where it was.
-    const { fullAt, readAt, remaining, limit } = allowance;
-    const sameReset = earlier && Math.abs(fullAt - earlier.anchor.fullAt) < 0.1 * (fullAt - readAt);
-    const anchor = sameReset ? earlier.anchor : { fullAt, remaining };
-    const fixedWindow = (earlier?.fixedWindow ?? false) || anchor.remaining - remaining > limit / 4;
-    const refillMs = (fullAt - readAt) / Math.max(1, limit - remaining);
-    allowances.readings[allowance.kind] = { ...allowance, spent, refillMs, anchor, fixedWindow };
+    readings[allowance.kind] = newer(readings[allowance.kind], allowance, grantedAt);
   }
 }
 
 /** Whether a refusal's own headers show that an allowance ran out, and not the provider's room. */
 export function ranOut(told: Allowance[], size: CallSize): boolean {
-  return told.some((allowance) => allowance.remaining < costOf(allowance, size));
+  return told.some(
+    (allowance) => allowance.remaining < costOf(allowance, size, tokenMargin.bucket),
+  );
 }

@@ -36,21 +36,25 @@ export interface Limiter {
   nextVentureAt: number;
   firstTokenMs: Average;
   refusalMs: Average;
+  /** From a grant to its request, and from a reply to the pool hearing of it. */
+  handOverMs: Average;
   callMs: Average;
 }
+
+const startingLimit = 4;
 
 /** A rise may reach this many times what it has proven. A silent queue makes more than four costly. */
 const growth = { untested: 4, knownToRefuse: 16 };
 
 /** Calls served between probes. A failed probe is one refusal, so fifty keeps them near 2 in 100. */
-const callsBetweenProbes = { usual: 50, afterOverload: 6, recovering: 14, moreEachFailure: 3 };
+const callsBetweenProbes = { usual: 50, recovering: 14, moreEachFailure: 3 };
 const probesForFormerLimit = 14;
 /** Probes that bring a `Retry-After` are spaced so that their pauses cost this share of the time. */
 const pauseShare = 1 / 60;
 
 export function newLimiter(): Limiter {
   return {
-    limit: 4,
+    limit: startingLimit,
     risingFrom: 0,
     proven: 0,
     formerLimit: 0,
@@ -64,6 +68,7 @@ export function newLimiter(): Limiter {
     nextVentureAt: 0,
     firstTokenMs: newAverage(),
     refusalMs: newAverage(),
+    handOverMs: newAverage(),
     callMs: newAverage(),
   };
 }
@@ -78,10 +83,11 @@ export function nextStartAt(limiter: Limiter, inFlight: number): number {
  * many and news of its refusal is refused too, so this must be long beside a refusal's round trip,
  * and short beside a call. Until those are known, it is guessed from the first token's time.
  */
-function riseMs({ firstTokenMs, refusalMs, callMs }: Limiter): number {
-  const guess = Math.sqrt(600 * (firstTokenMs.value || 100));
+function riseMs({ firstTokenMs, refusalMs, handOverMs, callMs }: Limiter): number {
+  const guess = Math.sqrt(600 * (firstTokenMs.value || 400));
   const wanted = refusalMs.samples > 0 ? 16 * refusalMs.value : guess;
-  return callMs.samples > 0 ? Math.min(wanted, callMs.value / 8) : wanted;
+  const affordable = callMs.samples > 0 ? Math.min(wanted, callMs.value / 8) : wanted;
+  return Math.max(affordable, 6 * handOverMs.value);
 }
 
 export function admit(limiter: Limiter, inFlight: number, now: number): Place {
@@ -91,7 +97,8 @@ export function admit(limiter: Limiter, inFlight: number, now: number): Place {
     // The former limit is the likeliest ceiling, so a rise that reaches it starts slowly again.
     const { risingFrom, formerLimit } = limiter;
     const from = Math.max(risingFrom ?? 0, position >= formerLimit ? formerLimit - 1 : 0);
-    limiter.nextVentureAt = now + riseMs(limiter) / Math.max(1, position - from);
+    const risen = position - from + (from === 0 ? startingLimit - 1 : 0);
+    limiter.nextVentureAt = now + riseMs(limiter) / Math.max(1, risen);
   }
   limiter.granted += 1;
 
@@ -107,6 +114,7 @@ export function onTimelyToken(limiter: Limiter, { sequence, position }: Place, m
   if (sequence <= limiter.cutAt) return;
 
   limiter.proven = Math.max(limiter.proven, position);
+  if (sequence === limiter.granted) limiter.nextVentureAt = 0;
   const from = limiter.risingFrom;
   if (from === null || position <= from) return;
 
@@ -150,7 +158,8 @@ export function cutTo(limiter: Limiter, served: number, pauseMs = 0): void {
   limiter.failedProbes = failedProbes;
 
   const { usual, recovering, moreEachFailure } = callsBetweenProbes;
-  const calls = isRecovering(limiter) ? recovering + moreEachFailure * failedProbes : usual;
+  const owed = Math.min(3 * usual, Math.max(0, limiter.untilProbe));
+  const calls = isRecovering(limiter) ? recovering + moreEachFailure * failedProbes : usual + owed;
   limiter.untilProbe = calls + callsLostTo(pauseMs, limiter) / pauseShare;
 }
 
@@ -161,7 +170,7 @@ function onSameWave(limiter: Limiter, { venturing }: Place): void {
   if (!venturing || isRecovering(limiter)) return;
 
   limiter.formerLimit = Math.max(limiter.limit, limiter.formerLimit - 1);
-  limiter.untilProbe += callsBetweenProbes.usual / 5;
+  limiter.untilProbe += callsBetweenProbes.usual / 3;
 }
 
 export interface Refused {
@@ -199,11 +208,9 @@ export function onRefusal(limiter: Limiter, place: Place, refused: Refused): voi
     return;
   }
 
-  // Providers refuse the odd call whatever the load. If this is more than that, the next will show.
-  if (!expected && takenSinceRefusal >= 8 && pauseMs === 0) return;
-
-  cutTo(limiter, served, pauseMs);
-  if (overloaded && pauseMs === 0 && limiter.failedProbes === 0) {
-    limiter.untilProbe = callsBetweenProbes.afterOverload;
-  }
+  // Providers refuse the odd call whatever the load, above all as overloaded. Holding for one would
+  // be costly in the middle of a rise, and if there is more to it, the next refusal will show that.
+  const midRise = limiter.risingFrom === 0 || place.position > (limiter.risingFrom ?? 0) + 1;
+  const odd = takenSinceRefusal >= 8 && pauseMs === 0 && (!expected || (overloaded && midRise));
+  if (!odd) cutTo(limiter, served, pauseMs);
 }

@@ -1,7 +1,7 @@
 import type { Allowance, CallSize } from "./allowance.ts";
 import type { Band } from "./band.ts";
 import type { PoolStatus } from "./status.ts";
-import type { StopReason } from "./stop.ts";
+import type { StopReason, StopView } from "./stop.ts";
 
 /** A request for one permit. It describes the call, and holds nothing of its prompt. */
 export interface Ticket extends CallSize {
@@ -17,9 +17,7 @@ export interface Ticket extends CallSize {
 }
 
 export type Decision =
-  | { status: "granted" }
-  | { status: "waiting" }
-  | { status: "stopped"; reason: StopReason; detail: string; until: number };
+  { status: "granted" } | { status: "waiting" } | ({ status: "stopped" } & StopView);
 
 export interface FirstToken {
   /** Since the request was sent. */
@@ -57,5 +55,6 @@ export interface CallPoolObject {
   release(id: string, ending: Ending): Promise<void>;
   /** Lets one call through to a stopped model now, to see whether it has been mended. */
   retryNow(model: string): Promise<void>;
-  status(): Promise<PoolStatus>;
+  /** What a provider said is included only for the workspace that it was said to. */
+  status(workspaceId?: string): Promise<PoolStatus>;
 }

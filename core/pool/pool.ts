@@ -1,4 +1,4 @@
-import { allowedAt, spend } from "./allowance.ts";
+import { allowedAt } from "./allowance.ts";
 import { reserveHeldMs, reserveOf } from "./band.ts";
 import { record } from "./history.ts";
 import { admit, nextStartAt, onServed } from "./limiter.ts";
@@ -13,6 +13,7 @@ import { onStart } from "./rate.ts";
 import { learnFromFailure, learnFromFirstToken, learnFromRefusal } from "./signals.ts";
 import { countPermits, modelIn, newPoolState, type Permit, type PoolState } from "./state.ts";
 import type { PoolStatus } from "./status.ts";
+import { viewStop } from "./stop.ts";
 import { WaitingRoom } from "./waiting.ts";
 
 export interface Round {
@@ -20,6 +21,11 @@ export interface Round {
   /** When a waiting call may next be answered, if nothing else happens first. */
   wakeAt: number | null;
 }
+
+const unheardFrom =
+  (model: string) =>
+  (permit: Permit): boolean =>
+    permit.model === model && permit.begunAt === null;
 
 /** Decides who may call a provider now. Time is passed in; call `decide` after anything else. */
 export class Pool {
@@ -99,7 +105,7 @@ export class Pool {
     return { decisions, wakeAt };
   }
 
-  status(now: number): PoolStatus {
+  status(workspaceId: string | undefined, now: number): PoolStatus {
     const { limiter, cooldownUntil, reserveUntil, models, history } = this.state;
     return {
       limit: limiter.limit,
@@ -108,7 +114,7 @@ export class Pool {
       waiting: this.#room.byBand(now),
       cooldownUntil: cooldownUntil > now ? cooldownUntil : null,
       stops: [...models].flatMap(([model, { stop }]) =>
-        stop ? [{ model, reason: stop.reason, detail: stop.detail, until: stop.until }] : [],
+        stop ? [{ model, ...viewStop(stop, workspaceId) }] : [],
       ),
       history,
     };
@@ -121,9 +127,8 @@ export class Pool {
     for (const ticket of this.#room.heads(now)) {
       const { stop } = modelIn(this.state, ticket.model);
       if (stop && now < stop.until) {
-        const { reason, detail, until } = stop;
         this.#room.remove(ticket.id);
-        return [ticket.id, { status: "stopped", reason, detail, until }];
+        return [ticket.id, { status: "stopped", ...viewStop(stop, ticket.workspaceId) }];
       }
       if (heldModels.has(ticket.model) || !this.#hasRoom(ticket, now)) continue;
 
@@ -142,8 +147,9 @@ export class Pool {
   /** Interactive calls obey what the provider said, and skip the pool's own spacing. */
   #startsAt(ticket: Ticket): number {
     const { cooldownUntil, limiter, permits, rate } = this.state;
-    const { allowances } = modelIn(this.state, ticket.model);
-    const told = Math.max(cooldownUntil, allowedAt(allowances, ticket));
+    const { readings } = modelIn(this.state, ticket.model);
+    const calls = () => [ticket, ...permits.values().filter(unheardFrom(ticket.model))];
+    const told = Math.max(cooldownUntil, allowedAt(readings, calls));
     if (ticket.band === "interactive") return told;
     return Math.max(told, nextStartAt(limiter, permits.size), rate.nextStartAt);
   }
@@ -160,10 +166,9 @@ export class Pool {
     const count = (matches: (permit: Permit) => boolean): number => countPermits(state, matches);
     const own = (permit: Permit): boolean => permit.workspaceId === workspaceId;
     const batch = (permit: Permit): boolean => permit.band !== "interactive";
-    const onTrial = (permit: Permit): boolean => permit.model === model && permit.begunAt === null;
 
     if (state.permits.size >= state.limiter.limit) return false;
-    if (modelIn(state, model).stop && count(onTrial) > 0) return false;
+    if (modelIn(state, model).stop && count(unheardFrom(model)) > 0) return false;
     if (maximum !== null && count(own) >= maximum) return false;
     if (band === "interactive" || now >= state.reserveUntil) return true;
 
@@ -179,7 +184,6 @@ export class Pool {
       ...admit(state.limiter, state.permits.size, now),
       grantedAt: now,
       expiresAt: now + permitLeaseMs,
-      spent: spend(modelIn(state, ticket.model).allowances, ticket, now),
       endedBefore: state.ended,
       begunAt: null,
     };

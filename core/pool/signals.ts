@@ -1,4 +1,5 @@
 import { ranOut, read } from "./allowance.ts";
+import { blend } from "./average.ts";
 import { time } from "./first-tokens.ts";
 import { cutTo, onRefusal, onTimelyToken } from "./limiter.ts";
 import type { FirstToken, ProviderRefusal } from "./permit.ts";
@@ -10,6 +11,8 @@ import { failuresInAnOutage, type Stop, stopAfter } from "./stop.ts";
 /** A longer `Retry-After` stops the model instead, so that its fallback can answer meanwhile. */
 const longestCooldownMs = 120_000;
 const longestBackoffMs = 30_000;
+/** A slower one was a stall, which says nothing of the next. */
+const longestHandOverMs = 250;
 /** A 429 with nothing in flight is usually a rate limit, which passes. This many do not. */
 const idleRefusalsInAnOutage = 8;
 
@@ -25,7 +28,9 @@ export function learnFromFirstToken(
   model.failures = 0;
   state.idleRefusals = 0;
   if (model.stop && permit.grantedAt >= model.stop.until) model.stop = null;
-  read(model.allowances, allowances, permit.spent);
+  read(model.readings, allowances, permit.grantedAt);
+  if (allowances.length === 0) model.readings = {};
+  blend(limiter.handOverMs, Math.min(longestHandOverMs, Math.max(0, now - permit.grantedAt - ms)));
 
   // A call that began before any other ended was not waiting for a slot.
   const afterCut = sequence > limiter.cutAt;
@@ -56,7 +61,7 @@ export function learnFromFailure(
   const model = modelIn(state, permit.model);
   model.failures += 1;
   if (failure.reason === "outage" && model.failures < failuresInAnOutage) return;
-  model.stop = stopAfter(model.stop, failure, now);
+  model.stop = stopAfter(model.stop, { ...failure, workspaceId: permit.workspaceId }, now);
 }
 
 /** With nothing in flight, no call's end will say when to try again, so the pool backs off. */
@@ -72,9 +77,13 @@ export function learnFromRefusal(
   now: number,
 ): void {
   const model = modelIn(state, permit.model);
-  read(model.allowances, allowances, permit.spent);
+  read(model.readings, allowances, permit.grantedAt);
   if (retryAfterMs !== null && retryAfterMs > longestCooldownMs) {
-    const stop = stopAfter(null, { reason: "outage", detail }, now);
+    const stop = stopAfter(
+      null,
+      { reason: "outage", detail, workspaceId: permit.workspaceId },
+      now,
+    );
     model.stop = { ...stop, until: now + retryAfterMs };
     return;
   }

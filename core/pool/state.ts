@@ -1,4 +1,4 @@
-import { type Allowances, newAllowances, type Spending } from "./allowance.ts";
+import type { Readings } from "./allowance.ts";
 import { type Baseline, newBaseline } from "./first-tokens.ts";
 import type { HistoryPoint } from "./history.ts";
 import { type Limiter, newLimiter, type Place } from "./limiter.ts";
@@ -10,8 +10,7 @@ import type { Stop } from "./stop.ts";
 export interface Permit extends Ticket, Place {
   grantedAt: number;
   expiresAt: number;
-  /** The model's spending, and the pool's count of ended calls, when this was granted. */
-  spent: Spending;
+  /** The pool's count of ended calls when this was granted. */
   endedBefore: number;
   /** When the provider began work on it, as far as its first token shows. */
   begunAt: number | null;
@@ -20,7 +19,7 @@ export interface Permit extends Ticket, Place {
 /** Models share a pool's calls in flight. Speed, allowances and failures are each one's own. */
 export interface ModelState {
   baseline: Baseline;
-  allowances: Allowances;
+  readings: Readings;
   /** Since it last served a call. */
   failures: number;
   stop: Stop | null;
@@ -66,7 +65,7 @@ export function modelIn({ models }: PoolState, name: string): ModelState {
   const known = models.get(name);
   if (known) return known;
 
-  const model = { baseline: newBaseline(), allowances: newAllowances(), failures: 0, stop: null };
+  const model = { baseline: newBaseline(), readings: {}, failures: 0, stop: null };
   const [oldest] = models.keys();
   if (oldest !== undefined && models.size >= modelsRemembered) models.delete(oldest);
   models.set(name, model);

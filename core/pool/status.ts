@@ -1,6 +1,6 @@
 import type { Band } from "./band.ts";
 import type { HistoryPoint } from "./history.ts";
-import type { StopReason } from "./stop.ts";
+import type { StopView } from "./stop.ts";
 
 export interface PoolStatus {
   limit: number;
@@ -9,6 +9,6 @@ export interface PoolStatus {
   inFlight: number;
   waiting: Record<Band, number>;
   cooldownUntil: number | null;
-  stops: { model: string; reason: StopReason; detail: string; until: number }[];
+  stops: (StopView & { model: string })[];
   history: HistoryPoint[];
 }

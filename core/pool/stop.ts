@@ -8,6 +8,8 @@ export type StopReason = z.infer<typeof stopReason>;
 export interface Stop {
   reason: StopReason;
   detail: string;
+  /** Whose call met it. */
+  workspaceId: string;
   until: number;
   lengthMs: number;
 }
@@ -24,7 +26,7 @@ export const failuresInAnOutage = 5;
 /** The stop after a failure. Calls that were already in flight when it began do not lengthen it. */
 export function stopAfter(
   earlier: Stop | null,
-  { reason, detail }: Pick<Stop, "reason" | "detail">,
+  { reason, detail, workspaceId }: Omit<Stop, "until" | "lengthMs">,
   now: number,
 ): Stop {
   const same = earlier?.reason === reason ? earlier : null;
@@ -32,5 +34,13 @@ export function stopAfter(
 
   const { firstMs, longestMs } = lengths[reason];
   const lengthMs = same ? Math.min(2 * same.lengthMs, longestMs) : firstMs;
-  return { reason, detail, until: now + lengthMs, lengthMs };
+  return { reason, detail, workspaceId, until: now + lengthMs, lengthMs };
+}
+
+export type StopView = Pick<Stop, "reason" | "detail" | "until">;
+
+/** A provider's message may quote the prompt, so only the workspace that sent it is told. */
+export function viewStop({ reason, detail, until, workspaceId }: Stop, askerId?: string): StopView {
+  const plain = `The provider turned away another workspace's call to this model (${reason}).`;
+  return { reason, until, detail: askerId === workspaceId ? detail : plain };
 }

@@ -60,8 +60,8 @@ export class CallPool extends DurableObject<Env> implements CallPoolObject {
     this.#decide();
   }
 
-  async status(): Promise<PoolStatus> {
-    return this.#pool.status(Date.now());
+  async status(workspaceId?: string): Promise<PoolStatus> {
+    return this.#pool.status(workspaceId, Date.now());
   }
 
   #withdraw(id: string): void {

@@ -2,12 +2,13 @@ import * as z from "zod";
 import { callOn } from "../../adapters/models/call.ts";
 import { poolObject } from "../../adapters/models/pools.ts";
 import { isRefusal } from "../../core/api/refusal.ts";
-import { isAnswer } from "../../core/models/call.ts";
+import { isAnswer, type ModelCall } from "../../core/models/call.ts";
 import { admins } from "../../core/workspaces/access.ts";
 import { operation } from "../api/operation.ts";
 import { reachModel } from "./models.ts";
 
 const patienceMs = 60_000;
+const frontOfLine = 0;
 
 export const tryModel = operation({
   name: "tryModel",
@@ -27,17 +28,20 @@ export const tryModel = operation({
     if (isRefusal(model)) return model;
 
     await poolObject(env, model.poolId).retryNow(model.model);
-    const result = await callOn({ env, db, workspaceId: workspace.id }, async () => model, {
+    const call: ModelCall = {
       callId: "try",
       subjectId: model.id,
       projectId: null,
       purpose: "conversation",
+      // Not interactive, which would hold a quarter of the pool back for the next ten minutes.
       band: "batch",
       system: "",
       messages: [{ role: "user", text: "Reply with the word OK." }],
       maxOutputTokens: 16,
       signal: AbortSignal.timeout(patienceMs),
-    });
+    };
+    const caller = { env, db, workspaceId: workspace.id };
+    const result = await callOn(caller, async () => model, call, frontOfLine);
 
     const { status } = result;
     const elapsedMs = Date.now() - now;

@@ -42,8 +42,12 @@ const poolView = z
   .meta({ id: "Pool" });
 export type PoolView = z.infer<typeof poolView>;
 
-async function viewPool({ env, now }: Scope, id: string, own: ModelRow[]): Promise<PoolView> {
-  const status = await poolObject(env, id).status();
+async function viewPool(
+  { env, workspace, now }: Scope,
+  id: string,
+  own: ModelRow[],
+): Promise<PoolView> {
+  const status = await poolObject(env, id).status(workspace.id);
   const { limit, reserve, inFlight, waiting } = status;
   return {
     id,

@@ -23,6 +23,7 @@ test.each([
   [401, null, "misconfigured"],
   [404, { error: "model not found" }, "misconfigured"],
   [400, { error: { message: "tools are not supported" } }, "rejected"],
+  [403, { error: { message: "Your input was flagged by moderation." } }, "rejected"],
   [502, null, "outage"],
 ])("%i with %j is %s", (status, body, kind) => {
   expect(kindOf(readError(status, body), false)).toBe(kind);

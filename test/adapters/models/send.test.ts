@@ -149,10 +149,30 @@ describe("servers that keep to the protocol loosely", () => {
     ["an unstreamed answer", "application/json", whole, "answered"],
     ["comments, CRLF and no last blank line", stream, `: wait\r\n\r\ndata: ${whole}`, "answered"],
     ["an unstreamed error under a 200", "application/json", '{"error":{"code":429}}', "refused"],
-    ["[DONE] with no reason to stop", stream, `${piece}\n\ndata: [DONE]\n\n`, "broken_stream"],
+    ["[DONE] as the only sign of the end", stream, `${piece}\n\ndata: [DONE]\n\n`, "answered"],
+    ["[DONE] and nothing else", stream, "data: [DONE]\n\n", "broken_stream"],
+    ["a clean close in the middle", stream, `${piece}\n\n`, "broken_stream"],
+    ["a gateway's error as the first chunk", stream, 'data: {"error":{"code":502}}\n\n', "outage"],
+    [
+      "an answer with no end",
+      stream,
+      `${piece.replace("Hi", "a".repeat(1e5))}\n\n`.repeat(30),
+      "truncated",
+    ],
     ["a chunk that is not JSON", stream, `${piece}\n\ndata: {"cho\n\n`, "broken_stream"],
     ["a web page", "text/html", "<h1>Sign in</h1>", "misconfigured"],
   ])("%s", async (_name, type, body, status) => {
-    expect(await answeredBy(type, body)).toMatchObject({ status });
+    expect((await answeredBy(type, body)).status).toBe(status);
+  });
+
+  test("whole tool calls that all have one index stay apart", async () => {
+    const calls = ["a", "b"].map((id) => ({
+      index: 0,
+      id,
+      function: { name: id, arguments: "{}" },
+    }));
+    const chunk = { choices: [{ delta: { tool_calls: calls }, finish_reason: "stop" }] };
+    const { toolCalls } = await answeredBy(stream, `data: ${JSON.stringify(chunk)}\n\n`);
+    expect(toolCalls.map(({ name }) => name)).toEqual(["a", "b"]);
   });
 });

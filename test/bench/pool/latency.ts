@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Worker } from "node:worker_threads";
 import { connectWithoutForge, signedPull } from "../../support/webhooks.ts";
 import { postAll, rounded } from "../load.ts";
 import { startAssay, until, workspaceOn } from "./assay.ts";
@@ -78,9 +80,13 @@ async function measureSharing(server) {
 
 /** Signed 25 KB webhooks, one at a time, while 96 answers stream at 25 chunks a second each. */
 async function measureWebhooks(server) {
-  const streaming = { firstTokenMs: 200, durationMs: 48_000 };
-  const provider = await startProvider({ limit: 96, chunks: 1200, otherCalls: streaming }, []);
-  const api = await workspaceOn(server, provider);
+  const thread = new Worker(new URL("stream-thread.ts", import.meta.url));
+  const [setting] = await once(thread, "message");
+  async function streaming() {
+    thread.postMessage("?");
+    return (await once(thread, "message"))[0];
+  }
+  const api = await workspaceOn(server, { setting: () => setting });
   const url = await connectWithoutForge(api);
 
   let sent = 0;
@@ -95,11 +101,12 @@ async function measureWebhooks(server) {
   await p99(200);
   const idle = await p99(600);
   await api.send(loadOf({ calls: 96, callMs: 0 }));
-  await until(() => provider.load.inFlight === 96, 30_000);
+  await until(async () => (await streaming()) === 96, 30_000);
   await sleep(500);
   const loaded = await p99(600);
-  if (provider.load.inFlight < 96) throw new Error("the streams ended before the webhooks did");
-  await provider.stop();
+  const left = await streaming();
+  await thread.terminate();
+  if (left < 96) throw new Error("the streams ended before the webhooks did");
   return { idle, loaded };
 }
 

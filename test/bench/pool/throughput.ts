@@ -59,10 +59,10 @@ export async function measureThroughput(wanted) {
     await runAssay(server, { calls: 120, callMs: 100, limit: 8 });
 
     for (const heat of heats.map((names) => names.filter(wanted))) {
-      for (const name of heat) console.error(name);
       const run = async (name) => {
         const peers = await startPeers(name);
         const assay = await runAssay(server, providers[name]);
+        console.error(`${name}: ${assay.msTo95} ms to 95%`);
         races.push(peers.outcomes.then((others) => rowsOf(name, { assay, ...others })));
       };
       await Promise.all(heat.map(run));

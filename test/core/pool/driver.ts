@@ -15,7 +15,7 @@ export function drivePool({ limit } = {}) {
     /** Ids in the order granted, and the other decisions by id. */
     granted: [],
     stopped: new Map(),
-    status: () => pool.status(driver.now),
+    status: () => pool.status("a", driver.now),
 
     decide() {
       const { decisions, wakeAt } = pool.decide(driver.now);

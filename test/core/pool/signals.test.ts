@@ -69,11 +69,13 @@ test("an allowance that has run out delays calls until it refills, and leaves th
   const pool = drivePool({ limit: 8 });
   const empty = { kind: "tokens", limit: 60_000, remaining: 0 };
   const allowances = [{ ...empty, readAt: pool.now, fullAt: pool.now + 60_000 }];
-  pool.refuse(pool.ask(2)[1], { allowances });
+  const [taken, refused] = pool.ask(2);
+  pool.start(taken, 100, allowances);
+  pool.refuse(refused, { allowances });
   pool.ask(5);
 
-  expect(pool.decide()).toBe(pool.now + 1000);
-  pool.pass(3000);
+  expect(pool.decide()).toBe(pool.now + 1500);
+  pool.pass(4500);
   expect(pool.status()).toMatchObject({ limit: 8, inFlight: 4 });
 });
 
@@ -104,6 +106,17 @@ test("money running out stops the model and leaves the limit; one call then test
   expect(pool.status().inFlight).toBe(1);
   pool.start(trial);
   expect(pool.status()).toMatchObject({ inFlight: 2, stops: [] });
+});
+
+test("what a provider said of one workspace's call is not told to another", () => {
+  const pool = drivePool();
+  pool.end(pool.ask(1)[0], { status: "misconfigured", detail: "It said: our secret plan." });
+  const [other] = pool.ask(1, { workspaceId: "b" });
+
+  expect(pool.stopped.get(other).reason).toBe("misconfigured");
+  expect(JSON.stringify([pool.stopped.get(other), pool.pool.status("b", 0)])).not.toContain(
+    "secret",
+  );
 });
 
 test("history stays bounded, and loses no call as it coarsens", () => {

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
+import { patchOf } from "../../core/sources/capture.ts";
 import { newWorkspace } from "../../support/workspace.ts";
+import { reviewing } from "../measure/setup.ts";
 import { hearNotices, withModel } from "../models/setup.ts";
 
 /** The upper bound of the call that tries a model: 23 bytes, two messages' framing, 16 out. */
@@ -88,6 +90,26 @@ test("a cap on money needs prices, and holds", async () => {
   await api.patch("/budget", { monthlyUsd: 5 });
   await api.patch("/models/test-model", { prices: null });
   expect(await call()).toMatchObject({ detail: expect.stringContaining("has no prices") });
+});
+
+test("past its own budget a project's model work waits, and other work goes on", async () => {
+  const { api, model, review } = await reviewing();
+  await api.post("/projects", { slug: "shop" });
+  await api.post("/projects", { slug: "blog" });
+  await api.patch("/projects/shop/budget", { monthlyTokens: 100 });
+
+  const change = { kind: "commit_range", key: "plan", title: "A plan", project: "shop" };
+  const sources = { diff: patchOf({ "a.ts": "let a;\n" }) };
+  await api.post("/items", { ...change, practices: ["p"], sources });
+  await expect
+    .poll(async () => (await api.get("/reviews")).data[0])
+    .toMatchObject({ status: "queued", stopReason: "budget_exhausted" });
+  expect(model.requests).toEqual([]);
+
+  const other = await review({ "b.ts": "let b;\n" }, { project: "blog" });
+  expect(other.status).toBe("complete");
+  expect((await api.get("/usage?by=project")).data).toMatchObject([{ key: "blog", calls: 1 }]);
+  expect((await api.get("/budgets")).data[1]).toMatchObject({ project: "shop", usedTokens: 0 });
 });
 
 test("a report's days must be in order, and at most a year", async () => {

@@ -21,6 +21,10 @@ export const families = {
   "refuses, with Retry-After": (dice, { callMs }) => ({
     retryAfterMs: Math.min(callMs, 20_000) * dice.scale(0.1, 1.5),
   }),
+  "refuses, reached through a busy host": (dice) => {
+    const callMs = dice.scale(1000, 4000);
+    return { callMs, networkMs: 1, handOverMs: callMs * dice.scale(0.005, 0.025) };
+  },
   "capacity falls and returns": (dice, { limit, calls, callMs }) => {
     const low = Math.ceil(limit / dice.scale(2, 5));
     const fallsAt = (0.35 * calls * callMs) / limit;
@@ -71,8 +75,11 @@ export function randomProvider(family, seed) {
     calls: Math.min(150 * limit, Math.max(600, 10 * limit)),
     firstTokenShare: dice.scale(0.03, 0.5),
     firstTokenSpread: dice.scale(0.03, 0.6),
+    estimateShare: dice.scale(0.75, 1.5),
     lengthSpread: dice.scale(0.1, 0.7),
     networkMs: Math.min(dice.scale(5, 100), callMs / 150),
+    // From a grant to its request, and from an answer to the pool hearing of it.
+    handOverMs: 3,
     limitAt: () => limit,
   };
   const provider = { ...basics, ...families[family](dice, basics) };
@@ -80,12 +87,16 @@ export function randomProvider(family, seed) {
   const load = Array.from({ length: provider.calls }, (_, index) => {
     const slowdown = index > provider.calls / 3 ? (provider.slowdown ?? 1) : 1;
     const size = dice.noise(0.6) / 1.2;
-    const firstTokenMs = callMs * provider.firstTokenShare * (0.4 + 0.6 * size);
+    const firstTokenMs = provider.callMs * provider.firstTokenShare * (0.4 + 0.6 * size);
+    const inputTokens = Math.ceil((usualTokens - 1000) * Math.min(4, size));
     return {
-      inputTokens: Math.ceil((usualTokens - 1000) * Math.min(4, size)),
+      // The pool only estimates what the provider will count.
+      inputTokens: Math.ceil(inputTokens * provider.estimateShare),
+      meteredTokens: inputTokens + 1000,
       outputTokens: 1000,
       firstTokenMs: firstTokenMs * slowdown * dice.noise(provider.firstTokenSpread),
-      streamMs: callMs * (1 - provider.firstTokenShare) * dice.noise(provider.lengthSpread),
+      streamMs:
+        provider.callMs * (1 - provider.firstTokenShare) * dice.noise(provider.lengthSpread),
       overloaded: dice.uniform() < (provider.overloadShare ?? 0),
     };
   });
@@ -140,7 +151,7 @@ export function startProvider(provider, clock) {
   }
 
   function serve(call, { onRefusal, ...listeners }) {
-    const cost = call.inputTokens + call.outputTokens;
+    const cost = call.meteredTokens;
     const waitMs = waitFor(cost);
     const full = running.busy >= room() && !provider.queues;
     if (call.overloaded || full || waitMs > 0) {

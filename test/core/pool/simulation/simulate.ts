@@ -1,9 +1,6 @@
 import { Pool } from "../../../../core/pool/pool.ts";
 import { createClock } from "./clock.ts";
-import { startProvider } from "./providers.ts";
-
-/** From a grant to its request, and from an answer to the pool hearing of it. */
-const handOverMs = 3;
+import { createDice, startProvider } from "./providers.ts";
 
 const timeTo95 = (ends) => ends[Math.ceil(0.95 * ends.length) - 1];
 
@@ -18,7 +15,7 @@ function runOracle(provider) {
   function fill() {
     while (sent < provider.load.length && inFlight < running.room()) {
       const call = { ...provider.load[sent], overloaded: false };
-      const waitMs = running.waitFor(call.inputTokens + call.outputTokens);
+      const waitMs = running.waitFor(call.meteredTokens);
       if (waitMs > 0 && !waking) {
         waking = true;
         clock.after(waitMs, () => {
@@ -51,6 +48,8 @@ export function simulate(provider, onStep = () => {}) {
   const startedAt = clock.now;
   const running = startProvider(provider, clock);
   const pool = new Pool();
+  const { handOverMs } = provider;
+  const dice = createDice(provider.seed);
   const ends = [];
   const limits = [];
   let refused = 0;
@@ -76,7 +75,7 @@ export function simulate(provider, onStep = () => {}) {
       },
       onEnd() {
         ends.push(clock.now - startedAt);
-        limits.push(pool.status(clock.now).limit);
+        limits.push(pool.state.limiter.limit);
         tell(() => pool.end(id, { status: "served" }, clock.now));
       },
       onRefusal(refusal) {
@@ -98,7 +97,7 @@ export function simulate(provider, onStep = () => {}) {
     for (const [id, { status, until }] of decisions) {
       const again = () => tell(() => pool.ask(ticketOf(Number(id)), clock.now));
       if (status === "stopped") clock.after(until - clock.now, again);
-      else clock.after(handOverMs + provider.networkMs, () => send(id, load[id]));
+      else clock.after(handOverMs * dice.noise(0.6) + provider.networkMs, () => send(id, load[id]));
     }
     onStep({ atMs: clock.now - startedAt, pool, running, refused });
     if (wakeAt === null || wakeAt === wakingAt) return;

@@ -21,7 +21,7 @@ async function answered(send) {
 export async function ledgerRun(server, seed) {
   const random = seeded(seed);
   const api = await createWorkspace(server);
-  await api.post("/projects", { slug: "shop", lanes });
+  const project = await api.post("/projects", { slug: "shop", lanes });
   const runner = await api.agent("runner");
   const planFaults = () => server.control("plan", { workspaceId: api.id, plan: { seed, rates } });
   await planFaults();
@@ -77,6 +77,14 @@ export async function ledgerRun(server, seed) {
       });
       if (status === 200) leases.push(body);
     },
+    async claimBlindly() {
+      const place = { workspaceId: api.id, projectId: project.id, id: await inState("approved") };
+      const { status, body } = await post(runner.token, "/blind-claim", {
+        ...place,
+        lane: 1 + random.upTo(lanes),
+      });
+      if (status === 200) leases.push(body);
+    },
     checkpoint: () =>
       report("checkpoints", {
         summary: "A step.",
@@ -105,7 +113,8 @@ export async function ledgerRun(server, seed) {
   };
   const weights = {
     write: 3,
-    claim: 6,
+    claim: 4,
+    claimBlindly: 6,
     checkpoint: 6,
     heartbeat: 1,
     finish: 5,

@@ -6,10 +6,10 @@ import { startFaultyServer } from "./harness.ts";
 import { ledgerRun } from "./ledger-run.ts";
 
 const seed = process.env.ASSAY_TEST_SEED ?? "20270101";
-const bursts = Number(process.env.ASSAY_TEST_BURSTS ?? 45);
+const bursts = Number(process.env.ASSAY_TEST_BURSTS ?? 80);
 const minuteMs = 60_000;
 
-const server = await startFaultyServer();
+const server = await startFaultyServer({ entry: "test/faults/ledger-entry.ts" });
 afterAll(() => server.stop());
 const ownBoard = async () => newBoard({}, await createWorkspace(server));
 
@@ -66,7 +66,7 @@ test("random commands, crashes and clock jumps break no rule", async () => {
   const run = await ledgerRun(server, seed);
   for (let burst = 1; burst <= bursts; burst += 1) {
     const commands = run.burst();
-    if (burst % 20 === 0) await server.crash().then(run.planFaults);
+    if (burst % 30 === 0) await server.crash().then(run.planFaults);
     await commands;
     if (run.random.chance(0.06)) await server.skip(run.random.upTo(20) * minuteMs);
     await run.checkSafety();
@@ -79,6 +79,8 @@ test("random commands, crashes and clock jumps break no rule", async () => {
     "finish 200",
     "retry 200",
     "stale_epoch",
+    "scope_held",
+    "no_free_lane",
     "illegal_move",
   ];
   expect(Object.keys(run.seen)).toEqual(expect.arrayContaining(outcomes));

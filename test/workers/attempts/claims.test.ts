@@ -24,7 +24,10 @@ test("runners that claim at once get one lease for a requirement, a scope or a l
   const race = async (lanes, scopes) => {
     const board = await newBoard({ lanes });
     for (const key of scopes) await board.approved({ scopeKeys: [key] });
-    const leases = await Promise.all(Array.from({ length: 6 }, () => board.claim()));
+    const together = (send) => Promise.all(Array.from({ length: 6 }, send));
+    // With their connections open already, the claims really do arrive together.
+    await together(() => board.api.get("/status"));
+    const leases = await together(() => board.claim());
     return leases.filter(Boolean).length;
   };
   expect(await race(5, ["a"])).toBe(1);

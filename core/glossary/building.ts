@@ -13,7 +13,7 @@ export const buildingTerms = {
     "A runner that stays up and asks for work, so that approval alone starts an agent.",
   profile:
     "What a runner declares about itself: the kinds of work that it takes, its capacity and its cost. Assay does not verify it.",
-  lane: "One of a project's places for an attempt to run. Three lanes allow three attempts at once.",
+  lane: "A slot that a running attempt takes. Their number caps how many attempts a project has at once.",
   lease:
     "An attempt's hold on its requirement, for a limited time. Checkpoints and heartbeats renew it.",
   attempt:
@@ -29,7 +29,7 @@ export const buildingTerms = {
   "checkpoint proof":
     "The text that a checkpoint cites. It is the agent's own word, and the same one three times running stops the attempt as a loop.",
   claims:
-    "The agent's own account of what it did. Claims are kept and shown, and are never evidence.",
+    "What an agent says of its own work, such as that the tests pass. Assay shows them beside the evidence, and never counts them as any.",
   declared: "Stated by an agent or a runner, and not measured by Assay.",
   stacking:
     "Starting a requirement on top of a dependency that still waits at the door. They are judged in order.",

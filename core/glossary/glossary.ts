@@ -6,7 +6,7 @@ import { runningTerms } from "./running.ts";
 export const glossaryTopics = {
   "People and places": {
     workspace:
-      "One team's room. Every record belongs to exactly one, and no request crosses to another.",
+      "One team's part of a deployment. Every record belongs to exactly one, and no request crosses to another.",
     member:
       "A person in a workspace: an admin, an author or a reader. Agents hold tokens and are never members.",
     admin:

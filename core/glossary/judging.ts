@@ -2,7 +2,8 @@ export const judgingTerms = {
   witness:
     "The part of Assay that reads CI and the diff for an attempt. It runs none of your code.",
   reporter: "The command in your CI that runs the tests in several ways and uploads what happened.",
-  evidence: "What Assay observed for itself, each piece with its source.",
+  evidence:
+    "A fact about an attempt that Assay read from the forge, a report or a judge. It always says which.",
   ladder:
     "How far the evidence for one criterion goes, in five rungs: a check is named, it passed, it failed before the code existed, it touches the changed lines, and it notices when they break.",
   unproven:

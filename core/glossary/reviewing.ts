@@ -1,7 +1,7 @@
 export const reviewingTerms = {
   item: "Something that can be reviewed or worked on, such as a pull request, an issue, a document or a requirement.",
-  version: "One fixed state of an item. For a pull request it is the head commit.",
-  event: "A recorded change to an item. The log of events never changes.",
+  version: "An item as it stood at one moment. For a pull request, its head commit names it.",
+  event: "An entry in an item's log, such as a push or an approval. The log only grows.",
   practice:
     "One written expectation of how work is done, with when it applies, what it reads and who checks it. Each edit makes a new version.",
   "practice script":

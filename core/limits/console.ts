@@ -12,7 +12,7 @@ export const consoleLimits = {
   /** Browser faults that a deployment takes in a minute. */
   browserFaultsPerMinute: 30,
   /** Markdown that a page formats. Longer text is shown whole, as plain text. */
-  markdownCharacters: 20_000,
+  markdownCharacters: 10_000,
   /** Lines of a diff that a page shows. It says how many it left out. */
   diffLines: 4000,
 } as const;

@@ -1,8 +1,17 @@
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { newWorkspace } from "../support/workspace.ts";
 import { furnish } from "../workers/console/furnished.ts";
 import { witnessedBoard } from "../workers/witness/witnessed.ts";
-import { addAuthenticator, byName, flawsOf, followLink, launch, openTab } from "./chromium.ts";
+import {
+  addAuthenticator,
+  byName,
+  flawsOf,
+  followLink,
+  launch,
+  openTab,
+  pictures,
+} from "./chromium.ts";
 
 let browser = null;
 beforeAll(async () => {
@@ -56,8 +65,14 @@ test("a judge signs in, approves an ask, judges it with a passkey and shares the
   await sees("Signature checked");
   await press("Make a link");
   faults.push(...(await flawsOf(page)));
+  const sharedUrl = await page.locator(".copyable code").textContent();
+  await page.emulateMedia({ media: "print", colorScheme: "dark" });
+  expect(await page.getByRole("button").count()).toBe(0);
+  if (pictures)
+    await page.screenshot({ path: join(pictures, "constat-printed.png"), fullPage: true });
+
   const client = await openTab(browser);
-  await client.page.goto(await page.locator(".copyable code").textContent());
+  await client.page.goto(sharedUrl);
   await client.page.getByText("Accepted by Admin").waitFor();
   expect([...faults, ...client.faults]).toEqual([]);
 });

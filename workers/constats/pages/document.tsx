@@ -76,7 +76,7 @@ export function ConstatDocument({ of: reading, at, contentOf }: DocumentProps) {
             of={[
               [
                 <Term of="judge">The judge</Term>,
-                `A person outside the harness that built the work. ${judge.isAuthor ? "They also wrote the ask." : "Someone else wrote the ask."}`,
+                `A person, outside the harness: no agent, runner or CI job. ${judge.isAuthor ? "They also wrote the ask." : "Someone else wrote the ask."}`,
               ],
               [
                 "Signed in by",

@@ -89,7 +89,7 @@ export const sealedPage = page({
           {!lists.some(Boolean) && (
             <Panel flush>
               <Empty title="Nothing is sealed yet">
-                A number is given when a judge accepts, and never otherwise.
+                Work appears here once a judge has accepted it.
               </Empty>
             </Panel>
           )}

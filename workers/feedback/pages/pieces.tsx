@@ -9,11 +9,11 @@ import { sentence } from "../../console/ui/words.ts";
 
 export function feedbackTabs({ base, may }: PageContext): [string, string][] {
   const forAdmins: [string, string][] = [
-    ["Modes and noise", `${base}/feedback/modes`],
+    ["Modes", `${base}/feedback/modes`],
     ["Outbox", `${base}/outbox`],
   ];
   return [
-    ["Awaiting approval", `${base}/feedback`],
+    ["To approve", `${base}/feedback`],
     ["All", `${base}/feedback/all`],
     ["Disputes", `${base}/feedback/disputes`],
     ...(may({ access: admins }) ? forAdmins : []),

@@ -1,3 +1,4 @@
+import type { Outcome } from "../../../core/reviews/observation.ts";
 import { reviewStatus } from "../../../core/reviews/review.ts";
 import { authors } from "../../../core/workspaces/access.ts";
 import { type PageContext, page } from "../../console/routing/page.ts";
@@ -14,16 +15,13 @@ async function findings({ call }: PageContext, { id, kind, sealedAt, practices }
 
   const { observations } = await call(getReview, { params: { review: id } });
   const problems = observations.flatMap((observation) => observation.problems).length;
-  const withheld = practices.filter(({ status }) => status === "withheld").length;
+  const tally = (outcome: Outcome) => observations.filter((one) => one.outcome === outcome).length;
+  const unanswered =
+    practices.filter(({ status }) => status === "withheld").length + tally("could_not_determine");
   return (
     <>
       {problems > 0 && <Badge tone="bad">{count(problems, "problem")}</Badge>}{" "}
-      <Meta
-        of={[
-          problems === 0 && `No problem in ${count(observations.length, "practice")}`,
-          withheld > 0 && `${withheld} withheld`,
-        ]}
-      />
+      <Meta of={[`${tally("met")} met`, unanswered > 0 && `${unanswered} unanswered`]} />
     </>
   );
 }

@@ -1,10 +1,10 @@
 import { statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { apiClient } from "../../support/api.ts";
-import { assay, scratchFolder } from "../../support/cli.ts";
-import { joinedBy, visitor } from "../../workers/console/visitor.ts";
-import { serve } from "./serving.ts";
+import { serve } from "../cli/serve/serving.ts";
+import { apiClient } from "../support/api.ts";
+import { assay, scratchFolder } from "../support/cli.ts";
+import { joinedBy, visitor } from "../workers/console/visitor.ts";
 
 const slugsOn = async (server, token) =>
   (await apiClient(server.url, token).get("/v1/workspaces")).data.map(({ slug }) => slug);

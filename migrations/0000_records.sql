@@ -408,7 +408,7 @@ CREATE INDEX `feedback_listing` ON `feedback` (`workspace_id`,`destination`,`id`
 CREATE INDEX `feedback_by_status` ON `feedback` (`workspace_id`,`destination`,`status`,`id`);--> statement-breakpoint
 CREATE INDEX `feedback_by_item` ON `feedback` (`item_id`,`destination`,`id`);--> statement-breakpoint
 CREATE INDEX `feedback_by_developer` ON `feedback` (`workspace_id`,`developer_id`,`destination`,`id`);--> statement-breakpoint
-CREATE INDEX `feedback_outcomes` ON `feedback` (`workspace_id`,`created_at`) WHERE destination = 'on_work';--> statement-breakpoint
+CREATE INDEX `feedback_outcomes` ON `feedback` (`workspace_id`,`created_at`,`practice`,`status`,`fixed_at`,`disputed_at`,`retracted_at`) WHERE destination = 'on_work';--> statement-breakpoint
 CREATE TABLE `observation_marks` (
 	`observation_id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { catalogue, catalogueVersion } from "../../core/catalogue/catalogue.ts";
+import { catalogueVersion } from "../../core/catalogue/catalogue.ts";
 import { canonicalJson } from "../../core/digests/digest.ts";
 import type { Definition } from "../../core/practices/definition.ts";
 import { writePracticeFile } from "../../core/practices/markdown.ts";
-import { type ResolvedPractice, resolvePractices } from "../../core/practices/resolve.ts";
+import type { ResolvedPractice } from "../../core/practices/resolve.ts";
 import type { TrialOutcome } from "../../core/practices/trial.ts";
 import type { ApiClient } from "../client/client.ts";
 import { type ClientOptions, clientFor } from "../client/command.ts";
@@ -16,7 +16,8 @@ import { workOf } from "../review/submit.ts";
 import { CliError } from "../terminal/error.ts";
 import { printJson, printTable } from "../terminal/output.ts";
 import { type LocalPractice, readLocalPractice, readPracticeFolder } from "./files.ts";
-import { listPractices, pushPractices } from "./remote.ts";
+import { practicesFor } from "./list.ts";
+import { pushPractices } from "./remote.ts";
 
 export interface PracticeOptions extends ClientOptions, ChangeOptions {
   project?: string;
@@ -24,33 +25,6 @@ export interface PracticeOptions extends ClientOptions, ChangeOptions {
   dir?: string;
   force?: boolean;
   item?: string;
-}
-
-async function practicesFor(options: PracticeOptions): Promise<ResolvedPractice[]> {
-  if (options.catalogue) return resolvePractices(catalogue(), []);
-  return listPractices(clientFor(options), options.project);
-}
-
-function judgeOf({ reviewedBy, script }: Definition): string {
-  if (reviewedBy !== "assay") return reviewedBy;
-  return script ? "script" : "model";
-}
-
-export async function list(options: PracticeOptions): Promise<void> {
-  const practices = await practicesFor(options);
-  if (options.json) return printJson(practices);
-
-  const rows = practices
-    .toSorted((a, b) => a.group.localeCompare(b.group, "en"))
-    .map(({ practice, group, enabled, definedBy, catalogueUpdated, definition }) => ({
-      practice,
-      group,
-      state: enabled ? "on" : "off",
-      by: judgeOf(definition),
-      from: catalogueUpdated ? `${definedBy} (the catalogue has changed)` : definedBy,
-      title: definition.title,
-    }));
-  printTable(rows, "No practices.");
 }
 
 function holdsOtherwise(local: LocalPractice, { definition, enabled }: ResolvedPractice): boolean {

@@ -13,7 +13,7 @@ export function practicesVerbs(program: Command): void {
   clientCommand(practices, "list", "list practices, on and off")
     .option(...project)
     .option(...shipped)
-    .action(async (options: PracticeOptions) => (await commands()).list(options));
+    .action(async (options: PracticeOptions) => (await import("./list.ts")).list(options));
 
   clientCommand(
     practices,

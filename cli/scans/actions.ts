@@ -1,9 +1,7 @@
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { execa } from "execa";
 import type { Page } from "../../core/api/page.ts";
 import type { ScanProblem, ScanView } from "../../core/scans/view.ts";
-import { uploadCheckout } from "../checkouts/upload.ts";
 import type { ApiClient } from "../client/client.ts";
 import { type ClientOptions, clientFor } from "../client/command.ts";
 import { CliError } from "../terminal/error.ts";
@@ -66,6 +64,8 @@ async function localCheckout(
   ref = "HEAD",
 ): Promise<{ checkout: string; ref: string }> {
   const cwd = resolve(process.env.INIT_CWD || ".", repo);
+  const { execa } = await import("execa");
+  const { uploadCheckout } = await import("../checkouts/upload.ts");
   const found = await execa(
     "git",
     ["rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`],

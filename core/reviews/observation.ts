@@ -37,7 +37,6 @@ export const citation = z
 export type Citation = z.infer<typeof citation>;
 
 export const lineage = z.enum(["new", "unchanged", "updated", "absent"]);
-export type Lineage = z.infer<typeof lineage>;
 
 export const admittedProblem = z.object({
   /** Stays the same when the lines move. Unique within an observation. */

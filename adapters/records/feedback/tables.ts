@@ -74,8 +74,17 @@ export const feedback = sqliteTable(
       table.destination,
       table.id,
     ),
+    // It holds all that the count of noise reads, which then never opens a row.
     index("feedback_outcomes")
-      .on(table.workspaceId, table.createdAt)
+      .on(
+        table.workspaceId,
+        table.createdAt,
+        table.practice,
+        table.status,
+        table.fixedAt,
+        table.disputedAt,
+        table.retractedAt,
+      )
       .where(sql`destination = 'on_work'`),
   ],
 );

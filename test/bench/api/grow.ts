@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 
 const yearMs = 365 * 86_400_000;
-const developers = 200;
+const awaitingApproval = 30;
 const ownIds = [
   "id",
   "item_id",
@@ -18,9 +18,13 @@ const ownIds = [
 /**
  * Copies a reviewed pull request and a sealed requirement, with all that rests on them, straight
  * into a stopped server's D1: through the API it would take hours. Copies spread over a year and
- * over 200 developers, and one pull request in five has problems.
+ * over the developers. One pull request in five has problems, and the newest of those await approval.
  */
-export function growWorkspace(dataFolder, { ids, verifiedId }, { pullRequests, requirements }) {
+export function growWorkspace(
+  dataFolder,
+  { ids, verifiedId },
+  { pullRequests, requirements, developers },
+) {
   const [file] = globSync(join(dataFolder, "d1/*/*.sqlite")).filter(
     (path) => !path.endsWith("metadata.sqlite"),
   );
@@ -62,7 +66,7 @@ export function growWorkspace(dataFolder, { ids, verifiedId }, { pullRequests, r
     problems: flawed("problems", "'[]'"),
   });
   copy("feedback", ofPull, Math.ceil(pullRequests / 5), {
-    status: "iif(n % 50 = 0, status, 'delivered')",
+    status: `iif(n > ${Math.ceil(pullRequests / 5) - awaitingApproval}, status, 'delivered')`,
   });
   copy("model_calls", `subject_id = '${ids.reviews}'`, pullRequests);
   copy("audit_events", "name = 'workspace.created'", requirements);

@@ -8,8 +8,8 @@ import { soak } from "./soak.ts";
 
 /** Even the small workspace fills a page of each list, so that both sides send the same rows. */
 const sizes = {
-  small: { pullRequests: 300, requirements: 60 },
-  large: { pullRequests: 91_000, requirements: 9000 },
+  small: { pullRequests: 300, requirements: 60, developers: 1 },
+  large: { pullRequests: 91_000, requirements: 9000, developers: 200 },
 };
 
 async function timed(run) {

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-plugin";
 import { defineConfig } from "vitest/config";
+import { bundleWorker } from "./cli/server/bundle.ts";
 
 process.env.WRANGLER_SEND_METRICS = "false";
 process.env.CLOUDFLARE_CF_FETCH_ENABLED = "false";
@@ -43,6 +44,8 @@ export default defineConfig({
       {
         plugins: [
           cloudflareTest(async () => ({
+            // Vite would take half a minute to transform the worker module by module.
+            main: (await bundleWorker()).modules[0].path,
             wrangler: { configPath: "./wrangler.toml" },
             miniflare: {
               bindings: {

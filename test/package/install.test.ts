@@ -1,29 +1,16 @@
-import { cpSync, writeFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { execa } from "execa";
 import { expect, test } from "vitest";
 import { root } from "../../cli/launch/build.js";
 import { whenServing } from "../cli/serve/serving.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { createRepository } from "../support/git.ts";
 import { joinedBy } from "../workers/console/visitor.ts";
+import { copyOfCheckout, run } from "./outside.ts";
 
 const installMs = 600_000;
 
-/** The machine's own Node and npm, with nothing that this checkout or its npm script put there. */
-const env = {
-  ...Object.fromEntries(
-    Object.entries(process.env).filter(
-      ([name]) => !/^(ASSAY_|INIT_CWD|npm_(package|lifecycle|config_local))/.test(name),
-    ),
-  ),
-  PATH: process.env.PATH.split(delimiter)
-    .filter((folder) => !folder.includes("node_modules"))
-    .join(delimiter),
-};
-const run = (cwd, file, args, options) =>
-  execa(file, args, { cwd, env, extendEnv: false, ...options });
 const { stdout: nodeVersion } = await run(root, "node", ["--version"]);
 
 async function packed() {
@@ -32,16 +19,7 @@ async function packed() {
   return join(folder, stdout.trim());
 }
 
-/** The checkout as it is now, committed or not, in a repository of its own. */
-async function gitUrl() {
-  const repository = createRepository();
-  const listing = ["ls-files", "--cached", "--others", "--exclude-standard"];
-  for (const path of (await run(root, "git", listing, { lines: true })).stdout) {
-    cpSync(join(root, path), join(repository.folder, path));
-  }
-  repository.commit("Copy the checkout");
-  return `git+${pathToFileURL(repository.folder)}`;
-}
+const gitUrl = async () => `git+${pathToFileURL((await copyOfCheckout()).folder)}`;
 
 test.each([
   ["npm pack", packed],

@@ -1,8 +1,9 @@
 import { type ItemAddress, itemIdOf } from "../../../core/items/item.ts";
 import type { Env } from "../../platform/bindings.ts";
 
-/** Past this, an object stops waiting for the one that took its row along, which may be gone. */
-const patienceMs = 2000;
+const lookEveryMs = 4;
+/** Past this, an object stops waiting for another, which may have been evicted. */
+const patienceMs = 500;
 const rowsPerStatement = 200;
 
 // Written out, since intake is the one path where building a query shows in the measurements.
@@ -11,52 +12,50 @@ const insertItems = `
   select value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, ?2, ?2, ?2
   from json_each(?1) where true on conflict do nothing`;
 
-async function insert(env: Env, addresses: ItemAddress[]): Promise<true> {
+async function insert(env: Env, addresses: ItemAddress[]): Promise<void> {
   const rows = addresses.map((address) => {
     const { workspaceId, projectId, kind, key } = address;
     return [itemIdOf(address), workspaceId, projectId, kind, key];
   });
   await env.RECORDS.prepare(insertItems).bind(JSON.stringify(rows), Date.now()).run();
-  return true;
 }
 
+/**
+ * Items that arrive in one isolate while a write is in flight share the next. Objects share only
+ * this plain data: a promise belongs to the object that made it, and dies with it.
+ */
 interface Group {
   addresses: ItemAddress[];
-  stored: Promise<boolean>;
+  state: "gathering" | "writing" | "stored" | "failed";
 }
 
 let gathering: Group | undefined;
-let writing: Promise<boolean> = Promise.resolve(true);
+let writing: Group | undefined;
 
-function within(outcome: Promise<boolean>, waitMs: number): Promise<boolean> {
-  const { promise, resolve } = Promise.withResolvers<boolean>();
-  const timer = setTimeout(() => resolve(false), waitMs);
-  return Promise.race([outcome, promise]).finally(() => clearTimeout(timer));
-}
-
-/** Items that arrive while one write is in flight share the next. */
-function joinGroup(env: Env, address: ItemAddress): Group {
-  if (gathering && gathering.addresses.length < rowsPerStatement) {
-    gathering.addresses.push(address);
-    return gathering;
-  }
-
-  const addresses = [address];
-  const stored = within(writing, patienceMs / 2).then(() => {
-    if (gathering?.addresses === addresses) gathering = undefined;
-    return insert(env, addresses).catch(() => false);
-  });
-  gathering = { addresses, stored };
-  writing = stored;
-  return gathering;
+async function write(env: Env, group: Group): Promise<void> {
+  group.state = "writing";
+  writing = group;
+  group.state = await insert(env, group.addresses).then(
+    () => "stored",
+    () => "failed",
+  );
 }
 
 /** Makes a new item findable by the sweep and by erasure, before its first event is acknowledged. */
 export async function registerItem(env: Env, address: ItemAddress): Promise<void> {
-  const group = joinGroup(env, address);
-  if (await within(group.stored, patienceMs)) return;
+  if (gathering?.state !== "gathering" || gathering.addresses.length === rowsPerStatement) {
+    gathering = { addresses: [], state: "gathering" };
+  }
+  const group = gathering;
+  group.addresses.push(address);
 
-  if (gathering === group) gathering = undefined;
-  if (writing === group.stored) writing = Promise.resolve(true);
-  await insert(env, [address]);
+  const patienceEndsAt = Date.now() + patienceMs;
+  while (group.state === "gathering" || group.state === "writing") {
+    const impatient = Date.now() >= patienceEndsAt;
+    if (group.state === "writing" && impatient) break;
+
+    const mayWrite = group.state === "gathering" && (impatient || writing?.state !== "writing");
+    await (mayWrite ? write(env, group) : scheduler.wait(lookEveryMs));
+  }
+  if (group.state !== "stored") await insert(env, [address]);
 }

@@ -4,9 +4,13 @@ import type { Prompt } from "../../../core/models/call.ts";
 /** Providers cache no prefix under about 1,024 tokens. */
 const shortestCachedCharacters = 4096;
 const longestWaitMs = 10_000;
+const lookEveryMs = 20;
 
-/** Prefixes that a call has sent, until its answer begins. Only a hint, so memory is enough. */
-const beingCached = new Map<string, Promise<void>>();
+/**
+ * When each prefix was sent, until its answer begins. Only a hint, so memory is enough. It holds no
+ * promise, since one that an evicted sandbox made would fail every call that awaited it.
+ */
+const beingCached = new Map<string, number>();
 
 function prefixKeys(scope: string, { system, messages }: Prompt): string[] {
   const hash = createHash("sha256").update(`${scope}\n${system}`);
@@ -27,22 +31,20 @@ export async function afterSharedPrefix<Result>(
   prompt: Prompt,
   call: (onStart: () => void) => Promise<Result>,
 ): Promise<Result> {
-  const keys = prefixKeys(scope, prompt);
-  const ahead = keys.flatMap((key) => beingCached.get(key) ?? []);
-  const own = keys.filter((key) => !beingCached.has(key));
+  const now = Date.now();
+  for (const [key, sentAt] of beingCached)
+    if (sentAt + longestWaitMs <= now) beingCached.delete(key);
 
-  const { promise: begun, resolve } = Promise.withResolvers<void>();
-  for (const key of own) beingCached.set(key, begun);
+  const keys = prefixKeys(scope, prompt);
+  const ahead = keys.filter((key) => beingCached.has(key));
+  const own = keys.filter((key) => !beingCached.has(key));
+  for (const key of own) beingCached.set(key, now);
   const onStart = (): void => {
     for (const key of own.splice(0)) beingCached.delete(key);
-    resolve();
   };
 
-  if (ahead.length > 0) {
-    const patience = new AbortController();
-    const waited = scheduler.wait(longestWaitMs, { signal: patience.signal }).catch(() => {});
-    await Promise.race([Promise.all(ahead), waited]);
-    patience.abort();
+  while (ahead.some((key) => beingCached.has(key)) && Date.now() < now + longestWaitMs) {
+    await scheduler.wait(lookEveryMs);
   }
   return call(onStart).finally(onStart);
 }

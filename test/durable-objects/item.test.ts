@@ -1,0 +1,92 @@
+import { applyD1Migrations, evictDurableObject, runInDurableObject } from "cloudflare:test";
+import { env } from "cloudflare:workers";
+import { beforeAll, expect, test } from "vitest";
+import { commandsOf, deliver } from "../../adapters/platform/objects.ts";
+import { itemIdOf } from "../../core/items/item.ts";
+import { workAddress, workEvent, workRecord } from "../../core/work/record.ts";
+
+const place = { workspaceId: "wsp_test", projectId: null };
+const run = (sql, ...values) =>
+  env.RECORDS.prepare(sql)
+    .bind(...values)
+    .all();
+const rows = async (...query) => (await run(...query)).results;
+
+function documentNamed(name) {
+  const address = workAddress(place, "document", name);
+  const record = (title, updatedAt) => workRecord.parse({ kind: "document", title, updatedAt });
+  return {
+    id: itemIdOf(address),
+    stub: () => env.ITEMS.getByName(itemIdOf(address)),
+    send: commandsOf(env, address),
+    edit: (title, at) =>
+      deliver(env, address, [workEvent("edited", { record: record(title, at) })], 30_000),
+    record,
+  };
+}
+
+beforeAll(async () => {
+  await applyD1Migrations(env.RECORDS, env.TEST_MIGRATIONS);
+  await run(`insert into workspaces
+    (id, slug, name, quiet_window_ms, quiet_window_cap_ms, feedback_mode, delivery_paused, origin, created_at)
+    values ('wsp_test', 'test', 'Test', 120000, 600000, 'off', 0, 'http://localhost', 0)`);
+});
+
+test("an item is in D1 before its first event is acknowledged, and the event outlives an eviction", async () => {
+  const item = documentNamed("evicted");
+
+  await item.edit("First", 1);
+  expect(await rows("select id from items where id = ?", item.id)).toHaveLength(1);
+  await evictDurableObject(item.stub());
+
+  expect(await item.send("currentRecord", null)).toMatchObject({ title: "First" });
+});
+
+test("an object that is out of date writes nothing, then reloads and goes on", async () => {
+  const item = documentNamed("overtaken");
+  await item.edit("First", 1);
+  await item.send("currentRecord", null);
+  await run("update items set revision = revision + 1 where id = ?", item.id);
+
+  const refused = await runInDurableObject(item.stub(), (object) =>
+    object
+      .command(workAddress(place, "document", "overtaken"), "requestReview", { origin: "request" })
+      .catch(String),
+  );
+
+  expect(refused).toContain("stale_item");
+  expect(await rows("select id from reviews where item_id = ?", item.id)).toEqual([]);
+  await item.edit("Second", 2);
+  expect(await item.send("currentRecord", null)).toMatchObject({ title: "Second" });
+});
+
+test("D1 itself refuses a stale epoch, and any change to what is sealed", async () => {
+  const item = documentNamed("sealed");
+  const { reviewId } = await item.send("requestReview", {
+    origin: "request",
+    record: item.record("Plan", 1),
+  });
+  const sealed = () => rows("select id from reviews where id = ? and ended_at", reviewId);
+  await expect.poll(sealed, { timeout: 30_000 }).toHaveLength(1);
+  await run(
+    `insert into reviews (id, workspace_id, item_id, kind, version, origin, status, epoch, practices, created_at)
+    values ('rev_open', 'wsp_test', ?, 'review', 'v', 'event', 'running', 2, '[]', 0)`,
+    item.id,
+  );
+  const stage = (review, epoch) =>
+    run(
+      "insert into review_stages values (?, 'wsp_test', ?, ?, '[]')",
+      `${review}${epoch}`,
+      review,
+      epoch,
+    );
+
+  await stage("rev_open", 2);
+  await expect(stage("rev_open", 1)).rejects.toThrow("stale_epoch");
+  await expect(stage(reviewId, 1)).rejects.toThrow("stale_epoch");
+  await expect(run("update reviews set status = 'running' where id = ?", reviewId)).rejects.toThrow(
+    "stale_epoch",
+  );
+  await expect(run("update observations set outcome = 'met'")).rejects.toThrow("immutable_record");
+  await expect(run("update item_events set name = 'other'")).rejects.toThrow("immutable_record");
+});

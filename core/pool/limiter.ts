@@ -146,7 +146,9 @@ function callsLostTo(pauseMs: number, { limit, callMs, firstTokenMs }: Limiter):
 export function cutTo(limiter: Limiter, served: number, pauseMs = 0): void {
   const from = limiter.risingFrom;
   const limit = Math.max(1, Math.min(limiter.limit, served));
-  const held = from === null ? limiter.limit : Math.min(limiter.proven, limit);
+  // One call can get through by luck, as another ends, so a level that did not last counts one less.
+  const lasted = limiter.granted - limiter.cutAt > 16;
+  const held = (from === null ? limiter.limit : Math.min(limiter.proven, limit)) - Number(!lasted);
   const failedProbes = from !== null && limit <= 1.1 * from ? limiter.failedProbes + 1 : 0;
 
   limiter.formerLimit =
@@ -160,7 +162,9 @@ export function cutTo(limiter: Limiter, served: number, pauseMs = 0): void {
   const { usual, recovering, moreEachFailure } = callsBetweenProbes;
   const owed = Math.min(3 * usual, Math.max(0, limiter.untilProbe));
   const calls = isRecovering(limiter) ? recovering + moreEachFailure * failedProbes : usual + owed;
-  limiter.untilProbe = calls + callsLostTo(pauseMs, limiter) / pauseShare;
+  // A pause is worth risking sooner when the limit is low, since there is more that it might gain.
+  const caution = Math.min(1, (limit * (failedProbes + 1)) / Math.max(16, limiter.formerLimit));
+  limiter.untilProbe = calls + (caution * callsLostTo(pauseMs, limiter)) / pauseShare;
 }
 
 /** One more call of a wave that has had its cut: the provider was serving one fewer than it seemed. */
@@ -169,7 +173,7 @@ function onSameWave(limiter: Limiter, { venturing }: Place): void {
   limiter.proven = limiter.limit;
   if (!venturing || isRecovering(limiter)) return;
 
-  limiter.formerLimit = Math.max(limiter.limit, limiter.formerLimit - 1);
+  if (limiter.formerLimit > limiter.limit) limiter.formerLimit -= 1;
   limiter.untilProbe += callsBetweenProbes.usual / 3;
 }
 
@@ -190,6 +194,13 @@ export function onRefusal(limiter: Limiter, place: Place, refused: Refused): voi
   blend(limiter.refusalMs, afterMs);
   limiter.refusedAt = limiter.granted;
   if (sameWave && rising) return;
+
+  // No limit on calls in flight refuses the only one. If every call since the last cut has been
+  // refused too, the provider was shut rather than full, and the limit must be found afresh.
+  if (others === 0 && place.position === 1) {
+    if (takenSinceRefusal === 0 && !rising) limiter.risingFrom = 0;
+    return;
+  }
 
   const atTop = rising && takenSinceRefusal > 0 && place.position >= limiter.proven;
   const expected = place.venturing || atTop;

@@ -89,7 +89,7 @@ export function learnFromRefusal(
   }
 
   const others = state.permits.size;
-  const idle = others === 0;
+  const idle = others === 0 && permit.position === 1;
   if (idle) state.idleRefusals += 1;
   const pauseMs = retryAfterMs || (idle ? backoffMs(state) : 0);
   state.cooldownUntil = Math.max(state.cooldownUntil, now + pauseMs);

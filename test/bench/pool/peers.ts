@@ -39,7 +39,7 @@ async function follow(rule, { url }, load, signal) {
     if (served) rule.onServed?.();
     else {
       waiting.unshift(call);
-      const pauseMs = Math.max(retryAfterMs, rule.onRefusal?.() ?? 0);
+      const pauseMs = Math.max(retryAfterMs, rule.onRefusal?.(call) ?? 0);
       pausedUntil = Math.max(pausedUntil, performance.now() + pauseMs);
     }
     changed.resolve();
@@ -62,11 +62,15 @@ function oracleRule({ limitNow, scale }, { tokensPerMinute }) {
   if (!tokensPerMinute) return { limit: limitNow };
 
   const refillPerMs = tokensPerMinute / (60_000 * scale);
+  const costOf = (call) => countTokens(`\n${promptOf(call)}`) + maxOutputTokens;
   let [tokens, countedAt] = [tokensPerMinute, performance.now()];
   return {
     limit: () => Infinity,
+    onRefusal(call) {
+      tokens += costOf(call);
+    },
     spend(call) {
-      const cost = countTokens(`\n${promptOf(call)}`) + maxOutputTokens;
+      const cost = costOf(call);
       tokens = Math.min(tokensPerMinute, tokens + (performance.now() - countedAt) * refillPerMs);
       countedAt = performance.now();
       if (tokens < cost) return (cost - tokens) / refillPerMs;

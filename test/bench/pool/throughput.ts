@@ -1,4 +1,5 @@
 import { on } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { rounded } from "../load.ts";
 import { startAssay, until, workspaceOn } from "./assay.ts";
@@ -6,11 +7,13 @@ import { loadOf, outcomeOf, providers, startProvider } from "./providers.ts";
 
 /** Providers that run at the same time, few enough calls a second together for one workerd thread. */
 const heats = [
-  ["refuses above 6", "queues silently above 8", "one slot"],
+  ["40, then 10, then 40"],
   ["refuses above 96"],
   ["refuses above 24, Retry-After", "tokens a minute"],
-  ["40, then 10, then 40"],
+  ["refuses above 6", "queues silently above 8", "one slot"],
 ];
+/** Within a heat, so that one provider's calls do not stand in the queue behind another's. */
+const staggerMs = 3000;
 
 async function runAssay(server, provider) {
   const load = loadOf(provider);
@@ -59,7 +62,8 @@ export async function measureThroughput(wanted) {
     await runAssay(server, { calls: 120, callMs: 100, limit: 8 });
 
     for (const heat of heats.map((names) => names.filter(wanted))) {
-      const run = async (name) => {
+      const run = async (name, place) => {
+        await sleep(place * staggerMs);
         const peers = await startPeers(name);
         const assay = await runAssay(server, providers[name]);
         console.error(`${name}: ${assay.msTo95} ms to 95%`);

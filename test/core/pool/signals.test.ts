@@ -30,6 +30,12 @@ test("a wave of refusals is one cut, to the number that the provider was serving
   expect(pool.status()).toMatchObject({ limit: 9, inFlight: 9 });
 });
 
+test("a refusal of the only call in flight says nothing of the limit", () => {
+  const pool = drivePool({ limit: 96 });
+  pool.refuse(pool.ask(1)[0], { retryAfterMs: 20_000 });
+  expect(pool.status()).toMatchObject({ limit: 96, cooldownUntil: pool.now + 20_000 });
+});
+
 test("Retry-After holds back every workspace and band", () => {
   const pool = drivePool({ limit: 8 });
   pool.refuse(pool.ask(4)[3], { retryAfterMs: 7000 });

@@ -8,6 +8,7 @@ const providersEach = 3;
 /** A provider that hides a rate limit can only be measured by meeting it, which costs refusals. */
 const refusalsAllowed = {
   "capacity falls and returns": 4,
+  "shuts for a while": 5,
   "token bucket, untold": 8,
   "token bucket, Retry-After only": 8,
 };

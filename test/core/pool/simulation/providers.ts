@@ -36,6 +36,15 @@ export const families = {
     const risesAt = (dice.scale(0.2, 0.5) * calls * callMs) / low;
     return { limitAt: (time) => (time < risesAt ? low : limit) };
   },
+  "shuts for a while": (dice, { limit, calls, callMs }) => {
+    const shutsAt = dice.uniform() < 0.3 ? 0 : (dice.uniform() * 0.5 * calls * callMs) / limit;
+    const opensAt = shutsAt + dice.scale(3000, 60_000);
+    return {
+      limitAt: (time) => (time >= shutsAt && time < opensAt ? 0 : limit),
+      opensAt,
+      retryAfterMs: dice.uniform() < 0.5 ? null : Math.min(callMs / 2, 5000),
+    };
+  },
   "queues silently": () => ({ queues: true }),
   "queues silently, and shrinks": (dice, provider) => ({
     ...families["capacity falls and returns"](dice, provider),

@@ -38,6 +38,7 @@ function runOracle(provider) {
   }
 
   fill();
+  clock.after(1 + (provider.opensAt ?? 0), fill);
   clock.runUntil(() => false);
   return timeTo95(ends);
 }

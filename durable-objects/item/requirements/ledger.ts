@@ -7,6 +7,7 @@ import type { Requirement } from "../../../core/requirements/requirement.ts";
 import { referenceOf } from "../../../core/requirements/words.ts";
 import type { Actor } from "../../../core/workspaces/access.ts";
 import type { Turn } from "../shell/kind.ts";
+import { shareOf } from "../shell/share.ts";
 import { followUp, precondition } from "./consequences.ts";
 import type { RequirementPart, RequirementTurn } from "./part.ts";
 import { arrive } from "./queue.ts";
@@ -59,7 +60,7 @@ export function requirementTurn<Witness>(
   turn: Turn<LedgerState<Witness>>,
   part: RequirementPart<Witness>,
 ): RequirementTurn<Witness> | null {
-  const { env, db, item, now, local, state } = turn;
+  const { state } = turn;
   if (!state.requirement) return null;
 
   let requirement = state.requirement;
@@ -68,7 +69,7 @@ export function requirementTurn<Witness>(
     state.requirement = after;
   };
   const opened: RequirementTurn<Witness> = {
-    ...{ env, db, item, now, local },
+    ...shareOf(turn),
     get state() {
       return state.witness;
     },
@@ -78,13 +79,6 @@ export function requirementTurn<Witness>(
     get requirement() {
       return requirement;
     },
-    write: turn.write.bind(turn),
-    log: turn.log.bind(turn),
-    describe: turn.describe.bind(turn),
-    tell: turn.tell.bind(turn),
-    dispatch: turn.dispatch.bind(turn),
-    broadcast: turn.broadcast.bind(turn),
-    refuseOn: turn.refuseOn.bind(turn),
     apply: (event, actor) => apply(opened, part, store, event, actor),
     arrive: (change, actor) => arrive(opened, change, actor),
   };

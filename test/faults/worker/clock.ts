@@ -28,5 +28,10 @@ export function followClock(ctx, binding) {
     const at = await get();
     return at && (alarms.get(id)?.at ?? at + aheadMs);
   };
-  return () => alarms.has(id) && storage.setAlarm(alarms.get(id).at);
+  return async () => {
+    const alarm = alarms.get(id);
+    // One that is only presumed must really be set, or a lost alarm would go unnoticed.
+    if (alarm?.presumed && (await get()) === null) alarms.delete(id);
+    else if (alarm) await storage.setAlarm(alarm.at);
+  };
 }

@@ -47,9 +47,12 @@ function harness(Real, binding, methods) {
     }
 
     async alarm(info) {
-      alarms.delete(this.ctx.id.toString());
+      const id = this.ctx.id.toString();
+      const rung = alarms.get(id);
       count(tally.operations, "alarms");
       if (!heldAlarms.on) await super.alarm(info);
+      // Only now, since the platform rings again for a handler that was cut off.
+      if (alarms.get(id) === rung) alarms.delete(id);
     }
 
     static adopt(object, args) {
@@ -91,8 +94,14 @@ const controls = {
   /** With `on`, alarms ring and do nothing, as if each had failed all its retries. */
   loseAlarms: ({ on }) => Object.assign(heldAlarms, { on }),
   /** Alarms outlive a crash by themselves. Only the moved clock needs telling of them again. */
-  restore({ alarms: known }) {
-    for (const [id, alarm] of known) if (!alarms.has(id)) alarms.set(id, alarm);
+  async restore({ alarms: known }, env) {
+    // Some were set after that report was taken.
+    const due = await env.RECORDS.prepare("select id, due_at from items where due_at").raw();
+    const presumed = due.map(([name, at]) => [
+      env.ITEMS.idFromName(name).toString(),
+      { binding: "ITEMS", at, presumed: true },
+    ]);
+    for (const [id, alarm] of [...known, ...presumed]) if (!alarms.has(id)) alarms.set(id, alarm);
   },
   deliver: ({ address, events }, env) => deliver(env, address, events),
   recordStatements: () => Object.assign(activity, { recordStatements: true }),

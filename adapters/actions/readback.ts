@@ -1,7 +1,7 @@
 import type { ActionReport, Copies } from "../../core/actions/action.ts";
 import { markerOf } from "../../core/actions/marker.ts";
 import type { CheckReport } from "../../core/forges/checks.ts";
-import { type ForgeFailure, isForgeFailure } from "../../core/forges/failure.ts";
+import { type ForgeFailure, isForgeFailure, isPassing } from "../../core/forges/failure.ts";
 import type { Forge } from "../../core/forges/forge.ts";
 import { checkOf, copyOf, type ForgeAction, setbackOf } from "./write.ts";
 
@@ -30,8 +30,9 @@ async function readCheck(forge: Forge, sent: CheckReport, lookedAt: number): Pro
 }
 
 /**
- * Looks for an action's markers, on every page, in our own account's comments. Once the forge has
- * `acknowledged` the write, the oldest comment with a marker is ours: nobody could know it sooner.
+ * Looks for an action's markers, on every page, in our own account's comments. Where the forge has
+ * `acknowledged` the write, or will not name the account (as for an installation's token), the oldest
+ * comment with a marker is ours: a marker is random, so nobody could know it sooner.
  */
 export async function readBack(
   forge: Forge,
@@ -47,10 +48,12 @@ export async function readBack(
       ? forge.comments(order.on, "work")
       : forge.comments({ kind: "pull_request", number: order.number }, "line"),
   ]);
-  if (isForgeFailure(self)) return cannotTell(self);
+  if (isForgeFailure(self) && isPassing(self)) return cannotTell(self);
   if (isForgeFailure(listed)) return cannotTell(listed);
 
-  const own = listed.comments.filter(({ author }) => !self || author?.id === self.id);
+  const own = listed.comments.filter(
+    ({ author }) => !self || isForgeFailure(self) || author?.id === self.id,
+  );
   const names = order.type === "notes" ? order.notes.map(({ name }) => name) : ["main"];
   const copies: Copies = {};
   for (const name of names) {

@@ -37,8 +37,8 @@ async function download(
   if (isForgeFailure(archive)) return archive;
 
   const unpacked = await unpackArchive(env, address.workspaceId, archive.body);
-  if ("failed" in unpacked && unpacked.failed === "damaged") {
-    return forgeFailure("unknown", unpacked.detail);
+  if ("failed" in unpacked && unpacked.failed !== "too_large") {
+    return forgeFailure(unpacked.failed === "cut_short" ? "unknown" : "refused", unpacked.detail);
   }
   const kept = "failed" in unpacked ? forgeFailure("too_large", unpacked.detail) : unpacked;
   await env.BLOBS.put(blobKey(address), JSON.stringify(kept));

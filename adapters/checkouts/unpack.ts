@@ -17,8 +17,8 @@ import type { Env } from "../platform/bindings.ts";
 const packCharacters = 1024 * 1024;
 
 export interface UnpackFailure {
-  /** `damaged` also covers a download that broke off. */
-  failed: "too_large" | "damaged";
+  /** Only one that was `cut_short` is worth fetching again. */
+  failed: "too_large" | "damaged" | "cut_short";
   detail: string;
 }
 
@@ -33,6 +33,10 @@ function gunzip(archive: ReadableStream<Uint8Array>): ReadableStream<Uint8Array>
   // A failure on either side destroys `inflating`, and so reaches whoever reads it.
   pipeline(Readable.from(archive, { objectMode: false }), inflating, () => {});
   return WebStream.from(inflating) as unknown as ReadableStream<Uint8Array>;
+}
+
+function isNotGzip(error: unknown): boolean {
+  return /incorrect header check|unknown compression method/.test(String(error));
 }
 
 /** Yields files one at a time, so that the archive is never held whole. It ends on a failure. */
@@ -72,8 +76,9 @@ async function* entriesOf(
         yield { path, bytes: header.type === "file" ? "too_large" : "link" };
       }
     }
-  } catch {
-    yield { failed: "damaged", detail: "The archive is not a whole gzipped tar." };
+  } catch (error) {
+    const failed = isNotGzip(error) ? "damaged" : "cut_short";
+    yield { failed, detail: "The archive is not a whole gzipped tar." };
   }
 }
 

@@ -15,7 +15,7 @@ import { type Connection, connections } from "../records/connections/tables.ts";
 import type { Database } from "../records/database.ts";
 import { type Project, projects } from "../records/projects/tables.ts";
 
-export async function accessOf(env: Env, connection: Connection): Promise<ForgeAccess> {
+async function accessOf(env: Env, connection: Connection): Promise<ForgeAccess> {
   const { forge, apiUrl, appId, encryptedAppKey, encryptedToken } = connection;
   if (appId && encryptedAppKey) {
     return { forge, apiUrl, app: { id: appId, privateKey: await decrypt(env, encryptedAppKey) } };

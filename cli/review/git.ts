@@ -16,7 +16,8 @@ export interface LocalChange {
   base: string;
   /** A commit, or for the index a tree. */
   head: string;
-  diff: string;
+  /** Missing where a shallow clone lacks the commit to compare with. */
+  diff?: string;
   commits: { sha: string; message: string; parents: number; author: string }[];
 }
 
@@ -24,6 +25,8 @@ interface GitFailure {
   code?: string | number;
   stderr?: string;
 }
+
+export class ParentMissing extends CliError {}
 
 const run = promisify(execFile);
 
@@ -77,7 +80,7 @@ async function parentOf(folder: string, commit: string): Promise<string | null> 
   const [header = ""] = (await git(folder, "cat-file", "commit", commit)).split("\n\n");
   const parent = /^parent (\w+)$/m.exec(header)?.[1];
   if (!parent || (await commitNamed(folder, parent))) return parent ?? null;
-  throw new CliError(
+  throw new ParentMissing(
     `The parent of ${commit.slice(0, 7)} is not in this shallow clone. Run \`git fetch --deepen=1\`.`,
   );
 }
@@ -96,6 +99,19 @@ async function commitsOf(folder: string, range: string): Promise<LocalChange["co
       parents: parents.split(" ").filter(Boolean).length,
     }),
   );
+}
+
+function wordsOf({ sha, message }: LocalChange["commits"][number]) {
+  const [title = "", ...rest] = message.split("\n");
+  return { name: sha.slice(0, 7), title, body: rest.join("\n").trim() };
+}
+
+/** All that a clone of depth 1 knows of its commit. */
+export async function readMessage(folder: string): Promise<LocalChange> {
+  const [last] = await commitsOf(folder, "HEAD^!");
+  if (!last) throw new CliError("The repository has no commit yet.");
+  const { sha: head, author } = last;
+  return { folder, ...wordsOf(last), author, base: head, head, commits: [last] };
 }
 
 export async function readStaged(folder: string): Promise<LocalChange> {
@@ -125,7 +141,6 @@ export async function readCommits(folder: string, range: string): Promise<LocalC
 
   const last = commits.at(-1);
   if (!last) throw new CliError(`${range} holds no commits. The older end goes first.`);
-  const [subject = "", ...rest] = last.message.split("\n");
   const words =
     ends && commits.length > 1
       ? {
@@ -133,6 +148,6 @@ export async function readCommits(folder: string, range: string): Promise<LocalC
           title: `${commits.length} commits`,
           body: commits.map(({ message }) => message).join("\n\n"),
         }
-      : { name: head.slice(0, 7), title: subject, body: rest.join("\n").trim() };
+      : wordsOf(last);
   return { folder, ...words, author: last.author, base, head, diff, commits };
 }

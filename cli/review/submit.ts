@@ -1,5 +1,6 @@
 import { workLimits } from "../../core/limits/work.ts";
 import type { ReviewStatus } from "../../core/reviews/review.ts";
+import { mask } from "../../core/sources/masking.ts";
 import type { ApiClient } from "../client/client.ts";
 import { CliError } from "../terminal/error.ts";
 import type { LocalChange } from "./git.ts";
@@ -56,6 +57,7 @@ export async function submitChange(
 
 export function headingOf({ name, title, diff }: LocalChange): string {
   const heading =
-    name === "staged" ? "Review of the staged changes" : `Review of ${name}: ${title}`;
+    name === "staged" ? "Review of the staged changes" : `Review of ${name}: ${mask(title)}`;
+  if (diff === undefined) return `${heading} (its message only, since the clone is shallow)`;
   return diff === "" ? `${heading} (no file changed)` : heading;
 }

@@ -38,9 +38,19 @@ export function inertCode(text: string, maxCharacters = 300): string {
   return fence.length > 1 ? `${fence} ${line} ${fence}` : `${fence}${line}${fence}`;
 }
 
-/** Lines of any text, as a fenced block that they cannot close. */
+/**
+ * Lines of any text, as a block that they cannot close. Those that could wake a bot are written as
+ * character references, which a fence would not decode, so that a reader still copies them exactly.
+ */
 export function inertBlock(text: string, maxCharacters = 2000): string {
-  const lines = deaf(shorten(visible(text), maxCharacters));
+  const lines = shorten(visible(text), maxCharacters);
+  if (deaf(lines) !== lines) {
+    const referenced = lines.replaceAll(
+      /[\n@/<>&`![\]#:\\]/g,
+      (mark) => `&#${mark.charCodeAt(0)};`,
+    );
+    return `<pre><code>${referenced}</code></pre>`;
+  }
   const fence = fenceFor(lines, 3);
   return `${fence}text\n${lines}\n${fence}`;
 }

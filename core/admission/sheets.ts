@@ -33,7 +33,7 @@ export function hunkSheets(file: DiffFile): Sheet[] {
 }
 
 /** Writers name a file as git prints it, or by the name that it had before a rename. */
-export function namesFile(given: string, { path, oldPath }: DiffFile): boolean {
+function namesFile(given: string, { path, oldPath }: DiffFile): boolean {
   return [given, given.replace(/^(?:\.|a|b)?\//, "")].some(
     (name) => name === path || name === oldPath,
   );

@@ -17,6 +17,7 @@ import {
 import { type SourceKind, sourceKind } from "../sources/sources.ts";
 import { coverageOf, diffSeenBy, needsOf, viewOf } from "../sources/view.ts";
 import { withheld } from "./conclude.ts";
+import { movesOf } from "./moves.ts";
 
 // Everything that ends a practice with no script run and no call made.
 
@@ -24,10 +25,6 @@ export interface Selected {
   practice: string;
   definition: Definition;
   reusable?: ClaimedPractice["reusable"];
-}
-
-function reused({ practice, reusable }: Selected): PracticeResult | null {
-  return reusable ? { practice, status: "reused", observationId: reusable.observationId } : null;
 }
 
 /** It stays current for as long as the practice is ruled out for the same reason. */
@@ -38,7 +35,10 @@ function inapplicable(
 ): PracticeResult {
   const { practice, definition, reusable } = selected;
   const readFingerprints = { appliesWhen: sha256(why) };
-  const current = reusable && isCurrent(reusable.readFingerprints, readFingerprints);
+  if (reusable && isCurrent(reusable.readFingerprints, readFingerprints)) {
+    return { practice, status: "reused", observationId: reusable.observationId };
+  }
+
   const unread = sources.diff ? unreadFiles(diffSeenBy(definition.appliesWhen, sources.diff)) : [];
   const admitted: Admitted = {
     ...{ outcome: "does_not_apply", summary: why, problems: [], examples: [], openQuestions: [] },
@@ -47,7 +47,7 @@ function inapplicable(
     measuredBy: "script",
     developer: developerOf(definition.about, record),
   };
-  return (current && reused(selected)) || { practice, status: "staged", admitted };
+  return { practice, status: "staged", admitted };
 }
 
 /** What the record alone decides, so that no source is captured for it. */
@@ -107,5 +107,10 @@ export function triageByCapture(selected: Selected, capture: Capture): PracticeR
       fingerprintsFor(definition, capture),
       capture.checkout?.id,
     );
-  return current ? reused(selected) : null;
+  if (!current) return null;
+
+  const { observationId, problems = [] } = reusable;
+  const moves =
+    problems.length > 0 ? movesOf(problems, viewOf(definition, capture, "script")) : undefined;
+  return { practice, status: "reused", observationId, moves };
 }

@@ -3,7 +3,7 @@ import { structuredPatch } from "diff";
 import type { ChangedFile, ChangedFiles } from "../forges/code.ts";
 import type { Diff } from "./diff.ts";
 import { assembleDiff, type FileChange, parseHunks } from "./parse.ts";
-import { hasBinaryName, skipReason } from "./paths.ts";
+import { hasBinaryName, skipReason, whyNoTextByName } from "./paths.ts";
 import { whyNoText } from "./text.ts";
 
 /** A file's bytes on each side of a change, as far as they were read. */
@@ -41,7 +41,7 @@ function contentOf(file: ChangedFile, versions: Versions): Content {
     const hunks = parseHunks(patch);
     return hunks ? { hunks } : unread;
   }
-  if (omitted === "binary") return { hunks: [], missing: "undecodable" };
+  if (omitted === "binary") return { hunks: [], missing: whyNoTextByName(file.path) };
   if (omitted !== "no_lines") return unread;
   return status === "renamed" ? { hunks: [] } : (fromBytes(file, versions) ?? unread);
 }

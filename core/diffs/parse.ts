@@ -2,7 +2,7 @@ import { parsePatch, type StructuredPatch, type StructuredPatchHunk } from "diff
 import { reviewLimits } from "../limits/reviews.ts";
 import { maskCredentials } from "../sources/masking.ts";
 import type { Diff, DiffFile, DiffLine, FileStatus, Hunk, UnreadReason } from "./diff.ts";
-import { hasBinaryName, headerLines, skipReason } from "./paths.ts";
+import { hasBinaryName, headerLines, skipReason, whyNoTextByName } from "./paths.ts";
 
 /** One changed file, before its lines are numbered and masked. */
 export interface FileChange {
@@ -160,7 +160,7 @@ export function parseUnifiedDiff(text: string): Diff | { malformed: string } {
     const status = statusOf(patch);
     const oldPath = status === "renamed" || status === "copied" ? first : path;
     const change = { path, oldPath, status, hunks, mode: from && to ? { from, to } : null };
-    changes.push(patch.isBinary ? { ...change, missing: "undecodable" } : change);
+    changes.push(patch.isBinary ? { ...change, missing: whyNoTextByName(path) } : change);
   }
   return assembleDiff(changes);
 }

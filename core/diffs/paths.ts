@@ -1,5 +1,6 @@
 import binaryExtensions from "binary-extensions";
 import picomatch from "picomatch";
+import textExtensions from "text-extensions";
 import type { SkipReason } from "./diff.ts";
 
 export type PathTest = (path: string) => boolean;
@@ -43,7 +44,17 @@ export function skipReason(path: string, opening: string[] = []): SkipReason | n
 
 const binaries = new Set([...binaryExtensions, "avif", "bin", "db", "heic", "sqlite", "wasm"]);
 
+const texts = new Set([...textExtensions, "env", "kt", "ps1", "psd1", "psm1", "reg", "toml"]);
+
+const extensionOf = (path: string) => path.slice(path.lastIndexOf(".") + 1).toLowerCase();
+
 /** Decides only for a file that is known not to be UTF-8 text: is it meant to be text at all? */
 export function hasBinaryName(path: string): boolean {
-  return binaries.has(path.slice(path.lastIndexOf(".") + 1).toLowerCase());
+  return binaries.has(extensionOf(path));
+}
+
+/** A diff says only that a file is not text. With no bytes to look at, its name must say why. */
+export function whyNoTextByName(path: string): "binary" | "undecodable" {
+  const meantAsText = texts.has(extensionOf(path)) || /(?:^|\/)\.env\./.test(path);
+  return meantAsText && !hasBinaryName(path) ? "undecodable" : "binary";
 }

@@ -50,7 +50,6 @@ export type DeveloperRole = z.infer<typeof developerRole>;
 
 /** `required` must be captured, `complete` captured whole, and `optional` is read if it is there. */
 export const readNeed = z.enum(["required", "complete", "optional"]);
-export type ReadNeed = z.infer<typeof readNeed>;
 
 export const practiceScript = z.union([
   z.strictObject({ bundled: slug }),

@@ -16,7 +16,8 @@ export function withResults(entries: PracticeEntry[], results: PracticeResult[])
     if (!result) return entry;
     if (result.status === "staged") return { ...entry, status: "staged" };
     if (result.status === "reused") {
-      return { ...entry, status: "reused", observationId: result.observationId };
+      const { observationId, moves } = result;
+      return { ...entry, status: "reused", observationId, moves };
     }
     return { ...entry, status: "withheld", reason: result.reason, detail: result.detail };
   });

@@ -1,5 +1,6 @@
 import { canonicalJson } from "../digests/digest.ts";
 import type { Admitted, AdmittedProblem, Problem } from "./observation.ts";
+import type { PracticeEntry } from "./review.ts";
 
 /** The last observation of the same practice, under the same review digest, on the same item. */
 export interface Comparable {
@@ -31,4 +32,17 @@ export function traceLineage(
   const proved = changed && now.coverage.complete && now.outcome !== "could_not_determine";
   const gone = proved ? [...earlier.values()] : [];
   return { problems, absentProblems: gone.map((problem) => ({ ...problem, lineage: "absent" })) };
+}
+
+/** A reused observation's problems, as the review with these entries finds them. */
+export function problemsAsReused(
+  { practice, problems }: { practice: string; problems: Problem[] },
+  entries: PracticeEntry[],
+): Problem[] {
+  const moves = entries.find((entry) => entry.practice === practice)?.moves;
+  return problems.map((problem) => ({
+    ...problem,
+    lineage: "unchanged",
+    citations: moves?.[problem.identity] ?? problem.citations,
+  }));
 }

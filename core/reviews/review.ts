@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Admitted } from "./observation.ts";
+import { type Admitted, citation } from "./observation.ts";
 
 export const reviewStatus = z.enum([
   "queued",
@@ -27,13 +27,17 @@ export const practiceEntry = z.object({
   reason: z.string().nullable(),
   detail: z.string().nullable(),
   observationId: z.string().nullable(),
+  moves: z
+    .record(z.string(), z.array(citation))
+    .optional()
+    .describe("By identity: the citations of a reused problem whose lines have since moved."),
 });
 export type PracticeEntry = z.infer<typeof practiceEntry>;
 
 /** How one practice ended in a run. */
 export type PracticeResult = { practice: string } & (
   | { status: "staged"; admitted: Admitted }
-  | { status: "reused"; observationId: string }
+  | { status: "reused"; observationId: string; moves?: PracticeEntry["moves"] }
   | {
       status: "withheld";
       reason: string;

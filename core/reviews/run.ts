@@ -2,6 +2,7 @@ import type { Refusal } from "../api/refusal.ts";
 import type { ItemAddress } from "../items/item.ts";
 import type { TaskType } from "../sandboxes/task.ts";
 import type { WorkRecord } from "../work/record.ts";
+import type { AdmittedProblem } from "./observation.ts";
 import type { PracticeResult, ReviewOrigin } from "./review.ts";
 
 /** Names one run of a review. A command that carries an older epoch is refused as `stale_epoch`. */
@@ -39,7 +40,11 @@ export interface ClaimedPractice {
   practice: string;
   versionId: string;
   /** An observation under the same review digest, to reuse if its fingerprints still hold. */
-  reusable: { observationId: string; readFingerprints: Record<string, string> } | null;
+  reusable: {
+    observationId: string;
+    readFingerprints: Record<string, string>;
+    problems?: AdmittedProblem[];
+  } | null;
 }
 
 export interface ClaimedRun {

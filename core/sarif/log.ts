@@ -1,5 +1,6 @@
 import { explain } from "../admission/reasons.ts";
 import type { PracticeVersion } from "../practices/version.ts";
+import { problemsAsReused } from "../reviews/lineage.ts";
 import type { Coverage, Outcome, Problem } from "../reviews/observation.ts";
 import type { PracticeEntry, ReviewStatus } from "../reviews/review.ts";
 import { levels, plainMessage, resultOf } from "./results.ts";
@@ -73,11 +74,10 @@ export function sarifLog(
   const { id, kind, version, status, stopReason, practices, unexamined } = review;
   const withheld = practices.filter((entry) => entry.status === "withheld");
   const results = withProblems.flatMap(({ id, reviewId, practice, problems, absentProblems }) => {
-    // A reused observation's lineage is from its own review. Since then nothing has changed.
     const compared: Problem[] =
       reviewId === review.id
         ? [...problems, ...absentProblems]
-        : problems.map((problem) => ({ ...problem, lineage: "unchanged" }));
+        : problemsAsReused({ practice, problems }, practices);
     return compared.map((problem) => ({
       ...resultOf(problem, practice, id),
       suppressions: marks

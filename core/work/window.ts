@@ -9,13 +9,13 @@ export function isMilestone(name: string): boolean {
   return name === "opened" || name === "reopened" || name === "ready";
 }
 
-export function neverWaits(name: string): boolean {
+function neverWaits(name: string): boolean {
   const prompt: string[] = ["requested", "merged", "closed", "submitted"] satisfies OccasionName[];
   return prompt.includes(name);
 }
 
 /** Newer events push the close back, but never past the cap. */
-export function windowClosesAt(
+function windowClosesAt(
   window: Pick<QuietWindow, "firstEventAt" | "newestEventAt">,
   settings: WindowSettings,
 ): number {

@@ -4,6 +4,7 @@ import type { Statement } from "../../adapters/records/database.ts";
 import {
   dropChoice,
   dropEveryChoice,
+  guardChoice,
   storeChoice,
 } from "../../adapters/records/practices/choices.ts";
 import { practiceSettings } from "../../adapters/records/practices/practices.ts";
@@ -113,6 +114,15 @@ async function checkScript({ script }: Definition): Promise<Refusal | null> {
   return refuse("invalid", "invalid_request", `definition.script: ${message}`, { errors });
 }
 
+function changedSince(facts = {}): Refusal {
+  return refuse(
+    "conflict",
+    "practice_changed",
+    "The practice was changed after you read it.",
+    facts,
+  );
+}
+
 export const putPractice = operation({
   name: "putPractice",
   method: "PUT",
@@ -135,10 +145,10 @@ export const putPractice = operation({
       (await standingOf(context, query.project, named.value));
     if (isRefusal(standing)) return standing;
 
-    const { current, ownCount } = standing;
-    if (body.ifVersion !== undefined && body.ifVersion !== current?.versionId) {
-      const detail = "The practice was changed after you read it.";
-      return refuse("conflict", "practice_changed", detail, { versionId: current?.versionId });
+    const { place, choice, current, ownCount } = standing;
+    const guarded = body.ifVersion !== undefined;
+    if (guarded && body.ifVersion !== current?.versionId) {
+      return changedSince({ versionId: current?.versionId });
     }
     if (!current && ownCount >= practiceLimits.ownPractices) {
       const detail = `A workspace has at most ${practiceLimits.ownPractices} practices of its own.`;
@@ -148,9 +158,12 @@ export const putPractice = operation({
     const defined = redefine(context, standing, body.definition);
     const switches = body.enabled !== undefined && body.enabled !== (current?.enabled ?? true);
     const switched = switches ? switchTo(context, standing, body.enabled ?? null) : null;
+    const read = choice.version?.versionId ?? null;
+    const guard = guarded ? [guardChoice(context.db, place, choice.practice, read)] : [];
     return context.commit(
-      [...defined.statements, ...(switched?.statements ?? [])],
+      [...guard, ...defined.statements, ...(switched?.statements ?? [])],
       viewAfter(standing, { ...defined.change, ...switched?.change }),
+      { "practice_choices.id": changedSince() },
     );
   },
 });

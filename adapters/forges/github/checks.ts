@@ -103,7 +103,7 @@ export function actions(api: ForgeClient, paging: Query): Part<"runs" | "artifac
   };
 }
 
-export function statusLine(title: string): string {
+function statusLine(title: string): string {
   // GitHub refuses a description with a character of four bytes.
   return title.replaceAll(/[\u{10000}-\u{10ffff}]/gu, "").slice(0, 140);
 }

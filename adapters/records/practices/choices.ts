@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { derivedId } from "../../../core/digests/digest.ts";
 import type { ReviewScope } from "../../../core/practices/scope.ts";
 import type { ProjectPlace } from "../../../core/work/record.ts";
@@ -21,6 +21,18 @@ export function storeChoice(
     .insert(practiceChoices)
     .values({ id, ...place, practice, ...set })
     .onConflictDoUpdate({ target: practiceChoices.id, set: { id, ...set } });
+}
+
+/** Breaks `practice_choices.id`, by inserting the row again, if it names another version by now. */
+export function guardChoice(
+  db: Database,
+  place: ProjectPlace,
+  practice: string,
+  versionId: string | null,
+): Statement {
+  const { id, versionId: stored } = practiceChoices;
+  const changed = and(eq(id, choiceId(place, practice)), sql`${stored} is not ${versionId}`);
+  return db.insert(practiceChoices).select(db.select().from(practiceChoices).where(changed));
 }
 
 export function dropChoice(db: Database, place: ProjectPlace, practice: string): Statement {

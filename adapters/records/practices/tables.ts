@@ -26,7 +26,6 @@ export const practiceVersions = sqliteTable(
   },
   (table) => [index("practice_versions_listing").on(table.workspaceId, table.practice, table.id)],
 );
-export type PracticeVersionRow = typeof practiceVersions.$inferSelect;
 
 /** Null for a choice of the whole workspace. */
 const projectColumn = () => text().references(() => projects.id, { onDelete: "cascade" });

@@ -6,7 +6,7 @@ const noConflictMarkers: Written = {
   severity: "major",
   script: { bundled: "conflict-markers" },
   criteria:
-    "No written line is a marker of a merge conflict. Fixtures, patches, and conflicts shown in a fenced block or a test's string do not count.",
+    "No written line is a marker of a merge conflict. Fixtures, patches, and conflicts shown in a new fenced block or a test's string do not count.",
   guidance:
     "A marker means that two versions were both kept and neither was chosen. It breaks a build, or worse, ships inside a file that nothing compiles. After a merge, the file reads as if one person had written it.",
 };

@@ -6,7 +6,7 @@ const noCommittedCredentials: Written = {
   severity: "critical",
   script: { bundled: "committed-credentials" },
   criteria:
-    "No written line holds a token in a known issuer's format, a private key outside tests and examples, a random-looking password in shipped code, or a secret in a .env file. Values that are plainly made up do not count.",
+    "No written line holds a token in a known issuer's format, a private key outside tests and examples, a random-looking password in shipped code or settings, or a secret in a .env file. Values that are plainly made up do not count.",
   guidance:
     "A pushed credential is in every clone, and public ones are tried within minutes. Good code reads secrets from its environment, and commits an example file with the names alone.",
 };

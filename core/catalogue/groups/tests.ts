@@ -18,7 +18,7 @@ export const tests: Group = {
     startsOn: true,
     script: { bundled: "skipped-tests" },
     criteria:
-      "A test that the work always skips has a reason, in the skip itself or in a comment beside it. A skip under a condition is not judged.",
+      "A test that the work always skips has a reason, in the skip itself or in a comment that is written beside it. A skip under a condition is not judged.",
     guidance:
       "A skip with no reason is never undone, because nobody knows what would make it safe. A good one names the cause and the issue that tracks it.",
   },

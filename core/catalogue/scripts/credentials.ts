@@ -11,6 +11,11 @@ const suggestion =
 const clientSettings = /(?:google-services\.json|GoogleService-Info\.plist|firebase[^/]*)$/i;
 const environmentFile = /(?:^|\/)\.env(?:\.(?:local|prod|production|staging))*$/;
 
+/** Other JSON is mostly data, where a `token` is as often a cursor. */
+const settingsFile =
+  /(?:\.(?:ya?ml|toml|ini|cfg|conf|properties|env|tf|tfvars)|(?:config|settings|secrets|credentials)[^/]*\.json|Dockerfile)$/i;
+const templateName = /example|sample|template|openapi|swagger|locales?\/|i18n/i;
+
 const guessedKinds = ["assigned_secret", "url_password"];
 
 function isLeak(mark: CredentialMark, stretch: Stretch, index: number): boolean {
@@ -22,7 +27,8 @@ function isLeak(mark: CredentialMark, stretch: Stretch, index: number): boolean 
   if (environmentFile.test(path)) return true;
 
   // A guess from a name is made only where a secret would be put to use, and so not in a comment.
-  if (!random || !language || generated || !guessedKinds.includes(kind)) return false;
+  const used = language || (settingsFile.test(path) && !templateName.test(path));
+  if (!random || !used || generated || !guessedKinds.includes(kind)) return false;
   return /[^\s_"]/.test(scan(stretch)[index]?.code ?? "");
 }
 

@@ -1,6 +1,8 @@
 import type { ProposedProblem } from "../../admission/candidate.ts";
 import { addedLines, type DiffFile } from "../../diffs/diff.ts";
+import { matchingPaths } from "../../diffs/paths.ts";
 import type { Script } from "../../scripts/script.ts";
+import { codePaths } from "../entry.ts";
 import { citePassage, doesNotApply, judged, lineScript } from "../reading/answers.ts";
 import { citeLine, type Stretch, scan, stretchesOf } from "../reading/lines.ts";
 import {
@@ -33,8 +35,9 @@ const reviewableLines = 1000;
 const word = /\b[a-z_]\w/i;
 
 export const oversizedChange: Script = ({ sources: { diff } }) => {
+  const isCode = matchingPaths(codePaths);
   const written = stretchesOf({ diff }).filter(
-    ({ path, language, generated }) => language && !generated && isShipped(path),
+    ({ path, language, generated }) => (language || isCode(path)) && !generated && isShipped(path),
   );
   const counts = new Map<string, number>();
   for (const { path, lines } of written) {
@@ -63,9 +66,10 @@ function markersIn(stretch: Stretch, open: Set<string>): ProposedProblem[] {
   const { path, lines } = stretch;
   if (!lines.some(({ text }) => marker.test(text))) return [];
 
-  // Documents and tests show conflicts on purpose, inside a fence or a string.
+  // Documents and tests show conflicts on purpose, inside a fence or a string. One that lands in a
+  // fence which was already there is real.
   const shown = isProse(path)
-    ? fencedLines(lines.map(({ text }) => text))
+    ? fencedLines(lines.map(({ text, added }) => (added ? text : "")))
     : scan(stretch).map(({ code }) => isTest(path) && code.startsWith("___"));
 
   return lines.flatMap((line, index) => {
@@ -90,10 +94,11 @@ export const conflictMarkers: Script = ({ sources }) => {
 
 const outputFolder =
   /^(?:.*?\/)??(?:node_modules|__pycache__|\.(?:next|nuxt|venv|tox|gradle|terraform|turbo|nyc_output|(?:pytest|mypy|ruff)_cache|parcel-cache)|[^/]+\.egg-info|htmlcov|coverage\/lcov-report|target\/(?:debug|release|classes)|(?:bin|obj)\/(?:Debug|Release)|CMakeFiles)\//;
-const bundleFolder = /^(?:.*?\/)??(dist|build|out)\//;
-const compiledName = /(?:[.-](?:min|bundle|chunk|[0-9a-f]{8,})|\/bundle)\.(?:[cm]?js|css)$|\.map$/;
+const bundleFolder = /^(?:.*?\/)??(dist|build|out|target)\//;
+const compiledName =
+  /(?:[.-](?:min|bundle|chunk|[0-9a-f]{8,})|\/bundle)\.(?:[cm]?js|css)$|\.(?:map|exe|dll|so|dylib|a|jar|war)$/;
 const strayName =
-  /(?:^|\/)(?:\.DS_Store|Thumbs\.db|\.coverage|coverage\/(?:lcov\.info|coverage-final\.json)|(?:npm-debug|yarn-error)\.log|[^/]+\.(?:py[co]|class|o|orig|rej|sw[op]|tsbuildinfo))$/;
+  /(?:^|\/)(?:\.DS_Store|Thumbs\.db|a\.out|\.coverage|coverage\/(?:lcov\.info|coverage-final\.json)|(?:npm-debug|yarn-error)\.log|[^/]+\.(?:py[co]|class|o|orig|rej|sw[op]|tsbuildinfo))$/;
 
 /** The folder of build output that holds the file, or the file itself if it is a stray. */
 function outputPlace({ path, skipped }: DiffFile): string | null {
@@ -101,7 +106,7 @@ function outputPlace({ path, skipped }: DiffFile): string | null {
   // `build/` and `out/` hold hand-written scripts as often as output.
   const compiled =
     bundle?.[1] === "dist"
-      ? /\.(?:[cm]?js|css|map|d\.ts|whl|tar\.gz)$/.test(path)
+      ? /\.(?:[cm]?js|css|d\.ts|whl|tar\.gz)$/.test(path) || compiledName.test(path)
       : compiledName.test(path) || (skipped === "generated" && languageOf(path) === "javascript");
   const stray = strayName.test(path) ? path : null;
   return outputFolder.exec(path)?.[0] ?? (bundle && compiled ? bundle[0] : stray);
@@ -111,9 +116,10 @@ export const buildOutput: Script = ({ sources: { diff } }) => {
   const files = (diff?.files ?? []).filter(({ path }) => !isFixture(path));
   const byPlace = Map.groupBy(files, outputPlace);
 
-  const problems = [...byPlace].flatMap(([place, [first, ...rest]]) => {
+  const problems = [...byPlace].flatMap(([place, held]) => {
     // A folder whose files were already tracked is committed on purpose.
-    const isNew = [first, ...rest].every((file) => file?.status === "added");
+    const isNew = held.every(({ status }) => status === "added");
+    const first = held.find(({ hunks }) => hunks.length > 0) ?? held[0];
     if (!place || !first || !isNew) return [];
     return {
       message: place.endsWith("/")

@@ -7,9 +7,10 @@ import { derivedId } from "../../../core/digests/digest.ts";
 import type { Draft } from "../../../core/feedback/composer.ts";
 import { titleOf } from "../../../core/feedback/policy.ts";
 import { topicKey } from "../../../core/feedback/private.ts";
-import type { Found, Observed, Situation } from "../../../core/feedback/problems.ts";
+import type { Found, Situation } from "../../../core/feedback/problems.ts";
 import { type Selection, selectOnWork } from "../../../core/feedback/select.ts";
 import { feedbackLimits } from "../../../core/limits/feedback.ts";
+import { problemsAsReused } from "../../../core/reviews/lineage.ts";
 import { type Pieces, piecesOf } from "./pieces.ts";
 import type { FeedbackTurn } from "./state.ts";
 
@@ -20,14 +21,6 @@ export interface Plan {
   situation: Situation<FeedbackRow>;
   selection: Selection<FeedbackRow>;
   told: Set<string>;
-}
-
-/** Its problems were new to the review that measured them, and are not to this one. */
-function asReused(observation: Observed): Observed {
-  const problems = observation.problems.map((problem) =>
-    problem.lineage === "new" ? { ...problem, lineage: "unchanged" as const } : problem,
-  );
-  return { ...observation, problems };
 }
 
 export async function planComposition(turn: FeedbackTurn, review: ReviewRow): Promise<Plan> {
@@ -51,7 +44,9 @@ export async function planComposition(turn: FeedbackTurn, review: ReviewRow): Pr
         outcome === "not_met" || !marks.some((mark) => mark.observationId === id),
     )
     .map((observation) =>
-      observation.reviewId === review.id ? observation : asReused(observation),
+      observation.reviewId === review.id
+        ? observation
+        : { ...observation, problems: problemsAsReused(observation, review.practices) },
     );
   const situation = { policy, work, observations, pieces: all, marks };
   const told = new Set(earlier.map((row) => topicKey(row.destination, row.practice, row.problem)));

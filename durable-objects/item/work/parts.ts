@@ -1,6 +1,7 @@
 import type { WorkState } from "../../../core/work/state.ts";
 import { feedbackPart } from "../feedback/part.ts";
 import type { AbsorbedEvent, LocalValues } from "../shell/kind.ts";
+import { shareOf } from "../shell/share.ts";
 import { witnessPart } from "../witness/part.ts";
 import { commentRequestsPart } from "./comment-requests.ts";
 import type { WorkTurn } from "./occasions.ts";
@@ -15,16 +16,8 @@ const parts: [name: string, part: WorkPart<any>][] = [
 
 /** The same turn, with `state` narrowed to one part's share. */
 function turnOf(turn: WorkTurn, name: string, part: WorkPart<unknown>): PartTurn<unknown> {
-  const { env, db, item, now, local } = turn;
   return {
-    ...{ env, db, item, now, local },
-    write: turn.write.bind(turn),
-    log: turn.log.bind(turn),
-    describe: turn.describe.bind(turn),
-    tell: turn.tell.bind(turn),
-    dispatch: turn.dispatch.bind(turn),
-    broadcast: turn.broadcast.bind(turn),
-    refuseOn: turn.refuseOn.bind(turn),
+    ...shareOf(turn),
     get record() {
       return turn.state.record;
     },

@@ -45,8 +45,12 @@ async function claimedPractices(turn: WorkTurn, review: OpenReview): Promise<Cla
 
   return open.map(({ practice, versionId }) => {
     const row = earlier.find((observation) => observation.practice === practice);
-    const reusable = row ? { observationId: row.id, readFingerprints: row.readFingerprints } : null;
-    return { practice, versionId, reusable };
+    const reusable = row && {
+      observationId: row.id,
+      readFingerprints: row.readFingerprints,
+      problems: row.problems,
+    };
+    return { practice, versionId, reusable: reusable ?? null };
   });
 }
 

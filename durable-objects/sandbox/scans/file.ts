@@ -90,7 +90,9 @@ export async function scanFile(
         observationId: before.id,
         readFingerprints: before.readFingerprints,
       };
-      return { ...version, before, reusable: force ? null : reusable };
+      // A script may judge by the path, as when it lets a test hold a key, and it costs nothing.
+      const rerun = force || (before?.measuredBy === "script" && before.path !== file.path);
+      return { ...version, before, reusable: rerun ? null : reusable };
     });
 
   const results = await measure(survey, capture, applying);

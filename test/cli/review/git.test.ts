@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
-import { readCommits, readStaged, repositoryTop } from "../../../cli/review/git.ts";
+import { readCommits, readMessage, readStaged, repositoryTop } from "../../../cli/review/git.ts";
 import { modelFromEnvironment } from "../../../cli/review/model.ts";
+import { headingOf } from "../../../cli/review/submit.ts";
+import { token } from "../../core/catalogue/examples.ts";
 import { scratchFolder } from "../../support/cli.ts";
 import { createRepository } from "../../support/git.ts";
 
@@ -50,6 +52,11 @@ test("a shallow clone's first commit is not taken for the whole tree", async () 
   const clone = scratchFolder();
   git("clone", "--quiet", "--depth=1", `file://${folder}`, clone);
   await expect(readCommits(clone, "HEAD")).rejects.toThrow(/shallow clone/);
+  expect(headingOf(await readMessage(clone))).toMatch(/: Move on \(its message only/);
+});
+
+test("a credential in a subject is not printed", () => {
+  expect(headingOf({ name: "a1b2c3d", title: `Use ${token}`, diff: "" })).not.toContain(token);
 });
 
 test("a folder that is no repository says so", async () => {

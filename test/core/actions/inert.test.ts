@@ -72,7 +72,13 @@ test("a quote cannot close its fence, nor a path its code span", async () => {
   await fc.assert(
     fc.property(hostile, (text) => {
       const { children } = fromMarkdown(`${inertBlock(text)}\n\n- ${inertCode(text)} after`);
-      expect(children.map(({ type }) => type)).toEqual(["code", "list"]);
+      expect(children.map(({ type }) => type)).toEqual([
+        expect.stringMatching(/code|html/),
+        "list",
+      ]);
+      if (children[0].type === "html") {
+        expect(children[0].value).toMatch(/^<pre><code>[^<>\n]*<\/code><\/pre>$/);
+      }
       expect(nodesOf(children[1]).slice(3)).toMatchObject([
         { type: "inlineCode" },
         { value: " after" },
@@ -86,6 +92,12 @@ test("a quote cannot close its fence, nor a path its code span", async () => {
 test("ordinary text and code are left as they are", () => {
   expect(inertText("Use max_size, or 3.5 (not 4).")).toBe("Use max_size, or 3.5 (not 4).");
   expect(inertBlock("// a@b.c\nrun();")).toBe("```text\n// a@b.c\nrun();\n```");
+});
+
+test("a quote that names someone is inert, and still reads exactly", () => {
+  expect(inertBlock("@Disabled\nList<T> a;")).toBe(
+    "<pre><code>&#64;Disabled&#10;List&#60;T&#62; a;</code></pre>",
+  );
 });
 
 test("only an http address becomes a link", () => {

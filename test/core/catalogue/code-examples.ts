@@ -13,7 +13,7 @@ const reminder = ["TO", "DO"].join("");
 /** By practice: work that breaks it exactly once, and work that does not. */
 export const codeExamples = {
   "keep-changes-small": {
-    fails: [added("src/a.ts", ...statements(1001))],
+    fails: [added("src/a.ts", ...statements(1001)), added("src/a.lua", ...statements(1001))],
     passes: [
       added("src/a.ts", ...statements(1000)),
       added("test/a.test.ts", ...statements(1500)),
@@ -31,6 +31,7 @@ export const codeExamples = {
       added("package-lock.json", ...conflict),
       added("test/a.test.ts", ...conflict),
       added("a.py", "x = 1", conflict[4]),
+      changed({ "README.md": ` \`\`\`sh\n${signed(...conflict)}` }),
     ],
     passes: [
       added("guide.rst", "Heading", "======="),
@@ -53,6 +54,7 @@ export const codeExamples = {
       added("build/app.min.js", "a"),
       added("coverage/lcov.info", "TN:"),
       added("src/.DS_Store", "a"),
+      added("target/app.jar", "a"),
       added("src/a.ts.orig", "a"),
     ],
     passes: [
@@ -88,6 +90,7 @@ export const codeExamples = {
       added("test/a.js", "  describe.only('a', () => {"),
       added("a.spec.ts", "test.concurrent.only.each([1])('a', run);"),
       added("a.spec.js", "fit('a', run);"),
+      added("a.test.js", "test('a', { only: true }, run);"),
       added("spec/a_spec.rb", 'it "a", focus: true do'),
       added("a_test.go", '\tFIt("a", func() {'),
     ],
@@ -109,6 +112,12 @@ export const codeExamples = {
       added("src/a.rs", "#[test]", "#[ignore]"),
       added("src/test/ATest.java", "  @Disabled"),
       added("a_test.go", "\tt.Skip()"),
+      changed({ "tests/test_a.py": " # Sums.\n+@pytest.mark.skip\n # Twice.\n def test_a():" }),
+      added("src/test/ATest.java", "/** Adds. */", "@Disabled", "@Test"),
+      added("src/test/ATest.java", "@Test(enabled = false)"),
+      added("a.test.js", 'test("a", { skip: true }, run);'),
+      added("a_test.cc", "TEST(Sum, DISABLED_Adds) {"),
+      added("spec/a_spec.rb", "    skip"),
     ],
     passes: [
       added("a.test.ts", "// Until the proxy streams.", 'it.skip("a", run);'),
@@ -138,6 +147,7 @@ export const codeExamples = {
     fails: [
       added("a.ts", `const token = "${token}";`),
       added("db.py", ["PASSWORD", '"k9Tq2vLx81mZp"'].join(" = ")),
+      added("config/production.yml", ["password", "k9Tq2vLx81mZp"].join(": ")),
       added("deploy/key.pem", ...privateKey),
       added(".env", ["DB_PASSWORD", "k9Tq2vLx81mZp"].join("=")),
       changed({ "a.ts": `-use("${token}");\n+use("${token.replace("R7", "S8")}");` }),
@@ -149,6 +159,7 @@ export const codeExamples = {
       added("test/db.py", ["PASSWORD", '"k9Tq2vLx81mZp"'].join(" = ")),
       added("db.py", ["# PASSWORD", '"k9Tq2vLx81mZp"'].join(" = ")),
       added("test/certs/key.pem", ...privateKey),
+      added("config.example.yml", ["password", "k9Tq2vLx81mZp"].join(": ")),
       added(".env.example", "DB_PASSWORD=changeme123"),
       changed({ "a.ts": `-const token = "${token}";` }),
     ],

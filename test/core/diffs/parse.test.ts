@@ -31,6 +31,7 @@ describe("what git prints", () => {
       "a/gone.txt": null,
       "logo.png": Buffer.from([0x89, 0x50, 0x4e, 0x47, 0, 1]),
       "notes.txt": Buffer.from("\ufeffhello\n", "utf16le"),
+      "bin/tool": Buffer.from([0x7f, 0x45, 0, 1]),
       empty: "",
       "dos.txt": "one\r\ntwo",
     });
@@ -55,6 +56,10 @@ describe("what git prints", () => {
   test("a PNG, a UTF-16 file and an empty file are three states", () => {
     const states = ["logo.png", "notes.txt", "empty"].map((path) => file(path).unread);
     expect(states).toEqual(["binary", "undecodable", "empty"]);
+  });
+
+  test("a binary with no telling name is not taken for text that could not be read", () => {
+    expect(file("bin/tool").unread).toBe("binary");
   });
 
   test("line endings are not part of a line", () => {

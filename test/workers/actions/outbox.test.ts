@@ -52,6 +52,16 @@ test("a post whose reply is lost is found on page 3, and leaves one copy", async
   expect(forge.requests.map(({ query }) => query.page)).toContain("3");
 });
 
+test("a lost reply is read back even where the forge will not name our account", async () => {
+  const { forge, publish, reaches } = await newOutbox();
+  forge.fault(/^GET .*\/user$/, { status: 403, times: 100 });
+  forge.fault(posts, { drop: "after" });
+
+  await reaches(await publish(), { status: "reconciled", copies: [{}] });
+  expect(forge.seen(/^GET .*\/user$/)).not.toEqual([]);
+  expect(forge.seen(posts)).toHaveLength(1);
+});
+
 test("a stranger's copy of our marker proves nothing, and a late landing is not repeated", async () => {
   const { api, forge, issue, publish, reaches } = await newOutbox();
   const lost = forge.fault(posts, { drop: "before" });

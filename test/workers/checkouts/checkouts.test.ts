@@ -108,6 +108,16 @@ test("calls that search at once share one download of the archive", async () => 
   expect(forge.seen(/GET .*\/repos.*\/tarball/)).toHaveLength(1);
 });
 
+test("a forge whose archive is no archive withholds a practice, and stalls no review", async () => {
+  const needy = { reads: { ...reads, checkout: "required" } };
+  const { api, reviewNumber } = await reviewing({ needy });
+  const { forge, repo } = await connectForge(api, { files: { "lib/b.ts": "export {};\n" } });
+  forge.fault(/GET .*\/tarball/, { status: 200, body: { message: "Sign in" }, times: 100 });
+  await repo.openPull({ files: change });
+
+  expect((await reviewNumber(1)).of.needy.reason).toBe("source_unavailable");
+});
+
 test("without its checkout, only a practice that requires it is withheld", async () => {
   const { review } = await reviewing({
     p: { reads },

@@ -27,6 +27,21 @@ test("an approval sends exactly the approved text, and a change of mode approves
   expect(ownNotes(pull)).toHaveLength(1);
 });
 
+test("a note that is approved after a rebase sits where its line has moved to", async () => {
+  const { api, repo, open, reviewed, sent, list } = await newTeam("approve_first");
+  const stock = "one\ntwo\nthree\nfour\nfive\n";
+  repo.commit("main", { "src/shop.txt": stock });
+  const pull = await open({ "src/shop.txt": `${stock}flaw major leak\n` });
+  repo.commit("main", { "src/shop.txt": `new\nnewer\n${stock}` });
+  await pull.rebase();
+  expect((await reviewed(pull)).practices).toMatchObject([{ status: "reused" }]);
+
+  const [{ id }] = await list("/feedback?status=awaiting_approval");
+  await api.post("/feedback/approve", { ids: [id] });
+  await sent();
+  expect(ownNotes(pull)).toMatchObject([{ line: 8, commit: pull.head }]);
+});
+
 test("a proposal leaves the queue while it is marked incorrect, and when its work closes", async () => {
   const { api, open, list } = await newTeam("approve_first");
   const pull = await open(flaws("major leak"));

@@ -158,6 +158,9 @@ test("hostile text in a title, a path or a diff is inert, and a huge line fits",
       [],
     );
     const html = nodes.filter(({ type, value }) => type === "html" && !/^<\/?sub>$/.test(value));
-    expect(html).toMatchObject([{ value: expect.stringMatching(/^<!-- assay:\w+:\w{20} -->$/) }]);
+    const quoted = /^<pre><code>[^<>@]*<\/code><\/pre>$/;
+    expect(html.filter(({ value }) => !quoted.test(value))).toMatchObject([
+      { value: expect.stringMatching(/^<!-- assay:\w+:\w{20} -->$/) },
+    ]);
   }
 });

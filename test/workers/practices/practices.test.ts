@@ -112,3 +112,15 @@ test("the script runner proves its isolation", async () => {
   expect(probes.length).toBeGreaterThan(5);
   expect(isolated).toBe(true);
 });
+
+test("of several edits that name one version, only one is taken", async () => {
+  const api = await newWorkspace();
+  const path = "/practices/no-focused-tests";
+  const { definition, versionId: ifVersion } = await api.get(path);
+  const edits = ["A", "B", "C", "D"].map((title) =>
+    api.send("PUT", path, { definition: { ...definition, title }, ifVersion }),
+  );
+  expect((await Promise.all(edits)).map(({ status }) => status).sort()).toEqual([
+    200, 409, 409, 409,
+  ]);
+});

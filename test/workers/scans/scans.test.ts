@@ -67,6 +67,19 @@ test("a scan lists every file, and a second pays only for changed blobs", async 
   expect(observations.find(({ path }) => path === "src/fixed.ts").absentProblems).toHaveLength(1);
 });
 
+test("a file that a script passed at one path is judged again at another", async () => {
+  const { api, scan } = await scanning();
+  const practice = "files-hold-no-credentials";
+  const text = `${["PASSWORD", '"k9Tq2vLx81mZp"'].join(" = ")}\n`;
+  const problemsAt = async (path) => {
+    const checkout = await uploadFiles(api, { [path]: text });
+    return (await scan({ practices: [practice], checkout })).practices[practice].problems;
+  };
+
+  expect(await problemsAt("test/db.py")).toBe(0);
+  expect(await problemsAt("src/db.py")).toBe(1);
+});
+
 test("a scan stops within its budget, and resuming it pays for no file twice", async () => {
   const { api, model, scan, resume } = await scanning();
   const stopped = await scan({

@@ -1,6 +1,6 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
-import { equalIfGiven } from "../../adapters/records/database.ts";
+import { among, equalIfGiven } from "../../adapters/records/database.ts";
 import { type ItemRow, items } from "../../adapters/records/items/tables.ts";
 import { readPage } from "../../adapters/records/paging.ts";
 import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
@@ -65,6 +65,7 @@ export const listItems = operation({
   query: pageQuery.extend({
     kind: z.enum([...listedKinds, "work"]).optional(),
     project: z.string().optional(),
+    ids: z.string().optional().describe("Only these, separated by commas."),
   }),
   reply: pageOf(itemView),
   async run(context) {
@@ -73,7 +74,8 @@ export const listItems = operation({
     if (isRefusal(project)) return project;
 
     const where = and(
-      ownedBy(items.workspaceId, workspace.id, project?.id),
+      ownedBy(items.workspaceId, workspace.id, query.ids ?? project?.id),
+      query.ids === undefined ? undefined : among(items.id, query.ids.split(",")),
       equalIfGiven(items.projectId, project?.id),
       ofKind(query.kind),
     );

@@ -7,7 +7,7 @@ import { readPage } from "../../adapters/records/paging.ts";
 import { findReview, observationsOf } from "../../adapters/records/reviews/reviews.ts";
 import { type ReviewRow, reviews } from "../../adapters/records/reviews/tables.ts";
 import { whyMissing } from "../../adapters/records/storage/tombstones.ts";
-import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
+import { pageOf, pageQuery } from "../../core/api/page.ts";
 import { isRefusal, type Refusal, refuse } from "../../core/api/refusal.ts";
 import { workLimits } from "../../core/limits/work.ts";
 import { hasEnded, reviewStatus } from "../../core/reviews/review.ts";
@@ -15,6 +15,7 @@ import type { WorkCommands } from "../../core/work/commands.ts";
 import { actorOf, authors } from "../../core/workspaces/access.ts";
 import { operation, type Scope } from "../api/operation.ts";
 import { ownedBy, reachItem } from "../items/reach.ts";
+import { listedReview, withFindings } from "./findings.ts";
 import { observationView, reviewView, viewObservation, viewReview } from "./views.ts";
 
 const quickestLookMs = 15;
@@ -44,14 +45,15 @@ export const listReviews = operation({
   summary: "List reviews, newest first",
   access: authors,
   query: pageQuery.extend({ item: z.string().optional(), status: reviewStatus.optional() }),
-  reply: pageOf(reviewView),
+  reply: pageOf(listedReview),
   async run({ db, workspace, query }) {
     const where = and(
       ownedBy(reviews.workspaceId, workspace.id, query.item),
       equalIfGiven(reviews.itemId, query.item),
       query.status && eq(reviews.status, query.status),
     );
-    return mapPage(await readPage(db, reviews, { where, by: ["id"] }, query), viewReview);
+    const { data, next } = await readPage(db, reviews, { where, by: ["id"] }, query);
+    return { data: await withFindings(db, data), next };
   },
 });
 

@@ -35,9 +35,11 @@ function heldModel() {
 }
 
 test("an edit measures only what reads the description, and a milestone measures all", async () => {
-  const { repo, ended } = await project();
+  const { repo, reviews, ended } = await project();
   const pull = await repo.openPull({ files: flawedFiles() });
   const opened = await ended(1);
+  const unanswered = opened.practices.filter(({ reason }) => reason === "no_model").length;
+  expect(await reviews()).toMatchObject([{ found: { problems: 1, unanswered } }]);
 
   await pull.edit({ body: "Now it also says how the change was tested, and why." });
   const edited = await ended(2);

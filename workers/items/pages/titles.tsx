@@ -1,9 +1,9 @@
 import type * as z from "zod";
+import { apiLimits } from "../../../core/limits/api.ts";
 import type { PageContext } from "../../console/routing/page.ts";
-import { orNull } from "../../console/routing/refused.ts";
 import { usePage } from "../../console/ui/drawing.ts";
 import { sentence } from "../../console/ui/words.ts";
-import { getItem, type itemView } from "../items.ts";
+import { type itemView, listItems } from "../items.ts";
 
 export type ItemView = z.infer<typeof itemView>;
 
@@ -15,14 +15,16 @@ export function kindOf({ kind, number }: ItemView): string {
   return number === null ? sentence(kind) : `${sentence(kind)} #${number}`;
 }
 
-/** The items that some rows name, each read once. */
+/** The items that some rows name, in one read. */
 export async function itemsOf(
   { call }: PageContext,
   rows: { itemId: string }[],
 ): Promise<Map<string, ItemView>> {
   const ids = [...new Set(rows.map(({ itemId }) => itemId))];
-  const found = await Promise.all(ids.map((item) => orNull(call(getItem, { params: { item } }))));
-  return new Map(found.flatMap((item) => (item ? [[item.id, item]] : [])));
+  if (ids.length === 0) return new Map();
+
+  const { data } = await call(listItems, { query: { ids: ids.join(), limit: apiLimits.pageRows } });
+  return new Map(data.map((item) => [item.id, item]));
 }
 
 export function ItemLink({ of }: { of: ItemView | undefined }) {

@@ -1,4 +1,3 @@
-import type { Outcome } from "../../../core/reviews/observation.ts";
 import { reviewStatus } from "../../../core/reviews/review.ts";
 import { authors } from "../../../core/workspaces/access.ts";
 import { type PageContext, page } from "../../console/routing/page.ts";
@@ -6,35 +5,27 @@ import { Badge, Empty, Hash, Meta, Panel, Status, Time } from "../../console/ui/
 import { Filter, Table } from "../../console/ui/table.tsx";
 import { count, sentence } from "../../console/ui/words.ts";
 import { itemsOf, kindOf, titleOf, workTabs } from "../../items/pages/titles.tsx";
-import { getReview, listReviews } from "../reviews.ts";
-import type { ReviewView } from "../views.ts";
+import type { ListedReview } from "../findings.ts";
+import { listReviews } from "../reviews.ts";
 
-/** A review that is complete is not thereby clean, so the list says what each one found. */
-async function findings({ call }: PageContext, { id, kind, sealedAt, practices }: ReviewView) {
-  if (!sealedAt || kind === "scan") return null;
+function findings({ found }: ListedReview) {
+  if (!found) return null;
 
-  const { observations } = await call(getReview, { params: { review: id } });
-  const problems = observations.flatMap((observation) => observation.problems).length;
-  const tally = (outcome: Outcome) => observations.filter((one) => one.outcome === outcome).length;
-  const unanswered =
-    practices.filter(({ status }) => status === "withheld").length + tally("could_not_determine");
+  const { problems, met, unanswered } = found;
   return (
     <>
       {problems > 0 && <Badge tone="bad">{count(problems, "problem")}</Badge>}{" "}
-      <Meta of={[`${tally("met")} met`, unanswered > 0 && `${unanswered} unanswered`]} />
+      <Meta of={[`${met} met`, unanswered > 0 && `${unanswered} unanswered`]} />
     </>
   );
 }
 
 export async function reviewsTable(
   context: PageContext,
-  reviews: ReviewView[],
+  reviews: ListedReview[],
   next?: string | null,
 ) {
-  const [items, found] = await Promise.all([
-    itemsOf(context, reviews),
-    Promise.all(reviews.map((review) => findings(context, review))),
-  ]);
+  const items = await itemsOf(context, reviews);
   return (
     <Table
       rows={reviews}
@@ -60,7 +51,7 @@ export async function reviewsTable(
           },
         ],
         ["Status", ({ status }) => <Status of={status} />],
-        ["Found", (review) => found[reviews.indexOf(review)]],
+        ["Found", findings],
         ["Origin", ({ origin }) => sentence(origin)],
         ["Started", ({ createdAt }) => <Time at={createdAt} />],
       ]}

@@ -1,0 +1,37 @@
+import { sql } from "drizzle-orm";
+import * as z from "zod";
+import { among, type Database } from "../../adapters/records/database.ts";
+import { observations, type ReviewRow } from "../../adapters/records/reviews/tables.ts";
+import { reviewView, viewReview } from "./views.ts";
+
+export const listedReview = reviewView.extend({
+  found: z
+    .object({ problems: z.int(), met: z.int(), unanswered: z.int() })
+    .nullable()
+    .describe("A complete review is not thereby clean. Null before the seal, and for a scan."),
+});
+export type ListedReview = z.infer<typeof listedReview>;
+
+/** Reviews with a count of what each found, in one query for them all. */
+export async function withFindings(db: Database, rows: ReviewRow[]): Promise<ListedReview[]> {
+  const { id, outcome } = observations;
+  const ids = rows.flatMap(({ practices }) =>
+    practices.flatMap((entry) => entry.observationId ?? []),
+  );
+  const answers = await db
+    .select({ id, outcome, problems: sql<number>`json_array_length(${observations.problems})` })
+    .from(observations)
+    .where(among(id, ids));
+  const byId = new Map(answers.map((answer) => [answer.id, answer]));
+
+  return rows.map((row) => {
+    const own = row.practices.map(({ observationId }) => byId.get(observationId ?? ""));
+    const found = {
+      problems: own.reduce((sum, answer) => sum + (answer?.problems ?? 0), 0),
+      met: own.filter((answer) => answer?.outcome === "met").length,
+      unanswered: own.filter((answer) => !answer || answer.outcome === "could_not_determine")
+        .length,
+    };
+    return { ...viewReview(row), found: row.sealedAt && row.kind === "review" ? found : null };
+  });
+}

@@ -525,6 +525,16 @@ CREATE TABLE `notice_hooks` (
 --> statement-breakpoint
 CREATE INDEX `notice_hooks_listing` ON `notice_hooks` (`workspace_id`,`id`);--> statement-breakpoint
 CREATE INDEX `notice_hooks_project` ON `notice_hooks` (`project_id`);--> statement-breakpoint
+CREATE TABLE `attached_contexts` (
+	`workspace_id` text NOT NULL,
+	`requirement_id` text NOT NULL,
+	`digest` text NOT NULL,
+	PRIMARY KEY(`requirement_id`, `digest`),
+	FOREIGN KEY (`workspace_id`) REFERENCES `workspaces`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`requirement_id`) REFERENCES `requirements`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `attached_contexts_digest` ON `attached_contexts` (`workspace_id`,`digest`);--> statement-breakpoint
 CREATE TABLE `handoffs` (
 	`id` text PRIMARY KEY NOT NULL,
 	`workspace_id` text NOT NULL,
@@ -651,6 +661,7 @@ CREATE TABLE `releases` (
 	`constat` integer NOT NULL,
 	`state` text NOT NULL,
 	`reason` text,
+	`waived_by` text,
 	`pull_request` integer,
 	`head` text,
 	`merge_commit` text,

@@ -10,7 +10,9 @@ import {
 import { witnessLimits } from "../../core/limits/witness.ts";
 import { isZip, listArchive } from "../../core/reports/archive.ts";
 import { readReport } from "../../core/reports/read.ts";
+import { holdsCredential, restate } from "../../core/reports/restated.ts";
 import { summarise } from "../../core/reports/summary.ts";
+import { mask } from "../../core/sources/masking.ts";
 import { putBlob } from "../blobs/blobs.ts";
 import type { Env } from "../platform/bindings.ts";
 import type { CommitPlace } from "../records/evidence/uploads.ts";
@@ -19,7 +21,7 @@ import type { CommitPlace } from "../records/evidence/uploads.ts";
 export type Label = Omit<Upload, "kind" | "detail" | "blob">;
 
 export function unreadable(label: Label, detail: string): Upload {
-  return { ...label, kind: "unreadable", detail, blob: null };
+  return { ...label, kind: "unreadable", detail: mask(detail), blob: null };
 }
 
 function previewUpload(label: Label, address: string): Upload | Refusal {
@@ -29,9 +31,14 @@ function previewUpload(label: Label, address: string): Upload | Refusal {
   return { ...label, kind: "preview", detail: url.data, blob: null };
 }
 
-function describe(bytes: Uint8Array, commit: string): Pick<Upload, "kind" | "detail"> | Refusal {
+interface Kept extends Pick<Upload, "kind" | "detail"> {
+  content: Uint8Array;
+}
+
+/** A credential is taken out before the digest is made, so what is sealed is what can be fetched. */
+function keptOf(bytes: Uint8Array, commit: string): Kept | Refusal {
   if (pictureType(bytes) && bytes.length <= witnessLimits.reportBytes)
-    return { kind: "screenshot", detail: "a picture" };
+    return { kind: "screenshot", detail: "a picture", content: bytes };
 
   const report = readReport(bytes);
   if (isRefusal(report)) return report;
@@ -39,7 +46,15 @@ function describe(bytes: Uint8Array, commit: string): Pick<Upload, "kind" | "det
     const detail = `it was made at ${report.head.slice(0, 12)}, not at this commit: check out the pull request's head`;
     return refuse("unprocessable", "report_of_other_commit", detail);
   }
-  return { kind: "report", detail: `${report.kind}, ${summarise(report)}` };
+
+  const detail = `${report.kind}, ${summarise(report)}`;
+  return holdsCredential(bytes)
+    ? {
+        kind: "report",
+        detail: `${detail}; restated without a credential that it held`,
+        content: restate(report),
+      }
+    : { kind: "report", detail, content: bytes };
 }
 
 async function takeFile(
@@ -51,11 +66,13 @@ async function takeFile(
   if (label.name.endsWith(previewFileName))
     return previewUpload(label, new TextDecoder().decode(bytes));
 
-  const described = describe(bytes, place.commitSha);
-  if (isRefusal(described)) return described;
-  const digest = await putBlob(env, place.workspaceId, "evidence", bytes);
-  const mediaType = pictureType(bytes) ?? "text/plain";
-  return { ...label, ...described, blob: { digest, bytes: bytes.length, mediaType } };
+  const kept = keptOf(bytes, place.commitSha);
+  if (isRefusal(kept)) return kept;
+
+  const { content, ...described } = kept;
+  const digest = await putBlob(env, place.workspaceId, "evidence", content);
+  const mediaType = pictureType(content) ?? "text/plain";
+  return { ...label, ...described, blob: { digest, bytes: content.length, mediaType } };
 }
 
 /** Reads one file or a zip, and stores the bytes of whatever in it is evidence. */

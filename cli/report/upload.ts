@@ -39,16 +39,21 @@ function isEvidence(path: string): boolean {
   return !isRefusal(report) || wentUnread(path, report);
 }
 
-/** Links are passed over: the folder was filled by the repository's code, and this job holds a token. */
+/**
+ * Links are passed over: the folder was filled by the repository's code, and this job holds a token.
+ * Node's own recursive listing would follow a link to a folder.
+ */
+function filesBelow(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return filesBelow(path);
+    return entry.isFile() ? path : [];
+  });
+}
+
 function filesIn(path: string): string[] {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
-  const entries = readdirSync(path, { recursive: true, withFileTypes: true }).filter((entry) =>
-    entry.isFile(),
-  );
-  return entries
-    .map(({ parentPath, name }) => join(parentPath, name))
-    .filter(isEvidence)
-    .sort();
+  return filesBelow(path).filter(isEvidence).sort();
 }
 
 export async function upload(paths: string[], options: UploadOptions): Promise<void> {

@@ -64,7 +64,9 @@ export function settle(
   }
 
   const opensAt = Math.max(look.interrupted ? deadlineAt : 0, ...waits.map(([until]) => until));
-  const red = failed.length > 0 && pending.length === 0 && !look.interrupted;
+  // With no forge there are no checks, and the reports that were pushed are all of CI.
+  const redReports = look.ci === null && look.failingTests.length > 0 && waits.length === 0;
+  const red = redReports || (failed.length > 0 && pending.length === 0 && !look.interrupted);
   const reviewedAt = look.methodPending ? Math.min(startedAt + methodReviewMs, deadlineAt) : 0;
   return {
     redAt: red ? reviewedAt : Infinity,

@@ -13,7 +13,6 @@ export const evidenceKind = z.enum([
   "build",
   "manual_review",
 ]);
-export type EvidenceKind = z.infer<typeof evidenceKind>;
 
 /** Whose word it is. A report is written by the repository's code, which the attempt may change. */
 export const reportedBy = z.enum(["forge", "repository_code", "review", "person"]);

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { mask } from "../sources/masking.ts";
 import type { TestCase, TestStatus } from "./report.ts";
 
 /** How much of a failure's text decides its cause. */
@@ -39,7 +40,10 @@ export function describeFailure(
   const openings = texts.map((text) =>
     stripVTControlCharacters(text?.trimStart().slice(0, failureOpeningCharacters) ?? ""),
   );
-  const message = (openings.find(Boolean) ?? "").replaceAll(/\s+/g, " ").trim();
+  // Masked before it is cut, since part of a credential is no longer known for one.
+  const message = mask(openings.find(Boolean) ?? "")
+    .replaceAll(/\s+/g, " ")
+    .trim();
   const cause = causeOf(name, status, openings.join("\n"));
   return { cause, message: message.slice(0, messageCharacters) };
 }

@@ -11,8 +11,19 @@ const worstFirst: TestStatus[] = ["failed", "errored", "skipped", "passed"];
 
 const retries = new Set(["flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun"]);
 
-/** GoogleTest and CTest mark a disabled test only by an attribute. */
-const notRun = /^(?:notrun|disabled|skipped|suppressed)$/i;
+/** GoogleTest, CTest, Eclipse and others give some results only by an attribute of the case. */
+const statusOfWord: [word: RegExp, status: TestStatus][] = [
+  [/^fail(?:ed|ure)?$/i, "failed"],
+  [/^error(?:ed)?$/i, "errored"],
+  [/^(?:notrun|disabled|skip(?:ped)?|suppressed|ignored|pending|untested)$/i, "skipped"],
+];
+
+function declaredStatus({ status, result, ignored, incomplete }: Attributes): TestStatus {
+  if (ignored === "true" || incomplete === "true") return "skipped";
+  if (status === undefined && result === undefined) return "passed";
+  const said = statusOfWord.find(([word]) => word.test(status ?? "") || word.test(result ?? ""));
+  return said?.[1] ?? "passed";
+}
 
 interface Suite {
   path: string | undefined;
@@ -35,11 +46,10 @@ function openCase(
   suite: Suite | undefined,
   previous: TestCase | undefined,
 ): TestCase {
-  const skipped = notRun.test(attributes.status ?? "") || notRun.test(attributes.result ?? "");
   const group = attributes.classname ?? attributes.class;
   return {
     name: copied(attributes.name ?? ""),
-    status: skipped ? "skipped" : "passed",
+    status: "passed",
     // Node's runner gives every test the class "test", which is also what people call their CI job.
     group: group === "test" ? undefined : shared(group, previous?.group),
     suite: shared(suite?.path, previous?.suite),
@@ -53,6 +63,7 @@ export function junitFormat(): XmlFormat<TestReport> {
   const faults: string[] = [];
   const suites: Suite[] = [];
   const cases: TestCase[] = [];
+  const declared: TestStatus[] = [];
   let failure: Attributes | undefined;
 
   function openSuite({ name, file, filepath }: Attributes): void {
@@ -71,6 +82,12 @@ export function junitFormat(): XmlFormat<TestReport> {
     return failure !== undefined;
   }
 
+  /** An attribute decides only where no child element has. */
+  function closeCase(): void {
+    const [test, status] = [cases.pop(), declared.pop()];
+    if (test?.status === "passed" && status) test.status = status;
+  }
+
   return {
     open(name, attributes, parent) {
       const test = cases.at(-1);
@@ -79,6 +96,7 @@ export function junitFormat(): XmlFormat<TestReport> {
       } else if (name === "testcase") {
         const opened = openCase(attributes, suites.at(-1), tests.at(-1));
         cases.push(opened);
+        declared.push(declaredStatus(attributes));
         requireRoom(tests.push(opened));
       } else if (test && parent === "testcase") {
         return openChild(test, name, attributes);
@@ -91,7 +109,7 @@ export function junitFormat(): XmlFormat<TestReport> {
 
     close(name, text) {
       if (name === "testsuite") suites.pop();
-      if (name === "testcase") cases.pop();
+      if (name === "testcase") closeCase();
       if (!failure || (name !== "failure" && name !== "error")) return;
 
       const test = cases.at(-1);

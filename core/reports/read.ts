@@ -13,6 +13,7 @@ import {
   type TestReport,
   UnreadableReport,
 } from "./report.ts";
+import { restatedReport } from "./restated.ts";
 import { chunksOf, textOf } from "./text.ts";
 import { readXml, type XmlFormat } from "./xml.ts";
 
@@ -31,6 +32,7 @@ const xmlFormats = new Map<string, () => XmlFormat<Report>>([
 
 interface JsonReport {
   kind?: unknown;
+  restatedByAssay?: unknown;
   results?: { tests?: unknown } | null;
   files?: unknown;
   testFiles?: unknown;
@@ -47,7 +49,9 @@ function readJson(bytes: Uint8Array): Report {
     );
   }
 
-  const { kind, results, files, testFiles, schemaVersion, thresholds } = json.value as JsonReport;
+  const { kind, restatedByAssay, results, files, testFiles, schemaVersion, thresholds } =
+    json.value as JsonReport;
+  if (restatedByAssay) return conform(restatedReport, json.value, "report");
   if (kind === "assay_probe") return conform(probe, json.value, "probe");
   if (Array.isArray(results?.tests)) return readCtrf(results.tests);
   if ((schemaVersion ?? thresholds) && files && typeof files === "object") {

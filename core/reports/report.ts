@@ -23,7 +23,8 @@ export const testCase = z.object({
 export type TestCase = z.infer<typeof testCase>;
 
 /** What names a test, in any report. */
-export type TestName = Pick<TestCase, "name" | "group" | "suite" | "file">;
+const testName = testCase.pick({ name: true, group: true, suite: true, file: true });
+export type TestName = z.infer<typeof testName>;
 
 export function hasFailed({ status }: Pick<TestCase, "status">): boolean {
   return status === "failed" || status === "errored";
@@ -34,12 +35,13 @@ export function ranAndFailed({ cause }: TestCase): boolean {
   return cause === "assertion" || cause === "exception";
 }
 
-export interface TestReport {
-  kind: "junit" | "ctrf";
-  tests: TestCase[];
+export const testReport = z.object({
+  kind: z.enum(["junit", "ctrf"]),
+  tests: z.array(testCase),
   /** Failures that belong to no test case, such as a suite that did not start. */
-  faults: string[];
-}
+  faults: z.array(z.string()),
+});
+export type TestReport = z.infer<typeof testReport>;
 
 export const fileCoverage = z.object({
   path: z.string(),
@@ -50,28 +52,31 @@ export const fileCoverage = z.object({
 });
 export type FileCoverage = z.infer<typeof fileCoverage>;
 
-export interface CoverageReport {
-  kind: "lcov" | "cobertura";
-  files: FileCoverage[];
-}
+export const coverageReport = z.object({
+  kind: z.enum(["lcov", "cobertura"]),
+  files: z.array(fileCoverage),
+});
+export type CoverageReport = z.infer<typeof coverageReport>;
 
-export interface Mutant {
-  path: string;
-  startLine: number;
-  endLine: number;
+const mutant = z.object({
+  path: z.string(),
+  startLine: z.int(),
+  endLine: z.int(),
   /** `void` is a mutant that did not build, timed out or was not tried. */
-  status: "killed" | "survived" | "void";
+  status: z.enum(["killed", "survived", "void"]),
   /** Places in the report's `knownTests`. */
-  killedBy: number[];
+  killedBy: z.array(z.int()),
   /** Tests that are known to have run against it and passed. */
-  missedBy: number[];
-}
+  missedBy: z.array(z.int()),
+});
+export type Mutant = z.infer<typeof mutant>;
 
-export interface MutationReport {
-  kind: "mutation_testing_report" | "pit";
-  knownTests: TestName[];
-  mutants: Mutant[];
-}
+export const mutationReport = z.object({
+  kind: z.enum(["mutation_testing_report", "pit"]),
+  knownTests: z.array(testName),
+  mutants: z.array(mutant),
+});
+export type MutationReport = z.infer<typeof mutationReport>;
 
 /** A report that cannot be read, and why. It never stands for an empty one. */
 export class UnreadableReport extends Error {

@@ -28,6 +28,7 @@ export interface RequirementCommands {
   removeContext(input: By<{ digest: string }>): Viewed;
   retry(input: By<{ reason: string }>): Viewed;
   withdraw(input: By<{ reason: string }>): Viewed;
+  eraseOwner(input: null): null | Refusal;
 }
 
 export interface ClaimOrder {

@@ -21,6 +21,7 @@ type Start = Pick<Attempt, "runner" | "leaseSeconds" | "packetDigest" | "stack" 
 export interface EventData {
   revised: { words: Words; envelope: Envelope };
   refiled: { filing: Filing };
+  owner_erased: object;
   approved: { digest: string };
   budget_raised: { budget: Budget; reason: string };
   context_attached: { context: ContextEntry };

@@ -35,6 +35,7 @@ const reducers: { [Name in EventName]: Reducer<Name> } = {
     ...{ approval: null, failure: null, refusedIn: null, retry: null },
   }),
   refiled: (_, { filing }) => ({ filing }),
+  owner_erased: ({ filing }) => ({ filing: { ...filing, owner: null } }),
   approved: (_, { digest }, { at, by }) => ({ approval: { digest, by, at }, automaticRetries: 0 }),
   budget_raised: (_, { budget }) => ({ budget }),
   context_attached: ({ contexts }, { context }) => ({

@@ -6,6 +6,7 @@ import type { Creation, RequirementEvent, Stamp } from "./events.ts";
 import { created, evolve } from "./machine.ts";
 import type { Requirement } from "./requirement.ts";
 import { transitions } from "./transitions.ts";
+import type { Filing } from "./words.ts";
 
 export interface LoggedEvent extends Stamp {
   sequence: number;
@@ -26,8 +27,17 @@ export interface Replayed {
   divergences: Divergence[];
 }
 
-/** Folds a requirement's own events, in order. Those of other subjects are passed over. */
-export function replay(log: LoggedEvent[]): Replayed {
+/** The log never changes, and an owner is a person who may be erased, so it holds no owner. */
+export function withoutOwner(data: { filing: Filing }): object {
+  const { owner, ...filing } = data.filing;
+  return { ...data, filing };
+}
+
+/**
+ * Folds a requirement's own events, in order. Those of other subjects are passed over. The owner,
+ * which is not logged, is taken as given.
+ */
+export function replay(log: LoggedEvent[], owner: string | null): Replayed {
   let requirement: Requirement | null = null;
   const attempts = new Map<string, Attempt>();
   const divergences: Divergence[] = [];
@@ -46,6 +56,7 @@ export function replay(log: LoggedEvent[]): Replayed {
       attempts.set(attempt.id, attempt);
     requirement = after;
   }
+  requirement &&= { ...requirement, filing: { ...requirement.filing, owner } };
   return { requirement, attempts: [...attempts.values()], divergences };
 }
 

@@ -17,6 +17,7 @@ const inFlight = ["building", "implemented", "validating"] as const;
 export const transitions: Record<EventName, Transition> = {
   revised: { move: "revise", from: ["draft", "approved", "blocked", "failed"], to: "draft" },
   refiled: { move: "refile", from: open },
+  owner_erased: { from: requirementState.options },
   approved: { move: "approve", from: ["draft"], to: "approved" },
   budget_raised: { move: "raise_budget", from: ["approved", ...inFlight, "blocked", "failed"] },
   context_attached: { move: "attach_context", from: open },

@@ -1,11 +1,17 @@
-import { expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { sha256 } from "../../core/digests/digest.ts";
 import { startFaultyServer } from "../faults/harness.ts";
 import { createWorkspace } from "../support/api.ts";
-import { witnessedBoard } from "../workers/witness/witnessed.ts";
+import { newBoard } from "../workers/requirements/board.ts";
+import { junit, witnessedBoard } from "../workers/witness/witnessed.ts";
+
+let server = null;
+beforeAll(async () => {
+  server = await startFaultyServer();
+});
+afterAll(() => server.stop());
 
 test("deadlines pass by themselves, a verdict counts once, and its records cannot change", async () => {
-  const server = await startFaultyServer();
-  onTestFinished(() => server.stop());
   const board = await witnessedBoard({ workspace: await createWorkspace(server) });
   const requirement = await board.ask();
   await board.open(requirement);
@@ -35,4 +41,72 @@ test("deadlines pass by themselves, a verdict counts once, and its records canno
     "workspace_id, project_id, digest, verdict_id, requirement_id, reference, title, disclosable, created_at, envelope";
   const skipping = `INSERT INTO constats (id, number, previous, ${columns}) SELECT 'gap', 3, digest, ${columns} FROM constats`;
   await expect(db.exec(skipping)).rejects.toThrow("chain_moved");
+});
+
+test("when no reading of the evidence comes back, the door opens and says so", async () => {
+  const board = await newBoard({}, await createWorkspace(server));
+  const head = "c".repeat(40);
+  await board.api.patch("/projects/shop/witness", { evidenceDeadlineSeconds: 60 });
+  await board.api.post(`/projects/shop/commits/${head}/reports`, junit({ a: "passed" }));
+  const db = await server.database();
+  await db.exec(`UPDATE uploads SET upload = 'damaged' WHERE commit_sha = '${head}'`);
+  const requirement = await board.approved({ envelope: { evidence: ["artifact"] } });
+  await (await board.claim()).finish({ head });
+
+  await server.skip(100_000);
+  expect((await board.read(requirement)).state).toBe("implemented");
+  await server.skip(100_000);
+  await board.reaches(requirement, "validating");
+  const { missing } = await board.api.get(`/requirements/${requirement.id}/door`);
+  expect(missing).toContain("The newest evidence could not be read in time.");
+  await board.move(requirement, "withdraw", { reason: "It cannot be read." });
+});
+
+test("erasing a member removes them as an owner, and the words of their waiver", async () => {
+  const board = await witnessedBoard({ workspace: await createWorkspace(server) });
+  const { api } = board;
+  const member = await api.member("author", "Owning Author");
+  const { requirement } = await board.atDoor({ owner: "owning author" });
+  const other = await board.draft({ owner: "Payments" });
+  await board.judge(requirement, "accept");
+  const [{ id }] = await board.releases();
+  await member.post(`/releases/${id}/waive`, { reason: "I merged it from home." });
+  expect(await board.releases()).toMatchObject([{ reason: "I merged it from home." }]);
+
+  expect((await api.post("/erasures", { member: member.id })).status).toBe("finished");
+
+  const db = await server.database();
+  const tables = ["items", "item_events", "requirements", "releases"];
+  const stored = JSON.stringify(
+    await db.batch(tables.map((table) => db.prepare(`SELECT * FROM ${table}`))),
+  );
+  expect(stored).not.toContain("owning author");
+  expect(stored).not.toContain("from home");
+  expect([(await board.read(requirement)).owner, (await board.read(other)).owner]).toEqual([
+    null,
+    "Payments",
+  ]);
+  expect((await api.get(`/requirements/${requirement.id}/replay`)).divergences).toEqual([]);
+});
+
+test("retention removes context once no requirement has it attached", async () => {
+  const board = await newBoard({}, await createWorkspace(server));
+  const [first, second] = [await board.draft(), await board.draft()];
+  for (const [requirement, text] of [
+    [first, "shared"],
+    [first, "own"],
+    [second, "shared"],
+  ]) {
+    await board.move(requirement, "context", { text });
+  }
+  for (const text of ["shared", "own"]) {
+    await board.api.delete(`/requirements/${first.id}/context/${sha256(text)}`);
+  }
+
+  await server.skip(31 * 86_400_000);
+  await server.sweep();
+
+  const prefix = `${board.api.id}/context/`;
+  const { objects } = await (await server.bucket()).list({ prefix });
+  expect(objects.map(({ key }) => key)).toEqual([prefix + sha256("shared")]);
 });

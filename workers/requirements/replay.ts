@@ -36,8 +36,10 @@ async function replayOf(db: Database, { id, itemId }: RequirementRow): Promise<R
     db.select().from(attempts).where(eq(attempts.requirementId, id)),
     db.select().from(scopeHolds).where(eq(scopeHolds.requirementId, id)),
   ]);
+  const stored = (item?.state as RequirementItem | undefined)?.requirement;
   const replayed = replay(
     log.map((event) => ({ ...event, at: event.createdAt, by: event.actor?.id ?? null })),
+    stored?.filing.owner ?? null,
   );
   const { requirement } = replayed;
 
@@ -45,11 +47,7 @@ async function replayOf(db: Database, { id, itemId }: RequirementRow): Promise<R
   const storedKeys = holds.filter(({ whole }) => whole).map(({ path }) => path);
   const divergences = [
     ...replayed.divergences,
-    ...diverging(
-      "item",
-      requirement ?? { id: null },
-      (item?.state as RequirementItem | undefined)?.requirement,
-    ),
+    ...diverging("item", requirement ?? { id: null }, stored),
     ...diverging("row", requirement ? rowOf(requirement) : {}, row),
     ...diverging("holds", { keys: held.toSorted() }, { keys: storedKeys.sort() }),
     ...diverging("attempts", { count: replayed.attempts.length }, { count: attemptRows.length }),

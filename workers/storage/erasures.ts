@@ -7,6 +7,7 @@ import { eraseDisclosures } from "../../adapters/records/constats/disclosures.ts
 import { conversations } from "../../adapters/records/conversations/tables.ts";
 import { commitAll, type Database } from "../../adapters/records/database.ts";
 import { readPage } from "../../adapters/records/paging.ts";
+import { releases } from "../../adapters/records/releases/tables.ts";
 import { type Erasure, erasures } from "../../adapters/records/storage/tables.ts";
 import { auditEvents, members } from "../../adapters/records/workspaces/tables.ts";
 import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
@@ -14,12 +15,14 @@ import { isRefusal, type Refusal, refuse } from "../../core/api/refusal.ts";
 import { displayName, iso, timestamp } from "../../core/api/shapes.ts";
 import { conversationAddress } from "../../core/conversations/turn.ts";
 import { itemIdOf } from "../../core/items/item.ts";
+import { label } from "../../core/requirements/words.ts";
 import { admins } from "../../core/workspaces/access.ts";
 import { audit } from "../api/audit.ts";
 import { operation, type Scope } from "../api/operation.ts";
 import { reachConnection } from "../connections/view.ts";
 import { keepsAnAdmin, reachMember } from "../workspaces/members.ts";
 import { eraseAccountStep } from "./erase-account.ts";
+import { eraseOwnerStep, markOwned, namesOf } from "./erase-owner.ts";
 import { eraseItems } from "./items.ts";
 
 const stepsAtOnce = 5;
@@ -62,6 +65,10 @@ async function eraseMember(
 
   await commitAll(db, [
     ...eraseDisclosures(db, workspaceId, memberId),
+    db
+      .update(releases)
+      .set({ reason: null })
+      .where(and(eq(releases.workspaceId, workspaceId), eq(releases.waivedBy, memberId))),
     db.delete(members).where(and(eq(members.id, memberId), eq(members.workspaceId, workspaceId))),
   ]);
 }
@@ -70,6 +77,8 @@ async function eraseMember(
 async function continueErasure(env: Env, db: Database, erasure: Erasure): Promise<Erasure> {
   const { id, workspaceId, memberId } = erasure;
   if (memberId) await eraseMember(env, db, workspaceId, memberId);
+
+  const disowned = await eraseOwnerStep(env, db, erasure);
 
   const accounts = [...erasure.accounts];
   let { itemsRemoved } = erasure;
@@ -82,7 +91,7 @@ async function continueErasure(env: Env, db: Database, erasure: Erasure): Promis
   const progress = {
     accounts,
     itemsRemoved,
-    finishedAt: accounts.length === 0 ? Date.now() : null,
+    finishedAt: disowned && accounts.length === 0 ? Date.now() : null,
   };
   await db.update(erasures).set(progress).where(eq(erasures.id, id));
   return { ...erasure, ...progress };
@@ -126,17 +135,20 @@ export const erasePerson = operation({
       .optional()
       .describe("A forge account, by the forge's own id. A member's linked ones are included."),
     suppliedAuthor: displayName.optional().describe("An author's id, or login, in supplied items."),
+    owner: label
+      .optional()
+      .describe("An owner of requirements. A member's name and logins are included."),
   }),
   reply: erasureView,
   status: 202,
   async run(context) {
     const { env, db, workspace, body, now, commit } = context;
-    const { member: memberId = null, account, suppliedAuthor } = body;
-    if (!memberId && !account && !suppliedAuthor) {
+    const { member: memberId = null, account, suppliedAuthor, owner } = body;
+    if (!memberId && !account && !suppliedAuthor && !owner) {
       return refuse(
         "invalid",
         "invalid_request",
-        "body: name a member, an account or a suppliedAuthor.",
+        "body: name a member, an account, a suppliedAuthor or an owner.",
       );
     }
     const named = await Promise.all([
@@ -167,11 +179,17 @@ export const erasePerson = operation({
       },
     };
 
+    const names = [
+      ...(memberId ? await namesOf(db, workspace.id, memberId) : []),
+      ...(owner ? [owner] : []),
+    ];
+
     // The member loses their standing first, so that the last admin is refused before anything goes.
     const theirs = and(eq(members.id, memberId ?? ""), eq(members.workspaceId, workspace.id));
     const begun = await commit(
       [
         db.update(members).set({ role: "reader", name: "Erased" }).where(theirs),
+        ...markOwned(db, erasure, names),
         db.insert(erasures).values(erasure),
         audit(context, "person.erased", erasure.id, { memberId }),
       ],

@@ -5,6 +5,7 @@ import type { Env } from "../../adapters/platform/bindings.ts";
 import type { Database } from "../../adapters/records/database.ts";
 import { sparedEvidence } from "../../adapters/records/evidence/retention.ts";
 import { items } from "../../adapters/records/items/tables.ts";
+import { sparedContext } from "../../adapters/records/packets/retention.ts";
 import { retentions } from "../../adapters/records/storage/tables.ts";
 import { occasions } from "../../adapters/records/work/tables.ts";
 import {
@@ -26,12 +27,11 @@ import { findItems, itemsPerStep, removeItems } from "./items.ts";
 const workspacesPerSweep = 10;
 const rowsPerStep = 2000;
 
-const shelfDays: Record<Shelf, keyof Retention | null> = {
+const shelfDays: Record<Shelf, keyof Retention> = {
   sources: "sourceDays",
   checkouts: "sourceDays",
   evidence: "evidenceDays",
-  // A requirement's context has an expiry of its own, and its packets must stay reproducible.
-  context: null,
+  context: "sourceDays",
 };
 
 type Cutoff = (days: keyof Retention) => number;
@@ -92,7 +92,11 @@ async function pruneBlobs(
 
   if (old.length > 0) {
     const digests = old.map(({ digest }) => digest);
-    const spared = await sparedEvidence(db, id, digests);
+    const [cited, attached] = await Promise.all([
+      sparedEvidence(db, id, digests),
+      sparedContext(db, id, digests),
+    ]);
+    const spared = new Set([...cited, ...attached]);
     const doomed = old.filter(({ digest }) => !spared.has(digest)).map(({ key }) => key);
     if (doomed.length > 0) await env.BLOBS.delete(doomed);
   }

@@ -25,4 +25,3 @@ export const doors = sqliteTable(
     index("doors_workspace").on(table.workspaceId),
   ],
 );
-export type DoorRow = typeof doors.$inferSelect;

@@ -1,4 +1,4 @@
-import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { Handoff } from "../../../core/packets/handoff.ts";
 import { requirementColumn } from "../requirements/tables.ts";
 import { workspaceColumn } from "../workspaces/tables.ts";
@@ -16,5 +16,19 @@ export const handoffs = sqliteTable(
   (table) => [
     index("handoffs_listing").on(table.requirementId, table.id),
     index("handoffs_workspace").on(table.workspaceId),
+  ],
+);
+
+/** Which requirements have a blob of the `context` shelf attached. Retention spares those blobs. */
+export const attachedContexts = sqliteTable(
+  "attached_contexts",
+  {
+    workspaceId: workspaceColumn(),
+    requirementId: requirementColumn(),
+    digest: text().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.requirementId, table.digest] }),
+    index("attached_contexts_digest").on(table.workspaceId, table.digest),
   ],
 );

@@ -16,6 +16,8 @@ export const releases = sqliteTable(
     constat: integer().notNull(),
     state: text().$type<ReleaseState>().notNull(),
     reason: text(),
+    /** The member whose words the reason is. Erasing them removes it. */
+    waivedBy: text(),
     pullRequest: integer(),
     head: text(),
     mergeCommit: text(),

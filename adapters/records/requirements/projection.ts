@@ -1,4 +1,4 @@
-import { eq, sql } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { type Attempt, failureFingerprint } from "../../../core/attempts/attempt.ts";
 import { attemptsChanged } from "../../../core/attempts/lifecycle.ts";
 import type { RequirementEvent } from "../../../core/requirements/events.ts";
@@ -7,6 +7,7 @@ import { holdsScope, type Requirement } from "../../../core/requirements/require
 import { locksOf } from "../../../core/requirements/scope.ts";
 import { attempts, failures } from "../attempts/tables.ts";
 import type { Database, Statement } from "../database.ts";
+import { attachedContexts } from "../packets/tables.ts";
 import { insertRows } from "../rows.ts";
 import {
   approvals,
@@ -102,6 +103,14 @@ function storeOwnRecord(place: Place, after: Requirement, event: RequirementEven
     const { version, words, envelope, approval } = after;
     const frozen = { version, words, envelope, digest: event.digest, approvedBy: approval?.by };
     return [db.insert(approvals).values({ ...frozen, workspaceId, requirementId, createdAt: at })];
+  }
+  if (event.name === "context_attached") {
+    const row = { workspaceId, requirementId, digest: event.context.digest };
+    return [db.insert(attachedContexts).values(row).onConflictDoNothing()];
+  }
+  if (event.name === "context_removed") {
+    const own = eq(attachedContexts.requirementId, requirementId);
+    return [db.delete(attachedContexts).where(and(own, eq(attachedContexts.digest, event.digest)))];
   }
   if (event.name === "blocked") {
     const { category, summary } = event;

@@ -14,6 +14,7 @@ import type { Budget } from "../../../core/requirements/envelope.ts";
 import type { RequirementEvent } from "../../../core/requirements/events.ts";
 import { created } from "../../../core/requirements/machine.ts";
 import { unfitToApprove } from "../../../core/requirements/readiness.ts";
+import { withoutOwner } from "../../../core/requirements/replay.ts";
 import { illegalMove } from "../../../core/requirements/transitions.ts";
 import { type RequirementView, viewRequirement } from "../../../core/requirements/views.ts";
 import { frozenDigest } from "../../../core/requirements/words.ts";
@@ -35,7 +36,7 @@ export async function create(
   const requirement = created(creation, turn.now);
 
   turn.state.requirement = requirement;
-  turn.log("created", creation, by);
+  turn.log("created", withoutOwner(creation), by);
   turn.write(...projectCreation(placeOf(turn), requirement));
   describeRequirement(turn, requirement);
   return viewRequirement(requirement);
@@ -135,5 +136,7 @@ export function askCommands(part: Pick<RequirementPart<unknown>, "findings">): A
     },
 
     withdraw: (turn, { reason, by }) => move(turn, [{ name: "withdrawn", reason }], by),
+
+    eraseOwner: (turn) => turn.apply({ name: "owner_erased" }),
   };
 }

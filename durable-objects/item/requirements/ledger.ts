@@ -3,6 +3,7 @@ import type { RequirementItem } from "../../../adapters/records/requirements/req
 import { isRefusal, type Refusal } from "../../../core/api/refusal.ts";
 import type { RequirementEvent } from "../../../core/requirements/events.ts";
 import { evolve } from "../../../core/requirements/machine.ts";
+import { withoutOwner } from "../../../core/requirements/replay.ts";
 import type { Requirement } from "../../../core/requirements/requirement.ts";
 import { referenceOf } from "../../../core/requirements/words.ts";
 import type { Actor } from "../../../core/workspaces/access.ts";
@@ -46,7 +47,7 @@ async function apply<Witness>(
 
   const { name, ...data } = event;
   store(after);
-  turn.log(name, data, actor);
+  turn.log(name, "filing" in data ? withoutOwner(data) : data, actor);
   turn.write(...projectEvent(placeOf(turn), before, after, event));
   describeRequirement(turn, after);
 

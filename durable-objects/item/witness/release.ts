@@ -1,3 +1,4 @@
+import { eq } from "drizzle-orm";
 import { newId } from "../../../adapters/platform/ids.ts";
 import { releases } from "../../../adapters/records/releases/tables.ts";
 import type { WitnessedProject } from "../../../adapters/records/witness/project.ts";
@@ -230,7 +231,12 @@ export const releaseCommands: RequirementPart<WitnessState, ReleaseCommands>["co
   async waiveRelease(turn, { releaseId, by, reason }) {
     const release = releaseIn(turn, releaseId, ["queued", "waiting_for_person", "refused"]);
     if (isRefusal(release)) return release;
-    save(turn, release, { state: "waived", reason, poll: newPoll(null) }, by);
-    return (await turn.apply({ name: "settled", how: "waived" }, by)) ?? viewRelease(release);
+    save(turn, release, { state: "waived", reason: null, poll: newPoll(null) }, by);
+    // A person's words go in the row alone, where erasure finds them. A waived release never moves again.
+    turn.write(
+      turn.db.update(releases).set({ reason, waivedBy: by.id }).where(eq(releases.id, release.id)),
+    );
+    const refusal = await turn.apply({ name: "settled", how: "waived" }, by);
+    return refusal ?? viewRelease({ ...release, reason });
   },
 };

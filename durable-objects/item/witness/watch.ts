@@ -91,7 +91,8 @@ export async function startWatch(turn: WitnessTurn): Promise<void> {
   const dossier = composeDossier(attempt, look, missing, [], now);
   storeDossier(turn, dossier);
 
-  if (!onForge && opensAt <= now) await openDoor(turn, project, dossier);
+  // What has been sent is read first, or the door and its notice would say that there is nothing.
+  if (!onForge && !waiting && opensAt <= now) await openDoor(turn, project, dossier);
   else watch.poll.dueAt ??= deadlineAt;
 }
 

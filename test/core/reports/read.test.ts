@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { witnessLimits } from "../../../core/limits/witness.ts";
 import { listArchive } from "../../../core/reports/archive.ts";
 import { readReport } from "../../../core/reports/read.ts";
+import { holdsCredential, restate } from "../../../core/reports/restated.ts";
 
 const read = (text) => readReport(Buffer.from(text));
 const statuses = (text) => read(text).tests.map(({ name, status }) => `${name} ${status}`);
@@ -149,4 +150,39 @@ test("an archive past its limits, or that lies about a size, is refused", async 
   expect((await listArchive(zipSync({ a: content }).subarray(0, 60), () => true)).code).toBe(
     "archive_malformed",
   );
+});
+
+test("a result that only an attribute gives is never read as a pass", () => {
+  const cases = `<testcase name="a" status="FAILED"/><testcase name="b" result="error"/>
+    <testcase name="c" ignored="true"/><testcase name="d" status="fail"><error/></testcase>
+    <testcase name="e" status="run" result="completed"/>`;
+  expect(statuses(`<testrun>${cases}</testrun>`)).toEqual([
+    "a failed",
+    "b errored",
+    "c skipped",
+    "d errored",
+    "e passed",
+  ]);
+});
+
+test.each(Object.entries(samples))("a restated %s report reads as its file does", (_, text) => {
+  expect(holdsCredential(Buffer.from(text))).toBe(false);
+  expect(readReport(restate(read(text)))).toEqual(read(text));
+});
+
+const token = `ghp_${"a1B2".repeat(9)}`;
+
+test.each([
+  ["in a log", "<system-out>API_KEY=q7w8e9r1t2y3</system-out>", "q7w8e9"],
+  [
+    "in escaped quotes",
+    '<failure message="password: &quot;correct-horse&quot;"/>',
+    "correct-horse",
+  ],
+  ["where a message is cut", `<failure message="${"x".repeat(180)} ${token}"/>`, "ghp_"],
+  ["across two chunks", `<system-out>${" ".repeat(256 * 1024 - 50)}${token}</system-out>`, "ghp_"],
+])("a credential %s is found, and is not in the restated report", (_, inside, secret) => {
+  const text = `<testcase name="a">${inside}</testcase>`;
+  expect(holdsCredential(Buffer.from(text))).toBe(true);
+  expect(Buffer.from(restate(read(text))).toString()).not.toContain(secret);
 });

@@ -53,3 +53,12 @@ test.each([
 ])("%j names the commit %s", (answer, commit) => {
   expect(commitsNamedIn(answer)[0]).toBe(commit);
 });
+
+test("with no forge, failing reports are red CI once the expected evidence is in", () => {
+  const watch = { startedAt: 0, deadlineAt: 1_000_000 };
+  const failing = { ...blankLook([]), failingTests: ["adds up"] };
+
+  expect(settle(failing, [], watch).redAt).toBe(0);
+  expect(settle(failing, ["screenshot"], watch).redAt).toBe(Infinity);
+  expect(settle(blankLook([]), [], watch).redAt).toBe(Infinity);
+});

@@ -1,12 +1,12 @@
-import { randomUUID } from "node:crypto";
-import { writeFileSync } from "node:fs";
+import { createHash, randomUUID } from "node:crypto";
+import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { exportJWK, generateKeyPair, SignJWT } from "jose";
 import { expect, test } from "vitest";
 import { apiClient } from "../../support/api.ts";
 import { assay, scratchFolder } from "../../support/cli.ts";
 import { newBoard } from "../requirements/board.ts";
-import { junit, witnessedBoard } from "../witness/witnessed.ts";
+import { junit, picture, witnessedBoard } from "../witness/witnessed.ts";
 
 const head = "b".repeat(40);
 const reports = `/projects/shop/commits/${head}/reports`;
@@ -67,6 +67,35 @@ test("a truncated report is refused, and the door names it until a whole one com
   await expect
     .poll(async () => (await board.read(requirement)).door)
     .toMatchObject({ missing: [], claims: [{ standing: "contradicted" }] });
+});
+
+test("a report with a credential is stored without it, under the digest that the door cites", async () => {
+  const board = await newBoard();
+  const leaky = junit({ "adds up": "failed" }).replace("got 3", `got ghp_${"a1B2".repeat(9)}`);
+  const { files } = await board.api.post(reports, leaky);
+  const requirement = await board.approved({ criteria, envelope: { evidence: ["artifact"] } });
+  await (await board.claim()).finish({ head });
+  await board.reaches(requirement, "validating");
+
+  const door = await board.api.get(`/requirements/${requirement.id}/door`);
+  const stored = await board.api.get(`/evidence/${files[0].digest}/content`);
+  expect(door.ladder[0].reading).toBe("failed");
+  expect(stored).toContain("got [masked:github_token]");
+  expect(createHash("sha256").update(stored).digest("hex")).toBe(door.evidence[0].blob.digest);
+});
+
+test("with no forge, a failing report that came before the finish is retried", async () => {
+  const board = await newBoard();
+  await board.api.post(reports, junit({ "adds up": "failed" }));
+  const requirement = await board.approved({ criteria, envelope: { automaticRetries: 1 } });
+  await (await board.claim()).finish({ head });
+  await board.reaches(requirement, "approved");
+
+  const retry = await board.claim();
+  expect(retry.packet.prompt).toContain("Failing test: cart > adds up");
+  await retry.finish({ head });
+  await board.reaches(requirement, "validating");
+  expect((await board.read(requirement)).door.ladder[0].reading).toBe("failed");
 });
 
 test("a job that is run again replaces its report, and its pass reads as one after a retry", async () => {
@@ -167,6 +196,9 @@ test("a workflow run of the project's own repository uploads with its OIDC token
 
   const folder = scratchFolder();
   writeFileSync(join(folder, "junit.xml"), junit({ "adds up": "passed" }));
+  const outside = scratchFolder();
+  writeFileSync(join(outside, "private.png"), picture);
+  symlinkSync(outside, join(folder, "link"));
   writeFileSync(join(folder, "package.json"), "{}");
   const env = {
     ASSAY_TOKEN: "",

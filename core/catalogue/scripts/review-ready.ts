@@ -36,10 +36,17 @@ const word = /\b[a-z_]\w/i;
 
 export const oversizedChange: Script = ({ sources: { diff } }) => {
   const isCode = matchingPaths(codePaths);
+  const counted = (path: string) => (languageOf(path) || isCode(path)) && isShipped(path);
   const written = stretchesOf({ diff }).filter(
-    ({ path, language, generated }) => (language || isCode(path)) && !generated && isShipped(path),
+    ({ path, generated }) => !generated && counted(path),
   );
+
+  // A patch that is past the size limit has no lines to sort, so it counts by how much it grows.
   const counts = new Map<string, number>();
+  for (const { path, unread, skipped, additions, deletions } of diff?.files ?? []) {
+    const grows = unread === "too_large" && !skipped && additions > deletions;
+    if (grows && counted(path)) counts.set(path, additions - deletions);
+  }
   for (const { path, lines } of written) {
     const fresh = lines.filter(({ added, moved, text }) => added && !moved && word.test(text));
     counts.set(path, (counts.get(path) ?? 0) + fresh.length);

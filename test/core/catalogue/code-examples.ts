@@ -13,7 +13,11 @@ const reminder = ["TO", "DO"].join("");
 /** By practice: work that breaks it exactly once, and work that does not. */
 export const codeExamples = {
   "keep-changes-small": {
-    fails: [added("src/a.ts", ...statements(1001)), added("src/a.lua", ...statements(1001))],
+    fails: [
+      added("src/a.ts", ...statements(1001)),
+      added("src/huge.ts", ...statements(1001).map((line) => line.repeat(60))),
+      added("src/a.lua", ...statements(1001)),
+    ],
     passes: [
       added("src/a.ts", ...statements(1000)),
       added("test/a.test.ts", ...statements(1500)),

@@ -22,6 +22,8 @@ export interface Limiter {
   proven: number;
   /** What it took before its capacity fell, while that is still worth looking for. */
   formerLimit: number;
+  /** The level that has lately been proven, and the calls served there. */
+  steady: { level: number; calls: number };
   /** The sequence of the newest grant: now, at the last cut, and at the last refusal. */
   granted: number;
   cutAt: number;
@@ -58,6 +60,7 @@ export function newLimiter(): Limiter {
     risingFrom: 0,
     proven: 0,
     formerLimit: 0,
+    steady: { level: 0, calls: 0 },
     granted: 0,
     cutAt: 0,
     refusedAt: Number.NEGATIVE_INFINITY,
@@ -87,7 +90,7 @@ function riseMs({ firstTokenMs, refusalMs, handOverMs, callMs }: Limiter): numbe
   const guess = Math.sqrt(600 * (firstTokenMs.value || 400));
   const wanted = refusalMs.samples > 0 ? 16 * refusalMs.value : guess;
   const affordable = callMs.samples > 0 ? Math.min(wanted, callMs.value / 8) : wanted;
-  return Math.max(affordable, 6 * handOverMs.value);
+  return Math.max(affordable, 4 * handOverMs.value);
 }
 
 export function admit(limiter: Limiter, inFlight: number, now: number): Place {
@@ -123,15 +126,30 @@ export function onTimelyToken(limiter: Limiter, { sequence, position }: Place, m
   limiter.limit = Math.max(limiter.limit, earned);
 }
 
+/** Calls get through by luck, as others end. A level is believed once it has lasted over a wave. */
+function noteLevel(limiter: Limiter): void {
+  const { proven, steady } = limiter;
+  const same = Math.abs(proven - steady.level) <= 0.1 * steady.level + 1;
+  const level = same ? Math.min(proven, steady.level) : proven;
+  const calls = same ? steady.calls + 1 : 0;
+  limiter.steady = { level, calls };
+  if (calls > level + 12) limiter.formerLimit = Math.max(limiter.formerLimit, level);
+}
+
 /** `demand` is how much this call counts toward the next probe: nothing, unless others wait. */
 export function onServed(limiter: Limiter, callMs: number, demand: number): void {
   blend(limiter.callMs, callMs);
+  noteLevel(limiter);
   if (limiter.risingFrom !== null || demand === 0) return;
 
   limiter.untilProbe -= demand;
   if (limiter.untilProbe > 0) return;
   limiter.risingFrom = limiter.limit;
   limiter.limit = Math.min(modelLimits.callsInFlight, limiter.limit + 1);
+}
+
+export function probeSoon(limiter: Limiter): void {
+  limiter.untilProbe = Math.min(limiter.untilProbe, callsBetweenProbes.recovering);
 }
 
 const isRecovering = ({ limit, formerLimit }: Limiter): boolean => limit < 0.75 * formerLimit;
@@ -146,13 +164,10 @@ function callsLostTo(pauseMs: number, { limit, callMs, firstTokenMs }: Limiter):
 export function cutTo(limiter: Limiter, served: number, pauseMs = 0): void {
   const from = limiter.risingFrom;
   const limit = Math.max(1, Math.min(limiter.limit, served));
-  // One call can get through by luck, as another ends, so a level that did not last counts one less.
-  const lasted = limiter.granted - limiter.cutAt > 16;
-  const held = (from === null ? limiter.limit : Math.min(limiter.proven, limit)) - Number(!lasted);
-  const failedProbes = from !== null && limit <= 1.1 * from ? limiter.failedProbes + 1 : 0;
+  const failed = from !== null && limit <= 1.1 * from + 1;
+  const failedProbes = failed ? limiter.failedProbes + 1 : 0;
 
-  limiter.formerLimit =
-    failedProbes > probesForFormerLimit ? limit : Math.max(limiter.formerLimit, held);
+  if (failedProbes > probesForFormerLimit) limiter.formerLimit = limit;
   limiter.limit = limit;
   limiter.proven = limit;
   limiter.risingFrom = null;
@@ -171,10 +186,7 @@ export function cutTo(limiter: Limiter, served: number, pauseMs = 0): void {
 function onSameWave(limiter: Limiter, { venturing }: Place): void {
   limiter.limit = Math.max(1, limiter.limit - 1);
   limiter.proven = limiter.limit;
-  if (!venturing || isRecovering(limiter)) return;
-
-  if (limiter.formerLimit > limiter.limit) limiter.formerLimit -= 1;
-  limiter.untilProbe += callsBetweenProbes.usual / 3;
+  if (venturing && !isRecovering(limiter)) limiter.untilProbe += callsBetweenProbes.usual / 3;
 }
 
 export interface Refused {
@@ -197,7 +209,7 @@ export function onRefusal(limiter: Limiter, place: Place, refused: Refused): voi
 
   // No limit on calls in flight refuses the only one. If every call since the last cut has been
   // refused too, the provider was shut rather than full, and the limit must be found afresh.
-  if (others === 0 && place.position === 1) {
+  if (others === 0 && (place.position === 1 || sameWave)) {
     if (takenSinceRefusal === 0 && !rising) limiter.risingFrom = 0;
     return;
   }

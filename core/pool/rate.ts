@@ -14,6 +14,9 @@ export interface Rate {
   sinceFall: number;
   fellTo: number;
   peak: number;
+  /** The limit after the last refusal, and how many before it left the same one. */
+  lastLimit: number;
+  repeats: number;
   spacing: boolean;
   nextStartAt: number;
 }
@@ -27,6 +30,8 @@ export function newRate(): Rate {
     sinceFall: Number.POSITIVE_INFINITY,
     fellTo: 0,
     peak: 0,
+    lastLimit: 0,
+    repeats: 0,
     spacing: false,
     nextStartAt: 0,
   };
@@ -54,6 +59,12 @@ export function onStart(rate: Rate, proven: number, now: number): void {
 
 /** `idle` says that nothing else was in flight, which no limit on concurrency would refuse. */
 export function onRefusal(rate: Rate, limit: number, idle: boolean, now: number): void {
+  // Refusals that keep coming at one level of concurrency are a limit on that after all. Spacing
+  // by them would measure itself, and slow down each time.
+  rate.repeats = !idle && limit === rate.lastLimit ? rate.repeats + 1 : 0;
+  rate.lastLimit = limit;
+  if (rate.spacing && rate.repeats >= 2) Object.assign(rate, newRate());
+
   const taken = rate.started - 1;
   const spanMs = now - (rate.refusedAt ?? now);
   // A pool that stood idle for long has measured its own demand, not the provider.

@@ -1,7 +1,7 @@
 import { ranOut, read } from "./allowance.ts";
 import { blend } from "./average.ts";
 import { time } from "./first-tokens.ts";
-import { cutTo, onRefusal, onTimelyToken } from "./limiter.ts";
+import { cutTo, onRefusal, onTimelyToken, probeSoon } from "./limiter.ts";
 import type { FirstToken, ProviderRefusal } from "./permit.ts";
 import * as rate from "./rate.ts";
 import { showsQueue, slotsBehind } from "./silent-queue.ts";
@@ -101,5 +101,9 @@ export function learnFromRefusal(
 
   const afterMs = now - permit.grantedAt;
   onRefusal(state.limiter, permit, { others, afterMs, pauseMs, overloaded });
-  if (!overloaded) rate.onRefusal(state.rate, state.limiter.limit, idle, now);
+  if (overloaded) return;
+
+  rate.onRefusal(state.rate, state.limiter.limit, idle, now);
+  // It was the rate that ran out, so the cut may well have been needless.
+  if (idle || state.rate.spacing) probeSoon(state.limiter);
 }

@@ -67,7 +67,8 @@ function oracleRule({ limitNow, scale }, { tokensPerMinute }) {
   return {
     limit: () => Infinity,
     onRefusal(call) {
-      tokens += costOf(call);
+      // Its count has run ahead of the provider's, which it now knows to be nearly empty.
+      tokens = costOf(call) / 2;
     },
     spend(call) {
       const cost = costOf(call);

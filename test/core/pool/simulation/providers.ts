@@ -23,7 +23,12 @@ export const families = {
   }),
   "refuses, reached through a busy host": (dice) => {
     const callMs = dice.scale(1000, 4000);
-    return { callMs, networkMs: 1, handOverMs: callMs * dice.scale(0.005, 0.025) };
+    return {
+      callMs,
+      networkMs: 1,
+      handOverMs: callMs * dice.scale(0.005, 0.02),
+      handOverSpread: dice.scale(0.5, 1.5),
+    };
   },
   "capacity falls and returns": (dice, { limit, calls, callMs }) => {
     const low = Math.ceil(limit / dice.scale(2, 5));
@@ -89,6 +94,7 @@ export function randomProvider(family, seed) {
     networkMs: Math.min(dice.scale(5, 100), callMs / 150),
     // From a grant to its request, and from an answer to the pool hearing of it.
     handOverMs: 3,
+    handOverSpread: 0.6,
     limitAt: () => limit,
   };
   const provider = { ...basics, ...families[family](dice, basics) };

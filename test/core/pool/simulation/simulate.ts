@@ -98,7 +98,10 @@ export function simulate(provider, onStep = () => {}) {
     for (const [id, { status, until }] of decisions) {
       const again = () => tell(() => pool.ask(ticketOf(Number(id)), clock.now));
       if (status === "stopped") clock.after(until - clock.now, again);
-      else clock.after(handOverMs * dice.noise(0.6) + provider.networkMs, () => send(id, load[id]));
+      else
+        clock.after(handOverMs * dice.noise(provider.handOverSpread) + provider.networkMs, () =>
+          send(id, load[id]),
+        );
     }
     onStep({ atMs: clock.now - startedAt, pool, running, refused });
     if (wakeAt === null || wakeAt === wakingAt) return;

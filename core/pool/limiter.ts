@@ -175,8 +175,11 @@ export function cutTo(limiter: Limiter, served: number, pauseMs = 0): void {
   limiter.failedProbes = failedProbes;
 
   const { usual, recovering, moreEachFailure } = callsBetweenProbes;
-  const owed = Math.min(3 * usual, Math.max(0, limiter.untilProbe));
-  const calls = isRecovering(limiter) ? recovering + moreEachFailure * failedProbes : usual + owed;
+  // A refusal during a hold lengthens it, unless the limit is sliding and may have gone too far.
+  const sliding = limiter.surprises > 1.5;
+  const owed = from === null && !sliding ? Math.min(2 * usual, Math.max(0, limiter.untilProbe)) : 0;
+  const calls =
+    isRecovering(limiter) || sliding ? recovering + moreEachFailure * failedProbes : usual + owed;
   // A pause is worth risking sooner when the limit is low, since there is more that it might gain.
   const caution = Math.min(1, (limit * (failedProbes + 1)) / Math.max(16, limiter.formerLimit));
   limiter.untilProbe = calls + (caution * callsLostTo(pauseMs, limiter)) / pauseShare;

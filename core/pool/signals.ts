@@ -47,6 +47,7 @@ export function learnFromFirstToken(
   state.late = late ? [...state.late, token] : [];
   if (!showsQueue(state.late, limiter)) return;
 
+  limiter.surprises = 0;
   cutTo(limiter, slotsBehind(state.late, limiter));
   state.late = [];
   state.unqueuedUntil = limiter.granted + Math.max(12, Math.min(24, limiter.limit));

@@ -5,6 +5,7 @@ import { logFailure } from "../adapters/platform/log.ts";
 import { openDatabase } from "../adapters/records/database.ts";
 import { workspaces } from "../adapters/records/workspaces/tables.ts";
 import { refuse } from "../core/api/refusal.ts";
+import { discardUnread } from "./api/body.ts";
 import { type OpenApiDocument, openApiDocument } from "./api/openapi.ts";
 import { type App, fullPath, type Subject } from "./api/operation.ts";
 import { problemResponse } from "./api/problem.ts";
@@ -19,6 +20,10 @@ function missingSecrets(env: Env): string[] {
 export function createApp(subjects: Subject[]): App {
   const app: App = new Hono();
 
+  app.use(async ({ req }, next) => {
+    await next();
+    await discardUnread(req.raw);
+  });
   app.use(async (context, next) => {
     const missing = missingSecrets(context.env);
     if (missing.length === 0) return next();

@@ -9,12 +9,16 @@ import { CliError } from "../terminal/error.ts";
 
 const triesAtMost = 3;
 
+/** JSON leaves Unicode's line and paragraph separators bare, and `readline` ends a line at them. */
+function line(value: ArchiveHeader | ArchiveLine): string {
+  return `${JSON.stringify(value).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029")}\n`;
+}
+
 async function* archiveLines(
   client: ApiClient,
   base: string,
   header: ArchiveHeader,
 ): AsyncGenerator<string> {
-  const line = (value: ArchiveHeader | ArchiveLine): string => `${JSON.stringify(value)}\n`;
   yield line(header);
 
   for (const table of header.tables) {
@@ -66,7 +70,7 @@ async function* linesOf(file: string): AsyncGenerator<ArchiveHeader | ArchiveLin
     const input = createGunzip();
     // A failure anywhere in the pipeline destroys `input`, which fails the loop below.
     pipeline(createReadStream(file), input).catch(() => {});
-    for await (const line of createInterface({ input })) yield JSON.parse(line);
+    for await (const text of createInterface({ input })) yield JSON.parse(text);
   } catch (error) {
     throw new CliError(`${file} is not a whole export of a workspace: ${error}`);
   }
@@ -79,14 +83,14 @@ export async function importWorkspace(client: ApiClient, file: string): Promise<
   const { id, slug } = await client.post<{ id: string; slug: string }>("/v1/imports", header);
 
   const base = `/v1/imports/${id}`;
-  for await (const line of lines) {
-    if ("rows" in line) {
-      await client.call("PUT", `${base}/tables/${line.table}`, { rows: line.rows });
-    } else if ("base64" in line) {
+  for await (const part of lines) {
+    if ("rows" in part) {
+      await client.call("PUT", `${base}/tables/${part.table}`, { rows: part.rows });
+    } else if ("base64" in part) {
       const options = { contentType: "application/octet-stream" };
-      const bytes = Buffer.from(line.base64, "base64");
-      await client.call("PUT", `${base}/blobs/${line.shelf}/${line.name}`, bytes, options);
-    } else if ("end" in line) {
+      const bytes = Buffer.from(part.base64, "base64");
+      await client.call("PUT", `${base}/blobs/${part.shelf}/${part.name}`, bytes, options);
+    } else if ("end" in part) {
       await client.post(`${base}/finish`);
       return slug;
     }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { ApiClient, ApiError } from "../client/client.ts";
 import { root } from "../launch/build.js";
 import { printable } from "../terminal/output.ts";
@@ -27,15 +27,15 @@ function nextSteps({ login }: ApiClient, assay: string, link: string): string {
   ].join("\n");
 }
 
-/** Reviews Assay's own checkout or, once it is installed as a package, the current folder. */
+/** Reviews Assay's own checkout or, when it came without its history, the current folder. */
 export async function showFirstReview(api: ApiClient, link: string): Promise<void> {
-  const fromCheckout = existsSync(join(root, ".git"));
+  const installed = root.split(sep).includes("node_modules");
   console.log();
   try {
     const { reviewLatestCommit } = await import("../review/latest.ts");
-    await reviewLatestCommit(api, fromCheckout ? root : ".");
+    await reviewLatestCommit(api, existsSync(join(root, ".git")) ? root : ".");
   } catch (error) {
     console.log(printable(`There is no first review. ${(error as Error).message}`));
   }
-  console.log(`\n${nextSteps(api, fromCheckout ? "npm run assay --" : "assay", link)}`);
+  console.log(`\n${nextSteps(api, installed ? "assay" : "npm run assay --", link)}`);
 }

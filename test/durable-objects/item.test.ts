@@ -90,3 +90,20 @@ test("D1 itself refuses a stale epoch, and any change to what is sealed", async 
   await expect(run("update observations set outcome = 'met'")).rejects.toThrow("immutable_record");
   await expect(run("update item_events set name = 'other'")).rejects.toThrow("immutable_record");
 });
+
+test("an outage, however long, sets no event aside", async () => {
+  const item = documentNamed("patient");
+  await run(`create trigger outage before insert on item_events when new.item_id = '${item.id}'
+    begin select raise(abort, 'Network connection lost'); end`);
+  await item.edit("First", 1);
+
+  await runInDurableObject(item.stub(), async (object) => {
+    const address = workAddress(place, "document", "patient");
+    for (let tries = 0; tries < 12; tries++) {
+      await expect(object.wake(address)).rejects.toThrow("Network connection lost");
+    }
+  });
+  await run("drop trigger outage");
+
+  expect(await item.send("currentRecord", null)).toMatchObject({ title: "First" });
+});

@@ -1,6 +1,8 @@
 import { Buffer } from "node:buffer";
 import { type Refusal, refuse } from "../../core/api/refusal.ts";
 
+const patienceMs = 2000;
+
 export function bodyTooLarge(maxBytes: number): Refusal {
   const detail = `The body is larger than the limit of ${maxBytes} bytes.`;
   return refuse("too_large", "body_too_large", detail, { maxBytes });
@@ -15,10 +17,24 @@ export async function readBody(request: Request, maxBytes: number): Promise<Uint
 
   const chunks: Uint8Array[] = [];
   let length = 0;
-  for await (const chunk of request.body ?? []) {
+  for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
     length += chunk.byteLength;
     if (length > maxBytes) return bodyTooLarge(maxBytes);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
+}
+
+/**
+ * workerd closes a connection whose request was not read to its end, and a client that is still
+ * sending then sees a broken pipe instead of the reply. Nothing of what is read here is kept.
+ */
+export async function discardUnread({ body }: Request): Promise<void> {
+  if (!body || body.locked) return;
+
+  const drained = body.pipeTo(new WritableStream()).catch(() => {});
+  await new Promise((resolve) => {
+    const timer = setTimeout(resolve, patienceMs);
+    void drained.then(resolve).then(() => clearTimeout(timer));
+  });
 }

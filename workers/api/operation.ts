@@ -53,7 +53,10 @@ interface Declaration<Context, Path, Query, Body, Reply> {
   summary: string;
   query?: z.ZodType<Query>;
   body?: z.ZodType<Body>;
-  /** The media type of a body that is not JSON. The operation reads it from `request`. */
+  /**
+   * The media type of a body that is not JSON. The operation reads it from `request`. It reads an
+   * octet stream with `readBody`, and so learns of one that is past its limit.
+   */
   upload?: string;
   maxBodyBytes?: number;
   /** A null reply is sent as 204. */

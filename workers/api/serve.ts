@@ -42,6 +42,8 @@ async function readJson(
   declared: AnyOperation,
   request: Request,
 ): Promise<{ value: unknown } | Refusal> {
+  if (declared.upload === "application/octet-stream") return { value: undefined };
+
   const maxBytes = declared.maxBodyBytes ?? apiLimits.bodyBytes;
   if (Number(request.headers.get("content-length")) > maxBytes) return bodyTooLarge(maxBytes);
   if (!declared.body) return { value: undefined };
@@ -50,6 +52,13 @@ async function readJson(
   if (isRefusal(bytes)) return bytes;
   const text = new TextDecoder().decode(bytes);
   return text.trim() === "" ? { value: undefined } : parseJson(text);
+}
+
+/** A loop over pages sends `?cursor=` with nothing in it for the first. */
+function queryOf(request: Request): Record<string, string> {
+  const { searchParams } = new URL(request.url);
+  searchParams.delete("cursor", "");
+  return Object.fromEntries(searchParams);
 }
 
 async function answer(
@@ -63,10 +72,12 @@ async function answer(
   const json = await readJson(declared, request);
   if (isRefusal(json)) return json;
 
-  const query = Object.fromEntries(new URL(request.url).searchParams);
+  const query = queryOf(request);
   const raw = { params, query, body: json.value, request };
   const key = request.headers.get("idempotency-key");
-  if (!key || declared.method !== "POST" || !admitted.callerId) return admitted.run(raw);
+  // An upload is stored under its content's digest. A key could only replay another file's reply.
+  const keyed = declared.method === "POST" && !declared.upload;
+  if (!key || !keyed || !admitted.callerId) return admitted.run(raw);
   if (key.length > apiLimits.idempotencyKeyCharacters) {
     const detail = `Idempotency-Key: at most ${apiLimits.idempotencyKeyCharacters} characters.`;
     return refuse("invalid", "invalid_request", detail);

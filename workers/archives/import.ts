@@ -22,22 +22,22 @@ const archivedWorkspace = workspaceSettings
   .omit({ deliveryPaused: true })
   .extend({ id: z.string().regex(/^wsp_\w+$/), slug, name: displayName, createdAt: z.int() });
 
+const unfinished = (id: string) => and(eq(workspaces.id, id), eq(workspaces.deletedAt, importing));
+
 async function checkOpen({ db }: Visit, id: string): Promise<Refusal | null> {
-  const open = and(eq(workspaces.id, id), eq(workspaces.deletedAt, importing));
-  return (await db.$count(workspaces, open)) > 0 ? null : notFound("import", id);
+  return (await db.$count(workspaces, unfinished(id))) > 0 ? null : notFound("import", id);
 }
 
 export const beginImport = deploymentOperation({
   name: "beginImport",
   method: "POST",
   path: "/v1/imports",
-  summary: "Begin importing an exported workspace, or take up an import that was cut off",
+  summary: "Begin importing an exported workspace, in place of an import of it that was cut off",
   access: "operator",
   body: archiveHeader,
   reply: z.object({ id: z.string(), slug }),
   status: 201,
-  async run(context) {
-    const { db, body, origin, commit } = context;
+  async run({ db, body, origin, commit }) {
     const here = await appliedMigrations(db);
     if (here.join() !== body.migrations.join()) {
       const detail =
@@ -48,13 +48,17 @@ export const beginImport = deploymentOperation({
     if (isRefusal(parsed)) return parsed;
 
     const { id, slug } = parsed.value;
-    if (!(await checkOpen(context, id))) return { id, slug };
 
     // The deployment that it came from may still be posting, so this one starts paused.
     const workspace = { ...parsed.value, origin, deliveryPaused: true, deletedAt: importing };
     const taken = refuse("conflict", "workspace_exists", `A workspace "${slug}" is here already.`);
     return commit(
-      [db.insert(workspaces).values(workspace), db.delete(deletions).where(eq(deletions.id, id))],
+      [
+        // Rows left by a cut-off import may be from an older export, and would win over these.
+        db.delete(workspaces).where(unfinished(id)),
+        db.insert(workspaces).values(workspace),
+        db.delete(deletions).where(eq(deletions.id, id)),
+      ],
       { id, slug },
       { "workspaces.": taken },
     );

@@ -112,6 +112,26 @@ async function eraseMentions(
   ]);
 }
 
+/** The accounts that supplied items have given this id or login. */
+export async function suppliedAccounts(
+  db: Database,
+  workspaceId: string,
+  name: string,
+): Promise<ErasedAccount[]> {
+  const id = sql<string>`${items.state} ->> '$.record.author.id'`;
+  const byLogin = await db
+    .selectDistinct({ id })
+    .from(items)
+    .where(
+      and(
+        eq(items.workspaceId, workspaceId),
+        sql`${id} like 'supplied:%' and ${items.state} ->> '$.record.author.login' = ${name}`,
+      ),
+    );
+  const ids = new Set([`supplied:${name}`, ...byLogin.map((row) => row.id)]);
+  return [...ids].map((accountId) => ({ connectionId: null, accountId }));
+}
+
 /** One bounded step of erasing a forge account. It has finished when a step finds no item. */
 export async function eraseAccountStep(
   env: Env,

@@ -21,7 +21,7 @@ import { audit } from "../api/audit.ts";
 import { operation, type Scope } from "../api/operation.ts";
 import { reachConnection } from "../connections/view.ts";
 import { keepsAnAdmin, reachMember } from "../workspaces/members.ts";
-import { eraseAccountStep } from "./erase-account.ts";
+import { eraseAccountStep, suppliedAccounts } from "./erase-account.ts";
 import { eraseOwnerStep, markOwned, namesOf } from "./erase-owner.ts";
 import { eraseItems } from "./items.ts";
 
@@ -167,9 +167,7 @@ export const erasePerson = operation({
           eq(forgeAccounts.memberId, memberId ?? ""),
         ),
       );
-    const supplied = suppliedAuthor
-      ? [{ connectionId: null, accountId: `supplied:${suppliedAuthor}` }]
-      : [];
+    const supplied = suppliedAuthor ? await suppliedAccounts(db, workspace.id, suppliedAuthor) : [];
     const erasure = {
       ...{ id: newId("era"), workspaceId: workspace.id, memberId, itemsRemoved: 0 },
       ...{

@@ -1,5 +1,6 @@
 import { newId } from "../../../adapters/platform/ids.ts";
 import { describeError, logFailure } from "../../../adapters/platform/log.ts";
+import { isPlatformOutage } from "../../../adapters/platform/outage.ts";
 import { knownDeliveries } from "../../../adapters/records/items/items.ts";
 import { deadLetters } from "../../../adapters/records/items/tables.ts";
 import type { ReceivedEvent } from "../../../core/items/item.ts";
@@ -36,6 +37,7 @@ export class Absorber {
       try {
         await this.#stepper.step((turn) => this.#absorb(turn, events));
       } catch (error) {
+        if (isPlatformOutage(error)) throw error;
         this.#failures += 1;
         if (this.#failures < failuresBeforeDeadLetter) throw error;
         await this.#setAside(first, error);
@@ -61,7 +63,6 @@ export class Absorber {
     if (fresh.length > 0) await kind.absorb?.(turn, fresh);
   }
 
-  /** In an outage this write fails too, so only an event that is itself at fault gets here. */
   async #setAside(event: ReceivedEvent, error: unknown): Promise<void> {
     const { db, address } = this.#parts;
     const { workspaceId } = address;

@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { request } from "node:http";
 import { expect, inject, test } from "vitest";
 import { apiClient } from "../../support/api.ts";
 import { newWorkspace } from "../../support/workspace.ts";
@@ -25,7 +27,28 @@ test("bad input is refused with the field named", async () => {
 
   expect((await api.send("PATCH", "", "{")).body.code).toBe("malformed_json");
   expect((await api.send("GET", "/members?cursor=nonsense")).body.detail).toContain("cursor");
-  expect((await api.send("PATCH", "", { name: "x".repeat(2 ** 20) })).status).toBe(413);
+});
+
+test("a byte order mark, an empty change and an empty cursor are taken as they are meant", async () => {
+  const api = await newWorkspace();
+
+  expect(await api.patch("", '\ufeff{"name": "Marked"}')).toMatchObject({ name: "Marked" });
+  expect(await api.patch("", "")).toMatchObject({ name: "Marked" });
+  expect((await api.get("/members?cursor=")).data).toHaveLength(1);
+});
+
+test.each([
+  ["of a stated length", { "content-length": 2 ** 24 }],
+  ["in chunks", {}],
+])("a client can finish sending an oversized body %s, and reads its 413", async (_how, length) => {
+  const api = await newWorkspace();
+  const headers = { authorization: `Bearer ${api.token}`, ...length };
+  const sending = request(api.base, { method: "PATCH", headers });
+
+  sending.write(Buffer.alloc(2 ** 24));
+  const [[reply]] = await Promise.all([once(sending, "response"), once(sending.end(), "finish")]);
+
+  expect(reply.resume().statusCode).toBe(413);
 });
 
 test("a repeated Idempotency-Key gives the first reply, even when both arrive at once", async () => {

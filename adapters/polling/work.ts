@@ -20,6 +20,7 @@ import { among } from "../records/database.ts";
 import { findItem } from "../records/items/items.ts";
 import { type PolledWork, polledWork } from "../records/polling/tables.ts";
 import { insertRows } from "../records/rows.ts";
+import { occasions } from "../records/work/tables.ts";
 import { ifShown, type Look, need } from "./look.ts";
 import { missedComments, missedReviews } from "./talk.ts";
 
@@ -30,9 +31,11 @@ type Listed = WorkRecord & WorkName;
 const overlapMs = 60_000;
 const baselineIssuePages = 10;
 
+/** Reads past `pages` while it has found nothing: GitHub's pages of issues may hold only pulls. */
 async function listAll({ forge }: Look, query: WorkQuery, pages: number): Promise<Listed[]> {
   const byNumber = new Map<number | null, WorkRecord>();
-  for (let page: number | null = 1; page !== null && page <= pages; ) {
+  for (let page: number | null = 1; page !== null; ) {
+    if (page > (byNumber.size === 0 ? forgeLimits.pages : pages)) break;
     const { records, nextPage }: WorkPage = await need(forge.listWork({ ...query, page }));
     for (const record of records) byNumber.set(record.number, record);
     page = nextPage;
@@ -71,9 +74,14 @@ function report(
 
 /**
  * The work as it was last offered to its item for review. A silent request, such as a backfill's,
- * brings the item a newer record without that, so the record alone would hide a missed push.
+ * brings the item a newer record without that, so the record alone would hide a missed push or end.
+ * `wasOpen` keeps an old end, whose occasion retention has removed, from being told again.
  */
-async function itemRevision({ env, db, place }: Look, listed: Listed): Promise<Revision | null> {
+async function itemRevision(
+  { env, db, place }: Look,
+  listed: Listed,
+  wasOpen: boolean,
+): Promise<Revision | null> {
   const address = addressOfRecord(place, listed);
   const find = () => findItem(db, place.workspaceId, itemIdOf(address));
   if (!(await find())) return null;
@@ -82,7 +90,15 @@ async function itemRevision({ env, db, place }: Look, listed: Listed): Promise<R
   await commandsOf<WorkCommands>(env, address)("currentRecord", null);
   const { record, offered } = ((await find())?.state ?? {}) as Partial<WorkState>;
   if (!record || !offered) return null;
-  return { ...revisionOf(record), ...offered, draft: offered.draft || record.draft };
+
+  const { state } = record;
+  const ours = eq(occasions.itemId, itemIdOf(address));
+  const untold =
+    wasOpen &&
+    state !== "open" &&
+    (await db.$count(occasions, and(ours, eq(occasions.name, state)))) === 0;
+  const draft = offered.draft || record.draft;
+  return { ...revisionOf(record), ...offered, draft, state: untold ? "open" : state };
 }
 
 const newest = (values: number[]): number => values.reduce((a, b) => Math.max(a, b), 0);
@@ -112,7 +128,8 @@ async function lookInto(
   seen: PolledWork | undefined,
   mark: PollMark,
 ): Promise<PolledWork> {
-  const told = await itemRevision(look, listed);
+  const wasOpen = seen ? seen.revision.state === "open" : listed.number > mark.highestNumber;
+  const told = await itemRevision(look, listed, wasOpen);
   const known = told && told.updatedAt >= (seen?.revision.updatedAt ?? 0) ? told : seen?.revision;
   const nameOf = (record: WorkRecord) =>
     known ? changeBetween(known, revisionOf(record)) : changeOfUnseen(record, mark.highestNumber);

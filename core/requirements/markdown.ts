@@ -20,7 +20,12 @@ import {
 import type { Criterion } from "./words.ts";
 
 const frontMatter = /^\s*---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
-const checkNote = /(?:\(check:\s*(.+)\)|(?:^|[ ,;–—-]{1,3})check:\s*(.+?))\.?$/i;
+/** Punctuation sets a note apart, or a name that reads as code: "the health check: …" is prose. */
+const noteStart = /^|[,;] ?| ?[–—] ?| -{1,2} |(?<=[.!?)]) | (?=check: ?(?:`|\S+[./_:]\w\S*$))/;
+const checkNote = new RegExp(
+  String.raw`(?:\(check:\s*(.+)\)|(?:${noteStart.source})check:\s*(.+?))\.?$`,
+  "i",
+);
 const fieldAliases: Record<string, string> = { scope: "scopeKeys", dependson: "dependencies" };
 const listFields = ["tags", "scopeKeys", "dependencies"];
 const textFields = ["key", "title", "kind", "owner"];

@@ -3,12 +3,12 @@ import type { WorkChangeName } from "../../../core/work/record.ts";
 import { commitId, id, optionalText } from "../shapes.ts";
 import { checkChanged, commented, unused, workChanged } from "../webhooks/events.ts";
 import { type EventReader, reading } from "../webhooks/reader.ts";
-import { commentFields, issue, issueRecord, pull, pullRecord, user } from "./shapes.ts";
+import { commentFields, issue, issueRecord, pull, pullRecord } from "./shapes.ts";
 
 // The deliveries that GitHub and Gitea send alike.
 
 export const repository = z
-  .object({ id, full_name: z.string(), private: z.boolean().nullish() })
+  .object({ id, full_name: optionalText, private: z.boolean().nullish() })
   .transform((found) => ({
     source: { id: found.id, path: found.full_name },
     isPrivate: found.private ?? false,
@@ -44,12 +44,15 @@ export const commentCreated = reading(
   z
     .object({
       repository,
-      issue: numbered.optional(),
+      issue: numbered.nullish(),
       pull_request: numbered.nullish(),
-      comment: commentFields.extend({ user, author_association: z.string().nullish() }),
+      comment: commentFields.extend({ author_association: z.string().nullish() }),
     })
     .refine(({ issue, pull_request }) => issue ?? pull_request, { path: ["issue"] }),
   ({ repository, issue, pull_request, comment }, own) => {
+    // A deleted account can neither ask for a review nor be answered.
+    if (!comment.user) return unused("action_not_used");
+
     const kind = pull_request || issue?.pull_request ? "pull_request" : "issue";
     const number = (issue ?? pull_request)?.number ?? 0;
     return commented(

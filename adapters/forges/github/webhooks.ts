@@ -59,12 +59,15 @@ const threadPayload = z.object({
   sender: optionalUser,
   updated_at: optionalText,
   pull_request: z.object({ number: z.int(), updated_at: optionalText }),
-  thread: z.object({ comments: z.tuple([z.object({ id })], z.unknown()) }),
+  thread: z.object({ comments: listOf(z.object({ id })) }),
 });
 
 function threadChanged(name: "thread_resolved" | "thread_reopened"): EventReader {
   return reading(threadPayload, ({ repository, sender, updated_at, pull_request, thread }) => {
-    const data = { commentId: thread.comments[0].id, by: sender };
+    const [first] = thread.comments;
+    if (!first) return unused("action_not_used");
+
+    const data = { commentId: first.id, by: sender };
     const event = threadEvent(name, data, updated_at ?? pull_request.updated_at);
     const item = { kind: "pull_request", name: String(pull_request.number) } as const;
     return oneEvent(repository.source, { ...item, event });
@@ -74,7 +77,9 @@ function threadChanged(name: "thread_resolved" | "thread_reopened"): EventReader
 const changed = (...changes: ConnectionChange[]): Reading => ({ outcome: "changes", changes });
 
 const moved = reading(z.object({ repository }), ({ repository: { source } }) =>
-  changed({ change: "moved", repositoryId: source.id, path: source.path }),
+  source.path === null
+    ? unused("action_not_used")
+    : changed({ change: "moved", repositoryId: source.id, path: source.path }),
 );
 
 const repositoryIds = listOf(z.object({ id }).transform((found) => found.id));

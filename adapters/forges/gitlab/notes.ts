@@ -15,6 +15,8 @@ const note = z.object({
   author: optionalUser,
   system: z.boolean().nullish(),
   internal: z.boolean().nullish(),
+  /** What older versions call `internal`. */
+  confidential: z.boolean().nullish(),
   resolved: z.boolean().nullish(),
   created_at: moment,
   position: z
@@ -50,7 +52,9 @@ export function gitlabNotes(
       const { rows, complete } = await api.list(discussions, `${pathOf(name)}/discussions`);
       const comments = rows
         .flatMap(({ id, notes }) =>
-          notes.filter((one) => !one.system && !one.internal).map((one) => commentOf(one, id)),
+          notes
+            .filter((one) => !one.system && !one.internal && !one.confidential)
+            .map((one) => commentOf(one, id)),
         )
         .filter(({ place }) => place === (only ?? place));
       return { comments: comments.toSorted((a, b) => a.createdAt - b.createdAt), complete };

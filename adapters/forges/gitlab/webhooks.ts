@@ -28,20 +28,22 @@ import { accountOf, approvalRecord, recordOf, stateOf, workFields } from "./shap
 
 const privateLevel = 0;
 
-/** Older versions leave out the ids of users and of the project. */
+/** Older versions leave out the ids of users and of the project, and the oldest the project. */
 const someone = z.object({ id: id.nullish(), username: text });
-const project = z.object({
-  id: id.nullish(),
-  path_with_namespace: z.string(),
-  visibility_level: z.int().nullish(),
-});
+const project = z
+  .object({
+    id: id.nullish(),
+    path_with_namespace: optionalText,
+    visibility_level: z.int().nullish(),
+  })
+  .nullish();
 
 function sourceOf(given: z.infer<typeof project>, otherId: string | null | undefined): Source {
-  return { id: given.id ?? otherId ?? "", path: given.path_with_namespace };
+  return { id: given?.id ?? otherId ?? "", path: given?.path_with_namespace ?? null };
 }
 
 /** A payload names its sender, and gives only the id of anyone else. */
-function accountBy(id: string, sender: z.infer<typeof someone> | undefined, sent = false): Account {
+function accountBy(id: string, sender?: z.infer<typeof someone> | null, sent = false): Account {
   return accountOf(id, sender && (sender.id ? sender.id === id : sent) ? sender.username : "");
 }
 
@@ -49,13 +51,14 @@ const labels = z.array(z.object({ title: z.string() })).nullish();
 const change = z.object({ previous: z.unknown().optional() }).optional();
 
 const workPayload = z.object({
-  user: someone.optional(),
+  user: someone.nullish(),
   project,
   labels,
   assignees: listOf(someone),
   changes: z.record(z.string(), change.catch(undefined)).nullish(),
   object_attributes: workFields.extend({
     action: optionalText,
+    system: z.boolean().nullish(),
     project_id: id.nullish(),
     author_id: id.nullish(),
     url: optionalText,
@@ -76,7 +79,7 @@ function workIn(kind: WorkName["kind"], payload: WorkPayload): [Source, WorkReco
     merger: work.action === "merge" && user?.id ? accountOf(user.id, user.username) : null,
     labels: (payload.labels ?? work.labels ?? []).map(({ title }) => title),
     head: work.last_commit?.id ?? null,
-    ...(project.visibility_level === privateLevel && { trusted: true }),
+    ...(project?.visibility_level === privateLevel && { trusted: true }),
   });
   return [sourceOf(project, work.target_project_id ?? work.project_id), record];
 }
@@ -106,7 +109,10 @@ function changed(kind: WorkName["kind"], name?: WorkChangeName): EventReader {
 }
 
 function approval(verdict: "approved" | "dismissed"): EventReader {
-  return reading(workPayload.extend({ user: someone }), (payload, own) => {
+  return reading(workPayload, (payload, own) => {
+    // When a push resets approvals, the user is whoever pushed, and no approver is named.
+    if (!payload.user || payload.object_attributes.system) return unused("action_not_used");
+
     const [source, of] = workIn("pull_request", payload);
     const { id, username } = payload.user;
     const record = approvalRecord(of, accountOf(id ?? username, username), verdict);
@@ -118,7 +124,7 @@ const noted = z.object({ iid: z.int(), confidential: z.boolean().nullish() }).nu
 
 const noteAdded = reading(
   z.object({
-    user: someone.optional(),
+    user: someone.nullish(),
     project,
     project_id: id.nullish(),
     merge_request: noted,
@@ -126,7 +132,7 @@ const noteAdded = reading(
     object_attributes: z.object({
       id,
       note: text,
-      author_id: id,
+      author_id: id.nullish(),
       url: optionalText,
       system: z.boolean().nullish(),
       internal: z.boolean().nullish(),
@@ -136,7 +142,8 @@ const noteAdded = reading(
   }),
   ({ user, project, project_id, merge_request, issue, object_attributes: note }, own) => {
     const work = merge_request ?? issue;
-    if (!work || note.system) return unused("action_not_used");
+    const authorId = note.author_id ?? user?.id;
+    if (!work || !authorId || note.system) return unused("action_not_used");
     if (work.confidential || note.internal) return unused("confidential");
 
     const name = { kind: merge_request ? "pull_request" : "issue", number: work.iid } as const;
@@ -144,7 +151,7 @@ const noteAdded = reading(
       id: note.id,
       body: note.note,
       url: note.url,
-      author: accountBy(note.author_id, user, true),
+      author: accountBy(authorId, user, true),
       canWrite: null,
       // A note that stands alone has no type.
       inReplyTo: note.type === null ? null : note.discussion_id,
@@ -171,7 +178,7 @@ const pipelineChanged = reading(
 /** `project_name` is a display name, so an old payload's path is left unknown. */
 const jobChanged = reading(
   z.object({
-    project: project.optional(),
+    project,
     project_id: id,
     sha: commitId,
     build_id: id,
@@ -179,9 +186,8 @@ const jobChanged = reading(
     build_status: z.string(),
   }),
   ({ project, project_id, sha, build_id, build_name: name, build_status: status }) => {
-    const source = { id: project_id, path: project?.path_with_namespace ?? null };
     const data = { name, finished: stateOf(status) !== "pending" };
-    return checkChanged(source, sha, data, [build_id, status]);
+    return checkChanged(sourceOf(project, project_id), sha, data, [build_id, status]);
   },
 );
 
@@ -191,19 +197,29 @@ const dispatch = dispatcher({
   "merge_request.update": changed("pull_request"),
   "merge_request.close": changed("pull_request", "closed"),
   "merge_request.merge": changed("pull_request", "merged"),
+  "merge_request.refresh": changed("pull_request", "updated"),
   ...onActions("merge_request", ["approval", "approved"], approval("approved")),
   ...onActions("merge_request", ["unapproval", "unapproved"], approval("dismissed")),
   "issue.open": changed("issue", "opened"),
   "issue.reopen": changed("issue", "reopened"),
   "issue.update": changed("issue"),
   "issue.close": changed("issue", "closed"),
+  "issue.refresh": changed("issue", "updated"),
   "note.create": noteAdded,
   pipeline: pipelineChanged,
   build: jobChanged,
 });
 
+/** Older versions name no action on a note. Nor does a test delivery, which must start nothing. */
+const unnamedActions = new Map([
+  ["note", "create"],
+  ["merge_request", "refresh"],
+  ["issue", "refresh"],
+]);
+
 const heading = z.object({
   object_kind: optionalText,
+  event_type: optionalText,
   event_name: optionalText,
   object_attributes: z.object({ action: optionalText }).nullish(),
 });
@@ -220,14 +236,18 @@ export function gitlabWebhooks(secret: string, own: OwnIdentity): WebhookReader 
     read(headers, body) {
       const payload = payloadOf(body);
       if (isRefusal(payload)) return payload;
-      const { object_kind, event_name, object_attributes } =
+      const { object_kind, event_type, event_name, object_attributes } =
         heading.safeParse(payload.value).data ?? {};
       const event = object_kind ?? event_name;
       if (!event) return malformed("object_kind", "is missing");
 
-      // Older versions sent only new notes, and named no action.
-      const action = object_attributes?.action ?? (event === "note" ? "create" : undefined);
+      const action = object_attributes?.action ?? unnamedActions.get(event);
       const id = headers.get("idempotency-key") ?? headers.get("x-gitlab-event-uuid");
+      // Not every version marks the issue or the note itself.
+      const kinds = [event_type, headers.get("x-gitlab-event")];
+      if (kinds.some((kind) => /^confidential/i.test(kind ?? ""))) {
+        return { ...unused("confidential"), id: id?.slice(0, 100) ?? null, name: "confidential" };
+      }
       return dispatch({ id, event, action }, payload.value, own);
     },
   };

@@ -154,6 +154,26 @@ describe("webhooks", () => {
     });
   });
 
+  test("a confidential note is known by its event's type or its header alone", () => {
+    const payload = webhookOf(repo, "commented", { work: pull, comment: pull.add({ body: "x" }) });
+    const headers = new Headers({ "x-gitlab-event": "Confidential Note Hook" });
+    const body = Buffer.from(JSON.stringify(payload));
+    expect(read({ ...payload, event_type: "confidential_note" }).reason).toBe("confidential");
+    expect(webhookReader("gitlab", "s", own).read(headers, body).reason).toBe("confidential");
+  });
+
+  test("a payload with no action, user or project refreshes the record", () => {
+    const payload = { ...update({}, { action: undefined }), user: null, project: undefined };
+    expect(read(payload)).toMatchObject({
+      repository: { id: String(repo.id), path: null },
+      events: [{ event: { name: "updated" } }],
+    });
+  });
+
+  test("approvals that a push reset are not taken for the pusher's own", () => {
+    expect(read(update({}, { action: "unapproved", system: true })).outcome).toBe("unused");
+  });
+
   test("a malformed payload is refused with the field named", () => {
     expect(read(update({}, { iid: "one" })).detail).toContain("object_attributes.iid");
     expect(read({}).detail).toContain("object_kind");

@@ -89,6 +89,17 @@ test("sentences under Scope stay in the body, and only a heading of its rank end
   expect(readMarkdown("# A\n**Criteria**\n- One\n\n**Notes**\n- Two", {}).criteria).toHaveLength(1);
 });
 
+test.each([
+  ["The health check: it answers 200", "The health check: it answers 200", null],
+  ["Add a pre-check: the cart is valid", "Add a pre-check: the cart is valid", null],
+  ["Totals match check: totals.test.ts", "Totals match", "totals.test.ts"],
+  ["Totals match check: `adds up`", "Totals match", "adds up"],
+  ["Totals match — check: adds up", "Totals match", "adds up"],
+  ["Totals match. Check: adds up.", "Totals match.", "adds up"],
+])("prose is told from a check's name in %j", (line, text, check) => {
+  expect(readMarkdown(`# A\n## Criteria\n- ${line}`, {}).criteria).toEqual([{ text, check }]);
+});
+
 test("an issue's opening paragraphs are its objective", () => {
   const body =
     "It crashes.\n\nAcceptance criteria:\n\n1. It does not.\n\n### Scope\n\n_No response_";

@@ -68,20 +68,32 @@ describe.each([
     await pull.comment("Looks odd");
     await pull.review("approved");
     expect(await poll()).toEqual([]);
+    await pull.merge();
+    expect(await poll()).toEqual([]);
   });
 });
 
-test("a push that only a silent review has seen is still told", async () => {
+test("a push or a merge that only a silent review has seen is still told", async () => {
   const { api, repo, poll } = await polled();
   await poll();
   const pull = await repo.openPull({ files: files(1) });
   await poll();
 
   await pull.push(files(2));
-  const { id } = await api.post("/backfills", { project: "shop" });
-  await api.post(`/backfills/${id}/start`);
+  const backfill = async () => {
+    const { id } = await api.post("/backfills", { project: "shop" });
+    await api.post(`/backfills/${id}/start`);
+  };
+  await backfill();
   await expect.poll(async () => (await api.get("/reviews")).data[0]?.version).toBe(pull.head);
   expect(await poll()).toEqual(["1 pushed"]);
+
+  await pull.merge();
+  await backfill();
+  const requests = async () =>
+    (await api.get("/events")).data.filter(({ name }) => name.includes("requested")).length;
+  await expect.poll(requests).toBe(2);
+  expect(await poll()).toEqual(["1 merged"]);
 });
 
 test("a preview suggests an action for each change, and stores nothing", async () => {
@@ -119,6 +131,15 @@ test("a flood of changes is taken a share at a time, and none is lost", async ()
   expect((await api.post("/projects/shop/poll", { preview: true })).more).toBe(true);
   expect(await poll()).toHaveLength(25);
   expect(await poll()).toEqual([26, 27, 28, 29, 30].map((number) => `${number} opened`));
+});
+
+test("a baseline looks past a first page that holds no issue", async () => {
+  const { forge, repo, poll } = await polled();
+  const headers = { link: `<${forge.url}/issues?page=2>; rel="next"` };
+  forge.fault(/GET .*\/issues$/, { status: 200, headers, body: [] });
+  await repo.openIssue();
+  await poll();
+  expect(forge.seen(/GET .*\/issues$/)).toHaveLength(3);
 });
 
 test("issues that are turned off do not stop pull requests being polled", async () => {

@@ -1,9 +1,9 @@
-import { createInterface } from "node:readline/promises";
 import { setTimeout } from "node:timers/promises";
 import type { Page } from "../../core/api/page.ts";
 import type { BackfillView } from "../../core/backfills/backfill.ts";
 import type { Problem } from "../../core/reviews/observation.ts";
 import type { ApiClient } from "../client/client.ts";
+import { confirmed } from "../terminal/confirm.ts";
 import { printable } from "../terminal/output.ts";
 
 const pullRequests = 10;
@@ -34,13 +34,6 @@ function priceOf({ tokens, costUsd }: BackfillView["estimate"]): string {
   return costUsd === null
     ? `It takes about ${size}; the model has no prices set.`
     : `It costs about $${costUsd.toFixed(2)}, for ${size}.`;
-}
-
-async function agrees(): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  return /^y/i.test(
-    (await terminal.question("Run it? [y/N] ").finally(() => terminal.close())).trim(),
-  );
 }
 
 async function run(api: ApiClient, { id }: BackfillView): Promise<BackfillView> {
@@ -90,7 +83,7 @@ export async function offerPreview(
 
   const work = `${backfill.items} recent pull request${backfill.items === 1 ? "" : "s"} of ${project}`;
   console.log(`\nA preview reviews ${work}, and posts nothing. ${priceOf(backfill.estimate)}`);
-  if (!(preview || (process.stdin.isTTY && (await agrees())))) {
+  if (!(preview || (process.stdin.isTTY && (await confirmed("Run it?"))))) {
     console.log(`To run it later: assay api POST /backfills/${backfill.id}/start`);
     return backfill;
   }

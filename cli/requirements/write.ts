@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import type { Command } from "commander";
 import type { RequirementView } from "../../core/requirements/views.ts";
 import { clientFor } from "../client/command.ts";
+import { confirmed } from "../terminal/confirm.ts";
 import { CliError } from "../terminal/error.ts";
 import { wholeNumber } from "../terminal/options.ts";
 import { printJson, printTable } from "../terminal/output.ts";
@@ -51,12 +52,6 @@ async function add(
     outcome: outcome === "differs" ? "exists, with other words" : outcome,
   }));
   printTable(rows, "None.");
-}
-
-async function confirmed(question: string): Promise<boolean> {
-  const { createInterface } = await import("node:readline/promises");
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  return /^y/i.test(await terminal.question(`${question} [y/N] `).finally(() => terminal.close()));
 }
 
 async function approve(

@@ -208,6 +208,7 @@ const dispatch = dispatcher({
   "note.create": noteAdded,
   pipeline: pipelineChanged,
   build: jobChanged,
+  confidential: () => unused("confidential"),
 });
 
 /** Older versions name no action on a note. Nor does a test delivery, which must start nothing. */
@@ -245,10 +246,8 @@ export function gitlabWebhooks(secret: string, own: OwnIdentity): WebhookReader 
       const id = headers.get("idempotency-key") ?? headers.get("x-gitlab-event-uuid");
       // Not every version marks the issue or the note itself.
       const kinds = [event_type, headers.get("x-gitlab-event")];
-      if (kinds.some((kind) => /^confidential/i.test(kind ?? ""))) {
-        return { ...unused("confidential"), id: id?.slice(0, 100) ?? null, name: "confidential" };
-      }
-      return dispatch({ id, event, action }, payload.value, own);
+      const hidden = kinds.some((kind) => /^confidential/i.test(kind ?? ""));
+      return dispatch({ id, event: hidden ? "confidential" : event, action }, payload.value, own);
     },
   };
 }

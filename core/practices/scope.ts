@@ -68,7 +68,8 @@ export function checkScope(
   }
 
   const person = record.review ? record.review.reviewer : record.author;
-  if (!personInScope(scope, person)) {
+  // A webhook may name its author by id alone. The capture asks again once it has the login.
+  if (person?.login !== "" && !personInScope(scope, person)) {
     const detail = "The person whose work this is lies outside the review scope.";
     return { reviewed: false, reason: "person_out_of_scope", detail };
   }

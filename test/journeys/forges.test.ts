@@ -3,6 +3,7 @@ import { connectForge } from "../servers/forge/connect.ts";
 import { startGitLab } from "../servers/gitlab.ts";
 import { startModelServer } from "../servers/model.ts";
 import { answerReviews } from "../support/answers.ts";
+import { flawedFiles } from "../support/flawed.ts";
 import { newWorkspace } from "../support/workspace.ts";
 import { reviewAndRelease, startingFiles } from "./forge-loop.ts";
 
@@ -57,3 +58,25 @@ test.each(["a token", "an app"])(
     expect(requests.length, requests.join("\n")).toBeLessThanOrEqual(10);
   },
 );
+
+test.each([
+  [{ people: ["author"] }, "done"],
+  [{ exceptPeople: ["author"] }, "withheld"],
+])("the scope %j holds when a webhook names the author by id alone", async (scope, status) => {
+  const api = await newWorkspace({ quietWindowMs: 0, feedbackMode: "off" });
+  const { forge, repo } = await connectForge(api, { server: await startGitLab() });
+  await api.put("/review-scope", scope);
+  const webhookUrl = repo.hooks[0].url;
+  repo.hooks[0].url = `${forge.url}/nowhere`;
+  await repo.openPull({ files: flawedFiles() });
+
+  const [{ headers, body }] = forge.deliveries;
+  const fromAnother = { ...JSON.parse(body), user: { id: 12, username: "reviewer" } };
+  await fetch(webhookUrl, { method: "POST", headers, body: JSON.stringify(fromAnother) });
+
+  const focused = async () =>
+    (await api.get("/reviews")).data[0]?.practices.find(
+      ({ practice }) => practice === "no-focused-tests",
+    );
+  await expect.poll(focused).toMatchObject({ status });
+});

@@ -86,7 +86,9 @@ async function checkoutOf(
 
 export async function completeRecord(site: Site, record: WorkRecord): Promise<WorkRecord> {
   const baseless = record.head !== null && record.base === null;
-  if (isSupplied(record) || (!baseless && record.author?.login !== "")) return record;
+  const unvouched = record.kind === "issue" && !record.trusted;
+  const incomplete = baseless || unvouched || record.author?.login === "";
+  if (isSupplied(record) || !incomplete) return record;
 
   const forge = await site.forge();
   return isForgeFailure(forge) ? record : fillIn(forge, record);

@@ -121,7 +121,10 @@ export async function confirmHead(forge: Forge, record: WorkRecord): Answer<null
   throw new Setback({ cause: "replaced", reason: "replaced", detail, record: now });
 }
 
-/** GitLab's webhooks name no base, and an author only by id. Nothing else is taken from today's record. */
+/**
+ * Some forges' webhooks name no base, an author only by id, and not whether they belong to the
+ * repository. Nothing else is taken from today's record.
+ */
 export async function fillIn(forge: Forge, record: WorkRecord): Promise<WorkRecord> {
   const name = nameOf(record);
   const now = name && unlessPassing(await forge.work(name));
@@ -133,6 +136,7 @@ export async function fillIn(forge: Forge, record: WorkRecord): Promise<WorkReco
   return {
     ...record,
     base: record.base ?? now.base,
+    trusted: record.trusted || now.trusted,
     author: named(record.author),
     merger: named(record.merger),
   };

@@ -113,6 +113,7 @@ export async function planWork(
   ]);
   const decision = checkScope(scope, record, origin);
   const noModel = unset ?? (decision.reviewed ? decision.modelWithheld : null);
+  const outOfScope = decision.reviewed ? null : withholding(decision.reason, decision.detail);
 
   const ended: PracticeResult[] = [];
   const open: Selected[] = [];
@@ -120,6 +121,7 @@ export async function planWork(
     const { about } = selected.definition;
     const excepted = about !== "author" && !personInScope(scope, developerOf(about, record));
     const result =
+      (outOfScope && withheld(selected.practice, outOfScope)) ??
       triageByRecord(selected, record, noModel) ??
       (excepted && withheld(selected.practice, withholding("person_out_of_scope")));
     if (result) ended.push(result);

@@ -12,7 +12,7 @@ import { loadDependencies } from "./requirements.ts";
 import { requirements } from "./tables.ts";
 
 // These reads only choose and explain. What they see may be stale by the time of a write, and the
-// triggers of `0007_ledger_guards.sql` then refuse it.
+// triggers of `0005_ledger_guards.sql` then refuse it.
 
 /** A literal, since SQLite takes a partial index only when the query's own text implies it. */
 export const isRunning = sql`${attempts.status} = 'running'`;

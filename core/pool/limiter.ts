@@ -49,7 +49,7 @@ const startingLimit = 4;
 const growth = { untested: 4, knownToRefuse: 16 };
 
 /** Calls served between probes. A failed probe is one refusal, so fifty keeps them near 2 in 100. */
-const callsBetweenProbes = { usual: 50, recovering: 14, moreEachFailure: 3 };
+const callsBetweenProbes = { usual: 50, recovering: 16, moreEachFailure: 4 };
 const probesForFormerLimit = 14;
 /** Probes that bring a `Retry-After` are spaced so that their pauses cost this share of the time. */
 const pauseShare = 1 / 60;

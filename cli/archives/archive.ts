@@ -31,11 +31,11 @@ async function* archiveLines(
   for await (const { shelf, name } of client.list<{ shelf: string; name: string }>(
     `${base}/blobs`,
   )) {
-    const response = await client.send("GET", `${base}/blobs/${shelf}/${name}`);
+    const bytes = await client.send("GET", `${base}/blobs/${shelf}/${name}`);
     yield line({
       shelf,
       name,
-      base64: Buffer.from(await response.arrayBuffer()).toString("base64"),
+      base64: bytes.toString("base64"),
     });
   }
   yield line({ end: true });

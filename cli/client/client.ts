@@ -1,5 +1,6 @@
 import type { Page } from "../../core/api/page.ts";
 import { CliError } from "../terminal/error.ts";
+import { exchange } from "./http.ts";
 import type { Login } from "./login.ts";
 
 export interface Problem {
@@ -39,35 +40,34 @@ export class ApiClient {
     return server + below + path;
   }
 
-  /** The raw response of a request that succeeded. Bytes are sent as they are, the rest as JSON. */
+  /** The body of a request that succeeded. Bytes are sent as they are, the rest as JSON. */
   async send(
     method: string,
     path: string,
     body?: unknown,
     options: SendOptions = {},
-  ): Promise<Response> {
-    const headers = new Headers({ authorization: `Bearer ${this.login.token}` });
-    if (body !== undefined) headers.set("content-type", options.contentType ?? "application/json");
-    if (options.idempotencyKey) headers.set("idempotency-key", options.idempotencyKey);
+  ): Promise<Buffer> {
+    const { server, token } = this.login;
+    const { contentType = "application/json", idempotencyKey, signal } = options;
+    const headers = {
+      authorization: `Bearer ${token}`,
+      ...(body !== undefined && { "content-type": contentType }),
+      ...(idempotencyKey && { "idempotency-key": idempotencyKey }),
+    };
 
-    const response = await fetch(this.url(path), {
-      method,
-      headers,
-      body: body instanceof Uint8Array ? body : JSON.stringify(body),
-      signal: options.signal,
-      redirect: "manual",
-    }).catch((error: Error) => {
-      const cause = error.cause instanceof Error ? error.cause.message : error.message;
-      const detail = `${this.login.server} cannot be reached: ${cause}.`;
+    const content = body instanceof Uint8Array ? body : JSON.stringify(body);
+    const { status, type, bytes } = await exchange(
+      this.url(path),
+      { method, headers, signal },
+      content,
+    ).catch((error: NodeJS.ErrnoException) => {
+      const detail = `${server} cannot be reached: ${error.message || error.code}.`;
       throw new ApiError({ status: 0, code: "server_unreachable", detail });
     });
-    if (response.ok) return response;
+    if (status < 300) return bytes;
 
-    const { status } = response;
-    if (response.headers.get("content-type") === "application/problem+json") {
-      throw new ApiError((await response.json()) as Problem);
-    }
-    const detail = `${this.login.server} answered ${status}, and not as Assay does.`;
+    if (type === "application/problem+json") throw new ApiError(JSON.parse(bytes.toString()));
+    const detail = `${server} answered ${status}, and not as Assay does.`;
     throw new ApiError({ status, code: "unexpected_reply", detail });
   }
 
@@ -78,8 +78,8 @@ export class ApiClient {
     body?: unknown,
     options?: SendOptions,
   ): Promise<Reply> {
-    const response = await this.send(method, path, body, options);
-    return (response.status === 204 ? null : await response.json()) as Reply;
+    const bytes = await this.send(method, path, body, options);
+    return bytes.length === 0 ? (null as Reply) : JSON.parse(bytes.toString());
   }
 
   get<Reply>(path: string): Promise<Reply> {

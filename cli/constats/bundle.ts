@@ -52,8 +52,7 @@ export async function exportBundle(
   try {
     add(bundleIndex, new TextEncoder().encode(JSON.stringify(chain)));
     for (const digest of digests) {
-      const response = await client.send("GET", `/evidence/${digest}/content`);
-      add(`evidence/${digest}`, new Uint8Array(await response.arrayBuffer()));
+      add(`evidence/${digest}`, await client.send("GET", `/evidence/${digest}/content`));
     }
     zip.end();
     renameSync(partial, path);

@@ -100,7 +100,7 @@ const leftInPlace = {
  * @returns {Promise<string>} the URL of its entry
  */
 export async function buildCli() {
-  const folder = await cachedBuild("cli", ["cli", "core", "adapters"], async (outdir) => {
+  const folder = await cachedBuild("cli", ["cli", "core", "adapters/forges"], async (outdir) => {
     const { build } = await import("esbuild");
     await build({
       absWorkingDir: root,

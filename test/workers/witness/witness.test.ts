@@ -46,10 +46,13 @@ test("the witness records all ten kinds of evidence, and says first where they d
 
   await board.door(requirement);
   await api.post(`/requirements/${requirement.id}/manual-reviews`, { note: "Tried it." });
+  // The finish names no pull request, so the door may open before its webhook has been heard.
+  const kinds = async () =>
+    new Set((await board.door(requirement)).evidence.map(({ kind }) => kind));
+  await expect.poll(kinds).toEqual(new Set(evidenceKind.options));
   const door = await board.door(requirement);
   await model.stop();
 
-  expect(new Set(door.evidence.map(({ kind }) => kind))).toEqual(new Set(evidenceKind.options));
   expect(door.pullRequest.number).toBe(pull.number);
   expect(door.disagreements).toEqual([
     expect.stringMatching(/claims tests_pass.*rounds/),

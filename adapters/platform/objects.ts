@@ -25,8 +25,10 @@ export function deliver(
   address: ItemAddress,
   events: IncomingEvent[],
   holdMs = 0,
+  itemId = itemIdOf(address),
 ): Promise<void> {
-  return itemObject(env, itemIdOf(address)).deliver(address, events, holdMs);
+  const texts = events.map((event) => JSON.stringify(event));
+  return itemObject(env, itemId).deliver(address, texts, holdMs);
 }
 
 export type CommandSender<Commands> = <Name extends keyof Commands & string>(

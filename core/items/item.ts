@@ -41,8 +41,11 @@ export interface LetterMessage {
 
 /** The item object, as workers and sandboxes know it. */
 export interface ItemObject {
-  /** Stores events durably. They are absorbed within `holdMs`, and sooner unless intake is busy. */
-  deliver(address: ItemAddress, events: IncomingEvent[], holdMs: number): Promise<void>;
+  /**
+   * Stores events durably. They are absorbed within `holdMs`, and sooner unless intake is busy.
+   * Each comes as JSON, since a string crosses RPC and reaches the disk without being rebuilt.
+   */
+  deliver(address: ItemAddress, events: string[], holdMs: number): Promise<void>;
   command(address: ItemAddress, name: string, input: unknown, receipt?: Receipt): Promise<unknown>;
   confirm(letterId: string): Promise<void>;
   wake(address: ItemAddress): Promise<void>;

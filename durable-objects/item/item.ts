@@ -9,12 +9,7 @@ import { registerItem } from "../../adapters/records/items/register.ts";
 import { items } from "../../adapters/records/items/tables.ts";
 import { workspaces } from "../../adapters/records/workspaces/tables.ts";
 import type { Receipt } from "../../core/api/receipt.ts";
-import {
-  type IncomingEvent,
-  type ItemAddress,
-  type ItemObject,
-  itemIdOf,
-} from "../../core/items/item.ts";
+import { type ItemAddress, type ItemObject, itemIdOf } from "../../core/items/item.ts";
 import { itemKinds } from "./kinds.ts";
 import { Absorber } from "./shell/absorb.ts";
 import { Alarm } from "./shell/alarm.ts";
@@ -42,9 +37,11 @@ export class Item extends DurableObject<Env> implements ItemObject {
   #machinery: Machinery | undefined;
   #failures = 0;
 
-  async deliver(address: ItemAddress, events: IncomingEvent[], holdMs: number): Promise<void> {
-    if (!this.#address) await registerItem(this.env, addressOf(address));
-    this.#remember(address);
+  async deliver(address: ItemAddress, events: string[], holdMs: number): Promise<void> {
+    if (!this.#address) {
+      await registerItem(this.env, addressOf(address));
+      this.#remember(address);
+    }
 
     const now = Date.now();
     for (const event of events) this.#inbox.add(event, now);
@@ -135,6 +132,9 @@ export class Item extends DurableObject<Env> implements ItemObject {
 
   #remember(address: ItemAddress): void {
     if (this.#address) return;
+
+    // No alarm is set before the address is stored, so there is none to ask for.
+    this.#alarm.spent();
     this.#address = addressOf(address);
     this.#storage.put("address", this.#address);
   }

@@ -1,6 +1,6 @@
 import { applyChanges } from "../../adapters/connections/changes.ts";
 import type { Env } from "../../adapters/platform/bindings.ts";
-import { itemObject } from "../../adapters/platform/objects.ts";
+import { deliver } from "../../adapters/platform/objects.ts";
 import { openDatabase } from "../../adapters/records/database.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../core/api/refusal.ts";
 import { addressOfEvent, type Delivery, type UnusedReason } from "../../core/forges/webhooks.ts";
@@ -48,11 +48,7 @@ async function take(
     const { event } = addressed;
     const address = addressOfEvent(place, addressed);
     const itemId = itemIdOf(address);
-    await itemObject(env, itemId).deliver(
-      address,
-      [event],
-      isUrgent(event.name) ? 0 : route.holdMs,
-    );
+    await deliver(env, address, [event], isUrgent(event.name) ? 0 : route.holdMs, itemId);
     return itemId;
   });
   return { outcome: "accepted", itemIds: await Promise.all(itemIds) };

@@ -1,7 +1,7 @@
 import { type ItemAddress, itemIdOf } from "../../../core/items/item.ts";
 import type { Env } from "../../platform/bindings.ts";
 
-const lookEveryMs = 4;
+const lookEveryMs = 10;
 /** Past this, an object stops waiting for another, which may have been evicted. */
 const patienceMs = 500;
 const rowsPerStatement = 200;

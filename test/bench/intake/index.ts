@@ -8,7 +8,7 @@ import { median, postAll, rounded } from "../load.ts";
 
 const items = 1000;
 const warmPushes = 4;
-const rounds = 3;
+const rounds = 5;
 const links = 98;
 
 function wave(first, count, push) {

@@ -53,13 +53,11 @@ describe("where Gitea differs", async () => {
 
   test("notes never submit a person's pending review, nor double our own leftovers", async () => {
     const pending = (login, body) =>
-      api
-        .as(gitea.tokens[login])
-        .post(`/pulls/${number}/reviews`, {
-          event: "PENDING",
-          body: "Later",
-          comments: [{ ...line, body }],
-        });
+      api.as(gitea.tokens[login]).post(`/pulls/${number}/reviews`, {
+        event: "PENDING",
+        body: "Later",
+        comments: [{ ...line, body }],
+      });
     await pending("owner", "Half a thought");
     expect(await forgeOf("owner").postNotes(number, head, [note])).toMatchObject({
       failed: "refused",

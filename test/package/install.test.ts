@@ -42,11 +42,11 @@ test.each([
     const work = createRepository();
     work.commit("Start the cart", { "cart.js": "export const total = 0;\n" });
     const conflict = [
-      "<".repeat(7) + " HEAD",
+      `${"<".repeat(7)} HEAD`,
       "one();",
       "=".repeat(7),
       "two();",
-      ">".repeat(7) + " tax",
+      `${">".repeat(7)} tax`,
       "",
     ];
     work.commit("Add tax to the total", { "cart.js": conflict.join("\n") });

@@ -24,7 +24,7 @@ async function hostileAnswer(request) {
   return reply;
 }
 
-function spoilForge(forge, random) {
+function anyForgeFault(random) {
   const on = random.pick([/^GET/, /^GET/, /^POST/, /^POST/, /^PATCH/]);
   const when = random.pick(["before", "after"]);
   const how = random.pick([
@@ -34,9 +34,18 @@ function spoilForge(forge, random) {
     { drop: "after" },
     { hold: when, drop: when },
   ]);
-  const fault = forge.fault(on, { ...how, times: 1 + random.upTo(1) });
-  fault.reached.then(() => sleep(80)).then(fault.release);
-  return fault;
+  return { on, ...how, times: 1 + random.upTo(1) };
+}
+
+function spoilForge(strand, { on, ...how }) {
+  const fault = strand.forge.fault(on, how);
+  fault.reached
+    .then(({ method }) => {
+      strand.injected.push(method === "GET" ? "forgeRead" : "forgeWrite");
+      return sleep(80);
+    })
+    .then(fault.release);
+  return { ...fault, onReads: on.test("GET") };
 }
 
 /** A pull request whose webhooks are lost, doubled and reordered, on a shaky forge and model. */
@@ -44,15 +53,17 @@ export async function reviewStrand(api, random, weather) {
   const { forge, repo, connection } = await connectForge(api);
   const model = await addReviewingModel(api, async (request) => {
     if (!weather.stormy || !random.chance(0.2)) return hostileAnswer(request);
+    strand.injected.push("model");
     const hangs = { text: "{", until: sleep(80), cut: true };
     return random.pick([{ refuse: 429 }, { refuse: 500 }, { text: '{"ans', cut: true }, hangs]);
   });
   await api.post("/projects/shop/poll");
   repo.silent = true;
 
-  const strand = { forge, repo, model, pull: null, acknowledged: new Set() };
+  const strand = { forge, repo, model, pull: null, acknowledged: new Set(), injected: [] };
   const forgeFaults = [];
   let unsent = [];
+  if (random.chance(0.5)) spoilForge(strand, { on: /^POST/, drop: "after" });
 
   async function change(version) {
     const before = strand.pull?.head;
@@ -84,13 +95,14 @@ export async function reviewStrand(api, random, weather) {
 
   return Object.assign(strand, {
     async storm(round) {
-      if (random.chance(0.5)) forgeFaults.push(spoilForge(forge, random));
+      if (random.chance(0.5)) forgeFaults.push(spoilForge(strand, anyForgeFault(random)));
       if (round === 0 || random.chance(0.3)) await change(round);
       await deliver(false);
     },
     /** A poll makes up for the webhooks that never came. */
     async calm() {
-      for (const fault of forgeFaults) fault.clear();
+      // Posts come late in a review, so faults that wait for one stay until they have struck.
+      for (const fault of forgeFaults) if (fault.onReads) fault.clear();
       await deliver(true);
       await until(async () => (await api.send("POST", "/projects/shop/poll")).status < 500);
     },

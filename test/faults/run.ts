@@ -85,6 +85,10 @@ export async function runSeeds(seeds, serverOptions) {
     for (let round = 0; round < 2; round++) await server.skip(300 * secondMs);
 
     reports.push(await server.control("report"));
+    const { injected } = reports.at(-1);
+    for (const kind of runs.flatMap(({ review }) => review.injected))
+      injected[kind] = (injected[kind] ?? 0) + 1;
+
     const failures = [];
     for (const run of runs) {
       const zombies = reports

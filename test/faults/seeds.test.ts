@@ -17,7 +17,7 @@ async function sabotaged(edits) {
       cpSync(modulesRoot, draft, { recursive: true });
       let code = readFileSync(join(draft, "worker.js"), "utf8");
       for (const [sound, broken] of edits) {
-        expect(code).toMatch(sound);
+        expect(sound.test(code), `the worker holds ${sound}`).toBe(true);
         code = code.replace(sound, broken);
       }
       writeFileSync(join(draft, "worker.js"), code);
@@ -33,6 +33,7 @@ test("every promise holds under faults, and calls between objects form no cycle"
 
   expect(failures).toEqual([]);
   expect(new Set(reports.flatMap(({ injected }) => Object.keys(injected))).size).toBeGreaterThan(7);
+  expect(reports.at(-1).injected.forgeWrite).toBeGreaterThan(0);
   const calls = new Set(reports.flatMap((report) => report.calls));
   expect([...calls].sort()).toEqual(["SANDBOXES>CALL_POOLS", "SANDBOXES>ITEMS"]);
 });
@@ -41,14 +42,14 @@ test("the checks fail once the epoch fence and the readback are broken", {
   timeout: patience,
 }, async () => {
   const entry = await sabotaged([
-    [
-      /(review\d*)\?\.id === input\.reviewId && \1\.epoch === input\.epoch/,
-      "$1?.id === input.reviewId",
-    ],
+    [/(const live\d* = review\d*\?\.id === input\d*\.reviewId) && [^;]+;/, "$1;"],
     [/const comment\d* = own\d*\.find\(/, "$&() => false, "],
   ]);
 
-  const { failures } = await runSeeds([1, 2, 3, 4, 5, 6, 7, 8], { entry });
+  const { failures } = await runSeeds(
+    Array.from({ length: 12 }, (_, index) => index + 1),
+    { entry },
+  );
 
   expect(failures.join("\n")).toMatch(/seed \d+: 2\. an old epoch is refused/);
   expect(failures.join("\n")).toMatch(/seed \d+: 5\. nothing is posted twice/);

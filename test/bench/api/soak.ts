@@ -18,9 +18,9 @@ export async function soak(minutes) {
   const runner = full.as(full.tokens.runner);
   const inspector = await openInspector(server);
 
-  const samples = [];
+  const heapMb = [];
   let rounds = 0;
-  for (const endsAt = Date.now() + minutes * 60_000; Date.now() < endsAt; rounds++) {
+  for (const startedAt = Date.now(); heapMb.length < 10; rounds++) {
     await Promise.all([
       sleep(roundMs),
       full.repo.openPull({ files: flawedFiles(rounds) }),
@@ -28,20 +28,16 @@ export async function soak(minutes) {
       full.get("/reviews"),
     ]);
     if (rounds % 60 === 0) await server.sweep();
-    samples.push(await inspector.usedBytes());
+    if (Date.now() - startedAt < ((heapMb.length + 1) * minutes * 60_000) / 10) continue;
+
+    // Taking a snapshot is the one way to make workerd collect its garbage.
+    await inspector.send("HeapProfiler.takeHeapSnapshot");
+    heapMb.push(rounded((await inspector.usedBytes()) / megabyte, 1));
   }
   inspector.close();
   full.stop();
   await server.stop();
 
-  // The heap rises and falls with collection, so the low points of each tenth are what is compared.
-  const size = Math.floor(samples.length / 10);
-  const lows = Array.from({ length: 10 }, (_, tenth) =>
-    rounded(Math.min(...samples.slice(tenth * size, (tenth + 1) * size)) / megabyte, 1),
-  );
-  return {
-    rounds,
-    heapMbByTenth: lows.join(" "),
-    growth: rounded(median(lows.slice(7)) / median(lows.slice(2, 5))),
-  };
+  const growth = rounded(median(heapMb.slice(7)) / median(heapMb.slice(2, 5)));
+  return { rounds, heapMbByTenth: heapMb.join(" "), growth };
 }

@@ -1,6 +1,8 @@
 export const apiLimits = {
   /** A JSON request body, unless its route states another size. */
   bodyBytes: 1024 * 1024,
+  /** Levels of nesting in a JSON request body. */
+  bodyDepth: 100,
   /** Rows in one page of a list. */
   pageRows: 200,
   /** A name of a workspace, member or token. */

@@ -38,6 +38,17 @@ async function admit(
   return checkAccess(declared, scope) ?? admitted;
 }
 
+const bodyTooDeep = refuse(
+  "invalid",
+  "body_too_deep",
+  `body: is nested past the limit of ${apiLimits.bodyDepth} levels.`,
+);
+
+function nestsWithin(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return levels > 0 && Object.values(value).every((member) => nestsWithin(member, levels - 1));
+}
+
 async function readJson(
   declared: AnyOperation,
   request: Request,
@@ -51,7 +62,8 @@ async function readJson(
   const bytes = await readBody(request, maxBytes);
   if (isRefusal(bytes)) return bytes;
   const text = new TextDecoder().decode(bytes);
-  return text.trim() === "" ? { value: undefined } : parseJson(text);
+  const json = text.trim() === "" ? { value: undefined } : parseJson(text);
+  return isRefusal(json) || nestsWithin(json.value, apiLimits.bodyDepth) ? json : bodyTooDeep;
 }
 
 /** A loop over pages sends `?cursor=` with nothing in it for the first. */

@@ -29,6 +29,15 @@ test("bad input is refused with the field named", async () => {
   expect((await api.send("GET", "/members?cursor=nonsense")).body.detail).toContain("cursor");
 });
 
+test("a body nested past the limit is refused by name", async () => {
+  const api = await newWorkspace();
+  const body = `{"kind": "runner", "name": ${"[".repeat(20_000)}${"]".repeat(20_000)}}`;
+
+  const reply = await api.send("POST", "/tokens", body, { "idempotency-key": "deep" });
+
+  expect(reply).toMatchObject({ status: 400, body: { code: "body_too_deep" } });
+});
+
 test("a byte order mark, an empty change and an empty cursor are taken as they are meant", async () => {
   const api = await newWorkspace();
 

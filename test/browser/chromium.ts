@@ -69,11 +69,15 @@ export async function flawsOf(page) {
       ({ impact }) => impact === "serious" || impact === "critical",
     );
     const spills = document.documentElement.scrollWidth > innerWidth;
+    const widest = [...document.querySelectorAll("main *")].findLast(
+      (element) => element.getBoundingClientRect().right > innerWidth,
+    );
     const flaws = serious.map(
       ({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 120)} ${nodes[0].any[0]?.message ?? ""}`,
     );
-    return [...flaws, ...(spills ? ["it scrolls sideways"] : [])].map(
-      (flaw) => `${location.pathname} ${flaw}`,
-    );
+    return [
+      ...flaws,
+      ...(spills ? [`scrolls sideways at ${widest?.outerHTML.slice(0, 120)}`] : []),
+    ].map((flaw) => `${location.pathname} ${flaw}`);
   });
 }

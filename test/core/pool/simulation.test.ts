@@ -3,7 +3,7 @@ import { families, randomProvider } from "./simulation/providers.ts";
 import { simulate } from "./simulation/simulate.ts";
 
 const firstSeed = Number(process.env.ASSAY_TEST_SEED ?? 20_270_101);
-const providersEach = 3;
+const providersEach = 11;
 
 /** A provider that hides a rate limit can only be measured by meeting it, which costs refusals. */
 const refusalsAllowed = {

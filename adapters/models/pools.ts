@@ -53,7 +53,8 @@ export class PermitHolder {
 
     if (decision?.status === "granted") {
       const renew = (): void => void this.#tell((pool) => pool.renew(this.#ticket));
-      this.#renewing = setInterval(renew, renewPermitEveryMs);
+      // Calls that began together would otherwise renew together, and hold up the isolate.
+      this.#renewing = setInterval(renew, renewPermitEveryMs * (1 - Math.random() / 3));
     }
     return decision;
   }

@@ -41,7 +41,7 @@ export type Ending =
   | ProviderRefusal
   | { status: StopReason; detail: string };
 
-/** A holder renews this often. A permit that misses three renewals is given to someone else. */
+/** A holder renews at least this often. After three times as long, its permit is given away. */
 export const renewPermitEveryMs = 5000;
 export const permitLeaseMs = 3 * renewPermitEveryMs + 1000;
 

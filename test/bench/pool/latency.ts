@@ -99,11 +99,11 @@ async function measureWebhooks(server) {
   const p99 = async (count) => percentile(await timeEach(count, 10, webhook), 0.99);
 
   await p99(200);
-  const idle = await p99(600);
+  const idle = await p99(2000);
   await api.send(loadOf({ calls: 96, callMs: 0 }));
   await until(async () => (await streaming()) === 96, 30_000);
   await sleep(500);
-  const loaded = await p99(600);
+  const loaded = await p99(2000);
   const left = await streaming();
   await thread.terminate();
   if (left < 96) throw new Error("the streams ended before the webhooks did");

@@ -49,7 +49,7 @@ const startingLimit = 4;
 const growth = { untested: 4, knownToRefuse: 16 };
 
 /** Calls served between probes. A failed probe is one refusal, so fifty keeps them near 2 in 100. */
-const callsBetweenProbes = { usual: 50, wide: 100, recovering: 24, moreEachFailure: 3 };
+const callsBetweenProbes = { usual: 50, wide: 100, recovering: 28 };
 const probesForFormerLimit = 14;
 /** Probes that bring a `Retry-After` are spaced so that their pauses cost this share of the time. */
 const pauseShare = 1 / 60;
@@ -174,14 +174,14 @@ export function cutTo(limiter: Limiter, served: number, pauseMs = 0): void {
   limiter.cutAt = limiter.granted;
   limiter.failedProbes = failedProbes;
 
-  const { wide, recovering, moreEachFailure } = callsBetweenProbes;
-  // A wide pool serves the usual count in about a wave, so it can wait longer after a failed probe.
-  const usual = Math.max(callsBetweenProbes.usual, failed ? Math.min(wide, 2.5 * limit) : 0);
+  const { wide, recovering } = callsBetweenProbes;
+  // A wide pool serves the usual count in about a wave, so it waits longer at a ceiling met twice.
+  const metAgain = failed || (from !== null && Math.abs(limit / limiter.formerLimit - 1) <= 0.1);
+  const usual = Math.max(callsBetweenProbes.usual, metAgain ? Math.min(wide, 2.5 * limit) : 0);
   // A refusal during a hold lengthens it, unless the limit is sliding and may have gone too far.
   const sliding = limiter.surprises > 1.5;
   const owed = from === null && !sliding ? Math.min(2 * usual, Math.max(0, limiter.untilProbe)) : 0;
-  const calls =
-    isRecovering(limiter) || sliding ? recovering + moreEachFailure * failedProbes : usual + owed;
+  const calls = isRecovering(limiter) || sliding ? recovering : usual + owed;
   // A pause is worth risking sooner when the limit is low, since there is more that it might gain.
   const caution = Math.min(1, (limit * (failedProbes + 1)) / Math.max(16, limiter.formerLimit));
   limiter.untilProbe = calls + (caution * callsLostTo(pauseMs, limiter)) / pauseShare;

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { type ClientOptions, clientCommand, clientFor } from "../client/command.ts";
-import { printJson, printTable } from "../terminal/output.ts";
+import { showList } from "../client/list.ts";
+import { printJson } from "../terminal/output.ts";
 
 interface Listed {
   number: number;
@@ -9,24 +10,13 @@ interface Listed {
   sealedAt: string;
 }
 
-async function list(project: string, options: ClientOptions): Promise<void> {
-  const rows: Listed[] = [];
-  for await (const row of clientFor(options).list<Listed>(
+function list(project: string, options: ClientOptions): Promise<void> {
+  return showList<Listed>(
+    options,
     `/projects/${encodeURIComponent(project)}/constats`,
-  ))
-    rows.push(row);
-
-  if (options.json) printJson(rows);
-  else
-    printTable(
-      rows.map(({ number, reference, title, sealedAt }) => ({
-        number,
-        reference,
-        title,
-        sealed: sealedAt,
-      })),
-      "Nothing has been accepted yet.",
-    );
+    ({ number, reference, title, sealedAt }) => ({ number, reference, title, sealed: sealedAt }),
+    "Nothing has been accepted yet.",
+  );
 }
 
 export function constatsVerbs(program: Command): void {

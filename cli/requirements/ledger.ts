@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import type { AttemptView } from "../../core/attempts/views.ts";
 import { clientFor } from "../client/command.ts";
+import { showList } from "../client/list.ts";
 import { printJson, printTable } from "../terminal/output.ts";
 import { requirementCommand } from "./named.ts";
-import { show, showList } from "./print.ts";
+import { show } from "./print.ts";
 import { type ProjectOptions, projectOf, projectPath, withQuery } from "./project.ts";
 
 type Row = Record<string, string | number | null>;

@@ -1,8 +1,7 @@
-import type { Page } from "../../core/api/page.ts";
 import type { RequirementView } from "../../core/requirements/views.ts";
 import type { Reason } from "../../core/runners/routing.ts";
-import { type ClientOptions, clientFor } from "../client/command.ts";
-import { type Cell, printable, printJson, printTable } from "../terminal/output.ts";
+import type { ClientOptions } from "../client/command.ts";
+import { printable, printJson } from "../terminal/output.ts";
 
 /** The reply itself for programs, or its lines for people. */
 export function show<Reply>(
@@ -19,20 +18,6 @@ export function show<Reply>(
           .join("\n"),
       ),
     );
-}
-
-/** Every row for programs; for people, the first page as a table. */
-export async function showList<Row>(
-  options: ClientOptions,
-  path: string,
-  cells: (row: Row) => Record<string, Cell>,
-): Promise<void> {
-  const client = clientFor(options);
-  if (options.json) return printJson(await Array.fromAsync(client.list<Row>(path)));
-
-  const { data, next } = await client.get<Page<Row>>(path);
-  printTable(data.map(cells), "None.");
-  if (next) console.error(`These are the first ${data.length}. --json gives them all.`);
 }
 
 export function headline({ reference, state, title }: RequirementView): string[] {

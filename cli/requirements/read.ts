@@ -6,10 +6,11 @@ import type { Divergence } from "../../core/requirements/replay.ts";
 import type { RequirementSummary, RequirementView } from "../../core/requirements/views.ts";
 import type { Reason } from "../../core/runners/routing.ts";
 import { clientFor } from "../client/command.ts";
+import { showList } from "../client/list.ts";
 import { wholeNumber } from "../terminal/options.ts";
 import { printable, printJson, printTable } from "../terminal/output.ts";
 import { requirementCommand, requirementPath } from "./named.ts";
-import { describe, show, showList } from "./print.ts";
+import { describe, show } from "./print.ts";
 import { type ProjectOptions, withQuery } from "./project.ts";
 
 function read<Reply>(name: string, options: ProjectOptions, below = ""): Promise<Reply> {

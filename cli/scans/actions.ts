@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Page } from "../../core/api/page.ts";
 import type { ScanProblem, ScanView } from "../../core/scans/view.ts";
 import type { ApiClient } from "../client/client.ts";
 import { type ClientOptions, clientFor } from "../client/command.ts";
+import { showList } from "../client/list.ts";
 import { CliError } from "../terminal/error.ts";
-import { printable, printJson, printTable } from "../terminal/output.ts";
+import { printable, printJson } from "../terminal/output.ts";
 import { progressLine, reportLines } from "./report.ts";
 
 interface Options extends ClientOptions {
@@ -101,14 +101,15 @@ export async function cancel(id: string, options: Options): Promise<void> {
   else console.log(`Cancelled. Carry on with: assay scan resume ${id}`);
 }
 
-export async function list(options: Options): Promise<void> {
+export function list(options: Options): Promise<void> {
   const query = options.project ? `?project=${encodeURIComponent(options.project)}` : "";
-  const { data } = await clientFor(options).get<Page<ScanView>>(`/scans${query}`);
-  if (options.json) return printJson(data);
-
-  const rows = data.map(({ id, status, stopReason, version, progress, createdAt }) => ({
-    ...{ id, status, reason: stopReason, commit: version?.slice(0, 7) },
-    ...{ files: `${progress.ended}/${progress.total}`, started: createdAt },
-  }));
-  printTable(rows, "No scans yet.");
+  return showList<ScanView>(
+    options,
+    `/scans${query}`,
+    ({ id, status, stopReason, version, progress, createdAt }) => ({
+      ...{ id, status, reason: stopReason, commit: version?.slice(0, 7) },
+      ...{ files: `${progress.ended}/${progress.total}`, started: createdAt },
+    }),
+    "No scans yet.",
+  );
 }

@@ -1,4 +1,6 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { uploadCheckout } from "../../cli/checkouts/upload.ts";
+import { ApiClient } from "../../cli/client/client.ts";
 import { answerReviews } from "../support/answers.ts";
 import { assay } from "../support/cli.ts";
 import { createRepository } from "../support/git.ts";
@@ -19,4 +21,25 @@ test("assay scan reviews a local repository in several runs, and names what it l
   expect(stdout).toMatch(/^src\/bad.ts:1 major p\n.*\n {2}\| eval\(input\);/);
   expect(stdout).toMatch(/300 no practice applies[\s\S]*Not examined:\n {2}1 file: A lockfile/);
   expect(exitCode).toBe(1);
+});
+
+test("assay scan list shows people the first page, and gives programs every scan", async () => {
+  const p = { kinds: ["file"], reads: { file: "required" }, appliesWhen: { paths: ["*.ts"] } };
+  const { api } = await reviewing({ p }, answerReviews({}));
+  await api.post("/projects", { slug: "shop" });
+  const repository = createRepository();
+  const ref = repository.commit("Start", { "notes.md": "A note.\n" });
+  const client = new ApiClient({
+    server: new URL(api.base).origin,
+    workspace: api.base.split("/").at(-1),
+    token: api.token,
+  });
+  const checkout = await uploadCheckout(client, repository.folder, ref);
+  for (let count = 0; count < 51; count++) {
+    const { scanId } = await api.post("/projects/shop/scans", { checkout, ref });
+    await vi.waitUntil(async () => (await api.get(`/scans/${scanId}`)).endedAt, 20_000);
+  }
+
+  expect((await assay(["scan", "list"], { api })).stderr).toContain("the first 50");
+  expect(JSON.parse((await assay(["scan", "list", "--json"], { api })).stdout)).toHaveLength(51);
 });

@@ -41,6 +41,11 @@ async function compare(sites, callsOf, { warmUps = 1, repeats }) {
 const worst = (rows, by) => rows.toSorted((a, b) => b[by] - a[by]);
 const atMost = (measure, value, target) => ({ measure, value, target, met: value <= target });
 
+const nodeStart = {
+  name: "node -e 0",
+  run: async () => (await execa(process.execPath, ["-e", "0"])).exitCode,
+};
+
 async function timeEverything() {
   const sites = [await openSite(sizes.small), await openSite(sizes.large)];
   try {
@@ -50,10 +55,12 @@ async function timeEverything() {
     );
     const reads = await compare(sites, readCalls, { repeats: 7 });
     const pages = await compare(sites, pageCalls, { repeats: 7 });
-    const verbs = await compare(sites, verbCalls, { warmUps: 0, repeats: 3 });
+    const [bareNode, ...verbs] = await compare(sites, (site) => [nodeStart, ...verbCalls(site)], {
+      repeats: 5,
+    });
     const lives = await compare(sites, lifeCalls, { repeats: 15 });
     const writes = await compare(sites, otherWriteCalls, { warmUps: 0, repeats: 1 });
-    return { sizes: sites.map(({ size }) => size), reads, pages, verbs, lives, writes };
+    return { sizes: sites.map(({ size }) => size), bareNode, reads, pages, verbs, lives, writes };
   } finally {
     await Promise.all(sites.map((site) => site.stop()));
   }
@@ -67,18 +74,15 @@ export async function run(args) {
 
   if (wanted("times")) {
     const { reads, pages, lives, verbs, writes, ...rest } = await timeEverything();
-    const starts = [];
-    while (starts.length < 9)
-      starts.push((await timed(() => execa(process.execPath, ["-e", "0"]))).ms);
-    const compared = worst([...reads, ...pages, ...lives], "ratio");
+    const compared = worst([...reads, ...pages, ...lives, ...verbs], "ratio");
     const [slowestVerb] = worst(verbs, "smallMs");
 
-    Object.assign(result, rest, { compared, verbs, writesOnce: worst(writes, "largeMs") });
+    Object.assign(result, rest, { compared, writesOnce: worst(writes, "largeMs") });
     result.targets.push(
       atMost(`large over small, at worst (${compared[0].name})`, compared[0].ratio, 2),
       atMost(
         `ms added to Node's start, at worst (${slowestVerb.name})`,
-        Math.round(slowestVerb.smallMs - median(starts)),
+        Math.round(slowestVerb.smallMs - rest.bareNode.smallMs),
         150,
       ),
     );

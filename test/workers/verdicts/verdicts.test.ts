@@ -160,6 +160,8 @@ test("a bundle verifies across a key rotation, and fails when anything is taken 
     problem: "none of the given keys signed it",
   });
 
+  expect((await assay(["constats", "list", "shop"], { api })).stdout).toMatch(/^2 .*\n1 /m);
+
   const path = join(scratchFolder(), "bundle.zip");
   await assay(["constats", "export", "shop", path], { api });
   const check = (file) => assay(["verify", file, "--key", saved(keys)]);

@@ -53,8 +53,8 @@ async function timeEverything() {
       "timing",
       sites.map(({ size }) => size),
     );
-    const reads = await compare(sites, readCalls, { repeats: 7 });
-    const pages = await compare(sites, pageCalls, { repeats: 7 });
+    const reads = await compare(sites, readCalls, { repeats: 25 });
+    const pages = await compare(sites, pageCalls, { repeats: 25 });
     const [bareNode, ...verbs] = await compare(sites, (site) => [nodeStart, ...verbCalls(site)], {
       repeats: 5,
     });

@@ -1,5 +1,6 @@
 import { rounded } from "../load.ts";
 import { measureLatency } from "./latency.ts";
+import { measureSimulated } from "./simulated.ts";
 import { measureThroughput } from "./throughput.ts";
 
 const atLeast = (measure, value, target) => ({ measure, value, target, met: value >= target });
@@ -27,8 +28,10 @@ function latencyTargets({ call, turn, webhook, behind }) {
   ];
 }
 
-/** With arguments, runs only the providers whose names hold one of them, or only `latency`. */
+/** With arguments, runs only the providers whose names hold one, or `latency`, or `simulation`. */
 export async function run(parts) {
+  if (parts.join() === "simulation") return { simulation: measureSimulated(), targets: [] };
+
   const wanted = (name) => parts.length === 0 || parts.some((part) => name.includes(part));
   const onlyLatency = parts.join() === "latency";
   const throughput = onlyLatency ? [] : await measureThroughput(wanted);

@@ -1,0 +1,21 @@
+import { families, randomProvider } from "../../core/pool/simulation/providers.ts";
+import { simulate } from "../../core/pool/simulation/simulate.ts";
+import { median, rounded } from "../load.ts";
+
+const firstSeed = 9000;
+const providersEach = 100;
+
+/** The limiter alone, in simulated time, over each family of random providers. */
+export function measureSimulated() {
+  return Object.keys(families).map((family) => {
+    const runs = Array.from({ length: providersEach }, (_, index) =>
+      simulate(randomProvider(family, firstSeed + index)),
+    );
+    return {
+      family,
+      medianSpeed: rounded(median(runs.map(({ speed }) => speed))),
+      slowerThanTarget: runs.filter(({ speed }) => speed < 0.9).length,
+      medianRefusedPer100: rounded(median(runs.map(({ refusedPer100 }) => refusedPer100)), 1),
+    };
+  });
+}

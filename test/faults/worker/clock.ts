@@ -26,7 +26,9 @@ export function followClock(ctx, binding) {
   };
   storage.getAlarm = async () => {
     const at = await get();
-    return at && (alarms.get(id)?.at ?? at + aheadMs);
+    // One set just before a crash, with no commit after it, is known only to storage.
+    if (at && !alarms.has(id)) alarms.set(id, { binding, at: at + aheadMs });
+    return at && alarms.get(id).at;
   };
   return async () => {
     const alarm = alarms.get(id);

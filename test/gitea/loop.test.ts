@@ -40,15 +40,18 @@ test("with webhooks, a pull request gets notes on its lines, and is fixed, merge
   expect(said).toMatch(/ok +webhook/);
 
   await reviewAndRelease(api, forge);
-  const told = (await deliveries()).map(({ name, outcome }) => `${name} ${outcome}`);
-  expect(told).toEqual(
-    expect.arrayContaining([
-      "pull_request.opened accepted",
-      "pull_request.synchronized accepted",
-      "issue_comment.created own_echo",
-      "pull_request_comment.reviewed own_echo",
-    ]),
-  );
+  // The list of deliveries is written in batches, a moment behind.
+  const told = async () => (await deliveries()).map(({ name, outcome }) => `${name} ${outcome}`);
+  await expect
+    .poll(told)
+    .toEqual(
+      expect.arrayContaining([
+        "pull_request.opened accepted",
+        "pull_request.synchronized accepted",
+        "issue_comment.created own_echo",
+        "pull_request_comment.reviewed own_echo",
+      ]),
+    );
 });
 
 test("with webhooks off, polling does the same", async () => {

@@ -6,13 +6,14 @@ import type { Bundle } from "../../core/constats/verify.ts";
 import type { Evidence } from "../../core/evidence/evidence.ts";
 import { counted } from "../../core/reports/summary.ts";
 import type { ApiClient } from "../client/client.ts";
+import { projectPath } from "../requirements/project.ts";
 import { printable } from "../terminal/output.ts";
 import { bundleIndex } from "./verify.ts";
 
 const requestsAtOnce = 8;
 
 async function readChain(client: ApiClient, project: string): Promise<Bundle> {
-  const below = `/projects/${encodeURIComponent(project)}`;
+  const below = projectPath(project);
   const { number, head } = await client.get<{ number: number; head: DsseEnvelope }>(
     `${below}/chain`,
   );

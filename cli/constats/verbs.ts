@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { type ClientOptions, clientCommand, clientFor } from "../client/command.ts";
 import { showList } from "../client/list.ts";
+import { projectPath } from "../requirements/project.ts";
 import { printJson } from "../terminal/output.ts";
 
 interface Listed {
@@ -13,7 +14,7 @@ interface Listed {
 function list(project: string, options: ClientOptions): Promise<void> {
   return showList<Listed>(
     options,
-    `/projects/${encodeURIComponent(project)}/constats`,
+    projectPath(project, "/constats"),
     ({ number, reference, title, sealedAt }) => ({ number, reference, title, sealed: sealedAt }),
     "Nothing has been accepted yet.",
   );
@@ -32,7 +33,7 @@ export function constatsVerbs(program: Command): void {
 
   clientCommand(constats, "get <project> <number>", "print a constat, to save and verify").action(
     async (project: string, number: string, options: ClientOptions) => {
-      const path = `/projects/${encodeURIComponent(project)}/constats/${encodeURIComponent(number)}`;
+      const path = projectPath(project, `/constats/${encodeURIComponent(number)}`);
       printJson(await clientFor(options).get(path));
     },
   );

@@ -3,6 +3,7 @@ import { isForgeFailure, isPassing } from "../../core/forges/failure.ts";
 import type { AuthoringForge, MergeOrder } from "../../core/forges/forge.ts";
 import type { ReleaseReport, ReleaseView } from "../../core/releases/release.ts";
 import { type ApiClient, ApiError } from "../client/client.ts";
+import { projectPath } from "../requirements/project.ts";
 
 const pollMs = 30_000;
 const observedWithinMs = 20_000;
@@ -64,9 +65,7 @@ async function awaitObservation(
 async function releaseWhatIsReady(releaser: Releaser): Promise<boolean> {
   const { client, project, closing, journal } = releaser;
   while (!closing.aborted) {
-    const release = await client.post<ReleaseView | null>(
-      `/projects/${encodeURIComponent(project)}/releases/take`,
-    );
+    const release = await client.post<ReleaseView | null>(projectPath(project, "/releases/take"));
     if (!release) break;
 
     const report = await merge(releaser, release);

@@ -12,6 +12,7 @@ import { readReport } from "../../core/reports/read.ts";
 import { requirementNamedBy } from "../../core/witness/naming.ts";
 import { ApiError } from "../client/client.ts";
 import type { ClientOptions } from "../client/command.ts";
+import { projectPath } from "../requirements/project.ts";
 import { CliError } from "../terminal/error.ts";
 import { printable, printJson, printTable } from "../terminal/output.ts";
 import { ciContext, reporterClient } from "./ci.ts";
@@ -65,7 +66,7 @@ export async function upload(paths: string[], options: UploadOptions): Promise<v
     throw new CliError("There is no report or screenshot to upload.");
 
   const client = await reporterClient(options);
-  const below = `/projects/${encodeURIComponent(options.project)}/commits/${encodeURIComponent(commit)}`;
+  const below = projectPath(options.project, `/commits/${encodeURIComponent(commit)}`);
   const taken: Taken["files"] = [];
   const refused: string[] = [];
 

@@ -4,6 +4,7 @@ import type { ScanProblem, ScanView } from "../../core/scans/view.ts";
 import type { ApiClient } from "../client/client.ts";
 import { type ClientOptions, clientFor } from "../client/command.ts";
 import { showList } from "../client/list.ts";
+import { projectPath, withQuery } from "../requirements/project.ts";
 import { CliError } from "../terminal/error.ts";
 import { printable, printJson } from "../terminal/output.ts";
 import { progressLine, reportLines } from "./report.ts";
@@ -83,10 +84,7 @@ export async function start(project: string, options: Options): Promise<void> {
   const { practice: practices, path: paths, budget: budgetTokens, force, ref, repo } = options;
   const source = repo ? await localCheckout(client, repo, ref) : { ref };
   const order = { practices, paths, budgetTokens, force, ...source };
-  await announce(
-    await client.post(`/projects/${encodeURIComponent(project)}/scans`, order),
-    options,
-  );
+  await announce(await client.post(projectPath(project, "/scans"), order), options);
 }
 
 export async function resume(id: string, options: Options): Promise<void> {
@@ -102,10 +100,9 @@ export async function cancel(id: string, options: Options): Promise<void> {
 }
 
 export function list(options: Options): Promise<void> {
-  const query = options.project ? `?project=${encodeURIComponent(options.project)}` : "";
   return showList<ScanView>(
     options,
-    `/scans${query}`,
+    withQuery("/scans", { project: options.project || undefined }),
     ({ id, status, stopReason, version, progress, createdAt }) => ({
       ...{ id, status, reason: stopReason, commit: version?.slice(0, 7) },
       ...{ files: `${progress.ended}/${progress.total}`, started: createdAt },

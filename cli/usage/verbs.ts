@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { UsageTotals } from "../../core/usage/usage.ts";
 import { type ClientOptions, clientCommand, clientFor } from "../client/command.ts";
+import { projectPath } from "../requirements/project.ts";
 import { wholeNumber } from "../terminal/options.ts";
 import { printJson, printTable } from "../terminal/output.ts";
 import { cap, capOrNull } from "./amounts.ts";
@@ -62,7 +63,7 @@ async function budget(options: BudgetOptions): Promise<void> {
     dailyReviewsPerItem: options.dailyReviews,
   };
   if (Object.values(changes).some((value) => value !== undefined)) {
-    const whose = options.project ? `/projects/${encodeURIComponent(options.project)}` : "";
+    const whose = options.project ? projectPath(options.project) : "";
     await client.call("PATCH", `${whose}/budget`, changes);
   }
 

@@ -29,11 +29,7 @@ test("assay scan list shows people the first page, and gives programs every scan
   await api.post("/projects", { slug: "shop" });
   const repository = createRepository();
   const ref = repository.commit("Start", { "notes.md": "A note.\n" });
-  const client = new ApiClient({
-    server: new URL(api.base).origin,
-    workspace: api.base.split("/").at(-1),
-    token: api.token,
-  });
+  const client = new ApiClient({ server: api.server.url, token: api.token, workspace: api.slug });
   const checkout = await uploadCheckout(client, repository.folder, ref);
   for (let count = 0; count < 51; count++) {
     const { scanId } = await api.post("/projects/shop/scans", { checkout, ref });

@@ -30,3 +30,20 @@ export function median(values) {
 }
 
 export const rounded = (value, digits = 2) => Number(value.toFixed(digits));
+
+export function percentile(values, share) {
+  return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
+}
+
+export async function timed(work) {
+  const startedAt = performance.now();
+  const result = await work();
+  return { result, ms: performance.now() - startedAt };
+}
+
+export const atMost = (measure, value, target) => ({
+  measure,
+  value,
+  target,
+  met: value <= target,
+});

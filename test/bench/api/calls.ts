@@ -113,7 +113,7 @@ export async function otherWriteCalls(site) {
     });
 }
 
-/** The client verbs that can be repeated. The others send one of the writes above. */
+/** Client verbs that read. Those that write are timed only as their routes, above. */
 export function verbCalls(site) {
   const { requirements: requirement, attempts: attempt, reviews: review, scans: scan } = site.ids;
   const project = site.project.slug;
@@ -132,6 +132,8 @@ export function verbCalls(site) {
     ["constats", "keys"],
     ["scan", "report", scan],
     ["sarif", review],
+    ...["list", "assignments"].map((verb) => ["models", verb]),
+    ...["pools", "usage", "budget"].map((verb) => [verb]),
   ];
   return verbs.map((args) => ({
     name: `assay ${args.slice(0, args[0] === "sarif" ? 1 : 2).join(" ")}`,

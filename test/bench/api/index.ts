@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 import { execa } from "execa";
-import { median, rounded } from "../load.ts";
+import { atMost, median, rounded, timed } from "../load.ts";
 import { lifeCalls, otherWriteCalls, pageCalls, readCalls, verbCalls } from "./calls.ts";
 import { countOperations } from "./counts.ts";
 import { openSite } from "./site.ts";
@@ -11,12 +11,6 @@ const sizes = {
   small: { pullRequests: 300, requirements: 60, developers: 1 },
   large: { pullRequests: 91_000, requirements: 9000, developers: 200 },
 };
-
-async function timed(run) {
-  const startedAt = performance.now();
-  const status = await run();
-  return { status, ms: performance.now() - startedAt };
-}
 
 /** Times each call on both sites in turn, so that both meet the same weather. */
 async function compare(sites, callsOf, { warmUps = 1, repeats }) {
@@ -33,13 +27,12 @@ async function compare(sites, callsOf, { warmUps = 1, repeats }) {
 
   return samples.map((pair, index) => {
     const [smallMs, largeMs] = pair.map((side) => rounded(median(side.map(({ ms }) => ms)), 1));
-    const status = [...new Set(pair.flat().map((sample) => sample.status))].join("/");
+    const status = [...new Set(pair.flat().map((sample) => sample.result))].join("/");
     return { name: small[index].name, status, smallMs, largeMs, ratio: rounded(largeMs / smallMs) };
   });
 }
 
 const worst = (rows, by) => rows.toSorted((a, b) => b[by] - a[by]);
-const atMost = (measure, value, target) => ({ measure, value, target, met: value <= target });
 
 const nodeStart = {
   name: "node -e 0",

@@ -50,7 +50,3 @@ export async function openBoard(lanes) {
     },
   };
 }
-
-export function percentile(values, share) {
-  return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
-}

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { newMachine, newRemote } from "../../cli/runner/rig.ts";
-import { median, rounded } from "../load.ts";
-import { openBoard, percentile } from "./board.ts";
+import { median, percentile, rounded, timed } from "../load.ts";
+import { openBoard } from "./board.ts";
 import { copyRequirement } from "./fill.ts";
 
 const approvals = 40;
@@ -11,12 +11,6 @@ const raced = 1000;
 const sizes = [1000, 100_000];
 const timedClaims = 150;
 const rehearsedClaims = 20;
-
-async function timed(work) {
-  const startedAt = performance.now();
-  const result = await work();
-  return { result, ms: performance.now() - startedAt };
-}
 
 /** From sending the approval to the agent's first line of output, through the real runner and git. */
 async function wakeTimes() {

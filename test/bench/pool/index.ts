@@ -1,10 +1,9 @@
-import { rounded } from "../load.ts";
+import { atMost, rounded } from "../load.ts";
 import { measureLatency } from "./latency.ts";
 import { measureSimulated } from "./simulated.ts";
 import { measureThroughput } from "./throughput.ts";
 
 const atLeast = (measure, value, target) => ({ measure, value, target, met: value >= target });
-const atMost = (measure, value, target) => ({ measure, value, target, met: value <= target });
 
 function throughputTargets(rows) {
   const { assay, oracle, ...peers } = Object.groupBy(rows, ({ client }) => client);

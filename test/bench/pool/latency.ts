@@ -2,12 +2,9 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { connectWithoutForge, signedPull } from "../../support/webhooks.ts";
-import { postAll, rounded } from "../load.ts";
+import { percentile, postAll, rounded } from "../load.ts";
 import { startAssay, until, workspaceOn } from "./assay.ts";
 import { loadOf, startProvider } from "./providers.ts";
-
-const percentile = (values, share) =>
-  values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1];
 
 async function timeEach(count, pauseMs, measure) {
   const times = [];

@@ -128,3 +128,25 @@ test("a forge or a model that is down delays a review, and loses nothing", async
     .toMatchObject({ status: "complete" });
   expect((await api.get("/observations?outcome=not_met")).data).toHaveLength(2);
 });
+
+test("an event whose retained record is gone is withheld, and today's is not read in its place", async () => {
+  const api = await createWorkspace(server, { feedbackMode: "off" });
+  const { repo } = await connectForge(api);
+  const model = await addReviewingModel(api);
+  await repo.openPull({ files: flawedFiles() });
+  await server.skip(5000);
+  await (await server.database())
+    .prepare("update occasions set record = null, record_gone = 'expired' where workspace_id = ?")
+    .bind(api.id)
+    .run();
+
+  await server.skip(15 * minuteMs);
+
+  await expect
+    .poll(async () => (await api.get("/events")).data)
+    .toContainEqual(
+      expect.objectContaining({ status: "withheld", reason: "occasion_evidence_unavailable" }),
+    );
+  expect(model.requests).toEqual([]);
+  expect((await api.get("/observations")).data).toEqual([]);
+});

@@ -2,6 +2,7 @@ import { beforeAll, expect, inject, test } from "vitest";
 import { apiClient } from "../../support/api.ts";
 import { fillWorkspace } from "../../support/filled.ts";
 import { exampleOf, fillPath, routesOf, workspacePrefix } from "../../support/routes.ts";
+import { until } from "../../support/until.ts";
 import { newWorkspace } from "../../support/workspace.ts";
 
 const principals = ["admin", "author", "reader", "runner", "reporter", "attempt"];
@@ -32,6 +33,15 @@ const unknownLike = (id = "1") => id.slice(0, -1) + (id.endsWith("7") ? "8" : "7
 
 const revisionOf = async ({ slug, server }) =>
   (await apiClient(server.url, server.adminToken).get(`/v1/exports/${slug}`)).revision;
+
+/** An item clears its outbox a few seconds after its last step, which moves the revision. */
+async function atRest({ slug, server }) {
+  const operator = apiClient(server.url, server.adminToken);
+  await until(async () => {
+    const { data } = await operator.get(`/v1/exports/${slug}/tables/items`);
+    return data.every((item) => item.due_at === null || item.due_at > Date.now() + 60_000);
+  });
+}
 
 async function offenders(list, check) {
   const faults = [];
@@ -96,6 +106,7 @@ test("a token of one workspace finds no other workspace", async () => {
 });
 
 test("no route reads or changes a record of another workspace by its id", async () => {
+  await atRest(foreign);
   const before = await revisionOf(foreign);
   const byId = inWorkspace().filter(({ path }) => path.slice(workspacePrefix.length).includes("{"));
 

@@ -23,24 +23,27 @@ export interface LocalChange {
 
 interface GitFailure {
   code?: string | number;
-  stderr?: string;
+  stderr?: Buffer;
 }
 
 export class ParentMissing extends CliError {}
 
 const run = promisify(execFile);
 
-async function git(folder: string, ...args: string[]): Promise<string> {
+async function gitBytes(folder: string, args: string[], input = ""): Promise<Buffer> {
   const settings = ["-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false"];
   const running = run("git", [...settings, ...args], {
     cwd: folder,
+    encoding: "buffer",
     maxBuffer: reviewLimits.suppliedSourceBytes,
   });
-  running.child.stdin?.end();
+  // Git may fail before it has read its input, and then says why itself.
+  running.child.stdin?.on("error", () => {}).end(input);
   try {
     return (await running).stdout;
   } catch (error) {
-    const { code, stderr = "" } = error as GitFailure;
+    const { code, stderr: said = "" } = error as GitFailure;
+    const stderr = said.toString();
     if (code === "ENOENT") throw new CliError("git is not installed, or not on the PATH.");
     if (code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") {
       const megabytes = reviewLimits.suppliedSourceBytes / 1024 / 1024;
@@ -50,6 +53,8 @@ async function git(folder: string, ...args: string[]): Promise<string> {
   }
 }
 
+const git = async (folder: string, ...args: string[]) => (await gitBytes(folder, args)).toString();
+
 const gitLine = async (folder: string, ...args: string[]) => (await git(folder, ...args)).trimEnd();
 
 export async function repositoryTop(folder: string): Promise<string> {
@@ -58,6 +63,41 @@ export async function repositoryTop(folder: string): Promise<string> {
   }
   const bare = (await gitLine(folder, "rev-parse", "--is-bare-repository")) === "true";
   return gitLine(folder, "rev-parse", bare ? "--absolute-git-dir" : "--show-toplevel");
+}
+
+/** Those of a tree's files that are there and fit the limits in bytes, the first named first. */
+export async function readBlobs(
+  folder: string,
+  tree: string,
+  paths: string[],
+  limits: { each: number; all: number },
+): Promise<Map<string, Buffer>> {
+  const blobs = new Map<string, Buffer>();
+  const named = paths.filter((path) => !path.includes("\n"));
+  if (named.length === 0) return blobs;
+
+  const asked = named.map((path) => `${tree}:${path}\n`).join("");
+  const listed = await gitBytes(folder, ["cat-file", "--batch-check"], asked);
+  const entries = listed.toString().split("\n");
+  let room = limits.all;
+  const found = named.flatMap((path, index) => {
+    const [, id, digits] = /^(\w+) blob (\d+)$/.exec(entries[index] ?? "") ?? [];
+    const size = Number(digits);
+    if (!id || size > Math.min(limits.each, room)) return [];
+    room -= size;
+    return { path, id, size };
+  });
+  if (found.length === 0) return blobs;
+
+  const ids = found.map(({ id }) => `${id}\n`).join("");
+  const contents = await gitBytes(folder, ["cat-file", "--batch"], ids);
+  let at = 0;
+  for (const { path, size } of found) {
+    const start = contents.indexOf("\n", at) + 1;
+    blobs.set(path, contents.subarray(start, start + size));
+    at = start + size + 1;
+  }
+  return blobs;
 }
 
 async function commitNamed(folder: string, name: string): Promise<string | null> {

@@ -3,6 +3,7 @@ import type { ReviewStatus } from "../../core/reviews/review.ts";
 import { mask } from "../../core/sources/masking.ts";
 import type { ApiClient } from "../client/client.ts";
 import { CliError } from "../terminal/error.ts";
+import { wholeFilesOf } from "./files.ts";
 import type { LocalChange } from "./git.ts";
 import type { Report } from "./report.ts";
 
@@ -23,6 +24,7 @@ export async function workOf(api: ApiClient, change: LocalChange, withCheckout: 
   const checkout = upload && (await upload(api, folder, head));
   const sources = {
     ...{ diff, description: body, commits: JSON.stringify(commits) },
+    ...(diff && { files: await wholeFilesOf(change) }),
     ...(checkout && { checkout }),
   };
   return { kind: "commit_range", title: title.slice(0, workLimits.titleCharacters), sources };

@@ -5,7 +5,7 @@ import type { Citation } from "../reviews/observation.ts";
 import type { Withholding } from "../sources/capture.ts";
 import type { View } from "../sources/view.ts";
 import type { ProposedCitation } from "./candidate.ts";
-import { filesNamed, hunkSheets, type Sheet, sheetsAt, textSheet } from "./sheets.ts";
+import { filesNamed, hunkSheets, type Sheet, sheetsAt, textSheet, wholeSheet } from "./sheets.ts";
 
 /** A quote that was found, with what admission needs to know of its place. */
 export interface Located {
@@ -53,7 +53,10 @@ function occurrencesIn(sheet: Sheet, quote: string[]): Occurrence[] {
 }
 
 function touchesChange({ sheet, index, length }: Occurrence): boolean {
-  const lines = sheet.hunk?.lines.slice(index, index + length) ?? [];
+  const { hunk, whole } = sheet;
+  if (whole)
+    return Array.from({ length }, (_, at) => index + at + 1).some((line) => whole.added.has(line));
+  const lines = hunk?.lines.slice(index, index + length) ?? [];
   return lines.some(({ kind }) => kind !== "context");
 }
 
@@ -119,10 +122,13 @@ function describe(occurrence: Occurrence, opening: string): Located {
   }
   return {
     citation,
-    own: hunk ? touchesChange(occurrence) : source !== "checkout" && source !== "requirement",
+    own:
+      source === "diff"
+        ? touchesChange(occurrence)
+        : source !== "checkout" && source !== "requirement",
     lines,
     lineAbove: sheet.lines[index - 1] ?? "",
-    basePath: hunk?.file.oldPath ?? path,
+    basePath: (hunk ?? sheet.whole)?.file.oldPath ?? path,
     wholeFile: false,
   };
 }
@@ -162,8 +168,10 @@ export function locate(
 
   const inCheckout = view.reads.includes("checkout") ? checkoutFiles.get(path ?? "") : undefined;
   const ownSheets = sheetsAt(view, path);
-  const fileSheets =
-    inCheckout === undefined ? [] : [textSheet("checkout", path ?? "", inCheckout)];
+  const fileSheets = (): Sheet[] =>
+    inCheckout === undefined
+      ? filesNamed(view, path).flatMap(wholeSheet)
+      : [textSheet("checkout", path ?? "", inCheckout)];
   let ambiguous = false;
 
   for (const reading of readingsOf(quote)) {
@@ -172,12 +180,17 @@ export function locate(
     const own = find(ownSheets).filter(
       (each) => each.sheet.hunk?.side !== "old" || touchesChange(each),
     );
-    // A line that is in both is cited in the diff, where a note can sit on it.
-    const lineOf = ({ sheet, index }: Occurrence): number => sheet.firstLine + index;
-    const shown = new Set(own.filter(({ sheet }) => sheet.hunk?.side !== "old").map(lineOf));
-    const found = [...own, ...find(fileSheets).filter((each) => !shown.has(lineOf(each)))];
+    const inHunks = choose(own, proposed);
+    if (inHunks && inHunks.sheet.firstLine + inHunks.index === proposed.startLine) {
+      return describe(inHunks, reading[0] ?? "");
+    }
 
-    const chosen = choose(found, proposed);
+    // A line that is in both is cited in the diff, where a note can sit on it.
+    const lineOf = ({ sheet, index }: Occurrence) => `${sheet.firstLine + index} ${sheet.path}`;
+    const shown = new Set(own.filter(({ sheet }) => sheet.hunk?.side !== "old").map(lineOf));
+    const found = [...own, ...find(fileSheets()).filter((each) => !shown.has(lineOf(each)))];
+
+    const chosen = choose(found, proposed) ?? choose(own.filter(touchesChange), proposed);
     if (chosen) return describe(chosen, reading[0] ?? "");
     ambiguous ||= found.length > 0;
   }

@@ -8,10 +8,17 @@ import { locate } from "./citations.ts";
 
 type Moves = NonNullable<PracticeEntry["moves"]>;
 
+/** Its old line number may now be that of a twin outside the change. */
+function hunksOnly(view: View): View {
+  const { diff } = view.sources;
+  const files = diff?.files.map((file) => ({ ...file, text: null })) ?? [];
+  return { ...view, sources: { diff: diff && { ...diff, files } } };
+}
+
 /** A quote that can no longer be told from its twins keeps its file and loses its lines. */
 function placeNow(cited: Citation, view: View): Citation {
   if (cited.source !== "diff" || cited.startLine < 1) return cited;
-  const found = locate(cited, view, new Map());
+  const found = locate(cited, cited.anchor ? hunksOnly(view) : view, new Map());
   if (!isWithholding(found)) return { ...found.citation, quote: cited.quote };
 
   const { anchor: _anchor, ...unanchored } = cited;

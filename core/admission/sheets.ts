@@ -1,4 +1,4 @@
-import type { DiffFile, DiffLine } from "../diffs/diff.ts";
+import { addedLines, type DiffFile, type DiffLine } from "../diffs/diff.ts";
 import { exhibitsOf } from "../sources/passages.ts";
 import type { SourceKind } from "../sources/sources.ts";
 import type { View } from "../sources/view.ts";
@@ -10,10 +10,19 @@ export interface Sheet {
   firstLine: number;
   lines: string[];
   hunk?: { file: DiffFile; side: "new" | "old"; lines: DiffLine[] };
+  /** Set on the whole text of a changed file. */
+  whole?: { file: DiffFile; added: Set<number | null> };
 }
 
 export function textSheet(source: SourceKind, path: string, text: string): Sheet {
   return { source, path, firstLine: 1, lines: text.split("\n") };
+}
+
+export function wholeSheet(file: DiffFile): Sheet[] {
+  const { path, text, status } = file;
+  if (!text || status === "added") return [];
+  const added = new Set(addedLines(file).map(({ newLine }) => newLine));
+  return [{ ...textSheet("diff", path, text), whole: { file, added } }];
 }
 
 export function hunkSheets(file: DiffFile): Sheet[] {

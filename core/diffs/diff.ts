@@ -33,6 +33,11 @@ export interface DiffFile {
   hunks: Hunk[];
   unread: UnreadReason | null;
   skipped: SkipReason | null;
+  /**
+   * The whole file at the head, masked, with `\n` between its lines, numbered as `newLine` is.
+   * Null if it was not captured. Missing from a diff that was only parsed.
+   */
+  text?: string | null;
 }
 
 export interface Diff {

@@ -8,7 +8,7 @@ function fileIdentity(file: DiffFile): string {
 }
 
 function remember(file: DiffFile): string {
-  const { hunks, ...entry } = file;
+  const { hunks, text: _text, ...entry } = file;
   const content = hunks.map(({ lines }) =>
     lines.map(({ kind, text, credential }) => [kind, text, credential]),
   );

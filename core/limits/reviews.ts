@@ -5,8 +5,18 @@ export const reviewLimits = {
   filePatchCharacters: 1024 * 1024,
   /** All the patches of one change. Files past it are named as unread. */
   diffCharacters: 8 * 1024 * 1024,
+  /** A changed file that is captured whole. Of a larger one, practices see the patch. */
+  wholeFileBytes: 256 * 1024,
+  /** All the files of one change that are captured whole. */
+  wholeFilesCharacters: 2 * 1024 * 1024,
+  /** Edited files of one change that a forge is asked for whole. Added files take no request. */
+  wholeFileRequests: 30,
+  /** `.gitattributes` files that are read at the base of one change. */
+  attributeFiles: 8,
   /** The sources in one prompt. More is split across prompts. */
   promptSourceCharacters: 96_000,
+  /** An edited file that a prompt shows whole, if it has room. Of a longer one it shows the patch. */
+  promptWholeFileCharacters: 32_000,
   /** Prompts that one practice may take for one piece of work. */
   promptsPerPractice: 24,
   /** One answer, with any reasoning that the model bills as output. */

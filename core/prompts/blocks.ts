@@ -1,4 +1,5 @@
-import type { DiffFile, DiffLine } from "../diffs/diff.ts";
+import type { DiffFile, DiffLine, Hunk } from "../diffs/diff.ts";
+import { reviewLimits } from "../limits/reviews.ts";
 import { exhibitsOf } from "../sources/passages.ts";
 import type { Sources, TextSourceKind } from "../sources/sources.ts";
 
@@ -36,14 +37,37 @@ export function numberedText(text: string, firstLine = 1): string[] {
 
 const signs: Record<DiffLine["kind"], string> = { added: "+", removed: "-", context: " " };
 
+function hunkLines({ lines }: Hunk): string[] {
+  return lines.flatMap((line) =>
+    numbered(line.newLine ?? line.oldLine, signs[line.kind], line.text),
+  );
+}
+
+/** The hunks, with the rest of the file around them. */
+function wholeLines(hunks: Hunk[], text: string): string[] {
+  const whole = text.replace(/\n$/, "").split("\n");
+  const between = (after: number, upTo?: number): string[] =>
+    whole.slice(after, upTo).flatMap((line, index) => numbered(after + index + 1, " ", line));
+
+  let shownTo = 0;
+  let grownBy = 0;
+  const lines = hunks.flatMap((hunk) => {
+    const kept = hunk.lines.filter(({ newLine }) => newLine !== null);
+    const first = kept[0]?.newLine ?? (hunk.lines[0]?.oldLine ?? 1) + grownBy;
+    const above = between(shownTo, first - 1);
+    shownTo = first - 1 + kept.length;
+    grownBy += kept.length - hunk.lines.filter(({ oldLine }) => oldLine !== null).length;
+    return [...above, ...hunkLines(hunk)];
+  });
+  return [...lines, ...between(shownTo)];
+}
+
 function fileBlock({ path, oldPath, status, mode, unread, hunks }: DiffFile): Block {
   const from = oldPath === path ? undefined : oldPath;
   const about = { path, status, from, mode: mode ?? undefined, notShown: unread ?? undefined };
   const lines = hunks.flatMap((hunk, index) => [
     ...(index > 0 ? [hunkBreak] : []),
-    ...hunk.lines.flatMap((line) =>
-      numbered(line.newLine ?? line.oldLine, signs[line.kind], line.text),
-    ),
+    ...hunkLines(hunk),
   ]);
   return { source: "diff", path, heading: `## diff ${quoted(about)}`, lines };
 }
@@ -79,6 +103,24 @@ export function blocksOf(sources: Partial<Sources>, readers = new Map<string, nu
       heading: `## ${source} ${quoted({ path, ...about })}`,
       lines: text === "" ? ["(empty)"] : numberedText(text),
     }));
+  });
+}
+
+/** Shows edited files whole while there is room, so that it never takes another prompt. */
+export function widened(blocks: Block[], files: DiffFile[], room: number): Block[] {
+  const byPath = new Map(files.map((file) => [file.path, file]));
+  let spare = room - sizeOf(blocks);
+
+  return blocks.map((block) => {
+    const file = block.source === "diff" ? byPath.get(block.path) : undefined;
+    if (!file?.text || file.status === "added") return block;
+    if (file.text.length > reviewLimits.promptWholeFileCharacters || spare <= 0) return block;
+
+    const whole = { ...block, lines: wholeLines(file.hunks, file.text) };
+    const growth = sizeOf([whole]) - sizeOf([block]);
+    if (growth > spare) return block;
+    spare -= growth;
+    return whole;
   });
 }
 

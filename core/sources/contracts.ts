@@ -84,6 +84,13 @@ export const reviewContract = opinion
     notes: notes.map(toThread),
   }));
 
+const texts = z
+  .record(z.string(), z.string())
+  .default({})
+  .transform((byPath) => Object.entries(byPath).map(([path, text]) => passage(path, text)));
+
+export const filesContract = z.strictObject({ base: texts, head: texts });
+
 export function descriptionOf(title: string, body: string): Sources["description"] {
   return { title: passage("title", title), body: passage("description", body) };
 }

@@ -4,10 +4,12 @@ import { parseInput, parseJson } from "../api/parse.ts";
 import { isRefusal, type Refusal, refuse } from "../api/refusal.ts";
 import { parseUnifiedDiff } from "../diffs/parse.ts";
 import { reviewLimits } from "../limits/reviews.ts";
+import type { SuppliedFiles } from "./change.ts";
 import {
   checksContract,
   commitsContract,
   discussionContract,
+  filesContract,
   reviewContract,
 } from "./contracts.ts";
 import { passage } from "./passages.ts";
@@ -16,6 +18,7 @@ import type { Passage, Sources } from "./sources.ts";
 /** A supplied source as it is stored. A description's title is the record's. */
 export type Supplied = Omit<Sources, "description" | "file"> & {
   description: Passage;
+  files: SuppliedFiles;
   /** The id that the upload of a checkout was answered with. */
   checkout: string;
 };
@@ -43,6 +46,7 @@ const readers: { [Kind in keyof Supplied]: Reader<Supplied[Kind]> } = {
     const diff = parseUnifiedDiff(text);
     return "malformed" in diff ? invalid(field, diff.malformed) : { value: diff };
   },
+  files: json(filesContract),
   commits: json(commitsContract),
   checks: json(checksContract),
   discussion: json(discussionContract),

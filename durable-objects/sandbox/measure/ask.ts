@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { type PartResult, withheld } from "../../../core/admission/conclude.ts";
 import { reviewLimits } from "../../../core/limits/reviews.ts";
-import { type Block, blocksOf, isCode } from "../../../core/prompts/blocks.ts";
+import { type Block, blocksOf, isCode, widened } from "../../../core/prompts/blocks.ts";
 import { type Asked, openingMessages } from "../../../core/prompts/prompt.ts";
 import { halve, roomForSources, splitBlocks } from "../../../core/prompts/split.ts";
 import type { PracticeResult } from "../../../core/reviews/review.ts";
@@ -111,13 +111,15 @@ export async function askModel(
   });
   const { tier = "standard", reads } = questions[0]?.definition ?? {};
   const tools = Boolean(reads?.checkout && capture.checkout);
-  const blocks = blocksOf(sourcesOf(examiner, questions, plan), countReaders(examiner, plan));
+  const sources = sourcesOf(examiner, questions, plan);
+  const room = roomForSources(await site.model(tier), posed);
+  const patches = blocksOf(sources, countReaders(examiner, plan));
+  const blocks = widened(patches, sources.diff?.files ?? [], room);
   const pathsIn = (part: Block[]): string[] => [
     ...new Set(part.filter(isCode).map(({ path }) => path)),
   ];
 
-  const facts = await site.model(tier);
-  const parts = splitBlocks(blocks, roomForSources(facts, posed));
+  const parts = splitBlocks(blocks, room);
   if (parts.length > reviewLimits.promptsPerPractice) {
     return posed.map(({ practice }) => withheld(practice, withholding("change_too_large")));
   }

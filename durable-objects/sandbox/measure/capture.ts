@@ -3,13 +3,15 @@ import { checkoutAt } from "../../../adapters/checkouts/open.ts";
 import { requirementTextFor } from "../../../adapters/records/witness/named.ts";
 import { isWithholding } from "../../../core/admission/admit.ts";
 import { type ForgeFailure, isForgeFailure } from "../../../core/forges/failure.ts";
+import type { ReviewScope } from "../../../core/practices/scope.ts";
 import { factsOf } from "../../../core/scripts/script.ts";
+import type { Capture, CheckoutName, Withholding } from "../../../core/sources/capture.ts";
 import {
-  type Capture,
-  type CheckoutName,
-  ignorePaths,
-  type Withholding,
-} from "../../../core/sources/capture.ts";
+  captureChange,
+  type FileReaders,
+  type SuppliedFiles,
+  suppliedFiles,
+} from "../../../core/sources/change.ts";
 import { descriptionOf } from "../../../core/sources/contracts.ts";
 import { reviewFromForge } from "../../../core/sources/forge.ts";
 import { passage } from "../../../core/sources/passages.ts";
@@ -21,6 +23,7 @@ import type {
   TextSourceKind,
 } from "../../../core/sources/sources.ts";
 import type { WorkRecord } from "../../../core/work/record.ts";
+import { forgeFiles } from "./forge-files.ts";
 import { confirmHead, fillIn, forgeReaders, type Read } from "./forge-sources.ts";
 import { unlessPassing } from "./setback.ts";
 import type { Site } from "./site.ts";
@@ -84,6 +87,14 @@ async function checkoutOf(
   return isForgeFailure(await site.forge()) ? null : checkoutAt(projectId, record.head, ignored);
 }
 
+async function filesOf(site: Site, record: WorkRecord): Promise<FileReaders> {
+  const forge = isSupplied(record) ? null : await site.forge();
+  if (forge && !isForgeFailure(forge)) return forgeFiles(forge, record);
+
+  const digest = record.supplied.files;
+  return suppliedFiles(digest ? await readSupplied<SuppliedFiles>(site, digest) : undefined);
+}
+
 export async function completeRecord(site: Site, record: WorkRecord): Promise<WorkRecord> {
   const baseless = record.head !== null && record.base === null;
   const unvouched = record.kind === "issue" && !record.trusted;
@@ -99,7 +110,7 @@ export async function captureSources(
   site: Site,
   record: WorkRecord,
   kinds: SourceKind[],
-  ignored: string[],
+  scope: ReviewScope,
 ): Promise<Capture> {
   const texts = kinds.filter((kind) => kind !== "checkout");
   const captured = new Map(
@@ -117,7 +128,7 @@ export async function captureSources(
 
   const capture: Capture = {
     ...{ record: factsOf(record), sources: {}, missing: {}, cutShort: [] },
-    checkout: kinds.includes("checkout") ? await checkoutOf(site, record, ignored) : null,
+    checkout: kinds.includes("checkout") ? await checkoutOf(site, record, scope.ignorePaths) : null,
   };
   for (const [kind, read] of captured) {
     if (!read) continue;
@@ -125,6 +136,10 @@ export async function captureSources(
     else Object.assign(capture.sources, { [kind]: read.source });
     if ("complete" in read && !read.complete) capture.cutShort.push(kind);
   }
-  capture.sources.diff &&= ignorePaths(capture.sources.diff, ignored);
+  capture.sources.diff &&= await captureChange(
+    capture.sources.diff,
+    await filesOf(site, record),
+    scope,
+  );
   return capture;
 }

@@ -11,6 +11,7 @@ import {
 } from "../../../core/sources/forge.ts";
 import type { Sources, TextSourceKind } from "../../../core/sources/sources.ts";
 import type { Account, WorkRecord } from "../../../core/work/record.ts";
+import { rationed } from "./forge-files.ts";
 import { Setback, unlessPassing } from "./setback.ts";
 
 export interface Read<Kind extends TextSourceKind = TextSourceKind> {
@@ -37,12 +38,7 @@ async function versionsOf(
   { base, head }: WorkRecord,
   { files }: ChangedFiles,
 ): Promise<Map<string, Versions>> {
-  let requestsLeft: number = reviewLimits.fileRequests;
-  const bytesAt = async (commit: string | null, path: string): Promise<Uint8Array | null> => {
-    if (!commit || requestsLeft-- <= 0) return null;
-    const bytes = unlessPassing(await forge.file(commit, path, reviewLimits.filePatchCharacters));
-    return isForgeFailure(bytes) ? null : bytes;
-  };
+  const bytesAt = rationed(forge, reviewLimits.fileRequests, reviewLimits.filePatchCharacters);
 
   const versions = new Map<string, Versions>();
   for (const { path, status } of files.filter(needsBytes)) {

@@ -128,12 +128,7 @@ export async function planWork(
     else open.push(selected);
   }
 
-  const capture = await captureSources(
-    site,
-    record,
-    kindsToCapture(open, record),
-    scope.ignorePaths,
-  );
+  const capture = await captureSources(site, record, kindsToCapture(open, record), scope);
   const plan = await planCapture(site, capture, open, noModel);
   return { ...plan, results: [...ended, ...plan.results] };
 }

@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, exists } from "drizzle-orm";
 import * as z from "zod";
 import { type CommandSender, commandsOf } from "../../adapters/platform/objects.ts";
 import { equalIfGiven } from "../../adapters/records/database.ts";
@@ -8,7 +8,7 @@ import { viewMark } from "../../adapters/records/feedback/view.ts";
 import { addressOf, findItem } from "../../adapters/records/items/items.ts";
 import { readPage } from "../../adapters/records/paging.ts";
 import { loadObservations } from "../../adapters/records/reviews/reviews.ts";
-import type { ObservationRow } from "../../adapters/records/reviews/tables.ts";
+import { type ObservationRow, observations } from "../../adapters/records/reviews/tables.ts";
 import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
 import { isRefusal, notFound, type Refusal } from "../../core/api/refusal.ts";
 import type { FeedbackCommands } from "../../core/feedback/commands.ts";
@@ -19,6 +19,7 @@ import { actorOf, admins, authors } from "../../core/workspaces/access.ts";
 import { ownedBy } from "../../workers/items/reach.ts";
 import { audit } from "../api/audit.ts";
 import { operation, type Scope } from "../api/operation.ts";
+import { visibleObservations } from "../reviews/observations.ts";
 
 interface Marked {
   observation: ObservationRow;
@@ -100,8 +101,14 @@ export const listMarks = operation({
   access: authors,
   query: pageQuery.extend({ item: z.string().optional() }),
   reply: pageOf(markView),
-  async run({ db, workspace, query }) {
+  async run(context) {
+    const { db, workspace, query } = context;
+    const marked = and(
+      eq(observations.id, observationMarks.observationId),
+      visibleObservations(context),
+    );
     const where = and(
+      exists(db.select({ id: observations.id }).from(observations).where(marked)),
       ownedBy(observationMarks.workspaceId, workspace.id, query.item),
       equalIfGiven(observationMarks.itemId, query.item),
     );

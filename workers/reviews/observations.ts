@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
 import { equalIfGiven } from "../../adapters/records/database.ts";
 import { readPage } from "../../adapters/records/paging.ts";
@@ -6,10 +6,20 @@ import { observations } from "../../adapters/records/reviews/tables.ts";
 import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
 import { notFound } from "../../core/api/refusal.ts";
 import { outcome } from "../../core/reviews/observation.ts";
-import { authors } from "../../core/workspaces/access.ts";
-import { operation } from "../api/operation.ts";
+import { authors, principalOf } from "../../core/workspaces/access.ts";
+import { operation, type Scope } from "../api/operation.ts";
 import { ownedBy } from "../items/reach.ts";
 import { observationView, viewObservation } from "./views.ts";
+
+/** A scan's problems are the whole repository's weak points, so only admins read them. */
+export function readsScanProblems({ caller }: Scope): boolean {
+  return principalOf(caller) === "admin";
+}
+
+/** Only a scan's observations have a path. */
+export function visibleObservations(scope: Scope): SQL | undefined {
+  return readsScanProblems(scope) ? undefined : sql`${observations.path} = ''`;
+}
 
 export const listObservations = operation({
   name: "listObservations",
@@ -24,8 +34,10 @@ export const listObservations = operation({
     outcome: outcome.optional(),
   }),
   reply: pageOf(observationView),
-  async run({ db, workspace, query }) {
+  async run(context) {
+    const { db, workspace, query } = context;
     const where = and(
+      visibleObservations(context),
       ownedBy(observations.workspaceId, workspace.id, query.item ?? query.review),
       equalIfGiven(observations.itemId, query.item),
       equalIfGiven(observations.reviewId, query.review),
@@ -43,8 +55,9 @@ export const getObservation = operation({
   summary: "Read one observation",
   access: authors,
   reply: observationView,
-  async run({ db, workspace, params }) {
-    const own = eq(observations.workspaceId, workspace.id);
+  async run(context) {
+    const { db, workspace, params } = context;
+    const own = and(eq(observations.workspaceId, workspace.id), visibleObservations(context));
     const named = eq(observations.id, params.observation);
     const row = await db.select().from(observations).where(and(own, named)).get();
     return row ? viewObservation(row) : notFound("observation", params.observation);

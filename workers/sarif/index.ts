@@ -7,6 +7,7 @@ import { sarifLog } from "../../core/sarif/log.ts";
 import { authors } from "../../core/workspaces/access.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { operation, type Subject } from "../api/operation.ts";
+import { readsScanProblems } from "../reviews/observations.ts";
 import { reachReview } from "../reviews/reviews.ts";
 
 const mediaType = "application/sarif+json";
@@ -23,6 +24,9 @@ export const exportSarif = operation({
     const { db, workspace, params } = context;
     const review = await reachReview(context, params.review);
     if (isRefusal(review)) return review;
+    if (review.kind === "scan" && !readsScanProblems(context)) {
+      return refuse("forbidden", "forbidden", "Only an admin may read a scan's problems.");
+    }
     // A log with no results would tell its reader that every earlier problem is gone.
     if (review.sealedAt === null && !hasEnded(review.status)) {
       return refuse("conflict", "review_not_sealed", "The review has no observations yet.");

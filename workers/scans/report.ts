@@ -5,10 +5,11 @@ import { observationsWithProblems, type StoredScan } from "../../adapters/record
 import { scanFiles } from "../../adapters/records/scans/tables.ts";
 import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
 import { isRefusal, type Refusal, refuse } from "../../core/api/refusal.ts";
-import { fileEntry, fileState } from "../../core/scans/scan.ts";
+import { type FileEntry, fileEntry, fileState } from "../../core/scans/scan.ts";
 import { scanProblem, scanView } from "../../core/scans/view.ts";
 import { admins, authors } from "../../core/workspaces/access.ts";
 import { operation, type Scope } from "../api/operation.ts";
+import { readsScanProblems } from "../reviews/observations.ts";
 import { reachScan } from "./scans.ts";
 import { viewScan } from "./view.ts";
 
@@ -49,12 +50,16 @@ export const listScanFiles = operation({
       query.state && eq(scanFiles.state, query.state),
     );
     const sealed = scan.reviews.sealedAt !== null;
+    const shown = (entry: FileEntry): FileEntry => {
+      const { practice, status, reason } = entry;
+      return readsScanProblems(context) ? entry : { practice, status, reason };
+    };
     const page = await readPage(db, scanFiles, { where, ...byPath }, query);
     return mapPage(page, ({ path, state, reason, entries }) => ({
       path,
       state,
       reason,
-      practices: sealed ? entries : [],
+      practices: sealed ? entries.map(shown) : [],
     }));
   },
 });

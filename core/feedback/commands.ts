@@ -32,6 +32,16 @@ export const threadsTask: TaskType<{ item: ItemAddress; work: WorkName }> = {
   queue: "RUNS",
 };
 
+export interface QuotesQuestion {
+  item: ItemAddress;
+  pullRequest: number;
+  head: string;
+  notes: { id: string; observationId: string; problem: string }[];
+}
+
+/** Asks whether a change still holds the lines that retired notes quote. */
+export const quotesTask: TaskType<QuotesQuestion> = { name: "quotes", queue: "RUNS" };
+
 export interface FeedbackCommands extends GateCommands {
   claimComposition(input: RunName): Draft[] | Refusal;
   renewComposition(input: RunName): null | Refusal;
@@ -47,5 +57,6 @@ export interface FeedbackCommands extends GateCommands {
   unmarkObservation(input: { observationId: string; by: Actor }): null | Refusal;
   /** `threadId` is null for a comment on the work as a whole. */
   placeDispute(input: { commentId: string; allowed: boolean; threadId: string | null }): null;
+  takeQuotes(input: { head: string; answers: { id: string; gone: boolean }[] }): null;
   takeThreads(input: { threadId: string; resolved: boolean }[]): null;
 }

@@ -16,7 +16,14 @@ export const delivery = z.enum([
 export type Delivery = z.infer<typeof delivery>;
 
 /** What has become of the problem that a piece is about. */
-export const problemState = z.enum(["open", "fixed", "resolved", "disputed", "retracted"]);
+export const problemState = z.enum([
+  "open",
+  "fixed",
+  "resolved",
+  "retired",
+  "disputed",
+  "retracted",
+]);
 export type ProblemState = z.infer<typeof problemState>;
 
 /** "We chose not to say": why a problem, a piece or a whole destination stayed quiet. */
@@ -26,6 +33,7 @@ export const quietReasons = {
   no_place_on_work: "This work has no place on a forge where Assay comments.",
   no_developer: "The observations concern nobody in particular.",
   mode_off: "Feedback is off for the practice.",
+  practice_off: "The practice was turned off or removed.",
   out_of_scope: "The project or the developer is outside the review scope.",
   developer_preference: "The developer asked for no feedback on their work.",
   draft: "A draft gets private feedback only.",

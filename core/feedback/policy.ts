@@ -10,6 +10,8 @@ export interface PracticeFacts {
   title: string;
   group: string;
   guidance: string;
+  /** `unless_named` ships off and nobody turned it off, so a request may still ask for it. */
+  off: boolean | "unless_named";
 }
 
 /** All that decides whether feedback may be given in one project, as it stands now. */
@@ -48,6 +50,11 @@ export function titleOf(policy: FeedbackPolicy, practice: string): string {
   return policy.practices.get(practice)?.title ?? practice;
 }
 
+export function isOff(policy: FeedbackPolicy, practice: string): boolean {
+  const facts = policy.practices.get(practice);
+  return !facts || facts.off === true;
+}
+
 export function isExcepted(
   { exceptions }: Pick<FeedbackPolicy, "exceptions">,
   practice: string,
@@ -63,6 +70,7 @@ export function isExcepted(
 
 /** What silences every destination. */
 export function silenceOf(policy: FeedbackPolicy, about: Concerned): QuietReason | null {
+  if (isOff(policy, about.practice)) return "practice_off";
   if (modeOf(policy, about.practice) === "off") return "mode_off";
   const inScope = !about.developer || personInScope(policy.scope, about.developer);
   return policy.scope.reviewed && inScope ? null : "out_of_scope";

@@ -1,4 +1,5 @@
 import { digestOf } from "../digests/digest.ts";
+import { isConclusive } from "../reviews/lineage.ts";
 import {
   type Coverage,
   type Example,
@@ -7,7 +8,7 @@ import {
   type Severity,
   severityRank,
 } from "../reviews/observation.ts";
-import type { BasisEntry, Delivery, QuietReason } from "./feedback.ts";
+import type { BasisEntry, QuietReason } from "./feedback.ts";
 import { type FeedbackPolicy, isExcepted, type WorkFacts } from "./policy.ts";
 import type { Corrections } from "./state.ts";
 
@@ -31,8 +32,6 @@ export interface Said extends Corrections {
   practice: string;
   problem: string;
   severity: Severity | null;
-  status: Delivery;
-  reason: string | null;
   basis: BasisEntry[];
   reviewDigest: string;
   readDigest: string;
@@ -102,8 +101,7 @@ export function dismissalOf(
 export function provesFixed(observation: Observed, piece: Said): boolean {
   if (observation.absentProblems.some(({ identity }) => identity === piece.problem)) return true;
   return (
-    observation.coverage.complete &&
-    observation.outcome !== "could_not_determine" &&
+    isConclusive(observation) &&
     observation.reviewDigest === piece.reviewDigest &&
     digestOf(observation.readFingerprints) !== piece.readDigest
   );

@@ -1,4 +1,5 @@
 import { feedbackLimits } from "../limits/feedback.ts";
+import { isConclusive } from "../reviews/lineage.ts";
 import { severityRank } from "../reviews/observation.ts";
 import type { QuietProblem, QuietReason } from "./feedback.ts";
 import { barOnWork, concernedBy, type FeedbackPolicy, modeOf } from "./policy.ts";
@@ -22,6 +23,8 @@ export interface Selection<Piece> {
   /** Pieces that stand as they are, on a newer observation. */
   keep: (Found<Piece> & { piece: Piece })[];
   fixed: Piece[];
+  /** Notes that their practice, as it has been edited, no longer names. */
+  retired: Piece[];
   /** Proposals that no longer stand. */
   drop: { piece: Piece; reason: QuietReason }[];
   quiet: QuietProblem[];
@@ -52,6 +55,13 @@ function settleUnnamed<Piece extends Said>(
       return false;
     }
     if (fixed && isOut(piece) && piece.fixedAt === null) selection.fixed.push(piece);
+
+    const outgrown =
+      observation && observation.reviewDigest !== piece.reviewDigest && isConclusive(observation);
+    if (outgrown && !fixed && piece.status === "delivered" && piece.fixedAt === null) {
+      selection.retired.push(piece);
+      return false;
+    }
     return (
       !fixed && stateOf(piece) === "open" && (isOut(piece) || piece.status === "awaiting_approval")
     );
@@ -79,7 +89,14 @@ function quietReasonOf(
  */
 export function selectOnWork<Piece extends Said>(situation: Situation<Piece>): Selection<Piece> {
   const { policy, observations, pieces } = situation;
-  const selection: Selection<Piece> = { say: [], keep: [], fixed: [], drop: [], quiet: [] };
+  const selection: Selection<Piece> = {
+    say: [],
+    keep: [],
+    fixed: [],
+    retired: [],
+    drop: [],
+    quiet: [],
+  };
   const problems = findProblems(situation);
   const named = new Set(problems.map(({ piece }) => piece));
   const holding = settleUnnamed(

@@ -23,7 +23,7 @@ export const feedbackView = z
     practice: z.string(),
     severity: severity.nullable(),
     status: delivery,
-    reason: z.string().nullable().describe("Why it was withheld, or failed."),
+    reason: z.string().nullable().describe("Why it was withheld, failed or was retired."),
     state: problemState,
     headline: z.string().describe("Plain text."),
     text: z.string().describe("On the work, the exact Markdown to post. Otherwise plain text."),

@@ -11,7 +11,7 @@ import { feedbackLimits } from "../limits/feedback.ts";
 import { type Problem, type Severity, severityRank } from "../reviews/observation.ts";
 import { labelOf } from "./dispute.ts";
 import type { Location } from "./feedback.ts";
-import { type Corrections, stateOf } from "./state.ts";
+import { type Corrections, isRetired, stateOf } from "./state.ts";
 
 const headlineCharacters = 160;
 
@@ -73,20 +73,32 @@ export interface Shown extends Corrections {
   url: string | null;
 }
 
+function closingMark(piece: Shown): string {
+  const state = stateOf(piece);
+  if (state === "disputed") return "**Disputed.** It will not be raised here again.";
+  if (state === "fixed") {
+    return isRetired(piece) ? "**Fixed.** The line that it quotes is gone." : "**Fixed.**";
+  }
+  return piece.reason === "practice_off"
+    ? "**Closed.** Its practice was turned off."
+    : "**Closed.** Its practice was edited, and no longer finds this.";
+}
+
 /** A note as it should read now. */
 export function noteBody(piece: Shown): string {
   const state = stateOf(piece);
   if (state === "retracted") return "_Withdrawn: this note was incorrect._";
   if (state === "open" || state === "resolved") return piece.text;
 
-  const mark = state === "fixed" ? "**Fixed.**" : "**Disputed.** It will not be raised here again.";
-  return `${mark}\n\n<details><summary>The note</summary>\n\n${piece.text}\n\n</details>`;
+  return `${closingMark(piece)}\n\n<details><summary>The note</summary>\n\n${piece.text}\n\n</details>`;
 }
 
 export interface SummaryFacts {
   pieces: Shown[];
   /** Problems that got no note, being trivial or past the limit. */
   counted: number;
+  /** The lines of a list of what went unexamined. */
+  unexamined: string[];
   partial: boolean;
   url: string;
 }
@@ -114,19 +126,24 @@ function fixedList(fixed: Shown[]): string[] {
 }
 
 /** The one comment on the work. It names no commit or review, so it changes only with its news. */
-export function summaryBody({ pieces, counted, partial, url }: SummaryFacts): string {
+export function summaryBody(facts: SummaryFacts): string {
+  const { pieces, counted, unexamined, partial, url } = facts;
   const rank = ({ severity }: Shown): number => severityRank(severity ?? "trivial");
   const open = pieces
     .filter((piece) => stateOf(piece) === "open")
     .sort((a, b) => rank(a) - rank(b));
   const fixed = pieces.filter((piece) => stateOf(piece) === "fixed");
   const noted = open.filter(({ placement }) => placement === "note");
-  const setAside = pieces.length - open.length - fixed.length;
+  const retired = pieces.filter((piece) => stateOf(piece) === "retired").length;
+  const setAside = pieces.length - open.length - fixed.length - retired;
+  const gaps = unexamined.length > 0;
+  const nothingOpen = gaps || partial ? "nothing open in what was examined" : "no open notes";
 
   const closing = [
     counted > 0 ? `${problems(counted, "more")} got no note.` : "",
     setAside > 0 ? `${setAside} resolved, disputed or withdrawn.` : "",
-    partial ? "Not everything could be examined." : "",
+    retired > 0 ? `${retired} closed by a change to the practices.` : "",
+    partial && !gaps ? "Not everything could be examined." : "",
     `${inertLink("See the full review", url)}.`,
   ];
   const [first] = open;
@@ -135,11 +152,12 @@ export function summaryBody({ pieces, counted, partial, url }: SummaryFacts): st
   ];
 
   return [
-    `### Assay: ${first ? problems(open.length, "open") : "no open notes"}`,
+    `### Assay: ${first ? problems(open.length, "open") : nothingOpen}`,
     ...(noted.length > 0 ? [noted.map(listed).join("\n")] : []),
     ...open.flatMap((piece) => (noted.includes(piece) ? [] : ["---", heading(piece), piece.text])),
     ...(open.length > noted.length ? ["---"] : []),
     ...fixedList(fixed),
+    ...(gaps ? ["**Not examined**", unexamined.join("\n")] : []),
     closing.filter(Boolean).join(" "),
     ...(howToDispute ?? []),
   ].join("\n\n");

@@ -1,4 +1,5 @@
 import { canonicalJson } from "../digests/digest.ts";
+import { carryIdentities, type EarlierProblems } from "./identities.ts";
 import type { Admitted, AdmittedProblem, Problem } from "./observation.ts";
 import type { PracticeEntry } from "./review.ts";
 
@@ -12,13 +13,22 @@ function substance({ severity, citations }: AdmittedProblem): string {
   return canonicalJson([severity, citations.map(({ quote }) => quote)]);
 }
 
+/** Whether its silence about a problem says anything. */
+export function isConclusive({
+  coverage,
+  outcome,
+}: Pick<Admitted, "coverage" | "outcome">): boolean {
+  return coverage.complete && outcome !== "could_not_determine";
+}
+
 /** A problem that is no longer named is absent only if the work changed and all of it was read. */
 export function traceLineage(
   now: Admitted,
   before: Comparable | undefined,
+  known: EarlierProblems = { standing: before?.problems ?? [], gone: [] },
 ): { problems: Problem[]; absentProblems: Problem[] } {
   const earlier = new Map(before?.problems.map((problem) => [problem.identity, problem]));
-  const problems = now.problems.map((problem): Problem => {
+  const problems = carryIdentities(now.problems, known).map((problem): Problem => {
     const twin = earlier.get(problem.identity);
     earlier.delete(problem.identity);
     if (!twin) return { ...problem, lineage: "new" };
@@ -29,7 +39,7 @@ export function traceLineage(
   });
 
   const changed = canonicalJson(now.readFingerprints) !== canonicalJson(before?.readFingerprints);
-  const proved = changed && now.coverage.complete && now.outcome !== "could_not_determine";
+  const proved = changed && isConclusive(now);
   const gone = proved ? [...earlier.values()] : [];
   return { problems, absentProblems: gone.map((problem) => ({ ...problem, lineage: "absent" })) };
 }

@@ -118,5 +118,7 @@ export function withoutAccount(record: WorkRecord, accountId: string): WorkRecor
     person?.id === accountId ? null : person;
   const { author, merger, assignees } = record;
   const kept = assignees.filter(({ id }) => id !== accountId);
-  return { ...record, author: unless(author), merger: unless(merger), assignees: kept };
+  // A review of their pull request carries its title and its branch.
+  const words = author?.id === accountId && { title: "Erased", headRef: null };
+  return { ...record, ...words, author: unless(author), merger: unless(merger), assignees: kept };
 }

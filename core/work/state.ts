@@ -76,6 +76,13 @@ export interface OpenReview {
   setbacks: number;
 }
 
+export interface LatestObservation {
+  observationId: string;
+  reviewDigest: string;
+  /** Earlier observations with a problem that the next did not name, newest first. */
+  former?: string[];
+}
+
 export interface WorkState {
   record: WorkRecord | null;
   /** Heads that a push is known to have replaced, newest last. */
@@ -87,7 +94,7 @@ export interface WorkState {
   /** The version of the newest sealed review. */
   sealedVersion: string | null;
   /** Each practice's newest observation. */
-  latest: Record<string, { observationId: string; reviewDigest: string }>;
+  latest: Record<string, LatestObservation>;
   /** Practices that wait for checks. The next readiness edge selects them again. */
   awaitingChecks: string[];
   /** When recent requests came, and when recent reviews first called a model. */

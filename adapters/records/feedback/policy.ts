@@ -1,5 +1,6 @@
 import { and, eq } from "drizzle-orm";
-import type { FeedbackPolicy } from "../../../core/feedback/policy.ts";
+import type { FeedbackPolicy, PracticeFacts } from "../../../core/feedback/policy.ts";
+import type { ResolvedPractice } from "../../../core/practices/resolve.ts";
 import { forgeAccounts } from "../connections/tables.ts";
 import { among, type Database } from "../database.ts";
 import { practiceSettings } from "../practices/practices.ts";
@@ -10,6 +11,11 @@ import { feedbackModes, feedbackOptOuts, standingExceptions } from "./policy-tab
 export interface LoadedPolicy extends FeedbackPolicy {
   workspace: Workspace;
   connectionId: string | null;
+}
+
+function factsOf({ definition, enabled, enabledBy }: ResolvedPractice): PracticeFacts {
+  const { title, group, guidance } = definition;
+  return { title, group, guidance, off: !enabled && (enabledBy !== "catalogue" || "unless_named") };
 }
 
 /** Read anew for each decision: nothing that permits feedback is cached. */
@@ -54,7 +60,7 @@ export async function loadPolicy(
     exceptions,
     connected: connectionId !== null,
     workspaceMode: workspace.feedbackMode,
-    practices: new Map(resolved.map(({ practice, definition }) => [practice, definition])),
+    practices: new Map(resolved.map((one) => [one.practice, factsOf(one)])),
     optedOut: new Set(optOuts.map(({ accountId }) => accountId)),
   };
 }

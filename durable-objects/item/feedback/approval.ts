@@ -2,6 +2,7 @@ import type { FeedbackRow } from "../../../adapters/records/feedback/tables.ts";
 import { viewFeedback } from "../../../adapters/records/feedback/view.ts";
 import { notFound, type Refusal, refuse } from "../../../core/api/refusal.ts";
 import type { FeedbackCommands } from "../../../core/feedback/commands.ts";
+import { isOff } from "../../../core/feedback/policy.ts";
 import type { FeedbackView } from "../../../core/feedback/view.ts";
 import type { CommandInput } from "../../../core/items/item.ts";
 import { noticeLetter } from "../../../core/notices/notice.ts";
@@ -51,6 +52,10 @@ export async function decideFeedback(
       const standing = reason ? `${status} (${reason})` : status;
       const detail = `Feedback ${id} is ${standing}, so it does not wait for a decision.`;
       return refuse("conflict", "feedback_not_awaiting_approval", detail, { feedbackId: id });
+    }
+    if (decision === "approve" && isOff(pieces.policy, piece.practice)) {
+      const detail = `Feedback ${id} comes from "${piece.practice}", which is off. Turn the practice on, or reject the feedback.`;
+      return refuse("conflict", "practice_off", detail, { feedbackId: id });
     }
     pieces.change(piece, {
       status: decision === "approve" ? "queued" : "rejected",

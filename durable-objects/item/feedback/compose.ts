@@ -3,10 +3,12 @@ import type { Decision, QuietProblem } from "../../../core/feedback/feedback.ts"
 import { barOnWork, concernedBy } from "../../../core/feedback/policy.ts";
 import { selectPrivate } from "../../../core/feedback/private.ts";
 import { type Found, isStranded } from "../../../core/feedback/problems.ts";
+import { isRetired } from "../../../core/feedback/state.ts";
 import type { Words } from "../../../core/feedback/wording.ts";
 import { announceProposals } from "./approval.ts";
 import type { Plan } from "./plan.ts";
 import { publish } from "./publish.ts";
+import { askAboutQuotes, retireOffPractices } from "./retired.ts";
 import { blankPiece, footingOf, newPieces, placeOf } from "./rows.ts";
 
 function refresh(plan: Plan, found: Found<FeedbackRow> & { piece: FeedbackRow }): void {
@@ -21,6 +23,7 @@ function refresh(plan: Plan, found: Found<FeedbackRow> & { piece: FeedbackRow })
     fixedAt: null,
     // One that is in an action, or out, stays where it is. The check at sending moves the former.
     ...(piece.status !== "delivered" && piece.status !== "queued" && { placement }),
+    ...(isRetired(piece) && { reason: null }),
     ...(isStranded(piece) && { status: "queued", reason: null }),
   });
 }
@@ -35,6 +38,9 @@ function composeOnWork(plan: Plan, words: Record<string, Words>, partial: boolea
   for (const { piece, reason } of selection.drop) pieces.withhold(piece, reason);
   for (const found of selection.keep) refresh(plan, found);
   for (const piece of selection.fixed) pieces.change(piece, { fixedAt: turn.now });
+  for (const piece of selection.retired) pieces.change(piece, { reason: "practice_changed" });
+  retireOffPractices(pieces);
+  askAboutQuotes(pieces);
   pieces.add(fresh);
   announceProposals(
     pieces,
@@ -52,7 +58,12 @@ function composeOnWork(plan: Plan, words: Record<string, Words>, partial: boolea
     else delete state.counted[practice];
   }
   state.spoken ||= fresh.length > 0;
-  if (heard.length > 0) {
+  // A practice with no answer is news too, for a summary that would otherwise read as clean.
+  const missed = plan.review.practices.some(
+    ({ practice, status }) =>
+      status === "withheld" && !barOnWork(policy, { practice, developer: null }, situation.work),
+  );
+  if (heard.length > 0 || missed) {
     Object.assign(state, { partial, seen: null });
     publish(pieces);
   }

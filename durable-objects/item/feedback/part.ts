@@ -5,7 +5,9 @@ import { decideFeedback, dropProposals } from "./approval.ts";
 import { clearAction } from "./gate.ts";
 import { markObservation, unmarkObservation } from "./marks.ts";
 import { piecesOf } from "./pieces.ts";
+import { publish } from "./publish.ts";
 import { applyReactions, askAboutDisputes, reactionIn, threadReaction } from "./reactions.ts";
+import { askAboutQuotes, retireOffPractices, takeQuotes } from "./retired.ts";
 import { advanceComposition, compositionCommands, startComposition } from "./runs.ts";
 import { settleAction, tagOf } from "./settle.ts";
 import { type FeedbackState, initialFeedbackState } from "./state.ts";
@@ -21,13 +23,23 @@ export const feedbackPart: WorkPart<FeedbackState, FeedbackCommands> = {
     const reaction = reactionIn(turn, event);
     const closed =
       (event.name === "closed" || event.name === "merged") && turn.record?.state !== "open";
-    if (!turn.state.spoken || !(tag || reaction || closed)) return;
+    const changed = event.name === "pushed" || event.name === "edited";
+    if (!turn.state.spoken || !(tag || reaction || closed || changed)) return;
 
     const pieces = await piecesOf(turn);
     if (closed) dropProposals(pieces);
+    if (changed && retireOffPractices(pieces)) publish(pieces);
+    if (changed) askAboutQuotes(pieces);
     if (news && tag) settleAction(pieces, news, tag);
     if (reaction) turn.state.reactions.push(reaction);
     applyReactions(pieces);
+  },
+
+  forget({ state }, accountId) {
+    state.reactions = state.reactions.filter(
+      (one) => one.type !== "dispute" || one.account.id !== accountId,
+    );
+    if (state.seen?.work.author?.id === accountId) state.seen = null;
   },
 
   dueAt({ runs, askAt }) {
@@ -48,6 +60,7 @@ export const feedbackPart: WorkPart<FeedbackState, FeedbackCommands> = {
     decideFeedback,
     markObservation,
     unmarkObservation,
+    takeQuotes,
 
     async placeDispute(turn, { commentId, ...facts }) {
       const waiting = turn.state.reactions.find(

@@ -56,6 +56,9 @@ export async function piecesOf(turn: FeedbackTurn): Promise<Pieces> {
       db.select().from(observationMarks).where(eq(observationMarks.itemId, item.id)),
     ]),
   ]);
+  for (const [practice, facts] of policy.practices) {
+    if (facts.off === "unless_named") facts.off = turn.state.named?.includes(practice) === false;
+  }
   const pieces = new Pieces(turn, policy, rows, marks);
   ofStep.set(turn.state, pieces);
   return pieces;

@@ -2,8 +2,9 @@ import type { FeedbackRow } from "../../../adapters/records/feedback/tables.ts";
 import { consoleUrl } from "../../../adapters/records/workspaces/workspaces.ts";
 import type { ActionRequest, OrderedNote } from "../../../core/actions/action.ts";
 import { digestOf, sha256 } from "../../../core/digests/digest.ts";
-import { modeOf } from "../../../core/feedback/policy.ts";
+import { isOff, modeOf, titleOf } from "../../../core/feedback/policy.ts";
 import { stateOf } from "../../../core/feedback/state.ts";
+import { allExamined, listUnexamined } from "../../../core/feedback/unexamined.ts";
 import { anchorOf, noteBody, summaryBody } from "../../../core/feedback/wording.ts";
 import type { WorkName } from "../../../core/forges/forge.ts";
 import { queueAction } from "../actions/queue.ts";
@@ -69,7 +70,7 @@ function correctNotes(pieces: Pieces, { number }: WorkName): void {
 function countRest({ turn, policy, marks }: Pieces, shown: FeedbackRow[]): number {
   const approved = shown.some(({ decidedBy }) => decidedBy !== null);
   return Object.entries(turn.state.counted).reduce((sum, [practice, { observationId, count }]) => {
-    const mode = modeOf(policy, practice);
+    const mode = isOff(policy, practice) ? "off" : modeOf(policy, practice);
     const marked = marks.some((mark) => mark.observationId === observationId);
     return !marked && (mode === "automatic" || (mode !== "off" && approved)) ? sum + count : sum;
   }, 0);
@@ -86,7 +87,11 @@ function queueSummary(pieces: Pieces, on: WorkName): void {
   if (shown.length === 0 && summary.actionId === null) return;
 
   const url = consoleUrl(turn.env, policy.workspace, `/items/${turn.item.id}`);
-  const body = summaryBody({ pieces: shown, counted: countRest(pieces, shown), partial, url });
+  const unexamined = listUnexamined(turn.state.unexamined ?? allExamined, (practice) =>
+    isOff(policy, practice) ? null : titleOf(policy, practice),
+  );
+  const counted = countRest(pieces, shown);
+  const body = summaryBody({ pieces: shown, counted, unexamined, partial, url });
   if (sha256(body) === summary.digest) return;
 
   const nothingOpen = shown.every((piece) => stateOf(piece) !== "open");

@@ -16,6 +16,7 @@ import {
   type QuietReason,
 } from "../../../core/feedback/feedback.ts";
 import { hasSomethingToSay } from "../../../core/feedback/private.ts";
+import { afterReview, allExamined } from "../../../core/feedback/unexamined.ts";
 import type { Words } from "../../../core/feedback/wording.ts";
 import { type RunName, renewEveryMs } from "../../../core/reviews/run.ts";
 import type { SealedReview, WorkPart } from "../work/part.ts";
@@ -46,24 +47,26 @@ function record(turn: FeedbackTurn, run: RunName, outcome: Outcome): void {
 
 /** Starts a composition, and says whether the review stays running for it. */
 export async function startComposition(turn: FeedbackTurn, sealed: SealedReview): Promise<boolean> {
-  const { review, observations, silent } = sealed;
+  const { review, observations, silent, named } = sealed;
+  const { db, state } = turn;
   const name = { reviewId: review.id, epoch: review.epoch };
   const reusedIds = review.practices.flatMap(({ status, observationId }) =>
     status === "reused" && observationId ? observationId : [],
   );
-  const needed = async (): Promise<boolean> =>
-    turn.state.spoken ||
-    observations.some(hasSomethingToSay) ||
-    (await loadObservations(turn.db, reusedIds)).some(hasSomethingToSay);
+  const answers = silent ? [] : [...observations, ...(await loadObservations(db, reusedIds))];
+  if (!silent) {
+    state.unexamined = afterReview(state.unexamined ?? allExamined, review, answers);
+    state.named &&= [...new Set([...state.named, ...named])];
+  }
 
-  if (silent || !(await needed())) {
+  if (silent || !(state.spoken || answers.some(hasSomethingToSay))) {
     record(turn, name, allQuiet(silent ? "silent_review" : "nothing_to_say"));
     return false;
   }
 
   // It reads what this batch stores, so it runs in a step of its own.
   const ending = { status: review.status, stopReason: review.stopReason };
-  turn.state.runs.push({ ...name, ending, modelRuns: 0, dueAt: turn.now + 1 });
+  state.runs.push({ ...name, ending, modelRuns: 0, dueAt: turn.now + 1 });
   return true;
 }
 

@@ -1,4 +1,5 @@
 import type { WorkFacts } from "../../../core/feedback/policy.ts";
+import type { Unexamined } from "../../../core/feedback/unexamined.ts";
 import type { ReviewStatus } from "../../../core/reviews/review.ts";
 import type { Account } from "../../../core/work/record.ts";
 import type { PartTurn } from "../work/part.ts";
@@ -41,6 +42,10 @@ export interface FeedbackState {
   /** By practice: how many problems of its newest observation got no note. */
   counted: Record<string, { observationId: string; count: number }>;
   partial: boolean;
+  /** Absent until a review has been sealed. */
+  unexamined?: Unexamined;
+  /** The practices that requests asked for by name. Absent when that is not known. */
+  named?: string[];
   /** The work as the forge last showed it, just before a send. */
   seen: { at: number; work: WorkFacts } | null;
   reactions: Reaction[];
@@ -58,6 +63,7 @@ export function initialFeedbackState(): FeedbackState {
     summary: { digest: null, actionId: null, posted: false },
     counted: {},
     partial: false,
+    named: [],
     seen: null,
     reactions: [],
     askAt: null,

@@ -48,6 +48,10 @@ export const commentRequestsPart: WorkPart<Pending[], CommentRequestCommands> = 
     turn.state.push({ request, sends: 0, dueAt: turn.now });
   },
 
+  forget(turn, accountId) {
+    turn.state = turn.state.filter(({ request }) => request.author.id !== accountId);
+  },
+
   dueAt: (pending) => (pending.length > 0 ? Math.min(...pending.map(({ dueAt }) => dueAt)) : null),
 
   advance(turn) {

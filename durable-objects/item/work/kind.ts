@@ -10,7 +10,7 @@ import { resumeReview } from "./daily-cap.ts";
 import { reachEdge } from "./edge.ts";
 import { absorbEvents, loggedData } from "./events.ts";
 import type { WorkTurn } from "./occasions.ts";
-import { advanceParts, partCommands, partsDueAt } from "./parts.ts";
+import { advanceParts, forgetInParts, partCommands, partsDueAt } from "./parts.ts";
 import { requestReview } from "./requests.ts";
 import { runCommands } from "./run-commands.ts";
 import { readPulses } from "./runs.ts";
@@ -56,8 +56,11 @@ export const workKind: ItemKind<WorkState, WorkCommands> = {
     requestReview,
     currentRecord: (turn) => turn.state.record,
 
-    forgetAccount({ state }, { accountId }) {
+    forgetAccount(turn, { accountId }) {
+      const { state } = turn;
       state.record &&= withoutAccount(state.record, accountId);
+      if (state.record) turn.describe({ title: state.record.title, url: state.record.url });
+      forgetInParts(turn, accountId);
       return null;
     },
 

@@ -17,6 +17,8 @@ export interface SealedReview {
   observations: ObservationRow[];
   /** A backfill or a private preview: no feedback at any destination. */
   silent: boolean;
+  /** The practices that a request asked for by name. */
+  named: string[];
 }
 
 /** Another subject's share of a work item. It runs in the item's turns, and commits with them. */
@@ -32,6 +34,8 @@ export interface WorkPart<State, Commands = object> {
   onEvent?(turn: PartTurn<State>, event: AbsorbedEvent): void | Promise<void>;
   /** Runs in the seal's own batch. Return true to keep the review running, and close it yourself. */
   onSeal?(turn: PartTurn<State>, sealed: SealedReview): boolean | Promise<boolean>;
+  /** Drops whatever it holds of an erased person. */
+  forget?(turn: PartTurn<State>, accountId: string): void;
   dueAt?(state: State, local: LocalValues): number | null;
   advance?(turn: PartTurn<State>): void | Promise<void>;
 }

@@ -35,6 +35,10 @@ export async function tellParts(turn: WorkTurn, event: AbsorbedEvent): Promise<v
   for (const [name, part] of parts) await part.onEvent?.(turnOf(turn, name, part), event);
 }
 
+export function forgetInParts(turn: WorkTurn, accountId: string): void {
+  for (const [name, part] of parts) part.forget?.(turnOf(turn, name, part), accountId);
+}
+
 /** Whether any part keeps the review running. */
 export async function tellPartsOfSeal(turn: WorkTurn, sealed: SealedReview): Promise<boolean> {
   let held = false;

@@ -15,7 +15,7 @@ import {
 import { insertRows } from "../../../adapters/records/rows.ts";
 import { commitAddress } from "../../../core/commits/commit.ts";
 import { awaitsChecks, endingStatus, withResults } from "../../../core/reviews/entries.ts";
-import { traceLineage } from "../../../core/reviews/lineage.ts";
+import { isConclusive, traceLineage } from "../../../core/reviews/lineage.ts";
 import type { PracticeEntry, PracticeResult } from "../../../core/reviews/review.ts";
 import type { OpenReview } from "../../../core/work/state.ts";
 import { resettle, retainedRecord, type WorkTurn } from "./occasions.ts";
@@ -24,6 +24,9 @@ import { tellPartsOfSeal } from "./parts.ts";
 /** What a step has learned of its review and not yet committed. */
 type Unwritten = Partial<Pick<typeof reviews.$inferSelect, "unexamined" | "captureDigest">>;
 
+const formerKept = 5;
+
+/** Makes the staged results observations, each its practice's newest. */
 async function observe(
   turn: WorkTurn,
   review: OpenReview,
@@ -34,21 +37,47 @@ async function observe(
     const result = results.find(({ practice }) => practice === entry.practice);
     return result?.status === "staged" ? [{ entry, admitted: result.admitted }] : [];
   });
-  const comparableIds = staged.flatMap(({ entry }) => {
+  const earlierIds = staged.flatMap(({ entry, admitted }) => {
     const latest = state.latest[entry.practice];
-    return latest?.reviewDigest === entry.reviewDigest ? latest.observationId : [];
+    const former = admitted.problems.length > 0 ? (latest?.former ?? []) : [];
+    return latest ? [latest.observationId, ...former] : [];
   });
-  const comparable = await loadObservations(db, comparableIds);
+  const earlier = new Map((await loadObservations(db, earlierIds)).map((row) => [row.id, row]));
 
   return staged.map(({ entry: { practice, versionId, reviewDigest }, admitted }) => {
     const { developer, ...answer } = admitted;
-    const before = comparable.find((row) => row.practice === practice);
+    const { observationId = "", former = [] } = state.latest[practice] ?? {};
+    const before = earlier.get(observationId);
+    const [last = [], ...older] = former.map((id) => earlier.get(id)?.problems ?? []);
+    const unsettled = before && !isConclusive(before) ? last : [];
+    const traced = traceLineage(
+      admitted,
+      before?.reviewDigest === reviewDigest ? before : undefined,
+      { standing: [...(before?.problems ?? []), ...unsettled], gone: [...last, ...older.flat()] },
+    );
+
+    const id = newId("obs");
+    const named = new Set(traced.problems.map(({ identity }) => identity));
+    const dropped = before?.problems.some(({ identity }) => !named.has(identity));
+    state.latest[practice] = {
+      observationId: id,
+      reviewDigest,
+      former: dropped ? [observationId, ...former].slice(0, formerKept) : former,
+    };
     return {
       ...answer,
-      ...traceLineage(admitted, before),
-      ...{ id: newId("obs"), workspaceId: item.workspaceId, projectId: item.projectId },
-      ...{ itemId: item.id, reviewId: review.id, epoch: review.epoch, path: "" },
-      ...{ version: review.version, practice, practiceVersionId: versionId, reviewDigest },
+      ...traced,
+      id,
+      workspaceId: item.workspaceId,
+      projectId: item.projectId,
+      itemId: item.id,
+      reviewId: review.id,
+      epoch: review.epoch,
+      path: "",
+      version: review.version,
+      practice,
+      practiceVersionId: versionId,
+      reviewDigest,
       developerId: developer?.id ?? null,
       developerLogin: developer?.login ?? null,
       createdAt: now,
@@ -114,9 +143,6 @@ export async function seal(
   ]);
   const results = [...earlier, ...last];
   const rows = await observe(turn, review, results);
-  for (const { practice, id, reviewDigest } of rows) {
-    state.latest[practice] = { observationId: id, reviewDigest };
-  }
 
   const ending = {
     ...unwritten,
@@ -137,6 +163,7 @@ export async function seal(
       record,
       observations: rows,
       silent: review.silent,
+      named: review.occasions.flatMap(({ request }) => request?.practices ?? []),
     };
   const held = sealed ? await tellPartsOfSeal(turn, sealed) : false;
   turn.write(

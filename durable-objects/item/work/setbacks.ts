@@ -1,5 +1,5 @@
 import { log } from "../../../adapters/platform/log.ts";
-import { updateReview } from "../../../adapters/records/reviews/reviews.ts";
+import { loadStagedResults, updateReview } from "../../../adapters/records/reviews/reviews.ts";
 import { isOpen, withholdOpen } from "../../../core/reviews/entries.ts";
 import { afterFailure, gravest, taskDeadlines } from "../../../core/work/lease.ts";
 import type { OpenReview, RunFailure } from "../../../core/work/state.ts";
@@ -8,7 +8,22 @@ import type { WorkTurn } from "./occasions.ts";
 import { notePulse, openReview, readPulses, sendTask } from "./runs.ts";
 import { seal } from "./seal.ts";
 
-/** Scripted practices do not wait for a budget: they are sealed, and the rest wait as a new review. */
+/** A budget may last for weeks. An outage may pass in seconds, so only a problem is worth a split. */
+async function answersCannotWait(
+  { db }: WorkTurn,
+  review: OpenReview,
+  { cause }: RunFailure,
+): Promise<boolean> {
+  if (!review.entries.some(({ status }) => status === "staged")) return false;
+  if (cause !== "outage" || review.silent) return cause === "budget";
+
+  const results = await loadStagedResults(db, review.id);
+  return results.some(
+    (result) => result.status === "staged" && result.admitted.problems.length > 0,
+  );
+}
+
+/** Seals the practices that have an answer. The rest wait as a new review. */
 async function splitOffAnswers(
   turn: WorkTurn,
   review: OpenReview,
@@ -19,7 +34,9 @@ async function splitOffAnswers(
   await seal(turn, review, withholdOpen(review.entries, failure), failure);
 
   const kept = { origin, silent, version, occasions, eventId, fresh, followsChecks };
-  return openReview(turn, { ...kept, entries });
+  const rest = openReview(turn, { ...kept, entries });
+  rest.calledModel = review.calledModel;
+  return rest;
 }
 
 /** Ends a run that failed. The review waits for another run, or ends with what it has. */
@@ -40,8 +57,8 @@ export async function endRun(
   }
   if (closedUnderBudget) return cancelReview(turn, ended, reason, detail);
 
-  const review =
-    cause === "budget" && answered ? await splitOffAnswers(turn, ended, failure) : ended;
+  const splits = await answersCannotWait(turn, ended, failure);
+  const review = splits ? await splitOffAnswers(turn, ended, failure) : ended;
   const planStands = cause !== "fault";
   review.calls = planStands ? (review.calls?.map(({ failure, ...call }) => call) ?? null) : null;
   review.entries = review.entries.map((entry) =>

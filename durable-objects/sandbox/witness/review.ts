@@ -73,5 +73,11 @@ export async function readReview(
     observations: observations.map(shown),
     withheld,
   };
-  return { review, methodPending: !entries.has(methodPractice) && !turnedDown };
+  // An outage seals the problems found so far, and the other practices go on as a new review.
+  const method = entries.get(methodPractice);
+  const carriedOn =
+    found[0]?.sealedAt === null &&
+    !hasEnded(found[0].status) &&
+    ["model_outage", "model_misconfigured", "forge_unavailable"].includes(method?.reason ?? "");
+  return { review, methodPending: method ? carriedOn : !turnedDown };
 }

@@ -1,7 +1,7 @@
 import { connectForge } from "../servers/forge/connect.ts";
 import { people } from "../servers/github.ts";
 import { addReviewingModel, flawedFiles } from "./flawed.ts";
-import { until } from "./until.ts";
+import { endedReview, until } from "./until.ts";
 
 export const ask = (project, name) => ({
   project,
@@ -43,10 +43,10 @@ async function fillReviews(api, suffix) {
 
   const pull = await repo.openPull({ files: flawedFiles() });
   const piece = await until(() => firstOf(api, "/feedback"));
-  const review = await api.get(`/reviews/${(await firstOf(api, "/reviews")).id}?wait=30`);
+  const review = await endedReview(api, (await firstOf(api, "/reviews")).id);
   await api.post(`/projects/${project.id}/scans`);
   const scan = await firstOf(api, "/scans");
-  await api.get(`/reviews/${scan.id}?wait=30`);
+  await endedReview(api, scan.id);
 
   const ids = {
     connections: connection.id,

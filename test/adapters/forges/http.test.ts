@@ -1,5 +1,5 @@
 import { buffer } from "node:stream/consumers";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { openForge } from "../../../adapters/forges/open.ts";
 import { people, startGitHub } from "../../servers/github.ts";
 
@@ -10,8 +10,7 @@ const pull = await repo.openPull({ files: { "a.js": "one\n" } });
 const name = { kind: "pull_request", number: pull.number };
 
 const access = { forge: "github", apiUrl: github.url, token: github.token };
-const open = (place = repo, options = {}) =>
-  openForge(access, { id: String(place.id), path: place.path }, options);
+const open = (place = repo) => openForge(access, { id: String(place.id), path: place.path });
 
 describe("failures", () => {
   const inTenMinutes = String(Math.ceil(Date.now() / 1000) + 600);
@@ -52,8 +51,13 @@ describe("failures", () => {
     expect(await open().postComment(name, "Landed")).toMatchObject({ failed: "unknown" });
     expect(pull.comments).toMatchObject([{ body: "Landed" }]);
 
-    github.fault(/pulls/, { hold: "before" });
-    const silence = await open(repo, { requestMs: 30 }).work(name);
+    // A request that times out may arrive late or never, so it must not share the server's faults.
+    const mute = await startGitHub();
+    onTestFinished(mute.stop);
+    mute.fault(/./, { hold: "before" });
+    const place = { id: String(repo.id), path: repo.path };
+    const impatient = openForge({ ...access, apiUrl: mute.url }, place, { requestMs: 30 });
+    const silence = await impatient.work(name);
     expect(silence).toMatchObject({ failed: "unknown", detail: expect.stringContaining("30 ms") });
 
     github.fault(/pulls/, { status: 200, body: { number: "one" } });

@@ -114,7 +114,11 @@ describe.each(["openai", "anthropic"])("%s", (protocol) => {
   });
 
   test("cancelling closes the request", async () => {
-    const sent = await ask({ text: "a", hang: true }, {}, AbortSignal.timeout(100));
+    const [before, cancel] = [provider.requests.length, new AbortController()];
+    const sending = ask({ text: "a", hang: true }, {}, cancel.signal);
+    await expect.poll(() => provider.requests[before]?.status).toBe(200);
+    cancel.abort();
+    const sent = await sending;
     expect(sent).toMatchObject({ status: "cancelled", tokens: "unknown" });
     await expect.poll(() => provider.requests.at(-1).aborted).toBe(true);
   });

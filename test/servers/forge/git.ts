@@ -53,11 +53,15 @@ export function bareRepository() {
   const resolve = (ref) =>
     attempt("rev-parse", "--verify", "--quiet", `${ref}^{commit}`)?.toString().trim() ?? null;
 
+  // A second for each commit. By the clock, equal changes would share a hash only on a fast run.
+  let committedAt = 0;
+
   function commit(branch, files, { message = "Change files", from = "main", amend = false } = {}) {
     const parent = amend ? resolve(`${branch}^`) : (tip(branch) ?? tip(from) ?? resolve(from));
+    committedAt = Math.max(committedAt + 1, Math.floor(Date.now() / 1000));
     const script = [
       `commit refs/heads/${branch}\n`,
-      `committer Test author <author@example.com> ${Math.floor(Date.now() / 1000)} +0000\n`,
+      `committer Test author <author@example.com> ${committedAt} +0000\n`,
       ...data(message),
       parent ? `from ${parent}\n` : "",
       amend ? `M 040000 ${git("rev-parse", `${branch}^{tree}`)} ""\n` : "",

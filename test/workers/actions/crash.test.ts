@@ -3,6 +3,7 @@ import { canLandForMs } from "../../../core/actions/progress.ts";
 import { startFaultyServer } from "../../faults/harness.ts";
 import { startModelServer } from "../../servers/model.ts";
 import { createWorkspace } from "../../support/api.ts";
+import { until } from "../../support/until.ts";
 import { flaws, newTeam, ownComments, ownNotes } from "../feedback/team.ts";
 
 const server = await startFaultyServer();
@@ -77,6 +78,9 @@ test("the sweep keeps only a lane's newest events, and all of the work's", async
       .bind(kind)
       .first("n");
   expect(await count("connection")).toBeGreaterThan(1);
+  // A lane's next step would write its own sequence back.
+  const busy = "select 1 from items where kind = 'connection' and due_at is not null";
+  await until(async () => !(await database.prepare(busy).first()));
   const ofWork = await count("pull_request");
   await database.exec("update items set sequence = sequence + 99 where kind = 'connection'");
   await server.sweep();
@@ -93,6 +97,10 @@ test("a composition that never confirms closes its review as partial, and keeps 
   );
   const pull = await repo.openPull({ files: flaws("major race") });
 
+  // Skipping time before the seal could expire the run's lease.
+  await until(async () =>
+    (await list("/reviews")).some(({ version, sealedAt }) => version === pull.head && sealedAt),
+  );
   const review = async () => {
     await server.skip(5000);
     return (await list("/reviews")).find(({ version }) => version === pull.head);

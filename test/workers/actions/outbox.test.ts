@@ -70,25 +70,35 @@ test("a stranger's copy of our marker proves nothing, and a late landing is not 
   issue.add({ body, author: people.stranger });
 
   await reaches(action, { status: "unconfirmed", reason: "not_seen_yet" });
+  const readback = forge.fault(/^GET .*comments$/, { hold: "after", times: Infinity });
   const late = issue.add({ body, author: people.assay });
   await api.post(`/actions/${action.id}/retry`);
+  readback.clear();
   await reaches(action, { status: "reconciled", copies: [{ id: String(late.id) }] });
   expect(forge.seen(posts)).toHaveLength(1);
 });
 
 test("a forge's limit holds back the whole connection, and then all goes out", async () => {
-  const { forge, issue, publish, reaches } = await newOutbox();
-  forge.fault(posts, {
+  const { api, forge, issue, publish, reaches } = await newOutbox();
+  const limit = forge.fault(posts, {
+    hold: "before",
     status: 403,
     headers: { "retry-after": "2" },
     body: { message: "secondary rate limit" },
   });
   const first = await publish();
+  await limit.reached;
+  // The pause keeps the action as the limit left it, however late it is read.
+  await api.patch("", { deliveryPaused: true });
+  const limitedAt = Date.now();
+  limit.release();
   await reaches(first, { status: "pending", reason: "rate_limited" });
+  await api.patch("", { deliveryPaused: false });
 
   const second = await publish({ key: "second" });
   expect(second).toMatchObject({ status: "pending", sends: 0 });
   await reaches(second, { status: "published" });
+  expect(Date.now() - limitedAt).toBeGreaterThanOrEqual(2000);
   await reaches(first, { status: "published", sends: 2 });
   expect(issue.comments).toHaveLength(2);
 });

@@ -2,7 +2,7 @@ import { beforeAll, expect, inject, test } from "vitest";
 import { apiClient } from "../../support/api.ts";
 import { fillWorkspace } from "../../support/filled.ts";
 import { exampleOf, fillPath, routesOf, workspacePrefix } from "../../support/routes.ts";
-import { until } from "../../support/until.ts";
+import { atRest } from "../../support/until.ts";
 import { newWorkspace } from "../../support/workspace.ts";
 
 const principals = ["admin", "author", "reader", "runner", "reporter", "attempt"];
@@ -34,15 +34,6 @@ const unknownLike = (id = "1") => id.slice(0, -1) + (id.endsWith("7") ? "8" : "7
 const revisionOf = async ({ slug, server }) =>
   (await apiClient(server.url, server.adminToken).get(`/v1/exports/${slug}`)).revision;
 
-/** An item clears its outbox a few seconds after its last step, which moves the revision. */
-async function atRest({ slug, server }) {
-  const operator = apiClient(server.url, server.adminToken);
-  await until(async () => {
-    const { data } = await operator.get(`/v1/exports/${slug}/tables/items`);
-    return data.every((item) => item.due_at === null || item.due_at > Date.now() + 60_000);
-  });
-}
-
 async function offenders(list, check) {
   const faults = [];
   for (const route of list) {
@@ -60,6 +51,14 @@ test("every route names who may call it", () => {
 
   expect(routes.length).toBeGreaterThan(100);
   expect(unruled).toEqual([]);
+});
+
+test("who may call each route is as the table says", async () => {
+  const rows = routes
+    .toSorted((a, b) => (`${a.path} ${a.method}` < `${b.path} ${b.method}` ? -1 : 1))
+    .map(({ name, access }) => `${name}: ${access.toSorted().join(", ")}\n`);
+
+  await expect(rows.join("")).toMatchFileSnapshot("who-may-call.txt");
 });
 
 test("no route that is not public answers without a token", async () => {

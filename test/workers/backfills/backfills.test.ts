@@ -18,8 +18,11 @@ test("a backfill is estimated first, can pause and resume, and gives no feedback
   expect((await api.send("POST", `${path}/pause`)).body.legalMoves).toEqual(["start", "cancel"]);
   expect(model.requests).toEqual([]);
 
+  const paused = Promise.withResolvers();
+  model.set({ until: paused.promise });
   await api.post(`${path}/start`);
   await api.post(`${path}/pause`);
+  paused.resolve();
   const ended = async () => (await api.get("/reviews")).data.filter(({ endedAt }) => endedAt);
   await expect.poll(ended).toHaveLength(4);
   expect(await api.get(path)).toMatchObject({ status: "paused" });

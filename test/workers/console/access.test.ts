@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { role } from "../../../core/workspaces/access.ts";
+import { atRest } from "../../support/until.ts";
 import { newWorkspace } from "../../support/workspace.ts";
 import { addressOf, furnish } from "./furnished.ts";
 import { formsIn } from "./html.ts";
@@ -74,6 +75,7 @@ test("a reader has no form but those of their own sign-in", () => {
 });
 
 test("an admin's own forms change nothing when anyone else, or another site, sends them", async () => {
+  await atRest(home.api);
   const before = await records();
   const sent = workspacePages
     .filter(({ path }) => path !== "/account")

@@ -2,6 +2,7 @@ import { vi } from "vitest";
 import { people } from "../../servers/forge/repository.ts";
 import { startModelServer } from "../../servers/model.ts";
 import { answerReviews } from "../../support/answers.ts";
+import { endedReview } from "../../support/until.ts";
 import { junit, witnessedBoard, zipOf } from "../witness/witnessed.ts";
 
 const onePixel = Buffer.from(
@@ -125,7 +126,7 @@ export async function furnish(api, mark = "") {
   const feedback = await reviewWork(board, said);
   const asks = await fillBoard(board, said);
   const { scanId } = await api.post("/projects/shop/scans");
-  await api.get(`/reviews/${scanId}?wait=20`);
+  await endedReview(api, scanId);
   const conversation = await members.admin.post("/conversations", { title: said("Rounding") });
   const turns = `/conversations/${conversation.id}/turns`;
   const turn = await members.admin.post(turns, { question: said("What should I work on first?") });

@@ -1,5 +1,5 @@
-import { vi } from "vitest";
 import { connectForge } from "../../servers/forge/connect.ts";
+import { until } from "../../support/until.ts";
 import { newWorkspace } from "../../support/workspace.ts";
 
 /** A line `flaw SEVERITY WORDS` is a problem, and a line `neat WORDS` an example. */
@@ -31,8 +31,6 @@ export const flaws = (...lines) => ({
   "src/shop.txt": `${lines.map((one) => `flaw ${one}`).join("\n")}\n`,
 });
 
-const until = (holds) => vi.waitUntil(holds, { timeout: 40_000, interval: 100 });
-
 const isOwn = ({ author }) => author.login === "assay";
 export const ownNotes = (pull) => pull.notes.filter(isOwn);
 export const ownComments = (pull) => pull.comments.filter(isOwn);
@@ -62,7 +60,7 @@ export async function newTeam(
   async function sent() {
     let before = null;
     await until(async () => {
-      const actions = await list("/actions");
+      const actions = await list("/actions?limit=200");
       const last = before;
       before = actions.some(({ nextAt }) => nextAt !== null) ? null : actions.length;
       if (before === null) return false;

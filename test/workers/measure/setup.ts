@@ -2,9 +2,10 @@ import { expect, onTestFinished } from "vitest";
 import { patchOf } from "../../core/sources/capture.ts";
 import { startModelServer } from "../../servers/model.ts";
 import { answerReviews } from "../../support/answers.ts";
+import { endedReview } from "../../support/until.ts";
 import { newWorkspace } from "../../support/workspace.ts";
 
-export const soon = { timeout: 20_000, interval: 40 };
+export const soon = { timeout: 60_000, interval: 40 };
 
 /** A workspace with these practices of its own, and a model unless `answer` is null. */
 export async function reviewing(practices = { p: {} }, answer = answerReviews(), setting = {}) {
@@ -24,7 +25,7 @@ export async function reviewing(practices = { p: {} }, answer = answerReviews(),
     await api.post("/models", model.setting(setting));
   }
 
-  const ended = async (id) => byPractice(await api.get(`/reviews/${id}?wait=20`));
+  const ended = async (id) => byPractice(await endedReview(api, id));
   return {
     api,
     model,

@@ -5,9 +5,13 @@ import { withModel } from "../models/setup.ts";
 const times = (count, call) => Promise.all(Array.from({ length: count }, call));
 
 test("50 calls at once to a provider that takes 4 all finish, with no retry storm", async () => {
-  const { api, provider, call } = await withModel({ limit: 4, durationMs: 150 });
+  const { promise: until, resolve: full } = Promise.withResolvers();
+  const { api, provider, call } = await withModel({ limit: 4, durationMs: 150, until });
+  const calls = times(50, call);
+  await expect.poll(() => provider.load.inFlight).toBe(4);
+  full();
 
-  expect(await times(50, call)).toMatchObject(Array(50).fill({ works: true }));
+  expect(await calls).toMatchObject(Array(50).fill({ works: true }));
   expect(provider.load.peak).toBe(4);
   expect(provider.load.refused).toBeLessThanOrEqual(15);
 

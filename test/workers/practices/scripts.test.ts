@@ -4,6 +4,7 @@ import { ApiClient } from "../../../cli/client/client.ts";
 import { diffOfHunks } from "../../../core/eval/case.ts";
 import { token } from "../../core/catalogue/examples.ts";
 import { createRepository } from "../../support/git.ts";
+import { endedReview } from "../../support/until.ts";
 import { newWorkspace } from "../../support/workspace.ts";
 
 const api = await newWorkspace();
@@ -82,7 +83,7 @@ test("leads need a model", async () => {
 
 test("a trial on a past item records nothing", async () => {
   const { itemId, reviewId } = await api.post("/items", { ...work, key: "past" });
-  await api.get(`/reviews/${reviewId}?wait=30`);
+  await endedReview(api, reviewId);
   const records = () =>
     Promise.all(["/reviews", "/observations", "/practices"].map((path) => api.get(path)));
   const before = await records();

@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { until } from "../../support/until.ts";
 import { newWorkspace } from "../../support/workspace.ts";
 
 /** A project with no forge in a new workspace, and short ways to move its requirements along. */
@@ -48,13 +49,13 @@ export async function boardOf(api, project) {
     waiting: async (requirement) => (await read(requirement)).waiting.map(({ code }) => code),
     reaches: (requirement, state) =>
       expect.poll(async () => (await read(requirement)).state).toBe(state),
-    async judge(requirement, decision, reason = "I looked.") {
-      const doorDigest = (await read(requirement)).door.digest;
-      return api.send("POST", `/requirements/${requirement.id}/verdicts`, {
-        decision,
-        reason,
-        doorDigest,
-      });
-    },
+    /** Judges the door as it stands, and looks again if evidence lands in between. */
+    judge: (requirement, decision, reason = "I looked.") =>
+      until(async () => {
+        const doorDigest = (await read(requirement)).door.digest;
+        const order = { decision, reason, doorDigest };
+        const reply = await api.send("POST", `/requirements/${requirement.id}/verdicts`, order);
+        return reply.body.code !== "door_moved" && reply;
+      }),
   };
 }

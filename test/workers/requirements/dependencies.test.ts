@@ -116,6 +116,7 @@ test("a refusal blocks all that was stacked on it, and its reason reaches the re
   const top = await board.claim();
 
   await board.judge(first, "refuse", "It drops the table.");
+  await board.reaches(second, "blocked");
   await board.reaches(third, "blocked");
   expect((await board.read(second)).failure).toMatchObject({
     category: "base_fell",

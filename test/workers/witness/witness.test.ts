@@ -126,14 +126,16 @@ test("at the deadline the door opens, and names what is missing or was cut short
   await board.repo.run(head, { artifacts: { tests: junit({ "adds up": "passed" }).slice(0, -5) } });
   await board.open(requirement, { files: undefined, branch: "work" });
 
-  const door = await board.door(requirement);
-  expect(door.missing).toEqual(
-    expect.arrayContaining([
-      expect.stringContaining("expects screenshot"),
-      expect.stringMatching(/tests was not read.*cut short/),
-    ]),
-  );
-  expect(door.ladder[0].reading).toBe("not_run");
+  // The deadline may pass before the artifact has been read.
+  await expect
+    .poll(async () => (await board.door(requirement)).missing)
+    .toEqual(
+      expect.arrayContaining([
+        expect.stringContaining("expects screenshot"),
+        expect.stringMatching(/tests was not read.*cut short/),
+      ]),
+    );
+  expect((await board.door(requirement)).ladder[0].reading).toBe("not_run");
 });
 
 test("a stranger's pull request takes no lane until a member allows it, and a draft holds one", async () => {

@@ -2,11 +2,12 @@ import { expect, onTestFinished, test } from "vitest";
 import { connectForge } from "../../servers/forge/connect.ts";
 import { people } from "../../servers/github.ts";
 import { addReviewingModel, findsTheFlaw, flawedFiles } from "../../support/flawed.ts";
+import { endedReview } from "../../support/until.ts";
 import { newWorkspace } from "../../support/workspace.ts";
 
 async function project({ answer, quietWindowMs = 0 } = {}) {
   const api = await newWorkspace({ quietWindowMs, feedbackMode: "off" });
-  const { repo, project } = await connectForge(api);
+  const { forge, repo, project } = await connectForge(api);
   const model = answer && (await addReviewingModel(api, answer));
   onTestFinished(() => model?.stop());
 
@@ -18,7 +19,7 @@ async function project({ answer, quietWindowMs = 0 } = {}) {
       .toBe(count);
     return api.get(`/reviews/${(await reviews()).find(({ endedAt }) => endedAt).id}`);
   }
-  return { api, repo, project, model, reviews, newestEvent, ended };
+  return { api, forge, repo, project, model, reviews, newestEvent, ended };
 }
 
 const measured = ({ practices }) =>
@@ -94,10 +95,13 @@ test("a push during a review waits for it, then is reviewed, and the fixed probl
 });
 
 test("a review that finds a newer head is replaced by a review of that head", async () => {
-  const { repo, reviews, ended } = await project({ quietWindowMs: 300 });
+  const { forge, repo, reviews, ended } = await project();
+  const capture = forge.fault(/^GET /, { hold: "before", times: Infinity });
   const pull = await repo.openPull({ files: flawedFiles() });
+  await capture.reached;
   repo.silent = true;
   await pull.push(flawedFiles(1));
+  capture.clear();
 
   await ended(2);
 
@@ -165,11 +169,12 @@ test("past the day's reviews, scripts go on, the model waits, and closing drops 
   const scripted = await ended(2);
   expect(scripted).toMatchObject({ status: "partial", stopReason: "daily_review_cap" });
   expect(measured(scripted)).not.toEqual([]);
+  await expect.poll(reviews).toHaveLength(3);
   const [waiting] = await reviews();
   expect(waiting).toMatchObject({ status: "queued", stopReason: "daily_review_cap" });
 
   await pull.close();
-  expect(await api.get(`/reviews/${waiting.id}?wait=30`)).toMatchObject({
+  expect(await endedReview(api, waiting.id)).toMatchObject({
     stopReason: "work_closed",
   });
   expect(model.requests).toHaveLength(calls);

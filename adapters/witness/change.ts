@@ -2,14 +2,19 @@ import type { Attempt } from "../../core/attempts/attempt.ts";
 import type { ChangedFiles } from "../../core/forges/code.ts";
 import { type Answer, isForgeFailure } from "../../core/forges/failure.ts";
 import type { Forge } from "../../core/forges/forge.ts";
+import { workBranchOf } from "../../core/releases/branch.ts";
 
-export type ChangeName = Pick<Attempt, "pullRequest" | "base"> & { head: string };
+export interface ChangeName extends Pick<Attempt, "pullRequest" | "base"> {
+  head: string;
+  /** The project's setting. */
+  targetBranch: string | null;
+}
 
-async function wholeChange(forge: Forge, { head, pullRequest }: ChangeName): Answer<ChangedFiles> {
-  if (pullRequest !== null) return forge.changedFiles(pullRequest);
+async function wholeChange(forge: Forge, name: ChangeName): Answer<ChangedFiles> {
+  if (name.pullRequest !== null) return forge.changedFiles(name.pullRequest);
 
-  const repository = await forge.repository();
-  return isForgeFailure(repository) ? repository : forge.compare(repository.defaultBranch, head);
+  const branch = await workBranchOf(forge, name.targetBranch);
+  return isForgeFailure(branch) ? branch : forge.compare(branch, name.head);
 }
 
 function sizeOf({ files }: ChangedFiles): number {

@@ -1,13 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isForgeFailure, isPassing } from "../../core/forges/failure.ts";
+import {
+  type Answer,
+  type ForgeFailure,
+  isForgeFailure,
+  isPassing,
+} from "../../core/forges/failure.ts";
 import type { AuthoringForge, MergeOrder } from "../../core/forges/forge.ts";
-import type { ReleaseReport, ReleaseView } from "../../core/releases/release.ts";
+import { strayTarget, workBranchOf } from "../../core/releases/branch.ts";
+import type { ReleaseReport, ReleaseView, TakenRelease } from "../../core/releases/release.ts";
 import { type ApiClient, ApiError } from "../client/client.ts";
 import { projectPath } from "../requirements/project.ts";
 
 const pollMs = 30_000;
 const observedWithinMs = 20_000;
 const glanceMs = 200;
+const tryLaterPausesMs = [250, 500, 1000, 2000, 4000, 8000];
 
 export interface Releaser {
   client: ApiClient;
@@ -25,23 +32,52 @@ function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
   return sleep(milliseconds, undefined, { signal }).catch(() => {});
 }
 
+/** Gitea works out anew whether a pull request merges whenever its target moves, and so does GitHub. */
+function saysTryLater({ status, detail }: ForgeFailure): boolean {
+  return status === 405 && /try again later|try the merge again/i.test(detail);
+}
+
+/** The server may not have heard yet that the pull request was given another target. */
+async function strayOf(
+  forge: AuthoringForge,
+  number: number,
+  { targetBranch }: TakenRelease,
+): Answer<string | null> {
+  const workBranch = await workBranchOf(forge, targetBranch);
+  if (isForgeFailure(workBranch)) return workBranch;
+  const record = await forge.work({ kind: "pull_request", number });
+  return isForgeFailure(record) ? record : strayTarget({ target: record.baseRef, workBranch });
+}
+
 /** The order names the accepted head, so the forge itself refuses a pull request that has moved on. */
-async function merge(
-  { forge, method }: Releaser,
-  { pullRequest: number, head }: ReleaseView,
-): Promise<ReleaseReport> {
+async function merge({ forge, method }: Releaser, release: TakenRelease): Promise<ReleaseReport> {
+  const { pullRequest: number, head } = release;
   if (number === null || head === null)
     return { outcome: "waiting_for_person", reason: "It has no pull request." };
 
-  const merged = await forge.mergePullRequest({ number, head, method });
+  const stray = await strayOf(forge, number, release);
+  if (typeof stray === "string") return { outcome: "handed_back", reason: stray };
+  const merged = stray ?? (await forge.mergePullRequest({ number, head, method }));
   if (!isForgeFailure(merged)) return { outcome: "merge_requested" };
 
   const reason = merged.detail.slice(0, 1000);
   const record = await forge.work({ kind: "pull_request", number });
   if (!isForgeFailure(record) && record.state === "merged") return { outcome: "merge_requested" };
   const moved = !isForgeFailure(record) && record.head !== head;
-  const ours = merged.failed === "revoked" || isPassing(merged);
-  return { outcome: moved || ours ? "handed_back" : "waiting_for_person", reason };
+  if (moved || merged.failed === "revoked" || isPassing(merged))
+    return { outcome: "handed_back", reason };
+  return { outcome: saysTryLater(merged) ? "deferred" : "waiting_for_person", reason };
+}
+
+async function mergePatiently(releaser: Releaser, release: TakenRelease): Promise<ReleaseReport> {
+  let report = await merge(releaser, release);
+  for (const milliseconds of tryLaterPausesMs) {
+    if (report.outcome !== "deferred") break;
+    await pause(milliseconds, releaser.closing);
+    if (releaser.closing.aborted) break;
+    report = await merge(releaser, release);
+  }
+  return report;
 }
 
 /** What depends on a release is offered only once the server has seen the merge for itself. */
@@ -61,14 +97,15 @@ async function awaitObservation(
   return seen;
 }
 
-/** False if a release had to be handed back, which ends the round. */
+/** False unless all that was taken is merged. One that goes back to the queue ends the round. */
 async function releaseWhatIsReady(releaser: Releaser): Promise<boolean> {
   const { client, project, closing, journal } = releaser;
+  let allMerged = true;
   while (!closing.aborted) {
-    const release = await client.post<ReleaseView | null>(projectPath(project, "/releases/take"));
+    const release = await client.post<TakenRelease | null>(projectPath(project, "/releases/take"));
     if (!release) break;
 
-    const report = await merge(releaser, release);
+    const report = await mergePatiently(releaser, release);
     const reported = await client.post<ReleaseView>(`/releases/${release.id}/report`, report);
     const { state, reason } = await awaitObservation(releaser, reported);
     journal(
@@ -76,12 +113,13 @@ async function releaseWhatIsReady(releaser: Releaser): Promise<boolean> {
       `Its release is ${state.replaceAll("_", " ")}. ${reason ?? ""}`.trim(),
       release.reference,
     );
-    if (report.outcome === "handed_back") return false;
+    if (state === "queued") return false;
+    allMerged &&= state !== "waiting_for_person" && state !== "refused";
   }
-  return true;
+  return allMerged;
 }
 
-/** Merges accepted work in dependency order. With `once`, says whether all that was ready was dealt with. */
+/** Merges accepted work in dependency order. With `once`, says whether all that was ready was merged. */
 export async function runReleases(releaser: Releaser): Promise<boolean> {
   for (;;) {
     const done = await releaseWhatIsReady(releaser).catch((error: unknown) => {

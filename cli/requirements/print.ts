@@ -1,3 +1,4 @@
+import { stateInWords } from "../../core/requirements/requirement.ts";
 import type { RequirementView } from "../../core/requirements/views.ts";
 import type { Reason } from "../../core/runners/routing.ts";
 import type { ClientOptions } from "../client/command.ts";
@@ -21,7 +22,7 @@ export function show<Reply>(
 }
 
 export function headline({ reference, state, title }: RequirementView): string[] {
-  return [`${reference} is ${state}: ${title}`];
+  return [`${reference} is ${stateInWords(state)}: ${title}`];
 }
 
 function labelled(label: string, value: string | false | null | undefined): string | null {

@@ -57,7 +57,14 @@ export const dossier = z.object({
   draftReason: z.string(),
   attemptId: z.string(),
   head: z.string().nullable(),
-  pullRequest: z.object({ number: z.int(), url: z.string().nullable() }).nullable(),
+  pullRequest: z
+    .object({
+      number: z.int(),
+      url: z.string().nullable(),
+      target: z.string().nullish().describe("The branch that it would be merged into."),
+      workBranch: z.string().nullish().describe("The branch that the work is for."),
+    })
+    .nullable(),
 });
 export type Dossier = z.infer<typeof dossier>;
 

@@ -2,6 +2,7 @@ import { iso } from "../api/shapes.ts";
 import type { Attempt } from "../attempts/attempt.ts";
 import { derivedId, digestOf } from "../digests/digest.ts";
 import { type Evidence, evidenceDigest, type Observed } from "../evidence/evidence.ts";
+import { strayTarget } from "../releases/branch.ts";
 import type { Look } from "../witness/look.ts";
 import { weighClaims } from "./claims.ts";
 import type { Dossier } from "./door.ts";
@@ -44,8 +45,14 @@ export function composeDossier(
     ...new Map(stamped.map((piece) => [piece.digest, known.get(piece.digest) ?? piece])).values(),
   ];
 
+  const { id: attemptId, head, pullRequest: number } = attempt;
+  const { url = null, baseRef: target } = look.pullRequest ?? {};
+  const pullRequest = number === null ? null : { number, url, target, workBranch: look.workBranch };
+  const stray = strayTarget(pullRequest);
+
   const claims = weighClaims(attempt.claims, look);
   const disagreements = [
+    ...(stray ? [stray] : []),
     ...claims.flatMap(({ kind, standing, detail }) =>
       standing === "contradicted"
         ? `The agent claims ${kind}, and the evidence disagrees. ${detail}`
@@ -59,8 +66,6 @@ export function composeDossier(
       : []),
   ];
 
-  const { id: attemptId, head, pullRequest: number } = attempt;
-  const pullRequest = number === null ? null : { number, url: look.pullRequest?.url ?? null };
   const { ladder, review } = look;
   return closeDossier({
     disagreements,

@@ -36,12 +36,23 @@ export const releaseView = z
   .meta({ id: "Release" });
 export type ReleaseView = z.infer<typeof releaseView>;
 
+export const takenRelease = releaseView.extend({
+  targetBranch: z.string().nullable().describe("Where to merge it. Null is the default branch."),
+});
+export type TakenRelease = z.infer<typeof takenRelease>;
+
 export interface ReleaseFacts extends Omit<ReleaseView, "updatedAt" | "executionAuthorized"> {
   updatedAt: number;
 }
 
 export interface Release extends ReleaseFacts {
   patch: string | null;
+  /** The pull request's target when `head` was seen to hold the patch. Its diff depends on both. */
+  target?: string | null | undefined;
+  /** Its pull request targets, or was merged into, another branch than the work is for. */
+  astray?: boolean;
+  /** How often in a row the forge has told a runner to try later. */
+  deferrals?: number;
   taken: { by: string; until: number } | null;
   /** When the merge was seen. The watch for `live` ends some days later. */
   mergedAt: number | null;
@@ -67,7 +78,7 @@ export function viewRelease(release: ReleaseFacts): ReleaseView {
 
 /** A runner's word on a release that it took. Only the forge's makes one `merged`. */
 export const releaseReport = z.strictObject({
-  outcome: z.enum(["merge_requested", "waiting_for_person", "handed_back"]),
+  outcome: z.enum(["merge_requested", "waiting_for_person", "handed_back", "deferred"]),
   reason: z.string().trim().max(1000).optional(),
 });
 export type ReleaseReport = z.infer<typeof releaseReport>;
@@ -83,7 +94,8 @@ export const releaseTask: TaskType<ReleaseOrder> = { name: "release_look", queue
 /** What a sandbox saw of a release. */
 export type ReleaseSight =
   | { saw: "nothing"; detail: string }
-  | { saw: "open"; head: string }
+  | { saw: "open"; head: string; target: string | null; stray: string | null }
+  | { saw: "merged_elsewhere"; target: string; workBranch: string }
   | { saw: "closed" }
   | { saw: "changed"; head: string }
   | { saw: "merged"; mergeCommit: string; liveCommit: string | null; notLive: string | null };

@@ -93,6 +93,7 @@ const reducers: { [Name in EventName]: Reducer<Name> } = {
   },
   door_opened: () => ({}),
   accepted: () => ({ retry: null }),
+  agreed_not_done: () => ({ retry: null }),
   refused: (_, { verdictId }) => ({ refusedIn: verdictId }),
   retried: ({ failure, refusedIn }, { reason, failingTests, reviewProblems }) => ({
     retry: {

@@ -3,7 +3,7 @@ import type { Base } from "../attempts/attempt.ts";
 import { dagOf } from "../packets/dag.ts";
 import { mandatoryBytesOf, overBudget } from "../packets/packet.ts";
 import type { Demand, Reason } from "../runners/routing.ts";
-import type { Requirement } from "./requirement.ts";
+import { type Requirement, stateInWords } from "./requirement.ts";
 import { referenceOf } from "./words.ts";
 
 /** Why a draft's words cannot be frozen. A cycle among requirements is looked for in the records. */
@@ -33,7 +33,10 @@ export function ownObstacles(requirement: Requirement): Reason[] {
   const { state, budget, declaredTokens, queued } = requirement;
   if (state !== "approved") {
     return [
-      { code: "not_approved", detail: `It is ${state}, and only approved work is handed out.` },
+      {
+        code: "not_approved",
+        detail: `It is ${stateInWords(state)}, and only approved work is handed out.`,
+      },
     ];
   }
 
@@ -58,17 +61,31 @@ export interface Footing {
   base: Base | null;
 }
 
-/** Whether the dependencies let an attempt start, and the unmerged work that it would stand on. */
-export function footingOf({ envelope }: Requirement, dependencies: Requirement[]): Footing {
+function whyUnmet({ number, state }: Requirement, stall: string | null | undefined): string {
+  const needs = `It needs ${referenceOf(number)}, which is ${stateInWords(state)}`;
+  if (state === "verified") return `${needs} and not yet merged.${stall ? ` ${stall}` : ""}`;
+  if (state !== "not_done") return `${needs}.`;
+  return `${needs}: a judge accepted that it is infeasible. Edit that ask, or drop the dependency.`;
+}
+
+/**
+ * Whether the dependencies let an attempt start, and the unmerged work that it would stand on.
+ * `stalls` says, by a dependency's id, what has stopped its release.
+ */
+export function footingOf(
+  { envelope }: Requirement,
+  dependencies: Requirement[],
+  stalls = new Map<string, string | null>(),
+): Footing {
   const unsettled = dependencies.filter(({ settled }) => settled === null);
   const beneath = unsettled.filter(
     ({ state }) => envelope.stacking && (state === "validating" || state === "verified"),
   );
   const unmet = unsettled
     .filter((dependency) => !beneath.includes(dependency))
-    .map(({ number, state }) => ({
+    .map((dependency) => ({
       code: "dependency_unmet",
-      detail: `It needs ${referenceOf(number)}, which is ${state}${state === "verified" ? " and not yet merged" : ""}.`,
+      detail: whyUnmet(dependency, stalls.get(dependency.id)),
     }));
 
   const deeper = new Set(beneath.flatMap(({ attempt }) => attempt?.stack ?? []));

@@ -13,6 +13,7 @@ export const requirementState = z.enum([
   "blocked",
   "failed",
   "verified",
+  "not_done",
   "withdrawn",
 ]);
 export type RequirementState = z.infer<typeof requirementState>;
@@ -37,8 +38,14 @@ export const stationOf: Record<RequirementState, Station> = {
   blocked: "blocked",
   failed: "blocked",
   verified: "done",
+  not_done: "cancelled",
   withdrawn: "cancelled",
 };
+
+/** A state as a sentence has it. `not_done` is an `infeasible` answer that a judge accepted. */
+export function stateInWords(state: string): string {
+  return state === "not_done" ? "not done, agreed" : state;
+}
 
 /** Attached material. Its text is on the `context` shelf, under `digest`. */
 export interface ContextEntry {
@@ -114,7 +121,7 @@ export interface Requirement extends RequirementOrigin {
 }
 
 export function holdsScope({ state, settled }: Requirement): boolean {
-  return state !== "draft" && state !== "approved" && state !== "withdrawn" && settled === null;
+  return !["draft", "approved", "not_done", "withdrawn"].includes(state) && settled === null;
 }
 
 export function requirementAddress(place: {

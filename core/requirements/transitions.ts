@@ -1,6 +1,6 @@
 import { type Refusal, refuse } from "../api/refusal.ts";
 import type { EventName } from "./events.ts";
-import { type RequirementState, requirementState, stationOf } from "./requirement.ts";
+import { type RequirementState, requirementState, stateInWords, stationOf } from "./requirement.ts";
 
 interface Transition {
   /** The command that causes it. Assay causes the others. */
@@ -10,12 +10,16 @@ interface Transition {
   to?: RequirementState | Partial<Record<RequirementState, RequirementState>>;
 }
 
-const open = requirementState.exclude(["verified", "withdrawn"]).options;
+const open = requirementState.exclude(["verified", "not_done", "withdrawn"]).options;
 const inFlight = ["building", "implemented", "validating"] as const;
 
 /** The one table of a requirement's life. Commands, replay and refusals all read it. */
 export const transitions: Record<EventName, Transition> = {
-  revised: { move: "revise", from: ["draft", "approved", "blocked", "failed"], to: "draft" },
+  revised: {
+    move: "revise",
+    from: ["draft", "approved", "blocked", "failed", "not_done"],
+    to: "draft",
+  },
   refiled: { move: "refile", from: open },
   owner_erased: { from: requirementState.options },
   approved: { move: "approve", from: ["draft"], to: "approved" },
@@ -34,12 +38,13 @@ export const transitions: Record<EventName, Transition> = {
   pushed: { from: open, to: { validating: "implemented" } },
   door_opened: { from: ["implemented"], to: "validating" },
   accepted: { move: "accept", from: ["validating"], to: "verified" },
+  agreed_not_done: { from: ["validating"], to: "not_done" },
   refused: { move: "refuse", from: ["validating"], to: "failed" },
   retried: { move: "retry", from: ["blocked", "failed"], to: "approved" },
   retried_automatically: { from: ["implemented"], to: "approved" },
   release_refused: { from: ["verified"], to: "implemented" },
   settled: { from: ["verified"] },
-  withdrawn: { move: "withdraw", from: open, to: "withdrawn" },
+  withdrawn: { move: "withdraw", from: [...open, "not_done"], to: "withdrawn" },
 };
 
 export function legalMoves(state: RequirementState): string[] {
@@ -55,7 +60,7 @@ export function illegalMove(state: RequirementState, name: EventName): Refusal |
 
   const moves = legalMoves(state);
   const legal = moves.length > 0 ? `Legal moves: ${moves.join(", ")}.` : "It has no moves left.";
-  const detail = `The requirement is ${state}, which does not allow "${move}". ${legal}`;
+  const detail = `The requirement is ${stateInWords(state)}, which does not allow "${move}". ${legal}`;
   const facts = { state, station: stationOf[state], legalMoves: moves };
   return refuse("conflict", "illegal_move", detail, facts);
 }

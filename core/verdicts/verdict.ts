@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { refuse } from "../api/refusal.ts";
+import { type Refusal, refuse } from "../api/refusal.ts";
 import { timestamp } from "../api/shapes.ts";
 import { digestOf } from "../digests/digest.ts";
 import { witnessLimits } from "../limits/witness.ts";
@@ -11,6 +11,10 @@ export const verdictOrder = z.strictObject({
   decision,
   reason: z.string().trim().min(1).max(witnessLimits.reasonCharacters),
   doorDigest: z.string().min(1).max(200).describe("The `door.digest` that the judge saw."),
+  requireConfirmedHead: z
+    .boolean()
+    .optional()
+    .describe("Give no verdict if the forge cannot be asked for the pull request's head."),
 });
 export type VerdictOrder = z.infer<typeof verdictOrder>;
 
@@ -36,6 +40,23 @@ export const doorMoved = refuse(
   "The head or the evidence is not what this door digest names. Read the door again.",
 );
 
+/** What the forge said when a verdict asked it for the pull request's head. */
+export type HeadAnswer = { head: string } | { unanswered: string };
+
+/** It ends `missing` in the record of a verdict that was given while the forge did not answer. */
+export const headNotConfirmed =
+  "The head was not confirmed: the forge did not answer when the verdict was given, and may hold a newer commit.";
+
+export function headUnconfirmed(detail: string): Refusal {
+  const said = `The forge did not confirm the head, so a newer commit may exist. ${detail}`;
+  return refuse("unavailable", "head_not_confirmed", said);
+}
+
+/** Whether an acceptance of these claims agrees that the work is not done. */
+export function agreesNotDone({ claims }: { claims: { kind: string }[] }): boolean {
+  return claims.some(({ kind }) => kind === "infeasible");
+}
+
 export const stillLooking = refuse("unavailable", "still_looking", "New evidence is being read.");
 
 export const chainMoved = refuse(
@@ -55,6 +76,8 @@ export const verdictView = z
     judge: z.object({ id: z.string(), name: z.string().nullable(), signIn: z.string() }),
     confirmedByPasskey: z.boolean(),
     head: z.string().nullable(),
+    warning: z.string().nullable().describe("Set if the forge did not confirm the head."),
+    notDone: z.boolean().describe("It accepts an `infeasible` answer: not done, agreed."),
     doorDigest: z.string(),
     /** Null for a refusal. */
     constat: z.object({ number: z.int(), digest: z.string() }).nullable(),

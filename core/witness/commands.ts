@@ -4,8 +4,9 @@ import type {
   ReleaseReport,
   ReleaseSight,
   ReleaseView,
+  TakenRelease,
 } from "../releases/release.ts";
-import type { Confirmation, VerdictOrder, VerdictView } from "../verdicts/verdict.ts";
+import type { Confirmation, HeadAnswer, VerdictOrder, VerdictView } from "../verdicts/verdict.ts";
 import type { Actor, MemberCaller } from "../workspaces/access.ts";
 import type { Look, LookOrder } from "./look.ts";
 
@@ -13,6 +14,8 @@ export interface VerdictCommand {
   order: VerdictOrder;
   judge: MemberCaller;
   confirmation: Confirmation | null;
+  /** Null if there is no pull request to ask about. */
+  forge: HeadAnswer | null;
   /** Be turned away while news of the evidence is being read, so as to ask again after it. */
   patient: boolean;
 }
@@ -40,8 +43,9 @@ export interface WitnessCommands {
   giveVerdict(input: VerdictCommand): VerdictView | Refusal;
 
   reportReleaseSight(input: ReleaseOrder & { sight: ReleaseSight }): null;
-  takeRelease(input: OnRelease): ReleaseView | Refusal;
+  takeRelease(input: OnRelease): TakenRelease | Refusal;
   reportRelease(input: OnRelease & ReleaseReport): ReleaseView | Refusal;
   requeueRelease(input: OnRelease): ReleaseView | Refusal;
+  abandonRelease(input: OnRelease): ReleaseView | Refusal;
   waiveRelease(input: OnRelease & { reason: string }): ReleaseView | Refusal;
 }

@@ -40,6 +40,8 @@ export interface Look {
   uploads: number;
   patch: string | null;
   pullRequest: WorkRecord | null;
+  /** The branch that the work is for, read along with a pull request. */
+  workBranch?: string | null;
 }
 
 export function blankLook(ladder: CriterionLadder[]): Look {

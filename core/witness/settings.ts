@@ -7,6 +7,13 @@ export const witnessSettings = z.strictObject({
     .describe("Write one check run and one comment on an attempt's pull request."),
   passkeyRequired: z.boolean().describe("Each verdict must be confirmed with a passkey."),
   liveUrl: httpUrl.nullable().describe("An address that answers with the deployed commit."),
+  targetBranch: z
+    .string()
+    .trim()
+    .min(1)
+    .max(255)
+    .nullable()
+    .describe("The branch that the work is for. Null means the repository's default branch."),
   evidenceDeadlineSeconds: z
     .int()
     .min(1)
@@ -19,5 +26,6 @@ export const defaultWitnessSettings: WitnessSettings = {
   publish: false,
   passkeyRequired: false,
   liveUrl: null,
+  targetBranch: null,
   evidenceDeadlineSeconds: 3600,
 };

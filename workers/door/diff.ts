@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { forgeFor } from "../../adapters/connections/open.ts";
+import { loadWitnessedProject } from "../../adapters/records/witness/project.ts";
 import { type ChangeName, readChange } from "../../adapters/witness/change.ts";
 import { findSuppliedRange, suppliedDiff } from "../../adapters/witness/supplied.ts";
 import { isRefusal, type Refusal } from "../../core/api/refusal.ts";
@@ -69,7 +70,9 @@ export const getDoorDiff = operation({
     const { head, pullRequest = null, base = null } = found.requirement.attempt ?? {};
     if (!head) return noAttempt;
 
-    const diff = await diffOf(context, found.row.projectId, { head, pullRequest, base });
+    const { projectId } = found.row;
+    const { targetBranch } = await loadWitnessedProject(context.db, projectId);
+    const diff = await diffOf(context, projectId, { head, pullRequest, base, targetBranch });
     if (isRefusal(diff)) return diff;
 
     const files = diff.files.map(({ path, oldPath, status, hunks, unread }) => ({

@@ -73,7 +73,10 @@ export const recordManualReview = operation({
   body: z.strictObject({
     note: z.string().trim().min(1).max(witnessLimits.reasonCharacters),
     result: z.enum(["passed", "failed", "noted"]).default("noted"),
-    doorDigest: z.string().optional().describe("If given, the door must still have this digest."),
+    doorDigest: z
+      .string()
+      .optional()
+      .describe("The `door.digest` that the judge saw. Needed once there has been a second head."),
   }),
   reply: z.object({ evidenceDigest: z.string(), doorDigest: z.string() }),
   status: 201,

@@ -1,5 +1,6 @@
 import type { Subject } from "../api/operation.ts";
 import {
+  abandonRelease,
   getRelease,
   listReleases,
   reportRelease,
@@ -10,5 +11,13 @@ import {
 
 export const releasesSubject: Subject = {
   title: "Releases",
-  operations: [listReleases, getRelease, takeRelease, reportRelease, requeueRelease, waiveRelease],
+  operations: [
+    listReleases,
+    getRelease,
+    takeRelease,
+    reportRelease,
+    requeueRelease,
+    abandonRelease,
+    waiveRelease,
+  ],
 };

@@ -10,6 +10,7 @@ import {
   releaseReport,
   releaseState,
   releaseView,
+  takenRelease,
   viewRelease,
 } from "../../core/releases/release.ts";
 import { requirementAddress } from "../../core/requirements/requirement.ts";
@@ -41,6 +42,7 @@ export const listReleases = operation({
   access: [...authors, "runner"],
   query: pageQuery.extend({
     state: releaseState.optional(),
+    requirement: z.string().optional().describe("A requirement's id."),
     constat: z.coerce.number().int().optional(),
   }),
   reply: pageOf(releaseView),
@@ -52,6 +54,7 @@ export const listReleases = operation({
     const where = and(
       eq(releases.projectId, project.id),
       query.state && eq(releases.state, query.state),
+      query.requirement ? eq(releases.requirementId, query.requirement) : undefined,
       query.constat === undefined ? undefined : eq(releases.constat, query.constat),
     );
     return mapPage(await readPage(db, releases, { where, by: ["constat"] }, query), viewRelease);
@@ -77,7 +80,7 @@ export const takeRelease = operation({
   path: "/projects/{project}/releases/take",
   summary: "Take the oldest queued release whose dependencies are merged, or get 204",
   access: takers,
-  reply: releaseView.nullable(),
+  reply: takenRelease.nullable(),
   async run(context) {
     const { db, caller, receipt } = context;
     const project = await reachProject(context, context.params.project);
@@ -143,6 +146,24 @@ export const requeueRelease = operation({
     if (isRefusal(row)) return row;
     return senderFor(context, row)(
       "requeueRelease",
+      { releaseId: row.id, by: actorOf(context.caller) },
+      context.receipt,
+    );
+  },
+});
+
+export const abandonRelease = operation({
+  name: "abandonRelease",
+  method: "POST",
+  path: "/releases/{release}/abandon",
+  summary: "Give up a refused release: its requirement is blocked, to be retried or withdrawn",
+  access: authors,
+  reply: releaseView,
+  async run(context) {
+    const row = await reachRelease(context, context.params.release);
+    if (isRefusal(row)) return row;
+    return senderFor(context, row)(
+      "abandonRelease",
       { releaseId: row.id, by: actorOf(context.caller) },
       context.receipt,
     );

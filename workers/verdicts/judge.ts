@@ -1,16 +1,20 @@
+import { forgeFor } from "../../adapters/connections/open.ts";
 import { commandsOf } from "../../adapters/platform/objects.ts";
 import { loadWitnessedProject } from "../../adapters/records/witness/project.ts";
 import type { Receipt } from "../../core/api/receipt.ts";
 import { isRefusal, type Refusal, refuse } from "../../core/api/refusal.ts";
+import { forgeFailure, isForgeFailure } from "../../core/forges/failure.ts";
 import {
   type Confirmation,
   chainMoved,
   doorMoved,
+  type HeadAnswer,
   stillLooking,
   type VerdictOrder,
   type VerdictView,
   verdictDigest,
 } from "../../core/verdicts/verdict.ts";
+import type { VerdictCommand } from "../../core/witness/commands.ts";
 import type { WorkCommands } from "../../core/work/commands.ts";
 import { workAddress } from "../../core/work/record.ts";
 import type { Scope } from "../api/operation.ts";
@@ -19,21 +23,56 @@ import { judgeOf, reachWitnessed, type Witnessed } from "../witness/reach.ts";
 const tries = 60;
 const patientTries = 25;
 const longestPauseMs = 500;
+const forgeWaitMs = 10_000;
+
+/** A webhook can be lost, so the forge itself is asked, for no longer than a judge would wait. */
+async function askForHead(
+  { env, db }: Scope,
+  { row, requirement }: Witnessed,
+): Promise<HeadAnswer | null> {
+  const number = requirement.attempt?.pullRequest ?? null;
+  if (requirement.state !== "validating" || number === null) return null;
+  const forge = await forgeFor(env, db, row.projectId);
+  if (isForgeFailure(forge)) return null;
+
+  const late = forgeFailure("unknown", `It gave no answer in ${forgeWaitMs / 1000} seconds.`);
+  const record = await Promise.race([
+    forge.work({ kind: "pull_request", number }),
+    scheduler.wait(forgeWaitMs).then(() => late),
+  ]);
+  if (isForgeFailure(record)) return { unanswered: record.detail };
+  return record.head ? { head: record.head } : { unanswered: "It named no head." };
+}
 
 /** A push may have reached the pull request's item, and its letter not yet the requirement's. */
-async function pushedSince(
+async function pushHeardOf(
   { env }: Scope,
   { row, requirement, witness }: Witnessed,
 ): Promise<boolean> {
   const { head, pullRequest = null } = requirement.attempt ?? {};
-  if (requirement.state !== "validating" || pullRequest === null || !witness.watch?.forgeUpdatedAt)
-    return false;
+  if (pullRequest === null || !witness.watch?.forgeUpdatedAt) return false;
 
   const send = commandsOf<WorkCommands>(env, workAddress(row, "pull_request", pullRequest));
   const record = await send("currentRecord", null);
   return (
     record !== null && record.head !== head && record.updatedAt >= witness.watch.forgeUpdatedAt
   );
+}
+
+async function sendPatiently(
+  { send }: Witnessed,
+  command: Omit<VerdictCommand, "patient">,
+  receipt: Receipt | undefined,
+): Promise<VerdictView | Refusal> {
+  // A look at a forge that does not answer is not worth waiting for.
+  const mayWait = command.forge === null || "head" in command.forge;
+  for (let tried = 1; ; tried += 1) {
+    const patient = mayWait && tried <= patientTries;
+    const reply = await send("giveVerdict", { ...command, patient }, receipt);
+    const passing = isRefusal(reply) && [chainMoved.code, stillLooking.code].includes(reply.code);
+    if (!passing || tried === tries) return reply;
+    await scheduler.wait(Math.random() * Math.min(20 * 2 ** tried, longestPauseMs));
+  }
 }
 
 /**
@@ -72,16 +111,13 @@ export async function judge(
       "This project's verdicts are confirmed with a passkey, in the console.",
     );
   }
-  if (await pushedSince(scope, found)) {
-    await found.send("lookAgain", null);
-    return doorMoved;
-  }
 
-  for (let tried = 1; ; tried += 1) {
-    const command = { order, judge: member, confirmation, patient: tried <= patientTries };
-    const reply = await found.send("giveVerdict", command, receipt);
-    const passing = isRefusal(reply) && [chainMoved.code, stillLooking.code].includes(reply.code);
-    if (!passing || tried === tries) return reply;
-    await scheduler.wait(Math.random() * Math.min(20 * 2 ** tried, longestPauseMs));
-  }
+  // The look finds whatever else a lost webhook has hidden: a check, a new target, a closing.
+  const forge = await askForHead(scope, found);
+  if (forge) await found.send("lookAgain", null);
+  if (forge && "unanswered" in forge && (await pushHeardOf(scope, found))) return doorMoved;
+
+  const reply = await sendPatiently(found, { order, judge: member, confirmation, forge }, receipt);
+  const shutByPush = isRefusal(reply) && forge !== null && reply.facts.state === "implemented";
+  return shutByPush ? doorMoved : reply;
 }

@@ -12,9 +12,10 @@ function settingsOf({
   publish,
   passkeyRequired,
   liveUrl,
+  targetBranch,
   evidenceDeadlineSeconds,
 }: WitnessSettings): WitnessSettings {
-  return { publish, passkeyRequired, liveUrl, evidenceDeadlineSeconds };
+  return { publish, passkeyRequired, liveUrl, targetBranch, evidenceDeadlineSeconds };
 }
 
 export const getWitnessSettings = operation({

@@ -8,6 +8,7 @@ import type { Reason } from "../../../core/runners/routing.ts";
 import { attempts } from "../attempts/tables.ts";
 import { among, type Database } from "../database.ts";
 import { projects } from "../projects/tables.ts";
+import { releases } from "../releases/tables.ts";
 import { loadDependencies } from "./requirements.ts";
 import { requirements } from "./tables.ts";
 
@@ -99,6 +100,22 @@ async function scopeObstacles(
   }));
 }
 
+/** The reason of the newest release of each of these that is verified and still unmerged. */
+async function stallsOf(db: Database, needed: Requirement[]): Promise<Map<string, string | null>> {
+  const ids = needed.flatMap(({ id, state, settled }) =>
+    state === "verified" && settled === null ? id : [],
+  );
+  if (ids.length === 0) return new Map();
+
+  const rows = await db
+    .select({ id: releases.requirementId, constat: releases.constat, reason: releases.reason })
+    .from(releases)
+    .where(among(releases.requirementId, ids));
+  return new Map(
+    rows.toSorted((a, b) => a.constat - b.constat).map(({ id, reason }) => [id, reason]),
+  );
+}
+
 export interface Room extends Omit<Footing, "unmet"> {
   /** What other requirements and attempts put in its way. */
   obstacles: Reason[];
@@ -110,7 +127,7 @@ export async function roomFor(db: Database, requirement: Requirement): Promise<R
     loadDependencies(db, requirement),
     freeLanes(db, requirement.projectId),
   ]);
-  const { unmet, stack, base } = footingOf(requirement, needed);
+  const { unmet, stack, base } = footingOf(requirement, needed, await stallsOf(db, needed));
   const held = await scopeObstacles(db, requirement, stack);
   const full = lane ? [] : [{ code: "no_free_lane", detail: "Every lane has an attempt in it." }];
   return { obstacles: [...unmet, ...held, ...full], lane, stack, base };

@@ -1,7 +1,11 @@
 import { iso } from "../../../core/api/shapes.ts";
 import { type Disclosure, disclosed } from "../../../core/constats/disclosure.ts";
 import type { Link } from "../../../core/constats/statement.ts";
-import type { VerdictView } from "../../../core/verdicts/verdict.ts";
+import {
+  agreesNotDone,
+  headNotConfirmed,
+  type VerdictView,
+} from "../../../core/verdicts/verdict.ts";
 import type { VerdictRow } from "./tables.ts";
 
 export function viewVerdict(
@@ -15,6 +19,8 @@ export function viewVerdict(
     judge: { id: row.judgeId, name: disclosed(texts, row.nameDigest), signIn: row.signIn },
     confirmedByPasskey: row.proofDigest !== null,
     head: dossier.head,
+    warning: dossier.missing.includes(headNotConfirmed) ? headNotConfirmed : null,
+    notDone: decision === "accept" && agreesNotDone(dossier),
     doorDigest: dossier.digest,
     constat: constat ? { number: constat.number, digest: constat.digest } : null,
     createdAt: iso(row.createdAt),

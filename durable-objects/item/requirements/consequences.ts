@@ -14,7 +14,7 @@ import { outOfOrder, tellStacked } from "./stacking.ts";
 const freeing = new Set<EventName>([
   ...(["revised", "budget_raised", "attempt_dropped", "finished", "handed_back"] as const),
   ...(["blocked", "door_opened", "retried", "retried_automatically"] as const),
-  ...(["settled", "withdrawn"] as const),
+  ...(["settled", "agreed_not_done", "withdrawn"] as const),
 ]);
 
 /** What an event needs beyond its row in the table of transitions. */
@@ -23,7 +23,8 @@ export async function precondition(
   { name }: RequirementEvent,
 ): Promise<Refusal | null> {
   const { envelope, automaticRetries, settled } = turn.requirement;
-  if (name === "accepted" || name === "refused") return outOfOrder(turn);
+  if (name === "accepted" || name === "agreed_not_done" || name === "refused")
+    return outOfOrder(turn);
   if (name === "retried_automatically" && automaticRetries >= envelope.automaticRetries) {
     return refuse("conflict", "no_retries_left", "The envelope allows no more automatic retries.");
   }

@@ -3,7 +3,7 @@ import { roomFor } from "../../../adapters/records/requirements/room.ts";
 import { type Refusal, refuse } from "../../../core/api/refusal.ts";
 import type { Change } from "../../../core/attempts/attempt.ts";
 import { ledgerLimits } from "../../../core/limits/ledger.ts";
-import type { Requirement } from "../../../core/requirements/requirement.ts";
+import { type Requirement, stateInWords } from "../../../core/requirements/requirement.ts";
 import type { Actor } from "../../../core/workspaces/access.ts";
 import type { LocalValues } from "../shell/kind.ts";
 import type { RequirementChange, RequirementTurn } from "./part.ts";
@@ -58,13 +58,15 @@ export async function tendQueue(
   if (queued.length === 0) return;
   turn.local.delete(lookAt);
 
-  const over = state === "verified" || state === "withdrawn";
+  const over = state === "verified" || state === "not_done" || state === "withdrawn";
   const reported = event.name === "finished" || event.name === "pull_request_joined";
   const dropped = queued.find(
     (each) => over || (reported && each.pullRequest === attempt?.pullRequest),
   );
   if (!dropped) return;
 
-  const reason = over ? `The requirement is ${state}.` : "Its pull request is the runner's own.";
+  const reason = over
+    ? `The requirement is ${stateInWords(state)}.`
+    : "Its pull request is the runner's own.";
   await turn.apply({ name: "attempt_dropped", attemptId: dropped.id, reason });
 }

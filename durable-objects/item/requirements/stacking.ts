@@ -40,7 +40,7 @@ export async function tellStacked(
       and(
         eq(dependencies.dependsOnId, after.id),
         eq(requirements.stacking, true),
-        notInArray(requirements.state, ["draft", "verified", "withdrawn"]),
+        notInArray(requirements.state, ["draft", "verified", "not_done", "withdrawn"]),
       ),
     );
   const data: BaseFell = {

@@ -160,6 +160,11 @@ export async function recordManualReview(
       { state },
     );
   }
+  if (doorDigest === undefined && turn.state.watch?.formerHead) {
+    const detail =
+      "The requirement has had more than one head. Send the doorDigest of the one seen.";
+    return refuse("conflict", "door_moved", detail);
+  }
   if ((doorDigest ?? dossier.digest) !== dossier.digest) return doorMoved;
   const earlier = dossier.evidence.filter(({ kind }) => kind === "manual_review").length;
   if (earlier >= witnessLimits.manualReviews) {

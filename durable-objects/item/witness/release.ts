@@ -3,11 +3,13 @@ import { newId } from "../../../adapters/platform/ids.ts";
 import { releases } from "../../../adapters/records/releases/tables.ts";
 import type { WitnessedProject } from "../../../adapters/records/witness/project.ts";
 import { isRefusal, type Refusal, refuse } from "../../../core/api/refusal.ts";
-import { reportsInfeasible } from "../../../core/door/claims.ts";
+import type { Dossier } from "../../../core/door/door.ts";
+import { strayTarget } from "../../../core/releases/branch.ts";
 import {
   awaitsMerge,
   type Release,
   type ReleaseOrder,
+  type ReleaseReport,
   type ReleaseSight,
   type ReleaseState,
   releaseFacts,
@@ -20,12 +22,14 @@ import { answered, asked, newPoll, prompted } from "../../../core/witness/pollin
 import type { WitnessState } from "../../../core/witness/state.ts";
 import type { Actor } from "../../../core/workspaces/access.ts";
 import type { RequirementPart } from "../requirements/part.ts";
-import type { WitnessTurn } from "./door.ts";
+import { projectOf, type WitnessTurn } from "./door.ts";
 
 const minuteMs = 60_000;
 const takenForMs = 5 * minuteMs;
 const mergePause = { longestPauseMs: 60 * minuteMs };
 const livePause = { longestPauseMs: 5 * minuteMs };
+/** Gitea says to try later of a conflict too, so at some point a person must look. */
+const deferralsAllowed = 4;
 const liveWatchMs = 7 * 24 * 60 * minuteMs;
 
 function save(turn: WitnessTurn, release: Release, changes: Partial<Release>, by?: Actor): void {
@@ -46,6 +50,7 @@ export async function startRelease(
   turn: WitnessTurn,
   project: WitnessedProject,
   constat: number,
+  dossier: Dossier,
   patch: string | null,
 ): Promise<void> {
   const { id: requirementId, number, attempt } = turn.requirement;
@@ -68,10 +73,15 @@ export async function startRelease(
     },
     ...{ taken: null, mergedAt: null, updatedAt: 0, poll: newPoll(turn.now) },
   };
+  release.target = dossier.pullRequest?.target;
   turn.state.release = release;
 
-  const empty = head === null || (attempt !== null && reportsInfeasible(attempt));
-  if (project.connectionId === null || empty) {
+  const empty = head === null;
+  const stray = strayTarget(dossier.pullRequest);
+  if (turn.requirement.state === "not_done") {
+    const reason = "Not done, agreed: there is nothing to merge.";
+    save(turn, release, { state: "waived", reason, poll: newPoll(null) });
+  } else if (project.connectionId === null || empty) {
     const reason = empty
       ? "The attempt offered no change to merge."
       : "The project has no forge to observe.";
@@ -82,6 +92,8 @@ export async function startRelease(
       state: "waiting_for_person",
       reason: "The attempt has no pull request to merge.",
     });
+  } else if (stray) {
+    save(turn, release, { state: "waiting_for_person", reason: stray, astray: true });
   } else {
     save(turn, release, { updatedAt: turn.now });
   }
@@ -122,7 +134,8 @@ async function takeSight(
   const watchingLive = (): boolean => turn.now < (release.mergedAt ?? 0) + liveWatchMs;
 
   if (sight.saw === "nothing") {
-    if (release.state !== "merged") return awaitsMerge(release.state) ? mergePause : null;
+    if (release.state !== "merged")
+      return awaitsMerge(release.state) || release.astray ? mergePause : null;
     save(turn, release, { reason: sight.detail });
     return watchingLive() ? livePause : null;
   }
@@ -137,8 +150,17 @@ async function takeSight(
   }
 
   if (sight.saw === "open") {
-    const reopened = release.state === "refused" ? { state: "queued" as const, reason: null } : {};
-    save(turn, release, { head: sight.head, ...reopened });
+    const { head, target, stray } = sight;
+    if (stray) save(turn, release, { state: "waiting_for_person", reason: stray });
+    else if (release.state === "refused" || release.astray)
+      save(turn, release, { state: "queued", reason: null });
+    save(turn, release, { head, target, astray: !!stray });
+    return mergePause;
+  }
+
+  if (sight.saw === "merged_elsewhere") {
+    const reason = `The pull request was merged into ${sight.target}, and ${sight.workBranch} does not hold that merge.`;
+    save(turn, release, { state: "refused", reason, astray: true });
     return mergePause;
   }
 
@@ -168,8 +190,22 @@ function releaseIn(
   const state = current ? release.state : "refused";
   const detail = current
     ? `The release is ${state}; this needs it ${states.join(" or ")}.`
-    : "The release was refused, and its change is being judged again.";
+    : "The release is over, and its requirement has moved on.";
   return refuse("conflict", "release_moved", detail, { state });
+}
+
+function afterReport(
+  { deferrals = 0 }: Release,
+  { outcome, reason: said }: ReleaseReport,
+): Partial<Release> {
+  const reason = said ?? null;
+  if (outcome === "merge_requested") return { reason, deferrals: 0 };
+  if (outcome === "handed_back") return { state: "queued", reason };
+  if (outcome === "waiting_for_person") return { state: outcome, reason, deferrals: 0 };
+  if (deferrals < deferralsAllowed) return { state: "queued", reason, deferrals: deferrals + 1 };
+
+  const stuck = "The forge keeps saying to try later, as it does of a conflict.";
+  return { state: "waiting_for_person", reason: `${stuck} ${reason ?? ""}`.trim(), deferrals: 0 };
 }
 
 type ReleaseCommands = Pick<
@@ -189,7 +225,7 @@ export const releaseCommands: RequirementPart<WitnessState, ReleaseCommands>["co
     return null;
   },
 
-  takeRelease(turn, { releaseId, by }) {
+  async takeRelease(turn, { releaseId, by }) {
     const release = releaseIn(turn, releaseId, ["queued"]);
     if (isRefusal(release)) return release;
     save(
@@ -198,10 +234,10 @@ export const releaseCommands: RequirementPart<WitnessState, ReleaseCommands>["co
       { state: "taken", reason: null, taken: { by: by.id, until: turn.now + takenForMs } },
       by,
     );
-    return viewRelease(release);
+    return { ...viewRelease(release), targetBranch: (await projectOf(turn)).targetBranch };
   },
 
-  reportRelease(turn, { releaseId, by, outcome, reason = null }) {
+  reportRelease(turn, { releaseId, by, ...report }) {
     // The forge's webhook often outruns the runner that did the merge.
     const release = releaseIn(turn, releaseId, ["taken", "merged", "live"]);
     if (isRefusal(release)) return release;
@@ -209,12 +245,7 @@ export const releaseCommands: RequirementPart<WitnessState, ReleaseCommands>["co
     if (release.taken?.by !== by.id)
       return refuse("conflict", "release_moved", "Another runner has taken this release.");
 
-    const state = {
-      merge_requested: "taken",
-      waiting_for_person: "waiting_for_person",
-      handed_back: "queued",
-    } as const;
-    save(turn, release, { state: state[outcome], reason }, by);
+    save(turn, release, afterReport(release, report), by);
     promptRelease(turn);
     return viewRelease(release);
   },
@@ -224,8 +255,22 @@ export const releaseCommands: RequirementPart<WitnessState, ReleaseCommands>["co
     if (isRefusal(release)) return release;
     if (release.pullRequest === null)
       return refuse("conflict", "no_pull_request", "The attempt has no pull request to merge.");
+    if (release.astray) return refuse("conflict", "other_branch", release.reason ?? "");
     save(turn, release, { state: "queued", reason: null }, by);
     return viewRelease(release);
+  },
+
+  async abandonRelease(turn, { releaseId, by }) {
+    const release = releaseIn(turn, releaseId, ["refused"]);
+    if (isRefusal(release)) return release;
+
+    const { head } = release;
+    const reason = release.reason ?? "Its release was refused.";
+    release.poll = newPoll(null);
+    const refusal =
+      (await turn.apply({ name: "release_refused", reason, attemptId: newId("att"), head }, by)) ??
+      (await turn.apply({ name: "blocked", category: "pull_request_closed", summary: reason }, by));
+    return refusal ?? viewRelease(release);
   },
 
   async waiveRelease(turn, { releaseId, by, reason }) {

@@ -18,8 +18,11 @@ import { constatStatementOf, type Link } from "../../../core/constats/statement.
 import type { Dossier } from "../../../core/door/door.ts";
 import { illegalMove } from "../../../core/requirements/transitions.ts";
 import {
+  agreesNotDone,
   chainMoved,
   doorMoved,
+  headNotConfirmed,
+  headUnconfirmed,
   stillLooking,
   type VerdictView,
 } from "../../../core/verdicts/verdict.ts";
@@ -28,13 +31,26 @@ import { actorOf } from "../../../core/workspaces/access.ts";
 import { loadDossier, placeOf, projectOf, publish, type WitnessTurn } from "./door.ts";
 import { startRelease } from "./release.ts";
 
-/** The dossier, if it is the one that the judge saw and nothing newer is waiting to be read. */
-async function dossierSeen(turn: WitnessTurn, doorDigest: string): Promise<Dossier | Refusal> {
+/** The dossier, if it is the one that the judge saw and nothing newer is known to exist. */
+async function dossierSeen(
+  turn: WitnessTurn,
+  { order, forge }: VerdictCommand,
+): Promise<Dossier | Refusal> {
   const { state } = turn;
   const dossier = await loadDossier(turn);
   const place = placeOf(turn, dossier?.head ?? null);
   const unread = (await countPushedUploads(turn.db, place)) > (state.watch?.uploads ?? 0);
-  return dossier?.digest === doorDigest && !unread ? dossier : doorMoved;
+  if (dossier?.digest !== order.doorDigest || unread) return doorMoved;
+
+  if (forge === null) return dossier;
+  if ("head" in forge) return forge.head === dossier.head ? dossier : doorMoved;
+  if (order.requireConfirmedHead) return headUnconfirmed(forge.unanswered);
+  return { ...dossier, missing: [...dossier.missing, headNotConfirmed] };
+}
+
+function isLooking({ requirement, state: { watch }, now }: WitnessTurn): boolean {
+  if (requirement.state !== "validating" || !watch) return false;
+  return watch.poll.awaited || (watch.poll.dueAt ?? Infinity) <= now;
 }
 
 function storeVerdict(turn: WitnessTurn, row: VerdictRow): void {
@@ -115,12 +131,11 @@ export async function giveVerdict(
   const { db, item, requirement, now } = turn;
   const { order, judge, confirmation } = command;
   const accepted = order.decision === "accept";
-  const looking = requirement.state === "validating" && turn.state.watch?.poll.awaited;
-  if (looking && command.patient) return stillLooking;
+  if (isLooking(turn) && command.patient) return stillLooking;
 
   const dossier =
     illegalMove(requirement.state, accepted ? "accepted" : "refused") ??
-    (await dossierSeen(turn, order.doorDigest));
+    (await dossierSeen(turn, command));
   if (isRefusal(dossier)) return dossier;
 
   const [name, reason] = [newDisclosure(judge.name), newDisclosure(order.reason)];
@@ -142,16 +157,23 @@ export async function giveVerdict(
   const project = await projectOf(turn);
   const patch = turn.state.watch?.patch ?? null;
   const constat = accepted ? await sealConstat(turn, project, row, command) : undefined;
+  const notDone = agreesNotDone(dossier);
   const refusal = await turn.apply(
     constat
-      ? { name: "accepted", verdictId: row.id, constat: constat.number }
+      ? {
+          name: notDone ? "agreed_not_done" : "accepted",
+          verdictId: row.id,
+          constat: constat.number,
+        }
       : { name: "refused", verdictId: row.id },
     actorOf(judge),
   );
   if (refusal) return refusal;
 
-  if (constat) {
-    await startRelease(turn, project, constat.number, patch);
+  if (constat) await startRelease(turn, project, constat.number, dossier, patch);
+  if (constat && notDone) {
+    publish(turn, project, dossier, "failure", `is not done, agreed, in constat ${constat.number}`);
+  } else if (constat) {
     publish(
       turn,
       project,

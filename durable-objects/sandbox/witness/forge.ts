@@ -7,6 +7,7 @@ import type { ChangedFiles } from "../../../core/forges/code.ts";
 import { type ForgeFailure, isForgeFailure, isPassing } from "../../../core/forges/failure.ts";
 import type { Forge } from "../../../core/forges/forge.ts";
 import { witnessLimits } from "../../../core/limits/witness.ts";
+import { workBranchOf } from "../../../core/releases/branch.ts";
 import type { WorkRecord } from "../../../core/work/record.ts";
 import type { TaskContext } from "../handler.ts";
 import { artifactUploads } from "./artifacts.ts";
@@ -20,6 +21,7 @@ export class ForgeView {
   readonly unread: string[] = [];
   interrupted = false;
   pullRequest: WorkRecord | null = null;
+  workBranch: string | null = null;
   change: ChangedFiles | null = null;
   patch: string | null = null;
   checks: ForgeCheck[] = [];
@@ -37,7 +39,7 @@ export class ForgeView {
   async read(
     context: TaskContext,
     place: CommitPlace,
-    { pullRequest: number, base }: Omit<ChangeName, "head">,
+    { pullRequest: number, base, targetBranch }: Omit<ChangeName, "head">,
     stored: UploadRow[],
   ): Promise<void> {
     const head = place.commitSha;
@@ -46,7 +48,7 @@ export class ForgeView {
 
     if (head) {
       const [change, checks, runs] = await Promise.all([
-        readChange(forge, { head, pullRequest: number, base }),
+        readChange(forge, { head, pullRequest: number, base, targetBranch }),
         forge.checks(head),
         forge.runs(head),
       ]);
@@ -56,6 +58,7 @@ export class ForgeView {
     }
     // Read last, so that a push during the other reads shows as a head that has moved.
     if (number !== null) {
+      this.workBranch = this.#take("The default branch", await workBranchOf(forge, targetBranch));
       this.pullRequest = this.#take(
         "The pull request",
         await forge.work({ kind: "pull_request", number }),

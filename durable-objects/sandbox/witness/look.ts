@@ -108,7 +108,8 @@ async function lookAt(
   ]);
 
   const view = new ForgeView();
-  if (project.connectionId && attempt) await view.read(context, place, attempt, stored);
+  if (project.connectionId && attempt)
+    await view.read(context, place, { ...attempt, targetBranch: project.targetBranch }, stored);
   const { pullRequest, change, checks, runs } = view;
 
   const pushed = stored.filter(({ artifactId }) => artifactId === null);
@@ -140,6 +141,7 @@ async function lookAt(
   const listed = diffSource !== null && change?.complete !== false;
   return {
     ...{ evidence, ladder, review, methodPending, pullRequest },
+    workBranch: view.workBranch,
     patch: view.patch,
     uploads: pushed.length,
     ci: project.connectionId

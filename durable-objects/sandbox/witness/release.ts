@@ -5,6 +5,7 @@ import { loadWitnessedProject } from "../../../adapters/records/witness/project.
 import { type ChangeName, readChange } from "../../../adapters/witness/change.ts";
 import { type Answer, isForgeFailure } from "../../../core/forges/failure.ts";
 import type { Forge } from "../../../core/forges/forge.ts";
+import { strayTarget, workBranchOf } from "../../../core/releases/branch.ts";
 import { commitsNamedIn } from "../../../core/releases/live.ts";
 import type { Release, ReleaseOrder, ReleaseSight } from "../../../core/releases/release.ts";
 import { requirementAddress } from "../../../core/requirements/requirement.ts";
@@ -16,39 +17,42 @@ import { identifyPatch } from "./patch.ts";
 const timeoutMs = 10_000;
 const answerCharacters = 256 * 1024;
 
-type Watched = Release & Pick<ChangeName, "base">;
+type Watched = Release & Pick<ChangeName, "base" | "targetBranch">;
 type Merge = Exclude<ReleaseSight, { saw: "merged" }> | { saw: "merged"; mergeCommit: string };
 
-async function onDefaultBranch(forge: Forge, commit: string): Answer<boolean> {
-  const repository = await forge.repository();
-  if (isForgeFailure(repository)) return repository;
-  const tip = await forge.commit(repository.defaultBranch);
+async function branchHolds(forge: Forge, branch: string, commit: string): Answer<boolean> {
+  const tip = await forge.commit(branch);
   return isForgeFailure(tip) ? tip : forge.isAncestor(commit, tip.sha);
 }
 
+/** A new target changes the diff as a push does: it can bring in commits that nobody judged. */
 async function holdsAcceptedPatch(
   forge: Forge,
   release: Watched,
   number: number,
-  head: string,
+  { head, baseRef }: { head: string; baseRef: string | null },
 ): Answer<boolean | "moving"> {
-  if (head === release.head) return true;
+  if (head === release.head && baseRef === (release.target ?? baseRef)) return true;
 
-  const change = await readChange(forge, { head, pullRequest: number, base: release.base });
+  const change = await readChange(forge, { ...release, head, pullRequest: number });
   const patch = isForgeFailure(change) ? change : await identifyPatch(forge, head, change);
   if (isForgeFailure(patch)) return patch;
   const after = await forge.work({ kind: "pull_request", number });
   if (isForgeFailure(after)) return after;
-  return after.head === head ? patch !== null && patch === release.patch : "moving";
+  if (after.head !== head || after.baseRef !== baseRef) return "moving";
+  return patch !== null && patch === release.patch;
 }
 
 async function seeMerge(forge: Forge, release: Watched): Answer<Merge> {
-  const { pullRequest: number, mergeCommit, head } = release;
-  if (mergeCommit) return { saw: "merged", mergeCommit };
-  const unmerged = { saw: "nothing", detail: "The default branch does not hold it yet." } as const;
+  const { pullRequest: number, head } = release;
+  if (release.mergeCommit) return { saw: "merged", mergeCommit: release.mergeCommit };
+
+  const workBranch = await workBranchOf(forge, release.targetBranch);
+  if (isForgeFailure(workBranch)) return workBranch;
+  const unmerged = { saw: "nothing", detail: `${workBranch} does not hold it yet.` } as const;
 
   if (number === null) {
-    const held = head !== null && (await onDefaultBranch(forge, head));
+    const held = head !== null && (await branchHolds(forge, workBranch, head));
     if (isForgeFailure(held)) return held;
     return held && head ? { saw: "merged", mergeCommit: head } : unmerged;
   }
@@ -58,13 +62,20 @@ async function seeMerge(forge: Forge, release: Watched): Answer<Merge> {
   if (record.state === "closed") return { saw: "closed" };
   if (!record.head) return unmerged;
 
-  const same = await holdsAcceptedPatch(forge, release, number, record.head);
+  const same = await holdsAcceptedPatch(forge, release, number, { ...record, head: record.head });
   if (isForgeFailure(same)) return same;
   if (same === "moving") return unmerged;
   if (!same) return { saw: "changed", head: record.head };
-  if (record.state === "open") return { saw: "open", head: record.head };
 
-  return { saw: "merged", mergeCommit: record.mergeCommit ?? record.head };
+  const target = record.baseRef ?? workBranch;
+  if (record.state === "open") {
+    return { saw: "open", head: record.head, target, stray: strayTarget({ target, workBranch }) };
+  }
+
+  const mergeCommit = record.mergeCommit ?? record.head;
+  const held = target === workBranch || (await branchHolds(forge, workBranch, mergeCommit));
+  if (isForgeFailure(held)) return held;
+  return held ? { saw: "merged", mergeCommit } : { saw: "merged_elsewhere", target, workBranch };
 }
 
 async function readAnswer(response: Response): Promise<string> {
@@ -109,15 +120,15 @@ async function seeLive(
 async function seeRelease(
   { env, db }: TaskContext,
   projectId: string,
-  release: Watched,
+  release: Omit<Watched, "targetBranch">,
 ): Promise<ReleaseSight> {
   const forge = await forgeFor(env, db, projectId);
   if (isForgeFailure(forge)) return { saw: "nothing", detail: forge.detail };
-  const merge = await seeMerge(forge, release);
+  const { liveUrl, targetBranch } = await loadWitnessedProject(db, projectId);
+  const merge = await seeMerge(forge, { ...release, targetBranch });
   if (isForgeFailure(merge)) return { saw: "nothing", detail: merge.detail };
   if (merge.saw !== "merged") return merge;
 
-  const { liveUrl } = await loadWitnessedProject(db, projectId);
   const live = liveUrl
     ? await seeLive(forge, liveUrl, merge.mergeCommit)
     : { liveCommit: null, notLive: null };

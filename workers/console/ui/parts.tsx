@@ -1,5 +1,6 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
 import { glossary, type TermName } from "../../../core/glossary/glossary.ts";
+import { stateInWords } from "../../../core/requirements/requirement.ts";
 import { useDrawing } from "./drawing.ts";
 import { exactTime, relativeTime, sentence } from "./words.ts";
 
@@ -8,7 +9,7 @@ export type Tone = "good" | "bad" | "warn" | "busy" | "plain";
 const toneWords: Record<Exclude<Tone, "plain">, string> = {
   good: "met verified done accept passed live merged published reconciled delivered fixed ok accepted applied",
   bad: "not_met failed blocked refuse refused halted critical major broken error errored problem",
-  warn: "partial minor withheld could_not_determine unconfirmed validating awaiting_approval waiting_for_person paused disputed warning",
+  warn: "partial minor withheld could_not_determine unconfirmed validating awaiting_approval waiting_for_person paused not_done disputed warning",
   busy: "queued running building implemented approved pending sending taken open",
 };
 
@@ -23,7 +24,7 @@ export function Badge({ tone = "plain", children }: PropsWithChildren<{ tone?: T
 
 /** A state of anything, in the colour that the word has everywhere. */
 export function Status({ of }: { of: string }) {
-  return <Badge tone={toneOf(of)}>{sentence(of)}</Badge>;
+  return <Badge tone={toneOf(of)}>{sentence(stateInWords(of))}</Badge>;
 }
 
 export function Note({ tone = "plain", children }: PropsWithChildren<{ tone?: Tone }>) {

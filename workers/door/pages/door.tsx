@@ -1,16 +1,11 @@
 import { parseInput } from "../../../core/api/parse.ts";
-import type { DoorView } from "../../../core/door/door.ts";
 import { passkeyAssertion } from "../../../core/sessions/passkey.ts";
 import { type VerdictView, verdictDigest, verdictOrder } from "../../../core/verdicts/verdict.ts";
 import { authors, everyMember } from "../../../core/workspaces/access.ts";
 import { type PageContext, page, type Submission } from "../../console/routing/page.ts";
 import { must, orRefusal } from "../../console/routing/refused.ts";
-import { Form } from "../../console/ui/form.tsx";
-import { Choices, Select, TextArea } from "../../console/ui/inputs.tsx";
 import {
-  Badge,
   Hash,
-  Live,
   Meta,
   Note,
   Outside,
@@ -21,6 +16,7 @@ import {
   Time,
 } from "../../console/ui/parts.tsx";
 import { downloadEvidence } from "../../evidence/evidence.ts";
+import { currentRelease, ReleasePanel, releaseForms } from "../../releases/panel.tsx";
 import { Moves, moveForms } from "../../requirements/pages/moves.tsx";
 import { Objective } from "../../requirements/pages/words.tsx";
 import { getRequirement } from "../../requirements/read.ts";
@@ -31,49 +27,19 @@ import { getDoorDiff } from "../diff.ts";
 import { getDoor, recordManualReview } from "../door.ts";
 import { Change } from "./diff.tsx";
 import { Observed, PracticeReview, Warnings } from "./evidence.tsx";
+import { Judging, Shut } from "./judging.tsx";
 import { Ladder } from "./ladder.tsx";
-
-function Judging({ of: { digest, draftReason, passkeyRequired } }: { of: DoorView }) {
-  return (
-    <>
-      <Form
-        name="judge"
-        values={{ doorDigest: digest }}
-        passkey={passkeyRequired ? "options" : undefined}
-        submit={passkeyRequired ? "Confirm with your passkey" : "Seal the verdict"}
-      >
-        <TextArea
-          name="reason"
-          label="Reason"
-          value={draftReason}
-          rows={12}
-          hint="Drafted from the evidence. Make it your own."
-          required
-        />
-        <Choices name="decision" label="Decision" choices={["accept", "refuse"]} one />
-      </Form>
-      <hr />
-      <Form name="look" summary="Record your own look" submit="Record" look="plain">
-        <TextArea name="note" label="What you tried, and what you saw" required />
-        <Select name="result" label="Result" choices={["noted", "passed", "failed"]} />
-      </Form>
-    </>
-  );
-}
 
 function PastVerdict({ of, constats }: { of: VerdictView; constats: string }) {
   const { decision, reason, judge, head, constat, createdAt, confirmedByPasskey } = of;
   return (
     <div class="stack close">
       <p>
-        {decision === "accept" ? (
-          <Badge tone="good">Accepted</Badge>
-        ) : (
-          <Badge tone="bad">Refused</Badge>
-        )}{" "}
+        <Status of={of.notDone ? "not_done" : decision === "accept" ? "accepted" : "refused"} />{" "}
         {constat && <a href={`${constats}/${constat.number}`}>Constat {constat.number}</a>}
       </p>
       <p class="written">{reason ?? "The reason was erased with its judge."}</p>
+      {of.warning && <Note tone="warn">{of.warning}</Note>}
       <Meta
         of={[
           judge.name,
@@ -91,7 +57,8 @@ async function orderOf({ call, fields, caller }: PageContext & Submission) {
   const posted = Object.fromEntries(
     ["decision", "reason", "doorDigest"].map((name) => [name, fields.text(name)]),
   );
-  const order = must(parseInput(verdictOrder, posted)).value;
+  const requireConfirmedHead = !fields.flag("unconfirmed");
+  const order = must(parseInput(verdictOrder, { ...posted, requireConfirmedHead })).value;
   const { requirementId, project } = await call(getDoor);
   return { order, requirementId, project, digest: verdictDigest(requirementId, caller.id, order) };
 }
@@ -110,13 +77,15 @@ export const doorPage = page({
   path: "/door/{requirement}",
   section: "door",
   access: authors,
-  async render({ call, base }) {
+  async render(context) {
+    const { call, base } = context;
     const [door, requirement, verdicts, diff] = await Promise.all([
       call(getDoor),
       call(getRequirement),
       call(listVerdicts),
       orRefusal(call(getDoorDiff)),
     ]);
+    const release = await currentRelease(context, requirement);
     const { state } = requirement;
     const { pullRequest, head } = door;
     const preview = door.evidence.find(({ kind }) => kind === "preview");
@@ -142,6 +111,7 @@ export const doorPage = page({
             The evidence is still arriving. The door opens once it has settled.
           </Note>
         )}
+        {state !== "validating" && <Shut of={door} live={state === "implemented"} />}
         {verdicts.data.map((verdict) => (
           <PastVerdict of={verdict} constats={`${base}/projects/${door.project}/constats`} />
         ))}
@@ -162,6 +132,7 @@ export const doorPage = page({
               pullRequest && (
                 <Outside href={pullRequest.url}>pull request #{pullRequest.number}</Outside>
               ),
+              pullRequest?.target && `into ${pullRequest.target}`,
               head && <Hash of={head} />,
               door.openedAt && (
                 <>
@@ -176,6 +147,7 @@ export const doorPage = page({
       body: (
         <Split side={side} pinned>
           <Warnings of={door} />
+          {release && <ReleasePanel of={release} current />}
           <Panel title="What was asked">
             <Objective of={requirement} />
           </Panel>
@@ -183,13 +155,13 @@ export const doorPage = page({
           <Observed {...door} contentOf={(digest) => `${base}/evidence/${digest}`} />
           {door.review && <PracticeReview of={door.review} base={base} />}
           <Change of={diff} />
-          <Live when={state === "implemented"} />
         </Split>
       ),
     };
   },
   forms: {
     ...moveForms,
+    ...releaseForms,
     options: {
       access: authors,
       submit: async (context) =>
@@ -201,12 +173,12 @@ export const doorPage = page({
         const { fields, base } = context;
         const asked = await orderOf(context);
 
-        const { constat } = await (fields.optional("passkey")
+        const { constat, notDone } = await (fields.optional("passkey")
           ? judgeWithPasskey(context, asked)
           : context.call(giveVerdict, { body: asked.order }));
         if (!constat) return { notice: "Refused, and recorded with your reason." };
         return {
-          notice: "Accepted and sealed.",
+          notice: notDone ? "Sealed as not done, agreed." : "Accepted and sealed.",
           to: `${base}/projects/${asked.project}/constats/${constat.number}`,
         };
       },
@@ -215,7 +187,11 @@ export const doorPage = page({
       access: authors,
       async submit({ call, fields }) {
         await call(recordManualReview, {
-          body: { note: fields.text("note"), result: fields.text("result") },
+          body: {
+            note: fields.text("note"),
+            result: fields.text("result"),
+            doorDigest: fields.text("doorDigest"),
+          },
         });
         return { notice: "Your look is part of the evidence." };
       },

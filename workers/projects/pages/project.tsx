@@ -94,6 +94,12 @@ export const projectPage = page({
                 required
               />
               <Input
+                name="targetBranch"
+                label="The branch that the work is for"
+                value={witness.targetBranch}
+                hint="Only a merge into it counts. Leave it empty for the default branch."
+              />
+              <Input
                 name="liveUrl"
                 label="An address that answers with the deployed commit"
                 type="url"
@@ -114,6 +120,7 @@ export const projectPage = page({
           passkeyRequired: fields.flag("passkeyRequired"),
           publish: fields.flag("publish"),
           evidenceDeadlineSeconds: fields.number("evidenceDeadlineSeconds", 60),
+          targetBranch: fields.optional("targetBranch") ?? null,
           liveUrl: fields.optional("liveUrl") ?? null,
         };
         await call(updateWitnessSettings, { body });

@@ -20,6 +20,7 @@ import { compact, figure, sentence } from "../../console/ui/words.ts";
 import { attachContext, removeContext } from "../../packets/context.ts";
 import { getPacket } from "../../packets/packets.ts";
 import { getProject } from "../../projects/projects.ts";
+import { currentRelease, ReleasePanel, releaseForms } from "../../releases/panel.tsx";
 import { allowPullRequest, listArrivals } from "../../witness/arrivals.ts";
 import { approveRequirement } from "../moves.ts";
 import { getRequirement } from "../read.ts";
@@ -43,6 +44,14 @@ function Standstill({ of }: { of: RequirementView & { waiting: { detail: string 
         </strong>{" "}
         {failure.summary}
         {failure.detail && <pre>{failure.detail}</pre>}
+      </Note>
+    );
+  }
+  if (state === "not_done") {
+    return (
+      <Note tone="warn">
+        <strong>Not done, agreed.</strong> A judge accepted that it is infeasible as written. What
+        depends on it waits until it is edited and built, or the dependency is dropped.
       </Note>
     );
   }
@@ -101,12 +110,13 @@ export const requirementPage = page({
     const { call, base } = context;
     const found = await call(getRequirement);
     const { id, state, legalMoves, approval, issue } = found;
-    const [project, dependencies, attempts, history, arrivals] = await Promise.all([
+    const [project, dependencies, attempts, history, arrivals, release] = await Promise.all([
       call(getProject, { params: { project: found.projectId } }),
       dependenciesOf(context, found),
       attemptsPanel(context, id),
       historyPanel(context),
       call(listArrivals),
+      currentRelease(context, found),
     ]);
     const dependencyLinks = dependencies.map((one) => [
       <a href={`${base}/requirements/${one.id}`}>{one.reference}</a>,
@@ -115,6 +125,7 @@ export const requirementPage = page({
 
     const side = (
       <>
+        {release && <ReleasePanel of={release} current />}
         <Panel title={<Term of="envelope">Envelope</Term>} aside={approval && "Frozen"}>
           <EnvelopeFacts of={found.envelope} raised={approval ? found.budget : undefined} />
           {legalMoves.includes("approve") && (
@@ -210,6 +221,7 @@ export const requirementPage = page({
   },
   forms: {
     ...moveForms,
+    ...releaseForms,
     approve: {
       access: authors,
       async submit({ call, fields }) {

@@ -1,4 +1,14 @@
-import { credentialShapes, isReference, looksMadeUp, looksRandom } from "./credentials.ts";
+import { findIssued } from "./credentials/issuers.ts";
+import { findAssigned, isPasswordName, isPlainKeyName } from "./credentials/names.ts";
+import { findPlaced } from "./credentials/places.ts";
+import { isPublic } from "./credentials/public.ts";
+import {
+  type Found,
+  isSealed,
+  looksChosen,
+  looksMadeUp,
+  looksRandom,
+} from "./credentials/values.ts";
 
 export interface CredentialMark {
   /** Such as `github_token`, `private_key` or `assigned_secret`. */
@@ -7,6 +17,10 @@ export interface CredentialMark {
   certain: boolean;
   /** Set on an uncertain one whose value looks generated, as a real secret does. */
   random?: true;
+  /** Set on a random one that is too long to be anything else. */
+  long?: true;
+  /** Set on a sample, a digest, an encrypted value, or a key that is public by design. */
+  harmless?: true;
 }
 
 export interface Masked {
@@ -15,7 +29,6 @@ export interface Masked {
   credentials: (CredentialMark & { line: number })[];
 }
 
-const anyShape = new RegExp(credentialShapes.map(({ pattern }) => pattern.source).join("|"), "gim");
 const keyBegins = /-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----/;
 const keyEnds = /-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----/;
 const keyMaterial = /[A-Za-z0-9+/]{40,}={0,2}/g;
@@ -24,27 +37,45 @@ const keyTail = /^([\s"'`+#/*]*)[A-Za-z0-9+/]{4,}={0,2}(?=(?:\\r|\\n)*[\s"'`+,;\
 const keyMask = "[masked:private_key]";
 const headerLinesAtMost = 5;
 
-function markOf(kind: string, issued: boolean, secret: string): CredentialMark {
-  if (looksMadeUp(secret)) return { kind, certain: false };
-  return issued || !looksRandom(secret)
-    ? { kind, certain: issued }
-    : { kind, certain: false, random: true };
+/** No phrase or identifier is random for so long by accident. */
+const longCharacters = 20;
+
+function markOf(text: string, found: Found): CredentialMark {
+  const { kind, issued = false, name = "password" } = found;
+  const value = text.slice(found.start, found.end);
+  if (looksMadeUp(value) || isSealed(value) || isPublic(text, found)) {
+    return { kind, certain: false, harmless: true };
+  }
+  if (issued) return { kind, certain: true };
+
+  const chosen = isPasswordName(name) && looksChosen(value);
+  if (!chosen && !looksRandom(value)) return { kind, certain: false };
+  const long = value.length >= longCharacters && !isPlainKeyName(name);
+  return { kind, certain: false, random: true, ...(long && { long }) };
 }
 
-function maskLine(line: string): { text: string; mark: CredentialMark | null } {
-  let mark: CredentialMark | null = null;
-  let text = line;
-  for (const { kind, pattern, certain } of credentialShapes) {
-    text = text.replace(pattern, (match: string, group: unknown) => {
-      const secret = typeof group === "string" ? group : match;
-      if (isReference(secret)) return match;
+function weightOf({ certain, random, harmless }: CredentialMark): number {
+  return [certain, certain || random, !harmless].filter(Boolean).length;
+}
 
-      if (!mark?.certain && !mark?.random) mark = markOf(kind, certain, secret);
-      const at = match.lastIndexOf(secret);
-      return `${match.slice(0, at)}[masked:${kind}]${match.slice(at + secret.length)}`;
-    });
+/** In order, and apart. Where finds overlap, an issuer's format names the kind. */
+function findCredentials(text: string): Found[] {
+  const all = [...findIssued(text), ...findPlaced(text), ...findAssigned(text)];
+  const apart: Found[] = [];
+  for (const next of all.sort((a, b) => a.start - b.start)) {
+    const last = apart.at(-1);
+    if (!last || last.end <= next.start) {
+      apart.push(next);
+      continue;
+    }
+    if (!last.issued && (next.issued || last.kind === "token")) {
+      last.kind = next.kind;
+      last.issued = next.issued;
+    }
+    last.name ??= next.name;
+    last.end = Math.max(last.end, next.end);
   }
-  return { text, mark };
+  return apart;
 }
 
 /** Masks key material in place, and returns the index of each key's first line of it. */
@@ -82,28 +113,37 @@ function maskKeyEndings(lines: string[]): void {
 }
 
 /** Replaces each credential with `[masked:KIND]`. Every line keeps its number. */
-export function maskCredentials(text: string): Masked {
-  const hasKey = text.includes("PRIVATE KEY");
-  if (!hasKey && text.search(anyShape) < 0) return { text, credentials: [] };
-
-  const lines = text.split("\n");
+export function maskCredentials(written: string): Masked {
   const marks = new Map<number, CredentialMark>();
-  if (hasKey) {
+  let text = written;
+  if (text.includes("PRIVATE KEY")) {
+    const lines = text.split("\n");
     for (const index of maskPrivateKeys(lines)) {
-      marks.set(index, { kind: "private_key", certain: true });
+      marks.set(index + 1, { kind: "private_key", certain: true });
     }
     maskKeyEndings(lines);
+    text = lines.join("\n");
   }
 
-  lines.forEach((line, index) => {
-    if (line.search(anyShape) < 0) return;
-    const { text: masked, mark } = maskLine(line);
-    lines[index] = masked;
-    if (mark && !marks.has(index)) marks.set(index, mark);
-  });
+  let masked = "";
+  let copied = 0;
+  let line = 1;
+  let lineEnd = text.indexOf("\n");
+  for (const found of findCredentials(text)) {
+    for (; lineEnd >= 0 && lineEnd < found.start; line++) lineEnd = text.indexOf("\n", lineEnd + 1);
+    const mark = markOf(text, found);
+    const earlier = marks.get(line);
+    if (!earlier || weightOf(mark) > weightOf(earlier)) marks.set(line, mark);
 
-  const credentials = [...marks].map(([index, mark]) => ({ ...mark, line: index + 1 }));
-  return { text: lines.join("\n"), credentials: credentials.sort((a, b) => a.line - b.line) };
+    masked += `${text.slice(copied, found.start)}[masked:${found.kind}]`;
+    copied = found.end;
+  }
+
+  const credentials = [...marks].map(([line, mark]) => ({ ...mark, line }));
+  return {
+    text: masked + text.slice(copied),
+    credentials: credentials.sort((a, b) => a.line - b.line),
+  };
 }
 
 export function mask(text: string): string {

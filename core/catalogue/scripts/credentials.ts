@@ -11,25 +11,30 @@ const suggestion =
 const clientSettings = /(?:google-services\.json|GoogleService-Info\.plist|firebase[^/]*)$/i;
 const environmentFile = /(?:^|\/)\.env(?:\.(?:local|prod|production|staging))*$/;
 
-/** Other JSON is mostly data, where a `token` is as often a cursor. */
-const settingsFile =
-  /(?:\.(?:ya?ml|toml|ini|cfg|conf|properties|env|tf|tfvars)|(?:config|settings|secrets|credentials)[^/]*\.json|Dockerfile)$/i;
-const templateName = /example|sample|template|openapi|swagger|locales?\/|i18n/i;
+/** Records and recordings, where a `token` is as often a cursor, and words for people. */
+const dataFile =
+  /\.(?:csv|tsv|jsonl|ndjson|svg|map|lock|sum|snap|har|po|pot|xlf|strings|patch|diff)$/i;
+const templateName = /example|sample|template|\.dist$|openapi|swagger|locales?\/|i18n/i;
 
-const guessedKinds = ["assigned_secret", "url_password"];
+/** An unknown prefix and a test key's are masked to be safe, but show nothing at stake. */
+const maskedOnly = ["token", "test_key"];
 
 function isLeak(mark: CredentialMark, stretch: Stretch, index: number): boolean {
-  const { kind, certain, random } = mark;
+  const { kind, certain, random, long, harmless } = mark;
   const { path, language, generated } = stretch;
   if (kind === "private_key") return !isTest(path) && !/(?:^|\/)_?examples?\//.test(path);
-  if (kind === "google_key" && clientSettings.test(path)) return false;
+  if (harmless || (kind === "google_key" && clientSettings.test(path))) return false;
   if (certain || !isShipped(path)) return certain;
+  if (maskedOnly.includes(kind)) return false;
   if (environmentFile.test(path)) return true;
 
-  // A guess from a name is made only where a secret would be put to use, and so not in a comment.
-  const used = language || (settingsFile.test(path) && !templateName.test(path));
-  if (!random || !used || generated || !guessedKinds.includes(kind)) return false;
-  return /[^\s_"]/.test(scan(stretch)[index]?.code ?? "");
+  // A guess is made only where a secret would be put to use. In a comment, it takes a long one.
+  const used = language || !(dataFile.test(path) || templateName.test(path));
+  if (!random || !used || generated) return false;
+
+  const code = scan(stretch)[index]?.code ?? "";
+  const unquotedInProgram = language && language !== "shell" && code.includes("[masked:");
+  return !unquotedInProgram && (long || /[^\s_"]/.test(code));
 }
 
 function describe({ kind }: CredentialMark): string {

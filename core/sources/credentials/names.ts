@@ -1,0 +1,177 @@
+import { type Found, isReference, looksChosen, looksLikeWords, looksRandom } from "./values.ts";
+
+const keyword = /pass|pw|secret|token|key|auth|cred|salt|pepper|[_.]pat\b/gi;
+const nameCharacter = /[\w.-]/;
+const nameCharacters = 60;
+/** A value that is turned down is searched again for names only if it is this short. */
+const rereadCharacters = 80;
+
+const qualifier =
+  "(?: (?:base|value|string|str|data|b64|base64|hex|raw|plain|text|prod|production|live|staging|dev|old|new|v?\\d{1,2})){0,2}$";
+const passwordName = new RegExp(
+  `(?:pass ?(?:w(?:or)?d|phrase)|pwd|(?:^| |require|ssh|store|key)pass|(?:^| |bind|root)pw)s?${qualifier}`,
+);
+const secretName = new RegExp(
+  `(?:secret|token|(?:api|app|access|secret|private|priv|auth|sign|signing|encryption|encrypt|crypto|master|license|licence|client|account|service|subscription|session|shared|admin|consumer|application|hmac|aes|jwt|deploy|webhook|role) ?key|credential|(?:^| )(?:auth|authorization|creds|pat|salt|pepper))s?${qualifier}`,
+);
+/** `MAILGUN_KEY` may be a secret, and `cache_key` is none. Only a long random value tells. */
+const keyName = new RegExp(` key${qualifier}`);
+/** These point at a secret, or mark a place in a list. */
+const otherName =
+  /(?:^| )(?:existing|page|next|prev|continuation|cursor|sync|cache|idempotency|partition|sort|primary|foreign|row|object|storage|translation|hashed|encrypted|pull|gpg|host) (?:\w{1,20} )?(?:secret|token|key|password)s?$|public key token$/;
+
+export function isPasswordName(name: string): boolean {
+  return passwordName.test(name);
+}
+
+export function isPlainKeyName(name: string): boolean {
+  return keyName.test(name) && !secretName.test(name);
+}
+
+const closing = /(?:\\?["'`])?(?:\]|\[\d{0,4}\]|\))?/.source;
+const typed = /(?:[ \t]{0,4}:[ \t]{0,4}&?(?:'static )?[\w.<>[\]?|]{1,30}| string| \[\]byte)?/
+  .source;
+const gap = /[ \t]{0,40}/.source;
+const wrapper = /(?:(?:new )?(?:[\w.:]{1,40}|\[\]byte)\(|\[|\(|[bruf@L](?=["']))?/.source;
+
+/** What may stand between a name and a value in quotes. */
+const beforeQuoted = new RegExp(
+  `(?:${[
+    // name = "…", name: Type = "…", name == "…", env.NAME || "…", perhaps on the next line
+    `${closing}${typed}${gap}(?:[:?!|]?={1,3}>?|:|<-|\\|\\||\\?[?:]|or )${gap}(?:\\r?\\n${gap})?${wrapper}`,
+    // define("NAME", "…"), setName("…"), PASSWORD '…'
+    `["'],${gap}(?:default ?[=:] ?)?|\\(|[ \\t]{1,40}`,
+    // key="Name" value="…", and a Terraform variable's default
+    `["'] {1,8}value=|" \\{[^{}]{0,200}?default${gap}=${gap}`,
+    // name: NAME, then value: "…"
+    `["']?,?\\s{1,40}"?value"?: `,
+  ].join("|")})(\\\\?["'\`])`,
+  "y",
+);
+
+/** What may stand between a name and a value without quotes. */
+const beforeBare =
+  /(?<tight>=|:-)|[ \t]{0,40}[:?]?=[ \t]{0,40}|:[ \t]{1,40}(?:[|>]-?\r?\n[ \t]{1,40})?|["']?\r?\n[ \t]{1,40}value: |(?<tag>>(?:<!\[CDATA\[)?|<\/key>\s{0,40}<string>)|(?<spaced>[ \t]{1,40})/y;
+const bareValue = /[^\s"'`]{1,2000}/y;
+/** Where a space alone assigns: an option, a Dockerfile, `.netrc`, and a daemon's settings. */
+const assignsBySpace = /(?:(?:^|\n)[ \t]{0,20}(?:(?:ENV|ARG|set|setenv) )?|login \S{1,60} | --?)$/;
+const expression = /^[&*!@$:]{0,2}[A-Za-z_][\w.]{0,80}(?:[([<{]|::|->|[?!]\.|[?!]?[,;)]{1,3}$|!$)/;
+
+function wordsOf(name: string): string {
+  return name
+    .replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z])/g, "$1$3 $2$4")
+    .replace(/[_.-]+/g, " ")
+    .trim()
+    .toLowerCase();
+}
+
+function at(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
+  pattern.lastIndex = index;
+  return pattern.exec(text);
+}
+
+interface Value {
+  start: number;
+  text: string;
+  /** Whether the syntax makes it a literal, and not perhaps a variable's name. */
+  literal: boolean;
+}
+
+function quotedValue(text: string, nameEnd: number): Value | null {
+  const lead = at(beforeQuoted, text, nameEnd);
+  if (!lead?.[1]) return null;
+
+  const start = nameEnd + lead[0].length;
+  const rest = text.slice(start, start + 2000);
+  const value = rest.slice(0, Math.max(0, rest.indexOf(lead[1])));
+  const assigned =
+    /[=:|?]/.test(lead[0]) &&
+    !/^\w{1,40}\($/.test(lead[0].split(/[ =:]/).at(-1)?.slice(0, -1) ?? "");
+  return value.includes("\n")
+    ? null
+    : { start, text: value, literal: assigned && !/[([]["']$/.test(lead[0]) };
+}
+
+function unquotedValue(text: string, nameStart: number, nameEnd: number): Value | null {
+  const lead = at(beforeBare, text, nameEnd);
+  const start = nameEnd + (lead?.[0].length ?? 0);
+  const whole = lead && at(bareValue, text, start)?.[0];
+  if (!whole) return null;
+
+  const { tight, tag, spaced } = lead.groups ?? {};
+  const before = text.slice(Math.max(0, nameStart - 80), nameStart);
+  const upTo = (end: RegExp) => whole.split(end, 1)[0] ?? "";
+  if (tag)
+    return /<\/|\]\]>/.test(whole) ? { start, text: upTo(/<\/|\]\]>/), literal: false } : null;
+  if (spaced && !assignsBySpace.test(before)) return null;
+  if (tight === ":-") return { start, text: upTo(/\}/), literal: false };
+  if (tight && /[?&;]$/.test(before) && !/=[^;&]{0,80}; ?$/.test(before)) {
+    return { start, text: upTo(/[&)<]/), literal: false };
+  }
+  if (tight && (/=[^;]{0,80}; ?$/.test(before) || /;[\w ]{1,30}=/.test(whole))) {
+    return { start, text: upTo(/;/), literal: true };
+  }
+
+  const code = expression.exec(whole)?.[0];
+  if (
+    code &&
+    looksLikeWords(code.replace(/[^\w.]/g, "")) &&
+    !(code.endsWith("!") && /\d/.test(code))
+  ) {
+    return null;
+  }
+  const inEnvironment = Boolean(tight) && /^[A-Z\d_]+$/.test(text.slice(nameStart, nameEnd));
+  const value = whole.replace(/(?:[,;.)\\]|\\n){1,3}$/, "");
+  return { start, text: value, literal: inEnvironment && !/^[A-Z\d_]+$|^[./~]/.test(value) };
+}
+
+function holdsSecret(name: string, { text, literal }: Value): boolean {
+  if (text.length < 6 || isReference(text) || text.includes("://")) return false;
+  if (isPlainKeyName(name)) return text.length >= 20 && looksRandom(text);
+  if (looksRandom(text) || (isPasswordName(name) && looksChosen(text))) return true;
+
+  // A label for a password's field is a phrase too, but it has capitals or names the thing.
+  if (/\s/.test(text)) {
+    const phrase =
+      /^[a-z\d]{2,20}(?: [a-z\d]{2,20}){3,11}$/.test(text) && !/pass|secret/.test(text);
+    return literal && phrase && isPasswordName(name);
+  }
+  if (text.length < 8)
+    return isPasswordName(name) && /^(?=.{0,7}\d)[\w!@#$%]+$/.test(text) && literal;
+  if (literal) return isPasswordName(name) || /\d/.test(text);
+  return isPasswordName(name) && /\d/.test(text) && !/[./]|pass|Array|String/i.test(text);
+}
+
+/** Values that are assigned to a name such as `password`, in a program, settings or a command. */
+export function findAssigned(text: string): Found[] {
+  const found: Found[] = [];
+  let from = 0;
+  for (let hit = at(keyword, text, from); hit; hit = at(keyword, text, from)) {
+    let start = hit.index;
+    let end = start + hit[0].length;
+    while (hit.index - start < nameCharacters && nameCharacter.test(text.charAt(start - 1)))
+      start--;
+    while (nameCharacter.test(text.charAt(end))) end++;
+    while (text.charAt(start) === "-") start++;
+    from = end;
+    if (end - start > 2 * nameCharacters) continue;
+
+    const value = quotedValue(text, end) ?? unquotedValue(text, start, end);
+    if (!value) continue;
+    if (value.text.length > rereadCharacters && !/[\s;&]/.test(value.text)) {
+      from = value.start + value.text.length;
+    }
+
+    const name = wordsOf(text.slice(start, end));
+    const named = isPasswordName(name) || secretName.test(name) || keyName.test(name);
+    if (!named || otherName.test(name) || !holdsSecret(name, value)) continue;
+
+    from = value.start + value.text.length;
+    const kind =
+      name.endsWith("secret access key") && value.text.length === 40
+        ? "aws_secret_key"
+        : "assigned_secret";
+    found.push({ kind, start: value.start, end: from, name, issued: kind === "aws_secret_key" });
+  }
+  return found;
+}

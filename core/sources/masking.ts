@@ -50,7 +50,7 @@ function markOf(text: string, found: Found): CredentialMark {
 
   const chosen = isPasswordName(name) && looksChosen(value);
   if (!chosen && !looksRandom(value)) return { kind, certain: false };
-  const long = value.length >= longCharacters && !isPlainKeyName(name);
+  const long = value.length >= longCharacters && kind !== "jwt" && !isPlainKeyName(name);
   return { kind, certain: false, random: true, ...(long && { long }) };
 }
 
@@ -119,7 +119,8 @@ export function maskCredentials(written: string): Masked {
   if (text.includes("PRIVATE KEY")) {
     const lines = text.split("\n");
     for (const index of maskPrivateKeys(lines)) {
-      marks.set(index + 1, { kind: "private_key", certain: true });
+      const elided = lines[index]?.includes(`${keyMask}...`);
+      marks.set(index + 1, { kind: "private_key", certain: !elided });
     }
     maskKeyEndings(lines);
     text = lines.join("\n");

@@ -22,7 +22,8 @@ const maskedOnly = ["token", "test_key"];
 function isLeak(mark: CredentialMark, stretch: Stretch, index: number): boolean {
   const { kind, certain, random, long, harmless } = mark;
   const { path, language, generated } = stretch;
-  if (kind === "private_key") return !isTest(path) && !/(?:^|\/)_?examples?\//.test(path);
+  if (kind === "private_key")
+    return certain && !isTest(path) && !/(?:^|\/)_?examples?\//.test(path);
   if (harmless || (kind === "google_key" && clientSettings.test(path))) return false;
   if (certain || !isShipped(path)) return certain;
   if (maskedOnly.includes(kind)) return false;
@@ -32,9 +33,10 @@ function isLeak(mark: CredentialMark, stretch: Stretch, index: number): boolean 
   const used = language || !(dataFile.test(path) || templateName.test(path));
   if (!random || !used || generated) return false;
 
-  const code = scan(stretch)[index]?.code ?? "";
-  const unquotedInProgram = language && language !== "shell" && code.includes("[masked:");
-  return !unquotedInProgram && (long || /[^\s_"]/.test(code));
+  const { code = "", text = "", commented } = scan(stretch)[index] ?? {};
+  if (language && language !== "shell" && code.includes("[masked:")) return false;
+  const documentation = commented ? /^\s*(?:\*|\/\/[/!])/.test(text) : /^\s*_+$/.test(code);
+  return /[^\s_"]/.test(code) || (Boolean(long) && !documentation);
 }
 
 function describe({ kind }: CredentialMark): string {

@@ -1,8 +1,9 @@
 import { type Found, isReference, looksChosen, looksLikeWords, looksRandom } from "./values.ts";
 
-const keyword = /pass|pw|secret|token|key|auth|cred|salt|pepper|[_.]pat\b/gi;
+const keyword = /pass|pw|secret|token|key|auth|cred|pepper|[_.]pat\b/gi;
 const nameCharacter = /[\w.-]/;
 const nameCharacters = 60;
+const valueCharacters = 2000;
 /** A value that is turned down is searched again for names only if it is this short. */
 const rereadCharacters = 80;
 
@@ -12,13 +13,13 @@ const passwordName = new RegExp(
   `(?:pass ?(?:w(?:or)?d|phrase)|pwd|(?:^| |require|ssh|store|key)pass|(?:^| |bind|root)pw)s?${qualifier}`,
 );
 const secretName = new RegExp(
-  `(?:secret|token|(?:api|app|access|secret|private|priv|auth|sign|signing|encryption|encrypt|crypto|master|license|licence|client|account|service|subscription|session|shared|admin|consumer|application|hmac|aes|jwt|deploy|webhook|role) ?key|credential|(?:^| )(?:auth|authorization|creds|pat|salt|pepper))s?${qualifier}`,
+  `(?:secret|token|(?:api|app|access|secret|private|priv|auth|sign|signing|encryption|encrypt|crypto|master|license|licence|client|account|service|subscription|session|shared|admin|consumer|application|hmac|aes|jwt|deploy|webhook|role) ?key|credential|(?:^| )(?:auth|authorization|creds|pat|pepper))s?${qualifier}`,
 );
 /** `MAILGUN_KEY` may be a secret, and `cache_key` is none. Only a long random value tells. */
 const keyName = new RegExp(` key${qualifier}`);
 /** These point at a secret, or mark a place in a list. */
 const otherName =
-  /(?:^| )(?:existing|page|next|prev|continuation|cursor|sync|cache|idempotency|partition|sort|primary|foreign|row|object|storage|translation|hashed|encrypted|pull|gpg|host) (?:\w{1,20} )?(?:secret|token|key|password)s?$|public key token$/;
+  /(?:^| )(?:existing|page|next|prev|continuation|cursor|sync|cache|idempotency|partition|sort|primary|foreign|row|object|storage|translation|hashed|encrypted|pull|gpg|host|unique|update|client request|checksum) (?:\w{1,20} )?(?:secret|token|key|password)s?$|public key token$/;
 
 export function isPasswordName(name: string): boolean {
   return passwordName.test(name);
@@ -55,7 +56,11 @@ const beforeBare =
 const bareValue = /[^\s"'`]{1,2000}/y;
 /** Where a space alone assigns: an option, a Dockerfile, `.netrc`, and a daemon's settings. */
 const assignsBySpace = /(?:(?:^|\n)[ \t]{0,20}(?:(?:ENV|ARG|set|setenv) )?|login \S{1,60} | --?)$/;
-const expression = /^[&*!@$:]{0,2}[A-Za-z_][\w.]{0,80}(?:[([<{]|::|->|[?!]\.|[?!]?[,;)]{1,3}$|!$)/;
+const expression =
+  /^[&*!@$:]{0,2}[A-Za-z_][\w.]{0,80}(?:[([<{]|\.#|::|->|[?!]\.|[?!]?[,;)]{1,3}$|!$)/;
+const aloneOnLine = /(?:^|\n)[ \t-]{0,40}(?:export )?$/;
+const setter =
+  /(?:^|\.)(?:set|with|use|)(?:_?(?:password|api_?key|secret|token))$|(?:^|\.)(?:set|with)\w{1,40}$/i;
 
 function wordsOf(name: string): string {
   return name
@@ -77,19 +82,16 @@ interface Value {
   literal: boolean;
 }
 
-function quotedValue(text: string, nameEnd: number): Value | null {
-  const lead = at(beforeQuoted, text, nameEnd);
-  if (!lead?.[1]) return null;
+function quotedValue(text: string, nameStart: number, nameEnd: number): Value | null {
+  const [lead = "", quote] = at(beforeQuoted, text, nameEnd) ?? [];
+  if (!quote || (lead.startsWith("(") && !setter.test(text.slice(nameStart, nameEnd)))) return null;
 
-  const start = nameEnd + lead[0].length;
-  const rest = text.slice(start, start + 2000);
-  const value = rest.slice(0, Math.max(0, rest.indexOf(lead[1])));
-  const assigned =
-    /[=:|?]/.test(lead[0]) &&
-    !/^\w{1,40}\($/.test(lead[0].split(/[ =:]/).at(-1)?.slice(0, -1) ?? "");
-  return value.includes("\n")
-    ? null
-    : { start, text: value, literal: assigned && !/[([]["']$/.test(lead[0]) };
+  const start = nameEnd + lead.length;
+  const rest = text.slice(start, start + valueCharacters);
+  const value = rest.slice(0, Math.max(0, rest.indexOf(quote)));
+  // A call's argument and a subscript are as often the name of a setting.
+  const literal = /[=:|?]/.test(lead) && !/[([]$/.test(lead.slice(0, -quote.length));
+  return value.includes("\n") ? null : { start, text: value, literal };
 }
 
 function unquotedValue(text: string, nameStart: number, nameEnd: number): Value | null {
@@ -122,6 +124,8 @@ function unquotedValue(text: string, nameStart: number, nameEnd: number): Value 
   }
   const inEnvironment = Boolean(tight) && /^[A-Z\d_]+$/.test(text.slice(nameStart, nameEnd));
   const value = whole.replace(/(?:[,;.)\\]|\\n){1,3}$/, "");
+  const setting = inEnvironment || (aloneOnLine.test(before) && !/^[/([{-]|[,;]$/.test(whole));
+  if (value.startsWith("=") || (!setting && /[()[\]{},;<>|]/.test(value))) return null;
   return { start, text: value, literal: inEnvironment && !/^[A-Z\d_]+$|^[./~]/.test(value) };
 }
 
@@ -133,12 +137,15 @@ function holdsSecret(name: string, { text, literal }: Value): boolean {
   // A label for a password's field is a phrase too, but it has capitals or names the thing.
   if (/\s/.test(text)) {
     const phrase =
-      /^[a-z\d]{2,20}(?: [a-z\d]{2,20}){3,11}$/.test(text) && !/pass|secret/.test(text);
+      /^[a-z\d]{2,20}(?: [a-z\d]{2,20}){3,11}$/.test(text) &&
+      !/pass|secret|\b(?:the|is|not)\b/.test(text);
     return literal && phrase && isPasswordName(name);
   }
   if (text.length < 8)
     return isPasswordName(name) && /^(?=.{0,7}\d)[\w!@#$%]+$/.test(text) && literal;
-  if (literal) return isPasswordName(name) || /\d/.test(text);
+  if (!/^[!-~]+$/.test(text) && !/\d/.test(text)) return false;
+  if (/^\/|^[\d.]+$|^urn:/.test(text) && !(literal && /^\d+$/.test(text))) return false;
+  if (literal) return /\d/.test(text) || (isPasswordName(name) && !/password/i.test(text));
   return isPasswordName(name) && /\d/.test(text) && !/[./]|pass|Array|String/i.test(text);
 }
 
@@ -156,7 +163,7 @@ export function findAssigned(text: string): Found[] {
     from = end;
     if (end - start > 2 * nameCharacters) continue;
 
-    const value = quotedValue(text, end) ?? unquotedValue(text, start, end);
+    const value = quotedValue(text, start, end) ?? unquotedValue(text, start, end);
     if (!value) continue;
     if (value.text.length > rereadCharacters && !/[\s;&]/.test(value.text)) {
       from = value.start + value.text.length;

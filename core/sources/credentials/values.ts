@@ -18,6 +18,8 @@ const sample =
 /** Digits that belong to the words of the trade. */
 const numberedWord =
   /k[38]s|i18n|l10n|a11y|e2e|[bp]2[bcp]|oauth[12]|auth0|base(?:32|64)|sha\d{1,3}|md5|utf\d\d?|x509|ec2|neo4j|log4j|[2m]fa|ed25519|pkcs\d\d?|(?:aes|rsa|[ehr]s)\d{3,4}|int\d\d?/gi;
+/** An address, an escape or a regular expression. */
+const notation = /:\/\/|\\|\(\?[:P<]|\[\^?[aA0]-[zZ9fF]/;
 const uuid = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 /** Only the holder of another key can use these, or they are the digest of a password. */
 const sealed =
@@ -62,7 +64,7 @@ export function isSealed(value: string): boolean {
 
 /** Names and phrases seldom go back and forth between letters, digits and cases. */
 export function looksRandom(value: string): boolean {
-  if (!/^[!-~]{10,}$/.test(value) || value.includes("://") || looksLikeWords(value)) return false;
+  if (!/^[!-~]{10,}$/.test(value) || notation.test(value) || looksLikeWords(value)) return false;
 
   const turns = count(value, /[A-Za-z](?=[^A-Za-z_./:-])|[^A-Za-z_./:-](?=[A-Za-z])/g);
   const humps = count(value, /[a-z][A-Z]/g);
@@ -73,5 +75,7 @@ export function looksRandom(value: string): boolean {
 /** What a person makes up to satisfy a password policy, such as `Winter2031!`. */
 export function looksChosen(value: string): boolean {
   const classes = [/[a-z]/, /[A-Z]/, /\d/, /[!@#$%^&*?+~]/];
-  return /^[!-~]{8,64}$/.test(value) && classes.every((one) => one.test(value));
+  return (
+    /^[!-~]{8,64}$/.test(value) && !notation.test(value) && classes.every((one) => one.test(value))
+  );
 }

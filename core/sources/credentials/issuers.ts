@@ -84,7 +84,7 @@ const doubtfulFormats: Record<string, RegExp> = {
 const notOfTokens = /-(?:aws|gcp|privatekey|basicauth|database-connection-string|filter-comments)$/;
 const tokenRules = rules.filter(({ meta }) => !notOfTokens.test(meta.id));
 
-const longWord = /[\w.~+/=:-]{20,}/g;
+const longWord = /(?<![\w.~+/=:-])[\w.~+/=:-]{20,}/g;
 const prefixed = /(?<![A-Za-z\d+/])(?:[A-Za-z]{2,12}[_.]|tskey-|dapi)[\w.+/=-]{20}/;
 const unknownIssuer = /(?<![\w+/.-])[a-z]{2,10}_(?:[a-z]{2,8}_)?[A-Za-z\d]{32,}(?![\w+/.-]\w)/g;
 /** A longer word is an encoded file, in which any short prefix turns up by chance. */

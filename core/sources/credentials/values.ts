@@ -17,7 +17,7 @@ const sample =
 
 /** Digits that belong to the words of the trade. */
 const numberedWord =
-  /k[38]s|i18n|l10n|a11y|e2e|[bp]2[bcp]|oauth[12]|auth0|base(?:32|64)|sha\d{1,3}|md5|utf\d\d?|x509|ec2|neo4j|log4j|[2m]fa|ed25519|pkcs\d\d?|(?:aes|rsa|[ehr]s)\d{3,4}|int\d\d?/gi;
+  /k[38]s|i18n|l10n|a11y|e2e|[bp]2[bcp]|oauth[12]|auth0|b(?:ase)?(?:16|32|58|64|85)|sha\d{1,3}|md5|utf\d\d?|x509|ec2|neo4j|log4j|[2m]fa|ed25519|pkcs\d\d?|(?:aes|rsa|[ehr]s)\d{3,4}|int\d\d?/gi;
 /** An address, an escape or a regular expression. */
 const notation = /:\/\/|\\|\(\?[:P<]|\[\^?[aA0]-[zZ9fF]/;
 const uuid = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { sha256 } from "../digests/digest.ts";
 import type { ReviewOrigin } from "../reviews/review.ts";
 import type { Account, WorkRecord } from "../work/record.ts";
 import { entries, globs } from "./definition.ts";
@@ -49,10 +50,24 @@ export type ScopeDecision =
 const dependencyBotLogin =
   /^(dependabot(-preview)?|renovate(-?bot)?|depfu|greenkeeper|snyk-bot|pyup-bot|scala-steward|pre-commit-ci|mend-for-github-com)(\[bot\])?$/i;
 
+/** Stands in a scope for an erased login, so that someone who was left out stays left out. */
+function erasedEntry(login: string): string {
+  return `erased:${sha256(login).slice(0, 32)}`;
+}
+
+function loginIn(entry: string): string {
+  return entry.replace(/^@/, "").toLowerCase();
+}
+
+export function withLoginsErased(listed: string[], logins: string[]): string[] {
+  const erased = new Set(logins.map(loginIn));
+  return listed.map((entry) => (erased.has(loginIn(entry)) ? erasedEntry(loginIn(entry)) : entry));
+}
+
 export function personInScope(scope: ReviewScope, person: Account | null): boolean {
   const login = person?.login.toLowerCase();
-  const among = (logins: string[]) =>
-    logins.some((listed) => listed.replace(/^@/, "").toLowerCase() === login);
+  const names = login === undefined ? [] : [login, erasedEntry(login)];
+  const among = (listed: string[]) => listed.some((entry) => names.includes(loginIn(entry)));
   return !among(scope.exceptPeople) && (scope.people === null || among(scope.people));
 }
 

@@ -28,6 +28,7 @@ export interface RequirementCommands {
   removeContext(input: By<{ digest: string }>): Viewed;
   retry(input: By<{ reason: string }>): Viewed;
   withdraw(input: By<{ reason: string }>): Viewed;
+  eraseReasons(input: { memberId: string }): null | Refusal;
   eraseOwner(input: null): null | Refusal;
 }
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { derivedId } from "../digests/digest.ts";
 import type { IncomingEvent, ItemAddress } from "../items/item.ts";
+import { erasedWords } from "../storage/retention.ts";
 
 /** The kinds of item that a review covers one at a time. Files are reviewed by scans. */
 export const workKind = z.enum([
@@ -119,6 +120,6 @@ export function withoutAccount(record: WorkRecord, accountId: string): WorkRecor
   const { author, merger, assignees } = record;
   const kept = assignees.filter(({ id }) => id !== accountId);
   // A review of their pull request carries its title and its branch.
-  const words = author?.id === accountId && { title: "Erased", headRef: null };
+  const words = author?.id === accountId && { title: erasedWords, headRef: null };
   return { ...record, ...words, author: unless(author), merger: unless(merger), assignees: kept };
 }

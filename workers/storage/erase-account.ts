@@ -1,20 +1,26 @@
-import { and, eq, inArray, isNotNull, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, exists, inArray, or, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
-import { blobKey } from "../../adapters/blobs/blobs.ts";
 import type { Env } from "../../adapters/platform/bindings.ts";
 import { commandsOf } from "../../adapters/platform/objects.ts";
-import { among, type Database } from "../../adapters/records/database.ts";
+import { forgeAccounts } from "../../adapters/records/connections/tables.ts";
+import type { Database } from "../../adapters/records/database.ts";
+import { standingExceptions } from "../../adapters/records/feedback/policy-tables.ts";
 import { disputes, feedback } from "../../adapters/records/feedback/tables.ts";
 import { deadLetters, items } from "../../adapters/records/items/tables.ts";
+import { reviewScopes } from "../../adapters/records/practices/tables.ts";
 import { projects } from "../../adapters/records/projects/tables.ts";
-import { observations, reviews } from "../../adapters/records/reviews/tables.ts";
+import { observations } from "../../adapters/records/reviews/tables.ts";
 import type { ErasedAccount } from "../../adapters/records/storage/tables.ts";
 import { occasions } from "../../adapters/records/work/tables.ts";
+import { withLoginsErased } from "../../core/practices/scope.ts";
+import { erasedWords } from "../../core/storage/retention.ts";
 import type { WorkCommands } from "../../core/work/commands.ts";
 import { workKind } from "../../core/work/record.ts";
-import { type FoundItem, findItems, removeItems } from "./items.ts";
+import { deleteCheckouts, sweepSources } from "./erase-blobs.ts";
+import { findItems, itemsPerStep, removeItems } from "./items.ts";
 
-const blobsPerDelete = 1000;
+/** Each item takes a request to R2 for every version that was reviewed. */
+const removedPerStep = 50;
 
 /** Whether a stored record names the account, in any role. */
 function names(json: SQLiteColumn | SQL, accountId: string): SQL {
@@ -39,76 +45,125 @@ function atForge(
   return inArray(column, own);
 }
 
-async function deleteSources(
-  env: Env,
-  db: Database,
-  workspaceId: string,
-  found: FoundItem[],
-): Promise<void> {
-  const ids = found.map(({ id }) => id);
-  const [captured, retained, current] = await db.batch([
-    db.select({ digest: reviews.captureDigest }).from(reviews).where(among(reviews.itemId, ids)),
-    db
-      .select({ supplied: sql<string>`${occasions.record} -> '$.supplied'` })
-      .from(occasions)
-      .where(and(among(occasions.itemId, ids), isNotNull(occasions.record))),
-    db
-      .select({ supplied: sql<string>`coalesce(${items.state} -> '$.record.supplied', '{}')` })
-      .from(items)
-      .where(among(items.id, ids)),
-  ]);
-
-  const digests = new Set([
-    ...captured.flatMap(({ digest }) => digest ?? []),
-    ...[...retained, ...current].flatMap(({ supplied }) =>
-      Object.values<string>(JSON.parse(supplied)),
-    ),
-  ]);
-  const keys = [...digests].map((digest) => blobKey({ workspaceId, shelf: "sources", digest }));
-  while (keys.length > 0) await env.BLOBS.delete(keys.splice(0, blobsPerDelete));
+function workOf(db: Database, account: ErasedAccount): SQL | undefined {
+  return and(inArray(items.kind, workKind.options), atForge(db, items.projectId, account));
 }
 
-/** What others' work says of the person: observations, feedback, disputes and retained records. */
+/** Every login under which the workspace has seen the account. */
+export async function loginsOf(
+  db: Database,
+  workspaceId: string,
+  account: ErasedAccount,
+): Promise<string[]> {
+  const { connectionId, accountId } = account;
+  const inRecords = (table: typeof items | typeof occasions, json: SQLiteColumn, where?: SQL) =>
+    db
+      .selectDistinct({ login: sql<string | null>`${json} ->> (node.path || '.login')` })
+      .from(sql`${table}, json_tree(${json}) node`)
+      .where(
+        and(
+          eq(table.workspaceId, workspaceId),
+          where,
+          sql`node.key = 'id' and node.atom = ${accountId}`,
+        ),
+      );
+  const rows = await db.batch([
+    inRecords(items, items.state, workOf(db, account)),
+    inRecords(occasions, occasions.record, onItemsOf(db, workspaceId, account)),
+    db
+      .selectDistinct({ login: disputes.login })
+      .from(disputes)
+      .where(theirs(db, workspaceId, account, disputes)),
+    db
+      .select({ login: forgeAccounts.login })
+      .from(forgeAccounts)
+      .where(linkOf(connectionId, accountId)),
+  ]);
+  const logins = [...(account.logins ?? []), ...rows.flat().map(({ login }) => login)];
+  return [...new Set(logins.flatMap((login) => login || []))];
+}
+
+function linkOf(connectionId: string | null, accountId: string): SQL | undefined {
+  return and(
+    eq(forgeAccounts.connectionId, connectionId ?? ""),
+    eq(forgeAccounts.accountId, accountId),
+  );
+}
+
+function onItemsOf(db: Database, workspaceId: string, account: ErasedAccount): SQL {
+  const own = and(eq(items.workspaceId, workspaceId), atForge(db, items.projectId, account));
+  return inArray(occasions.itemId, db.select({ id: items.id }).from(items).where(own));
+}
+
+function theirs(
+  db: Database,
+  workspaceId: string,
+  account: ErasedAccount,
+  table: typeof observations | typeof feedback | typeof disputes,
+): SQL | undefined {
+  return and(
+    eq(table.workspaceId, workspaceId),
+    eq("accountId" in table ? table.accountId : table.developerId, account.accountId),
+    atForge(db, table.projectId, account),
+  );
+}
+
+/** An exception that was given no reason of its own took its dispute's. */
+async function eraseDisputes(
+  db: Database,
+  workspaceId: string,
+  account: ErasedAccount,
+): Promise<void> {
+  const own = theirs(db, workspaceId, account, disputes);
+  const { problem, reason } = standingExceptions;
+  const copied = db
+    .select({ id: disputes.id })
+    .from(disputes)
+    .where(and(own, eq(disputes.problem, problem), eq(disputes.reason, reason)));
+  await db.batch([
+    db
+      .update(standingExceptions)
+      .set({ reason: erasedWords })
+      .where(and(eq(standingExceptions.workspaceId, workspaceId), exists(copied))),
+    db.delete(disputes).where(own),
+  ]);
+}
+
+async function eraseFromScopes(db: Database, workspaceId: string, logins: string[]): Promise<void> {
+  const rows = await db
+    .select()
+    .from(reviewScopes)
+    .where(eq(reviewScopes.workspaceId, workspaceId));
+  for (const { id, settings: before } of rows) {
+    const settings = { ...before };
+    settings.people &&= withLoginsErased(settings.people, logins);
+    settings.exceptPeople &&= withLoginsErased(settings.exceptPeople, logins);
+    if (JSON.stringify(settings) === JSON.stringify(before)) continue;
+    await db.update(reviewScopes).set({ settings }).where(eq(reviewScopes.id, id));
+  }
+}
+
+/** What others' work says of the person: observations, feedback and retained records. */
 async function eraseMentions(
   db: Database,
   workspaceId: string,
   account: ErasedAccount,
 ): Promise<void> {
-  const { accountId } = account;
-  const theirs = (
-    table: typeof observations | typeof feedback | typeof disputes,
-    who: SQLiteColumn,
-  ) =>
-    and(
-      eq(table.workspaceId, workspaceId),
-      eq(who, accountId),
-      atForge(db, table.projectId, account),
-    );
-  const ownItems = db
-    .select({ id: items.id })
-    .from(items)
-    .where(and(eq(items.workspaceId, workspaceId), atForge(db, items.projectId, account)));
-
+  const { connectionId, accountId } = account;
+  const theirFeedback = theirs(db, workspaceId, account, feedback);
   await db.batch([
-    db.delete(observations).where(theirs(observations, observations.developerId)),
+    db.delete(observations).where(theirs(db, workspaceId, account, observations)),
     // A piece on the work stays, without its person, so that it is never posted a second time.
-    db
-      .delete(feedback)
-      .where(
-        and(theirs(feedback, feedback.developerId), sql`${feedback.destination} <> 'on_work'`),
-      ),
-    db
-      .update(feedback)
-      .set({ developerId: null, developerLogin: null })
-      .where(theirs(feedback, feedback.developerId)),
-    db.delete(disputes).where(theirs(disputes, disputes.accountId)),
+    db.delete(feedback).where(and(theirFeedback, sql`${feedback.destination} <> 'on_work'`)),
+    db.update(feedback).set({ developerId: null, developerLogin: null }).where(theirFeedback),
+    db.delete(forgeAccounts).where(linkOf(connectionId, accountId)),
     db
       .delete(deadLetters)
       .where(and(eq(deadLetters.workspaceId, workspaceId), names(deadLetters.event, accountId))),
     db
       .update(occasions)
       .set({ record: null, recordGone: "erased" })
-      .where(and(inArray(occasions.itemId, ownItems), names(occasions.record, accountId))),
+      .where(and(onItemsOf(db, workspaceId, account), names(occasions.record, accountId))),
   ]);
 }
 
@@ -132,35 +187,55 @@ export async function suppliedAccounts(
   return [...ids].map((accountId) => ({ connectionId: null, accountId }));
 }
 
-/** One bounded step of erasing a forge account. It has finished when a step finds no item. */
-export async function eraseAccountStep(
+/** Removes some of the account's items and mentions, and says whether that was all. */
+async function eraseRowsStep(
   env: Env,
   db: Database,
   workspaceId: string,
   account: ErasedAccount,
 ): Promise<{ removed: number; finished: boolean }> {
-  const { accountId } = account;
-  const work = and(inArray(items.kind, workKind.options), atForge(db, items.projectId, account));
+  const { accountId, logins = [] } = account;
+  const work = workOf(db, account);
   const inRole = (path: string): SQL => sql`${items.state} ->> ${path} = ${accountId}`;
   const own = or(
     and(sql`${items.kind} <> 'pull_request_review'`, inRole("$.record.author.id")),
     inRole("$.record.review.reviewer.id"),
   );
 
+  await eraseDisputes(db, workspaceId, account);
   const authored = await findItems(db, workspaceId, and(work, own));
-  if (authored.length > 0) {
-    await deleteSources(env, db, workspaceId, authored);
-    await removeItems(env, db, authored, "erasure");
-    return { removed: authored.length, finished: false };
-  }
+  const removed = authored.slice(0, removedPerStep);
+  await deleteCheckouts(env, db, workspaceId, removed);
+  await removeItems(env, db, removed, "erasure");
+  if (removed.length < authored.length) return { removed: removed.length, finished: false };
 
-  const naming = await findItems(
-    db,
-    workspaceId,
-    and(work, names(sql`${items.state} -> '$.record'`, accountId)),
-  );
+  const naming = await findItems(db, workspaceId, and(work, names(items.state, accountId)));
   for (const item of naming)
     await commandsOf<WorkCommands>(env, item)("forgetAccount", { accountId });
-  if (naming.length === 0) await eraseMentions(db, workspaceId, account);
-  return { removed: 0, finished: naming.length === 0 };
+
+  const finished = naming.length < itemsPerStep;
+  if (finished) {
+    await eraseMentions(db, workspaceId, account);
+    await eraseFromScopes(db, workspaceId, logins);
+  }
+  return { removed: removed.length, finished };
+}
+
+/** One bounded step of erasing a forge account. `left` is null once it has finished. */
+export async function eraseAccountStep(
+  env: Env,
+  db: Database,
+  workspaceId: string,
+  account: ErasedAccount,
+): Promise<{ removed: number; left: ErasedAccount | null }> {
+  const { removed, finished } = account.afterBlob
+    ? { removed: 0, finished: true }
+    : await eraseRowsStep(env, db, workspaceId, account);
+  if (!finished) return { removed, left: account };
+
+  const afterBlob = await sweepSources(env, db, workspaceId, {
+    names: [`"id":${JSON.stringify(account.accountId)}`, ...(account.logins ?? [])],
+    afterBlob: account.afterBlob,
+  });
+  return { removed, left: afterBlob ? { ...account, afterBlob } : null };
 }

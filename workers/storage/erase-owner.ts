@@ -1,9 +1,11 @@
-import { and, eq, or, sql } from "drizzle-orm";
+import { and, eq, inArray, or, sql } from "drizzle-orm";
 import type { Env } from "../../adapters/platform/bindings.ts";
 import { commandsOf } from "../../adapters/platform/objects.ts";
 import { forgeAccounts } from "../../adapters/records/connections/tables.ts";
 import type { Database, Statement } from "../../adapters/records/database.ts";
+import { itemEvents } from "../../adapters/records/items/tables.ts";
 import { requirements } from "../../adapters/records/requirements/tables.ts";
+import { reasonsGivenBy } from "../../adapters/records/storage/reasons.ts";
 import type { Erasure } from "../../adapters/records/storage/tables.ts";
 import { members } from "../../adapters/records/workspaces/tables.ts";
 import type { RequirementCommands } from "../../core/requirements/commands.ts";
@@ -36,6 +38,30 @@ export function markOwned(db: Database, { id, workspaceId }: Begun, names: strin
   );
   const theirs = and(eq(requirements.workspaceId, workspaceId), or(...named));
   return [db.update(requirements).set({ owner: id }).where(theirs)];
+}
+
+/** Takes a member's reasons out of some requirements, and says whether that was all of them. */
+export async function eraseReasonsStep(
+  env: Env,
+  db: Database,
+  workspaceId: string,
+  memberId: string,
+): Promise<boolean> {
+  const reasoned = db
+    .select({ itemId: itemEvents.itemId })
+    .from(itemEvents)
+    .where(and(eq(itemEvents.workspaceId, workspaceId), reasonsGivenBy(memberId)));
+  const found = await db
+    .select({ id: requirements.id, projectId: requirements.projectId })
+    .from(requirements)
+    .where(and(eq(requirements.workspaceId, workspaceId), inArray(requirements.itemId, reasoned)))
+    .limit(requirementsPerStep);
+
+  for (const requirement of found) {
+    const address = requirementAddress({ ...requirement, workspaceId });
+    await commandsOf<RequirementCommands>(env, address)("eraseReasons", { memberId });
+  }
+  return found.length < requirementsPerStep;
 }
 
 /** Takes the owner off some of the marked requirements, and says whether that was all of them. */

@@ -6,9 +6,14 @@ import { forgeAccounts } from "../../adapters/records/connections/tables.ts";
 import { eraseDisclosures } from "../../adapters/records/constats/disclosures.ts";
 import { conversations } from "../../adapters/records/conversations/tables.ts";
 import { commitAll, type Database } from "../../adapters/records/database.ts";
+import { observationMarks } from "../../adapters/records/feedback/tables.ts";
 import { readPage } from "../../adapters/records/paging.ts";
 import { releases } from "../../adapters/records/releases/tables.ts";
-import { type Erasure, erasures } from "../../adapters/records/storage/tables.ts";
+import {
+  type ErasedAccount,
+  type Erasure,
+  erasures,
+} from "../../adapters/records/storage/tables.ts";
 import { auditEvents, members } from "../../adapters/records/workspaces/tables.ts";
 import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
 import { isRefusal, type Refusal, refuse } from "../../core/api/refusal.ts";
@@ -16,14 +21,15 @@ import { displayName, iso, timestamp } from "../../core/api/shapes.ts";
 import { conversationAddress } from "../../core/conversations/turn.ts";
 import { itemIdOf } from "../../core/items/item.ts";
 import { label } from "../../core/requirements/words.ts";
+import { erasedWords } from "../../core/storage/retention.ts";
 import { admins } from "../../core/workspaces/access.ts";
 import { audit } from "../api/audit.ts";
 import { operation, type Scope } from "../api/operation.ts";
 import { reachConnection } from "../connections/view.ts";
 import { keepsAnAdmin, reachMember } from "../workspaces/members.ts";
-import { eraseAccountStep, suppliedAccounts } from "./erase-account.ts";
-import { eraseOwnerStep, markOwned, namesOf } from "./erase-owner.ts";
-import { eraseItems } from "./items.ts";
+import { eraseAccountStep, loginsOf, suppliedAccounts } from "./erase-account.ts";
+import { eraseOwnerStep, eraseReasonsStep, markOwned, namesOf } from "./erase-owner.ts";
+import { emptyInboxes, eraseItems } from "./items.ts";
 
 const stepsAtOnce = 5;
 
@@ -69,8 +75,29 @@ async function eraseMember(
       .update(releases)
       .set({ reason: null })
       .where(and(eq(releases.workspaceId, workspaceId), eq(releases.waivedBy, memberId))),
+    db
+      .update(observationMarks)
+      .set({ reason: erasedWords })
+      .where(
+        and(eq(observationMarks.workspaceId, workspaceId), eq(observationMarks.markedBy, memberId)),
+      ),
     db.delete(members).where(and(eq(members.id, memberId), eq(members.workspaceId, workspaceId))),
   ]);
+}
+
+/** Finds what the accounts were called, and stores that before anything that says so is removed. */
+async function noteLogins(
+  db: Database,
+  { id, workspaceId, accounts }: Erasure,
+): Promise<ErasedAccount[]> {
+  const noted = await Promise.all(
+    accounts.map(async (one) => ({ ...one, logins: await loginsOf(db, workspaceId, one) })),
+  );
+  await db
+    .update(erasures)
+    .set({ accounts: noted })
+    .where(and(eq(erasures.id, id), isNull(erasures.finishedAt)));
+  return noted;
 }
 
 /** Does a bounded share of an erasure. Every step is safe to repeat, and the sweep does the rest. */
@@ -79,19 +106,27 @@ async function continueErasure(env: Env, db: Database, erasure: Erasure): Promis
   if (memberId) await eraseMember(env, db, workspaceId, memberId);
 
   const disowned = await eraseOwnerStep(env, db, erasure);
+  const silenced = !memberId || (await eraseReasonsStep(env, db, workspaceId, memberId));
+  if (
+    erasure.accounts.length > 0 &&
+    !(await emptyInboxes(env, db, workspaceId, erasure.createdAt))
+  ) {
+    return erasure;
+  }
 
-  const accounts = [...erasure.accounts];
+  const accounts = await noteLogins(db, erasure);
   let { itemsRemoved } = erasure;
   for (let steps = 0; steps < stepsAtOnce && accounts[0]; steps++) {
-    const { removed, finished } = await eraseAccountStep(env, db, workspaceId, accounts[0]);
+    const { removed, left } = await eraseAccountStep(env, db, workspaceId, accounts[0]);
     itemsRemoved += removed;
-    if (finished) accounts.shift();
+    if (left) accounts[0] = left;
+    else accounts.shift();
   }
 
   const progress = {
     accounts,
     itemsRemoved,
-    finishedAt: disowned && accounts.length === 0 ? Date.now() : null,
+    finishedAt: disowned && silenced && accounts.length === 0 ? Date.now() : null,
   };
   await db.update(erasures).set(progress).where(eq(erasures.id, id));
   return { ...erasure, ...progress };
@@ -131,9 +166,15 @@ export const erasePerson = operation({
   body: z.strictObject({
     member: z.string().optional().describe("A member's id, present or removed."),
     account: z
-      .strictObject({ connectionId: z.string(), accountId: displayName })
+      .strictObject({
+        connectionId: z.string(),
+        accountId: displayName,
+        login: displayName.optional(),
+      })
       .optional()
-      .describe("A forge account, by the forge's own id. A member's linked ones are included."),
+      .describe(
+        "A forge account, by the forge's own id, and its login if it only ever commented. A member's linked ones are included.",
+      ),
     suppliedAuthor: displayName.optional().describe("An author's id, or login, in supplied items."),
     owner: label
       .optional()
@@ -159,7 +200,11 @@ export const erasePerson = operation({
     if (refusal) return refusal;
 
     const linked = await db
-      .select({ connectionId: forgeAccounts.connectionId, accountId: forgeAccounts.accountId })
+      .select({
+        connectionId: forgeAccounts.connectionId,
+        accountId: forgeAccounts.accountId,
+        login: forgeAccounts.login,
+      })
       .from(forgeAccounts)
       .where(
         and(
@@ -168,13 +213,18 @@ export const erasePerson = operation({
         ),
       );
     const supplied = suppliedAuthor ? await suppliedAccounts(db, workspace.id, suppliedAuthor) : [];
+    const atForges = [...linked, ...(account ? [account] : [])].map(({ login, ...named }) => ({
+      ...named,
+      logins: login ? [login] : [],
+    }));
     const erasure = {
-      ...{ id: newId("era"), workspaceId: workspace.id, memberId, itemsRemoved: 0 },
-      ...{
-        accounts: [...linked, ...(account ? [account] : []), ...supplied],
-        createdAt: now,
-        finishedAt: null,
-      },
+      id: newId("era"),
+      workspaceId: workspace.id,
+      memberId,
+      itemsRemoved: 0,
+      accounts: [...atForges, ...supplied],
+      createdAt: now,
+      finishedAt: null,
     };
 
     const names = [
@@ -186,7 +236,7 @@ export const erasePerson = operation({
     const theirs = and(eq(members.id, memberId ?? ""), eq(members.workspaceId, workspace.id));
     const begun = await commit(
       [
-        db.update(members).set({ role: "reader", name: "Erased" }).where(theirs),
+        db.update(members).set({ role: "reader", name: erasedWords }).where(theirs),
         ...markOwned(db, erasure, names),
         db.insert(erasures).values(erasure),
         audit(context, "person.erased", erasure.id, { memberId }),

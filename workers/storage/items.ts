@@ -1,4 +1,4 @@
-import { and, eq, type SQL, sql } from "drizzle-orm";
+import { and, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import pLimit from "p-limit";
 import type { Env } from "../../adapters/platform/bindings.ts";
 import { itemObject } from "../../adapters/platform/objects.ts";
@@ -9,8 +9,10 @@ import { tombstones } from "../../adapters/records/storage/tables.ts";
 import type { ItemAddress } from "../../core/items/item.ts";
 import { callsPerSandbox } from "../../core/sandboxes/task.ts";
 import type { RemovalReason } from "../../core/storage/retention.ts";
+import { workKind } from "../../core/work/record.ts";
 
 export const itemsPerStep = 200;
+const inboxEmptiesMs = 45_000;
 
 export type FoundItem = ItemAddress & { id: string };
 
@@ -21,6 +23,28 @@ export function findItems(db: Database, workspaceId: string, where?: SQL): Promi
     .from(items)
     .where(and(eq(items.workspaceId, workspaceId), where))
     .limit(itemsPerStep);
+}
+
+/**
+ * Whether every event that was acknowledged by `since` has left its item's inbox for D1. An inbox
+ * empties itself within half a minute, so a workspace with too many items to wake waits for that.
+ */
+export async function emptyInboxes(
+  env: Env,
+  db: Database,
+  workspaceId: string,
+  since: number,
+): Promise<boolean> {
+  const waited = Date.now() - since >= inboxEmptiesMs;
+  const work = inArray(items.kind, workKind.options);
+  const found = await findItems(db, workspaceId, waited ? and(work, isNull(items.state)) : work);
+  if (!waited && found.length === itemsPerStep) return false;
+
+  const limit = pLimit(callsPerSandbox);
+  const woken = await Promise.allSettled(
+    found.map((item) => limit(() => itemObject(env, item.id).wake(item))),
+  );
+  return woken.every(({ status }) => status === "fulfilled");
 }
 
 /** Empties each item's object, and removes its row with all that rests on it. */

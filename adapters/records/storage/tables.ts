@@ -28,6 +28,10 @@ export interface ErasedAccount {
   /** Null for an author named in supplied work. */
   connectionId: string | null;
   accountId: string;
+  /** What they were called, noted before the records that say so are removed. */
+  logins?: string[];
+  /** Set once their rows are gone: the last blob that has been looked at. */
+  afterBlob?: string;
 }
 
 export const erasures = sqliteTable(

@@ -20,6 +20,7 @@ import { type RequirementView, viewRequirement } from "../../../core/requirement
 import { frozenDigest } from "../../../core/requirements/words.ts";
 import type { Actor } from "../../../core/workspaces/access.ts";
 import type { Turn } from "../shell/kind.ts";
+import { eraseReasons } from "./erasure.ts";
 import { describeRequirement, type LedgerState, placeOf } from "./ledger.ts";
 import type { RequirementPart, RequirementTurn } from "./part.ts";
 
@@ -138,5 +139,6 @@ export function askCommands(part: Pick<RequirementPart<unknown>, "findings">): A
     withdraw: (turn, { reason, by }) => move(turn, [{ name: "withdrawn", reason }], by),
 
     eraseOwner: (turn) => turn.apply({ name: "owner_erased" }),
+    eraseReasons,
   };
 }

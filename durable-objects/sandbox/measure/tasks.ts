@@ -1,6 +1,7 @@
-import { getBlob, putBlob } from "../../../adapters/blobs/blobs.ts";
+import { blobKey, getBlob, putBlob } from "../../../adapters/blobs/blobs.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
 import { loadVersions } from "../../../adapters/records/practices/practices.ts";
+import { findReview } from "../../../adapters/records/reviews/reviews.ts";
 import { withheld } from "../../../core/admission/conclude.ts";
 import { isRefusal } from "../../../core/api/refusal.ts";
 import { itemIdOf } from "../../../core/items/item.ts";
@@ -61,7 +62,7 @@ async function capture(context: TaskContext, { item, reviewId, epoch }: RunOrder
       kept.order = await bySeniority(context, itemIdOf(item), diff.files);
 
     const digest = await putBlob(env, workspaceId, "sources", JSON.stringify(kept satisfies Calls));
-    await send("planRun", {
+    const planned = await send("planRun", {
       ...run,
       results: [...gone, ...results],
       calls: kept.calls.map((questions, index) => ({
@@ -72,6 +73,10 @@ async function capture(context: TaskContext, { item, reviewId, epoch }: RunOrder
       unexamined: unexaminedIn(kept.capture),
       captureDigest: digest,
     });
+    // The work may have been erased while it was being captured.
+    if (isRefusal(planned) && !(await findReview(db, workspaceId, reviewId))) {
+      await env.BLOBS.delete(blobKey({ workspaceId, shelf: "sources", digest }));
+    }
   });
 }
 

@@ -119,14 +119,17 @@ test("a forge or a model that is down delays a review, and loses nothing", async
   expect((await review()).epoch).toBeGreaterThan(6);
 
   outage.clear();
-  await expect.poll(() => server.skip(minuteMs).then(review)).toMatchObject({ continuing: true });
-  expect((await api.get("/observations")).data).toEqual([]);
+  const found = async () => (await api.get("/observations?outcome=not_met")).data;
+  await expect
+    .poll(() => server.skip(minuteMs).then(found))
+    .toMatchObject([{ measuredBy: "script" }]);
+  expect(await review()).toMatchObject({ sealedAt: null, endedAt: null });
 
   modelIsDown = false;
   await expect
     .poll(() => server.skip(5 * minuteMs).then(review))
     .toMatchObject({ status: "complete" });
-  expect((await api.get("/observations?outcome=not_met")).data).toHaveLength(2);
+  expect(await found()).toHaveLength(2);
 });
 
 test("an event whose retained record is gone is withheld, and today's is not read in its place", async () => {

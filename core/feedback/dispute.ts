@@ -1,5 +1,6 @@
 import { shorten } from "../actions/inert.ts";
 import { feedbackLimits } from "../limits/feedback.ts";
+import { mask } from "../sources/masking.ts";
 
 /** What a comment calls a piece. Not `#3`, which a forge would link to another piece of work. */
 export function labelOf(number: number): string {
@@ -23,6 +24,6 @@ export function readDispute(body: string): DisputeCommand | null {
   const reason = rest.slice(label?.[0].length ?? 0).trim();
   return {
     number: label ? Number(label[1]) : null,
-    reason: shorten(reason, feedbackLimits.reasonCharacters),
+    reason: shorten(mask(reason), feedbackLimits.reasonCharacters),
   };
 }

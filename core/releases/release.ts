@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { iso, timestamp } from "../api/shapes.ts";
 import type { TaskType } from "../sandboxes/task.ts";
+import { mask } from "../sources/masking.ts";
 import type { Poll } from "../witness/polling.ts";
 
 export const releaseState = z.enum([
@@ -79,7 +80,7 @@ export function viewRelease(release: ReleaseFacts): ReleaseView {
 /** A runner's word on a release that it took. Only the forge's makes one `merged`. */
 export const releaseReport = z.strictObject({
   outcome: z.enum(["merge_requested", "waiting_for_person", "handed_back", "deferred"]),
-  reason: z.string().trim().max(1000).optional(),
+  reason: z.string().trim().max(1000).overwrite(mask).optional(),
 });
 export type ReleaseReport = z.infer<typeof releaseReport>;
 

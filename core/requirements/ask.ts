@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { maskEvident } from "../sources/masking.ts";
 import { defaultEnvelope, type Envelope, envelope } from "./envelope.ts";
 import { type Filing, filing, label, numberIn, type Words, words } from "./words.ts";
 
@@ -29,8 +30,18 @@ function overlaid<Shape extends object>(current: Shape, given: Partial<Shape> = 
   return Object.fromEntries(names.map((name) => [name, kept(name)])) as Shape;
 }
 
+/** These words go to an agent's model. A password that could be an example is part of the ask. */
+function withoutCredentials({ title, objective, body, criteria }: Revision): Revision {
+  return {
+    title: title && maskEvident(title),
+    objective: objective && maskEvident(objective),
+    body: body && maskEvident(body),
+    criteria: criteria?.map(({ text, check }) => ({ text: maskEvident(text), check })),
+  };
+}
+
 export function revised(draft: Draft, changes: Revision): Draft {
-  const next = overlaid(draft.words, changes);
+  const next = overlaid(draft.words, { ...changes, ...withoutCredentials(changes) });
   const distinct = (names: string[]): string[] => [...new Set(names)];
   return {
     words: {

@@ -113,7 +113,7 @@ function maskKeyEndings(lines: string[]): void {
 }
 
 /** Replaces each credential with `[masked:KIND]`. Every line keeps its number. */
-export function maskCredentials(written: string): Masked {
+export function maskCredentials(written: string, wanted = (_mark: CredentialMark) => true): Masked {
   const marks = new Map<number, CredentialMark>();
   let text = written;
   if (text.includes("PRIVATE KEY")) {
@@ -133,6 +133,8 @@ export function maskCredentials(written: string): Masked {
   for (const found of findCredentials(text)) {
     for (; lineEnd >= 0 && lineEnd < found.start; line++) lineEnd = text.indexOf("\n", lineEnd + 1);
     const mark = markOf(text, found);
+    if (!wanted(mark)) continue;
+
     const earlier = marks.get(line);
     if (!earlier || weightOf(mark) > weightOf(earlier)) marks.set(line, mark);
 
@@ -145,6 +147,13 @@ export function maskCredentials(written: string): Masked {
     text: masked + text.slice(copied),
     credentials: credentials.sort((a, b) => a.line - b.line),
   };
+}
+
+/** For text that must stay as it was written, unless a credential in it is beyond doubt. */
+export function maskEvident(text: string): string {
+  return maskCredentials(text, ({ kind, certain, random, long }) =>
+    Boolean(certain || long || (random && kind === "url_password")),
+  ).text;
 }
 
 export function mask(text: string): string {

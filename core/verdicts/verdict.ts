@@ -3,13 +3,14 @@ import { type Refusal, refuse } from "../api/refusal.ts";
 import { timestamp } from "../api/shapes.ts";
 import { digestOf } from "../digests/digest.ts";
 import { witnessLimits } from "../limits/witness.ts";
+import { mask } from "../sources/masking.ts";
 
 export const decision = z.enum(["accept", "refuse"]);
 export type Decision = z.infer<typeof decision>;
 
 export const verdictOrder = z.strictObject({
   decision,
-  reason: z.string().trim().min(1).max(witnessLimits.reasonCharacters),
+  reason: z.string().trim().min(1).max(witnessLimits.reasonCharacters).overwrite(mask),
   doorDigest: z.string().min(1).max(200).describe("The `door.digest` that the judge saw."),
   requireConfirmedHead: z
     .boolean()

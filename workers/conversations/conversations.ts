@@ -13,6 +13,7 @@ import { displayName, iso } from "../../core/api/shapes.ts";
 import { conversationAddress } from "../../core/conversations/turn.ts";
 import { conversationView } from "../../core/conversations/view.ts";
 import { itemIdOf } from "../../core/items/item.ts";
+import { mask } from "../../core/sources/masking.ts";
 import { authors } from "../../core/workspaces/access.ts";
 import { operation, type Scope } from "../api/operation.ts";
 
@@ -39,7 +40,7 @@ export const createConversation = operation({
   path: "/conversations",
   summary: "Start a private conversation about your feedback",
   access: authors,
-  body: z.strictObject({ title: displayName.default("Conversation") }),
+  body: z.strictObject({ title: displayName.overwrite(mask).default("Conversation") }),
   reply: conversationView,
   status: 201,
   run({ db, workspace, caller, body, now, commit }) {

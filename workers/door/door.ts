@@ -5,6 +5,7 @@ import { isRefusal, refuse } from "../../core/api/refusal.ts";
 import { doorView } from "../../core/door/door.ts";
 import { witnessLimits } from "../../core/limits/witness.ts";
 import { referenceOf } from "../../core/requirements/words.ts";
+import { mask } from "../../core/sources/masking.ts";
 import { actorOf, authors } from "../../core/workspaces/access.ts";
 import { operation } from "../api/operation.ts";
 import { judgeOf, reachWitnessed } from "../witness/reach.ts";
@@ -71,7 +72,7 @@ export const recordManualReview = operation({
   summary: "Record a judge's own look as evidence; it changes the door's digest",
   access: authors,
   body: z.strictObject({
-    note: z.string().trim().min(1).max(witnessLimits.reasonCharacters),
+    note: z.string().trim().min(1).max(witnessLimits.reasonCharacters).overwrite(mask),
     result: z.enum(["passed", "failed", "noted"]).default("noted"),
     doorDigest: z
       .string()

@@ -14,6 +14,7 @@ import { iso } from "../../core/api/shapes.ts";
 import { matchingPaths } from "../../core/diffs/paths.ts";
 import { disputeView, exceptionView } from "../../core/feedback/view.ts";
 import { feedbackLimits } from "../../core/limits/feedback.ts";
+import { mask } from "../../core/sources/masking.ts";
 import { admins, authors } from "../../core/workspaces/access.ts";
 import { ownedBy } from "../../workers/items/reach.ts";
 import { audit } from "../api/audit.ts";
@@ -49,7 +50,13 @@ export const createException = operation({
   access: admins,
   body: z.strictObject({
     paths: z.string().trim().min(1).max(200).optional().describe("A glob to widen it to."),
-    reason: z.string().trim().min(1).max(feedbackLimits.reasonCharacters).optional(),
+    reason: z
+      .string()
+      .trim()
+      .min(1)
+      .max(feedbackLimits.reasonCharacters)
+      .overwrite(mask)
+      .optional(),
   }),
   reply: exceptionView,
   status: 201,

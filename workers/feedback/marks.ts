@@ -14,6 +14,7 @@ import { isRefusal, notFound, type Refusal } from "../../core/api/refusal.ts";
 import type { FeedbackCommands } from "../../core/feedback/commands.ts";
 import { markView } from "../../core/feedback/view.ts";
 import { feedbackLimits } from "../../core/limits/feedback.ts";
+import { mask } from "../../core/sources/masking.ts";
 import { workKind } from "../../core/work/record.ts";
 import { actorOf, admins, authors } from "../../core/workspaces/access.ts";
 import { ownedBy } from "../../workers/items/reach.ts";
@@ -53,7 +54,9 @@ export const markIncorrect = operation({
   path: "/observations/{id}/mark",
   summary: "Mark an observation incorrect, and quietly retract the feedback that rests on it",
   access: admins,
-  body: z.strictObject({ reason: z.string().trim().min(1).max(feedbackLimits.reasonCharacters) }),
+  body: z.strictObject({
+    reason: z.string().trim().min(1).max(feedbackLimits.reasonCharacters).overwrite(mask),
+  }),
   reply: markView,
   async run(context) {
     const { db, params, body, caller, now, commit } = context;

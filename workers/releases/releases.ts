@@ -14,6 +14,7 @@ import {
   viewRelease,
 } from "../../core/releases/release.ts";
 import { requirementAddress } from "../../core/requirements/requirement.ts";
+import { mask } from "../../core/sources/masking.ts";
 import type { WitnessCommands } from "../../core/witness/commands.ts";
 import { actorOf, admins, authors } from "../../core/workspaces/access.ts";
 import { operation, type Scope } from "../api/operation.ts";
@@ -176,7 +177,7 @@ export const waiveRelease = operation({
   path: "/releases/{release}/waive",
   summary: "Stop waiting for a merge: the scope keys are freed, and dependents may start",
   access: authors,
-  body: z.strictObject({ reason: z.string().trim().min(1).max(1000) }),
+  body: z.strictObject({ reason: z.string().trim().min(1).max(1000).overwrite(mask) }),
   reply: releaseView,
   async run(context) {
     const { body, caller, receipt } = context;

@@ -9,6 +9,7 @@ import { requirementAddress } from "../../core/requirements/requirement.ts";
 import { requirementView } from "../../core/requirements/views.ts";
 import { line } from "../../core/requirements/words.ts";
 import { type WakeCommands, wakeAddress } from "../../core/runners/wake.ts";
+import { mask } from "../../core/sources/masking.ts";
 import { actorOf, authors } from "../../core/workspaces/access.ts";
 import { operation } from "../api/operation.ts";
 import { dependencyIds } from "./create.ts";
@@ -67,7 +68,7 @@ function decision(move: "retry" | "withdraw", summary: string) {
     path: `/requirements/{requirement}/${move}`,
     summary,
     access: authors,
-    body: z.strictObject({ reason: line }),
+    body: z.strictObject({ reason: line.overwrite(mask) }),
     reply: requirementView,
     async run(context) {
       const { caller, body, receipt } = context;
@@ -93,7 +94,7 @@ export const raiseBudget = operation({
   path: "/requirements/{requirement}/budget",
   summary: "Raise an approved requirement's caps; the act is audited",
   access: authors,
-  body: budget.partial().extend({ reason: line }),
+  body: budget.partial().extend({ reason: line.overwrite(mask) }),
   reply: requirementView,
   async run(context) {
     const { reason, ...caps } = context.body;

@@ -1,3 +1,4 @@
+import { mask } from "../../core/sources/masking.ts";
 import type { Standing } from "../../core/standing/view.ts";
 import { authors } from "../../core/workspaces/access.ts";
 import { page } from "../console/routing/page.ts";
@@ -163,7 +164,8 @@ export const standingPage = page({
       access: authors,
       async submit({ call, fields, base }) {
         const question = fields.text("question").trim();
-        const title = question.slice(0, titleCharacters).toWellFormed();
+        // Masked first, since a token that is cut short is no longer known for one.
+        const title = mask(question).slice(0, titleCharacters).toWellFormed();
         const { id } = await call(createConversation, { body: { title } });
         await call(askQuestion, { params: { id }, body: { question } });
         return { to: `${base}/conversations/${id}` };

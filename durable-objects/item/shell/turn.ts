@@ -11,6 +11,7 @@ import { insertRows } from "../../../adapters/records/rows.ts";
 import type { Refusal } from "../../../core/api/refusal.ts";
 import type { IncomingEvent, ItemAddress, Letter } from "../../../core/items/item.ts";
 import type { Task, TaskOrder, TaskQueue, TaskType } from "../../../core/sandboxes/task.ts";
+import { mask } from "../../../core/sources/masking.ts";
 import type { Actor } from "../../../core/workspaces/access.ts";
 import type { LocalValues, Turn } from "./kind.ts";
 
@@ -71,7 +72,7 @@ export class OpenTurn implements Turn<unknown> {
   }
 
   describe({ title, url }: { title: string; url: string | null }): void {
-    this.#label = { title, url };
+    this.#label = { title: mask(title), url };
   }
 
   tell(to: ItemAddress, event: IncomingEvent): void {

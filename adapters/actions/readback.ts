@@ -24,7 +24,8 @@ async function readCheck(forge: Forge, sent: CheckReport, lookedAt: number): Pro
     ({ name, summary, state }) =>
       name === sent.name &&
       summary === sent.title &&
-      (state === "failed") === (sent.conclusion === "failure"),
+      (state === "failed") === (sent.conclusion === "failure") &&
+      (state === "pending") === (sent.conclusion === "pending"),
   );
   return found ? { result: "found", copies: {} } : { result: "absent", copies: {}, lookedAt };
 }

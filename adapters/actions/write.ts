@@ -28,7 +28,8 @@ export function checkOf(order: Extract<ActionOrder, { type: "check_run" }>): Che
     title: order.title,
     url: order.detailsUrl,
     name: `${ownCheckPrefix}${name}`,
-    conclusion: order.conclusion ?? "neutral",
+    // The outbox may still hold a waiting door's check that was stored as neutral, which would pass.
+    conclusion: order.title.endsWith(" is waiting for a judge") ? "pending" : order.conclusion,
     text: fitMarkdown(order.summary, feedbackLimits.bodyCharacters),
   };
 }

@@ -2,9 +2,8 @@ import type { ForgeAccess, RepositoryName } from "../../core/forges/access.ts";
 import type { AuthoringForge } from "../../core/forges/forge.ts";
 import type { ForgeHost, RepositorySetup } from "../../core/forges/setup.ts";
 import type { WebhookReader } from "../../core/forges/webhooks.ts";
-import type { WorkRecord } from "../../core/work/record.ts";
 import type { ClientOptions } from "./http/client.ts";
-import { failedAs, type Throwing } from "./http/errors.ts";
+import type { Throwing } from "./http/errors.ts";
 import type { OwnIdentity } from "./webhooks/reader.ts";
 
 /** What one folder of `adapters/forges/` provides. */
@@ -20,16 +19,3 @@ export interface ForgeAdapter {
 
 /** Some of a forge's methods, as one file of an adapter writes them. */
 export type Part<Names extends keyof AuthoringForge> = Throwing<Pick<AuthoringForge, Names>>;
-
-/** For a forge whose records do not show who belongs to the repository: it is asked. */
-export async function vouchedFor(
-  record: WorkRecord,
-  canWrite: Part<"canWrite">["canWrite"],
-): Promise<WorkRecord> {
-  if (record.trusted || !record.author) return record;
-  const trusted = await canWrite(record.author).catch((error: unknown) => {
-    if (failedAs(error, "forbidden")) return false;
-    throw error;
-  });
-  return { ...record, trusted };
-}

@@ -1,14 +1,16 @@
 import type { ForgeAccess, ForgeName, RepositoryName } from "../../core/forges/access.ts";
-import type { AuthoringForge } from "../../core/forges/forge.ts";
+import type { AuthoringForge, WorkName } from "../../core/forges/forge.ts";
 import type { ForgeHost, RepositorySetup } from "../../core/forges/setup.ts";
+import { accountToVouchFor } from "../../core/forges/trust.ts";
 import type { WebhookReader } from "../../core/forges/webhooks.ts";
+import type { WorkRecord } from "../../core/work/record.ts";
 import type { ForgeAdapter } from "./adapter.ts";
 import { gitea } from "./gitea/index.ts";
 import { pkcs8Of } from "./github/app.ts";
 import { github } from "./github/index.ts";
 import { gitlab } from "./gitlab/index.ts";
 import type { ClientOptions } from "./http/client.ts";
-import { answering } from "./http/errors.ts";
+import { answering, failedAs } from "./http/errors.ts";
 import type { OwnIdentity } from "./webhooks/reader.ts";
 
 const adapters: Record<ForgeName, ForgeAdapter> = { github, gitlab, gitea };
@@ -20,7 +22,17 @@ export function openForge(
   options: ClientOptions = {},
 ): AuthoringForge & RepositorySetup {
   const methods = adapters[access.forge].repository(access, name, options);
-  return answering<AuthoringForge & RepositorySetup>(methods);
+  async function work(asked: WorkName): Promise<WorkRecord> {
+    const record = await methods.work(asked);
+    const account = accountToVouchFor(record);
+    if (!account) return record;
+    const trusted = await methods.canWrite(account).catch((error: unknown) => {
+      if (failedAs(error, "forbidden")) return false;
+      throw error;
+    });
+    return { ...record, trusted };
+  }
+  return answering<AuthoringForge & RepositorySetup>({ ...methods, work });
 }
 
 export function openHost(access: ForgeAccess, options: ClientOptions = {}): ForgeHost {

@@ -33,6 +33,14 @@ export async function followChecks(look: Look): Promise<void> {
       look.result.changes.push({ ...change, action: actionFor(event.name) });
     }
 
+    // The gate must join a new pipeline before its jobs end.
+    const pipeline = found.checks.reduce((most, check) => Math.max(most, check.pipeline ?? 0), 0);
+    if (found.own.length > 0 && found.own.every((own) => (own.pipeline ?? pipeline) < pipeline)) {
+      const data: CheckChange = { name: "pipeline", finished: false, pipeline };
+      const event = { id: derivedId("chk", "pipeline", pipeline), name: "check_changed", data };
+      look.events.push({ kind: "commit", name: head, event });
+    }
+
     // This same poll may have found the head replaced, or the work closed.
     const samePush = eq(polledWork.pushedAt, pushedAt ?? 0);
     const goesOn = followsChecks(found, changed, now - (pushedAt ?? 0));

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Refusal } from "../api/refusal.ts";
+import type { CheckConclusion } from "../forges/checks.ts";
 import type { LineNote } from "../forges/comments.ts";
 import type { WorkName } from "../forges/forge.ts";
 import type { ItemAddress } from "../items/item.ts";
@@ -31,8 +32,6 @@ export interface OrderedNote extends LineNote {
   name: string;
 }
 
-export type CheckConclusion = "success" | "failure" | "neutral";
-
 /** Bodies are Markdown whose outside text has been through `inert.ts`. The outbox adds the marker. */
 export type ActionOrder =
   | {
@@ -50,8 +49,7 @@ export type ActionOrder =
       type: "check_run";
       head: string;
       name: string;
-      /** Null while it is in progress. */
-      conclusion: CheckConclusion | null;
+      conclusion: CheckConclusion;
       title: string;
       summary: string;
       detailsUrl: string | null;

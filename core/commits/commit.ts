@@ -13,6 +13,8 @@ export function commitAddress({ workspaceId, projectId }: ProjectPlace, sha: str
 export interface CheckChange {
   name: string;
   finished: boolean;
+  /** On GitLab, the pipeline that it is of. */
+  pipeline?: number;
 }
 
 /** The data of `subscribed`. */

@@ -8,6 +8,10 @@ export interface ForgeCheck {
   state: CheckState;
   summary: string | null;
   url: string | null;
+  /** It failed, and its pipeline lets it. Its state is then `skipped`, which counts for nothing. */
+  allowedToFail?: boolean;
+  /** On GitLab, the pipeline that holds it. */
+  pipeline?: number;
 }
 
 export interface CommitChecks {
@@ -31,11 +35,13 @@ export function sortChecks(all: ForgeCheck[]): CommitChecks {
   return { checks, own, settled: checks.every(({ state }) => state !== "pending") };
 }
 
+/** `neutral` holds nothing up, and says nothing of the change. */
+export type CheckConclusion = "pending" | "success" | "failure" | "neutral";
+
 export interface CheckReport {
   commit: string;
   name: `${typeof ownCheckPrefix}${string}`;
-  /** A forge with no neutral state shows it as a success. */
-  conclusion: "success" | "failure" | "neutral";
+  conclusion: CheckConclusion;
   /** One line, which becomes the check's `summary`. It is all that a commit status shows. */
   title: string;
   /** Markdown, shown only by a check run. */

@@ -77,6 +77,7 @@ export interface Forge {
   checks(commit: string): Answer<CommitChecks>;
   /** A check run from an app, else a commit status. It replaces ours of the same name. */
   setCheck(report: CheckReport): Answer<null>;
+  /** Those that count: a run that a newer one has replaced is left out, as are its checks. */
   runs(commit: string): Answer<CiRun[]>;
   artifacts(runId: string): Answer<CiArtifact[]>;
   /** A zip, or the one file as it was uploaded. `not_found` once it has expired. */

@@ -2,6 +2,7 @@ import type { PracticeEntry, ReviewOrigin } from "../reviews/review.ts";
 import type { PlannedCall } from "../reviews/run.ts";
 import type { ReviewRequest } from "./commands.ts";
 import type { OccasionName, WorkRecord } from "./record.ts";
+import type { Vouching } from "./vouching.ts";
 
 /** The occasions of one name that wait together, or one request. */
 export interface Occasion {
@@ -100,6 +101,8 @@ export interface WorkState {
   /** When recent requests came, and when recent reviews first called a model. */
   requestedAt: number[];
   calledModelAt: number[];
+  /** What the forge says of an author whom the record showed as a stranger. */
+  vouching?: Vouching | null;
   /** The state of each other subject's part, by name. */
   parts: Record<string, unknown>;
 }

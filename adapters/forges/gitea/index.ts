@@ -2,14 +2,14 @@ import * as z from "zod";
 import { sortChecks } from "../../../core/forges/checks.ts";
 import type { RepositorySetup } from "../../../core/forges/setup.ts";
 import type { Account } from "../../../core/work/record.ts";
-import { type ForgeAdapter, type Part, vouchedFor } from "../adapter.ts";
+import type { ForgeAdapter, Part } from "../adapter.ts";
 import { actions, combinedStatus, postStatus } from "../github/checks.ts";
 import { Place } from "../github/place.ts";
 import { hook, workflowsIn } from "../github/setup.ts";
 import { pull, pullRecord, repository, user } from "../github/shapes.ts";
 import { commonWork, listWork } from "../github/work.ts";
 import { type ForgeClient, segment, tokenClient } from "../http/client.ts";
-import { absentAsNull, failedAs, type Throwing } from "../http/errors.ts";
+import { absentAsNull, fail, failedAs, type Throwing } from "../http/errors.ts";
 import { fullPages, giteaCode } from "./code.ts";
 import { giteaReviews } from "./reviews.ts";
 import { giteaEvents, giteaWebhooks } from "./webhooks.ts";
@@ -44,7 +44,7 @@ function giteaSetup(api: ForgeClient): Throwing<RepositorySetup> {
 
 function giteaWork(
   place: Place,
-): Part<"canWrite" | "work" | "listWork" | "findPullRequest" | "mergePullRequest"> {
+): Part<"canWrite" | "listWork" | "findPullRequest" | "mergePullRequest"> {
   const { api } = place;
   const common = commonWork(place);
   const canWrite = (account: Account): Promise<boolean> =>
@@ -56,7 +56,6 @@ function giteaWork(
 
   return {
     canWrite,
-    work: async (name) => vouchedFor(await common.work(name), canWrite),
     listWork(query) {
       const order = query.kind === "issue" ? { type: "issues" } : { sort: "recentupdate" };
       return listWork(place, query, { ...fullPages, ...order });
@@ -69,6 +68,21 @@ function giteaWork(
       await api.tell("POST", `/pulls/${number}/merge`, { Do: method, head_commit_id: head });
       return { mergeCommit: (await api.get(pull, `/pulls/${number}`)).merge_commit_sha };
     },
+  };
+}
+
+function giteaActions(api: ForgeClient): Part<"runs" | "artifacts" | "download"> {
+  const common = actions(api, fullPages);
+  const ownerOnly =
+    "Gitea lists Actions runs only to the repository's owner, so their artifacts are not read. Push reports with `assay report upload`.";
+  return {
+    ...common,
+    runs: (commit) =>
+      common.runs(commit).catch((error: unknown) => {
+        if (failedAs(error, "forbidden")) fail("unsupported", ownerOnly);
+        // Actions is turned off, or this Gitea is older than the route.
+        return absentAsNull(error) ?? [];
+      }),
   };
 }
 
@@ -92,7 +106,7 @@ export const gitea: ForgeAdapter = {
       ...giteaWork(place),
       ...giteaReviews(api, self),
       ...giteaCode(api),
-      ...actions(api, fullPages),
+      ...giteaActions(api),
       ...giteaSetup(api),
     };
   },

@@ -5,10 +5,12 @@ import {
   type CiArtifact,
   type CiRun,
   type ForgeCheck,
+  isOwnCheck,
   sortChecks,
 } from "../../../core/forges/checks.ts";
 import type { Part } from "../adapter.ts";
 import { type ForgeClient, type Query, segment } from "../http/client.ts";
+import { failedAs } from "../http/errors.ts";
 import { id, listOf, optionalText } from "../shapes.ts";
 
 const conclusions: Record<string, CheckState> = {
@@ -30,6 +32,9 @@ function stateOf(status: string | null, conclusion: string | null): CheckState {
 
 const progress = { id, status: optionalText, conclusion: optionalText, html_url: optionalText };
 
+/** A workflow run and its jobs share a check suite. */
+type InSuite<Value> = Value & { suite: string | null };
+
 const checkRuns = z
   .object({
     check_runs: z.array(
@@ -37,12 +42,14 @@ const checkRuns = z
         ...progress,
         name: z.string(),
         output: z.object({ title: optionalText }).nullish(),
+        check_suite: z.object({ id }).nullish(),
       }),
     ),
   })
   .transform(({ check_runs }) =>
     check_runs.map(
-      ({ id, name, status, conclusion, output, html_url }): ForgeCheck => ({
+      ({ id, name, status, conclusion, output, html_url, check_suite }): InSuite<ForgeCheck> => ({
+        suite: check_suite?.id ?? null,
         id,
         name,
         state: stateOf(status, conclusion),
@@ -76,17 +83,51 @@ export const combinedStatus = z
   .object({ statuses: listOf(commitStatus) })
   .transform(({ statuses }) => statuses);
 
+type WorkflowRun = InSuite<CiRun> & { workflow: string };
+
 const workflowRun = z
-  .object({ ...progress, name: optionalText, path: optionalText, head_sha: z.string() })
+  .object({
+    ...progress,
+    name: optionalText,
+    path: optionalText,
+    head_sha: z.string(),
+    workflow_id: id.nullish(),
+    event: optionalText,
+    check_suite_id: id.nullish(),
+  })
   .transform(
-    ({ id, name, path, status, conclusion, head_sha, html_url }): CiRun => ({
-      id,
-      name: name ?? path ?? id,
-      state: stateOf(status, conclusion),
-      commit: head_sha,
-      url: html_url,
+    (run): WorkflowRun => ({
+      id: run.id,
+      name: run.name ?? run.path ?? run.id,
+      state: stateOf(run.status, run.conclusion),
+      commit: run.head_sha,
+      url: run.html_url,
+      suite: run.check_suite_id ?? null,
+      // A push and a pull request start a workflow side by side, and neither replaces the other.
+      workflow: `${run.workflow_id ?? run.path ?? run.name}/${run.event}`,
     }),
   );
+
+function listRuns(api: ForgeClient, commit: string, paging: Query): Promise<WorkflowRun[]> {
+  const runs = z.object({ workflow_runs: listOf(workflowRun) }).transform((p) => p.workflow_runs);
+  return api.all(runs, "/actions/runs", { ...paging, head_sha: commit });
+}
+
+function newestFirst<Row extends { id: string }>(rows: Row[]): Row[] {
+  return rows.toSorted((a, b) => Number(b.id) - Number(a.id));
+}
+
+/** A run that skipped all its jobs, as on a label that it ignores, replaces nothing. */
+function newestOfEach(runs: WorkflowRun[]): WorkflowRun[] {
+  const counted = new Map<string, WorkflowRun>();
+  for (const run of newestFirst(runs)) {
+    const newer = counted.get(run.workflow);
+    if (!newer || (newer.state === "skipped" && run.state !== "skipped")) {
+      counted.set(run.workflow, run);
+    }
+  }
+  return [...counted.values()];
+}
 
 const artifact = z
   .object({ id, name: z.string(), size_in_bytes: z.int(), expired: z.boolean() })
@@ -94,10 +135,12 @@ const artifact = z
 
 /** GitHub's Actions, and Gitea's. `paging` is the forge's own way to ask for full pages. */
 export function actions(api: ForgeClient, paging: Query): Part<"runs" | "artifacts" | "download"> {
-  const runs = z.object({ workflow_runs: listOf(workflowRun) }).transform((p) => p.workflow_runs);
   const artifacts = z.object({ artifacts: listOf(artifact) }).transform((page) => page.artifacts);
   return {
-    runs: (commit) => api.all(runs, "/actions/runs", { ...paging, head_sha: commit }),
+    async runs(commit) {
+      const counted = newestOfEach(await listRuns(api, commit, paging));
+      return counted.map(({ suite: _suite, workflow: _workflow, ...run }) => run);
+    },
     artifacts: (runId) => api.all(artifacts, `/actions/runs/${segment(runId)}/artifacts`, paging),
     download: (artifactId) => api.download(`/actions/artifacts/${segment(artifactId)}/zip`),
   };
@@ -111,7 +154,7 @@ function statusLine(title: string): string {
 export function postStatus(api: ForgeClient, report: CheckReport): Promise<null> {
   return api.tell("POST", `/statuses/${segment(report.commit)}`, {
     context: report.name,
-    state: report.conclusion === "failure" ? "failure" : "success",
+    state: report.conclusion === "neutral" ? "success" : report.conclusion,
     description: statusLine(report.title),
     target_url: report.url ?? undefined,
   });
@@ -120,23 +163,46 @@ export function postStatus(api: ForgeClient, report: CheckReport): Promise<null>
 async function putCheckRun(api: ForgeClient, appId: string, report: CheckReport): Promise<null> {
   const { commit, name, conclusion, title, text, url } = report;
   const query = { check_name: name, app_id: appId };
-  const [ours] = await api.get(checkRuns, `/commits/${segment(commit)}/check-runs`, query);
+  const [ours] = newestFirst(
+    await api.get(checkRuns, `/commits/${segment(commit)}/check-runs`, query),
+  );
 
   const output = { title, summary: text.slice(0, 65_535).toWellFormed() };
-  const run = { name, status: "completed", conclusion, output, details_url: url ?? undefined };
-  return ours
+  const waits = conclusion === "pending";
+  const standing = waits ? { status: "in_progress" } : { status: "completed", conclusion };
+  const run = { name, ...standing, output, details_url: url ?? undefined };
+  // A run that has ended keeps its conclusion, so only a new run can wait again.
+  return ours && (!waits || ours.state === "pending")
     ? api.tell("PATCH", `/check-runs/${segment(ours.id)}`, run)
     : api.tell("POST", "/check-runs", { ...run, head_sha: commit });
+}
+
+/** GitHub goes on listing the jobs of every run at a commit, and they do not name their workflow. */
+async function replacedSuites(
+  api: ForgeClient,
+  commit: string,
+  jobs: InSuite<ForgeCheck>[],
+): Promise<Set<string | null>> {
+  if (jobs.every(({ name }) => isOwnCheck(name))) return new Set();
+
+  const runs = await listRuns(api, commit, {}).catch((error: unknown) => {
+    if (failedAs(error, "forbidden", "not_found")) return [];
+    throw error;
+  });
+  const counted = new Set(newestOfEach(runs));
+  return new Set(runs.filter((run) => !counted.has(run)).map(({ suite }) => suite));
 }
 
 export function githubChecks(api: ForgeClient, appId: string | null): Part<"checks" | "setCheck"> {
   return {
     async checks(commit) {
-      const lists = await Promise.all([
+      const [jobs, statuses] = await Promise.all([
         api.all(checkRuns, `/commits/${segment(commit)}/check-runs`),
         api.all(combinedStatus, `/commits/${segment(commit)}/status`),
       ]);
-      return sortChecks(lists.flat());
+      const replaced = await replacedSuites(api, commit, jobs);
+      const counted = jobs.filter(({ suite }) => suite === null || !replaced.has(suite));
+      return sortChecks([...counted.map(({ suite: _, ...check }) => check), ...statuses]);
     },
     setCheck: (report) => (appId ? putCheckRun(api, appId, report) : postStatus(api, report)),
   };

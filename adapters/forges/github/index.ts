@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { ForgeAccess } from "../../../core/forges/access.ts";
 import type { Account } from "../../../core/work/record.ts";
-import { type ForgeAdapter, vouchedFor } from "../adapter.ts";
+import type { ForgeAdapter } from "../adapter.ts";
 import { type ClientOptions, ForgeClient, segment, segments } from "../http/client.ts";
 import { absentAsNull } from "../http/errors.ts";
 import { appClient, Installation } from "./app.ts";
@@ -59,18 +59,12 @@ export const github: ForgeAdapter = {
     const owners = () => (name.path ? [`/repos/${segments(name.path)}`] : []);
     const { root, installation, self } = connect(access, options, name.installationId, owners);
     const place = new Place(root, name);
-    const common = commonWork(place);
     return {
       self,
       async repository() {
         return { ...(await place.repository()), installationId: installation?.id ?? null };
       },
-      ...common,
-      async work(asked) {
-        // An issue does not say that its repository is private, and hides a private membership.
-        const record = await common.work(asked);
-        return asked.kind === "issue" ? vouchedFor(record, common.canWrite) : record;
-      },
+      ...commonWork(place),
       ...githubWork(place),
       ...githubCode(place.api),
       ...githubChecks(place.api, access.app?.id ?? null),

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { ForgeCommit } from "../../../core/forges/code.ts";
 import type { ForgeComment } from "../../../core/forges/comments.ts";
 import type { Repository } from "../../../core/forges/forge.ts";
+import { isOwnBranch } from "../../../core/forges/trust.ts";
 import type { Account, WorkRecord } from "../../../core/work/record.ts";
 import { id, listOf, moment, optionalText, text } from "../shapes.ts";
 
@@ -103,15 +104,13 @@ export function pullRecord(work: Pull): WorkRecord {
   const record = issueRecord(work, base.repo?.private ?? false);
   const merged = Boolean(work.merged || work.merged_at);
   const fork = head.repo === null || head.repo?.id !== base.repo?.id;
-  // An installed app has no association, and Gitea sends none at all.
-  const unranked = work.user?.bot || !work.author_association;
 
   return {
     ...record,
     kind: "pull_request",
     state: merged ? "merged" : record.state,
     draft: work.draft ?? false,
-    trusted: record.trusted || (unranked && !fork),
+    trusted: record.trusted || isOwnBranch({ kind: "pull_request", fork }),
     merger: work.merged_by,
     head: head.sha,
     // Gitea's `base.sha` follows the branch, even past the merge.

@@ -23,6 +23,8 @@ const subscriptions = {
   issues_events: true,
   note_events: true,
   pipeline_events: true,
+  // A pipeline that holds our pending status does not end when its jobs do.
+  job_events: true,
   push_events: false,
 };
 

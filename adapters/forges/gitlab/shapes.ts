@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { CheckState } from "../../../core/forges/checks.ts";
 import type { Repository } from "../../../core/forges/forge.ts";
+import { isOwnBranch } from "../../../core/forges/trust.ts";
 import { type Account, type WorkRecord, workRecord } from "../../../core/work/record.ts";
 import { id, listOf, moment, optionalText, text } from "../shapes.ts";
 
@@ -69,8 +70,7 @@ export function recordOf(work: z.infer<typeof workFields>, particulars: Particul
     body: work.description,
     state,
     draft: work.draft ?? work.work_in_progress ?? false,
-    // Only a developer of a project can open a merge request from one of its branches.
-    trusted: particulars.kind === "pull_request" && !fork,
+    trusted: isOwnBranch({ kind: particulars.kind, fork }),
     headRef: work.source_branch,
     baseRef: work.target_branch,
     fork,

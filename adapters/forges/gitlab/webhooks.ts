@@ -170,7 +170,11 @@ const pipelineChanged = reading(
     }),
   }),
   ({ project, object_attributes: { id, sha, status, finished_at } }) => {
-    const data = { name: "pipeline", finished: stateOf(status) !== "pending" };
+    const data = {
+      name: "pipeline",
+      finished: stateOf(status) !== "pending",
+      pipeline: Number(id),
+    };
     return checkChanged(sourceOf(project, null), sha, data, [id, status, finished_at]);
   },
 );

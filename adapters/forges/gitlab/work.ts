@@ -2,7 +2,7 @@ import * as z from "zod";
 import { forgeFailure } from "../../../core/forges/failure.ts";
 import type { WorkName } from "../../../core/forges/forge.ts";
 import type { Account } from "../../../core/work/record.ts";
-import { type Part, vouchedFor } from "../adapter.ts";
+import type { Part } from "../adapter.ts";
 import { type ForgeClient, segment } from "../http/client.ts";
 import { absentAsNull, ForgeError, fail } from "../http/errors.ts";
 import { listOf, workPage } from "../shapes.ts";
@@ -39,7 +39,7 @@ export function gitlabWork(
       const found = await api.get(work, pathOf(name));
       // Every author in a workspace sees its items, whatever GitLab would show them.
       if (found.confidential) fail("forbidden", `Issue #${name.number} is confidential.`);
-      return vouchedFor(workRecordOf(name.kind, found), canWrite);
+      return workRecordOf(name.kind, found);
     },
     async listWork(query) {
       const { kind, state, updatedSince, page = 1 } = query;

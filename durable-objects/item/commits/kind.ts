@@ -2,19 +2,21 @@ import type { CheckChange, ChecksNews, CommitSubscription } from "../../../core/
 import { derivedId } from "../../../core/digests/digest.ts";
 import { type ItemAddress, itemIdOf } from "../../../core/items/item.ts";
 import type { ItemKind } from "../shell/kind.ts";
+import { type GateState, keepGate } from "./gate.ts";
 
 interface CommitState {
   subscribers: Record<string, { address: ItemAddress; toldOf: number }>;
   finishedChecks: number;
+  gate?: GateState;
 }
 
-/** A commit passes news of its checks to whoever subscribed, before or after they came. */
+/** A commit passes news of its checks to whoever subscribed, before or after they came, and keeps its gate. */
 export const commitsKind: ItemKind<CommitState> = {
   names: ["commit"],
   initial: () => ({ subscribers: {}, finishedChecks: 0 }),
   commands: {},
 
-  absorb(turn, events) {
+  async absorb(turn, events) {
     const { state, item } = turn;
     for (const { name, data } of events) {
       if (name === "check_changed" && (data as CheckChange).finished) state.finishedChecks += 1;
@@ -32,5 +34,6 @@ export const commitsKind: ItemKind<CommitState> = {
       const id = derivedId("chk", news.commit, state.finishedChecks);
       turn.tell(subscriber.address, { id, name: "checks", data: news });
     }
+    await keepGate(turn, news.commit, events);
   },
 };

@@ -7,7 +7,6 @@ import {
   loadWitnessedProject,
   type WitnessedProject,
 } from "../../../adapters/records/witness/project.ts";
-import type { CheckConclusion } from "../../../core/actions/action.ts";
 import { type Refusal, refuse } from "../../../core/api/refusal.ts";
 import type { Dossier } from "../../../core/door/door.ts";
 import { closeDossier, stampEvidence } from "../../../core/door/dossier.ts";
@@ -76,16 +75,15 @@ export function markDoor(turn: WitnessTurn, openedAt: number | null): void {
   );
 }
 
-/** The one check run and the one comment, if the project has turned them on. */
+/** The one comment, if the project has turned it on. The commit keeps the check. */
 export function publish(
   turn: WitnessTurn,
   project: WitnessedProject,
   dossier: Dossier,
-  conclusion: CheckConclusion,
   standing: string,
 ): void {
   const { head, pullRequest } = dossier;
-  if (!project.publish || !project.connectionId || !head) return;
+  if (!project.publish || !project.connectionId || !head || !pullRequest) return;
 
   const { id, number } = turn.requirement;
   const detailsUrl = `${project.consoleUrl}/door/${id}`;
@@ -93,20 +91,10 @@ export function publish(
   const body = publicationOf(dossier, title, detailsUrl);
   const key = `witness/${id}/${++turn.state.publications}`;
 
-  const run = { head, name: "assay/evidence", conclusion, title, summary: body, detailsUrl };
-  const slot = `witness/${id}`;
-  queueAction(turn, {
-    key: `${key}/check`,
-    slot: `${slot}/${head}`,
-    project,
-    order: { type: "check_run", ...run },
-  });
-  if (!pullRequest) return;
-
   const on = { kind: "pull_request", number: pullRequest.number } as const;
   queueAction(turn, {
     key: `${key}/comment`,
-    slot: `${slot}/${on.number}`,
+    slot: `witness/${id}/${on.number}`,
     project,
     order: { type: "comment", on, body },
   });
@@ -117,9 +105,7 @@ export function publishOpenDoor(
   project: WitnessedProject,
   dossier: Dossier,
 ): void {
-  const red =
-    dossier.disagreements.length > 0 || dossier.ladder.some(({ reading }) => reading === "failed");
-  publish(turn, project, dossier, red ? "failure" : "neutral", "is waiting for a judge");
+  publish(turn, project, dossier, "is waiting for a judge");
 }
 
 export async function openDoor(

@@ -17,6 +17,7 @@ import {
   storeDossier,
   type WitnessTurn,
 } from "./door.ts";
+import { promptGate } from "./gate.ts";
 
 /** Webhooks prompt most looks. These are for the ones that never come. */
 const longestPauseMs = 60_000;
@@ -121,7 +122,9 @@ export async function reportLook(
   watch.poll = answered(watch.poll, now, (open || settled) && !look.interrupted ? null : again);
 
   if (open) {
-    if (dossier.digest !== earlier?.digest) publishOpenDoor(turn, await projectOf(turn), dossier);
+    if (dossier.digest === earlier?.digest) return null;
+    publishOpenDoor(turn, await projectOf(turn), dossier);
+    await promptGate(turn, watch.head);
     return null;
   }
   const retried = redAt <= now && (await retryOnRed(turn, attempt, look));

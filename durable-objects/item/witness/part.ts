@@ -5,6 +5,7 @@ import { requirementAddress } from "../../../core/requirements/requirement.ts";
 import { requirementNamedBy } from "../../../core/witness/naming.ts";
 import type { PullRequestNews } from "../../../core/witness/state.ts";
 import type { PartTurn, WorkPart } from "../work/part.ts";
+import { askGate } from "./gate.ts";
 
 interface PullRequestWitness {
   /** The requirement that the description names, and the digest of the text that was read for it. */
@@ -15,6 +16,8 @@ interface PullRequestWitness {
   /** The digest of what they were last told. */
   standing: string | null;
   sequence: number;
+  /** The gate is asked once for all the events of a turn. */
+  gateDue?: boolean;
 }
 
 const requirementsTold = 5;
@@ -50,6 +53,7 @@ export const witnessPart: WorkPart<PullRequestWitness> = {
     if (!record || record.number === null) return;
 
     const { state } = turn;
+    state.gateDue ||= event.name === "followed" || "record" in Object(event.data);
     const read = digestOf([record.title, record.body]);
     if (read !== state.read) {
       state.named = await requirementIdNamedBy(turn.db, item.projectId, record);
@@ -72,6 +76,14 @@ export const witnessPart: WorkPart<PullRequestWitness> = {
       "pull_request_news",
       (id): PullRequestNews => ({ ...news, names: id === state.named, sequence: state.sequence }),
     );
+  },
+
+  dueAt: ({ gateDue }) => (gateDue ? 0 : null),
+
+  async advance(turn) {
+    const { state } = turn;
+    state.gateDue = false;
+    await askGate(turn, state.told, ++state.sequence);
   },
 
   onSeal(turn, { review, record }) {

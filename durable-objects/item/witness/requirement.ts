@@ -8,6 +8,7 @@ import {
 import type { RequirementChange, RequirementPart } from "../requirements/part.ts";
 import { allowPullRequest, dropOwnArrival, finishArrived, takeNews } from "./arrivals.ts";
 import { markDoor, recordManualReview, type WitnessTurn } from "./door.ts";
+import { promptGate } from "./gate.ts";
 import { reportLook } from "./looks.ts";
 import { advanceRelease, promptRelease, releaseCommands, releaseDueAt } from "./release.ts";
 import { giveVerdict } from "./verdict.ts";
@@ -16,6 +17,10 @@ import { advanceWatch, followPullRequest, promptLook, startWatch } from "./watch
 async function onChange(turn: WitnessTurn, { event, before }: RequirementChange): Promise<void> {
   if (before.state === "validating" && turn.requirement.state !== "validating")
     markDoor(turn, null);
+  const head = turn.requirement.attempt?.head;
+  if (before.state !== turn.requirement.state || before.attempt?.head !== head) {
+    await promptGate(turn, head);
+  }
   if (event.name === "attempt_started") return finishArrived(turn);
   if (event.name === "finished") await dropOwnArrival(turn);
 
@@ -39,6 +44,12 @@ export const requirementWitness: RequirementPart<WitnessState, WitnessCommands> 
 
   commands: {
     ...{ reportLook, allowPullRequest, recordManualReview, giveVerdict, ...releaseCommands },
+    async reportReleaseSight(turn, sight) {
+      const before = turn.state.release?.head;
+      await releaseCommands.reportReleaseSight(turn, sight);
+      if (turn.state.release?.head !== before) await promptGate(turn, turn.state.release?.head);
+      return null;
+    },
     lookAgain(turn) {
       promptLook(turn);
       promptRelease(turn);

@@ -170,19 +170,12 @@ export async function giveVerdict(
   );
   if (refusal) return refusal;
 
-  if (constat) await startRelease(turn, project, constat.number, dossier, patch);
-  if (constat && notDone) {
-    publish(turn, project, dossier, "failure", `is not done, agreed, in constat ${constat.number}`);
-  } else if (constat) {
-    publish(
-      turn,
-      project,
-      dossier,
-      "success",
-      `was accepted by a judge, in constat ${constat.number}`,
-    );
+  if (constat) {
+    await startRelease(turn, project, constat.number, dossier, patch);
+    const standing = notDone ? "is not done, agreed" : "was accepted by a judge";
+    publish(turn, project, dossier, `${standing}, in constat ${constat.number}`);
   } else {
-    publish(turn, project, dossier, "failure", "was refused by a judge");
+    publish(turn, project, dossier, "was refused by a judge");
   }
   return viewVerdict(row, constat, [name, reason]);
 }

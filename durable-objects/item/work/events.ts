@@ -12,6 +12,7 @@ import { cancelReview, replaceReview } from "./cancel.ts";
 import { type Moment, offer, settleWaiting, type WorkTurn, withhold } from "./occasions.ts";
 import { tellParts } from "./parts.ts";
 import { takeRequest } from "./requests.ts";
+import { keepVouched } from "./vouching.ts";
 
 function isChange(event: ReceivedEvent): event is ReceivedEvent<WorkChange> {
   const { name, data } = event;
@@ -83,6 +84,7 @@ export async function absorbEvents(turn: WorkTurn, events: AbsorbedEvent[]): Pro
     } else if (event.name === "checks" && record?.head === (event.data as ChecksNews).commit) {
       offer(turn, { name: "checks", fresh: false }, event, record, settings);
     }
+    keepVouched(turn, event);
     await tellParts(turn, event);
   }
 }

@@ -15,10 +15,11 @@ import { requestReview } from "./requests.ts";
 import { runCommands } from "./run-commands.ts";
 import { readPulses } from "./runs.ts";
 import { chaseSilentTasks } from "./setbacks.ts";
+import { askToVouch } from "./vouching.ts";
 
-/** A window that found a review in progress has no deadline: the end of that review wakes it. */
-function windowDueAt({ window, review }: WorkState): number {
-  return !window || (window.blocked && review) ? Infinity : window.closesAt;
+/** A window that waits for a review in progress, or to hear who its author is, has no deadline. */
+function windowDueAt({ window, review, vouching }: WorkState): number {
+  return !window || (window.blocked && review) || vouching?.dueAt ? Infinity : window.closesAt;
 }
 
 function runDueAt({ review }: WorkState, local: LocalValues): number {
@@ -33,6 +34,7 @@ async function advance(turn: WorkTurn): Promise<void> {
     else if (window && record && versionOf(record) !== review.version) replaceReview(turn, review);
     else await resumeReview(turn, review);
   }
+  askToVouch(turn);
   if (windowDueAt(state) <= now) await reachEdge(turn);
   await advanceParts(turn);
 }
@@ -46,7 +48,12 @@ export const workKind: ItemKind<WorkState, WorkCommands> = {
   advance,
 
   dueAt(state, local) {
-    const dueAt = Math.min(windowDueAt(state), runDueAt(state, local), partsDueAt(state, local));
+    const dueAt = Math.min(
+      windowDueAt(state),
+      runDueAt(state, local),
+      partsDueAt(state, local),
+      state.vouching?.dueAt ?? Infinity,
+    );
     return dueAt === Infinity ? null : dueAt;
   },
 

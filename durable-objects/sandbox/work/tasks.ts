@@ -4,6 +4,7 @@ import { isForgeFailure, isPassing } from "../../../core/forges/failure.ts";
 import type { ReviewRequest } from "../../../core/work/commands.ts";
 import { type CommentRequestCommands, commentRequestTask } from "../../../core/work/comments.ts";
 import { forgeNameOf } from "../../../core/work/record.ts";
+import { type Vouched, vouchTask } from "../../../core/work/vouching.ts";
 import { handleTask, type TaskHandler } from "../handler.ts";
 
 const vetCommentRequest = handleTask(commentRequestTask, async ({ env, db }, { item, request }) => {
@@ -32,4 +33,13 @@ const vetCommentRequest = handleTask(commentRequestTask, async ({ env, db }, { i
   ]);
 });
 
-export const workTasks: TaskHandler[] = [vetCommentRequest];
+const vouch = handleTask(vouchTask, async ({ env, db }, { item, account, askedAt }) => {
+  const forge = item.projectId ? await forgeFor(env, db, item.projectId) : null;
+  const canWrite = !forge || isForgeFailure(forge) ? forge : await forge.canWrite(account);
+  if (isForgeFailure(canWrite) && isPassing(canWrite)) return;
+
+  const data: Vouched = { askedAt, canWrite: canWrite === true };
+  await deliver(env, item, [{ id: `vouched:${askedAt}`, name: "vouched", data }]);
+});
+
+export const workTasks: TaskHandler[] = [vetCommentRequest, vouch];

@@ -215,6 +215,10 @@ export function forgeContract(arrange) {
 
     const report = { commit: head, name: "assay/witness", text: "More", url: "https://a.example/" };
     expect(await forge.setCheck({ ...report, conclusion: "failure", title: "One" })).toBeNull();
+    for (const title of ["Waits", "Still waits"]) {
+      expect(await forge.setCheck({ ...report, conclusion: "pending", title })).toBeNull();
+      expect((await forge.checks(head)).own).toMatchObject([{ state: "pending" }]);
+    }
     expect(await forge.setCheck({ ...report, conclusion: "success", title: "Two" })).toBeNull();
     expect(await forge.checks(head)).toMatchObject({
       checks: [{ name: "build", state: "failed" }],

@@ -12,6 +12,8 @@ export const people = {
   stranger: person(13, "stranger", "none"),
   assay: person(14, "assay", "write"),
   otherBot: person(15, "other[bot]", "none", true),
+  /** May write, and GitHub does not show that they belong to the organisation. */
+  privateMember: { ...person(17, "private-member", "write"), concealed: true },
   app: person(16, "assay-app[bot]", "none", true),
 };
 
@@ -81,22 +83,30 @@ export function createForgeRepository(path, files, announce) {
             return commits.head === before ? null : pull.change("pushed", commits, { before });
           }),
       ),
-    /** Adds or moves on a check. Its `conclusion` is in GitHub's words, or null while it runs. */
+    /**
+     * Adds or moves on a check. Its `conclusion` is in GitHub's words, or null while it runs.
+     * `facts` may name its `run`, and on GitLab `allowFailure`.
+     */
     check(sha, name, conclusion = "success", facts = {}) {
-      const same = (one) => one.sha === sha && one.name === name;
-      const check = repo.checks.find(same) ?? { id: nextId(), sha, name, kind: "run" };
+      const same = (one) =>
+        one.sha === sha && one.name === name && (facts.run ?? one.run) === one.run;
+      const check = repo.checks.findLast(same) ?? { id: nextId(), sha, name, kind: "run" };
       if (!repo.checks.includes(check)) repo.checks.push(check);
       Object.assign(check, { conclusion, updatedAt: tick() }, facts);
       return announce("check", { check });
     },
-    /** A CI run with one job of its name. `artifacts` is `{name: bytes}`, served as given. */
-    async run(sha, { name = "ci", conclusion = "success", artifacts = {}, job = true } = {}) {
+    /**
+     * A CI run with one job of its name. `artifacts` is `{name: bytes}`, served as given. An earlier
+     * run and its job stay listed. `facts` may be GitHub's `event`, or GitLab's `ref` and `source`.
+     */
+    async run(sha, options = {}) {
+      const { name = "ci", conclusion = "success", artifacts = {}, job = true, ...facts } = options;
       const stored = Object.entries(artifacts).map(([name, bytes]) => {
         return { id: nextId(), name, bytes: Buffer.from(bytes), expired: false };
       });
       const run = { id: nextId(), sha, name, conclusion, artifacts: stored, updatedAt: tick() };
-      repo.runs.push(run);
-      if (job) await repo.check(sha, name, conclusion);
+      repo.runs.push(Object.assign(run, facts));
+      if (job) await repo.check(sha, name, conclusion, { run });
       await announce("run", { run });
       return run;
     },

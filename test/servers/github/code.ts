@@ -61,7 +61,7 @@ export function codeRoutes(route, offer, appId) {
     const { context: name, state, description: title, target_url: url } = await context.req.json();
     if (title.length > 140) refuse(422, "description is too long (maximum is 140 characters)");
     const sha = commitIn(repo, context.req.param("sha"));
-    repo.check(sha, name, state, { kind: "status", title, url });
+    repo.check(sha, name, state === "pending" ? null : state, { kind: "status", title, url });
     return context.json(view.status(repo.checks.find((one) => one.name === name)), 201);
   });
 
@@ -69,10 +69,13 @@ export function codeRoutes(route, offer, appId) {
     if (caller !== people.app) refuse(403, "You must authenticate via a GitHub App.");
     const { head_sha, name, conclusion, output, details_url: url } = await context.req.json();
     const sha = existing?.sha ?? commitIn(repo, head_sha);
-    if (!existing && repo.checks.some((one) => one.sha === sha && one.name === name)) {
-      refuse(422, "GitHub would add a second run of this name; this server refuses to");
+    const earlier = repo.checks.find((one) => one.sha === sha && one.name === name);
+    if (!existing && earlier && (conclusion || !earlier.conclusion)) {
+      refuse(422, "GitHub would add a needless run of this name; this server refuses to");
     }
-    repo.check(sha, name, conclusion, { appId, title: output.title, text: output.summary, url });
+    // An update cannot take a conclusion away.
+    const facts = { appId, title: output.title, text: output.summary, url };
+    repo.check(sha, name, conclusion ?? existing?.conclusion ?? null, facts);
     const check = repo.checks.find((one) => one.sha === sha && one.name === name);
     return context.json(view.checkRun(repo, check), existing ? 200 : 201);
   }

@@ -8,7 +8,7 @@ export const user = ({ id, login, bot }) => ({ id, login, type: bot ? "Bot" : "U
 
 const authored = ({ author }) => ({
   user: user(author),
-  author_association: author.access === "write" ? "MEMBER" : "NONE",
+  author_association: author.access === "write" && !author.concealed ? "MEMBER" : "NONE",
 });
 
 export const repository = (repo) => ({
@@ -124,6 +124,7 @@ const progress = (repo, { id, name, sha, conclusion }) => ({
 export const checkRun = (repo, one) => ({
   ...progress(repo, one),
   completed_at: one.conclusion ? one.updatedAt : null,
+  check_suite: { id: one.run?.id ?? 1 },
   output: { title: one.title ?? null, summary: one.text ?? null },
   app: { id: one.appId ?? 15368, name: one.appId ? people.app.login : "GitHub Actions" },
 });
@@ -136,7 +137,13 @@ export const status = (one) => ({
   target_url: one.url ?? null,
 });
 
-export const workflowRun = (repo, one) => ({ ...progress(repo, one), updated_at: one.updatedAt });
+export const workflowRun = (repo, one) => ({
+  ...progress(repo, one),
+  workflow_id: repo.runs.find(({ name }) => name === one.name)?.id ?? one.id,
+  event: one.event ?? "pull_request",
+  check_suite_id: one.id,
+  updated_at: one.updatedAt,
+});
 
 export const hook = ({ id, url, events, active }) => ({
   id,

@@ -1,4 +1,5 @@
 import { refuse } from "../forge/http.ts";
+import { nextId } from "../forge/repository.ts";
 import * as view from "./views.ts";
 import { page } from "./work.ts";
 
@@ -35,15 +36,38 @@ export function codeRoutes(route, offer) {
 
   route("GET", "/repository/commits/:ref/statuses", (context, repo) => {
     const checks = repo.checks.filter(({ sha }) => sha === context.req.param("ref"));
-    return page(context, checks.map(view.status));
+    return page(
+      context,
+      checks.map((one) => view.status(repo, one)),
+    );
   });
+  // As Ci::CreateCommitStatusService does: join the newest matching pipeline, or make one.
   route("POST", "/statuses/:sha", async (context, repo) => {
-    const { name, state, description: title, target_url: url } = await context.req.json();
+    const { name, state, description, target_url, ref, pipeline_id } = await context.req.json();
     if (!["pending", "running", "success", "failed", "canceled"].includes(state)) {
       refuse(400, "state does not have a valid value");
     }
-    const conclusion = state === "failed" ? "failure" : state;
-    repo.check(commitIn(repo, context.req.param("sha")), name, conclusion, { title, url });
+    const sha = commitIn(repo, context.req.param("sha"));
+    let run = repo.runs.findLast(
+      (one) =>
+        one.sha === sha &&
+        (!ref || view.refOf(repo, one) === ref) &&
+        (!pipeline_id || one.id === pipeline_id),
+    );
+    if (!run && pipeline_id) refuse(404, "404 Pipeline for pipeline_id, sha and ref Not Found");
+    if (!run) {
+      run = { id: nextId(), sha, ref, source: "external", artifacts: [], updatedAt: repo.tick() };
+      repo.runs.push(run);
+    }
+
+    const earlier = repo.checks.find((one) => one.run === run && one.name === name);
+    const was = earlier && view.statusOf(earlier);
+    if (["pending", "running"].includes(state) && (was === state || was === "running")) {
+      refuse(400, `Cannot transition status via :enqueue from :${was}`);
+    }
+    const conclusion = { success: "success", failed: "failure", canceled: "cancelled" }[state];
+    const facts = { run, queued: state === "pending", title: description, url: target_url };
+    repo.check(sha, name, conclusion ?? null, facts);
     return context.json({ name }, 201);
   });
 

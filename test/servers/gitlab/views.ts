@@ -106,23 +106,51 @@ export const commit = ({ sha, parents, author, date, message }) => ({
 
 const statuses = { failure: "failed", cancelled: "canceled", action_required: "manual" };
 
-export const statusOf = ({ conclusion }) => statuses[conclusion] ?? conclusion ?? "running";
+export const statusOf = ({ conclusion, queued }) =>
+  statuses[conclusion] ?? conclusion ?? (queued ? "pending" : "running");
 
-export const status = (one) => ({
+export const refOf = (repo, { ref, sha }) =>
+  ref ?? repo.work.find(({ head }) => head === sha)?.branch ?? "main";
+
+export const status = (repo, one) => ({
   id: one.id,
   sha: one.sha,
+  ref: refOf(repo, one.run ?? one),
+  pipeline_id: one.run?.id,
   name: one.name,
   status: statusOf(one),
-  allow_failure: false,
+  allow_failure: one.allowFailure ?? false,
   description: one.title ?? null,
   target_url: one.url ?? null,
 });
+
+/** As Gitlab::Ci::Status::Composite has it: outside statuses count as jobs do. */
+function compositeStatus(repo, run) {
+  const jobs = repo.checks.filter((one) => one.run === run);
+  if (jobs.length === 0) return statusOf(run);
+
+  const all = jobs.map((job) => (job.allowFailure && job.conclusion ? "success" : statusOf(job)));
+  if (all.every((one) => one === "pending")) return "pending";
+  if (all.includes("pending")) return "running";
+  return (
+    ["running", "manual", "failed", "canceled", "success"].find((one) => all.includes(one)) ??
+    "skipped"
+  );
+}
 
 export const pipeline = (repo, one) => ({
   id: one.id,
   name: one.name,
   sha: one.sha,
-  status: statusOf(one),
-  source: "push",
+  ref: refOf(repo, one),
+  status: compositeStatus(repo, one),
+  source: one.source ?? "push",
   web_url: `${web(repo)}/-/pipelines/${one.id}`,
 });
+
+/** The one that "Pipelines must succeed" reads: a merge request's own first, and then the newest. */
+export function headPipeline(repo, { head }) {
+  const runs = repo.runs.filter(({ sha }) => sha === head);
+  const run = runs.findLast(({ source }) => source === "merge_request_event") ?? runs.at(-1);
+  return run ? pipeline(repo, run) : null;
+}

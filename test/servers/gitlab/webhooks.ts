@@ -68,10 +68,21 @@ function describe(repo, what, facts) {
         object_attributes: { id, type, note, discussion_id, author_id: comment.author.id },
       };
     }
-    case "check":
+    case "check": {
+      // An outside status has no job event.
+      if (check.name.startsWith("assay/"))
+        return describe(repo, "run", { run: check.run ?? check });
+      const {
+        id: build_id,
+        sha,
+        name: build_name,
+        status: build_status,
+      } = view.status(repo, check);
+      return { object_kind: "build", project_id: repo.id, sha, build_id, build_name, build_status };
+    }
     case "run": {
-      const { id, sha, status } = view.pipeline(repo, check ?? run);
-      const finished_at = oldStyle((check ?? run).updatedAt);
+      const { id, sha, status } = view.pipeline(repo, run);
+      const finished_at = oldStyle(run.updatedAt);
       return { object_kind: "pipeline", object_attributes: { id, sha, status, finished_at } };
     }
     default:

@@ -18,6 +18,8 @@ import {
   verifyConstat,
 } from "../../core/constats/verify.ts";
 import { sha256 } from "../../core/digests/digest.ts";
+import { retold } from "../../core/door/claims.ts";
+import { rungLines } from "../../core/evidence/reading.ts";
 import { isZip } from "../../core/reports/archive.ts";
 import { counted } from "../../core/reports/summary.ts";
 import { textOf } from "../../core/reports/text.ts";
@@ -79,7 +81,8 @@ function checkConstat(bytes: Uint8Array, keys: PublicKey[]): SoundConstat | Unso
 }
 
 function describe({ statement: { predicate }, disclosures, keyId }: SoundConstat): string[] {
-  const { number, project, requirement, attempt, judge, verdict, ladder } = predicate;
+  const { number, project, requirement, attempt, judge, verdict } = predicate;
+  const { ladder, claims } = retold(predicate);
   const text = (digest: string): string =>
     disclosed(disclosures, digest) ?? "(erased, or not disclosed)";
   return [
@@ -94,7 +97,12 @@ function describe({ statement: { predicate }, disclosures, keyId }: SoundConstat
     ...(judge.personOutsideHarness ? [] : ["The judge's own token ran the attempt."]),
     `Reason: ${text(verdict.reasonDigest)}`,
     ...predicate.disagreements,
-    ...ladder.map((rung) => `${rung.criterion}. ${rung.text} (${rung.summary})`),
+    ...ladder.flatMap((one) => [
+      `${one.criterion}. ${one.text}`,
+      `  ${one.summary}`,
+      ...(one.check === null ? [] : rungLines(one)),
+    ]),
+    ...claims.map(({ kind, standing }) => `The claim ${kind}: ${standing.replace("_", " ")}.`),
     ...predicate.missing,
   ];
 }

@@ -1,5 +1,6 @@
 import { isRefusal } from "../../core/api/refusal.ts";
-import { labelOf, matchCheck, nearestTests } from "../../core/evidence/matching.ts";
+import { labelOf, matchCheck } from "../../core/evidence/matching.ts";
+import { nearestTests } from "../../core/evidence/nearest.ts";
 import { mayBeEvidence, wentUnread } from "../../core/evidence/upload.ts";
 import { witnessLimits } from "../../core/limits/witness.ts";
 import { isZip, listArchive } from "../../core/reports/archive.ts";

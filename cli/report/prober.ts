@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { execaSync } from "execa";
 import { skipReason } from "../../core/diffs/paths.ts";
 import { changedCodeFinder, placesIn, roleOf, touchedPaths } from "../../core/evidence/files.ts";
-import { matchCheck } from "../../core/evidence/matching.ts";
+import { matchChecks } from "../../core/evidence/matching.ts";
 import { type Breakage, breakagesOf, inTurns } from "../../core/reports/breakage.ts";
 import type { ChangedFile, Probe } from "../../core/reports/probe.ts";
 import type { FileCoverage } from "../../core/reports/report.ts";
@@ -76,13 +76,12 @@ export class Prober {
       places.filter((place) => tests[place]?.status === "passed");
     const { checks } = this.#plan;
     if (checks.length > 0)
-      return checks
-        .map((check) => passing(matchCheck(check, tests)))
+      return matchChecks(checks, tests)
+        .map(passing)
         .filter((group) => group.length > 0);
 
-    const written = passing(
-      changed.flatMap(({ path }) => (roleOf(path) === "test" ? placesIn(path, tests) : [])),
-    );
+    const files = changed.map(({ path }) => path).filter((path) => roleOf(path) === "test");
+    const written = passing(placesIn(files, tests).flat());
     return (written.length > 0 ? [...new Set(written)] : passing([...tests.keys()])).map(
       (place) => [place],
     );

@@ -2,8 +2,9 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseUnifiedDiff } from "../../core/diffs/parse.ts";
 import { climb } from "../../core/evidence/climb.ts";
-import { changedFilesOf } from "../../core/evidence/files.ts";
-import { rungTitles } from "../../core/evidence/ladder.ts";
+import { changedFilesOf, touchedPaths } from "../../core/evidence/files.ts";
+import { lostSentence, lostTests, Roll, ranAtBase, runsAtHead } from "../../core/evidence/lost.ts";
+import { rungLines } from "../../core/evidence/reading.ts";
 import { sight } from "../../core/evidence/sightings.ts";
 import type { ChangedFile, Probe } from "../../core/reports/probe.ts";
 import { hasFailed } from "../../core/reports/report.ts";
@@ -55,16 +56,33 @@ function changeBetween(root: string, base: string, head: string): ChangedFile[] 
   return changedFilesOf(diff);
 }
 
-function printLadder(probe: Probe, check: string): void {
+function printLadders(probe: Probe, checks: string[]): void {
   const { changed } = probe;
-  const sightings = [{ ...sight(check, probe, { changed }), evidence: "" }];
-  const { summary, rungs } = climb(1, { text: check, check }, { sightings, checks: [], changed });
-  const lines = rungs
-    .slice(1)
-    .map(
-      ({ name, answer, detail }) => `  ${rungTitles[name]}: ${answer.replace("_", " ")}. ${detail}`,
-    );
-  console.log(printable([`${check}: ${summary}`, ...lines].join("\n")));
+  const sighted = sight(checks, probe, { changed });
+  for (const [index, check] of checks.entries()) {
+    const sightings = [{ ...sighted[index], evidence: "" }];
+    const ladder = climb(1, { text: check, check }, { sightings, checks: [], changed });
+    console.log(printable([`${check}: ${ladder.summary}`, ...rungLines(ladder)].join("\n")));
+  }
+}
+
+/** It runs last, so that nothing which the base's build leaves behind reaches another trial. */
+async function compareWithBase(
+  probe: Probe,
+  options: RunOptions,
+  bench: Bench,
+  worktree: Worktree,
+): Promise<void> {
+  if (probe.changed.length === 0 || probe.tests.length === 0) return;
+  say("Running the base's own tests, to see that each still runs.");
+  worktree.restore(probe.base, touchedPaths(probe.changed));
+  const { tests, faults } = await bench.run({ command: options.test }, options.timeout * 1000);
+
+  const [base, head] = [new Roll(), new Roll()];
+  base.take(tests.filter(ranAtBase));
+  head.take(probe.tests.filter(runsAtHead));
+  if (base.size > 0) probe.lost = lostTests(base, head, probe.changed);
+  else say(["No test ran at the base, so there is none to compare.", ...faults].join(" "));
 }
 
 async function fill(
@@ -101,6 +119,7 @@ async function fill(
     say,
   };
   await new Prober(probe, plan, bench, worktree, durationMs).run();
+  await compareWithBase(probe, options, bench, worktree);
 }
 
 /** Exit 0 when the head's tests pass, 1 when some fail, and 2 when none could be run. */
@@ -145,7 +164,8 @@ export async function runReporter(options: RunOptions): Promise<void> {
   mkdirSync(options.out, { recursive: true });
   const path = join(options.out, "probe.json");
   writeFileSync(path, JSON.stringify(probe));
-  for (const check of checks) printLadder(probe, check);
+  printLadders(probe, checks);
+  if (probe.lost) console.log(printable(lostSentence(probe.lost)));
   console.log(
     printable(
       [...probe.faults, ...probe.unfinished, `${summarise(probe)}. Written to ${path}.`].join("\n"),

@@ -1,4 +1,5 @@
 import { iso } from "../api/shapes.ts";
+import { retold } from "../door/claims.ts";
 import type { Dossier } from "../door/door.ts";
 import type { Requirement } from "../requirements/requirement.ts";
 import { frozenDigest, referenceOf } from "../requirements/words.ts";
@@ -44,6 +45,8 @@ export function constatStatementOf(acceptance: Acceptance): ConstatStatement {
   const hash = frozenDigest(requirement);
   const proof = verdict.confirmation ? [verdict.confirmation.proofDigest] : [];
 
+  const { claims, ladder } = retold(dossier);
+
   const commit = dossier.head
     ? [{ name: repository ?? slug, digest: { gitCommit: dossier.head } }]
     : [];
@@ -65,14 +68,14 @@ export function constatStatementOf(acceptance: Acceptance): ConstatStatement {
     doorDigest: dossier.digest,
     disagreements: dossier.disagreements,
     missing: dossier.missing,
-    claims: dossier.claims,
+    claims,
     evidence: dossier.evidence.map(({ kind, digest, summary, source }) => ({
       kind,
       digest,
       summary,
       source,
     })),
-    ladder: dossier.ladder,
+    ladder,
     verdict: { ...verdict, decision: "accept" },
     judge: {
       ...{

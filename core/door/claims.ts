@@ -1,4 +1,7 @@
 import type { Attempt, Claim } from "../attempts/attempt.ts";
+import type { CriterionLadder } from "../evidence/ladder.ts";
+import { comparisonIn } from "../evidence/lost.ts";
+import { readFromRungs } from "../evidence/reading.ts";
 import { counted, someOf } from "../reports/summary.ts";
 import type { Look } from "../witness/look.ts";
 import type { WeighedClaim } from "./door.ts";
@@ -9,7 +12,7 @@ const supported = (detail: string): Weight => ({ standing: "supported", detail }
 const contradicted = (detail: string): Weight => ({ standing: "contradicted", detail });
 const notChecked = (detail: string): Weight => ({ standing: "not_checked", detail });
 
-function weighTestsPass({ failingTests, testsPassed, ci, unread }: Look): Weight {
+function weighTestsPass({ failingTests, testsPassed, ci, unread, evidence }: Look): Weight {
   if (failingTests.length > 0) return contradicted(`Tests failed: ${someOf(failingTests, 3)}`);
 
   const red = [...new Set(ci?.filter(({ state }) => state === "failed").map(({ name }) => name))];
@@ -18,9 +21,15 @@ function weighTestsPass({ failingTests, testsPassed, ci, unread }: Look): Weight
   if (ci?.some(({ state }) => state === "pending" || state === "cancelled")) {
     return notChecked("CI has not run to its end.");
   }
-  if (testsPassed > 0)
-    return supported("The reports show tests that passed, and none that failed.");
-  return notChecked("No report shows a test that ran.");
+  if (testsPassed === 0) return notChecked("No report shows a test that ran.");
+
+  const comparison = comparisonIn(evidence);
+  if (comparison?.result === "failed") {
+    const lost = counted(Number(comparison.data.lostTests), "test");
+    return notChecked(`None that ran failed, but ${lost} of the base did not run.`);
+  }
+  const compared = comparison?.summary ?? "They were not compared with the tests of the base.";
+  return supported(`The reports show tests that passed, and none that failed. ${compared}`);
 }
 
 function weighFiles({ files }: Claim, { changedPaths }: Look): Weight {
@@ -28,9 +37,10 @@ function weighFiles({ files }: Claim, { changedPaths }: Look): Weight {
   if (!files) return weighImplemented(changedPaths);
 
   const claimed = files.map((path) => path.replaceAll("\\", "/").replace(/^\.\//, ""));
+  const said = new Set(claimed);
   const touched = new Set(changedPaths.flat());
   const untouched = claimed.filter((path) => !touched.has(path));
-  const unsaid = changedPaths.filter((names) => !names.some((name) => claimed.includes(name)));
+  const unsaid = changedPaths.filter((names) => !names.some((name) => said.has(name)));
   const faults = [
     ...(unsaid.length > 0 ? [`It also changed ${someOf(unsaid.map(([path]) => path))}.`] : []),
     ...(untouched.length > 0 ? [`It did not change ${someOf(untouched)}.`] : []),
@@ -46,7 +56,10 @@ function weighImplemented(changedPaths: Look["changedPaths"]): Weight {
   return notChecked(`${seen}Whether that does what was asked is for the judge.`);
 }
 
-function weighCriteria({ criteria }: Claim, { ladder }: Look): Weight {
+function weighCriteria(
+  { criteria }: Pick<Claim, "criteria">,
+  { ladder }: Pick<Look, "ladder">,
+): Weight {
   const unknown = criteria?.filter((number) => number > ladder.length) ?? [];
   if (unknown.length > 0) return contradicted(`There is no criterion ${unknown.join(" or ")}.`);
 
@@ -60,7 +73,7 @@ function weighCriteria({ criteria }: Claim, { ladder }: Look): Weight {
 
   const weak = claimed.filter(({ reading }) => reading !== "passed_proven");
   if (weak.length > 0 || claimed.length === 0) return notChecked(told(weak));
-  return supported("Each check passed, and was seen to fail without the change.");
+  return supported(told(claimed));
 }
 
 const weighers: Record<Claim["kind"], (claim: Claim, look: Look) => Weight> = {
@@ -81,6 +94,32 @@ export function weighClaims(claims: Claim[], look: Look): WeighedClaim[] {
   }));
   const rank = ({ standing }: WeighedClaim): number => (standing === "contradicted" ? 0 : 1);
   return weighed.toSorted((a, b) => rank(a) - rank(b));
+}
+
+/**
+ * A stored or signed account, with each reading and sentence made from its rungs, and no claim
+ * supported further than they go. What the record holds is left as it is.
+ */
+export function retold<Account extends { ladder: CriterionLadder[]; claims: WeighedClaim[] }>(
+  account: Account,
+): Account {
+  const ladder = account.ladder.map(readFromRungs);
+  if (ladder.every(({ summary }, index) => summary === account.ladder[index]?.summary))
+    return account;
+
+  const claims = account.claims.map((claim) => {
+    if (claim.kind !== "criteria_met" || claim.standing !== "supported") return claim;
+
+    // A claim in the agent's own words keeps no numbers. It covered at most what then read as proven.
+    const proven = account.ladder.filter(({ reading }) => reading === "passed_proven");
+    const listed = proven.filter(({ criterion }) =>
+      claim.text.split(", ").includes(`${criterion}`),
+    );
+    const numbered = listed.length === claim.text.split(", ").length;
+    const criteria = (numbered ? listed : proven).map(({ criterion }) => criterion);
+    return { ...claim, ...weighCriteria({ criteria }, { ladder }) };
+  });
+  return { ...account, ladder, claims };
 }
 
 export function reportsInfeasible({ claims }: Attempt): boolean {

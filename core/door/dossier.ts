@@ -2,6 +2,7 @@ import { iso } from "../api/shapes.ts";
 import type { Attempt } from "../attempts/attempt.ts";
 import { derivedId, digestOf } from "../digests/digest.ts";
 import { type Evidence, evidenceDigest, type Observed } from "../evidence/evidence.ts";
+import { comparisonIn } from "../evidence/lost.ts";
 import { strayTarget } from "../releases/branch.ts";
 import type { Look } from "../witness/look.ts";
 import { weighClaims } from "./claims.ts";
@@ -51,6 +52,7 @@ export function composeDossier(
   const stray = strayTarget(pullRequest);
 
   const claims = weighClaims(attempt.claims, look);
+  const comparison = comparisonIn(evidence);
   const disagreements = [
     ...(stray ? [stray] : []),
     ...claims.flatMap(({ kind, standing, detail }) =>
@@ -58,6 +60,7 @@ export function composeDossier(
         ? `The agent claims ${kind}, and the evidence disagrees. ${detail}`
         : [],
     ),
+    ...(comparison?.result === "failed" ? [comparison.summary] : []),
     ...evidence.flatMap(({ kind, summary }) =>
       kind === "scope_violation" || kind === "method_substitution" ? summary : [],
     ),

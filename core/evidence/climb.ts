@@ -3,9 +3,11 @@ import type { ChangedFile } from "../reports/probe.ts";
 import { hasFailed, type TestCase } from "../reports/report.ts";
 import { someOf } from "../reports/summary.ts";
 import type { Criterion } from "../requirements/words.ts";
-import { filesHolding, roleOf, touchedPaths } from "./files.ts";
-import { type CriterionLadder, type Reading, readingTitles, rungName } from "./ladder.ts";
-import { labelOf, nearestTests } from "./matching.ts";
+import { alteredTestFiles, filesHolding, roleOf, touchedPaths } from "./files.ts";
+import { type CriterionLadder, rungName } from "./ladder.ts";
+import { labelOf } from "./matching.ts";
+import { nearestTests } from "./nearest.ts";
+import { readFromRungs } from "./reading.ts";
 import {
   type Answer,
   type Cited,
@@ -30,10 +32,10 @@ function flagsOf(tests: TestCase[], changed: ChangedFile[]): CriterionLadder["fl
   const flags: CriterionLadder["flags"] = [];
   const paths = touchedPaths(changed);
 
-  const own = filesHolding(tests, changed);
-  const changedTests = paths.filter((path) => roleOf(path) === "test");
+  const changedTests = alteredTestFiles(changed);
+  const own = filesHolding(tests, changedTests);
   if (own.length > 0) {
-    const detail = `The attempt wrote or changed this check's own file: ${someOf(own)}.`;
+    const detail = `The attempt changed what was already in this check's own file: ${someOf(own)}.`;
     flags.push({ code: "test_changed", detail });
   } else if (changedTests.length > 0) {
     const detail = `The attempt changed test files, which this check may use: ${someOf(changedTests)}.`;
@@ -49,8 +51,11 @@ function flagsOf(tests: TestCase[], changed: ChangedFile[]): CriterionLadder["fl
   if (tests.some((test) => test.retried) && !tests.some(hasFailed)) {
     flags.push({ code: "passed_after_retry", detail: "It passed only after a retry." });
   }
+  const skips = tests.filter(({ status }) => status === "skipped").map(labelOf);
+  if (skips.length === 0) return flags;
+
   const ran = new Set(tests.filter(({ status }) => status !== "skipped").map(labelOf));
-  const skipped = [...new Set(tests.map(labelOf))].filter((label) => !ran.has(label));
+  const skipped = [...new Set(skips)].filter((label) => !ran.has(label));
   if (ran.size > 0 && skipped.length > 0) {
     flags.push({ code: "partly_skipped", detail: `Skipped: ${someOf(skipped)}.` });
   }
@@ -74,16 +79,14 @@ function unmatched(near: string[], sightings: Cited[]): Answer {
 function ladderOf(
   number: number,
   { text, check }: Criterion,
-  reading: Reading,
   answers: Answer[],
+  seen: Pick<CriterionLadder, "reading" | "matched" | "nearMatches" | "flags">,
 ): CriterionLadder {
   const rungs = rungName.options.map((name, index) => ({
     name,
     ...(answers[index] ?? notKnown("No check is named.")),
   }));
-  const summary = readingTitles[reading];
-  const rest = { matched: [], nearMatches: [], flags: [] };
-  return { criterion: number, text, check, reading, summary, rungs, ...rest };
+  return readFromRungs({ criterion: number, text, check, rungs, ...seen });
 }
 
 /** How far the evidence goes for one criterion. */
@@ -92,13 +95,22 @@ export function climb(number: number, criterion: Criterion, footing: Footing): C
   const fromWords = { reportedBy: null, evidence: [] };
   if (check === null) {
     const detail = "The frozen words name no check, so only a person can tell.";
-    return ladderOf(number, criterion, "no_check", [{ answer: "no", detail, ...fromWords }]);
+    return ladderOf(number, criterion, [{ answer: "no", detail, ...fromWords }], {
+      reading: "no_check",
+      matched: [],
+      nearMatches: [],
+      flags: [],
+    });
   }
 
   const { sightings, changed } = footing;
   const tests = sightings.flatMap((sighting) => sighting.tests ?? []);
   const checks = tests.length > 0 ? [] : footing.checks.filter(({ name }) => name === check);
-  const matched = [...new Set([...tests.map(labelOf), ...checks.map(({ name }) => name)])];
+  const labels = new Set(checks.map(({ name }) => name));
+  for (const test of tests) {
+    if (labels.add(labelOf(test)).size === matchesShown) break;
+  }
+  const matched = [...labels];
 
   const offered = [
     ...sightings.flatMap(({ near }) => near ?? []),
@@ -114,15 +126,10 @@ export function climb(number: number, criterion: Criterion, footing: Footing): C
   const noticed = notices(sightings);
   const flags = flagsOf(tests, changed);
 
-  // A test that fails by itself now and then proves nothing by having failed.
-  const steady = !flags.some(({ code }) => code === "passed_after_retry");
-  const proven = steady && (before.answer === "yes" || noticed.answer === "yes");
   const failed = tests.some(hasFailed) || checks.some(({ state }) => state === "failed");
-  let reading: Reading = failed ? "failed" : "not_run";
-  if (passed.answer === "yes") reading = proven ? "passed_proven" : "passed_unproven";
 
   const named: Answer = { answer: "yes", detail: `The frozen words name ${check}.`, ...fromWords };
   const answers = [named, passed, before, touches(sightings, noticed), noticed];
-  const ladder = ladderOf(number, criterion, reading, answers);
-  return { ...ladder, matched: matched.slice(0, matchesShown), nearMatches, flags };
+  const reading = failed ? "failed" : "not_run";
+  return ladderOf(number, criterion, answers, { reading, matched, nearMatches, flags });
 }

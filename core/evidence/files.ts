@@ -1,8 +1,8 @@
 import { basename } from "node:path/posix";
-import { addedLines, type Diff } from "../diffs/diff.ts";
+import { addedLines, type Diff, type DiffFile, linesOf } from "../diffs/diff.ts";
 import type { ChangedFile } from "../reports/probe.ts";
 import type { TestName } from "../reports/report.ts";
-import { matchCheck } from "./matching.ts";
+import { matchChecks } from "./matching.ts";
 
 const testFolder =
   /(?:^|\/)(?:tests?|specs?|__tests__|__mocks__|__snapshots__|e2e|cypress|testdata|fixtures|[^/]+\.Tests?)\//;
@@ -33,11 +33,45 @@ export function roleOf(path: string): FileRole {
   return prose.test(path) ? "prose" : "code";
 }
 
+const importOrBlank = /^\s*(?:$|(?:import|from|use|using|require)\b|const\b.*\brequire\()/;
+const opensTest =
+  /^\s*(?:(?:test|it|describe|context|specify|scenario)\b[\w.]*\s*[("'`]|(?:async )?def test|@\w*Test\b|#\[[\w:]*test|\[(?:Fact|Theory|Test))|^(?:func Test|class Test)/i;
+
+/** Whether a diff does more to a test file than add whole tests, their helpers and imports. */
+function altersTests(file: DiffFile): boolean {
+  if (file.status === "added" || file.status === "copied") return false;
+  if (file.status !== "modified" || file.unread !== null) return true;
+
+  const insertions: string[][] = [];
+  let next = 0;
+  for (const { kind, text, newLine } of linesOf(file)) {
+    if (kind === "removed" && !importOrBlank.test(text)) return true;
+    if (kind !== "added" || newLine === null) continue;
+    if (newLine !== next) insertions.push([]);
+    if (!importOrBlank.test(text)) insertions.at(-1)?.push(text);
+    next = newLine + 1;
+  }
+  // Indented lines that open no test were put inside something that was already there.
+  return insertions.some(
+    (lines) => /^\s/.test(lines[0] ?? "") && !lines.some((line) => opensTest.test(line)),
+  );
+}
+
+/** The test files that were there before, and are not as they were. A new mock acts on old tests too. */
+export function alteredTestFiles(changed: ChangedFile[]): string[] {
+  const altered = changed.filter(
+    ({ path, status, altersTests }) =>
+      (altersTests ?? status !== "added") || path.includes("__mocks__/"),
+  );
+  return touchedPaths(altered).filter((path) => roleOf(path) === "test");
+}
+
 export function changedFilesOf({ files }: Diff): ChangedFile[] {
   return files.map((file) => {
     const { path, oldPath, status, additions, deletions } = file;
     const lines = addedLines(file).flatMap(({ newLine }) => newLine ?? []);
-    return { path, oldPath, status, additions, deletions, lines };
+    const changed = { path, oldPath, status, additions, deletions, lines };
+    return roleOf(path) === "test" ? { ...changed, altersTests: altersTests(file) } : changed;
   });
 }
 
@@ -49,10 +83,7 @@ export function changedCodeFinder(
   changed: ChangedFile[],
 ): (reported: string) => ChangedFile | undefined {
   const code = changed.filter(({ path }) => roleOf(path) === "code");
-  const byName = new Map<string, ChangedFile[]>();
-  for (const file of code) {
-    byName.set(basename(file.path), [...(byName.get(basename(file.path)) ?? []), file]);
-  }
+  const byName = Map.groupBy(code, ({ path }) => basename(path));
 
   return (reported) => {
     const path = reported.replaceAll("\\", "/").replace(/^(?:\.\.?\/)+/, "");
@@ -69,19 +100,18 @@ export function changedCodeFinder(
   };
 }
 
-/** The changed files that hold any of these tests. */
-export function filesHolding(tests: TestName[], changed: ChangedFile[]): string[] {
-  const places = tests.map(({ file, group, suite }) => ({ name: "", file, group, suite }));
-  return changed
-    .filter(({ path }) => roleOf(path) === "test")
-    .map(({ path }) => path)
-    .filter((path) => placesIn(path, places).length > 0);
+/** Those of the files that hold any of these tests. */
+export function filesHolding(tests: TestName[], paths: string[]): string[] {
+  const held = placesIn(paths, tests);
+  return paths.filter((_, index) => held[index]?.length);
 }
 
-/** The places of the tests that a file holds. Java and others name a class, and not its folders. */
-export function placesIn(path: string, tests: TestName[]): number[] {
-  const found = matchCheck(path, tests);
-  return found.length > 0 ? found : matchCheck(basename(path), tests);
+/** The places of the tests that each file holds. Java and others name a class, and not its folders. */
+export function placesIn(paths: string[], tests: TestName[]): number[][] {
+  const found = matchChecks([...paths, ...paths.map((path) => basename(path))], tests);
+  return paths.map(
+    (_, index) => (found[index]?.length ? found[index] : found[paths.length + index]) ?? [],
+  );
 }
 
 /** A rename touches both of its paths. */

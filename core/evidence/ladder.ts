@@ -27,18 +27,11 @@ export const reading = z.enum([
   "no_check",
   "not_run",
   "failed",
+  "passed_on_base",
   "passed_unproven",
   "passed_proven",
 ]);
 export type Reading = z.infer<typeof reading>;
-
-export const readingTitles: Record<Reading, string> = {
-  no_check: "no check is named",
-  not_run: "not seen to run",
-  failed: "failed",
-  passed_unproven: "passed, but unproven",
-  passed_proven: "passed, and seen to fail without the change",
-};
 
 /** How far the evidence goes for one criterion. */
 export const criterionLadder = z
@@ -48,7 +41,7 @@ export const criterionLadder = z
     text: z.string(),
     check: z.string().nullable(),
     reading,
-    /** The reading, in words. */
+    /** The rungs, in words. */
     summary: z.string(),
     /** All five, in order. */
     rungs: z.array(rung),

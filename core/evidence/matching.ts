@@ -1,37 +1,162 @@
-import { distance } from "fastest-levenshtein";
 import { shorten } from "../actions/inert.ts";
 import { matchingPaths } from "../diffs/paths.ts";
 import type { TestName } from "../reports/report.ts";
+import { containersOf, GramSearch, gramsOf } from "./grams.ts";
 
 const labelCharacters = 500;
 const separators = /(?:::|[\s>›#./\\$])+/g;
 const fileEnding =
   /\.(?:[cm]?[jt]sx?|py|rb|php|go|rs|java|kt|scala|swift|cs|cc|cpp|exs)(?=$|::|\s|#)/g;
+const needsSpelling = /[^\S ]|[:>›#./\\$]| {2}/;
 
 /** Tools join a file, its suites and a test in many ways. This is the one spelling of them all. */
-function spelled(...parts: (string | undefined)[]): string {
-  return parts.join(" ").replaceAll(fileEnding, "").replaceAll(separators, " ").trim();
+function spelled(text: string): string {
+  if (!needsSpelling.test(text)) return text.trim();
+  return text.replaceAll(fileEnding, "").replaceAll(separators, " ").trim();
 }
 
 function withoutParameters(name: string): string {
-  const opening = /[\])]$/.test(name) ? name.search(/[[(]/) : -1;
+  const opening = name.endsWith("]") || name.endsWith(")") ? name.search(/[[(]/) : -1;
   return opening > 0 ? name.slice(0, opening).trimEnd() : name;
 }
 
 /** The test's own title, without the suites that some tools put before it. */
 export function titleOf({ name, suite }: TestName): string {
-  if (suite && name.startsWith(`${suite} `)) return name.slice(suite.length).replace(/^[ >›]+/, "");
-  return (
-    name
-      .split(/ [>›] |::/)
-      .at(-1)
-      ?.trim() ?? name
-  );
+  if (suite && name[suite.length] === " " && name.startsWith(suite)) {
+    return name.slice(suite.length).replace(/^[ >›]+/, "");
+  }
+  const joint = / [>›] |::/;
+  return (joint.test(name) ? (name.split(joint).at(-1) ?? name) : name).trim();
 }
 
-function endsWithWords(whole: string, ending: string): boolean {
-  return whole === ending || whole.endsWith(` ${ending}`);
+/** A test's name for people. It also works as a check. */
+export function labelOf({ name, group, suite }: TestName): string {
+  const place = group ?? suite;
+  return shorten(place && !name.startsWith(place) ? `${place} > ${name}` : name, labelCharacters);
 }
+
+/** pytest names no file, only a class such as `tests.test_cart.TestCart`. */
+function withoutClasses(container: string): string {
+  if (/[/\\ ]/.test(container)) return container;
+  const [first = "", ...parts] = container.split(".");
+  const kept = parts.findLastIndex((part) => !/^[A-Z]\w*$/.test(part)) + 1;
+  return [first, ...parts.slice(0, kept)].join(".");
+}
+
+/** Checks by a spelling of theirs, so that a text is looked up once, however many checks there are. */
+class Lookup {
+  readonly #checks: Map<string, string[]>;
+  readonly #lengths: Set<number>;
+  readonly #longest: number;
+
+  constructor(checks: string[], keyOf: (check: string) => string) {
+    this.#checks = Map.groupBy(checks, keyOf);
+    this.#lengths = new Set(this.#checks.keys().map(({ length }) => length));
+    this.#longest = [...this.#lengths].reduce((a, b) => Math.max(a, b), 0);
+  }
+
+  get isEmpty(): boolean {
+    return this.#checks.size === 0;
+  }
+
+  /** The checks that are this text, or its part between two places. */
+  exactly(text: string, from = 0, to = text.length): string[] {
+    return (this.#lengths.has(to - from) && this.#checks.get(text.slice(from, to))) || [];
+  }
+
+  /** The checks that end the text, or its part up to `to`, and start it or follow one of `joints`. */
+  ending(text: string, joints = " ", to = text.length): string[] {
+    let found: string[] = [];
+    for (let from = Math.max(0, to - this.#longest); from < to; from += 1) {
+      if (from > 0 && !joints.includes(text.charAt(from - 1))) continue;
+      const checks = this.exactly(text, from, to);
+      if (checks.length > 0) found = found.concat(checks);
+    }
+    return found;
+  }
+
+  /** The checks that are whole words anywhere in the text. */
+  within(text: string): string[] {
+    return [...text.matchAll(/ |$/g)].flatMap(({ index }) => this.ending(text, " ", index));
+  }
+}
+
+/** A rule reads the report once for all checks, and tells `found` of each test that one names. */
+type Rule = (
+  checks: string[],
+  report: { tests: TestName[]; containers(): Map<string, number[]> },
+  found: (check: string, place: number) => void,
+) => void;
+
+const byExactName: Rule = (checks, { tests }, found) => {
+  const named = new Lookup(checks, (check) => check);
+  tests.forEach(({ name }, place) => {
+    for (const check of named.exactly(name.trim().normalize())) found(check, place);
+  });
+};
+
+function wordEndings(text: string): string[] {
+  return text.split(" ").map((_, index, words) => words.slice(index).join(" "));
+}
+
+const byQualifiedName: Rule = (checks, { tests }, found) => {
+  const titled = new Lookup(checks, (check) => check);
+  const qualified = new Lookup(checks, spelled);
+  const endings = new Map(checks.map((check) => [check, new Set(wordEndings(spelled(check)))]));
+  const anyEnding = new Set(checks.flatMap((check) => wordEndings(spelled(check))));
+
+  function qualify({ file, group, suite }: TestName, name: string, place: number): void {
+    // The check must spell out the whole title, so that "works" does not match "never works".
+    const title = spelled(titleOf({ name, suite }));
+    if (!anyEnding.has(title)) return;
+
+    const chains = [[group], [suite], [file], [file, suite], [file, group], [group, suite]];
+    for (const chain of new Set(chains.map((parts) => parts.join(" ").trim()))) {
+      for (const check of qualified.ending(spelled(`${chain} ${name}`))) {
+        if (endings.get(check)?.has(title)) found(check, place);
+      }
+    }
+  }
+
+  tests.forEach((test, place) => {
+    const title = titleOf(test);
+    for (const check of titled.exactly(title)) found(check, place);
+    for (const check of titled.exactly(withoutParameters(title))) found(check, place);
+
+    const bare = withoutParameters(test.name);
+    qualify(test, test.name, place);
+    if (bare !== test.name) qualify(test, bare, place);
+  });
+};
+
+const byPlace: Rule = (checks, { containers }, found) => {
+  const {
+    files = [],
+    folders = [],
+    others = [],
+  } = Object.groupBy(checks, (check) => {
+    if (check.search(fileEnding) >= 0) return "files";
+    return /[/\\]/.test(check) ? "folders" : "others";
+  });
+  const byFile = new Lookup(files, spelled);
+  const byFolder = new Lookup(folders, spelled);
+  const bySpelling = new Lookup(others, spelled);
+  const byClass = new Lookup(others, (check) => check);
+
+  for (const [container, places] of containers()) {
+    const words = spelled(container);
+    const naming = [
+      byFile.isEmpty ? [] : byFile.ending(words),
+      byFile.isEmpty ? [] : byFile.ending(spelled(withoutClasses(container))),
+      byFolder.isEmpty ? [] : byFolder.within(words),
+      bySpelling.exactly(words),
+      ...container.split(" > ").map((part) => byClass.ending(part, ".:\\")),
+    ];
+    for (const some of naming) {
+      for (const check of some) for (const place of places) found(check, place);
+    }
+  }
+};
 
 function fitsPattern(pieces: string[], text: string): boolean {
   const [first = "", ...rest] = pieces;
@@ -45,133 +170,80 @@ function fitsPattern(pieces: string[], text: string): boolean {
   return text.startsWith(first) && text.endsWith(last) && text.length - last.length >= from;
 }
 
-/** Asks once for each file, class or suite, however many tests it holds. */
-function byContainer(fits: (container: string) => boolean): (test: TestName) => boolean {
-  const answers = new Map<string, boolean>();
-  const asked = (container: string | undefined): boolean => {
-    if (!container) return false;
-    if (!answers.has(container)) answers.set(container, fits(container));
-    return answers.get(container) === true;
-  };
-  return ({ file, group, suite }) => asked(file) || asked(group) || asked(suite);
-}
-
-type Rule = (test: TestName) => boolean;
-
-function byQualifiedName(check: string): Rule {
-  const wanted = spelled(check);
-  const lastWord = wanted.slice(wanted.lastIndexOf(" ") + 1);
-
-  return (test) => {
-    if (!test.name.includes(lastWord)) return false;
-    const { file, group, suite } = test;
-    const title = titleOf(test);
-    if (title === check || withoutParameters(title) === check) return true;
-
-    // The check must spell out the whole title, so that "works" does not match "never works".
-    return [test.name, withoutParameters(test.name)].some((name) => {
-      if (!endsWithWords(wanted, spelled(titleOf({ name, suite })))) return false;
-      const chains = [[group], [suite], [file], [file, suite], [file, group], [group, suite]];
-      return chains.some((chain) => endsWithWords(spelled(...chain, name), wanted));
-    });
-  };
-}
-
-/** pytest names no file, only a class such as `tests.test_cart.TestCart`. */
-function withoutClasses(container: string): string {
-  return /[/\\ ]/.test(container) ? container : container.replace(/(?:\.[A-Z]\w*)+$/, "");
-}
-
-function byPlace(check: string): Rule {
-  const wanted = spelled(check);
-  const isFile = check.search(fileEnding) >= 0;
-  return byContainer((container) => {
-    if (isFile)
-      return [container, withoutClasses(container)].some((name) =>
-        endsWithWords(spelled(name), wanted),
-      );
-    if (/[/\\]/.test(check)) return ` ${spelled(container)} `.includes(` ${wanted} `);
-
-    const qualifies = (part: string): boolean => /[.:\\]/.test(part.at(-check.length - 1) ?? "");
-    const named = (part: string): boolean =>
-      part === check || (part.endsWith(check) && qualifies(part));
-    return container.split(" > ").some(named) || spelled(container) === wanted;
-  });
-}
-
-function byPattern(check: string): Rule {
-  if (!check.includes("*")) return () => false;
-
+function patternOf(check: string): (test: TestName) => boolean {
   const pieces = check.split(/\*+/);
   const inFiles = matchingPaths([check, `**/${check}`]);
-  const placed = byContainer((container) => {
-    const path = container.replaceAll("\\", "/");
-    return inFiles(path) || inFiles(`${withoutClasses(path).replaceAll(".", "/")}.py`);
-  });
+  const answers = new Map<string, boolean>();
+
+  function holds(container: string | undefined): boolean {
+    if (!container) return false;
+    if (!answers.has(container)) {
+      const path = container.replaceAll("\\", "/");
+      const module = `${withoutClasses(path).replaceAll(".", "/")}.py`;
+      answers.set(container, inFiles(path) || inFiles(module));
+    }
+    return answers.get(container) === true;
+  }
+
   return (test) =>
-    placed(test) ||
+    [test.file, test.group, test.suite].some(holds) ||
     [test.name, titleOf(test), labelOf(test)].some((text) => fitsPattern(pieces, text));
 }
 
+/** Trigrams that every test under a pattern holds: those of its words, outside any glob syntax. */
+function requiredGrams(pattern: string): number[] {
+  const [literal = ""] = pattern.split(/[[{\\]/);
+  const words = literal.match(/[a-z\d]{3,}/gi) ?? [];
+  return words.flatMap((word) => gramsOf(word, 3).slice(2));
+}
+
+const byPattern: Rule = (checks, { tests, containers }, found) => {
+  const patterns = checks.filter((check) => check.includes("*"));
+  if (patterns.length === 0) return;
+
+  const search = new GramSearch(tests, containers(), 3);
+  const rarest = patterns.map((pattern) => search.rarestFirst(requiredGrams(pattern))[0]);
+  const holders = search.holders(rarest.filter((gram) => gram !== undefined));
+
+  for (const [index, pattern] of patterns.entries()) {
+    const fits = patternOf(pattern);
+    for (const place of holders.get(rarest[index] ?? -1) ?? tests.keys()) {
+      const test = tests[place];
+      if (test && fits(test)) found(pattern, place);
+    }
+  }
+};
+
 /**
- * The places of the tests that a check names. The first rule that finds any decides: a test's exact
+ * The places of the tests that each check names. The first rule that finds any decides: a test's exact
  * name, its name with its class, suite or file, a whole file, class or suite, then a `*` pattern.
  */
-export function matchCheck(named: string, tests: TestName[]): number[] {
-  const check = named
-    .trim()
-    .replace(/^`(.+)`$/, "$1")
-    .normalize();
-  const rules: Rule[] = [({ name }) => name.trim().normalize() === check];
-  if (spelled(check) !== "") rules.push(byQualifiedName(check), byPlace(check), byPattern(check));
+export function matchChecks(named: string[], tests: TestName[]): number[][] {
+  const checks = named.map((check) =>
+    check
+      .trim()
+      .replace(/^`(.+)`$/, "$1")
+      .normalize(),
+  );
+  const matches = new Map<string, Set<number>>();
+  const found = (check: string, place: number): void => {
+    matches.set(check, (matches.get(check) ?? new Set<number>()).add(place));
+  };
+  let held: Map<string, number[]> | undefined;
+  const report = { tests, containers: () => (held ??= containersOf(tests)) };
 
-  for (const rule of rules) {
-    const places: number[] = [];
-    for (const [place, test] of tests.entries()) if (rule(test)) places.push(place);
-    if (places.length > 0) return places;
-  }
-  return [];
-}
-
-/** A test's name for people. It also works as a check. */
-export function labelOf({ name, group, suite }: TestName): string {
-  const place = group ?? suite;
-  return shorten(place && !name.startsWith(place) ? `${place} > ${name}` : name, labelCharacters);
-}
-
-const nearMatchCount = 3;
-const comparedCharacters = 120;
-
-/** How far a name is from the wanted one, from 0 to 1. One that holds the other is half as far. */
-function farness(wanted: string, name: string): number {
-  const text = name.slice(-comparedCharacters).toLowerCase();
-  const longer = Math.max(text.length, wanted.length);
-  const within = text.length > 3 && (text.includes(wanted) || wanted.includes(text));
-  if (!within && Math.abs(text.length - wanted.length) > longer / 2) return 1;
-  return distance(text, wanted) / longer / (within ? 2 : 1);
-}
-
-/** The labels of the tests, or of the files, that are closest to a check that matched nothing. */
-export function nearestTests(check: string, tests: TestName[]): string[] {
-  const wanted = check.slice(-comparedCharacters).toLowerCase();
-  let nearest: { label: string; far: number }[] = [];
-
-  function offer(label: string, far: number): void {
-    const worst = nearest[nearMatchCount - 1]?.far ?? Infinity;
-    if (far > 0.5 || far >= worst || nearest.some((near) => near.label === label)) return;
-    nearest = [...nearest, { label, far }].sort((a, b) => a.far - b.far).slice(0, nearMatchCount);
+  let open = [...new Set(checks)];
+  for (const rule of [byExactName, byQualifiedName, byPlace, byPattern]) {
+    if (open.length > 0) rule(open, report, found);
+    open = open.filter((check) => !matches.has(check) && spelled(check) !== "");
   }
 
-  let lastFile: string | undefined;
-  for (const test of tests) {
-    const plain = {
-      ...test,
-      name: check.includes("[") ? test.name : test.name.replace(/(?<=\w)\[.*\]$/s, ""),
-    };
-    const label = labelOf(plain);
-    offer(label, Math.min(farness(wanted, titleOf(plain)), farness(wanted, label)));
-    if (test.file && test.file !== lastFile) offer(test.file, farness(wanted, test.file));
-    lastFile = test.file;
-  }
-  return nearest.map(({ label }) => label);
+  const places = new Map(
+    matches.entries().map(([check, some]) => [check, [...some].sort((a, b) => a - b)]),
+  );
+  return checks.map((check) => places.get(check) ?? []);
+}
+
+export function matchCheck(check: string, tests: TestName[]): number[] {
+  return matchChecks([check], tests)[0] ?? [];
 }

@@ -70,7 +70,7 @@ export function diffEvidence(
   const deletions = changed.reduce((sum, file) => sum + file.deletions, 0);
   const files = changed
     .slice(0, pathsKept)
-    .map(({ lines, ...file }) => ({ ...file, role: roleOf(file.path) }));
+    .map(({ lines, altersTests, ...file }) => ({ ...file, role: roleOf(file.path) }));
   const stat: Observed = {
     ...{ kind: "diff_stat", name: "diff", head, result: "noted", source, blob: null },
     summary: `${counted(changed.length, "file")} changed, +${additions} -${deletions}.`,

@@ -3,6 +3,7 @@ import { hasFailed } from "../reports/report.ts";
 import { counted, someOf } from "../reports/summary.ts";
 import type { Rung } from "./ladder.ts";
 import { labelOf } from "./matching.ts";
+import { breakagesNoticed } from "./reading.ts";
 import type { Sighting, Tally } from "./sightings.ts";
 
 /** A sighting, with the digest of the evidence that holds its report. */
@@ -70,7 +71,10 @@ export function failedBefore(sightings: Cited[]): Answer {
 
   if (failed > 0) return reported("yes", "It ran on the base's code, and failed.", from);
   if (broke > 0) {
-    const detail = "On the base's code it did not import, build or run, which proves nothing.";
+    const detail =
+      passed > 0
+        ? `On the base's code ${counted(passed, "test")} of it passed, and ${broke} did not import, build or run, which proves nothing.`
+        : "On the base's code it did not import, build or run, which proves nothing.";
     return reported("not_known", note ? `${detail} ${note}` : detail, from);
   }
   if (passed > 0) return reported("no", "It passes on the base's code too.", from);
@@ -80,10 +84,12 @@ export function failedBefore(sightings: Cited[]): Answer {
 export function notices(sightings: Cited[]): Answer {
   const from = sightings.filter(({ mutants }) => typeof mutants === "object");
   const { failed, passed, broke, note } = total(from.map(({ mutants }) => mutants));
+  const undone = sightings.flatMap(({ unfinished }) => unfinished ?? []);
 
   if (failed + passed > 0) {
-    const share = `It noticed ${failed} of ${counted(failed + passed, "breakage")} of the changed lines.`;
-    return reported(failed > 0 ? "yes" : "no", note ? `${share} Unnoticed: ${note}.` : share, from);
+    const share = breakagesNoticed(failed, failed + passed);
+    const detail = [share, ...(note ? [`Unnoticed: ${note}.`] : []), ...undone].join(" ");
+    return reported(failed > 0 ? "yes" : "no", detail, from);
   }
   if (broke > 0) {
     const detail =
@@ -93,7 +99,6 @@ export function notices(sightings: Cited[]): Answer {
   if (sightings.some(({ mutants }) => mutants === "untied")) {
     return notKnown("Mutants were reported, but none on the changed lines is tied to this check.");
   }
-  const undone = sightings.flatMap(({ unfinished }) => unfinished ?? []);
   return notKnown(["Nothing shows it run with the changed lines broken.", ...undone].join(" "));
 }
 

@@ -3,13 +3,14 @@ import { isRefusal, type Refusal } from "../api/refusal.ts";
 import type { ForgeCheck } from "../forges/checks.ts";
 import type { ChangedFile } from "../reports/probe.ts";
 import type { Report } from "../reports/read.ts";
-import { hasFailed, type TestCase } from "../reports/report.ts";
+import { hasFailed, type TestCase, type TestName } from "../reports/report.ts";
 import { isRed } from "../reports/summary.ts";
 import type { Criterion } from "../requirements/words.ts";
 import { mask } from "../sources/masking.ts";
 import { climb } from "./climb.ts";
 import { type EvidenceSource, evidenceDigest, type Observed } from "./evidence.ts";
 import type { CriterionLadder } from "./ladder.ts";
+import { comparisonEvidence, lostTests, Roll, ranAtBase, runsAtHead } from "./lost.ts";
 import { labelOf } from "./matching.ts";
 import { ciEvidence, criterionEvidence, uploadEvidence } from "./pieces.ts";
 import type { Cited } from "./rungs.ts";
@@ -55,6 +56,12 @@ export class Survey {
   readonly #sightings: Cited[][];
   /** Tests that failed in a round that a later one replaced. */
   readonly #failedEarlier = new Set<string>();
+  readonly #ran = { base: new Roll(), head: new Roll() };
+  /** The base's reports of tests that show none of the named checks. */
+  readonly #baseReports: Observed[] = [];
+  /** What each run of the reporter found by its own comparison with the base. */
+  readonly #compared: { lost: TestName[]; source: EvidenceSource }[] = [];
+  #headSource: EvidenceSource | null = null;
   changed: ChangedFile[] = [];
   testsPassed = 0;
 
@@ -89,6 +96,12 @@ export class Survey {
     this.#sight(piece, report, { recordedFor: upload.recordedFor });
     if (!("tests" in report)) return;
 
+    this.#headSource ??= upload.source;
+    this.#ran.head.take(report.tests.filter(runsAtHead));
+    if (report.kind === "assay_probe" && report.lost) {
+      this.#compared.push({ lost: report.lost, source: upload.source });
+    }
+
     this.testsPassed += report.tests.filter(({ status }) => status === "passed").length;
     const failures = report.tests.filter(hasFailed).slice(0, failuresKept).map(failureLine);
     for (const line of [...report.faults, ...failures]) {
@@ -101,11 +114,13 @@ export class Survey {
     for (const test of report.tests.filter(hasFailed)) this.#failedEarlier.add(labelOf(test));
   }
 
-  /** A report of the base commit is evidence only if it shows one of the named checks. */
+  /** A report of the base commit is evidence if it shows a named check, or is compared with the head's. */
   takeBaseReport(base: string, upload: Upload, report: Report | Refusal): void {
-    if (isRefusal(report)) return;
+    if (!("tests" in report)) return;
+    this.#ran.base.take(report.tests.filter(ranAtBase));
     const piece = uploadEvidence(base, { ...upload, name: `${upload.name}, at the base` }, "noted");
     if (this.#sight(piece, report, { atBase: true })) this.evidence.push(piece);
+    else this.#baseReports.push(piece);
   }
 
   /** The ladder, and the `criterion_check` evidence that follows from it. */
@@ -127,10 +142,32 @@ export class Survey {
       return fitToShow(climb(index + 1, criterion, { sightings, checks, changed: this.changed }));
     });
     const said = ladder.flatMap((criterion) => criterionEvidence(head, criterion, sources));
-    return { ladder, evidence: [...this.evidence, ...said] };
+    return { ladder, evidence: [...this.evidence, ...this.#compareWithBase(), ...said] };
+  }
+
+  /** A test may be in a report that was not read, so then only the reporter's own comparison counts. */
+  #compareWithBase(): Observed[] {
+    const { base, head } = this.#ran;
+    const comparisons = [...this.#compared];
+    const comparable = base.size > 0 && this.unread.length === 0 && this.#headSource;
+    const byReports = comparable && head.isWhole && base.isWhole;
+    if (byReports)
+      comparisons.push({ lost: lostTests(base, head, this.changed), source: comparable });
+
+    const [first] = comparisons.toSorted((a, b) => b.lost.length - a.lost.length);
+    if (!first) return [];
+    const lost = new Map(
+      comparisons.flatMap((one) => one.lost).map((test) => [labelOf(test), test]),
+    );
+    const named = lost.size > first.lost.length ? [...lost.values()] : first.lost;
+    return [
+      ...(byReports ? this.#baseReports : []),
+      comparisonEvidence(this.#head, named, first.source),
+    ];
   }
 
   #withRetries(sighting: Cited): Cited {
+    if (this.#failedEarlier.size === 0) return sighting;
     const tests = sighting.tests?.map((test) =>
       this.#failedEarlier.has(labelOf(test)) ? { ...test, retried: true as const } : test,
     );
@@ -143,10 +180,12 @@ export class Survey {
     setting: { atBase?: true; recordedFor?: string | null },
   ): boolean {
     const evidence = evidenceDigest(piece);
+    const checks = [...new Set(this.#criteria.flatMap(({ check }) => check ?? []))];
+    const sightings = sight(checks, report, { ...setting, changed: this.changed });
+
     let seen = false;
     for (const [index, { check }] of this.#criteria.entries()) {
-      const sighting =
-        check === null ? {} : sight(check, report, { ...setting, changed: this.changed });
+      const sighting = (check !== null && sightings[checks.indexOf(check)]) || {};
       if (Object.keys(sighting).length === 0) continue;
       this.#sightings[index]?.push({ ...sighting, evidence });
       seen = true;

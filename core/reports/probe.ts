@@ -24,6 +24,8 @@ export const changedFile = z.object({
   deletions: z.int(),
   /** The added lines, numbered as at the head. */
   lines: z.array(z.int()),
+  /** Of a test file: the change does more to it than add tests. */
+  altersTests: z.boolean().optional(),
 });
 export type ChangedFile = z.infer<typeof changedFile>;
 
@@ -38,6 +40,8 @@ export const probe = z.object({
   faults: z.array(z.string()),
   /** The head's tests on the base's code. */
   before: trial.nullable(),
+  /** Tests that ran at the base, under its own harness, and do not run at the head. Absent if none ran there. */
+  lost: z.array(testCase.pick({ name: true, group: true, suite: true, file: true })).optional(),
   mutants: z.array(
     z.object({ path: z.string(), line: z.int(), change: z.string(), outcome: trial }),
   ),

@@ -16,18 +16,20 @@ export function trialOf(
   run: { tests: TestCase[]; faults: string[] },
   counts: (failure: TestCase) => boolean = ranAndFailed,
 ): Trial {
-  const results = new Map<string, TestCase[]>();
-  for (const test of run.tests)
-    results.set(identityOf(test), [...(results.get(identityOf(test)) ?? []), test]);
+  const results = new Map<string, { counted: boolean; failed: boolean; passed: boolean }>();
+  for (const [identity, cases] of Map.groupBy(run.tests, identityOf)) {
+    const failures = cases.filter(hasFailed);
+    const passed = cases.some(({ status }) => status === "passed");
+    results.set(identity, { counted: failures.some(counts), failed: failures.length > 0, passed });
+  }
 
   const trial: Trial = { passed: [], failed: [], broke: [], note: null };
   const expected = new Set(wanted);
   for (const [place, test] of head.entries()) {
     const found = results.get(identityOf(test));
-    const failures = found?.filter(hasFailed) ?? [];
-    if (failures.some(counts)) trial.failed.push(place);
-    else if (failures.length > 0 || (!found && expected.has(place))) trial.broke.push(place);
-    else if (found?.some(({ status }) => status === "passed")) trial.passed.push(place);
+    if (found?.counted) trial.failed.push(place);
+    else if (found ? found.failed : expected.has(place)) trial.broke.push(place);
+    else if (found?.passed) trial.passed.push(place);
   }
 
   const broken = run.tests.find((test) => hasFailed(test) && !counts(test));

@@ -27,7 +27,7 @@ test(
     await page.getByRole("heading", { name: "The door" }).waitFor();
     expect(await readings("WELCOME10")).toEqual(Array(2).fill("Passed, and seen to fail"));
     expect(await readings("for free")).toEqual([
-      "Passed, but unproven",
+      "Passes without the change",
       "Failed",
       "No check named",
     ]);

@@ -103,7 +103,13 @@ test.each([
     "a pass on the base's code",
     [probe({ before: trial({ passed: [0] }) })],
     "yyn??",
-    "passed_unproven",
+    "passed_on_base",
+  ],
+  [
+    "a pass on the base's code, and a breakage noticed",
+    [probe({ before: trial({ passed: [0] }), mutants: broken({ failed: [0] }) })],
+    "yynyy",
+    "passed_on_base",
   ],
   [
     "a breakage noticed",

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { labelOf, matchCheck, nearestTests } from "../../../core/evidence/matching.ts";
+import { labelOf, matchCheck } from "../../../core/evidence/matching.ts";
+import { nearestTests } from "../../../core/evidence/nearest.ts";
 
 const tests = [
   { name: "test_total[empty]", group: "tests.test_cart.TestCart", suite: "pytest" },

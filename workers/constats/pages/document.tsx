@@ -1,4 +1,5 @@
 import { disclosed } from "../../../core/constats/disclosure.ts";
+import { retold } from "../../../core/door/claims.ts";
 import { Mark } from "../../console/ui/icons.tsx";
 import { Badge, Facts, Note, Panel, Term } from "../../console/ui/parts.tsx";
 import { exactTime } from "../../console/ui/words.ts";
@@ -52,7 +53,7 @@ export function ConstatDocument({ of: reading, at, contentOf }: DocumentProps) {
       </Note>
     );
   }
-  const { predicate } = statement;
+  const predicate = retold(statement.predicate);
   const { project, requirement, attempt, verdict, judge, previous } = predicate;
   const name = disclosed(disclosures, judge.nameDigest) ?? "a judge whose name has been erased";
   const reason = disclosed(disclosures, verdict.reasonDigest);
@@ -76,7 +77,7 @@ export function ConstatDocument({ of: reading, at, contentOf }: DocumentProps) {
             of={[
               [
                 <Term of="judge">The judge</Term>,
-                `A person, outside the harness: no agent, runner or CI job. ${judge.isAuthor ? "They also wrote the ask." : "Someone else wrote the ask."}`,
+                `${judge.personOutsideHarness ? "A person, outside the harness: no agent, runner or CI job." : "A member whose own token ran the attempt."} ${judge.isAuthor ? "They also wrote the ask." : "Someone else wrote the ask."}`,
               ],
               [
                 "Signed in by",

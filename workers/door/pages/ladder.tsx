@@ -5,6 +5,7 @@ import {
   type Rung,
   rungTitles,
 } from "../../../core/evidence/ladder.ts";
+import { readFromRungs } from "../../../core/evidence/reading.ts";
 import { Icon } from "../../console/ui/icons.tsx";
 import { Badge, Fold, Panel, Term, type Tone } from "../../console/ui/parts.tsx";
 
@@ -18,6 +19,7 @@ const readings: Record<Reading, [Tone, string]> = {
   no_check: ["plain", "No check named"],
   not_run: ["warn", "Not seen to run"],
   failed: ["bad", "Failed"],
+  passed_on_base: ["warn", "Passes without the change"],
   passed_unproven: ["warn", "Passed, but unproven"],
   passed_proven: ["good", "Passed, and seen to fail"],
 };
@@ -40,7 +42,8 @@ function RungMark({ of: { name, answer } }: { of: Rung }) {
 }
 
 /** One criterion at a glance: its five rungs, its words, and how they read together. */
-export function Glance({ of: { rungs, text, reading } }: { of: CriterionLadder }) {
+export function Glance({ of }: { of: CriterionLadder }) {
+  const { rungs, text, reading } = readFromRungs(of);
   const [tone, words] = readings[reading];
   return (
     <div class="criterion">
@@ -53,6 +56,12 @@ export function Glance({ of: { rungs, text, reading } }: { of: CriterionLadder }
       <Badge tone={tone}>{words}</Badge>
     </div>
   );
+}
+
+/** What a pass was seen to do, which its badge is too short to say. */
+function Sentence({ of }: { of: CriterionLadder }) {
+  const { reading, summary } = readFromRungs(of);
+  return reading.startsWith("passed") ? <small>The check {summary}.</small> : null;
 }
 
 function Rungs({ of: { rungs, nearMatches } }: { of: CriterionLadder }) {
@@ -90,6 +99,7 @@ export function Ladder({ of, unfolded }: { of: CriterionLadder[]; unfolded?: boo
           <li class="stack close">
             <Glance of={criterion} />
             <div class="stack close beneath">
+              <Sentence of={criterion} />
               {criterion.flags.map(({ detail }) => (
                 <small class="toned warn">{detail}</small>
               ))}

@@ -4,17 +4,21 @@ import { ReadableStream as WebStream } from "node:stream/web";
 import { createGunzip } from "node:zlib";
 import { createTarDecoder } from "modern-tar";
 import {
+  asDeclared,
   exportIgnored,
   type Manifest,
   takeFile,
   unreadFile,
 } from "../../core/checkouts/manifest.ts";
+import { isAttributesFile } from "../../core/diffs/attributes.ts";
 import { checkoutLimits } from "../../core/limits/checkouts.ts";
 import type { Passage } from "../../core/sources/sources.ts";
 import { putBlob } from "../blobs/blobs.ts";
 import type { Env } from "../platform/bindings.ts";
 
 const packCharacters = 1024 * 1024;
+const attributeFilesAtMost = 200;
+const attributeCharacters = 32 * 1024;
 
 export interface UnpackFailure {
   /** Only one that was `cut_short` is worth fetching again. */
@@ -91,6 +95,7 @@ export async function unpackArchive(
   const manifest: Manifest = { packs: [], files: [], leftOut: [] };
   let pack: Passage[] = [];
   let size = 0;
+  const attributes = new Map<string, string>();
   const storePack = async (): Promise<void> => {
     const bytes = new TextEncoder().encode(JSON.stringify(pack));
     manifest.packs.push(await putBlob(env, workspaceId, "checkouts", bytes));
@@ -109,10 +114,17 @@ export async function unpackArchive(
     if (!text) continue;
 
     manifest.leftOut.push(...exportIgnored(text));
+    if (
+      isAttributesFile(path) &&
+      attributes.size < attributeFilesAtMost &&
+      text.text.length <= attributeCharacters
+    ) {
+      attributes.set(path, text.text);
+    }
     pack.push(text);
     size += text.text.length;
     if (size >= packCharacters) await storePack();
   }
   if (pack.length > 0) await storePack();
-  return manifest;
+  return { ...manifest, files: asDeclared(manifest.files, attributes) };
 }

@@ -1,4 +1,5 @@
 import { parsePatch, type StructuredPatchHunk } from "diff";
+import { headsLink } from "../../core/diffs/stand-ins.ts";
 import type { ChangedFile } from "../../core/forges/code.ts";
 import type { LineNote } from "../../core/forges/comments.ts";
 import { fail } from "./http/errors.ts";
@@ -42,6 +43,7 @@ export function filesOfDiff(diff: string): ChangedFile[] {
       previousPath: status === "renamed" ? before : null,
       status,
       ...contentOf(section),
+      ...(headsLink(section) && { link: true }),
     };
   });
 }

@@ -44,7 +44,7 @@ export function workPage(records: WorkRecord[], more: boolean, query: WorkQuery)
 }
 
 /** Drops patches as pages come in, once a change has used up its room, so that memory is bounded. */
-export function patchAllowance(): (files: ChangedFile[]) => ChangedFile[] {
+export function patchAllowance<File extends ChangedFile>(): (files: File[]) => File[] {
   let left = forgeLimits.patchCharacters;
   return (files) =>
     files.map((file) => {

@@ -14,6 +14,12 @@ export interface LocalPractice extends PracticeFile {
 
 const markdown = /\.(?:md|markdown)$/i;
 
+export const isPracticeFile = (path: string): boolean =>
+  markdown.test(path) && !/^(?:\.|readme\.)/i.test(basename(path));
+
+export const slugOfFile = (path: string): string =>
+  basename(path).replace(markdown, "").toLowerCase();
+
 export function readLocalPractice(path: string): LocalPractice {
   const fault = (message: string) => new CliError(`${path}: ${message}`);
   const stats = statSync(path, { throwIfNoEntry: false });
@@ -21,10 +27,13 @@ export function readLocalPractice(path: string): LocalPractice {
   if (stats.size > practiceLimits.fileBytes) {
     throw fault(`it is past the limit of ${practiceLimits.fileBytes} bytes`);
   }
+  return practiceFrom(path, readFileSync(path));
+}
 
-  const named = slug.safeParse(basename(path).replace(markdown, "").toLowerCase());
+export function practiceFrom(path: string, bytes: Buffer): LocalPractice {
+  const fault = (message: string) => new CliError(`${path}: ${message}`);
+  const named = slug.safeParse(slugOfFile(path));
   if (!named.success) throw fault(`its name is its slug: ${named.error.issues[0]?.message}`);
-  const bytes = readFileSync(path);
   if (!isUtf8(bytes)) throw fault("it is not UTF-8 text; save it as UTF-8");
 
   const read = readPracticeFile(bytes.toString(), catalogueVersion(named.data)?.definition);
@@ -38,7 +47,7 @@ export function readPracticeFolder(folder: string): LocalPractice[] {
   }
 
   const practices = readdirSync(folder, { recursive: true, encoding: "utf8" })
-    .filter((name) => markdown.test(name) && !/^(?:\.|readme\.)/i.test(basename(name)))
+    .filter(isPracticeFile)
     .sort()
     .map((name) => readLocalPractice(join(folder, name)));
   for (const [first, second] of Map.groupBy(practices, ({ practice }) => practice).values()) {

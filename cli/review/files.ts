@@ -1,3 +1,4 @@
+import { declarationsIn, declarationsToRead } from "../../core/diffs/authorship.ts";
 import { parseUnifiedDiff } from "../../core/diffs/parse.ts";
 import { worthHavingWhole } from "../../core/diffs/whole.ts";
 import { reviewLimits } from "../../core/limits/reviews.ts";
@@ -10,11 +11,21 @@ async function textsAt(folder: string, tree: string, paths: string[]) {
 }
 
 /** The `files` source: what a server would ask the forge for. */
-export async function wholeFilesOf({ folder, head, diff = "" }: LocalChange): Promise<string> {
+export async function wholeFilesOf({
+  folder,
+  base,
+  head,
+  diff = "",
+}: LocalChange): Promise<string> {
   const parsed = parseUnifiedDiff(diff);
   if ("malformed" in parsed) return "{}";
 
   const edited = worthHavingWhole(parsed).filter(({ status }) => status !== "added");
   const paths = edited.map(({ path }) => path);
-  return JSON.stringify({ head: await textsAt(folder, head, paths) });
+  const declarations = declarationsToRead(parsed.files, declarationsIn(new Map()));
+  const [atBase, atHead] = await Promise.all([
+    textsAt(folder, base, declarations),
+    textsAt(folder, head, paths),
+  ]);
+  return JSON.stringify({ base: atBase, head: atHead });
 }

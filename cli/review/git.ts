@@ -1,6 +1,8 @@
 import { execFile } from "node:child_process";
-import { statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import { promisify } from "node:util";
+import { hasBinaryName } from "../../core/diffs/paths.ts";
 import { reviewLimits } from "../../core/limits/reviews.ts";
 import { CliError } from "../terminal/error.ts";
 
@@ -125,9 +127,94 @@ async function parentOf(folder: string, commit: string): Promise<string | null> 
   );
 }
 
+const fieldsOf = (listed: string): string[] => listed.split("\0").slice(0, -1);
+
+export async function filesUnder(folder: string, tree: string, path: string): Promise<string[]> {
+  return fieldsOf(await git(folder, "ls-tree", "-r", "-z", "--name-only", tree, "--", path));
+}
+
+export async function changedUnder(
+  { folder, base, head }: LocalChange,
+  path: string,
+): Promise<string[]> {
+  return fieldsOf(
+    await git(folder, "diff-tree", "-r", "-z", "--name-only", base, head, "--", path),
+  );
+}
+
+const hiddenFilesAtMost = 200;
+
+/** The paths of text files that git shows no lines of, because an attribute calls them binary. */
+async function hiddenText(folder: string, base: string, head: string): Promise<string[]> {
+  const listed = await git(
+    folder,
+    "diff-tree",
+    "-r",
+    "-z",
+    "--numstat",
+    "--find-renames",
+    base,
+    head,
+  );
+  // A rename has an empty name, and then its two paths.
+  const entries = listed.matchAll(/(\S+)\t\S+\t(?:\0([^\0]+)\0)?([^\0]+)\0/gy);
+  const silent = [...entries]
+    .flatMap(([, count, from, to = ""]) =>
+      count === "-" && !hasBinaryName(to) ? { from: from ?? to, to } : [],
+    )
+    .slice(0, hiddenFilesAtMost);
+
+  const limits = { each: reviewLimits.filePatchCharacters, all: reviewLimits.diffCharacters / 2 };
+  const after = await readBlobs(
+    folder,
+    head,
+    silent.map(({ to }) => to),
+    limits,
+  );
+  const before = await readBlobs(
+    folder,
+    base,
+    silent.map(({ from }) => from),
+    limits,
+  );
+  return silent.flatMap(({ from, to }) => {
+    const sides = [after.get(to), before.get(from)].filter((bytes) => bytes !== undefined);
+    return sides.length > 0 && sides.every((bytes) => !bytes.includes(0)) ? [from, to] : [];
+  });
+}
+
 /** Plumbing, so that no setting of the person's changes the text or runs a program. */
-function diffOf(folder: string, base: string, head: string): Promise<string> {
-  return git(folder, "diff-tree", "-r", "--patch", "--find-renames", "--unified=3", base, head);
+async function diffOf(folder: string, base: string, head: string): Promise<string> {
+  const patchOf = (options: string[], paths: string[]): Promise<string> =>
+    git(
+      folder,
+      "diff-tree",
+      "-r",
+      "--patch",
+      "--find-renames",
+      "--unified=3",
+      ...options,
+      base,
+      head,
+      "--",
+      ...paths,
+    );
+
+  const shown = await patchOf([], []);
+  const hidden = shown.includes("\nBinary files ") ? await hiddenText(folder, base, head) : [];
+  if (hidden.length === 0) return shown;
+
+  const others = await patchOf(
+    [],
+    hidden.map((path) => `:(exclude,literal)${path}`),
+  );
+  return (
+    others +
+    (await patchOf(
+      ["--text"],
+      hidden.map((path) => `:(literal)${path}`),
+    ))
+  );
 }
 
 async function commitsOf(folder: string, range: string): Promise<LocalChange["commits"]> {
@@ -154,8 +241,59 @@ export async function readMessage(folder: string): Promise<LocalChange> {
   return { folder, ...wordsOf(last), author, base: head, head, commits: [last] };
 }
 
+/** Git names them in the environment of the `pre-merge-commit` hook, and otherwise in a file. */
+async function beingMerged(folder: string): Promise<string[]> {
+  const file = resolve(folder, await gitLine(folder, "rev-parse", "--git-path", "MERGE_HEAD"));
+  const named = existsSync(file) ? readFileSync(file, "utf8") : "";
+  const inHook = Object.keys(process.env).flatMap(
+    (name) => /^GITHEAD_(\w{40,64})$/.exec(name)?.[1] ?? [],
+  );
+  return named ? named.trim().split("\n") : inHook;
+}
+
+/**
+ * What git would make of the merge by itself, with both sides of each conflict kept. What the index
+ * adds to that, a forgotten conflict marker included, is the work of whoever is merging.
+ */
+async function mergedTree(folder: string, ours: string, others: string[]): Promise<string> {
+  const merge = [
+    "-c",
+    "merge.default=union",
+    "merge-tree",
+    "--write-tree",
+    "--allow-unrelated-histories",
+  ];
+  const identity = ["-c", "user.name=Assay", "-c", "user.email=assay@localhost"];
+  let merged = ours;
+  for (const other of others) {
+    // A conflict ends in exit code 1, and the tree is printed all the same.
+    const printed = await run("git", [...merge, merged, other], { cwd: folder }).catch(
+      (failed: { stdout?: string }) => failed,
+    );
+    const tree = /^[0-9a-f]{40,64}$/m.exec(printed.stdout ?? "")?.[0];
+    if (!tree) throw new CliError("Reviewing a merge in progress needs git 2.38 or later.");
+    merged = await gitLine(
+      folder,
+      ...identity,
+      "commit-tree",
+      "--no-gpg-sign",
+      "-m",
+      "Merge",
+      "-p",
+      merged,
+      "-p",
+      other,
+      tree,
+    );
+  }
+  return merged;
+}
+
 export async function readStaged(folder: string): Promise<LocalChange> {
-  const base = (await commitNamed(folder, "HEAD")) ?? (await emptyTree(folder));
+  const last = await commitNamed(folder, "HEAD");
+  const base = last
+    ? await mergedTree(folder, last, await beingMerged(folder))
+    : await emptyTree(folder);
   const head = await gitLine(folder, "write-tree").catch(() => {
     throw new CliError("The index cannot be read. Resolve and add any conflicted files first.");
   });

@@ -1,5 +1,10 @@
 import { styleText } from "node:util";
-import { explain, isShortfall, reasonGroups } from "../../core/admission/reasons.ts";
+import {
+  explain,
+  explainExemption,
+  isShortfall,
+  reasonGroups,
+} from "../../core/admission/reasons.ts";
 import type {
   Admitted,
   AdmittedProblem,
@@ -19,6 +24,8 @@ export interface Report {
     practice: string;
   })[];
   unexamined: { path: string; reason: string }[];
+  /** Practices that the change weakens, and that were run as its base has them. */
+  overruled?: { practice: string; detail: string }[];
 }
 
 const colours = { critical: "red", major: "red", minor: "yellow", trivial: "cyan" } as const;
@@ -112,6 +119,21 @@ function unexaminedLines({ practices, observations, unexamined }: Report): strin
   return lines.length > 0 ? ["Not examined:", ...lines] : ["Not examined: nothing."];
 }
 
+function exemptionLines({ observations, overruled = [] }: Report): string[] {
+  const claimed = observations.flatMap(({ coverage }) => coverage.exemptions ?? []);
+  const lines = gapLines(
+    [
+      ...overruled.map(({ practice, detail }) => ({ name: practice, why: detail })),
+      ...claimed.map((one) => ({
+        name: one.line > 0 ? `${one.path}:${one.line}` : one.path,
+        why: explainExemption(one),
+      })),
+    ],
+    Infinity,
+  );
+  return lines.length > 0 ? ["Exemptions that the change claims:", ...lines] : [];
+}
+
 export function reportText(heading: string, report: Report): string {
   const problems = problemsOf(report);
   const count = (wanted: string) =>
@@ -125,6 +147,7 @@ export function reportText(heading: string, report: Report): string {
     "",
     ...problems.flatMap(problemLines),
     tally,
+    ...exemptionLines(report),
     ...unexaminedLines(report),
   ].join("\n");
 }

@@ -5,7 +5,7 @@ import type { ApiClient } from "../client/client.ts";
 import type { LocalPractice } from "../practices/files.ts";
 import { CliError } from "../terminal/error.ts";
 import { printJson } from "../terminal/output.ts";
-import { type LocalChange, readCommits, readStaged, repositoryTop } from "./git.ts";
+import { changedUnder, type LocalChange, readCommits, readStaged, repositoryTop } from "./git.ts";
 import { modelFromEnvironment } from "./model.ts";
 import { exitCodeOf, reportText } from "./report.ts";
 import { withScratchServer } from "./scratch.ts";
@@ -52,20 +52,28 @@ async function needsCheckout(api: ApiClient, hasModel: boolean): Promise<boolean
 export async function review(range: string | undefined, options: ReviewOptions): Promise<void> {
   const model = modelFromEnvironment();
   const change = await readChange(range, options);
-  const practices = await ownPractices(change.folder);
+  const working = await ownPractices(change.folder);
+  const edited = await changedUnder(change, ".assay");
 
   await withScratchServer(model, async (api) => {
+    if (options.ignore) await api.call("PUT", "/review-scope", { ignorePaths: options.ignore });
+    const { practices, overruled } =
+      edited.length > 0
+        ? await (await import("./own-practices.ts")).stricterPractices(api, change, working, edited)
+        : { practices: working, overruled: [] };
     if (practices.length > 0) {
       await (await import("../practices/remote.ts")).pushPractices(api, practices);
     }
-    if (options.ignore) await api.call("PUT", "/review-scope", { ignorePaths: options.ignore });
     const customised = model !== null || practices.length > 0;
     const withCheckout = customised && (await needsCheckout(api, model !== null));
 
-    const reviewed = await submitChange(api, change, withCheckout);
+    const reviewed = { ...(await submitChange(api, change, withCheckout)), overruled };
     if (options.format === "text") console.log(reportText(headingOf(change), reviewed));
     else if (options.format === "json") printJson({ base: change.base, ...reviewed });
-    else printJson(await api.get(`/reviews/${reviewed.id}/sarif`));
+    else {
+      for (const { practice, detail } of overruled) console.error(`${practice}: ${detail}`);
+      printJson(await api.get(`/reviews/${reviewed.id}/sarif`));
+    }
     process.exitCode = exitCodeOf(reviewed, options.failOn);
   });
 }

@@ -33,8 +33,8 @@ export interface Upheld {
   summary: string;
   /** Two of these may share an identity until `conclude` numbers them. */
   problems: AdmittedProblem[];
-  /** How many more were on lines marked as intended. */
-  intended: number;
+  /** The places of those that were on lines marked as intended. */
+  intended: string[];
   examples: Example[];
   openQuestions: string[];
 }
@@ -71,7 +71,7 @@ function identityOf(practice: string, place: Located, omission: boolean): string
 function admitProblem(
   proposed: ProposedProblem,
   grounds: Grounds,
-): AdmittedProblem | Withholding | "intended" {
+): AdmittedProblem | Withholding | { intendedAt: string } {
   const located = locateAll(proposed.citations, grounds);
   if (isWithholding(located)) return located;
 
@@ -87,10 +87,16 @@ function admitProblem(
   if (unproved) return unproved;
 
   const { practice, worstSeverity } = grounds;
+  const counting = (line: string, offset: number): string =>
+    grounds.view.ownMarksRefused && place.wrote(offset) ? "" : line;
   const marked = place.lines.some((line, index) =>
-    isMarkedIntended(practice, line, index === 0 ? place.lineAbove : ""),
+    isMarkedIntended(
+      practice,
+      counting(line, index),
+      index === 0 ? counting(place.lineAbove, -1) : "",
+    ),
   );
-  if (marked) return "intended";
+  if (marked) return { intendedAt: `${place.citation.path}:${place.citation.startLine}` };
 
   const { severity = worstSeverity, message, suggestion } = proposed;
   return {
@@ -113,11 +119,12 @@ export function admit(candidate: ParsedCandidate, grounds: Grounds): Upheld | Wi
   }
 
   const problems: AdmittedProblem[] = [];
+  const intended: string[] = [];
   for (const proposed of candidate.problems.slice(0, reviewLimits.problemsPerCandidate)) {
     const problem = admitProblem(proposed, grounds);
-    if (problem === "intended") continue;
     if (isWithholding(problem)) return problem;
-    problems.push(problem);
+    if ("intendedAt" in problem) intended.push(problem.intendedAt);
+    else problems.push(problem);
   }
   const checked = Math.min(candidate.problems.length, reviewLimits.problemsPerCandidate);
   if (problems.length === 0 && checked < candidate.problems.length) {
@@ -145,7 +152,7 @@ export function admit(candidate: ParsedCandidate, grounds: Grounds): Upheld | Wi
     outcome: excused ? "met" : outcome,
     summary: excused ? "" : prose(candidate.summary),
     problems,
-    intended: checked - problems.length,
+    intended,
     examples,
     openQuestions: candidate.openQuestions.slice(0, reviewLimits.asidesPerObservation).map(prose),
   };

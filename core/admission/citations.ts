@@ -15,6 +15,8 @@ export interface Located {
   /** The cited lines in full, and the one above them. */
   lines: string[];
   lineAbove: string;
+  /** Whether the work wrote the line so far below the first cited one. */
+  wrote(offset: number): boolean;
   /** The file's path in the base, which outlasts a rename. */
   basePath: string;
   wholeFile: boolean;
@@ -105,6 +107,11 @@ function excerpt(lines: string[], opening: string): string {
   return whole.slice(from, from + reviewLimits.quoteCharacters).replace(/[\uD800-\uDBFF]$/, "");
 }
 
+function wrote({ source, hunk, whole }: Sheet, index: number): boolean {
+  if (hunk) return hunk.lines[index]?.kind === "added";
+  return whole ? whole.added.has(index + 1) : source !== "checkout" && source !== "requirement";
+}
+
 function describe(occurrence: Occurrence, opening: string): Located {
   const { sheet, index, length } = occurrence;
   const { source, path, hunk } = sheet;
@@ -128,6 +135,7 @@ function describe(occurrence: Occurrence, opening: string): Located {
         : source !== "checkout" && source !== "requirement",
     lines,
     lineAbove: sheet.lines[index - 1] ?? "",
+    wrote: (offset) => wrote(sheet, index + offset),
     basePath: (hunk ?? sheet.whole)?.file.oldPath ?? path,
     wholeFile: false,
   };
@@ -145,7 +153,15 @@ function wholeFile(file: DiffFile): Located {
   }
   const { path, oldPath } = file;
   const citation = { source: "diff", path, startLine: 0, endLine: 0, quote: path };
-  return { citation, own: true, lines: [], lineAbove: "", basePath: oldPath, wholeFile: true };
+  return {
+    citation,
+    own: true,
+    lines: [],
+    lineAbove: "",
+    wrote: () => false,
+    basePath: oldPath,
+    wholeFile: true,
+  };
 }
 
 /** `checkoutFiles` holds the text of the checkout's files that the candidate names. */

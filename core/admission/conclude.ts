@@ -65,7 +65,11 @@ function lessFailedParts(coverage: Coverage, parts: PartResult[]): Coverage {
   if (lost.size === 0) return coverage;
 
   const unread = [...[...lost].map(([path, reason]) => ({ path, reason })), ...coverage.unread];
-  return { ...coverageOf(Math.max(0, coverage.filesRead - lost.size), unread), complete: false };
+  return {
+    ...coverage,
+    ...coverageOf(Math.max(0, coverage.filesRead - lost.size), unread),
+    complete: false,
+  };
 }
 
 const counted = (count: number): string => `${count} ${count === 1 ? "problem" : "problems"}`;
@@ -96,11 +100,12 @@ export function conclude(practice: string, parts: PartResult[], given: Provenanc
 
   const clean = strongest.outcome === "met" || strongest.outcome === "does_not_apply";
   const unproved = clean && !coverage.complete;
-  const intended = upheld.reduce((sum, part) => sum + part.intended, 0);
+  const intended = upheld.flatMap((part) => part.intended);
   const summary = [
     unproved ? "Nothing was found in what could be read, but part went unread." : strongest.summary,
     cut && `Only the worst ${counted(problems.length)} are listed.`,
-    intended > 0 && `Marked as intended: ${counted(intended)}.`,
+    intended.length > 0 &&
+      prose(`Marked as intended: ${counted(intended.length)}, at ${intended.join(", ")}.`),
   ];
   const questions = upheld.flatMap(({ openQuestions }) => openQuestions);
   if (unproved) questions.unshift(`Is the practice met in ${coverage.unread[0]?.path}?`);

@@ -1,3 +1,5 @@
+import type { Exemption } from "../reviews/observation.ts";
+
 /** The four ways to have no answer. None of them says that the work is clean. */
 export const reasonGroups = {
   did_not_look: "We did not look",
@@ -76,9 +78,11 @@ const unreadReasons = {
     empty: "An empty file.",
     binary: "A binary file.",
     link: "A symbolic link or a submodule.",
+    lfs: "Kept in Git LFS.",
   },
   could_not_look: {
     undecodable: "Not UTF-8 text; it may be UTF-16.",
+    lfs_text: "Text that is kept in Git LFS, which Assay does not fetch.",
     no_patch: "The forge gave no patch for it.",
     too_large: "Past the size limit.",
     export_ignored: "Marked export-ignore, so the repository's archive leaves it out.",
@@ -117,6 +121,16 @@ const byReason = new Map(
 export function explain(reason: string): Explanation {
   const sentence = `Stopped: ${reason.replaceAll("_", " ")}.`;
   return byReason.get(reason) ?? { reason, group: "could_not_look", sentence };
+}
+
+const refusedClaims = {
+  generated: "The change calls it generated or vendored and the base does not, so it was read.",
+  no_diff: "The change marks it `-diff` and the base does not, so it was read.",
+  intended: "The change's own `assay: intended` does not count on a stranger's work or an attempt.",
+};
+
+export function explainExemption({ claim, honoured }: Exemption): string {
+  return honoured ? "The change marks it `assay: intended`." : refusedClaims[claim];
 }
 
 /** Whether Assay meant to look, and either could not or could not tell. */

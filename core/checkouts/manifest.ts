@@ -1,7 +1,16 @@
 import type { UnexaminedReason } from "../admission/reasons.ts";
 import { isShortfall } from "../admission/reasons.ts";
+import { attributesIn } from "../diffs/attributes.ts";
+import { isDeclaredGenerated } from "../diffs/authorship.ts";
 import type { SkipReason } from "../diffs/diff.ts";
-import { hasBinaryName, headerLines, matchingPaths, skipReason } from "../diffs/paths.ts";
+import {
+  hasBinaryName,
+  headerLines,
+  isLockfile,
+  matchingPaths,
+  readsAsGenerated,
+} from "../diffs/paths.ts";
+import { pointerReason } from "../diffs/stand-ins.ts";
 import { whyNoText } from "../diffs/text.ts";
 import { sha256 } from "../digests/digest.ts";
 import { passage } from "../sources/passages.ts";
@@ -27,9 +36,28 @@ export interface Manifest {
   leftOut: string[];
 }
 
+function skipOf(path: string, opening: string[]): SkipReason | undefined {
+  if (isLockfile(path)) return "lockfile";
+  return readsAsGenerated(path, opening) ? "generated" : undefined;
+}
+
+/** `attributes` holds the text of the checkout's `.gitattributes` files, which overrule a header. */
+export function asDeclared(
+  files: CheckoutFile[],
+  attributes: ReadonlyMap<string, string>,
+): CheckoutFile[] {
+  const paths = new Set(files.map(({ path }) => path));
+  const commit = { attributesOf: attributesIn(attributes), has: (path: string) => paths.has(path) };
+  return files.map((file) => {
+    if (file.skipped === "lockfile") return file;
+    const generated = isDeclaredGenerated(file.path, file.skipped === "generated", commit);
+    return { ...file, skipped: generated ? "generated" : undefined };
+  });
+}
+
 export function unreadFile(path: string, reason: UnexaminedReason): CheckoutFile {
   const unread = reason === "too_large" && hasBinaryName(path) ? "binary" : reason;
-  return { path, unread, skipped: skipReason(path) ?? undefined };
+  return { path, unread, skipped: skipOf(path, []) };
 }
 
 export function takeFile(path: string, bytes: Uint8Array): { file: CheckoutFile; text?: Passage } {
@@ -37,7 +65,10 @@ export function takeFile(path: string, bytes: Uint8Array): { file: CheckoutFile;
   if (unread) return { file: unreadFile(path, unread) };
 
   const text = passage(path, new TextDecoder().decode(bytes));
-  const skipped = skipReason(path, text.text.split("\n", headerLines)) ?? undefined;
+  const skipped = skipOf(path, text.text.split("\n", headerLines));
+  const pointer = text.text.length < 1024 && pointerReason(path, text.text.trimEnd().split("\n"));
+  if (pointer) return { file: unreadFile(path, pointer) };
+
   const digest = sha256(text.text).slice(0, 32);
   return { file: { path, digest, characters: text.text.length, skipped }, text };
 }

@@ -1,3 +1,4 @@
+import type { Exemption } from "../reviews/observation.ts";
 import type { CredentialMark } from "../sources/masking.ts";
 
 export interface DiffLine {
@@ -16,7 +17,8 @@ export interface Hunk {
 export type FileStatus = "added" | "modified" | "removed" | "renamed" | "copied";
 
 /** Why a file's lines are missing. `empty` and `binary` files have none to miss. */
-export type UnreadReason = "empty" | "binary" | "undecodable" | "no_patch" | "too_large";
+export type UnreadReason =
+  "empty" | "binary" | "link" | "lfs" | "lfs_text" | "undecodable" | "no_patch" | "too_large";
 
 /** Why a file is passed over. Scripts still get the lines of lockfiles and generated files. */
 export type SkipReason = "lockfile" | "generated" | "ignored";
@@ -38,6 +40,8 @@ export interface DiffFile {
    * Null if it was not captured. Missing from a diff that was only parsed.
    */
   text?: string | null;
+  /** What the change claims for this file itself. */
+  exemptions?: Exemption[];
 }
 
 export interface Diff {

@@ -3,7 +3,8 @@ import { structuredPatch } from "diff";
 import type { ChangedFile, ChangedFiles } from "../forges/code.ts";
 import type { Diff } from "./diff.ts";
 import { assembleDiff, type FileChange, parseHunks } from "./parse.ts";
-import { hasBinaryName, skipReason, whyNoTextByName } from "./paths.ts";
+import { hasBinaryName, isLockfile, whyNoTextByName } from "./paths.ts";
+import { withLinks } from "./stand-ins.ts";
 import { whyNoText } from "./text.ts";
 
 /** A file's bytes on each side of a change, as far as they were read. */
@@ -12,13 +13,18 @@ export interface Versions {
   after?: Uint8Array | null;
 }
 
-/** With no patch and no count of lines, only the bytes can tell UTF-16 from empty from huge. */
-export function needsBytes({ path, status, omitted }: ChangedFile): boolean {
-  const silent = omitted === "no_lines" && status !== "renamed";
-  return silent && !hasBinaryName(path) && !skipReason(path);
+/**
+ * Only the bytes can tell UTF-16 from empty from huge, a pure rename from a changed one, or a binary
+ * from text that is marked `-diff`.
+ */
+export function needsBytes({ path, omitted, link }: ChangedFile): boolean {
+  const silent = omitted === "no_lines" || omitted === "binary";
+  return silent && !link && !hasBinaryName(path) && !isLockfile(path);
 }
 
 type Content = Pick<FileChange, "hunks" | "missing" | "counts">;
+
+const editsAtMost = 1000;
 
 function fromBytes({ path, status }: ChangedFile, { before, after }: Versions): Content | null {
   if (before && after && Buffer.compare(before, after) === 0) return { hunks: [] };
@@ -27,23 +33,27 @@ function fromBytes({ path, status }: ChangedFile, { before, after }: Versions): 
   if (!bytes) return null;
   const missing = whyNoText(path, bytes);
   if (missing && missing !== "empty") return { hunks: [], missing };
-  if (status === "modified") return null;
+  if (status !== "added" && !before) return null;
 
-  const text = new TextDecoder().decode(bytes);
-  const [from, to] = status === "added" ? ["", text] : [text, ""];
-  return { hunks: structuredPatch("", "", from, to).hunks };
+  // Text that replaces bytes is new from its first line to its last.
+  const textOf = (side?: Uint8Array | null) =>
+    side && !side.includes(0) ? new TextDecoder().decode(side) : "";
+  if (bytes.includes(0)) return { hunks: [], missing: "undecodable" };
+  const [from, to] = [textOf(before), textOf(after)];
+  const options = { context: 3, maxEditLength: from && to ? editsAtMost : Infinity };
+  const patch = structuredPatch("", "", from, to, undefined, undefined, options);
+  return patch ? { hunks: patch.hunks } : { hunks: [], missing: "too_large" };
 }
 
 function contentOf(file: ChangedFile, versions: Versions): Content {
-  const { patch, omitted, status, additions, deletions } = file;
+  const { patch, omitted, additions, deletions } = file;
   const unread: Content = { hunks: [], missing: "no_patch", counts: { additions, deletions } };
   if (patch !== null) {
     const hunks = parseHunks(patch);
     return hunks ? { hunks } : unread;
   }
-  if (omitted === "binary") return { hunks: [], missing: whyNoTextByName(file.path) };
-  if (omitted !== "no_lines") return unread;
-  return status === "renamed" ? { hunks: [] } : (fromBytes(file, versions) ?? unread);
+  const byName: Content = { hunks: [], missing: whyNoTextByName(file.path) };
+  return fromBytes(file, versions) ?? (omitted === "binary" ? byName : unread);
 }
 
 export function diffFromForge(
@@ -55,5 +65,8 @@ export function diffFromForge(
     const content = contentOf(file, versions.get(path) ?? {});
     return { path, oldPath: previousPath ?? path, status, ...content };
   });
-  return assembleDiff(changes, complete);
+  return withLinks(
+    assembleDiff(changes, complete),
+    files.map(({ link }) => link),
+  );
 }

@@ -10,7 +10,7 @@ const readsAtOnce = 6;
 /** Pipelines and settings: a line of these means little without the keys above it. */
 const nested = /\.ya?ml$|(?:^|\/)\.gitattributes$/;
 
-const rankOf = ({ path, skipped }: DiffFile): number => (skipped ? 2 : nested.test(path) ? 0 : 1);
+const rankOf = ({ path, skipped }: DiffFile): number => (nested.test(path) ? 0 : skipped ? 2 : 1);
 
 /** The files whose whole text is worth having, the most useful first. */
 export function worthHavingWhole({ files }: Diff): DiffFile[] {

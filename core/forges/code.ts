@@ -13,6 +13,8 @@ export interface ChangedFile {
    * file may be binary, huge, or only renamed. Its two versions can still be read with `file`.
    */
   omitted: "binary" | "too_large" | "no_lines" | null;
+  /** Set on a symbolic link or a submodule. */
+  link?: true;
 }
 
 export interface ChangedFiles {

@@ -11,8 +11,10 @@ export const reviewLimits = {
   wholeFilesCharacters: 2 * 1024 * 1024,
   /** Edited files of one change that a forge is asked for whole. Added files take no request. */
   wholeFileRequests: 30,
-  /** `.gitattributes` files that are read at the base of one change. */
-  attributeFiles: 8,
+  /** Requests for the base's `.gitattributes` files and package managers' ledgers. */
+  attributeFiles: 10,
+  /** Lines about generated, vendored or binary files that count in one `.gitattributes`, from its end. */
+  attributeRules: 300,
   /** The sources in one prompt. More is split across prompts. */
   promptSourceCharacters: 96_000,
   /** An edited file that a prompt shows whole, if it has room. Of a longer one it shows the patch. */
@@ -35,8 +37,10 @@ export const reviewLimits = {
   asidesPerObservation: 5,
   /** Unread files that one observation names. Its review names them all. */
   unreadNamed: 50,
+  /** Exemptions that a change claims for itself, and one observation lists. */
+  exemptionsNamed: 50,
   /** Requests for the bytes of changed files that the forge says nothing about. */
-  fileRequests: 4,
+  fileRequests: 12,
   /** A citation's quote. A longer one keeps its beginning. */
   quoteCharacters: 600,
   /** A summary, message, suggestion or open question. */

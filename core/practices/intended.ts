@@ -3,6 +3,8 @@ const mark = /\bassay:\s*intended\b(?:\(([^)]*)\))?/i;
 /** A line that holds only a comment, so that its mark is meant for the line below. */
 const commentLine = /^\s*(\/\/|\/\*|\*|#|--|;|%|<!--|\{\/\*)/;
 
+export const holdsMark = (text: string): boolean => mark.test(text);
+
 function marks(line: string, practice: string): boolean {
   const found = mark.exec(line);
   if (!found) return false;

@@ -18,6 +18,8 @@ export const reviewScope = z.strictObject({
   strangers: treatment,
   /** Globs of files that no practice sees. A project's add to its workspace's. */
   ignorePaths: globs,
+  /** Globs of changed files that are read even if they are generated, vendored or lockfiles. */
+  readPaths: globs,
 });
 export type ReviewScope = z.infer<typeof reviewScope>;
 
@@ -28,6 +30,7 @@ export const defaultReviewScope: ReviewScope = {
   dependencyBots: "scripts_only",
   strangers: "scripts_only",
   ignorePaths: [],
+  readPaths: [],
 };
 
 export function resolveScope(
@@ -35,7 +38,8 @@ export function resolveScope(
   project: Partial<ReviewScope> = {},
 ): ReviewScope {
   const ignorePaths = [...(workspace.ignorePaths ?? []), ...(project.ignorePaths ?? [])];
-  return { ...defaultReviewScope, ...workspace, ...project, ignorePaths };
+  const readPaths = [...(workspace.readPaths ?? []), ...(project.readPaths ?? [])];
+  return { ...defaultReviewScope, ...workspace, ...project, ignorePaths, readPaths };
 }
 
 export interface ScopeReason {

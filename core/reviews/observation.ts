@@ -55,12 +55,23 @@ export type Problem = z.infer<typeof problem>;
 export const example = z.object({ message: z.string(), citations: z.array(citation) });
 export type Example = z.infer<typeof example>;
 
+/** Something that a change adds which would spare it scrutiny. */
+export const exemption = z.object({
+  path: z.string(),
+  /** 0 for a whole file. */
+  line: z.int(),
+  claim: z.enum(["generated", "no_diff", "intended"]),
+  honoured: z.boolean(),
+});
+export type Exemption = z.infer<typeof exemption>;
+
 /** What was read and what was not, as Assay measured it. */
 export const coverage = z.object({
   complete: z.boolean(),
   /** The files that were read. Lineage calls a problem absent only under complete coverage. */
   filesRead: z.int(),
   unread: z.array(z.object({ path: z.string(), reason: z.string() })),
+  exemptions: z.array(exemption).optional(),
 });
 export type Coverage = z.infer<typeof coverage>;
 

@@ -28,6 +28,8 @@ export interface Capture {
   /** Lists that the forge cut short. The diff says so itself. */
   cutShort: SourceKind[];
   checkout: CheckoutName | null;
+  /** Set when the `assay: intended` marks that the work itself adds do not count. */
+  ownMarksRefused?: true;
 }
 
 export type Unread = Coverage["unread"][number];

@@ -1,7 +1,11 @@
+import { declarationsIn, declarationsToRead, withAuthorship } from "../diffs/authorship.ts";
 import type { Diff } from "../diffs/diff.ts";
+import { matchingPaths } from "../diffs/paths.ts";
+import { withoutPointers } from "../diffs/stand-ins.ts";
 import { withWholeFiles } from "../diffs/whole.ts";
 import type { ReviewScope } from "../practices/scope.ts";
 import { ignorePaths } from "./capture.ts";
+import { withMarksListed } from "./exemptions.ts";
 import type { Passage } from "./sources.ts";
 
 /** A file on each side of a change, masked. Null if it is not there, or cannot be had. */
@@ -18,11 +22,32 @@ export function suppliedFiles(files: SuppliedFiles | undefined): FileReaders {
   return { base: readerOf(files?.base), head: readerOf(files?.head) };
 }
 
+/** The top `.gitattributes` comes first, since it tells which of the others matter most. */
+async function declarationsAtBase({ files }: Diff, read: FileReaders["base"]) {
+  const texts = new Map<string, string>();
+  const take = async (path: string): Promise<void> => {
+    const passage = await read(path);
+    if (passage) texts.set(path, passage.text);
+  };
+
+  const [top] = declarationsToRead(files, declarationsIn(texts));
+  if (top === undefined) return texts;
+  await take(top);
+  const others = declarationsToRead(files, declarationsIn(texts)).filter((path) => path !== top);
+  await Promise.all(others.map(take));
+  return texts;
+}
+
 /** A parsed diff, made into what practices are shown. */
 export async function captureChange(
   parsed: Diff,
   read: FileReaders,
-  scope: Pick<ReviewScope, "ignorePaths">,
+  scope: Pick<ReviewScope, "ignorePaths" | "readPaths">,
 ): Promise<Diff> {
-  return withWholeFiles(ignorePaths(parsed, scope.ignorePaths), read.head);
+  const diff = withoutPointers(ignorePaths(parsed, scope.ignorePaths));
+  const [whole, declarations] = await Promise.all([
+    withWholeFiles(diff, read.head),
+    declarationsAtBase(diff, read.base),
+  ]);
+  return withMarksListed(withAuthorship(whole, declarations, matchingPaths(scope.readPaths)));
 }

@@ -3,6 +3,7 @@ import type * as z from "zod";
 import { parseInput, parseJson } from "../api/parse.ts";
 import { isRefusal, type Refusal, refuse } from "../api/refusal.ts";
 import { parseUnifiedDiff } from "../diffs/parse.ts";
+import { linksIn, withLinks } from "../diffs/stand-ins.ts";
 import { reviewLimits } from "../limits/reviews.ts";
 import type { SuppliedFiles } from "./change.ts";
 import {
@@ -44,7 +45,9 @@ const readers: { [Kind in keyof Supplied]: Reader<Supplied[Kind]> } = {
   requirement: (text) => ({ value: passage("requirement", text) }),
   diff(text, field) {
     const diff = parseUnifiedDiff(text);
-    return "malformed" in diff ? invalid(field, diff.malformed) : { value: diff };
+    return "malformed" in diff
+      ? invalid(field, diff.malformed)
+      : { value: withLinks(diff, linksIn(text)) };
   },
   files: json(filesContract),
   commits: json(commitsContract),

@@ -16,6 +16,7 @@ export interface View {
   reads: SourceKind[];
   sources: Partial<Sources>;
   coverage: Coverage;
+  ownMarksRefused?: true;
 }
 
 /** In a scan the file stands in for the work, and no other text is on offer. */
@@ -51,6 +52,16 @@ export function coverageOf(filesRead: number, unread: Unread[]): Coverage {
   return { complete: gaps.length === 0, filesRead, unread: named };
 }
 
+const securityGroup = "secure-defaults";
+
+/** Generated and vendored code runs like any other, so a security script is told of no difference. */
+function unspared(diff: Diff): Diff {
+  const files = diff.files.map((file) =>
+    file.skipped === "generated" && !file.unread ? { ...file, skipped: null } : file,
+  );
+  return { ...diff, files };
+}
+
 export function viewOf(definition: Definition, capture: Capture, reader: Reader): View {
   const needs = needsOf(definition, capture);
   const reads = sourceKind.options.filter((kind) => needs[kind]);
@@ -58,17 +69,26 @@ export function viewOf(definition: Definition, capture: Capture, reader: Reader)
     Object.entries(capture.sources).filter(([kind]) => needs[kind as SourceKind]),
   );
   const unread = capture.cutShort.filter((kind) => needs[kind]).map(unreadRest);
-  if (!sources.diff) return { reads, sources, coverage: coverageOf(sources.file ? 1 : 0, unread) };
+  const { ownMarksRefused } = capture;
+  if (!sources.diff) {
+    return { reads, sources, coverage: coverageOf(sources.file ? 1 : 0, unread), ownMarksRefused };
+  }
 
-  const seen = diffSeenBy(definition.appliesWhen, sources.diff);
+  const own = diffSeenBy(definition.appliesWhen, sources.diff);
+  const seen = reader === "script" && definition.group === securityGroup ? unspared(own) : own;
   const files = seen.files.filter(({ skipped }) =>
     reader === "script" ? skipped !== "ignored" : !skipped,
   );
   const filesRead = files.filter((file) => !file.skipped && !file.unread).length;
+  const coverage = coverageOf(filesRead, [...unread, ...unreadFiles(seen)]);
+  const exemptions = files
+    .flatMap((file) => (file.skipped ? [] : (file.exemptions ?? [])))
+    .slice(0, reviewLimits.exemptionsNamed);
   return {
     reads,
     sources: { ...sources, diff: { ...seen, files } },
-    coverage: coverageOf(filesRead, [...unread, ...unreadFiles(seen)]),
+    coverage: exemptions.length > 0 ? { ...coverage, exemptions } : coverage,
+    ownMarksRefused,
   };
 }
 

@@ -1,5 +1,6 @@
 import { createTwoFilesPatch } from "diff";
 import * as z from "zod";
+import { isLinkMode } from "../../../core/diffs/stand-ins.ts";
 import type { ChangedFile } from "../../../core/forges/code.ts";
 import { forgeLimits } from "../../../core/limits/forges.ts";
 import { type ForgeClient, segment, segments } from "../http/client.ts";
@@ -88,7 +89,8 @@ export async function compareTrees(
         ? await contentBetween(api, { commit: base, entry: was }, { commit: head, entry: now })
         : withoutPatch("too_large");
     const path = (now ?? was)?.path ?? "";
-    files.push(...allow([{ path, previousPath: renamed ? was.path : null, status, ...content }]));
+    const file: ChangedFile = { path, previousPath: renamed ? was.path : null, status, ...content };
+    files.push(...allow([isLinkMode((now ?? was)?.mode) ? { ...file, link: true } : file]));
   }
   return files;
 }

@@ -4,7 +4,8 @@ import type { Part } from "../adapter.ts";
 import { type ForgeClient, segment, segments } from "../http/client.ts";
 import { missingFileAsNull } from "../http/errors.ts";
 import { listOf, optionalText, patchAllowance } from "../shapes.ts";
-import { commit } from "./shapes.ts";
+import { commit, pull } from "./shapes.ts";
+import { type ListedFile, settledByTrees } from "./trees.ts";
 
 /** Where GitHub ends these lists, without saying that it has. */
 const listedAtMost = { pullFiles: 3000, pullCommits: 250, comparedFiles: 300 };
@@ -29,13 +30,14 @@ export const changedFile = z
     deletions: z.int().default(0),
     patch: optionalText,
   })
-  .transform(({ sha, filename, previous_filename, status, ...lines }): ChangedFile => {
+  .transform(({ sha, filename, previous_filename, status, ...lines }): ListedFile => {
     const unshown = lines.additions + lines.deletions > 0 ? "too_large" : "no_lines";
     const patch =
       lines.patch ??
       (sha === emptyBlob && unshown === "no_lines" && status !== "modified" ? "" : null);
     return {
       path: filename,
+      blob: sha,
       previousPath: status === "renamed" ? previous_filename : null,
       status: statuses[status] ?? "modified",
       ...lines,
@@ -58,9 +60,13 @@ export function githubCode(
 
   return {
     async changedFiles(number) {
-      const page = z.array(changedFile).transform(patchAllowance());
+      const page = z.array(changedFile).transform(patchAllowance<ListedFile>());
       const { rows, complete } = await api.list(page, `/pulls/${number}/files`);
-      return { files: rows, complete: complete && rows.length < listedAtMost.pullFiles };
+      const files = await settledByTrees(api, rows, async () => {
+        const { base, head } = await api.get(pull, `/pulls/${number}`);
+        return { base: base.sha, head: head.sha };
+      });
+      return { files, complete: complete && rows.length < listedAtMost.pullFiles };
     },
     async commits(number) {
       const { rows, complete } = await api.list(z.array(commit), `/pulls/${number}/commits`);
@@ -70,7 +76,13 @@ export function githubCode(
     async compare(base, head) {
       const { files, merge_base_commit } = await api.get(comparison, between(base, head));
       const complete = files.length < listedAtMost.comparedFiles;
-      return { files: patchAllowance()(files), complete, mergeBase: merge_base_commit.sha };
+      const ends = { base: merge_base_commit.sha, head };
+      const settled = await settledByTrees(
+        api,
+        patchAllowance<ListedFile>()(files),
+        async () => ends,
+      );
+      return { files: settled, complete, mergeBase: ends.base };
     },
     async isAncestor(ancestor, descendant) {
       // Only the first page carries the files, which are of no use here.

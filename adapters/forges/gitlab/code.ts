@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { isLinkMode } from "../../../core/diffs/stand-ins.ts";
 import type { ChangedFile, ChangedFiles, ForgeCommit } from "../../../core/forges/code.ts";
 import type { Part } from "../adapter.ts";
 import { type ForgeClient, segment } from "../http/client.ts";
@@ -10,6 +11,8 @@ import { type Work, work } from "./shapes.ts";
 const diff = z.object({
   old_path: z.string(),
   new_path: z.string(),
+  a_mode: text,
+  b_mode: text,
   diff: text,
   new_file: z.boolean(),
   renamed_file: z.boolean(),
@@ -26,7 +29,11 @@ function statusOf(file: z.infer<typeof diff>): ChangedFile["status"] {
 
 const changedFile = diff.transform((file): ChangedFile => {
   const status = statusOf(file);
-  const names = { path: file.new_path, previousPath: status === "renamed" ? file.old_path : null };
+  const names = {
+    path: file.new_path,
+    previousPath: status === "renamed" ? file.old_path : null,
+    ...(isLinkMode(file.deleted_file ? file.a_mode : file.b_mode) && { link: true as const }),
+  };
   if (file.diff) return { ...names, status, ...contentOf(file.diff) };
 
   // Before 18.4 these flags are missing, and an empty diff may hide any amount of change.

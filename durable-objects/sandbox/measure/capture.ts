@@ -13,6 +13,7 @@ import {
   suppliedFiles,
 } from "../../../core/sources/change.ts";
 import { descriptionOf } from "../../../core/sources/contracts.ts";
+import { addsMarks, refusingMarks } from "../../../core/sources/exemptions.ts";
 import { reviewFromForge } from "../../../core/sources/forge.ts";
 import { passage } from "../../../core/sources/passages.ts";
 import { withholding } from "../../../core/sources/readiness.ts";
@@ -95,6 +96,19 @@ async function filesOf(site: Site, record: WorkRecord): Promise<FileReaders> {
   return suppliedFiles(digest ? await readSupplied<SuppliedFiles>(site, digest) : undefined);
 }
 
+/** A stranger's work, or an attempt at a requirement: neither may excuse itself. */
+async function isUnvouched(
+  { db, workspaceId, projectId }: Site,
+  record: WorkRecord,
+): Promise<boolean> {
+  if (
+    (!record.trusted && (record.fork || record.kind !== "pull_request")) ||
+    record.supplied.requirement
+  )
+    return true;
+  return (await requirementTextFor(db, { workspaceId, projectId }, record)) !== null;
+}
+
 export async function completeRecord(site: Site, record: WorkRecord): Promise<WorkRecord> {
   const baseless = record.head !== null && record.base === null;
   const unvouched = record.kind === "issue" && !record.trusted;
@@ -141,5 +155,5 @@ export async function captureSources(
     await filesOf(site, record),
     scope,
   );
-  return capture;
+  return addsMarks(capture) && (await isUnvouched(site, record)) ? refusingMarks(capture) : capture;
 }

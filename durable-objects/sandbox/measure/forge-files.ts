@@ -1,3 +1,6 @@
+import { needsBytes, type Versions } from "../../../core/diffs/forge.ts";
+import { whyNoTextByName } from "../../../core/diffs/paths.ts";
+import type { ChangedFiles, Comparison } from "../../../core/forges/code.ts";
 import { isForgeFailure } from "../../../core/forges/failure.ts";
 import type { Forge } from "../../../core/forges/forge.ts";
 import { reviewLimits } from "../../../core/limits/reviews.ts";
@@ -7,13 +10,44 @@ import type { WorkRecord } from "../../../core/work/record.ts";
 import { unlessPassing } from "./setback.ts";
 
 /** Reads files until it has made `requests` requests. Null for any that it does not get. */
-export function rationed(forge: Forge, requests: number, maxBytes: number) {
+function rationed(forge: Forge, requests: number, maxBytes: number) {
   let left = requests;
   return async (commit: string | null, path: string): Promise<Uint8Array | null> => {
     if (!commit || left-- <= 0) return null;
     const bytes = unlessPassing(await forge.file(commit, path, maxBytes));
     return isForgeFailure(bytes) ? null : bytes;
   };
+}
+
+/** A pull request's base may have moved on, and what it gained since is not the change's doing. */
+async function mergeBaseOf(forge: Forge, { base, head }: WorkRecord): Promise<string | null> {
+  const compared = base && head ? unlessPassing(await forge.compare(base, head)) : null;
+  return compared && !isForgeFailure(compared) ? compared.mergeBase : null;
+}
+
+/** The bytes of files that the forge shows no lines of. Those that are named like text come first. */
+export async function versionsOf(
+  forge: Forge,
+  record: WorkRecord,
+  changed: ChangedFiles | Comparison,
+): Promise<Map<string, Versions>> {
+  const bytesAt = rationed(forge, reviewLimits.fileRequests, reviewLimits.filePatchCharacters);
+  const rank = ({ path }: { path: string }): number => (whyNoTextByName(path) === "binary" ? 1 : 0);
+  let mergeBase: string | null | undefined = "mergeBase" in changed ? changed.mergeBase : undefined;
+
+  const versions = new Map<string, Versions>();
+  for (const file of changed.files.filter(needsBytes).sort((a, b) => rank(a) - rank(b))) {
+    const { path, previousPath, status } = file;
+    const after = status === "removed" ? null : await bytesAt(record.head, path);
+    const settled =
+      status === "added" ||
+      (status !== "removed" && !after) ||
+      (status === "modified" && after?.includes(0));
+    if (!settled && mergeBase === undefined) mergeBase = await mergeBaseOf(forge, record);
+    const before = settled ? null : await bytesAt(mergeBase ?? null, previousPath ?? path);
+    versions.set(path, { before, after });
+  }
+  return versions;
 }
 
 export function forgeFiles(forge: Forge, { base, head }: WorkRecord): FileReaders {

@@ -1,8 +1,6 @@
-import { diffFromForge, needsBytes, type Versions } from "../../../core/diffs/forge.ts";
-import type { ChangedFiles } from "../../../core/forges/code.ts";
+import { diffFromForge } from "../../../core/diffs/forge.ts";
 import { type Answer, isForgeFailure } from "../../../core/forges/failure.ts";
 import type { Forge, WorkName } from "../../../core/forges/forge.ts";
-import { reviewLimits } from "../../../core/limits/reviews.ts";
 import {
   checksFromForge,
   commitsFromForge,
@@ -11,7 +9,7 @@ import {
 } from "../../../core/sources/forge.ts";
 import type { Sources, TextSourceKind } from "../../../core/sources/sources.ts";
 import type { Account, WorkRecord } from "../../../core/work/record.ts";
-import { rationed } from "./forge-files.ts";
+import { versionsOf } from "./forge-files.ts";
 import { Setback, unlessPassing } from "./setback.ts";
 
 export interface Read<Kind extends TextSourceKind = TextSourceKind> {
@@ -31,22 +29,6 @@ function nameOf({ kind, number }: WorkRecord): WorkName | null {
 
 function pullRequestOf({ kind, number }: WorkRecord): number | null {
   return kind === "pull_request" ? number : null;
-}
-
-async function versionsOf(
-  forge: Forge,
-  { base, head }: WorkRecord,
-  { files }: ChangedFiles,
-): Promise<Map<string, Versions>> {
-  const bytesAt = rationed(forge, reviewLimits.fileRequests, reviewLimits.filePatchCharacters);
-
-  const versions = new Map<string, Versions>();
-  for (const { path, status } of files.filter(needsBytes)) {
-    const after = status === "removed" ? null : await bytesAt(head, path);
-    const settled = status === "added" || after?.includes(0);
-    versions.set(path, { after, before: settled ? null : await bytesAt(base, path) });
-  }
-  return versions;
 }
 
 export const forgeReaders: { [Kind in TextSourceKind]?: Reader<Kind> } = {

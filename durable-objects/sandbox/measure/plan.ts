@@ -1,7 +1,7 @@
 import { reviewScopeOf } from "../../../adapters/records/practices/practices.ts";
 import { runScript } from "../../../adapters/scripts/run.ts";
 import { isWithholding } from "../../../core/admission/admit.ts";
-import type { Lead } from "../../../core/admission/candidate.ts";
+import { candidate, type Lead } from "../../../core/admission/candidate.ts";
 import { withheld } from "../../../core/admission/conclude.ts";
 import {
   kindsToCapture,
@@ -38,6 +38,16 @@ export interface Plan extends Calls {
   results: PracticeResult[];
 }
 
+/** A model is not shown generated files, so it cannot follow a lead into one. */
+function forModel(leads: Lead[], { sources }: Capture): Lead[] {
+  const generated = sources.diff?.files.filter(({ skipped }) => skipped === "generated");
+  const hidden = new Set<string | undefined>(generated?.map(({ path }) => path));
+  return leads.filter(
+    ({ citations = [] }) =>
+      citations.length === 0 || citations.some(({ path }) => !hidden.has(path)),
+  );
+}
+
 async function begin(
   site: Site,
   capture: Capture,
@@ -69,8 +79,17 @@ async function begin(
     const result = await examiner.admit(selected, ran.candidate);
     return examiner.conclude(selected, [{ paths: [], result }]);
   }
+  const leads = forModel(ran.leads, capture);
+  if (leads.length === 0) {
+    const summary = "The only places to judge are in generated or vendored files.";
+    const result = await examiner.admit(
+      selected,
+      candidate.parse({ outcome: "could_not_determine", summary }),
+    );
+    return examiner.conclude(selected, [{ paths: [], result }]);
+  }
   if (noModel) return withheld(practice, noModel);
-  return { practice, definition, leads: ran.leads, ledFromCheckout: examiner.usedCheckout };
+  return { practice, definition, leads, ledFromCheckout: examiner.usedCheckout };
 }
 
 /** Ends every practice that needs no model, and groups the others into calls. */

@@ -136,7 +136,7 @@ describe("candidates", () => {
     const marked = (mark) => captureOf({ "a.ts": `// assay: ${mark}\neval(input);\n` });
     expect(judge([{ quote: "eval" }], { capture: marked("intended") })).toMatchObject({
       outcome: "met",
-      summary: "Marked as intended: 1 problem.",
+      summary: "Marked as intended: 1 problem, at a.ts:2.",
     });
     expect(judge([{ quote: "eval" }], { capture: marked("intended(other)") }).outcome).toBe(
       "not_met",

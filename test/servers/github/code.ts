@@ -35,6 +35,16 @@ export function codeRoutes(route, offer, appId) {
     return new Response(repo.bare.file(sha, context.req.param("path")) ?? refuse(404, "Not Found"));
   });
 
+  route("GET", "/git/trees/:ref", "contents", (context, repo) => {
+    const sha = commitIn(repo, context.req.param("ref"));
+    const entries = repo.bare.git("ls-tree", "-r", "-z", sha).split("\0").filter(Boolean);
+    const tree = entries.map((entry) => {
+      const [, mode, type, blob, path] = /^(\d+) (\w+) (\w+)\t(.*)$/s.exec(entry);
+      return { path, mode, type, sha: blob };
+    });
+    return context.json({ sha, truncated: false, tree });
+  });
+
   route("GET", "/tarball/:ref", "contents", (context, repo) => {
     const sha = commitIn(repo, context.req.param("ref"));
     const top = `${repo.path.replace("/", "-")}-${sha.slice(0, 7)}`;

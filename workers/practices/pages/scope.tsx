@@ -18,6 +18,7 @@ const lists = {
   people: ["Only these people", "Forge logins, one a line."],
   exceptPeople: ["Never these people", "Forge logins, one a line."],
   ignorePaths: ["Never these paths", "One glob a line."],
+  readPaths: ["Always these paths", "Even if generated or vendored. One glob a line."],
 } as const;
 const listNames = Object.keys(lists) as (keyof typeof lists)[];
 

@@ -15,6 +15,8 @@ export const ledgerLimits = {
   scopeKeySegments: 16,
   /** Lines of one Markdown file or issue. */
   markdownLines: 3000,
+  /** The start of a pull request's description that is searched for `Assay: REQ-12`. */
+  namingCharacters: 131_072,
   /** Markdown files in one import. */
   importedFiles: 200,
   /** One import, all its files together. */

@@ -1,13 +1,13 @@
-import type { ListItem } from "mdast";
 import * as z from "zod";
 import { isRefusal, type Refusal, refuse } from "../api/refusal.ts";
 import { ledgerLimits } from "../limits/ledger.ts";
+import type { MarkdownNode } from "../markdown/parse.ts";
 import { inDependencyOrder } from "../requirements/graph.ts";
 import {
+  type Block,
   checkbox,
   itemsIn,
   namesIn,
-  type Outline,
   oneLine,
   outlineOf,
   ownText,
@@ -33,12 +33,10 @@ interface Step {
 const labelled = /^(?:\*\*)?(?:(?:step|task) )?([a-z]{0,8}-?\d+(?:\.\d+)*)[:.)](?:\*\*)? /i;
 const dependsNote = /([([;,–—] ?|- )?\bdepends on:? ([^)\]]+)[)\]]?/i;
 
-function stepOf(outline: Outline, item: ListItem, index: number): Step {
+function stepOf(item: MarkdownNode, index: number): Step {
   const below = item.children.flatMap((child) => (child.type === "list" ? child.children : []));
-  const notes = below
-    .map((each) => ownText(outline, each))
-    .filter((text) => /^depends on/i.test(text));
-  const text = oneLine([ownText(outline, item), ...notes].join("; ")).replace(checkbox, "");
+  const notes = below.map(ownText).filter((text) => /^depends on/i.test(text));
+  const text = oneLine([ownText(item), ...notes].join("; ")).replace(checkbox, "");
   const title = text.replace(labelled, "");
   const note = dependsNote.exec(title);
   return {
@@ -52,16 +50,14 @@ function stepOf(outline: Outline, item: ListItem, index: number): Step {
   };
 }
 
-function stepsOf(outline: Outline): Step[] {
+function stepsOf(outline: Block[]): Step[] {
   const listsOfPaths = ["Files Created", "Tests"];
-  const items = outline.blocks.flatMap(({ node, section }) => {
+  const items = outline.flatMap(({ node, section }) => {
     if (node.type !== "list" || listsOfPaths.includes(section ?? "")) return [];
-    const plain = section === "Tasks" ? node.children : [];
-    return itemsIn(node).filter(
-      (item) => plain.includes(item) || checkbox.test(ownText(outline, item)),
-    );
+    const plain = new Set(section === "Tasks" ? node.children : []);
+    return itemsIn(node).filter((item) => plain.has(item) || checkbox.test(ownText(item)));
   });
-  return items.map((item, index) => stepOf(outline, item, index));
+  return items.map(stepOf);
 }
 
 function comparable(name: string): string {
@@ -105,8 +101,8 @@ function ordered(steps: Step[]): DagNode[] | Refusal {
   return refuse("unprocessable", "step_cycle", `Steps depend on each other: ${named}.`, sorted);
 }
 
-function mentions(title: string, path: string): boolean {
-  return title.split(/[\s`"',;:()]+/).some((word) => word.replace(/\.$/, "") === path);
+function wordsOf(title: string): Set<string> {
+  return new Set(title.split(/[\s`"',;:()]+/).map((word) => word.replace(/\.$/, "")));
 }
 
 /** The body's steps in an order that can be followed. With no task list, the title is the one step. */
@@ -124,10 +120,15 @@ export function dagOf({ title, body }: Pick<Words, "title" | "body">): DagNode[]
     ...namesIn(outline, "Files Created").map((path) => ({ path, kind: "file" as const })),
     ...namesIn(outline, "Tests").map((path) => ({ path, kind: "test" as const })),
   ];
+  const words = nodes.map((node) => wordsOf(node.title));
+  const seen = new Set<string>();
   for (const artifact of artifacts.filter(
     ({ path }) => !path.includes(" ") || path.includes("/"),
   )) {
-    const naming = nodes.filter((node) => mentions(node.title, artifact.path));
+    const key = `${artifact.kind}:${artifact.path}`;
+    if (seen.has(key)) continue;
+    seen.add(key);
+    const naming = nodes.filter((_, index) => words[index]?.has(artifact.path));
     for (const node of naming.length > 0 ? naming : nodes.slice(-1)) node.artifacts.push(artifact);
   }
   return nodes;

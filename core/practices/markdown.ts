@@ -1,9 +1,9 @@
-import { fromMarkdown } from "mdast-util-from-markdown";
 import { parseDocument, stringify } from "yaml";
 import * as z from "zod";
 import { parseInput } from "../api/parse.ts";
 import { isRefusal } from "../api/refusal.ts";
 import { canonicalJson } from "../digests/digest.ts";
+import { linesOf, parseBlocks } from "../markdown/parse.ts";
 import { type Definition, definition as definitionShape } from "./definition.ts";
 import { type Fields, overlay, spelledOut } from "./shorthand.ts";
 import { writtenDefinition } from "./written.ts";
@@ -43,28 +43,32 @@ function readFrontMatter(text: string): { fields: Fields; body: string } {
 }
 
 function readScript(section: string): { source: string } {
-  const [block, another] = fromMarkdown(section).children.filter(({ type }) => type === "code");
-  if (block?.type !== "code" || another) {
+  const [block, another] = parseBlocks(section).filter(({ type }) => type === "code");
+  if (!block || another) {
     throw new FileFault("its Script section must hold one fenced block of code");
   }
-  return { source: block.value };
+  return { source: block.text };
 }
 
 /** Text above the first section is the guidance, or the criteria if those have no section. */
 function readBody(body: string): Fields {
-  const marks = fromMarkdown(body).children.flatMap((node, index) => {
+  const lines = linesOf(body);
+  const between = (start: number, end?: number) => lines.slice(start, end).join("\n").trim();
+  const marks = parseBlocks(body).flatMap((node, index) => {
     if (node.type !== "heading") return [];
-    const [start = 0, end = 0] = [node.position?.start.offset, node.position?.end.offset];
-    const words = body.slice(start, end).replace(/^#+\s*|\s+#+\s*$|\n[=-]+\s*$/g, "");
+    const {
+      text: words,
+      lines: [start, end],
+    } = node;
     const section = /^[*_]*(criteria|guidance|script)[*_:\s]*$/i.exec(words)?.[1]?.toLowerCase();
-    const name = section ?? (index === 0 && node.depth === 1 ? "title" : null);
+    const name = section ?? (index === 0 && node.number === 1 ? "title" : null);
     return name ? { name, words, start, end } : [];
   });
 
   const sections: Record<string, string> = {};
-  let preface = body.slice(0, marks[0]?.start).trim();
+  let preface = between(0, marks[0]?.start);
   marks.forEach(({ name, words, end }, index) => {
-    const text = body.slice(end, marks[index + 1]?.start).trim();
+    const text = between(end, marks[index + 1]?.start);
     if (name in sections) throw new FileFault(`it has two ${words} sections`);
     sections[name] = name === "title" ? words : text;
     if (name === "title") preface = text;
@@ -127,7 +131,7 @@ function withoutDefaults(value: Fields, defaults: Fields): Fields {
 }
 
 function fenced(source: string): string {
-  const longest = Math.max(2, ...[...source.matchAll(/`+/g)].map(([run]) => run.length));
+  const longest = (source.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
   return `${fence}js\n${source}\n${fence}`;
 }

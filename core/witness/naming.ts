@@ -1,4 +1,5 @@
-import { fromMarkdown } from "mdast-util-from-markdown";
+import { ledgerLimits } from "../limits/ledger.ts";
+import { linesOf, parseBlocks } from "../markdown/parse.ts";
 import type { WorkRecord } from "../work/record.ts";
 
 const naming = /^[ \t*_`-]*Assay[*_]*:[ \t*_`]*REQ-(\d{1,15})\b/im;
@@ -11,13 +12,11 @@ export function requirementNamedBy({
   title,
   body,
 }: Pick<WorkRecord, "title" | "body">): string | null {
-  const paragraphs = !naming.test(body)
-    ? []
-    : fromMarkdown(body).children.flatMap(({ type, position }) =>
-        type === "paragraph" || type === "heading" || type === "list"
-          ? body.slice(position?.start.offset, position?.end.offset)
-          : [],
-      );
+  const description = body.slice(0, ledgerLimits.namingCharacters);
+  const lines = linesOf(description);
+  const paragraphs = (naming.test(description) ? parseBlocks(description) : [])
+    .filter(({ type }) => ["paragraph", "heading", "list", "table"].includes(type))
+    .map((block) => lines.slice(...block.lines).join("\n"));
   const digits = naming.exec([...paragraphs, title].join("\n"))?.[1];
   return digits ? `REQ-${Number(digits)}` : null;
 }

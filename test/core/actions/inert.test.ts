@@ -1,5 +1,4 @@
 import * as fc from "fast-check";
-import { fromMarkdown } from "mdast-util-from-markdown";
 import { expect, test } from "vitest";
 import {
   inertBlock,
@@ -9,6 +8,7 @@ import {
   inertText,
 } from "../../../core/actions/inert.ts";
 import { markerOf, withMarker } from "../../../core/actions/marker.ts";
+import { descendants, parseMarkdown } from "../../../core/markdown/parse.ts";
 
 const hostile = fc
   .array(
@@ -33,8 +33,8 @@ const hostile = fc
   )
   .map((parts) => parts.join(""));
 
-const nodesOf = (node) => [node, ...(node.children ?? []).flatMap(nodesOf)];
-const typesIn = (markdown) => new Set(nodesOf(fromMarkdown(markdown)).map(({ type }) => type));
+const nodesIn = (markdown) => [...descendants(parseMarkdown(markdown))];
+const typesIn = (markdown) => new Set(nodesIn(markdown).map(({ type }) => type));
 
 function expectDeaf(markdown) {
   expect(markdown).not.toMatch(/(?<!\w)@\w|^\s*\/[a-z]|<!--|\u202e/m);
@@ -44,11 +44,11 @@ test("outside text is only ever text", async () => {
   await fc.assert(
     fc.property(hostile, (text) => {
       const markdown = inertText(text);
-      expect(["root", "paragraph", "text"]).toEqual(expect.arrayContaining([...typesIn(markdown)]));
+      expect(["paragraph", "text"]).toEqual(expect.arrayContaining([...typesIn(markdown)]));
       expect(markdown).not.toMatch(/:\/\/|www\.|#\d|@\w/);
       expectDeaf(markdown);
 
-      const shown = nodesOf(fromMarkdown(markdown)).map(({ value }) => value ?? "");
+      const shown = nodesIn(markdown).map(({ type, text }) => (type === "text" ? text : ""));
       const meant = text.replaceAll("\u202e", "\ufffd").replaceAll(/\s+/g, " ").trim();
       expect(shown.join("").replaceAll("\u200b", "")).toBe(meant);
     }),
@@ -60,7 +60,7 @@ test("prose keeps its code spans, and gains nothing else", async () => {
   expect(inertProse("Call `close()` on *it*")).toBe("Call `close()` on \\*it\\*");
   await fc.assert(
     fc.property(hostile, (text) => {
-      const allowed = ["root", "paragraph", "text", "inlineCode"];
+      const allowed = ["paragraph", "text", "inlineCode"];
       expect(allowed).toEqual(expect.arrayContaining([...typesIn(inertProse(text))]));
       expectDeaf(inertProse(text));
     }),
@@ -71,17 +71,17 @@ test("prose keeps its code spans, and gains nothing else", async () => {
 test("a quote cannot close its fence, nor a path its code span", async () => {
   await fc.assert(
     fc.property(hostile, (text) => {
-      const { children } = fromMarkdown(`${inertBlock(text)}\n\n- ${inertCode(text)} after`);
+      const children = parseMarkdown(`${inertBlock(text)}\n\n- ${inertCode(text)} after`);
       expect(children.map(({ type }) => type)).toEqual([
         expect.stringMatching(/code|html/),
         "list",
       ]);
       if (children[0].type === "html") {
-        expect(children[0].value).toMatch(/^<pre><code>[^<>\n]*<\/code><\/pre>$/);
+        expect(children[0].text).toMatch(/^<pre><code>[^<>\n]*<\/code><\/pre>$/);
       }
-      expect(nodesOf(children[1]).slice(3)).toMatchObject([
+      expect([...descendants([children[1]])].slice(3)).toMatchObject([
         { type: "inlineCode" },
-        { value: " after" },
+        { text: " after" },
       ]);
       expectDeaf(inertBlock(text));
     }),
@@ -115,6 +115,6 @@ test("a body past the limit is cut with its fences and its marker whole", () => 
   ]) {
     const posted = withMarker(body, marker);
     expect(posted.length).toBeLessThanOrEqual(60_000);
-    expect(fromMarkdown(posted).children.at(-1)).toMatchObject({ type: "html", value: marker });
+    expect(parseMarkdown(posted).at(-1)).toMatchObject({ type: "html", text: marker });
   }
 });

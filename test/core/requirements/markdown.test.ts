@@ -111,3 +111,104 @@ test("an issue's opening paragraphs are its objective", () => {
     },
   });
 });
+
+const criteriaIn = (text) => {
+  const asked = readMarkdown(`# A\n\n## Acceptance criteria\n\n${text}\n\n## Scope\n- a`, {});
+  return asked.detail ?? asked.criteria?.map(({ text, check }) => (check ? [text, check] : text));
+};
+
+test.each([
+  ["Totals match (check: adds up) for each month", "Totals match for each month", "adds up"],
+  ["Totals match (check: adds up) (see the ledger)", "Totals match (see the ledger)", "adds up"],
+  ["Totals match (check: adds (twice)), always.", "Totals match, always.", "adds (twice)"],
+  ["Totals match (check: `smiles :)`) ✅", "Totals match ✅", "smiles :)"],
+  ["(check: adds up) Totals match", "Totals match", "adds up"],
+  ["Totals match *(check: adds up)*", "Totals match", "adds up"],
+  ["Totals match (**Check:** adds up)", "Totals match", "adds up"],
+  ["Totals match (check: *.test.ts)", "Totals match", "*.test.ts"],
+  ['Totals match [check: "adds up"];', "Totals match;", "adds up"],
+  ["Totals match, check: `adds up` for each month", "Totals match for each month", "adds up"],
+  ["Totals match (check: adds\n  up)\n  for each month", "Totals match for each month", "adds up"],
+  ["It prints `(check: x)` (check: prints)", "It prints `(check: x)`", "prints"],
+])("a check is read wherever its note stands: %j", (line, text, check) => {
+  expect(criteriaIn(`- ${line}`)).toEqual([[text, check]]);
+});
+
+test.each([
+  ["a table", "| # | Criterion | Check |\n|-|-|-|\n| 1 | One | `a` |\n| 2 | Two | - |"],
+  ["a table with notes", "| Criterion |\n|-|\n| One (check: a) |\n| Two |"],
+  ["a quotation", "> - One (check: a)\n> - Two"],
+  ["an indented list", "    - One (check: a)\n    - Two"],
+  ["a fenced list", "```\n- One (check: a)\n- Two\n```"],
+  ["plain lines", "One (check: a)\nTwo"],
+  ["an introduction and lines", "It must hold that:\nOne (check: a)\nTwo"],
+  ["paragraphs", "One\n\n(check: a)\n\nTwo"],
+  ["typed bullets", "• One (check: a)\n• Two"],
+  ["dashes with no space", "-One (check: a)\n-Two"],
+  ["letters", "a) One (check: a)\nb) Two"],
+  ["bare boxes", "[ ] One (check: a)\n[x] Two"],
+  ["subheadings", "### One (check: a)\n### Two"],
+  ["bold lines", "**One (check: a)**\n\n**Two**"],
+  ["a paragraph beside a list", "One (check: a)\n\n- Two\n\nThat is all."],
+  ["a note as the next bullet", "- One\n- check: a\n- Two"],
+  ["a list that runs into a heading", "- One (check: a)\n- Two\n**Tasks**\n- Three"],
+])("criteria as %s read as a list does", (_, text) => {
+  expect(criteriaIn(text)).toEqual([["One", "a"], "Two"]);
+});
+
+test.each([
+  ["Totals match\nthe ledger.", ["Totals match the ledger."]],
+  ["### Totals\nThey match. (check: a)", [["Totals: They match.", "a"]]],
+  [
+    "- Export\n  - rows (check: a)\n  - sums (check: b)",
+    [
+      ["Export: rows", "a"],
+      ["Export: sums", "b"],
+    ],
+  ],
+  [
+    "- Given a cart\n- When I pay\n- Then it empties\n- When I leave",
+    ["Given a cart; When I pay; Then it empties", "When I leave"],
+  ],
+  [
+    "- When I pay, it empties\n- When I leave, it stays",
+    ["When I pay, it empties", "When I leave, it stays"],
+  ],
+  [
+    "```gherkin\nScenario: A\n  Given b\n  Then c\nScenario: D\n  Then e\n```",
+    ["Scenario: A; Given b; Then c", "Scenario: D; Then e"],
+  ],
+  ["| Given | Then |\n|-|-|\n| a cart | it is paid |", ["Given: a cart; Then: it is paid"]],
+  ["- It prints:\n  ```\n  a\n   b\n  ```", ["It prints: \n```\na\n b\n```"]],
+  ["_No response_", undefined],
+])("the criteria in %j keep their meaning", (text, criteria) => {
+  expect(criteriaIn(text)).toEqual(criteria);
+});
+
+test.each([
+  ["- One (check: a) (check: b)", /two checks, "a" and "b"/],
+  ["- One (check: `a`, `b`)", /outside its backticks/],
+  ["- One (check: a", /do not match/],
+  ["- One (check: smiles :))", /do not match/],
+  ["- One (check: )", /no name/],
+  ["(check: a)", /follows no criterion/],
+  ["<ul><li>One</li></ul>", /in HTML/],
+  ["```\nOne\n```", /block of code/],
+  ["| Test |\n|-|\n| a |", /needs a column/],
+  [
+    "Every invoice of the last twelve months can be exported as\nCSV or PDF",
+    /may be a new criterion/,
+  ],
+])("criteria with no one reading are refused with the cause: %j", (text, cause) => {
+  expect(criteriaIn(text)).toMatch(cause);
+});
+
+test.each(["Acceptance criteria: One", "**Done when:**\nOne", "##Criteria\n- One"])(
+  "%j opens the criteria, though Markdown sees no heading",
+  (text) => {
+    expect(readMarkdown(`# A\nDo it.\n${text}`, {})).toMatchObject({
+      objective: "Do it.",
+      criteria: [{ text: "One" }],
+    });
+  },
+);

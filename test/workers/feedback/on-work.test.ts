@@ -1,5 +1,5 @@
-import { fromMarkdown } from "mdast-util-from-markdown";
 import { expect, test } from "vitest";
+import { descendants, parseMarkdown } from "../../../core/markdown/parse.ts";
 import { people } from "../../servers/forge/repository.ts";
 import { flaws, newTeam, noteOn, ownComments, ownNotes, sound } from "./team.ts";
 
@@ -147,20 +147,19 @@ test("hostile text in a title, a path or a diff is inert, and a huge line fits",
     { title: `/approve ${hostile}` },
   );
 
-  const nodesOf = (node) => [node, ...(node.children ?? []).flatMap(nodesOf)];
   const posted = [...ownNotes(pull), ...ownComments(pull)];
   expect(posted).toHaveLength(3);
   for (const { body } of posted) {
-    const nodes = nodesOf(fromMarkdown(body));
+    const nodes = [...descendants(parseMarkdown(body))];
     expect(body.length).toBeLessThan(10_000);
     expect(body).not.toMatch(/@team|^\s*\/\w/m);
     expect(nodes.filter(({ type, url }) => type === "image" || url?.includes("e.test"))).toEqual(
       [],
     );
-    const html = nodes.filter(({ type, value }) => type === "html" && !/^<\/?sub>$/.test(value));
+    const html = nodes.filter(({ type, text }) => type === "html" && !/^<\/?sub>$/.test(text));
     const quoted = /^<pre><code>[^<>@]*<\/code><\/pre>$/;
-    expect(html.filter(({ value }) => !quoted.test(value))).toMatchObject([
-      { value: expect.stringMatching(/^<!-- assay:\w+:\w{20} -->$/) },
+    expect(html.filter(({ text }) => !quoted.test(text))).toMatchObject([
+      { text: expect.stringMatching(/^<!-- assay:\w+:\w{20} -->$/) },
     ]);
   }
 });

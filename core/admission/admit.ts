@@ -13,7 +13,12 @@ import type { Withholding } from "../sources/capture.ts";
 import { mask } from "../sources/masking.ts";
 import type { Reader, View } from "../sources/view.ts";
 import { unprovedAbsence } from "./absence.ts";
-import type { ParsedCandidate, ProposedCitation, ProposedProblem } from "./candidate.ts";
+import type {
+  ParsedCandidate,
+  ProposedCitation,
+  ProposedProblem,
+  ScriptUnread,
+} from "./candidate.ts";
 import { type Located, locate, squeeze } from "./citations.ts";
 
 /** All that a candidate is checked against. None of it comes from whoever proposed it. */
@@ -37,6 +42,7 @@ export interface Upheld {
   intended: string[];
   examples: Example[];
   openQuestions: string[];
+  unread?: ScriptUnread[];
 }
 
 export function isWithholding(value: object): value is Withholding {
@@ -110,6 +116,13 @@ function admitProblem(
   };
 }
 
+/** Only files of the work can be named, so that a script's own text never stands as a path. */
+function unreadOf({ unread = [] }: ParsedCandidate, { sources }: View): ScriptUnread[] {
+  const named = new Map(unread.map((file) => [file.path, file]));
+  const files = sources.diff?.files ?? (sources.file ? [sources.file] : []);
+  return files.flatMap(({ path }) => named.get(path) ?? []);
+}
+
 /** One bad problem refuses the whole candidate. A bad example is only left out. */
 export function admit(candidate: ParsedCandidate, grounds: Grounds): Upheld | Withholding {
   const { outcome } = candidate;
@@ -155,6 +168,7 @@ export function admit(candidate: ParsedCandidate, grounds: Grounds): Upheld | Wi
     intended,
     examples,
     openQuestions: candidate.openQuestions.slice(0, reviewLimits.asidesPerObservation).map(prose),
+    unread: grounds.reader === "script" ? unreadOf(candidate, grounds.view) : undefined,
   };
 }
 

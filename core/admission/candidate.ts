@@ -28,7 +28,13 @@ export const proposedProblem = z.object({
 });
 export type ProposedProblem = z.infer<typeof proposedProblem>;
 
-/** What a script or a model proposes for one practice. It says nothing of its own coverage. */
+const scriptUnread = z.object({
+  path: z.string(),
+  reason: z.enum(["language_not_read", "line_too_long"]).default("language_not_read"),
+});
+export type ScriptUnread = z.output<typeof scriptUnread>;
+
+/** What a script or a model proposes for one practice. It can lower its coverage, never raise it. */
 export const candidate = z.object({
   outcome,
   summary: z.string().default(""),
@@ -37,6 +43,8 @@ export const candidate = z.object({
     .array(z.object({ message: z.string(), citations: z.array(proposedCitation) }))
     .default([]),
   openQuestions: z.array(z.string()).default([]),
+  /** Files that the practice concerns, and that its script cannot read. */
+  unread: z.array(scriptUnread).optional(),
 });
 
 /** As a script writes it. */

@@ -7,7 +7,7 @@ import {
   severityRank,
 } from "../reviews/observation.ts";
 import type { PracticeResult } from "../reviews/review.ts";
-import type { Withholding } from "../sources/capture.ts";
+import type { Unread, Withholding } from "../sources/capture.ts";
 import { coverageOf } from "../sources/view.ts";
 import { isWithholding, prose, type Upheld } from "./admit.ts";
 import { isShortfall } from "./reasons.ts";
@@ -72,6 +72,20 @@ function lessFailedParts(coverage: Coverage, parts: PartResult[]): Coverage {
   };
 }
 
+function lessPassedOver(coverage: Coverage, passedOver: Unread[]): Coverage {
+  if (passedOver.length === 0) return coverage;
+
+  const filesRead = Math.max(0, coverage.filesRead - passedOver.length);
+  return {
+    ...coverageOf(filesRead, [...passedOver, ...coverage.unread]),
+    complete: coverage.complete,
+  };
+}
+
+function namesOf([first, ...others]: Unread[]): string {
+  return others.length > 0 ? `${first?.path} and ${others.length} more` : `${first?.path}`;
+}
+
 const counted = (count: number): string => `${count} ${count === 1 ? "problem" : "problems"}`;
 
 /** Ends a practice from its parts. Problems stand whatever went unread; a clean answer does not. */
@@ -94,15 +108,22 @@ export function conclude(practice: string, parts: PartResult[], given: Provenanc
   );
   const problems = all.slice(0, reviewLimits.problemsPerObservation);
   const cut = all.length > problems.length;
-  const read = lessFailedParts(given.coverage, parts);
+  const passedOver = upheld.flatMap(({ unread = [] }) => unread);
+  const read = lessPassedOver(lessFailedParts(given.coverage, parts), passedOver);
   // A problem that was cut from the list must not be taken for one that is gone.
   const coverage = cut ? { ...read, complete: false } : read;
 
   const clean = strongest.outcome === "met" || strongest.outcome === "does_not_apply";
+  if (strongest.outcome === "does_not_apply" && passedOver.length > 0) {
+    const detail = `Its script does not read the language of ${namesOf(passedOver)}.`;
+    return withheld(practice, { reason: "no_language_read", detail });
+  }
+
   const unproved = clean && !coverage.complete;
   const intended = upheld.flatMap((part) => part.intended);
   const summary = [
     unproved ? "Nothing was found in what could be read, but part went unread." : strongest.summary,
+    passedOver.length > 0 && `This says nothing of ${prose(namesOf(passedOver))}.`,
     cut && `Only the worst ${counted(problems.length)} are listed.`,
     intended.length > 0 &&
       prose(`Marked as intended: ${counted(intended.length)}, at ${intended.join(", ")}.`),

@@ -16,13 +16,10 @@ import {
   unansweredThreads,
   unexplainedRejection,
 } from "./scripts/reviewing.ts";
-import {
-  hiddenCharacters,
-  injectionLeads,
-  tlsVerification,
-  workflowInjection,
-} from "./scripts/security.ts";
+import { hiddenCharacters, injectionLeads } from "./scripts/security.ts";
 import { focusedTests, skippedTests } from "./scripts/tests.ts";
+import { tlsVerification } from "./scripts/tls.ts";
+import { workflowInjection } from "./scripts/workflows.ts";
 import { changelogEntry, placeholderText, untrackedReminders } from "./scripts/writing.ts";
 
 /** By the name that a definition's `script.bundled` gives. */

@@ -2,7 +2,7 @@ import { digestOf } from "../digests/digest.ts";
 import type { Definition } from "./definition.ts";
 
 /** Raise it with any change to what a bundled script says, so that its observations go stale. */
-const bundledScriptsRevision = 1;
+const bundledScriptsRevision = 2;
 
 /** One fixed definition of a practice. */
 export interface PracticeVersion {

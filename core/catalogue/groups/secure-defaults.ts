@@ -32,7 +32,7 @@ export const secureDefaults: Group = {
     severity: "major",
     script: { bundled: "tls-verification" },
     criteria:
-      "No written line of shipped code turns off the check of TLS certificates, unless under an option that asks for just that.",
+      "No written line of shipped code, a script or a settings file turns off the check of TLS certificates, unless under an option that asks for just that, or in a command that calls the machine itself.",
     guidance:
       "With the check off, anyone on the path can read and alter the traffic, and nothing ever fails to show it. For a private server, good code trusts its one certificate authority.",
   },
@@ -52,7 +52,7 @@ export const secureDefaults: Group = {
     severity: "critical",
     script: { bundled: "workflow-injection" },
     criteria:
-      "No `run` or `script` of a workflow has a title, body, comment, commit message or branch name expanded into it.",
+      "No script of a workflow or an action has a title, body, comment, commit message, author or branch name expanded into it, directly or through `env` or `matrix`.",
     guidance:
       "The expansion happens before the shell starts, so a pull request's title becomes a command with the workflow's token. A good step takes such text through `env`.",
   },

@@ -1,7 +1,13 @@
-import type { Candidate, ProposedCitation, ProposedProblem } from "../../admission/candidate.ts";
+import type {
+  Candidate,
+  ProposedCitation,
+  ProposedProblem,
+  ScriptUnread,
+} from "../../admission/candidate.ts";
 import type { Script } from "../../scripts/script.ts";
 import type { Passage, SourceKind } from "../../sources/sources.ts";
-import { citeLine, type ScannedLine, type Stretch, scan, stretchesOf } from "./lines.ts";
+import { scannedCharacters } from "./code.ts";
+import { citeLine, type ScannedLine, type Stretch, scan, stretchesOf, wholeOf } from "./lines.ts";
 
 export function doesNotApply(summary: string): Candidate {
   return { outcome: "does_not_apply", summary };
@@ -23,7 +29,7 @@ export function citePassage(source: SourceKind, passage: Passage, line = 1): Pro
 export interface Place {
   stretch: Stretch;
   line: ScannedLine;
-  /** The lines of the same stretch, `offset` away. */
+  /** The lines `offset` away, as far as they were captured. */
   near(offset: number): ScannedLine | undefined;
 }
 
@@ -40,10 +46,11 @@ export function findLines(
   { hint, find }: Omit<LineSearch, "reads">,
 ): { message: string; citations: ProposedCitation[] }[] {
   return stretches.flatMap((stretch) =>
-    stretch.lines.flatMap(({ added, moved, text }, index) => {
+    stretch.lines.flatMap(({ added, moved, text, number }) => {
       if (!added || moved || !hint.test(text)) return [];
 
-      const lines = scan(stretch);
+      const lines = scan(wholeOf(stretch));
+      const index = number - (lines[0]?.number ?? 1);
       const line = lines[index];
       const message = line && find({ stretch, line, near: (offset) => lines[index + offset] });
       return message ? { message, citations: [citeLine(stretch, line)] } : [];
@@ -51,16 +58,34 @@ export function findLines(
   );
 }
 
-/** A script that judges each written line by itself. It passes over generated files. */
-export function lineScript(rule: LineSearch & { suggestion: string; whenMet: string }): Script {
-  return ({ sources }) => {
-    const read = stretchesOf(sources).filter((one) => !one.generated && rule.reads(one));
-    if (read.length === 0) return doesNotApply("No file is of a kind that this practice reads.");
+export interface LineRule extends LineSearch {
+  /** Whether it can read a file that it concerns. By default, any language that Assay scans. */
+  knows?(stretch: Stretch): boolean;
+  suggestion: string;
+  whenMet: string;
+}
 
-    const { suggestion, whenMet } = rule;
-    return judged(
-      findLines(read, rule).map((found) => ({ ...found, suggestion })),
-      whenMet,
-    );
+/** A script that judges each written line by itself. It passes over generated files. */
+export function lineScript(rule: LineRule): Script {
+  const { knows = ({ language }) => language !== null, hint, suggestion, whenMet } = rule;
+
+  return ({ sources }) => {
+    const concerned = stretchesOf(sources).filter((one) => !one.generated && rule.reads(one));
+    const unread = concerned.flatMap((stretch): ScriptUnread[] => {
+      const { path, lines } = stretch;
+      const written = lines.filter(({ added }) => added);
+      if (!knows(stretch)) return written.length > 0 ? [{ path, reason: "language_not_read" }] : [];
+      const overlong = written.some(
+        ({ text }) => text.length > scannedCharacters && hint.test(text),
+      );
+      return overlong ? [{ path, reason: "line_too_long" }] : [];
+    });
+    const read = concerned.filter(knows);
+    if (read.length === 0) {
+      return { ...doesNotApply("No file is of a kind that this practice reads."), unread };
+    }
+
+    const problems = findLines(read, rule).map((one) => ({ ...one, suggestion }));
+    return { ...judged(problems, whenMet), unread };
   };
 }

@@ -7,7 +7,7 @@ export interface CodeLine {
 }
 
 /** A longer line is data, and scanning it could take quadratic time. */
-const scannedCharacters = 500;
+export const scannedCharacters = 500;
 const commentMark = "\0";
 
 const quoted = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/.source;

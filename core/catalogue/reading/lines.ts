@@ -23,6 +23,8 @@ export interface Stretch {
   language: Language | null;
   generated: boolean;
   lines: Line[];
+  /** For a hunk of a file that was captured whole: its text, and all its hunks. */
+  file?: { text: string; hunks: Stretch[] };
 }
 
 export type ScannedLine = Line & CodeLine;
@@ -37,8 +39,9 @@ function stretchesOfDiff({ files }: Diff): Stretch[] {
   const removed = Map.groupBy(gone, ({ text }) => essence(text));
   const takeRemoved = (text: string) => removed.get(essence(text))?.pop() !== undefined;
 
-  return files.flatMap(({ path, hunks, skipped }) =>
-    hunks.map((hunk) => ({
+  return files.flatMap(({ path, hunks, skipped, text, status }) => {
+    const file: Stretch["file"] = text && status !== "added" ? { text, hunks: [] } : undefined;
+    const read = hunks.map((hunk) => ({
       source: "diff" as const,
       path,
       language: languageOf(path),
@@ -48,8 +51,11 @@ function stretchesOfDiff({ files }: Diff): Stretch[] {
         const added = kind === "added";
         return { text, number: newLine, added, moved: added && takeRemoved(text), credential };
       }),
-    })),
-  );
+      file,
+    }));
+    if (file) file.hunks = read;
+    return read;
+  });
 }
 
 function stretchOfFile({ path, text, credentials }: Passage): Stretch {
@@ -77,6 +83,24 @@ export function stretchesOf({ diff, file }: Partial<Sources>): Stretch[] {
     ("files" in source ? stretchesOfDiff(source) : [stretchOfFile(source)]);
   stretches.set(source, read);
   return read;
+}
+
+const wholes = new WeakMap<object, Stretch>();
+
+/** The whole file that a hunk lies in, if that was captured. Ask only where a hunk has a lead. */
+export function wholeOf(stretch: Stretch): Stretch {
+  const { file } = stretch;
+  if (!file) return stretch;
+  const known = wholes.get(file);
+  if (known) return known;
+
+  const lines: Line[] = file.text
+    .split("\n")
+    .map((text, index) => ({ text, number: index + 1, added: false, moved: false }));
+  for (const line of file.hunks.flatMap((hunk) => hunk.lines)) lines[line.number - 1] = line;
+  const whole = { ...stretch, lines, file: undefined };
+  wholes.set(file, whole);
+  return whole;
 }
 
 export function scan(stretch: Stretch): ScannedLine[] {

@@ -1,3 +1,6 @@
+import { matchingPaths } from "../../diffs/paths.ts";
+import { codePaths } from "../entry.ts";
+
 export type Language =
   "javascript" | "python" | "ruby" | "go" | "rust" | "jvm" | "c_like" | "shell";
 
@@ -12,10 +15,17 @@ const extensions: Record<Language, RegExp> = {
   shell: /\.(?:sh|bash|zsh)$/,
 };
 
-/** Null for anything that is not program text: prose, data and settings. */
+/** Null for prose, data, settings, and the languages that no script knows. */
 export function languageOf(path: string): Language | null {
   const found = Object.entries(extensions).find(([, pattern]) => pattern.test(path));
   return found ? (found[0] as Language) : null;
+}
+
+const matchesCode = matchingPaths(codePaths);
+
+/** Program text, also in a language that no script knows. */
+export function isCode(path: string): boolean {
+  return languageOf(path) !== null || matchesCode(path);
 }
 
 const fixtureFolder =

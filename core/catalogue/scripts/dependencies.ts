@@ -53,7 +53,10 @@ export const staleLockfile: Script = async ({ sources, checkout }) => {
   for (const stretches of Map.groupBy(changed, ({ path }) => path).values()) {
     problems.push(...(await unlockedIn(stretches, checkout)));
   }
-  return judged(problems, "No changed dependency is missing from a lockfile beside its manifest.");
+  return judged(
+    problems,
+    "No changed npm dependency is missing from a lockfile beside its manifest.",
+  );
 };
 
 const floating: [file: RegExp, line: RegExp][] = [
@@ -65,11 +68,12 @@ const floating: [file: RegExp, line: RegExp][] = [
 
 export const floatingVersions = lineScript({
   reads: ({ path }) => isShipped(path) && floating.some(([file]) => file.test(path)),
+  knows: () => true,
   hint: /latest|main|master|\*/i,
   find: ({ stretch, line }) =>
     floating.some(([file, pattern]) => file.test(stretch.path) && pattern.test(line.text))
       ? "This dependency takes whatever is newest, so the same commit can build differently."
       : null,
   suggestion: "Name a version, a range or a digest.",
-  whenMet: "No dependency floats.",
+  whenMet: "No written dependency of npm, Cargo, a container file or a workflow floats.",
 });

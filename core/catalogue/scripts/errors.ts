@@ -1,5 +1,5 @@
 import { lineScript, type Place } from "../reading/answers.ts";
-import { isShipped } from "../reading/paths.ts";
+import { isCode, isShipped } from "../reading/paths.ts";
 
 const catchesAll =
   /\bcatch\s*(?:\(\s*(?:final\s+)?(?:\\?(?:Exception|Throwable)\b\s*)?(?:\$?(?<name>[a-z]\w*))?(?::\s*(?:any|unknown|Exception|Throwable))?\s*\)\s*)?\{(?<rest>.*)$/;
@@ -23,8 +23,10 @@ function emptyHandler({ stretch, line, near }: Place): number[] | null {
 const explanationWithin = 5;
 
 export const swallowedErrors = lineScript({
+  // Go, Rust and the shell have no handlers.
   reads: ({ path, language }) =>
-    ["javascript", "python", "jvm", "c_like"].includes(language ?? "") && isShipped(path),
+    isCode(path) && isShipped(path) && !["go", "rust", "shell"].includes(language ?? ""),
+  knows: ({ language }) => language !== null && language !== "ruby",
   hint: /\bcatch\b|\bexcept\b/,
   find(place) {
     const handler = emptyHandler(place);
@@ -37,5 +39,5 @@ export const swallowedErrors = lineScript({
     return explained ? null : "This catches every error and drops it, and nothing says why.";
   },
   suggestion: "Catch only the error that is expected, report it, or say why it is safe to ignore.",
-  whenMet: "No handler drops every error in silence.",
+  whenMet: "No written `catch` or `except` of every error is empty and unexplained.",
 });

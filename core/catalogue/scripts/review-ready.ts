@@ -1,11 +1,10 @@
 import type { ProposedProblem } from "../../admission/candidate.ts";
 import { addedLines, type DiffFile } from "../../diffs/diff.ts";
-import { matchingPaths } from "../../diffs/paths.ts";
 import type { Script } from "../../scripts/script.ts";
-import { codePaths } from "../entry.ts";
 import { citePassage, doesNotApply, judged, lineScript } from "../reading/answers.ts";
 import { citeLine, type Stretch, scan, stretchesOf } from "../reading/lines.ts";
 import {
+  isCode,
   isFixture,
   isProse,
   isShipped,
@@ -35,8 +34,7 @@ const reviewableLines = 1000;
 const word = /\b[a-z_]\w/i;
 
 export const oversizedChange: Script = ({ sources: { diff } }) => {
-  const isCode = matchingPaths(codePaths);
-  const counted = (path: string) => (languageOf(path) || isCode(path)) && isShipped(path);
+  const counted = (path: string) => isCode(path) && isShipped(path);
   const written = stretchesOf({ diff }).filter(
     ({ path, generated }) => !generated && counted(path),
   );
@@ -150,8 +148,7 @@ const breakpoints: Partial<Record<Language, RegExp>> = {
 };
 
 export const debuggerStatements = lineScript({
-  reads: ({ path, language }) =>
-    language !== null && language in breakpoints && !isFixture(path) && !/debug/i.test(path),
+  reads: ({ path }) => isCode(path) && !isFixture(path) && !/debug/i.test(path),
   hint: /debug|break|set_trace|binding\.|dbg!/i,
   find: ({ stretch: { language }, line }) =>
     language && breakpoints[language]?.test(line.code)

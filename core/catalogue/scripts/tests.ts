@@ -1,14 +1,13 @@
 import { lineScript, type Place } from "../reading/answers.ts";
 import type { Stretch } from "../reading/lines.ts";
-import { isFixture, isTest, type Language } from "../reading/paths.ts";
+import { isCode, isFixture, isTest, type Language } from "../reading/paths.ts";
 
 type Patterns = Partial<Record<Language, RegExp>>;
 
 /** Rust keeps its tests beside the code that they test. */
 function holdsTests(patterns: Patterns): (stretch: Stretch) => boolean {
   return ({ path, language }) =>
-    language !== null &&
-    language in patterns &&
+    (language === null ? isCode(path) : language in patterns) &&
     !isFixture(path) &&
     (isTest(path) || language === "rust");
 }

@@ -1,13 +1,13 @@
 import type { Script } from "../../scripts/script.ts";
 import { citePassage, doesNotApply, judged, lineScript } from "../reading/answers.ts";
-import { isShipped, languageOf } from "../reading/paths.ts";
+import { isCode, isShipped, languageOf } from "../reading/paths.ts";
 import { fencedLines } from "../reading/prose.ts";
 
 const reminder = /\b(?:TO-?DO|FIX-?ME)\b/;
 const tracked = /#\d+|\b[A-Z][A-Z\d]+-\d+|https?:\/\//;
 
 export const untrackedReminders = lineScript({
-  reads: ({ language }) => language !== null,
+  reads: ({ path }) => isCode(path),
   hint: reminder,
   find({ line, near }) {
     const inComment = line.commented && !line.code[line.text.search(reminder)]?.trim();
@@ -25,7 +25,7 @@ const changelog = /(?:^|\/)(?:change(?:log|s)|history|news|release[-_]?notes)\b|
 
 export const changelogEntry: Script = ({ sources: { diff } }) => {
   const files = diff?.files ?? [];
-  const code = files.find(({ path, skipped }) => !skipped && languageOf(path) && isShipped(path));
+  const code = files.find(({ path, skipped }) => !skipped && isCode(path) && isShipped(path));
   if (!code) return doesNotApply("No shipped code changed.");
 
   const noted = files.some(({ path }) => changelog.test(path) && !languageOf(path));

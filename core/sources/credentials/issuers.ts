@@ -138,19 +138,39 @@ function byPrefixAlone(text: string): Found[] {
     .map(({ 0: word, index }) => ({ kind: "token", start: index, end: index + word.length }));
 }
 
-/** Tokens that say what they are. Only long words that are not made of words are looked at. */
+/** Tokens that say what they are. Only long words with a digit or a run of capitals are read. */
 export function findIssued(text: string): Found[] {
-  const found: Found[] = [];
-  for (const { 0: word, index } of text.matchAll(longWord)) {
-    if (word.length > wordCharacters || !/\d|[A-Z]{3}|[A-Z][a-z]?[A-Z]/.test(word)) continue;
+  const words = [...text.matchAll(longWord)].filter(
+    ([word]) => word.length <= wordCharacters && /\d|[A-Z][a-z]?[A-Z]/.test(word),
+  );
+  const others = words.filter(([word]) => prefixed.test(word) && !looksLikeWords(word));
+  return [
+    ...findAmong(text, words, byFormat),
+    ...findAmong(text, others, (joined) => [...bySecretlint(joined), ...byPrefixAlone(joined)]),
+  ];
+}
 
-    const from = Math.max(0, index - 1);
-    const piece = text.slice(from, index + word.length);
-    const inWord = byFormat(piece);
-    if (inWord.length === 0 && prefixed.test(word) && !looksLikeWords(word)) {
-      inWord.push(...bySecretlint(piece), ...byPrefixAlone(piece));
-    }
-    for (const one of inWord) found.push({ ...one, start: from + one.start, end: from + one.end });
-  }
-  return found;
+/** Searches all the words in one go, each with the character before it, which may be an escape's. */
+function findAmong(
+  text: string,
+  words: RegExpExecArray[],
+  find: (joined: string) => Found[],
+): Found[] {
+  if (words.length === 0) return [];
+
+  let joined = "";
+  const offsets = words.map(({ 0: word, index }) => {
+    const from = joined.length;
+    joined += `${text[index - 1] ?? " "}${word} `;
+    return { from, shift: index - 1 - from };
+  });
+
+  let at = 0;
+  return find(joined)
+    .sort((a, b) => a.start - b.start)
+    .map((found) => {
+      while ((offsets[at + 1]?.from ?? Infinity) <= found.start) at++;
+      const shift = offsets[at]?.shift ?? 0;
+      return { ...found, start: found.start + shift, end: found.end + shift };
+    });
 }

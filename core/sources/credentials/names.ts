@@ -70,6 +70,13 @@ function wordsOf(name: string): string {
     .toLowerCase();
 }
 
+/** The name in lower-case words, or nothing if it is not a secret's. */
+function secretNameOf(written: string): string {
+  const name = wordsOf(written);
+  const named = isPasswordName(name) || secretName.test(name) || keyName.test(name);
+  return named && !otherName.test(name) ? name : "";
+}
+
 function at(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
   pattern.lastIndex = index;
   return pattern.exec(text);
@@ -102,7 +109,7 @@ function unquotedValue(text: string, nameStart: number, nameEnd: number): Value 
 
   const { tight, tag, spaced } = lead.groups ?? {};
   const before = text.slice(Math.max(0, nameStart - 80), nameStart);
-  const upTo = (end: RegExp) => whole.split(end, 1)[0] ?? "";
+  const upTo = (end: RegExp) => whole.slice(0, end.exec(whole)?.index);
   if (tag)
     return /<\/|\]\]>/.test(whole) ? { start, text: upTo(/<\/|\]\]>/), literal: false } : null;
   if (spaced && !assignsBySpace.test(before)) return null;
@@ -152,6 +159,7 @@ function holdsSecret(name: string, { text, literal }: Value): boolean {
 /** Values that are assigned to a name such as `password`, in a program, settings or a command. */
 export function findAssigned(text: string): Found[] {
   const found: Found[] = [];
+  const names = new Map<string, string>();
   let from = 0;
   for (let hit = at(keyword, text, from); hit; hit = at(keyword, text, from)) {
     let start = hit.index;
@@ -163,15 +171,15 @@ export function findAssigned(text: string): Found[] {
     from = end;
     if (end - start > 2 * nameCharacters) continue;
 
-    const value = quotedValue(text, start, end) ?? unquotedValue(text, start, end);
+    const written = text.slice(start, end);
+    const name = names.get(written) ?? secretNameOf(written);
+    names.set(written, name);
+    const value = name && (quotedValue(text, start, end) ?? unquotedValue(text, start, end));
     if (!value) continue;
     if (value.text.length > rereadCharacters && !/[\s;&]/.test(value.text)) {
       from = value.start + value.text.length;
     }
-
-    const name = wordsOf(text.slice(start, end));
-    const named = isPasswordName(name) || secretName.test(name) || keyName.test(name);
-    if (!named || otherName.test(name) || !holdsSecret(name, value)) continue;
+    if (!holdsSecret(name, value)) continue;
 
     from = value.start + value.text.length;
     const kind =

@@ -10,6 +10,8 @@ export interface CiContext {
   base: string | undefined;
   title: string;
   body: string;
+  /** Set in a branch pipeline, which knows of no merge request. */
+  branch: string | undefined;
   job: string | undefined;
   /** Rises when the job is run again. */
   round: number;
@@ -40,6 +42,7 @@ export function ciContext(): CiContext {
     base: pull?.base.sha ?? env.CI_MERGE_REQUEST_DIFF_BASE_SHA,
     title: pull?.title ?? env.CI_MERGE_REQUEST_TITLE ?? "",
     body: pull?.body ?? env.CI_MERGE_REQUEST_DESCRIPTION ?? "",
+    branch: env.CI_COMMIT_BRANCH,
     job: env.GITHUB_JOB ?? env.CI_JOB_NAME,
     round: Number(env.GITHUB_RUN_ATTEMPT ?? env.CI_JOB_ID) || 0,
   };

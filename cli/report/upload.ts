@@ -9,6 +9,7 @@ import {
 } from "../../core/evidence/upload.ts";
 import { witnessLimits } from "../../core/limits/witness.ts";
 import { readReport } from "../../core/reports/read.ts";
+import { requirementOfBranch } from "../../core/witness/gate.ts";
 import { requirementNamedBy } from "../../core/witness/naming.ts";
 import { ApiError } from "../client/client.ts";
 import type { ClientOptions } from "../client/command.ts";
@@ -114,7 +115,8 @@ export async function printChecks(
   given: string | undefined,
   options: ClientOptions & { project: string },
 ): Promise<void> {
-  const reference = given ?? requirementNamedBy(ciContext());
+  const context = ciContext();
+  const reference = given ?? requirementNamedBy(context) ?? requirementOfBranch(context.branch);
   const path = `/requirements/${encodeURIComponent(`${options.project}:${reference}`)}/checks`;
   const { checks } = reference
     ? await (await reporterClient(options)).get<{ checks: string[] }>(path)

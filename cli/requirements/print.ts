@@ -34,7 +34,9 @@ export function describe(view: RequirementView & { waiting?: Reason[] }): (strin
   const criteria = view.criteria.map(
     ({ text, check }, index) => `  ${index + 1}. ${text}${check ? ` (check: ${check})` : ""}`,
   );
-  const waiting = view.state === "approved" ? (view.waiting ?? []) : [];
+  const waiting = (view.waiting ?? []).filter(
+    ({ code }) => view.state === "approved" || code === "door_waits",
+  );
   return [
     ...[...headline(view), "", view.objective, "", ...criteria, ""],
     view.body ? `${view.body}\n` : null,

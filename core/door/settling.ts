@@ -68,6 +68,9 @@ export function settle(
   const redReports = look.ci === null && look.failingTests.length > 0 && waits.length === 0;
   const red = redReports || (failed.length > 0 && pending.length === 0 && !look.interrupted);
   const reviewedAt = look.methodPending ? Math.min(startedAt + methodReviewMs, deadlineAt) : 0;
+  const uncounted = look.uncounted?.map(({ name, state }) => `${name} (${state})`) ?? [];
+  if (uncounted.length > 0)
+    waits.push([0, `The project does not count these checks: ${someOf(uncounted)}.`]);
   return {
     redAt: red ? reviewedAt : Infinity,
     opensAt: Math.min(opensAt, deadlineAt),

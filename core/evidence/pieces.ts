@@ -32,11 +32,11 @@ export function suppliedSource(itemId: string): EvidenceSource {
 /** A workflow run, or one check. A check with "build" in its name is the project's build. */
 export function ciEvidence(
   head: string,
-  { id, name, state, url }: CiRun | ForgeCheck,
+  { id, name, state, url, allowedToFail }: (CiRun | ForgeCheck) & Pick<ForgeCheck, "allowedToFail">,
   isRun = false,
 ): Observed {
   const kind = !isRun && /\b(?:build|compile)\b/i.test(name) ? "build" : "ci_run";
-  const summary = `${isRun ? "Run" : "Check"} ${name}: ${state}.`;
+  const summary = `${isRun ? "Run" : "Check"} ${name}: ${allowedToFail ? "failed, which is allowed" : state}.`;
   const data = { id, state };
   return {
     kind,

@@ -18,6 +18,8 @@ export function diagnoseFailure(
   needs: string,
   state: Diagnosis["state"] = "problem",
 ): Diagnosis {
+  if (failure.failed === "unsupported") return { check, state, detail: failure.detail };
+
   const causes: Partial<Record<ForgeFailure["failed"], string>> = {
     revoked: "The forge rejects the credential. Replace it.",
     forbidden: `The credential lacks ${needs}.`,

@@ -29,6 +29,8 @@ export interface Look {
   methodPending: boolean;
   /** The forge's checks and runs, Assay's own left out. Null with no forge. */
   ci: { name: string; state: CheckState }[] | null;
+  /** Checks that the project leaves out of `ci`, and that did not pass. */
+  uncounted?: { name: string; state: CheckState }[];
   /** What could not be read, and why. */
   unread: string[];
   /** The forge failed in a way that time, or a new token, may mend. */

@@ -1,10 +1,14 @@
 import * as z from "zod";
 import { httpUrl } from "../api/shapes.ts";
 
+const checkNames = z.array(z.string().trim().min(1).max(255)).max(50);
+
 export const witnessSettings = z.strictObject({
   publish: z
     .boolean()
-    .describe("Write one check run and one comment on an attempt's pull request."),
+    .describe(
+      "Write the check assay/evidence on every pull request, and a comment on an attempt's.",
+    ),
   passkeyRequired: z.boolean().describe("Each verdict must be confirmed with a passkey."),
   liveUrl: httpUrl.nullable().describe("An address that answers with the deployed commit."),
   targetBranch: z
@@ -19,6 +23,10 @@ export const witnessSettings = z.strictObject({
     .min(1)
     .max(7 * 86_400)
     .describe("How long the door waits for a head's evidence."),
+  requiredChecks: checkNames.describe(
+    "If any are named, the door waits for these CI checks and counts no others. A last * matches any ending.",
+  ),
+  ignoredChecks: checkNames.describe("CI checks that neither hold the door nor make CI red."),
 });
 export type WitnessSettings = z.infer<typeof witnessSettings>;
 
@@ -28,4 +36,6 @@ export const defaultWitnessSettings: WitnessSettings = {
   liveUrl: null,
   targetBranch: null,
   evidenceDeadlineSeconds: 3600,
+  requiredChecks: [],
+  ignoredChecks: [],
 };

@@ -1,6 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import * as z from "zod";
-import { readDoor } from "../../adapters/records/door/doors.ts";
+import { readDoor, readDossier } from "../../adapters/records/door/doors.ts";
 import { itemEvents } from "../../adapters/records/items/tables.ts";
 import { readPage } from "../../adapters/records/paging.ts";
 import { reasonOfVerdict } from "../../adapters/records/requirements/requirements.ts";
@@ -38,6 +38,10 @@ import { projectFilter, reachRequirement } from "./reach.ts";
 
 async function whyWaiting(scope: Scope, requirement: Requirement): Promise<Reason[]> {
   const own = ownObstacles(requirement);
+  if (requirement.state === "implemented" && scope.caller.kind === "member") {
+    const missing = (await readDossier(scope.db, requirement.id))?.missing ?? [];
+    return [...own, ...missing.map((detail) => ({ code: "door_waits", detail }))];
+  }
   if (requirement.state !== "approved") return own;
 
   const [room, routes] = await Promise.all([
@@ -63,7 +67,11 @@ export const getRequirement = operation({
   summary: "Read a requirement, with why it is not being handed out",
   access: [...authors, "runner"],
   reply: requirementView.extend({
-    waiting: z.array(reason).describe("Empty when the next claim could take it."),
+    waiting: z
+      .array(reason)
+      .describe(
+        "Empty when the next claim could take it. `door_waits` is what keeps its door shut.",
+      ),
     door: doorView.nullable().describe("Set while the requirement waits on a judge."),
   }),
   async run(context) {

@@ -7,15 +7,10 @@ import { admins, authors } from "../../core/workspaces/access.ts";
 import { audit } from "../api/audit.ts";
 import { operation } from "../api/operation.ts";
 import { reachProject } from "../api/reach.ts";
+import { gateOpenPullRequests } from "./gate.ts";
 
-function settingsOf({
-  publish,
-  passkeyRequired,
-  liveUrl,
-  targetBranch,
-  evidenceDeadlineSeconds,
-}: WitnessSettings): WitnessSettings {
-  return { publish, passkeyRequired, liveUrl, targetBranch, evidenceDeadlineSeconds };
+function settingsOf(project: WitnessSettings): WitnessSettings {
+  return witnessSettings.strip().parse(project);
 }
 
 export const getWitnessSettings = operation({
@@ -61,6 +56,11 @@ export const updateWitnessSettings = operation({
       .values({ workspaceId: project.workspaceId, projectId: project.id, settings })
       .onConflictDoUpdate({ target: projectWitnesses.projectId, set: { settings: merged } });
     const changed = { ...body, ...(body.liveUrl && { liveUrl: new URL(body.liveUrl).host }) };
-    return commit([stored, audit(context, "witness.updated", project.id, changed)], settings);
+    const reply = await commit(
+      [stored, audit(context, "witness.updated", project.id, changed)],
+      settings,
+    );
+    if (body.publish) await gateOpenPullRequests(context, project);
+    return reply;
   },
 });

@@ -8,6 +8,7 @@ import { type ForgeFailure, isForgeFailure, isPassing } from "../../../core/forg
 import type { Forge } from "../../../core/forges/forge.ts";
 import { witnessLimits } from "../../../core/limits/witness.ts";
 import { workBranchOf } from "../../../core/releases/branch.ts";
+import { type CheckChoice, type Counted, countChecks } from "../../../core/witness/counting.ts";
 import type { WorkRecord } from "../../../core/work/record.ts";
 import type { TaskContext } from "../handler.ts";
 import { artifactUploads } from "./artifacts.ts";
@@ -27,6 +28,15 @@ export class ForgeView {
   checks: ForgeCheck[] = [];
   runs: CiRun[] = [];
   uploads: UploadRow[] = [];
+  readonly #choice: CheckChoice;
+
+  constructor(choice: CheckChoice) {
+    this.#choice = choice;
+  }
+
+  get counted(): Counted<CiRun> {
+    return countChecks(this.runs, this.checks, this.#choice);
+  }
 
   #take<Value>(what: string, answer: Value | ForgeFailure): Value | null {
     if (!isForgeFailure(answer)) return answer;
@@ -82,9 +92,7 @@ export class ForgeView {
     stored: UploadRow[],
   ): Promise<void> {
     let count = 0;
-    for (const run of this.runs) {
-      if (run.state === "pending" || run.state === "skipped") continue;
-
+    for (const run of this.counted.readable) {
       for (const artifact of this.#take(
         `The artifacts of ${run.name}`,
         await forge.artifacts(run.id),

@@ -107,10 +107,10 @@ async function lookAt(
     listUploads(db, place),
   ]);
 
-  const view = new ForgeView();
+  const view = new ForgeView(project);
   if (project.connectionId && attempt)
     await view.read(context, place, { ...attempt, targetBranch: project.targetBranch }, stored);
-  const { pullRequest, change, checks, runs } = view;
+  const { pullRequest, change, checks, runs, counted } = view;
 
   const pushed = stored.filter(({ artifactId }) => artifactId === null);
   const uploads = inOrder([...pushed, ...view.uploads]);
@@ -144,9 +144,8 @@ async function lookAt(
     workBranch: view.workBranch,
     patch: view.patch,
     uploads: pushed.length,
-    ci: project.connectionId
-      ? [...runs, ...checks].map(({ name, state }) => ({ name, state }))
-      : null,
+    ci: project.connectionId ? counted.ci : null,
+    uncounted: counted.uncounted,
     unread: [...view.unread, ...survey.unread],
     interrupted: view.interrupted,
     changedPaths: listed ? survey.changed.map(({ path, oldPath }) => [path, oldPath]) : null,

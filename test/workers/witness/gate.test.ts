@@ -2,6 +2,8 @@ import { expect, test } from "vitest";
 import { people } from "../../servers/github.ts";
 import { headPipeline } from "../../servers/gitlab/views.ts";
 import { startGitLab } from "../../servers/gitlab.ts";
+import { assay } from "../../support/cli.ts";
+import { newWorkspace } from "../../support/workspace.ts";
 import { cartChange, witnessedBoard } from "./witnessed.ts";
 
 async function gatedBoard(settings) {
@@ -59,6 +61,14 @@ test("an attempt cannot leave the gate by its description, or by a second pull r
   await board.gateIs(pull, "failure");
 });
 
+test("turning the check on gives one to the pull requests that are open", async () => {
+  const board = await gatedBoard({ witness: {} });
+  board.repo.silent = true;
+  const pull = await board.repo.openPull({ files: cartChange });
+  await board.api.patch("/projects/shop/witness", { publish: true });
+  await board.gateIs(pull, "success");
+});
+
 test("on GitLab each new pipeline waits for the judge, and the door does not wait for itself", async () => {
   const board = await gatedBoard({ server: await startGitLab() });
   const pipelineIs = (pull, status) =>
@@ -84,4 +94,44 @@ test.each([
   const requirement = await board.ask();
   await board.open(requirement, { author: people.privateMember, fork });
   await board.reaches(requirement, "implemented");
+});
+
+test("the door says what it waits for, and a project chooses which checks count", async () => {
+  const board = await witnessedBoard();
+  const requirement = await board.ask();
+  const head = board.repo.commit("work", cartChange);
+  const run = await board.pass(head);
+  run.conclusion = null;
+  await board.repo.check(head, "gpu (arm64)", null, { run });
+  await board.open(requirement, { files: undefined, branch: "work" });
+
+  const waits = async () => (await board.read(requirement)).waiting.map(({ detail }) => detail);
+  await expect.poll(waits).toContain("CI has not ended: ci, gpu (arm64).");
+  const { stdout } = await assay(["req", "show", requirement.id], { api: board.api });
+  expect(stdout).toMatch(/Waiting +CI has not ended: ci, gpu \(arm64\)/);
+
+  await board.api.patch("/projects/shop/witness", { ignoredChecks: ["gpu *"] });
+  await board.api.post(`/requirements/${requirement.id}/look`);
+  expect(await board.door(requirement)).toMatchObject({
+    missing: ["The project does not count these checks: gpu (arm64) (pending)."],
+    ladder: [
+      {
+        rungs: expect.arrayContaining([expect.objectContaining({ name: "passed", answer: "yes" })]),
+      },
+    ],
+  });
+});
+
+test("a private member's issue is not a stranger's, and a stranger's is", async () => {
+  const board = await witnessedBoard({ workspace: await newWorkspace({ quietWindowMs: 0 }) });
+  await board.api.put("/review-scope", { strangers: "skip" });
+  await board.repo.openIssue({ author: people.stranger });
+  await board.repo.openIssue({ author: people.privateMember });
+
+  async function strangers() {
+    const { data } = await board.api.get("/events");
+    const ruled = data.filter(({ status }) => status === "reviewed" || status === "withheld");
+    return ruled.map(({ reason }) => reason === "stranger").toSorted();
+  }
+  await expect.poll(strangers).toEqual([false, true]);
 });

@@ -2,7 +2,7 @@ import { admins } from "../../../core/workspaces/access.ts";
 import { wholeList } from "../../console/routing/names.ts";
 import { page } from "../../console/routing/page.ts";
 import { Form } from "../../console/ui/form.tsx";
-import { Check, type Choice, Choices, Input } from "../../console/ui/inputs.tsx";
+import { Check, type Choice, Choices, Input, TextArea } from "../../console/ui/inputs.tsx";
 import { Panel, Term } from "../../console/ui/parts.tsx";
 import { getWitnessSettings, updateWitnessSettings } from "../../witness/settings.ts";
 import { listMembers } from "../../workspaces/members.ts";
@@ -82,8 +82,8 @@ export const projectPage = page({
               />
               <Check
                 name="publish"
-                label="Show the ladder on the pull request"
-                hint="As one check run and one comment."
+                label="Gate pull requests, and show the ladder on them"
+                hint="The check assay/evidence stays pending until a judge accepts."
                 checked={witness.publish}
               />
               <Input
@@ -92,6 +92,18 @@ export const projectPage = page({
                 type="number"
                 value={witness.evidenceDeadlineSeconds / 60}
                 required
+              />
+              <TextArea
+                name="requiredChecks"
+                label="The only CI checks that count"
+                value={witness.requiredChecks.join("\n")}
+                hint="One to a line; a last * matches any ending. Leave it empty to count them all."
+              />
+              <TextArea
+                name="ignoredChecks"
+                label="CI checks that do not count"
+                value={witness.ignoredChecks.join("\n")}
+                hint="They neither hold the door nor make CI red."
               />
               <Input
                 name="targetBranch"
@@ -120,6 +132,8 @@ export const projectPage = page({
           passkeyRequired: fields.flag("passkeyRequired"),
           publish: fields.flag("publish"),
           evidenceDeadlineSeconds: fields.number("evidenceDeadlineSeconds", 60),
+          requiredChecks: fields.lines("requiredChecks"),
+          ignoredChecks: fields.lines("ignoredChecks"),
           targetBranch: fields.optional("targetBranch") ?? null,
           liveUrl: fields.optional("liveUrl") ?? null,
         };

@@ -8,6 +8,7 @@ interface Listed {
   number: number;
   reference: string;
   title: string;
+  notDone: boolean;
   sealedAt: string;
 }
 
@@ -15,7 +16,12 @@ function list(project: string, options: ClientOptions): Promise<void> {
   return showList<Listed>(
     options,
     projectPath(project, "/constats"),
-    ({ number, reference, title, sealedAt }) => ({ number, reference, title, sealed: sealedAt }),
+    ({ number, reference, title, notDone, sealedAt }) => ({
+      number,
+      reference,
+      title: notDone ? `${title} (not done, agreed)` : title,
+      sealed: sealedAt,
+    }),
     "Nothing has been accepted yet.",
   );
 }

@@ -23,6 +23,7 @@ import { rungLines } from "../../core/evidence/reading.ts";
 import { isZip } from "../../core/reports/archive.ts";
 import { counted } from "../../core/reports/summary.ts";
 import { textOf } from "../../core/reports/text.ts";
+import { agreesNotDone } from "../../core/verdicts/verdict.ts";
 import { readBytes } from "../report/files.ts";
 import { CliError } from "../terminal/error.ts";
 import { printable, printJson } from "../terminal/output.ts";
@@ -88,8 +89,8 @@ function describe({ statement: { predicate }, disclosures, keyId }: SoundConstat
   return [
     `Constat ${number} of ${project.slug} is sound. Key ${keyId} signed it.`,
     `${requirement.reference}: ${requirement.title}`,
-    `Commit: ${attempt.commit ?? "none"}`,
-    `Accepted at ${predicate.sealedAt} by ${text(judge.nameDigest)}${judge.isAuthor ? ", who also wrote the ask" : ""}.`,
+    `Commit: ${attempt.commit ?? "none"}${attempt.target ? `, into ${attempt.target}` : ""}`,
+    `${agreesNotDone(predicate) ? "Not done, agreed" : "Accepted"} at ${predicate.sealedAt} by ${text(judge.nameDigest)}${judge.isAuthor ? ", who also wrote the ask" : ""}.`,
     judge.weakestSignIn
       ? "Signed in with a bearer token, the weakest way: a program can hold one."
       : `Signed in by ${judge.signIn}.`,

@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import type { Handoff, Manifest } from "../../core/packets/handoff.ts";
 import type { Packet } from "../../core/packets/packet.ts";
 import type { Divergence } from "../../core/requirements/replay.ts";
+import { stateInWords } from "../../core/requirements/requirement.ts";
 import type { RequirementSummary, RequirementView } from "../../core/requirements/views.ts";
 import type { Reason } from "../../core/runners/routing.ts";
 import { clientFor } from "../client/command.ts";
@@ -23,7 +24,7 @@ function list(options: ProjectOptions & { state?: string; station?: string }): P
     options,
     withQuery("/requirements", { project, state, station }),
     (row) => ({
-      ...{ requirement: row.reference, state: row.state, priority: row.priority },
+      ...{ requirement: row.reference, state: stateInWords(row.state), priority: row.priority },
       ...{ scope: row.scopeKeys.join(" "), title: row.title },
     }),
   );

@@ -45,6 +45,8 @@ const constatPredicate = z.object({
     lane: z.int().nullable(),
     commit: z.string().nullable(),
     pullRequest: z.int().nullable(),
+    /** The branch that the pull request targeted, if that was read. */
+    target: z.string().nullish(),
   }),
   doorDigest: z.string(),
   disagreements: z.array(z.string()),

@@ -64,6 +64,7 @@ export function constatStatementOf(acceptance: Acceptance): ConstatStatement {
       lane: requirement.attempt?.lane ?? null,
       commit: dossier.head,
       pullRequest: dossier.pullRequest?.number ?? null,
+      target: dossier.pullRequest?.target ?? null,
     },
     doorDigest: dossier.digest,
     disagreements: dossier.disagreements,

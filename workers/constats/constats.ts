@@ -1,14 +1,16 @@
-import { and, desc, eq, lt } from "drizzle-orm";
+import { and, desc, eq, lt, sql } from "drizzle-orm";
 import * as z from "zod";
 import { openKeyring } from "../../adapters/constats/keys.ts";
 import { newestConstat, viewConstat } from "../../adapters/records/constats/constats.ts";
 import { constats } from "../../adapters/records/constats/tables.ts";
+import { verdicts } from "../../adapters/records/verdicts/tables.ts";
 import { pageOf, pageQuery, writeCursor } from "../../core/api/page.ts";
 import { isRefusal, refuse } from "../../core/api/refusal.ts";
 import { iso, timestamp } from "../../core/api/shapes.ts";
 import { constatView, dsseEnvelope, publicKey } from "../../core/constats/constat.ts";
 import { sealEnvelope } from "../../core/constats/dsse.ts";
 import { chainHeadOf } from "../../core/constats/statement.ts";
+import { agreesNotDone } from "../../core/verdicts/verdict.ts";
 import { admins, everyMember } from "../../core/workspaces/access.ts";
 import { audit } from "../api/audit.ts";
 import { operation } from "../api/operation.ts";
@@ -30,6 +32,7 @@ export const listConstats = operation({
       reference: z.string(),
       title: z.string(),
       commit: z.string().nullable(),
+      notDone: z.boolean().describe("It accepts an `infeasible` answer: not done, agreed."),
       sealedAt: timestamp,
     }),
   ),
@@ -47,15 +50,21 @@ export const listConstats = operation({
       commitSha: commit,
       createdAt,
     } = constats;
+    const claims = sql`${verdicts.dossier} -> 'claims'`.mapWith(JSON.parse);
     const rows = await context.db
-      .select({ number, digest, requirementId, reference, title, commit, createdAt })
+      .select({ number, digest, requirementId, reference, title, commit, createdAt, claims })
       .from(constats)
+      .innerJoin(verdicts, eq(verdicts.id, constats.verdictId))
       .where(and(eq(constats.projectId, project.id), cursor && lt(number, Number(cursor[0]) || 0)))
       .orderBy(desc(number))
       .limit(limit);
 
     const last = rows.at(-1)?.number ?? 1;
-    const data = rows.map(({ createdAt, ...row }) => ({ ...row, sealedAt: iso(createdAt) }));
+    const data = rows.map(({ createdAt, claims, ...row }) => ({
+      ...row,
+      notDone: agreesNotDone({ claims }),
+      sealedAt: iso(createdAt),
+    }));
     return { data, next: last > 1 ? writeCursor([last]) : null };
   },
 });

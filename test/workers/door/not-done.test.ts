@@ -1,5 +1,7 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { assay } from "../../support/cli.ts";
+import { assay, scratchFolder } from "../../support/cli.ts";
 import { signedIn } from "../console/visitor.ts";
 import { newBoard } from "../requirements/board.ts";
 import { witnessedBoard } from "../witness/witnessed.ts";
@@ -26,11 +28,17 @@ test.each([
 
   const browser = await signedIn(api, (await api.get("/me")).id);
   const pages = [`requirements/${ask.id}`, `door/${ask.id}`, "requirements?station=cancelled"];
+  pages.push("constats", "projects/shop/constats/1");
   for (const page of pages) {
     const { text } = await browser.get(`/w/${api.slug}/${page}`);
     expect(text, page).toContain("Not done, agreed");
   }
   expect((await assay(["req", "show", ask.id], { api })).stdout).toContain("not done, agreed");
+  expect((await assay(["constats", "list", "shop"], { api })).stdout).toContain("not done, agreed");
+  const [constat, keys] = ["constat.json", "keys.json"].map((name) => join(scratchFolder(), name));
+  writeFileSync(constat, JSON.stringify(await api.get("/projects/shop/constats/1")));
+  writeFileSync(keys, JSON.stringify(await api.get("/keys")));
+  expect((await assay(["verify", constat, "--key", keys])).stdout).toContain("Not done, agreed");
 
   await api.patch(`/requirements/${ask.id}`, { objective: "Use the new API." });
   await board.move(ask, "approve");

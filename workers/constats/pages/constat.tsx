@@ -1,63 +1,29 @@
 import { notFound } from "../../../core/api/refusal.ts";
-import type { ReleaseView } from "../../../core/releases/release.ts";
 import { authors, everyMember } from "../../../core/workspaces/access.ts";
 import { wholeList } from "../../console/routing/names.ts";
 import { type PageContext, page } from "../../console/routing/page.ts";
 import { must } from "../../console/routing/refused.ts";
 import { Action, Form } from "../../console/ui/form.tsx";
 import { Input } from "../../console/ui/inputs.tsx";
-import {
-  Copyable,
-  Facts,
-  Hash,
-  Panel,
-  Split,
-  Status,
-  Term,
-  Time,
-} from "../../console/ui/parts.tsx";
-import { listReleases, requeueRelease, waiveRelease } from "../../releases/releases.ts";
+import { Copyable, Panel, Split, Time } from "../../console/ui/parts.tsx";
+import { currentRelease, ReleasePanel, releaseForms } from "../../releases/panel.tsx";
+import { listReleases } from "../../releases/releases.ts";
+import { getRequirement } from "../../requirements/read.ts";
 import { getConstat, getConstatReading, listKeys } from "../constats.ts";
 import { createConstatLink, listConstatLinks, revokeConstatLink } from "../links.ts";
 import { asDownload, ConstatDocument, constatTitle, Downloads } from "./document.tsx";
 
 const daySeconds = 86_400;
 
-function Release({
-  of: { id, state, reason, mergeCommit, liveCommit, updatedAt },
-}: {
-  of: ReleaseView;
-}) {
-  return (
-    <Panel title={<Term of="release">Release</Term>} aside={<Status of={state} />}>
-      {reason && <p class="written">{reason}</p>}
-      <Facts
-        of={[
-          ["Merged as", mergeCommit && <Hash of={mergeCommit} />],
-          ["Live at", liveCommit && <Hash of={liveCommit} />],
-          ["Changed", <Time at={updatedAt} />],
-        ]}
-      />
-      {state === "waiting_for_person" && <Action name="requeue" id={id} label="Queue it again" />}
-      {["queued", "taken", "waiting_for_person"].includes(state) && (
-        <Form name="waive" id={id} summary="Stop waiting for a merge" submit="Waive" look="plain">
-          <Input
-            name="reason"
-            label="Why"
-            hint="Its scope keys are freed, and what depends on it may start."
-            required
-          />
-        </Form>
-      )}
-    </Panel>
-  );
-}
-
 async function forMembers(context: PageContext, constat: number) {
   const [links, releases] = await Promise.all([
     wholeList(context, listConstatLinks),
     context.call(listReleases, { query: { constat } }),
   ]);
+  const [release] = releases.data;
+  const params = { requirement: release?.requirementId ?? "" };
+  const current =
+    release && (await currentRelease(context, await context.call(getRequirement, { params })));
   const open = links.filter(
     ({ revokedAt, expiresAt }) =>
       !revokedAt && !(expiresAt && Date.parse(expiresAt) <= context.now),
@@ -90,9 +56,7 @@ async function forMembers(context: PageContext, constat: number) {
           />
         </Form>
       </Panel>
-      {releases.data.map((release) => (
-        <Release of={release} />
-      ))}
+      {release && <ReleasePanel of={release} current={release.id === current?.id} />}
     </div>
   );
 }
@@ -137,23 +101,7 @@ export const constatPage = page({
         return { notice: "The link no longer works." };
       },
     },
-    requeue: {
-      access: authors,
-      async submit({ call, id }) {
-        await call(requeueRelease, { params: { release: id } });
-        return { notice: "It is queued again." };
-      },
-    },
-    waive: {
-      access: authors,
-      async submit({ call, id, fields }) {
-        await call(waiveRelease, {
-          params: { release: id },
-          body: { reason: fields.text("reason") },
-        });
-        return { notice: "The release is waived." };
-      },
-    },
+    ...releaseForms,
   },
 });
 

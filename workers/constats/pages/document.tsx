@@ -1,5 +1,6 @@
 import { disclosed } from "../../../core/constats/disclosure.ts";
 import { retold } from "../../../core/door/claims.ts";
+import { agreesNotDone } from "../../../core/verdicts/verdict.ts";
 import { Mark } from "../../console/ui/icons.tsx";
 import { Badge, Facts, Note, Panel, Term } from "../../console/ui/parts.tsx";
 import { exactTime } from "../../console/ui/words.ts";
@@ -64,7 +65,9 @@ export function ConstatDocument({ of: reading, at, contentOf }: DocumentProps) {
         <div class="seal">
           <Mark />
           <div>
-            <strong>Accepted by {name}</strong>
+            <strong>
+              {agreesNotDone(predicate) ? "Not done, agreed" : "Accepted"} by {name}
+            </strong>
             <p class="muted">
               {exactTime(predicate.sealedAt)}, for {project.repository ?? project.slug}
             </p>
@@ -108,6 +111,7 @@ export function ConstatDocument({ of: reading, at, contentOf }: DocumentProps) {
           of={[
             ["Commit", attempt.commit ? <code>{attempt.commit}</code> : "None was named"],
             ["Pull request", attempt.pullRequest && `#${attempt.pullRequest}`],
+            ["Its target", attempt.target],
             [<Term of="lane">Lane</Term>, attempt.lane],
             ["Frozen words", <code>{requirement.hash}</code>],
             [<Term of="constat">This constat</Term>, <code>{digest}</code>],

@@ -40,12 +40,18 @@ async function sealedIn({ call, base, query }: PageContext, project: string, who
         columns={[
           [
             "Constat",
-            ({ number, title, reference, commit }) => (
+            ({ number, title, reference, commit, notDone }) => (
               <>
                 <a class="title" href={`${base}/projects/${project}/constats/${number}`}>
                   {number}. {title}
                 </a>
-                <Meta of={[reference, commit && <Hash of={commit} />]} />
+                <Meta
+                  of={[
+                    reference,
+                    commit && <Hash of={commit} />,
+                    notDone && <Status of="not_done" />,
+                  ]}
+                />
               </>
             ),
           ],

@@ -18,12 +18,11 @@ import {
   verifyConstat,
 } from "../../core/constats/verify.ts";
 import { sha256 } from "../../core/digests/digest.ts";
-import { retold } from "../../core/door/claims.ts";
+import { reportsInfeasible, retold } from "../../core/door/claims.ts";
 import { rungLines } from "../../core/evidence/reading.ts";
 import { isZip } from "../../core/reports/archive.ts";
 import { counted } from "../../core/reports/summary.ts";
 import { textOf } from "../../core/reports/text.ts";
-import { agreesNotDone } from "../../core/verdicts/verdict.ts";
 import { readBytes } from "../report/files.ts";
 import { CliError } from "../terminal/error.ts";
 import { printable, printJson } from "../terminal/output.ts";
@@ -90,7 +89,7 @@ function describe({ statement: { predicate }, disclosures, keyId }: SoundConstat
     `Constat ${number} of ${project.slug} is sound. Key ${keyId} signed it.`,
     `${requirement.reference}: ${requirement.title}`,
     `Commit: ${attempt.commit ?? "none"}${attempt.target ? `, into ${attempt.target}` : ""}`,
-    `${agreesNotDone(predicate) ? "Not done, agreed" : "Accepted"} at ${predicate.sealedAt} by ${text(judge.nameDigest)}${judge.isAuthor ? ", who also wrote the ask" : ""}.`,
+    `${reportsInfeasible(predicate) ? "Not done, agreed" : "Accepted"} at ${predicate.sealedAt} by ${text(judge.nameDigest)}${judge.isAuthor ? ", who also wrote the ask" : ""}.`,
     judge.weakestSignIn
       ? "Signed in with a bearer token, the weakest way: a program can hold one."
       : `Signed in by ${judge.signIn}.`,

@@ -1,4 +1,4 @@
-import type { Attempt, Claim } from "../attempts/attempt.ts";
+import type { Claim } from "../attempts/attempt.ts";
 import type { CriterionLadder } from "../evidence/ladder.ts";
 import { comparisonIn } from "../evidence/lost.ts";
 import { readFromRungs } from "../evidence/reading.ts";
@@ -122,6 +122,6 @@ export function retold<Account extends { ladder: CriterionLadder[]; claims: Weig
   return { ...account, ladder, claims };
 }
 
-export function reportsInfeasible({ claims }: Attempt): boolean {
+export function reportsInfeasible({ claims }: { claims: { kind: string }[] }): boolean {
   return claims.some(({ kind }) => kind === "infeasible");
 }

@@ -53,11 +53,6 @@ export function headUnconfirmed(detail: string): Refusal {
   return refuse("unavailable", "head_not_confirmed", said);
 }
 
-/** Whether an acceptance of these claims agrees that the work is not done. */
-export function agreesNotDone({ claims }: { claims: { kind: string }[] }): boolean {
-  return claims.some(({ kind }) => kind === "infeasible");
-}
-
 export const stillLooking = refuse("unavailable", "still_looking", "New evidence is being read.");
 
 export const chainMoved = refuse(

@@ -10,7 +10,7 @@ import { iso, timestamp } from "../../core/api/shapes.ts";
 import { constatView, dsseEnvelope, publicKey } from "../../core/constats/constat.ts";
 import { sealEnvelope } from "../../core/constats/dsse.ts";
 import { chainHeadOf } from "../../core/constats/statement.ts";
-import { agreesNotDone } from "../../core/verdicts/verdict.ts";
+import { reportsInfeasible } from "../../core/door/claims.ts";
 import { admins, everyMember } from "../../core/workspaces/access.ts";
 import { audit } from "../api/audit.ts";
 import { operation } from "../api/operation.ts";
@@ -62,7 +62,7 @@ export const listConstats = operation({
     const last = rows.at(-1)?.number ?? 1;
     const data = rows.map(({ createdAt, claims, ...row }) => ({
       ...row,
-      notDone: agreesNotDone({ claims }),
+      notDone: reportsInfeasible({ claims }),
       sealedAt: iso(createdAt),
     }));
     return { data, next: last > 1 ? writeCursor([last]) : null };

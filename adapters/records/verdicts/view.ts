@@ -1,11 +1,8 @@
 import { iso } from "../../../core/api/shapes.ts";
 import { type Disclosure, disclosed } from "../../../core/constats/disclosure.ts";
 import type { Link } from "../../../core/constats/statement.ts";
-import {
-  agreesNotDone,
-  headNotConfirmed,
-  type VerdictView,
-} from "../../../core/verdicts/verdict.ts";
+import { reportsInfeasible } from "../../../core/door/claims.ts";
+import { headNotConfirmed, type VerdictView } from "../../../core/verdicts/verdict.ts";
 import type { VerdictRow } from "./tables.ts";
 
 export function viewVerdict(
@@ -20,7 +17,7 @@ export function viewVerdict(
     confirmedByPasskey: row.proofDigest !== null,
     head: dossier.head,
     warning: dossier.missing.includes(headNotConfirmed) ? headNotConfirmed : null,
-    notDone: decision === "accept" && agreesNotDone(dossier),
+    notDone: decision === "accept" && reportsInfeasible(dossier),
     doorDigest: dossier.digest,
     constat: constat ? { number: constat.number, digest: constat.digest } : null,
     createdAt: iso(row.createdAt),

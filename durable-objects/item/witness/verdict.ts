@@ -15,10 +15,10 @@ import type { WitnessedProject } from "../../../adapters/records/witness/project
 import { isRefusal, type Refusal } from "../../../core/api/refusal.ts";
 import { sealEnvelope } from "../../../core/constats/dsse.ts";
 import { constatStatementOf, type Link } from "../../../core/constats/statement.ts";
+import { reportsInfeasible } from "../../../core/door/claims.ts";
 import type { Dossier } from "../../../core/door/door.ts";
 import { illegalMove } from "../../../core/requirements/transitions.ts";
 import {
-  agreesNotDone,
   chainMoved,
   doorMoved,
   headNotConfirmed,
@@ -157,7 +157,7 @@ export async function giveVerdict(
   const project = await projectOf(turn);
   const patch = turn.state.watch?.patch ?? null;
   const constat = accepted ? await sealConstat(turn, project, row, command) : undefined;
-  const notDone = agreesNotDone(dossier);
+  const notDone = reportsInfeasible(dossier);
   const refusal = await turn.apply(
     constat
       ? {

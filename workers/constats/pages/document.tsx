@@ -1,6 +1,5 @@
 import { disclosed } from "../../../core/constats/disclosure.ts";
-import { retold } from "../../../core/door/claims.ts";
-import { agreesNotDone } from "../../../core/verdicts/verdict.ts";
+import { reportsInfeasible, retold } from "../../../core/door/claims.ts";
 import { Mark } from "../../console/ui/icons.tsx";
 import { Badge, Facts, Note, Panel, Term } from "../../console/ui/parts.tsx";
 import { exactTime } from "../../console/ui/words.ts";
@@ -66,7 +65,7 @@ export function ConstatDocument({ of: reading, at, contentOf }: DocumentProps) {
           <Mark />
           <div>
             <strong>
-              {agreesNotDone(predicate) ? "Not done, agreed" : "Accepted"} by {name}
+              {reportsInfeasible(predicate) ? "Not done, agreed" : "Accepted"} by {name}
             </strong>
             <p class="muted">
               {exactTime(predicate.sealedAt)}, for {project.repository ?? project.slug}

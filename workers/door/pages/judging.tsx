@@ -1,6 +1,7 @@
 import { changesSince, factsOf, ownWords } from "../../../core/door/changes.ts";
+import { reportsInfeasible } from "../../../core/door/claims.ts";
 import type { DoorView } from "../../../core/door/door.ts";
-import { agreesNotDone, doorMoved } from "../../../core/verdicts/verdict.ts";
+import { doorMoved } from "../../../core/verdicts/verdict.ts";
 import { type Failure, useDrawing } from "../../console/ui/drawing.ts";
 import { Form } from "../../console/ui/form.tsx";
 import { Check, Choices, Select, TextArea } from "../../console/ui/inputs.tsx";
@@ -52,7 +53,7 @@ export function Judging({ of: door }: { of: DoorView }) {
   // A form takes back what a refused post held only if it has that post's id.
   const id = stale ? crypto.randomUUID() : refused?.id;
   const read = { doorDigest: digest, seen: factsOf(door).join("\n") };
-  const accept = agreesNotDone(door) ? "Accept: not done, agreed" : "Accept";
+  const accept = reportsInfeasible(door) ? "Accept: not done, agreed" : "Accept";
 
   return (
     <>

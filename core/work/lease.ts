@@ -4,6 +4,7 @@ import type { OpenReview, RunFailure } from "./state.ts";
 
 const silenceMs = 3 * renewEveryMs;
 const resendsBeforeExpiry = 3;
+const stalledMs = 3 * 60_000;
 const firstBackoffMs = 500;
 const slowestBackoffMs = 5 * 60_000;
 
@@ -48,6 +49,15 @@ export function reviewDueAt(review: OpenReview, pulses: Pulses): number {
   // With only failed calls left the run ends, in a step after the one that staged the last answer.
   const deadlines = taskDeadlines(review, pulses).map(({ silentAt }) => silentAt);
   return deadlines.length === 0 ? review.changedAt + 1 : Math.min(...deadlines);
+}
+
+/**
+ * Whether a call that is alive has waited long enough for the answers so far to go on without it.
+ * One that was just sent again has not had its chance, and whoever made a request wants it whole.
+ */
+export function isStalled(review: OpenReview, pulses: Pulses, name: string, now: number): boolean {
+  const waitedMs = now - Math.max(review.at, review.changedAt);
+  return review.origin === "event" && pulses.tasks[name]?.resends === 0 && waitedMs >= stalledMs;
 }
 
 const gravestFirst: RunFailure["cause"][] = ["permanent", "fault", "budget", "outage"];

@@ -58,6 +58,9 @@ export interface OpenReview {
   /** Whether a practice wants to hear of the head's checks. */
   followsChecks: boolean;
 
+  /** Reviews that were sealed ahead of this one, under whose ids its calls may still report. */
+  continues?: string[];
+
   epoch: number;
   phase: "waiting" | "sent" | "capturing" | "calling";
   /** When the wait ends, or when the run's tasks were sent. */

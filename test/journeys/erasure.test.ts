@@ -156,18 +156,24 @@ test("someone who was left out of the review scope stays out after erasure, unde
 
 test("erasing a supplied author spares a source that another's work shares", async () => {
   const api = await createWorkspace(server, { quietWindowMs: 0 });
+  const script = { source: 'export default () => ({ outcome: "met" });' };
+  const definition = { title: "Said", criteria: "Any.", kinds: ["document"], script };
+  await api.put("/practices/said", {
+    definition: { ...definition, reads: { description: "required" } },
+  });
+  const ended = ({ reviewId }) => api.get(`/reviews/${reviewId}?wait=30`);
   const supply = async (key, description) => {
     const work = { kind: "document", key, title: "Plan", author: { login: key } };
-    const { reviewId } = await api.post("/items", { ...work, sources: { description } });
-    if (reviewId) await api.get(`/reviews/${reviewId}?wait=30`);
+    return ended(await api.post("/items", { ...work, sources: { description } }));
   };
   await supply("marlowe", "A private xylograph");
   await supply("marlowe", "A common template");
-  await supply("other", "A common template");
+  const { itemId } = await supply("other", "A common template");
   expect(await placesHolding("xylograph")).toContain("sources");
 
   await api.post("/erasures", { suppliedAuthor: "marlowe" });
 
   expect(await placesHolding("xylograph")).toEqual([]);
-  expect(await placesHolding("A common template")).toContain("sources");
+  const again = await ended(await api.post("/reviews", { item: itemId, force: true }));
+  expect(again.observations).toContainEqual(expect.objectContaining({ practice: "said" }));
 });

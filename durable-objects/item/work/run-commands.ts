@@ -7,7 +7,7 @@ import type { CommandInput } from "../../../core/items/item.ts";
 import { isOpen, newResults, withholdOpen, withResults } from "../../../core/reviews/entries.ts";
 import type { PracticeResult } from "../../../core/reviews/review.ts";
 import type { ClaimedPractice, RunCommands, RunName } from "../../../core/reviews/run.ts";
-import { captureName } from "../../../core/work/lease.ts";
+import { captureName, isStalled } from "../../../core/work/lease.ts";
 import { versionOf } from "../../../core/work/ordering.ts";
 import { occasionReasons } from "../../../core/work/reasons.ts";
 import type { OpenReview, WorkState } from "../../../core/work/state.ts";
@@ -17,9 +17,9 @@ import { spendDailyReview } from "./daily-cap.ts";
 import { absorbChange } from "./events.ts";
 import { resettle, retainedRecord, type WorkTurn } from "./occasions.ts";
 import { tellParts } from "./parts.ts";
-import { notePulse, sendTask } from "./runs.ts";
+import { notePulse, readPulses, sendTask } from "./runs.ts";
 import { seal } from "./seal.ts";
-import { endRun } from "./setbacks.ts";
+import { endRun, leaveStalledCalls } from "./setbacks.ts";
 
 const staleEpoch = refuse("conflict", "stale_epoch", "This run has ended or been taken over.");
 
@@ -27,8 +27,10 @@ const staleEpoch = refuse("conflict", "stale_epoch", "This run has ended or been
 function fenced<Input extends RunName, Reply>(
   command: (turn: WorkTurn, review: OpenReview, input: Input) => Promise<Reply>,
 ): (turn: WorkTurn, input: Input) => Promise<Reply | Refusal> {
-  return async (turn, input) => {
+  return async (turn, given) => {
     const { review } = turn.state;
+    const handedOn = review?.continues?.includes(given.reviewId);
+    const input = review && handedOn ? { ...given, reviewId: review.id } : given;
     const live = review?.id === input.reviewId && review.epoch === input.epoch;
     return live && review.phase !== "waiting" ? command(turn, review, input) : staleEpoch;
   };
@@ -154,11 +156,13 @@ export const runCommands: CommandHandlers<WorkState, RunCommands> = {
     const open = review.calls?.some(({ id, failure }) => id === callId && !failure);
     if (callId !== null && !open) return staleEpoch;
 
+    const stalled = callId && isStalled(review, readPulses(turn.local, review), callId, turn.now);
     notePulse(turn, review, callId ?? captureName);
     if (waitingFor && !review.waitingFor) {
       review.waitingFor = waitingFor;
       turn.write(updateReview(turn.db, review.id, { stopReason: waitingFor }));
     }
+    if (stalled) await leaveStalledCalls(turn, review);
     return null;
   }),
 

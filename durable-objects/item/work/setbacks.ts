@@ -1,5 +1,9 @@
 import { log } from "../../../adapters/platform/log.ts";
-import { loadStagedResults, updateReview } from "../../../adapters/records/reviews/reviews.ts";
+import {
+  findReview,
+  loadStagedResults,
+  updateReview,
+} from "../../../adapters/records/reviews/reviews.ts";
 import { isOpen, withholdOpen } from "../../../core/reviews/entries.ts";
 import { afterFailure, gravest, taskDeadlines } from "../../../core/work/lease.ts";
 import type { OpenReview, RunFailure } from "../../../core/work/state.ts";
@@ -37,6 +41,21 @@ async function splitOffAnswers(
   const rest = openReview(turn, { ...kept, entries });
   rest.calledModel = review.calledModel;
   return rest;
+}
+
+/** Seals the problems found so far. The calls go on, undisturbed, for a new review. */
+export async function leaveStalledCalls(turn: WorkTurn, stalled: OpenReview): Promise<void> {
+  const { db, item, now } = turn;
+  const detail = "No call to the model has ended for some minutes.";
+  const failure = { cause: "outage", reason: "model_outage", detail } as const;
+  stalled.changedAt = now;
+  if (!(await answersCannotWait(turn, stalled, failure))) return;
+
+  const { id, epoch, calls, phase, continues = [] } = stalled;
+  const { captureDigest, unexamined } = (await findReview(db, item.workspaceId, id)) ?? {};
+  const rest = await splitOffAnswers(turn, stalled, failure);
+  Object.assign(rest, { epoch, calls, phase, continues: [...continues, id] });
+  turn.write(updateReview(db, rest.id, { status: "running", epoch, captureDigest, unexamined }));
 }
 
 /** Ends a run that failed. The review waits for another run, or ends with what it has. */

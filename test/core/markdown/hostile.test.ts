@@ -52,7 +52,7 @@ test.each(units)("every reader of Markdown gets through 64 KB of %j", (unit) => 
   expect(named).toBe("REQ-1");
   expect(asked.title ?? asked.code).toMatch(/^(A|unreadable_requirement|invalid_\w+)$/);
   expect(steps[0]?.title ?? steps.code).toMatch(/^(a|too_many_steps)$/);
-  expect(practice).toHaveProperty("fault");
+  expect(practice).toHaveProperty(unit === " " ? "definition" : "fault");
 });
 
 test("what follows a block that is nested too deeply is still read", () => {

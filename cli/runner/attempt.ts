@@ -111,6 +111,8 @@ async function deliver(job: Job, worktree: Worktree, ending: Ending): Reported {
   const head = setupOnly
     ? null
     : await worktree.commit(`${title}${unfinished}\n\nAssay: ${reference}\n`);
+  const keptAside = await worktree.keepChangedSetup(head);
+  if (keptAside) say("kept", keptAside);
 
   let unpushed = head;
   try {

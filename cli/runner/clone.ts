@@ -62,6 +62,8 @@ export interface WorktreeNote {
   start: string;
   /** Paths that are never committed. */
   ignored: string[];
+  /** Each new file that the setup left, with its size and time of change. */
+  fromSetup?: [path: string, stamp: string][];
 }
 
 export const noteFile = "worktree.json";

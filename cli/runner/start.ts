@@ -93,6 +93,8 @@ async function tidy({ clone, journal }: Runner): Promise<void> {
       const head = await worktree.commit("Unfinished work of a runner that was killed\n");
       if (head)
         journal("kept", `An earlier runner's work is kept as ${await worktree.keep(head)}.`);
+      const keptAside = await worktree.keepChangedSetup(head);
+      if (keptAside) journal("kept", keptAside);
       await worktree.remove();
     } catch (error) {
       journal("error", `${worktree.folder} is left as it is. ${(error as Error).message}`);

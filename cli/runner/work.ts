@@ -141,7 +141,7 @@ export async function work(job: Job, worktree: Worktree): Promise<Ending> {
     if (runner.container) await worktree.ignoreSubmodules();
     if (setup) {
       const ending = await run("setup", setup, {}, "");
-      await worktree.ignoreUntracked();
+      await worktree.noteSetup();
       if (ending.how !== "done") return ending;
     }
     const own = Object.entries(agentVariables).map(([name, valueIn]) => [name, `${valueIn(job)}`]);

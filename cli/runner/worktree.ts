@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { lstatSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Packet } from "../../core/packets/packet.ts";
 import { proofOfWork } from "../attempts/proof.ts";
@@ -70,17 +70,32 @@ export class Worktree {
     writeFileSync(join(this.folder, "..", noteFile), JSON.stringify(this.#note));
   }
 
+  /** Pathspecs for all but the paths that are never committed. */
+  get #committable(): string[] {
+    return ["--", ...this.#note.ignored.map((path) => `:(exclude,literal)${path}`)];
+  }
+
+  /** File by file, since a folder may hold both the setup's files and the agent's. */
+  async #untracked(): Promise<string[]> {
+    const others = ["ls-files", "-z", "--others", "--exclude-standard"];
+    return (await this.#git([...others, ...this.#committable])).split("\0").filter(Boolean);
+  }
+
+  #stampOf(path: string): string {
+    const file = lstatSync(join(this.folder, path), { throwIfNoEntry: false });
+    return file?.isFile() ? `${file.size}@${file.mtimeMs}` : "";
+  }
+
+  /** Stages these files, and gives the tree. Git lists a nested repository with a slash. */
+  async #treeWith(paths: string[]): Promise<string> {
+    const listed = paths.map((path) => `${path.replace(/\/$/, "")}\0`).join("");
+    await this.#git(["update-index", "--add", "--replace", "-z", "--stdin"], listed);
+    return this.#git(["write-tree"]);
+  }
+
   /** What the setup left behind is not the agent's work, and may hold credentials. */
-  async ignoreUntracked(): Promise<void> {
-    const listed = await this.#git([
-      "ls-files",
-      "-z",
-      "--others",
-      "--exclude-standard",
-      "--directory",
-      "--no-empty-directory",
-    ]);
-    this.#save({ ignored: [...this.#note.ignored, ...listed.split("\0").filter(Boolean)] });
+  async noteSetup(): Promise<void> {
+    this.#save({ fromSetup: (await this.#untracked()).map((path) => [path, this.#stampOf(path)]) });
   }
 
   /** Git would follow a submodule's own configuration, which a contained agent could have written. */
@@ -99,21 +114,35 @@ export class Worktree {
    * descends from the start, so that pushing it never needs force.
    */
   async commit(message: string): Promise<string | null> {
-    const { start, ignored } = this.#note;
-    // `git add` fails when told to exclude a path that `.gitignore` has come to cover.
-    const covered = await this.#git(["check-ignore", "-z", "--stdin"], ignored.join("\0")).catch(
-      () => "",
-    );
-    const excluded = new Set(ignored).difference(new Set(covered.split("\0")));
-    const pathspecs = [".", ...[...excluded].map((path) => `:(exclude,literal)${path}`)].join("\0");
-    await this.#git(["add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"], pathspecs);
-    const tree = await this.#git(["write-tree"]);
+    const { start, fromSetup } = this.#note;
+    const left = new Map(fromSetup);
+    await this.#git(["add", "--update", ...this.#committable]);
+    const tree = await this.#treeWith((await this.#untracked()).filter((path) => !left.has(path)));
 
     const descends = await succeeds(this.#git(["merge-base", "--is-ancestor", start, "HEAD"]));
     const parent = descends ? await this.#git(["rev-parse", "HEAD"]) : start;
     const same = tree === (await this.#git(["rev-parse", `${parent}^{tree}`]));
     const head = same ? parent : await this.#git(["commit-tree", tree, "-p", parent], message);
     return head === start ? null : head;
+  }
+
+  /**
+   * After `commit`, saves the setup's files that the agent changed, and says so. They are never
+   * pushed, since they may still hold credentials.
+   */
+  async keepChangedSetup(head: string | null): Promise<string | null> {
+    const { attemptId, start, fromSetup } = this.#note;
+    const left = new Map(fromSetup);
+    const changed = (await this.#untracked()).filter(
+      (path) => left.has(path) && left.get(path) !== this.#stampOf(path),
+    );
+    if (changed.length === 0) return null;
+
+    const commit = ["commit-tree", await this.#treeWith(changed), "-p", head ?? start];
+    const ref = `refs/assay/kept/${attemptId}-setup`;
+    await this.#git(["update-ref", ref, await this.#git(commit, "Changes to the setup's files\n")]);
+    const named = `${changed.slice(0, 5).join(", ")}${changed.length > 5 ? " and more" : ""}`;
+    return `The agent changed ${named}, which the setup made. That is not pushed, and is kept in this clone as ${ref}.`;
   }
 
   /** The head that earlier attempts pushed, with its bases merged in. Null on a first attempt. */
@@ -124,8 +153,18 @@ export class Worktree {
       : null;
   }
 
+  /** Without Git LFS, no filter has turned a file into a pointer. */
+  async #changesLfsFiles(head: string): Promise<boolean> {
+    const { git } = this.#clone;
+    const search = ["log", "-1", "--format=%H", "--no-textconv", "-G^oid sha256:"];
+    const found = await git([...search, `refs/assay/${this.#note.attemptId}/base..${head}`]);
+    return found !== "" && succeeds(git(["lfs", "version"]));
+  }
+
   async push(head: string, branch: string): Promise<void> {
     const { git, remote } = this.#clone;
+    // Git LFS uploads from a hook, and the runner runs none.
+    if (await this.#changesLfsFiles(head)) await git(["lfs", "push", "--", remote, head]);
     await git(["push", "--quiet", "--", remote, `${head}:refs/heads/${branch}`]);
   }
 

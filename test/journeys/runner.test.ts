@@ -1,6 +1,9 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { git, isRunning, newMachine, newRemote } from "../cli/runner/rig.ts";
 import { connectForge } from "../servers/forge/connect.ts";
+import { scratchFolder } from "../support/cli.ts";
 import { newWorkspace } from "../support/workspace.ts";
 import { boardOf, newBoard } from "../workers/requirements/board.ts";
 
@@ -179,4 +182,45 @@ test("after two immediate failures the runner backs off, and leaves the board as
     attempt: { ending: { reason: "handed_back" } },
   });
   expect(untouched).toMatchObject({ state: "approved", attempt: null });
+});
+
+test("what the agent writes in a folder of the setup's is pushed, and the setup's files are not", async () => {
+  const setup = "mkdir -p gen/deep; echo KEY=1 > gen/.env; echo 1 > gen/deep/a\n";
+  const board = await newBoard();
+  const remote = newRemote({ ".assay/setup": setup, "old/a.txt": "a\n" });
+  const machine = newMachine(board, remote);
+  const asked = await board.approved();
+  const agent = "echo 2 > 'gen/deep/né *'; echo MORE=2 >> gen/.env; rm -r old; echo 3 > old";
+  const { stdout } = await machine.run(agent, ["--once"]);
+
+  const { head } = (await board.read(asked)).attempt;
+  expect(git(remote, "ls-tree", "-rz", "--name-only", head)).toBe(
+    ".assay/setup\0README.md\0gen/deep/né *\0old\0",
+  );
+  const [, kept] = /changed gen\/\.env.*(refs\/assay\/kept\/[\w-]+)/.exec(stdout);
+  expect(git(machine.clone, "show", `${kept}:gen/.env`)).toBe("KEY=1\nMORE=2");
+});
+
+test("a file in Git LFS is pushed with its content, or not at all", async () => {
+  const board = await newBoard();
+  const remote = newRemote({ ".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n" });
+  const machine = newMachine(board, remote);
+  git(machine.clone, "remote", "set-url", "origin", `file://${remote}`);
+  git(machine.clone, "lfs", "install", "--local");
+  const asked = await board.approved();
+  await machine.run("echo weights > model.bin", ["--once"]);
+
+  const { branch } = (await board.read(asked)).attempt;
+  expect(git(remote, "show", `${branch}:model.bin`)).toContain("oid sha256:");
+  const fresh = scratchFolder();
+  git(fresh, "clone", "--quiet", "--no-checkout", `file://${remote}`, ".");
+  git(fresh, "lfs", "install", "--local");
+  git(fresh, "checkout", "--quiet", branch);
+  expect(readFileSync(join(fresh, "model.bin"), "utf8")).toBe("weights\n");
+
+  const stranded = await board.approved();
+  git(machine.clone, "config", "lfs.url", `file://${scratchFolder()}/gone`);
+  await machine.run("echo others > other.bin", ["--once"]);
+  expect((await board.read(stranded)).failure.category).toBe("push_failed");
+  expect(git(remote, "branch", "--list", "assay/*").trim()).toBe(branch);
 });

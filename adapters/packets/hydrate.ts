@@ -4,7 +4,7 @@ import type { Requirement } from "../../core/requirements/requirement.ts";
 import { getBlob } from "../blobs/blobs.ts";
 import type { Env } from "../platform/bindings.ts";
 import type { Database } from "../records/database.ts";
-import { reasonOfVerdict } from "../records/requirements/requirements.ts";
+import { standingRefusals } from "../records/requirements/refusals.ts";
 
 /** A requirement's packet, with its context read from R2. It writes nothing. */
 export async function hydrate(
@@ -12,11 +12,11 @@ export async function hydrate(
   db: Database,
   workspaceId: string,
   requirement: Requirement,
-  order: Omit<PacketOrder, "read" | "refusal">,
+  order: Omit<PacketOrder, "read" | "refusals">,
 ): Promise<Packet | Refusal> {
   return buildPacket(requirement, {
     ...order,
-    refusal: await reasonOfVerdict(db, requirement.retry?.verdictId ?? null),
+    refusals: await standingRefusals(db, requirement),
     async read(digest) {
       return (await getBlob(env, { workspaceId, shelf: "context", digest }))?.text() ?? null;
     },

@@ -40,16 +40,21 @@ export type Packet = z.infer<typeof packet>;
 
 export interface PacketOrder {
   budgetBytes: number;
+  /** What the reader can take. Up to this, the budget stretches to hold a judge's reason. */
+  limitBytes: number;
   base: Base | null;
   now: number;
-  /** The judge's reason, if this is a retry after a refusal. */
-  refusal: string | null;
+  /** Why judges refused earlier attempts, newest first. */
+  refusals: string[];
   /** The text stored under a digest, or null if it is gone. */
   read(digest: string): Promise<string | null>;
 }
 
-export function mandatoryBytesOf(requirement: Requirement): number {
-  return bytesOf(mandatoryPrompt(requirement));
+const refusalLabel = "why a judge last refused this work";
+
+/** With `refusals`, it counts the newest, which no attempt starts without. */
+export function mandatoryBytesOf(requirement: Requirement, [refusal]: string[] = []): number {
+  return bytesOf(mandatoryPrompt(requirement) + (refusal ? quoted(refusalLabel, refusal) : ""));
 }
 
 export function overBudget(mandatoryBytes: number, budgetBytes: number): Refusal | null {
@@ -70,12 +75,13 @@ export function contextEntry(
 async function fitContext(
   requirement: Requirement,
   roomBytes: number,
-  { now, refusal, read }: PacketOrder,
+  { now, refusals: [refusal, ...earlier], read }: PacketOrder,
 ): Promise<Pick<Packet, "context" | "omitted">> {
-  const lessons = Object.entries({
-    "why the judge refused the last attempt": refusal,
-    "what the last attempt showed": findingsText(requirement),
-  });
+  const lessons: [label: string, text: string | undefined][] = [
+    [refusalLabel, refusal],
+    ["what the last attempt showed", findingsText(requirement)],
+    ...earlier.map((text): [string, string] => ["why a judge refused it before that", text]),
+  ];
   const own = new Map<ContextEntry, string>();
   for (const [label, text] of lessons) {
     if (text) own.set(contextEntry(text, { label, priority: 0, expiresAt: null }), text);
@@ -103,11 +109,14 @@ export async function buildPacket(
   requirement: Requirement,
   order: PacketOrder,
 ): Promise<Packet | Refusal> {
-  const { budgetBytes } = order;
+  const { limitBytes, refusals } = order;
   const mandatory = mandatoryPrompt(requirement);
-  const refusal = overBudget(bytesOf(mandatory), budgetBytes);
+  const neededBytes = mandatoryBytesOf(requirement, refusals);
+  const refusal =
+    overBudget(neededBytes, limitBytes) ?? overBudget(bytesOf(mandatory), order.budgetBytes);
   if (refusal) return refusal;
 
+  const budgetBytes = Math.max(Math.min(order.budgetBytes, limitBytes), neededBytes);
   const fitted = await fitContext(requirement, budgetBytes - bytesOf(mandatory), order);
   const prompt = mandatory + fitted.context.map(({ label, text }) => quoted(label, text)).join("");
 

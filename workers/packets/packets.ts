@@ -15,10 +15,15 @@ import { reachRequirement } from "../requirements/reach.ts";
 export async function packetOf(
   { env, db, workspace, now }: Scope,
   requirement: Requirement,
-  budgetBytes = requirement.budget.packetBytes,
+  askedBytes?: number,
 ): Promise<Packet | Refusal> {
   const { base } = footingOf(requirement, await loadDependencies(db, requirement));
-  return hydrate(env, db, workspace.id, requirement, { budgetBytes, base, now });
+  return hydrate(env, db, workspace.id, requirement, {
+    budgetBytes: askedBytes ?? requirement.budget.packetBytes,
+    limitBytes: askedBytes ?? Infinity,
+    base,
+    now,
+  });
 }
 
 export const getPacket = operation({

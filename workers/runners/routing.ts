@@ -1,8 +1,10 @@
 import { desc, eq } from "drizzle-orm";
 import * as z from "zod";
+import { standingRefusals } from "../../adapters/records/requirements/refusals.ts";
 import { runners } from "../../adapters/records/runners/tables.ts";
 import { isRefusal } from "../../core/api/refusal.ts";
 import { apiLimits } from "../../core/limits/api.ts";
+import { mandatoryBytesOf } from "../../core/packets/packet.ts";
 import { demandOf } from "../../core/requirements/readiness.ts";
 import type { Requirement } from "../../core/requirements/requirement.ts";
 import { undeclaredProfile } from "../../core/runners/profile.ts";
@@ -28,7 +30,8 @@ export async function routesOf(
     .orderBy(desc(runners.declaredAt))
     .limit(apiLimits.pageRows);
 
-  const demand = demandOf(requirement);
+  const mandatoryBytes = mandatoryBytesOf(requirement, await standingRefusals(db, requirement));
+  const demand = { ...demandOf(requirement), mandatoryBytes };
   return [...declared, { ...undeclaredProfile, name: null }].map((profile) => {
     const reasons = reasonsAgainst(profile, demand, now);
     return { runner: profile.name, eligible: reasons.length === 0, reasons };

@@ -39,8 +39,12 @@ export async function claim(
   const { unmet, stack, base } = footingOf(requirement, await loadDependencies(db, requirement));
   if (unmet[0]) return refuse("conflict", unmet[0].code, unmet[0].detail);
 
-  const budgetBytes = Math.min(requirement.budget.packetBytes, profile.contextBytes ?? Infinity);
-  const packet = await hydrate(env, db, workspaceId, requirement, { budgetBytes, base, now });
+  const packet = await hydrate(env, db, workspaceId, requirement, {
+    budgetBytes: requirement.budget.packetBytes,
+    limitBytes: profile.contextBytes ?? Infinity,
+    base,
+    now,
+  });
   if (isRefusal(packet)) return packet;
 
   const attemptId = newId("att");

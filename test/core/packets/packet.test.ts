@@ -19,6 +19,8 @@ function packetWith(blobs, spareBytes, more = {}) {
   const requirement = { ...asked, contexts, ...more };
   return buildPacket(requirement, {
     budgetBytes: mandatoryBytesOf(requirement) + spareBytes,
+    limitBytes: Infinity,
+    refusals: [],
     base: null,
     now: 100,
     read,

@@ -42,3 +42,50 @@ test("a handoff records three parts, each under its own hash, and authorizes not
   expect((await board.api.get(`/requirements/${asked.id}/handoffs`)).data).toEqual([handoff]);
   expect((await board.read(asked)).state).toBe("approved");
 });
+
+async function refused(reason, fields) {
+  const board = await newBoard();
+  const asked = await board.approved(fields);
+  await (await board.claim()).finish();
+  await board.judge(asked, "refuse", reason);
+  const retry = () => board.move(asked, "retry", { reason: "Again." });
+  return { board, asked, retry };
+}
+
+test("a refusal's reason outlasts an edit and a new approval", async () => {
+  const { board, asked } = await refused("It drops the table.");
+  await board.api.patch(`/requirements/${asked.id}`, { objective: "Make it otherwise." });
+  await board.move(asked, "approve");
+
+  expect((await board.claim()).packet.prompt).toContain("It drops the table.");
+});
+
+test("a refusal's reason outlasts a failed retry, and follows a newer refusal", async () => {
+  const { board, asked, retry } = await refused("It drops the table.");
+  await retry();
+  await (await board.claim()).report("fail", { summary: "No network." });
+  await retry();
+  const third = await board.claim();
+  expect(third.packet.prompt).toContain("It drops the table.");
+
+  await third.finish();
+  await board.judge(asked, "refuse", "It is slow.");
+  await retry();
+  expect((await board.claim()).packet.prompt).toMatch(/It is slow.*It drops the table/s);
+});
+
+test("a refusal's reason goes whole with an ask that fills the budget, or not to that runner", async () => {
+  const reason = "It rounds the wrong way. ".repeat(390).trim();
+  const { board, asked, retry } = await refused(reason, { objective: "x".repeat(11_000) });
+  await retry();
+  const packet = await board.api.get(`/requirements/${asked.id}/packet`);
+  expect(packet.prompt).toContain(reason);
+  expect(packet).toMatchObject({ omitted: [], bytes: packet.budgetBytes });
+
+  await board.runner.post("/projects/shop/runners", { name: "small", contextBytes: 12_000 });
+  expect(await board.claim({ runner: "small" })).toBeNull();
+  const { routes } = await board.api.get(`/requirements/${asked.id}/routing`);
+  expect(routes[0]).toMatchObject({ runner: "small", eligible: false });
+  await board.runner.post("/projects/shop/runners", { name: "large" });
+  expect((await board.claim({ runner: "large" })).packet).toEqual(packet);
+});

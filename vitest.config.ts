@@ -37,6 +37,8 @@ export default defineConfig({
       inNode("server", ["test/{workers,cli}/**/*.test.ts"], withServer),
       inNode("journeys", ["test/journeys/**/*.test.ts"], withServer),
       inNode("faults", ["test/faults/**/*.test.ts"]),
+      inNode("patterns", ["test/bounds/patterns.test.ts"]),
+      inNode("bounds", ["test/bounds/{parsers,load,crashes}.test.ts"], { testTimeout: 300_000 }),
       inNode("corpus", ["test/corpus/**/*.test.ts"], withServer),
       inNode("gitea", ["test/gitea/**/*.test.ts"], withServer),
       inNode("browser", ["test/browser/**/*.test.ts"], withServer),

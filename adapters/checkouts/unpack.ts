@@ -15,10 +15,12 @@ import { checkoutLimits } from "../../core/limits/checkouts.ts";
 import type { Passage } from "../../core/sources/sources.ts";
 import { putBlob } from "../blobs/blobs.ts";
 import type { Env } from "../platform/bindings.ts";
+import { giveWay } from "../platform/waiting.ts";
 
 const packCharacters = 1024 * 1024;
 const attributeFilesAtMost = 200;
 const attributeCharacters = 32 * 1024;
+const filesPerStep = 200;
 
 export interface UnpackFailure {
   /** Only one that was `cut_short` is worth fetching again. */
@@ -106,6 +108,8 @@ export async function unpackArchive(
     if ("failed" in entry) return entry;
 
     const { path, bytes } = entry;
+    // A small download can inflate to hundreds of files with no wait between them.
+    if (manifest.files.length % filesPerStep === 0) await giveWay();
     const { file, text } =
       typeof bytes === "string"
         ? { file: unreadFile(path, bytes), text: undefined }

@@ -15,7 +15,7 @@ export function apiUrlOfSite(forge: ForgeName, site: string): string {
   if (hosted && hostname.replace(/^www\./, "") === home) return hosted;
   if (forge === "github" && hostname.endsWith(".ghe.com")) return `https://api.${hostname}`;
 
-  const path = pathname.replace(/\/+$/, "");
+  const path = pathname.replace(/(?<!\/)\/+$/, "");
   return origin + (path.endsWith(apiPath) ? path : path + apiPath);
 }
 
@@ -26,7 +26,7 @@ export function apiUrlOf(forge: ForgeName, given: string | undefined): string | 
   const { origin, pathname, hostname } = new URL(given);
   // GitHub's API is at the root of some hosts and below `/api/v3` on others, so it stays as given.
   const asGiven = forge === "github" && hostname !== addresses.github.site;
-  return asGiven ? origin + pathname.replace(/\/+$/, "") : apiUrlOfSite(forge, given);
+  return asGiven ? origin + pathname.replace(/(?<!\/)\/+$/, "") : apiUrlOfSite(forge, given);
 }
 
 export function isLoopback(address: string): boolean {
@@ -48,13 +48,14 @@ export function readAddress(text: string): RepositoryAddress | null {
     .trim()
     .replace(/^ssh:\/\/(?:[^@/]+@)?([^:/]+)(?::\d+)?\//, "https://$1/")
     .replace(/^[\w.-]+@([^:/]+):/, "https://$1/")
-    .replace(/^(?![a-z]+:\/\/)(?=[^/]+\.[^/]+\/)/i, "https://");
+    .replace(/^(?![a-z]+:\/\/)(?=[^/][^/.]*\.[^/]+\/)/i, "https://");
   const url = URL.parse(web);
   if (!url || !/^https?:$/.test(url.protocol)) return null;
 
   const whole = url.pathname
     .replace(/^\/orgs(\/[^/]+).*/, "$1")
-    .replace(/^\/+(groups\/)?|\/-\/.*|(\.git)?\/*$/g, "");
+    .replace(/^\/+(groups\/)?|\/-\/.*|(?<!\/)\/+$/g, "")
+    .replace(/\.git$/, "");
   return whole ? { site: url.origin, path: whole } : null;
 }
 

@@ -7,6 +7,7 @@ import {
   type WaitingFor,
 } from "../../core/models/call.ts";
 import { promptSize } from "../../core/models/size.ts";
+import { waitingOn } from "../platform/waiting.ts";
 import { servingModels } from "../records/models/models.ts";
 import type { ModelRow } from "../records/models/tables.ts";
 import { type CallContext, exchange } from "./exchange.ts";
@@ -31,7 +32,7 @@ export async function callOn(
 ): Promise<ModelResult & { spoke: boolean }> {
   const failures = { provider: 0, pool: 0, budget: 0 };
   const { signal, onText, onWaiting } = original;
-  const pause = (ms: number) => sleep(ms, null, { signal }).catch(() => null);
+  const pause = (ms: number) => waitingOn(sleep(ms, null, { signal })).catch(() => null);
   let spoke = false;
   let waitingFor: WaitingFor | null = null;
   const call: ModelCall = {
@@ -47,7 +48,7 @@ export async function callOn(
   };
 
   for (let model = await reload(); model && !signal?.aborted; ) {
-    const result = await exchange(context, model, call, since);
+    const result = await waitingOn(exchange(context, model, call, since));
     if (result.status !== "pool_unreachable") failures.pool = 0;
 
     switch (result.status) {

@@ -22,7 +22,7 @@ const quotaCodes = [
   "3036",
 ];
 /** Anthropic gives these a 400 with no code of their own. In a 429, prose is never trusted. */
-const quotaProse = /credit balance is too low|reached your specified .*usage limits/i;
+const quotaProse = /credit balance is too low|reached your specified .{0,40}usage limits/i;
 const contextCodes = ["context_length_exceeded", "exceed_context_size_error", "request_too_large"];
 const contextProse =
   /prompt is too long|context (length|window|size|limit)|maximum model length|too many tokens/i;

@@ -7,7 +7,7 @@ function waitMs(text: string | null, now: number): number | null {
   if (!text) return null;
   if (/^\d+(\.\d+)?$/.test(text)) return Number(text) * 1000;
   if (/^(\d+(\.\d+)?(ms|s|m|h))+$/.test(text)) {
-    const parts = [...text.matchAll(/([\d.]+)([a-z]+)/g)];
+    const parts = [...text.matchAll(/(?<![\d.])([\d.]+)([a-z]+)/g)];
     return parts.reduce((sum, [, size, unit = ""]) => sum + Number(size) * (unitMs[unit] ?? 0), 0);
   }
   const date = /\d:\d/.test(text) ? Date.parse(text) : Number.NaN;

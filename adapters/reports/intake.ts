@@ -9,12 +9,14 @@ import {
 } from "../../core/evidence/upload.ts";
 import { witnessLimits } from "../../core/limits/witness.ts";
 import { isZip, listArchive } from "../../core/reports/archive.ts";
-import { readReport } from "../../core/reports/read.ts";
-import { holdsCredential, restate } from "../../core/reports/restated.ts";
+import { readingReport } from "../../core/reports/read.ts";
+import { restate, seekingCredential } from "../../core/reports/restated.ts";
 import { summarise } from "../../core/reports/summary.ts";
+import type { Steps } from "../../core/sandboxes/steps.ts";
 import { mask } from "../../core/sources/masking.ts";
 import { putBlob } from "../blobs/blobs.ts";
 import type { Env } from "../platform/bindings.ts";
+import { giveWay, paced } from "../platform/waiting.ts";
 import type { CommitPlace } from "../records/evidence/uploads.ts";
 
 /** What the sender says of a file, before it is read. */
@@ -36,11 +38,11 @@ interface Kept extends Pick<Upload, "kind" | "detail"> {
 }
 
 /** A credential is taken out before the digest is made, so what is sealed is what can be fetched. */
-function keptOf(bytes: Uint8Array, commit: string): Kept | Refusal {
+function* keptOf(bytes: Uint8Array, commit: string): Steps<Kept | Refusal> {
   if (pictureType(bytes) && bytes.length <= witnessLimits.reportBytes)
     return { kind: "screenshot", detail: "a picture", content: bytes };
 
-  const report = readReport(bytes);
+  const report = yield* readingReport(bytes);
   if (isRefusal(report)) return report;
   if (report.kind === "assay_probe" && report.head !== commit) {
     const detail = `it was made at ${report.head.slice(0, 12)}, not at this commit: check out the pull request's head`;
@@ -48,7 +50,7 @@ function keptOf(bytes: Uint8Array, commit: string): Kept | Refusal {
   }
 
   const detail = `${report.kind}, ${summarise(report)}`;
-  return holdsCredential(bytes)
+  return (yield* seekingCredential(bytes))
     ? {
         kind: "report",
         detail: `${detail}; restated without a credential that it held`,
@@ -66,7 +68,7 @@ async function takeFile(
   if (label.name.endsWith(previewFileName))
     return previewUpload(label, new TextDecoder().decode(bytes));
 
-  const kept = keptOf(bytes, place.commitSha);
+  const kept = await paced(keptOf(bytes, place.commitSha));
   if (isRefusal(kept)) return kept;
 
   const { content, ...described } = kept;
@@ -96,6 +98,7 @@ export async function takeBytes(
     if (taken.length >= witnessLimits.uploadsPerCommit) {
       return [...taken, unreadable(label, `only its first ${taken.length} files are read`)];
     }
+    await giveWay();
     const content = await entry.read();
     if (
       !isRefusal(content) &&

@@ -9,6 +9,7 @@ import {
 import { practiceLimits } from "../../core/limits/practices.ts";
 import { answerLookup, type Lookup } from "../../core/scripts/lookups.ts";
 import type { ScriptWork } from "../../core/scripts/script.ts";
+import { Room } from "../platform/room.ts";
 
 const pageBytes = 65_536;
 /** The least that this build of QuickJS starts with. */
@@ -148,10 +149,24 @@ function describeThrow(thrown: string): string {
   return `The script threw ${thrown.slice(0, failureCharacters)}`;
 }
 
-async function newEngine(): Promise<Engine> {
+/**
+ * An engine takes 16 to 32 MB, so an isolate runs one of each sort at a time. A script that reads
+ * the checkout holds its engine while it waits, and must not hold up those that never wait.
+ */
+const engineRooms = { plain: new Room(1), withCheckout: new Room(1) };
+
+/** A dropped memory counts until it is collected, so the next engine takes it over, wiped. */
+const spareMemories: WeakRef<WebAssembly.Memory>[] = [];
+
+function takeMemory(): WebAssembly.Memory {
+  const spare = spareMemories.pop()?.deref();
+  if (spare) new Uint8Array(spare.buffer).fill(0);
   // QuickJS's own memory limit does not count all that it allocates; this maximum does.
   const maximum = practiceLimits.scriptMemoryBytes / pageBytes;
-  const wasmMemory = new WebAssembly.Memory({ initial: initialPages, maximum });
+  return spare ?? new WebAssembly.Memory({ initial: initialPages, maximum });
+}
+
+async function newEngine(wasmMemory: WebAssembly.Memory): Promise<Engine> {
   const quickJs = await newQuickJSWASMModuleFromVariant(
     newVariant(variant, { wasmModule, wasmMemory }),
   );
@@ -186,18 +201,26 @@ async function drive(engine: Engine, checkout: ScriptWork["checkout"]): Promise<
  * Runs a workspace's own script in QuickJS, where there is no network, timer, module or secret.
  * With no work, it only loads the script.
  */
-export async function runIsolated(source: string, work: ScriptWork | null): Promise<Ran> {
+export function runIsolated(source: string, work: ScriptWork | null): Promise<Ran> {
+  const room = work?.checkout ? engineRooms.withCheckout : engineRooms.plain;
+  return room.within("", { [crypto.randomUUID()]: 1 }, () => runInEngine(source, work));
+}
+
+async function runInEngine(source: string, work: ScriptWork | null): Promise<Ran> {
   const input = JSON.stringify(work && { ...work, checkout: work.checkout && true });
   if (input.length > practiceLimits.scriptInputCharacters) {
     return { failed: "The sources are past the limit on a script's input." };
   }
 
-  const engine = await newEngine();
+  const memory = takeMemory();
+  const engine = await newEngine(memory);
   try {
     engine.start(source, input);
     return await drive(engine, work?.checkout ?? null);
   } catch (error) {
     if (error instanceof ScriptFault) return { failed: error.message };
     throw error;
+  } finally {
+    spareMemories.push(new WeakRef(memory));
   }
 }

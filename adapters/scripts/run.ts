@@ -6,9 +6,11 @@ import {
   type ScriptResult,
   type ScriptWork,
 } from "../../core/scripts/script.ts";
+import { giveWay } from "../platform/waiting.ts";
 
 /** Runs a practice's script. It rejects only when the checkout does, which is no fault of the script. */
 export async function runScript(script: PracticeScript, given: ScriptWork): Promise<ScriptResult> {
+  await giveWay();
   const work = { ...given, record: given.record && factsOf(given.record) };
   if ("source" in script) {
     const { runIsolated } = await import("./isolate.ts");

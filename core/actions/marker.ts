@@ -10,7 +10,7 @@ export function markerOf(actionId: string, name: string): string {
 function openFence(lines: string[]): string | null {
   let open: string | null = null;
   for (const line of lines) {
-    const [, fence, rest] = /^ {0,3}(`{3,}|~{3,})(.*)$/.exec(line) ?? [];
+    const [, fence, rest] = /^ {0,3}(`{3,}|~{3,})(.*)/.exec(line) ?? [];
     if (!fence) continue;
     if (open === null) open = fence.startsWith("`") && rest?.includes("`") ? null : fence;
     else if (fence.startsWith(open) && rest?.trim() === "") open = null;

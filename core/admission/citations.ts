@@ -97,13 +97,17 @@ function choose(found: Occurrence[], proposed: ProposedCitation): Occurrence | u
   return another ? undefined : only;
 }
 
+/** Finds these words with any white space between them. */
+export function loosely(opening: string): RegExp {
+  return new RegExp(literalPattern(opening.slice(0, 200).trim()).split(/ +/).join("\\s+"));
+}
+
 /** Whole lines, unless they are long: then as much as fits, from where the quote begins. */
 function excerpt(lines: string[], opening: string): string {
   const whole = lines.join("\n");
   if (whole.length <= reviewLimits.quoteCharacters) return whole;
 
-  const pattern = literalPattern(opening.slice(0, 200)).replaceAll(" ", "\\s+");
-  const from = Math.max(0, whole.search(new RegExp(pattern)));
+  const from = Math.max(0, whole.search(loosely(opening)));
   return whole.slice(from, from + reviewLimits.quoteCharacters).replace(/[\uD800-\uDBFF]$/, "");
 }
 

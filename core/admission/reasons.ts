@@ -51,6 +51,7 @@ const withholdings = {
     context_too_small: "Even a small part of the work is past the model's context.",
     platform_unavailable: "The storage or the queues that Assay runs on are not answering.",
     run_failed: "The review's run failed on an error of Assay's own.",
+    input_set_aside: "The work crashed its run twice, and was set aside.",
     lease_expired: "The review's run stopped answering.",
     no_candidate: "The run ended without an answer for this practice.",
   },

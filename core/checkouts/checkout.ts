@@ -2,14 +2,7 @@ import * as z from "zod";
 
 export const searchQuery = z.object({
   text: z.string().min(2).max(200).describe("Literal text within one line. Case is ignored."),
-  // Each further star multiplies the time that a path can take to match.
-  glob: z
-    .string()
-    .min(1)
-    .max(200)
-    .regex(/^[^*]*(?:\*{1,2}(?!\*)[^*]*){0,4}$/, "use at most four wildcards")
-    .optional()
-    .describe("Search only the paths that match this."),
+  glob: z.string().min(1).max(200).optional().describe("Search only the paths that match this."),
 });
 export type SearchQuery = z.infer<typeof searchQuery>;
 

@@ -76,7 +76,7 @@ export function takeFile(path: string, bytes: Uint8Array): { file: CheckoutFile;
 export function exportIgnored({ path, text }: Passage): string[] {
   const folder = /^(.*\/)?\.gitattributes$/.exec(path);
   if (!folder) return [];
-  const rules = text.matchAll(/^[ \t]*([^\s#]+)[^\n]*[ \t]export-ignore\b/gm);
+  const rules = text.matchAll(/^[ \t]*([^\s#]+)(?=[ \t]).*[ \t]export-ignore\b/gm);
   return [...rules].map(([, pattern]) => `${folder[1] ?? ""}${pattern}`);
 }
 

@@ -1,8 +1,9 @@
 import { Buffer } from "node:buffer";
 import { structuredPatch } from "diff";
 import type { ChangedFile, ChangedFiles } from "../forges/code.ts";
+import { atOnce, type Steps } from "../sandboxes/steps.ts";
 import type { Diff } from "./diff.ts";
-import { assembleDiff, type FileChange, parseHunks } from "./parse.ts";
+import { assemblingDiff, type FileChange, longestPatch, parseHunks } from "./parse.ts";
 import { hasBinaryName, isLockfile, whyNoTextByName } from "./paths.ts";
 import { withLinks } from "./stand-ins.ts";
 import { whyNoText } from "./text.ts";
@@ -49,6 +50,7 @@ function contentOf(file: ChangedFile, versions: Versions): Content {
   const { patch, omitted, additions, deletions } = file;
   const unread: Content = { hunks: [], missing: "no_patch", counts: { additions, deletions } };
   if (patch !== null) {
+    if (patch.length > longestPatch) return { ...unread, missing: "too_large" };
     const hunks = parseHunks(patch);
     return hunks ? { hunks } : unread;
   }
@@ -56,17 +58,22 @@ function contentOf(file: ChangedFile, versions: Versions): Content {
   return fromBytes(file, versions) ?? (omitted === "binary" ? byName : unread);
 }
 
-export function diffFromForge(
+export function* readingForgeDiff(
   { files, complete }: ChangedFiles,
   versions = new Map<string, Versions>(),
-): Diff {
-  const changes = files.map((file): FileChange => {
+): Steps<Diff> {
+  // One file is parsed at a time, as it is asked for.
+  const changes = files.values().map((file): FileChange => {
     const { path, previousPath, status } = file;
     const content = contentOf(file, versions.get(path) ?? {});
     return { path, oldPath: previousPath ?? path, status, ...content };
   });
   return withLinks(
-    assembleDiff(changes, complete),
+    yield* assemblingDiff(changes, complete),
     files.map(({ link }) => link),
   );
+}
+
+export function diffFromForge(changed: ChangedFiles, versions?: Map<string, Versions>): Diff {
+  return atOnce(readingForgeDiff(changed, versions));
 }

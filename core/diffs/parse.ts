@@ -1,5 +1,7 @@
 import { parsePatch, type StructuredPatch, type StructuredPatchHunk } from "diff";
+import { diffLimits } from "../limits/diffs.ts";
 import { reviewLimits } from "../limits/reviews.ts";
+import { atOnce, type Steps } from "../sandboxes/steps.ts";
 import { maskCredentials } from "../sources/masking.ts";
 import type { Diff, DiffFile, DiffLine, FileStatus, Hunk, UnreadReason } from "./diff.ts";
 import { hasBinaryName, headerLines, skipReason, whyNoTextByName } from "./paths.ts";
@@ -38,10 +40,10 @@ function maskLines(lines: DiffLine[]): void {
   }
 }
 
-function numberLines({ oldStart, newStart, lines: signed }: StructuredPatchHunk): Hunk {
+function numberLines({ oldStart, newStart, text }: Entry["hunks"][number]): Hunk {
   let oldLine = oldStart;
   let newLine = newStart;
-  const lines = signed
+  const lines = (text === "" ? [] : text.split("\n"))
     .filter((line) => !line.startsWith("\\"))
     .map((line): DiffLine => {
       const kind = lineKinds[line.charAt(0)] ?? "context";
@@ -69,30 +71,85 @@ function openingOf({ hunks: [first], status }: FileChange): string[] {
   return kept.slice(0, headerLines).map((line) => line.slice(1));
 }
 
-/** Files that people wrote get the room first, so that a huge lockfile crowds none of them out. */
-export function assembleDiff(changes: FileChange[], listedAll = true): Diff {
-  const entries = changes.map((change) => {
-    const signed = change.hunks.flatMap((hunk) => hunk.lines);
-    const { path, oldPath, status, mode = null } = change;
-    const file: DiffFile = {
-      ...{ path, oldPath, status, mode, hunks: [] },
-      additions: change.counts?.additions ?? signed.filter((line) => line[0] === "+").length,
-      deletions: change.counts?.deletions ?? signed.filter((line) => line[0] === "-").length,
-      unread: unreadReason(change),
-      skipped: skipReason(path, openingOf(change)),
-    };
-    return { change, file, size: signed.reduce((sum, line) => sum + line.length + 1, 0) };
-  });
+/** A file's entry, with its lines joined: kept apart, short lines take many times their length. */
+interface Entry {
+  file: DiffFile;
+  hunks: { oldStart: number; newStart: number; text: string }[];
+  characters: number;
+  lines: number;
+}
 
-  let room: number = reviewLimits.diffCharacters;
-  const writtenFirst = entries.toSorted((a, b) => +!!a.file.skipped - +!!b.file.skipped);
-  for (const { change, file, size } of writtenFirst) {
-    if (size > Math.min(room, reviewLimits.filePatchCharacters)) file.unread ??= "too_large";
-    if (file.unread) continue;
-    room -= size;
-    file.hunks = change.hunks.map(numberLines);
+function entryOf(change: FileChange): Entry {
+  const { path, oldPath, status, mode = null, counts } = change;
+  const signed = change.hunks.flatMap((hunk) => hunk.lines);
+  const file: DiffFile = {
+    path,
+    oldPath,
+    status,
+    mode,
+    hunks: [],
+    additions: counts?.additions ?? signed.filter((line) => line[0] === "+").length,
+    deletions: counts?.deletions ?? signed.filter((line) => line[0] === "-").length,
+    unread: unreadReason(change),
+    skipped: skipReason(path, openingOf(change)),
+  };
+  const hunks = change.hunks.map(({ oldStart, newStart, lines }) => ({
+    oldStart,
+    newStart,
+    text: lines.join("\n"),
+  }));
+  const characters = hunks.reduce((sum, { text }) => sum + text.length + 1, 0);
+  return { file, hunks, characters, lines: signed.length };
+}
+
+/** About this much is read between two steps. */
+const stepCharacters = 100_000;
+
+/**
+ * Files that people wrote get the room first, and the shortest of those, so that neither a lockfile
+ * nor a table of data crowds code out.
+ */
+export function* assemblingDiff(changes: Iterable<FileChange>, listedAll = true): Steps<Diff> {
+  let sinceStep = 0;
+  function* stepAfter({ characters }: Entry): Steps<void> {
+    sinceStep += characters + 100;
+    if (sinceStep < stepCharacters) return;
+    sinceStep = 0;
+    yield;
   }
-  return { files: entries.map(({ file }) => file), listedAll };
+
+  const entries: Entry[] = [];
+  let cut = false;
+  for (const change of changes) {
+    cut = entries.length === diffLimits.files;
+    if (cut) break;
+    const entry = entryOf(change);
+    entries.push(entry);
+    yield* stepAfter(entry);
+  }
+
+  const room: { characters: number; lines: number } = {
+    characters: reviewLimits.diffCharacters,
+    lines: diffLimits.lines,
+  };
+  const inOrder = entries.toSorted(
+    (a, b) => +!!a.file.skipped - +!!b.file.skipped || a.lines - b.lines,
+  );
+  for (const entry of inOrder) {
+    const { file, characters, lines } = entry;
+    const fits = characters <= Math.min(room.characters, reviewLimits.filePatchCharacters);
+    if (!fits || lines > room.lines) file.unread ??= "too_large";
+    if (file.unread) continue;
+    room.characters -= characters;
+    room.lines -= lines;
+    file.hunks = entry.hunks.map(numberLines);
+    yield* stepAfter(entry);
+  }
+  return { files: entries.map(({ file }) => file), listedAll: listedAll && !cut };
+}
+
+export function assembleDiff(changes: Iterable<FileChange>, listedAll = true): Diff {
+  return atOnce(assemblingDiff(changes, listedAll));
 }
 
 /** The hunks of one file's patch as a forge gives it. Null if it is cut short. */
@@ -136,31 +193,102 @@ function showsChange(patch: StructuredPatch): boolean {
 const notUnified =
   "this is not a unified diff of two commits, as `git diff --no-color --default-prefix` prints it";
 
+class MalformedDiff extends Error {}
+
+const fileHeader = /(?<![^\n])(?:(diff --git )|--- [^\n]*\n\+\+\+ [^\n]*\n@@ )/g;
+
+/**
+ * The parser holds every line of what it is given, so it is given a file at a time. A hunk's own
+ * lines can look like the header of `diff -u`, so that one is trusted only in a large diff.
+ */
+function* sectionsOf(text: string): Generator<{ section: string; start: number }> {
+  const large = text.length > reviewLimits.filePatchCharacters;
+  let start = 0;
+  let last: "git" | "names" | null = null;
+  for (const { index, 1: fromGit } of text.matchAll(fileHeader)) {
+    if (fromGit ? last !== null : large && last === "names") {
+      yield { section: text.slice(start, index), start };
+      start = index;
+    }
+    last = fromGit ? "git" : "names";
+  }
+  yield { section: text.slice(start), start };
+}
+
+function occurrences(text: string, part: string): number {
+  let count = 0;
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1)) count += 1;
+  return count;
+}
+
+function patchesOf(section: string, linesAbove: () => number): StructuredPatch[] {
+  try {
+    return parsePatch(section.replaceAll("\r\n", "\n"));
+  } catch (error) {
+    // The parser's message can quote a line, and that line may hold a credential.
+    const line = /line (\d+)/.exec(String(error))?.[1];
+    const where = line ? `line ${Number(line) + linesAbove()}` : "its end";
+    throw new MalformedDiff(`the diff is cut short or damaged near ${where}`);
+  }
+}
+
+/** Leaves room for the headers of a patch that is just within its limit. */
+export const longestPatch = 1.5 * reviewLimits.filePatchCharacters;
+
+function* changesIn(text: string): Generator<FileChange> {
+  const bare = /^diff --git (\S+) \1\r?$/m.test(text);
+  for (const { section, start } of sectionsOf(text)) {
+    const oversized = section.length > longestPatch;
+    const hunksAt = oversized ? section.search(/\n(?:@@ |GIT binary patch)/) : section.length;
+    if (hunksAt < 0 || hunksAt > longestPatch) throw new MalformedDiff(notUnified);
+    const [head, rest] = [section.slice(0, hunksAt), section.slice(hunksAt)];
+
+    for (const patch of patchesOf(head, () => occurrences(text.slice(0, start), "\n"))) {
+      const [first, path = first] = pathsOf(patch, bare);
+      if (!first || !path || !(oversized || showsChange(patch)))
+        throw new MalformedDiff(notUnified);
+      if (Math.max(first.length, path.length) > diffLimits.pathCharacters) {
+        throw new MalformedDiff(
+          `the diff has a path of more than ${diffLimits.pathCharacters} characters`,
+        );
+      }
+
+      const { hunks, oldMode: from, newMode: to } = patch;
+      const status = statusOf(patch);
+      const oldPath = status === "renamed" || status === "copied" ? first : path;
+      const change: FileChange = {
+        path,
+        oldPath,
+        status,
+        hunks,
+        mode: from && to ? { from, to } : null,
+      };
+      if (patch.isBinary) change.missing = whyNoTextByName(path);
+      if (oversized) {
+        change.missing ??= "too_large";
+        change.counts = {
+          additions: occurrences(rest, "\n+"),
+          deletions: occurrences(rest, "\n-"),
+        };
+      }
+      yield change;
+    }
+  }
+}
+
 /** Reads what `git diff` or `diff -u` prints. */
-export function parseUnifiedDiff(text: string): Diff | { malformed: string } {
+export function* parsingUnifiedDiff(text: string): Steps<Diff | { malformed: string }> {
   if (text.trim() === "") return { files: [], listedAll: true };
   if (!text.includes("\n")) return { malformed: notUnified };
 
-  let patches: StructuredPatch[];
   try {
-    patches = parsePatch(text.replaceAll("\r\n", "\n"));
+    return yield* assemblingDiff(changesIn(text));
   } catch (error) {
-    // The parser's message can quote a line, and that line may hold a credential.
-    const where = /line \d+/.exec(String(error))?.[0] ?? "its end";
-    return { malformed: `the diff is cut short or damaged near ${where}` };
+    if (error instanceof MalformedDiff) return { malformed: error.message };
+    throw error;
   }
+}
 
-  const bare = /^diff --git (\S+) \1\r?$/m.test(text);
-  const changes: FileChange[] = [];
-  for (const patch of patches) {
-    const [first, path = first] = pathsOf(patch, bare);
-    if (!first || !path || !showsChange(patch)) return { malformed: notUnified };
-
-    const { hunks, oldMode: from, newMode: to } = patch;
-    const status = statusOf(patch);
-    const oldPath = status === "renamed" || status === "copied" ? first : path;
-    const change = { path, oldPath, status, hunks, mode: from && to ? { from, to } : null };
-    changes.push(patch.isBinary ? { ...change, missing: whyNoTextByName(path) } : change);
-  }
-  return assembleDiff(changes);
+export function parseUnifiedDiff(text: string): Diff | { malformed: string } {
+  return atOnce(parsingUnifiedDiff(text));
 }

@@ -1,22 +1,20 @@
 import binaryExtensions from "binary-extensions";
-import picomatch from "picomatch";
 import textExtensions from "text-extensions";
 import type { SkipReason } from "./diff.ts";
+import { matchingFromRoot } from "./globs.ts";
 
 export type PathTest = (path: string) => boolean;
 
 /** As in `.gitignore`: a glob with no slash matches at any depth, and a folder covers its files. */
 export function matchingPaths(globs: readonly string[]): PathTest {
-  const patterns = globs.flatMap((glob) => {
-    const trimmed = glob.trim().replace(/\/+$/, "");
-    const bare = trimmed.replace(/^\.?\//, "").replace(/[()|]/g, "\\$&");
-    const rooted = trimmed.includes("/") ? bare : `**/${bare}`;
-    return bare === "" ? [] : [rooted, `${rooted}/**`];
-  });
-  if (patterns.length === 0) return () => false;
-
-  const matches = picomatch(patterns, { dot: true, nonegate: true, windows: false });
-  return (path) => matches(path);
+  return matchingFromRoot(
+    globs.flatMap((glob) => {
+      const trimmed = glob.trim().replace(/(?<!\/)\/+$/, "");
+      const bare = trimmed.replace(/^\.?\//, "");
+      if (bare === "") return [];
+      return trimmed.includes("/") ? bare : `**/${bare}`;
+    }),
+  );
 }
 
 const lockfile =

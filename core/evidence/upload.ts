@@ -51,6 +51,6 @@ export function mayBeEvidence(path: string): boolean {
 /** Archives hold other XML and JSON too. A file that is refused matters if it was meant as a report. */
 export function wentUnread(path: string, { code }: Refusal): boolean {
   if (code === "report_unknown")
-    return /(?:junit|ctrf|results?)[^/]*\.(?:xml|json)$|\.trx$/i.test(path);
+    return /(?:junit|ctrf|results?)[^/]{0,255}\.(?:xml|json)$|\.trx$/i.test(path);
   return /\.(?:xml|info|lcov)$|junit|ctrf|report|result|mutation|probe/i.test(path);
 }

@@ -23,7 +23,7 @@ const worded = z.object({ message: sentence.min(1), suggestion: sentence.nullish
 const answer = z.object({ pieces: z.array(z.looseObject({ id: z.string() })) });
 
 /** Addresses and line numbers: a model may repeat the observation's, and may not bring its own. */
-const pointers = /https?:\/\/[^\s)]+[^\s).,]|\blines? \d+|[\w./-]+\.\w+:\d+/gi;
+const pointers = /https?:\/\/[^\s)]+[^\s).,]|\blines? \d+|(?<![\w./-])[\w./-]+\.\w+:\d+/gi;
 
 function faultIn(draft: Draft, words: Words): string | null {
   const known = [draft.message, draft.suggestion, draft.guidance, draft.quote].join("\n");

@@ -71,8 +71,8 @@ const suppliedByForge = new Set(["GITHUB_TOKEN", "GITEA_TOKEN"]);
 
 /** The secrets that a workflow of the runner's cannot do without. None for any other workflow. */
 export function runnerSecrets(workflow: string): string[] {
-  const code = workflow.replaceAll(/^\s*#.*/gm, "");
-  if (!/\bassay\S*\s+(--\s+)?runner\b/.test(code)) return [];
+  const code = workflow.replaceAll(/^[ \t]*#.*/gm, "");
+  if (!/\bassay\S{0,100}\s+(--\s+)?runner\b/.test(code)) return [];
 
   // A secret that is followed by `||` has something to fall back on.
   const used = code.matchAll(/\bsecrets\.(\w+)\b(?!\s*\|\|)/g);

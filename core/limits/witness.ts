@@ -11,8 +11,12 @@ export const witnessLimits = {
   archiveEntries: 10_000,
   /** How deeply the elements of an XML report may nest. */
   xmlDepth: 100,
-  /** Test cases or mutants in one report. */
+  /** Test cases, mutants or covered files in one report, and covered lines in one file. */
   reportEntries: 400_000,
+  /** Values in one JSON report, where an object or a list counts as three. */
+  reportValues: 2_500_000,
+  /** Attributes of one XML element. */
+  xmlAttributes: 1000,
   /** Files kept for one commit, pushed or from CI artifacts. */
   uploadsPerCommit: 500,
   /** How long a commit's uploads wait for an attempt to name it. What was observed of them stays. */

@@ -47,7 +47,9 @@ const baseUrl = z
     if (username || password || search) {
       context.addIssue("give it with no user, password or query; a key goes in apiKey");
     }
-    return origin + pathname.replace(/(\/chat\/completions|\/messages)?\/*$/, "");
+    return (
+      origin + pathname.replace(/(?<!\/)\/+$/, "").replace(/\/(?:chat\/completions|messages)$/, "")
+    );
   });
 
 const apiKey = z

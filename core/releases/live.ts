@@ -1,5 +1,5 @@
 const labelled =
-  /(?:commit|sha|revision|version|build)[^\n\da-z]{0,12}(?:[a-z_]*[^\n\da-z]{1,12})?\b([\da-f]{7,40})\b/gi;
+  /(?:commit|sha|revision|version|build)[^\n\da-z]{0,12}(?:[a-z_]{0,40}[^\n\da-z]{1,12})?\b([\da-f]{7,40})\b/gi;
 const whole = /\b[\da-f]{40}\b/gi;
 const candidatesTried = 3;
 

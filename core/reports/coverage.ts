@@ -1,5 +1,6 @@
+import type { Steps } from "../sandboxes/steps.ts";
 import { type CoverageReport, type FileCoverage, UnreadableReport } from "./report.ts";
-import type { XmlFormat } from "./xml.ts";
+import { requireRoom, type XmlFormat } from "./xml.ts";
 
 /** A line that is listed twice, by two classes or two records, is hit if either hit it. */
 function settle(file: FileCoverage): FileCoverage {
@@ -23,13 +24,22 @@ function malformed(detail: string): UnreadableReport {
   return new UnreadableReport("report_malformed", `the lcov report ${detail}`);
 }
 
-export function readLcov(chunks: Iterable<string>): CoverageReport {
+const linesPerStep = 50_000;
+
+function note(file: FileCoverage, line: number, hits: number): void {
+  (hits > 0 ? file.hit : file.missed).push(line);
+  requireRoom(file.hit.length + file.missed.length);
+}
+
+export function* readLcov(chunks: Iterable<string>): Steps<CoverageReport> {
   const files: FileCoverage[] = [];
   let test: string | undefined;
   let file: FileCoverage | undefined;
   let last = "";
+  let read = 0;
 
   for (const untrimmed of linesOf(chunks)) {
+    if (++read % linesPerStep === 0) yield;
     const line = untrimmed.trim();
     if (line === "" || line.startsWith("#")) continue;
     last = line;
@@ -37,14 +47,14 @@ export function readLcov(chunks: Iterable<string>): CoverageReport {
     if (line.startsWith("DA:")) {
       const [, number, hits] = /^DA:\s*(\d+),\s*([^,]+)/.exec(line) ?? [];
       if (!file || !number) throw malformed(`has a damaged line: ${line.slice(0, 60)}`);
-      (Number(hits) > 0 ? file.hit : file.missed).push(Number(number));
+      note(file, Number(number), Number(hits));
     } else if (line.startsWith("TN:")) {
       test = line.slice(3).trim() || undefined;
     } else if (line.startsWith("SF:")) {
       if (file) throw malformed(`is cut short in the record of ${file.path}`);
       file = { path: line.slice(3), hit: [], missed: [], test };
     } else if (line === "end_of_record" && file) {
-      files.push(settle(file));
+      requireRoom(files.push(settle(file)));
       file = undefined;
     }
   }
@@ -64,9 +74,9 @@ export function coberturaFormat(): XmlFormat<CoverageReport> {
       }
       if (name === "class" && filename) {
         file = files.get(filename) ?? { path: filename, hit: [], missed: [] };
-        files.set(filename, file);
+        requireRoom(files.set(filename, file).size);
       } else if (name === "line" && file && Number.isInteger(Number(number))) {
-        (Number(hits) > 0 ? file.hit : file.missed).push(Number(number));
+        note(file, Number(number), Number(hits));
       }
       return false;
     },

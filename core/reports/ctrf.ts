@@ -1,7 +1,10 @@
 import * as z from "zod";
+import type { Steps } from "../sandboxes/steps.ts";
 import { describeFailure } from "./failure.ts";
 import { conform, type TestCase, type TestReport } from "./report.ts";
 import { requireRoom } from "./xml.ts";
+
+const testsPerStep = 1000;
 
 const ctrfTest = z.object({
   name: z.string(),
@@ -35,9 +38,12 @@ function readTest(entry: unknown, index: number): TestCase {
   return { ...test, ...describeFailure(test, [found.message, found.trace]) };
 }
 
-export function readCtrf(entries: unknown[]): TestReport {
+export function* readCtrf(entries: unknown[]): Steps<TestReport> {
   requireRoom(entries.length);
   // Each entry is replaced where it stands, so that a large report is never held twice.
-  for (const [index, entry] of entries.entries()) entries[index] = readTest(entry, index);
+  for (const [index, entry] of entries.entries()) {
+    entries[index] = readTest(entry, index);
+    if (index % testsPerStep === 0) yield;
+  }
   return { kind: "ctrf", tests: entries as TestCase[], faults: [] };
 }

@@ -1,5 +1,12 @@
+import { witnessLimits } from "../limits/witness.ts";
 import { describeFailure } from "./failure.ts";
-import { hasFailed, type TestCase, type TestReport, type TestStatus } from "./report.ts";
+import {
+  hasFailed,
+  type TestCase,
+  type TestReport,
+  type TestStatus,
+  UnreadableReport,
+} from "./report.ts";
 import { type Attributes, requireRoom, type XmlFormat } from "./xml.ts";
 
 const statusOfChild = new Map<string, TestStatus>([
@@ -52,8 +59,8 @@ function openCase(
     status: "passed",
     // Node's runner gives every test the class "test", which is also what people call their CI job.
     group: group === "test" ? undefined : shared(group, previous?.group),
-    suite: shared(suite?.path, previous?.suite),
-    file: shared(attributes.file ?? attributes.filepath ?? suite?.file, previous?.file),
+    suite: suite?.path,
+    file: shared(attributes.file ?? attributes.filepath, previous?.file) ?? suite?.file,
   };
 }
 
@@ -65,11 +72,22 @@ export function junitFormat(): XmlFormat<TestReport> {
   const cases: TestCase[] = [];
   const declared: TestStatus[] = [];
   let failure: Attributes | undefined;
+  let suiteCharacters = 0;
+
+  /** A suite's names are repeated in all that it holds, so their total is what must be bounded. */
+  function kept(text: string | undefined, outer: string | undefined): string | undefined {
+    if (text !== outer) suiteCharacters += text?.length ?? 0;
+    if (suiteCharacters <= witnessLimits.reportBytes) return shared(text, outer);
+    throw new UnreadableReport("report_too_large", "the names of the report's suites are too long");
+  }
 
   function openSuite({ name, file, filepath }: Attributes): void {
     const outer = suites.at(-1);
     const path = outer?.path && name ? `${outer.path} > ${name}` : name || outer?.path;
-    suites.push({ path, file: file ?? filepath ?? outer?.file });
+    suites.push({
+      path: kept(path, outer?.path),
+      file: kept(file ?? filepath ?? outer?.file, outer?.file),
+    });
   }
 
   function openChild(test: TestCase, name: string, attributes: Attributes): boolean {
@@ -116,7 +134,12 @@ export function junitFormat(): XmlFormat<TestReport> {
       const suite = { name: suites.at(-1)?.path ?? "a suite", status: "errored" as const };
       const described = describeFailure(test ?? suite, [failure.message, text, failure.type]);
       if (test) Object.assign(test, described);
-      else faults.push(`${suite.name}: ${described.message || "failed outside any test"}`);
+      else
+        requireRoom(
+          faults.push(
+            `${suite.name.slice(0, 200)}: ${described.message || "failed outside any test"}`,
+          ),
+        );
       failure = undefined;
     },
 

@@ -1,6 +1,9 @@
 import * as z from "zod";
+import type { Steps } from "../sandboxes/steps.ts";
 import { conform, type Mutant, type MutationReport, type TestName } from "./report.ts";
-import { requireRoom, type XmlFormat } from "./xml.ts";
+import { requireRoom, requireValues, type XmlFormat } from "./xml.ts";
+
+const mutantsPerStep = 5000;
 
 const id = z.union([z.string(), z.number()]).transform(String);
 const position = z.object({ line: z.int() });
@@ -27,7 +30,7 @@ function statusOf(status: string): Mutant["status"] {
 }
 
 /** The JSON that Stryker and others write. */
-export function readMutationTestingReport(files: object, tests: unknown): MutationReport {
+export function* readMutationTestingReport(files: object, tests: unknown): Steps<MutationReport> {
   const knownTests: TestName[] = [];
   const places = new Map<string, number>();
   for (const [file, listed] of Object.entries(conform(testFiles, tests, "testFiles") ?? {})) {
@@ -36,16 +39,18 @@ export function readMutationTestingReport(files: object, tests: unknown): Mutati
   const placesOf = (ids?: string[] | null): number[] =>
     ids?.flatMap((known) => places.get(known) ?? []) ?? [];
 
-  const mutants = Object.entries(files).flatMap(([path, file]) =>
-    conform(mutatedFile, file, `files.${path}`).mutants.map(({ location, ...found }): Mutant => {
+  const mutants: Mutant[] = [];
+  for (const [path, file] of Object.entries(files)) {
+    for (const { location, ...found } of conform(mutatedFile, file, `files.${path}`).mutants) {
       const status = statusOf(found.status);
       // A run stops at the first failure, so a killed mutant says nothing of its other tests.
       const missedBy = status === "survived" ? placesOf(found.coveredBy) : [];
       const lines = { startLine: location.start.line, endLine: location.end.line };
-      return { path, ...lines, status, killedBy: placesOf(found.killedBy), missedBy };
-    }),
-  );
-  requireRoom(mutants.length);
+      const mutant = { path, ...lines, status, killedBy: placesOf(found.killedBy), missedBy };
+      requireRoom(mutants.push(mutant));
+      if (mutants.length % mutantsPerStep === 0) yield;
+    }
+  }
   return { kind: "mutation_testing_report", knownTests, mutants };
 }
 
@@ -66,19 +71,27 @@ const pitMutation = z.object({
   lineNumber: z.coerce.number().int(),
 });
 
+const pitFields = new Set([
+  ...Object.keys(pitMutation.shape),
+  "killingTest",
+  "killingTests",
+  "coveringTests",
+  "succeedingTests",
+]);
+
 export function pitFormat(): XmlFormat<MutationReport> {
   const mutants: Mutant[] = [];
   const places = new Map<string, number>();
   let fields: Record<string, string | undefined> = {};
 
+  let mentions = 0;
+
   const placesOf = (names = ""): number[] =>
-    names
-      .split("|")
-      .filter(Boolean)
-      .map((name) => {
-        if (!places.has(name)) places.set(name, places.size);
-        return places.get(name) ?? 0;
-      });
+    Array.from(names.matchAll(/[^|]+/g), ([name]) => {
+      requireValues(++mentions);
+      if (!places.has(name)) requireRoom(places.set(name, places.size).size);
+      return places.get(name) ?? 0;
+    });
 
   function closeMutation(): void {
     const found = conform(pitMutation, fields, `mutation ${mutants.length + 1}`);
@@ -100,7 +113,7 @@ export function pitFormat(): XmlFormat<MutationReport> {
     },
     close(name, text) {
       if (name === "mutation") closeMutation();
-      else fields[name] = text.trim();
+      else if (pitFields.has(name)) fields[name] = text.trim();
     },
     end: () => ({ kind: "pit", knownTests: [...places.keys()].map(pitTest), mutants }),
   };

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { atOnce, type Steps } from "../sandboxes/steps.ts";
 import { mask, maskCredentials } from "../sources/masking.ts";
 import { probe } from "./probe.ts";
 import { coverageReport, mutationReport, testReport } from "./report.ts";
@@ -19,11 +20,16 @@ const escapedQuote = /\\"|&quot;|&apos;|&#3[49];/g;
 const endOfLine = /\\[nrt]|&#(?:1[03]|x[adAD]);|<|\]\]>/g;
 
 export function holdsCredential(bytes: Uint8Array): boolean {
+  return atOnce(seekingCredential(bytes));
+}
+
+export function* seekingCredential(bytes: Uint8Array): Steps<boolean> {
   let carried = "";
   for (const chunk of chunksOf(bytes)) {
     const text = (carried + chunk).replaceAll(escapedQuote, '"').replaceAll(endOfLine, "\n");
     if (maskCredentials(text).credentials.length > 0) return true;
     carried = chunk.slice(-overlapCharacters);
+    yield;
   }
   return false;
 }

@@ -1,4 +1,4 @@
-const chunkBytes = 256 * 1024;
+const chunkBytes = 128 * 1024;
 
 /** As XML has it: a byte order mark, else a declared single-byte encoding, else UTF-8. */
 function encodingOf(bytes: Uint8Array): string {

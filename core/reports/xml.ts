@@ -1,5 +1,6 @@
 import { SaxesParser } from "saxes";
 import { witnessLimits } from "../limits/witness.ts";
+import type { Steps } from "../sandboxes/steps.ts";
 import { UnreadableReport } from "./report.ts";
 
 export type Attributes = Record<string, string | undefined>;
@@ -21,10 +22,10 @@ function isStrayCharacter(message: string, before: string): boolean {
 const longestReference = 12;
 
 /** Reads XML through the format that its root element selects. No entity is expanded or fetched. */
-export function readXml<Report>(
+export function* readXml<Report>(
   chunks: Iterable<string>,
   formatFor: (root: string) => XmlFormat<Report> | undefined,
-): Report {
+): Steps<Report> {
   const parser = new SaxesParser();
   const open: string[] = [];
   let format: XmlFormat<Report> | undefined;
@@ -33,6 +34,7 @@ export function readXml<Report>(
   let ending = false;
   let recent = "";
   let written = 0;
+  let attributes = 0;
 
   const collect = (part: string): void => {
     if (wantedAtDepth >= 0) text += part;
@@ -40,22 +42,32 @@ export function readXml<Report>(
   parser.on("cdata", collect);
   parser.on("text", collect);
 
-  parser.on("error", ({ message }) => {
+  // An error handler would be given a new Error, with its stack, for each stray character.
+  parser.fail = (fault) => {
     const at = recent.length - (written - parser.position);
-    if (isStrayCharacter(message, recent.slice(Math.max(0, at - longestReference), at))) return;
+    if (isStrayCharacter(fault, recent.slice(Math.max(0, at - longestReference), at)))
+      return parser;
+    const { message } = parser.makeError(fault);
     const trouble = ending ? "is cut short" : "is not well-formed";
     throw new UnreadableReport(
       "report_malformed",
       `the XML ${trouble} at ${message.slice(0, 200)}`,
     );
-  });
+  };
 
   parser.on("doctype", (doctype) => {
     if (!doctype.includes("<!ENTITY")) return;
     throw new UnreadableReport("report_malformed", "the XML declares entities, which are not read");
   });
 
+  parser.on("attribute", () => {
+    if (++attributes <= witnessLimits.xmlAttributes) return;
+    const detail = `an element has more than ${witnessLimits.xmlAttributes} attributes`;
+    throw new UnreadableReport("report_too_large", detail);
+  });
+
   parser.on("opentag", (tag) => {
+    attributes = 0;
     const name = tag.name.slice(tag.name.indexOf(":") + 1);
     format ??= formatFor(name);
     if (!format) {
@@ -84,12 +96,19 @@ export function readXml<Report>(
     recent = recent.slice(-longestReference) + chunk;
     written += chunk.length;
     parser.write(chunk);
+    yield;
   }
   ending = true;
   parser.close();
 
   if (!format) throw new UnreadableReport("report_malformed", "the XML holds no element");
   return format.end();
+}
+
+export function requireValues(values: number): void {
+  if (values <= witnessLimits.reportValues) return;
+  const detail = `the report has more than ${witnessLimits.reportValues} values`;
+  throw new UnreadableReport("report_too_large", detail);
 }
 
 export function requireRoom(entries: number): void {

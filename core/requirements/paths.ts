@@ -1,13 +1,9 @@
-import picomatch from "picomatch";
+import { matchingFromRoot } from "../diffs/globs.ts";
 import type { Envelope } from "./envelope.ts";
 
 /** A folder's name, with or without its slash, covers what is in it. */
 function matcher(patterns: string[]): (path: string) => boolean {
-  const bare = patterns.map((pattern) => pattern.replace(/^\.?\/|\/$/g, "") || "**");
-  return picomatch(
-    bare.flatMap((pattern) => [pattern, `${pattern}/**`]),
-    { dot: true, nonegate: true },
-  );
+  return matchingFromRoot(patterns.map((pattern) => pattern.replace(/^\.?\/|\/$/g, "") || "**"));
 }
 
 /** Which of these paths the envelope does not let an attempt touch. */

@@ -2,9 +2,10 @@ import { Buffer } from "node:buffer";
 import type * as z from "zod";
 import { parseInput, parseJson } from "../api/parse.ts";
 import { isRefusal, type Refusal, refuse } from "../api/refusal.ts";
-import { parseUnifiedDiff } from "../diffs/parse.ts";
+import { parsingUnifiedDiff } from "../diffs/parse.ts";
 import { linksIn, withLinks } from "../diffs/stand-ins.ts";
 import { reviewLimits } from "../limits/reviews.ts";
+import { atOnce, type Steps } from "../sandboxes/steps.ts";
 import type { SuppliedFiles } from "./change.ts";
 import {
   checksContract,
@@ -40,15 +41,16 @@ function json<Value>(contract: z.ZodType<Value>): Reader<Value> {
   };
 }
 
-const readers: { [Kind in keyof Supplied]: Reader<Supplied[Kind]> } = {
+function* readDiff(text: string, field: string): Steps<{ value: Supplied["diff"] } | Refusal> {
+  const diff = yield* parsingUnifiedDiff(text);
+  return "malformed" in diff
+    ? invalid(field, diff.malformed)
+    : { value: withLinks(diff, linksIn(text)) };
+}
+
+const readers: { [Kind in Exclude<keyof Supplied, "diff">]: Reader<Supplied[Kind]> } = {
   description: (text) => ({ value: passage("description", text) }),
   requirement: (text) => ({ value: passage("requirement", text) }),
-  diff(text, field) {
-    const diff = parseUnifiedDiff(text);
-    return "malformed" in diff
-      ? invalid(field, diff.malformed)
-      : { value: withLinks(diff, linksIn(text)) };
-  },
   files: json(filesContract),
   commits: json(commitsContract),
   checks: json(checksContract),
@@ -64,16 +66,27 @@ const readers: { [Kind in keyof Supplied]: Reader<Supplied[Kind]> } = {
  * Checks and masks a source that came as text. What it returns goes on the `sources` shelf, with
  * its digest in `record.supplied`.
  */
-export function prepareSupplied(kind: string, text: string): { stored: string } | Refusal {
+export function* preparingSupplied(
+  kind: string,
+  text: string,
+): Steps<{ stored: string } | Refusal> {
   const field = `sources.${kind}`;
-  if (!Object.hasOwn(readers, kind)) {
-    return invalid(field, `is no kind of source; use ${Object.keys(readers).join(", ")}`);
+  if (kind !== "diff" && !Object.hasOwn(readers, kind)) {
+    return invalid(field, `is no kind of source; use diff, ${Object.keys(readers).join(", ")}`);
   }
   if (Buffer.byteLength(text) > reviewLimits.suppliedSourceBytes) {
     const detail = `${field}: is past the limit of ${reviewLimits.suppliedSourceBytes} bytes`;
     return refuse("too_large", "source_too_large", detail);
   }
 
-  const read = readers[kind as keyof Supplied](text.replace(/^\uFEFF/, ""), field);
+  const bare = text.replace(/^\uFEFF/, "");
+  const read =
+    kind === "diff"
+      ? yield* readDiff(bare, field)
+      : readers[kind as keyof typeof readers](bare, field);
   return isRefusal(read) ? read : { stored: JSON.stringify(read.value) };
+}
+
+export function prepareSupplied(kind: string, text: string): { stored: string } | Refusal {
+  return atOnce(preparingSupplied(kind, text));
 }

@@ -10,6 +10,7 @@ import { items } from "../../adapters/records/items/tables.ts";
 import { workspaces } from "../../adapters/records/workspaces/tables.ts";
 import type { Receipt } from "../../core/api/receipt.ts";
 import { type ItemAddress, type ItemObject, itemIdOf } from "../../core/items/item.ts";
+import { Crashes } from "../crashes.ts";
 import { itemKinds } from "./kinds.ts";
 import { Absorber } from "./shell/absorb.ts";
 import { Alarm } from "./shell/alarm.ts";
@@ -149,6 +150,7 @@ export class Item extends DurableObject<Env> implements ItemObject {
       address,
       kind,
       alarm: this.#alarm,
+      crashes: new Crashes(this.ctx.storage),
       local: {
         get: (name) => this.#storage.get(`local:${name}`),
         put: (name, value) => this.#storage.put(`local:${name}`, value),

@@ -10,7 +10,15 @@ export interface TaskContext {
   emit(text: string): void;
 }
 
-export interface TaskHandler {
+/** What follows when an input crashes its task twice. It is always kept as a dead letter. */
+export interface OnCrashes<Payload> {
+  /** Names the input, where the same one is sent again under a new key. */
+  inputOf?(payload: Payload): string;
+  /** Tells the item, in place of each further run, without touching the input. */
+  giveUp?(context: TaskContext, payload: Payload, detail: string): Promise<unknown>;
+}
+
+export interface TaskHandler extends OnCrashes<unknown> {
   type: string;
   run(context: TaskContext, payload: unknown): Promise<void>;
 }
@@ -19,6 +27,7 @@ export interface TaskHandler {
 export function handleTask<Payload>(
   type: TaskType<Payload>,
   run: (context: TaskContext, payload: Payload) => Promise<void>,
+  onCrashes: OnCrashes<Payload> = {},
 ): TaskHandler {
-  return { type: type.name, run: (context, payload) => run(context, payload as Payload) };
+  return { ...onCrashes, type: type.name, run };
 }

@@ -1,4 +1,5 @@
 import type { Env } from "../../adapters/platform/bindings.ts";
+import { bytesPerStoredByte, readingRoom } from "../../adapters/platform/memory.ts";
 import { parseJson } from "../../core/api/parse.ts";
 import { isRefusal, type Refusal, refuse } from "../../core/api/refusal.ts";
 import { digestOf } from "../../core/digests/digest.ts";
@@ -81,6 +82,41 @@ async function answer(
 ): Promise<unknown> {
   const admitted = await admit(declared, visit, request, params.workspace ?? "");
   if (isRefusal(admitted)) return admitted;
+
+  const leave = await roomForBody(declared, request, admitted.workspaceId ?? "");
+  return answerAdmitted(declared, visit, request, params, admitted).finally(leave);
+}
+
+/** A sender who stalls must not keep the room from others. */
+const longestHoldMs = 30_000;
+
+/** Large bodies wait their turn unread, so that several at once cannot fill the isolate. */
+async function roomForBody(
+  declared: AnyOperation,
+  request: Request,
+  owner: string,
+): Promise<() => void> {
+  const { maxBodyBytes = 0, upload } = declared;
+  const bytes = Number(request.headers.get("content-length") ?? maxBodyBytes);
+  const streamed = upload && upload !== "application/octet-stream";
+  if (streamed || !(bytes > apiLimits.bodyBytes && bytes <= maxBodyBytes)) return () => {};
+
+  const parts = { [crypto.randomUUID()]: bytes * bytesPerStoredByte.whileRead };
+  const leave = await readingRoom.enter(owner, parts);
+  const timer = setTimeout(leave, longestHoldMs);
+  return () => {
+    clearTimeout(timer);
+    leave();
+  };
+}
+
+async function answerAdmitted(
+  declared: AnyOperation,
+  visit: Visit,
+  request: Request,
+  params: Record<string, string>,
+  admitted: Exclude<Awaited<ReturnType<typeof admit>>, Refusal>,
+): Promise<unknown> {
   const json = await readJson(declared, request);
   if (isRefusal(json)) return json;
 

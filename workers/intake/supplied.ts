@@ -1,10 +1,11 @@
 import * as z from "zod";
 import { putBlob } from "../../adapters/blobs/blobs.ts";
 import { commandsOf } from "../../adapters/platform/objects.ts";
+import { paced } from "../../adapters/platform/waiting.ts";
 import { isRefusal, type Refusal } from "../../core/api/refusal.ts";
 import { httpUrl } from "../../core/api/shapes.ts";
 import { workLimits } from "../../core/limits/work.ts";
-import { prepareSupplied } from "../../core/sources/supplied.ts";
+import { preparingSupplied } from "../../core/sources/supplied.ts";
 import type { WorkCommands } from "../../core/work/commands.ts";
 import { account, workAddress, workKind, workRecord } from "../../core/work/record.ts";
 import { actorOf, authors } from "../../core/workspaces/access.ts";
@@ -34,7 +35,7 @@ export async function storeSources(
 ): Promise<{ supplied: Record<string, string> } | Refusal> {
   const prepared: [kind: string, stored: string][] = [];
   for (const [kind, text] of Object.entries(sources)) {
-    const source = prepareSupplied(kind, text);
+    const source = await paced(preparingSupplied(kind, text));
     if (isRefusal(source)) return source;
     prepared.push([kind, source.stored]);
   }

@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import { waitingOn } from "../../platform/waiting.ts";
 import { fail } from "./errors.ts";
 
 /** Aborts a request when one of its waits lasts too long. No timer outlives the wait. */
@@ -19,7 +20,7 @@ export class Patience {
   async wait<Value>(work: () => Promise<Value>): Promise<Value> {
     const timer = setTimeout(() => this.#controller.abort(), this.#limitMs);
     try {
-      return await work();
+      return await waitingOn(work());
     } catch {
       // The runtime's own message may quote a header, so it is not passed on.
       const cause = this.signal.aborted ? `no answer in ${this.#limitMs} ms` : "no connection";

@@ -68,7 +68,7 @@ export function segments(path: string): string {
 
 /** Only the query of the next page is taken from `Link`, so that paging stays on our own path. */
 function nextQuery(headers: Headers): Query | null {
-  const next = /<[^>?]*\?([^>]*)>;\s*rel="next"/.exec(headers.get("link") ?? "")?.[1];
+  const next = /<[^<>?]*\?([^<>]*)>;\s*rel="next"/.exec(headers.get("link") ?? "")?.[1];
   if (next) return Object.fromEntries(new URLSearchParams(next));
   const page = headers.get("x-next-page");
   return page ? { page } : null;

@@ -1,9 +1,8 @@
-import { newId } from "../../../adapters/platform/ids.ts";
-import { describeError, logFailure } from "../../../adapters/platform/log.ts";
 import { isPlatformOutage } from "../../../adapters/platform/outage.ts";
+import { storeDeadLetter } from "../../../adapters/records/items/dead-letters.ts";
 import { knownDeliveries } from "../../../adapters/records/items/items.ts";
-import { deadLetters } from "../../../adapters/records/items/tables.ts";
 import type { ReceivedEvent } from "../../../core/items/item.ts";
+import { crashesAtMost, stoppedTheServer } from "../../crashes.ts";
 import type { Inbox } from "./inbox.ts";
 import type { AbsorbedEvent } from "./kind.ts";
 import type { ItemParts, Stepper } from "./stepper.ts";
@@ -12,6 +11,8 @@ import type { OpenTurn } from "./turn.ts";
 const eventsPerBatch = 100;
 const failuresBeforeOneAtATime = 3;
 const failuresBeforeDeadLetter = 10;
+/** After one crash events go in singly, so a second is the oldest event's own. */
+const inboxInput = "inbox";
 
 /** Moves an item's inbox into D1, and sets aside an event that keeps the others from moving. */
 export class Absorber {
@@ -27,29 +28,42 @@ export class Absorber {
   }
 
   async drain(): Promise<void> {
+    const { db, address, crashes } = this.#parts;
     for (;;) {
-      const size = this.#failures < failuresBeforeOneAtATime ? eventsPerBatch : 1;
+      const crashed = crashes.read(inboxInput).crashes;
+      const wary = crashed >= 1 || this.#failures >= failuresBeforeOneAtATime;
+      const size = wary ? 1 : eventsPerBatch;
       const entries = this.#inbox.oldest(size);
       const events = entries.map(({ event }) => event);
       const [first] = events;
-      if (!first) return;
+      if (!first) break;
 
-      try {
-        await this.#stepper.step((turn) => this.#absorb(turn, events));
-      } catch (error) {
-        if (isPlatformOutage(error)) throw error;
-        this.#failures += 1;
-        if (this.#failures < failuresBeforeDeadLetter) throw error;
-        await this.#setAside(first, error);
+      if (crashed >= crashesAtMost) {
+        await storeDeadLetter(db, address, first, stoppedTheServer);
+        crashes.write(inboxInput, { crashes: 0 });
+      } else {
+        await this.#take(first, events);
       }
-      this.#failures = 0;
       this.#inbox.remove(entries);
-      if (entries.length < size) return;
+      if (entries.length < size) break;
     }
+    if (crashes.read(inboxInput).crashes > 0) crashes.write(inboxInput, { crashes: 0 });
+  }
+
+  async #take(first: ReceivedEvent, events: ReceivedEvent[]): Promise<void> {
+    try {
+      await this.#stepper.step((turn) => this.#absorb(turn, events));
+    } catch (error) {
+      if (isPlatformOutage(error)) throw error;
+      this.#failures += 1;
+      if (this.#failures < failuresBeforeDeadLetter) throw error;
+      await storeDeadLetter(this.#parts.db, this.#parts.address, first, error);
+    }
+    this.#failures = 0;
   }
 
   async #absorb(turn: OpenTurn, events: ReceivedEvent[]): Promise<void> {
-    const { db, kind } = this.#parts;
+    const { db, kind, crashes } = this.#parts;
     const ids = events.map(({ id }) => id);
     const seen = await knownDeliveries(db, turn.item.id, ids);
 
@@ -60,16 +74,6 @@ export class Absorber {
       const data = kind.logged ? kind.logged(event) : event.data;
       fresh.push({ ...event, eventId: turn.logDelivery({ ...event, data }) });
     }
-    if (fresh.length > 0) await kind.absorb?.(turn, fresh);
-  }
-
-  async #setAside(event: ReceivedEvent, error: unknown): Promise<void> {
-    const { db, address } = this.#parts;
-    const { workspaceId } = address;
-    await db.insert(deadLetters).values({
-      ...{ id: newId("dlt"), workspaceId, address, event },
-      ...{ error: describeError(error), createdAt: Date.now() },
-    });
-    logFailure("item.dead_letter", error, { workspaceId, kind: address.kind });
+    if (fresh.length > 0) await crashes.watch(inboxInput, async () => kind.absorb?.(turn, fresh));
   }
 }

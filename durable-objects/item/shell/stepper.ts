@@ -6,6 +6,7 @@ import { storeReceipt } from "../../../adapters/records/workspaces/receipts.ts";
 import type { Receipt } from "../../../core/api/receipt.ts";
 import { isRefusal, type Refusal } from "../../../core/api/refusal.ts";
 import { type ItemAddress, itemIdOf, type Letter } from "../../../core/items/item.ts";
+import type { Crashes } from "../../crashes.ts";
 import type { Alarm } from "./alarm.ts";
 import type { AnyItemKind, LocalValues } from "./kind.ts";
 import { letterResendMs, sendHints } from "./outbox.ts";
@@ -17,6 +18,7 @@ export interface ItemParts {
   address: ItemAddress;
   kind: AnyItemKind;
   alarm: Alarm;
+  crashes: Crashes;
   local: LocalValues;
   broadcast(text: string): void;
   /** Stores the item's address, so that a later alarm knows which item it wakes. */

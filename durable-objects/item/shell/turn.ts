@@ -81,7 +81,8 @@ export class OpenTurn implements Turn<unknown> {
   }
 
   dispatch<Payload>(type: TaskType<Payload>, order: TaskOrder<Payload>): void {
-    const task = { ...order, type: type.name, workspaceId: this.item.workspaceId };
+    const { id: _id, ...from } = this.item;
+    const task = { ...order, type: type.name, workspaceId: from.workspaceId, from };
     this.tasks.push({ queue: type.queue, task });
   }
 

@@ -92,4 +92,22 @@ async function carryOut(context: TaskContext, { actionId, step }: ActionStep): P
   await tell(report, begun.step);
 }
 
-export const actionsTasks = [handleTask(actionTask, carryOut)];
+/** The lane goes on to its other actions, and this one waits for a person's retry. */
+async function giveUp(
+  { env, db, workspaceId }: TaskContext,
+  { actionId }: ActionStep,
+  detail: string,
+): Promise<void> {
+  const action = await findAction(db, workspaceId, actionId);
+  if (!action) return;
+
+  const result = action.status === "pending" ? "refused" : "unknown";
+  const lane = commandsOf<LaneCommands>(env, laneAddress(workspaceId, action.lane));
+  await lane("reportAction", {
+    actionId,
+    step: action.step,
+    report: { result, reason: "fault", detail, retryAfterMs: null },
+  });
+}
+
+export const actionsTasks = [handleTask(actionTask, carryOut, { giveUp })];

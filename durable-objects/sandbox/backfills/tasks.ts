@@ -3,15 +3,16 @@ import { commandsOf, deliver } from "../../../adapters/platform/objects.ts";
 import {
   type BackfillCommands,
   type BackfillState,
+  type BatchOrder,
   backfillBatchTask,
 } from "../../../core/backfills/backfill.ts";
 import { isForgeFailure, isPassing } from "../../../core/forges/failure.ts";
 import { itemIdOf } from "../../../core/items/item.ts";
 import type { ReviewRequest, WorkCommands } from "../../../core/work/commands.ts";
 import { addressOfRecord } from "../../../core/work/record.ts";
-import { handleTask, type TaskHandler } from "../handler.ts";
+import { handleTask, type TaskContext, type TaskHandler } from "../handler.ts";
 
-const requestBatch = handleTask(backfillBatchTask, async ({ env, db }, order) => {
+async function requestBatch({ env, db }: TaskContext, order: BatchOrder): Promise<void> {
   const { item, origin, kind, numbers, from } = order;
   const forge = await forgeFor(env, db, item.projectId ?? "");
   const itemIds: string[] = [];
@@ -35,6 +36,17 @@ const requestBatch = handleTask(backfillBatchTask, async ({ env, db }, order) =>
   }
 
   await commandsOf<BackfillCommands>(env, item)("batchRequested", { from, itemIds, skipped });
-});
+}
 
-export const backfillsTasks: TaskHandler[] = [requestBatch];
+function giveUp(
+  { env }: TaskContext,
+  { item, numbers, from }: BatchOrder,
+  detail: string,
+): Promise<unknown> {
+  const skipped = numbers.map((number) => ({ number, detail }));
+  return commandsOf<BackfillCommands>(env, item)("batchRequested", { from, itemIds: [], skipped });
+}
+
+export const backfillsTasks: TaskHandler[] = [
+  handleTask(backfillBatchTask, requestBatch, { giveUp }),
+];

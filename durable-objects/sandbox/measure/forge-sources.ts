@@ -1,4 +1,5 @@
-import { diffFromForge } from "../../../core/diffs/forge.ts";
+import { paced } from "../../../adapters/platform/waiting.ts";
+import { readingForgeDiff } from "../../../core/diffs/forge.ts";
 import { type Answer, isForgeFailure } from "../../../core/forges/failure.ts";
 import type { Forge, WorkName } from "../../../core/forges/forge.ts";
 import {
@@ -39,7 +40,7 @@ export const forgeReaders: { [Kind in TextSourceKind]?: Reader<Kind> } = {
     const changed = await (number === null ? compared() : forge.changedFiles(number));
     if (!changed || isForgeFailure(changed)) return changed;
     return {
-      source: diffFromForge(changed, await versionsOf(forge, record, changed)),
+      source: await paced(readingForgeDiff(changed, await versionsOf(forge, record, changed))),
       complete: true,
     };
   },

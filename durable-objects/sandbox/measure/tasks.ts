@@ -1,10 +1,18 @@
 import { blobKey, getBlob, putBlob } from "../../../adapters/blobs/blobs.ts";
+import {
+  bytesPerStoredByte,
+  callRoom,
+  readingRoom,
+  usualCaptureBytes,
+} from "../../../adapters/platform/memory.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
+import { giveWay } from "../../../adapters/platform/waiting.ts";
 import { loadVersions } from "../../../adapters/records/practices/practices.ts";
 import { findReview } from "../../../adapters/records/reviews/reviews.ts";
 import { withheld } from "../../../core/admission/conclude.ts";
 import { isRefusal } from "../../../core/api/refusal.ts";
 import { itemIdOf } from "../../../core/items/item.ts";
+import { reviewLimits } from "../../../core/limits/reviews.ts";
 import {
   type CallOrder,
   callTask,
@@ -14,6 +22,7 @@ import {
 } from "../../../core/reviews/run.ts";
 import { unexaminedIn } from "../../../core/sources/capture.ts";
 import { withholding } from "../../../core/sources/readiness.ts";
+import type { WorkRecord } from "../../../core/work/record.ts";
 import { handleTask, type TaskContext, type TaskHandler } from "../handler.ts";
 import { askModel } from "./ask.ts";
 import { insist, type Lease, underLease } from "./lease.ts";
@@ -26,6 +35,38 @@ import { Site } from "./site.ts";
 interface Brief {
   digest: string;
   index: number;
+  /** The blob's size. A plan that an earlier release made has none. */
+  bytes?: number;
+}
+
+/** A call holds its share of the sources twice: as lines, and as the text of its prompts. */
+const promptBytesAtMost = 4 * reviewLimits.promptSourceCharacters;
+const usualPlanBytes = 500_000;
+
+/** The calls of one review share its parsed plan, for as long as any of them holds it. */
+const parsedPlans = new Map<string, WeakRef<Calls>>();
+
+async function loadPlan({ env, workspaceId }: TaskContext, digest: string): Promise<Calls> {
+  const address = { workspaceId, shelf: "sources", digest } as const;
+  const key = blobKey(address);
+  for (const [known, plan] of parsedPlans) if (!plan.deref()) parsedPlans.delete(known);
+  const parsed = parsedPlans.get(key)?.deref();
+  if (parsed) return parsed;
+
+  const text = await (await getBlob(env, address))?.text();
+  if (!text) throw new Error("the captured sources have expired");
+  const plan: Calls = parsedPlans.get(key)?.deref() ?? JSON.parse(text);
+  parsedPlans.set(key, new WeakRef(plan));
+  return plan;
+}
+
+async function captureBytes(
+  { env, workspaceId }: TaskContext,
+  { supplied }: WorkRecord,
+): Promise<number> {
+  const digest = supplied.diff;
+  const diff = digest && (await env.BLOBS.head(blobKey({ workspaceId, shelf: "sources", digest })));
+  return Math.max(usualCaptureBytes, diff ? diff.size * bytesPerStoredByte.whileRead : 0);
 }
 
 async function capture(context: TaskContext, { item, reviewId, epoch }: RunOrder): Promise<void> {
@@ -39,7 +80,7 @@ async function capture(context: TaskContext, { item, reviewId, epoch }: RunOrder
     renew: () => send("renewRun", { ...run, callId: null }),
     fail: (failing) => send("failRun", { ...run, ...failing }),
   };
-  await underLease(lease, async () => {
+  const plan = async (): Promise<void> => {
     const versions = await loadVersions(
       db,
       workspaceId,
@@ -61,14 +102,16 @@ async function capture(context: TaskContext, { item, reviewId, epoch }: RunOrder
     if (diff && kept.calls.length > 0)
       kept.order = await bySeniority(context, itemIdOf(item), diff.files);
 
-    const digest = await putBlob(env, workspaceId, "sources", JSON.stringify(kept satisfies Calls));
+    await giveWay();
+    const stored = new TextEncoder().encode(JSON.stringify(kept satisfies Calls));
+    const digest = await putBlob(env, workspaceId, "sources", stored);
     const planned = await send("planRun", {
       ...run,
       results: [...gone, ...results],
       calls: kept.calls.map((questions, index) => ({
         id: `${epoch}.${index + 1}`,
         practices: questions.map(({ practice }) => practice),
-        brief: { digest, index } satisfies Brief,
+        brief: { digest, index, bytes: stored.length } satisfies Brief,
       })),
       unexamined: unexaminedIn(kept.capture),
       captureDigest: digest,
@@ -77,6 +120,12 @@ async function capture(context: TaskContext, { item, reviewId, epoch }: RunOrder
     if (isRefusal(planned) && !(await findReview(db, workspaceId, reviewId))) {
       await env.BLOBS.delete(blobKey({ workspaceId, shelf: "sources", digest }));
     }
+  };
+  await underLease(lease, async (signal) => {
+    const parts = { [`${reviewId}/${epoch}`]: await captureBytes(context, claimed.record) };
+    await readingRoom.within(workspaceId, parts, async () => {
+      if (!signal.aborted) await plan();
+    });
   });
 }
 
@@ -85,20 +134,16 @@ async function call(context: TaskContext, order: CallOrder): Promise<void> {
   const { item, reviewId, epoch, origin } = order;
   const named = { reviewId, epoch, callId: order.call.id };
   const send = commandsOf<RunCommands>(env, item);
-  let waitingFor: string | undefined;
+  let waitingFor: string | undefined = "capacity";
   const lease: Lease = {
     renew: () => send("renewRun", { ...named, waitingFor }),
     fail: (failing) => send("failRun", { ...named, ...failing }),
   };
 
-  await underLease(lease, async (signal) => {
-    const { digest, index } = order.call.brief as Brief;
-    const [wanted, blob] = await Promise.all([
-      lease.renew(),
-      getBlob(env, { workspaceId, shelf: "sources", digest }),
-    ]);
-    if (isRefusal(wanted)) return;
-    if (!blob) throw new Error("the captured sources have expired");
+  const { digest, index, bytes = usualPlanBytes } = order.call.brief as Brief;
+  const ask = async (signal: AbortSignal): Promise<void> => {
+    waitingFor = undefined;
+    if (isRefusal(await lease.renew())) return;
 
     const site = new Site(context, item.projectId);
     const model = reviewModel(site, {
@@ -108,12 +153,38 @@ async function call(context: TaskContext, order: CallOrder): Promise<void> {
         waitingFor = reason ?? undefined;
       },
     });
-    const results = await askModel(site, { ...model, reviewId }, await blob.json<Calls>(), index);
+    const results = await askModel(
+      site,
+      { ...model, reviewId },
+      await loadPlan(context, digest),
+      index,
+    );
     await insist(() => send("stageRun", { ...named, results }));
+  };
+  const parts = {
+    [digest]: bytes * bytesPerStoredByte.parsed,
+    [`${reviewId}/${named.callId}`]: Math.max(bytes, Math.min(2 * bytes, promptBytesAtMost)),
+  };
+  await underLease(lease, (signal) => callRoom.within(workspaceId, parts, () => ask(signal)));
+}
+
+function giveUp(
+  { env }: TaskContext,
+  order: RunOrder & Partial<CallOrder>,
+  detail: string,
+): Promise<unknown> {
+  const { item, reviewId, epoch } = order;
+  return commandsOf<RunCommands>(env, item)("failRun", {
+    reviewId,
+    epoch,
+    callId: order.call?.id,
+    cause: "permanent",
+    reason: "input_set_aside",
+    detail,
   });
 }
 
 export const measureTasks: TaskHandler[] = [
-  handleTask(captureTask, capture),
-  handleTask(callTask, call),
+  handleTask(captureTask, capture, { giveUp }),
+  handleTask(callTask, call, { giveUp }),
 ];

@@ -1,4 +1,5 @@
 import { commandsOf } from "../../../adapters/platform/objects.ts";
+import { giveWay } from "../../../adapters/platform/waiting.ts";
 import { loadVersions } from "../../../adapters/records/practices/practices.ts";
 import { hasLostCalls, queuedFiles } from "../../../adapters/records/scans/scans.ts";
 import { usageOf } from "../../../adapters/records/usage/usage.ts";
@@ -85,6 +86,7 @@ async function scanSlice(slice: Slice): Promise<Withholding | null> {
       if (!text) throw new Error("a listed file is not in the checkout");
       const { entries, staged } = await scanFile(survey, text, earlier.get(file.path) ?? []);
       ended.push({ ...endedFile(file, entries), staged });
+      await giveWay();
     }
   };
   // After a setback no worker takes another file.
@@ -158,4 +160,13 @@ async function runScan(
   });
 }
 
-export const scansTasks: TaskHandler[] = [handleTask(scanTask, runScan)];
+export const scansTasks: TaskHandler[] = [
+  handleTask(scanTask, runScan, {
+    inputOf: ({ scanId }) => scanId,
+    async giveUp({ env }, { item, ...run }, detail) {
+      const send = commandsOf<ScanCommands>(env, item);
+      await send("claimScan", run);
+      await send("failScan", { ...run, cause: "permanent", reason: "input_set_aside", detail });
+    },
+  }),
+];

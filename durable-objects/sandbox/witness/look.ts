@@ -1,5 +1,7 @@
 import { getBlob } from "../../../adapters/blobs/blobs.ts";
+import { bytesPerStoredByte, readingRoom } from "../../../adapters/platform/memory.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
+import { paced } from "../../../adapters/platform/waiting.ts";
 import type { UploadRow } from "../../../adapters/records/evidence/tables.ts";
 import { type CommitPlace, listUploads } from "../../../adapters/records/evidence/uploads.ts";
 import { loadRequirement } from "../../../adapters/records/requirements/requirements.ts";
@@ -21,10 +23,10 @@ import { Survey } from "../../../core/evidence/survey.ts";
 import { isReplaced, type Upload } from "../../../core/evidence/upload.ts";
 import { itemIdOf } from "../../../core/items/item.ts";
 import { witnessLimits } from "../../../core/limits/witness.ts";
-import { type Report, readReport } from "../../../core/reports/read.ts";
+import { type Report, readingReport } from "../../../core/reports/read.ts";
 import { type Requirement, requirementAddress } from "../../../core/requirements/requirement.ts";
 import type { WitnessCommands } from "../../../core/witness/commands.ts";
-import type { Look, LookOrder } from "../../../core/witness/look.ts";
+import { blankLook, type Look, type LookOrder } from "../../../core/witness/look.ts";
 import { addressOfRecord } from "../../../core/work/record.ts";
 import type { TaskContext } from "../handler.ts";
 import { ForgeView } from "./forge.ts";
@@ -34,11 +36,14 @@ async function reportOf(
   { env, workspaceId }: TaskContext,
   { blob }: Upload,
 ): Promise<Report | Refusal> {
-  const stored =
-    blob && (await getBlob(env, { workspaceId, shelf: "evidence", digest: blob.digest }));
-  return stored
-    ? readReport(await stored.bytes())
-    : refuse("gone", "report_expired", "retention has removed it");
+  const expired = refuse("gone", "report_expired", "retention has removed it");
+  if (!blob) return expired;
+
+  const parts = { [crypto.randomUUID()]: blob.bytes * bytesPerStoredByte.whileRead };
+  return readingRoom.within(workspaceId, parts, async () => {
+    const stored = await getBlob(env, { workspaceId, shelf: "evidence", digest: blob.digest });
+    return stored ? paced(readingReport(await stored.bytes())) : expired;
+  });
 }
 
 function inOrder(rows: UploadRow[]): Upload[] {
@@ -161,4 +166,19 @@ export async function look(context: TaskContext, order: LookOrder): Promise<void
   const found = await lookAt(context, stored.requirement, order);
   const send = commandsOf<WitnessCommands>(context.env, requirementAddress(stored.row));
   await send("reportLook", { ...order, look: found });
+}
+
+/** The door says why nothing was read. Looks go on being asked for, in case an admin retries. */
+export async function giveUpLook(
+  { env, db, workspaceId }: TaskContext,
+  order: LookOrder,
+  detail: string,
+): Promise<void> {
+  const stored = await loadRequirement(db, workspaceId, order.requirementId);
+  if (!stored) return;
+
+  const { ladder } = new Survey(order.head ?? "", stored.requirement.words.criteria).conclude([]);
+  const unread = [`The evidence could not be read. ${detail}`];
+  const send = commandsOf<WitnessCommands>(env, requirementAddress(stored.row));
+  await send("reportLook", { ...order, look: { ...blankLook(ladder), unread, interrupted: true } });
 }

@@ -15,7 +15,7 @@ async function deadLetters({ call, base }: PageContext) {
   const letters = await orNull(call(listDeadLetters, { query: { limit: 10 } }));
   if (!letters?.data.length) return null;
   return (
-    <Panel title="Events that could not be taken in" flush>
+    <Panel title="Events and tasks that were set aside" flush>
       <ul class="list">
         {letters.data.map(({ id, itemId, event, error, createdAt }) => (
           <li class="lined">

@@ -1,0 +1,103 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { waitingOn } from "./waiting.ts";
+
+const heartbeatMs = 1000;
+/** An evicted object never leaves, so a claim that falls silent is dropped. */
+const silenceMs = 10_000;
+const lookMs = { perPlaceInLine: 4, slowest: 500 };
+
+/** Sizes by name. A part that two of an owner's claims name is counted once. */
+export type Parts = Record<string, number>;
+
+interface Claim {
+  owner: string;
+  parts: Parts;
+  /** Null once it is let in. */
+  placeInLine: number | null;
+  heardAt: number;
+}
+
+const sum = (sizes: number[]): number => sizes.reduce((total, size) => total + size, 0);
+
+/**
+ * Shares something scarce, such as memory, among all the objects of one isolate. A promise cannot
+ * pass between objects, so the line is plain data, and whoever waits looks at it now and then.
+ */
+export class Room {
+  readonly #size: number;
+  readonly #share: number;
+  readonly #claims = new Set<Claim>();
+  #reviewedAt = 0;
+
+  /** No owner takes more than `share`, except with one claim that is larger by itself. */
+  constructor(size: number, share = size) {
+    this.#size = size;
+    this.#share = share;
+  }
+
+  /** Resolves, once there is room, to the function that gives it back. */
+  async enter(owner: string, parts: Parts): Promise<() => void> {
+    const claim: Claim = { owner, parts, placeInLine: 1, heardAt: Date.now() };
+    const beat = (): void => {
+      claim.heardAt = Date.now();
+      this.#claims.add(claim);
+    };
+    beat();
+    this.#letIn();
+
+    while (claim.placeInLine !== null) {
+      await sleep(Math.min(claim.placeInLine * lookMs.perPlaceInLine, lookMs.slowest));
+      beat();
+      if (Date.now() - this.#reviewedAt > heartbeatMs) this.#letIn();
+    }
+
+    const beating = setInterval(beat, heartbeatMs);
+    return () => {
+      clearInterval(beating);
+      this.#claims.delete(claim);
+      this.#letIn();
+    };
+  }
+
+  async within<Value>(owner: string, parts: Parts, work: () => Promise<Value>): Promise<Value> {
+    const leave = await waitingOn(this.enter(owner, parts));
+    return work().finally(leave);
+  }
+
+  /** Owners who hold nothing go first. Each owner's claims are let in in their order. */
+  #letIn(): void {
+    this.#reviewedAt = Date.now();
+    const held = new Map<string, Parts>();
+    const waiting: Claim[] = [];
+    for (const claim of this.#claims) {
+      if (claim.heardAt + silenceMs < this.#reviewedAt) this.#claims.delete(claim);
+      else if (claim.placeInLine !== null) waiting.push(claim);
+      else held.set(claim.owner, Object.assign(held.get(claim.owner) ?? {}, claim.parts));
+    }
+
+    const counted = (parts: Parts = {}): number => sum(Object.values(parts));
+    let used = sum([...held.values()].map(counted));
+    const admit = (claim: Claim, parts: Parts): void => {
+      used += counted(parts) - counted(held.get(claim.owner));
+      held.set(claim.owner, parts);
+      claim.placeInLine = null;
+    };
+
+    for (const claim of waiting) {
+      if (!held.has(claim.owner) && used < this.#size) admit(claim, claim.parts);
+    }
+    const lines = new Map<string, number>();
+    for (const claim of waiting.filter(({ placeInLine }) => placeInLine !== null)) {
+      const own = held.get(claim.owner);
+      const ahead = lines.get(claim.owner) ?? 0;
+      const parts = ahead === 0 && { ...own, ...claim.parts };
+      const room = Math.min(this.#share, this.#size - used + counted(own));
+      if (parts && counted(parts) <= room) {
+        admit(claim, parts);
+      } else {
+        claim.placeInLine = ahead + 1;
+        lines.set(claim.owner, ahead + 1);
+      }
+    }
+  }
+}

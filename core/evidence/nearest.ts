@@ -33,7 +33,7 @@ function nearestAmong(check: string, tests: TestName[]): string[] {
   for (const test of tests) {
     const plain = {
       ...test,
-      name: check.includes("[") ? test.name : test.name.replace(/(?<=\w)\[.*\]$/s, ""),
+      name: check.includes("[") ? test.name : test.name.replace(/(?<=\w)\[.{0,500}\]$/s, ""),
     };
     const label = labelOf(plain);
     offer(label, Math.min(farness(wanted, titleOf(plain)), farness(wanted, label)));

@@ -33,7 +33,8 @@ const keyBegins = /-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----/;
 const keyEnds = /-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----/;
 const keyMaterial = /[A-Za-z0-9+/]{40,}={0,2}/g;
 const wholeKeyLine = /^\s*[A-Za-z0-9+/]{64}(?:[A-Za-z0-9+/]{6})?\s*$/;
-const keyTail = /^([\s"'`+#/*]*)[A-Za-z0-9+/]{4,}={0,2}(?=(?:\\r|\\n)*[\s"'`+,;\\]*$)/;
+const keyTail =
+  /^([\s"'`+#/*]{0,200})[A-Za-z0-9+/]{4,200}={0,2}(?=(?:\\r|\\n){0,4}[\s"'`+,;\\]{0,200}$)/;
 const keyMask = "[masked:private_key]";
 const headerLinesAtMost = 5;
 

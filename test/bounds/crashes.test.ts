@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { newAdminToken, newSecrets } from "../../cli/server/secrets.ts";
+import { workAddress, workEvent, workRecord } from "../../core/work/record.ts";
 import { patchOf } from "../core/sources/capture.ts";
 import { startModelServer } from "../servers/model.ts";
 import { answerReviews } from "../support/answers.ts";
@@ -41,17 +42,24 @@ async function faulty(fault, answer = answerReviews()) {
     model,
     runs: (type) => ofType(type).length,
     letters: async () => (await api().get("/dead-letters")).data,
-    submit: (title = "A change") =>
+    submit: () =>
       api().post("/items", {
         kind: "commit_range",
         key: "change",
-        title,
+        title: "A change",
         practices: ["p"],
         sources: { diff: patchOf({ "a.ts": "a\n" }) },
       }),
-    async restart(next = fault) {
+    async edit(title) {
+      const to = workAddress({ workspaceId: first.id, projectId: null }, "document", "notes");
+      const record = workRecord.parse({ kind: "document", title, updatedAt: Date.now() });
+      const letter = { id: title, to, event: workEvent("edited", { record }) };
+      const queue = await server.miniflare.getQueueProducer("ITEM_EVENTS", "assay");
+      await queue.send({ fromItemId: "itm_sender", letter });
+    },
+    async restart() {
       await server.stop();
-      server = await start(next);
+      server = await start(fault);
     },
     /** Sends a task again now, as its item would after a quarter of a minute. */
     async resend(type) {
@@ -124,14 +132,16 @@ test("a server that stops while a task waits for its model is no crash of that t
 
 test("an event that freezes its item twice is set aside, and the item goes on", async () => {
   const site = await faulty("inbox");
-  site.submit("Poison").catch(() => null);
+  site.edit("Poison").catch(() => null);
   for (const count of [1, 2]) {
     await expect.poll(() => site.runs("absorb")).toBe(count);
     await site.restart();
-    if (count === 1) site.submit().catch(() => null);
+    site.edit(`Edit ${count}`).catch(() => null);
   }
 
-  await site.submit();
-  expect(await site.letters()).toHaveLength(1);
+  await expect.poll(site.letters).toMatchObject([{ event: "edited" }]);
+  await expect
+    .poll(async () => (await site.api().get("/items")).data)
+    .toMatchObject([{ title: "Edit 2" }]);
   expect(site.runs("absorb")).toBe(2);
 });

@@ -16,7 +16,8 @@ const allowedMs = 1000;
 const shortText = [
   // The user's own arguments and commands, on their own machine.
   [/^cli\/(?:deploy\/deploy|models\/settings|report\/tools|review\/git)\.ts$/, 4096],
-  // It passes over longer lines.
+  // These pass over longer lines.
+  [/^core\/catalogue\/reading\/code\.ts$/, 500],
   [/^core\/reports\/breakage\.ts$/, 1000],
 ];
 

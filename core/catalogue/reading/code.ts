@@ -14,7 +14,7 @@ const quoted = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/.source;
 const tripleQuoted = /"""[\s\S]*?(?:"""|$)|'''[\s\S]*?(?:'''|$)/.source;
 const slashComment = /(?<comment>\/\/.*|\/\*[\s\S]*?(?:\*\/|$))/.source;
 const hashComment = /(?<comment>(?<!\S)#.*)/.source;
-const template = /`(?:\\[\s\S]|[^`\\])*(?:`|$)/.source;
+const template = /`(?:\\[\s\S]|[^`\\])*(?:`|\\?$)/.source;
 const expression = /(?<=(?:[(,=:[!&|?]|return)\s{0,8})\/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n[])+\//
   .source;
 const heredoc = /<<[~-]?['"]?(?<end>[A-Z_]{2,})\b[\s\S]*?(?:\n[ \t]*\k<end>\b|$)/.source;

@@ -29,7 +29,7 @@ export function isCode(path: string): boolean {
 }
 
 const fixtureFolder =
-  /(?:^|\/)(?:test[-_]?(?:data|files|cases|fixtures)|_*fixtures?_*|_*snapshots_*|_*mocks_*|corpus|golden|(?:tests?|specs?)\/(?:[^/]+\/)*(?:resources|data|assets|samples))\//i;
+  /(?:^|\/)(?:test[-_]?(?:data|files|cases|fixtures)|_*fixtures?_*|_*snapshots_*|_*mocks_*|corpus|golden|(?:tests?|specs?)\/(?:[^/]+\/){0,20}(?:resources|data|assets|samples))\//i;
 const testFolder = /(?:^|\/)(?:(?:[^/]+[-_.])?(?:tests?|specs?)|__tests__|testing|e2e|cypress)\//i;
 const testName =
   /(?:[._-](?:tests?|spec|cy)\.\w+|(?:^|\/)(?:test_[^/]+|conftest\.py|tests?\.\w+)|[a-z\d](?:Tests?|Spec|IT)\.\w+)$/;

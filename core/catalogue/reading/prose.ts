@@ -1,5 +1,5 @@
 const scaffolding =
-  /^\s*(?:#{1,6}\s.*|[-*_=]{3,}|[-*]\s*\[[ xX]\].*|\*\*[^*]+\*\*:?|[-*>]|_No response_|N\/A)?\s*$/i;
+  /^(?:#{1,6}\s.*|[-*_=]{3,}|[-*]\s*\[[ xX]\].*|\*\*[^*]+\*\*:?|[-*>]|_No response_|N\/A)?$/is;
 
 /** Comments, or several headings. A lone heading or a list of tasks may be the person's own. */
 function showsTemplate(markdown: string): boolean {

@@ -8,7 +8,7 @@ const suggestion =
   "Revoke it now, since removing it leaves it in the history. Read its successor from a secret store.";
 
 /** Firebase and Maps keys are meant to ship in clients, and are restricted at Google instead. */
-const clientSettings = /(?:google-services\.json|GoogleService-Info\.plist|firebase[^/]*)$/i;
+const clientSettings = /(?:google-services\.json|GoogleService-Info\.plist|firebase[^/]{0,255})$/i;
 const environmentFile = /(?:^|\/)\.env(?:\.(?:local|prod|production|staging))*$/;
 
 /** Records and recordings, where a `token` is as often a cursor, and words for people. */

@@ -2,7 +2,7 @@ import { lineScript, type Place } from "../reading/answers.ts";
 import { isCode, isShipped } from "../reading/paths.ts";
 
 const catchesAll =
-  /\bcatch\s*(?:\(\s*(?:final\s+)?(?:\\?(?:Exception|Throwable)\b\s*)?(?:\$?(?<name>[a-z]\w*))?(?::\s*(?:any|unknown|Exception|Throwable))?\s*\)\s*)?\{(?<rest>.*)$/;
+  /\bcatch\s*(?:\(\s{0,40}(?:final\s{1,40})?(?:\\?(?:Exception|Throwable)\b\s{0,40})?(?:\$?(?<name>[a-z]\w*))?(?::\s*(?:any|unknown|Exception|Throwable))?\s*\)\s*)?\{(?<rest>.*)/;
 const exceptsAll = /^\s*except(?:\s+(?:Base)?Exception(?:\s+as\s+\w+)?)?\s*:(?<rest>.*)$/;
 
 /** The lines of a handler that catches everything and does nothing, as offsets from its first. */

@@ -18,7 +18,7 @@ function matches(patterns: Patterns, { stretch: { language }, line }: Place): bo
 
 const focused: Patterns = {
   javascript:
-    /^\s*(?:(?:Deno\.)?(?:describe|it|test|suite|context|specify)(?:\.\w+)*\.only(?:\.\w+)*\s*[("]|f(?:it|describe)\(\s*"|(?:describe|it|test)\("_*",\s*\{\s*only:\s*true\b)/,
+    /^\s*(?:(?:Deno\.)?(?:describe|it|test|suite|context|specify)(?:\.\w+){0,8}\.only(?:\.\w+){0,8}\s*[("]|f(?:it|describe)\(\s*"|(?:describe|it|test)\("_*",\s*\{\s*only:\s*true\b)/,
   ruby: /^\s*(?:f(?:it|describe|context)[ (]+["A-Z]|(?:RSpec\.)?(?:it|describe|context)\b.*, (?:focus: true|:focus)\b)/,
   go: /^\s*(?:var _ = )?F(?:It|Describe|Context|When|Entry|DescribeTable)\(\s*"/,
 };

@@ -135,3 +135,11 @@ test("a private member's issue is not a stranger's, and a stranger's is", async 
   }
   await expect.poll(strangers).toEqual([false, true]);
 });
+
+test("in a branch pipeline, the reporter finds the checks by the runner's branch", async () => {
+  const board = await witnessedBoard();
+  await board.ask();
+  const env = { CI_COMMIT_BRANCH: (await board.claim()).packet.branch };
+  const printed = await assay(["report", "checks", "--project", "shop"], { api: board.api, env });
+  expect(printed.stdout.trim()).toBe("adds up");
+});

@@ -8,6 +8,7 @@ import {
 import type { AuthoringForge, MergeOrder } from "../../core/forges/forge.ts";
 import { strayTarget, workBranchOf } from "../../core/releases/branch.ts";
 import type { ReleaseReport, ReleaseView, TakenRelease } from "../../core/releases/release.ts";
+import { gateCheck } from "../../core/witness/gate.ts";
 import { type ApiClient, ApiError } from "../client/client.ts";
 import { projectPath } from "../requirements/project.ts";
 
@@ -69,10 +70,18 @@ async function merge({ forge, method }: Releaser, release: TakenRelease): Promis
   return { outcome: saysTryLater(merged) ? "deferred" : "waiting_for_person", reason };
 }
 
+/** A release is queued a moment before its check passes, and a forge takes a moment more to see that. */
+async function isGated({ forge }: Releaser, { head }: TakenRelease): Promise<boolean> {
+  const listed = head === null ? null : await forge.checks(head);
+  return !!listed && !isForgeFailure(listed) && listed.own.some(({ name }) => name === gateCheck);
+}
+
 async function mergePatiently(releaser: Releaser, release: TakenRelease): Promise<ReleaseReport> {
   let report = await merge(releaser, release);
+  const gated = report.outcome === "waiting_for_person" && (await isGated(releaser, release));
   for (const milliseconds of tryLaterPausesMs) {
-    if (report.outcome !== "deferred") break;
+    const behindGate = gated && report.outcome === "waiting_for_person";
+    if (report.outcome !== "deferred" && !behindGate) break;
     await pause(milliseconds, releaser.closing);
     if (releaser.closing.aborted) break;
     report = await merge(releaser, release);

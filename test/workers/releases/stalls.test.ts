@@ -75,6 +75,15 @@ test("a forge that says to try later is tried again", async () => {
   expect(board.pull.state).toBe("merged");
 });
 
+test("a merge that outruns Assay's own check is tried again", async () => {
+  const board = await accepted({ witness: { publish: true } });
+  await expect.poll(() => board.repo.checks.map(({ name }) => name)).toContain("assay/evidence");
+  const body = { message: "Not all required status checks successful" };
+  board.forge.fault(/merge$/, { status: 405, body });
+  expect((await board.release()).exitCode).toBe(0);
+  expect(board.pull.state).toBe("merged");
+});
+
 test("a release that is put off stays queued, until that has happened five times", async () => {
   const { runner } = await accepted();
   const states = [];

@@ -3,6 +3,7 @@ import {
   explain,
   explainExemption,
   isShortfall,
+  placeOfExemption,
   reasonGroups,
 } from "../../core/admission/reasons.ts";
 import type {
@@ -125,7 +126,7 @@ function exemptionLines({ observations, overruled = [] }: Report): string[] {
     [
       ...overruled.map(({ practice, detail }) => ({ name: practice, why: detail })),
       ...claimed.map((one) => ({
-        name: one.line > 0 ? `${one.path}:${one.line}` : one.path,
+        name: placeOfExemption(one),
         why: explainExemption(one),
       })),
     ],

@@ -133,6 +133,10 @@ const refusedClaims = {
   intended: "The change's own `assay: intended` does not count on a stranger's work or an attempt.",
 };
 
+export function placeOfExemption({ path, line }: Exemption): string {
+  return line > 0 ? `${path}:${line}` : path;
+}
+
 export function explainExemption({ claim, honoured }: Exemption): string {
   return honoured ? "The change marks it `assay: intended`." : refusedClaims[claim];
 }

@@ -11,11 +11,25 @@ export interface Attributes {
 export type AttributesOf = (path: string) => Attributes;
 
 interface Rule {
-  matches(path: string): boolean;
+  matches(text: string): boolean;
+  /** Whether it is matched against the path, or only against the file's name. */
+  wholePath: boolean;
+  /** Text that every match holds. */
+  literal: string;
+  wildcards: number;
   says: Attributes;
 }
 
 const name = ".gitattributes";
+const patternCharacters = 200;
+
+/** Matching takes a path's length to the power of the pattern's wildcards, at worst. */
+const stepsAtMost = 1e8;
+const stepsToPassOver = 10;
+
+/** What is said of every path once the steps are spent, so that nothing is hidden on a guess. */
+const hidesNothing: Attributes = { generated: false, vendored: false };
+
 const fields = new Map<string, keyof Attributes>([
   ["linguist-generated", "generated"],
   ["linguist-vendored", "vendored"],
@@ -40,28 +54,28 @@ function saidBy(words: string[]): Attributes {
   return says;
 }
 
-/** Each further wildcard multiplies the time that a path can take to match. */
-function isCheap(pattern: string): boolean {
-  const stars = (text: string): number => text.match(/\*+/g)?.length ?? 0;
-  return (
-    pattern.length <= 200 &&
-    stars(pattern) <= 4 &&
-    pattern.split("/").every((part) => stars(part) <= 2)
-  );
-}
-
 /** Unlike in `.gitignore`, a pattern that names a folder does not cover the files in it. */
 function ruleOf(line: string): Rule[] {
   const [written = "", ...words] = line.match(/"[^"]*"|\S+/g) ?? [];
   const pattern = written.replace(/^"(.*)"$/, "$1");
   const says = saidBy(words);
   if (/^(?:[#!]|\[attr\]|\/?$)|\/$/.test(pattern) || Object.keys(says).length === 0) return [];
-  if (!isCheap(pattern)) return [];
+  if (pattern.length > patternCharacters) return [];
 
   const glob = pattern.replace(/^\//, "").replace(/[()|]/g, "\\$&");
   const matches = picomatch(glob, { dot: true, nobrace: true, noextglob: true, windows: false });
-  const basename = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
-  return [{ says, matches: (path) => matches(pattern.includes("/") ? path : basename(path)) }];
+  const literals = pattern.replace(/[[\\].*/, "").split(/[*?/]/);
+  const [literal = ""] = literals.sort((a, b) => b.length - a.length);
+  const wildcards = pattern.replace(/\/\*\*$/, "").match(/\*+/g)?.length ?? 0;
+  return [
+    {
+      says,
+      matches: (text) => matches(text),
+      wholePath: pattern.includes("/"),
+      literal,
+      wildcards,
+    },
+  ];
 }
 
 /** `files` holds the text of each `.gitattributes`. Later lines and deeper files win, as in git. */
@@ -74,15 +88,28 @@ export function attributesIn(files: ReadonlyMap<string, string>): AttributesOf {
     return rules;
   };
 
-  return (path) => {
+  let steps = stepsAtMost;
+  const lookUp = (path: string): Attributes => {
     const said: Attributes = {};
+    const basename = path.slice(path.lastIndexOf("/") + 1);
     for (const file of attributesFilesAbove(path)) {
       const text = files.get(file);
       const below = path.slice(file.length - name.length);
-      for (const { matches, says } of text ? rulesOf(file, text) : []) {
-        if (matches(below)) Object.assign(said, says);
+      for (const rule of text ? rulesOf(file, text) : []) {
+        const subject = rule.wholePath ? below : basename;
+        const possible = subject.includes(rule.literal);
+        steps -= stepsToPassOver + (possible ? subject.length ** rule.wildcards : 0);
+        if (steps < 0) return hidesNothing;
+        if (possible && rule.matches(subject)) Object.assign(said, rule.says);
       }
     }
+    return said;
+  };
+
+  const known = new Map<string, Attributes>();
+  return (path) => {
+    const said = known.get(path) ?? (steps < 0 ? hidesNothing : lookUp(path));
+    known.set(path, said);
     return said;
   };
 }

@@ -1,6 +1,7 @@
 import { inertCode, inertText } from "../actions/inert.ts";
-import { explain } from "../admission/reasons.ts";
-import type { Coverage } from "../reviews/observation.ts";
+import { explain, explainExemption, placeOfExemption } from "../admission/reasons.ts";
+import { reviewLimits } from "../limits/reviews.ts";
+import type { Coverage, Exemption } from "../reviews/observation.ts";
 import type { PracticeEntry } from "../reviews/review.ts";
 import type { Observed } from "./problems.ts";
 
@@ -14,6 +15,8 @@ export interface Unexamined {
   files: Coverage["unread"];
   /** Unread files beyond those that are named. */
   moreFiles: number;
+  /** What the change claims for itself, whether or not it was granted. */
+  exemptions?: Exemption[];
 }
 
 export const allExamined: Unexamined = { practices: {}, files: [], moreFiles: 0 };
@@ -48,7 +51,10 @@ export function afterReview(
 
   const files = [...new Map(unread.map((file) => [file.path, file])).values()];
   const moreFiles = Math.max(0, files.length - filesNamed);
-  return { practices, files: files.slice(0, filesNamed), moreFiles };
+  const claimed = observations.flatMap(({ coverage }) => coverage.exemptions ?? []);
+  const distinct = new Map(claimed.map((one) => [`${one.claim} ${placeOfExemption(one)}`, one]));
+  const exemptions = [...distinct.values()].slice(0, reviewLimits.exemptionsNamed);
+  return { practices, files: files.slice(0, filesNamed), moreFiles, exemptions };
 }
 
 function byReason(named: { name: string; reason: string }[]): string[] {
@@ -78,4 +84,10 @@ export function listUnexamined(
     ...byReason(files.map(({ path, reason }) => ({ name: inertCode(path), reason }))),
     ...(moreFiles > 0 ? [`- And ${moreFiles} more ${moreFiles === 1 ? "file" : "files"}.`] : []),
   ];
+}
+
+export function listExemptions({ exemptions = [] }: Unexamined): string[] {
+  return Array.from(Map.groupBy(exemptions, explainExemption), ([sentence, alike]) => {
+    return `- ${alike.map((one) => inertCode(placeOfExemption(one))).join(" · ")}: ${sentence}`;
+  });
 }

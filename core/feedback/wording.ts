@@ -99,6 +99,8 @@ export interface SummaryFacts {
   counted: number;
   /** The lines of a list of what went unexamined. */
   unexamined: string[];
+  /** The lines of a list of the exemptions that the change claims. */
+  exemptions?: string[];
   partial: boolean;
   url: string;
 }
@@ -127,7 +129,7 @@ function fixedList(fixed: Shown[]): string[] {
 
 /** The one comment on the work. It names no commit or review, so it changes only with its news. */
 export function summaryBody(facts: SummaryFacts): string {
-  const { pieces, counted, unexamined, partial, url } = facts;
+  const { pieces, counted, unexamined, exemptions = [], partial, url } = facts;
   const rank = ({ severity }: Shown): number => severityRank(severity ?? "trivial");
   const open = pieces
     .filter((piece) => stateOf(piece) === "open")
@@ -157,6 +159,9 @@ export function summaryBody(facts: SummaryFacts): string {
     ...open.flatMap((piece) => (noted.includes(piece) ? [] : ["---", heading(piece), piece.text])),
     ...(open.length > noted.length ? ["---"] : []),
     ...fixedList(fixed),
+    ...(exemptions.length > 0
+      ? ["**Exemptions that the change claims**", exemptions.join("\n")]
+      : []),
     ...(gaps ? ["**Not examined**", unexamined.join("\n")] : []),
     closing.filter(Boolean).join(" "),
     ...(howToDispute ?? []),

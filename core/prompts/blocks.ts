@@ -106,6 +106,12 @@ export function blocksOf(sources: Partial<Sources>, readers = new Map<string, nu
   });
 }
 
+/** An added file is all in its patch already. */
+export function canShowWhole({ status, skipped, text }: DiffFile): boolean {
+  const fits = !!text && text.length <= reviewLimits.promptWholeFileCharacters;
+  return fits && status !== "added" && !skipped;
+}
+
 /** Shows edited files whole while there is room, so that it never takes another prompt. */
 export function widened(blocks: Block[], files: DiffFile[], room: number): Block[] {
   const byPath = new Map(files.map((file) => [file.path, file]));
@@ -113,8 +119,7 @@ export function widened(blocks: Block[], files: DiffFile[], room: number): Block
 
   return blocks.map((block) => {
     const file = block.source === "diff" ? byPath.get(block.path) : undefined;
-    if (!file?.text || file.status === "added") return block;
-    if (file.text.length > reviewLimits.promptWholeFileCharacters || spare <= 0) return block;
+    if (!file?.text || !canShowWhole(file) || spare <= 0) return block;
 
     const whole = { ...block, lines: wholeLines(file.hunks, file.text) };
     const growth = sizeOf([whole]) - sizeOf([block]);

@@ -4,7 +4,7 @@ import type { ActionRequest, OrderedNote } from "../../../core/actions/action.ts
 import { digestOf, sha256 } from "../../../core/digests/digest.ts";
 import { isOff, modeOf, titleOf } from "../../../core/feedback/policy.ts";
 import { stateOf } from "../../../core/feedback/state.ts";
-import { allExamined, listUnexamined } from "../../../core/feedback/unexamined.ts";
+import { allExamined, listExemptions, listUnexamined } from "../../../core/feedback/unexamined.ts";
 import { anchorOf, noteBody, summaryBody } from "../../../core/feedback/wording.ts";
 import type { WorkName } from "../../../core/forges/forge.ts";
 import { queueAction } from "../actions/queue.ts";
@@ -91,7 +91,8 @@ function queueSummary(pieces: Pieces, on: WorkName): void {
     isOff(policy, practice) ? null : titleOf(policy, practice),
   );
   const counted = countRest(pieces, shown);
-  const body = summaryBody({ pieces: shown, counted, unexamined, partial, url });
+  const exemptions = listExemptions(turn.state.unexamined ?? allExamined);
+  const body = summaryBody({ pieces: shown, counted, unexamined, exemptions, partial, url });
   if (sha256(body) === summary.digest) return;
 
   const nothingOpen = shown.every((piece) => stateOf(piece) !== "open");

@@ -10,6 +10,7 @@ import {
   triageByRecord,
 } from "../../../core/admission/triage.ts";
 import { checkScope, personInScope } from "../../../core/practices/scope.ts";
+import { canShowWhole } from "../../../core/prompts/blocks.ts";
 import { groupCalls } from "../../../core/prompts/groups.ts";
 import type { PracticeResult, ReviewOrigin } from "../../../core/reviews/review.ts";
 import type { Capture, Withholding } from "../../../core/sources/capture.ts";
@@ -92,6 +93,14 @@ async function begin(
   return { practice, definition, leads, ledFromCheckout: examiner.usedCheckout };
 }
 
+/** Every call loads the capture, so it keeps only the whole files that a prompt can show. */
+function forPrompts(capture: Capture): Capture {
+  const { diff } = capture.sources;
+  if (!diff) return capture;
+  const files = diff.files.map((file) => (canShowWhole(file) ? file : { ...file, text: null }));
+  return { ...capture, sources: { ...capture.sources, diff: { ...diff, files } } };
+}
+
 /** Ends every practice that needs no model, and groups the others into calls. */
 export async function planCapture(
   site: Site,
@@ -113,7 +122,7 @@ export async function planCapture(
   const calls = groupCalls(questions, (definition) =>
     Object.keys(needsOf(definition, capture)).filter(captured),
   );
-  return { capture, results, calls };
+  return { capture: forPrompts(capture), results, calls };
 }
 
 export async function missingModel(site: Site): Promise<Withholding | null> {

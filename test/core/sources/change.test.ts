@@ -87,6 +87,11 @@ describe("who wrote a file", () => {
     expect((await changeOf(change, vendored, [], moved)).files[0].skipped).toBeNull();
   });
 
+  test("attributes that would take too long to match hide nothing", () => {
+    const text = `* linguist-vendored\n${"*a*a*a*a*a*a[b] -diff\n".repeat(200)}`;
+    expect(attributesIn(new Map([[".gitattributes", text]]))("a".repeat(250)).vendored).toBe(false);
+  });
+
   test("attributes are matched as git matches them", () => {
     const patterns = [
       "*.js",

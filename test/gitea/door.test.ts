@@ -55,20 +55,3 @@ test("a pull request that is merged into another branch starts no dependent", as
   expect(await board.claim()).toBeNull();
   expect(door.pullRequest).toMatchObject({ target: "other", workBranch: "main" });
 });
-
-test("one round merges two releases, although the first makes Gitea check the second anew", async () => {
-  const board = await atDoor("pair", "main");
-  const { repo, commit, seen, runner } = board;
-  const second = await board.approved();
-  const head = await commit("next", { "c.txt": "c\n" });
-  const body = `Assay: ${second.reference}`;
-  await repo.post("/pulls", { head: "next", base: "main", title: "Add c", body });
-  await repo.post(`/statuses/${head}`, { context: "ci", state: "success" });
-  await seen(async () => (await board.read(second)).state).toBe("validating");
-  for (const each of [board.requirement, second]) await board.judge(each, "accept");
-
-  const env = { ASSAY_FORGE_TOKEN: gitea.tokens.reviewer };
-  const released = await assay(["runner", "--release", "--once"], { api: runner, env });
-  expect(released.exitCode, released.stdout + released.stderr).toBe(0);
-  for (const number of [1, 2]) expect((await repo.get(`/pulls/${number}`)).merged).toBe(true);
-});

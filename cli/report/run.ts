@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { parseUnifiedDiff } from "../../core/diffs/parse.ts";
 import { climb } from "../../core/evidence/climb.ts";
 import { changedFilesOf, touchedPaths } from "../../core/evidence/files.ts";
-import { lostSentence, lostTests, Roll, ranAtBase, runsAtHead } from "../../core/evidence/lost.ts";
+import { lostSentence, Roll } from "../../core/evidence/lost.ts";
 import { rungLines } from "../../core/evidence/reading.ts";
 import { sight } from "../../core/evidence/sightings.ts";
 import type { ChangedFile, Probe } from "../../core/reports/probe.ts";
@@ -78,11 +78,12 @@ async function compareWithBase(
   worktree.restore(probe.base, touchedPaths(probe.changed));
   const { tests, faults } = await bench.run({ command: options.test }, options.timeout * 1000);
 
-  const [base, head] = [new Roll(), new Roll()];
-  base.take(tests.filter(ranAtBase));
-  head.take(probe.tests.filter(runsAtHead));
-  if (base.size > 0) probe.lost = lostTests(base, head, probe.changed);
-  else say(["No test ran at the base, so there is none to compare.", ...faults].join(" "));
+  const roll = new Roll();
+  roll.takeBase(tests);
+  roll.takeHead(probe.tests);
+  const lost = roll.lost(probe.changed);
+  if (lost) probe.lost = lost;
+  else say(["The base's tests could not be compared with the head's.", ...faults].join(" "));
 }
 
 async function fill(

@@ -5,7 +5,7 @@ import { type Evidence, evidenceDigest, type Observed } from "../evidence/eviden
 import { comparisonIn } from "../evidence/lost.ts";
 import { strayTarget } from "../releases/branch.ts";
 import type { Look } from "../witness/look.ts";
-import { weighClaims } from "./claims.ts";
+import { retold, weighClaims } from "./claims.ts";
 import type { Dossier } from "./door.ts";
 import { draftReason } from "./reason.ts";
 
@@ -29,6 +29,12 @@ export function closeDossier(parts: Omit<Dossier, "digest" | "draftReason">): Do
     disagreements,
   });
   return { ...parts, digest, draftReason: draftReason(parts) };
+}
+
+/** A stored dossier, in the words that follow from its rungs. Its digest stays, as its evidence does. */
+export function reopenDossier(stored: Dossier): Dossier {
+  const dossier = retold(stored);
+  return dossier === stored ? stored : { ...dossier, draftReason: draftReason(dossier) };
 }
 
 /** `earlier` is the evidence of the look before, at the same head. Its manual reviews stay. */

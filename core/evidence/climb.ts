@@ -28,11 +28,23 @@ export interface Footing {
   changed: ChangedFile[];
 }
 
-function flagsOf(tests: TestCase[], changed: ChangedFile[]): CriterionLadder["flags"] {
-  const flags: CriterionLadder["flags"] = [];
-  const paths = touchedPaths(changed);
+/** The changed files that bear on how tests run, whatever the criterion. */
+interface TestEdits {
+  changedTests: string[];
+  harness: string[];
+}
 
-  const changedTests = alteredTestFiles(changed);
+export function testEditsIn(changed: ChangedFile[]): TestEdits {
+  const harness = touchedPaths(changed).filter((path) => roleOf(path) === "harness");
+  return { changedTests: alteredTestFiles(changed), harness };
+}
+
+function flagsOf(
+  tests: TestCase[],
+  { changedTests, harness }: TestEdits,
+): CriterionLadder["flags"] {
+  const flags: CriterionLadder["flags"] = [];
+
   const own = filesHolding(tests, changedTests);
   if (own.length > 0) {
     const detail = `The attempt changed what was already in this check's own file: ${someOf(own)}.`;
@@ -42,7 +54,6 @@ function flagsOf(tests: TestCase[], changed: ChangedFile[]): CriterionLadder["fl
     flags.push({ code: "test_changed", detail });
   }
 
-  const harness = paths.filter((path) => roleOf(path) === "harness");
   if (harness.length > 0) {
     const detail = `The attempt changed how tests are run or reported: ${someOf(harness)}.`;
     flags.push({ code: "harness_changed", detail });
@@ -90,7 +101,12 @@ function ladderOf(
 }
 
 /** How far the evidence goes for one criterion. */
-export function climb(number: number, criterion: Criterion, footing: Footing): CriterionLadder {
+export function climb(
+  number: number,
+  criterion: Criterion,
+  footing: Footing,
+  edits = testEditsIn(footing.changed),
+): CriterionLadder {
   const { check } = criterion;
   const fromWords = { reportedBy: null, evidence: [] };
   if (check === null) {
@@ -103,7 +119,7 @@ export function climb(number: number, criterion: Criterion, footing: Footing): C
     });
   }
 
-  const { sightings, changed } = footing;
+  const { sightings } = footing;
   const tests = sightings.flatMap((sighting) => sighting.tests ?? []);
   const checks = tests.length > 0 ? [] : footing.checks.filter(({ name }) => name === check);
   const labels = new Set(checks.map(({ name }) => name));
@@ -124,7 +140,7 @@ export function climb(number: number, criterion: Criterion, footing: Footing): C
 
   const before = failedBefore(sightings);
   const noticed = notices(sightings);
-  const flags = flagsOf(tests, changed);
+  const flags = flagsOf(tests, edits);
 
   const failed = tests.some(hasFailed) || checks.some(({ state }) => state === "failed");
 

@@ -2,6 +2,7 @@ import { basename } from "node:path/posix";
 import { addedLines, type Diff, type DiffFile, linesOf } from "../diffs/diff.ts";
 import type { ChangedFile } from "../reports/probe.ts";
 import type { TestName } from "../reports/report.ts";
+import { eachContainer } from "./grams.ts";
 import { matchChecks } from "./matching.ts";
 
 const testFolder =
@@ -102,8 +103,16 @@ export function changedCodeFinder(
 
 /** Those of the files that hold any of these tests. */
 export function filesHolding(tests: TestName[], paths: string[]): string[] {
-  const held = placesIn(paths, tests);
-  return paths.filter((_, index) => held[index]?.length);
+  if (paths.length === 0) return [];
+  // A file's name is a word of whatever holds its tests, which rules out nearly every path at once.
+  const words = new Set<string>();
+  eachContainer(tests, (container) => {
+    for (const word of container.split(/\W+/)) words.add(word);
+  });
+  const likely = paths.filter((path) => words.has(/\w+/.exec(basename(path))?.[0] ?? ""));
+
+  const held = placesIn(likely, tests);
+  return likely.filter((_, index) => held[index]?.length);
 }
 
 /** The places of the tests that each file holds. Java and others name a class, and not its folders. */

@@ -25,22 +25,28 @@ export function gramsOf(text: string, width: 3 | 6): number[] {
   });
 }
 
-/** Each file, class and suite, with the places of the tests that it holds. */
-export function containersOf(tests: TestName[]): Map<string, number[]> {
-  const containers = new Map<string, number[]>();
-  function add(container: string | undefined, place: number): void {
-    if (!container) return;
-    const places = containers.get(container);
-    if (!places) containers.set(container, [place]);
-    else if (places.at(-1) !== place) places.push(place);
+/** Visits each file, class and suite, once for each stretch of neighbouring tests that it holds. */
+export function eachContainer(
+  tests: TestName[],
+  visit: (container: string, from: number, to: number) => void,
+): void {
+  const fields: ((test: TestName) => string | undefined)[] = [
+    ({ file }) => file,
+    ({ group }) => group,
+    ({ suite, group }) => (suite === group ? undefined : suite),
+  ];
+  for (const fieldOf of fields) {
+    let container: string | undefined;
+    let from = 0;
+    tests.forEach((test, place) => {
+      const next = fieldOf(test);
+      if (next === container) return;
+      if (container) visit(container, from, place);
+      container = next;
+      from = place;
+    });
+    if (container) visit(container, from, tests.length);
   }
-
-  tests.forEach(({ file, group, suite }, place) => {
-    add(file, place);
-    add(group, place);
-    add(suite, place);
-  });
-  return containers;
 }
 
 /**
@@ -49,16 +55,14 @@ export function containersOf(tests: TestName[]): Map<string, number[]> {
  */
 export class GramSearch {
   readonly #tests: TestName[];
-  readonly #containers: Map<string, number[]>;
   readonly #shift: number;
   readonly #counts = new Uint32Array(gramCount);
 
-  constructor(tests: TestName[], containers: Map<string, number[]>, width: 3 | 6) {
+  constructor(tests: TestName[], width: 3 | 6) {
     this.#tests = tests;
-    this.#containers = containers;
     this.#shift = gramBits / width;
     for (const { name } of tests) this.#count(name, 1);
-    for (const [container, places] of containers) this.#count(container, places.length);
+    eachContainer(tests, (container, from, to) => this.#count(container, to - from));
   }
 
   /** About how many tests hold a gram. */
@@ -78,18 +82,24 @@ export class GramSearch {
     if (!wanted.includes(1)) return found;
 
     const shift = this.#shift;
-    function scan(text: string, places: number[]): void {
+    const lastHolder = new Uint32Array(gramCount);
+    let texts = 0;
+    function scan(text: string, from: number, to: number): void {
+      texts += 1;
       for (let at = 0, gram = 0; at < text.length; at += 1) {
         gram = nextGram(gram, text.charCodeAt(at), shift);
         const held = wanted[gram] === 1 && found.get(gram);
-        if (!held || (places.length === 1 && held.at(-1) === places[0])) continue;
-        for (const place of places) if (held.length < atMost) held.push(place);
+        if (!held || lastHolder[gram] === texts) continue;
+        lastHolder[gram] = texts;
+        for (let place = from; place < to && held.length < atMost; place += 1) held.push(place);
         if (held.length >= atMost) wanted[gram] = 0;
       }
     }
 
-    for (const [place, { name }] of this.#tests.entries()) scan(name, [place]);
-    for (const [container, places] of this.#containers) scan(container, places);
+    this.#tests.forEach(({ name }, place) => {
+      scan(name, place, place + 1);
+    });
+    eachContainer(this.#tests, scan);
     return found;
   }
 

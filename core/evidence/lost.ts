@@ -12,71 +12,25 @@ const namesShown = 25;
 const namesKept = 300;
 const nameCharacters = 160;
 
-/** The tests that ran at one commit. Namesakes are counted, but a report that comes twice is not. */
-export class Roll {
-  /** Each run of a test, by its container and then its name. */
-  readonly #places = new Map<
-    string,
-    { place: Omit<TestName, "name">; runs: Map<string, number> }
-  >();
-  size = 0;
-
-  get isWhole(): boolean {
-    return this.size <= witnessLimits.reportEntries;
-  }
-
-  take(tests: TestCase[]): void {
-    // Some tools put the time of the run in a suite's name, so it counts only where there is no class.
-    const placed = Map.groupBy(tests, ({ group, suite, file }) =>
-      file ? `${group ?? suite}\n${file}` : (group ?? suite ?? ""),
-    );
-    for (const [key, held] of placed) {
-      if (!this.isWhole) return;
-      const runs = new Map<string, number>();
-      for (const { name } of held) runs.set(name, (runs.get(name) ?? 0) + 1);
-
-      const known = this.#places.get(key)?.runs;
-      const { group, suite, file } = held[0] ?? {};
-      if (known) {
-        this.size -= known.size;
-        for (const [name, count] of runs) known.set(name, Math.max(count, known.get(name) ?? 0));
-      } else this.#places.set(key, { place: { group, suite, file }, runs });
-      this.size += (known ?? runs).size;
-    }
-  }
-
-  /** The tests that this roll has, and another lacks. */
-  beyond(other: Roll): TestName[] {
-    const tests: TestName[] = [];
-    for (const [key, { place, runs }] of this.#places) {
-      const theirs = other.#places.get(key)?.runs;
-      for (const [name, count] of runs) {
-        for (let run = theirs?.get(name) ?? 0; run < count; run += 1)
-          tests.push({ ...place, name });
-      }
-    }
-    return tests;
-  }
+/** Some tools put the time of the run in a suite's name, so it counts only where there is no class. */
+function keyOf({ name, group, suite, file }: TestName): string {
+  return [group, group === undefined ? suite : "", file, name].join("\0");
 }
 
-/** Tools report a file that did not load as a test, which rightly goes once the file is mended. */
-export function ranAtBase(test: TestCase): boolean {
-  return test.status === "passed" || ranAndFailed(test);
+function testOf(key: string): TestName {
+  const [group, suite, file, ...name] = key.split("\0").map((part) => part || undefined);
+  return { name: name.join("\0"), group, suite, file };
 }
 
-export function runsAtHead({ status }: TestCase): boolean {
-  return status !== "skipped";
-}
-
-/** Those of `gone` for which no test of `come` has the same key. Each stands in for one. */
+/** Those of `gone` that no test of `come` is like. Each stands in for one. */
 function unanswered(
   gone: TestName[],
   come: TestName[],
-  keyOf: (test: TestName) => string,
+  likeness: (test: TestName) => string,
 ): TestName[] {
   if (gone.length === 0) return gone;
-  const standIns = Map.groupBy(come, keyOf);
-  return gone.filter((test) => !standIns.get(keyOf(test))?.pop());
+  const standIns = Map.groupBy(come, likeness);
+  return gone.filter((test) => !standIns.get(likeness(test))?.pop());
 }
 
 /** Two machines check one file out under different folders. */
@@ -85,14 +39,63 @@ function nameAndFile({ name, group, suite, file }: TestName): string {
   return parts.map((part) => part?.replace(/^(?:[A-Za-z]:)?[/\\].*[/\\]/, "")).join("\n");
 }
 
-/** A test that moved is not lost. It can have moved only if the change took it out of a file. */
-export function lostTests(base: Roll, head: Roll, changed: ChangedFile[]): TestName[] {
-  const gone = base.beyond(head);
-  if (gone.length === 0) return gone;
+/**
+ * Compares the tests that ran at two commits. The base's reports come first, so that with none the
+ * head's cost nothing. Namesakes in one report are counted; a report that comes twice counts once.
+ */
+export class Roll {
+  /** Each test's place in the two lists of how often it ran. */
+  readonly #places = new Map<string, number>();
+  readonly #runs = { base: [] as number[], head: [] as number[] };
+  #headSeen = false;
 
-  const mayHaveMoved =
-    alteredTestFiles(changed).length > 0 || changed.some(({ status }) => status === "renamed");
-  return unanswered(gone, head.beyond(base), mayHaveMoved ? titleOf : nameAndFile);
+  /** Tools report a file that did not load as a test, which rightly goes once the file is mended. */
+  takeBase(tests: TestCase[]): void {
+    const ran = tests.filter((test) => test.status === "passed" || ranAndFailed(test));
+    this.#take(ran, this.#runs.base);
+  }
+
+  takeHead(tests: TestCase[]): void {
+    if (this.#places.size === 0) return;
+    this.#headSeen = true;
+    this.#take(
+      tests.filter(({ status }) => status !== "skipped"),
+      this.#runs.head,
+    );
+  }
+
+  /** Null if the two could not be compared. A test that the change moved is not lost. */
+  lost(changed: ChangedFile[]): TestName[] | null {
+    if (!this.#headSeen || this.#places.size > witnessLimits.reportEntries) return null;
+
+    const gone: TestName[] = [];
+    const come: TestName[] = [];
+    for (const [key, place] of this.#places) {
+      const fewer = (this.#runs.base[place] ?? 0) - (this.#runs.head[place] ?? 0);
+      for (let run = 0; run < Math.abs(fewer); run += 1)
+        (fewer > 0 ? gone : come).push(testOf(key));
+    }
+
+    const mayHaveMoved =
+      alteredTestFiles(changed).length > 0 || changed.some(({ status }) => status === "renamed");
+    return unanswered(gone, come, mayHaveMoved ? titleOf : nameAndFile);
+  }
+
+  #take(tests: TestName[], most: number[]): void {
+    if (this.#places.size > witnessLimits.reportEntries) return;
+    const runs: number[] = [];
+    for (const test of tests) {
+      const key = keyOf(test);
+      let place = this.#places.get(key);
+      if (place === undefined) {
+        place = this.#places.size;
+        this.#places.set(key, place);
+      }
+      const count = (runs[place] ?? 0) + 1;
+      runs[place] = count;
+      most[place] = Math.max(most[place] ?? 0, count);
+    }
+  }
 }
 
 function namesOf(tests: TestName[], atMost: number): string[] {

@@ -1,7 +1,7 @@
 import { shorten } from "../actions/inert.ts";
 import { matchingPaths } from "../diffs/paths.ts";
 import type { TestName } from "../reports/report.ts";
-import { containersOf, GramSearch, gramsOf } from "./grams.ts";
+import { eachContainer, GramSearch, gramsOf } from "./grams.ts";
 
 const labelCharacters = 500;
 const separators = /(?:::|[\s>›#./\\$])+/g;
@@ -38,21 +38,28 @@ export function labelOf({ name, group, suite }: TestName): string {
 /** pytest names no file, only a class such as `tests.test_cart.TestCart`. */
 function withoutClasses(container: string): string {
   if (/[/\\ ]/.test(container)) return container;
-  const [first = "", ...parts] = container.split(".");
-  const kept = parts.findLastIndex((part) => !/^[A-Z]\w*$/.test(part)) + 1;
-  return [first, ...parts.slice(0, kept)].join(".");
+  let end = container.length;
+  for (let dot = container.lastIndexOf("."); dot > 0; dot = container.lastIndexOf(".", dot - 1)) {
+    if (!/^[A-Z]\w*$/.test(container.slice(dot + 1, end))) break;
+    end = dot;
+  }
+  return container.slice(0, end);
 }
+
+const none: string[] = [];
 
 /** Checks by a spelling of theirs, so that a text is looked up once, however many checks there are. */
 class Lookup {
   readonly #checks: Map<string, string[]>;
-  readonly #lengths: Set<number>;
+  /** 1 at each length that a spelling has. */
+  readonly #lengths: Uint8Array;
   readonly #longest: number;
 
   constructor(checks: string[], keyOf: (check: string) => string) {
     this.#checks = Map.groupBy(checks, keyOf);
-    this.#lengths = new Set(this.#checks.keys().map(({ length }) => length));
-    this.#longest = [...this.#lengths].reduce((a, b) => Math.max(a, b), 0);
+    this.#longest = this.#checks.keys().reduce((most, { length }) => Math.max(most, length), 0);
+    this.#lengths = new Uint8Array(this.#longest + 1);
+    for (const { length } of this.#checks.keys()) this.#lengths[length] = 1;
   }
 
   get isEmpty(): boolean {
@@ -61,14 +68,15 @@ class Lookup {
 
   /** The checks that are this text, or its part between two places. */
   exactly(text: string, from = 0, to = text.length): string[] {
-    return (this.#lengths.has(to - from) && this.#checks.get(text.slice(from, to))) || [];
+    return (this.#lengths[to - from] && this.#checks.get(text.slice(from, to))) || none;
   }
 
   /** The checks that end the text, or its part up to `to`, and start it or follow one of `joints`. */
   ending(text: string, joints = " ", to = text.length): string[] {
-    let found: string[] = [];
+    let found = none;
     for (let from = Math.max(0, to - this.#longest); from < to; from += 1) {
-      if (from > 0 && !joints.includes(text.charAt(from - 1))) continue;
+      if (!this.#lengths[to - from] || (from > 0 && !joints.includes(text.charAt(from - 1))))
+        continue;
       const checks = this.exactly(text, from, to);
       if (checks.length > 0) found = found.concat(checks);
     }
@@ -77,18 +85,24 @@ class Lookup {
 
   /** The checks that are whole words anywhere in the text. */
   within(text: string): string[] {
-    return [...text.matchAll(/ |$/g)].flatMap(({ index }) => this.ending(text, " ", index));
+    if (this.isEmpty) return none;
+    let found = this.ending(text);
+    for (let to = text.indexOf(" "); to >= 0; to = text.indexOf(" ", to + 1)) {
+      const checks = this.ending(text, " ", to);
+      if (checks.length > 0) found = found.concat(checks);
+    }
+    return found;
   }
 }
 
 /** A rule reads the report once for all checks, and tells `found` of each test that one names. */
 type Rule = (
   checks: string[],
-  report: { tests: TestName[]; containers(): Map<string, number[]> },
+  tests: TestName[],
   found: (check: string, place: number) => void,
 ) => void;
 
-const byExactName: Rule = (checks, { tests }, found) => {
+const byExactName: Rule = (checks, tests, found) => {
   const named = new Lookup(checks, (check) => check);
   tests.forEach(({ name }, place) => {
     for (const check of named.exactly(name.trim().normalize())) found(check, place);
@@ -99,7 +113,7 @@ function wordEndings(text: string): string[] {
   return text.split(" ").map((_, index, words) => words.slice(index).join(" "));
 }
 
-const byQualifiedName: Rule = (checks, { tests }, found) => {
+const byQualifiedName: Rule = (checks, tests, found) => {
   const titled = new Lookup(checks, (check) => check);
   const qualified = new Lookup(checks, spelled);
   const endings = new Map(checks.map((check) => [check, new Set(wordEndings(spelled(check)))]));
@@ -110,9 +124,12 @@ const byQualifiedName: Rule = (checks, { tests }, found) => {
     const title = spelled(titleOf({ name, suite }));
     if (!anyEnding.has(title)) return;
 
-    const chains = [[group], [suite], [file], [file, suite], [file, group], [group, suite]];
-    for (const chain of new Set(chains.map((parts) => parts.join(" ").trim()))) {
-      for (const check of qualified.ending(spelled(`${chain} ${name}`))) {
+    const chains = file
+      ? [group, suite, file, `${file} ${suite ?? ""}`, `${file} ${group ?? ""}`]
+      : [group, suite];
+    if (group && suite) chains.push(`${group} ${suite}`);
+    for (const chain of chains) {
+      for (const check of qualified.ending(spelled(chain ? `${chain} ${name}` : name))) {
         if (endings.get(check)?.has(title)) found(check, place);
       }
     }
@@ -129,7 +146,7 @@ const byQualifiedName: Rule = (checks, { tests }, found) => {
   });
 };
 
-const byPlace: Rule = (checks, { containers }, found) => {
+const byPlace: Rule = (checks, tests, found) => {
   const {
     files = [],
     folders = [],
@@ -143,35 +160,39 @@ const byPlace: Rule = (checks, { containers }, found) => {
   const bySpelling = new Lookup(others, spelled);
   const byClass = new Lookup(others, (check) => check);
 
-  for (const [container, places] of containers()) {
-    const words = spelled(container);
-    const naming = [
-      byFile.isEmpty ? [] : byFile.ending(words),
-      byFile.isEmpty ? [] : byFile.ending(spelled(withoutClasses(container))),
-      byFolder.isEmpty ? [] : byFolder.within(words),
-      bySpelling.exactly(words),
-      ...container.split(" > ").map((part) => byClass.ending(part, ".:\\")),
-    ];
-    for (const some of naming) {
-      for (const check of some) for (const place of places) found(check, place);
+  eachContainer(tests, (container, from, to) => {
+    function tell(naming: string[]): void {
+      for (const check of naming)
+        for (let place = from; place < to; place += 1) found(check, place);
     }
-  }
+
+    const words = spelled(container);
+    tell(bySpelling.exactly(words));
+    tell(byFolder.within(words));
+    tell(byFile.ending(words));
+    const module = byFile.isEmpty ? container : withoutClasses(container);
+    if (module !== container) tell(byFile.ending(spelled(module)));
+    if (!container.includes(" > ")) tell(byClass.ending(container, ".:\\"));
+    else for (const part of container.split(" > ")) tell(byClass.ending(part, ".:\\"));
+  });
 };
 
-function fitsPattern(pieces: string[], text: string): boolean {
-  const [first = "", ...rest] = pieces;
+function textPattern(check: string): (text: string) => boolean {
+  const [first = "", ...rest] = check.split(/\*+/);
   const last = rest.pop() ?? "";
-  let from = first.length;
-  for (const piece of rest) {
-    from = text.indexOf(piece, from);
-    if (from < 0) return false;
-    from += piece.length;
-  }
-  return text.startsWith(first) && text.endsWith(last) && text.length - last.length >= from;
+  return (text) => {
+    if (!text.startsWith(first) || !text.endsWith(last)) return false;
+    let from = first.length;
+    for (const piece of rest) {
+      from = text.indexOf(piece, from);
+      if (from < 0) return false;
+      from += piece.length;
+    }
+    return text.length - last.length >= from;
+  };
 }
 
-function patternOf(check: string): (test: TestName) => boolean {
-  const pieces = check.split(/\*+/);
+function pathPattern(check: string): (test: TestName) => boolean {
   const inFiles = matchingPaths([check, `**/${check}`]);
   const answers = new Map<string, boolean>();
 
@@ -185,9 +206,7 @@ function patternOf(check: string): (test: TestName) => boolean {
     return answers.get(container) === true;
   }
 
-  return (test) =>
-    [test.file, test.group, test.suite].some(holds) ||
-    [test.name, titleOf(test), labelOf(test)].some((text) => fitsPattern(pieces, text));
+  return ({ file, group, suite }) => holds(file) || holds(group) || holds(suite);
 }
 
 /** Trigrams that every test under a pattern holds: those of its words, outside any glob syntax. */
@@ -197,19 +216,22 @@ function requiredGrams(pattern: string): number[] {
   return words.flatMap((word) => gramsOf(word, 3).slice(2));
 }
 
-const byPattern: Rule = (checks, { tests, containers }, found) => {
+const byPattern: Rule = (checks, tests, found) => {
   const patterns = checks.filter((check) => check.includes("*"));
   if (patterns.length === 0) return;
 
-  const search = new GramSearch(tests, containers(), 3);
+  const search = new GramSearch(tests, 3);
   const rarest = patterns.map((pattern) => search.rarestFirst(requiredGrams(pattern))[0]);
   const holders = search.holders(rarest.filter((gram) => gram !== undefined));
 
+  const spellings: string[][] = new Array(tests.length);
   for (const [index, pattern] of patterns.entries()) {
-    const fits = patternOf(pattern);
+    const [inPath, inText] = [pathPattern(pattern), textPattern(pattern)];
     for (const place of holders.get(rarest[index] ?? -1) ?? tests.keys()) {
       const test = tests[place];
-      if (test && fits(test)) found(pattern, place);
+      if (!test) continue;
+      spellings[place] ??= [test.name, titleOf(test), labelOf(test)];
+      if (inPath(test) || spellings[place].some(inText)) found(pattern, place);
     }
   }
 };
@@ -229,12 +251,10 @@ export function matchChecks(named: string[], tests: TestName[]): number[][] {
   const found = (check: string, place: number): void => {
     matches.set(check, (matches.get(check) ?? new Set<number>()).add(place));
   };
-  let held: Map<string, number[]> | undefined;
-  const report = { tests, containers: () => (held ??= containersOf(tests)) };
 
   let open = [...new Set(checks)];
   for (const rule of [byExactName, byQualifiedName, byPlace, byPattern]) {
-    if (open.length > 0) rule(open, report, found);
+    if (open.length > 0) rule(open, tests, found);
     open = open.filter((check) => !matches.has(check) && spelled(check) !== "");
   }
 

@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import type { TestName } from "../reports/report.ts";
-import { containersOf, GramSearch, gramsOf } from "./grams.ts";
+import { GramSearch, gramsOf } from "./grams.ts";
 import { labelOf, titleOf } from "./matching.ts";
 
 /** How many tests are compared with one check, letter by letter. */
@@ -60,7 +60,7 @@ export function nearestToEach(checks: string[], tests: TestName[]): string[][] {
     return checks.map((check) => nearestAmong(check, tests));
   }
 
-  const search = new GramSearch(tests, containersOf(tests), 6);
+  const search = new GramSearch(tests, 6);
   const grams = checks.map((check) => tellingGrams(check, search));
   const holders = search.holders(grams.flat(), longlisted);
 

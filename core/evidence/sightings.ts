@@ -9,7 +9,7 @@ import {
   ranAndFailed,
   type TestCase,
 } from "../reports/report.ts";
-import { changedCodeFinder } from "./files.ts";
+import { alteredTestFiles, changedCodeFinder, placesIn } from "./files.ts";
 import { matchChecks } from "./matching.ts";
 import { nearestToEach } from "./nearest.ts";
 
@@ -200,7 +200,11 @@ function sightProbe(checks: string[], probe: Probe, { changed }: Setting): Sight
 export function sight(checks: string[], report: Report, setting: Setting): Sighting[] {
   if (setting.atBase) {
     const tests = "tests" in report ? report.tests : [];
-    return matchChecks(checks, tests).map((places) => sightBase(at(tests, places)));
+    // The failure of a test that the attempt has since rewritten is the failure of another test.
+    const rewritten = new Set(placesIn(alteredTestFiles(setting.changed), tests).flat());
+    const telling = (place: number): boolean =>
+      !rewritten.has(place) || tests[place]?.status === "passed";
+    return matchChecks(checks, tests).map((places) => sightBase(at(tests, places.filter(telling))));
   }
   if (report.kind === "assay_probe") return sightProbe(checks, report, setting);
   if ("tests" in report) return sightTests(checks, report.tests, matchChecks(checks, report.tests));

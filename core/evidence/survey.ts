@@ -7,10 +7,10 @@ import { hasFailed, type TestCase, type TestName } from "../reports/report.ts";
 import { isRed } from "../reports/summary.ts";
 import type { Criterion } from "../requirements/words.ts";
 import { mask } from "../sources/masking.ts";
-import { climb } from "./climb.ts";
+import { climb, testEditsIn } from "./climb.ts";
 import { type EvidenceSource, evidenceDigest, type Observed } from "./evidence.ts";
 import type { CriterionLadder } from "./ladder.ts";
-import { comparisonEvidence, lostTests, Roll, ranAtBase, runsAtHead } from "./lost.ts";
+import { comparisonEvidence, Roll } from "./lost.ts";
 import { labelOf } from "./matching.ts";
 import { ciEvidence, criterionEvidence, uploadEvidence } from "./pieces.ts";
 import type { Cited } from "./rungs.ts";
@@ -56,7 +56,7 @@ export class Survey {
   readonly #sightings: Cited[][];
   /** Tests that failed in a round that a later one replaced. */
   readonly #failedEarlier = new Set<string>();
-  readonly #ran = { base: new Roll(), head: new Roll() };
+  readonly #roll = new Roll();
   /** The base's reports of tests that show none of the named checks. */
   readonly #baseReports: Observed[] = [];
   /** What each run of the reporter found by its own comparison with the base. */
@@ -97,7 +97,7 @@ export class Survey {
     if (!("tests" in report)) return;
 
     this.#headSource ??= upload.source;
-    this.#ran.head.take(report.tests.filter(runsAtHead));
+    this.#roll.takeHead(report.tests);
     if (report.kind === "assay_probe" && report.lost) {
       this.#compared.push({ lost: report.lost, source: upload.source });
     }
@@ -114,12 +114,16 @@ export class Survey {
     for (const test of report.tests.filter(hasFailed)) this.#failedEarlier.add(labelOf(test));
   }
 
-  /** A report of the base commit is evidence if it shows a named check, or is compared with the head's. */
+  /**
+   * The base's reports are taken before the head's. One is evidence if it was pushed and shows a named
+   * check, or if it is compared with the head's.
+   */
   takeBaseReport(base: string, upload: Upload, report: Report | Refusal): void {
     if (!("tests" in report)) return;
-    this.#ran.base.take(report.tests.filter(ranAtBase));
+    this.#roll.takeBase(report.tests);
     const piece = uploadEvidence(base, { ...upload, name: `${upload.name}, at the base` }, "noted");
-    if (this.#sight(piece, report, { atBase: true })) this.evidence.push(piece);
+    const pushed = upload.source.via !== "ci_artifact";
+    if (pushed && this.#sight(piece, report, { atBase: true })) this.evidence.push(piece);
     else this.#baseReports.push(piece);
   }
 
@@ -135,11 +139,19 @@ export class Survey {
       pieces.map((piece) => [evidenceDigest(piece), piece.source]),
     );
 
+    const { changed } = this;
+    const edits = testEditsIn(changed);
+    const climbed = new Map<string | null, CriterionLadder>();
     const ladder = this.#criteria.map((criterion, index) => {
+      const same = climbed.get(criterion.check);
+      if (same) return { ...same, criterion: index + 1, text: criterion.text };
+
       const sightings = (this.#sightings[index] ?? []).map((sighting) =>
         this.#withRetries(sighting),
       );
-      return fitToShow(climb(index + 1, criterion, { sightings, checks, changed: this.changed }));
+      const own = fitToShow(climb(index + 1, criterion, { sightings, checks, changed }, edits));
+      climbed.set(criterion.check, own);
+      return own;
     });
     const said = ladder.flatMap((criterion) => criterionEvidence(head, criterion, sources));
     return { ladder, evidence: [...this.evidence, ...this.#compareWithBase(), ...said] };
@@ -147,12 +159,10 @@ export class Survey {
 
   /** A test may be in a report that was not read, so then only the reporter's own comparison counts. */
   #compareWithBase(): Observed[] {
-    const { base, head } = this.#ran;
     const comparisons = [...this.#compared];
-    const comparable = base.size > 0 && this.unread.length === 0 && this.#headSource;
-    const byReports = comparable && head.isWhole && base.isWhole;
-    if (byReports)
-      comparisons.push({ lost: lostTests(base, head, this.changed), source: comparable });
+    const source = this.#headSource;
+    const byReports = this.unread.length === 0 && source && this.#roll.lost(this.changed);
+    if (byReports) comparisons.push({ lost: byReports, source });
 
     const [first] = comparisons.toSorted((a, b) => b.lost.length - a.lost.length);
     if (!first) return [];

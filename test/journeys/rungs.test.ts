@@ -96,6 +96,37 @@ test("reports of both commits show a lost test, with no reporter", async () => {
   expect(door.disagreements).toEqual([expect.stringMatching(/^1 test ran .*: cart > rounds\.$/)]);
 });
 
+test("the base's CI artifacts show a lost test, but not those of a job that only it runs", async () => {
+  const board = await witnessedBoard({ workspace: await createWorkspace(server) });
+  const base = board.repo.commit("main", { "README.md": "Shop\n" });
+  const artifacts = {
+    tests: junit({ "adds up": "passed", rounds: "passed" }),
+    nightly: junit({ soaks: "passed" }),
+  };
+  await board.repo.run(base, { artifacts });
+
+  const { door } = await board.atDoor();
+  expect(door.disagreements).toEqual([expect.stringMatching(/^1 test ran .*: cart > rounds\.$/)]);
+});
+
+test("a door that was stored with more than its rungs show is read from them", async () => {
+  const board = await witnessedBoard({ workspace: await createWorkspace(server) });
+  const { requirement } = await board.atDoor();
+  await server.settle();
+  const overstate = `UPDATE doors SET dossier = json_set(dossier, '$.ladder[0].rungs[2].answer', 'no',
+    '$.ladder[0].reading', 'passed_proven', '$.ladder[0].summary', ?1, '$.draftReason', ?1) WHERE requirement_id = ?2`;
+  await (await server.database())
+    .prepare(overstate)
+    .bind("passed, and seen to fail without the change", requirement.id)
+    .run();
+
+  for (const path of [`/requirements/${requirement.id}/door`, "/doors"]) {
+    const shown = JSON.stringify(await board.api.get(path));
+    expect(shown).toContain("passed_on_base");
+    expect(shown).not.toContain("seen to fail");
+  }
+});
+
 test("retention spares the files that a verdict cites, whichever way it went, and no others", async () => {
   const board = await newBoard({}, await createWorkspace(server));
   const { api } = board;

@@ -8,6 +8,7 @@ import { dependencies, requirements } from "../../adapters/records/requirements/
 import { pageOf, pageQuery, writeCursor } from "../../core/api/page.ts";
 import { isRefusal } from "../../core/api/refusal.ts";
 import { iso, timestamp } from "../../core/api/shapes.ts";
+import { retold } from "../../core/door/claims.ts";
 import { dossier } from "../../core/door/door.ts";
 import { inDependencyOrder } from "../../core/door/order.ts";
 import { referenceOf } from "../../core/requirements/words.ts";
@@ -92,7 +93,7 @@ export const listDoors = operation({
     );
     const entries = page.map(
       ({ door: { requirementId, openedAt, dossier }, number, title, project }) => {
-        const { digest, disagreements, missing, ladder, head, pullRequest } = dossier;
+        const { digest, disagreements, missing, ladder, head, pullRequest } = retold(dossier);
         return {
           ...{
             requirementId,

@@ -2,6 +2,7 @@ import { eq } from "drizzle-orm";
 import { iso } from "../../../core/api/shapes.ts";
 import { noteDigests } from "../../../core/constats/statement.ts";
 import type { DoorView } from "../../../core/door/door.ts";
+import { reopenDossier } from "../../../core/door/dossier.ts";
 import { loadDisclosures } from "../constats/disclosures.ts";
 import type { Database } from "../database.ts";
 import { projectWitnesses } from "../witness/tables.ts";
@@ -18,7 +19,7 @@ export async function readDossier(db: Database, requirementId: string): Promise<
   if (!found) return null;
 
   const { dossier, openedAt, workspaceId } = found.door;
-  const { digest, disagreements, missing, ...rest } = dossier;
+  const { digest, disagreements, missing, ...rest } = reopenDossier(dossier);
   return {
     ...{ digest, disagreements, missing, ...rest, requirementId, openedAt: iso(openedAt) },
     disclosures: await loadDisclosures(db, workspaceId, noteDigests(dossier)),

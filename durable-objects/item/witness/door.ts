@@ -9,7 +9,7 @@ import {
 } from "../../../adapters/records/witness/project.ts";
 import { type Refusal, refuse } from "../../../core/api/refusal.ts";
 import type { Dossier } from "../../../core/door/door.ts";
-import { closeDossier, stampEvidence } from "../../../core/door/dossier.ts";
+import { closeDossier, reopenDossier, stampEvidence } from "../../../core/door/dossier.ts";
 import { headline, publicationOf } from "../../../core/door/publication.ts";
 import type { Evidence, Observed } from "../../../core/evidence/evidence.ts";
 import { witnessLimits } from "../../../core/limits/witness.ts";
@@ -41,7 +41,7 @@ export async function loadDossier({
   const row = await db.select().from(doors).where(eq(doors.requirementId, requirement.id)).get();
   const current =
     row?.dossier.attemptId === state.watch?.attemptId && row?.dossier.head === state.watch?.head;
-  return (current && row?.dossier) || null;
+  return current && row ? reopenDossier(row.dossier) : null;
 }
 
 export function storeDossier(turn: WitnessTurn, dossier: Dossier, earlier: Evidence[] = []): void {

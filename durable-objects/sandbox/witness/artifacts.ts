@@ -66,6 +66,10 @@ async function readArtifact(
   ];
 }
 
+export function sourceNameOf(run: CiRun, artifact: CiArtifact): string {
+  return `${run.name}: ${artifact.name}`;
+}
+
 /** What one artifact holds. It is downloaded once, and remembered among the commit's uploads. */
 export async function artifactUploads(
   context: TaskContext,
@@ -82,7 +86,7 @@ export async function artifactUploads(
     source: {
       reportedBy: "repository_code",
       via: "ci_artifact",
-      name: `${run.name}: ${artifact.name}`,
+      name: sourceNameOf(run, artifact),
       url: run.url,
     },
   };

@@ -29,6 +29,7 @@ import type { WitnessCommands } from "../../../core/witness/commands.ts";
 import { blankLook, type Look, type LookOrder } from "../../../core/witness/look.ts";
 import { addressOfRecord } from "../../../core/work/record.ts";
 import type { TaskContext } from "../handler.ts";
+import { baseUploads } from "./base.ts";
 import { ForgeView } from "./forge.ts";
 import { readReview } from "./review.ts";
 
@@ -90,8 +91,13 @@ async function surveyUploads(
   }
 }
 
-async function surveyBase(context: TaskContext, survey: Survey, place: CommitPlace): Promise<void> {
-  const uploads = inOrder(await listUploads(context.db, place));
+async function surveyBase(
+  context: TaskContext,
+  survey: Survey,
+  place: CommitPlace,
+  atHead: UploadRow[],
+): Promise<void> {
+  const uploads = inOrder(await baseUploads(context, place, atHead));
   for (const upload of uploads) {
     if (upload.kind !== "report" || isReplaced(upload, uploads)) continue;
     survey.takeBaseReport(place.commitSha, upload, await reportOf(context, upload));
@@ -126,9 +132,10 @@ async function lookAt(
   const sender = range ? suppliedSource(range.id) : forgeSource("diff", pullRequest?.url ?? null);
   const diffSource = diff ? sender : await adoptReportedChange(context, survey, uploads);
 
-  await surveyUploads(context, survey, uploads);
   const base = pullRequest?.base;
-  if (base && base !== head) await surveyBase(context, survey, { ...place, commitSha: base });
+  if (base && base !== head)
+    await surveyBase(context, survey, { ...place, commitSha: base }, view.uploads);
+  await surveyUploads(context, survey, uploads);
   const { ladder, evidence: reported } = survey.conclude(checks);
 
   const workId = pullRequest ? itemIdOf(addressOfRecord(place, pullRequest)) : range?.id;

@@ -66,8 +66,9 @@ const stryker = (mutant) => ({
 function climbed(reports, { check = "adds up", checks = [], changed = [], atBase } = {}) {
   const survey = new Survey("head", [{ text: "It adds up.", check }]);
   survey.changed = [file("src/cart.js", [5, 6]), ...changed];
+  const pushed = { ...upload, source: { ...source, via: "reporter_token" } };
+  if (atBase) survey.takeBaseReport("base", pushed, atBase);
   for (const report of reports) survey.takeReport(upload, report);
-  if (atBase) survey.takeBaseReport("base", upload, atBase);
   const [ladder] = survey.conclude(checks).ladder;
   return {
     ...ladder,
@@ -192,6 +193,11 @@ test("the base commit's own report can show the check failing, unless it did not
   const atBase = (cause) =>
     climbed([junit(ours)], { atBase: junit({ ...ours, status: "failed", cause }) }).answers;
   expect([atBase("assertion"), atBase("build")]).toEqual(["yyy??", "yy???"]);
+});
+
+test("a failure in the base's own report proves nothing once the attempt has rewritten that file", () => {
+  const atBase = junit({ ...ours, status: "failed", cause: "assertion" });
+  expect(climbed([junit(ours)], { atBase, changed: [file(ours.file, [1])] }).answers).toBe("yy???");
 });
 
 test("each rung says who reported it, and a CI check may stand for a test", () => {

@@ -38,8 +38,8 @@ export function dossierOf({ checks = [], reports, atBase = [], changed = [], cla
     checks.map((check) => ({ text: "It holds.", check })),
   );
   survey.changed = changed;
-  for (const report of reports) survey.takeReport(upload, report);
   for (const report of atBase) survey.takeBaseReport("base", upload, report);
+  for (const report of reports) survey.takeReport(upload, report);
 
   const { ladder, evidence } = survey.conclude([]);
   const { testsPassed, failingTests, unread } = survey;

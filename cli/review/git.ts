@@ -29,6 +29,7 @@ interface GitFailure {
 }
 
 export class ParentMissing extends CliError {}
+class TooLarge extends CliError {}
 
 const run = promisify(execFile);
 
@@ -49,7 +50,7 @@ async function gitBytes(folder: string, args: string[], input = ""): Promise<Buf
     if (code === "ENOENT") throw new CliError("git is not installed, or not on the PATH.");
     if (code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") {
       const megabytes = reviewLimits.suppliedSourceBytes / 1024 / 1024;
-      throw new CliError(`The change is past the limit of ${megabytes} MB. Review fewer commits.`);
+      throw new TooLarge(`The change is past the limit of ${megabytes} MB. Review fewer commits.`);
     }
     throw new CliError(`git: ${stderr.trim().replace(/^fatal: /, "") || `exit code ${code}`}`);
   }
@@ -215,6 +216,34 @@ async function diffOf(folder: string, base: string, head: string): Promise<strin
       hidden.map((path) => `:(literal)${path}`),
     ))
   );
+}
+
+/** Each commit's own diff, by its hash. There are none if together they are past the limit. */
+export async function patchesOf(folder: string, commits: string[]): Promise<Map<string, string>> {
+  if (commits.length === 0) return new Map();
+
+  const options = ["--stdin", "--always", "--root", "-r", "--patch", "--find-renames"];
+  const printed = await gitBytes(
+    folder,
+    ["diff-tree", ...options],
+    `${commits.join("\n")}\n`,
+  ).catch((error: unknown) => {
+    if (error instanceof TooLarge) return "";
+    throw error;
+  });
+  // Every line of a patch has a sign or a keyword, so a hash alone begins the next commit.
+  const sections = printed
+    .toString()
+    .split(/(?<=\n)(?=[0-9a-f]{40,64}\n)/)
+    .filter(Boolean);
+  const patches = new Map<string, string>();
+  for (const section of sections) {
+    const sha = section.slice(0, section.indexOf("\n"));
+    const patch = section.slice(sha.length + 1);
+    const parent = patch.includes("\nBinary files ") && (await commitNamed(folder, `${sha}^`));
+    patches.set(sha, parent ? await diffOf(folder, parent, sha) : patch);
+  }
+  return patches;
 }
 
 async function commitsOf(folder: string, range: string): Promise<LocalChange["commits"]> {

@@ -5,6 +5,7 @@ import type { ApiClient } from "../client/client.ts";
 import { CliError } from "../terminal/error.ts";
 import { wholeFilesOf } from "./files.ts";
 import type { LocalChange } from "./git.ts";
+import { commitsSource } from "./history.ts";
 import type { Report } from "./report.ts";
 
 export interface Review extends Report {
@@ -19,11 +20,11 @@ const lastingStops = /^(?:model_|budget_)/;
 
 /** The work as `POST W/items` and a trial take it. */
 export async function workOf(api: ApiClient, change: LocalChange, withCheckout: boolean) {
-  const { folder, head, title, body, diff, commits } = change;
+  const { folder, head, title, body, diff } = change;
   const upload = withCheckout && (await import("../checkouts/upload.ts")).uploadCheckout;
   const checkout = upload && (await upload(api, folder, head));
   const sources = {
-    ...{ diff, description: body, commits: JSON.stringify(commits) },
+    ...{ diff, description: body, commits: await commitsSource(change) },
     ...(diff && { files: await wholeFilesOf(change) }),
     ...(checkout && { checkout }),
   };

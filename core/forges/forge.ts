@@ -52,6 +52,8 @@ export interface Forge {
 
   /** By SHA, branch or tag. */
   commit(ref: string): Answer<ForgeCommit>;
+  /** What one commit changes against its first parent, in one request. */
+  commitFiles(sha: string): Answer<ChangedFiles>;
   compare(base: string, head: string): Answer<Comparison>;
   /** True as well when the two are one commit. */
   isAncestor(ancestor: string, descendant: string): Answer<boolean>;

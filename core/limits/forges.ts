@@ -13,4 +13,6 @@ export const forgeLimits = {
   comparedFiles: 100,
   /** Recent deliveries kept for each connection. */
   recentDeliveries: 200,
+  /** Requests for the diffs of a pull request's earlier commits. Later ones go unread. */
+  commitDiffs: 50,
 } as const;

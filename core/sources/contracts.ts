@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { parseUnifiedDiff } from "../diffs/parse.ts";
+import { exposedBy } from "./history.ts";
 import { passage } from "./passages.ts";
 import type { Sources } from "./sources.ts";
 import { checkState, type Opinion, type Remark, reviewVerdict, type Thread } from "./sources.ts";
@@ -37,19 +39,28 @@ function toThread({ remarks, ...place }: z.infer<typeof thread>): Thread {
   return { ...place, remarks: remarks.map((remark) => toRemark("note", remark)) };
 }
 
+const commitDiff = z.string().transform((text, context) => {
+  const diff = parseUnifiedDiff(text);
+  if (!("malformed" in diff)) return exposedBy(diff);
+  context.addIssue(diff.malformed);
+  return z.NEVER;
+});
+
 export const commitsContract = z
   .array(
     z.object({
       sha: z.string().regex(/^[0-9a-f]{7,64}$/, "use the commit's hash"),
       message: z.string(),
       parents: z.int().min(0).default(1),
+      diff: commitDiff.optional(),
     }),
   )
   .transform((commits): Sources["commits"] =>
-    commits.map(({ sha, message, parents }) => ({
+    commits.map(({ sha, message, parents, diff }) => ({
       ...passage(`commit ${sha.slice(0, 7)}`, message.trimEnd()),
       sha,
       parents,
+      ...(diff && { exposed: diff }),
     })),
   );
 

@@ -27,6 +27,11 @@ export interface Passage {
 export interface Commit extends Passage {
   sha: string;
   parents: number;
+  /**
+   * The places where its own diff adds a credential, with `listedAll` false if part of it went
+   * unread. Missing if that diff was not read.
+   */
+  exposed?: Diff;
 }
 
 export const checkState = z.enum([

@@ -7,7 +7,14 @@ import { reviewLimits } from "../limits/reviews.ts";
 import type { AppliesWhen, Definition } from "../practices/definition.ts";
 import type { Coverage } from "../reviews/observation.ts";
 import { type Capture, type Unread, unreadFiles, unreadRest } from "./capture.ts";
-import { type SourceKind, type Sources, sourceKind, type TextSourceKind } from "./sources.ts";
+import { exposedWithin } from "./history.ts";
+import {
+  type Commit,
+  type SourceKind,
+  type Sources,
+  sourceKind,
+  type TextSourceKind,
+} from "./sources.ts";
 
 export type Reader = "script" | "model";
 
@@ -70,6 +77,8 @@ export function viewOf(definition: Definition, capture: Capture, reader: Reader)
   );
   const unread = capture.cutShort.filter((kind) => needs[kind]).map(unreadRest);
   const { ownMarksRefused } = capture;
+  if (sources.commits)
+    sources.commits = exposedWithin(sources.commits, seenBy(definition.appliesWhen));
   if (!sources.diff) {
     return { reads, sources, coverage: coverageOf(sources.file ? 1 : 0, unread), ownMarksRefused };
   }
@@ -92,6 +101,11 @@ export function viewOf(definition: Definition, capture: Capture, reader: Reader)
   };
 }
 
+/** It counts only beside the diff, for which alone a commit's own lines are read. */
+function exposureOf({ exposed }: Commit, { diff }: Partial<Sources>): unknown[] {
+  return exposed && diff ? [patchIdentity(exposed.files), exposed.listedAll] : [];
+}
+
 function fingerprintOf(kind: TextSourceKind, sources: Partial<Sources>): string {
   const { diff, commits } = sources;
   if (kind === "diff" && diff) return sha256(`${patchIdentity(diff.files)}${diff.listedAll}`);
@@ -99,7 +113,7 @@ function fingerprintOf(kind: TextSourceKind, sources: Partial<Sources>): string 
   // A rebase rewrites hashes, and a move rewrites a path. Neither changes what was written.
   const content =
     kind === "commits"
-      ? commits?.map(({ text, parents }) => [text, parents])
+      ? commits?.map((commit) => [commit.text, commit.parents, ...exposureOf(commit, sources)])
       : kind === "file"
         ? [sources.file?.text, sources.file?.credentials]
         : sources[kind];

@@ -43,7 +43,16 @@ export async function readChange(
 
 export function giteaCode(
   api: ForgeClient,
-): Part<"changedFiles" | "commits" | "commit" | "compare" | "isAncestor" | "file" | "archive"> {
+): Part<
+  | "changedFiles"
+  | "commits"
+  | "commit"
+  | "commitFiles"
+  | "compare"
+  | "isAncestor"
+  | "file"
+  | "archive"
+> {
   const commitAt = (ref: string) => api.get(commit, `/git/commits/${segment(ref)}`, bare);
 
   async function isAncestor(ancestor: string, descendant: string): Promise<boolean> {
@@ -79,6 +88,13 @@ export function giteaCode(
       return { commits: rows.toReversed(), complete };
     },
     commit: commitAt,
+    async commitFiles(sha) {
+      const diff = await api.bytes(`/git/commits/${segment(sha)}.diff`, forgeLimits.replyBytes);
+      return {
+        files: patchAllowance()(filesOfDiff(new TextDecoder().decode(diff))),
+        complete: true,
+      };
+    },
     async compare(baseRef, headRef) {
       const [base, head] = await Promise.all([commitAt(baseRef), commitAt(headRef)]);
       const from = await mergeBase(base.sha, head.sha);

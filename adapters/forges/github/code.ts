@@ -54,7 +54,16 @@ const comparison = z.object({
 
 export function githubCode(
   api: ForgeClient,
-): Part<"changedFiles" | "commits" | "commit" | "compare" | "isAncestor" | "file" | "archive"> {
+): Part<
+  | "changedFiles"
+  | "commits"
+  | "commit"
+  | "commitFiles"
+  | "compare"
+  | "isAncestor"
+  | "file"
+  | "archive"
+> {
   const between = (base: string, head: string): string =>
     `/compare/${segment(base)}...${segment(head)}`;
 
@@ -73,6 +82,11 @@ export function githubCode(
       return { commits: rows, complete: complete && rows.length < listedAtMost.pullCommits };
     },
     commit: (ref) => api.get(commit, `/commits/${segment(ref)}`, { per_page: 1 }),
+    async commitFiles(sha) {
+      const { files } = await api.get(comparison.pick({ files: true }), `/commits/${segment(sha)}`);
+      const complete = files.length < listedAtMost.comparedFiles;
+      return { files: patchAllowance<ListedFile>()(files), complete };
+    },
     async compare(base, head) {
       const { files, merge_base_commit } = await api.get(comparison, between(base, head));
       const complete = files.length < listedAtMost.comparedFiles;

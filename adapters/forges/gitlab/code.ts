@@ -60,6 +60,8 @@ const commit = z
     }),
   );
 
+const fullPage = 100;
+
 type DiffVersion = NonNullable<Work["diff_refs"]>;
 
 /** GitLab works a diff out after each push. Until it has, its list is empty or is the old one. */
@@ -79,7 +81,16 @@ export async function readChange(
 
 export function gitlabCode(
   api: ForgeClient,
-): Part<"changedFiles" | "commits" | "commit" | "compare" | "isAncestor" | "file" | "archive"> {
+): Part<
+  | "changedFiles"
+  | "commits"
+  | "commit"
+  | "commitFiles"
+  | "compare"
+  | "isAncestor"
+  | "file"
+  | "archive"
+> {
   const commitAt = (ref: string) => api.get(commit, `/repository/commits/${segment(ref)}`);
   async function mergeBase(...refs: string[]): Promise<string> {
     const query = refs.map((ref) => `refs[]=${encodeURIComponent(ref)}`).join("&");
@@ -99,6 +110,11 @@ export function gitlabCode(
       return { commits: rows.toReversed(), complete };
     },
     commit: commitAt,
+    async commitFiles(sha) {
+      const path = `/repository/commits/${segment(sha)}/diff`;
+      const files = await api.get(z.array(changedFile), path, { per_page: fullPage });
+      return { files: patchAllowance()(files), complete: files.length < fullPage };
+    },
     async compare(from, to) {
       const comparison = z.object({ diffs: z.array(changedFile), compare_timeout: z.boolean() });
       const { diffs, compare_timeout } = await api.get(comparison, "/repository/compare", {

@@ -6,13 +6,16 @@ const noCommittedCredentials: Written = {
   severity: "critical",
   script: { bundled: "committed-credentials" },
   criteria:
-    "No written line holds a token in a known issuer's format, a private key outside tests and examples, a random-looking password in shipped code or settings, or a secret in a .env file. Values that are plainly made up do not count.",
+    "No written line holds a token in a known issuer's format, a private key outside tests and examples, a random-looking password in shipped code or settings, or a secret in a .env file. A line that one commit adds and another removes counts. Values that are plainly made up, and keys that are public by design, do not.",
   guidance:
     "A pushed credential is in every clone, and public ones are tried within minutes. Good code reads secrets from its environment, and commits an example file with the names alone.",
 };
 
 export const secureDefaults: Group = {
-  "no-committed-credentials": noCommittedCredentials,
+  "no-committed-credentials": {
+    ...noCommittedCredentials,
+    reads: { diff: "required", commits: "optional" },
+  },
   "files-hold-no-credentials": forScans(noCommittedCredentials, "Files hold no credentials"),
   "no-pasted-credentials": {
     title: "Paste no credentials",

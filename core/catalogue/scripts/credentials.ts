@@ -1,7 +1,11 @@
+import type { ProposedCitation, ProposedProblem } from "../../admission/candidate.ts";
+import { addedLines } from "../../diffs/diff.ts";
 import type { Script } from "../../scripts/script.ts";
+import { earlierCommits } from "../../sources/history.ts";
 import type { CredentialMark } from "../../sources/masking.ts";
+import type { Commit, Sources } from "../../sources/sources.ts";
 import { citePassage, judged } from "../reading/answers.ts";
-import { citeLine, type Stretch, scan, stretchesOf } from "../reading/lines.ts";
+import { citeLine, type Line, type Stretch, scan, stretchesOf } from "../reading/lines.ts";
 import { isShipped, isTest } from "../reading/paths.ts";
 
 const suggestion =
@@ -39,20 +43,83 @@ function isLeak(mark: CredentialMark, stretch: Stretch, index: number): boolean 
   return /[^\s_"]/.test(code) || (Boolean(long) && !documentation);
 }
 
-function describe({ kind }: CredentialMark): string {
-  return `A credential (${kind.replaceAll("_", " ")}) is written here.`;
+function nameOf({ kind }: CredentialMark): string {
+  return `A credential (${kind.replaceAll("_", " ")})`;
+}
+
+function describe(mark: CredentialMark): string {
+  return `${nameOf(mark)} is written here.`;
+}
+
+interface Leak {
+  stretch: Stretch;
+  line: Line;
+  mark: CredentialMark;
+}
+
+function leaksIn(sources: Partial<Sources>): Leak[] {
+  return stretchesOf(sources).flatMap((stretch) =>
+    // Masked lines look alike, so a replaced credential would pass for a moved one.
+    stretch.lines.flatMap((line, index) => {
+      const mark = line.added && line.credential;
+      return mark && isLeak(mark, stretch, index) ? { stretch, line, mark } : [];
+    }),
+  );
+}
+
+/** A commit with no message has nothing to quote, so another commit or a file stands in. */
+function citeCommit(commit: Commit, { diff, commits = [] }: Partial<Sources>): ProposedCitation {
+  const worded = [commit, ...commits].find(({ text }) => text.trim());
+  if (!worded) return { source: "diff", path: diff?.files[0]?.path };
+  return citePassage(
+    "commits",
+    worded,
+    worded.text.split("\n").findIndex((line) => line.trim()) + 1,
+  );
+}
+
+/** Credentials that an earlier commit wrote, on lines that the whole change no longer shows. */
+function leftInHistory({ diff, commits = [] }: Partial<Sources>): ProposedProblem[] {
+  const keyOf = ({ text, credential }: Pick<Line, "text" | "credential">) =>
+    JSON.stringify([text.trim(), credential?.certain, credential?.random]);
+  const written = (diff?.files ?? []).flatMap(addedLines).filter(({ credential }) => credential);
+  const known = new Set(written.map(keyOf));
+
+  return commits.flatMap((commit) =>
+    leaksIn({ diff: commit.exposed })
+      .filter(({ line }) => !known.has(keyOf(line)))
+      .map(({ stretch, line, mark }) => ({
+        message: `${nameOf(mark)} was written in ${commit.path}, at ${stretch.path}:${line.number}. The line is gone, but it is still in the history.`,
+        suggestion: "Revoke it now. Then rewrite these commits, so that no more clones get it.",
+        citations: [citeCommit(commit, { diff, commits })],
+      })),
+  );
 }
 
 export const committedCredentials: Script = ({ sources }) => {
-  const problems = stretchesOf(sources).flatMap((stretch) =>
-    // Masked lines look alike, so a replaced credential would pass for a moved one.
-    stretch.lines.flatMap((line, index) =>
-      line.added && line.credential && isLeak(line.credential, stretch, index)
-        ? { message: describe(line.credential), suggestion, citations: [citeLine(stretch, line)] }
-        : [],
-    ),
+  const { commits, file } = sources;
+  const problems = [
+    ...leaksIn(sources).map(({ stretch, line, mark }) => ({
+      message: describe(mark),
+      suggestion,
+      citations: [citeLine(stretch, line)],
+    })),
+    ...leftInHistory(sources),
+  ];
+
+  const [unread, ...more] = earlierCommits(commits ?? []).filter(
+    ({ exposed }) => !exposed?.listedAll,
   );
-  return judged(problems, "No credential of a known form was found.");
+  if (unread && problems.length === 0) {
+    const others = more.length > 0 ? ` and ${more.length} more` : "";
+    return {
+      outcome: "could_not_determine",
+      summary: `No credential was found in the change as a whole, but the lines of ${unread.path}${others} were not all read.`,
+      openQuestions: ["Did one of those commits add a credential that a later one removed?"],
+    };
+  }
+  const unlisted = commits || file ? "" : " Its commits were not read one by one.";
+  return judged(problems, `No credential of a known form was found.${unlisted}`);
 };
 
 export const pastedCredentials: Script = ({ sources: { description } }) => {

@@ -2,6 +2,7 @@ import { getBlob } from "../../../adapters/blobs/blobs.ts";
 import { checkoutAt } from "../../../adapters/checkouts/open.ts";
 import { requirementTextFor } from "../../../adapters/records/witness/named.ts";
 import { isWithholding } from "../../../core/admission/admit.ts";
+import { matchingPaths } from "../../../core/diffs/paths.ts";
 import { type ForgeFailure, isForgeFailure } from "../../../core/forges/failure.ts";
 import type { ReviewScope } from "../../../core/practices/scope.ts";
 import { factsOf } from "../../../core/scripts/script.ts";
@@ -15,6 +16,7 @@ import {
 import { descriptionOf } from "../../../core/sources/contracts.ts";
 import { addsMarks, refusingMarks } from "../../../core/sources/exemptions.ts";
 import { reviewFromForge } from "../../../core/sources/forge.ts";
+import { exposedWithin } from "../../../core/sources/history.ts";
 import { passage } from "../../../core/sources/passages.ts";
 import { withholding } from "../../../core/sources/readiness.ts";
 import type {
@@ -25,6 +27,7 @@ import type {
 } from "../../../core/sources/sources.ts";
 import type { WorkRecord } from "../../../core/work/record.ts";
 import { forgeFiles } from "./forge-files.ts";
+import { withHistory } from "./forge-history.ts";
 import { confirmHead, fillIn, forgeReaders, type Read } from "./forge-sources.ts";
 import { unlessPassing } from "./setback.ts";
 import type { Site } from "./site.ts";
@@ -155,5 +158,11 @@ export async function captureSources(
     await filesOf(site, record),
     scope,
   );
+  const { commits, diff } = capture.sources;
+  if (commits && diff) {
+    const read = forge && !isForgeFailure(forge) ? await withHistory(forge, commits) : commits;
+    const ignored = matchingPaths(scope.ignorePaths);
+    capture.sources.commits = exposedWithin(read, (path) => !ignored(path));
+  }
   return addsMarks(capture) && (await isUnvouched(site, record)) ? refusingMarks(capture) : capture;
 }

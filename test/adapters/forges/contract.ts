@@ -130,6 +130,16 @@ export function forgeContract(arrange) {
     expect(await forge.isAncestor(head, base)).toBe(false);
   });
 
+  test("a commit's files are its own, and not those of the commits before it", async () => {
+    await world.commit("topic/own", { "first.txt": "one\n" }, "Begin");
+    const second = await world.commit("topic/own", { "second.txt": "two\n" }, "Go on");
+
+    const { files, complete } = await forge.commitFiles(second);
+    expect(complete).toBe(true);
+    expect(files).toMatchObject([{ path: "second.txt", status: "added" }]);
+    expect(files[0].patch).toMatch(/^@@ .* @@\n\+two$/);
+  });
+
   test("a comparison starts from the merge base, whatever the base has gained since", async () => {
     const other = await world.commit("topic/two", { "README.md": "# Store\n" }, "Rename the shop");
     const moved = await world.commit("main", { "later.txt": "later\n" }, "Go on");

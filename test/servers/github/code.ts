@@ -9,7 +9,9 @@ const commitIn = (repo, ref) =>
 export function codeRoutes(route, offer, appId) {
   route("GET", "/commits/:ref", "contents", (context, { bare }) => {
     const sha = bare.resolve(context.req.param("ref")) ?? refuse(422, "No commit found for SHA");
-    return context.json(view.commit(bare.log("-1", sha)[0]));
+    const parent = bare.resolve(`${sha}^`);
+    const files = parent ? bare.diff(parent, sha).slice(0, 300).map(view.file) : [];
+    return context.json({ ...view.commit(bare.log("-1", sha)[0]), files });
   });
 
   route("GET", "/compare/:range", "contents", (context, repo) => {

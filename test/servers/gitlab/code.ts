@@ -14,6 +14,10 @@ export function codeRoutes(route, offer) {
   route("GET", "/repository/commits/:ref", (context, repo) =>
     show(context, repo, commitIn(repo, context.req.param("ref"))),
   );
+  route("GET", "/repository/commits/:ref/diff", (context, repo) => {
+    const sha = commitIn(repo, context.req.param("ref"));
+    return page(context, repo.bare.diff(`${sha}^`, sha).map(view.diff));
+  });
   route("GET", "/repository/merge_base", (context, repo) => {
     const ends = context.req.queries("refs[]").map((ref) => commitIn(repo, ref));
     return show(context, repo, repo.bare.mergeBase(...ends));

@@ -61,9 +61,11 @@ function takeBracketed(text: string): Noted | null {
   }
   const wrapped = text.startsWith(emphasis, end + 1);
   const before = text.slice(0, note.index + (wrapped ? 0 : emphasis.length));
+  const written = text.slice(note.index + opening.length, end);
+  const names = /checks/i.test(opening) ? written.split(",") : [written];
   return {
     text: rejoined(before, text.slice(end + 1 + (wrapped ? emphasis.length : 0))),
-    checks: [nameOf(text.slice(note.index + opening.length, end), text)],
+    checks: names.map((name) => nameOf(name, text)),
   };
 }
 

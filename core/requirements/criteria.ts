@@ -13,6 +13,9 @@ const unwrappedCharacters = 50;
 
 const checkColumn = /^(checks?|(check|test) names?|tests?|(checked|verified) by)$/;
 const bookkeepingColumn = /^(|id|no|nr|num|number|ref|done|status)$/;
+/** Subheadings that may stand among the criteria, and hold none. */
+const aside =
+  /^[*_]*(notes?|remarks?|background|context|out of scope|non-goals|not included)[*_:]*$/i;
 const nothing = /^(|[-–—]+|none\.?|n\/a|_no response_)$/i;
 
 function joined(parts: Noted[], separator: string): Noted {
@@ -21,7 +24,12 @@ function joined(parts: Noted[], separator: string): Noted {
 }
 
 function noted(text: string): Noted {
-  return takeChecks(oneLine(text).replace(checkbox, ""));
+  const lines = text.split("\n").map((line, index, all) => {
+    const mayBeWrapped = (all[index - 1]?.length ?? Infinity) > unwrappedCharacters;
+    const ownNote = mayBeWrapped ? /^\s*\**Check\**:/ : /^\s*\**check\**:/i;
+    return index > 0 && ownNote.test(line) ? `— ${line}` : line;
+  });
+  return takeChecks(oneLine(lines.join(" ")).replace(checkbox, ""));
 }
 
 /** Given, When and Then are the steps of one criterion. */
@@ -44,8 +52,9 @@ function withScenariosJoined(entries: Noted[]): Noted[] {
 function startsEntry(line: string, above: string): boolean {
   if (typedBullet.test(line) || numberedLabel.test(line)) return true;
   if (/^\p{Lu}/u.test(line) && keyword.test(line)) return true;
-  if (/^(\p{Ll}|[(|]|check:)/u.test(line) && !/check: [^()]*\)$/i.test(above.slice(-200)))
-    return false;
+  const plainlyShort = above.length <= unwrappedCharacters / 2;
+  if (plainlyShort && /^\p{Ll}/u.test(above) && !/^\W*check:/i.test(line)) return true;
+  if (/^(\p{Ll}|\()/u.test(line) && !/check: [^()]*\)$/i.test(above.slice(-200))) return false;
   if (/^\W*check:/i.test(line) || above.endsWith(",")) return false;
   if (above.length <= unwrappedCharacters || /[.!?;:)]$/.test(above)) return true;
   throw new Unreadable(
@@ -59,6 +68,9 @@ function fromLines(text: string): Noted[] {
     .split(/\n|<br ?\/?>/i)
     .map(oneLine)
     .filter(Boolean);
+  if (lines.some((line) => line.startsWith("|"))) {
+    throw new Unreadable("Its table of criteria needs a header, and under it a row such as |-|-|.");
+  }
   const bulleted = lines.some((line) => typedBullet.test(line));
   const entries: string[][] = [];
   for (const [index, line] of lines.entries()) {
@@ -67,7 +79,7 @@ function fromLines(text: string): Noted[] {
     if (starts) entries.push([]);
     entries.at(-1)?.push(starts ? line.replace(typedBullet, "") : line);
   }
-  return withScenariosJoined(entries.map((entry) => noted(entry.join(" "))));
+  return withScenariosJoined(entries.map((entry) => noted(entry.join("\n"))));
 }
 
 function ownWords(node: MarkdownNode): Noted[] {
@@ -210,14 +222,33 @@ function criteriaOf(entries: Noted[]): Criterion[] {
   return criteria;
 }
 
+/** Markdown drops the cells that have no column, and a bare `|` in a pattern makes one. */
+function refuseSurplusCells({ node, source }: Block): void {
+  if (node.type !== "table") return;
+  const columns = node.children[0]?.children.length ?? 0;
+  const cellsIn = (row: string) =>
+    row
+      .trim()
+      .replaceAll(/^\||\|$/g, "")
+      .split(/(?<!\\)\|/);
+  const long = source.split("\n").find((row) => cellsIn(row).length > columns);
+  if (long) {
+    throw new Unreadable(
+      `The row "${long.slice(0, 60)}" has more cells than the header. Write a | in a cell as \\|.`,
+    );
+  }
+}
+
 /** The criteria in the blocks of their section, and the blocks that they were read from. */
 export function readCriteria(section: Block[]): { criteria: Criterion[]; from: Block[] } {
-  const blocks = section.filter(({ opens }) => !opens);
-  const groups: { title: Block | null; blocks: Block[] }[] = [{ title: null, blocks: [] }];
-  for (const block of blocks) {
-    if (block.isHeading) groups.push({ title: block, blocks: [] });
-    else groups.at(-1)?.blocks.push(block);
+  const all: { title: Block | null; blocks: Block[] }[] = [{ title: null, blocks: [] }];
+  for (const block of section.filter(({ opens }) => !opens)) {
+    if (block.isHeading) all.push({ title: block, blocks: [] });
+    else all.at(-1)?.blocks.push(block);
   }
+  const groups = all.filter(({ title }) => !aside.test(title?.node.text ?? ""));
+  const blocks = groups.flatMap((group) => group.blocks);
+  for (const block of blocks) refuseSurplusCells(block);
 
   const amongLists = blocks.some(({ node }) => listedIn(node));
   const readings = groups.map((group, index) =>

@@ -145,6 +145,9 @@ test.each([
   ["paragraphs", "One\n\n(check: a)\n\nTwo"],
   ["typed bullets", "• One (check: a)\n• Two"],
   ["dashes with no space", "-One (check: a)\n-Two"],
+  ["a list with a note on its own line", "1. One\n   Check: a\n2. Two"],
+  ["a list above other remarks", "- One (check: a)\n- Two\n### Out of scope\n- Three"],
+  ["lines above notes", "One (check: a)\nTwo\n### Notes\nThree"],
   ["letters", "a) One (check: a)\nb) Two"],
   ["bare boxes", "[ ] One (check: a)\n[x] Two"],
   ["subheadings", "### One (check: a)\n### Two"],
@@ -180,6 +183,7 @@ test.each([
   ],
   ["| Given | Then |\n|-|-|\n| a cart | it is paid |", ["Given: a cart; Then: it is paid"]],
   ["- It prints:\n  ```\n  a\n   b\n  ```", ["It prints: \n```\na\n b\n```"]],
+  ["rows match\nsums match", ["rows match", "sums match"]],
   ["_No response_", undefined],
 ])("the criteria in %j keep their meaning", (text, criteria) => {
   expect(criteriaIn(text)).toEqual(criteria);
@@ -190,6 +194,9 @@ test.each([
   ["- One (check: `a`, `b`)", /outside its backticks/],
   ["- One (check: a", /do not match/],
   ["- One (check: smiles :))", /do not match/],
+  ["- One (checks: a, b)", /two checks/],
+  ["| One | a |\n| Two | b |", /needs a header/],
+  ["| Criterion | Check |\n|-|-|\n| One | `a|b` |", /more cells/],
   ["- One (check: )", /no name/],
   ["(check: a)", /follows no criterion/],
   ["<ul><li>One</li></ul>", /in HTML/],

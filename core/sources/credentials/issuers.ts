@@ -39,6 +39,7 @@ const formats: Record<string, RegExp> = {
   huggingface_token: /(?:hf|api_org)_[A-Za-z\d]{34}\b/,
   langsmith_key: /lsv2_(?:pt|sk)_[a-f\d]{32}_[a-f\d]{10}/,
   mailchimp_key: /[a-f\d]{32}-us\d\d?\b/,
+  mailgun_key: /(?<![\w-])key-[a-f\d]{32}\b/,
   mapbox_token: /sk\.eyJ[\w-]{20,500}\.[\w-]{20,}/,
   netlify_token: /nf[pcou]_[A-Za-z\d]{36,}/,
   new_relic_key: /NR(?:AK|II|AA)-[\w-]{27,}/,

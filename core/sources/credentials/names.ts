@@ -115,7 +115,11 @@ function unquotedValue(text: string, nameStart: number, nameEnd: number): Value 
   if (spaced && !assignsBySpace.test(before)) return null;
   if (tight === ":-") return { start, text: upTo(/\}/), literal: false };
   if (tight && /[?&;]$/.test(before) && !/=[^;&]{0,80}; ?$/.test(before)) {
-    return { start, text: upTo(/[&)<]/), literal: false };
+    return {
+      start,
+      text: upTo(/[&)<]/),
+      literal: isPasswordName(wordsOf(text.slice(nameStart, nameEnd))),
+    };
   }
   if (tight && (/=[^;]{0,80}; ?$/.test(before) || /;[\w ]{1,30}=/.test(whole))) {
     return { start, text: upTo(/;/), literal: true };

@@ -29,6 +29,13 @@ function count(text: string, pattern: RegExp): number {
   return text.match(pattern)?.length ?? 0;
 }
 
+/** Too few vowels, in pieces that are too short, to be a name in camel case. */
+function isJumble(part: string): boolean {
+  if (part.length < 12 || count(part, /[a-z][A-Z]/g) < 2) return false;
+  const pieces = count(part, /[A-Z]?[a-z]+|[A-Z]{1,20}(?![a-z])|\d+/g);
+  return part.length <= pieces * 3.5 && count(part, /[aeiou]/gi) <= part.length * 0.3;
+}
+
 /** Such as `k8s-oauth2-proxy-v2`, `AccessToken2` or `/run/secrets/db`: words, perhaps numbered. */
 export function looksLikeWords(value: string): boolean {
   if (/[^\w./: -]/.test(value) || uuid.test(value)) return false;
@@ -45,7 +52,7 @@ export function looksLikeWords(value: string): boolean {
       humps * 4.5 > part.length + 3
     );
   });
-  return mixed.join("").length < 5;
+  return mixed.join("").length < 5 && !parts.some(isJumble);
 }
 
 /** `${PASSWORD}`, `$password` and `<token>` stand for a secret. `$up3rS3cret` is one. */
@@ -68,7 +75,8 @@ export function looksRandom(value: string): boolean {
 
   const turns = count(value, /[A-Za-z](?=[^A-Za-z_./:-])|[^A-Za-z_./:-](?=[A-Za-z])/g);
   const humps = count(value, /[a-z][A-Z]/g);
-  if (!/\d/.test(value)) return value.length >= 16 && (humps + turns) * 6 > value.length;
+  if (!/\d/.test(value))
+    return value.length >= 12 && humps >= 2 && (humps + turns) * 7 > value.length;
   return turns >= (/[a-z]/.test(value) && /[A-Z]/.test(value) ? 2 : 3);
 }
 

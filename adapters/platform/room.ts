@@ -4,7 +4,7 @@ import { waitingOn } from "./waiting.ts";
 const heartbeatMs = 1000;
 /** An evicted object never leaves, so a claim that falls silent is dropped. */
 const silenceMs = 10_000;
-const lookMs = { perPlaceInLine: 4, slowest: 500 };
+const lookMs = { perPlaceInLine: 4, slowest: 2000 };
 
 /** Sizes by name. A part that two of an owner's claims name is counted once. */
 export type Parts = Record<string, number>;

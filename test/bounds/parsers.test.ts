@@ -197,17 +197,20 @@ function textsFor(openings, words, endings) {
   });
 }
 
-test.each(Object.keys(parsers))("the time to read %s is bounded by the text's length", (name) => {
-  const [parse, ...grammar] = parsers[name];
-  const bounded = fc.property(textsFor(...grammar), ({ opening, runs, ending }) => {
-    const repeated = runs.map((run) => run.repeat(textBytes / runs.length / run.length));
-    const text = opening + repeated.join("") + ending;
-    expect(cpuMs(() => parse(text), 10_000)).toBeLessThan(
-      (text.length * microsecondsPerByte) / 1000,
-    );
-  });
-  fc.assert(bounded, { numRuns: 150, endOnFailure: true });
-});
+test.each(Object.keys(parsers))(
+  "the time to read %s is bounded by the text's length",
+  async (name) => {
+    const [parse, ...grammar] = parsers[name];
+    const bounded = fc.property(textsFor(...grammar), ({ opening, runs, ending }) => {
+      const repeated = runs.map((run) => run.repeat(textBytes / runs.length / run.length));
+      const text = opening + repeated.join("") + ending;
+      expect(cpuMs(() => parse(text), 10_000)).toBeLessThan(
+        (text.length * microsecondsPerByte) / 1000,
+      );
+    });
+    await fc.assert(bounded, { numRuns: 150, endOnFailure: true });
+  },
+);
 
 test("a file that opens with a boxed comment is no report, and is known for none at once", () => {
   const text = `${"# Nightly build          #\n".repeat(24)}All green.\n`;
@@ -221,7 +224,7 @@ test.each([
     "an envelope",
     (glob, path) => pathsOutside({ allowedPaths: [glob], excludedPaths: [] }, [path]),
   ],
-])("no glob of %s is slow on any path", (_, match) => {
+])("no glob of %s is slow on any path", async (_, match) => {
   const part = fc.constantFrom(
     "*a",
     "*",
@@ -242,5 +245,5 @@ test.each([
   const bounded = fc.property(globs, paths, (glob, path) => {
     expect(cpuMs(() => match(glob, path), 10_000)).toBeLessThan(1000);
   });
-  fc.assert(bounded, { numRuns: 100, endOnFailure: true });
+  await fc.assert(bounded, { numRuns: 100, endOnFailure: true });
 });

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { globSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, globSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { parseSync, Visitor } from "oxc-parser";
 import pLimit from "p-limit";
@@ -93,8 +93,10 @@ function attackOf({ pumps, suffix }, length) {
 
 /** recheck finds the attack. It is then run, since a bounded repeat can pass for an unbounded one. */
 async function faultOf({ file, pattern, flags }) {
-  const limits = { timeout: null, randomSeed: 1, maxRepeatCount: 12, maxNFASize: 5000 };
-  const found = await check(pattern, flags, limits);
+  let found = await check(pattern, flags, { timeout: 4000, randomSeed: 1 });
+  if (found.status === "unknown") {
+    found = await check(pattern, flags, { checker: "fuzz", timeout: 120_000, randomSeed: 1 });
+  }
   if (found.status === "safe") return null;
   const named = `${file}: /${pattern.slice(0, 200)}/${flags}`;
   if (found.status === "unknown") return `${named} could not be checked: ${found.error.kind}`;
@@ -133,12 +135,13 @@ test("no pattern in the source can be made to backtrack without bound", {
   );
   expect(patterns.length).toBeGreaterThan(200);
   const passedBefore = new Set(readFileSync(passedPath, "utf8").split("\n"));
-  const faults = await pLimit(2).map(patterns, (each) =>
-    passedBefore.has(digestOf(each)) ? null : faultOf(each),
-  );
-  if (process.env.ASSAY_TEST_REMEMBER) {
-    const passed = patterns.filter((_, at) => !faults[at]).map(digestOf);
-    writeFileSync(passedPath, `${[...new Set(passed)].sort().join("\n")}\n`);
-  }
+  const remember = Boolean(process.env.ASSAY_TEST_REMEMBER);
+  if (remember) writeFileSync(passedPath, "");
+  const faults = await pLimit(2).map(patterns, async (each) => {
+    const fault = passedBefore.has(digestOf(each)) ? null : await faultOf(each);
+    if (remember && !fault) appendFileSync(passedPath, `${digestOf(each)}\n`);
+    if (fault) console.error(fault);
+    return fault;
+  });
   expect(faults.filter(Boolean)).toEqual([]);
 });

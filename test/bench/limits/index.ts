@@ -55,10 +55,10 @@ export async function measure(name, size) {
   }
 }
 
-/** `npm run bench -- limits [WORD] [SIZE]` runs only the loads with that word in their names. */
+/** `npm run bench -- limits [PATTERN] [SIZE]` runs only the loads whose names match. */
 export async function run([word = "", only]) {
   const rows = [];
-  for (const name of Object.keys(loads).filter((each) => each.includes(word))) {
+  for (const name of Object.keys(loads).filter((each) => new RegExp(word).test(each))) {
     for (const size of only ? [Number(only)] : [1, 10]) {
       const failed = (error) => ({
         load: name,

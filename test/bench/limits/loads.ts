@@ -47,6 +47,42 @@ async function pushed(api, report) {
   if (status >= 500 || status === 400) throw new Error(JSON.stringify(body));
 }
 
+/** Reviews of four calls each, for a model that does not answer. */
+async function waiting(api, count, files) {
+  const { promise: released, resolve } = Promise.withResolvers();
+  const answer = answerReviews();
+  const model = await startModelServer({
+    answer: (request) => released.then(() => answer(request)),
+  });
+  try {
+    await api.post("/models", model.setting());
+    const reads = [{}, { description: "required" }];
+    const practices = ["a", "b"].flatMap((tier) => reads.map((_, at) => `${tier}${at}`));
+    for (const slug of practices) {
+      const definition = {
+        title: slug,
+        criteria: "Judge it.",
+        reads: { diff: "required", ...reads[slug[1]] },
+        tier: slug[0] === "a" ? "standard" : "deep",
+      };
+      await api.put(`/practices/${slug}`, { definition });
+    }
+    await pLimit(4).map(times(count, String), (key) =>
+      submit(api, key, code(files, key), practices),
+    );
+    const capturing = async () =>
+      (await api.get("/reviews?limit=200")).data.some(({ practices }) =>
+        practices.some(({ status }) => status === "queued"),
+      );
+    while (await capturing()) await sleep(500);
+    await sleep(3000);
+    if (model.requests.length === 0) throw new Error("No call reached the model.");
+  } finally {
+    resolve();
+    await model.stop();
+  }
+}
+
 /** Each takes a workspace and a size, where 1 is the usual one. At 10 most are near their limits. */
 export const loads = {
   "CSV files of 10,000 one-digit lines (50)": (api, size) =>
@@ -62,40 +98,9 @@ export const loads = {
 
   "A change of ordinary code (0.8 MB)": (api, size) => reviewed(api, code(40 * size, 0)),
 
-  async "Reviews of 160 KB that wait for a permit (50)"(api, size) {
-    const { promise: released, resolve } = Promise.withResolvers();
-    const answer = answerReviews();
-    const model = await startModelServer({
-      answer: (request) => released.then(() => answer(request)),
-    });
-    try {
-      await api.post("/models", model.setting());
-      const reads = [{}, { description: "required" }];
-      const practices = ["a", "b"].flatMap((tier) => reads.map((_, at) => `${tier}${at}`));
-      for (const slug of practices) {
-        const definition = {
-          title: slug,
-          criteria: "Judge it.",
-          reads: { diff: "required", ...reads[slug[1]] },
-          tier: slug[0] === "a" ? "standard" : "deep",
-        };
-        await api.put(`/practices/${slug}`, { definition });
-      }
-      await pLimit(4).map(times(50 * size, String), (key) =>
-        submit(api, key, code(8, key), practices),
-      );
-      const capturing = async () =>
-        (await api.get("/reviews?limit=200")).data.some(({ practices }) =>
-          practices.some(({ status }) => status === "queued"),
-        );
-      while (await capturing()) await sleep(500);
-      await sleep(3000);
-      if (model.requests.length === 0) throw new Error("No call reached the model.");
-    } finally {
-      resolve();
-      await model.stop();
-    }
-  },
+  "Reviews of 160 KB that wait for a permit (50)": (api, size) => waiting(api, 50 * size, 8),
+
+  "50 reviews that wait for a permit (160 KB)": (api, size) => waiting(api, 50, 8 * size),
 
   async "A scan with a workspace's script (30 files)"(api, size) {
     const source = `export default () => {
@@ -128,6 +133,14 @@ export const loads = {
     };`;
     await api.put("/practices/s", {
       definition: { title: "S", criteria: "Count.", script: { source } },
+    });
+    await ended(api, await submit(api, "one", code(1, 0), ["s"]));
+  },
+
+  async "A script whose pattern backtracks (4 characters)"(api, size) {
+    const source = `export default () => ({ outcome: "met", summary: String(/^(a+)+$/.test("${"a".repeat(4 * size)}!")) });`;
+    await api.put("/practices/s", {
+      definition: { title: "S", criteria: "Match.", script: { source } },
     });
     await ended(api, await submit(api, "one", code(1, 0), ["s"]));
   },

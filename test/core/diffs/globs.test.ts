@@ -6,7 +6,7 @@ import { matchingFromRoot } from "../../../core/diffs/globs.ts";
 const joined = (parts, by, maxLength) =>
   fc.array(parts, { minLength: 1, maxLength }).map((list) => list.join(by));
 
-test("a glob matches what picomatch matches, and whatever is below that", () => {
+test("a glob matches what picomatch matches, and whatever is below that", async () => {
   const name = joined(fc.constantFrom("a", "b", "*a", "b*b", "?", "[ab]", "{a,ab}", ".c"), "", 3);
   const globs = joined(fc.oneof(name, fc.constantFrom("**", "*")), "/", 4);
   const paths = joined(joined(fc.constantFrom("a", "b", ".c"), "", 3), "/", 4);
@@ -17,7 +17,7 @@ test("a glob matches what picomatch matches, and whatever is below that", () => 
     const reference = picomatch(glob, { dot: true });
     expect(matchingFromRoot([glob])(path)).toBe(above.some((each) => reference(each)));
   });
-  fc.assert(agrees, { numRuns: 500 });
+  await fc.assert(agrees, { numRuns: 500 });
 });
 
 test.each([

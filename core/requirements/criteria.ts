@@ -54,7 +54,8 @@ function startsEntry(line: string, above: string): boolean {
   if (/^\p{Lu}/u.test(line) && keyword.test(line)) return true;
   const plainlyShort = above.length <= unwrappedCharacters / 2;
   if (plainlyShort && /^\p{Ll}/u.test(above) && !/^\W*check:/i.test(line)) return true;
-  if (/^(\p{Ll}|\()/u.test(line) && !/check: [^()]*\)$/i.test(above.slice(-200))) return false;
+  if (/^(\p{Ll}|\()/u.test(line) && !/check: [^()]{0,200}\)$/i.test(above.slice(-200)))
+    return false;
   if (/^\W*check:/i.test(line) || above.endsWith(",")) return false;
   if (above.length <= unwrappedCharacters || /[.!?;:)]$/.test(above)) return true;
   throw new Unreadable(

@@ -93,9 +93,11 @@ function attackOf({ pumps, suffix }, length) {
 
 /** recheck finds the attack. It is then run, since a bounded repeat can pass for an unbounded one. */
 async function faultOf({ file, pattern, flags }) {
-  let found = await check(pattern, flags, { timeout: 4000, randomSeed: 1 });
+  // recheck does not know the flag `d`, which changes only what a match reports.
+  const known = flags.replace("d", "");
+  let found = await check(pattern, known, { timeout: 4000, randomSeed: 1 });
   if (found.status === "unknown") {
-    found = await check(pattern, flags, { checker: "fuzz", timeout: 120_000, randomSeed: 1 });
+    found = await check(pattern, known, { checker: "fuzz", timeout: 120_000, randomSeed: 1 });
   }
   if (found.status === "safe") return null;
   const named = `${file}: /${pattern.slice(0, 200)}/${flags}`;

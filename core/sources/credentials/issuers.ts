@@ -28,7 +28,7 @@ const formats: Record<string, RegExp> = {
   doppler_token: /dp\.(?:pt|st|sa|ct|scim|audit)\.(?:[\w-]{1,35}\.)?[A-Za-z\d]{40,}/,
   dynatrace_token: /dt0[a-z]\d\d\.[A-Za-z\d]{24}\.[A-Za-z\d]{64}/,
   easypost_key: /EZAK[A-Za-z\d]{54}/,
-  facebook_token: /EAA[A-Z][A-Za-z\d]{100,}(?![+/=])\b/,
+  facebook_token: /EAA[A-Z][A-Za-z\d]{100,1000}(?![+/=])\b/,
   fly_token: /fo1_[\w-]{43}|fm[12][ar]?_[A-Za-z\d+/]{100,}={0,2}/,
   github_token: /gh[pousr]_[A-Za-z\d]{36,}|github_pat_\w{40,}/,
   gitlab_token: /(?:gl(?:pat|ptt|dt|rt|cbt|oas|ft|ffct|imt|soat|agent)-|GR1348941)[\w-]{20}[\w.-]*/,

@@ -97,7 +97,13 @@ async function faultOf({ file, pattern, flags }) {
   const known = flags.replace("d", "");
   let found = await check(pattern, known, { timeout: 4000, randomSeed: 1 });
   if (found.status === "unknown") {
-    found = await check(pattern, known, { checker: "fuzz", timeout: 120_000, randomSeed: 1 });
+    // The default seeder builds an automaton too, which never ends for a long list of alternatives.
+    found = await check(pattern, known, {
+      checker: "fuzz",
+      seeder: "dynamic",
+      timeout: 120_000,
+      randomSeed: 1,
+    });
   }
   if (found.status === "safe") return null;
   const named = `${file}: /${pattern.slice(0, 200)}/${flags}`;

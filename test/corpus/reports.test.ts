@@ -85,7 +85,7 @@ test.each(Object.entries(large))(
     import { sight } from "./core/evidence/sightings.ts";
     import { readReport } from "./core/reports/read.ts";
     const report = readReport(readFileSync(process.argv[1]));
-    sight("no such check", report, { changed: [] });
+    sight(["no such check"], report, { changed: [] });
     console.log(report.kind);`;
     const limited = await execa(
       process.execPath,

@@ -73,7 +73,7 @@ describe("quotes", () => {
     expect(cited({ quote: "needle" }, { capture }).quote).toMatch(/^needle y{593}$/);
   });
 
-  test("whatever is proposed, an admitted quote is at its lines in the source", () => {
+  test("whatever is proposed, an admitted quote is at its lines in the source", async () => {
     const word = fc.constantFrom("a()", "b", " c  d", "", "+e", "1 f");
     const text = fc.array(word, { maxLength: 12 });
     const quote = fc.array(word, { minLength: 1, maxLength: 2 }).map((list) => list.join("\n"));
@@ -86,7 +86,7 @@ describe("quotes", () => {
       const side = citation.side === "old" ? before : after;
       expect(side.slice(citation.startLine - 1, citation.endLine).join("\n")).toBe(citation.quote);
     };
-    fc.assert(fc.property(text, text, quote, fc.integer({ min: -1, max: 12 }), holds), {
+    await fc.assert(fc.property(text, text, quote, fc.integer({ min: -1, max: 12 }), holds), {
       numRuns: 500,
     });
     expect(admitted).toBeGreaterThan(50);

@@ -90,11 +90,11 @@ test.each([
   expect(parseUnifiedDiff(text)).toHaveProperty("malformed");
 });
 
-test("every numbered line is that line of its own side", () => {
+test("every numbered line is that line of its own side", async () => {
   const content = fc.array(fc.constantFrom("a", "b", "", "-- c", "++ d", "@@ e", "\\ f"), {
     maxLength: 30,
   });
-  fc.assert(
+  await fc.assert(
     fc.property(content, content, (before, after) => {
       const text = (list) => list.map((line) => `${line}\n`).join("");
       for (const line of diffOf({ f: [text(before), text(after)] }).files.flatMap(linesOf)) {

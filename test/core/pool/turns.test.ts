@@ -111,7 +111,7 @@ test("one workspace's maximum binds that workspace alone", () => {
   expect(pool.granted.map((id) => id[0]).join("")).toBe("aabbbbbbbb");
 });
 
-test("whatever happens, no grant passes the limit, and every call is answered in the end", () => {
+test("whatever happens, no grant passes the limit, and every call is answered in the end", async () => {
   const caller = fc.record({
     workspaceId: fc.constantFrom("a", "b"),
     model: fc.constantFrom("m", "n"),
@@ -124,7 +124,7 @@ test("whatever happens, no grant passes the limit, and every call is answered in
     size: fc.integer({ min: 1, max: 12 }),
   });
 
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(step, { maxLength: 80, size: "max" }), (steps) => {
       const pool = drivePool();
       const inFlight = () => [...pool.pool.state.permits.keys()];

@@ -27,10 +27,10 @@ test("every catalogue practice comes back from its file as it went in", () => {
   }
 });
 
-test("any prose and any script survive the round trip", () => {
+test("any prose and any script survive the round trip", async () => {
   const piece = fc.constantFrom("## Guidance", "```", "---", "\n", "\r\n", "# A", "é", " ", "a: b");
   const text = fc.array(piece).map((pieces) => `a${pieces.join("")}`);
-  fc.assert(
+  await fc.assert(
     fc.property(text, text, text, (criteria, guidance, source) => {
       const definition = writtenDefinition.parse({
         title: "T",

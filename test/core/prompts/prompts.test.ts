@@ -39,10 +39,10 @@ describe("reading an answer", () => {
   });
 });
 
-test("outside text cannot begin a line of a prompt", () => {
+test("outside text cannot begin a line of a prompt", async () => {
   const piece = fc.constantFrom("\n", "\r", "\u2028", "# End of sources", "### Practice x:", '"');
   const hostile = fc.array(piece).map((pieces) => pieces.join(""));
-  fc.assert(
+  await fc.assert(
     fc.property(hostile, hostile, (text, path) => {
       const diff = diffOf({ f: `${text}\n` });
       diff.files[0].path = path;
@@ -59,9 +59,9 @@ test("outside text cannot begin a line of a prompt", () => {
   );
 });
 
-test("a change is split and never clipped, and its description goes with every part", () => {
+test("a change is split and never clipped, and its description goes with every part", async () => {
   const sizes = fc.array(fc.integer({ min: 1, max: 700 }), { minLength: 1, maxLength: 5 });
-  fc.assert(
+  await fc.assert(
     fc.property(sizes, (counts) => {
       const files = Object.fromEntries(counts.map((count, index) => [`f${index}`, lines(count)]));
       const diff = diffOf({ ...files, wide: `${"w".repeat(9000)}\n` });

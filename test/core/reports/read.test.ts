@@ -100,14 +100,14 @@ test.each(Object.entries(samples))("%s cut short anywhere is refused", (_, text)
     expect(read(text.slice(0, length))).toHaveProperty("refused");
 });
 
-test("any bytes give a report or a refusal", () => {
+test("any bytes give a report or a refusal", async () => {
   const spliced = fc.tuple(
     fc.constantFrom(...Object.values(samples)),
     fc.nat(200),
     fc.nat(10),
     fc.string(),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(spliced, ([text, at, removed, put]) => {
       const result = read(text.slice(0, at) + put + text.slice(at + removed));
       expect(result.kind ?? result.code).toEqual(expect.any(String));

@@ -9,9 +9,9 @@ const key = fc
   .map((parts) => parts.join("/"));
 const keys = fc.array(key, { minLength: 1, maxLength: 3 });
 
-test("locks clash exactly when one key is another or lies below it", () => {
+test("locks clash exactly when one key is another or lies below it", async () => {
   const covers = (above, below) => `${below}/`.startsWith(`${above}/`);
-  fc.assert(
+  await fc.assert(
     fc.property(keys, keys, (ours, theirs) => {
       const clash = locksOf(ours).some((a) =>
         locksOf(theirs).some((b) => a.path === b.path && (a.whole || b.whole)),

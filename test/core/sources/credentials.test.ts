@@ -147,12 +147,12 @@ test.each([
   expect(mask(text)).toBe(text);
 });
 
-test("whatever stands around names and values, masking keeps every line", () => {
+test("whatever stands around names and values, masking keeps every line", async () => {
   const piece = fc.constantFrom(
     ...["password", "API_KEY", "curl -u a:", "://a:", "mysql -p", "Bearer ", "value: ", "<", ">"],
     ...["=", ": ", '"', "'", "\n", "\r\n", "\\\n", " ", ";", "@", "(", ",", password, hex(32)],
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { maxLength: 40, size: "max" }), (pieces) => {
       const text = pieces.join("");
       expect(mask(text).split("\n")).toHaveLength(text.split("\n").length);

@@ -72,9 +72,9 @@ test("a hunk that shows only the end of a key still masks it", () => {
   for (const line of bodyOf(key)) expect(shown).not.toContain(line);
 });
 
-test("masking keeps every line, leaves no token, and is done in one go", () => {
+test("masking keeps every line, leaves no token, and is done in one go", async () => {
   const piece = fc.oneof(fc.constantFrom(githubToken, key, "\n", "\r\n", " "), fc.string());
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece), (pieces) => {
       const text = pieces.join(" ");
       const masked = mask(text);

@@ -19,7 +19,7 @@ function replay(changes) {
   return { ...known, offered, rulings };
 }
 
-test("deliveries in any order end at the forge's newest state, which is offered for review", () => {
+test("deliveries in any order end at the forge's newest state, which is offered for review", async () => {
   const history = [
     ["opened", { head: "h0", updatedAt: 1 }],
     ["pushed", { head: "h1", updatedAt: 2 }, "h0"],
@@ -29,7 +29,7 @@ test("deliveries in any order end at the forge's newest state, which is offered 
     ["pushed", { head: "h2", title: "Add a small cache", updatedAt: 6 }, "h0"],
     ["updated", { head: "h2", title: "Add a small cache", labels: [], updatedAt: 7 }],
   ];
-  fc.assert(
+  await fc.assert(
     fc.property(fc.shuffledSubarray(history, { minLength: history.length }), (changes) => {
       const end = replay(changes);
       expect(end.record).toMatchObject({ head: "h2", updatedAt: 7 });

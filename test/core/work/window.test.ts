@@ -7,8 +7,8 @@ const settings = { quietWindowMs: 120_000, quietWindowCapMs: 600_000 };
 const join = (window, name, receivedAt, given = settings) =>
   joinWindow(window, { name, fresh: false }, { eventId: `e${receivedAt}`, receivedAt }, given);
 
-test("a window closes two minutes after its newest event, and never later than its cap", () => {
-  fc.assert(
+test("a window closes two minutes after its newest event, and never later than its cap", async () => {
+  await fc.assert(
     fc.property(fc.array(fc.nat(119_000), { minLength: 1, maxLength: 30 }), (gaps) => {
       let window = join(null, "opened", 0);
       let now = 0;

@@ -1,7 +1,6 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import { CliError } from "./terminal/error.ts";
-import { printable } from "./terminal/output.ts";
+import { CliError, printable } from "./platform/terminal.ts";
 import { verbs } from "./verbs.ts";
 
 const couldNotRun = 2;

@@ -1,7 +1,5 @@
-import { describeError } from "../adapters/platform/log.ts";
-import { isPlatformOutage } from "../adapters/platform/outage.ts";
-import { Room } from "../adapters/platform/room.ts";
-import { type WaitWatcher, waitWatcher } from "../adapters/platform/waiting.ts";
+import { describeError, isPlatformOutage } from "../adapters/platform/log.ts";
+import { Room, type WaitWatcher, waitWatcher } from "../adapters/platform/room.ts";
 
 export const crashesAtMost = 2;
 export const stoppedTheServer = "The server stopped while it was working on this.";

@@ -1,15 +1,15 @@
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { Env } from "../adapters/platform/bindings.ts";
+import { openDatabase } from "../adapters/platform/database.ts";
 import { logFailure } from "../adapters/platform/log.ts";
-import { openDatabase } from "../adapters/records/database.ts";
-import { workspaces } from "../adapters/records/workspaces/tables.ts";
-import { refuse } from "../core/api/refusal.ts";
-import { discardUnread } from "./api/body.ts";
-import { type OpenApiDocument, openApiDocument } from "./api/openapi.ts";
-import { type App, fullPath, type Subject } from "./api/operation.ts";
-import { problemResponse } from "./api/problem.ts";
-import { serveOperation } from "./api/serve.ts";
+import { workspaces } from "../adapters/platform/tables.ts";
+import { refuse } from "../core/platform/api/refusal.ts";
+import { discardUnread } from "./platform/body.ts";
+import { type OpenApiDocument, openApiDocument } from "./platform/openapi.ts";
+import { type App, fullPath, type Subject } from "./platform/operation.ts";
+import { problemResponse } from "./platform/problem.ts";
+import { serveOperation } from "./platform/serve.ts";
 
 const secretNames = ["ASSAY_SECRET_KEY", "ASSAY_ADMIN_TOKEN_HASH"] as const;
 

@@ -1,9 +1,9 @@
 import type { ForgeAccess, ForgeName, RepositoryName } from "../../core/forges/access.ts";
 import type { AuthoringForge, WorkName } from "../../core/forges/forge.ts";
+import type { WorkRecord } from "../../core/forges/record.ts";
 import type { ForgeHost, RepositorySetup } from "../../core/forges/setup.ts";
 import { accountToVouchFor } from "../../core/forges/trust.ts";
 import type { WebhookReader } from "../../core/forges/webhooks.ts";
-import type { WorkRecord } from "../../core/work/record.ts";
 import type { ForgeAdapter } from "./adapter.ts";
 import { gitea } from "./gitea/index.ts";
 import { pkcs8Of } from "./github/app.ts";

@@ -1,7 +1,7 @@
 import { parsePatch, type StructuredPatchHunk } from "diff";
-import { headsLink } from "../../core/diffs/stand-ins.ts";
 import type { ChangedFile } from "../../core/forges/code.ts";
-import type { LineNote } from "../../core/forges/comments.ts";
+import type { LineNote } from "../../core/forges/talk.ts";
+import { headsLink } from "../../core/platform/diffs/stand-ins.ts";
 import { fail } from "./http/errors.ts";
 
 type Content = Pick<ChangedFile, "patch" | "omitted" | "additions" | "deletions">;

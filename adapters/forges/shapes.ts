@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { ChangedFile } from "../../core/forges/code.ts";
 import type { WorkPage, WorkQuery } from "../../core/forges/forge.ts";
-import { forgeLimits } from "../../core/limits/forges.ts";
-import type { WorkRecord } from "../../core/work/record.ts";
+import type { WorkRecord } from "../../core/forges/record.ts";
+import { forgeLimits } from "../../core/platform/limits.ts";
 
 export const id = z.union([z.number(), z.string().min(1)]).transform(String);
 

@@ -1,5 +1,5 @@
-import { parseJson } from "../../core/api/parse.ts";
 import type { Answer, Message, ToolCall } from "../../core/models/call.ts";
+import { parseJson } from "../../core/platform/api/refusal.ts";
 import { count, type Dialect, type Draft } from "./protocol.ts";
 
 interface MeteredUsage {

@@ -7,11 +7,11 @@ import {
   type WaitingFor,
 } from "../../core/models/call.ts";
 import { promptSize } from "../../core/models/size.ts";
-import { waitingOn } from "../platform/waiting.ts";
-import { servingModels } from "../records/models/models.ts";
-import type { ModelRow } from "../records/models/tables.ts";
+import { waitingOn } from "../platform/room.ts";
 import { type CallContext, exchange } from "./exchange.ts";
 import { tellModelStopped } from "./notices.ts";
+import { servingModels } from "./records/models.ts";
+import type { ModelRow } from "./tables.ts";
 
 /** A failed request is sent this many times in all. Refusals are not counted: the pool paces those. */
 const tries = 3;

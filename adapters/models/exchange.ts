@@ -1,20 +1,20 @@
+import { dayOf, shortfall } from "../../core/models/budget.ts";
 import type { Delay, ModelCall, ModelResult } from "../../core/models/call.ts";
+import type { Ending } from "../../core/models/pool/permit.ts";
+import type { StopReason } from "../../core/models/pool/stop.ts";
 import { promptSize, wasCutToFit } from "../../core/models/size.ts";
-import type { Ending } from "../../core/pool/permit.ts";
-import type { StopReason } from "../../core/pool/stop.ts";
-import { dayOf, shortfall } from "../../core/usage/budget.ts";
-import { costMicros, type Usage, upperBound } from "../../core/usage/usage.ts";
+import { costMicros, type Usage, upperBound } from "../../core/models/usage.ts";
 import type { Env } from "../platform/bindings.ts";
+import type { Database } from "../platform/database.ts";
 import { decrypt } from "../platform/encryption.ts";
 import { newId } from "../platform/ids.ts";
 import { logFailure } from "../platform/log.ts";
-import type { Database } from "../records/database.ts";
-import type { ModelRow } from "../records/models/tables.ts";
-import { standingsOf } from "../records/usage/budgets.ts";
-import { type Reservation, reserve, settle } from "../records/usage/usage.ts";
 import { tellBudgetSpent, warnOfBudgets } from "./notices.ts";
 import { PermitHolder } from "./pools.ts";
+import { standingsOf } from "./records/budgets.ts";
+import { type Reservation, reserve, settle } from "./records/usage.ts";
 import { type Listener, type Sent, send } from "./send.ts";
+import type { ModelRow } from "./tables.ts";
 
 export interface CallContext {
   env: Env;

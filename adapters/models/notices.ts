@@ -1,10 +1,10 @@
+import { dayOf, monthOf, type Standing, shareUsed } from "../../core/models/budget.ts";
 import type { Delay } from "../../core/models/call.ts";
-import type { Notice } from "../../core/notices/notice.ts";
-import { dayOf, monthOf, type Standing, shareUsed } from "../../core/usage/budget.ts";
-import { notify } from "../notices/notify.ts";
+import type { Notice } from "../../core/platform/notice.ts";
 import type { Env } from "../platform/bindings.ts";
 import { logFailure } from "../platform/log.ts";
-import type { ModelRow } from "../records/models/tables.ts";
+import { notify } from "../platform/objects.ts";
+import type { ModelRow } from "./tables.ts";
 
 const warnAtShare = 0.8;
 

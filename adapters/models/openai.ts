@@ -1,5 +1,5 @@
-import { sha256 } from "../../core/digests/digest.ts";
 import type { Answer, Message, Prompt } from "../../core/models/call.ts";
+import { sha256 } from "../../core/platform/digest.ts";
 import { count, type Dialect, type Draft, type Endpoint } from "./protocol.ts";
 
 interface Delta {

@@ -1,4 +1,3 @@
-import { derivedId } from "../../core/digests/digest.ts";
 import {
   type CallPoolObject,
   type Decision,
@@ -6,7 +5,8 @@ import {
   type FirstToken,
   renewPermitEveryMs,
   type Ticket,
-} from "../../core/pool/permit.ts";
+} from "../../core/models/pool/permit.ts";
+import { derivedId } from "../../core/platform/digest.ts";
 import type { Env } from "../platform/bindings.ts";
 import { logFailure } from "../platform/log.ts";
 

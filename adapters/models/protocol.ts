@@ -1,5 +1,5 @@
 import type { Answer, Prompt, ToolCall } from "../../core/models/call.ts";
-import type { Tokens } from "../../core/usage/usage.ts";
+import type { Tokens } from "../../core/models/usage.ts";
 
 export interface Endpoint {
   baseUrl: string;

@@ -1,12 +1,11 @@
-import { parseJson } from "../../core/api/parse.ts";
 import type { Answer, Prompt } from "../../core/models/call.ts";
 import type { Protocol } from "../../core/models/model.ts";
-import type { FirstToken, ProviderRefusal } from "../../core/pool/permit.ts";
-import type { StopReason } from "../../core/pool/stop.ts";
-import type { Tokens } from "../../core/usage/usage.ts";
+import type { FirstToken, ProviderRefusal } from "../../core/models/pool/permit.ts";
+import type { StopReason } from "../../core/models/pool/stop.ts";
+import type { Tokens } from "../../core/models/usage.ts";
+import { parseJson } from "../../core/platform/api/refusal.ts";
 import { anthropic } from "./anthropic.ts";
-import { kindOf, type ProviderError, readError } from "./errors.ts";
-import { allowancesIn, retryAfterMs } from "./headers.ts";
+import { allowancesIn, kindOf, type ProviderError, readError, retryAfterMs } from "./errors.ts";
 import { openai } from "./openai.ts";
 import { type Dialect, type Draft, type Endpoint, newDraft } from "./protocol.ts";
 import { readAnswer, readWhole } from "./stream.ts";

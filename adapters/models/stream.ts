@@ -1,5 +1,5 @@
 import { createParser } from "eventsource-parser";
-import { modelLimits } from "../../core/limits/models.ts";
+import { modelLimits } from "../../core/platform/limits.ts";
 import type { Dialect, Draft } from "./protocol.ts";
 
 export interface Progress {

@@ -1,4 +1,4 @@
-import { modelLimits } from "../../core/limits/models.ts";
+import { modelLimits } from "../../core/platform/limits.ts";
 
 const checkEveryMs = 10_000;
 /** After the model has stopped, only its usage is still to come. */

@@ -1,5 +1,5 @@
-import type { LetterMessage } from "../../core/items/item.ts";
-import type { Task } from "../../core/sandboxes/task.ts";
+import type { LetterMessage } from "../../core/platform/item.ts";
+import type { Task } from "../../core/platform/task.ts";
 
 /** The bindings of `wrangler.toml`, and the deployment's secrets. */
 export interface Env {

@@ -1,4 +1,4 @@
-import type { Receipt } from "../../core/api/receipt.ts";
+import type { Receipt } from "../../core/platform/api/refusal.ts";
 import {
   type CommandInput,
   type CommandReply,
@@ -6,8 +6,9 @@ import {
   type ItemAddress,
   type ItemObject,
   itemIdOf,
-} from "../../core/items/item.ts";
-import type { SandboxObject, Task } from "../../core/sandboxes/task.ts";
+} from "../../core/platform/item.ts";
+import { type Notice, noticeLetter } from "../../core/platform/notice.ts";
+import type { SandboxObject, Task } from "../../core/platform/task.ts";
 import type { Env } from "./bindings.ts";
 
 export function itemObject(env: Env, itemId: string): ItemObject {
@@ -44,4 +45,10 @@ export type CommandSender<Commands> = <Name extends keyof Commands & string>(
 export function commandsOf<Commands>(env: Env, address: ItemAddress): CommandSender<Commands> {
   return (name, input, receipt) =>
     itemObject(env, itemIdOf(address)).command(address, name, input, receipt) as never;
+}
+
+/** Raises a notice from a worker or a sandbox. Raising it again changes nothing. */
+export function notify(env: Env, workspaceId: string, notice: Notice): Promise<void> {
+  const [address, event] = noticeLetter(workspaceId, notice);
+  return deliver(env, address, [event]);
 }

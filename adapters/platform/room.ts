@@ -1,5 +1,27 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
-import { waitingOn } from "./waiting.ts";
+import type { Steps } from "../../core/platform/steps.ts";
+
+export type WaitWatcher = <Value>(wait: Promise<Value>) => Promise<Value>;
+
+export const waitWatcher = new AsyncLocalStorage<WaitWatcher>();
+
+/** Marks a wait for somebody else. If the server stops during it, the waiter is not to blame. */
+export function waitingOn<Value>(wait: Promise<Value>): Promise<Value> {
+  return waitWatcher.getStore()?.(wait) ?? wait;
+}
+
+/** Lets other requests run. Awaiting a promise that is already settled does not. */
+export function giveWay(): Promise<void> {
+  return sleep(1);
+}
+
+export async function paced<Result>(steps: Steps<Result>): Promise<Result> {
+  for (let step = steps.next(); ; step = steps.next()) {
+    if (step.done) return step.value;
+    await giveWay();
+  }
+}
 
 const heartbeatMs = 1000;
 /** An evicted object never leaves, so a claim that falls silent is dropped. */
@@ -101,3 +123,19 @@ export class Room {
     }
   }
 }
+
+const megabyte = 1024 * 1024;
+
+// All the requests and objects of an isolate share 128 MB. What does not fit waits, with nothing loaded.
+
+/** Large request bodies, captures and reports, while they are being read. */
+export const readingRoom = new Room(32 * megabyte, 16 * megabyte);
+
+/** The size of a capture from a forge is known only afterwards, so each is given this. */
+export const usualCaptureBytes = 4 * megabyte;
+
+/** Calls that hold their sources and prompts, mostly while they wait for a permit or an answer. */
+export const callRoom = new Room(32 * megabyte, 20 * megabyte);
+
+/** The memory that a text takes once it is parsed, and at most on the way there. */
+export const bytesPerStoredByte = { parsed: 1.5, whileRead: 4 };

@@ -1,5 +1,5 @@
 import { text } from "node:stream/consumers";
-import { CliError } from "../terminal/error.ts";
+import { CliError } from "../platform/terminal.ts";
 
 export interface SettingOptions {
   url?: string;

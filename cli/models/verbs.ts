@@ -1,8 +1,6 @@
 import { type Command, Option } from "commander";
-import { type ClientOptions, clientCommand, clientFor } from "../client/command.ts";
-import { CliError } from "../terminal/error.ts";
-import { wholeNumber } from "../terminal/options.ts";
-import { printable, printJson, printTable } from "../terminal/output.ts";
+import { type ClientOptions, clientCommand, clientFor } from "../platform/client/command.ts";
+import { CliError, printable, printJson, printTable, wholeNumber } from "../platform/terminal.ts";
 import { type SettingOptions, settingsFrom } from "./settings.ts";
 
 interface Model {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { sha256 } from "../digests/digest.ts";
+import { sha256 } from "../platform/digest.ts";
 
 export const forgeName = z.enum(["github", "gitlab", "gitea"]);
 export type ForgeName = z.infer<typeof forgeName>;

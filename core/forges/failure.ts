@@ -1,4 +1,4 @@
-import { type Refusal, type RefusalKind, refuse } from "../api/refusal.ts";
+import { type Refusal, type RefusalKind, refuse } from "../platform/api/refusal.ts";
 
 /** Each kind but `unknown` is definite: the forge did nothing. */
 export type ForgeFailureKind =

@@ -1,8 +1,8 @@
-import type { Account, WorkRecord } from "../work/record.ts";
 import type { CheckReport, CiArtifact, CiRun, CommitChecks } from "./checks.ts";
 import type { ChangedFiles, Commits, Comparison, Download, ForgeCommit } from "./code.ts";
-import type { Comments, ForgeComment, LineNote } from "./comments.ts";
 import type { Answer } from "./failure.ts";
+import type { Account, WorkRecord } from "./record.ts";
+import type { Comments, ForgeComment, LineNote } from "./talk.ts";
 
 /** A pull request or an issue. A pull request review's comments go to its pull request. */
 export interface WorkName {

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import type { Account } from "../work/record.ts";
 import type { Answer } from "./failure.ts";
 import type { Repository } from "./forge.ts";
+import type { Account } from "./record.ts";
 
 /** A forge as a whole, before any repository is chosen. */
 export interface ForgeHost {

@@ -1,4 +1,4 @@
-import type { Account, WorkRecord } from "../work/record.ts";
+import type { Account, WorkRecord } from "./record.ts";
 
 /**
  * Whose permission decides whether this work is a stranger's. Null if nobody need be asked. A

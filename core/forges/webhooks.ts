@@ -1,10 +1,10 @@
 import * as z from "zod";
-import type { Refusal } from "../api/refusal.ts";
-import { commitAddress } from "../commits/commit.ts";
-import { derivedId } from "../digests/digest.ts";
-import type { IncomingEvent, ItemAddress } from "../items/item.ts";
-import type { WorkComment, WorkThread } from "../work/comments.ts";
-import { type ProjectPlace, type WorkKind, workAddress } from "../work/record.ts";
+import type { Refusal } from "../platform/api/refusal.ts";
+import { derivedId } from "../platform/digest.ts";
+import type { IncomingEvent, ItemAddress } from "../platform/item.ts";
+import { commitAddress } from "./commit.ts";
+import { type ProjectPlace, type WorkKind, workAddress } from "./record.ts";
+import type { WorkComment, WorkThread } from "./talk.ts";
 
 /**
  * An event for one item of a repository, with an id that two deliveries of it share:

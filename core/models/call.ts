@@ -1,6 +1,6 @@
-import type { Band } from "../pool/band.ts";
-import type { Usage } from "../usage/usage.ts";
 import type { Purpose, Tier } from "./model.ts";
+import type { Band } from "./pool/statistics.ts";
+import type { Usage } from "./usage.ts";
 
 export interface Tool {
   name: string;

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { displayName, httpUrl, slug } from "../api/shapes.ts";
-import { modelLimits } from "../limits/models.ts";
+import { displayName, httpUrl, slug } from "../platform/api/shapes.ts";
+import { modelLimits } from "../platform/limits.ts";
 
 export const protocol = z.enum(["openai", "anthropic"]);
 export type Protocol = z.infer<typeof protocol>;
@@ -76,4 +76,29 @@ export const defaultContextTokens = 128_000;
 /** Unless it is set, an answer may take a quarter of the context, up to 8,192 tokens. */
 export function defaultOutputTokens(contextTokens: number): number {
   return Math.min(8192, Math.floor(contextTokens / 4));
+}
+
+export interface Assignment {
+  tier: Tier;
+  /** Null turns models off for the purpose and tier. */
+  modelId: string | null;
+  fallbackId: string | null;
+}
+
+/**
+ * The ids of the model that serves a tier, and of its fallback. `assignments` are one purpose's.
+ * With none that applies, the workspace's first model serves.
+ */
+export function choose(
+  assignments: Assignment[],
+  tier: Tier,
+  firstModelId: string | null,
+): Omit<Assignment, "tier"> {
+  return (
+    assignments.find((assignment) => assignment.tier === tier) ??
+    assignments.find((assignment) => assignment.tier === "standard") ?? {
+      modelId: firstModelId,
+      fallbackId: null,
+    }
+  );
 }

@@ -1,14 +1,14 @@
-import type { Refusal } from "../api/refusal.ts";
+import type { Actor, MemberCaller } from "../platform/access.ts";
+import type { Refusal } from "../platform/api/refusal.ts";
+import type { Look, LookOrder } from "./look.ts";
 import type {
   ReleaseOrder,
   ReleaseReport,
   ReleaseSight,
   ReleaseView,
   TakenRelease,
-} from "../releases/release.ts";
-import type { Confirmation, HeadAnswer, VerdictOrder, VerdictView } from "../verdicts/verdict.ts";
-import type { Actor, MemberCaller } from "../workspaces/access.ts";
-import type { Look, LookOrder } from "./look.ts";
+} from "./release.ts";
+import type { Confirmation, HeadAnswer, VerdictOrder, VerdictView } from "./verdict.ts";
 
 export interface VerdictCommand {
   order: VerdictOrder;

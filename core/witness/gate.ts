@@ -1,7 +1,7 @@
-import { reportsInfeasible } from "../door/claims.ts";
 import type { CheckConclusion } from "../forges/checks.ts";
-import type { Requirement } from "../requirements/requirement.ts";
-import { referenceOf } from "../requirements/words.ts";
+import type { Requirement } from "../ledger/requirements/requirement.ts";
+import { referenceOf } from "../ledger/requirements/words.ts";
+import { reportsInfeasible } from "./door/claims.ts";
 import type { WitnessState } from "./state.ts";
 
 /** The check that branch protection can require. */

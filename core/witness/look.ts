@@ -1,9 +1,9 @@
-import type { DoorReview } from "../door/door.ts";
-import type { Observed } from "../evidence/evidence.ts";
-import type { CriterionLadder } from "../evidence/ladder.ts";
 import type { CheckState } from "../forges/checks.ts";
-import type { TaskType } from "../sandboxes/task.ts";
-import type { WorkRecord } from "../work/record.ts";
+import type { WorkRecord } from "../forges/record.ts";
+import type { TaskType } from "../platform/task.ts";
+import type { CriterionLadder } from "../proof/ladder.ts";
+import type { DoorReview } from "./door/door.ts";
+import type { Observed } from "./evidence/evidence.ts";
 
 export const methodPractice = "method-substitution";
 

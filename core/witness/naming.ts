@@ -1,6 +1,6 @@
-import { ledgerLimits } from "../limits/ledger.ts";
-import { linesOf, parseBlocks } from "../markdown/parse.ts";
-import type { WorkRecord } from "../work/record.ts";
+import type { WorkRecord } from "../forges/record.ts";
+import { ledgerLimits } from "../platform/limits.ts";
+import { linesOf, parseBlocks } from "../platform/markdown.ts";
 
 const naming = /^[ \t*_`-]*Assay[*_]*:[ \t*_`]*REQ-(\d{1,15})\b/im;
 

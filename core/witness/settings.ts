@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { httpUrl } from "../api/shapes.ts";
+import { httpUrl } from "../platform/api/shapes.ts";
 
 const checkNames = z.array(z.string().trim().min(1).max(255)).max(50);
 

@@ -1,7 +1,7 @@
-import type { Release } from "../releases/release.ts";
-import type { Findings } from "../requirements/requirement.ts";
-import type { WorkRecord } from "../work/record.ts";
+import type { WorkRecord } from "../forges/record.ts";
+import type { Findings } from "../ledger/requirements/requirement.ts";
 import type { Poll } from "./polling.ts";
+import type { Release } from "./release.ts";
 
 /** The data of `pull_request_news`: where a pull request stands, as its own item has it. */
 export interface PullRequestNews

@@ -6,10 +6,10 @@ import type {
   Ending,
   FirstToken,
   Ticket,
-} from "../../core/pool/permit.ts";
-import { Pool } from "../../core/pool/pool.ts";
-import type { PoolState } from "../../core/pool/state.ts";
-import type { PoolStatus } from "../../core/pool/status.ts";
+} from "../../core/models/pool/permit.ts";
+import { Pool } from "../../core/models/pool/pool.ts";
+import type { PoolState } from "../../core/models/pool/state.ts";
+import type { PoolStatus } from "../../core/models/pool/status.ts";
 
 /** Waiting callers ask again this often, which also keeps the object from being evicted. */
 const askAgainMs = 20_000;

@@ -1,13 +1,13 @@
-import { actionsKind } from "./actions/kind.ts";
-import { backfillsKind } from "./backfills/kind.ts";
-import { commitsKind } from "./commits/kind.ts";
-import { conversationsKind } from "./conversations/kind.ts";
-import { noticesKind } from "./notices/kind.ts";
-import { requirementsKind } from "./requirements/kind.ts";
-import { runnersKind } from "./runners/kind.ts";
-import { scansKind } from "./scans/kind.ts";
-import type { AnyItemKind } from "./shell/kind.ts";
-import { workKind } from "./work/kind.ts";
+import { commitsKind } from "./forges/commits.ts";
+import { requirementsKind } from "./ledger/kind.ts";
+import { runnersKind } from "./ledger/runners.ts";
+import { actionsKind } from "./outbox/actions.ts";
+import { noticesKind } from "./outbox/notices.ts";
+import type { AnyItemKind } from "./platform/kind.ts";
+import { conversationsKind } from "./review/feedback/conversations.ts";
+import { backfillsKind } from "./review/intake/backfills.ts";
+import { workKind } from "./review/intake/kind.ts";
+import { scansKind } from "./review/scans/kind.ts";
 
 export const itemKinds: AnyItemKind[] = [
   actionsKind,

@@ -1,12 +1,11 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Env } from "../../adapters/platform/bindings.ts";
+import { openDatabase } from "../../adapters/platform/database.ts";
+import { storeDeadLetter } from "../../adapters/platform/items.ts";
 import { logFailure } from "../../adapters/platform/log.ts";
-import { openDatabase } from "../../adapters/records/database.ts";
-import { storeDeadLetter } from "../../adapters/records/items/dead-letters.ts";
-import { type SandboxObject, type Task, taskSetAside } from "../../core/sandboxes/task.ts";
+import { type SandboxObject, type Task, taskSetAside } from "../../core/platform/task.ts";
 import { Crashes, crashesAtMost, isCrash, stoppedTheServer } from "../crashes.ts";
-import type { TaskContext, TaskHandler } from "./handler.ts";
-import { TaskOutput } from "./output.ts";
+import { type TaskContext, type TaskHandler, TaskOutput } from "./platform/handler.ts";
 import { taskHandlers } from "./tasks.ts";
 
 /** An object with no incoming event is evicted, whatever it is waiting for. An alarm is one. */

@@ -1,14 +1,13 @@
-import { actionsTasks } from "./actions/tasks.ts";
-import { backfillsTasks } from "./backfills/tasks.ts";
-import { conversationsTasks } from "./conversations/tasks.ts";
-import { feedbackTasks } from "./feedback/tasks.ts";
-import type { TaskHandler } from "./handler.ts";
-import { measureTasks } from "./measure/tasks.ts";
-import { pollingTasks } from "./polling/tasks.ts";
-import { runnersTasks } from "./runners/tasks.ts";
-import { scansTasks } from "./scans/tasks.ts";
+import { pollingTasks } from "./forges/polling.ts";
+import { runnersTasks } from "./ledger/runners.ts";
+import { actionsTasks } from "./outbox/tasks.ts";
+import type { TaskHandler } from "./platform/handler.ts";
+import { measureTasks } from "./review/examine/tasks.ts";
+import { conversationsTasks } from "./review/feedback/conversations/tasks.ts";
+import { feedbackTasks } from "./review/feedback/notes.ts";
+import { backfillsTasks, workTasks } from "./review/intake.ts";
+import { scansTasks } from "./review/scans/tasks.ts";
 import { witnessTasks } from "./witness/tasks.ts";
-import { workTasks } from "./work/tasks.ts";
 
 export const taskHandlers: TaskHandler[] = [
   ...actionsTasks,

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { printJson, printTable } from "../../cli/terminal/output.ts";
+import { printJson, printTable } from "../../cli/platform/terminal.ts";
 
 // Each benchmark is a folder whose `index.ts` exports `run(args)`, giving `{targets, ...details}`.
 // It reports progress on standard error, so that standard output holds only the result.

@@ -1,18 +1,18 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { readAddress } from "../../adapters/forges/addresses.ts";
-import { parseJson } from "../../core/api/parse.ts";
-import { exportIgnored, takeFile } from "../../core/checkouts/manifest.ts";
-import { parseUnifiedDiff } from "../../core/diffs/parse.ts";
-import { matchingPaths } from "../../core/diffs/paths.ts";
-import { readDispute } from "../../core/feedback/dispute.ts";
-import { readAnswers } from "../../core/prompts/answers.ts";
-import { toolCallsIn } from "../../core/prompts/tools.ts";
-import { readReport } from "../../core/reports/read.ts";
-import { holdsCredential } from "../../core/reports/restated.ts";
-import { readMarkdown } from "../../core/requirements/markdown.ts";
-import { pathsOutside } from "../../core/requirements/paths.ts";
-import { maskCredentials } from "../../core/sources/masking.ts";
+import { readMarkdown } from "../../core/ledger/requirements/markdown.ts";
+import { pathsOutside } from "../../core/ledger/requirements/scope.ts";
+import { parseJson } from "../../core/platform/api/refusal.ts";
+import { parseUnifiedDiff } from "../../core/platform/diffs/parse.ts";
+import { matchingPaths } from "../../core/platform/diffs/paths.ts";
+import { maskCredentials } from "../../core/platform/masking/masking.ts";
+import { readReport } from "../../core/proof/reports/read.ts";
+import { holdsCredential } from "../../core/proof/reports/restated.ts";
+import { exportIgnored, takeFile } from "../../core/review/examine/checkouts/manifest.ts";
+import { readAnswers } from "../../core/review/examine/prompts/answers.ts";
+import { toolCallsIn } from "../../core/review/examine/prompts/tools.ts";
+import { readDispute } from "../../core/review/feedback/dispute.ts";
 import { cpuMs } from "./cpu.ts";
 
 /** Far above any parser's usual cost, and far below a quadratic one's on a text of this length. */

@@ -5,7 +5,7 @@ import { parseSync, Visitor } from "oxc-parser";
 import pLimit from "p-limit";
 import { check } from "recheck";
 import { expect, test } from "vitest";
-import { root } from "../../cli/launch/build.js";
+import { root } from "../../cli/platform/launch/build.js";
 import { cpuMs } from "./cpu.ts";
 
 /** On this much text a linear pattern takes a millisecond, and a quadratic one many seconds. */
@@ -23,9 +23,9 @@ const shortText = [
 
 /** Calls that make a file build the patterns that it does not build as it loads. */
 const builders = {
-  "core/admission/citations.ts": ({ loosely }) => loosely(" (a+)+  b"),
-  "core/checkouts/search.ts": ({ HitList }) => new HitList("(a+)+$"),
-  "core/prompts/blocks.ts": ({ numbered }) => numbered(1, "+", "a".repeat(5000)),
+  "core/review/examine/admission/citations.ts": ({ loosely }) => loosely(" (a+)+  b"),
+  "core/review/examine/checkouts/checkout.ts": ({ HitList }) => new HitList("(a+)+$"),
+  "core/review/examine/prompts/blocks.ts": ({ numbered }) => numbered(1, "+", "a".repeat(5000)),
 };
 
 function patternsIn(file) {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { whenServing } from "../cli/serve/serving.ts";
+import { whenServing } from "../cli/operations/serving.ts";
 import { assay } from "../support/cli.ts";
 import { followLink, launch, openTab, pictures } from "./chromium.ts";
 

@@ -2,11 +2,11 @@ import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { root } from "../../cli/launch/build.js";
-import { readReport } from "../../core/reports/read.ts";
-import { countTests } from "../../core/reports/summary.ts";
+import { root } from "../../cli/platform/launch/build.js";
+import { readReport } from "../../core/proof/reports/read.ts";
+import { countTests } from "../../core/proof/reports/summary.ts";
 import { assay, scratchFolder } from "../support/cli.ts";
-import { newBoard } from "../workers/requirements/board.ts";
+import { newBoard } from "../workers/ledger/board.ts";
 
 const data = join(root, "../shared/data");
 const expected = JSON.parse(readFileSync(join(data, "junit/expected.json"), "utf8"));

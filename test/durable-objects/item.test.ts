@@ -2,8 +2,8 @@ import { applyD1Migrations, evictDurableObject, runInDurableObject } from "cloud
 import { env } from "cloudflare:workers";
 import { beforeAll, expect, test } from "vitest";
 import { commandsOf, deliver } from "../../adapters/platform/objects.ts";
-import { itemIdOf } from "../../core/items/item.ts";
-import { workAddress, workEvent, workRecord } from "../../core/work/record.ts";
+import { workAddress, workEvent, workRecord } from "../../core/forges/record.ts";
+import { itemIdOf } from "../../core/platform/item.ts";
 
 const place = { workspaceId: "wsp_test", projectId: null };
 const run = (sql, ...values) =>

@@ -1,7 +1,7 @@
 import { subscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { newAdminToken, newSecrets } from "../../cli/server/secrets.ts";
+import { newAdminToken, newSecrets } from "../../cli/operations/server/secrets.ts";
 import { apiClient } from "../support/api.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { startServer } from "../support/runtime.ts";

@@ -1,12 +1,12 @@
 // The faulty worker, with a route that claims a named requirement for a named lane without looking
 // first. A worker whose read has gone stale does the same, and only D1's constraints can stop it.
 import { commandsOf } from "../../adapters/platform/objects.ts";
-import { isRefusal } from "../../core/api/refusal.ts";
-import { requirementAddress } from "../../core/requirements/requirement.ts";
-import { undeclaredProfile } from "../../core/runners/profile.ts";
-import { visitOf } from "../../workers/api/callers.ts";
-import { once } from "../../workers/api/idempotency.ts";
-import { problemResponse } from "../../workers/api/problem.ts";
+import { requirementAddress } from "../../core/ledger/requirements/requirement.ts";
+import { undeclaredProfile } from "../../core/ledger/runners.ts";
+import { isRefusal } from "../../core/platform/api/refusal.ts";
+import { visitOf } from "../../workers/platform/callers.ts";
+import { once } from "../../workers/platform/idempotency.ts";
+import { problemResponse } from "../../workers/platform/problem.ts";
 import worker from "./worker/entry.ts";
 
 export * from "./worker/entry.ts";

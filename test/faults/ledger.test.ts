@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from "vitest";
-import { newMachine, newRemote } from "../cli/runner/rig.ts";
+import { newMachine, newRemote } from "../cli/ledger/rig.ts";
 import { createWorkspace } from "../support/api.ts";
-import { newBoard } from "../workers/requirements/board.ts";
+import { newBoard } from "../workers/ledger/board.ts";
 import { startFaultyServer } from "./harness.ts";
 import { ledgerRun } from "./ledger-run.ts";
 

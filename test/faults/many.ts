@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { wholeNumber } from "../../cli/terminal/options.ts";
+import { wholeNumber } from "../../cli/platform/terminal.ts";
 import { runSeeds } from "./run.ts";
 
 const { from, count, together } = new Command("npm run faults --")

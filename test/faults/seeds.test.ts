@@ -1,8 +1,8 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
-import { cachedBuild, root } from "../../cli/launch/build.js";
-import { bundleWorker } from "../../cli/server/bundle.ts";
+import { bundleWorker } from "../../cli/operations/server/bundle.ts";
+import { cachedBuild, root } from "../../cli/platform/launch/build.js";
 import { runSeeds } from "./run.ts";
 
 const patience = 900_000;

@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from "vitest";
 import { assay } from "../support/cli.ts";
 import { newWorkspace } from "../support/workspace.ts";
-import { boardOf } from "../workers/requirements/board.ts";
+import { boardOf } from "../workers/ledger/board.ts";
 import { junit } from "../workers/witness/witnessed.ts";
 import { createGiteaRepository, startGitea } from "./gitea.ts";
 

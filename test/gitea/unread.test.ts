@@ -1,9 +1,9 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { lines } from "../core/sources/capture.ts";
+import { lines } from "../core/review/examine/capture.ts";
 import { assay } from "../support/cli.ts";
-import { reviewing } from "../workers/measure/setup.ts";
+import { reviewing } from "../workers/review/examine/setup.ts";
 import { createGiteaRepository, startGitea } from "./gitea.ts";
 
 const gitea = await startGitea();

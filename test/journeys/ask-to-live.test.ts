@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { git, newMachine } from "../cli/runner/rig.ts";
+import { git, newMachine } from "../cli/ledger/rig.ts";
 import { assay, scratchFolder } from "../support/cli.ts";
 import { witnessedBoard, zipOf } from "../workers/witness/witnessed.ts";
 

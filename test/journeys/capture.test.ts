@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { lines } from "../core/sources/capture.ts";
+import { lines } from "../core/review/examine/capture.ts";
 import { connectForge } from "../servers/forge/connect.ts";
 import { people } from "../servers/forge/repository.ts";
 import { startGitLab } from "../servers/gitlab.ts";
 import { answerReviews } from "../support/answers.ts";
 import { oversizedArchive } from "../support/archives.ts";
-import { connected, edit, files } from "../workers/measure/connected.ts";
-import { reviewing, soon } from "../workers/measure/setup.ts";
+import { connected, edit, files } from "../workers/review/examine/connected.ts";
+import { reviewing, soon } from "../workers/review/examine/setup.ts";
 
 test("301 files are paged through, and a file with no patch is named as unread", async () => {
   const answer = answerReviews({ found: [{ quote: "file 300 1;" }] });

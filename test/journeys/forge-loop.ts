@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { assay } from "../support/cli.ts";
-import { boardOf } from "../workers/requirements/board.ts";
+import { boardOf } from "../workers/ledger/board.ts";
 
 const lines = (...changed) =>
   `${Array.from({ length: 40 }, (_, index) => changed[index] ?? `const n${index} = ${index};`).join("\n")}\n`;

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { assay, scratchFolder } from "../support/cli.ts";
-import { newBoard } from "../workers/requirements/board.ts";
+import { newBoard } from "../workers/ledger/board.ts";
 
 test("a folder of Markdown goes from drafts to a finished attempt on the command line", async () => {
   const { api } = await newBoard();

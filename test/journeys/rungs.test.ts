@@ -5,7 +5,7 @@ import { startFaultyServer } from "../faults/harness.ts";
 import { createWorkspace } from "../support/api.ts";
 import { assay, scratchFolder } from "../support/cli.ts";
 import { createRepository } from "../support/git.ts";
-import { newBoard } from "../workers/requirements/board.ts";
+import { newBoard } from "../workers/ledger/board.ts";
 import { junit, picture, witnessedBoard } from "../workers/witness/witnessed.ts";
 
 let server = null;

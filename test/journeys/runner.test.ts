@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { git, isRunning, newMachine, newRemote } from "../cli/runner/rig.ts";
+import { git, isRunning, newMachine, newRemote } from "../cli/ledger/rig.ts";
 import { connectForge } from "../servers/forge/connect.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { newWorkspace } from "../support/workspace.ts";
-import { boardOf, newBoard } from "../workers/requirements/board.ts";
+import { boardOf, newBoard } from "../workers/ledger/board.ts";
 
 const waitsForever =
   'echo half > work.txt; sleep 600 & echo $! > "$NOTES/$ASSAY_REQUIREMENT"; wait';

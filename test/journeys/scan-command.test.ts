@@ -1,10 +1,10 @@
 import { expect, test, vi } from "vitest";
-import { uploadCheckout } from "../../cli/checkouts/upload.ts";
-import { ApiClient } from "../../cli/client/client.ts";
+import { ApiClient } from "../../cli/platform/client/client.ts";
+import { uploadCheckout } from "../../cli/review/examine/upload.ts";
 import { answerReviews } from "../support/answers.ts";
 import { assay } from "../support/cli.ts";
 import { createRepository } from "../support/git.ts";
-import { reviewing } from "../workers/measure/setup.ts";
+import { reviewing } from "../workers/review/examine/setup.ts";
 
 test("assay scan reviews a local repository in several runs, and names what it left out", async () => {
   const p = { kinds: ["file"], reads: { file: "required" }, appliesWhen: { paths: ["*.ts"] } };

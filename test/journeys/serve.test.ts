@@ -1,7 +1,7 @@
 import { statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { serve } from "../cli/serve/serving.ts";
+import { serve } from "../cli/operations/serving.ts";
 import { apiClient } from "../support/api.ts";
 import { assay, scratchFolder } from "../support/cli.ts";
 import { joinedBy, visitor } from "../workers/console/visitor.ts";

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { newAdminToken, newSecrets } from "../../cli/server/secrets.ts";
+import { newAdminToken, newSecrets } from "../../cli/operations/server/secrets.ts";
 import { apiClient, createWorkspace } from "../support/api.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { startServer } from "../support/runtime.ts";

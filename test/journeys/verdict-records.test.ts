@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { sha256 } from "../../core/digests/digest.ts";
+import { sha256 } from "../../core/platform/digest.ts";
 import { startFaultyServer } from "../faults/harness.ts";
 import { createWorkspace } from "../support/api.ts";
-import { newBoard } from "../workers/requirements/board.ts";
+import { newBoard } from "../workers/ledger/board.ts";
 import { junit, witnessedBoard } from "../workers/witness/witnessed.ts";
 
 let server = null;

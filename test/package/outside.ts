@@ -1,7 +1,7 @@
 import { cpSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { execa } from "execa";
-import { root } from "../../cli/launch/build.js";
+import { root } from "../../cli/platform/launch/build.js";
 import { createRepository } from "../support/git.ts";
 
 /** The machine's own Node and npm, with nothing that this checkout or its npm script put there. */

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { whenServing } from "../cli/serve/serving.ts";
+import { whenServing } from "../cli/operations/serving.ts";
 import { copyOfCheckout, run } from "./outside.ts";
 
 test("the README's commands work in a fresh clone", { timeout: 900_000 }, async () => {

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { root } from "../../cli/launch/build.js";
+import { root } from "../../cli/platform/launch/build.js";
 
 /** Tables with a row for each workspace or model at most, which only the operator's lists read whole. */
 const small = [

@@ -1,5 +1,5 @@
-import { startRuntime } from "../../cli/server/runtime.ts";
-import { newAdminToken, newSecrets } from "../../cli/server/secrets.ts";
+import { startRuntime } from "../../cli/operations/server/runtime.ts";
+import { newAdminToken, newSecrets } from "../../cli/operations/server/secrets.ts";
 
 /** A server of a test's own, for when it must sweep, read D1 (`server.miniflare`) or see the logs. */
 export async function startServer({ variables = {}, ...options } = {}) {

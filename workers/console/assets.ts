@@ -1,4 +1,4 @@
-import { sha256 } from "../../core/digests/digest.ts";
+import { sha256 } from "../../core/platform/digest.ts";
 import script from "./console.served.js";
 import base from "./styles/base.css";
 import charts from "./styles/charts.css";

@@ -1,12 +1,11 @@
 import type { Context } from "hono";
 import * as z from "zod";
+import { countBrowserFault } from "../../adapters/platform/browser-faults.ts";
+import { openDatabase } from "../../adapters/platform/database.ts";
 import { log } from "../../adapters/platform/log.ts";
-import { countBrowserFault } from "../../adapters/records/console/faults.ts";
-import { openDatabase } from "../../adapters/records/database.ts";
-import { parseInput, parseJson } from "../../core/api/parse.ts";
-import { isRefusal, refuse } from "../../core/api/refusal.ts";
-import { readBody } from "../api/body.ts";
-import { problemResponse } from "../api/problem.ts";
+import { isRefusal, parseInput, parseJson, refuse } from "../../core/platform/api/refusal.ts";
+import { readBody } from "../platform/body.ts";
+import { problemResponse } from "../platform/problem.ts";
 
 const faultBytes = 1024;
 

@@ -1,11 +1,11 @@
 import { csrf } from "hono/csrf";
 import { trimTrailingSlash } from "hono/trailing-slash";
-import type { App, Subject } from "../api/operation.ts";
+import { pages } from "../pages.ts";
+import type { App, Subject } from "../platform/operation.ts";
 import { assets } from "./assets.ts";
 import { takeBrowserFault } from "./faults.ts";
 import { pagePath } from "./routing/page.ts";
 import { serveNoPage, servePage } from "./routing/serve.ts";
-import { pages } from "./table.ts";
 
 /** Behind a tunnel, the origin that the browser names is the public one, not the request's. */
 const sameOriginOnly = csrf({

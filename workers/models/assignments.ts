@@ -1,15 +1,12 @@
 import { and, eq } from "drizzle-orm";
 import * as z from "zod";
-import { modelsOf } from "../../adapters/records/models/models.ts";
-import { modelAssignments } from "../../adapters/records/models/tables.ts";
-import { pageOf } from "../../core/api/page.ts";
-import { parseInput } from "../../core/api/parse.ts";
-import { isRefusal, refuse } from "../../core/api/refusal.ts";
-import { choose } from "../../core/models/assignment.ts";
-import { purpose, tier } from "../../core/models/model.ts";
-import { admins, authors } from "../../core/workspaces/access.ts";
-import { audit } from "../api/audit.ts";
-import { operation } from "../api/operation.ts";
+import { modelsOf } from "../../adapters/models/records/models.ts";
+import { modelAssignments } from "../../adapters/models/tables.ts";
+import { choose, purpose, tier } from "../../core/models/model.ts";
+import { admins, authors } from "../../core/platform/access.ts";
+import { isRefusal, parseInput, refuse } from "../../core/platform/api/refusal.ts";
+import { pageOf } from "../../core/platform/api/shapes.ts";
+import { audit, operation } from "../platform/operation.ts";
 import { reachModel } from "./models.ts";
 
 const slot = z.object({ purpose, tier });

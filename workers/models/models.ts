@@ -1,16 +1,12 @@
 import { and, eq, or } from "drizzle-orm";
 import * as z from "zod";
 import { poolIdOf } from "../../adapters/models/pools.ts";
+import { ensureBudget } from "../../adapters/models/records/budgets.ts";
+import { modelsOf } from "../../adapters/models/records/models.ts";
+import { type ModelRow, modelAssignments, models } from "../../adapters/models/tables.ts";
+import { readPage } from "../../adapters/platform/database.ts";
 import { decrypt, encrypt } from "../../adapters/platform/encryption.ts";
 import { newId } from "../../adapters/platform/ids.ts";
-import { modelsOf } from "../../adapters/records/models/models.ts";
-import { type ModelRow, modelAssignments, models } from "../../adapters/records/models/tables.ts";
-import { readPage } from "../../adapters/records/paging.ts";
-import { ensureBudget } from "../../adapters/records/usage/budgets.ts";
-import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
-import { isRefusal, notFound, type Refusal, refuse } from "../../core/api/refusal.ts";
-import { iso, timestamp } from "../../core/api/shapes.ts";
-import { modelLimits } from "../../core/limits/models.ts";
 import {
   defaultContextTokens,
   defaultOutputTokens,
@@ -18,9 +14,11 @@ import {
   prices,
   protocol,
 } from "../../core/models/model.ts";
-import { admins, authors } from "../../core/workspaces/access.ts";
-import { audit } from "../api/audit.ts";
-import { operation, type Scope } from "../api/operation.ts";
+import { admins, authors } from "../../core/platform/access.ts";
+import { isRefusal, notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
+import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../core/platform/api/shapes.ts";
+import { modelLimits } from "../../core/platform/limits.ts";
+import { audit, operation, type Scope } from "../platform/operation.ts";
 
 const modelView = z
   .object({

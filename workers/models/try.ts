@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { callOn } from "../../adapters/models/call.ts";
 import { poolObject } from "../../adapters/models/pools.ts";
-import { isRefusal } from "../../core/api/refusal.ts";
 import { isAnswer, type ModelCall } from "../../core/models/call.ts";
-import { admins } from "../../core/workspaces/access.ts";
-import { operation } from "../api/operation.ts";
+import { admins } from "../../core/platform/access.ts";
+import { isRefusal } from "../../core/platform/api/refusal.ts";
+import { operation } from "../platform/operation.ts";
 import { reachModel } from "./models.ts";
 
 const patienceMs = 60_000;

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { pageOf } from "../../core/api/page.ts";
-import { isRefusal } from "../../core/api/refusal.ts";
+import { actorOf, authors } from "../../core/platform/access.ts";
+import { isRefusal } from "../../core/platform/api/refusal.ts";
+import { pageOf } from "../../core/platform/api/shapes.ts";
 import { waitsForAllowance } from "../../core/witness/state.ts";
-import { actorOf, authors } from "../../core/workspaces/access.ts";
-import { operation } from "../api/operation.ts";
+import { operation } from "../platform/operation.ts";
 import { reachWitnessed } from "./reach.ts";
 
 export const listArrivals = operation({

@@ -1,10 +1,10 @@
-import { forgeFor } from "../../adapters/connections/open.ts";
+import { forgeFor } from "../../adapters/forges/connections.ts";
 import { newId } from "../../adapters/platform/ids.ts";
 import { deliver } from "../../adapters/platform/objects.ts";
-import type { Project } from "../../adapters/records/projects/tables.ts";
+import type { Project } from "../../adapters/workspaces/tables.ts";
 import { isForgeFailure } from "../../core/forges/failure.ts";
-import { addressOfRecord, type WorkChange } from "../../core/work/record.ts";
-import type { Scope } from "../api/operation.ts";
+import { addressOfRecord, type WorkChange } from "../../core/forges/record.ts";
+import type { Scope } from "../platform/operation.ts";
 
 const pullRequestsGated = 300;
 

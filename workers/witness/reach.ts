@@ -1,13 +1,13 @@
+import type { StoredRequirement } from "../../adapters/ledger/requirements.ts";
 import { type CommandSender, commandsOf } from "../../adapters/platform/objects.ts";
-import { holdsGrant } from "../../adapters/records/projects/grants.ts";
-import type { StoredRequirement } from "../../adapters/records/requirements/requirements.ts";
-import { isRefusal, type Refusal, refuse } from "../../core/api/refusal.ts";
-import { requirementAddress } from "../../core/requirements/requirement.ts";
+import { holdsGrant } from "../../adapters/workspaces/projects.ts";
+import { requirementAddress } from "../../core/ledger/requirements/requirement.ts";
+import type { MemberCaller } from "../../core/platform/access.ts";
+import { isRefusal, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
 import type { WitnessCommands } from "../../core/witness/commands.ts";
 import type { WitnessState } from "../../core/witness/state.ts";
-import type { MemberCaller } from "../../core/workspaces/access.ts";
-import type { Scope } from "../api/operation.ts";
-import { reachRequirement } from "../requirements/reach.ts";
+import { reachRequirement } from "../ledger/requirements/reach.ts";
+import type { Scope } from "../platform/operation.ts";
 
 export interface Witnessed extends StoredRequirement<WitnessState> {
   send: CommandSender<WitnessCommands>;

@@ -1,12 +1,11 @@
 import { sql } from "drizzle-orm";
-import { loadWitnessedProject } from "../../adapters/records/witness/project.ts";
-import { projectWitnesses } from "../../adapters/records/witness/tables.ts";
-import { isRefusal, refuse } from "../../core/api/refusal.ts";
+import { loadWitnessedProject } from "../../adapters/witness/doors.ts";
+import { projectWitnesses } from "../../adapters/witness/evidence-tables.ts";
+import { admins, authors } from "../../core/platform/access.ts";
+import { isRefusal, refuse } from "../../core/platform/api/refusal.ts";
 import { type WitnessSettings, witnessSettings } from "../../core/witness/settings.ts";
-import { admins, authors } from "../../core/workspaces/access.ts";
-import { audit } from "../api/audit.ts";
-import { operation } from "../api/operation.ts";
-import { reachProject } from "../api/reach.ts";
+import { audit, operation } from "../platform/operation.ts";
+import { reachProject } from "../platform/reach.ts";
 import { gateOpenPullRequests } from "./gate.ts";
 
 function settingsOf(project: WitnessSettings): WitnessSettings {

@@ -1,14 +1,19 @@
 import { and, eq } from "drizzle-orm";
 import * as z from "zod";
+import { readPage } from "../../adapters/platform/database.ts";
 import { newId } from "../../adapters/platform/ids.ts";
-import { readPage } from "../../adapters/records/paging.ts";
-import { type Member, members } from "../../adapters/records/workspaces/tables.ts";
-import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
-import { isRefusal, notFound, type Refusal, refuse } from "../../core/api/refusal.ts";
-import { displayName, iso, timestamp } from "../../core/api/shapes.ts";
-import { admins, authors, everyMember, role, tokenKind } from "../../core/workspaces/access.ts";
-import { audit } from "../api/audit.ts";
-import { operation, type Scope } from "../api/operation.ts";
+import { type Member, members } from "../../adapters/platform/tables.ts";
+import { admins, authors, everyMember, role, tokenKind } from "../../core/platform/access.ts";
+import { isRefusal, notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
+import {
+  displayName,
+  iso,
+  mapPage,
+  pageOf,
+  pageQuery,
+  timestamp,
+} from "../../core/platform/api/shapes.ts";
+import { audit, operation, type Scope } from "../platform/operation.ts";
 
 const memberView = z
   .object({ id: z.string(), name: z.string(), role, createdAt: timestamp })

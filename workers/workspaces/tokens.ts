@@ -1,15 +1,20 @@
 import { and, eq, isNull, type SQL } from "drizzle-orm";
 import * as z from "zod";
-import { readPage } from "../../adapters/records/paging.ts";
-import { type Token, tokens } from "../../adapters/records/workspaces/tables.ts";
-import { mintToken } from "../../adapters/records/workspaces/tokens.ts";
-import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
-import { isRefusal, notFound, type Refusal, refuse } from "../../core/api/refusal.ts";
-import { displayName, iso, timestamp } from "../../core/api/shapes.ts";
-import { authors, principalOf, tokenKind } from "../../core/workspaces/access.ts";
-import { audit } from "../api/audit.ts";
-import { operation, type Scope } from "../api/operation.ts";
-import { reachProject } from "../api/reach.ts";
+import { readPage } from "../../adapters/platform/database.ts";
+import { type Token, tokens } from "../../adapters/platform/tables.ts";
+import { mintToken } from "../../adapters/platform/workspaces.ts";
+import { authors, principalOf, tokenKind } from "../../core/platform/access.ts";
+import { isRefusal, notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
+import {
+  displayName,
+  iso,
+  mapPage,
+  pageOf,
+  pageQuery,
+  timestamp,
+} from "../../core/platform/api/shapes.ts";
+import { audit, operation, type Scope } from "../platform/operation.ts";
+import { reachProject } from "../platform/reach.ts";
 import { reachMember } from "./members.ts";
 
 const daySeconds = 86_400;

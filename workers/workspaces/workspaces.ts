@@ -1,22 +1,28 @@
 import { and, eq, inArray, isNull } from "drizzle-orm";
 import * as z from "zod";
-import { resumeOutbox } from "../../adapters/actions/wake.ts";
+import { resumeOutbox } from "../../adapters/outbox/records.ts";
+import { readPage } from "../../adapters/platform/database.ts";
 import { newId } from "../../adapters/platform/ids.ts";
-import { readPage } from "../../adapters/records/paging.ts";
 import {
   auditEvents,
   members,
   type Workspace,
   workspaces,
-} from "../../adapters/records/workspaces/tables.ts";
-import { storeAuditEvent } from "../../adapters/records/workspaces/workspaces.ts";
-import { mapPage, pageOf, pageQuery } from "../../core/api/page.ts";
-import { refuse } from "../../core/api/refusal.ts";
-import { displayName, iso, slug, timestamp } from "../../core/api/shapes.ts";
-import { actor, admins, authors, operatorPersonId } from "../../core/workspaces/access.ts";
-import { defaultWorkspaceSettings, workspaceSettings } from "../../core/workspaces/settings.ts";
-import { audit } from "../api/audit.ts";
-import { deploymentOperation, operation } from "../api/operation.ts";
+} from "../../adapters/platform/tables.ts";
+import { storeAuditEvent } from "../../adapters/platform/workspaces.ts";
+import { actor, admins, authors, operatorPersonId } from "../../core/platform/access.ts";
+import { refuse } from "../../core/platform/api/refusal.ts";
+import {
+  displayName,
+  iso,
+  mapPage,
+  pageOf,
+  pageQuery,
+  slug,
+  timestamp,
+} from "../../core/platform/api/shapes.ts";
+import { defaultWorkspaceSettings, workspaceSettings } from "../../core/platform/settings.ts";
+import { audit, deploymentOperation, operation } from "../platform/operation.ts";
 
 const workspaceView = workspaceSettings
   .extend({ id: z.string(), slug, name: z.string(), createdAt: timestamp })

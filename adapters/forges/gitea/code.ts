@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { ChangedFiles } from "../../../core/forges/code.ts";
-import { forgeLimits } from "../../../core/limits/forges.ts";
+import { forgeLimits } from "../../../core/platform/limits.ts";
 import type { Part } from "../adapter.ts";
 import { changedFile } from "../github/code.ts";
 import { commit, pull } from "../github/shapes.ts";

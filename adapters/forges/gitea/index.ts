@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { sortChecks } from "../../../core/forges/checks.ts";
+import type { Account } from "../../../core/forges/record.ts";
 import type { RepositorySetup } from "../../../core/forges/setup.ts";
-import type { Account } from "../../../core/work/record.ts";
 import type { ForgeAdapter, Part } from "../adapter.ts";
 import { actions, combinedStatus, postStatus } from "../github/checks.ts";
 import { Place } from "../github/place.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { derivedId } from "../../../core/digests/digest.ts";
-import { type ForgeComment, markerPrefix } from "../../../core/forges/comments.ts";
-import type { Account } from "../../../core/work/record.ts";
+import type { Account } from "../../../core/forges/record.ts";
+import { type ForgeComment, markerPrefix } from "../../../core/forges/talk.ts";
+import { derivedId } from "../../../core/platform/digest.ts";
 import type { Part } from "../adapter.ts";
 import { comment, commentFields, commentOf, review, reviewRecord } from "../github/shapes.ts";
 import { joinComments, notesBody } from "../github/work.ts";

@@ -1,8 +1,8 @@
 import { createTwoFilesPatch } from "diff";
 import * as z from "zod";
-import { isLinkMode } from "../../../core/diffs/stand-ins.ts";
 import type { ChangedFile } from "../../../core/forges/code.ts";
-import { forgeLimits } from "../../../core/limits/forges.ts";
+import { isLinkMode } from "../../../core/platform/diffs/stand-ins.ts";
+import { forgeLimits } from "../../../core/platform/limits.ts";
 import { type ForgeClient, segment, segments } from "../http/client.ts";
 import { fail } from "../http/errors.ts";
 import { contentOf, withoutPatch } from "../patches.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { isRefusal } from "../../../core/api/refusal.ts";
 import type { WebhookReader } from "../../../core/forges/webhooks.ts";
+import { isRefusal } from "../../../core/platform/api/refusal.ts";
 import {
   commentCreated,
   issueChanged,

@@ -1,8 +1,8 @@
 import { createPrivateKey } from "node:crypto";
 import { importPKCS8, SignJWT } from "jose";
 import * as z from "zod";
-import { digestOf } from "../../../core/digests/digest.ts";
 import type { AppCredentials } from "../../../core/forges/access.ts";
+import { digestOf } from "../../../core/platform/digest.ts";
 import { type ClientSetup, ForgeClient, segment } from "../http/client.ts";
 import { absentAsNull, fail } from "../http/errors.ts";
 import { id, moment } from "../shapes.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { ForgeAccess } from "../../../core/forges/access.ts";
-import type { Account } from "../../../core/work/record.ts";
+import type { Account } from "../../../core/forges/record.ts";
 import type { ForgeAdapter } from "../adapter.ts";
 import { type ClientOptions, ForgeClient, segment, segments } from "../http/client.ts";
 import { absentAsNull } from "../http/errors.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { WorkChangeName } from "../../../core/work/record.ts";
+import type { WorkChangeName } from "../../../core/forges/record.ts";
 import { commitId, id, optionalText } from "../shapes.ts";
 import { checkChanged, commented, unused, workChanged } from "../webhooks/events.ts";
 import { type EventReader, reading } from "../webhooks/reader.ts";

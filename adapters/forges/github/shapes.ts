@@ -1,9 +1,9 @@
 import * as z from "zod";
 import type { ForgeCommit } from "../../../core/forges/code.ts";
-import type { ForgeComment } from "../../../core/forges/comments.ts";
 import type { Repository } from "../../../core/forges/forge.ts";
+import type { Account, WorkRecord } from "../../../core/forges/record.ts";
+import type { ForgeComment } from "../../../core/forges/talk.ts";
 import { isOwnBranch } from "../../../core/forges/trust.ts";
-import type { Account, WorkRecord } from "../../../core/work/record.ts";
 import { id, listOf, moment, optionalText, text } from "../shapes.ts";
 
 // Gitea copied these shapes from GitHub, so its adapter reads them too.

@@ -1,8 +1,7 @@
 import * as z from "zod";
-import { parseJson } from "../../../core/api/parse.ts";
-import { isRefusal } from "../../../core/api/refusal.ts";
-import { isLinkMode } from "../../../core/diffs/stand-ins.ts";
 import type { ChangedFile } from "../../../core/forges/code.ts";
+import { isRefusal, parseJson } from "../../../core/platform/api/refusal.ts";
+import { isLinkMode } from "../../../core/platform/diffs/stand-ins.ts";
 import { type ForgeClient, segment } from "../http/client.ts";
 import { failedAs } from "../http/errors.ts";
 

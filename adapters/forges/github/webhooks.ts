@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { isRefusal } from "../../../core/api/refusal.ts";
+import type { WorkChangeName } from "../../../core/forges/record.ts";
 import {
   type ConnectionChange,
   type Reading,
   threadEvent,
   type WebhookReader,
 } from "../../../core/forges/webhooks.ts";
-import type { WorkChangeName } from "../../../core/work/record.ts";
+import { isRefusal } from "../../../core/platform/api/refusal.ts";
 import { id, listOf, optionalText } from "../shapes.ts";
 import { oneEvent, reviewChanged, unused } from "../webhooks/events.ts";
 import {

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { type Comments, markerPrefix } from "../../../core/forges/comments.ts";
 import type { WorkPage, WorkQuery } from "../../../core/forges/forge.ts";
+import { type Comments, markerPrefix } from "../../../core/forges/talk.ts";
 import type { Part } from "../adapter.ts";
 import { type Listed, type Query, segment } from "../http/client.ts";
 import { absentAsNull, fail } from "../http/errors.ts";

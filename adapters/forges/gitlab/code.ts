@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { isLinkMode } from "../../../core/diffs/stand-ins.ts";
 import type { ChangedFile, ChangedFiles, ForgeCommit } from "../../../core/forges/code.ts";
+import { isLinkMode } from "../../../core/platform/diffs/stand-ins.ts";
 import type { Part } from "../adapter.ts";
 import { type ForgeClient, segment } from "../http/client.ts";
 import { fail, missingFileAsNull } from "../http/errors.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { ForgeComment } from "../../../core/forges/comments.ts";
+import type { ForgeComment } from "../../../core/forges/talk.ts";
 import type { Part } from "../adapter.ts";
 import { type ForgeClient, segment } from "../http/client.ts";
 import { ForgeError, fail } from "../http/errors.ts";

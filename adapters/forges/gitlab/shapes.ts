@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { CheckState } from "../../../core/forges/checks.ts";
 import type { Repository } from "../../../core/forges/forge.ts";
+import { type Account, type WorkRecord, workRecord } from "../../../core/forges/record.ts";
 import { isOwnBranch } from "../../../core/forges/trust.ts";
-import { type Account, type WorkRecord, workRecord } from "../../../core/work/record.ts";
 import { id, listOf, moment, optionalText, text } from "../shapes.ts";
 
 /** Most replies do not say who is a bot, but the accounts of access tokens are named to a pattern. */

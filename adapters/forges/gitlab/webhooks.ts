@@ -1,10 +1,10 @@
 import { Buffer } from "node:buffer";
 import * as z from "zod";
-import { isRefusal } from "../../../core/api/refusal.ts";
-import { sha256 } from "../../../core/digests/digest.ts";
 import type { WorkName } from "../../../core/forges/forge.ts";
+import type { Account, WorkChangeName, WorkRecord } from "../../../core/forges/record.ts";
 import type { WebhookReader } from "../../../core/forges/webhooks.ts";
-import type { Account, WorkChangeName, WorkRecord } from "../../../core/work/record.ts";
+import { isRefusal } from "../../../core/platform/api/refusal.ts";
+import { sha256 } from "../../../core/platform/digest.ts";
 import { commitId, id, listOf, optionalText, text } from "../shapes.ts";
 import {
   checkChanged,

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { forgeFailure } from "../../../core/forges/failure.ts";
 import type { WorkName } from "../../../core/forges/forge.ts";
-import type { Account } from "../../../core/work/record.ts";
+import type { Account } from "../../../core/forges/record.ts";
 import type { Part } from "../adapter.ts";
 import { type ForgeClient, segment } from "../http/client.ts";
 import { absentAsNull, ForgeError, fail } from "../http/errors.ts";

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { waitingOn } from "../../platform/waiting.ts";
+import { waitingOn } from "../../platform/room.ts";
 import { fail } from "./errors.ts";
 
 /** Aborts a request when one of its waits lasts too long. No timer outlives the wait. */

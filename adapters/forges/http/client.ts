@@ -1,9 +1,8 @@
 import type * as z from "zod";
-import { parseInput, parseJson } from "../../../core/api/parse.ts";
-import { isRefusal } from "../../../core/api/refusal.ts";
 import type { ForgeAccess } from "../../../core/forges/access.ts";
 import type { Download } from "../../../core/forges/code.ts";
-import { forgeLimits } from "../../../core/limits/forges.ts";
+import { isRefusal, parseInput, parseJson } from "../../../core/platform/api/refusal.ts";
+import { forgeLimits } from "../../../core/platform/limits.ts";
 import { Patience } from "./bodies.ts";
 import { ForgeError, fail } from "./errors.ts";
 import { failureOf, messageIn } from "./status.ts";

@@ -1,21 +1,20 @@
-import type { CheckChange } from "../../../core/commits/commit.ts";
-import { derivedId } from "../../../core/digests/digest.ts";
 import { isOwnCheck } from "../../../core/forges/checks.ts";
-import { markerPrefix } from "../../../core/forges/comments.ts";
+import type { CheckChange } from "../../../core/forges/commit.ts";
 import type { WorkName } from "../../../core/forges/forge.ts";
+import {
+  type Account,
+  type WorkChange,
+  type WorkChangeName,
+  workEvent,
+} from "../../../core/forges/record.ts";
+import { markerPrefix, type WorkComment } from "../../../core/forges/talk.ts";
 import {
   type AddressedEvent,
   commentEvent,
   type Reading,
   type UnusedReason,
 } from "../../../core/forges/webhooks.ts";
-import type { WorkComment } from "../../../core/work/comments.ts";
-import {
-  type Account,
-  type WorkChange,
-  type WorkChangeName,
-  workEvent,
-} from "../../../core/work/record.ts";
+import { derivedId } from "../../../core/platform/digest.ts";
 import type { OwnIdentity } from "./reader.ts";
 
 export type Source = Extract<Reading, { outcome: "events" }>["repository"];

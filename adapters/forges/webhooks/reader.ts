@@ -1,7 +1,12 @@
 import type * as z from "zod";
-import { parseInput, parseJson } from "../../../core/api/parse.ts";
-import { isRefusal, type Refusal, refuse } from "../../../core/api/refusal.ts";
 import type { Delivery, Reading } from "../../../core/forges/webhooks.ts";
+import {
+  isRefusal,
+  parseInput,
+  parseJson,
+  type Refusal,
+  refuse,
+} from "../../../core/platform/api/refusal.ts";
 
 /** Who Assay is on the forge, as far as is known. */
 export interface OwnIdentity {

@@ -1,12 +1,12 @@
-import { notFound, type Refusal } from "../../../core/api/refusal.ts";
-import type { Attempt } from "../../../core/attempts/attempt.ts";
-import { witnessLimits } from "../../../core/limits/witness.ts";
+import type { Attempt } from "../../../core/ledger/attempts/attempt.ts";
+import type { Actor } from "../../../core/platform/access.ts";
+import { notFound, type Refusal } from "../../../core/platform/api/refusal.ts";
+import { witnessLimits } from "../../../core/platform/limits.ts";
 import {
   type KnownPullRequest,
   type PullRequestNews,
   waitsForAllowance,
 } from "../../../core/witness/state.ts";
-import type { Actor } from "../../../core/workspaces/access.ts";
 import type { WitnessTurn } from "./door.ts";
 import { closePullRequest } from "./looks.ts";
 import { promptRelease } from "./release.ts";

@@ -1,26 +1,22 @@
 import { eq } from "drizzle-orm";
-import { newDisclosure, storeDisclosures } from "../../../adapters/records/constats/disclosures.ts";
-import { doors } from "../../../adapters/records/door/tables.ts";
-import { evidencePieces } from "../../../adapters/records/evidence/tables.ts";
-import type { CommitPlace } from "../../../adapters/records/evidence/uploads.ts";
-import {
-  loadWitnessedProject,
-  type WitnessedProject,
-} from "../../../adapters/records/witness/project.ts";
-import { type Refusal, refuse } from "../../../core/api/refusal.ts";
-import type { Dossier } from "../../../core/door/door.ts";
-import { closeDossier, reopenDossier, stampEvidence } from "../../../core/door/dossier.ts";
-import { headline, publicationOf } from "../../../core/door/publication.ts";
-import type { Evidence, Observed } from "../../../core/evidence/evidence.ts";
-import { witnessLimits } from "../../../core/limits/witness.ts";
-import { noticeLetter } from "../../../core/notices/notice.ts";
-import { referenceOf } from "../../../core/requirements/words.ts";
-import { doorMoved } from "../../../core/verdicts/verdict.ts";
+import { loadWitnessedProject, type WitnessedProject } from "../../../adapters/witness/doors.ts";
+import type { CommitPlace } from "../../../adapters/witness/evidence.ts";
+import { doors, evidencePieces } from "../../../adapters/witness/evidence-tables.ts";
+import { newDisclosure, storeDisclosures } from "../../../adapters/witness/verdicts.ts";
+import { referenceOf } from "../../../core/ledger/requirements/words.ts";
+import type { Actor } from "../../../core/platform/access.ts";
+import { type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { witnessLimits } from "../../../core/platform/limits.ts";
+import { noticeLetter } from "../../../core/platform/notice.ts";
 import type { ManualReview } from "../../../core/witness/commands.ts";
+import type { Dossier } from "../../../core/witness/door/door.ts";
+import { closeDossier, reopenDossier, stampEvidence } from "../../../core/witness/door/dossier.ts";
+import { headline, publicationOf } from "../../../core/witness/door/publication.ts";
+import type { Evidence, Observed } from "../../../core/witness/evidence/evidence.ts";
 import type { WitnessState } from "../../../core/witness/state.ts";
-import type { Actor } from "../../../core/workspaces/access.ts";
-import { queueAction } from "../actions/queue.ts";
-import type { RequirementTurn } from "../requirements/part.ts";
+import { doorMoved } from "../../../core/witness/verdict.ts";
+import type { RequirementTurn } from "../ledger/part.ts";
+import { queueAction } from "../outbox/actions.ts";
 
 export type WitnessTurn = RequirementTurn<WitnessState>;
 

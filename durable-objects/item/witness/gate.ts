@@ -1,13 +1,11 @@
-import { among } from "../../../adapters/records/database.ts";
-import {
-  findRequirement,
-  loadRequirements,
-} from "../../../adapters/records/requirements/requirements.ts";
-import { requirements } from "../../../adapters/records/requirements/tables.ts";
-import { loadWitnessedProject } from "../../../adapters/records/witness/project.ts";
-import { commitAddress } from "../../../core/commits/commit.ts";
-import { derivedId } from "../../../core/digests/digest.ts";
-import type { Requirement } from "../../../core/requirements/requirement.ts";
+import { requirements } from "../../../adapters/ledger/requirement-tables.ts";
+import { findRequirement, loadRequirements } from "../../../adapters/ledger/requirements.ts";
+import { among } from "../../../adapters/platform/database.ts";
+import { loadWitnessedProject } from "../../../adapters/witness/doors.ts";
+import { commitAddress } from "../../../core/forges/commit.ts";
+import type { WorkRecord } from "../../../core/forges/record.ts";
+import type { Requirement } from "../../../core/ledger/requirements/requirement.ts";
+import { derivedId } from "../../../core/platform/digest.ts";
 import {
   type GateAsking,
   type GatePrompt,
@@ -15,9 +13,8 @@ import {
 } from "../../../core/witness/gate.ts";
 import { requirementNamedBy } from "../../../core/witness/naming.ts";
 import type { WitnessState } from "../../../core/witness/state.ts";
-import type { WorkRecord } from "../../../core/work/record.ts";
-import type { RequirementTurn } from "../requirements/part.ts";
-import type { PartTurn } from "../work/part.ts";
+import type { RequirementTurn } from "../ledger/part.ts";
+import type { PartTurn } from "../review/intake/part.ts";
 
 async function isGated({ db, item }: Pick<PartTurn<unknown>, "db" | "item">): Promise<boolean> {
   const project = item.projectId ? await loadWitnessedProject(db, item.projectId) : null;

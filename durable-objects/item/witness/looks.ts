@@ -1,14 +1,14 @@
-import type { Attempt } from "../../../core/attempts/attempt.ts";
-import { derivedId } from "../../../core/digests/digest.ts";
-import { reportsInfeasible } from "../../../core/door/claims.ts";
-import { composeDossier } from "../../../core/door/dossier.ts";
-import { settle } from "../../../core/door/settling.ts";
-import type { Findings } from "../../../core/requirements/requirement.ts";
+import { type WorkRecord, workAddress } from "../../../core/forges/record.ts";
+import type { Attempt } from "../../../core/ledger/attempts/attempt.ts";
+import type { Findings } from "../../../core/ledger/requirements/requirement.ts";
+import { derivedId } from "../../../core/platform/digest.ts";
+import type { ReviewRequest } from "../../../core/review/intake/state.ts";
+import { reportsInfeasible } from "../../../core/witness/door/claims.ts";
+import { composeDossier } from "../../../core/witness/door/dossier.ts";
+import { settle } from "../../../core/witness/door/settling.ts";
 import { type Look, type LookOrder, methodPractice } from "../../../core/witness/look.ts";
 import { answered } from "../../../core/witness/polling.ts";
 import type { Watch } from "../../../core/witness/state.ts";
-import type { ReviewRequest } from "../../../core/work/commands.ts";
-import { type WorkRecord, workAddress } from "../../../core/work/record.ts";
 import {
   loadDossier,
   openDoor,

@@ -1,10 +1,10 @@
-import { requirementIdNamedBy } from "../../../adapters/records/witness/named.ts";
-import { type CheckChange, commitAddress } from "../../../core/commits/commit.ts";
-import { derivedId, digestOf } from "../../../core/digests/digest.ts";
-import { requirementAddress } from "../../../core/requirements/requirement.ts";
+import { requirementIdNamedBy } from "../../../adapters/witness/doors.ts";
+import { type CheckChange, commitAddress } from "../../../core/forges/commit.ts";
+import { requirementAddress } from "../../../core/ledger/requirements/requirement.ts";
+import { derivedId, digestOf } from "../../../core/platform/digest.ts";
 import { requirementNamedBy } from "../../../core/witness/naming.ts";
 import type { PullRequestNews } from "../../../core/witness/state.ts";
-import type { PartTurn, WorkPart } from "../work/part.ts";
+import type { PartTurn, WorkPart } from "../review/intake/part.ts";
 import { askGate } from "./gate.ts";
 
 interface PullRequestWitness {

@@ -1,10 +1,13 @@
 import { eq } from "drizzle-orm";
 import { newId } from "../../../adapters/platform/ids.ts";
-import { releases } from "../../../adapters/records/releases/tables.ts";
-import type { WitnessedProject } from "../../../adapters/records/witness/project.ts";
-import { isRefusal, type Refusal, refuse } from "../../../core/api/refusal.ts";
-import type { Dossier } from "../../../core/door/door.ts";
-import { strayTarget } from "../../../core/releases/branch.ts";
+import type { WitnessedProject } from "../../../adapters/witness/doors.ts";
+import { releases } from "../../../adapters/witness/verdict-tables.ts";
+import { referenceOf } from "../../../core/ledger/requirements/words.ts";
+import type { Actor } from "../../../core/platform/access.ts";
+import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import type { WitnessCommands } from "../../../core/witness/commands.ts";
+import type { Dossier } from "../../../core/witness/door/door.ts";
+import { answered, asked, newPoll, prompted } from "../../../core/witness/polling.ts";
 import {
   awaitsMerge,
   type Release,
@@ -14,14 +17,11 @@ import {
   type ReleaseState,
   releaseFacts,
   releaseTask,
+  strayTarget,
   viewRelease,
-} from "../../../core/releases/release.ts";
-import { referenceOf } from "../../../core/requirements/words.ts";
-import type { WitnessCommands } from "../../../core/witness/commands.ts";
-import { answered, asked, newPoll, prompted } from "../../../core/witness/polling.ts";
+} from "../../../core/witness/release.ts";
 import type { WitnessState } from "../../../core/witness/state.ts";
-import type { Actor } from "../../../core/workspaces/access.ts";
-import type { RequirementPart } from "../requirements/part.ts";
+import type { RequirementPart } from "../ledger/part.ts";
 import { projectOf, type WitnessTurn } from "./door.ts";
 
 const minuteMs = 60_000;

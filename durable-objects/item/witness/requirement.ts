@@ -1,11 +1,11 @@
-import type { ChecksNews } from "../../../core/commits/commit.ts";
+import type { ChecksNews } from "../../../core/forges/commit.ts";
 import type { WitnessCommands } from "../../../core/witness/commands.ts";
 import {
   initialWitnessState,
   type PullRequestNews,
   type WitnessState,
 } from "../../../core/witness/state.ts";
-import type { RequirementChange, RequirementPart } from "../requirements/part.ts";
+import type { RequirementChange, RequirementPart } from "../ledger/part.ts";
 import { allowPullRequest, dropOwnArrival, finishArrived, takeNews } from "./arrivals.ts";
 import { markDoor, recordManualReview, type WitnessTurn } from "./door.ts";
 import { promptGate } from "./gate.ts";

@@ -1,23 +1,28 @@
-import { openKeyring } from "../../../adapters/constats/keys.ts";
+import { insertRows } from "../../../adapters/platform/database.ts";
 import { newId } from "../../../adapters/platform/ids.ts";
-import { newestConstat } from "../../../adapters/records/constats/constats.ts";
-import { newDisclosure, storeDisclosures } from "../../../adapters/records/constats/disclosures.ts";
-import { constats } from "../../../adapters/records/constats/tables.ts";
-import { countPushedUploads } from "../../../adapters/records/evidence/uploads.ts";
-import { insertRows } from "../../../adapters/records/rows.ts";
+import type { WitnessedProject } from "../../../adapters/witness/doors.ts";
+import { countPushedUploads } from "../../../adapters/witness/evidence.ts";
+import { openKeyring } from "../../../adapters/witness/keys.ts";
 import {
   citedBlobs,
+  constats,
   type VerdictRow,
   verdicts,
-} from "../../../adapters/records/verdicts/tables.ts";
-import { viewVerdict } from "../../../adapters/records/verdicts/view.ts";
-import type { WitnessedProject } from "../../../adapters/records/witness/project.ts";
-import { isRefusal, type Refusal } from "../../../core/api/refusal.ts";
-import { sealEnvelope } from "../../../core/constats/dsse.ts";
-import { constatStatementOf, type Link } from "../../../core/constats/statement.ts";
-import { reportsInfeasible } from "../../../core/door/claims.ts";
-import type { Dossier } from "../../../core/door/door.ts";
-import { illegalMove } from "../../../core/requirements/transitions.ts";
+} from "../../../adapters/witness/verdict-tables.ts";
+import {
+  newDisclosure,
+  newestConstat,
+  storeDisclosures,
+  viewVerdict,
+} from "../../../adapters/witness/verdicts.ts";
+import { illegalMove } from "../../../core/ledger/requirements/transitions.ts";
+import { actorOf } from "../../../core/platform/access.ts";
+import { isRefusal, type Refusal } from "../../../core/platform/api/refusal.ts";
+import type { VerdictCommand } from "../../../core/witness/commands.ts";
+import { sealEnvelope } from "../../../core/witness/constats/dsse.ts";
+import { constatStatementOf, type Link } from "../../../core/witness/constats/statement.ts";
+import { reportsInfeasible } from "../../../core/witness/door/claims.ts";
+import type { Dossier } from "../../../core/witness/door/door.ts";
 import {
   chainMoved,
   doorMoved,
@@ -25,9 +30,7 @@ import {
   headUnconfirmed,
   stillLooking,
   type VerdictView,
-} from "../../../core/verdicts/verdict.ts";
-import type { VerdictCommand } from "../../../core/witness/commands.ts";
-import { actorOf } from "../../../core/workspaces/access.ts";
+} from "../../../core/witness/verdict.ts";
 import { loadDossier, placeOf, projectOf, publish, type WitnessTurn } from "./door.ts";
 import { startRelease } from "./release.ts";
 

@@ -1,20 +1,20 @@
-import type { Database } from "../../../adapters/records/database.ts";
+import type { Database } from "../../../adapters/platform/database.ts";
+import { findSuppliedRange } from "../../../adapters/witness/change.ts";
+import { type CommitPlace, countPushedUploads } from "../../../adapters/witness/evidence.ts";
+import { type CommitSubscription, commitAddress } from "../../../core/forges/commit.ts";
+import { workAddress } from "../../../core/forges/record.ts";
 import {
-  type CommitPlace,
-  countPushedUploads,
-} from "../../../adapters/records/evidence/uploads.ts";
-import { findSuppliedRange } from "../../../adapters/witness/supplied.ts";
-import { type CommitSubscription, commitAddress } from "../../../core/commits/commit.ts";
-import { derivedId } from "../../../core/digests/digest.ts";
-import { reportsInfeasible } from "../../../core/door/claims.ts";
-import { closeDossier, composeDossier } from "../../../core/door/dossier.ts";
-import { settle } from "../../../core/door/settling.ts";
-import { climb } from "../../../core/evidence/climb.ts";
-import { type Requirement, requirementAddress } from "../../../core/requirements/requirement.ts";
+  type Requirement,
+  requirementAddress,
+} from "../../../core/ledger/requirements/requirement.ts";
+import { derivedId } from "../../../core/platform/digest.ts";
+import { climb } from "../../../core/proof/climb.ts";
+import { reportsInfeasible } from "../../../core/witness/door/claims.ts";
+import { closeDossier, composeDossier } from "../../../core/witness/door/dossier.ts";
+import { settle } from "../../../core/witness/door/settling.ts";
 import { blankLook, type Look, type LookOrder, lookTask } from "../../../core/witness/look.ts";
 import { asked, newPoll, prompted } from "../../../core/witness/polling.ts";
 import type { Watch } from "../../../core/witness/state.ts";
-import { workAddress } from "../../../core/work/record.ts";
 import {
   loadDossier,
   openDoor,

@@ -1,21 +1,17 @@
 import { Buffer } from "node:buffer";
-import { commitAll } from "../../../adapters/records/database.ts";
-import type { UploadRow } from "../../../adapters/records/evidence/tables.ts";
-import {
-  type CommitPlace,
-  storeUploads,
-  uploadRow,
-} from "../../../adapters/records/evidence/uploads.ts";
-import { type Label, takeBytes, unreadable } from "../../../adapters/reports/intake.ts";
-import { isRefusal } from "../../../core/api/refusal.ts";
-import { type Upload, wentUnread } from "../../../core/evidence/upload.ts";
+import { commitAll } from "../../../adapters/platform/database.ts";
+import { type CommitPlace, storeUploads, uploadRow } from "../../../adapters/witness/evidence.ts";
+import type { UploadRow } from "../../../adapters/witness/evidence-tables.ts";
+import { type Label, takeBytes, unreadable } from "../../../adapters/witness/intake.ts";
 import type { CiArtifact, CiRun } from "../../../core/forges/checks.ts";
 import type { Download } from "../../../core/forges/code.ts";
 import { type Answer, forgeFailure, isForgeFailure } from "../../../core/forges/failure.ts";
 import type { Forge } from "../../../core/forges/forge.ts";
-import { witnessLimits } from "../../../core/limits/witness.ts";
-import { counted } from "../../../core/reports/summary.ts";
-import type { TaskContext } from "../handler.ts";
+import { isRefusal } from "../../../core/platform/api/refusal.ts";
+import { witnessLimits } from "../../../core/platform/limits.ts";
+import { counted } from "../../../core/proof/reports/summary.ts";
+import { type Upload, wentUnread } from "../../../core/witness/evidence/upload.ts";
+import type { TaskContext } from "../platform/handler.ts";
 
 async function readDownload({ body, sizeBytes }: Download): Promise<Uint8Array | null> {
   if ((sizeBytes ?? 0) > witnessLimits.archiveBytes) {

@@ -1,8 +1,8 @@
-import { forgeFor } from "../../../adapters/connections/open.ts";
-import type { UploadRow } from "../../../adapters/records/evidence/tables.ts";
-import { type CommitPlace, listUploads } from "../../../adapters/records/evidence/uploads.ts";
+import { forgeFor } from "../../../adapters/forges/connections.ts";
+import { type CommitPlace, listUploads } from "../../../adapters/witness/evidence.ts";
+import type { UploadRow } from "../../../adapters/witness/evidence-tables.ts";
 import { isForgeFailure } from "../../../core/forges/failure.ts";
-import type { TaskContext } from "../handler.ts";
+import type { TaskContext } from "../platform/handler.ts";
 import { artifactUploads, sourceNameOf } from "./artifacts.ts";
 
 /**

@@ -1,16 +1,16 @@
-import { forgeFor } from "../../../adapters/connections/open.ts";
-import type { UploadRow } from "../../../adapters/records/evidence/tables.ts";
-import type { CommitPlace } from "../../../adapters/records/evidence/uploads.ts";
+import { forgeFor } from "../../../adapters/forges/connections.ts";
 import { type ChangeName, readChange } from "../../../adapters/witness/change.ts";
+import type { CommitPlace } from "../../../adapters/witness/evidence.ts";
+import type { UploadRow } from "../../../adapters/witness/evidence-tables.ts";
 import type { CiRun, ForgeCheck } from "../../../core/forges/checks.ts";
 import type { ChangedFiles } from "../../../core/forges/code.ts";
 import { type ForgeFailure, isForgeFailure, isPassing } from "../../../core/forges/failure.ts";
 import type { Forge } from "../../../core/forges/forge.ts";
-import { witnessLimits } from "../../../core/limits/witness.ts";
-import { workBranchOf } from "../../../core/releases/branch.ts";
+import type { WorkRecord } from "../../../core/forges/record.ts";
+import { witnessLimits } from "../../../core/platform/limits.ts";
 import { type CheckChoice, type Counted, countChecks } from "../../../core/witness/counting.ts";
-import type { WorkRecord } from "../../../core/work/record.ts";
-import type { TaskContext } from "../handler.ts";
+import { workBranchOf } from "../../../core/witness/release.ts";
+import type { TaskContext } from "../platform/handler.ts";
 import { artifactUploads } from "./artifacts.ts";
 import { identifyPatch } from "./patch.ts";
 

@@ -1,16 +1,24 @@
-import { getBlob } from "../../../adapters/blobs/blobs.ts";
-import { bytesPerStoredByte, readingRoom } from "../../../adapters/platform/memory.ts";
+import { loadRequirement } from "../../../adapters/ledger/requirements.ts";
+import { getBlob } from "../../../adapters/platform/blobs.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
-import { paced } from "../../../adapters/platform/waiting.ts";
-import type { UploadRow } from "../../../adapters/records/evidence/tables.ts";
-import { type CommitPlace, listUploads } from "../../../adapters/records/evidence/uploads.ts";
-import { loadRequirement } from "../../../adapters/records/requirements/requirements.ts";
-import { loadWitnessedProject } from "../../../adapters/records/witness/project.ts";
-import { findSuppliedRange, suppliedDiff } from "../../../adapters/witness/supplied.ts";
-import { type Refusal, refuse } from "../../../core/api/refusal.ts";
-import { diffFromForge } from "../../../core/diffs/forge.ts";
-import type { EvidenceSource } from "../../../core/evidence/evidence.ts";
-import { changedFilesOf } from "../../../core/evidence/files.ts";
+import { bytesPerStoredByte, paced, readingRoom } from "../../../adapters/platform/room.ts";
+import { findSuppliedRange, suppliedDiff } from "../../../adapters/witness/change.ts";
+import { loadWitnessedProject } from "../../../adapters/witness/doors.ts";
+import { type CommitPlace, listUploads } from "../../../adapters/witness/evidence.ts";
+import type { UploadRow } from "../../../adapters/witness/evidence-tables.ts";
+import { diffFromForge } from "../../../core/forges/diff.ts";
+import { addressOfRecord } from "../../../core/forges/record.ts";
+import {
+  type Requirement,
+  requirementAddress,
+} from "../../../core/ledger/requirements/requirement.ts";
+import { type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { itemIdOf } from "../../../core/platform/item.ts";
+import { witnessLimits } from "../../../core/platform/limits.ts";
+import { changedFilesOf } from "../../../core/proof/files.ts";
+import { type Report, readingReport } from "../../../core/proof/reports/read.ts";
+import type { WitnessCommands } from "../../../core/witness/commands.ts";
+import type { EvidenceSource } from "../../../core/witness/evidence/evidence.ts";
 import {
   ciEvidence,
   diffEvidence,
@@ -18,17 +26,11 @@ import {
   methodEvidence,
   previewOfCheck,
   suppliedSource,
-} from "../../../core/evidence/pieces.ts";
-import { Survey } from "../../../core/evidence/survey.ts";
-import { isReplaced, type Upload } from "../../../core/evidence/upload.ts";
-import { itemIdOf } from "../../../core/items/item.ts";
-import { witnessLimits } from "../../../core/limits/witness.ts";
-import { type Report, readingReport } from "../../../core/reports/read.ts";
-import { type Requirement, requirementAddress } from "../../../core/requirements/requirement.ts";
-import type { WitnessCommands } from "../../../core/witness/commands.ts";
+} from "../../../core/witness/evidence/pieces.ts";
+import { Survey } from "../../../core/witness/evidence/survey.ts";
+import { isReplaced, type Upload } from "../../../core/witness/evidence/upload.ts";
 import { blankLook, type Look, type LookOrder } from "../../../core/witness/look.ts";
-import { addressOfRecord } from "../../../core/work/record.ts";
-import type { TaskContext } from "../handler.ts";
+import type { TaskContext } from "../platform/handler.ts";
 import { baseUploads } from "./base.ts";
 import { ForgeView } from "./forge.ts";
 import { readReview } from "./review.ts";

@@ -1,9 +1,9 @@
-import { sha256 } from "../../../core/digests/digest.ts";
 import type { ChangedFiles } from "../../../core/forges/code.ts";
 import { type Answer, isForgeFailure, isPassing } from "../../../core/forges/failure.ts";
 import type { Forge } from "../../../core/forges/forge.ts";
-import { witnessLimits } from "../../../core/limits/witness.ts";
-import { acceptedPatch } from "../../../core/releases/patch.ts";
+import { sha256 } from "../../../core/platform/digest.ts";
+import { witnessLimits } from "../../../core/platform/limits.ts";
+import { acceptedPatch } from "../../../core/witness/release.ts";
 
 const patchlessFilesRead = 30;
 

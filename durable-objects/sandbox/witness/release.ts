@@ -1,17 +1,22 @@
-import { forgeFor } from "../../../adapters/connections/open.ts";
+import { forgeFor } from "../../../adapters/forges/connections.ts";
+import { loadRequirement } from "../../../adapters/ledger/requirements.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
-import { loadRequirement } from "../../../adapters/records/requirements/requirements.ts";
-import { loadWitnessedProject } from "../../../adapters/records/witness/project.ts";
 import { type ChangeName, readChange } from "../../../adapters/witness/change.ts";
+import { loadWitnessedProject } from "../../../adapters/witness/doors.ts";
 import { type Answer, isForgeFailure } from "../../../core/forges/failure.ts";
 import type { Forge } from "../../../core/forges/forge.ts";
-import { strayTarget, workBranchOf } from "../../../core/releases/branch.ts";
-import { commitsNamedIn } from "../../../core/releases/live.ts";
-import type { Release, ReleaseOrder, ReleaseSight } from "../../../core/releases/release.ts";
-import { requirementAddress } from "../../../core/requirements/requirement.ts";
+import { requirementAddress } from "../../../core/ledger/requirements/requirement.ts";
 import type { WitnessCommands } from "../../../core/witness/commands.ts";
+import {
+  commitsNamedIn,
+  type Release,
+  type ReleaseOrder,
+  type ReleaseSight,
+  strayTarget,
+  workBranchOf,
+} from "../../../core/witness/release.ts";
 import type { WitnessState } from "../../../core/witness/state.ts";
-import type { TaskContext } from "../handler.ts";
+import type { TaskContext } from "../platform/handler.ts";
 import { identifyPatch } from "./patch.ts";
 
 const timeoutMs = 10_000;

@@ -1,10 +1,10 @@
 import { and, desc, eq, gte } from "drizzle-orm";
-import type { Database } from "../../../adapters/records/database.ts";
-import { loadObservations } from "../../../adapters/records/reviews/reviews.ts";
-import { type ObservationRow, reviews } from "../../../adapters/records/reviews/tables.ts";
-import { occasions } from "../../../adapters/records/work/tables.ts";
-import type { DoorReview } from "../../../core/door/door.ts";
-import { hasEnded, type PracticeEntry } from "../../../core/reviews/review.ts";
+import { occasions } from "../../../adapters/forges/tables.ts";
+import type { Database } from "../../../adapters/platform/database.ts";
+import { loadObservations } from "../../../adapters/review/examine/reviews.ts";
+import { type ObservationRow, reviews } from "../../../adapters/review/examine/tables.ts";
+import { hasEnded, type PracticeEntry } from "../../../core/review/examine/review.ts";
+import type { DoorReview } from "../../../core/witness/door/door.ts";
 import { methodPractice } from "../../../core/witness/look.ts";
 
 const reviewsRead = 20;

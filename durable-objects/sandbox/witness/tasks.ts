@@ -1,6 +1,6 @@
-import { releaseTask } from "../../../core/releases/release.ts";
 import { lookTask } from "../../../core/witness/look.ts";
-import { handleTask } from "../handler.ts";
+import { releaseTask } from "../../../core/witness/release.ts";
+import { handleTask } from "../platform/handler.ts";
 import { giveUpLook, look } from "./look.ts";
 import { lookAtRelease } from "./release.ts";
 

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { kindOf, readError } from "../../../adapters/models/errors.ts";
-import { allowancesIn, retryAfterMs } from "../../../adapters/models/headers.ts";
+import { allowancesIn, kindOf, readError, retryAfterMs } from "../../../adapters/models/errors.ts";
 import { wasCutToFit } from "../../../core/models/size.ts";
 
 test.each([

@@ -1,4 +1,4 @@
-import { newAdminToken, newSecrets } from "../../../cli/server/secrets.ts";
+import { newAdminToken, newSecrets } from "../../../cli/operations/server/secrets.ts";
 import { createWorkspace } from "../../support/api.ts";
 import { scratchFolder } from "../../support/cli.ts";
 import { fillWorkspace } from "../../support/filled.ts";

@@ -1,6 +1,6 @@
-import { derivedId } from "../../../core/digests/digest.ts";
-import { itemIdOf } from "../../../core/items/item.ts";
-import { requirementAddress } from "../../../core/requirements/requirement.ts";
+import { requirementAddress } from "../../../core/ledger/requirements/requirement.ts";
+import { derivedId } from "../../../core/platform/digest.ts";
+import { itemIdOf } from "../../../core/platform/item.ts";
 
 const rowsPerBatch = 2500;
 const copied = (field) => `(copy.value ->> '${field}')`;

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { newMachine, newRemote } from "../../cli/runner/rig.ts";
+import { newMachine, newRemote } from "../../cli/ledger/rig.ts";
 import { median, percentile, rounded, timed } from "../load.ts";
 import { openBoard } from "./board.ts";
 import { copyRequirement } from "./fill.ts";

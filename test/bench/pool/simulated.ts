@@ -1,5 +1,5 @@
-import { families, randomProvider } from "../../core/pool/simulation/providers.ts";
-import { simulate } from "../../core/pool/simulation/simulate.ts";
+import { families, randomProvider } from "../../core/models/pool/simulation/providers.ts";
+import { simulate } from "../../core/models/pool/simulation/simulate.ts";
 import { median, rounded } from "../load.ts";
 
 const firstSeed = 9000;

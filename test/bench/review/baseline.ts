@@ -1,10 +1,10 @@
 import OpenAI from "openai";
-import { catalogue } from "../../../core/catalogue/catalogue.ts";
-import { parseUnifiedDiff } from "../../../core/diffs/parse.ts";
-import { selects } from "../../../core/practices/selects.ts";
-import { blocksOf } from "../../../core/prompts/blocks.ts";
-import { instructions, openingMessages } from "../../../core/prompts/prompt.ts";
-import { commitsContract, descriptionOf } from "../../../core/sources/contracts.ts";
+import { parseUnifiedDiff } from "../../../core/platform/diffs/parse.ts";
+import { blocksOf } from "../../../core/review/examine/prompts/blocks.ts";
+import { instructions, openingMessages } from "../../../core/review/examine/prompts/prompt.ts";
+import { commitsContract, descriptionOf } from "../../../core/review/examine/sources/contracts.ts";
+import { catalogue } from "../../../core/review/practices/catalogue/catalogue.ts";
+import { selects } from "../../../core/review/practices/resolve.ts";
 import { startChargingModel } from "./model.ts";
 
 /** The pull request as it stands after an event. `settled` is false for a push inside a burst. */

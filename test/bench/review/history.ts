@@ -1,5 +1,5 @@
 import { execaSync } from "execa";
-import { skipReason } from "../../../core/diffs/paths.ts";
+import { skipReason } from "../../../core/platform/diffs/paths.ts";
 
 const pushLinesAtMost = 40;
 const sourceFile = /\.(?:[jt]sx?|py|go|rs|java|kt|rb|php|cs|swift|c|cpp)$/;

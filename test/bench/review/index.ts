@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { root } from "../../../cli/launch/build.js";
-import { wholeNumber } from "../../../cli/terminal/options.ts";
+import { root } from "../../../cli/platform/launch/build.js";
+import { wholeNumber } from "../../../cli/platform/terminal.ts";
 import { startServer } from "../../support/runtime.ts";
 import { meterBaseline } from "./baseline.ts";
 import { pullRequestFrom } from "./history.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { catalogue } from "../../../core/catalogue/catalogue.ts";
+import { catalogue } from "../../../core/review/practices/catalogue/catalogue.ts";
 import { connectForge } from "../../servers/forge/connect.ts";
 import { createWorkspace } from "../../support/api.ts";
 import { snapshot } from "./baseline.ts";

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execaSync } from "execa";
-import { root } from "../../../cli/launch/build.js";
+import { root } from "../../../cli/platform/launch/build.js";
 import { createWorkspace } from "../../support/api.ts";
 import { archiveOf } from "../../support/archives.ts";
 import { openInspector } from "../inspector.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { readStaged } from "../../../cli/review/git.ts";
-import { lines } from "../../core/sources/capture.ts";
+import { readStaged } from "../../../cli/review/examine/git.ts";
+import { lines } from "../../core/review/examine/capture.ts";
 import { assay } from "../../support/cli.ts";
 import { createRepository } from "../../support/git.ts";
 

@@ -1,8 +1,13 @@
 import { expect, test } from "vitest";
-import { readCommits, readMessage, readStaged, repositoryTop } from "../../../cli/review/git.ts";
-import { modelFromEnvironment } from "../../../cli/review/model.ts";
-import { headingOf } from "../../../cli/review/submit.ts";
-import { token } from "../../core/catalogue/examples.ts";
+import {
+  readCommits,
+  readMessage,
+  readStaged,
+  repositoryTop,
+} from "../../../cli/review/examine/git.ts";
+import { modelFromEnvironment } from "../../../cli/review/examine/model.ts";
+import { headingOf } from "../../../cli/review/examine/submit.ts";
+import { token } from "../../core/review/practices/catalogue/examples.ts";
 import { scratchFolder } from "../../support/cli.ts";
 import { createRepository } from "../../support/git.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { token } from "../../core/catalogue/examples.ts";
+import { token } from "../../core/review/practices/catalogue/examples.ts";
 import { assay } from "../../support/cli.ts";
 import { createRepository } from "../../support/git.ts";
 

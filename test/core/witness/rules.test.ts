@@ -1,9 +1,8 @@
 import { expect, test } from "vitest";
-import { settle } from "../../../core/door/settling.ts";
-import { commitsNamedIn } from "../../../core/releases/live.ts";
-import { acceptedPatch } from "../../../core/releases/patch.ts";
+import { settle } from "../../../core/witness/door/settling.ts";
 import { blankLook } from "../../../core/witness/look.ts";
 import { requirementNamedBy } from "../../../core/witness/naming.ts";
+import { acceptedPatch, commitsNamedIn } from "../../../core/witness/release.ts";
 
 test.each([
   ["Assay: REQ-12", "REQ-12"],

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { cap } from "../../../cli/usage/amounts.ts";
+import { cap } from "../../../cli/models/usage.ts";
 import { assay } from "../../support/cli.ts";
 import { newWorkspace } from "../../support/workspace.ts";
 import { newProvider } from "../../workers/models/setup.ts";

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { token } from "../../core/catalogue/examples.ts";
+import { token } from "../../core/review/practices/catalogue/examples.ts";
 import { connectForge } from "../../servers/forge/connect.ts";
 import { people } from "../../servers/forge/repository.ts";
 import { startModelServer } from "../../servers/model.ts";

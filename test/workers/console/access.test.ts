@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { role } from "../../../core/workspaces/access.ts";
+import { role } from "../../../core/platform/access.ts";
 import { atRest } from "../../support/until.ts";
 import { newWorkspace } from "../../support/workspace.ts";
 import { addressOf, furnish } from "./furnished.ts";

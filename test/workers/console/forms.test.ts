@@ -1,7 +1,7 @@
 import { expect, inject, test } from "vitest";
-import { consoleLimits } from "../../../core/limits/console.ts";
-import { newBoard } from "../requirements/board.ts";
-import { enrol, optionsFrom } from "../sessions/authenticator.ts";
+import { consoleLimits } from "../../../core/platform/limits.ts";
+import { newBoard } from "../ledger/board.ts";
+import { enrol, optionsFrom } from "../workspaces/authenticator.ts";
 import { fillIn, formsIn, refusalIn } from "./html.ts";
 import { signedIn } from "./visitor.ts";
 

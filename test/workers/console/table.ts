@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
-import { root, textLoaders } from "../../../cli/launch/build.js";
+import { root, textLoaders } from "../../../cli/platform/launch/build.js";
 import { scratchFolder } from "../../support/cli.ts";
 
 const outfile = join(scratchFolder(), "table.mjs");
 await build({
   absWorkingDir: root,
-  entryPoints: ["workers/console/table.ts"],
+  entryPoints: ["workers/pages.ts"],
   outfile,
   bundle: true,
   format: "esm",

@@ -2,7 +2,7 @@ import { zipSync } from "fflate";
 import { expect } from "vitest";
 import { connectForge } from "../../servers/forge/connect.ts";
 import { newWorkspace } from "../../support/workspace.ts";
-import { boardOf } from "../requirements/board.ts";
+import { boardOf } from "../ledger/board.ts";
 
 /** `{name: "passed" | "failed" | "skipped"}` as JUnit. */
 export function junit(results) {

@@ -1,12 +1,12 @@
 import type { Context } from "hono";
-import { isRefusal, type Refusal } from "../../../core/api/refusal.ts";
-import { digestOf } from "../../../core/digests/digest.ts";
-import { visitOf } from "../../api/callers.ts";
-import { once } from "../../api/idempotency.ts";
-import { checkAccess, invoke } from "../../api/invoke.ts";
-import { seatScope, seatsOf } from "../../sessions/session.ts";
+import { isRefusal, type Refusal } from "../../../core/platform/api/refusal.ts";
+import { digestOf } from "../../../core/platform/digest.ts";
+import { visitOf } from "../../platform/callers.ts";
+import { once } from "../../platform/idempotency.ts";
+import { checkAccess, invoke } from "../../platform/invoke.ts";
+import { seatScope, seatsOf } from "../../workspaces/sessions/session.ts";
+import { must } from "./fields.ts";
 import type { OpenContext, PageContext } from "./page.ts";
-import { must } from "./refused.ts";
 
 export async function openContext(http: Context): Promise<OpenContext> {
   const visit = { ...visitOf(http.env, http.req.raw), http };

@@ -1,8 +1,8 @@
-import type { Page } from "../../../core/api/page.ts";
-import { apiLimits } from "../../../core/limits/api.ts";
-import type { Actor } from "../../../core/workspaces/access.ts";
-import type { Operation } from "../../api/operation.ts";
-import { listProjects, type ProjectView } from "../../projects/projects.ts";
+import type { Actor } from "../../../core/platform/access.ts";
+import type { Page } from "../../../core/platform/api/shapes.ts";
+import { apiLimits } from "../../../core/platform/limits.ts";
+import { listProjects, type ProjectView } from "../../forges/projects/projects.ts";
+import type { Operation } from "../../platform/operation.ts";
 import { listMembers } from "../../workspaces/members.ts";
 import type { Choice } from "../ui/inputs.tsx";
 import { sentence } from "../ui/words.ts";

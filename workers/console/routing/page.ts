@@ -1,8 +1,8 @@
 import type { Child } from "hono/jsx";
-import type { Role } from "../../../core/workspaces/access.ts";
-import type { RawInput } from "../../api/invoke.ts";
-import type { Operation, Scope } from "../../api/operation.ts";
-import type { BrowserVisit, Seat } from "../../sessions/session.ts";
+import type { Role } from "../../../core/platform/access.ts";
+import type { RawInput } from "../../platform/invoke.ts";
+import type { Operation, Scope } from "../../platform/operation.ts";
+import type { BrowserVisit, Seat } from "../../workspaces/sessions/session.ts";
 import type { Section } from "../ui/sections.ts";
 import type { Fields } from "./fields.ts";
 

@@ -1,5 +1,5 @@
-import type { Refusal } from "../../../core/api/refusal.ts";
-import { httpStatus } from "../../api/problem.ts";
+import type { Refusal } from "../../../core/platform/api/refusal.ts";
+import { httpStatus } from "../../platform/problem.ts";
 import { type Drawing, DrawingContext } from "../ui/drawing.ts";
 import { Layout } from "../ui/layout.tsx";
 import type { View } from "./page.ts";

@@ -1,13 +1,14 @@
 import type { Context } from "hono";
+import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { logFailure } from "../../../adapters/platform/log.ts";
-import { isRefusal, notFound, type Refusal, refuse } from "../../../core/api/refusal.ts";
-import { apiLimits } from "../../../core/limits/api.ts";
-import { readBody } from "../../api/body.ts";
-import { checkAccess } from "../../api/invoke.ts";
+import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { apiLimits } from "../../../core/platform/limits.ts";
+import { readBody } from "../../platform/body.ts";
+import { checkAccess } from "../../platform/invoke.ts";
+import { type BrowserVisit, cookieFor } from "../../workspaces/sessions/session.ts";
 import type { Drawing } from "../ui/drawing.ts";
 import { openContext, pageContext, withFormKey } from "./context.ts";
-import { Fields } from "./fields.ts";
-import { leaveNotice, takeNotice } from "./notice.ts";
+import { Fields, must, orRefusal } from "./fields.ts";
 import {
   type AnyPage,
   type Declaration,
@@ -17,8 +18,22 @@ import {
   type Page,
   type Submission,
 } from "./page.ts";
-import { must, orRefusal } from "./refused.ts";
 import { respond, respondRefused } from "./respond.tsx";
+
+const noticeSeconds = 60;
+const noticeCharacters = 400;
+
+/** Carries a sentence across one redirect. */
+export function leaveNotice(visit: BrowserVisit, notice: string): void {
+  const { name, options } = cookieFor(visit, "notice");
+  const text = notice.slice(0, noticeCharacters).toWellFormed();
+  setCookie(visit.http, name, text, { ...options, maxAge: noticeSeconds });
+}
+
+export function takeNotice(visit: BrowserVisit): string | undefined {
+  const { name, options } = cookieFor(visit, "notice");
+  return getCookie(visit.http, name) && deleteCookie(visit.http, name, options);
+}
 
 /** One page for one visitor, once it is known that they may see it. */
 interface Serving<Held extends OpenContext, Access> {

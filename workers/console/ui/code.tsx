@@ -1,5 +1,5 @@
 import type { Child } from "hono/jsx";
-import type { Citation } from "../../../core/reviews/observation.ts";
+import type { Citation } from "../../../core/review/examine/observation.ts";
 
 /** Characters that would make code read differently from how it runs. */
 const unseen = /([\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069])/;

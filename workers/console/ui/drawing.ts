@@ -1,5 +1,5 @@
 import { type Child, createContext, useContext } from "hono/jsx";
-import type { Refusal } from "../../../core/api/refusal.ts";
+import type { Refusal } from "../../../core/platform/api/refusal.ts";
 import type { Fields } from "../routing/fields.ts";
 import type { OpenContext, PageContext } from "../routing/page.ts";
 import type { Section } from "./sections.ts";

@@ -1,6 +1,6 @@
 import type { Child } from "hono/jsx";
-import { consoleLimits } from "../../../core/limits/console.ts";
-import { linesOf, type MarkdownNode, parseMarkdown } from "../../../core/markdown/parse.ts";
+import { consoleLimits } from "../../../core/platform/limits.ts";
+import { linesOf, type MarkdownNode, parseMarkdown } from "../../../core/platform/markdown.ts";
 import { Outside } from "./parts.tsx";
 
 const taskBox = /^\[[ xX]\] /;

@@ -1,6 +1,6 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
-import { glossary, type TermName } from "../../../core/glossary/glossary.ts";
-import { stateInWords } from "../../../core/requirements/requirement.ts";
+import { stateInWords } from "../../../core/ledger/requirements/requirement.ts";
+import { glossary, type TermName } from "../../../core/platform/glossary.ts";
 import { useDrawing } from "./drawing.ts";
 import { exactTime, relativeTime, sentence } from "./words.ts";
 

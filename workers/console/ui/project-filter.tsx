@@ -1,4 +1,4 @@
-import type { ProjectView } from "../../projects/projects.ts";
+import type { ProjectView } from "../../forges/projects/projects.ts";
 import { projectChoices } from "../routing/names.ts";
 import { useDrawing } from "./drawing.ts";
 import { Select } from "./inputs.tsx";

@@ -1,4 +1,4 @@
-import { admins, authors, everyMember, type Role } from "../../../core/workspaces/access.ts";
+import { admins, authors, everyMember, type Role } from "../../../core/platform/access.ts";
 
 interface SectionLink {
   label: string;

@@ -1,9 +1,9 @@
-import { refuse } from "../../../core/api/refusal.ts";
 import { purpose, tier } from "../../../core/models/model.ts";
-import { admins } from "../../../core/workspaces/access.ts";
+import { admins } from "../../../core/platform/access.ts";
+import { refuse } from "../../../core/platform/api/refusal.ts";
+import { must } from "../../console/routing/fields.ts";
 import { wholeList } from "../../console/routing/names.ts";
 import { page } from "../../console/routing/page.ts";
-import { must } from "../../console/routing/refused.ts";
 import { Action, Form } from "../../console/ui/form.tsx";
 import { type Choice, Pair, Select } from "../../console/ui/inputs.tsx";
 import { Empty, Meta, Panel } from "../../console/ui/parts.tsx";

@@ -1,13 +1,13 @@
-import { admins, role } from "../../../core/workspaces/access.ts";
+import { admins, role } from "../../../core/platform/access.ts";
+import { must } from "../../console/routing/fields.ts";
 import { type Done, type PageContext, page } from "../../console/routing/page.ts";
-import { must } from "../../console/routing/refused.ts";
 import { Action, Form } from "../../console/ui/form.tsx";
 import { Input, Select } from "../../console/ui/inputs.tsx";
 import { Badge, Copyable, Panel, Split, Term, Time } from "../../console/ui/parts.tsx";
 import { Table } from "../../console/ui/table.tsx";
 import { sentence } from "../../console/ui/words.ts";
-import { inviteMember, resetSignIn } from "../../sessions/links.ts";
 import { createMember, listMembers, reachMember, removeMember, updateMember } from "../members.ts";
+import { inviteMember, resetSignIn } from "../sessions/links.ts";
 
 async function invite({ call }: PageContext, member: string, name: string): Promise<Done> {
   const { url, expiresAt } = await call(inviteMember, { params: { member } });

@@ -1,4 +1,4 @@
-import { admins } from "../../../core/workspaces/access.ts";
+import { admins } from "../../../core/platform/access.ts";
 import { actorNames } from "../../console/routing/names.ts";
 import { page } from "../../console/routing/page.ts";
 import { Form } from "../../console/ui/form.tsx";

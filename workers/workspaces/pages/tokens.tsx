@@ -1,4 +1,4 @@
-import { admins, authors } from "../../../core/workspaces/access.ts";
+import { admins, authors } from "../../../core/platform/access.ts";
 import { actorNames, allProjects, projectChoices, slugOf } from "../../console/routing/names.ts";
 import { page } from "../../console/routing/page.ts";
 import { Action, Form } from "../../console/ui/form.tsx";

@@ -1,7 +1,7 @@
 import { callModel } from "../../../../adapters/models/call.ts";
 import { sandboxFor } from "../../../../adapters/platform/objects.ts";
-import { callsPerSandbox } from "../../../../core/sandboxes/task.ts";
-import { handleTask } from "../../../../durable-objects/sandbox/handler.ts";
+import { callsPerSandbox } from "../../../../core/platform/task.ts";
+import { handleTask } from "../../../../durable-objects/sandbox/platform/handler.ts";
 import { taskHandlers } from "../../../../durable-objects/sandbox/tasks.ts";
 import product from "../../../../workers/index.ts";
 import { maxOutputTokens, promptOf } from "./prompt.ts";

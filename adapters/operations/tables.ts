@@ -1,0 +1,71 @@
+import { sql } from "drizzle-orm";
+import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type { RemovalReason, Retention } from "../../core/operations/retention.ts";
+import { workspaceColumn } from "../platform/tables.ts";
+
+export const retentions = sqliteTable("retentions", {
+  workspaceId: workspaceColumn().primaryKey(),
+  settings: text({ mode: "json" }).$type<Partial<Retention>>().notNull().default({}),
+  /** When retention next looks at this workspace. */
+  dueAt: integer().notNull().default(0),
+  /** The last blob that this day's pass has looked at. */
+  afterBlob: text(),
+});
+
+/** What stands in place of an item or a review that was removed. */
+export const tombstones = sqliteTable(
+  "tombstones",
+  {
+    workspaceId: workspaceColumn(),
+    id: text().notNull(),
+    reason: text().$type<RemovalReason>().notNull(),
+    removedAt: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.workspaceId, table.id] })],
+);
+
+export interface ErasedAccount {
+  /** Null for an author named in supplied work. */
+  connectionId: string | null;
+  accountId: string;
+  /** What they were called, noted before the records that say so are removed. */
+  logins?: string[];
+  /** Set once their rows are gone: the last blob that has been looked at. */
+  afterBlob?: string;
+}
+
+export const erasures = sqliteTable(
+  "erasures",
+  {
+    id: text().primaryKey(),
+    workspaceId: workspaceColumn(),
+    memberId: text(),
+    /** The accounts that are still being erased. Empty once it has finished. */
+    accounts: text({ mode: "json" }).$type<ErasedAccount[]>().notNull(),
+    itemsRemoved: integer().notNull(),
+    createdAt: integer().notNull(),
+    finishedAt: integer(),
+  },
+  (table) => [
+    index("erasures_listing").on(table.workspaceId, table.id),
+    index("erasures_unfinished").on(table.createdAt).where(sql`finished_at is null`),
+  ],
+);
+export type Erasure = typeof erasures.$inferSelect;
+
+/** All that remains of a deleted workspace. It belongs to the deployment. */
+export const deletions = sqliteTable(
+  "deletions",
+  {
+    /** The workspace's id. */
+    id: text().primaryKey(),
+    slug: text().notNull(),
+    reason: text().notNull(),
+    createdAt: integer().notNull(),
+    finishedAt: integer(),
+    /** When to go on, or to look once more for what a run in flight stored meanwhile. */
+    dueAt: integer(),
+  },
+  (table) => [index("deletions_due").on(table.dueAt)],
+);
+export type Deletion = typeof deletions.$inferSelect;

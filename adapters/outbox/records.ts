@@ -1,0 +1,168 @@
+import { and, desc, eq, gt, inArray, isNotNull, lt, ne, notExists, sql } from "drizzle-orm";
+import { alias } from "drizzle-orm/sqlite-core";
+import {
+  type ActionRequest,
+  type ActionView,
+  type Copy,
+  type LaneCommands,
+  laneAddress,
+} from "../../core/outbox/action.ts";
+import { iso } from "../../core/platform/api/shapes.ts";
+import type { ItemAddress } from "../../core/platform/item.ts";
+import type { Env } from "../platform/bindings.ts";
+import type { Database, Statement } from "../platform/database.ts";
+import { newId } from "../platform/ids.ts";
+import { addressOf } from "../platform/items.ts";
+import { logFailure } from "../platform/log.ts";
+import { commandsOf } from "../platform/objects.ts";
+import { type ActionRow, actions } from "./tables.ts";
+
+/** Call once a stored action has committed. If this fails, the sweep finds the action. */
+export async function wakeLane(env: Env, lane: ItemAddress): Promise<void> {
+  await commandsOf<LaneCommands>(env, lane)("lookAgain", null).catch((error: unknown) =>
+    logFailure("outbox.wake_failed", error, { workspaceId: lane.workspaceId }),
+  );
+}
+
+/** Call when a workspace's delivery is no longer paused. */
+export async function resumeOutbox(env: Env, db: Database, workspaceId: string): Promise<void> {
+  const waiting = await db
+    .selectDistinct({ lane: actions.lane })
+    .from(actions)
+    .where(and(eq(actions.workspaceId, workspaceId), isNotNull(actions.nextAt)));
+  await Promise.all(waiting.map(({ lane }) => wakeLane(env, laneAddress(workspaceId, lane))));
+}
+
+export function findAction(
+  db: Database,
+  workspaceId: string,
+  id: string,
+): Promise<ActionRow | undefined> {
+  return db
+    .select()
+    .from(actions)
+    .where(and(eq(actions.id, id), eq(actions.workspaceId, workspaceId)))
+    .get();
+}
+
+/** The lane's soonest action. One waits while an earlier write to its slot might still land. */
+export function soonestAction(
+  db: Database,
+  workspaceId: string,
+  lane: string,
+  readbacksOnly: boolean,
+): Promise<Pick<ActionRow, "id" | "step" | "nextAt"> | undefined> {
+  const earlier = alias(actions, "earlier");
+  const unsettled = db
+    .select({ one: sql`1` })
+    .from(earlier)
+    .where(
+      and(
+        eq(earlier.workspaceId, actions.workspaceId),
+        eq(earlier.slot, actions.slot),
+        lt(earlier.position, actions.position),
+        sql`+${earlier.status} in ('sending', 'unconfirmed')`,
+      ),
+    );
+  return db
+    .select({ id: actions.id, step: actions.step, nextAt: actions.nextAt })
+    .from(actions)
+    .where(
+      and(
+        eq(actions.workspaceId, workspaceId),
+        eq(actions.lane, lane),
+        isNotNull(actions.nextAt),
+        readbacksOnly ? ne(actions.status, "pending") : undefined,
+        notExists(unsettled),
+      ),
+    )
+    .orderBy(actions.nextAt, actions.id)
+    .limit(1)
+    .get();
+}
+
+export interface SlotFacts {
+  overtaken: boolean;
+  /** What an earlier action of the slot left, to be edited. */
+  copy: Copy | undefined;
+}
+
+export async function readSlot(db: Database, action: ActionRow): Promise<SlotFacts> {
+  const inSlot = and(eq(actions.workspaceId, action.workspaceId), eq(actions.slot, action.slot));
+  const [newer, [landed]] = await db.batch([
+    db
+      .select({ id: actions.id })
+      .from(actions)
+      .where(and(inSlot, gt(actions.position, action.position)))
+      .limit(1),
+    db
+      .select({ copies: actions.copies })
+      .from(actions)
+      .where(and(inSlot, inArray(sql`+${actions.status}`, ["published", "reconciled"])))
+      .orderBy(desc(actions.position))
+      .limit(1),
+  ]);
+  return { overtaken: newer.length > 0, copy: landed?.copies.main };
+}
+
+export interface StoredAction {
+  id: string;
+  lane: ItemAddress;
+  statements: Statement[];
+}
+
+interface Source {
+  workspaceId: string;
+  now: number;
+  item?: ItemAddress & { id: string };
+}
+
+/** The row for a new action, for the caller's own batch. Its lane must then be woken. */
+export function storeAction(
+  db: Database,
+  { workspaceId, now, item }: Source,
+  { key, slot = key, project, order, tag, gated = false }: ActionRequest,
+): StoredAction {
+  const connectionId = order.type === "webhook" ? null : (project?.connectionId ?? undefined);
+  if (connectionId === undefined) throw new Error(`a ${order.type} action needs a connection`);
+
+  const id = newId("act");
+  const lane = laneAddress(workspaceId, connectionId);
+  const sameSlot = and(eq(actions.workspaceId, workspaceId), eq(actions.slot, slot));
+  const listens = item && (gated || tag !== undefined);
+  const insert = db.insert(actions).values({
+    id,
+    workspaceId,
+    key,
+    slot,
+    order,
+    createdAt: now,
+    nextAt: now,
+    position: sql`(select coalesce(max(position), 0) + 1 from ${actions} where ${sameSlot})`,
+    lane: lane.key,
+    projectId: project?.id ?? null,
+    itemId: item?.id ?? null,
+    asker: listens ? { item: addressOf(item), tag: tag ?? null, gated } : null,
+  });
+  const once = insert.onConflictDoNothing({ target: [actions.workspaceId, actions.key] });
+  return { id, lane, statements: [once] };
+}
+
+export function viewAction(row: ActionRow): ActionView {
+  const { id, key, status, reason, detail, projectId, itemId, sends } = row;
+  return {
+    id,
+    key,
+    type: row.order.type,
+    status,
+    reason,
+    detail,
+    projectId,
+    itemId,
+    sends,
+    copies: Object.values(row.copies),
+    createdAt: iso(row.createdAt),
+    nextAt: iso(row.nextAt),
+    settledAt: iso(row.settledAt),
+  };
+}

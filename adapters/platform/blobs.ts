@@ -1,0 +1,37 @@
+import { sha256 } from "../../core/platform/digest.ts";
+import type { Env } from "./bindings.ts";
+
+/** What the bytes are for. Retention is set by shelf. */
+export type Shelf = "sources" | "checkouts" | "context" | "evidence";
+
+export interface BlobAddress {
+  workspaceId: string;
+  shelf: Shelf;
+  digest: string;
+}
+
+export function blobKey({ workspaceId, shelf, digest }: BlobAddress): string {
+  return `${workspaceId}/${shelf}/${digest}`;
+}
+
+/** Stores bytes under their SHA-256, which it returns. */
+export async function putBlob(
+  env: Env,
+  workspaceId: string,
+  shelf: Shelf,
+  content: string | Uint8Array,
+): Promise<string> {
+  const digest = sha256(content);
+  const key = blobKey({ workspaceId, shelf, digest });
+  try {
+    await env.BLOBS.put(key, content);
+  } catch (error) {
+    // R2 takes one write a second for a key. Whoever won that race wrote the same bytes.
+    if (!(await env.BLOBS.head(key))) throw error;
+  }
+  return digest;
+}
+
+export function getBlob(env: Env, address: BlobAddress): Promise<R2ObjectBody | null> {
+  return env.BLOBS.get(blobKey(address));
+}

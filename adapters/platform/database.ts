@@ -1,0 +1,93 @@
+import { and, asc, desc, getTableColumns, type SQL, sql } from "drizzle-orm";
+import type { BatchItem } from "drizzle-orm/batch";
+import { type DrizzleD1Database, drizzle } from "drizzle-orm/d1";
+import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
+import {
+  type Cursor,
+  type Page,
+  type PageQuery,
+  writeCursor,
+} from "../../core/platform/api/shapes.ts";
+import type { Env } from "./bindings.ts";
+import { describeError } from "./log.ts";
+
+export type Database = DrizzleD1Database;
+
+/** A query that is built and not yet run. Awaiting one runs it, so return them in arrays. */
+export type Statement = BatchItem<"sqlite">;
+
+const opened = new WeakMap<D1Database, Database>();
+
+/** One instance for each binding, since a new one works out every column's name again. */
+export function openDatabase({ RECORDS }: Pick<Env, "RECORDS">): Database {
+  const db = opened.get(RECORDS) ?? drizzle(RECORDS, { casing: "snake_case" });
+  opened.set(RECORDS, db);
+  return db;
+}
+
+/** Runs the statements as one transaction. */
+export async function commitAll(db: Database, statements: Statement[]): Promise<void> {
+  const [first, ...rest] = statements;
+  if (first) await db.batch([first, ...rest]);
+}
+
+/** Whether a write broke the rule: a trigger's message, or a unique index's `table.column`. */
+export function violates(error: unknown, rule: string): boolean {
+  const message = describeError(error);
+  return message.includes("SQLITE_CONSTRAINT") && message.includes(rule);
+}
+
+/** `IN` for a list of any length: D1 binds at most 100 parameters, and this binds one. */
+export function among(column: SQLiteColumn, values: readonly (string | number)[]): SQL {
+  return sql`${column} in (select value from json_each(${JSON.stringify(values)}))`;
+}
+
+/** A filter that applies only when the caller gave its value. */
+export function equalIfGiven(column: SQLiteColumn, value: string | undefined): SQL | undefined {
+  return value === undefined ? undefined : sql`${column} = ${value}`;
+}
+
+interface Listing<Row> {
+  where: SQL | undefined;
+  /** Columns that order the rows and together are unique. An index must serve `where`, then these. */
+  by: (keyof Row & string)[];
+  oldestFirst?: boolean;
+}
+
+/** One page by keyset, newest first unless told otherwise, at a cost that depth does not change. */
+export async function readPage<Table extends SQLiteTable>(
+  db: Database,
+  table: Table,
+  { where, by, oldestFirst = false }: Listing<Table["$inferSelect"]>,
+  { cursor, limit }: PageQuery,
+): Promise<Page<Table["$inferSelect"]>> {
+  const all: Record<string, SQLiteColumn> = getTableColumns(table);
+  const columns = by.flatMap((name) => all[name] ?? []);
+  const values = columns.map((_, index) => cursor?.[index] ?? null);
+  const after = cursor && sql`${columns} ${sql.raw(oldestFirst ? ">" : "<")} ${values}`;
+
+  const rows = (await db
+    .select()
+    .from(table as SQLiteTable)
+    .where(and(where, after))
+    .orderBy(...columns.map(oldestFirst ? asc : desc))
+    .limit(limit + 1)) as Table["$inferSelect"][];
+
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  const next = last ? writeCursor(by.map((name) => last[name]) as Cursor) : null;
+  return { data: rows.slice(0, limit), next };
+}
+
+const parametersPerStatement = 100;
+
+/** Inserts any number of rows, in as few statements as D1's parameter limit allows. */
+export function insertRows<Table extends SQLiteTable>(
+  db: Database,
+  table: Table,
+  rows: Table["$inferInsert"][],
+): Statement[] {
+  const size = Math.floor(parametersPerStatement / Object.keys(getTableColumns(table)).length);
+  return Array.from({ length: Math.ceil(rows.length / size) }, (_, index) =>
+    db.insert(table).values(rows.slice(index * size, (index + 1) * size)),
+  );
+}

@@ -1,0 +1,113 @@
+import { and, eq } from "drizzle-orm";
+import { type ItemAddress, itemIdOf, type ReceivedEvent } from "../../core/platform/item.ts";
+import type { Env } from "./bindings.ts";
+import { among, type Database } from "./database.ts";
+import { newId } from "./ids.ts";
+import { describeError, logFailure } from "./log.ts";
+import { deadLetters, type ItemRow, itemEvents, items } from "./tables.ts";
+
+export function findItem(
+  db: Database,
+  workspaceId: string,
+  id: string,
+): Promise<ItemRow | undefined> {
+  return db
+    .select()
+    .from(items)
+    .where(and(eq(items.id, id), eq(items.workspaceId, workspaceId)))
+    .get();
+}
+
+export function addressOf({ workspaceId, projectId, kind, key }: ItemAddress): ItemAddress {
+  return { workspaceId, projectId, kind, key };
+}
+
+/** Which of these deliveries the item has already taken. */
+export async function knownDeliveries(
+  db: Database,
+  itemId: string,
+  deliveryIds: string[],
+): Promise<Set<string | null>> {
+  const rows = await db
+    .select({ deliveryId: itemEvents.deliveryId })
+    .from(itemEvents)
+    .where(and(eq(itemEvents.itemId, itemId), among(itemEvents.deliveryId, deliveryIds)));
+  return new Set(rows.map((row) => row.deliveryId));
+}
+
+export async function storeDeadLetter(
+  db: Database,
+  address: ItemAddress,
+  event: ReceivedEvent,
+  cause: unknown,
+): Promise<void> {
+  const { workspaceId, kind } = address;
+  await db.insert(deadLetters).values({
+    id: newId("dlt"),
+    workspaceId,
+    address,
+    event,
+    error: describeError(cause),
+    createdAt: Date.now(),
+  });
+  logFailure("item.dead_letter", cause, { workspaceId, kind });
+}
+
+const lookEveryMs = 10;
+/** Past this, an object stops waiting for another, which may have been evicted. */
+const patienceMs = 500;
+const rowsPerStatement = 200;
+
+// Written out, since intake is the one path where building a query shows in the measurements.
+const insertItems = `
+  insert into items (id, workspace_id, project_id, kind, key, due_at, created_at, updated_at)
+  select value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, ?2, ?2, ?2
+  from json_each(?1) where true on conflict do nothing`;
+
+async function insert(env: Env, addresses: ItemAddress[]): Promise<void> {
+  const rows = addresses.map((address) => {
+    const { workspaceId, projectId, kind, key } = address;
+    return [itemIdOf(address), workspaceId, projectId, kind, key];
+  });
+  await env.RECORDS.prepare(insertItems).bind(JSON.stringify(rows), Date.now()).run();
+}
+
+/**
+ * Items that arrive in one isolate while a write is in flight share the next. Objects share only
+ * this plain data: a promise belongs to the object that made it, and dies with it.
+ */
+interface Group {
+  addresses: ItemAddress[];
+  state: "gathering" | "writing" | "stored" | "failed";
+}
+
+let gathering: Group | undefined;
+let writing: Group | undefined;
+
+async function write(env: Env, group: Group): Promise<void> {
+  group.state = "writing";
+  writing = group;
+  group.state = await insert(env, group.addresses).then(
+    () => "stored",
+    () => "failed",
+  );
+}
+
+/** Makes a new item findable by the sweep and by erasure, before its first event is acknowledged. */
+export async function registerItem(env: Env, address: ItemAddress): Promise<void> {
+  if (gathering?.state !== "gathering" || gathering.addresses.length === rowsPerStatement) {
+    gathering = { addresses: [], state: "gathering" };
+  }
+  const group = gathering;
+  group.addresses.push(address);
+
+  const patienceEndsAt = Date.now() + patienceMs;
+  while (group.state === "gathering" || group.state === "writing") {
+    const impatient = Date.now() >= patienceEndsAt;
+    if (group.state === "writing" && impatient) break;
+
+    const mayWrite = group.state === "gathering" && (impatient || writing?.state !== "writing");
+    await (mayWrite ? write(env, group) : scheduler.wait(lookEveryMs));
+  }
+  if (group.state !== "stored") await insert(env, [address]);
+}

@@ -1,0 +1,35 @@
+import { eq } from "drizzle-orm";
+import { sha256 } from "../../core/platform/digest.ts";
+import type { Env } from "./bindings.ts";
+import type { Database, Statement } from "./database.ts";
+import { newId, newSecret } from "./ids.ts";
+import { auditEvents, type Token, type Workspace, workspaces } from "./tables.ts";
+
+/** For an id taken from a stored row, whose workspace must therefore exist. */
+export async function loadWorkspace(db: Database, id: string): Promise<Workspace> {
+  const workspace = await db.select().from(workspaces).where(eq(workspaces.id, id)).get();
+  if (!workspace) throw new Error(`workspace ${id} is gone`);
+  return workspace;
+}
+
+/** The address of a console page, such as `/reviews/ID`. */
+export function consoleUrl(env: Env, workspace: Workspace, path: string): string {
+  return `${env.ASSAY_PUBLIC_URL ?? workspace.origin}/w/${workspace.slug}${path}`;
+}
+
+export function storeAuditEvent(
+  db: Database,
+  event: Omit<typeof auditEvents.$inferInsert, "id">,
+): Statement {
+  return db.insert(auditEvents).values({ ...event, id: newId("aud") });
+}
+
+type TokenOrder = Pick<Token, "workspaceId" | "kind" | "name" | "createdAt" | "expiresAt"> &
+  Partial<Pick<Token, "memberId" | "projectId" | "attemptId">>;
+
+/** A new token's secret, to be shown once, and the row that stores only its hash. */
+export function mintToken(order: TokenOrder): { secret: string; row: Token } {
+  const secret = newSecret(order.kind);
+  const unset = { memberId: null, projectId: null, attemptId: null, revokedAt: null };
+  return { secret, row: { ...unset, ...order, id: newId("tok"), hash: sha256(secret) } };
+}

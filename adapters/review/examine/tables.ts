@@ -1,0 +1,107 @@
+import { sql } from "drizzle-orm";
+import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import type {
+  Coverage,
+  Example,
+  Outcome,
+  Problem,
+} from "../../../core/review/examine/observation.ts";
+import type {
+  PracticeEntry,
+  PracticeResult,
+  ReviewOrigin,
+  ReviewStatus,
+} from "../../../core/review/examine/review.ts";
+import { itemColumn, workspaceColumn } from "../../platform/tables.ts";
+
+export const reviews = sqliteTable(
+  "reviews",
+  {
+    id: text().primaryKey(),
+    workspaceId: workspaceColumn(),
+    projectId: text(),
+    itemId: itemColumn(),
+    kind: text().$type<"review" | "scan">().notNull(),
+    /** The head commit, or a digest of the text for work that has none. */
+    version: text().notNull(),
+    origin: text().$type<ReviewOrigin>().notNull(),
+    status: text().$type<ReviewStatus>().notNull(),
+    /** Why it waits, or why it ended short. */
+    stopReason: text(),
+    stopDetail: text(),
+    /** Triggers refuse a stage or an observation that names any other. */
+    epoch: integer().notNull(),
+    practices: text({ mode: "json" }).$type<PracticeEntry[]>().notNull(),
+    unexamined: text({ mode: "json" }).$type<Coverage["unread"]>().notNull().default([]),
+    captureDigest: text(),
+    createdAt: integer().notNull(),
+    sealedAt: integer(),
+    endedAt: integer(),
+  },
+  (table) => [
+    index("reviews_listing").on(table.workspaceId, table.id),
+    index("reviews_by_item").on(table.itemId, table.id),
+    index("reviews_by_status").on(table.workspaceId, table.status, table.id),
+  ],
+);
+export type ReviewRow = typeof reviews.$inferSelect;
+
+const reviewColumn = () =>
+  text()
+    .notNull()
+    .references(() => reviews.id, { onDelete: "cascade" });
+
+/** Ended practices that wait for the seal, which removes them. Nobody else sees these. */
+export const reviewStages = sqliteTable(
+  "review_stages",
+  {
+    id: text().primaryKey(),
+    workspaceId: workspaceColumn(),
+    reviewId: reviewColumn(),
+    epoch: integer().notNull(),
+    results: text({ mode: "json" }).$type<PracticeResult[]>().notNull(),
+  },
+  (table) => [index("review_stages_review").on(table.reviewId)],
+);
+
+export const observations = sqliteTable(
+  "observations",
+  {
+    id: text().primaryKey(),
+    workspaceId: workspaceColumn(),
+    projectId: text(),
+    itemId: itemColumn(),
+    reviewId: reviewColumn(),
+    epoch: integer().notNull(),
+    /** The file that a scan's observation concerns. Empty when it concerns the item itself. */
+    path: text().notNull().default(""),
+    version: text().notNull(),
+    practice: text().notNull(),
+    practiceVersionId: text().notNull(),
+    reviewDigest: text().notNull(),
+    outcome: text().$type<Outcome>().notNull(),
+    summary: text().notNull(),
+    problems: text({ mode: "json" }).$type<Problem[]>().notNull(),
+    /** Problems of the previous comparable observation that this one shows to be gone. */
+    absentProblems: text({ mode: "json" }).$type<Problem[]>().notNull(),
+    examples: text({ mode: "json" }).$type<Example[]>().notNull(),
+    openQuestions: text({ mode: "json" }).$type<string[]>().notNull(),
+    coverage: text({ mode: "json" }).$type<Coverage>().notNull(),
+    readFingerprints: text({ mode: "json" }).$type<Record<string, string>>().notNull(),
+    measuredBy: text().$type<"script" | "model">().notNull(),
+    /** The developer's account at the project's forge. */
+    developerId: text(),
+    developerLogin: text(),
+    createdAt: integer().notNull(),
+  },
+  (table) => [
+    uniqueIndex("observations_once").on(table.reviewId, table.path, table.practice),
+    index("observations_listing").on(table.workspaceId, table.id),
+    index("observations_by_item").on(table.itemId, table.id),
+    index("observations_by_file").on(table.itemId, table.path).where(sql`path <> ''`),
+    index("observations_by_practice").on(table.workspaceId, table.practice, table.id),
+    index("observations_by_outcome").on(table.workspaceId, table.outcome, table.id),
+    index("observations_by_developer").on(table.workspaceId, table.developerId, table.id),
+  ],
+);
+export type ObservationRow = typeof observations.$inferSelect;

@@ -1,0 +1,80 @@
+import { and, eq } from "drizzle-orm";
+import type { FeedbackPolicy, PracticeFacts } from "../../../core/review/feedback/policy.ts";
+import type { ResolvedPractice } from "../../../core/review/practices/resolve.ts";
+import { among, type Database } from "../../platform/database.ts";
+import { type Workspace, workspaces } from "../../platform/tables.ts";
+import { forgeAccounts, projects } from "../../workspaces/tables.ts";
+import { practiceSettings } from "../practices/practices.ts";
+import { feedbackModes, feedbackOptOuts, standingExceptions } from "./policy-tables.ts";
+
+export interface LoadedPolicy extends FeedbackPolicy {
+  workspace: Workspace;
+  connectionId: string | null;
+}
+
+function factsOf({ definition, enabled, enabledBy }: ResolvedPractice): PracticeFacts {
+  const { title, group, guidance } = definition;
+  return { title, group, guidance, off: !enabled && (enabledBy !== "catalogue" || "unless_named") };
+}
+
+/** Read anew for each decision: nothing that permits feedback is cached. */
+export async function loadPolicy(
+  db: Database,
+  workspaceId: string,
+  projectId: string | null,
+): Promise<LoadedPolicy> {
+  const inProject = and(eq(projects.id, projectId ?? ""), eq(projects.workspaceId, workspaceId));
+  const places = among(feedbackModes.projectId, ["", projectId ?? ""]);
+  const [{ resolved, scope }, [[workspace], [project], modes, optOuts, exceptions]] =
+    await Promise.all([
+      practiceSettings(db, workspaceId, projectId),
+      db.batch([
+        db.select().from(workspaces).where(eq(workspaces.id, workspaceId)),
+        db.select({ connectionId: projects.connectionId }).from(projects).where(inProject),
+        db
+          .select()
+          .from(feedbackModes)
+          .where(and(eq(feedbackModes.workspaceId, workspaceId), places)),
+        db
+          .select({ accountId: forgeAccounts.accountId })
+          .from(projects)
+          .innerJoin(forgeAccounts, eq(forgeAccounts.connectionId, projects.connectionId))
+          .innerJoin(feedbackOptOuts, eq(feedbackOptOuts.memberId, forgeAccounts.memberId))
+          .where(inProject),
+        db
+          .select()
+          .from(standingExceptions)
+          .where(eq(standingExceptions.projectId, projectId ?? "")),
+      ]),
+    ]);
+  if (!workspace) throw new Error(`workspace ${workspaceId} is gone`);
+
+  const connectionId = project?.connectionId ?? null;
+  return {
+    workspace,
+    projectId,
+    connectionId,
+    modes,
+    scope,
+    exceptions,
+    connected: connectionId !== null,
+    workspaceMode: workspace.feedbackMode,
+    practices: new Map(resolved.map((one) => [one.practice, factsOf(one)])),
+    optedOut: new Set(optOuts.map(({ accountId }) => accountId)),
+  };
+}
+
+/** The policies of several projects, by project. */
+export async function loadPolicies(
+  db: Database,
+  workspaceId: string,
+  projectIds: (string | null)[],
+): Promise<(projectId: string | null) => LoadedPolicy> {
+  const distinct = [...new Set(projectIds)];
+  const policies = await Promise.all(distinct.map((id) => loadPolicy(db, workspaceId, id)));
+  return (projectId) => {
+    const policy = policies[distinct.indexOf(projectId)];
+    if (!policy) throw new Error(`the policy of ${projectId} was not loaded`);
+    return policy;
+  };
+}

@@ -1,0 +1,212 @@
+import { and, desc, eq, or, type SQL, sql } from "drizzle-orm";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
+import { shorten } from "../../../core/outbox/inert.ts";
+import { iso } from "../../../core/platform/api/shapes.ts";
+import { feedbackLimits } from "../../../core/platform/limits.ts";
+import { type Example, severityRank } from "../../../core/review/examine/observation.ts";
+import {
+  type FeedbackPolicy,
+  isExcepted,
+  modeOf,
+  titleOf,
+} from "../../../core/review/feedback/policy.ts";
+import {
+  type History,
+  historyOf,
+  isPattern,
+  type PracticePage,
+  type Standing,
+  weigh,
+} from "../../../core/review/feedback/standing.ts";
+import { among, type Database } from "../../platform/database.ts";
+import { items } from "../../platform/tables.ts";
+import { forgeAccounts, projects } from "../../workspaces/tables.ts";
+import { loadObservations } from "../examine/reviews.ts";
+import { type ObservationRow, observations } from "../examine/tables.ts";
+import { loadPolicies } from "./policy.ts";
+import { disputes, observationMarks } from "./tables.ts";
+
+/** One of a member's forge accounts. Two forges may give one id to different people. */
+export interface DeveloperAccount {
+  accountId: string;
+  login: string;
+  /** The projects in which that id means this member. */
+  projectIds: string[];
+}
+
+export async function accountsOf(db: Database, memberId: string): Promise<DeveloperAccount[]> {
+  const { accountId, login, connectionId } = forgeAccounts;
+  const rows = await db
+    .select({ accountId, login, connectionId, projectId: projects.id })
+    .from(forgeAccounts)
+    .leftJoin(projects, eq(projects.connectionId, connectionId))
+    .where(eq(forgeAccounts.memberId, memberId));
+
+  const grouped = Map.groupBy(rows, (row) => `${row.connectionId}/${row.accountId}`);
+  return [...grouped.values()].flatMap((group) =>
+    group.slice(0, 1).map((first) => ({
+      accountId: first.accountId,
+      login: first.login,
+      projectIds: group.flatMap(({ projectId }) => projectId ?? []),
+    })),
+  );
+}
+
+/** Matches the rows that concern these accounts, and none if there are none. */
+export function concerning(
+  table: { developerId: SQLiteColumn; projectId: SQLiteColumn },
+  accounts: DeveloperAccount[],
+): SQL {
+  const each = accounts.map(({ accountId, projectIds }) =>
+    and(eq(table.developerId, accountId), among(table.projectId, projectIds)),
+  );
+  // The plain list of ids is what lets an index serve several accounts.
+  const ids = accounts.map(({ accountId }) => accountId);
+  return (
+    (each.length > 1 ? and(among(table.developerId, ids), or(...each)) : each[0]) ?? sql`false`
+  );
+}
+
+const examplesShown = 2;
+
+type Brief = Pick<
+  ObservationRow,
+  "id" | "itemId" | "projectId" | "practice" | "outcome" | "createdAt"
+> & {
+  examples: number;
+};
+
+async function recentObservations(db: Database, workspaceId: string, account: DeveloperAccount) {
+  const { id, itemId, projectId, practice, outcome, createdAt } = observations;
+  const examples = sql<number>`json_array_length(${observations.examples})`;
+  return db
+    .select({ id, itemId, projectId, practice, outcome, createdAt, examples })
+    .from(observations)
+    .where(
+      and(
+        eq(observations.workspaceId, workspaceId),
+        concerning(observations, [account]),
+        eq(observations.path, ""),
+      ),
+    )
+    .orderBy(desc(id))
+    .limit(feedbackLimits.standingObservations);
+}
+
+interface Details {
+  policyOf(projectId: string | null): FeedbackPolicy;
+  rows: Map<string, ObservationRow>;
+  labels: Map<string, { title: string | null; url: string | null }>;
+  disputed: Set<string>;
+}
+
+function withExamples({ items: history }: History<Brief>): Brief[] {
+  return history.filter((one) => one.outcome === "met" && one.examples > 0).slice(0, examplesShown);
+}
+
+function standingOf(practice: string, history: History<Brief>, details: Details): Standing {
+  const onItem = ({ id, itemId, createdAt }: Brief) => ({
+    observationId: id,
+    itemId,
+    title: null,
+    url: null,
+    createdAt: iso(createdAt),
+    ...details.labels.get(itemId),
+  });
+  const remark = (brief: Brief, { message, citations }: Example) => ({
+    ...onItem(brief),
+    message,
+    citation: citations[0] ?? null,
+  });
+
+  const misses = history.pattern.flatMap((brief) => {
+    const policy = details.policyOf(brief.projectId);
+    const [worst] = (details.rows.get(brief.id)?.problems ?? [])
+      .filter(({ identity }) => !details.disputed.has(`${brief.itemId}/${practice}/${identity}`))
+      .filter(
+        ({ identity, citations }) => !isExcepted(policy, practice, identity, citations[0]?.path),
+      )
+      .sort((a, b) => severityRank(a.severity) - severityRank(b.severity));
+    return worst ? [{ brief, worst }] : [];
+  });
+  const policy = details.policyOf(history.items[0]?.projectId ?? null);
+  const [guidance] =
+    policy.practices
+      .get(practice)
+      ?.guidance.trim()
+      .split(/\n\s*\n/) ?? [];
+  const advice = guidance || misses[0]?.worst.suggestion || misses[0]?.worst.message || "";
+  const text = `This came up in ${misses.length} recent pieces of work. ${advice.replaceAll(/\s+/g, " ")}`;
+
+  return {
+    practice,
+    title: titleOf(policy, practice),
+    ...weigh(history.items),
+    history: history.items.map((brief) => ({ ...onItem(brief), outcome: brief.outcome })),
+    examples: withExamples(history).flatMap((brief) =>
+      (details.rows.get(brief.id)?.examples ?? []).slice(0, 1).map((one) => remark(brief, one)),
+    ),
+    nextStep: isPattern(misses)
+      ? {
+          text: shorten(text, feedbackLimits.sentenceCharacters),
+          items: misses.length,
+          basis: misses.map(({ brief, worst }) => remark(brief, worst)),
+        }
+      : null,
+  };
+}
+
+/** One member's standing, worked out from their own observations. No call compares two people. */
+export async function practicePage(
+  db: Database,
+  workspaceId: string,
+  memberId: string,
+): Promise<PracticePage> {
+  const accounts = await accountsOf(db, memberId);
+  const lists = await Promise.all(accounts.map((one) => recentObservations(db, workspaceId, one)));
+  const all = lists.flat().sort((a, b) => (a.id < b.id ? 1 : -1));
+  const logins = accounts.map(({ login }) => login);
+  if (all.length === 0) return { accounts: logins, practices: [] };
+
+  const itemIds = [...new Set(all.map(({ itemId }) => itemId))];
+  const [policyOf, labels, marks, disputed] = await Promise.all([
+    loadPolicies(
+      db,
+      workspaceId,
+      all.map(({ projectId }) => projectId),
+    ),
+    db
+      .select({ id: items.id, title: items.title, url: items.url })
+      .from(items)
+      .where(among(items.id, itemIds)),
+    db.select().from(observationMarks).where(among(observationMarks.itemId, itemIds)),
+    db.select().from(disputes).where(among(disputes.itemId, itemIds)),
+  ]);
+
+  // A mark puts its practice's other observations of that item in doubt too.
+  const marked = new Set(marks.map(({ itemId, practice }) => `${itemId}/${practice}`));
+  const counted = all.filter(
+    ({ itemId, projectId, practice }) =>
+      !marked.has(`${itemId}/${practice}`) && modeOf(policyOf(projectId), practice) !== "off",
+  );
+  const histories = [...Map.groupBy(counted, ({ practice }) => practice)]
+    .map(([practice, rows]) => ({ practice, history: historyOf(rows) }))
+    .filter(({ history }) => history.items.length > 0);
+
+  const shown = histories.flatMap(({ history }) => [...history.pattern, ...withExamples(history)]);
+  const rows = await loadObservations(
+    db,
+    shown.map(({ id }) => id),
+  );
+  const details = {
+    policyOf,
+    rows: new Map(rows.map((row) => [row.id, row])),
+    labels: new Map(labels.map(({ id, ...label }) => [id, label])),
+    disputed: new Set(disputed.map((one) => `${one.itemId}/${one.practice}/${one.problem}`)),
+  };
+  const practices = histories.map(({ practice, history }) =>
+    standingOf(practice, history, details),
+  );
+  practices.sort((a, b) => Number(!a.nextStep) - Number(!b.nextStep) || a.score - b.score);
+  return { accounts: logins, practices };
+}

@@ -1,0 +1,159 @@
+import { sql } from "drizzle-orm";
+import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import type { Severity } from "../../../core/review/examine/observation.ts";
+import type {
+  BasisEntry,
+  CompositionStop,
+  Decision,
+  Delivery,
+  Destination,
+  Location,
+  PublicationContext,
+  QuietProblem,
+} from "../../../core/review/feedback/feedback.ts";
+import { itemColumn, workspaceColumn } from "../../platform/tables.ts";
+import { observations, reviews } from "../examine/tables.ts";
+
+/** One piece of feedback. A trigger keeps its words as they were composed. */
+export const feedback = sqliteTable(
+  "feedback",
+  {
+    id: text().primaryKey(),
+    workspaceId: workspaceColumn(),
+    projectId: text(),
+    itemId: itemColumn(),
+    /** Not a foreign key: an item must remember what it said after that review has expired. */
+    reviewId: text().notNull(),
+    destination: text().$type<Destination>().notNull(),
+    practice: text().notNull(),
+    /** The identity of its problem; for private feedback, a digest of all that it speaks of. */
+    problem: text().notNull(),
+    /** Counts the pieces on one work, so that a comment can name one. */
+    number: integer().notNull(),
+    severity: text().$type<Severity>(),
+    developerId: text(),
+    developerLogin: text(),
+    headline: text().notNull(),
+    text: text().notNull(),
+    wordedBy: text().$type<"assay" | "model">().notNull(),
+    publicationContext: text({ mode: "json" }).$type<PublicationContext>().notNull(),
+    /** The observation that it was composed from, and the newest that showed its problem. */
+    basis: text({ mode: "json" }).$type<BasisEntry[]>().notNull(),
+    /** What that newest observation read and judged by, to tell a fix from a change of mind. */
+    reviewDigest: text().notNull(),
+    readDigest: text().notNull(),
+    /** The commit that `location` holds for. Null when the problem does not depend on the code. */
+    head: text(),
+    location: text({ mode: "json" }).$type<Location>(),
+    placement: text().$type<"note" | "summary">(),
+    status: text().$type<Delivery>().notNull(),
+    reason: text(),
+    decidedBy: text(),
+    /** The action that carries its note. */
+    actionId: text(),
+    commentId: text(),
+    threadId: text(),
+    url: text(),
+    /** A digest of its note, as last put in the outbox. */
+    noteDigest: text(),
+    createdAt: integer().notNull(),
+    deliveredAt: integer(),
+    fixedAt: integer(),
+    resolvedAt: integer(),
+    disputedAt: integer(),
+    retractedAt: integer(),
+  },
+  (table) => [
+    index("feedback_listing").on(table.workspaceId, table.destination, table.id),
+    index("feedback_by_status").on(table.workspaceId, table.destination, table.status, table.id),
+    index("feedback_by_item").on(table.itemId, table.destination, table.id),
+    index("feedback_by_developer").on(
+      table.workspaceId,
+      table.developerId,
+      table.destination,
+      table.id,
+    ),
+    // It holds all that the count of noise reads, which then never opens a row.
+    index("feedback_outcomes")
+      .on(
+        table.workspaceId,
+        table.createdAt,
+        table.practice,
+        table.status,
+        table.fixedAt,
+        table.disputedAt,
+        table.retractedAt,
+      )
+      .where(sql`destination = 'on_work'`),
+  ],
+);
+export type FeedbackRow = typeof feedback.$inferSelect;
+
+/** What one review's composition decided. */
+export const compositions = sqliteTable(
+  "compositions",
+  {
+    reviewId: text()
+      .primaryKey()
+      .references(() => reviews.id, { onDelete: "cascade" }),
+    workspaceId: workspaceColumn(),
+    itemId: itemColumn(),
+    epoch: integer().notNull(),
+    stop: text().$type<CompositionStop>(),
+    decisions: text({ mode: "json" }).$type<Decision[]>().notNull(),
+    quiet: text({ mode: "json" }).$type<QuietProblem[]>().notNull(),
+    createdAt: integer().notNull(),
+  },
+  (table) => [index("compositions_by_item").on(table.itemId, table.createdAt)],
+);
+export type CompositionRow = typeof compositions.$inferSelect;
+
+/** Observations that an admin marked incorrect. Undoing a mark removes its row. */
+export const observationMarks = sqliteTable(
+  "observation_marks",
+  {
+    observationId: text()
+      .primaryKey()
+      .references(() => observations.id, { onDelete: "cascade" }),
+    workspaceId: workspaceColumn(),
+    itemId: itemColumn(),
+    practice: text().notNull(),
+    /** The identities of its problems. */
+    problems: text({ mode: "json" }).$type<string[]>().notNull(),
+    reason: text().notNull(),
+    markedBy: text().notNull(),
+    createdAt: integer().notNull(),
+  },
+  (table) => [
+    index("observation_marks_by_item").on(table.itemId),
+    index("observation_marks_listing").on(table.workspaceId, table.createdAt, table.observationId),
+  ],
+);
+export type MarkRow = typeof observationMarks.$inferSelect;
+
+export const disputes = sqliteTable(
+  "disputes",
+  {
+    id: text().primaryKey(),
+    workspaceId: workspaceColumn(),
+    projectId: text(),
+    itemId: itemColumn(),
+    feedbackId: text()
+      .notNull()
+      .references(() => feedback.id, { onDelete: "cascade" }),
+    practice: text().notNull(),
+    problem: text().notNull(),
+    path: text(),
+    reason: text().notNull(),
+    /** The forge account that replied. */
+    accountId: text().notNull(),
+    login: text().notNull(),
+    url: text(),
+    createdAt: integer().notNull(),
+  },
+  (table) => [
+    uniqueIndex("disputes_once").on(table.feedbackId),
+    index("disputes_listing").on(table.workspaceId, table.id),
+    index("disputes_by_item").on(table.itemId),
+  ],
+);

@@ -1,0 +1,139 @@
+import { and, eq, isNull, or, sql } from "drizzle-orm";
+import { catalogue } from "../../../core/review/practices/catalogue/catalogue.ts";
+import { type PracticeVersion, versionOf } from "../../../core/review/practices/definition.ts";
+import {
+  inEffect,
+  type PracticeChoice,
+  type ResolvedPractice,
+  resolvePractices,
+} from "../../../core/review/practices/resolve.ts";
+import { type ReviewScope, resolveScope } from "../../../core/review/practices/scope.ts";
+import { among, type Database, type Statement } from "../../platform/database.ts";
+import { catalogueVersions, practiceChoices, practiceVersions, reviewScopes } from "./tables.ts";
+
+let catalogueIsStored = false;
+
+/** Rides in the batch that first hands out a catalogue version's id, once for each isolate. */
+function storeCatalogue(db: Database): Statement[] {
+  if (catalogueIsStored) return [];
+  const versions = JSON.stringify(catalogue().map(({ version }) => version));
+  const rows = sql`select value ->> 'versionId', value ->> 'practice', value -> 'definition'
+    from json_each(${versions}) where true`;
+  return [db.insert(catalogueVersions).select(rows).onConflictDoNothing()];
+}
+
+function selectScopes(db: Database, workspaceId: string, projectId: string | null) {
+  const places = among(reviewScopes.id, [workspaceId, projectId ?? workspaceId]);
+  return db
+    .select()
+    .from(reviewScopes)
+    .where(and(places, eq(reviewScopes.workspaceId, workspaceId)));
+}
+
+export interface ScopeSettings {
+  workspace: Partial<ReviewScope>;
+  project: Partial<ReviewScope>;
+}
+
+function settingsOf(rows: (typeof reviewScopes.$inferSelect)[]): ScopeSettings {
+  return {
+    workspace: rows.find((row) => !row.projectId)?.settings ?? {},
+    project: rows.find((row) => row.projectId)?.settings ?? {},
+  };
+}
+
+export async function scopeSettings(
+  db: Database,
+  workspaceId: string,
+  projectId: string | null,
+): Promise<ScopeSettings> {
+  return settingsOf(await selectScopes(db, workspaceId, projectId));
+}
+
+export async function reviewScopeOf(
+  db: Database,
+  workspaceId: string,
+  projectId: string | null,
+): Promise<ReviewScope> {
+  const { workspace, project } = await scopeSettings(db, workspaceId, projectId);
+  return resolveScope(workspace, project);
+}
+
+/** Every practice, on or off, and the review scope, in one round trip. */
+export async function practiceSettings(
+  db: Database,
+  workspaceId: string,
+  projectId: string | null,
+): Promise<{ resolved: ResolvedPractice[]; choices: PracticeChoice[]; scope: ReviewScope }> {
+  const { practice, enabled, versionId, projectId: project } = practiceChoices;
+  const places = or(isNull(project), projectId ? eq(project, projectId) : undefined);
+  const { definition, catalogueVersionId } = practiceVersions;
+  const [rows, scopes] = await db.batch([
+    db
+      .select({ practice, project, enabled, versionId, definition, catalogueVersionId })
+      .from(practiceChoices)
+      .leftJoin(practiceVersions, eq(practiceVersions.id, versionId))
+      .where(and(eq(practiceChoices.workspaceId, workspaceId), places))
+      .orderBy(practice),
+    selectScopes(db, workspaceId, projectId),
+    ...storeCatalogue(db),
+  ]);
+  catalogueIsStored = true;
+
+  const choices = rows.map(({ project, practice, versionId, definition, ...rest }) => ({
+    ...rest,
+    practice,
+    projectId: project,
+    version: versionId && definition ? versionOf(practice, versionId, definition) : null,
+  }));
+  const settings = settingsOf(scopes);
+  return {
+    resolved: resolvePractices(catalogue(), choices),
+    choices,
+    scope: resolveScope(settings.workspace, settings.project),
+  };
+}
+
+/** The practices that are on or that a request has `named`, and the review scope, in one round trip. */
+export async function reviewPolicy(
+  db: Database,
+  workspaceId: string,
+  projectId: string | null,
+  named: string[] = [],
+): Promise<{ practices: PracticeVersion[]; scope: ReviewScope }> {
+  const { resolved, scope } = await practiceSettings(db, workspaceId, projectId);
+  return { practices: inEffect(resolved, scope.ignorePaths, named), scope };
+}
+
+export async function effectivePractices(
+  db: Database,
+  workspaceId: string,
+  projectId: string | null,
+): Promise<PracticeVersion[]> {
+  return (await reviewPolicy(db, workspaceId, projectId)).practices;
+}
+
+/** Versions by id, however old. Today's catalogue costs no query. */
+export async function loadVersions(
+  db: Database,
+  workspaceId: string,
+  versionIds: string[],
+): Promise<Map<string, PracticeVersion>> {
+  const shipped = catalogue().filter(({ version }) => versionIds.includes(version.versionId));
+  const found = new Map(shipped.map(({ version }) => [version.versionId, version]));
+  const missing = versionIds.filter((id) => !found.has(id));
+  if (missing.length === 0) return found;
+
+  const own = and(
+    among(practiceVersions.id, missing),
+    eq(practiceVersions.workspaceId, workspaceId),
+  );
+  const rows = await db.batch([
+    db.select().from(practiceVersions).where(own),
+    db.select().from(catalogueVersions).where(among(catalogueVersions.id, missing)),
+  ]);
+  for (const { id, practice, definition } of rows.flat()) {
+    found.set(id, versionOf(practice, id, definition));
+  }
+  return found;
+}

@@ -1,0 +1,111 @@
+import { and, eq } from "drizzle-orm";
+import type { ProjectPlace, WorkRecord } from "../../core/forges/record.ts";
+import { referenceOf } from "../../core/ledger/requirements/words.ts";
+import { iso } from "../../core/platform/api/shapes.ts";
+import { noteDigests } from "../../core/witness/constats/statement.ts";
+import type { DoorView } from "../../core/witness/door/door.ts";
+import { reopenDossier } from "../../core/witness/door/dossier.ts";
+import { requirementNamedBy } from "../../core/witness/naming.ts";
+import { defaultWitnessSettings, type WitnessSettings } from "../../core/witness/settings.ts";
+import { findRequirement, loadRequirement } from "../ledger/requirements.ts";
+import type { Database } from "../platform/database.ts";
+import { workspaces } from "../platform/tables.ts";
+import { type Project, projects } from "../workspaces/tables.ts";
+import { doors, projectWitnesses } from "./evidence-tables.ts";
+import { loadDisclosures } from "./verdicts.ts";
+
+/** The newest dossier, whether or not the door is open. The id comes from the caller's workspace. */
+export async function readDossier(db: Database, requirementId: string): Promise<DoorView | null> {
+  const found = await db
+    .select({ door: doors, settings: projectWitnesses.settings })
+    .from(doors)
+    .leftJoin(projectWitnesses, eq(projectWitnesses.projectId, doors.projectId))
+    .where(eq(doors.requirementId, requirementId))
+    .get();
+  if (!found) return null;
+
+  const { dossier, openedAt, workspaceId } = found.door;
+  const { digest, disagreements, missing, ...rest } = reopenDossier(dossier);
+  return {
+    ...{ digest, disagreements, missing, ...rest, requirementId, openedAt: iso(openedAt) },
+    disclosures: await loadDisclosures(db, workspaceId, noteDigests(dossier)),
+    passkeyRequired: found.settings?.passkeyRequired ?? false,
+    executionAuthorized: false,
+  };
+}
+
+/** The door, while it is open. */
+export async function readDoor(db: Database, requirementId: string): Promise<DoorView | null> {
+  const door = await readDossier(db, requirementId);
+  return door?.openedAt ? door : null;
+}
+
+export async function requirementIdNamedBy(
+  db: Database,
+  projectId: string,
+  record: WorkRecord,
+): Promise<string | null> {
+  const reference = requirementNamedBy(record);
+  return (reference && (await findRequirement(db, projectId, reference))?.id) ?? null;
+}
+
+/** The frozen words that a pull request is an attempt at, as Markdown. */
+export async function requirementTextFor(
+  db: Database,
+  { workspaceId, projectId }: ProjectPlace,
+  record: WorkRecord,
+): Promise<string | null> {
+  if (projectId === null || record.kind !== "pull_request" || record.number === null) return null;
+
+  // The attempt's own requirement comes first: its author can edit the description.
+  const attempted = await db
+    .select({ id: doors.requirementId })
+    .from(doors)
+    .where(and(eq(doors.projectId, projectId), eq(doors.pullRequest, record.number)))
+    .get();
+  const id = attempted?.id ?? (await requirementIdNamedBy(db, projectId, record));
+  const requirement = id ? (await loadRequirement(db, workspaceId, id))?.requirement : null;
+  if (!requirement?.approval) return null;
+
+  const { title, objective, criteria, body } = requirement.words;
+  const listed = criteria.map(({ text }, index) => `${index + 1}. ${text}`).join("\n");
+  const heading = `# ${referenceOf(requirement.number)}: ${title}`;
+  return [heading, objective, "## Acceptance criteria", listed, body].join("\n\n").trimEnd();
+}
+
+export interface WitnessedProject extends Project, WitnessSettings {
+  /** Where the workspace's pages are. */
+  consoleUrl: string;
+}
+
+export function consoleUrlOf(
+  publicUrl: string | undefined,
+  workspace: { origin: string; slug: string },
+): string {
+  return `${publicUrl ?? workspace.origin}/w/${workspace.slug}`;
+}
+
+/** By an id taken from a row of the caller's own workspace. */
+export async function loadWitnessedProject(
+  db: Database,
+  projectId: string,
+  publicUrl?: string,
+): Promise<WitnessedProject> {
+  const found = await db
+    .select({ project: projects, workspace: workspaces, settings: projectWitnesses.settings })
+    .from(projects)
+    .innerJoin(workspaces, eq(workspaces.id, projects.workspaceId))
+    .leftJoin(projectWitnesses, eq(projectWitnesses.projectId, projects.id))
+    .where(eq(projects.id, projectId))
+    .get();
+  if (!found) throw new Error(`no project ${projectId}`);
+
+  const { project, workspace, settings } = found;
+  const consoleUrl = consoleUrlOf(publicUrl, workspace);
+  return {
+    ...project,
+    ...defaultWitnessSettings,
+    ...settings,
+    consoleUrl,
+  };
+}

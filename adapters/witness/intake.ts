@@ -1,0 +1,120 @@
+import { isRefusal, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
+import { httpUrl } from "../../core/platform/api/shapes.ts";
+import { witnessLimits } from "../../core/platform/limits.ts";
+import { mask } from "../../core/platform/masking/masking.ts";
+import type { Steps } from "../../core/platform/steps.ts";
+import { isZip, listArchive } from "../../core/proof/reports/archive.ts";
+import { readingReport } from "../../core/proof/reports/read.ts";
+import { restate, seekingCredential } from "../../core/proof/reports/restated.ts";
+import { summarise } from "../../core/proof/reports/summary.ts";
+import {
+  mayBeEvidence,
+  pictureType,
+  previewFileName,
+  type Upload,
+  wentUnread,
+} from "../../core/witness/evidence/upload.ts";
+import type { Env } from "../platform/bindings.ts";
+import { putBlob } from "../platform/blobs.ts";
+import { giveWay, paced } from "../platform/room.ts";
+import type { CommitPlace } from "./evidence.ts";
+
+/** What the sender says of a file, before it is read. */
+export type Label = Omit<Upload, "kind" | "detail" | "blob">;
+
+export function unreadable(label: Label, detail: string): Upload {
+  return { ...label, kind: "unreadable", detail: mask(detail), blob: null };
+}
+
+function previewUpload(label: Label, address: string): Upload | Refusal {
+  const url = httpUrl.safeParse(address.trim());
+  if (!url.success)
+    return refuse("unprocessable", "preview_invalid", "it holds no http or https address");
+  return { ...label, kind: "preview", detail: url.data, blob: null };
+}
+
+interface Kept extends Pick<Upload, "kind" | "detail"> {
+  content: Uint8Array;
+}
+
+/** A credential is taken out before the digest is made, so what is sealed is what can be fetched. */
+function* keptOf(bytes: Uint8Array, commit: string): Steps<Kept | Refusal> {
+  if (pictureType(bytes) && bytes.length <= witnessLimits.reportBytes)
+    return { kind: "screenshot", detail: "a picture", content: bytes };
+
+  const report = yield* readingReport(bytes);
+  if (isRefusal(report)) return report;
+  if (report.kind === "assay_probe" && report.head !== commit) {
+    const detail = `it was made at ${report.head.slice(0, 12)}, not at this commit: check out the pull request's head`;
+    return refuse("unprocessable", "report_of_other_commit", detail);
+  }
+
+  const detail = `${report.kind}, ${summarise(report)}`;
+  return (yield* seekingCredential(bytes))
+    ? {
+        kind: "report",
+        detail: `${detail}; restated without a credential that it held`,
+        content: restate(report),
+      }
+    : { kind: "report", detail, content: bytes };
+}
+
+async function takeFile(
+  env: Env,
+  place: CommitPlace,
+  label: Label,
+  bytes: Uint8Array,
+): Promise<Upload | Refusal> {
+  if (label.name.endsWith(previewFileName))
+    return previewUpload(label, new TextDecoder().decode(bytes));
+
+  const kept = await paced(keptOf(bytes, place.commitSha));
+  if (isRefusal(kept)) return kept;
+
+  const { content, ...described } = kept;
+  const digest = await putBlob(env, place.workspaceId, "evidence", content);
+  const mediaType = pictureType(content) ?? "text/plain";
+  return { ...label, ...described, blob: { digest, bytes: content.length, mediaType } };
+}
+
+/** Reads one file or a zip, and stores the bytes of whatever in it is evidence. */
+export async function takeBytes(
+  env: Env,
+  place: CommitPlace,
+  label: Label,
+  bytes: Uint8Array,
+): Promise<Upload[] | Refusal> {
+  if (!isZip(bytes)) {
+    const upload = await takeFile(env, place, label, bytes);
+    return isRefusal(upload) ? upload : [upload];
+  }
+
+  const entries = await listArchive(bytes, (name) => mayBeEvidence(`${label.name}/${name}`));
+  if (isRefusal(entries)) return entries;
+
+  const taken: Upload[] = [];
+  let pictures = 0;
+  for (const entry of entries) {
+    if (taken.length >= witnessLimits.uploadsPerCommit) {
+      return [...taken, unreadable(label, `only its first ${taken.length} files are read`)];
+    }
+    await giveWay();
+    const content = await entry.read();
+    if (
+      !isRefusal(content) &&
+      pictureType(content) &&
+      ++pictures > witnessLimits.picturesPerArchive
+    )
+      continue;
+
+    const inner = {
+      ...label,
+      name: `${label.name}/${entry.name}`,
+      series: `${label.series}/${entry.name}`,
+    };
+    const upload = isRefusal(content) ? content : await takeFile(env, place, inner, content);
+    if (!isRefusal(upload)) taken.push(upload);
+    else if (wentUnread(entry.name, upload)) taken.push(unreadable(inner, upload.detail));
+  }
+  return taken;
+}

@@ -1,0 +1,70 @@
+import { stateInWords } from "../../../core/ledger/requirements/requirement.ts";
+import type { RequirementView } from "../../../core/ledger/requirements/views.ts";
+import type { Reason } from "../../../core/ledger/runners.ts";
+import type { ClientOptions } from "../../platform/client/command.ts";
+import { printable, printJson } from "../../platform/terminal.ts";
+
+/** The reply itself for programs, or its lines for people. */
+export function show<Reply>(
+  options: ClientOptions,
+  reply: Reply,
+  lines: (reply: Reply) => (string | false | null | undefined)[],
+): void {
+  if (options.json) printJson(reply);
+  else
+    console.log(
+      printable(
+        lines(reply)
+          .filter((line) => typeof line === "string")
+          .join("\n"),
+      ),
+    );
+}
+
+export function headline({ reference, state, title }: RequirementView): string[] {
+  return [`${reference} is ${stateInWords(state)}: ${title}`];
+}
+
+function labelled(label: string, value: string | false | null | undefined): string | null {
+  return value ? `${label.padEnd(12)}${value}` : null;
+}
+
+export function describe(view: RequirementView & { waiting?: Reason[] }): (string | null)[] {
+  const { envelope, budget, attempt, failure } = view;
+  const criteria = view.criteria.map(
+    ({ text, check }, index) => `  ${index + 1}. ${text}${check ? ` (check: ${check})` : ""}`,
+  );
+  const waiting = (view.waiting ?? []).filter(
+    ({ code }) => view.state === "approved" || code === "door_waits",
+  );
+  return [
+    ...[...headline(view), "", view.objective, "", ...criteria, ""],
+    view.body ? `${view.body}\n` : null,
+    labelled("Version", `${view.version}, sha256:${view.digest}`),
+    labelled("Kind", `${view.kind}, priority ${view.priority}`),
+    labelled("Scope", view.scopeKeys.join(", ")),
+    labelled("Needs", view.dependencies.join(", ")),
+    labelled(
+      "Each try",
+      `$${budget.spendUsd}, ${budget.timeSeconds} s, a packet of ${budget.packetBytes} bytes`,
+    ),
+    labelled("Tokens", `${view.declaredTokens} declared, of ${budget.tokens}`),
+    labelled("May touch", envelope.allowedPaths.join(", ")),
+    labelled("Never", envelope.excludedPaths.join(", ")),
+    labelled("Evidence", envelope.evidence.join(", ")),
+    labelled(
+      "Retries",
+      `${envelope.automaticRetries} automatic; stacking is ${envelope.stacking ? "on" : "off"}`,
+    ),
+    ...view.contexts.map(({ digest, label, bytes }) =>
+      labelled("Context", `${digest} ${label} (${bytes} bytes)`),
+    ),
+    labelled("Attempt", attempt && `${attempt.number}, ${attempt.status} (${attempt.id})`),
+    labelled(
+      "Blocked",
+      failure && `${failure.category}: ${failure.summary} ${failure.detail ?? ""}`,
+    ),
+    labelled("Refused", view.refusal),
+    ...waiting.map(({ detail }) => labelled("Waiting", detail)),
+  ];
+}

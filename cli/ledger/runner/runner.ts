@@ -1,0 +1,42 @@
+import type { AuthoringForge } from "../../../core/forges/forge.ts";
+import { mask } from "../../../core/platform/masking/masking.ts";
+import type { ApiClient } from "../../platform/client/client.ts";
+import { printable } from "../../platform/terminal.ts";
+import type { Clone } from "./clone.ts";
+import type { Site } from "./launch.ts";
+import type { Agent, RunnerOptions } from "./options.ts";
+import type { Streak } from "./streak.ts";
+
+/** The runner's log: a line for each event, masked, since much of it is an agent's own output. */
+export type Journal = (event: string, text: string, reference?: string) => void;
+
+export function openJournal(json = false): Journal {
+  return (event, text, reference) => {
+    const at = new Date().toISOString();
+    const line = json
+      ? JSON.stringify({ at, event, reference, text: mask(text) })
+      : printable(
+          `${at.slice(11, 19)} ${reference ?? "runner"}${event === "output" ? " |" : ":"} ${mask(text)}`,
+        );
+    console.log(line);
+  };
+}
+
+/** All that a started runner has, checked once before it takes any work. */
+export interface Runner {
+  options: RunnerOptions;
+  client: ApiClient;
+  project: string;
+  lanes: number;
+  clone: Clone;
+  /** Null for a project with no forge, whose branches are only pushed. */
+  forge: AuthoringForge | null;
+  agent: Agent;
+  /** The user's variables that the setup and the agent get. */
+  variables: Record<string, string>;
+  container: Site["container"];
+  streak: Streak;
+  journal: Journal;
+  /** Aborted on Ctrl-C. */
+  closing: AbortSignal;
+}

@@ -1,0 +1,153 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Failure } from "../../../core/ledger/attempts/attempt.ts";
+import { timeCapReached } from "../../../core/ledger/attempts/caps.ts";
+import type { Lease } from "../../../core/ledger/attempts/reports.ts";
+import { mask } from "../../../core/platform/masking/masking.ts";
+import type { Holding } from "./holding.ts";
+import { launch, type Site } from "./launch.ts";
+import type { Runner } from "./runner.ts";
+import type { UsageMeter } from "./usage.ts";
+import type { Worktree } from "./worktree.ts";
+
+const setupFile = ".assay/setup";
+const immediateMs = 30_000;
+const checkpointEveryMs = 60_000;
+const tailLines = 20;
+const shortestSecret = 16;
+/** The agent is stopped this much early, so that its work is pushed while the lease lasts. */
+const pushMargin = { share: 0.1, mostMs: 60_000 };
+
+export interface Job {
+  runner: Runner;
+  lease: Lease;
+  holding: Holding;
+  meter: UsageMeter;
+  site: Site;
+  say(event: string, text: string): void;
+}
+
+export type Ending =
+  | { how: "done" | "lost" | "closing" | "over_budget" }
+  | { how: "failed"; failure: Failure; immediate: boolean };
+
+const agentVariables: Record<string, (job: Job) => string | number> = {
+  ASSAY_URL: ({ runner }) => runner.client.login.server,
+  ASSAY_WORKSPACE: ({ runner }) => runner.client.login.workspace,
+  ASSAY_TOKEN: ({ lease }) => lease.token,
+  ASSAY_ATTEMPT: ({ lease }) => lease.attemptId,
+  ASSAY_REQUIREMENT: ({ lease }) => lease.packet.reference,
+  ASSAY_LANE: ({ lease }) => lease.lane,
+  ASSAY_SPEND_USD: ({ lease }) => lease.packet.envelope.spendUsd,
+};
+export const agentVariableNames = Object.keys(agentVariables);
+
+/** Checkpoints when the files have changed, until the agent makes a checkpoint of its own. */
+function standIn({ lease, holding, meter }: Job, worktree: Worktree): () => Promise<void> {
+  const everyMs = Math.min((lease.leaseSeconds * 1000) / 2, checkpointEveryMs);
+  let [made, lookedAt, lastProof] = [0, Date.now(), ""];
+  return async () => {
+    if (holding.checkpoints > made || Date.now() < lookedAt + everyMs) return;
+    lookedAt = Date.now();
+    const proof = await worktree.proof().catch(() => lastProof);
+    if (proof === lastProof) return;
+
+    [made, lastProof] = [made + 1, proof];
+    await holding.report("checkpoints", {
+      summary: "The runner saw the agent at work.",
+      proof,
+      ...meter.usage,
+    });
+  };
+}
+
+/** Aborts with the ending as soon as the agent must stop. `check` looks at the caps again. */
+function limitsOf({ runner, lease, holding, meter }: Job): {
+  stop: AbortSignal;
+  check(): void;
+  clear(): void;
+} {
+  const capped = new AbortController();
+  const marginMs = Math.min(
+    lease.packet.envelope.timeSeconds * 1000 * pushMargin.share,
+    pushMargin.mostMs,
+  );
+  let timer: NodeJS.Timeout | undefined;
+  const outOfTime = (): void =>
+    capped.abort({ how: "failed", failure: timeCapReached, immediate: false } satisfies Ending);
+
+  return {
+    stop: AbortSignal.any([capped.signal, holding.lost, runner.closing]),
+    check() {
+      const { tokens = 0, spendUsd = 0 } = meter.usage;
+      if (tokens > holding.caps.tokens || spendUsd > holding.caps.spendUsd)
+        capped.abort({ how: "over_budget" } satisfies Ending);
+      clearTimeout(timer);
+      timer = setTimeout(outOfTime, holding.deadline - marginMs - Date.now()).unref();
+    },
+    clear: () => clearTimeout(timer),
+  };
+}
+
+/** Runs the setup and then the agent, within the attempt's caps. */
+export async function work(job: Job, worktree: Worktree): Promise<Ending> {
+  const { runner, lease, holding, meter, site, say } = job;
+  const { stop, check, clear } = limitsOf(job);
+  const hidden = Object.values(runner.variables).filter((value) => value.length >= shortestSecret);
+  const checkpoint = standIn(job, worktree);
+  holding.onHeartbeat = () => {
+    check();
+    void checkpoint();
+  };
+
+  async function run(
+    what: "setup" | "agent",
+    command: string,
+    variables: object,
+    input: string,
+  ): Promise<Ending> {
+    const [startedAt, tail] = [Date.now(), [] as string[]];
+    const onLine = (line: string, stream: string): void => {
+      const shown = hidden.reduce((text, value) => text.replaceAll(value, "[hidden]"), line);
+      say("output", shown);
+      if (tail.push(mask(shown).slice(-500)) > tailLines) tail.shift();
+      if (what === "agent" && stream === "stdout" && meter.read(line)) check();
+    };
+    if (!stop.aborted) say(`${what}_started`, `The ${what} starts in ${worktree.folder}.`);
+    const order = { input, signal: stop, onLine };
+    const exit = stop.aborted
+      ? null
+      : await launch(site, command, { ...runner.variables, ...variables }, order);
+
+    if (holding.lost.aborted) return { how: "lost" };
+    if (stop.aborted) return runner.closing.aborted ? { how: "closing" } : (stop.reason as Ending);
+    if (exit === null) return { how: "done" };
+    const failure = {
+      category: `${what}_failed` as const,
+      summary: `The ${what} ${exit}.`,
+      detail: tail.join("\n"),
+    };
+    return {
+      how: "failed",
+      failure,
+      immediate: what === "setup" || Date.now() - startedAt < immediateMs,
+    };
+  }
+
+  try {
+    check();
+    const setup =
+      runner.options.setup ?? (existsSync(join(worktree.folder, setupFile)) && `sh ${setupFile}`);
+    if (runner.container) await worktree.ignoreSubmodules();
+    if (setup) {
+      const ending = await run("setup", setup, {}, "");
+      await worktree.noteSetup();
+      if (ending.how !== "done") return ending;
+    }
+    const own = Object.entries(agentVariables).map(([name, valueIn]) => [name, `${valueIn(job)}`]);
+    return await run("agent", runner.agent.command, Object.fromEntries(own), lease.packet.prompt);
+  } finally {
+    holding.onHeartbeat = () => {};
+    clear();
+  }
+}

@@ -1,0 +1,135 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { execa } from "execa";
+import { root } from "../../platform/launch/build.js";
+import { CliError } from "../../platform/terminal.ts";
+import { bundleWorker } from "../server/bundle.ts";
+import { planSecrets, type SecretOptions, type SecretPlan } from "./secrets.ts";
+
+const quiet = {
+  WRANGLER_SEND_METRICS: "false",
+  WRANGLER_SEND_ERROR_REPORTS: "false",
+  WRANGLER_HIDE_BANNER: "true",
+  WRANGLER_NO_SKILLS_UPDATE_PROMPTS: "true",
+};
+
+/** With no input, Wrangler asks nothing and never writes ids into `wrangler.toml`. */
+function start(args: string[], output: "inherit" | "pipe", env: Record<string, string> = {}) {
+  const manifest = createRequire(join(root, "package.json")).resolve("wrangler/package.json");
+  return execa(process.execPath, [join(dirname(manifest), "bin/wrangler.js"), ...args], {
+    cwd: root,
+    env: { ...quiet, ...env },
+    stdio: ["ignore", output, output],
+    reject: false,
+  });
+}
+
+function failure(args: string[], said = ""): CliError {
+  const command = `wrangler ${args.slice(0, 2).join(" ")}`;
+  return new CliError(`${said}\n\`${command}\` failed. Mend that, and deploy again.`.trim());
+}
+
+export async function runWrangler(args: string[], env?: Record<string, string>): Promise<void> {
+  if ((await start(args, "inherit", env)).failed) throw failure(args);
+}
+
+/** A list that Wrangler prints as JSON. Only the failure that `absent` matches reads as empty. */
+export async function listFromWrangler<Row>(args: string[], absent?: RegExp): Promise<Row[]> {
+  const { failed, stdout, stderr } = await start(args, "pipe");
+  if (!failed) return JSON.parse(String(stdout));
+  if (absent?.test(String(stderr))) return [];
+  throw failure(args, `${stdout}${stderr}`);
+}
+
+const records = "RECORDS";
+
+const step = (what: string): void => console.log(`\n== ${what}`);
+
+/** Made apart from the other resources, so that its tables exist before any code needs them. */
+async function ensureDatabase(): Promise<void> {
+  const { unstable_readConfig } = await import("wrangler");
+  const { d1_databases } = unstable_readConfig({ config: join(root, "wrangler.toml") });
+  const name = String(d1_databases[0]?.database_name);
+
+  const existing = await listFromWrangler<{ name: string }>(["d1", "list", "--json"]);
+  if (existing.some((database) => database.name === name)) console.log(`"${name}" exists.`);
+  else await runWrangler(["d1", "create", name, "--update-config=false"]);
+}
+
+async function requireNoData(): Promise<void> {
+  const query = ["--remote", "--json", "--command", "SELECT id FROM workspaces LIMIT 1"];
+  const [answer] = await listFromWrangler<{ results: [] }>(["d1", "execute", records, ...query]);
+  if (answer?.results.length === 0) return;
+
+  throw new CliError(
+    "The database holds workspaces, but the worker has lost their key. Set ASSAY_SECRET_KEY to it. " +
+      "With any other key, every stored credential and signing key is unreadable.",
+  );
+}
+
+/** Deploys, and gives the addresses that Wrangler reports. It creates the bucket and the queues. */
+async function upload(folder: string, plan: SecretPlan, args: string[]): Promise<string[]> {
+  const [secrets, report] = [join(folder, "secrets.json"), join(folder, "report.json")];
+  writeFileSync(secrets, JSON.stringify(plan.upload), { mode: 0o600 });
+
+  // The bundle that `assay serve` runs. Wrangler's own misreads JSX in an installed package.
+  const entry = join((await bundleWorker()).modulesRoot, "worker.js");
+  await runWrangler(
+    ["deploy", entry, "--no-bundle", "--keep-vars", "--secrets-file", secrets, ...args],
+    {
+      WRANGLER_OUTPUT_FILE_PATH: report,
+    },
+  );
+
+  const entries = readFileSync(report, "utf8").trim().split("\n");
+  const targets: string[] = entries.flatMap((line) => JSON.parse(line).targets ?? []);
+  return targets.filter((target) => target.startsWith("https://"));
+}
+
+async function rehearse(folder: string, plan: SecretPlan): Promise<void> {
+  step("Migrations, on a scratch database");
+  await runWrangler(["d1", "migrations", "apply", records, "--local", "--persist-to", folder]);
+  step("Worker, built and not sent");
+  await upload(folder, plan, ["--dry-run", "--outdir", join(folder, "worker")]);
+  console.log("\nThe dry run passed. Nothing was sent to Cloudflare.");
+}
+
+async function deployToAccount(folder: string, options: SecretOptions): Promise<void> {
+  step("Database");
+  await ensureDatabase();
+  const held = await listFromWrangler<{ name: string }>(
+    ["secret", "list"],
+    /Worker ".*" not found/,
+  );
+  const plan = planSecrets(
+    held.map(({ name }) => name),
+    options,
+  );
+
+  step("Migrations");
+  await runWrangler(["d1", "migrations", "apply", records, "--remote"]);
+  if (plan.makesKey) await requireNoData();
+
+  step("Bucket, queues, secrets and worker");
+  try {
+    const [address] = await upload(folder, plan, []);
+    const origin = plan.upload.ASSAY_PUBLIC_URL ?? address ?? "";
+    console.log(`\nAssay is deployed. Open ${origin}/sign-in and choose "I run this server".`);
+  } finally {
+    // A deploy can fail after its secrets are in place, and the next one would keep them.
+    for (const [label, value] of plan.made) console.log(`${label} (shown only now): ${value}`);
+  }
+}
+
+export async function deploy(options: SecretOptions & { dryRun?: boolean }): Promise<void> {
+  // Planning for an empty account checks every setting before anything is changed.
+  const firstPlan = planSecrets([], options);
+  const folder = mkdtempSync(join(tmpdir(), "assay-deploy-"));
+  try {
+    await (options.dryRun ? rehearse(folder, firstPlan) : deployToAccount(folder, options));
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,53 @@
+import { type Command, Option } from "commander";
+import { clientCommand } from "../platform/client/command.ts";
+import { wholeNumber } from "../platform/terminal.ts";
+
+function projectOption(): Option {
+  return new Option("--project <slug>", "the project").env("ASSAY_PROJECT").makeOptionMandatory();
+}
+
+export function reportVerbs(program: Command): void {
+  const report = program.command("report").description("read, make and upload CI reports");
+
+  report
+    .command("inspect <file>")
+    .description("show what Assay reads in a report, or in a zip of reports")
+    .option("--check <name>", "show only the tests that a criterion's check would name")
+    .option("--json", "print JSON for programs")
+    .action(async (file, options) => (await import("./inspect.ts")).inspect(file, options));
+
+  report
+    .command("run", { isDefault: true })
+    .description("run the tests at the head, on the base's code, and with the change broken")
+    .requiredOption("--test <command>", 'a shell command that writes JUnit to "$ASSAY_JUNIT"')
+    .option("--junit <glob>", "where the command writes its reports, if not there")
+    .option("--base <revision>", "the branch that the change is for; in CI, the pull request's")
+    .option("--head <revision>", "the commit to test", "HEAD")
+    .option("--repo <folder>", "where the command starts", ".")
+    .option("--setup <command>", "run once in the scratch worktree, before the tests")
+    .option("--check <name>", "a check to try; may be repeated", (name, all: string[] = []) => [
+      ...all,
+      name,
+    ])
+    .option("--checks <file>", "checks to try, one to a line")
+    .option("--alone <command>", "a command that runs only the tests in $ASSAY_TEST_PATTERN")
+    .option("--budget <seconds>", "for all the runs after the head's", wholeNumber, 600)
+    .option("--timeout <seconds>", "for the setup, and for the head's run", wholeNumber, 3600)
+    .option("--out <folder>", "where to write probe.json", "assay-report")
+    .action(async (options) => (await import("./run.ts")).runReporter(options));
+
+  clientCommand(report, "checks [requirement]", "print the checks that a requirement names")
+    .addOption(projectOption())
+    .action(async (name, options) =>
+      (await import("../witness/upload.ts")).printChecks(name, options),
+    );
+
+  clientCommand(report, "upload [paths...]", "send reports and screenshots, or folders of them")
+    .addOption(projectOption())
+    .option("--commit <sha>", "the commit that was tested; in CI, the pull request's head")
+    .option("--preview <url>", "the address of a running copy of that commit")
+    .option("--check <name>", "the only check that ran for this coverage or these mutants")
+    .action(async (paths, options) =>
+      (await import("../witness/upload.ts")).upload(paths, options),
+    );
+}

@@ -1,0 +1,129 @@
+import {
+  apiUrlOf,
+  apiUrlOfSite,
+  detectForge,
+  readAddress,
+  withoutPage,
+} from "../../../adapters/forges/addresses.ts";
+import { type ForgeName, tokenDigestOf } from "../../../core/forges/access.ts";
+import type { FoundRepositories } from "../../../core/forges/setup.ts";
+import type { ApiClient } from "../../platform/client/client.ts";
+import { CliError, readSecret } from "../../platform/terminal.ts";
+
+export interface Connection {
+  id: string;
+  forge: ForgeName;
+  apiUrl: string;
+  webhookUrl: string;
+  credential: "app" | "token" | "none";
+  tokenDigest: string | null;
+  brokenAt: string | null;
+}
+
+export interface ConnectionOptions {
+  forge?: ForgeName;
+  apiUrl?: string;
+  connection?: string;
+}
+
+export interface Reached extends FoundRepositories {
+  connection: Connection;
+  /** Set if this run made the connection: the token that it was made with. */
+  newToken: string | null;
+  /** The repository or owner that the address named. */
+  path: string;
+}
+
+async function forgeAt(site: string, options: ConnectionOptions): Promise<[ForgeName, string]> {
+  const forge = options.forge ?? (await detectForge(site));
+  if (!forge)
+    throw new CliError(`${site} does not answer as a forge that Assay knows. Give --forge.`);
+  if (options.apiUrl && !URL.canParse(options.apiUrl))
+    throw new CliError("--api-url is no address.");
+  return [forge, (options.apiUrl && apiUrlOf(forge, options.apiUrl)) || apiUrlOfSite(forge, site)];
+}
+
+async function chooseConnection(
+  api: ApiClient,
+  site: string,
+  options: ConnectionOptions,
+): Promise<Pick<Reached, "connection" | "newToken">> {
+  if (options.connection) {
+    const connection = await api.get<Connection>(
+      `/connections/${encodeURIComponent(options.connection)}`,
+    );
+    return { connection, newToken: null };
+  }
+
+  const [forge, apiUrl] = await forgeAt(site, options);
+  const all = await Array.fromAsync(api.list<Connection>("/connections"));
+  const here = all.filter((connection) => connection.apiUrl === apiUrl);
+  const [only, another] = here.filter(({ brokenAt }) => brokenAt === null);
+  const asks = !only || !process.stdin.isTTY;
+  const token = process.env.ASSAY_FORGE_TOKEN || (asks && (await readSecret(`Token for ${site}`)));
+  if (token) {
+    const same = here.find(({ tokenDigest }) => tokenDigest === tokenDigestOf(token));
+    if (same) return { connection: same, newToken: null };
+    return {
+      connection: await api.post("/connections", { forge, apiUrl, token }),
+      newToken: token,
+    };
+  }
+
+  if (!only)
+    throw new CliError("Give the forge's token on standard input or in ASSAY_FORGE_TOKEN.");
+  if (another)
+    throw new CliError(`Name one with --connection, such as ${only.id} or ${another.id}.`);
+  return { connection: only, newToken: null };
+}
+
+/** A token that has just reached a project takes the place of one that its forge rejects. */
+export async function mendConnection(
+  api: ApiClient,
+  id: string,
+  token: string | null,
+): Promise<Connection> {
+  const connection = await api.get<Connection>(`/connections/${id}`);
+  const mends = token !== null && connection.brokenAt !== null && connection.credential === "token";
+  return mends ? api.call("PATCH", `/connections/${id}`, { token }) : connection;
+}
+
+/** Takes back a connection that this run made and has no use for, with the token that it holds. */
+export async function undoConnection(
+  api: ApiClient,
+  { connection, newToken }: Pick<Reached, "connection" | "newToken">,
+): Promise<void> {
+  if (newToken) await api.call("DELETE", `/connections/${connection.id}`);
+}
+
+/** Finds or makes the connection for an address, and proves it by listing what the address names. */
+export async function reach(
+  api: ApiClient,
+  url: string,
+  options: ConnectionOptions,
+): Promise<Reached> {
+  const address = readAddress(url);
+  if (!address) {
+    throw new CliError(
+      "Give the address of a repository or organisation, such as https://HOST/acme/shop.",
+    );
+  }
+
+  const chosen = await chooseConnection(api, address.site, options);
+  const { id, forge, apiUrl } = chosen.connection;
+  // A forge may be served below a folder, which is no part of a repository's path.
+  const folder = new URL(apiUrl).pathname.replace(/^\/|api\/v\d+$/g, "");
+  const below = address.path.startsWith(folder) ? address.path.slice(folder.length) : address.path;
+  const path = withoutPage(forge, below);
+  try {
+    const query = new URLSearchParams({ path });
+    return {
+      ...chosen,
+      path,
+      ...(await api.get<FoundRepositories>(`/connections/${id}/repositories?${query}`)),
+    };
+  } catch (error) {
+    await undoConnection(api, chosen);
+    throw error;
+  }
+}

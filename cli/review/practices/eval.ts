@@ -1,0 +1,102 @@
+import type { Command } from "commander";
+import pLimit from "p-limit";
+import { diffOfHunks, type EvalCase } from "../../../core/review/practices/eval/case.ts";
+import { evalCases } from "../../../core/review/practices/eval/cases.ts";
+import {
+  type Answered,
+  type Score,
+  scoreAnswers,
+} from "../../../core/review/practices/eval/score.ts";
+import type { TrialOutcome } from "../../../core/review/practices/trial.ts";
+import type { ApiClient } from "../../platform/client/client.ts";
+import { type ClientOptions, clientCommand, clientFor } from "../../platform/client/command.ts";
+import { CliError, printJson, printTable, wholeNumber } from "../../platform/terminal.ts";
+import { modelFromEnvironment } from "../examine/model.ts";
+import { withScratchServer } from "../examine/scratch.ts";
+
+export interface EvalOptions extends ClientOptions {
+  repeats: number;
+  practice?: string;
+  onServer?: boolean;
+}
+
+const trialsAtOnce = 4;
+const mostRepeats = 20;
+
+async function tryCase(api: ApiClient, example: EvalCase): Promise<TrialOutcome> {
+  const { practice, title, body, files } = example;
+  const work = { kind: "pull_request", title, body, sources: { diff: diffOfHunks(files) } };
+  const trial = await api.post<TrialOutcome>("/practice-trials", {
+    practices: [{ practice }],
+    work,
+  });
+  if (trial.practices.some(({ reason }) => reason === "no_model")) {
+    throw new CliError("The workspace has no model to score.");
+  }
+  return trial;
+}
+
+async function answerAll(api: ApiClient, cases: EvalCase[], repeats: number): Promise<Answered[]> {
+  const limit = pLimit(trialsAtOnce);
+  const answers = cases.map(async (example) => {
+    const trials = Array.from({ length: repeats }, () => limit(tryCase, api, example));
+    return { example, trials: await Promise.all(trials) };
+  });
+  return Promise.all(answers).finally(limit.clearQueue);
+}
+
+function rowOf(score: Score) {
+  const percent = (share: number | null) => (share === null ? null : `${Math.round(share * 100)}%`);
+  return {
+    practice: score.practice,
+    cases: score.cases,
+    precision: percent(score.precision),
+    recall: percent(score.recall),
+    agreement: percent(score.agreement),
+    unanswered: score.unanswered,
+    refusals: Object.values(score.refusals).reduce((sum, count) => sum + count, 0),
+    "tokens in": score.inputTokens,
+    "tokens out": score.outputTokens,
+  };
+}
+
+export async function evaluate(options: EvalOptions): Promise<void> {
+  const { repeats, practice, onServer } = options;
+  if (repeats < 1 || repeats > mostRepeats) {
+    throw new CliError(`--repeats is from 1 to ${mostRepeats}.`);
+  }
+  const cases = evalCases.filter((one) => practice === undefined || one.practice === practice);
+  if (cases.length === 0) {
+    const covered = new Set(evalCases.map((one) => one.practice));
+    throw new CliError(
+      `The set has no case for "${practice}". It covers ${[...covered].join(", ")}.`,
+    );
+  }
+
+  const model = onServer ? null : modelFromEnvironment();
+  if (!onServer && !model) {
+    throw new CliError("Set ASSAY_MODEL_BASE_URL and ASSAY_MODEL_NAME, or use --on-server.");
+  }
+  const run = (api: ApiClient) => answerAll(api, cases, repeats);
+  const scores = scoreAnswers(
+    await (model ? withScratchServer(model, run) : run(clientFor(options))),
+  );
+
+  if (options.json) return printJson({ labels: "model-labelled", repeats, ...scores });
+  printTable([...scores.practices, scores.total].map(rowOf), "");
+  console.log(
+    `\nThe ${cases.length} cases are small and model-labelled. Use them to compare models.`,
+  );
+}
+
+export function evalVerbs(program: Command): void {
+  clientCommand(
+    program,
+    "eval",
+    "score the model of ASSAY_MODEL_* on a shipped, model-labelled set",
+  )
+    .option("--repeats <count>", "how often each case is asked", wholeNumber, 2)
+    .option("--practice <slug>", "only this practice's cases")
+    .option("--on-server", "score the workspace's own model and practices instead")
+    .action(async (options: EvalOptions) => (await import("./eval.ts")).evaluate(options));
+}

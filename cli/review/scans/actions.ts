@@ -1,0 +1,152 @@
+import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { explain } from "../../../core/review/examine/admission/reasons.ts";
+import type { ScanProblem, ScanView } from "../../../core/review/scans/scan.ts";
+import type { ApiClient } from "../../platform/client/client.ts";
+import { type ClientOptions, clientFor, showList } from "../../platform/client/command.ts";
+import { projectPath, withQuery } from "../../platform/client/project.ts";
+import { CliError, printable, printJson } from "../../platform/terminal.ts";
+
+export function progressLine({ status, progress, stopDetail }: ScanView): string {
+  const files =
+    progress.total > 0 ? `${progress.ended} of ${progress.total} files` : "no files listed";
+  return `${status}: ${files}${stopDetail ? `. ${stopDetail}` : ""}`;
+}
+
+function problemLines({
+  path,
+  practice,
+  severity,
+  message,
+  citations: [place],
+}: ScanProblem): string[] {
+  const heading = `${place?.path ?? path}:${place?.startLine} ${severity} ${practice}`;
+  const quoted = place?.quote.split("\n").map((line) => `  | ${line}`) ?? [];
+  return [heading, `  ${message}`, ...quoted, ""];
+}
+
+const files = (count: number): string => `${count} ${count === 1 ? "file" : "files"}`;
+
+/** Problems first, and always what went unexamined. */
+export function reportLines(scan: ScanView, problems: ScanProblem[]): string[] {
+  const states = Object.entries(scan.files).map(
+    ([state, count]) => `${count} ${state.replaceAll("_", " ")}`,
+  );
+  const excluded = Object.entries(scan.exclusions).map(
+    ([reason, count]) => `  ${files(count)}: ${explain(reason).sentence}`,
+  );
+  const withheld = Object.entries(scan.practices).flatMap(([practice, counts]) =>
+    Object.entries(counts.withheld).map(
+      ([reason, count]) => `  ${practice}, on ${files(count)}: ${explain(reason).sentence}`,
+    ),
+  );
+  const unexamined = [...excluded, ...withheld];
+  return [
+    ...problems.flatMap(problemLines),
+    `Scan ${scan.id} is ${scan.status}${scan.version ? ` at ${scan.version.slice(0, 7)}` : ""}. ${scan.stopDetail ?? ""}`.trim(),
+    `Problems: ${problems.length}. Files: ${states.join(", ") || "none listed"}.`,
+    ...(unexamined.length > 0 ? ["Not examined:", ...unexamined] : []),
+  ];
+}
+
+interface Options extends ClientOptions {
+  practice?: string[];
+  path?: string[];
+  ref?: string;
+  repo?: string;
+  force?: boolean;
+  budget?: number;
+  wait?: boolean;
+  project?: string;
+}
+
+const slowestPollMs = 2000;
+
+const scanPath = (id: string): string => `/scans/${encodeURIComponent(id)}`;
+
+async function follow(client: ApiClient, id: string): Promise<ScanView> {
+  let shown = "";
+  for (let pauseMs = 100; ; pauseMs = Math.min(pauseMs * 1.5, slowestPollMs)) {
+    const scan = await client.get<ScanView>(scanPath(id));
+    if (scan.endedAt) return scan;
+
+    const line = progressLine(scan);
+    if (line !== shown) console.error(printable(line));
+    shown = line;
+    await sleep(pauseMs);
+  }
+}
+
+/** Exits 1 if there are problems, and 2 if the scan failed. */
+export async function report(id: string, options: Options): Promise<void> {
+  const client = clientFor(options);
+  const scan = await (options.wait ? follow(client, id) : client.get<ScanView>(scanPath(id)));
+  const problems = scan.endedAt
+    ? await Array.fromAsync(client.list<ScanProblem>(`${scanPath(id)}/report`))
+    : [];
+
+  if (options.json) printJson({ scan, problems });
+  else
+    console.log(
+      printable(scan.endedAt ? reportLines(scan, problems).join("\n") : progressLine(scan)),
+    );
+  process.exitCode = scan.status === "failed" ? 2 : Number(problems.length > 0);
+}
+
+async function announce({ scanId }: { scanId: string }, options: Options): Promise<void> {
+  if (options.wait) return report(scanId, options);
+  if (options.json) return printJson({ scanId });
+  console.log(`Started. Follow it with: assay scan report ${scanId} --wait`);
+}
+
+async function localCheckout(
+  client: ApiClient,
+  repo: string,
+  ref = "HEAD",
+): Promise<{ checkout: string; ref: string }> {
+  const cwd = resolve(process.env.INIT_CWD || ".", repo);
+  const { execa } = await import("execa");
+  const { uploadCheckout } = await import("../examine/upload.ts");
+  const found = await execa(
+    "git",
+    ["rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`],
+    { cwd, reject: false },
+  );
+  if (found.failed) throw new CliError(`${cwd} is not a git repository with a commit "${ref}".`);
+
+  const checkout = await uploadCheckout(client, cwd, found.stdout);
+  if (!checkout) throw new CliError("The repository is past the checkout limit.");
+  return { checkout, ref: found.stdout };
+}
+
+export async function start(project: string, options: Options): Promise<void> {
+  const client = clientFor(options);
+  const { practice: practices, path: paths, budget: budgetTokens, force, ref, repo } = options;
+  const source = repo ? await localCheckout(client, repo, ref) : { ref };
+  const order = { practices, paths, budgetTokens, force, ...source };
+  await announce(await client.post(projectPath(project, "/scans"), order), options);
+}
+
+export async function resume(id: string, options: Options): Promise<void> {
+  const body = { budgetTokens: options.budget };
+  await announce(await clientFor(options).post(`${scanPath(id)}/resume`, body), options);
+}
+
+export async function cancel(id: string, options: Options): Promise<void> {
+  const client = clientFor(options);
+  await client.post(`${scanPath(id)}/cancel`);
+  if (options.json) printJson(await client.get(scanPath(id)));
+  else console.log(`Cancelled. Carry on with: assay scan resume ${id}`);
+}
+
+export function list(options: Options): Promise<void> {
+  return showList<ScanView>(
+    options,
+    withQuery("/scans", { project: options.project || undefined }),
+    ({ id, status, stopReason, version, progress, createdAt }) => ({
+      ...{ id, status, reason: stopReason, commit: version?.slice(0, 7) },
+      ...{ files: `${progress.ended}/${progress.total}`, started: createdAt },
+    }),
+    "No scans yet.",
+  );
+}

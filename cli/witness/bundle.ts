@@ -1,0 +1,69 @@
+import { closeSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { Zip, ZipDeflate } from "fflate";
+import pLimit from "p-limit";
+import { counted } from "../../core/proof/reports/summary.ts";
+import type { ConstatView, DsseEnvelope } from "../../core/witness/constats/constat.ts";
+import type { Bundle } from "../../core/witness/constats/verify.ts";
+import type { Evidence } from "../../core/witness/evidence/evidence.ts";
+import type { ApiClient } from "../platform/client/client.ts";
+import { projectPath } from "../platform/client/project.ts";
+import { printable } from "../platform/terminal.ts";
+import { bundleIndex } from "./verify.ts";
+
+const requestsAtOnce = 8;
+
+async function readChain(client: ApiClient, project: string): Promise<Bundle> {
+  const below = projectPath(project);
+  const { number, head } = await client.get<{ number: number; head: DsseEnvelope }>(
+    `${below}/chain`,
+  );
+
+  const numbers = Array.from({ length: number }, (_, index) => index + 1);
+  const sealed = await pLimit(requestsAtOnce).map(numbers, async (each) => ({
+    constat: await client.get<ConstatView>(`${below}/constats/${each}`),
+    reading: await client.get<{ evidence: Evidence[] }>(`${below}/constats/${each}/reading`),
+  }));
+  const evidence = sealed.flatMap(({ reading }) =>
+    reading.evidence.map(({ id, digest, observedAt, ...piece }) => piece),
+  );
+  return { head, constats: sealed.map(({ constat }) => constat), evidence };
+}
+
+/** Writes a zip that `assay verify` can check with no server: the chain, its signed head and the evidence. */
+export async function exportBundle(
+  client: ApiClient,
+  project: string,
+  path: string,
+): Promise<void> {
+  const chain = await readChain(client, project);
+  const digests = new Set(chain.evidence.flatMap(({ blob }) => blob?.digest ?? []));
+
+  const partial = `${path}.partial`;
+  const file = openSync(partial, "w");
+  const zip = new Zip((error, chunk) => {
+    if (error) throw error;
+    writeFileSync(file, chunk);
+  });
+  const add = (name: string, bytes: Uint8Array): void => {
+    const entry = new ZipDeflate(name);
+    zip.add(entry);
+    entry.push(bytes, true);
+  };
+
+  try {
+    add(bundleIndex, new TextEncoder().encode(JSON.stringify(chain)));
+    for (const digest of digests) {
+      add(`evidence/${digest}`, await client.send("GET", `/evidence/${digest}/content`));
+    }
+    zip.end();
+    renameSync(partial, path);
+  } finally {
+    closeSync(file);
+    rmSync(partial, { force: true });
+  }
+  console.log(
+    printable(
+      `Wrote ${counted(chain.constats.length, "constat")} and ${counted(digests.size, "file")} to ${path}.`,
+    ),
+  );
+}

@@ -1,0 +1,126 @@
+import { readdirSync, statSync } from "node:fs";
+import { join, relative } from "node:path";
+import { isRefusal } from "../../core/platform/api/refusal.ts";
+import { witnessLimits } from "../../core/platform/limits.ts";
+import { readReport } from "../../core/proof/reports/read.ts";
+import {
+  mayBeEvidence,
+  pictureType,
+  previewFileName,
+  wentUnread,
+} from "../../core/witness/evidence/upload.ts";
+import { requirementOfBranch } from "../../core/witness/gate.ts";
+import { requirementNamedBy } from "../../core/witness/naming.ts";
+import { ApiError } from "../platform/client/client.ts";
+import type { ClientOptions } from "../platform/client/command.ts";
+import { projectPath } from "../platform/client/project.ts";
+import { CliError, printable, printJson, printTable } from "../platform/terminal.ts";
+import { readBytes } from "../proof/files.ts";
+import { ciContext, reporterClient } from "./ci.ts";
+
+export interface UploadOptions extends ClientOptions {
+  project: string;
+  commit?: string;
+  preview?: string;
+  check?: string;
+}
+
+interface Taken {
+  files: { name: string; kind: string; detail: string }[];
+}
+
+/** A damaged report is sent all the same: the door has to know that it went unread. */
+function isEvidence(path: string): boolean {
+  if (/\.(?:png|jpe?g|gif|webp|zip)$/i.test(path) || path.endsWith(previewFileName))
+    return !path.includes("lcov-report/");
+  if (!mayBeEvidence(path)) return false;
+  if (statSync(path).size > witnessLimits.reportBytes) return true;
+
+  const report = readReport(readBytes(path));
+  return !isRefusal(report) || wentUnread(path, report);
+}
+
+/**
+ * Links are passed over: the folder was filled by the repository's code, and this job holds a token.
+ * Node's own recursive listing would follow a link to a folder.
+ */
+function filesBelow(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return filesBelow(path);
+    return entry.isFile() ? path : [];
+  });
+}
+
+function filesIn(path: string): string[] {
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
+  return filesBelow(path).filter(isEvidence).sort();
+}
+
+export async function upload(paths: string[], options: UploadOptions): Promise<void> {
+  const { head, job, round } = ciContext();
+  const commit = options.commit ?? head;
+  if (!commit) throw new CliError("Name the commit that was tested with --commit.");
+  const files = paths.flatMap(filesIn);
+  if (files.length === 0 && !options.preview)
+    throw new CliError("There is no report or screenshot to upload.");
+
+  const client = await reporterClient(options);
+  const below = projectPath(options.project, `/commits/${encodeURIComponent(commit)}`);
+  const taken: Taken["files"] = [];
+  const refused: string[] = [];
+
+  for (const path of files) {
+    const name = [job ?? [], relative(".", path).replaceAll("\\", "/")]
+      .flat()
+      .join("/")
+      .slice(-300);
+    const query = new URLSearchParams({
+      name,
+      round: String(round),
+      ...(options.check && { check: options.check }),
+    });
+    try {
+      const bytes = readBytes(path, witnessLimits.archiveBytes);
+      const contentType = pictureType(bytes) ?? "application/octet-stream";
+      taken.push(
+        ...(await client.post<Taken>(`${below}/reports?${query}`, bytes, { contentType })).files,
+      );
+    } catch (error) {
+      const aboutFile =
+        error instanceof ApiError
+          ? [413, 422].includes(error.problem.status)
+          : error instanceof CliError;
+      if (!aboutFile) throw error;
+      refused.push((error as Error).message);
+    }
+  }
+  if (options.preview)
+    taken.push(
+      ...(await client.post<Taken>(`${below}/previews`, { url: options.preview, round })).files,
+    );
+
+  if (options.json) printJson({ files: taken, refused });
+  else
+    printTable(
+      taken.map(({ name, kind, detail }) => ({ name, kind, detail })),
+      "Nothing was taken.",
+    );
+  if (refused.length > 0) throw new CliError(refused.join("\n"), 1);
+}
+
+/** One check to a line. A change that names no requirement has none, which is no failure. */
+export async function printChecks(
+  given: string | undefined,
+  options: ClientOptions & { project: string },
+): Promise<void> {
+  const context = ciContext();
+  const reference = given ?? requirementNamedBy(context) ?? requirementOfBranch(context.branch);
+  const path = `/requirements/${encodeURIComponent(`${options.project}:${reference}`)}/checks`;
+  const { checks } = reference
+    ? await (await reporterClient(options)).get<{ checks: string[] }>(path)
+    : { checks: [] };
+
+  if (options.json) printJson({ checks });
+  else for (const check of checks) console.log(printable(check).replaceAll("\n", " "));
+}

@@ -1,0 +1,28 @@
+import type { ItemAddress } from "../platform/item.ts";
+import type { ProjectPlace } from "./record.ts";
+
+/**
+ * Checks name no pull request reliably, so they go to their commit's item as `check_changed`. An
+ * item that tells it `subscribed` is told `checks` for what has come already and for what follows.
+ */
+export function commitAddress({ workspaceId, projectId }: ProjectPlace, sha: string): ItemAddress {
+  return { workspaceId, projectId, kind: "commit", key: `${projectId}/${sha}` };
+}
+
+/** The data of `check_changed`. It only says to look: the forge is asked for the checks' state. */
+export interface CheckChange {
+  name: string;
+  finished: boolean;
+  /** On GitLab, the pipeline that it is of. */
+  pipeline?: number;
+}
+
+/** The data of `subscribed`. */
+export interface CommitSubscription {
+  subscriber: ItemAddress;
+}
+
+/** The data of `checks`: at least one check of this commit has finished since the last telling. */
+export interface ChecksNews {
+  commit: string;
+}

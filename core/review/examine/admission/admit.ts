@@ -1,0 +1,208 @@
+import { derivedId } from "../../../platform/digest.ts";
+import { reviewLimits } from "../../../platform/limits.ts";
+import { mask } from "../../../platform/masking/masking.ts";
+import { isMarkedIntended } from "../../practices/intended.ts";
+import type { SearchResult } from "../checkouts/checkout.ts";
+import {
+  type AdmittedProblem,
+  type Example,
+  type Outcome,
+  type Severity,
+  severityRank,
+} from "../observation.ts";
+import type { Withholding } from "../sources/capture.ts";
+import type { Reader, View } from "../sources/view.ts";
+import type {
+  ParsedCandidate,
+  ProposedCitation,
+  ProposedProblem,
+  ScriptUnread,
+} from "./candidate.ts";
+import { type Located, locate, squeeze } from "./citations.ts";
+
+/** Words that speak for the whole repository, which a model may use without declaring the claim. */
+const sweepingClaim =
+  /\b(?:(?:nowhere|anywhere)(?: else)? in (?:the|this) (?:repo(?:sitory)?|code ?base|project)|(?:repo(?:sitory)?|code ?base) (?:has no|contains no|lacks)|(?:does not|doesn't) exist in (?:the|this) (?:repo(?:sitory)?|code ?base))\b/i;
+
+/**
+ * Why a claim that the repository lacks something is not proved, or null. Searching for a part of
+ * the name is enough, since whatever holds the name holds the part.
+ */
+export function unprovedAbsence(
+  { absence, message }: ProposedProblem,
+  searches: SearchResult[],
+  byModel: boolean,
+): Withholding | null {
+  if (!absence && !(byModel && sweepingClaim.test(message))) return null;
+
+  const thing = absence?.of.toLowerCase() ?? "";
+  const naming = searches.filter(({ query }) => thing.includes(query.text.toLowerCase()));
+  const whole = naming.filter(({ query, unsearched }) => !query.glob && unsearched === 0);
+  if (whole.length === 0) {
+    const detail =
+      "A problem says that the repository lacks something, and no search of the whole checkout names it.";
+    return { reason: "absence_not_searched", detail };
+  }
+
+  const fewest = Math.min(...whole.map(({ total }) => total));
+  if (fewest === 0 || absence?.hitsAre?.trim()) return null;
+  const detail = `The search for what a problem calls absent had ${fewest} hits, and it does not say what they are.`;
+  return { reason: "absence_hits_unexplained", detail };
+}
+
+/** All that a candidate is checked against. None of it comes from whoever proposed it. */
+export interface Grounds {
+  practice: string;
+  worstSeverity: Severity;
+  reader: Reader;
+  view: View;
+  /** The searches that the server ran, and the checkout's files that the candidate cites. */
+  searches: SearchResult[];
+  checkoutFiles: ReadonlyMap<string, string>;
+}
+
+/** A candidate that holds, for the part of the work that its proposer was shown. */
+export interface Upheld {
+  outcome: Outcome;
+  summary: string;
+  /** Two of these may share an identity until `conclude` numbers them. */
+  problems: AdmittedProblem[];
+  /** The places of those that were on lines marked as intended. */
+  intended: string[];
+  examples: Example[];
+  openQuestions: string[];
+  unread?: ScriptUnread[];
+}
+
+export function isWithholding(value: object): value is Withholding {
+  return "reason" in value;
+}
+
+export function prose(text: string): string {
+  const masked = mask(text.trim());
+  const limit = reviewLimits.proseCharacters;
+  return masked.length > limit ? `${masked.slice(0, limit - 1).toWellFormed()}…` : masked;
+}
+
+function locateAll(proposed: ProposedCitation[], grounds: Grounds): Located[] | Withholding {
+  const located: Located[] = [];
+  for (const citation of proposed.slice(0, reviewLimits.citationsPerProblem)) {
+    const found = locate(citation, grounds.view, grounds.checkoutFiles);
+    if (isWithholding(found)) return found;
+    located.push(found);
+  }
+  return located;
+}
+
+/** Made of the line's words and never its number or the message, which both drift. */
+function identityOf(practice: string, place: Located, omission: boolean): string {
+  const { source, side = null } = place.citation;
+  const inFile = source === "diff" || source === "checkout" || source === "file";
+  const onWords = !place.wholeFile && (inFile || !omission);
+  const words = onWords ? [side, squeeze(place.lines[0] ?? "")] : [];
+  return derivedId("prb", practice, inFile ? place.basePath : source, ...words);
+}
+
+function admitProblem(
+  proposed: ProposedProblem,
+  grounds: Grounds,
+): AdmittedProblem | Withholding | { intendedAt: string } {
+  const located = locateAll(proposed.citations, grounds);
+  if (isWithholding(located)) return located;
+
+  const omission = Boolean(proposed.duty?.trim());
+  const place = located.find(({ own }) => own) ?? located[0];
+  if (!place) return { reason: "citation_missing", detail: "A problem has no citation." };
+  if (!place.own && !omission) {
+    const detail = "A problem quotes nothing that the work changed, and names no skipped duty.";
+    return { reason: "not_in_change", detail };
+  }
+
+  const unproved = unprovedAbsence(proposed, grounds.searches, grounds.reader === "model");
+  if (unproved) return unproved;
+
+  const { practice, worstSeverity } = grounds;
+  const counting = (line: string, offset: number): string =>
+    grounds.view.ownMarksRefused && place.wrote(offset) ? "" : line;
+  const marked = place.lines.some((line, index) =>
+    isMarkedIntended(
+      practice,
+      counting(line, index),
+      index === 0 ? counting(place.lineAbove, -1) : "",
+    ),
+  );
+  if (marked) return { intendedAt: `${place.citation.path}:${place.citation.startLine}` };
+
+  const { severity = worstSeverity, message, suggestion } = proposed;
+  return {
+    identity: identityOf(practice, place, omission),
+    severity: severityRank(severity) < severityRank(worstSeverity) ? worstSeverity : severity,
+    message: prose(message),
+    ...(suggestion?.trim() && { suggestion: prose(suggestion) }),
+    citations: [place, ...located.filter((other) => other !== place)].map(
+      ({ citation }) => citation,
+    ),
+  };
+}
+
+/** Only files of the work can be named, so that a script's own text never stands as a path. */
+function unreadOf({ unread = [] }: ParsedCandidate, { sources }: View): ScriptUnread[] {
+  const named = new Map(unread.map((file) => [file.path, file]));
+  const files = sources.diff?.files ?? (sources.file ? [sources.file] : []);
+  return files.flatMap(({ path }) => named.get(path) ?? []);
+}
+
+/** One bad problem refuses the whole candidate. A bad example is only left out. */
+export function admit(candidate: ParsedCandidate, grounds: Grounds): Upheld | Withholding {
+  const { outcome } = candidate;
+  if ((outcome === "not_met") !== candidate.problems.length > 0) {
+    const detail = `The outcome is ${outcome}, with ${candidate.problems.length} problems.`;
+    return { reason: "candidate_invalid", detail };
+  }
+
+  const problems: AdmittedProblem[] = [];
+  const intended: string[] = [];
+  for (const proposed of candidate.problems.slice(0, reviewLimits.problemsPerCandidate)) {
+    const problem = admitProblem(proposed, grounds);
+    if (isWithholding(problem)) return problem;
+    if ("intendedAt" in problem) intended.push(problem.intendedAt);
+    else problems.push(problem);
+  }
+  const checked = Math.min(candidate.problems.length, reviewLimits.problemsPerCandidate);
+  if (problems.length === 0 && checked < candidate.problems.length) {
+    return { reason: "candidate_invalid", detail: "It has too many problems to check." };
+  }
+
+  const examples: Example[] = [];
+  for (const { message, citations } of candidate.examples.slice(
+    0,
+    reviewLimits.asidesPerObservation,
+  )) {
+    const located = locateAll(citations, grounds);
+    if (isWithholding(located)) {
+      if (located.reason === "undeclared_source_cited") return located;
+    } else if (located.length > 0) {
+      examples.push({
+        message: prose(message),
+        citations: located.map(({ citation }) => citation),
+      });
+    }
+  }
+
+  const excused = outcome === "not_met" && problems.length === 0;
+  return {
+    outcome: excused ? "met" : outcome,
+    summary: excused ? "" : prose(candidate.summary),
+    problems,
+    intended,
+    examples,
+    openQuestions: candidate.openQuestions.slice(0, reviewLimits.asidesPerObservation).map(prose),
+    unread: grounds.reader === "script" ? unreadOf(candidate, grounds.view) : undefined,
+  };
+}
+
+/** The paths whose text admission may need from the checkout. */
+export function citedPaths({ problems, examples }: ParsedCandidate): string[] {
+  const citations = [...problems, ...examples].flatMap(({ citations }) => citations);
+  return [...new Set(citations.flatMap(({ path }) => path ?? []))];
+}

@@ -1,0 +1,92 @@
+import * as z from "zod";
+import { account } from "../../forges/record.ts";
+
+export const outcome = z.enum(["met", "not_met", "does_not_apply", "could_not_determine"]);
+export type Outcome = z.infer<typeof outcome>;
+
+/** Worst first. */
+export const severity = z.enum(["critical", "major", "minor", "trivial"]);
+export type Severity = z.infer<typeof severity>;
+
+export function severityRank(level: Severity): number {
+  return severity.options.indexOf(level);
+}
+
+export const citation = z
+  .object({
+    /** The kind of source that holds the quote. */
+    source: z.string(),
+    /** A file's path, or for a source that is not a file its name, such as `description`. */
+    path: z.string(),
+    startLine: z.int(),
+    endLine: z.int(),
+    quote: z.string(),
+    /** In a diff: `old` for removed lines, which are numbered as in the base. */
+    side: z.enum(["new", "old"]).optional(),
+    /** Set when all the lines lie in one hunk of the diff, so that a note can sit on them. */
+    anchor: z
+      .object({
+        oldPath: z.string(),
+        /** The numbers of the last cited line on each side; null on the side that lacks it. */
+        oldLine: z.int().nullable(),
+        newLine: z.int().nullable(),
+      })
+      .optional(),
+  })
+  .meta({ id: "Citation" });
+export type Citation = z.infer<typeof citation>;
+
+export const lineage = z.enum(["new", "unchanged", "updated", "absent"]);
+
+export const admittedProblem = z.object({
+  /** Stays the same when the lines move. Unique within an observation. */
+  identity: z.string(),
+  severity,
+  message: z.string(),
+  suggestion: z.string().optional(),
+  /** The first is where the problem is. */
+  citations: z.array(citation),
+});
+export type AdmittedProblem = z.infer<typeof admittedProblem>;
+
+export const problem = admittedProblem.extend({ lineage }).meta({ id: "ObservedProblem" });
+export type Problem = z.infer<typeof problem>;
+
+export const example = z.object({ message: z.string(), citations: z.array(citation) });
+export type Example = z.infer<typeof example>;
+
+/** Something that a change adds which would spare it scrutiny. */
+export const exemption = z.object({
+  path: z.string(),
+  /** 0 for a whole file. */
+  line: z.int(),
+  claim: z.enum(["generated", "no_diff", "intended"]),
+  honoured: z.boolean(),
+});
+export type Exemption = z.infer<typeof exemption>;
+
+/** What was read and what was not, as Assay measured it. */
+export const coverage = z.object({
+  complete: z.boolean(),
+  /** The files that were read. Lineage calls a problem absent only under complete coverage. */
+  filesRead: z.int(),
+  unread: z.array(z.object({ path: z.string(), reason: z.string() })),
+  exemptions: z.array(exemption).optional(),
+});
+export type Coverage = z.infer<typeof coverage>;
+
+/** A candidate that admission let through. The seal makes it an observation. */
+export const admitted = z.object({
+  outcome,
+  summary: z.string(),
+  problems: z.array(admittedProblem),
+  examples: z.array(example),
+  openQuestions: z.array(z.string()),
+  coverage,
+  /** By source kind. The observation stays current while these do. */
+  readFingerprints: z.record(z.string(), z.string()),
+  measuredBy: z.enum(["script", "model"]),
+  /** The person in the role that the practice is about. */
+  developer: account.nullable(),
+});
+export type Admitted = z.infer<typeof admitted>;

@@ -1,0 +1,143 @@
+import type { DiffFile, DiffLine, Hunk } from "../../../platform/diffs/diff.ts";
+import { reviewLimits } from "../../../platform/limits.ts";
+import { exhibitsOf } from "../sources/passages.ts";
+import type { Sources, TextSourceKind } from "../sources/sources.ts";
+
+/**
+ * One file or passage as a prompt shows it. Outside text is only ever JSON in the heading, or
+ * follows a line number, so it cannot pass for a heading or for the end of the sources.
+ */
+export interface Block {
+  source: TextSourceKind;
+  path: string;
+  heading: string;
+  lines: string[];
+  /** For a changed file, how many of the review's calls are shown it. */
+  readers?: number;
+}
+
+const widestLine = 2000;
+const hunkBreak = "…";
+
+export function quoted(value: unknown): string {
+  return JSON.stringify(value).replace(/[\u0085\u2028\u2029]/g, " ");
+}
+
+/** A very long line goes on under the same number, so that a prompt can end between its pieces. */
+export function numbered(number: number | null, sign: string, text: string): string[] {
+  const flat = text.replace(/[\r\v\f\u0085\u2028\u2029]/g, " ");
+  const pieces =
+    flat.length > widestLine ? flat.match(new RegExp(`.{1,${widestLine}}`, "gu")) : null;
+  return (pieces ?? [flat]).map((piece) => `${number}${sign}${piece}`);
+}
+
+export function numberedText(text: string, firstLine = 1): string[] {
+  return text.split("\n").flatMap((line, index) => numbered(firstLine + index, " ", line));
+}
+
+const signs: Record<DiffLine["kind"], string> = { added: "+", removed: "-", context: " " };
+
+function hunkLines({ lines }: Hunk): string[] {
+  return lines.flatMap((line) =>
+    numbered(line.newLine ?? line.oldLine, signs[line.kind], line.text),
+  );
+}
+
+/** The hunks, with the rest of the file around them. */
+function wholeLines(hunks: Hunk[], text: string): string[] {
+  const whole = text.replace(/\n$/, "").split("\n");
+  const between = (after: number, upTo?: number): string[] =>
+    whole.slice(after, upTo).flatMap((line, index) => numbered(after + index + 1, " ", line));
+
+  let shownTo = 0;
+  let grownBy = 0;
+  const lines = hunks.flatMap((hunk) => {
+    const kept = hunk.lines.filter(({ newLine }) => newLine !== null);
+    const first = kept[0]?.newLine ?? (hunk.lines[0]?.oldLine ?? 1) + grownBy;
+    const above = between(shownTo, first - 1);
+    shownTo = first - 1 + kept.length;
+    grownBy += kept.length - hunk.lines.filter(({ oldLine }) => oldLine !== null).length;
+    return [...above, ...hunkLines(hunk)];
+  });
+  return [...lines, ...between(shownTo)];
+}
+
+function fileBlock({ path, oldPath, status, mode, unread, hunks }: DiffFile): Block {
+  const from = oldPath === path ? undefined : oldPath;
+  const about = { path, status, from, mode: mode ?? undefined, notShown: unread ?? undefined };
+  const lines = hunks.flatMap((hunk, index) => [
+    ...(index > 0 ? [hunkBreak] : []),
+    ...hunkLines(hunk),
+  ]);
+  return { source: "diff", path, heading: `## diff ${quoted(about)}`, lines };
+}
+
+/** The largest and most widely read come first, since a provider caches a prompt by its prefix. */
+const promptOrder: TextSourceKind[] = [
+  "diff",
+  "file",
+  "description",
+  "requirement",
+  "commits",
+  "review",
+  "discussion",
+  "checks",
+];
+
+/** `readers` counts the calls that are shown each changed file. The most widely read come first. */
+export function blocksOf(sources: Partial<Sources>, readers = new Map<string, number>()): Block[] {
+  const changed = (sources.diff?.files ?? [])
+    .map((file) => ({ ...fileBlock(file), readers: readers.get(file.path) ?? 1 }))
+    .sort((a, b) => b.readers - a.readers);
+
+  return promptOrder.flatMap((source): Block[] => {
+    if (source === "diff") return changed;
+
+    const exhibits = exhibitsOf(source, sources);
+    if (sources[source] && exhibits.length === 0) {
+      return [{ source, path: source, heading: `## ${source} (there is none)`, lines: [] }];
+    }
+    return exhibits.map(({ passage: { path, text }, about }) => ({
+      source,
+      path,
+      heading: `## ${source} ${quoted({ path, ...about })}`,
+      lines: text === "" ? ["(empty)"] : numberedText(text),
+    }));
+  });
+}
+
+/** An added file is all in its patch already. */
+export function canShowWhole({ status, skipped, text }: DiffFile): boolean {
+  const fits = !!text && text.length <= reviewLimits.promptWholeFileCharacters;
+  return fits && status !== "added" && !skipped;
+}
+
+/** Shows edited files whole while there is room, so that it never takes another prompt. */
+export function widened(blocks: Block[], files: DiffFile[], room: number): Block[] {
+  const byPath = new Map(files.map((file) => [file.path, file]));
+  let spare = room - sizeOf(blocks);
+
+  return blocks.map((block) => {
+    const file = block.source === "diff" ? byPath.get(block.path) : undefined;
+    if (!file?.text || !canShowWhole(file) || spare <= 0) return block;
+
+    const whole = { ...block, lines: wholeLines(file.hunks, file.text) };
+    const growth = sizeOf([whole]) - sizeOf([block]);
+    if (growth > spare) return block;
+    spare -= growth;
+    return whole;
+  });
+}
+
+export function sizeOf(blocks: Block[]): number {
+  const lines = blocks.flatMap(({ heading, lines }) => [heading, ...lines]);
+  return lines.reduce((sum, line) => sum + line.length + 1, 0);
+}
+
+export function isCode({ source }: Block): boolean {
+  return source === "diff" || source === "file";
+}
+
+export function render(blocks: Block[]): string {
+  return blocks.map(({ heading, lines }) => [heading, ...lines].join("\n")).join("\n");
+}

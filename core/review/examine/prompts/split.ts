@@ -1,0 +1,70 @@
+import type { ModelFacts } from "../../../models/model.ts";
+import { reviewLimits } from "../../../platform/limits.ts";
+import { type Block, isCode, sizeOf } from "./blocks.ts";
+import { type Asked, instructions } from "./prompt.ts";
+
+const smallestRoom = 2500;
+
+/** Numbered code runs to about three characters a token. */
+const charactersPerToken = 3;
+
+/** How many characters of sources fit beside the question and its answer. */
+export function roomForSources(model: ModelFacts | null, asked: Asked[]): number {
+  if (!model) return reviewLimits.promptSourceCharacters;
+
+  const promptTokens =
+    model.contextTokens - Math.min(model.maxOutputTokens, reviewLimits.answerTokens);
+  const question = asked.reduce(
+    (sum, { definition }) => sum + definition.criteria.length,
+    instructions.length,
+  );
+  const room = promptTokens * charactersPerToken - question;
+  return Math.max(smallestRoom, Math.min(room, reviewLimits.promptSourceCharacters));
+}
+
+function pieces(block: Block, room: number): Block[] {
+  const cut: Block[] = [];
+  let left = 0;
+  for (const line of block.lines) {
+    if (line.length >= left) {
+      cut.push({ ...block, lines: [] });
+      left = room - block.heading.length - 1;
+    }
+    cut.at(-1)?.lines.push(line);
+    left -= line.length + 1;
+  }
+  return cut.length > 0 ? cut : [block];
+}
+
+function pack(blocks: Block[], room: number): Block[][] {
+  const parts: Block[][] = [];
+  let left = 0;
+  for (const piece of blocks.flatMap((block) => pieces(block, room))) {
+    const size = sizeOf([piece]);
+    if (size > left) {
+      parts.push([]);
+      left = room;
+    }
+    parts.at(-1)?.push(piece);
+    left -= size;
+  }
+  return parts;
+}
+
+/**
+ * Splits sources into parts of about `room` characters, leaving nothing out. A file stays whole if
+ * it can. The words around the code go with every part, unless they are too long for that.
+ */
+export function splitBlocks(blocks: Block[], room: number): Block[][] {
+  if (sizeOf(blocks) <= room) return [blocks];
+
+  const words = blocks.filter((block) => !isCode(block));
+  const shared = sizeOf(words);
+  if (shared > room / 3) return pack(blocks, room);
+  return pack(blocks.filter(isCode), room - shared).map((code) => [...code, ...words]);
+}
+
+/** Two or three smaller parts, or the same one if it cannot be cut. */
+export function halve(blocks: Block[]): Block[][] {
+  return splitBlocks(blocks, Math.max(smallestRoom, sizeOf(blocks) * 0.6));
+}

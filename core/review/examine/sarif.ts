@@ -1,0 +1,164 @@
+import type { PracticeVersion } from "../practices/definition.ts";
+import { explain } from "./admission/reasons.ts";
+import { problemsAsReused } from "./lineage.ts";
+import type { Citation, Coverage, Outcome, Problem, Severity } from "./observation.ts";
+import type { PracticeEntry, ReviewStatus } from "./review.ts";
+
+export const levels: Record<Severity, string> = {
+  critical: "error",
+  major: "error",
+  minor: "warning",
+  trivial: "note",
+};
+
+/** SARIF reads braces as placeholders and `[text](target)` as a link, even in plain text. */
+export function plainMessage(text: string): { text: string } {
+  const unlinked = text.includes("](") ? text.replaceAll(/[\\[\]]/g, "\\$&") : text;
+  return { text: unlinked.replaceAll(/[{}]/g, "$&$&") };
+}
+
+const fileSources = ["diff", "file", "checkout"];
+
+/** Removed lines have no place in the reviewed version, so they give the file and no region. */
+function locationOf({ source, path, startLine, endLine, quote, side }: Citation): object {
+  const properties = { source, startLine, endLine, quote };
+  if (!fileSources.includes(source)) {
+    return { logicalLocations: [{ name: path, kind: source }], properties };
+  }
+
+  const uri = path.toWellFormed().split("/").map(encodeURIComponent).join("/");
+  const artifactLocation = { uri, uriBaseId: "SRCROOT" };
+  if (side === "old" || startLine < 1) {
+    return { physicalLocation: { artifactLocation }, properties: { ...properties, side } };
+  }
+  const region = { startLine, endLine, snippet: { text: quote } };
+  return { physicalLocation: { artifactLocation, region } };
+}
+
+export function resultOf(problem: Problem, ruleId: string, observationId: string): object {
+  const { identity, severity, message, suggestion, lineage } = problem;
+  const [where, ...related] = problem.citations.map(locationOf);
+  // A tool that ignores `baselineState` must not show a mended problem as a failure.
+  const verdict =
+    lineage === "absent"
+      ? { kind: "pass", level: "none" }
+      : { kind: "fail", level: levels[severity] };
+  return {
+    ruleId,
+    ...verdict,
+    message: plainMessage(suggestion ? `${message} ${suggestion}` : message),
+    locations: where ? [where] : [],
+    relatedLocations: related.map((location, id) => ({ id, ...location })),
+    partialFingerprints: { "assayProblem/v1": identity },
+    baselineState: lineage,
+    properties: { severity, observationId },
+  };
+}
+
+export interface ExportedReview {
+  id: string;
+  kind: "review" | "scan";
+  version: string;
+  status: ReviewStatus;
+  stopReason: string | null;
+  practices: PracticeEntry[];
+  unexamined: Coverage["unread"];
+}
+
+export interface ExportedObservations {
+  /** Those with a problem, present or absent. */
+  withProblems: {
+    id: string;
+    reviewId: string;
+    practice: string;
+    problems: Problem[];
+    absentProblems: Problem[];
+  }[];
+  totals: { practice: string; outcome: Outcome; count: number }[];
+  /** The identities of problems that an admin marked as incorrect. */
+  marks: { practice: string; problems: string[]; reason: string }[];
+}
+
+const kinds: Record<Outcome, string> = {
+  met: "pass",
+  not_met: "fail",
+  does_not_apply: "notApplicable",
+  could_not_determine: "open",
+};
+
+function ruleOf({ practice, versionId, reviewDigest, group, definition }: PracticeVersion): object {
+  const { title, criteria, guidance, severity } = definition;
+  return {
+    id: practice,
+    shortDescription: plainMessage(title),
+    fullDescription: plainMessage(criteria),
+    help: plainMessage(guidance || criteria),
+    defaultConfiguration: { level: levels[severity] },
+    properties: { tags: [group], severity, versionId, reviewDigest },
+  };
+}
+
+function totalsByKind(totals: ExportedObservations["totals"]): Record<string, number> {
+  const sum = (outcome: string) =>
+    totals.reduce((all, one) => all + (one.outcome === outcome ? one.count : 0), 0);
+  return Object.fromEntries(Object.entries(kinds).map(([outcome, kind]) => [kind, sum(outcome)]));
+}
+
+function notificationOf({ practice, reason, detail }: PracticeEntry): object {
+  const { group, sentence } = explain(reason ?? "withheld");
+  return {
+    level: group === "did_not_look" ? "note" : "warning",
+    message: plainMessage(`Not reviewed: ${detail || sentence}`),
+    associatedRule: { id: practice },
+    properties: { reason, group },
+  };
+}
+
+/** One result for each problem. What passed, and what was not reviewed, is only ever counted. */
+export function sarifLog(
+  review: ExportedReview,
+  versions: PracticeVersion[],
+  { withProblems, totals, marks }: ExportedObservations,
+  toolVersion: string,
+): object {
+  const { id, kind, version, status, stopReason, practices, unexamined } = review;
+  const withheld = practices.filter((entry) => entry.status === "withheld");
+  const results = withProblems.flatMap(({ id, reviewId, practice, problems, absentProblems }) => {
+    const compared: Problem[] =
+      reviewId === review.id
+        ? [...problems, ...absentProblems]
+        : problemsAsReused({ practice, problems }, practices);
+    return compared.map((problem) => ({
+      ...resultOf(problem, practice, id),
+      suppressions: marks
+        .filter((mark) => mark.practice === practice && mark.problems.includes(problem.identity))
+        .slice(0, 1)
+        .map(({ reason }) => ({ kind: "external", justification: reason })),
+    }));
+  });
+  const coverage = {
+    ...totalsByKind(totals),
+    notReviewed: withheld.length,
+    practices: practices.map(({ practice, status, reason }) => ({
+      ...{ practice, status, reason },
+      ...totalsByKind(totals.filter((total) => total.practice === practice)),
+    })),
+    unexamined,
+  };
+
+  const invocation = {
+    // A sealed review runs on while its feedback is composed.
+    executionSuccessful: status === "complete" || status === "running",
+    toolExecutionNotifications: withheld.map(notificationOf),
+  };
+  const run = {
+    tool: { driver: { name: "Assay", version: toolVersion, rules: versions.map(ruleOf) } },
+    automationDetails: { id: `assay/${kind}/${id}` },
+    invocations: [invocation],
+    results,
+    properties: { revisionId: version, status, stopReason, coverage },
+  };
+  const $schema =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+  return { $schema, version: "2.1.0", runs: [run] };
+}

@@ -1,0 +1,94 @@
+import * as z from "zod";
+import type { Diff } from "../../../platform/diffs/diff.ts";
+import type { CredentialMark } from "../../../platform/masking/masking.ts";
+
+export const sourceKind = z.enum([
+  "description",
+  "diff",
+  "commits",
+  "checks",
+  "discussion",
+  "review",
+  "requirement",
+  "file",
+  "checkout",
+]);
+export type SourceKind = z.infer<typeof sourceKind>;
+
+/** Text that can be quoted. A citation names it by `path`, and counts its lines from 1. */
+export interface Passage {
+  path: string;
+  text: string;
+  /** Where capture masked something. The text alone cannot tell, since anyone can type a mask. */
+  credentials: (CredentialMark & { line: number })[];
+}
+
+/** Its text is the message, and its path is `commit` and the short hash. */
+export interface Commit extends Passage {
+  sha: string;
+  parents: number;
+  /**
+   * The places where its own diff adds a credential, with `listedAll` false if part of it went
+   * unread. Missing if that diff was not read.
+   */
+  exposed?: Diff;
+}
+
+export const checkState = z.enum([
+  "passed",
+  "failed",
+  "cancelled",
+  "skipped",
+  "pending",
+  "awaiting_approval",
+]);
+export type CheckState = z.infer<typeof checkState>;
+
+/** Its text is `NAME: STATE`. */
+export interface Check extends Passage {
+  name: string;
+  state: CheckState;
+}
+
+export interface Remark extends Passage {
+  author: string | null;
+  bot: boolean;
+}
+
+export const reviewVerdict = z.enum(["approved", "changes_requested", "commented", "dismissed"]);
+export type ReviewVerdict = z.infer<typeof reviewVerdict>;
+
+/** A pull request review's own words. Its text opens with the line `Verdict: VERDICT`. */
+export interface Opinion extends Remark {
+  verdict: ReviewVerdict;
+  /** Whether it was given on the reviewed head. Null when the forge does not say. */
+  onHead: boolean | null;
+}
+
+export interface Thread {
+  file: string | null;
+  line: number | null;
+  /** Null when the forge does not say. */
+  resolved: boolean | null;
+  remarks: Remark[];
+}
+
+/** Each source as scripts get it. The checkout is read and searched instead. */
+export interface Sources {
+  /** The title, and the text of a pull request, issue, commit range or document. */
+  description: { title: Passage; body: Passage };
+  diff: Diff;
+  /** Oldest first. */
+  commits: Commit[];
+  checks: Check[];
+  /** What people said on the work. Assay's own comments are left out. */
+  discussion: { reviews: Opinion[]; threads: Thread[]; comments: Remark[] };
+  /** The one pull request review that is itself under review, with its notes on lines. */
+  review: { opinion: Opinion; notes: Thread[] };
+  /** The approved words of the requirement that the work implements. */
+  requirement: Passage;
+  /** The one file that a scan is looking at. */
+  file: Passage;
+}
+
+export type TextSourceKind = keyof Sources;

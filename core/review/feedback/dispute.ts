@@ -1,0 +1,29 @@
+import { shorten } from "../../outbox/inert.ts";
+import { feedbackLimits } from "../../platform/limits.ts";
+import { mask } from "../../platform/masking/masking.ts";
+
+/** What a comment calls a piece. Not `#3`, which a forge would link to another piece of work. */
+export function labelOf(number: number): string {
+  return `A${number}`;
+}
+
+export interface DisputeCommand {
+  /** The piece that it names, if it names one. */
+  number: number | null;
+  reason: string;
+}
+
+/** Reads `/assay wrong [A3] REASON` at the start of a line that is neither quoted nor code. */
+export function readDispute(body: string): DisputeCommand | null {
+  const prose = body.replaceAll(/^ {0,3}(```|~~~)[\s\S]*?(?:^ {0,3}\1|$(?![\s\S]))/gm, "");
+  const command = /^ {0,3}\/assay[ \t\u00a0]+wrong(?![\w-])[:,]?/im.exec(prose);
+  if (!command) return null;
+
+  const rest = prose.slice(command.index + command[0].length).trim();
+  const label = /^A(\d{1,6})(?![\w-])[:,.]?/i.exec(rest);
+  const reason = rest.slice(label?.[0].length ?? 0).trim();
+  return {
+    number: label ? Number(label[1]) : null,
+    reason: shorten(mask(reason), feedbackLimits.reasonCharacters),
+  };
+}

@@ -1,0 +1,129 @@
+import { digestOf } from "../../platform/digest.ts";
+import { isConclusive } from "../examine/lineage.ts";
+import {
+  type Coverage,
+  type Example,
+  type Outcome,
+  type Problem,
+  type Severity,
+  severityRank,
+} from "../examine/observation.ts";
+import type { BasisEntry, QuietReason } from "./feedback.ts";
+import { type FeedbackPolicy, isExcepted, type WorkFacts } from "./policy.ts";
+import type { Corrections } from "./state.ts";
+
+/** An observation, as far as feedback reads it. */
+export interface Observed {
+  id: string;
+  practice: string;
+  outcome: Outcome;
+  problems: Problem[];
+  absentProblems: Problem[];
+  examples: Example[];
+  coverage: Coverage;
+  reviewDigest: string;
+  readFingerprints: Record<string, string>;
+  developerId: string | null;
+  developerLogin: string | null;
+}
+
+/** A piece of feedback on the work, as far as choosing reads it. */
+export interface Said extends Corrections {
+  practice: string;
+  problem: string;
+  severity: Severity | null;
+  basis: BasisEntry[];
+  reviewDigest: string;
+  readDigest: string;
+}
+
+export interface Situation<Piece> {
+  policy: FeedbackPolicy;
+  work: WorkFacts;
+  observations: Observed[];
+  /** Oldest first. */
+  pieces: Piece[];
+  marks: { practice: string; problems: string[] }[];
+}
+
+export interface Found<Piece> {
+  observation: Observed;
+  problem: Problem;
+  /** What was composed for this problem before. */
+  piece: Piece | undefined;
+}
+
+/** It only waits to hear that its problem is still there at the new head. */
+export function isStranded({ status, reason }: Said): boolean {
+  return status === "withheld" && reason === "head_moved";
+}
+
+/** A mark stopped it before it went out. Undoing the mark proposes it again. */
+export function isSetAside({ status, reason }: Said): boolean {
+  return status === "withheld" && reason === "marked_incorrect";
+}
+
+export function isOut({ status }: Said): boolean {
+  return status === "queued" || status === "delivered";
+}
+
+export function isUnsent(piece: Said): boolean {
+  return (
+    piece.status === "awaiting_approval" ||
+    piece.status === "failed" ||
+    isStranded(piece) ||
+    isSetAside(piece)
+  );
+}
+
+export function isMarked(
+  marks: Situation<unknown>["marks"],
+  practice: string,
+  identity: string,
+): boolean {
+  return marks.some((mark) => mark.practice === practice && mark.problems.includes(identity));
+}
+
+/** What people have said of a problem holds for as long as the work lasts. */
+export function dismissalOf(
+  { policy, marks }: Pick<Situation<unknown>, "policy" | "marks">,
+  { observation: { practice }, problem, piece }: Found<Said>,
+): QuietReason | null {
+  if (isMarked(marks, practice, problem.identity)) return "marked_incorrect";
+  if (piece?.disputedAt) return "disputed";
+  if (piece?.resolvedAt) return "resolved";
+  if (piece?.status === "rejected") return "rejected";
+  const path = problem.citations[0]?.path;
+  return isExcepted(policy, practice, problem.identity, path) ? "standing_exception" : null;
+}
+
+/** Silence proves a fix only when the same question was put to changed work, and all of it was read. */
+export function provesFixed(observation: Observed, piece: Said): boolean {
+  if (observation.absentProblems.some(({ identity }) => identity === piece.problem)) return true;
+  return (
+    isConclusive(observation) &&
+    observation.reviewDigest === piece.reviewDigest &&
+    digestOf(observation.readFingerprints) !== piece.readDigest
+  );
+}
+
+/** Every problem that is not met, worst first, and among equals those already said and then new ones. */
+export function findProblems<Piece extends Said>({
+  observations,
+  pieces,
+}: Pick<Situation<Piece>, "observations" | "pieces">): Found<Piece>[] {
+  const standing = pieces.filter((piece) => piece.status !== "withheld" || isUnsent(piece));
+  const byProblem = new Map(standing.map((piece) => [`${piece.practice}/${piece.problem}`, piece]));
+  const rank = ({ problem, piece }: Found<Piece>): number =>
+    severityRank(problem.severity) * 3 + (piece ? 0 : problem.lineage === "new" ? 1 : 2);
+
+  return observations
+    .filter(({ outcome }) => outcome === "not_met")
+    .flatMap((observation) =>
+      observation.problems.map((problem) => {
+        const piece = byProblem.get(`${observation.practice}/${problem.identity}`);
+        return { observation, problem, piece };
+      }),
+    )
+    .sort((a, b) => rank(a) - rank(b));
+}

@@ -1,0 +1,47 @@
+import type {
+  OccasionName,
+  OccasionReason,
+  WorkChangeName,
+  WorkRecord,
+} from "../../forges/record.ts";
+import { digestOf } from "../../platform/digest.ts";
+import type { Occasion, Offered } from "./state.ts";
+import { isMilestone } from "./window.ts";
+
+export function offeredOf({ head, title, body, baseRef, draft }: WorkRecord): Offered {
+  return { head, text: digestOf([title, body, baseRef]).slice(0, 16), draft };
+}
+
+export type OccasionRuling =
+  { occasion: Occasion } | { withheld: OccasionName; reason: OccasionReason } | null;
+
+/**
+ * Whether a change is an occasion for review, given the newest record. Any delivery may be the
+ * first to show a new head, so a push or an edit is judged by what differs and not by its name.
+ */
+export function ruleOnChange(
+  name: WorkChangeName,
+  { record, stale }: { record: WorkRecord; stale: boolean },
+  offered: Offered | null,
+): OccasionRuling {
+  const withhold = (reason: OccasionReason): OccasionRuling =>
+    name === "updated" ? null : { withheld: name, reason };
+
+  if (name === "submitted") return { occasion: { name, fresh: false } };
+  if (name === "merged" || name === "closed") {
+    return record.state === name ? { occasion: { name, fresh: false } } : withhold("replaced");
+  }
+  if (record.state !== "open") return withhold("work_closed");
+
+  if (name !== "updated" && isMilestone(name)) {
+    const repeated = offered !== null && (stale || name === "opened");
+    return { occasion: { name, fresh: !repeated } };
+  }
+
+  const now = offeredOf(record);
+  if (!offered) return name === "updated" ? null : { occasion: { name, fresh: false } };
+  if (offered.draft && !now.draft) return { occasion: { name: "ready", fresh: true } };
+  if (now.head !== offered.head) return { occasion: { name: "pushed", fresh: false } };
+  if (now.text !== offered.text) return { occasion: { name: "edited", fresh: false } };
+  return withhold(stale ? "replaced" : "already_current");
+}

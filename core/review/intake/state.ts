@@ -1,0 +1,158 @@
+import type { OccasionName, WorkRecord } from "../../forges/record.ts";
+import type { Actor } from "../../platform/access.ts";
+import type { Refusal } from "../../platform/api/refusal.ts";
+import type { PracticeEntry, ReviewOrigin } from "../examine/review.ts";
+import type { PlannedCall, RunCommands } from "../examine/run.ts";
+import type { Vouching } from "./vouching.ts";
+
+/** A request for a review: the input of `requestReview`, or the data of a `requested` event. */
+export interface ReviewRequest {
+  origin: Exclude<ReviewOrigin, "event">;
+  /** The work as it stands now. Needed only if the item has not heard of it yet. */
+  record?: WorkRecord;
+  /** Only these practices. By default, all that are on for this kind of work. */
+  practices?: string[];
+  /** Measure again even what is unchanged. */
+  force?: boolean;
+  /** Record observations and give no feedback. A backfill is always silent. */
+  silent?: boolean;
+  by?: Actor;
+}
+
+export interface RequestOutcome {
+  itemId: string;
+  /** Null while the request waits, or if it selected nothing; `reason` says which. */
+  reviewId: string | null;
+  reason: string | null;
+}
+
+export interface WorkCommands extends RunCommands {
+  requestReview(input: ReviewRequest): RequestOutcome | Refusal;
+  cancelReview(input: { reviewId: string; by: Actor }): null | Refusal;
+  /** Takes an erased person out of the record of work that is not their own. */
+  forgetAccount(input: { accountId: string }): null;
+  /** The newest record, with the inbox absorbed. */
+  currentRecord(input: null): WorkRecord | null;
+}
+
+/** The occasions of one name that wait together, or one request. */
+export interface Occasion {
+  name: OccasionName;
+  /** Whether it measures even what has a current observation. */
+  fresh: boolean;
+  request?: Pick<ReviewRequest, "origin" | "practices" | "silent">;
+}
+
+export interface Offered {
+  head: string | null;
+  /** A digest of all else that an edit can change. */
+  text: string;
+  draft: boolean;
+}
+
+export interface QuietWindow {
+  occasions: Occasion[];
+  /** The occasion whose retained record the review will read. */
+  newestEventId: string;
+  firstEventAt: number;
+  newestEventAt: number;
+  closesAt: number;
+  /** Set once it has closed and found an earlier review still going. */
+  blocked: boolean;
+}
+
+export interface RunFailure {
+  cause: "fault" | "outage" | "budget" | "permanent";
+  reason: string;
+  detail: string;
+  retryAfterMs?: number | undefined;
+}
+
+export interface OpenCall extends PlannedCall {
+  /** Its place in the plan, which decides its sandbox. */
+  place: number;
+  failure?: RunFailure;
+}
+
+/** The item's one unsealed review, with its current run. */
+export interface OpenReview {
+  id: string;
+  origin: ReviewOrigin;
+  silent: boolean;
+  version: string;
+  occasions: Occasion[];
+  /** The occasion whose retained record it reads. */
+  eventId: string;
+  entries: PracticeEntry[];
+  /** Practices that are measured even if they have a current observation. */
+  fresh: string[];
+  /** Whether a practice wants to hear of the head's checks. */
+  followsChecks: boolean;
+
+  /** Reviews that were sealed ahead of this one, under whose ids its calls may still report. */
+  continues?: string[];
+
+  epoch: number;
+  phase: "waiting" | "sent" | "capturing" | "calling";
+  /** When the wait ends, or when the run's tasks were sent. */
+  at: number;
+  /** The calls that have not ended. Null until the capture has planned them. */
+  calls: OpenCall[] | null;
+  /** When a call last ended or failed. */
+  changedAt: number;
+  waitingFor: string | null;
+  waitsForBudget: boolean;
+  /** Whether this run has ended a practice, which spares it a retry if its lease then runs out. */
+  progressed: boolean;
+  /** Whether any run planned a model call. */
+  calledModel: boolean;
+  retriesSpent: number;
+  /** Runs in a row that ended without an answer, whatever the cause. It sets the backoff. */
+  setbacks: number;
+}
+
+export interface LatestObservation {
+  observationId: string;
+  reviewDigest: string;
+  /** Earlier observations with a problem that the next did not name, newest first. */
+  former?: string[];
+}
+
+export interface WorkState {
+  record: WorkRecord | null;
+  /** Heads that a push is known to have replaced, newest last. */
+  formerHeads: string[];
+  /** The work as it stood at its newest occasion. */
+  offered: Offered | null;
+  window: QuietWindow | null;
+  review: OpenReview | null;
+  /** The version of the newest sealed review. */
+  sealedVersion: string | null;
+  /** Each practice's newest observation. */
+  latest: Record<string, LatestObservation>;
+  /** Practices that wait for checks. The next readiness edge selects them again. */
+  awaitingChecks: string[];
+  /** When recent requests came, and when recent reviews first called a model. */
+  requestedAt: number[];
+  calledModelAt: number[];
+  /** What the forge says of an author whom the record showed as a stranger. */
+  vouching?: Vouching | null;
+  /** The state of each other subject's part, by name. */
+  parts: Record<string, unknown>;
+}
+
+export function initialWorkState(): WorkState {
+  return {
+    record: null,
+    formerHeads: [],
+    offered: null,
+    window: null,
+    review: null,
+    sealedVersion: null,
+    latest: {},
+    awaitingChecks: [],
+    requestedAt: [],
+    calledModelAt: [],
+    parts: {},
+  };
+}

@@ -1,0 +1,53 @@
+import { derivedId, digestOf } from "../../../platform/digest.ts";
+import { definition, type PracticeVersion, versionOf } from "../definition.ts";
+import type { Group } from "./entry.ts";
+import { actingOnReview } from "./groups/acting-on-review.ts";
+import { codeClarity } from "./groups/code-clarity.ts";
+import { commits } from "./groups/commits.ts";
+import { dependencies } from "./groups/dependencies.ts";
+import { documentation } from "./groups/documentation.ts";
+import { errorHandling } from "./groups/error-handling.ts";
+import { merging } from "./groups/merging.ts";
+import { reviewReady } from "./groups/review-ready.ts";
+import { reviewingOthers } from "./groups/reviewing-others.ts";
+import { secureDefaults } from "./groups/secure-defaults.ts";
+import { tests } from "./groups/tests.ts";
+import { writingIssues } from "./groups/writing-issues.ts";
+
+const groups: Record<string, Group> = {
+  "review-ready": reviewReady,
+  commits,
+  tests,
+  "error-handling": errorHandling,
+  "secure-defaults": secureDefaults,
+  dependencies,
+  "code-clarity": codeClarity,
+  documentation,
+  "writing-issues": writingIssues,
+  "reviewing-others": reviewingOthers,
+  "acting-on-review": actingOnReview,
+  merging,
+};
+
+export interface CatalogueEntry {
+  version: PracticeVersion;
+  startsOn: boolean;
+}
+
+let entries: CatalogueEntry[] | undefined;
+
+/** The practices that ship with Assay. A version's id comes from its content. */
+export function catalogue(): CatalogueEntry[] {
+  entries ??= Object.entries(groups).flatMap(([group, practices]) =>
+    Object.entries(practices).map(([practice, { startsOn, ...written }]) => {
+      const defined = definition.parse({ ...written, group });
+      const versionId = derivedId("pvc", practice, digestOf(defined));
+      return { version: versionOf(practice, versionId, defined), startsOn };
+    }),
+  );
+  return entries;
+}
+
+export function catalogueVersion(practice: string): PracticeVersion | undefined {
+  return catalogue().find(({ version }) => version.practice === practice)?.version;
+}

@@ -1,0 +1,38 @@
+import * as z from "zod";
+import { admitted, coverage } from "../examine/observation.ts";
+import { type PracticeResult, practiceEntry } from "../examine/review.ts";
+
+/** What a review would have said, in a review's own terms. */
+export const trialOutcome = z.object({
+  practices: z.array(
+    practiceEntry.pick({ practice: true, status: true, reason: true, detail: true }),
+  ),
+  observations: z.array(
+    admitted.omit({ developer: true, readFingerprints: true }).extend({ practice: z.string() }),
+  ),
+  unexamined: coverage.shape.unread,
+  refusals: z
+    .array(z.object({ practice: z.string(), reason: z.string() }))
+    .describe("Every candidate that admission refused, also those that were then mended."),
+  usage: z.looseObject({ calls: z.int(), inputTokens: z.int(), outputTokens: z.int() }),
+});
+export type TrialOutcome = z.infer<typeof trialOutcome>;
+
+type Measured = Pick<TrialOutcome, "unexamined" | "refusals"> & {
+  results: PracticeResult[];
+  usage: Pick<TrialOutcome["usage"], "calls" | "inputTokens" | "outputTokens">;
+};
+
+export function viewTrial({ results, ...rest }: Measured): TrialOutcome {
+  const practices = results.map(({ practice, ...result }): TrialOutcome["practices"][number] =>
+    result.status === "withheld"
+      ? { practice, status: "withheld", reason: result.reason, detail: result.detail }
+      : { practice, status: "done", reason: null, detail: null },
+  );
+  const observations = results.flatMap((result) => {
+    if (result.status !== "staged") return [];
+    const { developer: _developer, readFingerprints: _fingerprints, ...shown } = result.admitted;
+    return { practice: result.practice, ...shown };
+  });
+  return { practices, observations, ...rest };
+}

@@ -1,0 +1,33 @@
+import { Cron } from "croner";
+import { type Refusal, refuse } from "../../platform/api/refusal.ts";
+
+const hourMs = 3_600_000;
+const roundsChecked = 30;
+
+interface Timing {
+  cron: string;
+  timezone: string;
+}
+
+function parse({ cron, timezone }: Timing): Cron {
+  return new Cron(cron, { timezone, mode: "5-part" });
+}
+
+export function nextRound(timing: Timing, after: number): number | null {
+  return parse(timing).nextRun(new Date(after))?.getTime() ?? null;
+}
+
+export function checkTiming(timing: Timing, now: number): Refusal | null {
+  const invalid = (why: string): Refusal => refuse("invalid", "invalid_request", `cron: ${why}`);
+
+  let rounds: number[];
+  try {
+    rounds = parse(timing).nextRuns(roundsChecked, new Date(now)).map(Number);
+  } catch (error) {
+    return invalid(error instanceof Error ? error.message : "cannot be read");
+  }
+
+  if (rounds.length === 0) return invalid("names no moment that will ever come");
+  const crowded = rounds.slice(1).some((at, index) => at - (rounds[index] ?? 0) < hourMs);
+  return crowded ? invalid("a schedule runs at most once an hour") : null;
+}

@@ -1,0 +1,148 @@
+import type { Env } from "../../../adapters/platform/bindings.ts";
+import { commitAll, type Database, violates } from "../../../adapters/platform/database.ts";
+import { findItem } from "../../../adapters/platform/items.ts";
+import { storeReceipt } from "../../../adapters/platform/receipts.ts";
+import type { ItemRow } from "../../../adapters/platform/tables.ts";
+import { isRefusal, type Receipt, type Refusal } from "../../../core/platform/api/refusal.ts";
+import { type ItemAddress, itemIdOf, type Letter } from "../../../core/platform/item.ts";
+import type { Crashes } from "../../crashes.ts";
+import type { AnyItemKind, LocalValues } from "./kind.ts";
+import { letterResendMs, sendHints } from "./outbox.ts";
+import { OpenTurn } from "./turn.ts";
+
+/** The object's one alarm. It only moves earlier: waking with nothing to do is cheap and safe. */
+export class Alarm {
+  readonly #storage: DurableObjectStorage;
+  /** Undefined until storage has been asked. */
+  #ringsAt: number | null | undefined;
+
+  constructor(storage: DurableObjectStorage) {
+    this.#storage = storage;
+  }
+
+  async ringBy(moment: number | null): Promise<void> {
+    if (moment === null) return;
+    if (this.#ringsAt === undefined) this.#ringsAt = await this.#storage.getAlarm();
+    if (this.#ringsAt !== null && this.#ringsAt <= moment) return;
+
+    this.#ringsAt = moment;
+    await this.#storage.setAlarm(Math.max(Math.ceil(moment), 1));
+  }
+
+  /** Call when the alarm rings, or may have been dropped: the next request then sets it afresh. */
+  spent(): void {
+    this.#ringsAt = null;
+  }
+}
+
+export interface ItemParts {
+  env: Env;
+  db: Database;
+  address: ItemAddress;
+  kind: AnyItemKind;
+  alarm: Alarm;
+  crashes: Crashes;
+  local: LocalValues;
+  broadcast(text: string): void;
+  /** Stores the item's address, so that a later alarm knows which item it wakes. */
+  remember(): void;
+}
+
+/** Runs an item's steps against its row in D1. The caller holds the lock. */
+export class Stepper {
+  readonly #parts: ItemParts;
+  readonly #confirmed = new Set<string>();
+  /** Dropped whenever a batch fails, since the batch may have committed all the same. */
+  #row: ItemRow | undefined;
+  #lettersSentAt = 0;
+
+  constructor(parts: ItemParts) {
+    this.#parts = parts;
+  }
+
+  confirm(letterId: string): void {
+    this.#confirmed.add(letterId);
+  }
+
+  /** Does whatever is due, and leaves the alarm set for what is not. */
+  async catchUp(): Promise<void> {
+    const row = await this.#load();
+    const dueAt = this.#dueAt(row.state, row.outbox);
+    const sweepMisled = row.dueAt !== null && row.dueAt <= Date.now() && row.dueAt !== dueAt;
+    if (sweepMisled || (dueAt !== null && dueAt <= Date.now())) {
+      await this.step(() => undefined, { force: true });
+    } else {
+      await this.#parts.alarm.ringBy(dueAt);
+    }
+  }
+
+  async step<Reply>(
+    work: (turn: OpenTurn) => Reply | Promise<Reply>,
+    { receipt, force = false }: { receipt?: Receipt | undefined; force?: boolean } = {},
+  ): Promise<Reply | Refusal> {
+    const { env, db, kind, local, alarm, broadcast, remember } = this.#parts;
+    const before = await this.#load();
+    const turn = new OpenTurn(env, db, before, local);
+
+    const reply = await work(turn);
+    if (isRefusal(reply) && !("commits" in reply)) return reply;
+    if ((kind.dueAt?.(turn.state, local) ?? Infinity) <= turn.now) await kind.advance?.(turn);
+
+    const unconfirmed = before.outbox.filter((letter) => !this.#confirmed.has(letter.id));
+    const outbox = [...unconfirmed, ...turn.letters];
+    const resend = this.#lettersSentAt + letterResendMs <= turn.now;
+    if (resend) this.#lettersSentAt = turn.now;
+
+    const dueAt = this.#dueAt(turn.state, outbox);
+    if (dueAt !== null) remember();
+    await alarm.ringBy(dueAt);
+
+    if (force || turn.changedRecords) {
+      if (!isRefusal(reply)) turn.write(...(await storeReceipt(env, db, receipt, reply)));
+      const refusal = await this.#commit(turn, outbox, dueAt);
+      if (refusal) return refusal;
+    }
+
+    await sendHints(env, turn, resend ? outbox : turn.letters);
+    for (const text of turn.broadcasts) broadcast(text);
+    return reply;
+  }
+
+  async #commit(turn: OpenTurn, outbox: Letter[], dueAt: number | null): Promise<Refusal | null> {
+    const { row, batch } = turn.close(outbox, dueAt);
+    try {
+      await commitAll(this.#parts.db, batch);
+    } catch (error) {
+      for (const [rule, refusal] of turn.refusals) if (violates(error, rule)) return refusal;
+      this.#row = undefined;
+      throw error;
+    }
+
+    this.#row = row;
+    const pending = new Set(outbox.map((letter) => letter.id));
+    for (const id of this.#confirmed) if (!pending.has(id)) this.#confirmed.delete(id);
+    return null;
+  }
+
+  #dueAt(state: unknown, outbox: Letter[]): number | null {
+    const { kind, local } = this.#parts;
+    const lettersDueAt = outbox.length > 0 ? this.#lettersSentAt + letterResendMs : Infinity;
+    const dueAt = Math.min(kind.dueAt?.(state, local) ?? Infinity, lettersDueAt);
+    return dueAt === Infinity ? null : Math.ceil(dueAt);
+  }
+
+  async #load(): Promise<ItemRow> {
+    if (this.#row) return this.#row;
+
+    const { db, address, kind } = this.#parts;
+    const id = itemIdOf(address);
+    const now = Date.now();
+    const row = (await findItem(db, address.workspaceId, id)) ?? {
+      ...address,
+      ...{ id, title: null, url: null, revision: 0, sequence: 0, state: null, outbox: [] },
+      ...{ dueAt: null, createdAt: now, updatedAt: now },
+    };
+    this.#row = { ...row, state: row.state ?? kind.initial(address) };
+    return this.#row;
+  }
+}

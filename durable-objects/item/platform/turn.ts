@@ -1,0 +1,120 @@
+import type { Env } from "../../../adapters/platform/bindings.ts";
+import { type Database, insertRows, type Statement } from "../../../adapters/platform/database.ts";
+import { newId } from "../../../adapters/platform/ids.ts";
+import {
+  type ItemEventRow,
+  type ItemRow,
+  itemEvents,
+  items,
+} from "../../../adapters/platform/tables.ts";
+import type { Actor } from "../../../core/platform/access.ts";
+import type { Refusal } from "../../../core/platform/api/refusal.ts";
+import type { IncomingEvent, ItemAddress, Letter } from "../../../core/platform/item.ts";
+import { mask } from "../../../core/platform/masking/masking.ts";
+import type { Task, TaskOrder, TaskQueue, TaskType } from "../../../core/platform/task.ts";
+import type { LocalValues, Turn } from "./kind.ts";
+
+/** Collects what one step does, so that it can commit as one batch. */
+export class OpenTurn implements Turn<unknown> {
+  readonly env: Env;
+  readonly db: Database;
+  readonly item: ItemAddress & { id: string };
+  readonly now = Date.now();
+  readonly local: LocalValues;
+  state: unknown;
+
+  readonly letters: Letter[] = [];
+  readonly tasks: { queue: TaskQueue; task: Task }[] = [];
+  readonly broadcasts: string[] = [];
+  readonly refusals = new Map<string, Refusal>();
+  readonly #statements: Statement[] = [];
+  readonly #events: ItemEventRow[] = [];
+  readonly #before: ItemRow;
+  #label: Pick<ItemRow, "title" | "url">;
+
+  constructor(env: Env, db: Database, before: ItemRow, local: LocalValues) {
+    const { id, workspaceId, projectId, kind, key, title, url } = before;
+    this.env = env;
+    this.db = db;
+    this.item = { id, workspaceId, projectId, kind, key };
+    this.local = local;
+    this.state = structuredClone(before.state);
+    this.#before = before;
+    this.#label = { title, url };
+  }
+
+  write(...statements: Statement[]): void {
+    this.#statements.push(...statements);
+  }
+
+  log(name: string, data: unknown = null, actor?: Actor): string {
+    return this.logDelivery({ id: null, name, data, actor, receivedAt: this.now });
+  }
+
+  logDelivery(
+    event: Omit<IncomingEvent, "id"> & { id: string | null; receivedAt: number },
+  ): string {
+    const id = newId("evt");
+    this.#events.push({
+      id,
+      workspaceId: this.item.workspaceId,
+      itemId: this.item.id,
+      itemKind: this.item.kind,
+      sequence: this.#before.sequence + this.#events.length + 1,
+      deliveryId: event.id,
+      name: event.name,
+      data: event.data,
+      actor: event.actor ?? null,
+      createdAt: event.receivedAt,
+    });
+    return id;
+  }
+
+  describe({ title, url }: { title: string; url: string | null }): void {
+    this.#label = { title: mask(title), url };
+  }
+
+  tell(to: ItemAddress, event: IncomingEvent): void {
+    const { workspaceId, projectId, kind, key } = to;
+    this.letters.push({ id: newId("ltr"), to: { workspaceId, projectId, kind, key }, event });
+  }
+
+  dispatch<Payload>(type: TaskType<Payload>, order: TaskOrder<Payload>): void {
+    const { id: _id, ...from } = this.item;
+    const task = { ...order, type: type.name, workspaceId: from.workspaceId, from };
+    this.tasks.push({ queue: type.queue, task });
+  }
+
+  broadcast(text: string): void {
+    this.broadcasts.push(text);
+  }
+
+  refuseOn(rule: string, refusal: Refusal): void {
+    this.refusals.set(rule, refusal);
+  }
+
+  get changedRecords(): boolean {
+    const added = this.#statements.length + this.#events.length + this.letters.length;
+    return added > 0 || JSON.stringify(this.state) !== JSON.stringify(this.#before.state);
+  }
+
+  /** The item's next row, and the batch that writes it. The row goes first: it is the fence. */
+  close(outbox: Letter[], dueAt: number | null): { row: ItemRow; batch: Statement[] } {
+    const changes = {
+      ...this.#label,
+      revision: this.#before.revision + 1,
+      sequence: this.#before.sequence + this.#events.length,
+      state: this.state,
+      outbox,
+      dueAt,
+      updatedAt: this.now,
+    };
+    const row = { ...this.#before, ...changes };
+    const fence = this.db.insert(items).values(row).onConflictDoUpdate({
+      target: items.id,
+      set: changes,
+    });
+    const log = insertRows(this.db, itemEvents, this.#events);
+    return { row, batch: [fence, ...log, ...this.#statements] };
+  }
+}

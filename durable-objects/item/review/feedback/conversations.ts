@@ -1,0 +1,153 @@
+import { eq, max } from "drizzle-orm";
+import { newId } from "../../../../adapters/platform/ids.ts";
+import { findTurn, viewTurn } from "../../../../adapters/review/feedback/conversations/context.ts";
+import {
+  conversationTurns,
+  type TurnRow,
+} from "../../../../adapters/review/feedback/conversations/tables.ts";
+import { notFound, refuse } from "../../../../core/platform/api/refusal.ts";
+import { feedbackLimits } from "../../../../core/platform/limits.ts";
+import { renewEveryMs } from "../../../../core/review/examine/run.ts";
+import {
+  answerTask,
+  type ConversationCommands,
+  stoppedByDeveloper,
+  type TurnEnding,
+  turnTask,
+} from "../../../../core/review/feedback/conversations/turn.ts";
+import type { ItemKind, Turn } from "../../platform/kind.ts";
+
+const leaseMs = 3 * renewEveryMs;
+const lostRunsAtMost = 3;
+
+interface Lease {
+  turnId: string;
+  epoch: number;
+  expiresAt: number;
+  lostRuns: number;
+}
+
+interface ConversationState {
+  lease: Lease | null;
+  turns: number;
+}
+
+type Step = Turn<ConversationState>;
+
+const busy = refuse("conflict", "turn_in_progress", "Wait for the running turn, or stop it.");
+const runsLost: TurnEnding = {
+  status: "failed",
+  stopReason: "lease_expired",
+  stopDetail: "The turn was interrupted too often.",
+};
+
+function update(step: Step, id: string, changes: Partial<TurnRow>): void {
+  step.write(step.db.update(conversationTurns).set(changes).where(eq(conversationTurns.id, id)));
+}
+
+function lease({ state, now }: Step, turnId: string, epoch: number, lostRuns = 0): void {
+  state.lease = { turnId, epoch, expiresAt: now + leaseMs, lostRuns };
+}
+
+/** Whoever asked starts the first run at once. Only a run that was lost goes through the queue. */
+function takeOver(step: Step): void {
+  const { state, item, now } = step;
+  if (!state.lease) return;
+
+  const { turnId, lostRuns } = state.lease;
+  const epoch = state.lease.epoch + 1;
+  if (lostRuns >= lostRunsAtMost) {
+    state.lease = null;
+    update(step, turnId, { ...runsLost, epoch, endedAt: now });
+    return;
+  }
+  lease(step, turnId, epoch, lostRuns + 1);
+  update(step, turnId, { epoch });
+  const run = { conversationId: item.key, turnId, epoch };
+  step.dispatch(answerTask, turnTask(answerTask, item.workspaceId, run));
+}
+
+/** A conversation holds the lease of its one running turn. Its state and its log hold no words. */
+export const conversationsKind: ItemKind<ConversationState, ConversationCommands> = {
+  names: ["conversation"],
+  initial: () => ({ lease: null, turns: 0 }),
+  dueAt: (state) => state.lease?.expiresAt ?? null,
+  advance: takeOver,
+
+  commands: {
+    ask(step, { question }) {
+      const { db, state, item, now } = step;
+      if (state.lease) return busy;
+      if (state.turns >= feedbackLimits.turns) {
+        const detail = `A conversation holds ${feedbackLimits.turns} turns. Start another.`;
+        return refuse("conflict", "conversation_full", detail);
+      }
+
+      const turn: TurnRow = {
+        id: newId("trn"),
+        workspaceId: item.workspaceId,
+        conversationId: item.key,
+        question,
+        answer: "",
+        status: "running",
+        stopReason: null,
+        stopDetail: null,
+        epoch: 1,
+        createdAt: now,
+        endedAt: null,
+      };
+      state.turns += 1;
+      lease(step, turn.id, turn.epoch);
+      step.write(db.insert(conversationTurns).values(turn));
+      step.refuseOn("FOREIGN KEY", notFound("conversation", item.key));
+      return viewTurn(turn);
+    },
+
+    async resumeTurn(step, { turnId }) {
+      const { db, state, item } = step;
+      const [turn, newest] = await Promise.all([
+        findTurn(db, item.key, turnId),
+        db
+          .select({ id: max(conversationTurns.id) })
+          .from(conversationTurns)
+          .where(eq(conversationTurns.conversationId, item.key))
+          .get(),
+      ]);
+      if (!turn) return notFound("turn", turnId);
+      if (state.lease) return busy;
+      if (turn.status === "complete" || newest?.id !== turnId) {
+        const detail = "Only the latest turn can be resumed, and only if it ended short.";
+        return refuse("conflict", "turn_not_resumable", detail);
+      }
+
+      const unended = { stopReason: null, stopDetail: null, endedAt: null };
+      const changes = { ...unended, status: "running", epoch: turn.epoch + 1 } as const;
+      lease(step, turnId, changes.epoch);
+      update(step, turnId, changes);
+      return viewTurn({ ...turn, ...changes });
+    },
+
+    async stopTurn(step, { turnId }) {
+      const turn = await findTurn(step.db, step.item.key, turnId);
+      if (!turn) return notFound("turn", turnId);
+      if (turn.status !== "running") return viewTurn(turn);
+
+      const changes = { ...stoppedByDeveloper, epoch: turn.epoch + 1, endedAt: step.now };
+      step.state.lease = null;
+      update(step, turnId, changes);
+      return viewTurn({ ...turn, ...changes });
+    },
+
+    saveTurn(step, { turnId, epoch, answer, ending }) {
+      const { state, now } = step;
+      if (state.lease?.turnId !== turnId || state.lease.epoch !== epoch) {
+        return refuse("conflict", "stale_epoch", "This run of the turn has ended.");
+      }
+
+      if (ending) state.lease = null;
+      else state.lease.expiresAt = now + leaseMs;
+      update(step, turnId, { answer, epoch, ...(ending && { ...ending, endedAt: now }) });
+      return null;
+    },
+  },
+};

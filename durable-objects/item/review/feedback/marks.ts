@@ -1,0 +1,79 @@
+import { and, eq } from "drizzle-orm";
+import { among } from "../../../../adapters/platform/database.ts";
+import { loadObservations } from "../../../../adapters/review/examine/reviews.ts";
+import { markOf, viewMark } from "../../../../adapters/review/feedback/feedback.ts";
+import { feedback, observationMarks } from "../../../../adapters/review/feedback/tables.ts";
+import { notFound, type Refusal } from "../../../../core/platform/api/refusal.ts";
+import type { CommandInput } from "../../../../core/platform/item.ts";
+import type { FeedbackCommands } from "../../../../core/review/feedback/commands.ts";
+import { isMarked, isSetAside } from "../../../../core/review/feedback/problems.ts";
+import type { MarkView } from "../../../../core/review/feedback/view.ts";
+import { type Pieces, piecesOf } from "./pieces.ts";
+import { publish } from "./publish.ts";
+import type { FeedbackTurn } from "./state.ts";
+
+/** A problem that several observations showed is one problem, so a mark on any of them retracts it. */
+async function applyMarks(pieces: Pieces, practice: string): Promise<void> {
+  const { turn, marks } = pieces;
+  const { db, item, now } = turn;
+  for (const piece of pieces.all.filter((one) => one.practice === practice)) {
+    const marked = isMarked(marks, practice, piece.problem);
+    pieces.change(piece, { retractedAt: marked ? (piece.retractedAt ?? now) : null });
+    if (marked && piece.status === "awaiting_approval") pieces.withhold(piece, "marked_incorrect");
+    if (!marked && isSetAside(piece))
+      pieces.change(piece, { status: "awaiting_approval", reason: null });
+  }
+
+  const destinations = among(feedback.destination, ["practice_page", "conversation"]);
+  const personal = await db
+    .select()
+    .from(feedback)
+    .where(and(eq(feedback.itemId, item.id), destinations, eq(feedback.practice, practice)));
+  for (const piece of personal) {
+    const marked = piece.basis.some(
+      ({ observationId, problem }) =>
+        marks.some((mark) => mark.observationId === observationId) ||
+        (problem !== null && isMarked(marks, practice, problem)),
+    );
+    pieces.change(piece, { retractedAt: marked ? (piece.retractedAt ?? now) : null });
+  }
+  publish(pieces);
+}
+
+export async function markObservation(
+  turn: FeedbackTurn,
+  { observationId, reason, by }: CommandInput<FeedbackCommands["markObservation"]>,
+): Promise<MarkView | Refusal> {
+  const { db, item, now } = turn;
+  const [[observation], pieces] = await Promise.all([
+    loadObservations(db, [observationId]),
+    piecesOf(turn),
+  ]);
+  if (observation?.itemId !== item.id) return notFound("observation", observationId);
+  const earlier = pieces.marks.find((mark) => mark.observationId === observationId);
+  if (earlier) return viewMark(earlier);
+
+  const mark = markOf(observation, { reason, markedBy: by.id, createdAt: now });
+  turn.write(db.insert(observationMarks).values(mark));
+  turn.log("observation_marked_incorrect", { observationId }, by);
+  pieces.marks.push(mark);
+  await applyMarks(pieces, mark.practice);
+  return viewMark(mark);
+}
+
+export async function unmarkObservation(
+  turn: FeedbackTurn,
+  { observationId, by }: CommandInput<FeedbackCommands["unmarkObservation"]>,
+): Promise<null | Refusal> {
+  const pieces = await piecesOf(turn);
+  const mark = pieces.marks.find((one) => one.observationId === observationId);
+  if (!mark) return notFound("mark", observationId);
+
+  turn.write(
+    turn.db.delete(observationMarks).where(eq(observationMarks.observationId, observationId)),
+  );
+  turn.log("observation_unmarked", { observationId }, by);
+  pieces.marks = pieces.marks.filter((one) => one !== mark);
+  await applyMarks(pieces, mark.practice);
+  return null;
+}

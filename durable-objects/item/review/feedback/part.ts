@@ -1,0 +1,84 @@
+import type { ActionNews } from "../../../../core/outbox/action.ts";
+import type { FeedbackCommands } from "../../../../core/review/feedback/commands.ts";
+import type { WorkPart } from "../intake/part.ts";
+import { decideFeedback, dropProposals } from "./approval.ts";
+import { clearAction } from "./gate.ts";
+import { markObservation, unmarkObservation } from "./marks.ts";
+import { piecesOf } from "./pieces.ts";
+import { publish } from "./publish.ts";
+import { applyReactions, askAboutDisputes, reactionIn, threadReaction } from "./reactions.ts";
+import { askAboutQuotes, retireOffPractices, takeQuotes } from "./retired.ts";
+import { advanceComposition, compositionCommands, startComposition } from "./runs.ts";
+import { settleAction, tagOf } from "./settle.ts";
+import { type FeedbackState, initialFeedbackState } from "./state.ts";
+
+/** A work item's feedback: composed after each seal, kept true as the work and people's views change. */
+export const feedbackPart: WorkPart<FeedbackState, FeedbackCommands> = {
+  initial: initialFeedbackState,
+  onSeal: startComposition,
+
+  async onEvent(turn, event) {
+    const news = event.name === "action_settled" ? (event.data as ActionNews) : null;
+    const tag = tagOf(news?.tag);
+    const reaction = reactionIn(turn, event);
+    const closed =
+      (event.name === "closed" || event.name === "merged") && turn.record?.state !== "open";
+    const changed = event.name === "pushed" || event.name === "edited";
+    if (!turn.state.spoken || !(tag || reaction || closed || changed)) return;
+
+    const pieces = await piecesOf(turn);
+    if (closed) dropProposals(pieces);
+    if (changed && retireOffPractices(pieces)) publish(pieces);
+    if (changed) askAboutQuotes(pieces);
+    if (news && tag) settleAction(pieces, news, tag);
+    if (reaction) turn.state.reactions.push(reaction);
+    applyReactions(pieces);
+  },
+
+  forget({ state }, accountId) {
+    state.reactions = state.reactions.filter(
+      (one) => one.type !== "dispute" || one.account.id !== accountId,
+    );
+    if (state.seen?.work.author?.id === accountId) state.seen = null;
+  },
+
+  dueAt({ runs, askAt }) {
+    const dueAt = Math.min(runs[0]?.dueAt ?? Infinity, askAt ?? Infinity);
+    return dueAt === Infinity ? null : dueAt;
+  },
+
+  async advance(turn) {
+    const { state, now } = turn;
+    const [run] = state.runs;
+    if (run && run.dueAt <= now) await advanceComposition(turn, run);
+    if (state.askAt !== null && state.askAt <= now) askAboutDisputes(await piecesOf(turn));
+  },
+
+  commands: {
+    ...compositionCommands,
+    clearAction,
+    decideFeedback,
+    markObservation,
+    unmarkObservation,
+    takeQuotes,
+
+    async placeDispute(turn, { commentId, ...facts }) {
+      const waiting = turn.state.reactions.find(
+        (one) => one.type === "dispute" && one.commentId === commentId,
+      );
+      if (waiting) Object.assign(waiting, facts, { placed: true });
+      applyReactions(await piecesOf(turn));
+      return null;
+    },
+
+    async takeThreads(turn, threads) {
+      const pieces = await piecesOf(turn);
+      for (const { threadId, resolved } of threads) {
+        if (!pieces.all.some((piece) => piece.threadId === threadId)) continue;
+        turn.state.reactions.push(threadReaction(threadId, resolved, turn.now));
+      }
+      applyReactions(pieces);
+      return null;
+    },
+  },
+};

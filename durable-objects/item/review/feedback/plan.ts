@@ -1,0 +1,72 @@
+import { and, eq } from "drizzle-orm";
+import { among } from "../../../../adapters/platform/database.ts";
+import { observationsOf } from "../../../../adapters/review/examine/reviews.ts";
+import type { ReviewRow } from "../../../../adapters/review/examine/tables.ts";
+import { type FeedbackRow, feedback } from "../../../../adapters/review/feedback/tables.ts";
+import { derivedId } from "../../../../core/platform/digest.ts";
+import { feedbackLimits } from "../../../../core/platform/limits.ts";
+import { problemsAsReused } from "../../../../core/review/examine/lineage.ts";
+import type { Draft } from "../../../../core/review/feedback/composer.ts";
+import { titleOf } from "../../../../core/review/feedback/policy.ts";
+import { topicKey } from "../../../../core/review/feedback/private.ts";
+import type { Found, Situation } from "../../../../core/review/feedback/problems.ts";
+import { type Selection, selectOnWork } from "../../../../core/review/feedback/select.ts";
+import { type Pieces, piecesOf } from "./pieces.ts";
+import type { FeedbackTurn } from "./state.ts";
+
+/** All that a composition reads, and what it would say. Nothing has been written yet. */
+export interface Plan {
+  review: ReviewRow;
+  pieces: Pieces;
+  situation: Situation<FeedbackRow>;
+  selection: Selection<FeedbackRow>;
+  told: Set<string>;
+}
+
+export async function planComposition(turn: FeedbackTurn, review: ReviewRow): Promise<Plan> {
+  const { db, item, record: work } = turn;
+  if (!work) throw new Error("a sealed review's item has no record");
+
+  const { destination, practice, problem } = feedback;
+  const personal = among(destination, ["practice_page", "conversation"]);
+  const [pieces, observed, earlier] = await Promise.all([
+    piecesOf(turn),
+    observationsOf(db, review),
+    db
+      .select({ destination, practice, problem })
+      .from(feedback)
+      .where(and(eq(feedback.itemId, item.id), personal)),
+  ]);
+  const { policy, marks, all } = pieces;
+  const observations = observed
+    .filter(
+      ({ id, outcome }) =>
+        outcome === "not_met" || !marks.some((mark) => mark.observationId === id),
+    )
+    .map((observation) =>
+      observation.reviewId === review.id
+        ? observation
+        : { ...observation, problems: problemsAsReused(observation, review.practices) },
+    );
+  const situation = { policy, work, observations, pieces: all, marks };
+  const told = new Set(earlier.map((row) => topicKey(row.destination, row.practice, row.problem)));
+  return { review, pieces, situation, selection: selectOnWork(situation), told };
+}
+
+export function draftId({ observation, problem }: Found<unknown>): string {
+  return derivedId("p", observation.id, problem.identity).slice(0, 12);
+}
+
+export function draftsOf({ selection, pieces: { policy } }: Plan): Draft[] {
+  return selection.say.map((found) => {
+    const { observation, problem } = found;
+    return {
+      id: draftId(found),
+      practice: titleOf(policy, observation.practice),
+      guidance: policy.practices.get(observation.practice)?.guidance.slice(0, 2000) ?? "",
+      message: problem.message,
+      suggestion: problem.suggestion,
+      quote: problem.citations[0]?.quote.slice(0, feedbackLimits.quoteCharacters) ?? "",
+    };
+  });
+}

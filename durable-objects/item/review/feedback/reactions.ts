@@ -1,0 +1,158 @@
+import { newId } from "../../../../adapters/platform/ids.ts";
+import { addressOf } from "../../../../adapters/platform/items.ts";
+import { disputes, type FeedbackRow } from "../../../../adapters/review/feedback/tables.ts";
+import type { WorkComment, WorkThread } from "../../../../core/forges/talk.ts";
+import { disputeTask, threadsTask } from "../../../../core/review/feedback/commands.ts";
+import { readDispute } from "../../../../core/review/feedback/dispute.ts";
+import { stateOf } from "../../../../core/review/feedback/state.ts";
+import type { AbsorbedEvent } from "../../platform/kind.ts";
+import type { Pieces } from "./pieces.ts";
+import { publish, workNameOf } from "./publish.ts";
+import type { FeedbackTurn, Reaction } from "./state.ts";
+
+const keptMs = 86_400_000;
+const keptAtMost = 50;
+const askAgainMs = 30_000;
+
+type Dispute = Extract<Reaction, { type: "dispute" }>;
+
+export function reactionIn({ record, now }: FeedbackTurn, event: AbsorbedEvent): Reaction | null {
+  if (event.name === "thread_resolved" || event.name === "thread_reopened") {
+    return threadReaction(
+      (event.data as WorkThread).commentId,
+      event.name === "thread_resolved",
+      now,
+    );
+  }
+  if (event.name !== "commented") return null;
+
+  const { id, body, url, author, canWrite, inReplyTo } = event.data as WorkComment;
+  const command = readDispute(body);
+  const isAuthor = author.id === record?.author?.id;
+  if (!command || (author.bot && !isAuthor)) return null;
+  return {
+    type: "dispute",
+    ...command,
+    commentId: id,
+    url,
+    account: author,
+    expiresAt: now + keptMs,
+    threadId: inReplyTo,
+    allowed: isAuthor || canWrite,
+    placed: false,
+  };
+}
+
+function targetOf({ all }: Pieces, reaction: Reaction): FeedbackRow | undefined {
+  const delivered = all.filter(({ status }) => status === "delivered");
+  const inThread = delivered.filter(({ threadId }) => threadId && threadId === reaction.threadId);
+  if (reaction.type !== "dispute") return inThread[0];
+
+  const named = delivered.find(({ number }) => number === reaction.number);
+  // In a reply to a note, a reason may happen to begin with something like another note's label.
+  if (inThread.length > 0) return inThread.find((piece) => piece === named) ?? inThread[0];
+  if (reaction.number !== null) return named;
+
+  const open = delivered.filter((piece) => stateOf(piece) === "open");
+  const onWork = reaction.placed && reaction.threadId === null;
+  return onWork && open.length === 1 ? open[0] : undefined;
+}
+
+function dispute(pieces: Pieces, piece: FeedbackRow, { account, reason, url }: Dispute): void {
+  if (piece.disputedAt !== null) return;
+
+  const { turn } = pieces;
+  const { workspaceId, projectId, itemId, practice, problem } = piece;
+  turn.write(
+    turn.db.insert(disputes).values({
+      id: newId("dsp"),
+      workspaceId,
+      projectId,
+      itemId,
+      feedbackId: piece.id,
+      practice,
+      problem,
+      path: piece.location?.path ?? null,
+      reason,
+      url,
+      createdAt: turn.now,
+      accountId: account.id,
+      login: account.login,
+    }),
+  );
+  turn.log("feedback_disputed", { feedbackId: piece.id }, { kind: "forge", id: account.id });
+  pieces.change(piece, { disputedAt: turn.now });
+}
+
+/** A reply can overtake the news that its note was posted. */
+function notesAreAwaited({ all }: Pieces): boolean {
+  return all.some(
+    ({ status, placement, threadId }) =>
+      status === "queued" || (status === "delivered" && placement === "note" && !threadId),
+  );
+}
+
+/** Whether the reaction has been dealt with, one way or the other. */
+function apply(pieces: Pieces, reaction: Reaction): boolean {
+  const { turn } = pieces;
+  const piece = targetOf(pieces, reaction);
+  const expired = reaction.expiresAt <= turn.now;
+  if (reaction.type !== "dispute") {
+    const resolvedAt = reaction.type === "resolved" ? (piece?.resolvedAt ?? turn.now) : null;
+    if (piece) pieces.change(piece, { resolvedAt });
+    return piece !== undefined || expired || !notesAreAwaited(pieces);
+  }
+
+  const { allowed, placed, commentId } = reaction;
+  if (piece && allowed) {
+    dispute(pieces, piece, reaction);
+    return true;
+  }
+  if (allowed !== false && !expired) {
+    if (!placed) turn.state.askAt = turn.now;
+    if (!placed || notesAreAwaited(pieces)) return false;
+  }
+  const reason =
+    allowed === false ? "cannot_write" : placed ? "no_note_named" : "forge_unavailable";
+  turn.log("dispute_refused", { commentId, reason });
+  return true;
+}
+
+/** Applies what people did to notes, as far as it can be applied yet. */
+export function applyReactions(pieces: Pieces): void {
+  const { state } = pieces.turn;
+  if (state.reactions.length === 0) return;
+
+  const before = pieces.all.map(stateOf).join();
+  state.reactions = state.reactions.filter((one) => !apply(pieces, one)).slice(0, keptAtMost);
+  if (pieces.all.map(stateOf).join() !== before) publish(pieces);
+}
+
+export function askAboutDisputes(pieces: Pieces): void {
+  applyReactions(pieces);
+
+  const { turn } = pieces;
+  const work = workNameOf(pieces);
+  turn.state.askAt = null;
+  for (const reaction of turn.state.reactions) {
+    if (!work || reaction.type !== "dispute" || reaction.placed) continue;
+    const { commentId, account, allowed } = reaction;
+    const payload = { item: addressOf(turn.item), work, commentId, account, allowed };
+    turn.dispatch(disputeTask, { sandbox: `reactions/${turn.item.id}`, key: commentId, payload });
+    turn.state.askAt = turn.now + askAgainMs;
+  }
+}
+
+/** Only the summary's count hangs on the answer, so a lost task waits for the next review. */
+export function askAboutThreads(pieces: Pieces): void {
+  const { turn, all } = pieces;
+  const work = workNameOf(pieces);
+  if (!work || !all.some(({ threadId, fixedAt }) => threadId !== null && fixedAt === null)) return;
+
+  const payload = { item: addressOf(turn.item), work };
+  turn.dispatch(threadsTask, { sandbox: `reactions/${turn.item.id}`, key: "threads", payload });
+}
+
+export function threadReaction(threadId: string, resolved: boolean, now: number): Reaction {
+  return { type: resolved ? "resolved" : "reopened", threadId, expiresAt: now + keptMs };
+}

@@ -1,0 +1,186 @@
+import { assignedModel } from "../../../../adapters/models/records/models.ts";
+import { addressOf } from "../../../../adapters/platform/items.ts";
+import {
+  closeReview,
+  findReview,
+  loadObservations,
+  updateReview,
+} from "../../../../adapters/review/examine/reviews.ts";
+import type { ReviewRow } from "../../../../adapters/review/examine/tables.ts";
+import { type CompositionRow, compositions } from "../../../../adapters/review/feedback/tables.ts";
+import { isRefusal, type Refusal, refuse } from "../../../../core/platform/api/refusal.ts";
+import { type RunName, renewEveryMs } from "../../../../core/review/examine/run.ts";
+import { composeTask, type FeedbackCommands } from "../../../../core/review/feedback/commands.ts";
+import {
+  type CompositionStop,
+  destination,
+  type QuietReason,
+} from "../../../../core/review/feedback/feedback.ts";
+import { hasSomethingToSay } from "../../../../core/review/feedback/private.ts";
+import { afterReview, allExamined } from "../../../../core/review/feedback/unexamined.ts";
+import type { Words } from "../../../../core/review/feedback/wording.ts";
+import type { SealedReview, WorkPart } from "../intake/part.ts";
+import { carryOutPlan } from "./compose.ts";
+import { draftsOf, type Plan, planComposition } from "./plan.ts";
+import { askAboutThreads } from "./reactions.ts";
+import type { CompositionRun, FeedbackState, FeedbackTurn } from "./state.ts";
+
+const leaseMs = 4 * renewEveryMs;
+const modelRunsAtMost = 2;
+const triesAtMost = 5;
+const quietKeptAtMost = 500;
+
+type Outcome = Pick<CompositionRow, "stop" | "decisions" | "quiet">;
+
+function allQuiet(reason: QuietReason, stop: CompositionStop | null = null): Outcome {
+  const decisions = destination.options.map((name) => ({ destination: name, pieces: 0, reason }));
+  return { stop, decisions, quiet: [] };
+}
+
+function record(turn: FeedbackTurn, run: RunName, outcome: Outcome): void {
+  const { db, item, now } = turn;
+  const { reviewId, epoch } = run;
+  const quiet = outcome.quiet.slice(0, quietKeptAtMost);
+  const place = { workspaceId: item.workspaceId, itemId: item.id, createdAt: now };
+  turn.write(db.insert(compositions).values({ ...outcome, ...place, quiet, reviewId, epoch }));
+}
+
+/** Starts a composition, and says whether the review stays running for it. */
+export async function startComposition(turn: FeedbackTurn, sealed: SealedReview): Promise<boolean> {
+  const { review, observations, silent, named } = sealed;
+  const { db, state } = turn;
+  const name = { reviewId: review.id, epoch: review.epoch };
+  const reusedIds = review.practices.flatMap(({ status, observationId }) =>
+    status === "reused" && observationId ? observationId : [],
+  );
+  const answers = silent ? [] : [...observations, ...(await loadObservations(db, reusedIds))];
+  if (!silent) {
+    state.unexamined = afterReview(state.unexamined ?? allExamined, review, answers);
+    state.named &&= [...new Set([...state.named, ...named])];
+  }
+
+  if (silent || !(state.spoken || answers.some(hasSomethingToSay))) {
+    record(turn, name, allQuiet(silent ? "silent_review" : "nothing_to_say"));
+    return false;
+  }
+
+  // It reads what this batch stores, so it runs in a step of its own.
+  const ending = { status: review.status, stopReason: review.stopReason };
+  state.runs.push({ ...name, ending, modelRuns: 0, dueAt: turn.now + 1 });
+  return true;
+}
+
+function nextEpoch(turn: FeedbackTurn, run: CompositionRun): void {
+  run.epoch += 1;
+  turn.write(updateReview(turn.db, run.reviewId, { epoch: run.epoch }));
+}
+
+function leave({ state, now }: FeedbackTurn): void {
+  state.runs.shift();
+  const [next] = state.runs;
+  if (next) next.dueAt = now + 1;
+}
+
+function end(turn: FeedbackTurn, run: CompositionRun, outcome: Outcome): void {
+  const unconfirmed = outcome.stop === "composition_unconfirmed";
+  const ending = unconfirmed
+    ? ({ status: "partial", stopReason: outcome.stop } as const)
+    : run.ending;
+  record(turn, run, outcome);
+  turn.write(closeReview(turn.db, run.reviewId, ending, turn.now));
+  turn.log("feedback_composed", { reviewId: run.reviewId, stop: outcome.stop });
+  leave(turn);
+}
+
+function confirm(
+  run: CompositionRun,
+  plan: Plan,
+  words: Record<string, Words>,
+  stop: CompositionStop | null,
+): void {
+  const partial = run.ending.status !== "complete";
+  askAboutThreads(plan.pieces);
+  end(plan.pieces.turn, run, { ...carryOutPlan(plan, words, partial), stop });
+}
+
+/** Kept outside the batch, since it counts the steps whose batch never committed. */
+function countTry({ local }: FeedbackTurn, { reviewId }: CompositionRun): number {
+  const before = local.get<{ reviewId: string; tries: number }>("composition");
+  const tries = before?.reviewId === reviewId ? before.tries + 1 : 1;
+  local.put("composition", { reviewId, tries });
+  return tries;
+}
+
+async function openReview(turn: FeedbackTurn, run: CompositionRun): Promise<ReviewRow | null> {
+  const review = await findReview(turn.db, turn.item.workspaceId, run.reviewId);
+  return review && review.endedAt === null ? review : null;
+}
+
+/** Runs the oldest composition, which is new, or whose model's lease has run out. */
+export async function advanceComposition(turn: FeedbackTurn, run: CompositionRun): Promise<void> {
+  const { db, item, now } = turn;
+  const review = await openReview(turn, run);
+  if (!review) return leave(turn);
+
+  nextEpoch(turn, run);
+  if (countTry(turn, run) > triesAtMost + run.modelRuns) {
+    return end(turn, run, allQuiet("not_composed", "composition_unconfirmed"));
+  }
+
+  const plan = await planComposition(turn, review);
+  if (run.modelRuns >= modelRunsAtMost) return confirm(run, plan, {}, "composer_failed");
+  const worded =
+    plan.selection.say.length > 0 && (await assignedModel(db, item.workspaceId, "compose"))?.chosen;
+  if (!worded) return confirm(run, plan, {}, null);
+
+  run.modelRuns += 1;
+  run.dueAt = now + leaseMs;
+  const { reviewId, epoch } = run;
+  const payload = { item: addressOf(item), reviewId, epoch };
+  turn.dispatch(composeTask, { sandbox: `compose/${reviewId}`, key: String(epoch), payload });
+}
+
+const staleEpoch = refuse("conflict", "stale_epoch", "This run of the composition has ended.");
+
+function renew(
+  { state, now }: FeedbackTurn,
+  { reviewId, epoch }: RunName,
+): CompositionRun | Refusal {
+  const [run] = state.runs;
+  if (run?.reviewId !== reviewId || run.epoch !== epoch || run.modelRuns === 0) return staleEpoch;
+  run.dueAt = now + leaseMs;
+  return run;
+}
+
+async function planOf(turn: FeedbackTurn, run: CompositionRun): Promise<Plan | Refusal> {
+  const review = await openReview(turn, run);
+  return review ? planComposition(turn, review) : staleEpoch;
+}
+
+type RunCommand = "claimComposition" | "renewComposition" | "finishComposition";
+
+export const compositionCommands: WorkPart<
+  FeedbackState,
+  Pick<FeedbackCommands, RunCommand>
+>["commands"] = {
+  async claimComposition(turn, name) {
+    const run = renew(turn, name);
+    const plan = isRefusal(run) ? run : await planOf(turn, run);
+    return isRefusal(plan) ? plan : draftsOf(plan);
+  },
+
+  renewComposition(turn, name) {
+    const run = renew(turn, name);
+    return isRefusal(run) ? run : null;
+  },
+
+  async finishComposition(turn, { words, stop, ...name }) {
+    const run = renew(turn, name);
+    if (isRefusal(run)) return run;
+    const plan = await planOf(turn, run);
+    if (isRefusal(plan)) return plan;
+
+    confirm(run, plan, words, stop);
+    return null;
+  },
+};

@@ -1,0 +1,92 @@
+import { and, isNull } from "drizzle-orm";
+import { among } from "../../../../adapters/platform/database.ts";
+import { reviews } from "../../../../adapters/review/examine/tables.ts";
+import { refuse } from "../../../../core/platform/api/refusal.ts";
+import {
+  type BackfillCommands,
+  type BackfillState,
+  backfillBatchTask,
+  backfillMoves,
+  viewBackfill,
+} from "../../../../core/review/intake/backfill.ts";
+import type { ItemKind, Turn } from "../../platform/kind.ts";
+
+/** Few at a time, so that a pause takes hold soon and the forge's allowance goes to live work. */
+const itemsPerBatch = 4;
+const firstLookMs = 250;
+const firstResendMs = 15_000;
+const slowestLookMs = 5 * 60_000;
+
+function lookAgain({ state, now }: Turn<BackfillState>, firstMs: number): void {
+  state.dueAt = now + Math.min(firstMs * 1.5 ** state.looks++, slowestLookMs);
+}
+
+async function advance(turn: Turn<BackfillState>): Promise<void> {
+  const { db, state } = turn;
+  if (state.reviewing.length > 0) {
+    const unended = and(among(reviews.itemId, state.reviewing), isNull(reviews.endedAt));
+    if ((await db.$count(reviews, unended)) > 0) return lookAgain(turn, firstLookMs);
+    Object.assign(state, { reviewing: [], looks: 0 });
+  }
+
+  const { origin, kind, requested: from } = state;
+  const numbers = state.numbers.slice(from, from + itemsPerBatch);
+  if (numbers.length === 0) {
+    state.status = "complete";
+    return;
+  }
+
+  const { id, ...item } = turn.item;
+  const payload = { item, origin, kind, numbers, from };
+  turn.dispatch(backfillBatchTask, { sandbox: id, key: String(from), payload });
+  lookAgain(turn, firstResendMs);
+}
+
+/** Reviews a list of earlier work, a small batch at a time. */
+export const backfillsKind: ItemKind<BackfillState, BackfillCommands> = {
+  names: ["backfill"],
+  initial: () => ({
+    ...{ origin: "backfill", kind: "pull_request", numbers: [], status: "estimated" },
+    ...{ requested: 0, skipped: [], reviewing: [], looks: 0, dueAt: 0, createdAt: 0 },
+    estimate: { tokens: 0, costUsd: null },
+  }),
+  dueAt: ({ status, dueAt }) => (status === "running" ? dueAt : null),
+  advance,
+
+  commands: {
+    plan({ item, state, now }, plan) {
+      const status = plan.origin === "schedule" ? "running" : "estimated";
+      if (state.createdAt === 0) Object.assign(state, plan, { status, createdAt: now });
+      return viewBackfill(item, state);
+    },
+
+    move(turn, { move, by }) {
+      const { state } = turn;
+      const legal = Object.entries(backfillMoves)
+        .filter(([, { from }]) => from.some((status) => status === state.status))
+        .map(([name]) => name);
+      if (!legal.includes(move)) {
+        const detail = `A backfill that is ${state.status} cannot ${move}.`;
+        return refuse("conflict", "illegal_move", detail, {
+          state: state.status,
+          legalMoves: legal,
+        });
+      }
+
+      turn.log(move, null, by);
+      Object.assign(state, { status: backfillMoves[move].to, dueAt: turn.now, looks: 0 });
+      return viewBackfill(turn.item, state);
+    },
+
+    batchRequested(turn, { from, itemIds, skipped }) {
+      const { state } = turn;
+      if (from !== state.requested) return null;
+
+      state.requested += itemIds.length + skipped.length;
+      state.skipped.push(...skipped);
+      Object.assign(state, { reviewing: itemIds, looks: 0 });
+      lookAgain(turn, firstLookMs);
+      return null;
+    },
+  },
+};

@@ -1,0 +1,34 @@
+import { dailyReviewCap } from "../../../../adapters/models/records/budgets.ts";
+import type { OpenReview, RunFailure } from "../../../../core/review/intake/state.ts";
+import type { WorkTurn } from "./occasions.ts";
+import { startRun } from "./runs.ts";
+
+const dayMs = 86_400_000;
+/** A review that waits looks again this often, since an admin may have raised the cap. */
+const recheckMs = 60_000;
+
+/** Counts a review against its item's reviews of the day, once, or says that there is no room. */
+export async function spendDailyReview(
+  turn: WorkTurn,
+  review: OpenReview,
+): Promise<RunFailure | null> {
+  const { db, item, state, now } = turn;
+  if (review.calledModel) return null;
+
+  state.calledModelAt = state.calledModelAt.filter((at) => at > now - dayMs);
+  const cap = await dailyReviewCap(db, item.workspaceId);
+  if (state.calledModelAt.length >= cap) {
+    const detail = `This item has had its ${cap} reviews by a model within a day.`;
+    return { cause: "budget", reason: "daily_review_cap", detail, retryAfterMs: recheckMs };
+  }
+
+  state.calledModelAt.push(now);
+  review.calledModel = true;
+  return null;
+}
+
+/** Starts the next run of a review whose wait is over, unless its calls still have no room. */
+export async function resumeReview(turn: WorkTurn, review: OpenReview): Promise<void> {
+  if (review.calls && (await spendDailyReview(turn, review))) review.at = turn.now + recheckMs;
+  else startRun(turn, review);
+}

@@ -1,0 +1,115 @@
+import { loadWorkspace } from "../../../../adapters/platform/workspaces.ts";
+import { reviewPolicy } from "../../../../adapters/review/practices/practices.ts";
+import { type OccasionReason, occasionReasons } from "../../../../core/forges/record.ts";
+import { type Refusal, refuse } from "../../../../core/platform/api/refusal.ts";
+import { workLimits } from "../../../../core/platform/limits.ts";
+import { takeChange, versionOf } from "../../../../core/review/intake/ordering.ts";
+import { originOf, selectPractices } from "../../../../core/review/intake/selection.ts";
+import type { RequestOutcome, ReviewRequest } from "../../../../core/review/intake/state.ts";
+import type { WindowSettings } from "../../../../core/review/intake/window.ts";
+import { checkScope } from "../../../../core/review/practices/scope.ts";
+import { replaceReview } from "./cancel.ts";
+import { type Moment, offer, settleWaiting, type WorkTurn, withhold } from "./occasions.ts";
+import { openReview, startRun } from "./runs.ts";
+
+/** The readiness edge: starts a review of the closed window's occasions, or says why it does not. */
+export async function reachEdge(turn: WorkTurn): Promise<OccasionReason | null> {
+  const { db, item, state } = turn;
+  const { window, record } = state;
+  if (!window || !record) return null;
+
+  if (state.review) {
+    window.blocked = true;
+    settleWaiting(turn, { status: "waiting", reason: "review_in_progress" });
+    return "review_in_progress";
+  }
+
+  const { occasions, newestEventId } = window;
+  const origin = originOf(occasions);
+  const named = occasions.flatMap(({ request }) => request?.practices ?? []);
+  const { practices, scope } = await reviewPolicy(db, item.workspaceId, item.projectId, named);
+  const selection = selectPractices(practices, record, occasions, state.awaitingChecks);
+  const decision = checkScope(scope, record, origin);
+  state.window = null;
+
+  if (!decision.reviewed || selection.entries.length === 0) {
+    const reason = decision.reviewed ? "no_practice_selected" : decision.reason;
+    settleWaiting(turn, { status: "withheld", reason });
+    return reason;
+  }
+
+  const review = openReview(turn, {
+    ...selection,
+    origin,
+    occasions,
+    silent: occasions.every(({ request }) => request?.silent),
+    version: versionOf(record),
+    eventId: newestEventId,
+  });
+  settleWaiting(turn, { status: "reviewed", reason: null, reviewId: review.id });
+  startRun(turn, review);
+  return null;
+}
+
+const hourMs = 3_600_000;
+
+/** Puts a request in the window, which then closes at once. */
+export function takeRequest(
+  turn: WorkTurn,
+  request: ReviewRequest,
+  moment: Moment,
+  settings: WindowSettings,
+): Refusal | null {
+  const { state, now } = turn;
+  state.requestedAt = state.requestedAt.filter((at) => at > now - hourMs);
+  const [oldest = now] = state.requestedAt;
+  if (state.requestedAt.length >= workLimits.requestsPerHour) {
+    withhold(turn, "requested", moment, "rate_limited");
+    const facts = { retryAfterSeconds: (oldest + hourMs - now) / 1000 };
+    return refuse("rate_limited", "rate_limited", occasionReasons.rate_limited, facts);
+  }
+
+  if (request.record) {
+    const { record, formerHeads } = takeChange(state, "updated", { record: request.record });
+    Object.assign(state, { record, formerHeads });
+    turn.describe({ title: record.title, url: record.url });
+  }
+  if (!state.record) {
+    const reason = "occasion_evidence_unavailable";
+    withhold(turn, "requested", moment, reason);
+    return refuse("gone", reason, "Assay holds no record of this work.");
+  }
+
+  const { origin, practices, force = false } = request;
+  const silent = origin === "backfill" || request.silent === true;
+  const occasion = {
+    name: "requested",
+    fresh: force,
+    request: { origin, practices, silent },
+  } as const;
+  state.requestedAt.push(now);
+  offer(turn, occasion, moment, state.record, settings);
+
+  const outdated = state.review?.version !== versionOf(state.record);
+  if (state.review?.phase === "waiting" && outdated) replaceReview(turn, state.review);
+  return null;
+}
+
+export async function requestReview(
+  turn: WorkTurn,
+  request: ReviewRequest,
+): Promise<RequestOutcome | Refusal> {
+  const { record, by, ...logged } = request;
+  const moment = { eventId: turn.log("requested", logged, by), receivedAt: turn.now };
+  const settings = await loadWorkspace(turn.db, turn.item.workspaceId);
+
+  const refusal = takeRequest(turn, request, moment, settings);
+  if (refusal) return refusal;
+
+  const reason = await reachEdge(turn);
+  return {
+    itemId: turn.item.id,
+    reviewId: reason ? null : (turn.state.review?.id ?? null),
+    reason,
+  };
+}

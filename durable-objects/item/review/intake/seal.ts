@@ -1,0 +1,180 @@
+import { eq } from "drizzle-orm";
+import { insertRows } from "../../../../adapters/platform/database.ts";
+import { newId } from "../../../../adapters/platform/ids.ts";
+import {
+  findReview,
+  loadObservations,
+  loadStagedResults,
+  updateReview,
+} from "../../../../adapters/review/examine/reviews.ts";
+import {
+  type ObservationRow,
+  observations,
+  reviewStages,
+  reviews,
+} from "../../../../adapters/review/examine/tables.ts";
+import { commitAddress } from "../../../../core/forges/commit.ts";
+import {
+  awaitsChecks,
+  endingStatus,
+  withResults,
+} from "../../../../core/review/examine/entries.ts";
+import { isConclusive, traceLineage } from "../../../../core/review/examine/lineage.ts";
+import type { PracticeEntry, PracticeResult } from "../../../../core/review/examine/review.ts";
+import type { OpenReview } from "../../../../core/review/intake/state.ts";
+import { tellPartsOfSeal } from "../../work-parts.ts";
+import { resettle, retainedRecord, type WorkTurn } from "./occasions.ts";
+
+/** What a step has learned of its review and not yet committed. */
+type Unwritten = Partial<Pick<typeof reviews.$inferSelect, "unexamined" | "captureDigest">>;
+
+const formerKept = 5;
+
+/** Makes the staged results observations, each its practice's newest. */
+async function observe(
+  turn: WorkTurn,
+  review: OpenReview,
+  results: PracticeResult[],
+): Promise<ObservationRow[]> {
+  const { db, item, state, now } = turn;
+  const staged = review.entries.flatMap((entry) => {
+    const result = results.find(({ practice }) => practice === entry.practice);
+    return result?.status === "staged" ? [{ entry, admitted: result.admitted }] : [];
+  });
+  const earlierIds = staged.flatMap(({ entry, admitted }) => {
+    const latest = state.latest[entry.practice];
+    const former = admitted.problems.length > 0 ? (latest?.former ?? []) : [];
+    return latest ? [latest.observationId, ...former] : [];
+  });
+  const earlier = new Map((await loadObservations(db, earlierIds)).map((row) => [row.id, row]));
+
+  return staged.map(({ entry: { practice, versionId, reviewDigest }, admitted }) => {
+    const { developer, ...answer } = admitted;
+    const { observationId = "", former = [] } = state.latest[practice] ?? {};
+    const before = earlier.get(observationId);
+    const [last = [], ...older] = former.map((id) => earlier.get(id)?.problems ?? []);
+    const unsettled = before && !isConclusive(before) ? last : [];
+    const traced = traceLineage(
+      admitted,
+      before?.reviewDigest === reviewDigest ? before : undefined,
+      { standing: [...(before?.problems ?? []), ...unsettled], gone: [...last, ...older.flat()] },
+    );
+
+    const id = newId("obs");
+    const named = new Set(traced.problems.map(({ identity }) => identity));
+    const dropped = before?.problems.some(({ identity }) => !named.has(identity));
+    state.latest[practice] = {
+      observationId: id,
+      reviewDigest,
+      former: dropped ? [observationId, ...former].slice(0, formerKept) : former,
+    };
+    return {
+      ...answer,
+      ...traced,
+      id,
+      workspaceId: item.workspaceId,
+      projectId: item.projectId,
+      itemId: item.id,
+      reviewId: review.id,
+      epoch: review.epoch,
+      path: "",
+      version: review.version,
+      practice,
+      practiceVersionId: versionId,
+      reviewDigest,
+      developerId: developer?.id ?? null,
+      developerLogin: developer?.login ?? null,
+      createdAt: now,
+    };
+  });
+}
+
+/** Notes which practices wait for the head's checks, and asks the commit to tell of them. */
+function followChecks(turn: WorkTurn, review: OpenReview): void {
+  const { state, item } = turn;
+  const selected = new Set(review.entries.map(({ practice }) => practice));
+  state.awaitingChecks = [
+    ...state.awaitingChecks.filter((practice) => !selected.has(practice)),
+    ...review.entries.filter(awaitsChecks).map(({ practice }) => practice),
+  ];
+
+  const wanted = review.followsChecks || state.awaitingChecks.length > 0;
+  if (!wanted || review.silent || !item.projectId || state.record?.head !== review.version) return;
+  const { id, ...subscriber } = item;
+  turn.tell(commitAddress(item, review.version), { id, name: "subscribed", data: { subscriber } });
+}
+
+/** A continuing occasion that found nothing new at a reviewed version leaves a reason, and no review. */
+function emptyReason(review: OpenReview): "already_current" | "checks_pending" | null {
+  const { occasions, entries, calledModel } = review;
+  const continuing = occasions.every(({ fresh, request }) => !fresh && !request);
+  if (!continuing || calledModel || entries.some(({ status }) => status === "staged")) return null;
+
+  const onlyChecks = occasions.every(({ name }) => name === "checks");
+  if (onlyChecks && entries.some(awaitsChecks)) return "checks_pending";
+  return entries.some(({ status }) => status === "reused") ? "already_current" : null;
+}
+
+function done(entry: PracticeEntry, rows: ObservationRow[]): PracticeEntry {
+  const row = rows.find(({ practice }) => practice === entry.practice);
+  return row ? { ...entry, status: "done", observationId: row.id } : entry;
+}
+
+/** Makes a review final: its observations and its status appear in one batch, or not at all. */
+export async function seal(
+  turn: WorkTurn,
+  review: OpenReview,
+  last: PracticeResult[],
+  stop: { reason: string; detail: string } | null,
+  unwritten: Unwritten = {},
+): Promise<void> {
+  const { db, item, state, now } = turn;
+  review.entries = withResults(review.entries, last);
+  state.review = null;
+  followChecks(turn, review);
+
+  const reason = stop || review.version !== state.sealedVersion ? null : emptyReason(review);
+  state.sealedVersion = review.version;
+  if (reason) {
+    turn.write(db.delete(reviews).where(eq(reviews.id, review.id)));
+    return resettle(turn, review.id, { status: "withheld", reason, reviewId: null });
+  }
+
+  const [stored, earlier, record] = await Promise.all([
+    findReview(db, item.workspaceId, review.id),
+    loadStagedResults(db, review.id),
+    retainedRecord(turn, review.eventId),
+  ]);
+  const results = [...earlier, ...last];
+  const rows = await observe(turn, review, results);
+
+  const ending = {
+    ...unwritten,
+    practices: review.entries.map((entry) => done(entry, rows)),
+    status: endingStatus(results, stop !== null),
+    stopReason: stop?.reason ?? null,
+    stopDetail: stop?.detail ?? null,
+    sealedAt: now,
+  };
+  turn.write(
+    ...insertRows(db, observations, rows),
+    db.delete(reviewStages).where(eq(reviewStages.reviewId, review.id)),
+  );
+
+  const sealed = stored &&
+    record && {
+      review: { ...stored, ...ending },
+      record,
+      observations: rows,
+      silent: review.silent,
+      named: review.occasions.flatMap(({ request }) => request?.practices ?? []),
+    };
+  const held = sealed ? await tellPartsOfSeal(turn, sealed) : false;
+  turn.write(
+    updateReview(
+      db,
+      review.id,
+      held ? { ...ending, status: "running" } : { ...ending, endedAt: now },
+    ),
+  );
+}

@@ -1,0 +1,172 @@
+import { getBlob } from "../../../../adapters/platform/blobs.ts";
+import { checkoutAt } from "../../../../adapters/review/examine/checkouts/open.ts";
+import { requirementTextFor } from "../../../../adapters/witness/doors.ts";
+import { type ForgeFailure, isForgeFailure } from "../../../../core/forges/failure.ts";
+import type { WorkRecord } from "../../../../core/forges/record.ts";
+import { matchingPaths } from "../../../../core/platform/diffs/paths.ts";
+import { isWithholding } from "../../../../core/review/examine/admission/admit.ts";
+import { factsOf } from "../../../../core/review/examine/scripts/script.ts";
+import type {
+  Capture,
+  CheckoutName,
+  Withholding,
+} from "../../../../core/review/examine/sources/capture.ts";
+import {
+  captureChange,
+  type FileReaders,
+  type SuppliedFiles,
+  suppliedFiles,
+} from "../../../../core/review/examine/sources/change.ts";
+import { descriptionOf } from "../../../../core/review/examine/sources/contracts.ts";
+import { addsMarks, refusingMarks } from "../../../../core/review/examine/sources/exemptions.ts";
+import { reviewFromForge } from "../../../../core/review/examine/sources/forge.ts";
+import { exposedWithin } from "../../../../core/review/examine/sources/history.ts";
+import { passage } from "../../../../core/review/examine/sources/passages.ts";
+import { withholding } from "../../../../core/review/examine/sources/readiness.ts";
+import type {
+  Passage,
+  SourceKind,
+  Sources,
+  TextSourceKind,
+} from "../../../../core/review/examine/sources/sources.ts";
+import type { ReviewScope } from "../../../../core/review/practices/scope.ts";
+import { forgeFiles } from "./forge-files.ts";
+import { withHistory } from "./forge-history.ts";
+import { confirmHead, fillIn, forgeReaders, type Read } from "./forge-sources.ts";
+import { unlessPassing } from "./setback.ts";
+import type { Site } from "./site.ts";
+
+/** Null when the work has no such source. */
+type Captured = Read | Withholding | null;
+
+const whole = (source: Sources[TextSourceKind]): Read => ({ source, complete: true });
+
+function lacking({ failed, detail }: ForgeFailure): Withholding | null {
+  return failed === "unsupported" ? null : withholding("source_unavailable", detail);
+}
+
+/** Work that brought its own sources may name commits that no forge has. */
+function isSupplied({ supplied }: WorkRecord): boolean {
+  return Object.keys(supplied).some((kind) => kind !== "requirement");
+}
+
+async function readSupplied<Value>(site: Site, digest: string): Promise<Value | undefined> {
+  const { env, workspaceId } = site;
+  return (await getBlob(env, { workspaceId, shelf: "sources", digest }))?.json<Value>();
+}
+
+async function captureOne(site: Site, record: WorkRecord, kind: TextSourceKind): Promise<Captured> {
+  const digest = record.supplied[kind];
+  if (digest) {
+    const source = await readSupplied<Sources[TextSourceKind]>(site, digest);
+    if (!source)
+      return withholding("occasion_evidence_unavailable", `The supplied ${kind} has expired.`);
+    if (kind !== "description") return whole(source);
+    return whole({ ...descriptionOf(record.title, ""), body: source as Passage });
+  }
+
+  if (kind === "description") return whole(descriptionOf(record.title, record.body));
+  if (kind === "requirement") {
+    const { db, workspaceId, projectId } = site;
+    const words = projectId && (await requirementTextFor(db, { workspaceId, projectId }, record));
+    return words ? whole(passage("requirement", words)) : null;
+  }
+
+  const forge = isSupplied(record) ? null : unlessPassing(await site.forge());
+  const read = !forge || isForgeFailure(forge) ? forge : await forgeReaders[kind]?.(forge, record);
+  const settled = unlessPassing(read ?? null);
+  const captured = isForgeFailure(settled) ? lacking(settled) : settled;
+  return !captured && kind === "review" && record.review
+    ? whole(reviewFromForge(record, []))
+    : captured;
+}
+
+async function checkoutOf(
+  site: Site,
+  record: WorkRecord,
+  ignored: string[],
+): Promise<CheckoutName | null> {
+  const digest = record.supplied.checkout;
+  const id = digest && (await readSupplied<string>(site, digest));
+  if (id) return { id, commit: null, ignored };
+
+  const { projectId } = site;
+  if (!projectId || !record.head || isSupplied(record)) return null;
+  return isForgeFailure(await site.forge()) ? null : checkoutAt(projectId, record.head, ignored);
+}
+
+async function filesOf(site: Site, record: WorkRecord): Promise<FileReaders> {
+  const forge = isSupplied(record) ? null : await site.forge();
+  if (forge && !isForgeFailure(forge)) return forgeFiles(forge, record);
+
+  const digest = record.supplied.files;
+  return suppliedFiles(digest ? await readSupplied<SuppliedFiles>(site, digest) : undefined);
+}
+
+/** A stranger's work, or an attempt at a requirement: neither may excuse itself. */
+async function isUnvouched(
+  { db, workspaceId, projectId }: Site,
+  record: WorkRecord,
+): Promise<boolean> {
+  if (
+    (!record.trusted && (record.fork || record.kind !== "pull_request")) ||
+    record.supplied.requirement
+  )
+    return true;
+  return (await requirementTextFor(db, { workspaceId, projectId }, record)) !== null;
+}
+
+export async function completeRecord(site: Site, record: WorkRecord): Promise<WorkRecord> {
+  const baseless = record.head !== null && record.base === null;
+  const unvouched = record.kind === "issue" && !record.trusted;
+  const incomplete = baseless || unvouched || record.author?.login === "";
+  if (isSupplied(record) || !incomplete) return record;
+
+  const forge = await site.forge();
+  return isForgeFailure(forge) ? record : fillIn(forge, record);
+}
+
+/** Captures these kinds and no others. The checkout is only named, and fetched when it is used. */
+export async function captureSources(
+  site: Site,
+  record: WorkRecord,
+  kinds: SourceKind[],
+  scope: ReviewScope,
+): Promise<Capture> {
+  const texts = kinds.filter((kind) => kind !== "checkout");
+  const captured = new Map(
+    await Promise.all(
+      texts.map(async (kind) => [kind, await captureOne(site, record, kind)] as const),
+    ),
+  );
+
+  const listed = texts.filter(
+    (kind) => (kind === "diff" || kind === "commits") && captured.get(kind),
+  );
+  const forge = listed.length > 0 && !isSupplied(record) ? await site.forge() : null;
+  const unconfirmed = forge && !isForgeFailure(forge) && (await confirmHead(forge, record));
+  if (unconfirmed) for (const kind of listed) captured.set(kind, lacking(unconfirmed));
+
+  const capture: Capture = {
+    ...{ record: factsOf(record), sources: {}, missing: {}, cutShort: [] },
+    checkout: kinds.includes("checkout") ? await checkoutOf(site, record, scope.ignorePaths) : null,
+  };
+  for (const [kind, read] of captured) {
+    if (!read) continue;
+    if (isWithholding(read)) capture.missing[kind] = read;
+    else Object.assign(capture.sources, { [kind]: read.source });
+    if ("complete" in read && !read.complete) capture.cutShort.push(kind);
+  }
+  capture.sources.diff &&= await captureChange(
+    capture.sources.diff,
+    await filesOf(site, record),
+    scope,
+  );
+  const { commits, diff } = capture.sources;
+  if (commits && diff) {
+    const read = forge && !isForgeFailure(forge) ? await withHistory(forge, commits) : commits;
+    const ignored = matchingPaths(scope.ignorePaths);
+    capture.sources.commits = exposedWithin(read, (path) => !ignored(path));
+  }
+  return addsMarks(capture) && (await isUnvouched(site, record)) ? refusingMarks(capture) : capture;
+}

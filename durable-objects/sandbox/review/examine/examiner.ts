@@ -1,0 +1,98 @@
+import {
+  admit,
+  citedPaths,
+  isWithholding,
+  type Upheld,
+} from "../../../../core/review/examine/admission/admit.ts";
+import type { ParsedCandidate } from "../../../../core/review/examine/admission/candidate.ts";
+import { conclude, type PartResult } from "../../../../core/review/examine/admission/conclude.ts";
+import type { Selected } from "../../../../core/review/examine/admission/triage.ts";
+import type { Checkout, SearchResult } from "../../../../core/review/examine/checkouts/checkout.ts";
+import type { PracticeResult } from "../../../../core/review/examine/review.ts";
+import type { Capture, Withholding } from "../../../../core/review/examine/sources/capture.ts";
+import { fingerprintsFor } from "../../../../core/review/examine/sources/currency.ts";
+import { developerOf } from "../../../../core/review/examine/sources/readiness.ts";
+import { type Reader, type View, viewOf } from "../../../../core/review/examine/sources/view.ts";
+import type { Site } from "./site.ts";
+
+const citedFilesAtMost = 25;
+
+/**
+ * Stands between one script, or one model call, and the capture. It notes what they read of the
+ * checkout and which searches were run, so that admission need take nobody's word for either.
+ */
+export class Examiner {
+  readonly #site: Site;
+  readonly #capture: Capture;
+  readonly #reader: Reader;
+  readonly #searches: SearchResult[] = [];
+  #usedCheckout = false;
+
+  constructor(site: Site, capture: Capture, reader: Reader) {
+    this.#site = site;
+    this.#capture = capture;
+    this.#reader = reader;
+  }
+
+  view({ definition }: Selected): View {
+    return viewOf(definition, this.#capture, this.#reader);
+  }
+
+  /** Null if there is none to be had. */
+  async checkout(): Promise<Checkout | null> {
+    const name = this.#capture.checkout;
+    const stored = name && (await this.#site.checkout(name));
+    if (!stored || isWithholding(stored)) return null;
+
+    const used = (): Checkout => {
+      this.#usedCheckout = true;
+      return stored;
+    };
+    return {
+      readFile: (path) => used().readFile(path),
+      listFiles: (glob) => used().listFiles(glob),
+      search: async (query) => {
+        const result = await used().search(query);
+        this.#searches.push(result);
+        return result;
+      },
+    };
+  }
+
+  get usedCheckout(): boolean {
+    return this.#usedCheckout;
+  }
+
+  async admit(selected: Selected, candidate: ParsedCandidate): Promise<Upheld | Withholding> {
+    const view = this.view(selected);
+    const checkoutFiles = new Map<string, string>();
+    const checkout =
+      this.#usedCheckout && view.reads.includes("checkout") && (await this.checkout());
+    for (const path of checkout ? citedPaths(candidate).slice(0, citedFilesAtMost) : []) {
+      const text = checkout && (await checkout.readFile(path));
+      if (text) checkoutFiles.set(path, text);
+    }
+
+    const { practice, definition } = selected;
+    return admit(candidate, {
+      ...{ practice, worstSeverity: definition.severity, reader: this.#reader, view },
+      ...{ searches: this.#searches, checkoutFiles },
+    });
+  }
+
+  /** `ledFromCheckout` says that a script read the checkout before it handed over to the model. */
+  conclude(selected: Selected, parts: PartResult[], ledFromCheckout = false): PracticeResult {
+    const { practice, definition } = selected;
+    const { record, checkout } = this.#capture;
+    const used = checkout && (this.#usedCheckout || ledFromCheckout);
+    return conclude(practice, parts, {
+      coverage: this.view(selected).coverage,
+      readFingerprints: {
+        ...fingerprintsFor(definition, this.#capture),
+        ...(used && { checkout: checkout.id }),
+      },
+      measuredBy: this.#reader,
+      developer: developerOf(definition.about, record),
+    });
+  }
+}

@@ -1,0 +1,122 @@
+import { paced } from "../../../../adapters/platform/room.ts";
+import { readingForgeDiff } from "../../../../core/forges/diff.ts";
+import { type Answer, isForgeFailure } from "../../../../core/forges/failure.ts";
+import type { Forge, WorkName } from "../../../../core/forges/forge.ts";
+import type { Account, WorkRecord } from "../../../../core/forges/record.ts";
+import {
+  checksFromForge,
+  commitsFromForge,
+  discussionFromForge,
+  reviewFromForge,
+} from "../../../../core/review/examine/sources/forge.ts";
+import type { Sources, TextSourceKind } from "../../../../core/review/examine/sources/sources.ts";
+import { versionsOf } from "./forge-files.ts";
+import { Setback, unlessPassing } from "./setback.ts";
+
+export interface Read<Kind extends TextSourceKind = TextSourceKind> {
+  source: Sources[Kind];
+  complete: boolean;
+}
+
+/** Null when this kind of work has no such source. */
+type Reader<Kind extends TextSourceKind> = (
+  forge: Forge,
+  record: WorkRecord,
+) => Answer<Read<Kind> | null>;
+
+function nameOf({ kind, number }: WorkRecord): WorkName | null {
+  return number === null ? null : { kind: kind === "issue" ? "issue" : "pull_request", number };
+}
+
+function pullRequestOf({ kind, number }: WorkRecord): number | null {
+  return kind === "pull_request" ? number : null;
+}
+
+export const forgeReaders: { [Kind in TextSourceKind]?: Reader<Kind> } = {
+  async diff(forge, record) {
+    const { base, head } = record;
+    const number = pullRequestOf(record);
+    const compared = () => (base && head ? forge.compare(base, head) : null);
+    const changed = await (number === null ? compared() : forge.changedFiles(number));
+    if (!changed || isForgeFailure(changed)) return changed;
+    return {
+      source: await paced(readingForgeDiff(changed, await versionsOf(forge, record, changed))),
+      complete: true,
+    };
+  },
+
+  async commits(forge, record) {
+    const number = pullRequestOf(record);
+    const listed = number === null ? null : await forge.commits(number);
+    if (!listed || isForgeFailure(listed)) return listed;
+    return { source: commitsFromForge(listed), complete: listed.complete };
+  },
+
+  async checks(forge, { head }) {
+    const checks = head === null ? null : await forge.checks(head);
+    if (!checks || isForgeFailure(checks)) return checks;
+    return { source: checksFromForge(checks), complete: true };
+  },
+
+  async discussion(forge, record) {
+    const name = nameOf(record);
+    if (!name) return null;
+
+    const issue = name.kind === "issue";
+    const [said, reviews] = await Promise.all([
+      forge.comments(name, issue ? "work" : undefined),
+      issue ? [] : forge.reviews(record),
+    ]);
+    if (isForgeFailure(said)) return said;
+    if (isForgeFailure(reviews)) return reviews;
+    return { source: discussionFromForge(record, said.comments, reviews), complete: said.complete };
+  },
+
+  async review(forge, record) {
+    const name = record.review && nameOf(record);
+    const notes = name && (await forge.comments(name, "line"));
+    if (!notes || isForgeFailure(notes)) return notes;
+    return { source: reviewFromForge(record, notes.comments), complete: notes.complete };
+  },
+};
+
+/**
+ * A pull request's files and commits are listed at its head of the moment, so the head is read
+ * again afterwards. It throws unless that is still the head under review.
+ */
+export async function confirmHead(forge: Forge, record: WorkRecord): Answer<null> {
+  const number = pullRequestOf(record);
+  if (number === null) return null;
+
+  const now = unlessPassing(await forge.work({ kind: "pull_request", number }));
+  if (isForgeFailure(now)) return now;
+  if (now.head === record.head) return null;
+
+  if (now.updatedAt < record.updatedAt) {
+    const detail = "The forge does not yet show the head that it announced.";
+    throw new Setback({ cause: "outage", reason: "forge_unavailable", detail });
+  }
+  const detail = "The pull request has a newer head.";
+  throw new Setback({ cause: "replaced", reason: "replaced", detail, record: now });
+}
+
+/**
+ * Some forges' webhooks name no base, an author only by id, and not whether they belong to the
+ * repository. Nothing else is taken from today's record.
+ */
+export async function fillIn(forge: Forge, record: WorkRecord): Promise<WorkRecord> {
+  const name = nameOf(record);
+  const now = name && unlessPassing(await forge.work(name));
+  if (!now || isForgeFailure(now)) return record;
+
+  const known = [now.author, now.merger, ...now.assignees];
+  const named = (person: Account | null): Account | null =>
+    person?.login === "" ? (known.find((other) => other?.id === person.id) ?? person) : person;
+  return {
+    ...record,
+    base: record.base ?? now.base,
+    trusted: record.trusted || now.trusted,
+    author: named(record.author),
+    merger: named(record.merger),
+  };
+}

@@ -1,0 +1,162 @@
+import { runScript } from "../../../../adapters/review/examine/scripts/run.ts";
+import { reviewScopeOf } from "../../../../adapters/review/practices/practices.ts";
+import type { WorkRecord } from "../../../../core/forges/record.ts";
+import { isWithholding } from "../../../../core/review/examine/admission/admit.ts";
+import { candidate, type Lead } from "../../../../core/review/examine/admission/candidate.ts";
+import { withheld } from "../../../../core/review/examine/admission/conclude.ts";
+import {
+  kindsToCapture,
+  type Selected,
+  triageByCapture,
+  triageByRecord,
+} from "../../../../core/review/examine/admission/triage.ts";
+import { canShowWhole } from "../../../../core/review/examine/prompts/blocks.ts";
+import { groupCalls } from "../../../../core/review/examine/prompts/estimate.ts";
+import type { PracticeResult, ReviewOrigin } from "../../../../core/review/examine/review.ts";
+import type { Capture, Withholding } from "../../../../core/review/examine/sources/capture.ts";
+import { developerOf, withholding } from "../../../../core/review/examine/sources/readiness.ts";
+import { needsOf } from "../../../../core/review/examine/sources/view.ts";
+import { checkScope, personInScope } from "../../../../core/review/practices/scope.ts";
+import { captureSources, completeRecord } from "./capture.ts";
+import { Examiner } from "./examiner.ts";
+import type { Site } from "./site.ts";
+
+/** A practice that is left for a model. */
+export interface Question extends Pick<Selected, "practice" | "definition"> {
+  leads: Lead[];
+  ledFromCheckout: boolean;
+}
+
+/** What a model is left to answer, call by call. */
+export interface Calls {
+  capture: Capture;
+  calls: Question[][];
+  /** The order in which prompts show the changed files, if not the diff's. */
+  order?: string[];
+}
+
+export interface Plan extends Calls {
+  results: PracticeResult[];
+}
+
+/** A model is not shown generated files, so it cannot follow a lead into one. */
+function forModel(leads: Lead[], { sources }: Capture): Lead[] {
+  const generated = sources.diff?.files.filter(({ skipped }) => skipped === "generated");
+  const hidden = new Set<string | undefined>(generated?.map(({ path }) => path));
+  return leads.filter(
+    ({ citations = [] }) =>
+      citations.length === 0 || citations.some(({ path }) => !hidden.has(path)),
+  );
+}
+
+async function begin(
+  site: Site,
+  capture: Capture,
+  selected: Selected,
+  noModel: Withholding | null,
+): Promise<PracticeResult | Question> {
+  const triaged = triageByCapture(selected, capture);
+  if (triaged) return triaged;
+
+  const { practice, definition } = selected;
+  const need = definition.reads.checkout;
+  if (capture.checkout && need && need !== "optional") {
+    const checkout = await site.checkout(capture.checkout);
+    if (isWithholding(checkout)) return withheld(practice, checkout);
+    if (need === "complete" && checkout.unreadCount() > 0) {
+      return withheld(practice, withholding("source_incomplete"));
+    }
+  }
+  if (!definition.script) return { practice, definition, leads: [], ledFromCheckout: false };
+
+  const examiner = new Examiner(site, capture, "script");
+  const ran = await runScript(definition.script, {
+    record: capture.record,
+    sources: examiner.view(selected).sources,
+    checkout: need ? await examiner.checkout() : null,
+  });
+  if ("failed" in ran) return withheld(practice, withholding("script_failed", ran.failed));
+  if ("candidate" in ran) {
+    const result = await examiner.admit(selected, ran.candidate);
+    return examiner.conclude(selected, [{ paths: [], result }]);
+  }
+  const leads = forModel(ran.leads, capture);
+  if (leads.length === 0) {
+    const summary = "The only places to judge are in generated or vendored files.";
+    const result = await examiner.admit(
+      selected,
+      candidate.parse({ outcome: "could_not_determine", summary }),
+    );
+    return examiner.conclude(selected, [{ paths: [], result }]);
+  }
+  if (noModel) return withheld(practice, noModel);
+  return { practice, definition, leads, ledFromCheckout: examiner.usedCheckout };
+}
+
+/** Every call loads the capture, so it keeps only the whole files that a prompt can show. */
+function forPrompts(capture: Capture): Capture {
+  const { diff } = capture.sources;
+  if (!diff) return capture;
+  const files = diff.files.map((file) => (canShowWhole(file) ? file : { ...file, text: null }));
+  return { ...capture, sources: { ...capture.sources, diff: { ...diff, files } } };
+}
+
+/** Ends every practice that needs no model, and groups the others into calls. */
+export async function planCapture(
+  site: Site,
+  capture: Capture,
+  practices: Selected[],
+  noModel: Withholding | null,
+): Promise<Plan> {
+  const results: PracticeResult[] = [];
+  const questions: Question[] = [];
+  for (const selected of practices) {
+    const begun = await begin(site, capture, selected, noModel);
+    if ("status" in begun) results.push(begun);
+    else questions.push(begun);
+  }
+
+  // An optional source that is not there makes no difference to what a call is shown.
+  const captured = (kind: string): boolean =>
+    kind === "checkout" ? capture.checkout !== null : Object.hasOwn(capture.sources, kind);
+  const calls = groupCalls(questions, (definition) =>
+    Object.keys(needsOf(definition, capture)).filter(captured),
+  );
+  return { capture: forPrompts(capture), results, calls };
+}
+
+export async function missingModel(site: Site): Promise<Withholding | null> {
+  return (await site.model()) ? null : withholding("no_model");
+}
+
+export async function planWork(
+  site: Site,
+  work: { record: WorkRecord; origin: ReviewOrigin; practices: Selected[] },
+): Promise<Plan> {
+  const { origin, practices } = work;
+  const [record, scope, unset] = await Promise.all([
+    completeRecord(site, work.record),
+    reviewScopeOf(site.db, site.workspaceId, site.projectId),
+    missingModel(site),
+  ]);
+  const decision = checkScope(scope, record, origin);
+  const noModel = unset ?? (decision.reviewed ? decision.modelWithheld : null);
+  const outOfScope = decision.reviewed ? null : withholding(decision.reason, decision.detail);
+
+  const ended: PracticeResult[] = [];
+  const open: Selected[] = [];
+  for (const selected of practices) {
+    const { about } = selected.definition;
+    const excepted = about !== "author" && !personInScope(scope, developerOf(about, record));
+    const result =
+      (outOfScope && withheld(selected.practice, outOfScope)) ??
+      triageByRecord(selected, record, noModel) ??
+      (excepted && withheld(selected.practice, withholding("person_out_of_scope")));
+    if (result) ended.push(result);
+    else open.push(selected);
+  }
+
+  const capture = await captureSources(site, record, kindsToCapture(open, record), scope);
+  const plan = await planCapture(site, capture, open, noModel);
+  return { ...plan, results: [...ended, ...plan.results] };
+}

@@ -1,0 +1,112 @@
+import { eq } from "drizzle-orm";
+import { callModel } from "../../../../../adapters/models/call.ts";
+import { assignedModel } from "../../../../../adapters/models/records/models.ts";
+import { personalContext } from "../../../../../adapters/review/feedback/conversations/context.ts";
+import {
+  conversations,
+  conversationTurns,
+} from "../../../../../adapters/review/feedback/conversations/tables.ts";
+import { isAnswer, type Message, type ModelResult } from "../../../../../core/models/call.ts";
+import { feedbackLimits } from "../../../../../core/platform/limits.ts";
+import {
+  conversationMessages,
+  mentorInstructions,
+  repositoryTools,
+} from "../../../../../core/review/feedback/conversations/prompt.ts";
+import {
+  stoppedByDeveloper,
+  type TurnEnding,
+  type TurnRun,
+} from "../../../../../core/review/feedback/conversations/turn.ts";
+import type { TaskContext } from "../../../platform/handler.ts";
+import { RepositoryReader } from "./repository.ts";
+
+const answerTokens = 2000;
+const toolCallsAtOnce = 4;
+
+/** The rest of the model's window is left for what tools return, and for the answer. */
+const historyShare = 0.5;
+
+export interface Opening {
+  /** What earlier runs of the turn had said. */
+  answer: string;
+  messages: Message[];
+  reader: RepositoryReader | null;
+}
+
+/** Null if this run is no longer the turn's. */
+export async function openTurn(context: TaskContext, run: TurnRun): Promise<Opening | null> {
+  const { db, workspaceId } = context;
+  const [[[conversation], turns], model] = await Promise.all([
+    db.batch([
+      db.select().from(conversations).where(eq(conversations.id, run.conversationId)),
+      db
+        .select()
+        .from(conversationTurns)
+        .where(eq(conversationTurns.conversationId, run.conversationId))
+        .orderBy(conversationTurns.id),
+    ]),
+    assignedModel(db, workspaceId, "conversation"),
+  ]);
+  const turn = turns.find(({ id }) => id === run.turnId);
+  if (!conversation || turn?.status !== "running" || turn.epoch !== run.epoch) return null;
+
+  const { documents, repositories } = await personalContext(db, workspaceId, conversation.memberId);
+  const earlier = turns.filter((one) => one !== turn);
+  const roomTokens = (model?.contextTokens ?? 0) * historyShare;
+  return {
+    answer: turn.answer,
+    messages: conversationMessages(documents, earlier, turn, roomTokens),
+    reader: repositories.length > 0 ? new RepositoryReader(context, repositories) : null,
+  };
+}
+
+function failed(stopReason: string, stopDetail: string): TurnEnding {
+  return { status: "failed", stopReason, stopDetail };
+}
+
+function endingOf(result: ModelResult): TurnEnding {
+  if (result.status === "cancelled") return stoppedByDeveloper;
+  if (!isAnswer(result)) return failed(result.status, result.detail);
+  if (result.status === "declined") return failed("declined", "The model declined to answer.");
+  if (result.status === "truncated") {
+    return { status: "stopped", stopReason: "truncated", stopDetail: "Resume it for the rest." };
+  }
+  if (result.text.trim() === "") return failed("empty_answer", "The model said nothing.");
+  return { status: "complete", stopReason: null, stopDetail: null };
+}
+
+/** Calls the model, and the tools that it asks for, until it has answered. */
+export async function converse(
+  context: TaskContext,
+  { turnId }: TurnRun,
+  { messages, reader }: Opening,
+  signal: AbortSignal,
+  say: (text: string) => void,
+): Promise<TurnEnding> {
+  for (let call = 1; call <= feedbackLimits.turnCalls; call++) {
+    const result = await callModel(context, {
+      callId: `turn-${call}`,
+      subjectId: turnId,
+      projectId: null,
+      purpose: "conversation",
+      band: "interactive",
+      signal,
+      onText: say,
+      system: mentorInstructions,
+      messages,
+      maxOutputTokens: answerTokens,
+      ...(reader && { tools: repositoryTools() }),
+    });
+    if (result.status !== "answered" || result.toolCalls.length === 0 || !reader)
+      return endingOf(result);
+
+    const toolCalls = result.toolCalls.slice(0, toolCallsAtOnce);
+    messages.push({ role: "assistant", text: result.text, toolCalls });
+    for (const toolCall of toolCalls) {
+      messages.push({ role: "tool", toolCallId: toolCall.id, text: await reader.use(toolCall) });
+    }
+    if (result.text !== "") say("\n\n");
+  }
+  return failed("step_limit", "The model used all the calls of a turn without answering.");
+}

@@ -1,0 +1,116 @@
+import { afterAll, expect, test } from "vitest";
+import { canLandForMs } from "../../../core/outbox/progress.ts";
+import { startFaultyServer } from "../../faults/harness.ts";
+import { startModelServer } from "../../servers/model.ts";
+import { createWorkspace } from "../../support/api.ts";
+import { until } from "../../support/until.ts";
+import { flaws, newTeam, ownComments, ownNotes } from "../review/feedback/team.ts";
+
+const server = await startFaultyServer();
+const team = await newTeam("automatic", { api: await createWorkspace(server) });
+afterAll(() => server.stop());
+
+test("kill -9 between a post and its reply leaves one copy, and a lost post is sent once proved absent", async () => {
+  const { repo, forge, list, sent } = team;
+  const landed = forge.fault(/^POST .*reviews$/, { hold: "after" });
+  const lost = forge.fault(/^POST .*comments$/, { drop: "before" });
+  const pull = await repo.openPull({ files: flaws("major leak", "minor naming") });
+  await landed.reached;
+  await server.crash();
+
+  await lost.reached;
+  await expect
+    .poll(() => list("/actions"))
+    .toMatchObject([
+      { type: "comment", status: "unconfirmed", reason: "not_seen_yet" },
+      { type: "notes", status: "reconciled", sends: 1 },
+    ]);
+  expect(ownComments(pull)).toEqual([]);
+
+  await server.skip(canLandForMs);
+  await sent();
+  expect([ownNotes(pull).length, ownComments(pull).length]).toEqual([2, 1]);
+});
+
+test("a turn that a crash cuts off goes on from its stored words, under a new epoch", async () => {
+  const { api } = team;
+  const model = await startModelServer({ answer: () => ({ text: "Before, ", hang: true }) });
+  await api.post("/models", model.setting());
+  const turns = `/conversations/${(await api.post("/conversations", {})).id}/turns`;
+  const turn = `${turns}/${(await api.post(turns, { question: "Well?" })).id}`;
+  await expect.poll(() => api.get(turn)).toMatchObject({ answer: "Before, " });
+
+  model.set({ answer: () => "and after." });
+  await server.crash();
+  await server.skip(120_000);
+  await server.sweep();
+  const resumed = { status: "complete", answer: "Before, and after.", epoch: 2 };
+  await expect.poll(() => api.get(turn)).toMatchObject(resumed);
+  await model.stop();
+});
+
+test("writes in bulk go a second apart, whichever work they are for", async () => {
+  const { api, repo, list } = team;
+  repo.silent = true;
+  const issues = [await repo.openIssue(), await repo.openIssue()];
+  repo.silent = false;
+  await server.skip(120_000);
+
+  for (let index = 0; index < 21; index++) {
+    const { number } = issues[index % 2];
+    const comment = { kind: "issue", number, key: `bulk ${index}`, body: "Hello", apply: true };
+    await api.post("/projects/shop/comments", comment);
+  }
+  await expect.poll(async () => (await list("/actions?limit=1"))[0].status).toBe("published");
+
+  const database = await server.database();
+  const { results } = await database
+    .prepare("select sent_at from actions order by sent_at desc")
+    .all();
+  expect(results[0].sent_at - results[1].sent_at).toBeGreaterThanOrEqual(1000);
+});
+
+test("the sweep keeps only a lane's newest events, and all of the work's", async () => {
+  const database = await server.database();
+  const count = (kind) =>
+    database
+      .prepare("select count(*) as n from item_events where item_kind = ?")
+      .bind(kind)
+      .first("n");
+  expect(await count("connection")).toBeGreaterThan(1);
+  // A lane's next step would write its own sequence back.
+  const busy = "select 1 from items where kind = 'connection' and due_at is not null";
+  await until(async () => !(await database.prepare(busy).first()));
+  const ofWork = await count("pull_request");
+  await database.exec("update items set sequence = sequence + 99 where kind = 'connection'");
+  await server.sweep();
+
+  await expect.poll(() => count("connection")).toBe(1);
+  expect(await count("pull_request")).toBe(ofWork);
+});
+
+test("a composition that never confirms closes its review as partial, and keeps the observations", async () => {
+  const { api, repo, list } = team;
+  const database = await server.database();
+  await database.exec(
+    "CREATE TRIGGER no_room BEFORE INSERT ON feedback BEGIN SELECT RAISE(ABORT, 'full'); END",
+  );
+  const pull = await repo.openPull({ files: flaws("major race") });
+
+  // Skipping time before the seal could expire the run's lease.
+  await until(async () =>
+    (await list("/reviews")).some(({ version, sealedAt }) => version === pull.head && sealedAt),
+  );
+  const review = async () => {
+    await server.skip(5000);
+    return (await list("/reviews")).find(({ version }) => version === pull.head);
+  };
+  await expect
+    .poll(review)
+    .toMatchObject({ status: "partial", stopReason: "composition_unconfirmed" });
+
+  const { id, itemId } = await review();
+  expect(await list(`/observations?review=${id}`)).toMatchObject([{ outcome: "not_met" }]);
+  const { decisions } = (await api.get(`/items/${itemId}/why`)).posting.composition;
+  expect(decisions.map(({ reason }) => reason)).toEqual(Array(3).fill("not_composed"));
+});

@@ -1,7 +1,0 @@
-import type { Subject } from "../api/operation.ts";
-import { downloadEvidence, listEvidence } from "./evidence.ts";
-
-export const evidenceSubject: Subject = {
-  title: "Evidence",
-  operations: [listEvidence, downloadEvidence],
-};

@@ -1,0 +1,147 @@
+import { eq } from "drizzle-orm";
+import * as z from "zod";
+import { apiUrlOf } from "../../../adapters/forges/addresses.ts";
+import { faultIn } from "../../../adapters/forges/open.ts";
+import { readPage } from "../../../adapters/platform/database.ts";
+import { encrypt } from "../../../adapters/platform/encryption.ts";
+import { newId, newSecret } from "../../../adapters/platform/ids.ts";
+import { type Connection, connections } from "../../../adapters/workspaces/tables.ts";
+import { forgeName } from "../../../core/forges/access.ts";
+import { admins } from "../../../core/platform/access.ts";
+import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { httpUrl, mapPage, pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
+import { projectLimits } from "../../../core/platform/limits.ts";
+import { audit, operation } from "../../platform/operation.ts";
+import {
+  connectionView,
+  newConnection,
+  reachConnection,
+  storedCredential,
+  viewConnection,
+} from "./view.ts";
+
+const token = z
+  .string()
+  .trim()
+  .max(projectLimits.credentialCharacters)
+  .regex(/^[\x21-\x7e]+$/, "a token is one word of plain ASCII");
+const webhookSecret = z.string().min(1).max(projectLimits.credentialCharacters);
+
+const app = z.strictObject({
+  id: z
+    .union([z.int(), z.string().trim()])
+    .transform(String)
+    .pipe(z.string().regex(/^\d+$/, "use the app's numeric id")),
+  privateKey: z.string().max(projectLimits.credentialCharacters),
+});
+
+export const createConnection = operation({
+  name: "createConnection",
+  method: "POST",
+  path: "/connections",
+  summary: "Connect a forge account, and get its webhook address and secret",
+  access: admins,
+  body: z.strictObject({
+    forge: forgeName,
+    apiUrl: httpUrl.optional(),
+    token: token.optional(),
+    app: app.optional().describe("A GitHub App that exists already, in place of a token"),
+    webhookSecret: webhookSecret.optional(),
+  }),
+  reply: connectionView.extend({ webhookSecret: z.string() }),
+  status: 201,
+  async run(context) {
+    const { env, db, workspace, origin, body, now, commit } = context;
+    const { forge } = body;
+    const apiUrl = apiUrlOf(forge, body.apiUrl);
+    if (!apiUrl) return refuse("invalid", "invalid_request", `apiUrl: ${forge} needs one.`);
+    const fault = faultIn(body);
+    if (fault) return refuse("invalid", "invalid_request", fault);
+
+    const secret = body.webhookSecret ?? newSecret("webhook");
+    const place = { id: newId("con"), workspaceId: workspace.id, createdAt: now };
+    const connection = await newConnection(env, place, { ...body, apiUrl }, secret);
+    const created = audit(context, "connection.created", connection.id, { forge, apiUrl });
+    const reply = { ...viewConnection(origin, connection), webhookSecret: secret };
+    return commit([db.insert(connections).values(connection), created], reply);
+  },
+});
+
+export const listConnections = operation({
+  name: "listConnections",
+  method: "GET",
+  path: "/connections",
+  summary: "List connections",
+  access: admins,
+  query: pageQuery,
+  reply: pageOf(connectionView),
+  async run({ db, workspace, origin, query }) {
+    const where = eq(connections.workspaceId, workspace.id);
+    const page = await readPage(db, connections, { where, by: ["id"], oldestFirst: true }, query);
+    return mapPage(page, (connection) => viewConnection(origin, connection));
+  },
+});
+
+export const getConnection = operation({
+  name: "getConnection",
+  method: "GET",
+  path: "/connections/{connection}",
+  summary: "Read a connection",
+  access: admins,
+  reply: connectionView,
+  async run(context) {
+    const connection = await reachConnection(context, context.params.connection);
+    return isRefusal(connection) ? connection : viewConnection(context.origin, connection);
+  },
+});
+
+export const updateConnection = operation({
+  name: "updateConnection",
+  method: "PATCH",
+  path: "/connections/{connection}",
+  summary: "Replace a connection's credential or webhook secret",
+  access: admins,
+  body: z.strictObject({ token: token.nullable(), app, webhookSecret }).partial(),
+  reply: connectionView,
+  async run(context) {
+    const { env, db, origin, params, body, commit } = context;
+    const connection = await reachConnection(context, params.connection);
+    if (isRefusal(connection)) return connection;
+
+    const fault = faultIn({ ...body, forge: connection.forge });
+    if (fault) return refuse("invalid", "invalid_request", fault);
+
+    const replaced = body.token !== undefined || body.app !== undefined;
+    const credential = replaced && (await storedCredential(env, body));
+    const changes: Partial<Connection> = { id: connection.id, ...credential };
+    if (body.webhookSecret) changes.encryptedWebhookSecret = await encrypt(env, body.webhookSecret);
+
+    const statements = [
+      db.update(connections).set(changes).where(eq(connections.id, connection.id)),
+      audit(context, "connection.updated", connection.id, { replaced: Object.keys(body) }),
+    ];
+    return commit(statements, viewConnection(origin, { ...connection, ...changes }));
+  },
+});
+
+export const removeConnection = operation({
+  name: "removeConnection",
+  method: "DELETE",
+  path: "/connections/{connection}",
+  summary: "Remove a connection that no project uses",
+  access: admins,
+  reply: z.null(),
+  async run(context) {
+    const connection = await reachConnection(context, context.params.connection);
+    if (isRefusal(connection)) return connection;
+
+    const statements = [
+      context.db.delete(connections).where(eq(connections.id, connection.id)),
+      audit(context, "connection.removed", connection.id),
+    ];
+    const detail = "Projects use this connection. Move them to another one first.";
+    return context.commit(statements, null, {
+      "FOREIGN KEY": refuse("conflict", "connection_in_use", detail),
+    });
+  },
+});

@@ -1,0 +1,188 @@
+import { and, eq, inArray, type SQL } from "drizzle-orm";
+import * as z from "zod";
+import { readPage } from "../../../adapters/platform/database.ts";
+import { newId } from "../../../adapters/platform/ids.ts";
+import { type Project, projectGrants, projects } from "../../../adapters/workspaces/tables.ts";
+import { forgeName, forgePath } from "../../../core/forges/access.ts";
+import { admins, everyMember } from "../../../core/platform/access.ts";
+import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
+import {
+  iso,
+  mapPage,
+  pageOf,
+  pageQuery,
+  slug,
+  timestamp,
+} from "../../../core/platform/api/shapes.ts";
+import { projectLimits } from "../../../core/platform/limits.ts";
+import { audit, operation, type Scope } from "../../platform/operation.ts";
+import { reachProject } from "../../platform/reach.ts";
+import { reachConnection } from "../connections/view.ts";
+import { checkGrants, type Grants, readGrants, storeGrants } from "./grants.ts";
+import { bindRepository, schedulePolls } from "./repository.ts";
+
+const defaultLanes = 3;
+
+const memberIds = z
+  .array(z.string())
+  .max(projectLimits.grants)
+  .transform((ids) => [...new Set(ids)]);
+
+const projectSettings = z
+  .strictObject({
+    connectionId: z.string().nullable(),
+    repository: forgePath.includes("/", "use a path such as owner/name"),
+    repositoryId: z.string().regex(/^[\w-]{1,64}$/, "use the forge's id of the repository"),
+    polling: z.boolean(),
+    lanes: z.int().min(1).max(projectLimits.lanes),
+    judges: memberIds,
+    readers: memberIds,
+  })
+  .partial();
+
+const projectView = z
+  .object({
+    id: z.string(),
+    slug: z.string(),
+    connectionId: z.string().nullable(),
+    repository: z.string().nullable(),
+    repositoryId: z.string().nullable(),
+    polling: z.boolean(),
+    lanes: z.int(),
+    judges: z.array(z.string()),
+    readers: z.array(z.string()),
+    createdAt: timestamp,
+  })
+  .meta({ id: "Project" });
+export type ProjectView = z.infer<typeof projectView>;
+
+function viewProject({ caller }: Scope, project: Project, grants: Grants): ProjectView {
+  const { id, slug, connectionId, repository, repositoryId, polling, lanes } = project;
+  const outsider = caller.kind === "member" && caller.role === "reader";
+  const shown = outsider ? { judges: [], readers: [] } : grants;
+  const createdAt = iso(project.createdAt);
+  return { id, slug, connectionId, repository, repositoryId, polling, lanes, ...shown, createdAt };
+}
+
+const clashes = {
+  "projects.slug": refuse("conflict", "slug_taken", "A project has this slug already."),
+  "projects.repository_id": refuse(
+    "conflict",
+    "repository_taken",
+    "This repository is a project of this connection already.",
+  ),
+};
+
+export const createProject = operation({
+  name: "createProject",
+  method: "POST",
+  path: "/projects",
+  summary: "Add a project, with or without a forge",
+  access: admins,
+  body: projectSettings.extend({ slug }),
+  reply: projectView,
+  status: 201,
+  async run(context) {
+    const { db, workspace, caller, body, now, commit } = context;
+    const grants = { judges: body.judges ?? [caller.id], readers: body.readers ?? [] };
+    const binding = (await checkGrants(context, grants)) ?? (await bindRepository(context, body));
+    if (isRefusal(binding)) return binding;
+
+    const ids = { id: newId("prj"), workspaceId: workspace.id, slug: body.slug };
+    const { lanes = defaultLanes, polling = true } = body;
+    const project = { ...ids, ...binding, lanes, polling, createdAt: now };
+    const statements = [
+      db.insert(projects).values(project),
+      ...schedulePolls(context, project),
+      ...storeGrants(context, project.id, grants),
+      audit(context, "project.created", project.id, { ...body, ...grants }),
+    ];
+    return commit(statements, viewProject(context, project, grants), clashes);
+  },
+});
+
+function reachable({ db, caller }: Scope): SQL | undefined {
+  if (caller.kind !== "member") {
+    return caller.projectId === null ? undefined : eq(projects.id, caller.projectId);
+  }
+  if (caller.role !== "reader") return undefined;
+
+  const granted = and(eq(projectGrants.memberId, caller.id), eq(projectGrants.standing, "reader"));
+  const ids = db.select({ id: projectGrants.projectId }).from(projectGrants).where(granted);
+  return inArray(projects.id, ids);
+}
+
+export const listProjects = operation({
+  name: "listProjects",
+  method: "GET",
+  path: "/projects",
+  summary: "List the projects that the caller can reach",
+  access: [...everyMember, "runner", "reporter"],
+  query: pageQuery,
+  reply: pageOf(projectView),
+  async run(context) {
+    const { db, workspace, query } = context;
+    const where = and(eq(projects.workspaceId, workspace.id), reachable(context));
+    const page = await readPage(db, projects, { where, by: ["id"], oldestFirst: true }, query);
+    const ids = page.data.map(({ id }) => id);
+    const grantsOf = await readGrants(context, ids);
+    return mapPage(page, (project) => viewProject(context, project, grantsOf(project.id)));
+  },
+});
+
+export const getProject = operation({
+  name: "getProject",
+  method: "GET",
+  path: "/projects/{project}",
+  summary: "Read a project",
+  access: [...everyMember, "runner", "reporter"],
+  reply: projectView.extend({ forge: forgeName.nullable(), apiUrl: z.string().nullable() }),
+  async run(context) {
+    const project = await reachProject(context, context.params.project);
+    if (isRefusal(project)) return project;
+    const connection =
+      project.connectionId && (await reachConnection(context, project.connectionId));
+    if (isRefusal(connection)) return connection;
+
+    const { forge = null, apiUrl = null } = connection || {};
+    const grantsOf = await readGrants(context, [project.id]);
+    return { ...viewProject(context, project, grantsOf(project.id)), forge, apiUrl };
+  },
+});
+
+export const updateProject = operation({
+  name: "updateProject",
+  method: "PATCH",
+  path: "/projects/{project}",
+  summary: "Change a project's connection, polling, lanes, judges or readers",
+  access: admins,
+  body: projectSettings,
+  reply: projectView,
+  async run(context) {
+    const { db, params, body, commit } = context;
+    const project = await reachProject(context, params.project);
+    if (isRefusal(project)) return project;
+
+    const { lanes = project.lanes, polling = project.polling, judges, readers, ...place } = body;
+    const moves = Object.keys(place).length > 0;
+    const binding =
+      (await checkGrants(context, body)) ??
+      (moves ? await bindRepository(context, { ...project, ...place }) : null);
+    if (isRefusal(binding)) return binding;
+    if (binding && project.repositoryId && binding.repositoryId !== project.repositoryId) {
+      const detail = "A project keeps its repository, since its items are named by number in it.";
+      return refuse("conflict", "repository_fixed", detail);
+    }
+
+    const changes = { ...binding, ...(body.lanes && { lanes }), polling };
+    const held = (await readGrants(context, [project.id]))(project.id);
+    const grants = { judges: judges ?? held.judges, readers: readers ?? held.readers };
+    const statements = [
+      db.update(projects).set(changes).where(eq(projects.id, project.id)),
+      ...schedulePolls(context, { ...project, ...changes }),
+      ...storeGrants(context, project.id, body),
+      audit(context, "project.updated", project.id, body),
+    ];
+    return commit(statements, viewProject(context, { ...project, ...changes }, grants), clashes);
+  },
+});

@@ -1,0 +1,94 @@
+import * as z from "zod";
+import { repositoryNameOf, repositoryOn } from "../../../adapters/forges/connections.ts";
+import { polls } from "../../../adapters/forges/tables.ts";
+import type { Statement } from "../../../adapters/platform/database.ts";
+import { decrypt } from "../../../adapters/platform/encryption.ts";
+import type { Connection, Project } from "../../../adapters/workspaces/tables.ts";
+import { forgeRefusal, isForgeFailure } from "../../../core/forges/failure.ts";
+import { admins } from "../../../core/platform/access.ts";
+import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { audit, operation, type Scope } from "../../platform/operation.ts";
+import { reachProject } from "../../platform/reach.ts";
+import { reachConnection, webhookUrlOf } from "../connections/view.ts";
+
+export type Binding = Pick<
+  Project,
+  "connectionId" | "repository" | "repositoryId" | "installationId"
+>;
+
+/** Ties a project to a repository. The forge is asked only when the repository's id is not given. */
+export async function bindRepository(
+  scope: Scope,
+  { connectionId = null, repository = null, repositoryId = null }: Partial<Binding>,
+): Promise<Binding | Refusal> {
+  const binding = { connectionId, repository, repositoryId, installationId: null };
+  if (connectionId === null) return binding;
+
+  const connection = await reachConnection(scope, connectionId);
+  if (isRefusal(connection)) return connection;
+  if (repositoryId !== null) return binding;
+  if (repository === null) {
+    return refuse("invalid", "invalid_request", "repository: a connected project needs one.");
+  }
+
+  const forge = await repositoryOn(scope.env, scope.db, connection, { id: null, path: repository });
+  const found = await forge.repository();
+  if (isForgeFailure(found)) return forgeRefusal(found);
+  const { id, path, installationId } = found;
+  return { connectionId, repository: path, repositoryId: id, installationId };
+}
+
+export interface Connected {
+  project: Project;
+  connection: Connection;
+}
+
+export async function reachConnected(scope: Scope, name: string): Promise<Connected | Refusal> {
+  const project = await reachProject(scope, name);
+  if (isRefusal(project)) return project;
+  if (project.connectionId === null) {
+    return refuse("unprocessable", "forge_unsupported", "The project is not connected to a forge.");
+  }
+
+  const connection = await reachConnection(scope, project.connectionId);
+  return isRefusal(connection) ? connection : { project, connection };
+}
+
+/** Has the sweep poll a connected project from now on, or leave it alone. */
+export function schedulePolls({ db, now }: Scope, project: Project): Statement[] {
+  const { id: projectId, workspaceId } = project;
+  const dueAt = project.connectionId !== null && project.polling ? now : null;
+  const row = db.insert(polls).values({ projectId, workspaceId, dueAt });
+  return [row.onConflictDoUpdate({ target: polls.projectId, set: { dueAt } })];
+}
+
+export const setWebhook = operation({
+  name: "setWebhook",
+  method: "PUT",
+  path: "/projects/{project}/webhook",
+  summary: "Make or mend the repository's webhook, and have the forge send a test",
+  access: admins,
+  reply: z.object({ id: z.string(), url: z.string() }),
+  async run(context) {
+    const { env, db, origin, params, commit } = context;
+    const reached = await reachConnected(context, params.project);
+    if (isRefusal(reached)) return reached;
+    const { project, connection } = reached;
+    if (connection.appId) {
+      return refuse(
+        "conflict",
+        "app_has_webhook",
+        "An app has one webhook for all its repositories.",
+      );
+    }
+
+    const url = webhookUrlOf(origin, connection.id);
+    const forge = await repositoryOn(env, db, connection, repositoryNameOf(project));
+    const hook = await forge.setWebhook(url, await decrypt(env, connection.encryptedWebhookSecret));
+    if (isForgeFailure(hook)) return forgeRefusal(hook);
+    return commit([audit(context, "project.webhook_set", project.id, { url })], {
+      id: hook.id,
+      url,
+    });
+  },
+});

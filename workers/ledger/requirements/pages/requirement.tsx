@@ -1,0 +1,285 @@
+import type { RequirementView } from "../../../../core/ledger/requirements/views.ts";
+import { authors } from "../../../../core/platform/access.ts";
+import { page } from "../../../console/routing/page.ts";
+import { Action, Form } from "../../../console/ui/form.tsx";
+import { Input, TextArea } from "../../../console/ui/inputs.tsx";
+import {
+  Facts,
+  Hash,
+  Live,
+  Meta,
+  Note,
+  Outside,
+  Panel,
+  Split,
+  Status,
+  Term,
+  Time,
+} from "../../../console/ui/parts.tsx";
+import { compact, figure, sentence } from "../../../console/ui/words.ts";
+import { getProject } from "../../../forges/projects/projects.ts";
+import { allowPullRequest, listArrivals } from "../../../witness/arrivals.ts";
+import { currentRelease, ReleasePanel, releaseForms } from "../../../witness/releases/panel.tsx";
+import { attachContext, removeContext } from "../../packets/context.ts";
+import { getPacket } from "../../packets/packets.ts";
+import { approveRequirement } from "../moves.ts";
+import { getRequirement } from "../read.ts";
+import { attemptsPanel, historyPanel } from "./history.tsx";
+import { Moves, moveForms } from "./moves.tsx";
+import { Criteria, dependenciesOf, EnvelopeFacts, Objective } from "./words.tsx";
+
+function Standstill({ of }: { of: RequirementView & { waiting: { detail: string }[] } }) {
+  const { state, failure, refusal, waiting } = of;
+  if (state === "failed")
+    return (
+      <Note tone="bad">
+        <strong>A judge refused it.</strong> {refusal}
+      </Note>
+    );
+  if (state === "blocked" && failure) {
+    return (
+      <Note tone="bad">
+        <strong>
+          {failure.category === "other" ? "The attempt stopped" : sentence(failure.category)}.
+        </strong>{" "}
+        {failure.summary}
+        {failure.detail && <pre>{failure.detail}</pre>}
+      </Note>
+    );
+  }
+  if (state === "not_done") {
+    return (
+      <Note tone="warn">
+        <strong>Not done, agreed.</strong> A judge accepted that it is infeasible as written. What
+        depends on it waits until it is edited and built, or the dependency is dropped.
+      </Note>
+    );
+  }
+  if (state !== "approved") return null;
+  if (waiting.length === 0) return <Note tone="busy">The next runner that asks can take it.</Note>;
+  return (
+    <Note tone="warn">
+      <strong>Why no runner has it yet</strong>
+      <ul>
+        {waiting.map(({ detail }) => (
+          <li>{detail}</li>
+        ))}
+      </ul>
+    </Note>
+  );
+}
+
+function Context({
+  of: { id, contexts, legalMoves },
+  base,
+}: {
+  of: RequirementView;
+  base: string;
+}) {
+  const open = legalMoves.includes("attach_context");
+  return (
+    <Panel
+      title={<Term of="context">Context</Term>}
+      aside={<a href={`${base}/requirements/${id}/packet`}>What the agent gets</a>}
+    >
+      {contexts.map(({ digest, label, bytes }) => (
+        <div class="lined">
+          <span>
+            {label} <small>{figure(bytes)} bytes</small>
+          </span>
+          {open && <Action name="detach" id={digest} label="Remove" />}
+        </div>
+      ))}
+      {open ? (
+        <Form name="attach" summary="Attach text" submit="Attach" look="plain">
+          <Input name="label" label="Label" />
+          <TextArea name="text" label="Text" rows={5} code required />
+        </Form>
+      ) : (
+        contexts.length === 0 && <p class="muted">None was attached.</p>
+      )}
+    </Panel>
+  );
+}
+
+export const requirementPage = page({
+  path: "/requirements/{requirement}",
+  section: "board",
+  access: authors,
+  async render(context) {
+    const { call, base } = context;
+    const found = await call(getRequirement);
+    const { id, state, legalMoves, approval, issue } = found;
+    const [project, dependencies, attempts, history, arrivals, release] = await Promise.all([
+      call(getProject, { params: { project: found.projectId } }),
+      dependenciesOf(context, found),
+      attemptsPanel(context, id),
+      historyPanel(context),
+      call(listArrivals),
+      currentRelease(context, found),
+    ]);
+    const dependencyLinks = dependencies.map((one) => [
+      <a href={`${base}/requirements/${one.id}`}>{one.reference}</a>,
+      " ",
+    ]);
+
+    const side = (
+      <>
+        {release && <ReleasePanel of={release} current />}
+        <Panel title={<Term of="envelope">Envelope</Term>} aside={approval && "Frozen"}>
+          <EnvelopeFacts of={found.envelope} raised={approval ? found.budget : undefined} />
+          {legalMoves.includes("approve") && (
+            <Form name="approve" values={{ digest: found.digest }} submit="Approve">
+              <small>
+                Approving freezes these words and this envelope, and lets a runner start.
+              </small>
+            </Form>
+          )}
+        </Panel>
+        {legalMoves.length > 0 && (
+          <Panel>
+            <Moves of={found} />
+          </Panel>
+        )}
+        <Panel>
+          <Facts
+            of={[
+              [<Term of="scope key">Scope keys</Term>, found.scopeKeys.join(", ") || "None yet"],
+              ["Depends on", dependencies.length > 0 && dependencyLinks],
+              ["Kind", found.kind],
+              ["Priority", found.priority],
+              ["Owner", found.owner],
+              ["Tags", found.tags.join(", ")],
+              ["From issue", issue && <Outside href={issue.url}>#{issue.number}</Outside>],
+              [
+                <Term of="declared">Declared</Term>,
+                found.declaredTokens > 0 && `${compact(found.declaredTokens)} tokens`,
+              ],
+              [
+                "Approved",
+                approval && [<Time at={approval.at} />, ", as ", <Hash of={found.digest} />],
+              ],
+            ]}
+          />
+        </Panel>
+        <Context of={found} base={base} />
+      </>
+    );
+
+    return {
+      title: found.title,
+      crumbs: [["Board", `${base}/requirements`]],
+      lead: (
+        <>
+          <Status of={state} />{" "}
+          <Meta of={[found.reference, project.slug, `version ${found.version}`]} />
+        </>
+      ),
+      actions: (
+        <>
+          {legalMoves.includes("revise") && (
+            <a class="button" href={`${base}/requirements/${id}/edit`}>
+              Edit
+            </a>
+          )}
+          {found.attempt?.status === "completed" && (
+            <a
+              class={state === "validating" ? "button primary" : "button"}
+              href={`${base}/door/${id}`}
+            >
+              {state === "validating" ? "Go to the door" : "Evidence and verdicts"}
+            </a>
+          )}
+        </>
+      ),
+      body: (
+        <Split side={side}>
+          <Standstill of={found} />
+          {arrivals.data
+            .filter(({ waitsForAllowance }) => waitsForAllowance)
+            .map(({ number, url }) => (
+              <Note tone="warn">
+                <div class="lined">
+                  <span>
+                    A stranger's <Outside href={url}>pull request #{number}</Outside> names this
+                    requirement. It takes no lane until you allow it.
+                  </span>
+                  <Action name="allow" id={String(number)} label="Allow" />
+                </div>
+              </Note>
+            ))}
+          <Panel title="Objective">
+            <Objective of={found} />
+          </Panel>
+          <Criteria of={found.criteria} />
+          {attempts}
+          {history}
+          <Live when={["approved", "building", "implemented"].includes(state)} />
+        </Split>
+      ),
+    };
+  },
+  forms: {
+    ...moveForms,
+    ...releaseForms,
+    approve: {
+      access: authors,
+      async submit({ call, fields }) {
+        await call(approveRequirement, { body: { digest: fields.text("digest") } });
+        return { notice: "Approved. The words and the envelope are frozen." };
+      },
+    },
+    allow: {
+      access: authors,
+      async submit({ call, id }) {
+        await call(allowPullRequest, { params: { number: id } });
+        return { notice: "It can become an attempt." };
+      },
+    },
+    attach: {
+      access: authors,
+      async submit({ call, fields }) {
+        await call(attachContext, {
+          body: { label: fields.optional("label"), text: fields.text("text") },
+        });
+        return { notice: "Attached." };
+      },
+    },
+    detach: {
+      access: authors,
+      async submit({ call, id }) {
+        await call(removeContext, { params: { digest: id } });
+        return { notice: "Later packets leave it out." };
+      },
+    },
+  },
+});
+
+export const packetPage = page({
+  path: "/requirements/{requirement}/packet",
+  section: "board",
+  access: authors,
+  async render({ call, base }) {
+    const { requirementId, reference, prompt, omitted } = await call(getPacket);
+    return {
+      title: "What the agent gets",
+      crumbs: [
+        ["Board", `${base}/requirements`],
+        [reference, `${base}/requirements/${requirementId}`],
+      ],
+      lead: (
+        <>
+          The prompt of its <Term of="packet" />, byte for byte.
+        </>
+      ),
+      body: (
+        <Panel>
+          {omitted.map(({ label, reason }) => (
+            <Note tone="warn">{`Left out: ${label} (${sentence(reason).toLowerCase()}).`}</Note>
+          ))}
+          <pre>{prompt}</pre>
+        </Panel>
+      ),
+    };
+  },
+});

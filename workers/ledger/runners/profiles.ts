@@ -1,0 +1,127 @@
+import { eq } from "drizzle-orm";
+import * as z from "zod";
+import { type RunnerRow, runners } from "../../../adapters/ledger/attempt-tables.ts";
+import { readPage } from "../../../adapters/platform/database.ts";
+import type { ClaimOrder } from "../../../core/ledger/requirements/commands.ts";
+import { label } from "../../../core/ledger/requirements/words.ts";
+import { costClass, declaration, undeclaredProfile } from "../../../core/ledger/runners.ts";
+import { authors } from "../../../core/platform/access.ts";
+import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../../core/platform/api/shapes.ts";
+import { derivedId } from "../../../core/platform/digest.ts";
+import { operation, type Scope } from "../../platform/operation.ts";
+import { reachProject } from "../../platform/reach.ts";
+import { projectFilter } from "../requirements/reach.ts";
+
+const daySeconds = 86_400;
+
+const runnerView = z.object({
+  id: z.string(),
+  projectId: z.string(),
+  name: z.string(),
+  kinds: z.array(z.string()),
+  contextBytes: z.int().nullable(),
+  costClass,
+  presence: z.enum(["standing", "passing", "silent"]),
+  declaredAt: timestamp,
+  expiresAt: timestamp,
+});
+
+function viewRunner({
+  workspaceId: _,
+  declaredAt,
+  expiresAt,
+  ...runner
+}: RunnerRow): z.infer<typeof runnerView> {
+  return { ...runner, declaredAt: iso(declaredAt), expiresAt: iso(expiresAt) };
+}
+
+function runnerId({ caller }: Scope, projectId: string, name: string | undefined): string {
+  return derivedId("rnr", projectId, caller.id, name ?? null);
+}
+
+/** The profile that the caller declared under this name, or under none. */
+export async function profileOf(
+  scope: Scope,
+  projectId: string,
+  name: string | undefined,
+): Promise<Pick<ClaimOrder, "profile" | "profileName"> | Refusal> {
+  const row = await scope.db
+    .select()
+    .from(runners)
+    .where(eq(runners.id, runnerId(scope, projectId, name)))
+    .get();
+  if (!row)
+    return name ? notFound("profile", name) : { profile: undeclaredProfile, profileName: null };
+  if (row.expiresAt <= scope.now) {
+    const detail = `The profile "${row.name}" expired at ${iso(row.expiresAt)}. Declare it again.`;
+    return refuse("conflict", "profile_expired", detail);
+  }
+  const { kinds, contextBytes, costClass, expiresAt } = row;
+  return { profile: { kinds, contextBytes, costClass, expiresAt }, profileName: row.name };
+}
+
+export const declareRunner = operation({
+  name: "declareRunner",
+  method: "POST",
+  path: "/projects/{project}/runners",
+  summary: "Declare the caller's profile, in place of its last one of that name",
+  access: [...authors, "runner"],
+  body: declaration.extend({
+    name: label.optional().describe("Tells apart runners that share a token. Claims repeat it."),
+    expiresInSeconds: z
+      .int()
+      .min(1)
+      .max(365 * daySeconds)
+      .default(daySeconds),
+    standing: z
+      .boolean()
+      .default(false)
+      .describe("It will declare again each minute; silence is noticed."),
+  }),
+  reply: runnerView,
+  async run(context) {
+    const { db, workspace, caller, now, commit } = context;
+    const { name, expiresInSeconds, standing, ...declared } = context.body;
+    const project = await reachProject(context, context.params.project);
+    if (isRefusal(project)) return project;
+
+    const row: RunnerRow = {
+      ...{
+        id: runnerId(context, project.id, name),
+        workspaceId: workspace.id,
+        projectId: project.id,
+      },
+      ...{ name: name ?? caller.name, ...declared, presence: standing ? "standing" : "passing" },
+      ...{ declaredAt: now, expiresAt: now + expiresInSeconds * 1000 },
+    };
+    const stored = db
+      .insert(runners)
+      .values(row)
+      .onConflictDoUpdate({ target: runners.id, set: row });
+    return commit([stored], viewRunner(row));
+  },
+});
+
+export const listRunners = operation({
+  name: "listRunners",
+  method: "GET",
+  path: "/runners",
+  summary: "List runners' profiles, the most recently heard first",
+  access: authors,
+  query: pageQuery.extend({ project: z.string().optional() }),
+  reply: pageOf(runnerView),
+  async run(context) {
+    const { db, workspace, query } = context;
+    const projectId = await projectFilter(context, query.project);
+    if (isRefusal(projectId)) return projectId;
+
+    const where = projectId
+      ? eq(runners.projectId, projectId)
+      : eq(runners.workspaceId, workspace.id);
+    return mapPage(
+      await readPage(db, runners, { where, by: ["declaredAt", "id"] }, query),
+      viewRunner,
+    );
+  },
+});

@@ -1,0 +1,123 @@
+import { and, desc, eq, inArray, lt, sql } from "drizzle-orm";
+import * as z from "zod";
+import { runners } from "../../../adapters/ledger/attempt-tables.ts";
+import type { Env } from "../../../adapters/platform/bindings.ts";
+import type { Database } from "../../../adapters/platform/database.ts";
+import { itemObject, notify } from "../../../adapters/platform/objects.ts";
+import { standingRefusals } from "../../../adapters/witness/refusals.ts";
+import { mandatoryBytesOf } from "../../../core/ledger/packets/packet.ts";
+import { demandOf } from "../../../core/ledger/requirements/readiness.ts";
+import type { Requirement } from "../../../core/ledger/requirements/requirement.ts";
+import {
+  reason,
+  reasonsAgainst,
+  undeclaredProfile,
+  wakeAddress,
+} from "../../../core/ledger/runners.ts";
+import { authors } from "../../../core/platform/access.ts";
+import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { iso } from "../../../core/platform/api/shapes.ts";
+import { itemIdOf } from "../../../core/platform/item.ts";
+import { apiLimits } from "../../../core/platform/limits.ts";
+import { operation, type Scope, type Subject } from "../../platform/operation.ts";
+import { reachProject } from "../../platform/reach.ts";
+import { reachRequirement } from "../requirements/reach.ts";
+import { declareRunner, listRunners } from "./profiles.ts";
+
+const route = z.object({
+  runner: z.string().nullable().describe("Null stands for any runner that declares no profile."),
+  eligible: z.boolean(),
+  reasons: z.array(reason),
+});
+
+export async function routesOf(
+  { db, now }: Scope,
+  requirement: Requirement,
+): Promise<z.infer<typeof route>[]> {
+  const declared = await db
+    .select()
+    .from(runners)
+    .where(eq(runners.projectId, requirement.projectId))
+    .orderBy(desc(runners.declaredAt))
+    .limit(apiLimits.pageRows);
+
+  const mandatoryBytes = mandatoryBytesOf(requirement, await standingRefusals(db, requirement));
+  const demand = { ...demandOf(requirement), mandatoryBytes };
+  return [...declared, { ...undeclaredProfile, name: null }].map((profile) => {
+    const reasons = reasonsAgainst(profile, demand, now);
+    return { runner: profile.name, eligible: reasons.length === 0, reasons };
+  });
+}
+
+export const routeRequirement = operation({
+  name: "routeRequirement",
+  method: "GET",
+  path: "/requirements/{requirement}/routing",
+  summary: "Say which runners could take a requirement, and why not the others",
+  access: authors,
+  reply: z.object({ routes: z.array(route), executionAuthorized: z.literal(false) }),
+  async run(context) {
+    const found = await reachRequirement(context, context.params.requirement);
+    if (isRefusal(found)) return found;
+    return {
+      routes: await routesOf(context, found.requirement),
+      executionAuthorized: false as const,
+    };
+  },
+});
+
+export const listenForWork = operation({
+  name: "listenForWork",
+  method: "GET",
+  path: "/projects/{project}/wake",
+  summary: "Open a WebSocket that says `wake` whenever a claim may succeed",
+  access: [...authors, "runner"],
+  reply: z.any(),
+  download: "text/plain",
+  async run(context) {
+    const { env, workspace, request } = context;
+    const project = await reachProject(context, context.params.project);
+    if (isRefusal(project)) return project;
+    if (request?.headers.get("upgrade")?.toLowerCase() !== "websocket") {
+      return refuse("invalid", "websocket_required", "Open this route as a WebSocket.");
+    }
+    const address = wakeAddress({ workspaceId: workspace.id, projectId: project.id });
+    return itemObject(env, itemIdOf(address)).fetch(request);
+  },
+});
+
+const silentAfterMs = 5 * 60_000;
+const forgottenAfterMs = 7 * 86_400_000;
+const rowsPerSweep = 50;
+
+async function noticeSilence(env: Env, db: Database, now: number): Promise<void> {
+  const quiet = and(
+    sql`${runners.presence} = 'standing'`,
+    lt(runners.declaredAt, now - silentAfterMs),
+  );
+  for (const runner of await db.select().from(runners).where(quiet).limit(rowsPerSweep)) {
+    const { id, workspaceId, projectId, name, declaredAt } = runner;
+    await notify(env, workspaceId, {
+      ...{ kind: "runner_silent", key: `${id}/${declaredAt}`, projectId, subjectId: id },
+      title: `The runner "${name}" has gone silent`,
+      detail: `It was last heard from at ${iso(declaredAt)}.`,
+    });
+    await db
+      .update(runners)
+      .set({ presence: "silent" })
+      .where(and(eq(runners.id, id), quiet));
+  }
+}
+
+export const runnersSubject: Subject = {
+  title: "Runners",
+  operations: [declareRunner, listRunners, routeRequirement, listenForWork],
+  async sweep(env, db, now) {
+    await noticeSilence(env, db, now);
+    const old = db
+      .select({ id: runners.id })
+      .from(runners)
+      .where(lt(runners.expiresAt, now - forgottenAfterMs));
+    await db.delete(runners).where(inArray(runners.id, old.limit(rowsPerSweep)));
+  },
+};

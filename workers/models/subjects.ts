@@ -1,0 +1,54 @@
+import { and, inArray, lt, type SQL, sql } from "drizzle-orm";
+import { modelCalls } from "../../adapters/models/tables.ts";
+import { modelLimits } from "../../core/platform/limits.ts";
+import type { Subject } from "../platform/operation.ts";
+import { assignModel, listModelAssignments, unassignModel } from "./assignments.ts";
+import { createModel, getModel, listModels, removeModel, updateModel } from "./models.ts";
+import { getPool, listPools, updatePool } from "./pools/pools.ts";
+import { tryModel } from "./try.ts";
+import { listBudgets, updateBudget, updateProjectBudget } from "./usage/budgets.ts";
+import { getUsage, listModelCalls } from "./usage/usage.ts";
+
+export const modelsSubject: Subject = {
+  title: "Models",
+  operations: [
+    createModel,
+    listModels,
+    getModel,
+    updateModel,
+    removeModel,
+    tryModel,
+    listModelAssignments,
+    assignModel,
+    unassignModel,
+  ],
+};
+
+export const poolSubject: Subject = {
+  title: "Call pools",
+  operations: [listPools, getPool, updatePool],
+};
+
+const rowsPerSweep = 2000;
+const settlingMs = 60_000;
+
+export const usageSubject: Subject = {
+  title: "Usage and budgets",
+  operations: [getUsage, listModelCalls, listBudgets, updateBudget, updateProjectBudget],
+
+  /** A reservation older than any call can be was lost with its sandbox, and stays at its bound. */
+  async sweep(_env, db, now) {
+    const some = (where: SQL | undefined): SQL =>
+      inArray(
+        modelCalls.id,
+        db.select({ id: modelCalls.id }).from(modelCalls).where(where).limit(rowsPerSweep),
+      );
+    const olderThan = (ms: number): SQL => lt(modelCalls.createdAt, now - ms);
+    const lost = and(sql`state = 'reserved'`, olderThan(modelLimits.callMs + settlingMs));
+
+    await db.batch([
+      db.update(modelCalls).set({ state: "unknown" }).where(some(lost)),
+      db.delete(modelCalls).where(some(olderThan(modelLimits.callRecordDays * 86_400_000))),
+    ]);
+  },
+};

@@ -1,0 +1,119 @@
+import { notFound } from "../../../core/platform/api/refusal.ts";
+import { must } from "../../console/routing/fields.ts";
+import { openPage } from "../../console/routing/page.ts";
+import { Badge, Facts, Panel, Term, type Tone } from "../../console/ui/parts.tsx";
+import { openApiDocument } from "../../platform/openapi.ts";
+import { type AnyOperation, fullPath } from "../../platform/operation.ts";
+import { subjects } from "../../subjects.ts";
+import { outline, type Schema } from "./schema.ts";
+
+type Content = { content?: Record<string, { schema: Schema }> };
+interface Described {
+  parameters?: { name: string; in: string; required?: boolean; schema: Schema }[];
+  requestBody?: Content;
+  responses: Record<string, Content>;
+}
+
+const methodTones: Record<string, Tone> = { GET: "plain", DELETE: "bad" };
+
+function Route({ of, path = fullPath(of) }: { of: AnyOperation; path?: string }) {
+  return (
+    <span>
+      <span class={`badge method ${methodTones[of.method] ?? "busy"}`}>{of.method}</span>
+      <code>{path}</code>
+    </span>
+  );
+}
+
+export const referencePage = openPage({
+  path: "/reference",
+  access: "public",
+  render: async () => ({
+    title: "API reference",
+    wide: true,
+    lead: (
+      <>
+        Send <code>Authorization: Bearer TOKEN</code>. <code>W</code> stands for{" "}
+        <code>{"/v1/workspaces/{workspace}"}</code>. A list is <code>{"{data, next}"}</code>, an
+        error is <code>application/problem+json</code> with a stable <code>code</code>, and a POST
+        takes an <Term of="idempotency key" />.
+      </>
+    ),
+    actions: (
+      <a class="button" href="/openapi.json">
+        openapi.json
+      </a>
+    ),
+    body: subjects
+      .filter(({ operations }) => operations.length > 0)
+      .map(({ title, operations }) => (
+        <Panel title={title} flush>
+          <ul class="list">
+            {operations.map((declared) => (
+              <li class="spread">
+                <a class="title" href={`/reference/${declared.name}`}>
+                  <Route
+                    of={declared}
+                    path={fullPath(declared).replace("/v1/workspaces/{workspace}", "W")}
+                  />
+                </a>
+                <small>{declared.summary}</small>
+              </li>
+            ))}
+          </ul>
+        </Panel>
+      )),
+  }),
+});
+
+/** Only the one operation is described, which takes a fraction of the whole document's time. */
+function describe(declared: AnyOperation): [Described, Record<string, Schema>] {
+  const { paths = {}, components } = openApiDocument([{ title: "", operations: [declared] }]);
+  const [described] = Object.values(paths[fullPath(declared)] ?? {});
+  return [described, (components?.schemas ?? {}) as Record<string, Schema>];
+}
+
+export const operationPage = openPage({
+  path: "/reference/{name}",
+  access: "public",
+  async render({ params }) {
+    const operations = subjects.flatMap((subject) => subject.operations);
+    const found = operations.find(({ name }) => name === params.name);
+    const declared = must(found ?? notFound("operation", params.name));
+    const [{ parameters = [], requestBody, responses }, named] = describe(declared);
+
+    const shape = (title: string, { content = {} }: Content = {}) =>
+      Object.entries(content).map(([type, { schema }]) => (
+        <Panel title={title} aside={type}>
+          <pre>{outline(schema, named)}</pre>
+        </Panel>
+      ));
+    const query = parameters.filter((parameter) => parameter.in === "query");
+    const querySchema = {
+      properties: Object.fromEntries(query.map(({ name, schema }) => [name, schema])),
+      required: query.filter(({ required }) => required).map(({ name }) => name),
+    };
+
+    return {
+      title: declared.summary,
+      wide: true,
+      crumbs: [["API reference", "/reference"]],
+      lead: <Route of={declared} />,
+      body: (
+        <>
+          <Facts
+            of={[
+              ["Open to", [declared.access].flat().map((who) => [<Badge>{who}</Badge>, " "])],
+              ["Answers", Object.keys(responses).join(" or ").replace("default", "a refusal")],
+            ]}
+          />
+          {query.length > 0 && shape("Query", { content: { "": { schema: querySchema } } })}
+          {shape("Body", requestBody)}
+          {Object.entries(responses).map(([status, response]) =>
+            shape(status === "default" ? "Refusal" : "Reply", response),
+          )}
+        </>
+      ),
+    };
+  },
+});

@@ -1,0 +1,139 @@
+import { and, asc, eq, inArray, isNotNull, isNull, lt, lte, or, type SQL, sql } from "drizzle-orm";
+import type { SQLiteTable } from "drizzle-orm/sqlite-core";
+import { occasions } from "../../../adapters/forges/tables.ts";
+import { sparedContext } from "../../../adapters/ledger/packets.ts";
+import { retentions } from "../../../adapters/operations/tables.ts";
+import type { Env } from "../../../adapters/platform/bindings.ts";
+import type { Shelf } from "../../../adapters/platform/blobs.ts";
+import type { Database } from "../../../adapters/platform/database.ts";
+import {
+  auditEvents,
+  items,
+  receipts,
+  tokens,
+  workspaces,
+} from "../../../adapters/platform/tables.ts";
+import { sparedEvidence } from "../../../adapters/witness/evidence.ts";
+import { workKind } from "../../../core/forges/record.ts";
+import {
+  dayMs,
+  defaultRetention,
+  expiredTokenDays,
+  type Retention,
+  receiptDays,
+} from "../../../core/operations/retention.ts";
+import { findItems, itemsPerStep, removeItems } from "./items.ts";
+
+const workspacesPerSweep = 10;
+const rowsPerStep = 2000;
+
+const shelfDays: Record<Shelf, keyof Retention> = {
+  sources: "sourceDays",
+  checkouts: "sourceDays",
+  evidence: "evidenceDays",
+  context: "sourceDays",
+};
+
+type Cutoff = (days: keyof Retention) => number;
+
+function someOf(table: SQLiteTable, where: SQL | undefined): SQL {
+  return sql`rowid in (select rowid from ${table} where ${where} limit ${rowsPerStep})`;
+}
+
+/** Whether more may be left. */
+async function pruneRecords(env: Env, db: Database, id: string, cutoff: Cutoff): Promise<boolean> {
+  const ended = sql`coalesce(${items.state} ->> '$.record.state', '') <> 'open'`;
+  const idle = await findItems(
+    db,
+    id,
+    and(
+      lt(items.createdAt, cutoff("workDays")),
+      lt(items.updatedAt, cutoff("workDays")),
+      isNull(items.dueAt),
+      inArray(items.kind, [...workKind.options, "commit", "backfill"]),
+      // Open work keeps its record of what was posted on it. Supplied work is never closed.
+      or(ended, eq(items.kind, "pull_request_review"), sql`instr(${items.key}, '/supplied:') > 0`),
+    ),
+  );
+  await removeItems(env, db, idle, "retention");
+
+  const retained = and(
+    eq(occasions.workspaceId, id),
+    isNotNull(occasions.record),
+    lt(occasions.createdAt, cutoff("sourceDays")),
+  );
+  const audited = and(
+    eq(auditEvents.workspaceId, id),
+    lt(auditEvents.createdAt, cutoff("auditDays")),
+  );
+  const results = await db.batch([
+    db
+      .update(occasions)
+      .set({ record: null, recordGone: "expired" })
+      .where(someOf(occasions, retained)),
+    db.delete(auditEvents).where(someOf(auditEvents, audited)),
+  ]);
+  return idle.length === itemsPerStep || results.some(({ meta }) => meta.changes >= rowsPerStep);
+}
+
+/** Looks at one page of a workspace's blobs, and gives the key to go on from. */
+async function pruneBlobs(
+  env: Env,
+  db: Database,
+  { id, afterBlob }: { id: string; afterBlob: string | null },
+  cutoff: Cutoff,
+): Promise<string | null> {
+  const page = await env.BLOBS.list({ prefix: `${id}/`, startAfter: afterBlob ?? undefined });
+  const old = page.objects.flatMap(({ key, uploaded }) => {
+    const [, shelf, digest = ""] = key.split("/");
+    const days = shelfDays[shelf as Shelf];
+    return days && uploaded.getTime() < cutoff(days) ? { key, digest } : [];
+  });
+
+  if (old.length > 0) {
+    const digests = old.map(({ digest }) => digest);
+    const [cited, attached] = await Promise.all([
+      sparedEvidence(db, id, digests),
+      sparedContext(db, id, digests),
+    ]);
+    const spared = new Set([...cited, ...attached]);
+    const doomed = old.filter(({ digest }) => !spared.has(digest)).map(({ key }) => key);
+    if (doomed.length > 0) await env.BLOBS.delete(doomed);
+  }
+  return page.truncated ? (page.objects.at(-1)?.key ?? afterBlob) : null;
+}
+
+/** Each workspace gets one pass a day, spread over as many sweeps as it takes. */
+export async function applyRetention(env: Env, db: Database, now: number): Promise<void> {
+  await db.batch([
+    db.delete(receipts).where(someOf(receipts, lt(receipts.createdAt, now - receiptDays * dayMs))),
+    db.delete(tokens).where(someOf(tokens, lt(tokens.expiresAt, now - expiredTokenDays * dayMs))),
+  ]);
+
+  const due = await db
+    .select({ id: workspaces.id, settings: retentions.settings, afterBlob: retentions.afterBlob })
+    .from(workspaces)
+    .leftJoin(retentions, eq(retentions.workspaceId, workspaces.id))
+    .where(
+      and(
+        isNull(workspaces.deletedAt),
+        lte(workspaces.createdAt, now - dayMs),
+        or(isNull(retentions.dueAt), lte(retentions.dueAt, now)),
+      ),
+    )
+    .orderBy(asc(retentions.dueAt))
+    .limit(workspacesPerSweep);
+
+  for (const workspace of due) {
+    const days = { ...defaultRetention, ...workspace.settings };
+    const cutoff: Cutoff = (name) => now - days[name] * dayMs;
+    const more = await pruneRecords(env, db, workspace.id, cutoff);
+    const afterBlob = await pruneBlobs(env, db, workspace, cutoff);
+
+    const set = { afterBlob, dueAt: more || afterBlob ? now : now + dayMs };
+    await db
+      .insert(retentions)
+      .values({ workspaceId: workspace.id, ...set })
+      .onConflictDoUpdate({ target: retentions.workspaceId, set });
+  }
+}

@@ -1,0 +1,89 @@
+import { and, eq } from "drizzle-orm";
+import * as z from "zod";
+import { storeAction, viewAction, wakeLane } from "../../../adapters/outbox/records.ts";
+import { type ActionRow, actions } from "../../../adapters/outbox/tables.ts";
+import { commitAll } from "../../../adapters/platform/database.ts";
+import { markerPrefix } from "../../../core/forges/talk.ts";
+import { actionView } from "../../../core/outbox/action.ts";
+import { admins } from "../../../core/platform/access.ts";
+import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { canonicalJson } from "../../../core/platform/digest.ts";
+import { feedbackLimits } from "../../../core/platform/limits.ts";
+import { audit, operation } from "../../platform/operation.ts";
+import { reachProject } from "../../platform/reach.ts";
+
+const markerRoom = 100;
+
+const comment = z.strictObject({
+  kind: z.enum(["pull_request", "issue"]).default("pull_request"),
+  number: z.int().min(1),
+  key: z
+    .string()
+    .min(1)
+    .max(feedbackLimits.publishKeyCharacters)
+    .regex(/^\P{Cc}*$/u, "use one line of text")
+    .describe("The same key on the same work publishes once."),
+  body: z
+    .string()
+    .max(feedbackLimits.bodyCharacters - markerRoom)
+    .regex(/\S/, "write something")
+    .refine((text) => !text.includes(markerPrefix), `"${markerPrefix}" is kept for Assay's markers`)
+    .describe("Markdown, posted as it is."),
+  apply: z.boolean().default(false).describe("Without it, nothing is stored or sent."),
+});
+
+export const publishComment = operation({
+  name: "publishComment",
+  method: "POST",
+  path: "/projects/{project}/comments",
+  summary: "Publish a comment once through the outbox; a dry run unless applied",
+  access: admins,
+  body: comment,
+  reply: z.object({
+    dryRun: z.boolean(),
+    repository: z.string().nullable(),
+    body: z.string(),
+    action: actionView.nullable().describe("In a dry run, the action that already has this key."),
+  }),
+  async run(context) {
+    const { env, db, workspace, params, body, now } = context;
+    const project = await reachProject(context, params.project);
+    if (isRefusal(project)) return project;
+    if (!project.connectionId) {
+      return refuse(
+        "unprocessable",
+        "forge_unsupported",
+        "The project is not connected to a forge.",
+      );
+    }
+
+    const { kind, number } = body;
+    const key = `published/${project.id}/${kind}/${number}/${body.key}`;
+    const order = { type: "comment", on: { kind, number }, body: body.body } as const;
+    const find = (): Promise<ActionRow | undefined> =>
+      db
+        .select()
+        .from(actions)
+        .where(and(eq(actions.workspaceId, workspace.id), eq(actions.key, key)))
+        .get();
+
+    let action = await find();
+    if (!action && body.apply) {
+      const stored = storeAction(db, { workspaceId: workspace.id, now }, { key, project, order });
+      const facts = { project: project.id, kind, number, key: body.key };
+      await commitAll(db, [
+        ...stored.statements,
+        audit(context, "comment.published", stored.id, facts),
+      ]);
+      await wakeLane(env, stored.lane);
+      action = await find();
+    }
+    if (action && canonicalJson(action.order) !== canonicalJson(order)) {
+      const detail = "This key was first used on this work with a different comment.";
+      return refuse("unprocessable", "publish_key_reused", detail, { actionId: action.id });
+    }
+
+    const shown = { repository: project.repository, body: body.body };
+    return { dryRun: !body.apply, ...shown, action: action ? viewAction(action) : null };
+  },
+});

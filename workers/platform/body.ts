@@ -1,0 +1,40 @@
+import { Buffer } from "node:buffer";
+import { type Refusal, refuse } from "../../core/platform/api/refusal.ts";
+
+const patienceMs = 2000;
+
+export function bodyTooLarge(maxBytes: number): Refusal {
+  const detail = `The body is larger than the limit of ${maxBytes} bytes.`;
+  return refuse("too_large", "body_too_large", detail, { maxBytes });
+}
+
+/** Reads a body, and stops as soon as it is known to be past the limit. */
+export async function readBody(request: Request, maxBytes: number): Promise<Uint8Array | Refusal> {
+  const declared = request.headers.get("content-length");
+  if (declared !== null) {
+    return Number(declared) > maxBytes ? bodyTooLarge(maxBytes) : request.bytes();
+  }
+
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
+    length += chunk.byteLength;
+    if (length > maxBytes) return bodyTooLarge(maxBytes);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/**
+ * workerd closes a connection whose request was not read to its end, and a client that is still
+ * sending then sees a broken pipe instead of the reply. Nothing of what is read here is kept.
+ */
+export async function discardUnread({ body }: Request): Promise<void> {
+  if (!body || body.locked) return;
+
+  const drained = body.pipeTo(new WritableStream()).catch(() => {});
+  await new Promise((resolve) => {
+    const timer = setTimeout(resolve, patienceMs);
+    void drained.then(resolve).then(() => clearTimeout(timer));
+  });
+}

@@ -1,0 +1,132 @@
+import type { Hono } from "hono";
+import type * as z from "zod";
+import type { Env } from "../../adapters/platform/bindings.ts";
+import type { Database, Statement } from "../../adapters/platform/database.ts";
+import type { Workspace } from "../../adapters/platform/tables.ts";
+import { storeAuditEvent } from "../../adapters/platform/workspaces.ts";
+import { actorOf, type Caller, type Principal } from "../../core/platform/access.ts";
+import type { Receipt, Refusal } from "../../core/platform/api/refusal.ts";
+
+/** Where a request came in, before anyone is known to have sent it. */
+export interface Visit {
+  env: Env;
+  db: Database;
+  /** The public address of this deployment, with no trailing slash. */
+  origin: string;
+  now: number;
+}
+
+/** A known caller inside one workspace. Every query made for it names `workspace.id`. */
+export interface Scope extends Visit {
+  workspace: Workspace;
+  caller: Caller;
+}
+
+type PathNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}`
+  ? Name | PathNames<Rest>
+  : never;
+
+export interface Input<Path, Query, Body> {
+  params: Record<PathNames<Path>, string>;
+  query: Query;
+  body: Body;
+  /** The HTTP request, when there is one. An `upload` operation reads its body. */
+  request: Request | undefined;
+  /** Pass it to the item command that holds the effect, unless `commit` holds it. */
+  receipt: Receipt | undefined;
+  /**
+   * Commits the statements with the request's idempotency record, and returns the reply. A batch
+   * that breaks a rule in `refusals` (see `violates`) returns that refusal instead.
+   */
+  commit<Reply>(
+    statements: Statement[],
+    reply: Reply,
+    refusals?: Record<string, Refusal>,
+  ): Promise<Reply | Refusal>;
+}
+
+interface Declaration<Context, Path, Query, Body, Reply> {
+  /** In lowerCamelCase, and unique: the OpenAPI operation id. */
+  name: string;
+  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  path: Path;
+  summary: string;
+  query?: z.ZodType<Query>;
+  body?: z.ZodType<Body>;
+  /**
+   * The media type of a body that is not JSON. The operation reads it from `request`. It reads an
+   * octet stream with `readBody`, and so learns of one that is past its limit.
+   */
+  upload?: string;
+  maxBodyBytes?: number;
+  /** A null reply is sent as 204. */
+  reply: z.ZodType<Reply>;
+  /** The media type of a reply that is not JSON. The operation returns a `Response`. */
+  download?: string;
+  status?: 200 | 201 | 202;
+  run(context: Context & Input<Path, Query, Body>): Promise<NoInfer<Reply> | Refusal>;
+}
+
+/** Something that can be done in a workspace. Its path follows `/v1/workspaces/{workspace}`. */
+export interface Operation<Path = string, Query = unknown, Body = unknown, Reply = unknown>
+  extends Declaration<Scope, Path, Query, Body, Reply> {
+  access: readonly Principal[];
+}
+
+/** Something that belongs to no workspace. Its path is whole. */
+export interface DeploymentOperation<
+  Path = string,
+  Query = unknown,
+  Body = unknown,
+  Reply = unknown,
+> extends Declaration<Visit, Path, Query, Body, Reply> {
+  /** A public operation proves its caller in some way of its own, or has nothing to hide. */
+  access: "public" | "operator";
+}
+
+export type AnyOperation = Operation | DeploymentOperation;
+
+export function operation<const Path extends string, Query, Body, Reply>(
+  declared: Operation<Path, Query, Body, Reply>,
+): Operation<Path, Query, Body, Reply> {
+  return declared;
+}
+
+export function deploymentOperation<const Path extends string, Query, Body, Reply>(
+  declared: DeploymentOperation<Path, Query, Body, Reply>,
+): DeploymentOperation<Path, Query, Body, Reply> {
+  return declared;
+}
+
+export function isWorkspaceOperation(declared: AnyOperation): declared is Operation {
+  return typeof declared.access !== "string";
+}
+
+export function fullPath(declared: AnyOperation): string {
+  const prefix = isWorkspaceOperation(declared) ? "/v1/workspaces/{workspace}" : "";
+  return prefix + declared.path;
+}
+
+export type App = Hono<{ Bindings: Env }>;
+
+/** What one folder of `workers/` adds to the product. */
+export interface Subject {
+  /** The heading of its operations in the API reference. */
+  title: string;
+  operations: AnyOperation[];
+  /** Mounts what is not a JSON operation: webhooks and pages. */
+  mount?(app: App): void;
+  /** Runs every minute, with a bounded amount of work. The usual path never depends on it. */
+  sweep?(env: Env, db: Database, now: number): Promise<void>;
+}
+
+/** The record of a change of settings, for the change's own batch. Its data holds no secret. */
+export function audit(
+  { db, workspace, caller, now }: Scope,
+  name: string,
+  subject: string,
+  data: Record<string, unknown> = {},
+): Statement {
+  const event = { workspaceId: workspace.id, name, subject, actor: actorOf(caller), data };
+  return storeAuditEvent(db, { ...event, createdAt: now });
+}

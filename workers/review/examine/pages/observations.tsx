@@ -1,0 +1,90 @@
+import type { PropsWithChildren } from "hono/jsx";
+import type { Problem } from "../../../../core/review/examine/observation.ts";
+import { Quote } from "../../../console/ui/code.tsx";
+import { usePage } from "../../../console/ui/drawing.ts";
+import { Badge, Fold, Panel, Status, Term } from "../../../console/ui/parts.tsx";
+import { count, sentence } from "../../../console/ui/words.ts";
+import type { ObservationView } from "../views.ts";
+
+export function PracticeLink({ of }: { of: string }) {
+  return (
+    <a class="title" href={`${usePage().base}/practices/${of}`}>
+      {sentence(of)}
+    </a>
+  );
+}
+
+export function ProblemShown({
+  of: { severity, lineage, message, suggestion, citations },
+}: {
+  of: Problem;
+}) {
+  return (
+    <>
+      <p>
+        <Status of={severity} /> {lineage !== "new" && <Badge>{sentence(lineage)}</Badge>}{" "}
+        <span class="written">{message}</span>
+      </p>
+      {citations.map((citation) => (
+        <Quote of={citation} />
+      ))}
+      {suggestion && <p class="written muted">{suggestion}</p>}
+    </>
+  );
+}
+
+export function Remarks({
+  of: { examples, openQuestions, absentProblems, coverage },
+}: {
+  of: ObservationView;
+}) {
+  return (
+    <>
+      {openQuestions.map((question) => (
+        <p class="written muted">Open question: {question}</p>
+      ))}
+      {absentProblems.map(({ message }) => (
+        <p>
+          <Badge tone="good">Gone</Badge> <span class="muted">{message}</span>
+        </p>
+      ))}
+      {examples.length > 0 && (
+        <Fold summary={count(examples.length, "good example")}>
+          {examples.map(({ message, citations }) => [
+            <p class="written">{message}</p>,
+            citations.map((citation) => <Quote of={citation} />),
+          ])}
+        </Fold>
+      )}
+      {!coverage.complete && (
+        <small>
+          Partial <Term of="coverage" />: {count(coverage.unread.length, "file")} went unread.
+        </small>
+      )}
+    </>
+  );
+}
+
+/** An observation that is not met, with each problem's quotes. */
+export function Shortfall({ of, children }: PropsWithChildren<{ of: ObservationView }>) {
+  const by = `By a ${of.measuredBy}`;
+  return (
+    <Panel
+      title={<PracticeLink of={of.practice} />}
+      aside={of.path ? `${of.path} · ${by}` : by}
+      flush
+    >
+      <ul class="list">
+        {of.problems.map((problem) => (
+          <li class="stack tight">
+            <ProblemShown of={problem} />
+          </li>
+        ))}
+      </ul>
+      <div class="stack tight padded ruled">
+        <Remarks of={of} />
+        {children}
+      </div>
+    </Panel>
+  );
+}

@@ -1,0 +1,225 @@
+import { admins, authors } from "../../../../core/platform/access.ts";
+import { explain } from "../../../../core/review/examine/admission/reasons.ts";
+import { severityRank } from "../../../../core/review/examine/observation.ts";
+import { hasEnded } from "../../../../core/review/examine/review.ts";
+import { wholeList } from "../../../console/routing/names.ts";
+import { page } from "../../../console/routing/page.ts";
+import { usePage } from "../../../console/ui/drawing.ts";
+import { Action, Form } from "../../../console/ui/form.tsx";
+import { Input } from "../../../console/ui/inputs.tsx";
+import {
+  Facts,
+  Fold,
+  Hash,
+  Live,
+  Meta,
+  Note,
+  Panel,
+  Split,
+  Status,
+  Term,
+  Time,
+} from "../../../console/ui/parts.tsx";
+import { count, sentence } from "../../../console/ui/words.ts";
+import { listMarks, markIncorrect, unmarkIncorrect } from "../../feedback/marks.ts";
+import { getItem } from "../../intake/items/items.ts";
+import { kindOf, titleOf } from "../../intake/items/pages/titles.tsx";
+import { cancelReview, getReview } from "../reviews.ts";
+import type { ObservationView, ReviewView } from "../views.ts";
+import { PracticeLink, Remarks, Shortfall } from "./observations.tsx";
+import { Unanswered } from "./unanswered.tsx";
+
+const worst = ({ problems }: ObservationView): number =>
+  Math.min(...problems.map(({ severity }) => severityRank(severity)));
+
+function Progress({ of: { progress, continuing } }: { of: ReviewView }) {
+  return (
+    <Panel>
+      <label>
+        {progress.ended} of {count(progress.selected, "practice")} ended
+        {continuing && ", and it is continuing"}.{" "}
+        <span class="muted">
+          Observations appear once the review is <Term of="seal">sealed</Term>.
+        </span>
+        <progress value={progress.ended} max={progress.selected || 1} />
+      </label>
+      <Live />
+    </Panel>
+  );
+}
+
+function Correction({ id, reason }: { id: string; reason: string | undefined }) {
+  const admin = usePage().may(markIncorrect);
+  if (reason !== undefined) {
+    return (
+      <Note tone="warn">
+        <div class="lined">
+          <span>An admin marked this incorrect: {reason}</span>
+          {admin && <Action name="unmark" id={id} label="Undo" />}
+        </div>
+      </Note>
+    );
+  }
+  if (!admin) return null;
+  return (
+    <Form
+      name="mark"
+      id={id}
+      summary="Mark as incorrect"
+      submit="Mark, and retract its feedback"
+      look="plain"
+    >
+      <Input name="reason" label="What is wrong with it" required />
+    </Form>
+  );
+}
+
+function Answers({ of }: { of: ObservationView[] }) {
+  const rows = of.map((observation) => (
+    <li class="stack close brief">
+      {" "}
+      <div class="lined">
+        {" "}
+        <div>
+          {" "}
+          <PracticeLink of={observation.practice} /> <small>{observation.summary}</small>
+        </div>
+        <Status of={observation.outcome} />
+      </div>
+      <Remarks of={observation} />
+    </li>
+  ));
+  return <>{rows}</>;
+}
+
+export const reviewPage = page({
+  path: "/reviews/{review}",
+  section: "items",
+  access: authors,
+  async render(context) {
+    const { call, base, http } = context;
+    const { observations, ...review } = await call(getReview);
+    if (review.kind === "scan") return http.redirect(`${base}/scans/${review.id}`, 303);
+
+    const [item, marks] = await Promise.all([
+      call(getItem, { params: { item: review.itemId } }),
+      wholeList(context, listMarks, { query: { item: review.itemId } }),
+    ]);
+    const by = Object.groupBy(observations, ({ outcome }) => outcome);
+    const {
+      not_met: notMet = [],
+      met = [],
+      could_not_determine: unsure = [],
+      does_not_apply: beside = [],
+    } = by;
+    const reused = review.practices.filter(({ status }) => status === "reused").length;
+    const ended = hasEnded(review.status);
+
+    const side = (
+      <>
+        <Panel title="This review">
+          <Facts
+            of={[
+              ["Problems", review.sealedAt && notMet.flatMap(({ problems }) => problems).length],
+              ["Practices", review.progress.selected],
+              ["Reused", reused > 0 && `${reused}, being unchanged`],
+              [<Term of="origin">Origin</Term>, sentence(review.origin)],
+              ["Started", <Time at={review.createdAt} />],
+              ["Sealed", review.sealedAt && <Time at={review.sealedAt} />],
+            ]}
+          />
+        </Panel>
+        <Unanswered of={review} />
+      </>
+    );
+
+    return {
+      title: titleOf(item),
+      crumbs: [
+        ["Work", `${base}/items`],
+        [kindOf(item), `${base}/items/${item.id}`],
+      ],
+      lead: (
+        <>
+          <Status of={review.status} />{" "}
+          <Meta
+            of={[
+              <>
+                Review of <Hash of={review.version} />
+              </>,
+              item.author,
+            ]}
+          />
+        </>
+      ),
+      actions: !ended && <Action name="cancel" label="Cancel the review" />,
+      body: (
+        <Split side={side}>
+          {review.stopReason && (
+            <Note tone="warn">{review.stopDetail || explain(review.stopReason).sentence}</Note>
+          )}
+          {!ended && <Progress of={review} />}
+          {ended && observations.length === 0 && (
+            <Note>No practice gave an answer, so this says nothing of the work.</Note>
+          )}
+          {notMet
+            .toSorted((a, b) => worst(a) - worst(b))
+            .map((observation) => (
+              <Shortfall of={observation}>
+                <Correction
+                  id={observation.id}
+                  reason={marks.find((mark) => mark.observationId === observation.id)?.reason}
+                />
+              </Shortfall>
+            ))}
+          {observations.length > notMet.length && (
+            <Panel
+              title={
+                <Term of="observation">
+                  {notMet.length > 0 ? "Other observations" : "Observations"}
+                </Term>
+              }
+              flush
+            >
+              <ul class="list">
+                <Answers of={[...unsure, ...met]} />
+                {beside.length > 0 && (
+                  <li>
+                    <Fold summary={`${count(beside.length, "practice")} did not apply`}>
+                      <ul class="list panel">
+                        <Answers of={beside} />
+                      </ul>
+                    </Fold>
+                  </li>
+                )}
+              </ul>
+            </Panel>
+          )}
+        </Split>
+      ),
+    };
+  },
+  forms: {
+    cancel: {
+      access: authors,
+      async submit({ call }) {
+        await call(cancelReview);
+        return { notice: "The review is cancelled." };
+      },
+    },
+    mark: {
+      access: admins,
+      async submit({ call, id, fields }) {
+        await call(markIncorrect, { params: { id }, body: { reason: fields.text("reason") } });
+        return { notice: "It is marked, and its feedback is being retracted." };
+      },
+    },
+    unmark: {
+      access: admins,
+      async submit({ call, id }) {
+        await call(unmarkIncorrect, { params: { id } });
+        return { notice: "The mark is undone." };
+      },
+    },
+  },
+});

@@ -1,0 +1,93 @@
+import { and, eq } from "drizzle-orm";
+import * as z from "zod";
+import { readPage } from "../../../../adapters/platform/database.ts";
+import { newId } from "../../../../adapters/platform/ids.ts";
+import { itemObject } from "../../../../adapters/platform/objects.ts";
+import {
+  type ConversationRow,
+  conversations,
+} from "../../../../adapters/review/feedback/conversations/tables.ts";
+import { authors } from "../../../../core/platform/access.ts";
+import { isRefusal, notFound, type Refusal } from "../../../../core/platform/api/refusal.ts";
+import {
+  displayName,
+  iso,
+  mapPage,
+  pageOf,
+  pageQuery,
+} from "../../../../core/platform/api/shapes.ts";
+import { itemIdOf } from "../../../../core/platform/item.ts";
+import { mask } from "../../../../core/platform/masking/masking.ts";
+import {
+  conversationAddress,
+  conversationView,
+} from "../../../../core/review/feedback/conversations/turn.ts";
+import { operation, type Scope } from "../../../platform/operation.ts";
+
+function viewConversation({
+  id,
+  title,
+  createdAt,
+}: ConversationRow): z.infer<typeof conversationView> {
+  return { id, title, createdAt: iso(createdAt) };
+}
+
+/** Someone else's conversation reads as one that does not exist, to an admin as well. */
+export async function reachConversation(
+  { db, caller }: Scope,
+  id: string,
+): Promise<ConversationRow | Refusal> {
+  const own = and(eq(conversations.id, id), eq(conversations.memberId, caller.id));
+  return (await db.select().from(conversations).where(own).get()) ?? notFound("conversation", id);
+}
+
+export const createConversation = operation({
+  name: "createConversation",
+  method: "POST",
+  path: "/conversations",
+  summary: "Start a private conversation about your feedback",
+  access: authors,
+  body: z.strictObject({ title: displayName.overwrite(mask).default("Conversation") }),
+  reply: conversationView,
+  status: 201,
+  run({ db, workspace, caller, body, now, commit }) {
+    const owner = { workspaceId: workspace.id, memberId: caller.id };
+    const row = { ...owner, id: newId("cnv"), title: body.title, createdAt: now };
+    return commit([db.insert(conversations).values(row)], viewConversation(row));
+  },
+});
+
+export const listConversations = operation({
+  name: "listConversations",
+  method: "GET",
+  path: "/conversations",
+  summary: "List your own conversations",
+  access: authors,
+  query: pageQuery,
+  reply: pageOf(conversationView),
+  async run({ db, caller, query }) {
+    const where = eq(conversations.memberId, caller.id);
+    return mapPage(
+      await readPage(db, conversations, { where, by: ["id"] }, query),
+      viewConversation,
+    );
+  },
+});
+
+export const removeConversation = operation({
+  name: "removeConversation",
+  method: "DELETE",
+  path: "/conversations/{id}",
+  summary: "Remove one of your conversations, with all that was said",
+  access: authors,
+  reply: z.null(),
+  async run(context) {
+    const { env, db, workspace, params, commit } = context;
+    const conversation = await reachConversation(context, params.id);
+    if (isRefusal(conversation)) return conversation;
+
+    const address = conversationAddress(workspace.id, conversation.id);
+    await itemObject(env, itemIdOf(address)).erase(address);
+    return commit([db.delete(conversations).where(eq(conversations.id, conversation.id))], null);
+  },
+});

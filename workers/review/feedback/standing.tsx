@@ -1,0 +1,194 @@
+import { practicePage } from "../../../adapters/review/feedback/standing.ts";
+import { authors } from "../../../core/platform/access.ts";
+import { mask } from "../../../core/platform/masking/masking.ts";
+import { practicePageView, type Standing } from "../../../core/review/feedback/standing.ts";
+import { page } from "../../console/routing/page.ts";
+import { Quote } from "../../console/ui/code.tsx";
+import { Form } from "../../console/ui/form.tsx";
+import { Icon } from "../../console/ui/icons.tsx";
+import { Check, TextArea } from "../../console/ui/inputs.tsx";
+import { Markdown } from "../../console/ui/markdown.tsx";
+import { Badge, Empty, Fold, Note, Panel, Split, Term, Time } from "../../console/ui/parts.tsx";
+import { count, sentence } from "../../console/ui/words.ts";
+import { operation } from "../../platform/operation.ts";
+import { PracticeLink } from "../examine/pages/observations.tsx";
+import { createConversation, listConversations } from "./conversations/conversations.ts";
+import { askQuestion } from "./conversations/turns.ts";
+import { getFeedbackPreference, setFeedbackPreference } from "./modes.ts";
+
+/** It takes no member's id, so there is no way to ask for anyone else's. */
+export const getPracticePage = operation({
+  name: "getPracticePage",
+  method: "GET",
+  path: "/me/practices",
+  summary: "Read your own standing in each practice",
+  access: authors,
+  reply: practicePageView,
+  run: ({ db, workspace, caller }) => practicePage(db, workspace.id, caller.id),
+});
+
+const tones = {
+  too_early: "plain",
+  needs_attention: "warn",
+  mixed: "busy",
+  strong: "good",
+} as const;
+const titleCharacters = 80;
+const historyShown = 12;
+
+function Remarks({ summary, of }: { summary: string; of: Standing["examples"] }) {
+  if (of.length === 0) return null;
+  return (
+    <Fold summary={summary}>
+      {of.map(({ title, message, citation }) => [
+        <p class="written">
+          {message} <small>{title}</small>
+        </p>,
+        citation && <Quote of={citation} />,
+      ])}
+    </Fold>
+  );
+}
+
+function PracticeStanding({ of, base }: { of: Standing; base: string }) {
+  const { practice, standing, trend, history, examples, nextStep } = of;
+  return (
+    <li class="stack tight">
+      <div class="spread">
+        <span>
+          <PracticeLink of={practice} /> <Badge tone={tones[standing]}>{sentence(standing)}</Badge>{" "}
+          {trend && <small>{trend}</small>}
+        </span>
+        <span class="ladder">
+          {history
+            .slice(0, historyShown)
+            .toReversed()
+            .map(({ itemId, title, outcome }) => (
+              <a
+                class={outcome === "met" ? "rung good" : "rung bad"}
+                href={`${base}/items/${itemId}`}
+                title={`${sentence(outcome)}: ${title ?? "untitled work"}`}
+              >
+                <Icon name={outcome === "met" ? "yes" : "no"} />
+              </a>
+            ))}
+        </span>
+      </div>
+      {nextStep && (
+        <Note>
+          <strong>One next step</strong>
+          <Markdown text={nextStep.text} />
+        </Note>
+      )}
+      {nextStep && (
+        <Remarks
+          summary={`Seen in ${count(nextStep.items, "piece")} of work`}
+          of={nextStep.basis}
+        />
+      )}
+      <Remarks summary={count(examples.length, "good example")} of={examples} />
+    </li>
+  );
+}
+
+export const standingPage = page({
+  path: "/me",
+  section: "me",
+  access: authors,
+  async render({ call, base }) {
+    const [{ accounts, practices }, preference, conversations] = await Promise.all([
+      call(getPracticePage),
+      call(getFeedbackPreference),
+      call(listConversations, { query: { limit: 20 } }),
+    ]);
+
+    const side = (
+      <>
+        <Panel title={<Term of="conversation">Ask about it</Term>} flush>
+          <div class="padded">
+            <Form name="ask" submit="Ask">
+              <TextArea
+                name="question"
+                label="Your question"
+                placeholder="What should I work on first?"
+                required
+              />
+            </Form>
+          </div>
+          <ul class="list ruled">
+            {conversations.data.map(({ id, title, createdAt }) => (
+              <li>
+                <a class="title" href={`${base}/conversations/${id}`}>
+                  {title}
+                </a>
+                <small>
+                  <Time at={createdAt} />
+                </small>
+              </li>
+            ))}
+          </ul>
+        </Panel>
+        <Panel>
+          <Form name="prefer" submit="Save" look="plain">
+            <Check
+              name="onWork"
+              label="Post feedback on my work"
+              hint="This page goes on either way."
+              checked={preference.onWork}
+            />
+          </Form>
+        </Panel>
+      </>
+    );
+
+    return {
+      title: "Your practice",
+      lead: (
+        <>
+          Your <Term of="standing" />
+          {accounts.length > 0 && ` as ${accounts.join(", ")}`}, weighted toward recent work. No
+          other member sees this page.
+        </>
+      ),
+      body: (
+        <Split side={side}>
+          <Panel flush>
+            {accounts.length === 0 ? (
+              <Empty title="Assay cannot tell which work is yours">
+                Link your forge account on <a href={`${base}/account`}>your account page</a>, or ask
+                an admin to.
+              </Empty>
+            ) : (
+              practices.length === 0 && <Empty title="None of your work has been reviewed yet" />
+            )}
+            <ul class="list">
+              {practices.map((standing) => (
+                <PracticeStanding of={standing} base={base} />
+              ))}
+            </ul>
+          </Panel>
+        </Split>
+      ),
+    };
+  },
+  forms: {
+    ask: {
+      access: authors,
+      async submit({ call, fields, base }) {
+        const question = fields.text("question").trim();
+        // Masked first, since a token that is cut short is no longer known for one.
+        const title = mask(question).slice(0, titleCharacters).toWellFormed();
+        const { id } = await call(createConversation, { body: { title } });
+        await call(askQuestion, { params: { id }, body: { question } });
+        return { to: `${base}/conversations/${id}` };
+      },
+    },
+    prefer: {
+      access: authors,
+      async submit({ call, fields }) {
+        await call(setFeedbackPreference, { body: { onWork: fields.flag("onWork") } });
+        return { notice: "Saved." };
+      },
+    },
+  },
+});

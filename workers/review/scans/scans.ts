@@ -1,0 +1,150 @@
+import { eq } from "drizzle-orm";
+import * as z from "zod";
+import { usageOf } from "../../../adapters/models/records/usage.ts";
+import { among, readPage } from "../../../adapters/platform/database.ts";
+import { commandsOf } from "../../../adapters/platform/objects.ts";
+import { reviews } from "../../../adapters/review/examine/tables.ts";
+import { findScan, type StoredScan } from "../../../adapters/review/scans/scans.ts";
+import { scans } from "../../../adapters/review/scans/tables.ts";
+import { actorOf, admins, authors } from "../../../core/platform/access.ts";
+import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
+import { hasEnded } from "../../../core/review/examine/review.ts";
+import { type ScanCommands, scanAddress } from "../../../core/review/scans/commands.ts";
+import { scanOrder, scanView } from "../../../core/review/scans/scan.ts";
+import { operation, type Scope } from "../../platform/operation.ts";
+import { reachProject } from "../../platform/reach.ts";
+import { viewScan } from "./view.ts";
+
+const started = z.object({ scanId: z.string() });
+
+function scansOf({ env, workspace }: Scope, projectId: string) {
+  return commandsOf<ScanCommands>(env, scanAddress({ workspaceId: workspace.id, projectId }));
+}
+
+export async function reachScan(
+  { db, workspace }: Scope,
+  id: string,
+): Promise<StoredScan | Refusal> {
+  return (await findScan(db, workspace.id, id)) ?? notFound("scan", id);
+}
+
+export const startScan = operation({
+  name: "startScan",
+  method: "POST",
+  path: "/projects/{project}/scans",
+  summary: "Scan the files of a project's default branch",
+  access: admins,
+  body: scanOrder.prefault({}),
+  reply: started,
+  status: 202,
+  async run(context) {
+    const { params, body: order, caller, receipt } = context;
+    const project = await reachProject(context, params.project);
+    if (isRefusal(project)) return project;
+    if (!project.connectionId && !order.checkout) {
+      return refuse(
+        "unprocessable",
+        "no_checkout",
+        "The project has no forge, so upload a checkout and name it.",
+      );
+    }
+    return scansOf(context, project.id)(
+      "startScan",
+      { origin: "request", order, by: actorOf(caller) },
+      receipt,
+    );
+  },
+});
+
+export const listScans = operation({
+  name: "listScans",
+  method: "GET",
+  path: "/scans",
+  summary: "List scans, newest first",
+  access: authors,
+  query: pageQuery.extend({ project: z.string().optional() }),
+  reply: pageOf(scanView),
+  async run(context) {
+    const { db, workspace, query } = context;
+    const project =
+      query.project === undefined ? undefined : await reachProject(context, query.project);
+    if (isRefusal(project)) return project;
+
+    const where = project ? eq(scans.projectId, project.id) : eq(scans.workspaceId, workspace.id);
+    const { data, next } = await readPage(db, scans, { where, by: ["id"] }, query);
+    const rows = await db
+      .select()
+      .from(reviews)
+      .where(
+        among(
+          reviews.id,
+          data.map(({ id }) => id),
+        ),
+      );
+    const views = data.flatMap((scan) => {
+      const review = rows.find(({ id }) => id === scan.id);
+      return review ? viewScan({ scans: scan, reviews: review }) : [];
+    });
+    return { data: views, next };
+  },
+});
+
+export const getScan = operation({
+  name: "getScan",
+  method: "GET",
+  path: "/scans/{scan}",
+  summary: "Read a scan's progress, totals and spending",
+  access: authors,
+  reply: scanView.extend({ usage: z.object({ calls: z.int(), tokens: z.int() }) }),
+  async run(context) {
+    const { db, workspace, params } = context;
+    const [scan, { calls, inputTokens, outputTokens }] = await Promise.all([
+      reachScan(context, params.scan),
+      usageOf(db, workspace.id, params.scan),
+    ]);
+    return isRefusal(scan)
+      ? scan
+      : { ...viewScan(scan), usage: { calls, tokens: inputTokens + outputTokens } };
+  },
+});
+
+export const cancelScan = operation({
+  name: "cancelScan",
+  method: "POST",
+  path: "/scans/{scan}/cancel",
+  summary: "Stop a scan, keeping what it has examined",
+  access: admins,
+  reply: z.null(),
+  async run(context) {
+    const { params, caller, receipt } = context;
+    const scan = await reachScan(context, params.scan);
+    if (isRefusal(scan)) return scan;
+    const cancelling = { reviewId: params.scan, by: actorOf(caller) };
+    return scansOf(context, scan.scans.projectId)("cancelReview", cancelling, receipt);
+  },
+});
+
+export const resumeScan = operation({
+  name: "resumeScan",
+  method: "POST",
+  path: "/scans/{scan}/resume",
+  summary: "Carry on a stopped scan as a new one, at the same commit and with a fresh budget",
+  access: admins,
+  body: z.strictObject({ budgetTokens: z.int().min(0).optional() }).prefault({}),
+  reply: started,
+  status: 202,
+  async run(context) {
+    const { params, body, caller, receipt } = context;
+    const stored = await reachScan(context, params.scan);
+    if (isRefusal(stored)) return stored;
+
+    const { scans: scan, reviews: review } = stored;
+    if (!hasEnded(review.status) || review.status === "complete") {
+      return refuse("conflict", "scan_not_stopped", `The scan is ${review.status}.`);
+    }
+    const order = { ...scan.order, ...body, ref: review.version || scan.order.ref, force: false };
+    const start = { origin: "request" as const, order, resumes: scan.id, by: actorOf(caller) };
+    return scansOf(context, scan.projectId)("startScan", start, receipt);
+  },
+});

@@ -1,0 +1,152 @@
+import { and, desc, eq, lt, sql } from "drizzle-orm";
+import * as z from "zod";
+import { openKeyring } from "../../../adapters/witness/keys.ts";
+import { constats, verdicts } from "../../../adapters/witness/verdict-tables.ts";
+import { newestConstat, viewConstat } from "../../../adapters/witness/verdicts.ts";
+import { admins, everyMember } from "../../../core/platform/access.ts";
+import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
+import {
+  iso,
+  pageOf,
+  pageQuery,
+  timestamp,
+  writeCursor,
+} from "../../../core/platform/api/shapes.ts";
+import { constatView, dsseEnvelope, publicKey } from "../../../core/witness/constats/constat.ts";
+import { sealEnvelope } from "../../../core/witness/constats/dsse.ts";
+import { chainHeadOf } from "../../../core/witness/constats/statement.ts";
+import { reportsInfeasible } from "../../../core/witness/door/claims.ts";
+import { audit, operation } from "../../platform/operation.ts";
+import { reachProject } from "../../platform/reach.ts";
+import { constatReading, reachConstat, readConstat } from "./reading.ts";
+
+export const listConstats = operation({
+  name: "listConstats",
+  method: "GET",
+  path: "/projects/{project}/constats",
+  summary: "List a project's sealed work, newest first",
+  access: everyMember,
+  query: pageQuery,
+  reply: pageOf(
+    z.object({
+      number: z.int(),
+      digest: z.string(),
+      requirementId: z.string(),
+      reference: z.string(),
+      title: z.string(),
+      commit: z.string().nullable(),
+      notDone: z.boolean().describe("It accepts an `infeasible` answer: not done, agreed."),
+      sealedAt: timestamp,
+    }),
+  ),
+  async run(context) {
+    const { cursor, limit } = context.query;
+    const project = await reachProject(context, context.params.project);
+    if (isRefusal(project)) return project;
+
+    const {
+      number,
+      digest,
+      requirementId,
+      reference,
+      title,
+      commitSha: commit,
+      createdAt,
+    } = constats;
+    const claims = sql`${verdicts.dossier} -> 'claims'`.mapWith(JSON.parse);
+    const rows = await context.db
+      .select({ number, digest, requirementId, reference, title, commit, createdAt, claims })
+      .from(constats)
+      .innerJoin(verdicts, eq(verdicts.id, constats.verdictId))
+      .where(and(eq(constats.projectId, project.id), cursor && lt(number, Number(cursor[0]) || 0)))
+      .orderBy(desc(number))
+      .limit(limit);
+
+    const last = rows.at(-1)?.number ?? 1;
+    const data = rows.map(({ createdAt, claims, ...row }) => ({
+      ...row,
+      notDone: reportsInfeasible({ claims }),
+      sealedAt: iso(createdAt),
+    }));
+    return { data, next: last > 1 ? writeCursor([last]) : null };
+  },
+});
+
+export const getConstat = operation({
+  name: "getConstat",
+  method: "GET",
+  path: "/projects/{project}/constats/{number}",
+  summary: "Fetch a constat as a DSSE envelope, with its disclosures",
+  access: everyMember,
+  reply: constatView,
+  async run(context) {
+    const row = await reachConstat(context, context.params);
+    return isRefusal(row) ? row : viewConstat(context.db, row);
+  },
+});
+
+export const getConstatReading = operation({
+  name: "getConstatReading",
+  method: "GET",
+  path: "/projects/{project}/constats/{number}/reading",
+  summary: "Read a constat's statement and evidence, with its signature checked",
+  access: everyMember,
+  reply: constatReading,
+  async run(context) {
+    const row = await reachConstat(context, context.params);
+    return isRefusal(row) ? row : readConstat(context, row);
+  },
+});
+
+export const getChainHead = operation({
+  name: "getChainHead",
+  method: "GET",
+  path: "/projects/{project}/chain",
+  summary: "Get a signed statement of where the project's chain of constats ends now",
+  access: everyMember,
+  reply: z.object({ number: z.int(), digest: z.string(), head: dsseEnvelope }),
+  async run(context) {
+    const { env, db, workspace, now } = context;
+    const project = await reachProject(context, context.params.project);
+    if (isRefusal(project)) return project;
+    const last = await newestConstat(db, project.id);
+    if (!last) return refuse("not_found", "constat_not_found", "This project has no constat yet.");
+
+    const { signer } = await openKeyring(env, db, workspace.id);
+    return { ...last, head: sealEnvelope(chainHeadOf(project, last, now), signer).envelope };
+  },
+});
+
+const keySet = z.object({
+  keys: z.array(
+    publicKey.extend({ kid: z.string(), alg: z.string(), use: z.string(), current: z.boolean() }),
+  ),
+});
+
+export const listKeys = operation({
+  name: "listKeys",
+  method: "GET",
+  path: "/keys",
+  summary: "Get the public keys that sign, or have signed, this workspace's constats",
+  access: [...everyMember, "runner", "reporter"],
+  reply: keySet,
+  async run({ env, db, workspace }) {
+    return { keys: (await openKeyring(env, db, workspace.id)).keys };
+  },
+});
+
+export const rotateKey = operation({
+  name: "rotateKey",
+  method: "POST",
+  path: "/keys/rotate",
+  summary: "Retire the signing key for a new one; what it signed still verifies",
+  access: admins,
+  reply: z.object({ retired: z.string() }),
+  async run(context) {
+    const { env, db, workspace, now, commit } = context;
+    const { signer, keep } = await openKeyring(env, db, workspace.id);
+    return commit([...keep(now), audit(context, "key.retired", signer.keyId)], {
+      retired: signer.keyId,
+    });
+  },
+});

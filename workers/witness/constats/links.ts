@@ -1,0 +1,181 @@
+import { and, eq, isNull } from "drizzle-orm";
+import * as z from "zod";
+import { readPage } from "../../../adapters/platform/database.ts";
+import { newId, newSecret } from "../../../adapters/platform/ids.ts";
+import { workspaces } from "../../../adapters/platform/tables.ts";
+import { type ListedKey, openKeyring } from "../../../adapters/witness/keys.ts";
+import {
+  type ConstatRow,
+  citedBlobs,
+  constatLinks,
+  constats,
+} from "../../../adapters/witness/verdict-tables.ts";
+import { viewConstat } from "../../../adapters/witness/verdicts.ts";
+import { authors } from "../../../core/platform/access.ts";
+import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../../core/platform/api/shapes.ts";
+import { sha256 } from "../../../core/platform/digest.ts";
+import type { ConstatView } from "../../../core/witness/constats/constat.ts";
+import { audit, operation, type Visit } from "../../platform/operation.ts";
+import { evidenceResponse } from "../evidence.ts";
+import { type ConstatReading, reachConstat, readConstat } from "./reading.ts";
+
+const linkView = z.object({
+  id: z.string(),
+  createdBy: z.string(),
+  createdAt: timestamp,
+  expiresAt: timestamp.nullable(),
+  revokedAt: timestamp.nullable(),
+});
+
+function viewLink(link: typeof constatLinks.$inferSelect): z.infer<typeof linkView> {
+  const { id, createdBy, createdAt, expiresAt, revokedAt } = link;
+  return {
+    id,
+    createdBy,
+    createdAt: iso(createdAt),
+    expiresAt: iso(expiresAt),
+    revokedAt: iso(revokedAt),
+  };
+}
+
+export const createConstatLink = operation({
+  name: "createConstatLink",
+  method: "POST",
+  path: "/projects/{project}/constats/{number}/links",
+  summary: "Make a link that shows one constat and its evidence with no account; it is shown once",
+  access: authors,
+  body: z.strictObject({
+    expiresInSeconds: z
+      .int()
+      .min(1)
+      .max(3650 * 86_400)
+      .optional(),
+  }),
+  reply: linkView.extend({ url: z.string() }),
+  status: 201,
+  async run(context) {
+    const { db, caller, body, now, origin, commit } = context;
+    const constat = await reachConstat(context, context.params);
+    if (isRefusal(constat)) return constat;
+
+    const secret = newSecret("link");
+    const link = {
+      ...{
+        id: newId("lnk"),
+        workspaceId: constat.workspaceId,
+        constatId: constat.id,
+        hash: sha256(secret),
+      },
+      ...{ createdBy: caller.id, createdAt: now, revokedAt: null },
+      expiresAt: body.expiresInSeconds ? now + body.expiresInSeconds * 1000 : null,
+    };
+    const made = audit(context, "constat_link.made", link.id, {
+      projectId: constat.projectId,
+      constat: constat.number,
+    });
+    return commit([db.insert(constatLinks).values(link), made], {
+      ...viewLink(link),
+      url: `${origin}/shared/${secret}`,
+    });
+  },
+});
+
+export const listConstatLinks = operation({
+  name: "listConstatLinks",
+  method: "GET",
+  path: "/projects/{project}/constats/{number}/links",
+  summary: "List a constat's links, without their secrets",
+  access: authors,
+  query: pageQuery,
+  reply: pageOf(linkView),
+  async run(context) {
+    const constat = await reachConstat(context, context.params);
+    if (isRefusal(constat)) return constat;
+    const where = eq(constatLinks.constatId, constat.id);
+    return mapPage(
+      await readPage(context.db, constatLinks, { where, by: ["id"] }, context.query),
+      viewLink,
+    );
+  },
+});
+
+export const revokeConstatLink = operation({
+  name: "revokeConstatLink",
+  method: "DELETE",
+  path: "/projects/{project}/constats/{number}/links/{link}",
+  summary: "Revoke a link at once",
+  access: authors,
+  reply: z.null(),
+  async run(context) {
+    const { db, params, now, commit } = context;
+    const constat = await reachConstat(context, params);
+    if (isRefusal(constat)) return constat;
+
+    const where = and(eq(constatLinks.id, params.link), eq(constatLinks.constatId, constat.id));
+    const link = await db.select().from(constatLinks).where(where).get();
+    if (!link) return notFound("link", params.link);
+    if (link.revokedAt) return null;
+    const revoked = db.update(constatLinks).set({ revokedAt: now }).where(where);
+    return commit([revoked, audit(context, "constat_link.revoked", link.id)], null);
+  },
+});
+
+async function followLink(
+  { db, now }: Visit,
+  secret: string,
+): Promise<{ row: ConstatRow; workspaceName: string } | Refusal> {
+  const found = await db
+    .select({ row: constats, workspaceName: workspaces.name, expiresAt: constatLinks.expiresAt })
+    .from(constatLinks)
+    .innerJoin(constats, eq(constats.id, constatLinks.constatId))
+    .innerJoin(
+      workspaces,
+      and(eq(workspaces.id, constats.workspaceId), isNull(workspaces.deletedAt)),
+    )
+    .where(and(eq(constatLinks.hash, sha256(secret)), isNull(constatLinks.revokedAt)))
+    .get();
+  if (found && (found.expiresAt ?? Infinity) > now) return found;
+  return refuse(
+    "not_found",
+    "link_not_found",
+    "This link has been revoked, has expired or never existed.",
+  );
+}
+
+export interface SharedConstat {
+  reading: ConstatReading;
+  constat: ConstatView;
+  keys: { keys: ListedKey[] };
+  workspaceName: string;
+}
+
+export async function sharedConstat(
+  visit: Visit,
+  secret: string,
+): Promise<SharedConstat | Refusal> {
+  const found = await followLink(visit, secret);
+  if (isRefusal(found)) return found;
+
+  const { row, workspaceName } = found;
+  const [reading, constat, { keys }] = await Promise.all([
+    readConstat(visit, row),
+    viewConstat(visit.db, row),
+    openKeyring(visit.env, visit.db, row.workspaceId),
+  ]);
+  return { reading, constat, keys: { keys }, workspaceName };
+}
+
+/** One of the files that the linked constat cites, by its `blob.digest`. */
+export async function sharedEvidence(
+  visit: Visit,
+  secret: string,
+  digest: string,
+): Promise<Response | Refusal> {
+  const found = await followLink(visit, secret);
+  if (isRefusal(found)) return found;
+
+  const where = and(eq(citedBlobs.verdictId, found.row.verdictId), eq(citedBlobs.digest, digest));
+  const cited = await visit.db.select().from(citedBlobs).where(where).get();
+  return cited ? evidenceResponse(visit.env, cited) : notFound("evidence", digest);
+}

@@ -1,0 +1,120 @@
+import { authors, everyMember } from "../../../../core/platform/access.ts";
+import { notFound } from "../../../../core/platform/api/refusal.ts";
+import { must } from "../../../console/routing/fields.ts";
+import { wholeList } from "../../../console/routing/names.ts";
+import { type PageContext, page } from "../../../console/routing/page.ts";
+import { Action, Form } from "../../../console/ui/form.tsx";
+import { Input } from "../../../console/ui/inputs.tsx";
+import { Copyable, Panel, Split, Time } from "../../../console/ui/parts.tsx";
+import { getRequirement } from "../../../ledger/requirements/read.ts";
+import { currentRelease, ReleasePanel, releaseForms } from "../../releases/panel.tsx";
+import { listReleases } from "../../releases/releases.ts";
+import { getConstat, getConstatReading, listKeys } from "../constats.ts";
+import { createConstatLink, listConstatLinks, revokeConstatLink } from "../links.ts";
+import { asDownload, ConstatDocument, constatTitle, Downloads } from "./document.tsx";
+
+const daySeconds = 86_400;
+
+async function forMembers(context: PageContext, constat: number) {
+  const [links, releases] = await Promise.all([
+    wholeList(context, listConstatLinks),
+    context.call(listReleases, { query: { constat } }),
+  ]);
+  const [release] = releases.data;
+  const params = { requirement: release?.requirementId ?? "" };
+  const current =
+    release && (await currentRelease(context, await context.call(getRequirement, { params })));
+  const open = links.filter(
+    ({ revokedAt, expiresAt }) =>
+      !revokedAt && !(expiresAt && Date.parse(expiresAt) <= context.now),
+  );
+  return (
+    <div class="stack unprinted">
+      <Panel title="Share">
+        <small>
+          A link shows this constat and its evidence to whoever holds it, with no account.
+        </small>
+        {open.map(({ id, createdAt, expiresAt }) => (
+          <div class="lined">
+            <span>
+              Made <Time at={createdAt} />{" "}
+              {expiresAt && (
+                <small>
+                  ends <Time at={expiresAt} />
+                </small>
+              )}
+            </span>
+            <Action name="revoke" id={id} label="Revoke" />
+          </div>
+        ))}
+        <Form name="share" submit="Make a link" look="plain">
+          <Input
+            name="expiresInSeconds"
+            label="Days that it lasts"
+            type="number"
+            placeholder="Until it is revoked"
+          />
+        </Form>
+      </Panel>
+      {release && <ReleasePanel of={release} current={release.id === current?.id} />}
+    </div>
+  );
+}
+
+export const constatPage = page({
+  path: "/projects/{project}/constats/{number}",
+  section: "constats",
+  access: everyMember,
+  async render(context) {
+    const { call, base, params } = context;
+    const reading = await call(getConstatReading);
+    const at = `${base}/projects/${params.project}/constats/${reading.number}`;
+    const document = (
+      <ConstatDocument of={reading} at={at} contentOf={(digest) => `${base}/evidence/${digest}`} />
+    );
+    return {
+      title: constatTitle(reading),
+      crumbs: [["Sealed work", `${base}/constats?project=${params.project}`]],
+      actions: <Downloads at={at} />,
+      body: context.may(createConstatLink) ? (
+        <Split side={await forMembers(context, reading.number)}>{document}</Split>
+      ) : (
+        document
+      ),
+    };
+  },
+  forms: {
+    share: {
+      access: authors,
+      async submit({ call, fields }) {
+        const body = { expiresInSeconds: fields.number("expiresInSeconds", daySeconds) };
+        const { url } = await call(createConstatLink, { body });
+        return {
+          reveal: [<p>Copy the link now. It is not shown again.</p>, <Copyable text={url} />],
+        };
+      },
+    },
+    revoke: {
+      access: authors,
+      async submit({ call, id }) {
+        await call(revokeConstatLink, { params: { link: id } });
+        return { notice: "The link no longer works." };
+      },
+    },
+    ...releaseForms,
+  },
+});
+
+export const constatFile = page({
+  path: "/projects/{project}/constats/{number}/{file}",
+  section: "constats",
+  access: everyMember,
+  async render({ call, params: { file } }) {
+    const constat = await call(getConstat);
+    if (file === "constat.json") return asDownload(file, constat);
+    return asDownload(
+      file,
+      must(file === "keys.json" ? await call(listKeys) : notFound("file", file)),
+    );
+  },
+});

@@ -1,0 +1,123 @@
+import { changesSince, factsOf, ownWords } from "../../../../core/witness/door/changes.ts";
+import { reportsInfeasible } from "../../../../core/witness/door/claims.ts";
+import type { DoorView } from "../../../../core/witness/door/door.ts";
+import { doorMoved } from "../../../../core/witness/verdict.ts";
+import { type Failure, useDrawing } from "../../../console/ui/drawing.ts";
+import { Form } from "../../../console/ui/form.tsx";
+import { Check, Choices, Select, TextArea } from "../../../console/ui/inputs.tsx";
+import { Copyable, Live, Note } from "../../../console/ui/parts.tsx";
+
+/** The refused post of either of a judge's forms. */
+function useRefusedPost(): Failure | undefined {
+  const { failure } = useDrawing();
+  return failure?.form === "judge" || failure?.form === "look" ? failure : undefined;
+}
+
+function typedIn({ fields }: Failure): { reason: string; note: string } {
+  return {
+    reason: ownWords(fields.text("reason"), fields.text("draft")),
+    note: fields.text("note"),
+  };
+}
+
+function Changes({ since, of }: { since: Failure; of: DoorView }) {
+  const { gone, come } = changesSince(since.fields.lines("seen"), of);
+  const unnamed = come.length + gone.length === 0;
+  if (unnamed && since.refusal.code !== doorMoved.code) return null;
+
+  return (
+    <Note tone="warn">
+      <strong>What changed since you read it</strong>
+      <ul>
+        {come.map((fact) => (
+          <li>Now: {fact}</li>
+        ))}
+        {gone.map((fact) => (
+          <li>No longer: {fact}</li>
+        ))}
+        {unnamed && <li>Details of the evidence have changed, or are still being read.</li>}
+      </ul>
+    </Note>
+  );
+}
+
+/** After the door has moved, the forms start afresh, and take back only the judge's own words. */
+export function Judging({ of: door }: { of: DoorView }) {
+  const { digest, draftReason, passkeyRequired } = door;
+  const refused = useRefusedPost();
+  const moved =
+    refused?.refusal.code === doorMoved.code || refused?.fields.text("doorDigest") !== digest;
+  const stale = moved ? refused : undefined;
+  const typed = stale ? typedIn(stale) : { reason: "", note: "" };
+
+  // A form takes back what a refused post held only if it has that post's id.
+  const id = stale ? crypto.randomUUID() : refused?.id;
+  const read = { doorDigest: digest, seen: factsOf(door).join("\n") };
+  const accept = reportsInfeasible(door) ? "Accept: not done, agreed" : "Accept";
+
+  return (
+    <>
+      {stale && <Changes since={stale} of={door} />}
+      <Form
+        name="judge"
+        id={id}
+        values={{ ...read, draft: draftReason }}
+        passkey={passkeyRequired ? "options" : undefined}
+        submit={passkeyRequired ? "Confirm with your passkey" : "Seal the verdict"}
+      >
+        <TextArea
+          name="reason"
+          label="Reason"
+          value={typed.reason ? `${draftReason}\n\n${typed.reason}` : draftReason}
+          rows={12}
+          hint="Drafted from the evidence. Make it your own."
+          required
+        />
+        <Choices name="decision" label="Decision" choices={[["accept", accept], "refuse"]} one />
+        {refused?.refusal.code === "head_not_confirmed" && (
+          <Check
+            name="unconfirmed"
+            label="Go on without the forge"
+            hint="The record will say that the head was not confirmed."
+          />
+        )}
+      </Form>
+      <hr />
+      <Form
+        name="look"
+        id={id}
+        values={read}
+        summary={typed.note ? undefined : "Record your own look"}
+        submit="Record"
+        look="plain"
+      >
+        <TextArea
+          name="note"
+          label="What you tried, and what you saw"
+          value={typed.note}
+          required
+        />
+        <Select name="result" label="Result" choices={["noted", "passed", "failed"]} />
+      </Form>
+    </>
+  );
+}
+
+/** For a door that has shut under a judge. The page stays still, so that their words stay on it. */
+export function Shut({ of: door, live }: { of: DoorView; live: boolean }) {
+  const refused = useRefusedPost();
+  if (!refused) return <Live when={live} />;
+
+  const { reason, note } = typedIn(refused);
+  return (
+    <>
+      <Changes since={refused} of={door} />
+      {(reason || note) && (
+        <>
+          <p>Nothing was recorded. These are the words that you typed:</p>
+          <Copyable text={reason || note} />
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,115 @@
+import { and, eq } from "drizzle-orm";
+import * as z from "zod";
+import type { Env } from "../../adapters/platform/bindings.ts";
+import { getBlob } from "../../adapters/platform/blobs.ts";
+import { readPage } from "../../adapters/platform/database.ts";
+import { readDossier } from "../../adapters/witness/doors.ts";
+import { evidencePieces } from "../../adapters/witness/evidence-tables.ts";
+import { citedBlobs, constats } from "../../adapters/witness/verdict-tables.ts";
+import { projectGrants } from "../../adapters/workspaces/tables.ts";
+import { authors, everyMember, principalOf } from "../../core/platform/access.ts";
+import { isRefusal, notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
+import { mapPage, pageOf, pageQuery } from "../../core/platform/api/shapes.ts";
+import { evidence } from "../../core/witness/evidence/evidence.ts";
+import { operation, type Scope } from "../platform/operation.ts";
+import { reachWitnessed } from "./reach.ts";
+
+/** The bytes are the repository's, so a browser is told to run nothing and to guess nothing. */
+export async function evidenceResponse(
+  env: Env,
+  { workspaceId, digest, mediaType }: { workspaceId: string; digest: string; mediaType: string },
+): Promise<Response | Refusal> {
+  const stored = await getBlob(env, { workspaceId, shelf: "evidence", digest });
+  if (!stored)
+    return refuse(
+      "gone",
+      "evidence_expired",
+      "No verdict cites this file, and retention has removed it.",
+    );
+
+  const picture = mediaType.startsWith("image/");
+  const headers = {
+    "content-type": picture ? mediaType : "application/octet-stream",
+    "content-disposition": picture ? "inline" : `attachment; filename="${digest.slice(0, 12)}.txt"`,
+    "content-security-policy": "sandbox; default-src 'none'",
+    "x-content-type-options": "nosniff",
+    "cache-control": "no-store",
+  };
+  return new Response(stored.body, { headers });
+}
+
+export const listEvidence = operation({
+  name: "listEvidence",
+  method: "GET",
+  path: "/requirements/{requirement}/evidence",
+  summary: "List all that was observed of a requirement's attempts, newest first",
+  access: authors,
+  query: pageQuery,
+  reply: pageOf(
+    z.object({
+      ...evidence.shape,
+      attemptId: z.string(),
+      stale: z.boolean().describe("A later push, attempt or CI run has replaced it."),
+    }),
+  ),
+  async run(context) {
+    const { db, params, query } = context;
+    const found = await reachWitnessed(context, params.requirement);
+    if (isRefusal(found)) return found;
+
+    const where = eq(evidencePieces.requirementId, found.row.id);
+    const page = await readPage(db, evidencePieces, { where, by: ["createdAt", "id"] }, query);
+    const current = new Set((await readDossier(db, found.row.id))?.evidence.map(({ id }) => id));
+    return mapPage(page, ({ piece, attemptId }) => ({
+      ...piece,
+      attemptId,
+      stale: !current.has(piece.id),
+    }));
+  },
+});
+
+/** A reader gets a file only if a constat of a project granted to them cites it. */
+async function visibleMediaType(
+  { db, workspace, caller }: Scope,
+  digest: string,
+): Promise<string | undefined> {
+  if (principalOf(caller) !== "reader") {
+    const where = and(
+      eq(evidencePieces.workspaceId, workspace.id),
+      eq(evidencePieces.blobDigest, digest),
+    );
+    return (await db.select().from(evidencePieces).where(where).limit(1).get())?.piece.blob
+      ?.mediaType;
+  }
+
+  const granted = and(
+    eq(projectGrants.projectId, constats.projectId),
+    eq(projectGrants.memberId, caller.id),
+    eq(projectGrants.standing, "reader"),
+  );
+  const cited = await db
+    .select({ mediaType: citedBlobs.mediaType })
+    .from(citedBlobs)
+    .innerJoin(constats, eq(constats.verdictId, citedBlobs.verdictId))
+    .innerJoin(projectGrants, granted)
+    .where(and(eq(citedBlobs.workspaceId, workspace.id), eq(citedBlobs.digest, digest)))
+    .limit(1)
+    .get();
+  return cited?.mediaType;
+}
+
+export const downloadEvidence = operation({
+  name: "downloadEvidence",
+  method: "GET",
+  path: "/evidence/{digest}/content",
+  summary: "Download a report or a picture, by its `blob.digest`",
+  access: everyMember,
+  download: "application/octet-stream",
+  reply: z.custom<Response>(),
+  async run(context) {
+    const { digest } = context.params;
+    const mediaType = await visibleMediaType(context, digest);
+    if (!mediaType) return notFound("evidence", digest);
+    return evidenceResponse(context.env, { workspaceId: context.workspace.id, digest, mediaType });
+  },
+});

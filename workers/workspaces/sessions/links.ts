@@ -1,0 +1,109 @@
+import { and, eq, gt, isNull } from "drizzle-orm";
+import * as z from "zod";
+import { newSecret } from "../../../adapters/platform/ids.ts";
+import { members, workspaces } from "../../../adapters/platform/tables.ts";
+import { passkeys, sessions, signInLinks } from "../../../adapters/workspaces/tables.ts";
+import { admins } from "../../../core/platform/access.ts";
+import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { iso, timestamp } from "../../../core/platform/api/shapes.ts";
+import { sha256 } from "../../../core/platform/digest.ts";
+import { consoleLimits } from "../../../core/platform/limits.ts";
+import {
+  type Holder,
+  operatorHolder,
+  seatHolder,
+  stillHolds,
+} from "../../../core/workspaces/sessions.ts";
+import { audit, deploymentOperation, operation, type Visit } from "../../platform/operation.ts";
+import { reachMember } from "../members.ts";
+
+const hourMs = 3_600_000;
+const linkView = z.object({ url: z.string(), expiresAt: timestamp }).meta({ id: "SignInLink" });
+
+function mintLink({ db, origin, now }: Visit, holder: Holder, hours: number) {
+  const secret = newSecret("link");
+  const expiresAt = now + hours * hourMs;
+  return {
+    stored: [db.insert(signInLinks).values({ ...holder, hash: sha256(secret), expiresAt })],
+    view: { url: `${origin}/join/${secret}`, expiresAt: iso(expiresAt) },
+  };
+}
+
+export const createOperatorLink = deploymentOperation({
+  name: "createOperatorLink",
+  method: "POST",
+  path: "/v1/sign-in-links",
+  summary: "Make a one-time link that signs a browser in as the admin token's holder",
+  access: "operator",
+  reply: linkView,
+  status: 201,
+  run(context) {
+    const holder = operatorHolder(context.env.ASSAY_ADMIN_TOKEN_HASH);
+    const { stored, view } = mintLink(context, holder, consoleLimits.operatorLinkHours);
+    return context.commit(stored, view);
+  },
+});
+
+export const inviteMember = operation({
+  name: "inviteMember",
+  method: "POST",
+  path: "/members/{member}/invitations",
+  summary: "Make a one-time link that signs a member in to this workspace; it ends earlier links",
+  access: admins,
+  reply: linkView,
+  status: 201,
+  async run(context) {
+    const { db, workspace, params, commit } = context;
+    const member = await reachMember(context, params.member);
+    if (isRefusal(member)) return member;
+
+    const holder = seatHolder(workspace.id, member.id);
+    const { stored, view } = mintLink(context, holder, consoleLimits.invitationDays * 24);
+    const earlier = db.delete(signInLinks).where(eq(signInLinks.memberId, member.id));
+    return commit([earlier, ...stored, audit(context, "member.invited", member.id)], view);
+  },
+});
+
+export const resetSignIn = operation({
+  name: "resetSignIn",
+  method: "DELETE",
+  path: "/members/{member}/sign-ins",
+  summary: "End a member's sessions, and remove their passkeys and unused links",
+  access: admins,
+  reply: z.null(),
+  async run(context) {
+    const member = await reachMember(context, context.params.member);
+    if (isRefusal(member)) return member;
+
+    const removed = [sessions, signInLinks, passkeys].map((table) =>
+      context.db.delete(table).where(eq(table.memberId, member.id)),
+    );
+    return context.commit([...removed, audit(context, "member.signed_out", member.id)], null);
+  },
+});
+
+export interface OpenLink {
+  link: typeof signInLinks.$inferSelect;
+  memberName: string | null;
+  workspace: { slug: string; name: string } | null;
+}
+
+export async function findLink(
+  { db, env, now }: Visit,
+  secret: string,
+): Promise<OpenLink | Refusal> {
+  const unspent = and(eq(signInLinks.hash, sha256(secret)), gt(signInLinks.expiresAt, now));
+  const found = await db
+    .select({
+      link: signInLinks,
+      memberName: members.name,
+      workspace: { slug: workspaces.slug, name: workspaces.name },
+    })
+    .from(signInLinks)
+    .leftJoin(members, eq(members.id, signInLinks.memberId))
+    .leftJoin(workspaces, eq(workspaces.id, signInLinks.workspaceId))
+    .where(and(unspent, isNull(workspaces.deletedAt)))
+    .get();
+  if (found && stillHolds(found.link, env.ASSAY_ADMIN_TOKEN_HASH)) return found;
+  return refuse("gone", "link_spent", "This link has been used or has expired. Ask for a new one.");
+}

@@ -1,0 +1,157 @@
+import { Buffer } from "node:buffer";
+import { and, eq } from "drizzle-orm";
+import { heldBy } from "../../../adapters/workspaces/sessions.ts";
+import { type Passkey, passkeys } from "../../../adapters/workspaces/tables.ts";
+import { notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { digestOf } from "../../../core/platform/digest.ts";
+import { consoleLimits } from "../../../core/platform/limits.ts";
+import {
+  type Holder,
+  type PasskeyAssertion,
+  type PasskeyAttestation,
+  stillHolds,
+} from "../../../core/workspaces/sessions.ts";
+import { audit, type Scope, type Visit } from "../../platform/operation.ts";
+import {
+  type BrowserVisit,
+  isOperator,
+  issueTicket,
+  openSession,
+  readTicket,
+  type Seat,
+} from "./session.ts";
+
+/** Loaded on first use: its certificate parsers would add to every start of the worker. */
+export const loadWebAuthn = () => import("@simplewebauthn/server");
+
+export function relyingParty({ origin }: Visit): string {
+  return new URL(origin).hostname;
+}
+
+export const passkeyRefused = refuse(
+  "forbidden",
+  "passkey_refused",
+  "The passkey's answer did not check out. Try again.",
+);
+
+/** Checks a signature over the challenge, made with a fingerprint, face or PIN at our origin. */
+export async function checkAssertion(
+  visit: Visit,
+  passkey: Passkey,
+  assertion: PasskeyAssertion,
+  expectedChallenge: string | ((challenge: string) => Promise<boolean>),
+): Promise<Refusal | null> {
+  const { verifyAuthenticationResponse } = await loadWebAuthn();
+  const checked = await verifyAuthenticationResponse({
+    response: { ...assertion, clientExtensionResults: {} },
+    expectedChallenge,
+    expectedOrigin: visit.origin,
+    expectedRPID: relyingParty(visit),
+    credential: { ...passkey, publicKey: Buffer.from(passkey.publicKey, "base64url") },
+    requireUserVerification: true,
+  }).catch(() => undefined);
+  if (!checked?.verified) return passkeyRefused;
+
+  const used = { counter: checked.authenticationInfo.newCounter, usedAt: visit.now };
+  await visit.db.update(passkeys).set(used).where(eq(passkeys.id, passkey.id));
+  return null;
+}
+
+type SeatScope = Scope & { seat: Seat };
+
+const enrolling = (holder: Holder): string => `enrol ${digestOf(holder).slice(0, 16)}`;
+
+async function isOurs(visit: Visit, purpose: string, challenge: string): Promise<boolean> {
+  const ticket = Buffer.from(challenge, "base64url").toString();
+  return (await readTicket(visit, purpose, ticket)) === true;
+}
+
+export async function listPasskeys({ db, seat }: SeatScope): Promise<Passkey[]> {
+  return db.select().from(passkeys).where(heldBy(passkeys, seat.holder));
+}
+
+export async function enrolmentOptions(scope: SeatScope): Promise<object | Refusal> {
+  const { seat, caller, workspace } = scope;
+  const held = await listPasskeys(scope);
+  if (held.length >= consoleLimits.passkeys) {
+    return refuse("conflict", "too_many_passkeys", `You have ${held.length}. Remove one first.`);
+  }
+
+  const userName = isOperator(seat) ? "Operator" : `${caller.name} (${workspace.slug})`;
+  return (await loadWebAuthn()).generateRegistrationOptions({
+    rpName: "Assay",
+    rpID: relyingParty(scope),
+    userName,
+    userDisplayName: userName,
+    userID: Buffer.from(digestOf(seat.holder), "hex"),
+    challenge: await issueTicket(scope, enrolling(seat.holder), true),
+    excludeCredentials: held.map(({ id }) => ({ id })),
+    authenticatorSelection: { residentKey: "required", userVerification: "required" },
+  });
+}
+
+export async function addPasskey(
+  scope: SeatScope,
+  name: string,
+  attestation: PasskeyAttestation,
+): Promise<Refusal | null> {
+  const { db, seat, caller, now } = scope;
+  const { verifyRegistrationResponse } = await loadWebAuthn();
+  const checked = await verifyRegistrationResponse({
+    response: { ...attestation, clientExtensionResults: {} },
+    expectedChallenge: (challenge) => isOurs(scope, enrolling(seat.holder), challenge),
+    expectedOrigin: scope.origin,
+    expectedRPID: relyingParty(scope),
+    requireUserVerification: true,
+  }).catch(() => undefined);
+  if (!checked?.verified) return passkeyRefused;
+
+  const { id, counter, publicKey } = checked.registrationInfo.credential;
+  if (await db.$count(passkeys, eq(passkeys.id, id))) {
+    return refuse("conflict", "passkey_known", "This passkey has been added already.");
+  }
+  const key = { id, name, counter, publicKey: Buffer.from(publicKey).toString("base64url") };
+  await db.batch([
+    db.insert(passkeys).values({ ...seat.holder, ...key, createdAt: now }),
+    audit(scope, "passkey.added", caller.id, { signIn: seat.signIn }),
+  ]);
+  return null;
+}
+
+export async function removePasskey(scope: SeatScope, id: string): Promise<Refusal | null> {
+  const { db, seat, caller } = scope;
+  const own = and(eq(passkeys.id, id), heldBy(passkeys, seat.holder));
+  if ((await db.$count(passkeys, own)) === 0) return notFound("passkey", id);
+
+  await db.batch([db.delete(passkeys).where(own), audit(scope, "passkey.removed", caller.id)]);
+  return null;
+}
+
+export async function signInOptions(visit: Visit): Promise<object> {
+  return (await loadWebAuthn()).generateAuthenticationOptions({
+    rpID: relyingParty(visit),
+    challenge: await issueTicket(visit, "sign in", true),
+    userVerification: "required",
+  });
+}
+
+export async function signInWithPasskey(
+  visit: BrowserVisit,
+  assertion: PasskeyAssertion,
+): Promise<Refusal | null> {
+  const passkey = await visit.db.select().from(passkeys).where(eq(passkeys.id, assertion.id)).get();
+  if (!passkey || !stillHolds(passkey, visit.env.ASSAY_ADMIN_TOKEN_HASH)) {
+    return refuse(
+      "forbidden",
+      "passkey_unknown",
+      "This passkey is not known here. Ask for a link.",
+    );
+  }
+
+  let proof = "";
+  const refusal = await checkAssertion(visit, passkey, assertion, (challenge) => {
+    proof = challenge;
+    return isOurs(visit, "sign in", challenge);
+  });
+  return refusal ?? openSession(visit, { holders: [passkey], signIn: "passkey", proof });
+}

@@ -1,0 +1,154 @@
+import { and, eq, gt, isNull } from "drizzle-orm";
+import type { Context } from "hono";
+import { deleteCookie, getCookie, setCookie } from "hono/cookie";
+import {
+  commitAll,
+  insertRows,
+  type Statement,
+  violates,
+} from "../../../adapters/platform/database.ts";
+import { decrypt, encrypt } from "../../../adapters/platform/encryption.ts";
+import { newSecret } from "../../../adapters/platform/ids.ts";
+import { members, workspaces } from "../../../adapters/platform/tables.ts";
+import { sessions } from "../../../adapters/workspaces/tables.ts";
+import { operatorPersonId, type SignIn } from "../../../core/platform/access.ts";
+import { notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { derivedId, sha256 } from "../../../core/platform/digest.ts";
+import { consoleLimits } from "../../../core/platform/limits.ts";
+import { type Holder, holderOf, stillHolds } from "../../../core/workspaces/sessions.ts";
+import { personScope } from "../../platform/callers.ts";
+import type { Scope, Visit } from "../../platform/operation.ts";
+
+const sessionSeconds = consoleLimits.sessionDays * 86_400;
+
+export interface BrowserVisit extends Visit {
+  http: Context;
+}
+
+/** One seat that a browser holds. The operator's has no workspace, and reaches all of theirs. */
+export interface Seat {
+  holder: Holder;
+  signIn: SignIn;
+  personId: string;
+  workspace: { slug: string; name: string } | null;
+}
+
+/** Cookies ignore ports, so on plain HTTP the name keeps two local servers apart. */
+export function cookieFor({ origin }: Visit, purpose: string) {
+  const { protocol, port } = new URL(origin);
+  const secure = protocol === "https:";
+  return {
+    name: secure ? `__Host-assay_${purpose}` : `assay_${purpose}_${port}`,
+    options: { httpOnly: true, sameSite: "Lax", path: "/", secure } as const,
+  };
+}
+
+function cookieHash(visit: BrowserVisit): string | undefined {
+  const secret = getCookie(visit.http, cookieFor(visit, "session").name);
+  return secret && sha256(secret);
+}
+
+export async function seatsOf(visit: BrowserVisit): Promise<Seat[]> {
+  const hash = cookieHash(visit);
+  if (!hash) return [];
+
+  const rows = await visit.db
+    .select({
+      session: sessions,
+      personId: members.personId,
+      workspace: { slug: workspaces.slug, name: workspaces.name },
+    })
+    .from(sessions)
+    .leftJoin(members, eq(members.id, sessions.memberId))
+    .leftJoin(workspaces, eq(workspaces.id, sessions.workspaceId))
+    .where(
+      and(eq(sessions.hash, hash), gt(sessions.expiresAt, visit.now), isNull(workspaces.deletedAt)),
+    );
+  return rows
+    .filter(({ session }) => stillHolds(session, visit.env.ASSAY_ADMIN_TOKEN_HASH))
+    .map(({ session, personId, workspace }) => ({
+      holder: holderOf(session),
+      signIn: session.signIn,
+      personId: personId ?? operatorPersonId,
+      workspace,
+    }));
+}
+
+export function isOperator(seat: Seat): boolean {
+  return seat.holder.memberId === null;
+}
+
+export async function seatScope(
+  visit: Visit,
+  seats: Seat[],
+  slug: string,
+): Promise<(Scope & { seat: Seat }) | Refusal> {
+  const seat = seats.find((held) => isOperator(held) || held.workspace?.slug === slug);
+  if (!seat) return notFound("workspace", slug);
+  return { ...(await personScope(visit, slug, seat.personId, seat.signIn)), seat };
+}
+
+/** An ended session stays until the sweep, so that its proof cannot open another meanwhile. */
+function ending(visit: BrowserVisit): Statement[] {
+  const hash = cookieHash(visit);
+  if (!hash) return [];
+  return [visit.db.update(sessions).set({ expiresAt: visit.now }).where(eq(sessions.hash, hash))];
+}
+
+export const proofSpent = refuse("gone", "sign_in_spent", "That sign-in was used already.");
+
+export interface Admission {
+  holders: Holder[];
+  signIn: SignIn;
+  /** What was shown to get in. Each opens one session, however many requests race with it. */
+  proof: string;
+  alongWith?: Statement[];
+}
+
+/** Replaces whatever the browser held with a new session. */
+export async function openSession(
+  visit: BrowserVisit,
+  { holders, signIn, proof, alongWith = [] }: Admission,
+): Promise<Refusal | null> {
+  const secret = newSecret("session");
+  const shared = { hash: sha256(secret), signIn, expiresAt: visit.now + sessionSeconds * 1000 };
+  const rows = holders.map((holder) => ({
+    ...holderOf(holder),
+    ...shared,
+    id: derivedId("ses", proof, holder.memberId),
+  }));
+
+  try {
+    const opened = insertRows(visit.db, sessions, rows);
+    await commitAll(visit.db, [...ending(visit), ...opened, ...alongWith]);
+  } catch (error) {
+    if (violates(error, "sessions.id")) return proofSpent;
+    throw error;
+  }
+  const { name, options } = cookieFor(visit, "session");
+  setCookie(visit.http, name, secret, { ...options, maxAge: sessionSeconds });
+  return null;
+}
+
+export async function closeSession(visit: BrowserVisit): Promise<void> {
+  await commitAll(visit.db, ending(visit));
+  const { name, options } = cookieFor(visit, "session");
+  deleteCookie(visit.http, name, options);
+}
+
+/** A short-lived note to ourselves that a browser carries, so that a stranger costs no write. */
+export function issueTicket({ env, now }: Visit, purpose: string, value: unknown): Promise<string> {
+  const expiresAt = now + consoleLimits.ceremonyMinutes * 60_000;
+  return encrypt(env, JSON.stringify({ purpose, value, expiresAt }));
+}
+
+export async function readTicket<Value>(
+  { env, now }: Visit,
+  purpose: string,
+  ticket: string,
+): Promise<Value | undefined> {
+  const note = await decrypt(env, ticket)
+    .then(JSON.parse)
+    .catch(() => undefined);
+  return note?.purpose === purpose && note.expiresAt > now ? note.value : undefined;
+}

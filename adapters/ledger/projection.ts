@@ -25,14 +25,27 @@ export function rowOf(requirement: Requirement): Omit<RequirementRow, "workspace
   const { id, projectId, number, key, state, version, authorId, words, epoch } = requirement;
   const { settled, declaredTokens, createdAt, updatedAt } = requirement;
   return {
-    ...{ id, projectId, number, key, state, version, authorId, ...requirement.filing },
-    ...{ title: words.title, scopeKeys: words.scopeKeys, locks: locksOf(words.scopeKeys) },
+    id,
+    projectId,
+    number,
+    key,
+    state,
+    version,
+    authorId,
+    ...requirement.filing,
+    title: words.title,
+    scopeKeys: words.scopeKeys,
+    locks: locksOf(words.scopeKeys),
     ...demandOf(requirement),
     stacking: requirement.envelope.stacking,
     offered: ownObstacles(requirement).length === 0,
     attemptId: requirement.attempt?.id ?? null,
     failure: requirement.failure?.category ?? null,
-    ...{ epoch, settled, declaredTokens, createdAt, updatedAt },
+    epoch,
+    settled,
+    declaredTokens,
+    createdAt,
+    updatedAt,
   };
 }
 

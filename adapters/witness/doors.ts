@@ -27,7 +27,12 @@ export async function readDossier(db: Database, requirementId: string): Promise<
   const { dossier, openedAt, workspaceId } = found.door;
   const { digest, disagreements, missing, ...rest } = reopenDossier(dossier);
   return {
-    ...{ digest, disagreements, missing, ...rest, requirementId, openedAt: iso(openedAt) },
+    digest,
+    disagreements,
+    missing,
+    ...rest,
+    requirementId,
+    openedAt: iso(openedAt),
     disclosures: await loadDisclosures(db, workspaceId, noteDigests(dossier)),
     passkeyRequired: found.settings?.passkeyRequired ?? false,
     executionAuthorized: false,

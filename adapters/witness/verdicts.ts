@@ -67,7 +67,11 @@ export function viewVerdict(
 ): VerdictView {
   const { id, requirementId, attemptId, decision, dossier } = row;
   return {
-    ...{ id, requirementId, attemptId, decision, reason: disclosed(texts, row.reasonDigest) },
+    id,
+    requirementId,
+    attemptId,
+    decision,
+    reason: disclosed(texts, row.reasonDigest),
     judge: { id: row.judgeId, name: disclosed(texts, row.nameDigest), signIn: row.signIn },
     confirmedByPasskey: row.proofDigest !== null,
     head: dossier.head,

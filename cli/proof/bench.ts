@@ -68,15 +68,13 @@ export class Bench {
       PYTHONDONTWRITEBYTECODE: "1",
     };
     const child = execa("sh", ["-c", command], {
-      ...{
-        cwd: this.#folder,
-        extendEnv: false,
-        detached: true,
-        reject: false,
-        buffer: false,
-        all: true,
-        stdin: "ignore",
-      },
+      cwd: this.#folder,
+      extendEnv: false,
+      detached: true,
+      reject: false,
+      buffer: false,
+      all: true,
+      stdin: "ignore",
       env: {
         ...Object.fromEntries(inherited),
         ...python,

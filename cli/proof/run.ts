@@ -136,15 +136,16 @@ export async function runReporter(options: RunOptions): Promise<void> {
   const base = git(root, ["merge-base", commitOf(root, target), head]).trim();
 
   const probe: Probe = {
-    ...{
-      kind: "assay_probe",
-      head,
-      base,
-      changed: changeBetween(root, base, head),
-      tests: [],
-      faults: [],
-    },
-    ...{ before: null, mutants: [], coverage: [], unfinished: [] },
+    kind: "assay_probe",
+    head,
+    base,
+    changed: changeBetween(root, base, head),
+    tests: [],
+    faults: [],
+    before: null,
+    mutants: [],
+    coverage: [],
+    unfinished: [],
   };
   const worktree = new Worktree(root, head);
   const bench = new Bench(worktree, folder, options.junit);

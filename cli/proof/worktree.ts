@@ -23,13 +23,11 @@ export function git(folder: string, args: string[], input?: string): string {
     "--literal-pathspecs",
   ];
   const ran = execaSync("git", [...settings, ...args], {
-    ...{
-      cwd: folder,
-      input,
-      reject: false,
-      stripFinalNewline: false,
-      maxBuffer: 256 * 1024 * 1024,
-    },
+    cwd: folder,
+    input,
+    reject: false,
+    stripFinalNewline: false,
+    maxBuffer: 256 * 1024 * 1024,
   });
   if (ran.failed)
     throw new CliError(`git ${args[0]} failed: ${ran.stderr?.trim() || ran.shortMessage}`);

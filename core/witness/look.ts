@@ -48,8 +48,18 @@ export interface Look {
 
 export function blankLook(ladder: CriterionLadder[]): Look {
   return {
-    ...{ evidence: [], ladder, review: null, methodPending: false, ci: null, unread: [] },
-    ...{ interrupted: false, changedPaths: null, testsPassed: 0, failingTests: [], uploads: 0 },
-    ...{ patch: null, pullRequest: null },
+    evidence: [],
+    ladder,
+    review: null,
+    methodPending: false,
+    ci: null,
+    unread: [],
+    interrupted: false,
+    changedPaths: null,
+    testsPassed: 0,
+    failingTests: [],
+    uploads: 0,
+    patch: null,
+    pullRequest: null,
   };
 }

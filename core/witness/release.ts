@@ -68,8 +68,17 @@ export function releaseFacts(release: ReleaseFacts): ReleaseFacts {
   const { id, requirementId, reference, constat, state, reason, pullRequest, head } = release;
   const { mergeCommit, liveCommit, updatedAt } = release;
   return {
-    ...{ id, requirementId, reference, constat, state, reason, pullRequest, head },
-    ...{ mergeCommit, liveCommit, updatedAt },
+    id,
+    requirementId,
+    reference,
+    constat,
+    state,
+    reason,
+    pullRequest,
+    head,
+    mergeCommit,
+    liveCommit,
+    updatedAt,
   };
 }
 

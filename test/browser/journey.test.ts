@@ -23,7 +23,8 @@ async function tabOf(api, memberId, options) {
   const { page, faults } = await openTab(browser, options);
   await followLink(page, (await api.post(`/members/${memberId}/invitations`)).url);
   return {
-    ...{ page, faults },
+    page,
+    faults,
     press: (name) => page.getByRole("button", { name, exact: true }).first().click(),
     follow: (name) => page.getByRole("link", { name, exact: true }).first().click(),
     sees: (text) => page.getByText(text).first().waitFor(),

@@ -64,8 +64,13 @@ export async function ledgerRun(server, seed) {
       const dependencies =
         asked.length > 0 && random.chance(0.3) ? [random.pick(asked.slice(-4))] : [];
       const { body } = await post(api.token, "/requirements", {
-        ...{ project: "shop", title: "An ask", objective: "Do it.", criteria: [{ text: "Done." }] },
-        ...{ scopeKeys: [random.pick(scopes)], dependencies, priority: random.upTo(2) },
+        project: "shop",
+        title: "An ask",
+        objective: "Do it.",
+        criteria: [{ text: "Done." }],
+        scopeKeys: [random.pick(scopes)],
+        dependencies,
+        priority: random.upTo(2),
         envelope: { stacking: random.chance(0.7), tokens: 400 },
       });
       asked.push(body.id);

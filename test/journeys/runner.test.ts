@@ -67,13 +67,11 @@ test("an attempt opens one pull request, which a retry continues, and sees only 
 
   const { attempt } = await board.read(asked);
   expect(attempt).toMatchObject({
-    ...{
-      status: "completed",
-      pullRequest: 1,
-      checkpoints: 1,
-      declaredTokens: 1200,
-      declaredSpendUsd: 0.25,
-    },
+    status: "completed",
+    pullRequest: 1,
+    checkpoints: 1,
+    declaredTokens: 1200,
+    declaredSpendUsd: 0.25,
     claims: [{ kind: "implemented" }, { kind: "criteria_met", criteria: [1] }],
   });
   expect(git(repo.remote, "diff", "--name-only", "main", attempt.head)).toBe(

@@ -30,10 +30,15 @@ export function manifestForm(order: AppOrder, state: string): { url: string; man
     setup_url: order.setupUrl,
     public: false,
     default_permissions: {
-      ...{ metadata: "read", contents: "read", actions: "read", statuses: "read" },
+      metadata: "read",
+      contents: "read",
+      actions: "read",
+      statuses: "read",
       // GitHub never gives a secret's value to anyone, so this reads names alone.
       secrets: "read",
-      ...{ pull_requests: talk, issues: talk, checks: talk },
+      pull_requests: talk,
+      issues: talk,
+      checks: talk,
     },
     ...(order.webhookUrl && {
       hook_attributes: { url: order.webhookUrl },

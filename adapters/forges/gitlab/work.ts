@@ -44,8 +44,12 @@ export function gitlabWork(
     async listWork(query) {
       const { kind, state, updatedSince, page = 1 } = query;
       const { value, next } = await api.page(z.array(work), folders[kind], {
-        ...{ state: state === "open" ? "opened" : "all", scope: "all" },
-        ...{ order_by: "updated_at", sort: "desc", per_page: 100, page },
+        state: state === "open" ? "opened" : "all",
+        scope: "all",
+        order_by: "updated_at",
+        sort: "desc",
+        per_page: 100,
+        page,
         updated_after: updatedSince ? new Date(updatedSince - 1000).toISOString() : undefined,
       });
       const shared = value.filter(({ confidential }) => !confidential);

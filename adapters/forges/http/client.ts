@@ -102,7 +102,8 @@ export class ForgeClient {
     let next: Query | null = {};
     for (let pages = 0; next && pages < forgeLimits.pages; pages++) {
       const page: Paged<Row[]> = await this.page(shape, path, {
-        ...{ per_page: 100, ...query },
+        per_page: 100,
+        ...query,
         ...next,
       });
       rows.push(...page.value);

@@ -43,12 +43,13 @@ function list(options: ProjectOptions & { requirement?: string; status?: string 
     options,
     withQuery("/attempts", { project, status, requirement }),
     (row) => ({
-      ...{ attempt: row.id, status: row.status, lane: row.lane, branch: row.branch },
-      ...{
-        "declared tokens": row.declaredTokens,
-        started: row.startedAt,
-        ending: row.ending?.reason,
-      },
+      attempt: row.id,
+      status: row.status,
+      lane: row.lane,
+      branch: row.branch,
+      "declared tokens": row.declaredTokens,
+      started: row.startedAt,
+      ending: row.ending?.reason,
     }),
   );
 }
@@ -86,7 +87,10 @@ export function attemptsVerbs(program: Command): void {
         options,
         `/attempts/${encodeURIComponent(id)}/checkpoints`,
         (row) => ({
-          ...{ number: row.number, at: row.createdAt, summary: row.summary, next: row.nextStep },
+          number: row.number,
+          at: row.createdAt,
+          summary: row.summary,
+          next: row.nextStep,
         }),
       ),
   );

@@ -69,7 +69,11 @@ export function ledgerVerbs(group: Command): void {
       options,
       within("/failures", options),
       ({ fingerprint, occurrences, category, summary, lastSeenAt }) => ({
-        ...{ fingerprint, occurrences, category, summary, last: lastSeenAt },
+        fingerprint,
+        occurrences,
+        category,
+        summary,
+        last: lastSeenAt,
       }),
     ),
   );
@@ -78,14 +82,12 @@ export function ledgerVerbs(group: Command): void {
       options,
       within("/runners", options),
       ({ name, presence, costClass, kinds, declaredAt, expiresAt }) => ({
-        ...{
-          name,
-          presence,
-          cost: costClass,
-          kinds: String(kinds) || "all",
-          heard: declaredAt,
-          expires: expiresAt,
-        },
+        name,
+        presence,
+        cost: costClass,
+        kinds: String(kinds) || "all",
+        heard: declaredAt,
+        expires: expiresAt,
       }),
     ),
   );

@@ -38,7 +38,12 @@ export function describe(view: RequirementView & { waiting?: Reason[] }): (strin
     ({ code }) => view.state === "approved" || code === "door_waits",
   );
   return [
-    ...[...headline(view), "", view.objective, "", ...criteria, ""],
+    ...headline(view),
+    "",
+    view.objective,
+    "",
+    ...criteria,
+    "",
     view.body ? `${view.body}\n` : null,
     labelled("Version", `${view.version}, sha256:${view.digest}`),
     labelled("Kind", `${view.kind}, priority ${view.priority}`),

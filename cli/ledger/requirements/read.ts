@@ -25,8 +25,11 @@ function list(options: ProjectOptions & { state?: string; station?: string }): P
     options,
     withQuery("/requirements", { project, state, station }),
     (row) => ({
-      ...{ requirement: row.reference, state: stateInWords(row.state), priority: row.priority },
-      ...{ scope: row.scopeKeys.join(" "), title: row.title },
+      requirement: row.reference,
+      state: stateInWords(row.state),
+      priority: row.priority,
+      scope: row.scopeKeys.join(" "),
+      title: row.title,
     }),
   );
 }
@@ -51,7 +54,9 @@ async function steps(name: string, options: ProjectOptions): Promise<void> {
   if (options.json) return printJson(manifest);
 
   const rows = manifest.steps.map(({ id, title, dependsOn, artifacts }) => ({
-    ...{ step: id, after: dependsOn.join(" ") || null, title },
+    step: id,
+    after: dependsOn.join(" ") || null,
+    title,
     artifacts: artifacts.map(({ path }) => path).join(" ") || null,
   }));
   printTable(rows, "None.");
@@ -84,7 +89,8 @@ async function route(name: string, options: ProjectOptions): Promise<void> {
   if (options.json) return printJson(routing);
 
   const rows = routing.routes.map(({ runner, eligible, reasons }) => ({
-    ...{ runner: runner ?? "(no profile)", eligible: eligible ? "yes" : "no" },
+    runner: runner ?? "(no profile)",
+    eligible: eligible ? "yes" : "no",
     why: reasons.map(({ detail }) => detail).join(" ") || null,
   }));
   printTable(rows, "None.");
@@ -111,7 +117,10 @@ function events(name: string, options: ProjectOptions): Promise<void> {
     createdAt: string;
   };
   return showList<Event>(options, requirementPath(name, options, "/events"), (event) => ({
-    ...{ number: event.sequence, at: event.createdAt, event: event.name, by: event.actor?.kind },
+    number: event.sequence,
+    at: event.createdAt,
+    event: event.name,
+    by: event.actor?.kind,
   }));
 }
 

@@ -51,7 +51,10 @@ async function add(
 
   if (options.json) return printJson(added);
   const rows = added.map(({ source, outcome, requirement: { reference, state, title } }) => ({
-    ...{ requirement: reference, state, title, source },
+    requirement: reference,
+    state,
+    title,
+    source,
     outcome: outcome === "differs" ? "exists, with other words" : outcome,
   }));
   printTable(rows, "None.");
@@ -161,7 +164,11 @@ export function writingVerbs(group: Command): void {
       posts<ProjectOptions & Record<string, unknown>>(
         "/budget",
         (reason, { tokens, spendUsd, timeSeconds, packetBytes }) => ({
-          ...{ reason, tokens, spendUsd, timeSeconds, packetBytes },
+          reason,
+          tokens,
+          spendUsd,
+          timeSeconds,
+          packetBytes,
         }),
       ),
     );
@@ -174,12 +181,10 @@ export function writingVerbs(group: Command): void {
       posts<ProjectOptions & Record<string, unknown>>(
         "/context",
         (file, { label, priority, expiresIn }) => ({
-          ...{
-            text: readText(file),
-            label: label ?? basename(file).slice(-100),
-            priority,
-            expiresInSeconds: expiresIn,
-          },
+          text: readText(file),
+          label: label ?? basename(file).slice(-100),
+          priority,
+          expiresInSeconds: expiresIn,
         }),
       ),
     );

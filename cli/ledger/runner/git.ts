@@ -17,7 +17,10 @@ const guarded = [
 export function gitIn(cwd: string, leading: string[] = []): Git {
   return async (args, input) => {
     const result = await execa("git", [...guarded, ...leading, ...args], {
-      ...{ cwd, input: input ?? "", reject: false, timeout: slowestMs },
+      cwd,
+      input: input ?? "",
+      reject: false,
+      timeout: slowestMs,
       // Out of the terminal's group, so that Ctrl-C does not cut a push short.
       detached: true,
       env: { GIT_TERMINAL_PROMPT: "0" },

@@ -35,7 +35,9 @@ export async function runGroup({
 }: GroupOrder): Promise<string | null> {
   signal.throwIfAborted();
   const child = spawn("/bin/sh", ["-c", tethered, "sh", ...argv], {
-    ...{ cwd, env, detached: true },
+    cwd,
+    env,
+    detached: true,
     stdio: ["pipe", "pipe", "pipe", "pipe"],
   });
   const stop = (): void => void child.stdio[3]?.destroy();

@@ -32,8 +32,15 @@ export class Worktree {
     const refs = `refs/assay/${attemptId}`;
     const beneath = base ? [base.head, ...base.merge] : [];
     await git([
-      ...["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--refmap="],
-      ...["--", remote, `+refs/heads/${baseBranch}:${refs}/base`],
+      "fetch",
+      "--quiet",
+      "--no-tags",
+      "--no-write-fetch-head",
+      "--no-auto-gc",
+      "--refmap=",
+      "--",
+      remote,
+      `+refs/heads/${baseBranch}:${refs}/base`,
       // A pattern may match nothing, where a plain name would fail.
       `+refs/heads/${branch}*:${refs}/own*`,
       ...beneath.map((head, index) => `+${head}:${refs}/beneath-${index}`),

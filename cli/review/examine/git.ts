@@ -251,7 +251,9 @@ async function commitsOf(folder: string, range: string): Promise<LocalChange["co
   const log = await git(folder, "rev-list", ...format, range, "--");
   return [...log.matchAll(/commit (\w+)\n\0([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)].map(
     ([, sha = "", parents = "", author = "", message = ""]) => ({
-      ...{ sha, author, message: message.trim() },
+      sha,
+      author,
+      message: message.trim(),
       parents: parents.split(" ").filter(Boolean).length,
     }),
   );

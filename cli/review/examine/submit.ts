@@ -24,7 +24,9 @@ export async function workOf(api: ApiClient, change: LocalChange, withCheckout: 
   const upload = withCheckout && (await import("./upload.ts")).uploadCheckout;
   const checkout = upload && (await upload(api, folder, head));
   const sources = {
-    ...{ diff, description: body, commits: await commitsSource(change) },
+    diff,
+    description: body,
+    commits: await commitsSource(change),
     ...(diff && { files: await wholeFilesOf(change) }),
     ...(checkout && { checkout }),
   };
@@ -41,7 +43,10 @@ export async function submitChange(
     "/items",
     {
       ...(await workOf(api, change, withCheckout)),
-      ...{ key, base, head, silent: true },
+      key,
+      base,
+      head,
+      silent: true,
       ...(author && { author: { login: author } }),
     },
   );

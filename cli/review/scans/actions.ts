@@ -144,8 +144,12 @@ export function list(options: Options): Promise<void> {
     options,
     withQuery("/scans", { project: options.project || undefined }),
     ({ id, status, stopReason, version, progress, createdAt }) => ({
-      ...{ id, status, reason: stopReason, commit: version?.slice(0, 7) },
-      ...{ files: `${progress.ended}/${progress.total}`, started: createdAt },
+      id,
+      status,
+      reason: stopReason,
+      commit: version?.slice(0, 7),
+      files: `${progress.ended}/${progress.total}`,
+      started: createdAt,
     }),
     "No scans yet.",
   );

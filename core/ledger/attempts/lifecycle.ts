@@ -6,7 +6,10 @@ import type { Attempt, Change, FailureCategory } from "./attempt.ts";
 /** An attempt is halted by a cap or by silence. Any other failure is its own. */
 const haltingReasons = new Set<string>([
   ...(["lease_expired", "time_cap", "token_budget", "spend_cap"] satisfies FailureCategory[]),
-  ...["base_fell", "handed_back", "withdrawn", "dropped"],
+  "base_fell",
+  "handed_back",
+  "withdrawn",
+  "dropped",
 ]);
 
 export function newAttempt(
@@ -16,12 +19,31 @@ export function newAttempt(
   at: number,
 ): Attempt {
   return {
-    ...{ id, number: requirement.attempts + 1, origin: "pull_request", status: "queued" },
-    ...{ epoch: 0, lane: null, version: requirement.version, head, branch, pullRequest },
-    ...{ runner: null, leaseSeconds: null, leaseUntil: null, packetDigest: null },
-    ...{ stack: [], base: null, checkpoints: 0, stagnation: 0 },
-    ...{ declaredTokens: 0, declaredSpendUsd: null, claims: [], ending: null },
-    ...{ createdAt: at, startedAt: null, endedAt: null },
+    id,
+    number: requirement.attempts + 1,
+    origin: "pull_request",
+    status: "queued",
+    epoch: 0,
+    lane: null,
+    version: requirement.version,
+    head,
+    branch,
+    pullRequest,
+    runner: null,
+    leaseSeconds: null,
+    leaseUntil: null,
+    packetDigest: null,
+    stack: [],
+    base: null,
+    checkpoints: 0,
+    stagnation: 0,
+    declaredTokens: 0,
+    declaredSpendUsd: null,
+    claims: [],
+    ending: null,
+    createdAt: at,
+    startedAt: null,
+    endedAt: null,
   };
 }
 
@@ -48,9 +70,17 @@ export function startedAttempt(
   const queued = requirement.queued.find(({ id }) => id === attemptId);
   return {
     ...(queued ?? newAttempt(requirement, attemptId, changeToContinue(requirement), at)),
-    ...{ origin: runner ? "runner" : "pull_request", status: "running", startedAt: at },
-    ...{ epoch: requirement.epoch + 1, version: requirement.version },
-    ...{ lane, runner, leaseSeconds, packetDigest, stack, base },
+    origin: runner ? "runner" : "pull_request",
+    status: "running",
+    startedAt: at,
+    epoch: requirement.epoch + 1,
+    version: requirement.version,
+    lane,
+    runner,
+    leaseSeconds,
+    packetDigest,
+    stack,
+    base,
     leaseUntil: leaseSeconds === null ? null : at + leaseSeconds * 1000,
   };
 }

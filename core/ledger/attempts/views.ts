@@ -41,7 +41,9 @@ export function viewAttempt(attempt: Attempt & { requirementId: string }): Attem
   const { createdAt, startedAt, endedAt, leaseUntil } = attempt;
   return attemptView.parse({
     ...attempt,
-    ...{ createdAt: iso(createdAt), startedAt: iso(startedAt), endedAt: iso(endedAt) },
+    createdAt: iso(createdAt),
+    startedAt: iso(startedAt),
+    endedAt: iso(endedAt),
     leaseUntil: attempt.status === "running" ? iso(leaseUntil) : null,
     measuredSpendUsd: null,
   });

@@ -43,11 +43,17 @@ export function containerSpecOf(
 ): ContainerSpec {
   const workspace = { source: workdir, target: containerWorkspace, readOnly: false };
   const content: Omit<ContainerSpec, "digest"> = {
-    ...{ image, mounts: [workspace, ...(more.mounts ?? [])], workingDirectory: containerWorkspace },
-    ...{ readOnlyRoot: true, dropCapabilities: ["ALL"], noNewPrivileges: true, network },
+    image,
+    mounts: [workspace, ...(more.mounts ?? [])],
+    workingDirectory: containerWorkspace,
+    readOnlyRoot: true,
+    dropCapabilities: ["ALL"],
+    noNewPrivileges: true,
+    network,
     limits: { cpus, memoryMb, processes: 1024, tmpMb: 1024 },
     environment: [...new Set([...attemptVariables, ...(more.environment ?? [])])].sort(),
-    ...{ created: false, executionAuthorized: false },
+    created: false,
+    executionAuthorized: false,
   };
   return { ...content, digest: digestOf(content) };
 }
@@ -56,11 +62,17 @@ export function containerSpecOf(
 export function dockerArguments(spec: ContainerSpec, own: string[] = []): string[] {
   const { cpus, memoryMb, processes, tmpMb } = spec.limits;
   return [
-    ...["run", "--rm", "--interactive", "--init", "--read-only"],
+    "run",
+    "--rm",
+    "--interactive",
+    "--init",
+    "--read-only",
     ...spec.dropCapabilities.map((name) => `--cap-drop=${name}`),
     "--security-opt=no-new-privileges",
     `--network=${spec.network}`,
-    ...[`--cpus=${cpus}`, `--memory=${memoryMb}m`, `--memory-swap=${memoryMb}m`],
+    `--cpus=${cpus}`,
+    `--memory=${memoryMb}m`,
+    `--memory-swap=${memoryMb}m`,
     `--pids-limit=${processes}`,
     `--tmpfs=/tmp:rw,exec,nosuid,size=${tmpMb}m`,
     ...spec.mounts.map(

@@ -124,11 +124,23 @@ export async function buildPacket(
   const { dependencies: _, ...asked } = requirement.words;
   const { branch, pullRequest } = changeToContinue(requirement);
   const content = {
-    ...{ requirementId: id, reference: referenceOf(number), version },
-    ...{ frozenDigest: approval?.digest ?? null, ...asked, tags: requirement.filing.tags },
+    requirementId: id,
+    reference: referenceOf(number),
+    version,
+    frozenDigest: approval?.digest ?? null,
+    ...asked,
+    tags: requirement.filing.tags,
     envelope: { ...requirement.envelope, ...budget, tokens: budget.tokens - declaredTokens },
-    ...{ branch, pullRequest, base: order.base, retry, checkpoint, trust: trustStatement },
-    ...{ ...fitted, prompt, bytes: bytesOf(prompt), budgetBytes },
+    branch,
+    pullRequest,
+    base: order.base,
+    retry,
+    checkpoint,
+    trust: trustStatement,
+    ...fitted,
+    prompt,
+    bytes: bytesOf(prompt),
+    budgetBytes,
     executionAuthorized: false as const,
   };
   return { ...content, digest: digestOf(content) };

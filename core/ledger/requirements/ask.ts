@@ -56,8 +56,13 @@ export function revised(draft: Draft, changes: Revision): Draft {
 
 const blank: Draft = {
   words: {
-    ...{ title: "", objective: "", criteria: [], kind: "change" },
-    ...{ scopeKeys: [], dependencies: [], body: "" },
+    title: "",
+    objective: "",
+    criteria: [],
+    kind: "change",
+    scopeKeys: [],
+    dependencies: [],
+    body: "",
   },
   envelope: defaultEnvelope,
   filing: { priority: 0, tags: [], owner: null },

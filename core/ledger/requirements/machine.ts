@@ -31,8 +31,14 @@ function stop(requirement: Requirement, change: (attempt: Attempt) => Attempt): 
 
 const reducers: { [Name in EventName]: Reducer<Name> } = {
   revised: ({ version, approval }, { words, envelope }) => ({
-    ...{ words, envelope, budget: budgetOf(envelope), version: version + (approval ? 1 : 0) },
-    ...{ approval: null, failure: null, refusedIn: null, retry: null },
+    words,
+    envelope,
+    budget: budgetOf(envelope),
+    version: version + (approval ? 1 : 0),
+    approval: null,
+    failure: null,
+    refusedIn: null,
+    retry: null,
   }),
   refiled: (_, { filing }) => ({ filing }),
   owner_erased: ({ filing }) => ({ filing: { ...filing, owner: null } }),
@@ -72,7 +78,9 @@ const reducers: { [Name in EventName]: Reducer<Name> } = {
   finished: (requirement, report, { at }) =>
     changeAttempt(requirement, (attempt) => ({
       ...withUsage(attempt, report),
-      ...{ status: "completed", claims: report.claims, endedAt: at },
+      status: "completed",
+      claims: report.claims,
+      endedAt: at,
       head: report.head ?? attempt.head,
       pullRequest: report.pullRequest ?? attempt.pullRequest,
     })),
@@ -103,7 +111,9 @@ const reducers: { [Name in EventName]: Reducer<Name> } = {
       after: failure?.summary ?? null,
       verdictId: refusedIn,
     },
-    ...{ failure: null, refusedIn: null, automaticRetries: 0 },
+    failure: null,
+    refusedIn: null,
+    automaticRetries: 0,
   }),
   retried_automatically: ({ automaticRetries }, { reason, failingTests, reviewProblems }) => ({
     retry: { reason, failingTests, reviewProblems, after: null, verdictId: null },
@@ -119,24 +129,45 @@ const reducers: { [Name in EventName]: Reducer<Name> } = {
     const epoch = requirement.epoch + 1;
     const attempt: Attempt = {
       ...newAttempt(requirement, attemptId, { head, branch, pullRequest }, at),
-      ...{ status: "completed", epoch, stack, base, startedAt: at, endedAt: at },
+      status: "completed",
+      epoch,
+      stack,
+      base,
+      startedAt: at,
+      endedAt: at,
     };
     return { attempt, attempts: attempt.number, epoch };
   },
   settled: (_, { how }) => ({ settled: how }),
   withdrawn: (requirement, { reason }, { at }) => ({
     ...stop(requirement, (each) => endedAttempt(each, { reason: "withdrawn", text: reason }, at)),
-    ...{ epoch: requirement.epoch + 1, failure: null, refusedIn: null },
+    epoch: requirement.epoch + 1,
+    failure: null,
+    refusedIn: null,
   }),
 };
 
 export function created(creation: Creation, at: number): Requirement {
   return {
     ...creation,
-    ...{ state: "draft", version: 1, approval: null, budget: budgetOf(creation.envelope) },
-    ...{ contexts: [], epoch: 0, attempt: null, queued: [], attempts: 0, declaredTokens: 0 },
-    ...{ checkpoint: null, failure: null, refusedIn: null, retry: null, automaticRetries: 0 },
-    ...{ settled: null, createdAt: at, updatedAt: at },
+    state: "draft",
+    version: 1,
+    approval: null,
+    budget: budgetOf(creation.envelope),
+    contexts: [],
+    epoch: 0,
+    attempt: null,
+    queued: [],
+    attempts: 0,
+    declaredTokens: 0,
+    checkpoint: null,
+    failure: null,
+    refusedIn: null,
+    retry: null,
+    automaticRetries: 0,
+    settled: null,
+    createdAt: at,
+    updatedAt: at,
   };
 }
 

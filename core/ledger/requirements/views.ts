@@ -87,10 +87,25 @@ export function summariseRequirement(row: Summarised): RequirementSummary {
   const { id, projectId, number, key, state, version, title, kind, scopeKeys } = row;
   const { priority, tags, owner, authorId, declaredTokens, settled } = row;
   return {
-    ...{ id, projectId, reference: referenceOf(number), number, key },
-    ...{ state, station: stationOf[state], version, title, kind, scopeKeys },
-    ...{ priority, tags, owner, authorId, declaredTokens, settled },
-    ...{ createdAt: iso(row.createdAt), updatedAt: iso(row.updatedAt) },
+    id,
+    projectId,
+    reference: referenceOf(number),
+    number,
+    key,
+    state,
+    station: stationOf[state],
+    version,
+    title,
+    kind,
+    scopeKeys,
+    priority,
+    tags,
+    owner,
+    authorId,
+    declaredTokens,
+    settled,
+    createdAt: iso(row.createdAt),
+    updatedAt: iso(row.updatedAt),
   };
 }
 
@@ -100,9 +115,17 @@ export function viewRequirement(requirement: Requirement): RequirementView {
   return {
     ...summariseRequirement({ ...requirement, ...requirement.words, ...requirement.filing }),
     ...requirement.words,
-    ...{ issue, legalMoves: legalMoves(state), envelope, digest: frozenDigest(requirement) },
+    issue,
+    legalMoves: legalMoves(state),
+    envelope,
+    digest: frozenDigest(requirement),
     approval: approval && { by: approval.by, at: iso(approval.at) },
-    ...{ budget, measuredSpendUsd: null, epoch, checkpoint, refusedIn, retry },
+    budget,
+    measuredSpendUsd: null,
+    epoch,
+    checkpoint,
+    refusedIn,
+    retry,
     contexts: requirement.contexts.map(({ quotedBytes: _, expiresAt, ...entry }) => ({
       ...entry,
       expiresAt: iso(expiresAt),

@@ -99,7 +99,9 @@ export function pitFormat(): XmlFormat<MutationReport> {
     const covering = status === "survived" ? fields.coveringTests : undefined;
     const mutant = {
       path: [...found.mutatedClass.split(".").slice(0, -1), found.sourceFile].join("/"),
-      ...{ startLine: found.lineNumber, endLine: found.lineNumber, status },
+      startLine: found.lineNumber,
+      endLine: found.lineNumber,
+      status,
       killedBy: placesOf(fields.killingTests ?? fields.killingTest),
       missedBy: placesOf(fields.succeedingTests ?? covering),
     };

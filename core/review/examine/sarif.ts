@@ -140,7 +140,9 @@ export function sarifLog(
     ...totalsByKind(totals),
     notReviewed: withheld.length,
     practices: practices.map(({ practice, status, reason }) => ({
-      ...{ practice, status, reason },
+      practice,
+      status,
+      reason,
       ...totalsByKind(totals.filter((total) => total.practice === practice)),
     })),
     unexamined,

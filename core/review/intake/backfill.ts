@@ -73,7 +73,14 @@ export function viewBackfill(
 ): BackfillView {
   const { origin, kind, status, estimate, numbers, requested, reviewing, skipped } = state;
   return {
-    ...{ id, projectId, origin, kind, status, estimate, skipped, items: numbers.length },
+    id,
+    projectId,
+    origin,
+    kind,
+    status,
+    estimate,
+    skipped,
+    items: numbers.length,
     reviewed: requested - reviewing.length - skipped.length,
     createdAt: new Date(state.createdAt).toISOString(),
   };

@@ -177,7 +177,13 @@ export function writePracticeFile(definition: Definition, enabled: boolean): str
   const appliesWhen = withoutDefaults(rest.appliesWhen, defaults.appliesWhen);
   const source = rest.script && "source" in rest.script ? rest.script.source : null;
   const fields = {
-    ...{ title, enabled, group, kinds, about, reads, severity },
+    title,
+    enabled,
+    group,
+    kinds,
+    about,
+    reads,
+    severity,
     ...withoutDefaults(
       { ...rest, appliesWhen, script: source ? null : rest.script },
       { ...defaults, appliesWhen: {} },

@@ -72,7 +72,12 @@ export function diffEvidence(
     .slice(0, pathsKept)
     .map(({ lines, altersTests, ...file }) => ({ ...file, role: roleOf(file.path) }));
   const stat: Observed = {
-    ...{ kind: "diff_stat", name: "diff", head, result: "noted", source, blob: null },
+    kind: "diff_stat",
+    name: "diff",
+    head,
+    result: "noted",
+    source,
+    blob: null,
     summary: `${counted(changed.length, "file")} changed, +${additions} -${deletions}.`,
     data: { changedFiles: changed.length, additions, deletions, files },
   };
@@ -136,7 +141,11 @@ export function methodEvidence(head: string, review: DoorReview | null): Observe
   const said = found.problems.map(({ message }) => message).join(" ") || found.summary;
   return [
     {
-      ...{ kind: "method_substitution", name: methodPractice, head, result: "failed", blob: null },
+      kind: "method_substitution",
+      name: methodPractice,
+      head,
+      result: "failed",
+      blob: null,
       summary: `The change uses another method than the frozen words name. ${said}`,
       source: { reportedBy: "review", via: "practice_review", name: found.id, url: null },
       data: { problems: found.problems },

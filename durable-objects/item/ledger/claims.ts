@@ -54,14 +54,13 @@ export async function claim(
   if (refusal) return refusal;
 
   const { secret: token, row } = mintToken({
-    ...{
-      workspaceId,
-      projectId,
-      attemptId,
-      kind: "attempt",
-      name: referenceOf(requirement.number),
-    },
-    ...{ createdAt: now, expiresAt: now + tokenLifeMs },
+    workspaceId,
+    projectId,
+    attemptId,
+    kind: "attempt",
+    name: referenceOf(requirement.number),
+    createdAt: now,
+    expiresAt: now + tokenLifeMs,
   });
   turn.write(db.insert(tokens).values(row));
   for (const [rule, lost] of Object.entries(racesLost)) turn.refuseOn(rule, lost);

@@ -37,7 +37,10 @@ export async function precondition(
 function noticeOfBlock(turn: RequirementTurn<unknown>, blocked: Requirement): void {
   const { id, projectId, number, words, attempt, failure } = blocked;
   const letter = noticeLetter(turn.item.workspaceId, {
-    ...{ kind: "attempt_blocked", key: attempt?.id ?? id, projectId, subjectId: id },
+    kind: "attempt_blocked",
+    key: attempt?.id ?? id,
+    projectId,
+    subjectId: id,
     title: `${referenceOf(number)} is blocked: ${words.title}`,
     detail: failure?.summary ?? "",
   });

@@ -44,8 +44,14 @@ export async function startQueued(turn: RequirementTurn<unknown>): Promise<void>
   if (obstacles.length > 0 || !lane) return turn.local.put(lookAt, turn.now + lookAgainMs);
 
   await turn.apply({
-    ...{ name: "attempt_started", attemptId: next.id, lane, stack, base },
-    ...{ runner: null, leaseSeconds: null, packetDigest: null },
+    name: "attempt_started",
+    attemptId: next.id,
+    lane,
+    stack,
+    base,
+    runner: null,
+    leaseSeconds: null,
+    packetDigest: null,
   });
 }
 

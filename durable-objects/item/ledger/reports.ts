@@ -63,7 +63,13 @@ function standingOf({ requirement, local, now }: LedgerTurn, reported: Attempt):
   const attempt = requirement.attempt?.id === reported.id ? requirement.attempt : reported;
   const { id: attemptId, epoch, status, ending, checkpoints } = attempt;
   return {
-    ...{ attemptId, epoch, status, ending, state, station: stationOf[state], checkpoints },
+    attemptId,
+    epoch,
+    status,
+    ending,
+    state,
+    station: stationOf[state],
+    checkpoints,
     leaseUntil: status === "running" ? iso(leaseEnd(attempt, local)) : null,
     caps: {
       secondsLeft: Math.max(0, deadlineOf(requirement, attempt) - now) / 1000,
@@ -99,7 +105,11 @@ export const reportCommands: RequirementPart<unknown, ReportCommands>["commands"
     const step = { summary, proofHash: sha256(proof), nextStep };
     turn.write(
       turn.db.insert(checkpoints).values({
-        ...{ workspaceId: turn.item.workspaceId, attemptId: attempt.id, epoch, ...step, proof },
+        workspaceId: turn.item.workspaceId,
+        attemptId: attempt.id,
+        epoch,
+        ...step,
+        proof,
         number: attempt.checkpoints + 1,
         declaredTokens: Math.max(tokens ?? 0, attempt.declaredTokens),
         createdAt: turn.now,

@@ -87,7 +87,11 @@ export type AnyItemKind = ItemKind<any>;
 export function shareOf(turn: Turn<unknown>): Omit<Turn<unknown>, "state"> {
   const { env, db, item, now, local } = turn;
   return {
-    ...{ env, db, item, now, local },
+    env,
+    db,
+    item,
+    now,
+    local,
     write: turn.write.bind(turn),
     log: turn.log.bind(turn),
     describe: turn.describe.bind(turn),

@@ -139,8 +139,16 @@ export class Stepper {
     const now = Date.now();
     const row = (await findItem(db, address.workspaceId, id)) ?? {
       ...address,
-      ...{ id, title: null, url: null, revision: 0, sequence: 0, state: null, outbox: [] },
-      ...{ dueAt: null, createdAt: now, updatedAt: now },
+      id,
+      title: null,
+      url: null,
+      revision: 0,
+      sequence: 0,
+      state: null,
+      outbox: [],
+      dueAt: null,
+      createdAt: now,
+      updatedAt: now,
     };
     this.#row = { ...row, state: row.state ?? kind.initial(address) };
     return this.#row;

@@ -116,12 +116,10 @@ export async function openDoor(
   const { id, number, words } = turn.requirement;
   turn.tell(
     ...noticeLetter(project.workspaceId, {
-      ...{
-        kind: "door_open",
-        key: `${dossier.attemptId}/${dossier.head}`,
-        projectId: project.id,
-        subjectId: id,
-      },
+      kind: "door_open",
+      key: `${dossier.attemptId}/${dossier.head}`,
+      projectId: project.id,
+      subjectId: id,
       title: `${referenceOf(number)} is waiting for a judge in ${project.slug}: ${words.title}`,
       detail: headline(dossier),
     }),
@@ -160,13 +158,11 @@ export async function recordManualReview(
   const text = newDisclosure(note);
   const found = { passed: "found it sound", failed: "found a fault", noted: "left a note" }[result];
   const observed: Observed = {
-    ...{
-      kind: "manual_review",
-      name: `manual review ${earlier + 1}`,
-      head: dossier.head,
-      result,
-      blob: null,
-    },
+    kind: "manual_review",
+    name: `manual review ${earlier + 1}`,
+    head: dossier.head,
+    result,
+    blob: null,
     summary: `A judge looked, and ${found}.`,
     source: { reportedBy: "person", via: "member", name: by.id, url: null },
     data: { note: text.digest },

@@ -56,22 +56,21 @@ export async function startRelease(
   const { id: requirementId, number, attempt } = turn.requirement;
   const { head = null, pullRequest = null } = attempt ?? {};
   const release: Release = {
-    ...{
-      id: newId("rel"),
-      requirementId,
-      reference: referenceOf(number),
-      constat,
-      pullRequest,
-      head,
-      patch,
-    },
-    ...{
-      state: "queued",
-      reason: null,
-      mergeCommit: null,
-      liveCommit: null,
-    },
-    ...{ taken: null, mergedAt: null, updatedAt: 0, poll: newPoll(turn.now) },
+    id: newId("rel"),
+    requirementId,
+    reference: referenceOf(number),
+    constat,
+    pullRequest,
+    head,
+    patch,
+    state: "queued",
+    reason: null,
+    mergeCommit: null,
+    liveCommit: null,
+    taken: null,
+    mergedAt: null,
+    updatedAt: 0,
+    poll: newPoll(turn.now),
   };
   release.target = dossier.pullRequest?.target;
   turn.state.release = release;

@@ -43,7 +43,11 @@ export const requirementWitness: RequirementPart<WitnessState, WitnessCommands> 
   findings: (turn) => turn.state.findings,
 
   commands: {
-    ...{ reportLook, allowPullRequest, recordManualReview, giveVerdict, ...releaseCommands },
+    reportLook,
+    allowPullRequest,
+    recordManualReview,
+    giveVerdict,
+    ...releaseCommands,
     async reportReleaseSight(turn, sight) {
       const before = turn.state.release?.head;
       await releaseCommands.reportReleaseSight(turn, sight);

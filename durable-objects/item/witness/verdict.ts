@@ -110,16 +110,20 @@ async function sealConstat(
 
   const { number, disclosable, requirement: frozen } = statement.predicate;
   const constat = {
-    ...{
-      id: newId("cst"),
-      workspaceId,
-      projectId,
-      number,
-      digest,
-      previous: previous?.digest ?? null,
-    },
-    ...{ verdictId: id, requirementId, reference: frozen.reference, title: frozen.title },
-    ...{ commitSha: dossier.head, disclosable, envelope, createdAt: now },
+    id: newId("cst"),
+    workspaceId,
+    projectId,
+    number,
+    digest,
+    previous: previous?.digest ?? null,
+    verdictId: id,
+    requirementId,
+    reference: frozen.reference,
+    title: frozen.title,
+    commitSha: dossier.head,
+    disclosable,
+    envelope,
+    createdAt: now,
   };
   turn.write(db.insert(constats).values(constat), ...keyring.keep());
   turn.refuseOn(chainMoved.code, chainMoved);
@@ -144,15 +148,19 @@ export async function giveVerdict(
   const [name, reason] = [newDisclosure(judge.name), newDisclosure(order.reason)];
   const proof = confirmation ? [newDisclosure(JSON.stringify(confirmation.proof))] : [];
   const row: VerdictRow = {
-    ...{ id: newId("vrd"), workspaceId: item.workspaceId, projectId: requirement.projectId },
-    ...{ requirementId: requirement.id, attemptId: dossier.attemptId, decision: order.decision },
-    ...{
-      judgeId: judge.id,
-      signIn: judge.signIn,
-      nameDigest: name.digest,
-      reasonDigest: reason.digest,
-    },
-    ...{ proofDigest: proof[0]?.digest ?? null, dossier, createdAt: now },
+    id: newId("vrd"),
+    workspaceId: item.workspaceId,
+    projectId: requirement.projectId,
+    requirementId: requirement.id,
+    attemptId: dossier.attemptId,
+    decision: order.decision,
+    judgeId: judge.id,
+    signIn: judge.signIn,
+    nameDigest: name.digest,
+    reasonDigest: reason.digest,
+    proofDigest: proof[0]?.digest ?? null,
+    dossier,
+    createdAt: now,
   };
   storeVerdict(turn, row);
   turn.write(...storeDisclosures(db, item.workspaceId, judge.id, [name, reason, ...proof]));

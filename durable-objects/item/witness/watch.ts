@@ -61,8 +61,15 @@ export async function startWatch(turn: WitnessTurn): Promise<void> {
   const final = (!onForge && head === null) || reportsInfeasible(attempt);
   const deadlineAt = final ? now : now + project.evidenceDeadlineSeconds * 1000;
   const watch: Watch = {
-    ...{ attemptId: attempt.id, head, formerHead: state.lastHead, startedAt: now, deadlineAt },
-    ...{ uploads: 0, patch: null, forgeUpdatedAt: null, reviewRequested: false },
+    attemptId: attempt.id,
+    head,
+    formerHead: state.lastHead,
+    startedAt: now,
+    deadlineAt,
+    uploads: 0,
+    patch: null,
+    forgeUpdatedAt: null,
+    reviewRequested: false,
     poll: newPoll(onForge || waiting ? now : null),
   };
   Object.assign(state, {

@@ -154,7 +154,11 @@ async function lookAt(
   ];
   const listed = diffSource !== null && change?.complete !== false;
   return {
-    ...{ evidence, ladder, review, methodPending, pullRequest },
+    evidence,
+    ladder,
+    review,
+    methodPending,
+    pullRequest,
     workBranch: view.workBranch,
     patch: view.patch,
     uploads: pushed.length,

@@ -18,7 +18,10 @@ function shown({
   problems,
 }: ObservationRow): DoorReview["observations"][number] {
   const listed = problems.slice(0, problemsShown).map(({ severity, message, citations: [at] }) => ({
-    ...{ severity, message, path: at?.path ?? null, line: at?.startLine ?? null },
+    severity,
+    message,
+    path: at?.path ?? null,
+    line: at?.startLine ?? null,
   }));
   return { id, practice, outcome, summary, problems: listed };
 }

@@ -70,8 +70,17 @@ export function forgeContract(arrange) {
 
   test("a pull request reads the same alone, in a list and by its branch", async () => {
     const expected = {
-      ...{ ...name, title: "Cart", body: "Why", state: "open", draft: false, trusted: true },
-      ...{ head, headRef: "topic/one", baseRef: "main", fork: false, mergeCommit: null },
+      ...name,
+      title: "Cart",
+      body: "Why",
+      state: "open",
+      draft: false,
+      trusted: true,
+      head,
+      headRef: "topic/one",
+      baseRef: "main",
+      fork: false,
+      mergeCommit: null,
     };
     expect(await forge.work(name)).toMatchObject({ ...expected, base });
     expect(await forge.findPullRequest("topic/one")).toMatchObject(expected);

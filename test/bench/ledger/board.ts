@@ -28,17 +28,22 @@ export async function openBoard(lanes) {
 
   const draft = (scopeKey, more = {}) =>
     post(api.token, "/requirements", {
-      ...{
-        project: "shop",
-        title: "Export the invoices",
-        objective: "Customers can download them.",
-      },
-      ...{ criteria: [{ text: "One row for each invoice." }], scopeKeys: [scopeKey], ...more },
+      project: "shop",
+      title: "Export the invoices",
+      objective: "Customers can download them.",
+      criteria: [{ text: "One row for each invoice." }],
+      scopeKeys: [scopeKey],
+      ...more,
     });
   const approve = ({ id }) => post(api.token, `/requirements/${id}/approve`);
 
   return {
-    ...{ server, api, project, runner, draft, approve },
+    server,
+    api,
+    project,
+    runner,
+    draft,
+    approve,
     approveMany: (keys) => pLimit(16).map(keys, async (key) => approve(await draft(key))),
     claim: (token = runner.token) => post(token, "/projects/shop/claim"),
     async finish({ attemptId, token }) {

@@ -24,12 +24,18 @@ export async function copyRequirement(board, { id }, count) {
   const attemptId = `'att_' || ${copied("id")}`;
   const statements = [
     await copier(db, "items", `key = '${id}'`, {
-      ...{ id: copied("itemId"), key: copied("id"), outbox: "'[]'", due_at: "null" },
+      id: copied("itemId"),
+      key: copied("id"),
+      outbox: "'[]'",
+      due_at: "null",
       state: `json_set(${renamed("state", id)}, '$.requirement.number', ${copied("number")})`,
     }),
     await copier(db, "requirements", `id = '${id}'`, {
-      ...{ id: copied("id"), item_id: copied("itemId"), number: copied("number") },
-      ...{ scope_keys: renamed("scope_keys", id), locks: renamed("locks", id) },
+      id: copied("id"),
+      item_id: copied("itemId"),
+      number: copied("number"),
+      scope_keys: renamed("scope_keys", id),
+      locks: renamed("locks", id),
     }),
     await copier(db, "attempts", `requirement_id = '${id}'`, {
       id: attemptId,

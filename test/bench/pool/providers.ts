@@ -40,7 +40,11 @@ export async function startProvider(provider, load = loadOf(provider)) {
 
   const limitNow = () => (Math.floor((3 * accepted) / calls) === 1 && middleThird) || limit;
   const server = await startModelServer({
-    ...{ limit, overflow, tokensPerMinute, minuteMs: 60_000 * scale, apiKey: "" },
+    limit,
+    overflow,
+    tokensPerMinute,
+    minuteMs: 60_000 * scale,
+    apiKey: "",
     retryAfterSeconds: provider.retryAfterRealMs && (provider.retryAfterRealMs * scale) / 1000,
     answer(request) {
       accepted += 1;

@@ -42,12 +42,10 @@ export async function meterBaseline(snapshots) {
         tools: false,
       });
       const stream = await client.chat.completions.create({
-        ...{
-          model: "test-1",
-          stream: true,
-          stream_options: { include_usage: true },
-          max_tokens: 8192,
-        },
+        model: "test-1",
+        stream: true,
+        stream_options: { include_usage: true },
+        max_tokens: 8192,
         messages: [
           { role: "system", content: instructions },
           { role: "user", content: opening.map(({ text }) => text).join("\n\n") },

@@ -35,13 +35,11 @@ Mind * stars.
 
 test("a file gives its fields, and keeps the rest as the body", () => {
   expect(readMarkdown(clean, { key: "export" })).toEqual({
-    ...{
-      key: "export",
-      kind: "feature",
-      priority: 2,
-      tags: ["billing"],
-      envelope: { spendUsd: 2 },
-    },
+    key: "export",
+    kind: "feature",
+    priority: 2,
+    tags: ["billing"],
+    envelope: { spendUsd: 2 },
     title: "Export invoices",
     objective: "Customers can download\ntheir invoices.",
     criteria: [
@@ -104,11 +102,9 @@ test("an issue's opening paragraphs are its objective", () => {
   const body =
     "It crashes.\n\nAcceptance criteria:\n\n1. It does not.\n\n### Scope\n\n_No response_";
   expect(readMarkdown(body, { title: "Crash" })).toEqual({
-    ...{
-      title: "Crash",
-      objective: "It crashes.",
-      criteria: [{ text: "It does not.", check: null }],
-    },
+    title: "Crash",
+    objective: "It crashes.",
+    criteria: [{ text: "It does not.", check: null }],
   });
 });
 

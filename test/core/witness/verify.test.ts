@@ -23,7 +23,11 @@ function constatAfter(previous, title = "Ask") {
     dependencies: [],
   };
   const statement = constatStatementOf({
-    ...{ project, previous, now: 0, nameDigest: name.digest, judge: { id: "mem", signIn: "link" } },
+    project,
+    previous,
+    now: 0,
+    nameDigest: name.digest,
+    judge: { id: "mem", signIn: "link" },
     requirement: { id: "req", number: 1, words, envelope: {}, attempt: null },
     dossier: {
       attemptId: "att",

@@ -28,8 +28,13 @@ export function appRoutes(app, tokens) {
     /** Null while it is not installed. */
     installationId: nextId(),
     permissions: {
-      ...{ contents: "read", actions: "read", secrets: "read", statuses: "read" },
-      ...{ pull_requests: "write", issues: "write", checks: "write" },
+      contents: "read",
+      actions: "read",
+      secrets: "read",
+      statuses: "read",
+      pull_requests: "write",
+      issues: "write",
+      checks: "write",
     },
     tokenLifeMs: 3_600_000,
     /** Stands in for the person who confirms a manifest, and gives the code that they return with. */

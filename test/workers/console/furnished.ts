@@ -136,10 +136,19 @@ export async function furnish(api, mark = "") {
   await api.post("/notice-hooks", { url: model.baseUrl, kinds: ["budget_exhausted"] });
 
   const params = {
-    ...{ project: "shop", number: "1", file: "constat.json", practice: "whole-cents" },
-    ...{ requirement: asks.atDoor.id, item: feedback.itemId, review: feedback.reviewId },
-    ...{ member: members.author.id, connection: board.connection.id, model: model.id },
-    ...{ scan: scanId, id: conversation.id, turn: turn.id },
+    project: "shop",
+    number: "1",
+    file: "constat.json",
+    practice: "whole-cents",
+    requirement: asks.atDoor.id,
+    item: feedback.itemId,
+    review: feedback.reviewId,
+    member: members.author.id,
+    connection: board.connection.id,
+    model: model.id,
+    scan: scanId,
+    id: conversation.id,
+    turn: turn.id,
     digest: asks.sealed.door.evidence.find(({ kind }) => kind === "screenshot").blob.digest,
   };
   return { ...asks, api, board, members, params, sharedUrl, stop };

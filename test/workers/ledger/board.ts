@@ -44,7 +44,13 @@ export async function boardOf(api, project) {
   }
 
   return {
-    ...{ api, project, runner, draft, approved, read, claim },
+    api,
+    project,
+    runner,
+    draft,
+    approved,
+    read,
+    claim,
     move: ({ id }, name, body) => api.send("POST", `/requirements/${id}/${name}`, body),
     waiting: async (requirement) => (await read(requirement)).waiting.map(({ code }) => code),
     reaches: (requirement, state) =>

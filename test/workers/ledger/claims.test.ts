@@ -117,7 +117,9 @@ test("finishing needs a checkpoint, happens once, and keeps claims as claims", a
   expect(await lease.finish({ claims, spendUsd: 1.5 })).toMatchObject({ status: "completed" });
   expect((await lease.report("finish", { claims: [] })).body.code).toBe("illegal_move");
   expect(await board.api.get(`/attempts/${lease.attemptId}`)).toMatchObject({
-    ...{ claims, declaredSpendUsd: 1.5, measuredSpendUsd: null },
+    claims,
+    declaredSpendUsd: 1.5,
+    measuredSpendUsd: null,
   });
 });
 
@@ -167,7 +169,8 @@ test("the token budget spans all attempts, until it is raised", async () => {
   const second = await board.claim();
   expect(second.packet.envelope.tokens).toBe(40);
   expect((await second.checkpoint("c", { tokens: 41 })).body).toMatchObject({
-    ...{ status: "halted", ending: { reason: "token_budget" } },
+    status: "halted",
+    ending: { reason: "token_budget" },
   });
   await board.move(asked, "retry", { reason: "Once more." });
   expect(await board.claim()).toBeNull();

@@ -99,7 +99,9 @@ test("raising a budget is audited, and leaves the frozen envelope", async () => 
 
   expect((await raise({ tokens: 50 })).body.code).toBe("not_a_raise");
   expect((await raise({ tokens: 500 })).body).toMatchObject({
-    ...{ budget: { tokens: 500 }, envelope: { tokens: 100 }, digest: asked.digest },
+    budget: { tokens: 500 },
+    envelope: { tokens: 100 },
+    digest: asked.digest,
   });
   expect((await board.api.get("/audit")).data[0]).toMatchObject({
     name: "requirement.budget_raised",

@@ -13,7 +13,10 @@ async function newOutbox() {
   const comment = { kind: "issue", number: issue.number, key: "hello", body: "**Hello**" };
 
   return {
-    ...{ api, forge, issue, comment },
+    api,
+    forge,
+    issue,
+    comment,
     publish: async (more) =>
       (await api.post("/projects/shop/comments", { ...comment, apply: true, ...more })).action,
     reaches: ({ id }, facts) => expect.poll(() => api.get(`/actions/${id}`)).toMatchObject(facts),

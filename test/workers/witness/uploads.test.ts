@@ -152,18 +152,14 @@ test("a workflow run of the project's own repository uploads with its OIDC token
   const [real, forged] = [await generateKeyPair("RS256"), await generateKeyPair("RS256")];
   const mint = (claims = {}, { privateKey } = real) =>
     new SignJWT({
-      ...{
-        iss: `${origin}/_services/token`,
-        aud: api.server.url,
-        jti: randomUUID(),
-        exp: Date.now() / 1000 + 300,
-      },
-      ...{
-        repository_id: String(repo.id),
-        run_id: "7",
-        workflow_ref: "acme/shop/ci.yml",
-        ...claims,
-      },
+      iss: `${origin}/_services/token`,
+      aud: api.server.url,
+      jti: randomUUID(),
+      exp: Date.now() / 1000 + 300,
+      repository_id: String(repo.id),
+      run_id: "7",
+      workflow_ref: "acme/shop/ci.yml",
+      ...claims,
     })
       .setProtectedHeader({ alg: "RS256" })
       .sign(privateKey);

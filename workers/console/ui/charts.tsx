@@ -87,7 +87,7 @@ export function LimitAgainstLoad({ points, from, to }: LoadProps) {
 
   return (
     <figure class="chart">
-      <Frame {...{ label, top, from, to }} format={String}>
+      <Frame label={label} top={top} from={from} to={to} format={String}>
         <path class="area" d={`M0 ${size}${steps("inFlight").join("")}V${size}`} />
         <path class="limit" d={`M0 ${start}${steps("limit").join("")}`} />
       </Frame>

@@ -39,7 +39,10 @@ export function Input(field: FieldProps & { type?: "number" | "url" | "password"
   return (
     <Labelled field={field} problem={problem}>
       <input
-        {...{ name, type, required, placeholder }}
+        name={name}
+        type={type}
+        required={required}
+        placeholder={placeholder}
         value={type === "password" ? undefined : text}
         step={type === "number" ? "any" : undefined}
         autocomplete={type === "password" ? "new-password" : "off"}
@@ -55,7 +58,10 @@ export function TextArea(field: FieldProps & { rows?: number; code?: boolean }) 
   return (
     <Labelled field={field} problem={problem}>
       <textarea
-        {...{ name, rows, required, placeholder }}
+        name={name}
+        rows={rows}
+        required={required}
+        placeholder={placeholder}
         class={code ? "mono" : undefined}
         spellcheck={!code}
         aria-invalid={problem && "true"}
@@ -116,7 +122,9 @@ export function Choices({ name, label, choices, chosen = [], one }: ChoicesProps
       {choices.map(labelled).map(([value, text]) => (
         <label class="check">
           <input
-            {...{ name, value, required: one }}
+            name={name}
+            value={value}
+            required={one}
             type={one ? "radio" : "checkbox"}
             checked={picked.includes(value)}
           />

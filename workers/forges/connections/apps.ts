@@ -128,8 +128,12 @@ export const finishGithubApp = deploymentOperation({
     );
     const { forge, apiUrl, appId } = connection;
     const created = storeAuditEvent(db, {
-      ...{ workspaceId, name: "connection.created", subject: id, createdAt: now },
-      ...{ actor: { kind: "member", id: memberId }, data: { forge, apiUrl, appId } },
+      workspaceId,
+      name: "connection.created",
+      subject: id,
+      createdAt: now,
+      actor: { kind: "member", id: memberId },
+      data: { forge, apiUrl, appId },
     });
     const headers = { location: app.installUrl, "referrer-policy": "no-referrer" };
     const onward = new Response(null, { status: 303, headers });

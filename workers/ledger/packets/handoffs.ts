@@ -53,9 +53,12 @@ export const createHandoff = operation({
     const containerSpec = containerSpecOf({ workdir: `/srv/assay/work/${requirementId}`, ...body });
 
     const row = {
-      ...{ id: newId("hnd"), workspaceId: workspace.id, requirementId },
+      id: newId("hnd"),
+      workspaceId: workspace.id,
+      requirementId,
       payload: { manifest, containerSpec, packet, executionAuthorized: false as const },
-      ...{ createdBy: caller.id, createdAt: now },
+      createdBy: caller.id,
+      createdAt: now,
     };
     return commit([db.insert(handoffs).values(row)], viewHandoff(row));
   },

@@ -87,13 +87,14 @@ export const declareRunner = operation({
     if (isRefusal(project)) return project;
 
     const row: RunnerRow = {
-      ...{
-        id: runnerId(context, project.id, name),
-        workspaceId: workspace.id,
-        projectId: project.id,
-      },
-      ...{ name: name ?? caller.name, ...declared, presence: standing ? "standing" : "passing" },
-      ...{ declaredAt: now, expiresAt: now + expiresInSeconds * 1000 },
+      id: runnerId(context, project.id, name),
+      workspaceId: workspace.id,
+      projectId: project.id,
+      name: name ?? caller.name,
+      ...declared,
+      presence: standing ? "standing" : "passing",
+      declaredAt: now,
+      expiresAt: now + expiresInSeconds * 1000,
     };
     const stored = db
       .insert(runners)

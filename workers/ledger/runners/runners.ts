@@ -98,7 +98,10 @@ async function noticeSilence(env: Env, db: Database, now: number): Promise<void>
   for (const runner of await db.select().from(runners).where(quiet).limit(rowsPerSweep)) {
     const { id, workspaceId, projectId, name, declaredAt } = runner;
     await notify(env, workspaceId, {
-      ...{ kind: "runner_silent", key: `${id}/${declaredAt}`, projectId, subjectId: id },
+      kind: "runner_silent",
+      key: `${id}/${declaredAt}`,
+      projectId,
+      subjectId: id,
       title: `The runner "${name}" has gone silent`,
       detail: `It was last heard from at ${iso(declaredAt)}.`,
     });

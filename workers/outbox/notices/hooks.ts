@@ -85,17 +85,13 @@ export const createNoticeHook = operation({
     const { host } = new URL(body.url);
     const secret = hookSecretPrefix + Buffer.from(randomBytes(24)).toString("base64");
     const hook: NoticeHook = {
-      ...{
-        id: newId("hok"),
-        workspaceId: workspace.id,
-        projectId: project?.id ?? null,
-        host,
-        createdAt: now,
-      },
-      ...{
-        encryptedUrl: await encrypt(env, body.url),
-        encryptedSecret: await encrypt(env, secret),
-      },
+      id: newId("hok"),
+      workspaceId: workspace.id,
+      projectId: project?.id ?? null,
+      host,
+      createdAt: now,
+      encryptedUrl: await encrypt(env, body.url),
+      encryptedSecret: await encrypt(env, secret),
       format: body.format ?? (host === "hooks.slack.com" ? "slack" : "json"),
       kinds: body.kinds ?? [...noticeKind.options],
     };
@@ -132,15 +128,15 @@ export const testNoticeHook = operation({
 
     const id = newId("ntc");
     const message: NoticePayload["message"] = {
-      ...{
-        id,
-        kind: "test",
-        projectId: hook.projectId,
-        subjectId: hook.id,
-        workspace: workspace.slug,
-      },
-      ...{ title: "A test notice from Assay", detail: "An admin asked for it." },
-      ...{ url: `${origin}/w/${workspace.slug}`, createdAt: iso(now) },
+      id,
+      kind: "test",
+      projectId: hook.projectId,
+      subjectId: hook.id,
+      workspace: workspace.slug,
+      title: "A test notice from Assay",
+      detail: "An admin asked for it.",
+      url: `${origin}/w/${workspace.slug}`,
+      createdAt: iso(now),
     };
     const outcome = await sendNotice(env, db, workspace.id, { hookId: hook.id, message }, id);
     if (outcome === "sent") return { sent: true, detail: `${hook.host} took it.` };

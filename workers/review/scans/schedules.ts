@@ -126,8 +126,13 @@ export const createSchedule = operation({
 
     const schedule = {
       ...given,
-      ...{ id: newId("sch"), workspaceId: workspace.id, projectId: project.id, createdAt: now },
-      ...{ nextAt: nextRound(given, now), lastAt: null, lastOutcome: null },
+      id: newId("sch"),
+      workspaceId: workspace.id,
+      projectId: project.id,
+      createdAt: now,
+      nextAt: nextRound(given, now),
+      lastAt: null,
+      lastOutcome: null,
     };
     const created = audit(context, "schedule.created", schedule.id, given);
     return commit([db.insert(schedules).values(schedule), created], viewSchedule(schedule));

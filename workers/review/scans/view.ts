@@ -8,7 +8,14 @@ export function viewScan({ scans: scan, reviews: review }: StoredScan): ScanView
   const { origin, status, stopReason, stopDetail } = review;
   const total = Object.values(tally.files).reduce((sum, count) => sum + count, 0);
   return {
-    ...{ id, projectId, origin, status, stopReason, stopDetail, order, resumes },
+    id,
+    projectId,
+    origin,
+    status,
+    stopReason,
+    stopDetail,
+    order,
+    resumes,
     version: review.version || null,
     progress: { ended: total - (tally.files.queued ?? 0), total },
     ...tally,

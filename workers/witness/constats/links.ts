@@ -61,13 +61,13 @@ export const createConstatLink = operation({
 
     const secret = newSecret("link");
     const link = {
-      ...{
-        id: newId("lnk"),
-        workspaceId: constat.workspaceId,
-        constatId: constat.id,
-        hash: sha256(secret),
-      },
-      ...{ createdBy: caller.id, createdAt: now, revokedAt: null },
+      id: newId("lnk"),
+      workspaceId: constat.workspaceId,
+      constatId: constat.id,
+      hash: sha256(secret),
+      createdBy: caller.id,
+      createdAt: now,
+      revokedAt: null,
       expiresAt: body.expiresInSeconds ? now + body.expiresInSeconds * 1000 : null,
     };
     const made = audit(context, "constat_link.made", link.id, {

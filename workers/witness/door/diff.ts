@@ -80,12 +80,10 @@ export const getDoorDiff = operation({
     if (isRefusal(diff)) return diff;
 
     const files = diff.files.map(({ path, oldPath, status, hunks, unread }) => ({
-      ...{
-        path,
-        oldPath,
-        status,
-        patch: unread && unread !== "empty" ? null : hunks.map(patchOf).join("\n"),
-      },
+      path,
+      oldPath,
+      status,
+      patch: unread && unread !== "empty" ? null : hunks.map(patchOf).join("\n"),
     }));
     return { head, complete: diff.listedAll, files };
   },

@@ -100,22 +100,18 @@ export const listDoors = operation({
       ({ door: { requirementId, openedAt, dossier }, number, title, project }) => {
         const { digest, disagreements, missing, ladder, head, pullRequest } = retold(dossier);
         return {
-          ...{
-            requirementId,
-            reference: referenceOf(number),
-            title,
-            project,
-            openedAt: iso(openedAt ?? 0),
-          },
-          ...{
-            waitsFor: waits.get(requirementId) ?? [],
-            digest,
-            disagreements,
-            missing,
-            ladder,
-            head,
-            pullRequest,
-          },
+          requirementId,
+          reference: referenceOf(number),
+          title,
+          project,
+          openedAt: iso(openedAt ?? 0),
+          waitsFor: waits.get(requirementId) ?? [],
+          digest,
+          disagreements,
+          missing,
+          ladder,
+          head,
+          pullRequest,
         };
       },
     );

@@ -74,7 +74,11 @@ function inapplicable(
 
   const unread = sources.diff ? unreadFiles(diffSeenBy(definition.appliesWhen, sources.diff)) : [];
   const admitted: Admitted = {
-    ...{ outcome: "does_not_apply", summary: why, problems: [], examples: [], openQuestions: [] },
+    outcome: "does_not_apply",
+    summary: why,
+    problems: [],
+    examples: [],
+    openQuestions: [],
     coverage: coverageOf(0, unread),
     readFingerprints,
     measuredBy: "script",

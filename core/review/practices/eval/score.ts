@@ -67,7 +67,11 @@ function scoreOf(practice: string, answers: Answered[]): Score {
   const falseAlarms = sum(marks, (one) => one.falseAlarms);
 
   return {
-    ...{ practice, cases: answers.length, caught, missed, falseAlarms },
+    practice,
+    cases: answers.length,
+    caught,
+    missed,
+    falseAlarms,
     unanswered: sum(marks, (one) => one.unanswered),
     precision: share(caught, caught + falseAlarms),
     recall: share(caught, caught + missed),

@@ -46,8 +46,16 @@ async function advance(turn: Turn<BackfillState>): Promise<void> {
 export const backfillsKind: ItemKind<BackfillState, BackfillCommands> = {
   names: ["backfill"],
   initial: () => ({
-    ...{ origin: "backfill", kind: "pull_request", numbers: [], status: "estimated" },
-    ...{ requested: 0, skipped: [], reviewing: [], looks: 0, dueAt: 0, createdAt: 0 },
+    origin: "backfill",
+    kind: "pull_request",
+    numbers: [],
+    status: "estimated",
+    requested: 0,
+    skipped: [],
+    reviewing: [],
+    looks: 0,
+    dueAt: 0,
+    createdAt: 0,
     estimate: { tokens: 0, costUsd: null },
   }),
   dueAt: ({ status, dueAt }) => (status === "running" ? dueAt : null),

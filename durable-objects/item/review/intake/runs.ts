@@ -61,16 +61,33 @@ export function openReview(turn: WorkTurn, order: ReviewOrder): OpenReview {
   const { db, item, now } = turn;
   const review: OpenReview = {
     ...order,
-    ...{ id: newId("rev"), epoch: 1, phase: "waiting", at: now, calls: null, waitingFor: null },
-    ...{ progressed: false, calledModel: false, retriesSpent: 0, setbacks: 0 },
-    ...{ changedAt: now, waitsForBudget: false },
+    id: newId("rev"),
+    epoch: 1,
+    phase: "waiting",
+    at: now,
+    calls: null,
+    waitingFor: null,
+    progressed: false,
+    calledModel: false,
+    retriesSpent: 0,
+    setbacks: 0,
+    changedAt: now,
+    waitsForBudget: false,
   };
 
   turn.write(
     db.insert(reviews).values({
-      ...{ id: review.id, workspaceId: item.workspaceId, projectId: item.projectId },
-      ...{ itemId: item.id, kind: "review", version: order.version, origin: order.origin },
-      ...{ status: "queued", epoch: review.epoch, practices: order.entries, createdAt: now },
+      id: review.id,
+      workspaceId: item.workspaceId,
+      projectId: item.projectId,
+      itemId: item.id,
+      kind: "review",
+      version: order.version,
+      origin: order.origin,
+      status: "queued",
+      epoch: review.epoch,
+      practices: order.entries,
+      createdAt: now,
     }),
   );
   turn.state.review = review;

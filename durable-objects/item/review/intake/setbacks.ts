@@ -84,8 +84,12 @@ export async function endRun(
     isOpen(entry) ? { ...entry, status: "queued" } : entry,
   );
   Object.assign(review, {
-    ...{ retriesSpent: next.retriesSpent, setbacks: next.setbacks, epoch: review.epoch + 1 },
-    ...{ phase: "waiting", at: turn.now + next.waitMs, waitingFor: reason },
+    retriesSpent: next.retriesSpent,
+    setbacks: next.setbacks,
+    epoch: review.epoch + 1,
+    phase: "waiting",
+    at: turn.now + next.waitMs,
+    waitingFor: reason,
     waitsForBudget: cause === "budget",
   });
 

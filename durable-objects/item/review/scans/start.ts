@@ -49,14 +49,30 @@ export async function startScan(
   const id = newId("rev");
   const entries = selected.map(
     ({ practice, versionId, reviewDigest }): PracticeEntry => ({
-      ...{ practice, versionId, reviewDigest },
-      ...{ status: "queued", reason: null, detail: null, observationId: null },
+      practice,
+      versionId,
+      reviewDigest,
+      status: "queued",
+      reason: null,
+      detail: null,
+      observationId: null,
     }),
   );
   const scan: OpenScan = {
-    ...{ id, order, entries, ignored: scope.ignorePaths, previousId: state.lastListedId },
-    ...{ listed: null, tally: emptyTally(slugs), halt: null },
-    ...{ epoch: 0, phase: "waiting", at: now, progressed: false, retriesSpent: 0, setbacks: 0 },
+    id,
+    order,
+    entries,
+    ignored: scope.ignorePaths,
+    previousId: state.lastListedId,
+    listed: null,
+    tally: emptyTally(slugs),
+    halt: null,
+    epoch: 0,
+    phase: "waiting",
+    at: now,
+    progressed: false,
+    retriesSpent: 0,
+    setbacks: 0,
   };
   state.open = scan;
 
@@ -65,12 +81,26 @@ export async function startScan(
   turn.log("scan_started", { scanId: id, origin, resumes }, by);
   turn.write(
     db.insert(reviews).values({
-      ...{ id, workspaceId, projectId, itemId: item.id, kind: "scan", version: "", origin },
-      ...{ status: "queued", epoch: 0, practices: entries, createdAt: now },
+      id,
+      workspaceId,
+      projectId,
+      itemId: item.id,
+      kind: "scan",
+      version: "",
+      origin,
+      status: "queued",
+      epoch: 0,
+      practices: entries,
+      createdAt: now,
     }),
     db.insert(scans).values({
-      ...{ id, workspaceId, projectId: projectId ?? "", order, resumes },
-      ...{ tally: scan.tally, inventoryKept: true },
+      id,
+      workspaceId,
+      projectId: projectId ?? "",
+      order,
+      resumes,
+      tally: scan.tally,
+      inventoryKept: true,
     }),
   );
   sendRun(turn, scan);

@@ -148,7 +148,10 @@ export async function captureSources(
   if (unconfirmed) for (const kind of listed) captured.set(kind, lacking(unconfirmed));
 
   const capture: Capture = {
-    ...{ record: factsOf(record), sources: {}, missing: {}, cutShort: [] },
+    record: factsOf(record),
+    sources: {},
+    missing: {},
+    cutShort: [],
     checkout: kinds.includes("checkout") ? await checkoutOf(site, record, scope.ignorePaths) : null,
   };
   for (const [kind, read] of captured) {

@@ -75,8 +75,12 @@ export class Examiner {
 
     const { practice, definition } = selected;
     return admit(candidate, {
-      ...{ practice, worstSeverity: definition.severity, reader: this.#reader, view },
-      ...{ searches: this.#searches, checkoutFiles },
+      practice,
+      worstSeverity: definition.severity,
+      reader: this.#reader,
+      view,
+      searches: this.#searches,
+      checkoutFiles,
     });
   }
 

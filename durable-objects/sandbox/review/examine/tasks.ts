@@ -169,7 +169,9 @@ async function call(context: TaskContext, order: CallOrder): Promise<void> {
 
     const site = new Site(context, item.projectId);
     const model = reviewModel(site, {
-      ...{ callId: `${reviewId}/${named.callId}`, subjectId: reviewId, signal },
+      callId: `${reviewId}/${named.callId}`,
+      subjectId: reviewId,
+      signal,
       band: origin === "backfill" || origin === "schedule" ? "background" : "batch",
       onWaiting: (reason) => {
         waitingFor = reason ?? undefined;

@@ -44,7 +44,13 @@ export function movedTo(path: string, row: ObservationRow): Admitted {
   });
   const { outcome, summary, openQuestions, coverage, readFingerprints, measuredBy } = row;
   return {
-    ...{ outcome, summary, openQuestions, coverage, readFingerprints, measuredBy, developer: null },
+    outcome,
+    summary,
+    openQuestions,
+    coverage,
+    readFingerprints,
+    measuredBy,
+    developer: null,
     problems: row.problems.map(move),
     examples: row.examples.map(move),
   };

@@ -13,8 +13,14 @@ const bareCall = { name: "bare_call", queue: "MODEL_CALLS" };
 taskHandlers.push(
   handleTask(bareCall, async (context, { band, ...call }) => {
     const result = await callModel(context, {
-      ...{ callId: String(call.index), subjectId: "bench", projectId: null, purpose: "review" },
-      ...{ band, system: "", messages: [{ role: "user", text: promptOf(call) }], maxOutputTokens },
+      callId: String(call.index),
+      subjectId: "bench",
+      projectId: null,
+      purpose: "review",
+      band,
+      system: "",
+      messages: [{ role: "user", text: promptOf(call) }],
+      maxOutputTokens,
       onText: band === "interactive" ? context.emit : undefined,
     });
     if (result.status !== "answered") console.log(`call ${call.index}: ${result.status}`);

@@ -21,7 +21,11 @@ function judge(
     ? { outcome: "not_met", problems: proposed.map(problemOn) }
     : proposed;
   const result = admit(candidate.parse(whole), {
-    ...{ practice: "p", worstSeverity: definition.severity, reader: "model", view, searches },
+    practice: "p",
+    worstSeverity: definition.severity,
+    reader: "model",
+    view,
+    searches,
     checkoutFiles: new Map(Object.entries(checkoutFiles)),
   });
   const ended = conclude("p", [{ paths: [], result }], { coverage: view.coverage });
@@ -35,7 +39,11 @@ const cited = (problem, options) => {
 describe("quotes", () => {
   test("a quote at its lines is cited as the source has it, with an anchor", () => {
     expect(cited({ path: "src/a.ts", line: 2, quote: "eval(input)" })).toEqual({
-      ...{ source: "diff", path: "src/a.ts", startLine: 2, endLine: 2, side: "new" },
+      source: "diff",
+      path: "src/a.ts",
+      startLine: 2,
+      endLine: 2,
+      side: "new",
       quote: "  eval(input);",
       anchor: { oldPath: "src/a.ts", oldLine: null, newLine: 2 },
     });

@@ -42,7 +42,9 @@ export function captureOf(files, { record = {}, ...sources } = {}) {
       description: descriptionOf(whole.title, whole.body),
       ...sources,
     },
-    ...{ missing: {}, cutShort: [], checkout: null },
+    missing: {},
+    cutShort: [],
+    checkout: null,
   };
 }
 

@@ -5,26 +5,51 @@ import { selectOnWork } from "../../../../core/review/feedback/select.ts";
 import { defaultReviewScope } from "../../../../core/review/practices/scope.ts";
 
 const policy = {
-  ...{ projectId: "shop", connected: true, workspaceMode: "automatic", modes: [], exceptions: [] },
-  ...{ practices: new Map([["tidy", { group: "style" }]]), optedOut: new Set() },
+  projectId: "shop",
+  connected: true,
+  workspaceMode: "automatic",
+  modes: [],
+  exceptions: [],
+  practices: new Map([["tidy", { group: "style" }]]),
+  optedOut: new Set(),
   scope: defaultReviewScope,
 };
 const work = { kind: "pull_request", number: 1, state: "open", draft: false, author: null };
 
 const problem = (identity, severity = "minor", lineage = "new") => ({
-  ...{ identity, severity, lineage },
+  identity,
+  severity,
+  lineage,
   citations: [{ path: `src/${identity}.ts` }],
 });
 const old = (identity, severity) => problem(identity, severity, "unchanged");
 const observed = (problems, more) => ({
-  ...{ id: "obs_2", practice: "tidy", outcome: problems.length ? "not_met" : "met", problems },
-  ...{ absentProblems: [], coverage: { complete: true }, reviewDigest: "r" },
-  ...{ readFingerprints: { diff: "2" }, developerId: "7", developerLogin: "dev", ...more },
+  id: "obs_2",
+  practice: "tidy",
+  outcome: problems.length ? "not_met" : "met",
+  problems,
+  absentProblems: [],
+  coverage: { complete: true },
+  reviewDigest: "r",
+  readFingerprints: { diff: "2" },
+  developerId: "7",
+  developerLogin: "dev",
+  ...more,
 });
 const said = (identity, more) => ({
-  ...{ practice: "tidy", problem: identity, severity: "minor", status: "delivered", reason: null },
-  ...{ basis: [], reviewDigest: "r", readDigest: digestOf({ diff: "1" }) },
-  ...{ fixedAt: null, resolvedAt: null, disputedAt: null, retractedAt: null, ...more },
+  practice: "tidy",
+  problem: identity,
+  severity: "minor",
+  status: "delivered",
+  reason: null,
+  basis: [],
+  reviewDigest: "r",
+  readDigest: digestOf({ diff: "1" }),
+  fixedAt: null,
+  resolvedAt: null,
+  disputedAt: null,
+  retractedAt: null,
+  ...more,
 });
 
 function select(observation, pieces = [], more = {}) {

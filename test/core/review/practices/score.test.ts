@@ -20,9 +20,18 @@ test("scores count each answer against its label", () => {
     { example: clean, trials: [trial([]), trial(["fine()", "good()"])] },
   ]);
   expect(total).toEqual({
-    ...{ practice: "all", cases: 3, caught: 2, missed: 2, falseAlarms: 3, unanswered: 1 },
-    ...{ precision: 2 / 5, recall: 2 / 4, agreement: 1 / 3 },
-    ...{ refusals: { quote_not_found: 1 }, inputTokens: 60, outputTokens: 6 },
+    practice: "all",
+    cases: 3,
+    caught: 2,
+    missed: 2,
+    falseAlarms: 3,
+    unanswered: 1,
+    precision: 2 / 5,
+    recall: 2 / 4,
+    agreement: 1 / 3,
+    refusals: { quote_not_found: 1 },
+    inputTokens: 60,
+    outputTokens: 6,
   });
 });
 

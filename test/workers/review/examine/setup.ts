@@ -33,7 +33,10 @@ export async function reviewing(practices = { p: {} }, answer = answerReviews(),
     /** Reviews a change to `files` for the workspace's own practices alone. */
     async review(files, { sources, ...fields } = {}) {
       const { reviewId } = await api.post("/items", {
-        ...{ kind: "commit_range", key: "change", title: "A change", ...fields },
+        kind: "commit_range",
+        key: "change",
+        title: "A change",
+        ...fields,
         practices: Object.keys(practices),
         sources: { diff: patchOf(files), ...sources },
       });

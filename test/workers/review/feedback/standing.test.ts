@@ -15,7 +15,9 @@ test("a developer's page shows their standing, and is closed to every other memb
   await open({ "src/shop.txt": "neat and short\n" });
   expect((await developer.get("/me/practices")).practices).toMatchObject([
     {
-      ...{ practice: "sound", standing: "needs_attention", score: 0.38 },
+      practice: "sound",
+      standing: "needs_attention",
+      score: 0.38,
       examples: [{ message: "neat and short", citation: { path: "src/shop.txt" } }],
       nextStep: { items: 2, text: expect.stringContaining("Read each line aloud") },
     },

@@ -80,7 +80,11 @@ export async function newTeam(
   }
 
   return {
-    ...{ api, ...connected, list, sent, reviewed },
+    api,
+    ...connected,
+    list,
+    sent,
+    reviewed,
     /** Opens a pull request, and waits until all that its review posts is posted. */
     async open(files, facts) {
       const pull = await connected.repo.openPull({ files, ...facts });

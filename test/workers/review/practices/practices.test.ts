@@ -58,7 +58,9 @@ test("a project overrides its workspace, and no other project", async () => {
   await api.put(`${focused}?project=one`, { definition: { ...definition, severity: "trivial" } });
 
   expect(await api.get(`${focused}?project=one`)).toMatchObject({
-    ...{ enabled: true, enabledBy: "project", definedBy: "project" },
+    enabled: true,
+    enabledBy: "project",
+    definedBy: "project",
     definition: { severity: "trivial" },
   });
   expect(await api.get(`${focused}?project=two`)).toMatchObject({ enabled: false, definition });

@@ -34,16 +34,16 @@ test("a scan lists every file, and a second pays only for changed blobs", async 
     ...sourceFiles(4),
     "src/bad.ts": "\neval(input);\n",
     "src/fixed.ts": "eval(input); // for now\n",
-    ...{
-      "README.md": "Hello\n",
-      "yarn.lock": "x\n",
-      "logo.png": Buffer.from([1, 0]),
-      "src/empty.ts": "",
-    },
+    "README.md": "Hello\n",
+    "yarn.lock": "x\n",
+    "logo.png": Buffer.from([1, 0]),
+    "src/empty.ts": "",
   };
   const { api, model, repo, scan } = await scanning(findEval, files);
   expect(await scan()).toMatchObject({
-    ...{ status: "complete", version: repo.bare.tip("main"), progress: { ended: 10, total: 10 } },
+    status: "complete",
+    version: repo.bare.tip("main"),
+    progress: { ended: 10, total: 10 },
     files: { examined: 6, no_practice_applies: 1, excluded: 3 },
     exclusions: { lockfile: 1, binary: 1, empty: 1 },
     practices: { p: { outcomes: { met: 4, not_met: 2 }, problems: 2 } },

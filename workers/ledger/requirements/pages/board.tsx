@@ -94,7 +94,9 @@ async function board(context: PageContext, projects: ProjectView[]) {
         <div class="board">
           {names.map((name, index) => (
             <Column
-              {...{ name, base, projects }}
+              name={name}
+              base={base}
+              projects={projects}
               total={status.stations[name]}
               cards={columns[index]?.data ?? []}
             />

@@ -39,7 +39,10 @@ export const listDeadLetters = operation({
     const where = eq(deadLetters.workspaceId, workspace.id);
     const page = await readPage(db, deadLetters, { where, by: ["id"] }, query);
     return mapPage(page, ({ id, address, event, error, createdAt }) => ({
-      ...{ id, itemId: itemIdOf(address), event: event.name, error },
+      id,
+      itemId: itemIdOf(address),
+      event: event.name,
+      error,
       createdAt: iso(createdAt),
     }));
   },

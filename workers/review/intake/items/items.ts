@@ -44,7 +44,11 @@ export function viewItem(item: ItemRow): z.infer<typeof itemView> {
   const { id, kind, projectId, title, url } = item;
   const record = workStateOf(item)?.record;
   return {
-    ...{ id, kind, projectId, title: title && mask(title), url },
+    id,
+    kind,
+    projectId,
+    title: title && mask(title),
+    url,
     number: record?.number ?? null,
     state: record?.state ?? null,
     draft: record?.draft ?? false,

@@ -104,7 +104,12 @@ export function ConstatDocument({ of: reading, at, contentOf }: DocumentProps) {
         <Objective of={requirement} />
       </Panel>
       <Ladder of={predicate.ladder} unfolded />
-      <Observed claims={predicate.claims} {...{ evidence, disclosures, contentOf }} />
+      <Observed
+        claims={predicate.claims}
+        evidence={evidence}
+        disclosures={disclosures}
+        contentOf={contentOf}
+      />
       <Panel title="The record">
         <Facts
           of={[

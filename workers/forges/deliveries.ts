@@ -14,7 +14,8 @@ import { admins } from "../../core/platform/access.ts";
 import { isRefusal } from "../../core/platform/api/refusal.ts";
 import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../core/platform/api/shapes.ts";
 import { forgeLimits } from "../../core/platform/limits.ts";
-import { operation, type Subject } from "../platform/operation.ts";
+import type { Subject } from "../console/subject.ts";
+import { operation } from "../platform/operation.ts";
 import { reachConnection } from "./connections/view.ts";
 
 const deliveryView = z

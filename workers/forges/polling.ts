@@ -11,7 +11,8 @@ import { pollResult, pollTask } from "../../core/forges/polling.ts";
 import { admins } from "../../core/platform/access.ts";
 import { isRefusal } from "../../core/platform/api/refusal.ts";
 import { pollingLimits } from "../../core/platform/limits.ts";
-import { operation, type Subject } from "../platform/operation.ts";
+import type { Subject } from "../console/subject.ts";
+import { operation } from "../platform/operation.ts";
 import { reachProject } from "../platform/reach.ts";
 
 /** A poll sets its own next time. This one stands if its message is lost. */

@@ -1,4 +1,4 @@
-import type { Subject } from "../platform/operation.ts";
+import type { Subject } from "../console/subject.ts";
 import { claimRequirement } from "./attempts/claim.ts";
 import { getAttempt, listAttempts, listCheckpoints, listFailures } from "./attempts/read.ts";
 import { reconcileProject } from "./attempts/reconcile.ts";
@@ -16,51 +16,58 @@ import {
   reviseRequirement,
   withdrawRequirement,
 } from "./requirements/moves.ts";
+import { boardPage } from "./requirements/pages/board.tsx";
+import { packetPage, requirementPage } from "./requirements/pages/requirement.tsx";
+import { editAskPage, newAskPage } from "./requirements/pages/writing.tsx";
 import { getRequirement, listRequirementEvents, listRequirements } from "./requirements/read.ts";
 import { replayRequirement } from "./requirements/replay.ts";
 import { getStatus } from "./requirements/status.ts";
+import { runnersSubject } from "./runners/runners.ts";
 
-export const attemptsSubject: Subject = {
-  title: "Attempts",
-  operations: [
-    claimRequirement,
-    ...reportOperations,
-    listAttempts,
-    getAttempt,
-    listCheckpoints,
-    listFailures,
-    reconcileProject,
-  ],
-};
-
-export const packetsSubject: Subject = {
-  title: "Packets",
-  operations: [
-    attachContext,
-    getContext,
-    removeContext,
-    getPacket,
-    getManifest,
-    createHandoff,
-    listHandoffs,
-  ],
-};
-
-export const requirementsSubject: Subject = {
-  title: "Requirements",
-  operations: [
-    createRequirement,
-    importRequirements,
-    listRequirements,
-    getRequirement,
-    reviseRequirement,
-    approveRequirement,
-    retryRequirement,
-    withdrawRequirement,
-    raiseBudget,
-    listRequirementEvents,
-    replayRequirement,
-    getStatus,
-    exportLedger,
-  ],
+export const ledgerSubjects: Record<string, Subject> = {
+  attempts: {
+    title: "Attempts",
+    operations: [
+      claimRequirement,
+      ...reportOperations,
+      listAttempts,
+      getAttempt,
+      listCheckpoints,
+      listFailures,
+      reconcileProject,
+    ],
+  },
+  packets: {
+    title: "Packets",
+    operations: [
+      attachContext,
+      getContext,
+      removeContext,
+      getPacket,
+      getManifest,
+      createHandoff,
+      listHandoffs,
+    ],
+    pages: [packetPage],
+  },
+  requirements: {
+    title: "Requirements",
+    operations: [
+      createRequirement,
+      importRequirements,
+      listRequirements,
+      getRequirement,
+      reviseRequirement,
+      approveRequirement,
+      retryRequirement,
+      withdrawRequirement,
+      raiseBudget,
+      listRequirementEvents,
+      replayRequirement,
+      getStatus,
+      exportLedger,
+    ],
+    pages: [boardPage, newAskPage, requirementPage, editAskPage],
+  },
+  runners: runnersSubject,
 };

@@ -10,7 +10,8 @@ import type { Database } from "../../adapters/platform/database.ts";
 import { deadLetters, items, workspaces } from "../../adapters/platform/tables.ts";
 import { reviews } from "../../adapters/review/examine/tables.ts";
 import { monthOf } from "../../core/models/budget.ts";
-import { deploymentOperation, type Subject, type Visit } from "../platform/operation.ts";
+import type { Subject } from "../console/subject.ts";
+import { deploymentOperation, type Visit } from "../platform/operation.ts";
 
 const overdueMs = 60_000;
 const poolsAtMost = 100;

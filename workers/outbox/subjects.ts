@@ -1,4 +1,4 @@
-import type { Subject } from "../platform/operation.ts";
+import type { Subject } from "../console/subject.ts";
 import { getAction, listActions, retryAction, sweepOutbox } from "./actions/actions.ts";
 import { publishComment } from "./actions/publish.ts";
 import {
@@ -7,14 +7,17 @@ import {
   removeNoticeHook,
   testNoticeHook,
 } from "./notices/hooks.ts";
+import { noticesPage } from "./notices/pages.tsx";
 
-export const actionsSubject: Subject = {
-  title: "Actions",
-  operations: [listActions, getAction, retryAction, publishComment],
-  sweep: sweepOutbox,
-};
-
-export const noticesSubject: Subject = {
-  title: "Notices",
-  operations: [createNoticeHook, listNoticeHooks, testNoticeHook, removeNoticeHook],
+export const outboxSubjects: Record<string, Subject> = {
+  actions: {
+    title: "Actions",
+    operations: [listActions, getAction, retryAction, publishComment],
+    sweep: sweepOutbox,
+  },
+  notices: {
+    title: "Notices",
+    operations: [createNoticeHook, listNoticeHooks, testNoticeHook, removeNoticeHook],
+    pages: [noticesPage],
+  },
 };

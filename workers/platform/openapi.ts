@@ -1,6 +1,6 @@
 import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
 import * as z from "zod";
-import { type AnyOperation, fullPath, type Subject } from "./operation.ts";
+import { type AnyOperation, type Chapter, fullPath } from "./operation.ts";
 import { problem } from "./problem.ts";
 
 const bytes = { type: "string", format: "binary" } as const;
@@ -47,11 +47,11 @@ function routeOf(declared: AnyOperation, tag: string): RouteConfig {
 
 export type OpenApiDocument = ReturnType<OpenAPIHono["getOpenAPI31Document"]>;
 
-export function openApiDocument(subjects: Subject[]): OpenApiDocument {
+export function openApiDocument(chapters: Chapter[]): OpenApiDocument {
   const app = new OpenAPIHono();
   const registry = app.openAPIRegistry;
   registry.registerComponent("securitySchemes", "bearer", { type: "http", scheme: "bearer" });
-  for (const { title, operations } of subjects) {
+  for (const { title, operations } of chapters) {
     for (const declared of operations) registry.registerPath(routeOf(declared, title));
   }
   return app.getOpenAPI31Document({ openapi: "3.1.0", info: { title: "Assay", version: "1" } });

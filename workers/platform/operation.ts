@@ -109,15 +109,10 @@ export function fullPath(declared: AnyOperation): string {
 
 export type App = Hono<{ Bindings: Env }>;
 
-/** What one folder of `workers/` adds to the product. */
-export interface Subject {
-  /** The heading of its operations in the API reference. */
+/** Operations under one heading of the API reference. */
+export interface Chapter {
   title: string;
   operations: AnyOperation[];
-  /** Mounts what is not a JSON operation: webhooks and pages. */
-  mount?(app: App): void;
-  /** Runs every minute, with a bounded amount of work. The usual path never depends on it. */
-  sweep?(env: Env, db: Database, now: number): Promise<void>;
 }
 
 /** The record of a change of settings, for the change's own batch. Its data holds no secret. */

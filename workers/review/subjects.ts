@@ -1,8 +1,11 @@
 import { isRefusal } from "../../core/platform/api/refusal.ts";
+import type { Subject } from "../console/subject.ts";
 import { receiveWebhook } from "../forges/webhooks.ts";
-import type { Subject } from "../platform/operation.ts";
 import { problemResponse } from "../platform/problem.ts";
+import { checkoutsSubject } from "./examine/checkouts.ts";
 import { getObservation, listObservations } from "./examine/observations.ts";
+import { reviewsPage } from "./examine/pages/list.tsx";
+import { reviewPage } from "./examine/pages/review.tsx";
 import { requestReview } from "./examine/requests.ts";
 import { cancelReview, getReview, listReviews } from "./examine/reviews.ts";
 import {
@@ -10,6 +13,7 @@ import {
   listConversations,
   removeConversation,
 } from "./feedback/conversations/conversations.ts";
+import { answerStream, conversationPage } from "./feedback/conversations/pages.tsx";
 import { streamTurn } from "./feedback/conversations/stream.ts";
 import {
   askQuestion,
@@ -33,12 +37,22 @@ import {
   setFeedbackPreference,
 } from "./feedback/modes.ts";
 import { getNoise } from "./feedback/noise.ts";
-import { getPracticePage } from "./feedback/standing.tsx";
+import { disputesPage } from "./feedback/pages/disputes.tsx";
+import { modesPage } from "./feedback/pages/modes.tsx";
+import { outboxPage } from "./feedback/pages/outbox.tsx";
+import { allFeedbackPage, approvalsPage } from "./feedback/pages/queue.tsx";
+import { getPracticePage, standingPage } from "./feedback/standing.tsx";
+import { backfillsSubject } from "./intake/backfills.ts";
 import { listDeadLetters, retryDeadLetter, wakeOverdueItems } from "./intake/items/dead-letters.ts";
 import { listEvents } from "./intake/items/events.ts";
 import { getItem, listItems } from "./intake/items/items.ts";
+import { itemPage } from "./intake/items/pages/item.tsx";
+import { itemsPage } from "./intake/items/pages/list.tsx";
 import { explainItem } from "./intake/items/why.ts";
 import { supplyItem } from "./intake/supplied.ts";
+import { newPracticePage, practicePage } from "./practices/pages/editor.tsx";
+import { practicesPage } from "./practices/pages/list.tsx";
+import { scopePage } from "./practices/pages/scope.tsx";
 import {
   getPractice,
   getPracticeVersion,
@@ -48,102 +62,123 @@ import {
 import { getReviewScope, putReviewScope } from "./practices/scope.ts";
 import { proveScriptIsolation, tryPractices } from "./practices/trials.ts";
 import { putPractice, resetPractice, switchPractice } from "./practices/writing.ts";
+import { scansPage } from "./scans/pages/list.tsx";
+import { scanPage } from "./scans/pages/scan.tsx";
 import { getScanReport, listScanFiles } from "./scans/report.ts";
+import { sarifSubject } from "./scans/sarif.ts";
 import { cancelScan, getScan, listScans, resumeScan, startScan } from "./scans/scans.ts";
+import { schedulesSubject } from "./scans/schedules.ts";
 
-export const conversationsSubject: Subject = {
-  title: "Conversations",
-  operations: [
-    createConversation,
-    listConversations,
-    removeConversation,
-    askQuestion,
-    listTurns,
-    getTurn,
-    streamTurn,
-    stopTurn,
-    resumeTurn,
-  ],
-};
+export const reviewSubjects: Record<string, Subject> = {
+  backfills: backfillsSubject,
+  checkouts: checkoutsSubject,
+  conversations: {
+    title: "Conversations",
+    operations: [
+      createConversation,
+      listConversations,
+      removeConversation,
+      askQuestion,
+      listTurns,
+      getTurn,
+      streamTurn,
+      stopTurn,
+      resumeTurn,
+    ],
+    pages: [conversationPage, answerStream],
+  },
+  feedback: {
+    title: "Feedback",
+    operations: [
+      listFeedback,
+      getFeedback,
+      approveFeedback,
+      rejectFeedback,
+      getFeedbackModes,
+      setFeedbackMode,
+      getFeedbackPreference,
+      setFeedbackPreference,
+      markIncorrect,
+      unmarkIncorrect,
+      listMarks,
+      listDisputes,
+      createException,
+      listExceptions,
+      removeException,
+      getNoise,
+    ],
+    pages: [approvalsPage, allFeedbackPage, disputesPage, modesPage, outboxPage],
+  },
+  intake: {
+    title: "Intake",
+    operations: [supplyItem],
 
-export const feedbackSubject: Subject = {
-  title: "Feedback",
-  operations: [
-    listFeedback,
-    getFeedback,
-    approveFeedback,
-    rejectFeedback,
-    getFeedbackModes,
-    setFeedbackMode,
-    getFeedbackPreference,
-    setFeedbackPreference,
-    markIncorrect,
-    unmarkIncorrect,
-    listMarks,
-    listDisputes,
-    createException,
-    listExceptions,
-    removeException,
-    getNoise,
-  ],
-};
+    mount(app) {
+      app.post("/webhooks/:connection", async ({ env, executionCtx, req }) => {
+        const execution = executionCtx as ExecutionContext;
+        const taken = await receiveWebhook(env, execution, req.param("connection"), req.raw);
+        if (isRefusal(taken)) return problemResponse(taken);
 
-export const intakeSubject: Subject = {
-  title: "Intake",
-  operations: [supplyItem],
-
-  mount(app) {
-    app.post("/webhooks/:connection", async ({ env, executionCtx, req }) => {
-      const execution = executionCtx as ExecutionContext;
-      const taken = await receiveWebhook(env, execution, req.param("connection"), req.raw);
-      if (isRefusal(taken)) return problemResponse(taken);
-
-      const { outcome, itemIds } = taken;
-      const used = outcome === "accepted" || outcome === "applied";
-      const reply = { accepted: used, reason: used ? null : outcome, itemIds };
-      return Response.json(reply, { status: 202 });
-    });
+        const { outcome, itemIds } = taken;
+        const used = outcome === "accepted" || outcome === "applied";
+        const reply = { accepted: used, reason: used ? null : outcome, itemIds };
+        return Response.json(reply, { status: 202 });
+      });
+    },
+  },
+  items: {
+    title: "Items",
+    operations: [listItems, getItem, explainItem, listEvents, listDeadLetters, retryDeadLetter],
+    pages: [itemsPage, itemPage],
+    sweep: wakeOverdueItems,
+  },
+  practices: {
+    title: "Practices",
+    operations: [
+      listPractices,
+      getPractice,
+      putPractice,
+      switchPractice,
+      resetPractice,
+      listPracticeVersions,
+      getPracticeVersion,
+      getReviewScope,
+      putReviewScope,
+      tryPractices,
+      proveScriptIsolation,
+    ],
+    pages: [practicesPage, practicePage, newPracticePage, scopePage],
+  },
+  reviews: {
+    title: "Reviews",
+    operations: [
+      requestReview,
+      listReviews,
+      getReview,
+      cancelReview,
+      listObservations,
+      getObservation,
+    ],
+    pages: [reviewsPage, reviewPage],
+  },
+  sarif: sarifSubject,
+  scans: {
+    title: "Scans",
+    operations: [
+      startScan,
+      listScans,
+      getScan,
+      listScanFiles,
+      getScanReport,
+      cancelScan,
+      resumeScan,
+    ],
+    pages: [scansPage, scanPage],
+  },
+  schedules: schedulesSubject,
+  standing: {
+    title: "Practice page",
+    operations: [getPracticePage],
+    pages: [standingPage],
   },
 };
-
-export const itemsSubject: Subject = {
-  title: "Items",
-  operations: [listItems, getItem, explainItem, listEvents, listDeadLetters, retryDeadLetter],
-  sweep: wakeOverdueItems,
-};
-
-export const practicesSubject: Subject = {
-  title: "Practices",
-  operations: [
-    listPractices,
-    getPractice,
-    putPractice,
-    switchPractice,
-    resetPractice,
-    listPracticeVersions,
-    getPracticeVersion,
-    getReviewScope,
-    putReviewScope,
-    tryPractices,
-    proveScriptIsolation,
-  ],
-};
-
-export const reviewsSubject: Subject = {
-  title: "Reviews",
-  operations: [
-    requestReview,
-    listReviews,
-    getReview,
-    cancelReview,
-    listObservations,
-    getObservation,
-  ],
-};
-
-export const scansSubject: Subject = {
-  title: "Scans",
-  operations: [startScan, listScans, getScan, listScanFiles, getScanReport, cancelScan, resumeScan],
-};
-
-export const standingSubject: Subject = { title: "Practice page", operations: [getPracticePage] };

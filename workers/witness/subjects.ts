@@ -1,7 +1,7 @@
 import { inArray, lt } from "drizzle-orm";
 import { uploads } from "../../adapters/witness/evidence-tables.ts";
 import { witnessLimits } from "../../core/platform/limits.ts";
-import type { Subject } from "../platform/operation.ts";
+import type { Subject } from "../console/subject.ts";
 import { allowPullRequest, listArrivals } from "./arrivals.ts";
 import {
   getChainHead,
@@ -12,8 +12,13 @@ import {
   rotateKey,
 } from "./constats/constats.ts";
 import { createConstatLink, listConstatLinks, revokeConstatLink } from "./constats/links.ts";
+import { constatFile, constatPage } from "./constats/pages/constat.tsx";
+import { sealedPage } from "./constats/pages/list.tsx";
+import { sharedEvidenceFile, sharedFile, sharedPage } from "./constats/pages/shared.tsx";
 import { getDoorDiff } from "./door/diff.ts";
 import { getDoor, lookAgain, recordManualReview } from "./door/door.ts";
+import { doorPage, evidenceFile } from "./door/pages/door.tsx";
+import { queuePage } from "./door/pages/queue.tsx";
 import { listDoors } from "./door/queue.ts";
 import { downloadEvidence, listEvidence } from "./evidence.ts";
 import {
@@ -30,66 +35,65 @@ import { listNamedChecks, uploadPreview, uploadReport } from "./reports/uploads.
 import { getWitnessSettings, updateWitnessSettings } from "./settings.ts";
 import { getVerdict, giveVerdict, listVerdicts } from "./verdicts/verdicts.ts";
 
-export const constatsSubject: Subject = {
-  title: "Constats",
-  operations: [
-    listConstats,
-    getConstat,
-    getConstatReading,
-    getChainHead,
-    listKeys,
-    rotateKey,
-    createConstatLink,
-    listConstatLinks,
-    revokeConstatLink,
-  ],
-};
-
-export const doorSubject: Subject = {
-  title: "The door",
-  operations: [listDoors, getDoor, getDoorDiff, lookAgain, recordManualReview],
-};
-
-export const evidenceSubject: Subject = {
-  title: "Evidence",
-  operations: [listEvidence, downloadEvidence],
-};
-
-export const releasesSubject: Subject = {
-  title: "Releases",
-  operations: [
-    listReleases,
-    getRelease,
-    takeRelease,
-    reportRelease,
-    requeueRelease,
-    abandonRelease,
-    waiveRelease,
-  ],
-};
-
 const prunedPerSweep = 1000;
 
-export const reportsSubject: Subject = {
-  title: "Reports",
-  operations: [uploadReport, uploadPreview, listNamedChecks, exchangeRunToken],
-
-  async sweep(_env, db, now) {
-    const old = db
-      .select({ id: uploads.id })
-      .from(uploads)
-      .where(lt(uploads.createdAt, now - witnessLimits.uploadDays * 86_400_000))
-      .limit(prunedPerSweep);
-    await db.delete(uploads).where(inArray(uploads.id, old));
+export const witnessSubjects: Record<string, Subject> = {
+  constats: {
+    title: "Constats",
+    operations: [
+      listConstats,
+      getConstat,
+      getConstatReading,
+      getChainHead,
+      listKeys,
+      rotateKey,
+      createConstatLink,
+      listConstatLinks,
+      revokeConstatLink,
+    ],
+    pages: [sealedPage, constatPage, constatFile, sharedPage, sharedEvidenceFile, sharedFile],
   },
-};
+  door: {
+    title: "The door",
+    operations: [listDoors, getDoor, getDoorDiff, lookAgain, recordManualReview],
+    pages: [queuePage, doorPage],
+  },
+  evidence: {
+    title: "Evidence",
+    operations: [listEvidence, downloadEvidence],
+    pages: [evidenceFile],
+  },
+  releases: {
+    title: "Releases",
+    operations: [
+      listReleases,
+      getRelease,
+      takeRelease,
+      reportRelease,
+      requeueRelease,
+      abandonRelease,
+      waiveRelease,
+    ],
+  },
+  reports: {
+    title: "Reports",
+    operations: [uploadReport, uploadPreview, listNamedChecks, exchangeRunToken],
 
-export const verdictsSubject: Subject = {
-  title: "Verdicts",
-  operations: [giveVerdict, listVerdicts, getVerdict],
-};
-
-export const witnessSubject: Subject = {
-  title: "Witness",
-  operations: [getWitnessSettings, updateWitnessSettings, listArrivals, allowPullRequest],
+    async sweep(_env, db, now) {
+      const old = db
+        .select({ id: uploads.id })
+        .from(uploads)
+        .where(lt(uploads.createdAt, now - witnessLimits.uploadDays * 86_400_000))
+        .limit(prunedPerSweep);
+      await db.delete(uploads).where(inArray(uploads.id, old));
+    },
+  },
+  verdicts: {
+    title: "Verdicts",
+    operations: [giveVerdict, listVerdicts, getVerdict],
+  },
+  witness: {
+    title: "Witness",
+    operations: [getWitnessSettings, updateWitnessSettings, listArrivals, allowPullRequest],
+  },
 };

@@ -1,9 +1,15 @@
 import { inArray, lt } from "drizzle-orm";
 import { sessions, signInLinks } from "../../adapters/workspaces/tables.ts";
 import { consoleLimits } from "../../core/platform/limits.ts";
-import type { Subject } from "../platform/operation.ts";
+import type { Subject } from "../console/subject.ts";
 import { createMember, getMe, listMembers, removeMember, updateMember } from "./members.ts";
+import { chooserPage, homePage } from "./pages/chooser.tsx";
+import { memberPage, membersPage } from "./pages/members.tsx";
+import { auditPage, settingsPage } from "./pages/settings.tsx";
+import { tokensPage } from "./pages/tokens.tsx";
 import { createOperatorLink, inviteMember, resetSignIn } from "./sessions/links.ts";
+import { accountPage } from "./sessions/pages/account.tsx";
+import { signInPages } from "./sessions/pages/sign-in.tsx";
 import { createToken, listTokens, revokeToken } from "./tokens.ts";
 import {
   createWorkspace,
@@ -15,36 +21,39 @@ import {
 
 const prunedAtOnce = 500;
 
-export const sessionsSubject: Subject = {
-  title: "Signing in",
-  operations: [createOperatorLink, inviteMember, resetSignIn],
-  async sweep(_env, db, now) {
-    const pastReplay = now - consoleLimits.ceremonyMinutes * 60_000;
-    for (const table of [sessions, signInLinks]) {
-      const ended = db
-        .select({ hash: table.hash })
-        .from(table)
-        .where(lt(table.expiresAt, pastReplay));
-      await db.delete(table).where(inArray(table.hash, ended.limit(prunedAtOnce)));
-    }
+export const workspaceSubjects: Record<string, Subject> = {
+  sessions: {
+    title: "Signing in",
+    operations: [createOperatorLink, inviteMember, resetSignIn],
+    pages: [accountPage, ...signInPages],
+    async sweep(_env, db, now) {
+      const pastReplay = now - consoleLimits.ceremonyMinutes * 60_000;
+      for (const table of [sessions, signInLinks]) {
+        const ended = db
+          .select({ hash: table.hash })
+          .from(table)
+          .where(lt(table.expiresAt, pastReplay));
+        await db.delete(table).where(inArray(table.hash, ended.limit(prunedAtOnce)));
+      }
+    },
   },
-};
-
-export const workspacesSubject: Subject = {
-  title: "Workspaces",
-  operations: [
-    createWorkspace,
-    listWorkspaces,
-    getWorkspace,
-    updateWorkspace,
-    listAuditEvents,
-    getMe,
-    createMember,
-    listMembers,
-    updateMember,
-    removeMember,
-    createToken,
-    listTokens,
-    revokeToken,
-  ],
+  workspaces: {
+    title: "Workspaces",
+    operations: [
+      createWorkspace,
+      listWorkspaces,
+      getWorkspace,
+      updateWorkspace,
+      listAuditEvents,
+      getMe,
+      createMember,
+      listMembers,
+      updateMember,
+      removeMember,
+      createToken,
+      listTokens,
+      revokeToken,
+    ],
+    pages: [homePage, chooserPage, membersPage, memberPage, tokensPage, settingsPage, auditPage],
+  },
 };

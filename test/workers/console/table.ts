@@ -7,7 +7,13 @@ import { scratchFolder } from "../../support/cli.ts";
 const outfile = join(scratchFolder(), "table.mjs");
 await build({
   absWorkingDir: root,
-  entryPoints: ["workers/pages.ts"],
+  stdin: {
+    contents: `
+      import { pagesOf } from "./workers/console/subject.ts";
+      import { subjects } from "./workers/subjects.ts";
+      export const pages = pagesOf(subjects);`,
+    resolveDir: root,
+  },
   outfile,
   bundle: true,
   format: "esm",

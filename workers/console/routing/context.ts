@@ -6,15 +6,16 @@ import { once } from "../../platform/idempotency.ts";
 import { checkAccess, invoke } from "../../platform/invoke.ts";
 import { seatScope, seatsOf } from "../../workspaces/sessions/session.ts";
 import { must } from "./fields.ts";
-import type { OpenContext, PageContext } from "./page.ts";
+import type { OpenContext, PageContext, Site } from "./page.ts";
 
-export async function openContext(http: Context): Promise<OpenContext> {
+export async function openContext(site: Site, http: Context): Promise<OpenContext> {
   const visit = { ...visitOf(http.env, http.req.raw), http };
   const query = Object.fromEntries(
     [...new URL(http.req.url).searchParams].filter(([, value]) => value),
   );
   return {
     ...visit,
+    site,
     params: http.req.param(),
     query,
     seats: await seatsOf(visit),

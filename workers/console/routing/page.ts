@@ -1,7 +1,7 @@
 import type { Child } from "hono/jsx";
 import type { Role } from "../../../core/platform/access.ts";
 import type { RawInput } from "../../platform/invoke.ts";
-import type { Operation, Scope } from "../../platform/operation.ts";
+import type { Chapter, Operation, Scope } from "../../platform/operation.ts";
 import type { BrowserVisit, Seat } from "../../workspaces/sessions/session.ts";
 import type { Section } from "../ui/sections.ts";
 import type { Fields } from "./fields.ts";
@@ -36,7 +36,14 @@ type PathNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}`
   ? Name | PathNames<Rest>
   : never;
 
+/** What the worker's root gives the console, which imports no area. */
+export interface Site {
+  chapters: Chapter[];
+  inserts: Insert[];
+}
+
 export interface OpenContext<Path = string> extends BrowserVisit {
+  site: Site;
   params: Record<PathNames<Path>, string>;
   /** The address's parameters, without those left empty. */
   query: Record<string, string>;
@@ -77,6 +84,27 @@ export interface Declaration<Context, Path, Access> {
 /** A page in a workspace. Its path follows `/w/{workspace}`. */
 export interface Page<Path = string> extends Declaration<PageContext<Path>, Path, readonly Role[]> {
   section: Section;
+  /** The slots that it fills. It takes the forms of whatever is inserted there. */
+  slots?: Slot[];
+}
+
+/** A place on a page for later areas, which the page may not import. `Shown` is what it is about. */
+export class Slot<Shown = unknown> {
+  fill(context: PageContext, shown: Shown): Promise<Child[]> {
+    const inserts = context.site.inserts.filter(({ slot }) => slot === this);
+    return Promise.all(inserts.map((insert) => insert.render(context, shown)));
+  }
+
+  /** List the result under a subject's `inserts`. */
+  insert(declared: Omit<Insert<Shown>, "slot">): Insert {
+    return { ...declared, slot: this };
+  }
+}
+
+export interface Insert<Shown = unknown> {
+  slot: Slot;
+  render(context: PageContext, shown: Shown): Promise<Child>;
+  forms?: Page["forms"];
 }
 
 /** A page outside any workspace. It proves its visitor in its own way, or has nothing to hide. */

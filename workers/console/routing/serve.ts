@@ -16,6 +16,7 @@ import {
   isOpenPage,
   type OpenContext,
   type Page,
+  type Site,
   type Submission,
 } from "./page.ts";
 import { respond, respondRefused } from "./respond.tsx";
@@ -121,13 +122,13 @@ async function serveInWorkspace(declared: Page, open: OpenContext): Promise<Resp
   });
 }
 
-export async function servePage(declared: AnyPage, http: Context): Promise<Response> {
-  const context = await openContext(http);
+export async function servePage(site: Site, declared: AnyPage, http: Context): Promise<Response> {
+  const context = await openContext(site, http);
   if (!isOpenPage(declared)) return serveInWorkspace(declared, context);
   return serve({ declared, drawing: { context }, admit: () => context });
 }
 
-export async function serveNoPage(http: Context): Promise<Response> {
+export async function serveNoPage(site: Site, http: Context): Promise<Response> {
   const missing = refuse("not_found", "page_not_found", "There is no page at this address.");
-  return respondRefused(missing, { context: await openContext(http) });
+  return respondRefused(missing, { context: await openContext(site, http) });
 }

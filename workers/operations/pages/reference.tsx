@@ -4,7 +4,6 @@ import { openPage } from "../../console/routing/page.ts";
 import { Badge, Facts, Panel, Term, type Tone } from "../../console/ui/parts.tsx";
 import { openApiDocument } from "../../platform/openapi.ts";
 import { type AnyOperation, fullPath } from "../../platform/operation.ts";
-import { subjects } from "../../subjects.ts";
 import { outline, type Schema } from "./schema.ts";
 
 type Content = { content?: Record<string, { schema: Schema }> };
@@ -28,7 +27,7 @@ function Route({ of, path = fullPath(of) }: { of: AnyOperation; path?: string })
 export const referencePage = openPage({
   path: "/reference",
   access: "public",
-  render: async () => ({
+  render: async ({ site }) => ({
     title: "API reference",
     wide: true,
     lead: (
@@ -44,7 +43,7 @@ export const referencePage = openPage({
         openapi.json
       </a>
     ),
-    body: subjects
+    body: site.chapters
       .filter(({ operations }) => operations.length > 0)
       .map(({ title, operations }) => (
         <Panel title={title} flush>
@@ -76,8 +75,8 @@ function describe(declared: AnyOperation): [Described, Record<string, Schema>] {
 export const operationPage = openPage({
   path: "/reference/{name}",
   access: "public",
-  async render({ params }) {
-    const operations = subjects.flatMap((subject) => subject.operations);
+  async render({ params, site }) {
+    const operations = site.chapters.flatMap((chapter) => chapter.operations);
     const found = operations.find(({ name }) => name === params.name);
     const declared = must(found ?? notFound("operation", params.name));
     const [{ parameters = [], requestBody, responses }, named] = describe(declared);

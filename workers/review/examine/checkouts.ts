@@ -4,7 +4,8 @@ import { unpackArchive } from "../../../adapters/review/examine/checkouts/unpack
 import { authors } from "../../../core/platform/access.ts";
 import { refuse } from "../../../core/platform/api/refusal.ts";
 import { checkoutLimits } from "../../../core/platform/limits.ts";
-import { operation, type Subject } from "../../platform/operation.ts";
+import type { Subject } from "../../console/subject.ts";
+import { operation } from "../../platform/operation.ts";
 
 export const uploadCheckout = operation({
   name: "uploadCheckout",

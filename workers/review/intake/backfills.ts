@@ -29,7 +29,8 @@ import {
   viewBackfill,
 } from "../../../core/review/intake/backfill.ts";
 import { selects } from "../../../core/review/practices/resolve.ts";
-import { type Operation, operation, type Scope, type Subject } from "../../platform/operation.ts";
+import type { Subject } from "../../console/subject.ts";
+import { type Operation, operation, type Scope } from "../../platform/operation.ts";
 import { reachProject } from "../../platform/reach.ts";
 
 async function estimate(

@@ -6,7 +6,8 @@ import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { hasEnded } from "../../../core/review/examine/review.ts";
 import { sarifLog } from "../../../core/review/examine/sarif.ts";
 import manifest from "../../../package.json" with { type: "json" };
-import { operation, type Subject } from "../../platform/operation.ts";
+import type { Subject } from "../../console/subject.ts";
+import { operation } from "../../platform/operation.ts";
 import { readsScanProblems } from "../examine/observations.ts";
 import { reachReview } from "../examine/reviews.ts";
 

@@ -22,7 +22,8 @@ import { workLimits } from "../../../core/platform/limits.ts";
 import { type BackfillCommands, backfillAddress } from "../../../core/review/intake/backfill.ts";
 import { type ScanCommands, scanAddress } from "../../../core/review/scans/commands.ts";
 import { checkTiming, nextRound } from "../../../core/review/scans/cron.ts";
-import { audit, operation, type Subject } from "../../platform/operation.ts";
+import type { Subject } from "../../console/subject.ts";
+import { audit, operation } from "../../platform/operation.ts";
 import { reachProject } from "../../platform/reach.ts";
 import { planBackfill } from "../intake/backfills.ts";
 

@@ -1,12 +1,12 @@
-import { actionStatus } from "../../../core/outbox/action.ts";
-import { admins } from "../../../core/platform/access.ts";
-import { page } from "../../console/routing/page.ts";
-import { Action } from "../../console/ui/form.tsx";
-import { Empty, Meta, Panel, Status, Term, Time } from "../../console/ui/parts.tsx";
-import { Filter, Table } from "../../console/ui/table.tsx";
-import { sentence } from "../../console/ui/words.ts";
-import { feedbackTabs } from "../../review/feedback/pages/pieces.tsx";
-import { listActions, retryAction } from "./actions.ts";
+import { actionStatus } from "../../../../core/outbox/action.ts";
+import { admins } from "../../../../core/platform/access.ts";
+import { page } from "../../../console/routing/page.ts";
+import { Action } from "../../../console/ui/form.tsx";
+import { Empty, Meta, Panel, Status, Term, Time } from "../../../console/ui/parts.tsx";
+import { Filter, Table } from "../../../console/ui/table.tsx";
+import { sentence } from "../../../console/ui/words.ts";
+import { listActions, retryAction } from "../../../outbox/actions/actions.ts";
+import { feedbackTabs } from "./pieces.tsx";
 
 const retryLabels: Record<string, string> = { failed: "Send again", unconfirmed: "Look again" };
 

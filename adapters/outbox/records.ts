@@ -4,8 +4,8 @@ import {
   type ActionRequest,
   type ActionView,
   type Copy,
-  type LaneCommands,
-  laneAddress,
+  type RelayCommands,
+  relayAddress,
 } from "../../core/outbox/action.ts";
 import { iso } from "../../core/platform/api/shapes.ts";
 import type { ItemAddress } from "../../core/platform/item.ts";
@@ -18,9 +18,9 @@ import { commandsOf } from "../platform/objects.ts";
 import { type ActionRow, actions } from "./tables.ts";
 
 /** Call once a stored action has committed. If this fails, the sweep finds the action. */
-export async function wakeLane(env: Env, lane: ItemAddress): Promise<void> {
-  await commandsOf<LaneCommands>(env, lane)("lookAgain", null).catch((error: unknown) =>
-    logFailure("outbox.wake_failed", error, { workspaceId: lane.workspaceId }),
+export async function wakeRelay(env: Env, relay: ItemAddress): Promise<void> {
+  await commandsOf<RelayCommands>(env, relay)("lookAgain", null).catch((error: unknown) =>
+    logFailure("outbox.wake_failed", error, { workspaceId: relay.workspaceId }),
   );
 }
 
@@ -30,7 +30,7 @@ export async function resumeOutbox(env: Env, db: Database, workspaceId: string):
     .selectDistinct({ lane: actions.lane })
     .from(actions)
     .where(and(eq(actions.workspaceId, workspaceId), isNotNull(actions.nextAt)));
-  await Promise.all(waiting.map(({ lane }) => wakeLane(env, laneAddress(workspaceId, lane))));
+  await Promise.all(waiting.map(({ lane }) => wakeRelay(env, relayAddress(workspaceId, lane))));
 }
 
 export function findAction(
@@ -45,11 +45,11 @@ export function findAction(
     .get();
 }
 
-/** The lane's soonest action. One waits while an earlier write to its slot might still land. */
+/** The relay's soonest action. One waits while an earlier write to its slot might still land. */
 export function soonestAction(
   db: Database,
   workspaceId: string,
-  lane: string,
+  relay: string,
   readbacksOnly: boolean,
 ): Promise<Pick<ActionRow, "id" | "step" | "nextAt"> | undefined> {
   const earlier = alias(actions, "earlier");
@@ -70,7 +70,7 @@ export function soonestAction(
     .where(
       and(
         eq(actions.workspaceId, workspaceId),
-        eq(actions.lane, lane),
+        eq(actions.lane, relay),
         isNotNull(actions.nextAt),
         readbacksOnly ? ne(actions.status, "pending") : undefined,
         notExists(unsettled),
@@ -107,7 +107,7 @@ export async function readSlot(db: Database, action: ActionRow): Promise<SlotFac
 
 export interface StoredAction {
   id: string;
-  lane: ItemAddress;
+  relay: ItemAddress;
   statements: Statement[];
 }
 
@@ -117,7 +117,7 @@ interface Source {
   item?: ItemAddress & { id: string };
 }
 
-/** The row for a new action, for the caller's own batch. Its lane must then be woken. */
+/** The row for a new action, for the caller's own batch. Its relay must then be woken. */
 export function storeAction(
   db: Database,
   { workspaceId, now, item }: Source,
@@ -127,7 +127,7 @@ export function storeAction(
   if (connectionId === undefined) throw new Error(`a ${order.type} action needs a connection`);
 
   const id = newId("act");
-  const lane = laneAddress(workspaceId, connectionId);
+  const relay = relayAddress(workspaceId, connectionId);
   const sameSlot = and(eq(actions.workspaceId, workspaceId), eq(actions.slot, slot));
   const listens = item && (gated || tag !== undefined);
   const insert = db.insert(actions).values({
@@ -139,13 +139,13 @@ export function storeAction(
     createdAt: now,
     nextAt: now,
     position: sql`(select coalesce(max(position), 0) + 1 from ${actions} where ${sameSlot})`,
-    lane: lane.key,
+    lane: relay.key,
     projectId: project?.id ?? null,
     itemId: item?.id ?? null,
     asker: listens ? { item: addressOf(item), tag: tag ?? null, gated } : null,
   });
   const once = insert.onConflictDoNothing({ target: [actions.workspaceId, actions.key] });
-  return { id, lane, statements: [once] };
+  return { id, relay, statements: [once] };
 }
 
 export function viewAction(row: ActionRow): ActionView {

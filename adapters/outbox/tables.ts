@@ -7,7 +7,7 @@ import type { NoticeKind } from "../../core/platform/notice.ts";
 import { items, workspaceColumn } from "../platform/tables.ts";
 import { projects } from "../workspaces/tables.ts";
 
-/** The outbox. Anyone adds a row; only its lane's item changes one. */
+/** The outbox. Anyone adds a row; only its relay's item changes one. */
 export const actions = sqliteTable(
   "actions",
   {
@@ -18,6 +18,7 @@ export const actions = sqliteTable(
     /** Its place in its slot, counted by the database: two isolates' clocks may disagree. */
     position: integer().notNull(),
     /** The key of the item that sends it. */
+    /** The key of the relay that sends it. */
     lane: text().notNull(),
     projectId: text(),
     /** The item that asked for it. */

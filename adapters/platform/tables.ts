@@ -118,6 +118,7 @@ export const items = sqliteTable(
     sequence: integer().notNull().default(0),
     /** The kind's own state. Null until the item's first batch. */
     state: text({ mode: "json" }).$type<unknown>(),
+    /** Letters that are not confirmed yet. They have nothing to do with the outbox of actions. */
     outbox: text({ mode: "json" }).$type<Letter[]>().notNull().default([]),
     dueAt: integer(),
     createdAt: integer().notNull(),

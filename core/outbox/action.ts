@@ -105,11 +105,11 @@ export interface GateCommands {
   }): Clearance;
 }
 
-export const webhookLane = "webhooks";
+export const webhookRelay = "webhooks";
 
 /** The item that sends one connection's actions, one at a time. Webhooks have one of their own. */
-export function laneAddress(workspaceId: string, connectionId: string | null): ItemAddress {
-  return { workspaceId, projectId: null, kind: "connection", key: connectionId ?? webhookLane };
+export function relayAddress(workspaceId: string, connectionId: string | null): ItemAddress {
+  return { workspaceId, projectId: null, kind: "connection", key: connectionId ?? webhookRelay };
 }
 
 export interface Setback {
@@ -136,7 +136,7 @@ export interface ActionStep {
   step: number;
 }
 
-export interface LaneCommands {
+export interface RelayCommands {
   /** Records the action as sending. Its request must start by `sendBy`. */
   beginAction(input: ActionStep & { cost: WriteCost }): { step: number; sendBy: number } | Refusal;
   reportAction(input: ActionStep & { report: ActionReport }): null | Refusal;

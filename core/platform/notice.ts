@@ -27,7 +27,7 @@ export interface Notice {
 }
 
 /**
- * Where a notice goes, and as what event. From an item's turn, `turn.tell(...noticeLetter(…))`;
+ * Where a notice goes, and as what event. From an item's step, `step.tell(...noticeLetter(…))`;
  * from anywhere else, `notify` in `adapters/notices`.
  */
 export function noticeLetter(

@@ -12,7 +12,7 @@ import { Crashes } from "../crashes.ts";
 import { itemKinds } from "./kinds.ts";
 import { Absorber } from "./platform/absorb.ts";
 import { flushDelayMs, Inbox } from "./platform/inbox.ts";
-import type { AnyItemKind, Turn } from "./platform/kind.ts";
+import type { AnyItemKind, Step } from "./platform/kind.ts";
 import { Alarm, type ItemParts, Stepper } from "./platform/stepper.ts";
 
 const firstRetryMs = 250;
@@ -24,7 +24,7 @@ interface Machinery {
   absorber: Absorber;
 }
 
-/** The shell around every kind of item: an inbox, a lock, one alarm and an outbox. */
+/** The shell around every kind of item: an inbox, a lock, one alarm and its letters. */
 export class Item extends DurableObject<Env> implements ItemObject {
   readonly #storage = this.ctx.storage.kv;
   readonly #inbox = new Inbox(this.#storage);
@@ -47,12 +47,12 @@ export class Item extends DurableObject<Env> implements ItemObject {
 
   command(address: ItemAddress, name: string, input: unknown, receipt?: Receipt): Promise<unknown> {
     return this.#whenCaughtUp(address, ({ kind, stepper }) => {
-      const handlers: Partial<Record<string, (turn: Turn<unknown>, input: unknown) => unknown>> = {
+      const handlers: Partial<Record<string, (step: Step<unknown>, input: unknown) => unknown>> = {
         ...kind.commands,
       };
       const handler = handlers[name];
       if (!handler) throw new Error(`a ${address.kind} has no command "${name}"`);
-      return stepper.step((turn) => handler(turn, input), { receipt });
+      return stepper.step((step) => handler(step, input), { receipt });
     });
   }
 
@@ -86,7 +86,7 @@ export class Item extends DurableObject<Env> implements ItemObject {
       .catch(() => {});
   }
 
-  /** Takes a hibernating WebSocket, which hears what the item's turns broadcast. */
+  /** Takes a hibernating WebSocket, which hears what the item's steps broadcast. */
   override async fetch(): Promise<Response> {
     const { 0: client, 1: server } = new WebSocketPair();
     this.ctx.acceptWebSocket(server);

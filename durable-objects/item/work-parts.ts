@@ -2,8 +2,8 @@ import type { WorkState } from "../../core/review/intake/state.ts";
 import { type AbsorbedEvent, type LocalValues, shareOf } from "./platform/kind.ts";
 import { feedbackPart } from "./review/feedback/part.ts";
 import { commentRequestsPart } from "./review/intake/comment-requests.ts";
-import type { WorkTurn } from "./review/intake/occasions.ts";
-import type { PartTurn, SealedReview, WorkPart } from "./review/intake/part.ts";
+import type { WorkStep } from "./review/intake/occasions.ts";
+import type { PartStep, SealedReview, WorkPart } from "./review/intake/part.ts";
 import { witnessPart } from "./witness/part.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: state is both read and written, so only `any` covers every part.
@@ -13,36 +13,36 @@ const parts: [name: string, part: WorkPart<any>][] = [
   ["witness", witnessPart],
 ];
 
-/** The same turn, with `state` narrowed to one part's share. */
-function turnOf(turn: WorkTurn, name: string, part: WorkPart<unknown>): PartTurn<unknown> {
+/** The same step, with `state` narrowed to one part's share. */
+function stepOf(step: WorkStep, name: string, part: WorkPart<unknown>): PartStep<unknown> {
   return {
-    ...shareOf(turn),
+    ...shareOf(step),
     get record() {
-      return turn.state.record;
+      return step.state.record;
     },
     get state() {
-      turn.state.parts[name] ??= part.initial();
-      return turn.state.parts[name];
+      step.state.parts[name] ??= part.initial();
+      return step.state.parts[name];
     },
     set state(next) {
-      turn.state.parts[name] = next;
+      step.state.parts[name] = next;
     },
   };
 }
 
-export async function tellParts(turn: WorkTurn, event: AbsorbedEvent): Promise<void> {
-  for (const [name, part] of parts) await part.onEvent?.(turnOf(turn, name, part), event);
+export async function tellParts(step: WorkStep, event: AbsorbedEvent): Promise<void> {
+  for (const [name, part] of parts) await part.onEvent?.(stepOf(step, name, part), event);
 }
 
-export function forgetInParts(turn: WorkTurn, accountId: string): void {
-  for (const [name, part] of parts) part.forget?.(turnOf(turn, name, part), accountId);
+export function forgetInParts(step: WorkStep, accountId: string): void {
+  for (const [name, part] of parts) part.forget?.(stepOf(step, name, part), accountId);
 }
 
 /** Whether any part keeps the review running. */
-export async function tellPartsOfSeal(turn: WorkTurn, sealed: SealedReview): Promise<boolean> {
+export async function tellPartsOfSeal(step: WorkStep, sealed: SealedReview): Promise<boolean> {
   let held = false;
   for (const [name, part] of parts) {
-    if (await part.onSeal?.(turnOf(turn, name, part), sealed)) held = true;
+    if (await part.onSeal?.(stepOf(step, name, part), sealed)) held = true;
   }
   return held;
 }
@@ -55,20 +55,20 @@ export function partsDueAt(state: WorkState, local: LocalValues): number {
   return Math.min(...parts.map((entry) => partDueAt(state, local, entry)));
 }
 
-export async function advanceParts(turn: WorkTurn): Promise<void> {
+export async function advanceParts(step: WorkStep): Promise<void> {
   for (const [name, part] of parts) {
-    const due = partDueAt(turn.state, turn.local, [name, part]) <= turn.now;
-    if (due) await part.advance?.(turnOf(turn, name, part));
+    const due = partDueAt(step.state, step.local, [name, part]) <= step.now;
+    if (due) await part.advance?.(stepOf(step, name, part));
   }
 }
 
-type PartCommand = (turn: PartTurn<unknown>, input: unknown) => unknown;
+type PartCommand = (step: PartStep<unknown>, input: unknown) => unknown;
 
 export const partCommands: object = Object.fromEntries(
   parts.flatMap(([name, part]) =>
     Object.entries<PartCommand>({ ...part.commands }).map(([command, run]) => [
       command,
-      (turn: WorkTurn, input: unknown) => run(turnOf(turn, name, part), input),
+      (step: WorkStep, input: unknown) => run(stepOf(step, name, part), input),
     ]),
   ),
 );

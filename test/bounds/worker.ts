@@ -26,11 +26,11 @@ for (const handler of taskHandlers.filter(({ type }) => type === "capture" || ty
 
 const work = itemKinds.find(({ names }) => names.includes("document"));
 const { absorb } = work;
-work.absorb = async (turn, events) => {
-  if (turn.env.FAULT === "inbox" && JSON.stringify(events).includes("Poison")) {
+work.absorb = async (step, events) => {
+  if (step.env.FAULT === "inbox" && JSON.stringify(events).includes("Poison")) {
     console.log(JSON.stringify({ event: "test.run", type: "absorb" }));
     await scheduler.wait(20);
     faults.freeze();
   }
-  return absorb(turn, events);
+  return absorb(step, events);
 };

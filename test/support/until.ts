@@ -18,7 +18,7 @@ export function endedReview(api, id) {
   });
 }
 
-/** Waits until no item has a step to take soon. Each clears its outbox seconds after its last. */
+/** Waits until no item has a step to take soon. Each drops its letters seconds after its last. */
 export async function atRest({ slug, server }) {
   const operator = apiClient(server.url, server.adminToken);
   await until(async () => {

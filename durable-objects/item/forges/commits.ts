@@ -16,8 +16,8 @@ export const commitsKind: ItemKind<CommitState> = {
   initial: () => ({ subscribers: {}, finishedChecks: 0 }),
   commands: {},
 
-  async absorb(turn, events) {
-    const { state, item } = turn;
+  async absorb(step, events) {
+    const { state, item } = step;
     for (const { name, data } of events) {
       if (name === "check_changed" && (data as CheckChange).finished) state.finishedChecks += 1;
       if (name === "subscribed") {
@@ -27,13 +27,13 @@ export const commitsKind: ItemKind<CommitState> = {
     }
 
     const news: ChecksNews = { commit: item.key.slice(item.key.indexOf("/") + 1) };
-    turn.describe({ title: `Commit ${news.commit.slice(0, 7)}`, url: null });
+    step.describe({ title: `Commit ${news.commit.slice(0, 7)}`, url: null });
     for (const subscriber of Object.values(state.subscribers)) {
       if (subscriber.toldOf === state.finishedChecks) continue;
       subscriber.toldOf = state.finishedChecks;
       const id = derivedId("chk", news.commit, state.finishedChecks);
-      turn.tell(subscriber.address, { id, name: "checks", data: news });
+      step.tell(subscriber.address, { id, name: "checks", data: news });
     }
-    await keepGate(turn, news.commit, events);
+    await keepGate(step, news.commit, events);
   },
 };

@@ -8,7 +8,7 @@ import { publicationOf } from "../../../core/witness/door/publication.ts";
 import { type GateAsking, type GatePrompt, gateAt, gateCheck } from "../../../core/witness/gate.ts";
 import type { WitnessState } from "../../../core/witness/state.ts";
 import { queueAction } from "../outbox/actions.ts";
-import type { AbsorbedEvent, Turn } from "../platform/kind.ts";
+import type { AbsorbedEvent, Step } from "../platform/kind.ts";
 
 export interface GateState {
   askings: Record<number, GateAsking>;
@@ -20,31 +20,31 @@ export interface GateState {
   writes: number;
 }
 
-type GateTurn = Turn<{ gate?: GateState }>;
+type GateStep = Step<{ gate?: GateState }>;
 
-function gateStateOf({ state }: GateTurn): GateState {
+function gateStateOf({ state }: GateStep): GateState {
   state.gate ??= { askings: {}, attempted: [], newestPipeline: 0, written: null, writes: 0 };
   return state.gate;
 }
 
 /** Whether the event may change the check. */
-function take(turn: GateTurn, { name, data }: AbsorbedEvent): boolean {
+function take(step: GateStep, { name, data }: AbsorbedEvent): boolean {
   if (name === "gate_asked") {
     const asking = data as GateAsking;
-    const { askings } = gateStateOf(turn);
+    const { askings } = gateStateOf(step);
     if (asking.sequence > (askings[asking.pullRequest]?.sequence ?? 0)) {
       askings[asking.pullRequest] = asking;
     }
     return true;
   }
   if (name === "gate_prompted") {
-    const gate = gateStateOf(turn);
+    const gate = gateStateOf(step);
     gate.attempted = [...new Set([...gate.attempted, (data as GatePrompt).requirementId])];
     return true;
   }
 
   // A status belongs to one pipeline, so a new pipeline would run ungated.
-  const { gate } = turn.state;
+  const { gate } = step.state;
   const pipeline = name === "check_changed" ? ((data as CheckChange).pipeline ?? 0) : 0;
   if (!gate || pipeline <= gate.newestPipeline) return false;
   gate.newestPipeline = pipeline;
@@ -53,18 +53,18 @@ function take(turn: GateTurn, { name, data }: AbsorbedEvent): boolean {
 
 /** The one writer of a commit's gate. Letters only prompt it: it reads how requirements stand. */
 export async function keepGate(
-  turn: GateTurn,
+  step: GateStep,
   head: string,
   events: AbsorbedEvent[],
 ): Promise<void> {
-  const { db, env, item } = turn;
-  const prompts = events.filter((event) => take(turn, event));
+  const { db, env, item } = step;
+  const prompts = events.filter((event) => take(step, event));
   if (prompts.length === 0 || item.projectId === null) return;
 
   const project = await loadWitnessedProject(db, item.projectId, env.ASSAY_PUBLIC_URL);
   if (!project.publish || !project.connectionId) return;
 
-  const gate = gateStateOf(turn);
+  const gate = gateStateOf(step);
   const askings = Object.values(gate.askings);
   const ids = [...gate.attempted, ...askings.flatMap(({ requirementIds }) => requirementIds)];
   const concerned = await loadRequirements<WitnessState>(db, among(requirements.id, ids));
@@ -79,8 +79,8 @@ export async function keepGate(
   const written = digestOf([conclusion, summary, gate.newestPipeline]);
   if (written === gate.written) return;
   gate.written = written;
-  queueAction(turn, {
-    key: `gate/${item.key}/${turn.now}/${++gate.writes}`,
+  queueAction(step, {
+    key: `gate/${item.key}/${step.now}/${++gate.writes}`,
     slot: `gate/${item.key}`,
     project,
     order: { type: "check_run", head, name: gateCheck, conclusion, title, summary, detailsUrl },

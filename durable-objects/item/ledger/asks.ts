@@ -16,43 +16,43 @@ import { notFound, type Refusal, refuse } from "../../../core/platform/api/refus
 import { digestOf } from "../../../core/platform/digest.ts";
 import type { CommandInput } from "../../../core/platform/item.ts";
 import { ledgerLimits } from "../../../core/platform/limits.ts";
-import type { Turn } from "../platform/kind.ts";
+import type { Step } from "../platform/kind.ts";
 import { eraseReasons } from "./erasure.ts";
 import { describeRequirement, type LedgerState, placeOf } from "./ledger.ts";
-import type { RequirementPart, RequirementTurn } from "./part.ts";
+import type { RequirementPart, RequirementStep } from "./part.ts";
 
 export async function create(
-  turn: Turn<LedgerState>,
+  step: Step<LedgerState>,
   { by, ...asked }: CommandInput<RequirementCommands["create"]>,
 ): Promise<RequirementView> {
-  if (turn.state.requirement) return viewRequirement(turn.state.requirement);
+  if (step.state.requirement) return viewRequirement(step.state.requirement);
 
-  const { workspaceId, projectId, key: id } = turn.item;
+  const { workspaceId, projectId, key: id } = step.item;
   if (!projectId) throw new Error("a requirement belongs to a project");
-  const number = await takeNumber(turn.db, workspaceId, projectId);
+  const number = await takeNumber(step.db, workspaceId, projectId);
   const creation = { ...asked, id, projectId, number, authorId: by.id };
-  const requirement = created(creation, turn.now);
+  const requirement = created(creation, step.now);
 
-  turn.state.requirement = requirement;
-  turn.log("created", withoutOwner(creation), by);
-  turn.write(...projectCreation(placeOf(turn), requirement));
-  describeRequirement(turn, requirement);
+  step.state.requirement = requirement;
+  step.log("created", withoutOwner(creation), by);
+  step.write(...projectCreation(placeOf(step), requirement));
+  describeRequirement(step, requirement);
   return viewRequirement(requirement);
 }
 
 async function move(
-  turn: RequirementTurn<unknown>,
+  step: RequirementStep<unknown>,
   events: RequirementEvent[],
   by: Actor,
 ): Promise<RequirementView | Refusal> {
   for (const event of events) {
-    const refusal = await turn.apply(event, by);
+    const refusal = await step.apply(event, by);
     if (refusal) return refusal;
   }
-  return viewRequirement(turn.requirement);
+  return viewRequirement(step.requirement);
 }
 
-async function unfit({ db, requirement }: RequirementTurn<unknown>): Promise<Refusal | null> {
+async function unfit({ db, requirement }: RequirementStep<unknown>): Promise<Refusal | null> {
   const own = illegalMove(requirement.state, "approved") ?? unfitToApprove(requirement);
   const cycle = own ? null : await dependencyCycle(db, requirement);
   if (!cycle) return own;
@@ -75,28 +75,28 @@ type AskCommands = RequirementPart<unknown, Omit<RequirementCommands, "create">>
 
 export function askCommands(part: Pick<RequirementPart<unknown>, "findings">): AskCommands {
   return {
-    revise(turn, { changes, by }) {
-      const current = turn.requirement;
+    revise(step, { changes, by }) {
+      const current = step.requirement;
       const { words, envelope, filing } = revised(current, changes);
       const events: RequirementEvent[] = [];
       if (frozenDigest({ words, envelope }) !== frozenDigest(current)) {
         events.push({ name: "revised", words, envelope });
       }
       if (digestOf(filing) !== digestOf(current.filing)) events.push({ name: "refiled", filing });
-      return move(turn, events, by);
+      return move(step, events, by);
     },
 
-    async approve(turn, { digest: seen, by }) {
-      const digest = frozenDigest(turn.requirement);
+    async approve(step, { digest: seen, by }) {
+      const digest = frozenDigest(step.requirement);
       if (seen !== undefined && seen !== digest) {
         const detail = "The words or the envelope have changed since you read them.";
         return refuse("conflict", "words_changed", detail, { digest });
       }
-      return (await unfit(turn)) ?? move(turn, [{ name: "approved", digest }], by);
+      return (await unfit(step)) ?? move(step, [{ name: "approved", digest }], by);
     },
 
-    raiseBudget(turn, { caps, reason, by }) {
-      const { id, state, budget: before } = turn.requirement;
+    raiseBudget(step, { caps, reason, by }) {
+      const { id, state, budget: before } = step.requirement;
       const budget = { ...before, ...caps };
       const refusal = illegalMove(state, "budget_raised") ?? notARaise(before, budget);
       if (refusal) return refusal;
@@ -107,35 +107,35 @@ export function askCommands(part: Pick<RequirementPart<unknown>, "findings">): A
         actor: by,
         data: { before, budget },
       };
-      const { workspaceId } = turn.item;
-      turn.write(storeAuditEvent(turn.db, { ...act, workspaceId, createdAt: turn.now }));
-      return move(turn, [{ name: "budget_raised", budget, reason }], by);
+      const { workspaceId } = step.item;
+      step.write(storeAuditEvent(step.db, { ...act, workspaceId, createdAt: step.now }));
+      return move(step, [{ name: "budget_raised", budget, reason }], by);
     },
 
-    attachContext(turn, { context, by }) {
-      const others = turn.requirement.contexts.filter(({ digest }) => digest !== context.digest);
+    attachContext(step, { context, by }) {
+      const others = step.requirement.contexts.filter(({ digest }) => digest !== context.digest);
       if (others.length >= ledgerLimits.contexts) {
         const detail = `A requirement holds at most ${ledgerLimits.contexts} pieces of context.`;
         return refuse("unprocessable", "too_much_context", detail);
       }
-      return move(turn, [{ name: "context_attached", context }], by);
+      return move(step, [{ name: "context_attached", context }], by);
     },
 
-    removeContext(turn, { digest, by }) {
-      const attached = turn.requirement.contexts.some((each) => each.digest === digest);
+    removeContext(step, { digest, by }) {
+      const attached = step.requirement.contexts.some((each) => each.digest === digest);
       return attached
-        ? move(turn, [{ name: "context_removed", digest }], by)
+        ? move(step, [{ name: "context_removed", digest }], by)
         : notFound("context", digest);
     },
 
-    async retry(turn, { reason, by }) {
-      const findings = (await part.findings?.(turn)) ?? { failingTests: [], reviewProblems: [] };
-      return move(turn, [{ name: "retried", reason, ...findings }], by);
+    async retry(step, { reason, by }) {
+      const findings = (await part.findings?.(step)) ?? { failingTests: [], reviewProblems: [] };
+      return move(step, [{ name: "retried", reason, ...findings }], by);
     },
 
-    withdraw: (turn, { reason, by }) => move(turn, [{ name: "withdrawn", reason }], by),
+    withdraw: (step, { reason, by }) => move(step, [{ name: "withdrawn", reason }], by),
 
-    eraseOwner: (turn) => turn.apply({ name: "owner_erased" }),
+    eraseOwner: (step) => step.apply({ name: "owner_erased" }),
     eraseReasons,
   };
 }

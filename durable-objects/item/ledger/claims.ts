@@ -11,7 +11,7 @@ import { reasonsAgainst } from "../../../core/ledger/runners.ts";
 import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { iso } from "../../../core/platform/api/shapes.ts";
 import { ledgerLimits } from "../../../core/platform/limits.ts";
-import type { RequirementTurn } from "./part.ts";
+import type { RequirementStep } from "./part.ts";
 
 /** The epoch ends a token's power. The token outlives that, so that its holder is told why. */
 const tokenLifeMs = (ledgerLimits.attemptSeconds + 86_400) * 1000;
@@ -25,11 +25,11 @@ const racesLost: Record<string, Refusal> = {
 };
 
 export async function claim(
-  turn: RequirementTurn<unknown>,
+  step: RequirementStep<unknown>,
   { lane, leaseSeconds, profile, profileName, by }: ClaimOrder,
 ): Promise<Lease | Refusal> {
-  const { env, db, now, requirement } = turn;
-  const { workspaceId, projectId } = turn.item;
+  const { env, db, now, requirement } = step;
+  const { workspaceId, projectId } = step.item;
   const [against] = [
     ...ownObstacles(requirement),
     ...reasonsAgainst(profile, demandOf(requirement), now),
@@ -50,7 +50,7 @@ export async function claim(
   const attemptId = newId("att");
   const runner = { tokenId: by.id, profile: profileName };
   const start = { attemptId, lane, runner, leaseSeconds, packetDigest: packet.digest, stack, base };
-  const refusal = await turn.apply({ name: "attempt_started", ...start }, by);
+  const refusal = await step.apply({ name: "attempt_started", ...start }, by);
   if (refusal) return refusal;
 
   const { secret: token, row } = mintToken({
@@ -62,10 +62,10 @@ export async function claim(
     createdAt: now,
     expiresAt: now + tokenLifeMs,
   });
-  turn.write(db.insert(tokens).values(row));
-  for (const [rule, lost] of Object.entries(racesLost)) turn.refuseOn(rule, lost);
+  step.write(db.insert(tokens).values(row));
+  for (const [rule, lost] of Object.entries(racesLost)) step.refuseOn(rule, lost);
 
-  const { id: requirementId, epoch } = turn.requirement;
+  const { id: requirementId, epoch } = step.requirement;
   const leaseUntil = iso(now + leaseSeconds * 1000);
   return { attemptId, requirementId, epoch, lane, token, leaseSeconds, leaseUntil, packet };
 }

@@ -6,7 +6,7 @@ import { referenceOf } from "../../../core/ledger/requirements/words.ts";
 import { roomFreed } from "../../../core/ledger/runners.ts";
 import { type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { noticeLetter } from "../../../core/platform/notice.ts";
-import type { RequirementChange, RequirementTurn } from "./part.ts";
+import type { RequirementChange, RequirementStep } from "./part.ts";
 import { tendQueue } from "./queue.ts";
 import { outOfOrder, tellStacked } from "./stacking.ts";
 
@@ -19,12 +19,12 @@ const freeing = new Set<EventName>([
 
 /** What an event needs beyond its row in the table of transitions. */
 export async function precondition(
-  turn: RequirementTurn<unknown>,
+  step: RequirementStep<unknown>,
   { name }: RequirementEvent,
 ): Promise<Refusal | null> {
-  const { envelope, automaticRetries, settled } = turn.requirement;
+  const { envelope, automaticRetries, settled } = step.requirement;
   if (name === "accepted" || name === "agreed_not_done" || name === "refused")
-    return outOfOrder(turn);
+    return outOfOrder(step);
   if (name === "retried_automatically" && automaticRetries >= envelope.automaticRetries) {
     return refuse("conflict", "no_retries_left", "The envelope allows no more automatic retries.");
   }
@@ -34,9 +34,9 @@ export async function precondition(
   return null;
 }
 
-function noticeOfBlock(turn: RequirementTurn<unknown>, blocked: Requirement): void {
+function noticeOfBlock(step: RequirementStep<unknown>, blocked: Requirement): void {
   const { id, projectId, number, words, attempt, failure } = blocked;
-  const letter = noticeLetter(turn.item.workspaceId, {
+  const letter = noticeLetter(step.item.workspaceId, {
     kind: "attempt_blocked",
     key: attempt?.id ?? id,
     projectId,
@@ -44,34 +44,34 @@ function noticeOfBlock(turn: RequirementTurn<unknown>, blocked: Requirement): vo
     title: `${referenceOf(number)} is blocked: ${words.title}`,
     detail: failure?.summary ?? "",
   });
-  turn.tell(...letter);
+  step.tell(...letter);
 }
 
 /** With no forge there is no merge to observe, so nothing is left to wait for. */
-async function settleWithoutForge(turn: RequirementTurn<unknown>): Promise<void> {
-  const project = await turn.db
+async function settleWithoutForge(step: RequirementStep<unknown>): Promise<void> {
+  const project = await step.db
     .select({ connectionId: projects.connectionId })
     .from(projects)
-    .where(eq(projects.id, turn.requirement.projectId))
+    .where(eq(projects.id, step.requirement.projectId))
     .get();
-  if (!project?.connectionId) await turn.apply({ name: "settled", how: "waived" });
+  if (!project?.connectionId) await step.apply({ name: "settled", how: "waived" });
 }
 
 /** What follows from a move. `after` is as the move left it, before any that the part added. */
 export async function followUp(
-  turn: RequirementTurn<unknown>,
+  step: RequirementStep<unknown>,
   change: RequirementChange,
   after: Requirement,
 ): Promise<void> {
   const { name } = change.event;
-  if (name === "blocked") noticeOfBlock(turn, after);
-  if (name === "accepted") await settleWithoutForge(turn);
-  await tellStacked(turn, change.before, after);
-  await tendQueue(turn, change);
+  if (name === "blocked") noticeOfBlock(step, after);
+  if (name === "accepted") await settleWithoutForge(step);
+  await tellStacked(step, change.before, after);
+  await tendQueue(step, change);
 
   if (freeing.has(name) && change.before.state !== "draft") {
     const { id, projectId } = after;
-    const order = { sandbox: `room/${projectId}`, key: `${id}/${turn.now}` };
-    turn.dispatch(roomFreed, { ...order, payload: { projectId } });
+    const order = { sandbox: `room/${projectId}`, key: `${id}/${step.now}` };
+    step.dispatch(roomFreed, { ...order, payload: { projectId } });
   }
 }

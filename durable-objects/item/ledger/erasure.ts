@@ -6,14 +6,14 @@ import { reasonsGivenBy } from "../../../adapters/operations/reasons.ts";
 import { insertRows } from "../../../adapters/platform/database.ts";
 import { itemEvents } from "../../../adapters/platform/tables.ts";
 import { erasedWords } from "../../../core/operations/retention.ts";
-import type { RequirementTurn } from "./part.ts";
+import type { RequirementStep } from "./part.ts";
 
 /** Takes a member's reasons out of the log and out of all that follows from it, so that a replay agrees. */
 export async function eraseReasons(
-  turn: RequirementTurn<unknown>,
+  step: RequirementStep<unknown>,
   { memberId }: { memberId: string },
 ): Promise<null> {
-  const { db, item, requirement } = turn;
+  const { db, item, requirement } = step;
   const retries = await db
     .select()
     .from(itemEvents)
@@ -28,7 +28,7 @@ export async function eraseReasons(
   if (retry && retriedLast && reasons.includes(retry.reason)) retry.reason = erasedWords;
   if (attempt?.ending?.reason === "withdrawn" && events.some(({ name }) => name === "withdrawn")) {
     attempt.ending.text = erasedWords;
-    turn.write(
+    step.write(
       db.update(attempts).set({ ending: attempt.ending }).where(eq(attempts.id, attempt.id)),
     );
   }
@@ -43,7 +43,7 @@ export async function eraseReasons(
     where node.key = 'reason' and node.atom in (select value from json_each(${JSON.stringify(reasons)}))
   )`;
   const { mandatoryBytes, offered } = rowOf(requirement);
-  turn.write(
+  step.write(
     db.delete(itemEvents).where(theirs),
     ...insertRows(db, itemEvents, blanked),
     db.delete(handoffs).where(and(eq(handoffs.requirementId, id), quotesOne)),

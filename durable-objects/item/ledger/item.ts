@@ -1,20 +1,20 @@
 import type { BaseFell, ClaimCommands } from "../../../core/ledger/requirements/commands.ts";
 import { notFound } from "../../../core/platform/api/refusal.ts";
-import type { ItemKind, Turn } from "../platform/kind.ts";
+import type { ItemKind, Step } from "../platform/kind.ts";
 import { askCommands, create } from "./asks.ts";
 import { claim } from "./claims.ts";
-import { type LedgerState, requirementTurn } from "./ledger.ts";
-import type { RequirementPart, RequirementTurn } from "./part.ts";
+import { type LedgerState, requirementStep } from "./ledger.ts";
+import type { RequirementPart, RequirementStep } from "./part.ts";
 import { queueDueAt, startQueued } from "./queue.ts";
 import { expireIfDue, expiryOf, reportCommands } from "./reports.ts";
 import { takeFall } from "./stacking.ts";
 
 const claimCommands: RequirementPart<unknown, ClaimCommands>["commands"] = {
   claim,
-  startQueued: (turn) => startQueued(turn).then(() => null),
+  startQueued: (step) => startQueued(step).then(() => null),
 };
 
-type Handler<Witness> = (turn: RequirementTurn<Witness>, input: never) => unknown;
+type Handler<Witness> = (step: RequirementStep<Witness>, input: never) => unknown;
 
 /** The requirement's item: the ledger's commands and deadlines, joined with its part's. */
 export function requirementItem<Witness>(
@@ -28,9 +28,9 @@ export function requirementItem<Witness>(
   };
   const commands = Object.entries(handlers).map(([name, handle]) => [
     name,
-    (shell: Turn<LedgerState<Witness>>, input: never) => {
-      const turn = requirementTurn(shell, part);
-      return turn ? handle(turn, input) : notFound("requirement", shell.item.key);
+    (shell: Step<LedgerState<Witness>>, input: never) => {
+      const step = requirementStep(shell, part);
+      return step ? handle(step, input) : notFound("requirement", shell.item.key);
     },
   ]);
 
@@ -40,11 +40,11 @@ export function requirementItem<Witness>(
     commands: { ...Object.fromEntries(commands), create },
 
     async absorb(shell, events) {
-      const turn = requirementTurn(shell, part);
-      if (!turn) return;
+      const step = requirementStep(shell, part);
+      if (!step) return;
       for (const event of events) {
-        if (event.name === "base_fell") await takeFall(turn, event.data as BaseFell);
-        else await part.onEvent?.(turn, event);
+        if (event.name === "base_fell") await takeFall(step, event.data as BaseFell);
+        else await part.onEvent?.(step, event);
       }
     },
 
@@ -56,13 +56,13 @@ export function requirementItem<Witness>(
     },
 
     async advance(shell) {
-      const turn = requirementTurn(shell, part);
-      if (!turn) return;
-      const isDue = (moment?: number | null): boolean => (moment ?? Infinity) <= turn.now;
+      const step = requirementStep(shell, part);
+      if (!step) return;
+      const isDue = (moment?: number | null): boolean => (moment ?? Infinity) <= step.now;
 
-      await expireIfDue(turn);
-      if (isDue(queueDueAt(turn.requirement, turn.local))) await startQueued(turn);
-      if (isDue(part.dueAt?.(turn.state, turn.local))) await part.advance?.(turn);
+      await expireIfDue(step);
+      if (isDue(queueDueAt(step.requirement, step.local))) await startQueued(step);
+      if (isDue(part.dueAt?.(step.state, step.local))) await part.advance?.(step);
     },
   };
 }

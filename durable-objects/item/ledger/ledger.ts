@@ -7,9 +7,9 @@ import type { Requirement } from "../../../core/ledger/requirements/requirement.
 import { referenceOf } from "../../../core/ledger/requirements/words.ts";
 import type { Actor } from "../../../core/platform/access.ts";
 import { isRefusal, type Refusal } from "../../../core/platform/api/refusal.ts";
-import { shareOf, type Turn } from "../platform/kind.ts";
+import { type Step, shareOf } from "../platform/kind.ts";
 import { followUp, precondition } from "./consequences.ts";
-import type { RequirementPart, RequirementTurn } from "./part.ts";
+import type { RequirementPart, RequirementStep } from "./part.ts";
 import { arrive } from "./queue.ts";
 
 /** `requirement` is null until `create`. */
@@ -18,49 +18,49 @@ export interface LedgerState<Witness = unknown>
   requirement: Requirement | null;
 }
 
-export function placeOf({ db, item }: Turn<unknown>): Place {
+export function placeOf({ db, item }: Step<unknown>): Place {
   return { db, workspaceId: item.workspaceId, itemId: item.id };
 }
 
 export function describeRequirement(
-  turn: Turn<unknown>,
+  step: Step<unknown>,
   { number, words, issue }: Requirement,
 ): void {
-  turn.describe({ title: `${referenceOf(number)}: ${words.title}`, url: issue?.url ?? null });
+  step.describe({ title: `${referenceOf(number)}: ${words.title}`, url: issue?.url ?? null });
 }
 
 async function apply<Witness>(
-  turn: RequirementTurn<Witness>,
+  step: RequirementStep<Witness>,
   part: RequirementPart<Witness>,
   store: (after: Requirement) => void,
   event: RequirementEvent,
   actor: Actor | undefined,
 ): Promise<Refusal | null> {
-  const before = turn.requirement;
+  const before = step.requirement;
   if (event.name === "settled" && before.settled) return null;
 
-  const after = evolve(before, event, { at: turn.now, by: actor?.id ?? null });
+  const after = evolve(before, event, { at: step.now, by: actor?.id ?? null });
   if (isRefusal(after)) return after;
-  const refusal = await precondition(turn, event);
+  const refusal = await precondition(step, event);
   if (refusal) return refusal;
 
   const { name, ...data } = event;
   store(after);
-  turn.log(name, "filing" in data ? withoutOwner(data) : data, actor);
-  turn.write(...projectEvent(placeOf(turn), before, after, event));
-  describeRequirement(turn, after);
+  step.log(name, "filing" in data ? withoutOwner(data) : data, actor);
+  step.write(...projectEvent(placeOf(step), before, after, event));
+  describeRequirement(step, after);
 
-  await part.onChange?.(turn, { event, before });
-  await followUp(turn, { event, before }, after);
+  await part.onChange?.(step, { event, before });
+  await followUp(step, { event, before }, after);
   return null;
 }
 
-/** The shell's turn, seen as the ledger's commands and its part see it. Null before `create`. */
-export function requirementTurn<Witness>(
-  turn: Turn<LedgerState<Witness>>,
+/** The shell's step, seen as the ledger's commands and its part see it. Null before `create`. */
+export function requirementStep<Witness>(
+  step: Step<LedgerState<Witness>>,
   part: RequirementPart<Witness>,
-): RequirementTurn<Witness> | null {
-  const { state } = turn;
+): RequirementStep<Witness> | null {
+  const { state } = step;
   if (!state.requirement) return null;
 
   let requirement = state.requirement;
@@ -68,8 +68,8 @@ export function requirementTurn<Witness>(
     requirement = after;
     state.requirement = after;
   };
-  const opened: RequirementTurn<Witness> = {
-    ...shareOf(turn),
+  const opened: RequirementStep<Witness> = {
+    ...shareOf(step),
     get state() {
       return state.witness;
     },

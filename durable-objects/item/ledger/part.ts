@@ -4,10 +4,10 @@ import type { Findings, Requirement } from "../../../core/ledger/requirements/re
 import type { Actor } from "../../../core/platform/access.ts";
 import type { Refusal } from "../../../core/platform/api/refusal.ts";
 import type { CommandInput, CommandReply } from "../../../core/platform/item.ts";
-import type { AbsorbedEvent, LocalValues, Turn } from "../platform/kind.ts";
+import type { AbsorbedEvent, LocalValues, Step } from "../platform/kind.ts";
 
-/** A turn whose `state` is the part's own, beside the requirement. */
-export interface RequirementTurn<State> extends Turn<State> {
+/** A step whose `state` is the part's own, beside the requirement. */
+export interface RequirementStep<State> extends Step<State> {
   /** Always current: read it again after `apply`. */
   readonly requirement: Requirement;
   /**
@@ -24,21 +24,21 @@ export interface RequirementChange {
   before: Requirement;
 }
 
-/** Another subject's share of a requirement. It runs in the item's turns, and commits with them. */
+/** Another subject's share of a requirement. It runs in the item's steps, and commits with them. */
 export interface RequirementPart<State, Commands = object> {
   initial(): State;
   commands: {
     [Name in keyof Commands]: (
-      turn: RequirementTurn<State>,
+      step: RequirementStep<State>,
       input: CommandInput<Commands[Name]>,
     ) => CommandReply<Commands[Name]> | Promise<CommandReply<Commands[Name]>>;
   };
   /** Every event delivered to the item. */
-  onEvent?(turn: RequirementTurn<State>, event: AbsorbedEvent): void | Promise<void>;
+  onEvent?(step: RequirementStep<State>, event: AbsorbedEvent): void | Promise<void>;
   /** After every move, the part's own included. It may apply further ones. */
-  onChange?(turn: RequirementTurn<State>, change: RequirementChange): void | Promise<void>;
+  onChange?(step: RequirementStep<State>, change: RequirementChange): void | Promise<void>;
   /** What the last attempt's evidence showed, for the packet of a person's retry. */
-  findings?(turn: RequirementTurn<State>): Findings | Promise<Findings>;
+  findings?(step: RequirementStep<State>): Findings | Promise<Findings>;
   dueAt?(state: State, local: LocalValues): number | null;
-  advance?(turn: RequirementTurn<State>): void | Promise<void>;
+  advance?(step: RequirementStep<State>): void | Promise<void>;
 }

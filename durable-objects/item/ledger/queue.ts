@@ -6,18 +6,18 @@ import type { Actor } from "../../../core/platform/access.ts";
 import { type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { ledgerLimits } from "../../../core/platform/limits.ts";
 import type { LocalValues } from "../platform/kind.ts";
-import type { RequirementChange, RequirementTurn } from "./part.ts";
+import type { RequirementChange, RequirementStep } from "./part.ts";
 
 /** A queued attempt is told when room comes free. This is for when that hint is lost. */
 const lookAgainMs = 60_000;
 const lookAt = "queue.lookAt";
 
 export async function arrive(
-  turn: RequirementTurn<unknown>,
+  step: RequirementStep<unknown>,
   { head, branch, pullRequest }: Change,
   actor: Actor | undefined,
 ): Promise<{ attemptId: string } | Refusal> {
-  const { attempt, queued } = turn.requirement;
+  const { attempt, queued } = step.requirement;
   const live = attempt?.status === "running" ? [attempt, ...queued] : queued;
   const known = live.find((each) => each.pullRequest === pullRequest);
   if (known) return { attemptId: known.id };
@@ -27,7 +27,7 @@ export async function arrive(
 
   const attemptId = newId("att");
   const event = { name: "attempt_queued" as const, attemptId, head, branch, pullRequest };
-  return (await turn.apply(event, actor)) ?? { attemptId };
+  return (await step.apply(event, actor)) ?? { attemptId };
 }
 
 export function queueDueAt({ state, queued }: Requirement, local: LocalValues): number | null {
@@ -35,15 +35,15 @@ export function queueDueAt({ state, queued }: Requirement, local: LocalValues): 
 }
 
 /** If another item takes the room first, a constraint fails the batch and the shell comes back. */
-export async function startQueued(turn: RequirementTurn<unknown>): Promise<void> {
-  const { state, queued } = turn.requirement;
+export async function startQueued(step: RequirementStep<unknown>): Promise<void> {
+  const { state, queued } = step.requirement;
   const [next] = queued;
   if (state !== "approved" || !next) return;
 
-  const { obstacles, lane, stack, base } = await roomFor(turn.db, turn.requirement);
-  if (obstacles.length > 0 || !lane) return turn.local.put(lookAt, turn.now + lookAgainMs);
+  const { obstacles, lane, stack, base } = await roomFor(step.db, step.requirement);
+  if (obstacles.length > 0 || !lane) return step.local.put(lookAt, step.now + lookAgainMs);
 
-  await turn.apply({
+  await step.apply({
     name: "attempt_started",
     attemptId: next.id,
     lane,
@@ -55,14 +55,14 @@ export async function startQueued(turn: RequirementTurn<unknown>): Promise<void>
   });
 }
 
-/** Drops what can no longer run, and has the rest looked at before the turn ends. */
+/** Drops what can no longer run, and has the rest looked at before the step ends. */
 export async function tendQueue(
-  turn: RequirementTurn<unknown>,
+  step: RequirementStep<unknown>,
   { event }: RequirementChange,
 ): Promise<void> {
-  const { state, attempt, queued } = turn.requirement;
+  const { state, attempt, queued } = step.requirement;
   if (queued.length === 0) return;
-  turn.local.delete(lookAt);
+  step.local.delete(lookAt);
 
   const over = state === "verified" || state === "not_done" || state === "withdrawn";
   const reported = event.name === "finished" || event.name === "pull_request_joined";
@@ -74,5 +74,5 @@ export async function tendQueue(
   const reason = over
     ? `The requirement is ${stateInWords(state)}.`
     : "Its pull request is the runner's own.";
-  await turn.apply({ name: "attempt_dropped", attemptId: dropped.id, reason });
+  await step.apply({ name: "attempt_dropped", attemptId: dropped.id, reason });
 }

@@ -10,7 +10,7 @@ import { type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { iso } from "../../../core/platform/api/shapes.ts";
 import { sha256 } from "../../../core/platform/digest.ts";
 import type { LocalValues } from "../platform/kind.ts";
-import type { RequirementPart, RequirementTurn } from "./part.ts";
+import type { RequirementPart, RequirementStep } from "./part.ts";
 
 const heard = "lease.heard";
 
@@ -20,13 +20,13 @@ export function leaseEnd({ id, leaseUntil }: Attempt, local: LocalValues): numbe
 }
 
 /** A heartbeat stays in the object until the lease that D1 holds is half spent. */
-export async function renewLease(turn: RequirementTurn<unknown>, attempt: Attempt): Promise<void> {
+export async function renewLease(step: RequirementStep<unknown>, attempt: Attempt): Promise<void> {
   const lengthMs = (attempt.leaseSeconds ?? 0) * 1000;
-  const until = turn.now + lengthMs;
-  if ((attempt.leaseUntil ?? 0) - turn.now > lengthMs / 2) {
-    turn.local.put(heard, { attemptId: attempt.id, until });
+  const until = step.now + lengthMs;
+  if ((attempt.leaseUntil ?? 0) - step.now > lengthMs / 2) {
+    step.local.put(heard, { attemptId: attempt.id, until });
   } else {
-    await turn.apply({ name: "lease_renewed", until });
+    await step.apply({ name: "lease_renewed", until });
   }
 }
 
@@ -39,12 +39,12 @@ export function expiryOf(
   return nextExpiry(requirement, attempt, leaseEnd(attempt, local));
 }
 
-export async function expireIfDue(turn: RequirementTurn<unknown>): Promise<void> {
-  const expiry = expiryOf(turn.requirement, turn.local);
-  if (expiry && expiry.at <= turn.now) await turn.apply({ name: "blocked", ...expiry.failure });
+export async function expireIfDue(step: RequirementStep<unknown>): Promise<void> {
+  const expiry = expiryOf(step.requirement, step.local);
+  if (expiry && expiry.at <= step.now) await step.apply({ name: "blocked", ...expiry.failure });
 }
 
-type LedgerTurn = RequirementTurn<unknown>;
+type LedgerStep = RequirementStep<unknown>;
 
 function staleEpoch({ state, epoch, attempt }: Requirement, holder: Holder): Refusal {
   const ending = attempt?.id === holder.attemptId ? attempt.ending : null;
@@ -58,7 +58,7 @@ function staleEpoch({ state, epoch, attempt }: Requirement, holder: Holder): Ref
   });
 }
 
-function standingOf({ requirement, local, now }: LedgerTurn, reported: Attempt): AttemptStanding {
+function standingOf({ requirement, local, now }: LedgerStep, reported: Attempt): AttemptStanding {
   const { state, budget, declaredTokens } = requirement;
   const attempt = requirement.attempt?.id === reported.id ? requirement.attempt : reported;
   const { id: attemptId, epoch, status, ending, checkpoints } = attempt;
@@ -82,64 +82,64 @@ function standingOf({ requirement, local, now }: LedgerTurn, reported: Attempt):
 /** Runs a report from whoever holds the live lease, and refuses anyone else's. */
 function underLease<Input extends Holder>(
   move: EventName,
-  take: (turn: LedgerTurn, attempt: Attempt, input: Input) => Promise<Refusal | null>,
-): (turn: LedgerTurn, input: Input) => Promise<AttemptStanding | Refusal> {
-  return async (turn, input) => {
-    const { attempt, epoch, state } = turn.requirement;
+  take: (step: LedgerStep, attempt: Attempt, input: Input) => Promise<Refusal | null>,
+): (step: LedgerStep, input: Input) => Promise<AttemptStanding | Refusal> {
+  return async (step, input) => {
+    const { attempt, epoch, state } = step.requirement;
     if (attempt?.id !== input.attemptId || epoch !== input.epoch) {
-      return staleEpoch(turn.requirement, input);
+      return staleEpoch(step.requirement, input);
     }
-    const refusal = illegalMove(state, move) ?? (await take(turn, attempt, input));
-    return refusal ?? standingOf(turn, attempt);
+    const refusal = illegalMove(state, move) ?? (await take(step, attempt, input));
+    return refusal ?? standingOf(step, attempt);
   };
 }
 
 export const reportCommands: RequirementPart<unknown, ReportCommands>["commands"] = {
-  heartbeat: underLease("lease_renewed", async (turn, attempt) => {
-    await renewLease(turn, attempt);
+  heartbeat: underLease("lease_renewed", async (step, attempt) => {
+    await renewLease(step, attempt);
     return null;
   }),
 
-  checkpoint: underLease("checkpointed", async (turn, attempt, { report, epoch, by }) => {
+  checkpoint: underLease("checkpointed", async (step, attempt, { report, epoch, by }) => {
     const { summary, proof, nextStep, tokens, spendUsd } = report;
-    const step = { summary, proofHash: sha256(proof), nextStep };
-    turn.write(
-      turn.db.insert(checkpoints).values({
-        workspaceId: turn.item.workspaceId,
+    const progress = { summary, proofHash: sha256(proof), nextStep };
+    step.write(
+      step.db.insert(checkpoints).values({
+        workspaceId: step.item.workspaceId,
         attemptId: attempt.id,
         epoch,
-        ...step,
+        ...progress,
         proof,
         number: attempt.checkpoints + 1,
         declaredTokens: Math.max(tokens ?? 0, attempt.declaredTokens),
-        createdAt: turn.now,
+        createdAt: step.now,
       }),
     );
-    const refusal = await turn.apply({ name: "checkpointed", ...step, tokens, spendUsd }, by);
-    const failure = capReached(turn.requirement);
-    return refusal ?? (failure && turn.apply({ name: "blocked", ...failure }));
+    const refusal = await step.apply({ name: "checkpointed", ...progress, tokens, spendUsd }, by);
+    const failure = capReached(step.requirement);
+    return refusal ?? (failure && step.apply({ name: "blocked", ...failure }));
   }),
 
-  finish: underLease("finished", async (turn, attempt, { report, by }) => {
+  finish: underLease("finished", async (step, attempt, { report, by }) => {
     if (attempt.checkpoints === 0) {
       const detail = "An attempt needs at least one checkpoint before it can finish.";
-      const { state } = turn.requirement;
+      const { state } = step.requirement;
       return refuse("conflict", "checkpoint_missing", detail, {
         state,
         legalMoves: legalMoves(state),
       });
     }
     const { tokens, spendUsd } = report;
-    const failure = capReached(turn.requirement, report);
-    if (failure) return turn.apply({ name: "blocked", ...failure, tokens, spendUsd }, by);
-    return turn.apply({ name: "finished", ...report }, by);
+    const failure = capReached(step.requirement, report);
+    if (failure) return step.apply({ name: "blocked", ...failure, tokens, spendUsd }, by);
+    return step.apply({ name: "finished", ...report }, by);
   }),
 
-  handBack: underLease("handed_back", (turn, _, { report, by }) =>
-    turn.apply({ name: "handed_back", ...report }, by),
+  handBack: underLease("handed_back", (step, _, { report, by }) =>
+    step.apply({ name: "handed_back", ...report }, by),
   ),
 
-  fail: underLease("finished", (turn, _, { report, by }) =>
-    turn.apply({ name: "blocked", ...report }, by),
+  fail: underLease("finished", (step, _, { report, by }) =>
+    step.apply({ name: "blocked", ...report }, by),
   ),
 };

@@ -6,8 +6,8 @@ export const runnersKind: ItemKind<null, WakeCommands> = {
   names: ["runners"],
   initial: () => null,
   commands: {
-    wake(turn) {
-      turn.broadcast("wake");
+    wake(step) {
+      step.broadcast("wake");
       return null;
     },
   },

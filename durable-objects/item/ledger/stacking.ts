@@ -8,7 +8,7 @@ import {
 } from "../../../core/ledger/requirements/requirement.ts";
 import { referenceOf } from "../../../core/ledger/requirements/words.ts";
 import { type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
-import type { RequirementTurn } from "./part.ts";
+import type { RequirementStep } from "./part.ts";
 
 /** Whether it has finished work that others can stand on. */
 function stands({ state }: Requirement): boolean {
@@ -19,23 +19,23 @@ function judgeFirst(first: string): Refusal {
   return refuse("conflict", "judge_in_order", `It is stacked on ${first}, which is judged first.`);
 }
 
-export async function outOfOrder(turn: RequirementTurn<unknown>): Promise<Refusal | null> {
-  turn.refuseOn("judge_in_order", judgeFirst("another requirement"));
-  const needed = await loadDependencies(turn.db, turn.requirement);
+export async function outOfOrder(step: RequirementStep<unknown>): Promise<Refusal | null> {
+  step.refuseOn("judge_in_order", judgeFirst("another requirement"));
+  const needed = await loadDependencies(step.db, step.requirement);
   const unjudged = needed.filter(({ state }) => state !== "verified");
   if (unjudged.length === 0) return null;
   return judgeFirst(unjudged.map(({ number }) => referenceOf(number)).join(" and "));
 }
 
-/** Approved dependents are told too, since one may be claimed before this turn commits. */
+/** Approved dependents are told too, since one may be claimed before this step commits. */
 export async function tellStacked(
-  turn: RequirementTurn<unknown>,
+  step: RequirementStep<unknown>,
   before: Requirement,
   after: Requirement,
 ): Promise<void> {
   if (!stands(before) || stands(after)) return;
 
-  const dependents = await turn.db
+  const dependents = await step.db
     .select({ id: requirements.id })
     .from(dependencies)
     .innerJoin(requirements, eq(requirements.id, dependencies.requirementId))
@@ -49,20 +49,20 @@ export async function tellStacked(
   const data: BaseFell = {
     requirementId: after.id,
     reference: referenceOf(after.number),
-    at: turn.now,
+    at: step.now,
   };
   const event = { id: `base_fell/${after.attempt?.id}`, name: "base_fell", data };
-  for (const { id } of dependents) turn.tell(requirementAddress({ ...turn.item, id }), event);
+  for (const { id } of dependents) step.tell(requirementAddress({ ...step.item, id }), event);
 }
 
 /** Late news spares an attempt that started afterwards, on a base that stands again. */
-export async function takeFall(turn: RequirementTurn<unknown>, fell: BaseFell): Promise<void> {
-  const { attempt } = turn.requirement;
+export async function takeFall(step: RequirementStep<unknown>, fell: BaseFell): Promise<void> {
+  const { attempt } = step.requirement;
   if (!attempt?.stack.includes(fell.requirementId)) return;
 
-  const needed = await loadDependencies(turn.db, turn.requirement);
+  const needed = await loadDependencies(step.db, step.requirement);
   if ((attempt.startedAt ?? 0) > fell.at && needed.every(stands)) return;
 
   const summary = "The work that it was stacked on did not stand.";
-  await turn.apply({ name: "blocked", category: "base_fell", summary, detail: fell.reference });
+  await step.apply({ name: "blocked", category: "base_fell", summary, detail: fell.reference });
 }

@@ -15,9 +15,9 @@ export const noticesKind: ItemKind<object> = {
   initial: () => ({}),
   commands: {},
 
-  async absorb(turn, events) {
-    const { db, env, item } = turn;
-    turn.describe({ title: "Notices", url: null });
+  async absorb(step, events) {
+    const { db, env, item } = step;
+    step.describe({ title: "Notices", url: null });
     const hooks = await db
       .select()
       .from(noticeHooks)
@@ -35,7 +35,7 @@ export const noticesKind: ItemKind<object> = {
         if (!kinds.includes(notice.kind) || (projectId ?? notice.projectId) !== notice.projectId)
           continue;
         const payload: NoticePayload = { hookId, message };
-        queueAction(turn, { key: `${id}/${hookId}`, order: { type: "webhook", payload } });
+        queueAction(step, { key: `${id}/${hookId}`, order: { type: "webhook", payload } });
       }
     }
   },

@@ -4,8 +4,8 @@ import type { ReceivedEvent } from "../../../core/platform/item.ts";
 import { crashesAtMost, stoppedTheServer } from "../../crashes.ts";
 import type { Inbox } from "./inbox.ts";
 import type { AbsorbedEvent } from "./kind.ts";
+import type { OpenStep } from "./step.ts";
 import type { ItemParts, Stepper } from "./stepper.ts";
-import type { OpenTurn } from "./turn.ts";
 
 const eventsPerBatch = 100;
 const failuresBeforeOneAtATime = 3;
@@ -51,7 +51,7 @@ export class Absorber {
 
   async #take(first: ReceivedEvent, events: ReceivedEvent[]): Promise<void> {
     try {
-      await this.#stepper.step((turn) => this.#absorb(turn, events));
+      await this.#stepper.step((step) => this.#absorb(step, events));
     } catch (error) {
       if (isPlatformOutage(error)) throw error;
       this.#failures += 1;
@@ -61,18 +61,18 @@ export class Absorber {
     this.#failures = 0;
   }
 
-  async #absorb(turn: OpenTurn, events: ReceivedEvent[]): Promise<void> {
+  async #absorb(step: OpenStep, events: ReceivedEvent[]): Promise<void> {
     const { db, kind, crashes } = this.#parts;
     const ids = events.map(({ id }) => id);
-    const seen = await knownDeliveries(db, turn.item.id, ids);
+    const seen = await knownDeliveries(db, step.item.id, ids);
 
     const fresh: AbsorbedEvent[] = [];
     for (const event of events) {
       if (seen.has(event.id)) continue;
       seen.add(event.id);
       const data = kind.logged ? kind.logged(event) : event.data;
-      fresh.push({ ...event, eventId: turn.logDelivery({ ...event, data }) });
+      fresh.push({ ...event, eventId: step.logDelivery({ ...event, data }) });
     }
-    if (fresh.length > 0) await crashes.watch(inboxInput, async () => kind.absorb?.(turn, fresh));
+    if (fresh.length > 0) await crashes.watch(inboxInput, async () => kind.absorb?.(step, fresh));
   }
 }

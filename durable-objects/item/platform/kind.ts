@@ -23,7 +23,7 @@ export interface LocalValues {
  * told, commit in one D1 batch when the step returns. A step that throws or refuses leaves nothing.
  * Reads through `db` do not see the step's own writes.
  */
-export interface Turn<State> {
+export interface Step<State> {
   readonly env: Env;
   readonly db: Database;
   readonly item: ItemAddress & { id: string };
@@ -58,7 +58,7 @@ export function afterCommit(refusal: Refusal): Refusal & { commits: true } {
 
 export type CommandHandlers<State, Commands> = {
   [Name in keyof Commands]: (
-    turn: Turn<State>,
+    step: Step<State>,
     input: CommandInput<Commands[Name]>,
   ) => CommandReply<Commands[Name]> | Promise<CommandReply<Commands[Name]>>;
 };
@@ -70,34 +70,34 @@ export interface ItemKind<State, Commands = object> {
   /** Each runs once the inbox is absorbed and whatever was due has happened. */
   commands: CommandHandlers<State, Commands>;
   /** Takes new events, in order of arrival. The shell has already logged them. */
-  absorb?(turn: Turn<State>, events: AbsorbedEvent[]): void | Promise<void>;
+  absorb?(step: Step<State>, events: AbsorbedEvent[]): void | Promise<void>;
   /** What the immutable log keeps of a delivered event, when that is less than all its data. */
   logged?(event: ReceivedEvent): unknown;
   /** The next moment at which `advance` has something to do. */
   dueAt?(state: State, local: LocalValues): number | null;
   /** Runs, at the end of any step, when `dueAt` has come. It must move `dueAt` on. */
-  advance?(turn: Turn<State>): void | Promise<void>;
+  advance?(step: Step<State>): void | Promise<void>;
 }
 
 /** A kind as the shell holds it, knowing neither its state nor its commands. */
 // biome-ignore lint/suspicious/noExplicitAny: state is both read and written, so only `any` covers every kind.
 export type AnyItemKind = ItemKind<any>;
 
-/** All of a turn but its state, for a part of an item that keeps a state of its own. */
-export function shareOf(turn: Turn<unknown>): Omit<Turn<unknown>, "state"> {
-  const { env, db, item, now, local } = turn;
+/** All of a step but its state, for a part of an item that keeps a state of its own. */
+export function shareOf(step: Step<unknown>): Omit<Step<unknown>, "state"> {
+  const { env, db, item, now, local } = step;
   return {
     env,
     db,
     item,
     now,
     local,
-    write: turn.write.bind(turn),
-    log: turn.log.bind(turn),
-    describe: turn.describe.bind(turn),
-    tell: turn.tell.bind(turn),
-    dispatch: turn.dispatch.bind(turn),
-    broadcast: turn.broadcast.bind(turn),
-    refuseOn: turn.refuseOn.bind(turn),
+    write: step.write.bind(step),
+    log: step.log.bind(step),
+    describe: step.describe.bind(step),
+    tell: step.tell.bind(step),
+    dispatch: step.dispatch.bind(step),
+    broadcast: step.broadcast.bind(step),
+    refuseOn: step.refuseOn.bind(step),
   };
 }

@@ -6,9 +6,9 @@ import type { ItemRow } from "../../../adapters/platform/tables.ts";
 import { isRefusal, type Receipt, type Refusal } from "../../../core/platform/api/refusal.ts";
 import { type ItemAddress, itemIdOf, type Letter } from "../../../core/platform/item.ts";
 import type { Crashes } from "../../crashes.ts";
+import { letterResendMs, sendHints } from "./hints.ts";
 import type { AnyItemKind, LocalValues } from "./kind.ts";
-import { letterResendMs, sendHints } from "./outbox.ts";
-import { OpenTurn } from "./turn.ts";
+import { OpenStep } from "./step.ts";
 
 /** The object's one alarm. It only moves earlier: waking with nothing to do is cheap and safe. */
 export class Alarm {
@@ -77,56 +77,56 @@ export class Stepper {
   }
 
   async step<Reply>(
-    work: (turn: OpenTurn) => Reply | Promise<Reply>,
+    work: (step: OpenStep) => Reply | Promise<Reply>,
     { receipt, force = false }: { receipt?: Receipt | undefined; force?: boolean } = {},
   ): Promise<Reply | Refusal> {
     const { env, db, kind, local, alarm, broadcast, remember } = this.#parts;
     const before = await this.#load();
-    const turn = new OpenTurn(env, db, before, local);
+    const step = new OpenStep(env, db, before, local);
 
-    const reply = await work(turn);
+    const reply = await work(step);
     if (isRefusal(reply) && !("commits" in reply)) return reply;
-    if ((kind.dueAt?.(turn.state, local) ?? Infinity) <= turn.now) await kind.advance?.(turn);
+    if ((kind.dueAt?.(step.state, local) ?? Infinity) <= step.now) await kind.advance?.(step);
 
     const unconfirmed = before.outbox.filter((letter) => !this.#confirmed.has(letter.id));
-    const outbox = [...unconfirmed, ...turn.letters];
-    const resend = this.#lettersSentAt + letterResendMs <= turn.now;
-    if (resend) this.#lettersSentAt = turn.now;
+    const letters = [...unconfirmed, ...step.letters];
+    const resend = this.#lettersSentAt + letterResendMs <= step.now;
+    if (resend) this.#lettersSentAt = step.now;
 
-    const dueAt = this.#dueAt(turn.state, outbox);
+    const dueAt = this.#dueAt(step.state, letters);
     if (dueAt !== null) remember();
     await alarm.ringBy(dueAt);
 
-    if (force || turn.changedRecords) {
-      if (!isRefusal(reply)) turn.write(...(await storeReceipt(env, db, receipt, reply)));
-      const refusal = await this.#commit(turn, outbox, dueAt);
+    if (force || step.changedRecords) {
+      if (!isRefusal(reply)) step.write(...(await storeReceipt(env, db, receipt, reply)));
+      const refusal = await this.#commit(step, letters, dueAt);
       if (refusal) return refusal;
     }
 
-    await sendHints(env, turn, resend ? outbox : turn.letters);
-    for (const text of turn.broadcasts) broadcast(text);
+    await sendHints(env, step, resend ? letters : step.letters);
+    for (const text of step.broadcasts) broadcast(text);
     return reply;
   }
 
-  async #commit(turn: OpenTurn, outbox: Letter[], dueAt: number | null): Promise<Refusal | null> {
-    const { row, batch } = turn.close(outbox, dueAt);
+  async #commit(step: OpenStep, letters: Letter[], dueAt: number | null): Promise<Refusal | null> {
+    const { row, batch } = step.close(letters, dueAt);
     try {
       await commitAll(this.#parts.db, batch);
     } catch (error) {
-      for (const [rule, refusal] of turn.refusals) if (violates(error, rule)) return refusal;
+      for (const [rule, refusal] of step.refusals) if (violates(error, rule)) return refusal;
       this.#row = undefined;
       throw error;
     }
 
     this.#row = row;
-    const pending = new Set(outbox.map((letter) => letter.id));
+    const pending = new Set(letters.map((letter) => letter.id));
     for (const id of this.#confirmed) if (!pending.has(id)) this.#confirmed.delete(id);
     return null;
   }
 
-  #dueAt(state: unknown, outbox: Letter[]): number | null {
+  #dueAt(state: unknown, letters: Letter[]): number | null {
     const { kind, local } = this.#parts;
-    const lettersDueAt = outbox.length > 0 ? this.#lettersSentAt + letterResendMs : Infinity;
+    const lettersDueAt = letters.length > 0 ? this.#lettersSentAt + letterResendMs : Infinity;
     const dueAt = Math.min(kind.dueAt?.(state, local) ?? Infinity, lettersDueAt);
     return dueAt === Infinity ? null : Math.ceil(dueAt);
   }

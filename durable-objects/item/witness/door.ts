@@ -15,16 +15,16 @@ import { headline, publicationOf } from "../../../core/witness/door/publication.
 import type { Evidence, Observed } from "../../../core/witness/evidence/evidence.ts";
 import type { WitnessState } from "../../../core/witness/state.ts";
 import { doorMoved } from "../../../core/witness/verdict.ts";
-import type { RequirementTurn } from "../ledger/part.ts";
+import type { RequirementStep } from "../ledger/part.ts";
 import { queueAction } from "../outbox/actions.ts";
 
-export type WitnessTurn = RequirementTurn<WitnessState>;
+export type WitnessStep = RequirementStep<WitnessState>;
 
-export function projectOf({ db, env, requirement }: WitnessTurn): Promise<WitnessedProject> {
+export function projectOf({ db, env, requirement }: WitnessStep): Promise<WitnessedProject> {
   return loadWitnessedProject(db, requirement.projectId, env.ASSAY_PUBLIC_URL);
 }
 
-export function placeOf({ item, requirement }: WitnessTurn, head: string | null): CommitPlace {
+export function placeOf({ item, requirement }: WitnessStep, head: string | null): CommitPlace {
   return { workspaceId: item.workspaceId, projectId: requirement.projectId, commitSha: head ?? "" };
 }
 
@@ -33,19 +33,19 @@ export async function loadDossier({
   db,
   requirement,
   state,
-}: WitnessTurn): Promise<Dossier | null> {
+}: WitnessStep): Promise<Dossier | null> {
   const row = await db.select().from(doors).where(eq(doors.requirementId, requirement.id)).get();
   const current =
     row?.dossier.attemptId === state.watch?.attemptId && row?.dossier.head === state.watch?.head;
   return current && row ? reopenDossier(row.dossier) : null;
 }
 
-export function storeDossier(turn: WitnessTurn, dossier: Dossier, earlier: Evidence[] = []): void {
-  const { db, now, item, requirement } = turn;
+export function storeDossier(step: WitnessStep, dossier: Dossier, earlier: Evidence[] = []): void {
+  const { db, now, item, requirement } = step;
   const owner = { workspaceId: item.workspaceId, requirementId: requirement.id };
   const set = { dossier, pullRequest: dossier.pullRequest?.number ?? null };
   const row = { ...owner, ...set, projectId: requirement.projectId };
-  turn.write(db.insert(doors).values(row).onConflictDoUpdate({ target: doors.requirementId, set }));
+  step.write(db.insert(doors).values(row).onConflictDoUpdate({ target: doors.requirementId, set }));
 
   const known = new Set(earlier.map(({ id }) => id));
   for (const piece of dossier.evidence) {
@@ -56,7 +56,7 @@ export function storeDossier(turn: WitnessTurn, dossier: Dossier, earlier: Evide
       blobDigest: piece.blob?.digest,
       createdAt: now,
     };
-    turn.write(
+    step.write(
       db
         .insert(evidencePieces)
         .values({ ...owner, ...facts, piece })
@@ -65,15 +65,15 @@ export function storeDossier(turn: WitnessTurn, dossier: Dossier, earlier: Evide
   }
 }
 
-export function markDoor(turn: WitnessTurn, openedAt: number | null): void {
-  turn.write(
-    turn.db.update(doors).set({ openedAt }).where(eq(doors.requirementId, turn.requirement.id)),
+export function markDoor(step: WitnessStep, openedAt: number | null): void {
+  step.write(
+    step.db.update(doors).set({ openedAt }).where(eq(doors.requirementId, step.requirement.id)),
   );
 }
 
 /** The one comment, if the project has turned it on. The commit keeps the check. */
 export function publish(
-  turn: WitnessTurn,
+  step: WitnessStep,
   project: WitnessedProject,
   dossier: Dossier,
   standing: string,
@@ -81,14 +81,14 @@ export function publish(
   const { head, pullRequest } = dossier;
   if (!project.publish || !project.connectionId || !head || !pullRequest) return;
 
-  const { id, number } = turn.requirement;
+  const { id, number } = step.requirement;
   const detailsUrl = `${project.consoleUrl}/door/${id}`;
   const title = `${referenceOf(number)} ${standing}`;
   const body = publicationOf(dossier, title, detailsUrl);
-  const key = `witness/${id}/${++turn.state.publications}`;
+  const key = `witness/${id}/${++step.state.publications}`;
 
   const on = { kind: "pull_request", number: pullRequest.number } as const;
-  queueAction(turn, {
+  queueAction(step, {
     key: `${key}/comment`,
     slot: `witness/${id}/${on.number}`,
     project,
@@ -97,24 +97,24 @@ export function publish(
 }
 
 export function publishOpenDoor(
-  turn: WitnessTurn,
+  step: WitnessStep,
   project: WitnessedProject,
   dossier: Dossier,
 ): void {
-  publish(turn, project, dossier, "is waiting for a judge");
+  publish(step, project, dossier, "is waiting for a judge");
 }
 
 export async function openDoor(
-  turn: WitnessTurn,
+  step: WitnessStep,
   project: WitnessedProject,
   dossier: Dossier,
 ): Promise<void> {
-  if (await turn.apply({ name: "door_opened" })) return;
-  markDoor(turn, turn.now);
-  publishOpenDoor(turn, project, dossier);
+  if (await step.apply({ name: "door_opened" })) return;
+  markDoor(step, step.now);
+  publishOpenDoor(step, project, dossier);
 
-  const { id, number, words } = turn.requirement;
-  turn.tell(
+  const { id, number, words } = step.requirement;
+  step.tell(
     ...noticeLetter(project.workspaceId, {
       kind: "door_open",
       key: `${dossier.attemptId}/${dossier.head}`,
@@ -127,12 +127,12 @@ export async function openDoor(
 }
 
 export async function recordManualReview(
-  turn: WitnessTurn,
+  step: WitnessStep,
   { note, result, doorDigest, by }: ManualReview & { by: Actor },
 ): Promise<{ evidenceDigest: string; doorDigest: string } | Refusal> {
-  const dossier = await loadDossier(turn);
+  const dossier = await loadDossier(step);
   if (!dossier) {
-    const { state } = turn.requirement;
+    const { state } = step.requirement;
     return refuse(
       "conflict",
       "nothing_to_review",
@@ -140,7 +140,7 @@ export async function recordManualReview(
       { state },
     );
   }
-  if (doorDigest === undefined && turn.state.watch?.formerHead) {
+  if (doorDigest === undefined && step.state.watch?.formerHead) {
     const detail =
       "The requirement has had more than one head. Send the doorDigest of the one seen.";
     return refuse("conflict", "door_moved", detail);
@@ -167,11 +167,11 @@ export async function recordManualReview(
     source: { reportedBy: "person", via: "member", name: by.id, url: null },
     data: { note: text.digest },
   };
-  const piece = stampEvidence(observed, dossier.attemptId, turn.now);
+  const piece = stampEvidence(observed, dossier.attemptId, step.now);
   const next = closeDossier({ ...dossier, evidence: [...dossier.evidence, piece] });
 
-  storeDossier(turn, next, dossier.evidence);
-  turn.write(...storeDisclosures(turn.db, turn.item.workspaceId, by.id, [text]));
-  turn.log("manual_review_recorded", { evidence: piece.digest }, by);
+  storeDossier(step, next, dossier.evidence);
+  step.write(...storeDisclosures(step.db, step.item.workspaceId, by.id, [text]));
+  step.log("manual_review_recorded", { evidence: piece.digest }, by);
   return { evidenceDigest: piece.digest, doorDigest: next.digest };
 }

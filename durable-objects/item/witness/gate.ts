@@ -13,24 +13,24 @@ import {
 } from "../../../core/witness/gate.ts";
 import { requirementNamedBy } from "../../../core/witness/naming.ts";
 import type { WitnessState } from "../../../core/witness/state.ts";
-import type { RequirementTurn } from "../ledger/part.ts";
-import type { PartTurn } from "../review/intake/part.ts";
+import type { RequirementStep } from "../ledger/part.ts";
+import type { PartStep } from "../review/intake/part.ts";
 
-async function isGated({ db, item }: Pick<PartTurn<unknown>, "db" | "item">): Promise<boolean> {
+async function isGated({ db, item }: Pick<PartStep<unknown>, "db" | "item">): Promise<boolean> {
   const project = item.projectId ? await loadWitnessedProject(db, item.projectId) : null;
   return Boolean(project?.publish && project.connectionId);
 }
 
 /** Has a commit of this requirement's attempt bring its check up to date. */
 export async function promptGate(
-  turn: RequirementTurn<WitnessState>,
+  step: RequirementStep<WitnessState>,
   head: string | null | undefined,
 ): Promise<void> {
-  if (!head || !(await isGated(turn))) return;
+  if (!head || !(await isGated(step))) return;
 
-  const data: GatePrompt = { requirementId: turn.requirement.id };
-  const id = derivedId("gat", turn.item.id, ++turn.state.publications);
-  turn.tell(commitAddress(turn.item, head), { id, name: "gate_prompted", data });
+  const data: GatePrompt = { requirementId: step.requirement.id };
+  const id = derivedId("gat", step.item.id, ++step.state.publications);
+  step.tell(commitAddress(step.item, head), { id, name: "gate_prompted", data });
 }
 
 function isAttemptOf({ state, attempt }: Requirement, record: WorkRecord): boolean {
@@ -41,14 +41,14 @@ function isAttemptOf({ state, attempt }: Requirement, record: WorkRecord): boole
 
 /** An attempt stays gated whatever its description says, since its author can edit that. */
 export async function askGate(
-  turn: PartTurn<unknown>,
+  step: PartStep<unknown>,
   followers: string[],
   sequence: number,
 ): Promise<void> {
-  const { db, item, record } = turn;
+  const { db, item, record } = step;
   const { projectId } = item;
   if (!projectId || !record?.head || record.number === null || record.state !== "open") return;
-  if (!(await isGated(turn))) return;
+  if (!(await isGated(step))) return;
 
   const reference = requirementNamedBy(record);
   const [named, branched] = await Promise.all(
@@ -68,5 +68,5 @@ export async function askGate(
     unknown: named ? null : reference,
   };
   const id = derivedId("gat", item.id, sequence);
-  turn.tell(commitAddress(item, record.head), { id, name: "gate_asked", data });
+  step.tell(commitAddress(item, record.head), { id, name: "gate_asked", data });
 }

@@ -15,7 +15,7 @@ import {
   projectOf,
   publishOpenDoor,
   storeDossier,
-  type WitnessTurn,
+  type WitnessStep,
 } from "./door.ts";
 import { promptGate } from "./gate.ts";
 
@@ -38,7 +38,7 @@ function findingsOf({ failingTests, ci, review }: Look): Findings {
   return { failingTests: kept([...failingTests, ...checks]), reviewProblems: kept(problems ?? []) };
 }
 
-function requestMethodReview(turn: WitnessTurn, watch: Watch, record: WorkRecord): void {
+function requestMethodReview(step: WitnessStep, watch: Watch, record: WorkRecord): void {
   if (watch.reviewRequested || record.number === null) return;
   watch.reviewRequested = true;
 
@@ -51,25 +51,25 @@ function requestMethodReview(turn: WitnessTurn, watch: Watch, record: WorkRecord
     ...(small && { record }),
   };
   const id = derivedId("mth", watch.attemptId, watch.head, watch.startedAt);
-  turn.tell(workAddress(turn.item, "pull_request", record.number), { id, name: "requested", data });
+  step.tell(workAddress(step.item, "pull_request", record.number), { id, name: "requested", data });
 }
 
-export function closePullRequest(turn: WitnessTurn): Promise<unknown> {
+export function closePullRequest(step: WitnessStep): Promise<unknown> {
   const summary = "The pull request was closed.";
-  return turn.apply({ name: "blocked", category: "pull_request_closed", summary });
+  return step.apply({ name: "blocked", category: "pull_request_closed", summary });
 }
 
 /** The forge has the last word on the head, whatever the attempt said. True if the look is of no use. */
 async function followForge(
-  turn: WitnessTurn,
+  step: WitnessStep,
   watch: Watch,
   record: WorkRecord | null,
 ): Promise<boolean> {
-  if (record?.state === "closed") await closePullRequest(turn);
+  if (record?.state === "closed") await closePullRequest(step);
   else if (!record?.head || record.head === watch.head) return false;
-  else if (record.head === watch.formerHead && turn.now < watch.startedAt + forgeLagMs) {
-    watch.poll = answered(watch.poll, turn.now, { longestPauseMs });
-  } else await turn.apply({ name: "pushed", head: record.head });
+  else if (record.head === watch.formerHead && step.now < watch.startedAt + forgeLagMs) {
+    watch.poll = answered(watch.poll, step.now, { longestPauseMs });
+  } else await step.apply({ name: "pushed", head: record.head });
   return true;
 }
 
@@ -80,23 +80,23 @@ function answers(order: LookOrder, { attemptId, head, startedAt, poll }: Watch):
 }
 
 /** True if red CI sent the requirement back to the runners. The ledger counts the retries. */
-async function retryOnRed(turn: WitnessTurn, attempt: Attempt, look: Look): Promise<boolean> {
+async function retryOnRed(step: WitnessStep, attempt: Attempt, look: Look): Promise<boolean> {
   // A runner cannot push to a fork, and an honest "infeasible" is for a judge.
   if (look.pullRequest?.fork || reportsInfeasible(attempt)) return false;
-  const { findings } = turn.state;
-  return !(await turn.apply({ name: "retried_automatically", reason: "CI failed.", ...findings }));
+  const { findings } = step.state;
+  return !(await step.apply({ name: "retried_automatically", reason: "CI failed.", ...findings }));
 }
 
 export async function reportLook(
-  turn: WitnessTurn,
+  step: WitnessStep,
   order: LookOrder & { look: Look },
 ): Promise<null> {
-  const { requirement, state, now } = turn;
+  const { requirement, state, now } = step;
   const { watch } = state;
   const { attempt } = requirement;
   const { look } = order;
   if (!watch || !attempt || !answers(order, watch)) return null;
-  if (await followForge(turn, watch, look.pullRequest)) return null;
+  if (await followForge(step, watch, look.pullRequest)) return null;
 
   const open = requirement.state === "validating";
   if (look.interrupted && open && look.uploads === watch.uploads) {
@@ -105,17 +105,17 @@ export async function reportLook(
     return null;
   }
 
-  const earlier = await loadDossier(turn);
+  const earlier = await loadDossier(step);
   const { opensAt, missing, redAt } = settle(look, requirement.envelope.evidence, watch);
   const dossier = composeDossier(attempt, look, missing, earlier?.evidence ?? [], now);
-  storeDossier(turn, dossier, earlier?.evidence);
+  storeDossier(step, dossier, earlier?.evidence);
   Object.assign(watch, {
     uploads: look.uploads,
     patch: look.patch,
     forgeUpdatedAt: look.pullRequest?.updatedAt ?? null,
   });
   state.findings = findingsOf(look);
-  if (look.pullRequest) requestMethodReview(turn, watch, look.pullRequest);
+  if (look.pullRequest) requestMethodReview(step, watch, look.pullRequest);
 
   const settled = opensAt <= now && !(watch.poll.outdated && now < watch.deadlineAt);
   const again = { longestPauseMs, notAfter: open || settled ? undefined : opensAt };
@@ -123,11 +123,11 @@ export async function reportLook(
 
   if (open) {
     if (dossier.digest === earlier?.digest) return null;
-    publishOpenDoor(turn, await projectOf(turn), dossier);
-    await promptGate(turn, watch.head);
+    publishOpenDoor(step, await projectOf(step), dossier);
+    await promptGate(step, watch.head);
     return null;
   }
-  const retried = redAt <= now && (await retryOnRed(turn, attempt, look));
-  if (settled && !retried) await openDoor(turn, await projectOf(turn), dossier);
+  const retried = redAt <= now && (await retryOnRed(step, attempt, look));
+  if (settled && !retried) await openDoor(step, await projectOf(step), dossier);
   return null;
 }

@@ -4,7 +4,7 @@ import { requirementAddress } from "../../../core/ledger/requirements/requiremen
 import { derivedId, digestOf } from "../../../core/platform/digest.ts";
 import { requirementNamedBy } from "../../../core/witness/naming.ts";
 import type { PullRequestNews } from "../../../core/witness/state.ts";
-import type { PartTurn, WorkPart } from "../review/intake/part.ts";
+import type { PartStep, WorkPart } from "../review/intake/part.ts";
 import { askGate } from "./gate.ts";
 
 interface PullRequestWitness {
@@ -16,7 +16,7 @@ interface PullRequestWitness {
   /** The digest of what they were last told. */
   standing: string | null;
   sequence: number;
-  /** The gate is asked once for all the events of a turn. */
+  /** The gate is asked once for all the events of a step. */
   gateDue?: boolean;
 }
 
@@ -28,15 +28,15 @@ function follow(state: PullRequestWitness, requirementId: string): void {
 }
 
 function tellRequirements(
-  turn: PartTurn<PullRequestWitness>,
+  step: PartStep<PullRequestWitness>,
   name: string,
   data: (id: string) => unknown,
 ): void {
-  const { state, item } = turn;
+  const { state, item } = step;
   state.sequence += 1;
   for (const id of state.told) {
     const event = { id: derivedId("new", item.id, state.sequence), name, data: data(id) };
-    turn.tell(requirementAddress({ ...item, id }), event);
+    step.tell(requirementAddress({ ...item, id }), event);
   }
 }
 
@@ -45,18 +45,18 @@ export const witnessPart: WorkPart<PullRequestWitness> = {
   initial: () => ({ named: null, read: null, told: [], standing: null, sequence: 0 }),
   commands: {},
 
-  async onEvent(turn, event) {
-    const { record, item } = turn;
+  async onEvent(step, event) {
+    const { record, item } = step;
     if (item.kind !== "pull_request" || item.projectId === null) return;
     if (event.name === "followed")
-      follow(turn.state, (event.data as { requirementId: string }).requirementId);
+      follow(step.state, (event.data as { requirementId: string }).requirementId);
     if (!record || record.number === null) return;
 
-    const { state } = turn;
+    const { state } = step;
     state.gateDue ||= event.name === "followed" || "record" in Object(event.data);
     const read = digestOf([record.title, record.body]);
     if (read !== state.read) {
-      state.named = await requirementIdNamedBy(turn.db, item.projectId, record);
+      state.named = await requirementIdNamedBy(step.db, item.projectId, record);
       // The requirement that it names may be written later.
       state.read = state.named || !requirementNamedBy(record) ? read : null;
       if (state.named) follow(state, state.named);
@@ -72,7 +72,7 @@ export const witnessPart: WorkPart<PullRequestWitness> = {
     if (!changed || event.name === "followed") return;
 
     tellRequirements(
-      turn,
+      step,
       "pull_request_news",
       (id): PullRequestNews => ({ ...news, names: id === state.named, sequence: state.sequence }),
     );
@@ -80,23 +80,23 @@ export const witnessPart: WorkPart<PullRequestWitness> = {
 
   dueAt: ({ gateDue }) => (gateDue ? 0 : null),
 
-  async advance(turn) {
-    const { state } = turn;
+  async advance(step) {
+    const { state } = step;
     state.gateDue = false;
-    await askGate(turn, state.told, ++state.sequence);
+    await askGate(step, state.told, ++state.sequence);
   },
 
-  onSeal(turn, { review, record }) {
-    const { item } = turn;
+  onSeal(step, { review, record }) {
+    const { item } = step;
     if (
       item.kind === "commit_range" &&
       item.key === `${item.projectId}/supplied:${record.head}` &&
       record.head
     ) {
       const data: CheckChange = { name: "review", finished: true };
-      turn.tell(commitAddress(item, record.head), { id: review.id, name: "check_changed", data });
+      step.tell(commitAddress(item, record.head), { id: review.id, name: "check_changed", data });
     }
-    if (turn.state.told.length > 0) tellRequirements(turn, "review_sealed", () => null);
+    if (step.state.told.length > 0) tellRequirements(step, "review_sealed", () => null);
     return false;
   },
 };

@@ -22,7 +22,7 @@ import {
 } from "../../../core/witness/release.ts";
 import type { WitnessState } from "../../../core/witness/state.ts";
 import type { RequirementPart } from "../ledger/part.ts";
-import { projectOf, type WitnessTurn } from "./door.ts";
+import { projectOf, type WitnessStep } from "./door.ts";
 
 const minuteMs = 60_000;
 const takenForMs = 5 * minuteMs;
@@ -32,28 +32,28 @@ const livePause = { longestPauseMs: 5 * minuteMs };
 const deferralsAllowed = 4;
 const liveWatchMs = 7 * 24 * 60 * minuteMs;
 
-function save(turn: WitnessTurn, release: Release, changes: Partial<Release>, by?: Actor): void {
+function save(step: WitnessStep, release: Release, changes: Partial<Release>, by?: Actor): void {
   const moved = changes.state !== undefined && changes.state !== release.state;
   const before = JSON.stringify(releaseFacts(release));
   Object.assign(release, changes);
   if (release.state !== "taken") release.taken = null;
   if (JSON.stringify(releaseFacts(release)) === before) return;
 
-  release.updatedAt = turn.now;
+  release.updatedAt = step.now;
   const set = releaseFacts(release);
-  const row = { ...set, workspaceId: turn.item.workspaceId, projectId: turn.requirement.projectId };
-  turn.write(turn.db.insert(releases).values(row).onConflictDoUpdate({ target: releases.id, set }));
-  if (moved) turn.log("release_moved", { releaseId: release.id, state: release.state }, by);
+  const row = { ...set, workspaceId: step.item.workspaceId, projectId: step.requirement.projectId };
+  step.write(step.db.insert(releases).values(row).onConflictDoUpdate({ target: releases.id, set }));
+  if (moved) step.log("release_moved", { releaseId: release.id, state: release.state }, by);
 }
 
 export async function startRelease(
-  turn: WitnessTurn,
+  step: WitnessStep,
   project: WitnessedProject,
   constat: number,
   dossier: Dossier,
   patch: string | null,
 ): Promise<void> {
-  const { id: requirementId, number, attempt } = turn.requirement;
+  const { id: requirementId, number, attempt } = step.requirement;
   const { head = null, pullRequest = null } = attempt ?? {};
   const release: Release = {
     id: newId("rel"),
@@ -70,35 +70,35 @@ export async function startRelease(
     taken: null,
     mergedAt: null,
     updatedAt: 0,
-    poll: newPoll(turn.now),
+    poll: newPoll(step.now),
   };
   release.target = dossier.pullRequest?.target;
-  turn.state.release = release;
+  step.state.release = release;
 
   const empty = head === null;
   const stray = strayTarget(dossier.pullRequest);
-  if (turn.requirement.state === "not_done") {
+  if (step.requirement.state === "not_done") {
     const reason = "Not done, agreed: there is nothing to merge.";
-    save(turn, release, { state: "waived", reason, poll: newPoll(null) });
+    save(step, release, { state: "waived", reason, poll: newPoll(null) });
   } else if (project.connectionId === null || empty) {
     const reason = empty
       ? "The attempt offered no change to merge."
       : "The project has no forge to observe.";
-    save(turn, release, { state: "waived", reason, poll: newPoll(null) });
-    if (turn.requirement.settled === null) await turn.apply({ name: "settled", how: "waived" });
+    save(step, release, { state: "waived", reason, poll: newPoll(null) });
+    if (step.requirement.settled === null) await step.apply({ name: "settled", how: "waived" });
   } else if (pullRequest === null) {
-    save(turn, release, {
+    save(step, release, {
       state: "waiting_for_person",
       reason: "The attempt has no pull request to merge.",
     });
   } else if (stray) {
-    save(turn, release, { state: "waiting_for_person", reason: stray, astray: true });
+    save(step, release, { state: "waiting_for_person", reason: stray, astray: true });
   } else {
-    save(turn, release, { updatedAt: turn.now });
+    save(step, release, { updatedAt: step.now });
   }
 }
 
-export function promptRelease({ state: { release }, requirement, now }: WitnessTurn): void {
+export function promptRelease({ state: { release }, requirement, now }: WitnessStep): void {
   const over = release?.state === "live" || release?.state === "waived";
   if (release && !over && requirement.state === "verified")
     release.poll = prompted(release.poll, now);
@@ -108,10 +108,10 @@ export function releaseDueAt(release: Release | null): number {
   return Math.min(release?.poll.dueAt ?? Infinity, release?.taken?.until ?? Infinity);
 }
 
-export function advanceRelease(turn: WitnessTurn, release: Release): void {
-  const { now, requirement } = turn;
+export function advanceRelease(step: WitnessStep, release: Release): void {
+  const { now, requirement } = step;
   if (release.taken && release.taken.until <= now)
-    save(turn, release, { state: "queued", reason: null });
+    save(step, release, { state: "queued", reason: null });
   if ((release.poll.dueAt ?? Infinity) > now) return;
 
   release.poll = asked(release.poll, now);
@@ -121,50 +121,50 @@ export function advanceRelease(turn: WitnessTurn, release: Release): void {
     number: release.poll.number,
   };
   const key = `${release.id}/${payload.number}`;
-  turn.dispatch(releaseTask, { sandbox: `witness/${requirement.id}`, key, payload });
+  step.dispatch(releaseTask, { sandbox: `witness/${requirement.id}`, key, payload });
 }
 
 /** Takes what was seen, and says how soon to look again. */
 async function takeSight(
-  turn: WitnessTurn,
+  step: WitnessStep,
   release: Release,
   sight: ReleaseSight,
 ): Promise<typeof mergePause | null> {
-  const watchingLive = (): boolean => turn.now < (release.mergedAt ?? 0) + liveWatchMs;
+  const watchingLive = (): boolean => step.now < (release.mergedAt ?? 0) + liveWatchMs;
 
   if (sight.saw === "nothing") {
     if (release.state !== "merged")
       return awaitsMerge(release.state) || release.astray ? mergePause : null;
-    save(turn, release, { reason: sight.detail });
+    save(step, release, { reason: sight.detail });
     return watchingLive() ? livePause : null;
   }
 
   if (sight.saw === "merged") {
     const { mergeCommit, liveCommit, notLive: reason } = sight;
-    const mergedAt = release.mergedAt ?? turn.now;
-    save(turn, release, { state: "merged", mergeCommit, mergedAt, reason });
-    if (liveCommit) save(turn, release, { state: "live", liveCommit });
-    if (turn.requirement.settled === null) await turn.apply({ name: "settled", how: "merged" });
+    const mergedAt = release.mergedAt ?? step.now;
+    save(step, release, { state: "merged", mergeCommit, mergedAt, reason });
+    if (liveCommit) save(step, release, { state: "live", liveCommit });
+    if (step.requirement.settled === null) await step.apply({ name: "settled", how: "merged" });
     return reason !== null && watchingLive() ? livePause : null;
   }
 
   if (sight.saw === "open") {
     const { head, target, stray } = sight;
-    if (stray) save(turn, release, { state: "waiting_for_person", reason: stray });
+    if (stray) save(step, release, { state: "waiting_for_person", reason: stray });
     else if (release.state === "refused" || release.astray)
-      save(turn, release, { state: "queued", reason: null });
-    save(turn, release, { head, target, astray: !!stray });
+      save(step, release, { state: "queued", reason: null });
+    save(step, release, { head, target, astray: !!stray });
     return mergePause;
   }
 
   if (sight.saw === "merged_elsewhere") {
     const reason = `The pull request was merged into ${sight.target}, and ${sight.workBranch} does not hold that merge.`;
-    save(turn, release, { state: "refused", reason, astray: true });
+    save(step, release, { state: "refused", reason, astray: true });
     return mergePause;
   }
 
   if (sight.saw === "closed") {
-    save(turn, release, {
+    save(step, release, {
       state: "refused",
       reason: "The pull request was closed without a merge.",
     });
@@ -172,18 +172,18 @@ async function takeSight(
   }
 
   const reason = "The patch is no longer the one that was accepted.";
-  save(turn, release, { state: "refused", reason });
-  await turn.apply({ name: "release_refused", reason, attemptId: newId("att"), head: sight.head });
+  save(step, release, { state: "refused", reason });
+  await step.apply({ name: "release_refused", reason, attemptId: newId("att"), head: sight.head });
   return null;
 }
 
 function releaseIn(
-  turn: WitnessTurn,
+  step: WitnessStep,
   releaseId: string,
   states: ReleaseState[],
 ): Release | Refusal {
-  const { release } = turn.state;
-  const current = release?.id === releaseId && turn.requirement.state === "verified";
+  const { release } = step.state;
+  const current = release?.id === releaseId && step.requirement.state === "verified";
   if (current && states.includes(release.state)) return release;
 
   const state = current ? release.state : "refused";
@@ -213,74 +213,74 @@ type ReleaseCommands = Pick<
 >;
 
 export const releaseCommands: RequirementPart<WitnessState, ReleaseCommands>["commands"] = {
-  async reportReleaseSight(turn, { releaseId, number, sight }) {
-    const { release } = turn.state;
+  async reportReleaseSight(step, { releaseId, number, sight }) {
+    const { release } = step.state;
     if (release?.id !== releaseId || !release.poll.awaited || release.poll.number !== number)
       return null;
 
-    const again = await takeSight(turn, release, sight);
-    const over = turn.requirement.state !== "verified" || release.state === "live";
-    release.poll = over ? newPoll(null) : answered(release.poll, turn.now, again);
+    const again = await takeSight(step, release, sight);
+    const over = step.requirement.state !== "verified" || release.state === "live";
+    release.poll = over ? newPoll(null) : answered(release.poll, step.now, again);
     return null;
   },
 
-  async takeRelease(turn, { releaseId, by }) {
-    const release = releaseIn(turn, releaseId, ["queued"]);
+  async takeRelease(step, { releaseId, by }) {
+    const release = releaseIn(step, releaseId, ["queued"]);
     if (isRefusal(release)) return release;
     save(
-      turn,
+      step,
       release,
-      { state: "taken", reason: null, taken: { by: by.id, until: turn.now + takenForMs } },
+      { state: "taken", reason: null, taken: { by: by.id, until: step.now + takenForMs } },
       by,
     );
-    return { ...viewRelease(release), targetBranch: (await projectOf(turn)).targetBranch };
+    return { ...viewRelease(release), targetBranch: (await projectOf(step)).targetBranch };
   },
 
-  reportRelease(turn, { releaseId, by, ...report }) {
+  reportRelease(step, { releaseId, by, ...report }) {
     // The forge's webhook often outruns the runner that did the merge.
-    const release = releaseIn(turn, releaseId, ["taken", "merged", "live"]);
+    const release = releaseIn(step, releaseId, ["taken", "merged", "live"]);
     if (isRefusal(release)) return release;
     if (release.state !== "taken") return viewRelease(release);
     if (release.taken?.by !== by.id)
       return refuse("conflict", "release_moved", "Another runner has taken this release.");
 
-    save(turn, release, afterReport(release, report), by);
-    promptRelease(turn);
+    save(step, release, afterReport(release, report), by);
+    promptRelease(step);
     return viewRelease(release);
   },
 
-  requeueRelease(turn, { releaseId, by }) {
-    const release = releaseIn(turn, releaseId, ["waiting_for_person"]);
+  requeueRelease(step, { releaseId, by }) {
+    const release = releaseIn(step, releaseId, ["waiting_for_person"]);
     if (isRefusal(release)) return release;
     if (release.pullRequest === null)
       return refuse("conflict", "no_pull_request", "The attempt has no pull request to merge.");
     if (release.astray) return refuse("conflict", "other_branch", release.reason ?? "");
-    save(turn, release, { state: "queued", reason: null }, by);
+    save(step, release, { state: "queued", reason: null }, by);
     return viewRelease(release);
   },
 
-  async abandonRelease(turn, { releaseId, by }) {
-    const release = releaseIn(turn, releaseId, ["refused"]);
+  async abandonRelease(step, { releaseId, by }) {
+    const release = releaseIn(step, releaseId, ["refused"]);
     if (isRefusal(release)) return release;
 
     const { head } = release;
     const reason = release.reason ?? "Its release was refused.";
     release.poll = newPoll(null);
     const refusal =
-      (await turn.apply({ name: "release_refused", reason, attemptId: newId("att"), head }, by)) ??
-      (await turn.apply({ name: "blocked", category: "pull_request_closed", summary: reason }, by));
+      (await step.apply({ name: "release_refused", reason, attemptId: newId("att"), head }, by)) ??
+      (await step.apply({ name: "blocked", category: "pull_request_closed", summary: reason }, by));
     return refusal ?? viewRelease(release);
   },
 
-  async waiveRelease(turn, { releaseId, by, reason }) {
-    const release = releaseIn(turn, releaseId, ["queued", "waiting_for_person", "refused"]);
+  async waiveRelease(step, { releaseId, by, reason }) {
+    const release = releaseIn(step, releaseId, ["queued", "waiting_for_person", "refused"]);
     if (isRefusal(release)) return release;
-    save(turn, release, { state: "waived", reason: null, poll: newPoll(null) }, by);
+    save(step, release, { state: "waived", reason: null, poll: newPoll(null) }, by);
     // A person's words go in the row alone, where erasure finds them. A waived release never moves again.
-    turn.write(
-      turn.db.update(releases).set({ reason, waivedBy: by.id }).where(eq(releases.id, release.id)),
+    step.write(
+      step.db.update(releases).set({ reason, waivedBy: by.id }).where(eq(releases.id, release.id)),
     );
-    const refusal = await turn.apply({ name: "settled", how: "waived" }, by);
+    const refusal = await step.apply({ name: "settled", how: "waived" }, by);
     return refusal ?? viewRelease({ ...release, reason });
   },
 };

@@ -7,32 +7,32 @@ import {
 } from "../../../core/witness/state.ts";
 import type { RequirementChange, RequirementPart } from "../ledger/part.ts";
 import { allowPullRequest, dropOwnArrival, finishArrived, takeNews } from "./arrivals.ts";
-import { markDoor, recordManualReview, type WitnessTurn } from "./door.ts";
+import { markDoor, recordManualReview, type WitnessStep } from "./door.ts";
 import { promptGate } from "./gate.ts";
 import { reportLook } from "./looks.ts";
 import { advanceRelease, promptRelease, releaseCommands, releaseDueAt } from "./release.ts";
 import { giveVerdict } from "./verdict.ts";
 import { advanceWatch, followPullRequest, promptLook, startWatch } from "./watch.ts";
 
-async function onChange(turn: WitnessTurn, { event, before }: RequirementChange): Promise<void> {
-  if (before.state === "validating" && turn.requirement.state !== "validating")
-    markDoor(turn, null);
-  const head = turn.requirement.attempt?.head;
-  if (before.state !== turn.requirement.state || before.attempt?.head !== head) {
-    await promptGate(turn, head);
+async function onChange(step: WitnessStep, { event, before }: RequirementChange): Promise<void> {
+  if (before.state === "validating" && step.requirement.state !== "validating")
+    markDoor(step, null);
+  const head = step.requirement.attempt?.head;
+  if (before.state !== step.requirement.state || before.attempt?.head !== head) {
+    await promptGate(step, head);
   }
-  if (event.name === "attempt_started") return finishArrived(turn);
-  if (event.name === "finished") await dropOwnArrival(turn);
+  if (event.name === "attempt_started") return finishArrived(step);
+  if (event.name === "finished") await dropOwnArrival(step);
 
-  const { state, attempt } = turn.requirement;
-  const { watch } = turn.state;
+  const { state, attempt } = step.requirement;
+  const { watch } = step.state;
   if (state !== "implemented" && state !== "validating") {
-    turn.state.watch = null;
+    step.state.watch = null;
   } else if (watch?.attemptId !== attempt?.id || watch?.head !== attempt?.head) {
-    await startWatch(turn);
+    await startWatch(step);
   } else if (event.name === "pull_request_joined" || event.name === "pushed") {
-    if (attempt?.pullRequest) followPullRequest(turn, attempt.pullRequest);
-    promptLook(turn);
+    if (attempt?.pullRequest) followPullRequest(step, attempt.pullRequest);
+    promptLook(step);
   }
 }
 
@@ -40,7 +40,7 @@ async function onChange(turn: WitnessTurn, { event, before }: RequirementChange)
 export const requirementWitness: RequirementPart<WitnessState, WitnessCommands> = {
   initial: initialWitnessState,
   onChange,
-  findings: (turn) => turn.state.findings,
+  findings: (step) => step.state.findings,
 
   commands: {
     reportLook,
@@ -48,23 +48,23 @@ export const requirementWitness: RequirementPart<WitnessState, WitnessCommands> 
     recordManualReview,
     giveVerdict,
     ...releaseCommands,
-    async reportReleaseSight(turn, sight) {
-      const before = turn.state.release?.head;
-      await releaseCommands.reportReleaseSight(turn, sight);
-      if (turn.state.release?.head !== before) await promptGate(turn, turn.state.release?.head);
+    async reportReleaseSight(step, sight) {
+      const before = step.state.release?.head;
+      await releaseCommands.reportReleaseSight(step, sight);
+      if (step.state.release?.head !== before) await promptGate(step, step.state.release?.head);
       return null;
     },
-    lookAgain(turn) {
-      promptLook(turn);
-      promptRelease(turn);
+    lookAgain(step) {
+      promptLook(step);
+      promptRelease(step);
       return null;
     },
   },
 
-  async onEvent(turn, { name, data }) {
-    const checked = name === "checks" && (data as ChecksNews).commit === turn.state.watch?.head;
-    if (checked || name === "review_sealed") promptLook(turn);
-    if (name === "pull_request_news") await takeNews(turn, data as PullRequestNews);
+  async onEvent(step, { name, data }) {
+    const checked = name === "checks" && (data as ChecksNews).commit === step.state.watch?.head;
+    if (checked || name === "review_sealed") promptLook(step);
+    if (name === "pull_request_news") await takeNews(step, data as PullRequestNews);
   },
 
   dueAt({ watch, release }) {
@@ -72,9 +72,9 @@ export const requirementWitness: RequirementPart<WitnessState, WitnessCommands> 
     return dueAt === Infinity ? null : dueAt;
   },
 
-  async advance(turn) {
-    const { watch, release } = turn.state;
-    if (watch && (watch.poll.dueAt ?? Infinity) <= turn.now) await advanceWatch(turn, watch);
-    if (release && releaseDueAt(release) <= turn.now) advanceRelease(turn, release);
+  async advance(step) {
+    const { watch, release } = step.state;
+    if (watch && (watch.poll.dueAt ?? Infinity) <= step.now) await advanceWatch(step, watch);
+    if (release && releaseDueAt(release) <= step.now) advanceRelease(step, release);
   },
 };

@@ -31,18 +31,18 @@ import {
   stillLooking,
   type VerdictView,
 } from "../../../core/witness/verdict.ts";
-import { loadDossier, placeOf, projectOf, publish, type WitnessTurn } from "./door.ts";
+import { loadDossier, placeOf, projectOf, publish, type WitnessStep } from "./door.ts";
 import { startRelease } from "./release.ts";
 
 /** The dossier, if it is the one that the judge saw and nothing newer is known to exist. */
 async function dossierSeen(
-  turn: WitnessTurn,
+  step: WitnessStep,
   { order, forge }: VerdictCommand,
 ): Promise<Dossier | Refusal> {
-  const { state } = turn;
-  const dossier = await loadDossier(turn);
-  const place = placeOf(turn, dossier?.head ?? null);
-  const unread = (await countPushedUploads(turn.db, place)) > (state.watch?.uploads ?? 0);
+  const { state } = step;
+  const dossier = await loadDossier(step);
+  const place = placeOf(step, dossier?.head ?? null);
+  const unread = (await countPushedUploads(step.db, place)) > (state.watch?.uploads ?? 0);
   if (dossier?.digest !== order.doorDigest || unread) return doorMoved;
 
   if (forge === null) return dossier;
@@ -51,12 +51,12 @@ async function dossierSeen(
   return { ...dossier, missing: [...dossier.missing, headNotConfirmed] };
 }
 
-function isLooking({ requirement, state: { watch }, now }: WitnessTurn): boolean {
+function isLooking({ requirement, state: { watch }, now }: WitnessStep): boolean {
   if (requirement.state !== "validating" || !watch) return false;
   return watch.poll.awaited || (watch.poll.dueAt ?? Infinity) <= now;
 }
 
-function storeVerdict(turn: WitnessTurn, row: VerdictRow): void {
+function storeVerdict(step: WitnessStep, row: VerdictRow): void {
   const { id: verdictId, workspaceId, dossier } = row;
   const blobs = new Map(
     dossier.evidence.flatMap(({ blob }) => (blob ? [[blob.digest, blob.mediaType]] : [])),
@@ -67,17 +67,17 @@ function storeVerdict(turn: WitnessTurn, row: VerdictRow): void {
     digest,
     mediaType,
   }));
-  turn.write(turn.db.insert(verdicts).values(row), ...insertRows(turn.db, citedBlobs, cited));
+  step.write(step.db.insert(verdicts).values(row), ...insertRows(step.db, citedBlobs, cited));
 }
 
 /** Signs as the next in the chain. If another takes that number first, the whole verdict is tried again. */
 async function sealConstat(
-  turn: WitnessTurn,
+  step: WitnessStep,
   project: WitnessedProject,
   row: VerdictRow,
   { judge, confirmation }: VerdictCommand,
 ): Promise<Link> {
-  const { db, env, requirement, now } = turn;
+  const { db, env, requirement, now } = step;
   const {
     id,
     workspaceId,
@@ -125,24 +125,24 @@ async function sealConstat(
     envelope,
     createdAt: now,
   };
-  turn.write(db.insert(constats).values(constat), ...keyring.keep());
-  turn.refuseOn(chainMoved.code, chainMoved);
+  step.write(db.insert(constats).values(constat), ...keyring.keep());
+  step.refuseOn(chainMoved.code, chainMoved);
   return { number, digest };
 }
 
 /** The verdict, its constat, its release and the requirement's move commit as one batch. */
 export async function giveVerdict(
-  turn: WitnessTurn,
+  step: WitnessStep,
   command: VerdictCommand,
 ): Promise<VerdictView | Refusal> {
-  const { db, item, requirement, now } = turn;
+  const { db, item, requirement, now } = step;
   const { order, judge, confirmation } = command;
   const accepted = order.decision === "accept";
-  if (isLooking(turn) && command.patient) return stillLooking;
+  if (isLooking(step) && command.patient) return stillLooking;
 
   const dossier =
     illegalMove(requirement.state, accepted ? "accepted" : "refused") ??
-    (await dossierSeen(turn, command));
+    (await dossierSeen(step, command));
   if (isRefusal(dossier)) return dossier;
 
   const [name, reason] = [newDisclosure(judge.name), newDisclosure(order.reason)];
@@ -162,14 +162,14 @@ export async function giveVerdict(
     dossier,
     createdAt: now,
   };
-  storeVerdict(turn, row);
-  turn.write(...storeDisclosures(db, item.workspaceId, judge.id, [name, reason, ...proof]));
+  storeVerdict(step, row);
+  step.write(...storeDisclosures(db, item.workspaceId, judge.id, [name, reason, ...proof]));
 
-  const project = await projectOf(turn);
-  const patch = turn.state.watch?.patch ?? null;
-  const constat = accepted ? await sealConstat(turn, project, row, command) : undefined;
+  const project = await projectOf(step);
+  const patch = step.state.watch?.patch ?? null;
+  const constat = accepted ? await sealConstat(step, project, row, command) : undefined;
   const notDone = reportsInfeasible(dossier);
-  const refusal = await turn.apply(
+  const refusal = await step.apply(
     constat
       ? {
           name: notDone ? "agreed_not_done" : "accepted",
@@ -182,11 +182,11 @@ export async function giveVerdict(
   if (refusal) return refusal;
 
   if (constat) {
-    await startRelease(turn, project, constat.number, dossier, patch);
+    await startRelease(step, project, constat.number, dossier, patch);
     const standing = notDone ? "is not done, agreed" : "was accepted by a judge";
-    publish(turn, project, dossier, `${standing}, in constat ${constat.number}`);
+    publish(step, project, dossier, `${standing}, in constat ${constat.number}`);
   } else {
-    publish(turn, project, dossier, "was refused by a judge");
+    publish(step, project, dossier, "was refused by a judge");
   }
   return viewVerdict(row, constat, [name, reason]);
 }

@@ -21,7 +21,7 @@ import {
   placeOf,
   projectOf,
   storeDossier,
-  type WitnessTurn,
+  type WitnessStep,
 } from "./door.ts";
 
 /** How long after the deadline the door opens although no look has come back. */
@@ -40,22 +40,22 @@ async function anythingSent(db: Database, place: CommitPlace): Promise<boolean> 
   return uploads > 0 || range !== undefined;
 }
 
-export function followPullRequest(turn: WitnessTurn, number: number): void {
-  const { id } = turn.requirement;
+export function followPullRequest(step: WitnessStep, number: number): void {
+  const { id } = step.requirement;
   const event = { id: derivedId("flw", id), name: "followed", data: { requirementId: id } };
-  turn.tell(workAddress(turn.item, "pull_request", number), event);
+  step.tell(workAddress(step.item, "pull_request", number), event);
 }
 
 /** Starts on the current attempt's head. Whatever was seen at another head is stale from here on. */
-export async function startWatch(turn: WitnessTurn): Promise<void> {
-  const { requirement, state, now, item } = turn;
+export async function startWatch(step: WitnessStep): Promise<void> {
+  const { requirement, state, now, item } = step;
   const { attempt } = requirement;
   if (!attempt) return;
 
   const { head, pullRequest } = attempt;
-  const project = await projectOf(turn);
+  const project = await projectOf(step);
   const onForge = project.connectionId !== null && (head ?? pullRequest) !== null;
-  const waiting = head !== null && !onForge && (await anythingSent(turn.db, placeOf(turn, head)));
+  const waiting = head !== null && !onForge && (await anythingSent(step.db, placeOf(step, head)));
 
   // With no change to look at, or an honest "infeasible", no evidence is on its way.
   const final = (!onForge && head === null) || reportsInfeasible(attempt);
@@ -82,13 +82,13 @@ export async function startWatch(turn: WitnessTurn): Promise<void> {
     const data: CommitSubscription = {
       subscriber: requirementAddress({ ...item, id: requirement.id }),
     };
-    turn.tell(commitAddress(item, head), {
+    step.tell(commitAddress(item, head), {
       id: derivedId("sub", item.id),
       name: "subscribed",
       data,
     });
   }
-  if (onForge && pullRequest !== null) followPullRequest(turn, pullRequest);
+  if (onForge && pullRequest !== null) followPullRequest(step, pullRequest);
 
   const look = {
     ...unseen(requirement),
@@ -96,33 +96,33 @@ export async function startWatch(turn: WitnessTurn): Promise<void> {
   };
   const { opensAt, missing } = settle(look, requirement.envelope.evidence, watch);
   const dossier = composeDossier(attempt, look, missing, [], now);
-  storeDossier(turn, dossier);
+  storeDossier(step, dossier);
 
   // What has been sent is read first, or the door and its notice would say that there is nothing.
-  if (!onForge && !waiting && opensAt <= now) await openDoor(turn, project, dossier);
+  if (!onForge && !waiting && opensAt <= now) await openDoor(step, project, dossier);
   else watch.poll.dueAt ??= deadlineAt;
 }
 
-export function promptLook({ state: { watch }, now }: WitnessTurn): void {
+export function promptLook({ state: { watch }, now }: WitnessStep): void {
   if (watch) watch.poll = prompted(watch.poll, now);
 }
 
 /** Opens the door on what is known, and says that it is not all. */
-async function openUnread(turn: WitnessTurn, watch: Watch): Promise<void> {
-  const dossier = await loadDossier(turn);
+async function openUnread(step: WitnessStep, watch: Watch): Promise<void> {
+  const dossier = await loadDossier(step);
   if (!dossier) return;
 
   const missing = [...dossier.missing, "The newest evidence could not be read in time."];
   const partial = closeDossier({ ...dossier, missing });
-  watch.uploads = await countPushedUploads(turn.db, placeOf(turn, watch.head));
-  storeDossier(turn, partial, dossier.evidence);
-  await openDoor(turn, await projectOf(turn), partial);
+  watch.uploads = await countPushedUploads(step.db, placeOf(step, watch.head));
+  storeDossier(step, partial, dossier.evidence);
+  await openDoor(step, await projectOf(step), partial);
 }
 
-export async function advanceWatch(turn: WitnessTurn, watch: Watch): Promise<void> {
-  const { requirement, now } = turn;
+export async function advanceWatch(step: WitnessStep, watch: Watch): Promise<void> {
+  const { requirement, now } = step;
   const silent = watch.poll.awaited && now >= watch.deadlineAt + silenceMs;
-  if (silent && requirement.state === "implemented") await openUnread(turn, watch);
+  if (silent && requirement.state === "implemented") await openUnread(step, watch);
 
   watch.poll = asked(watch.poll, now);
   const { attemptId, head, poll } = watch;
@@ -134,5 +134,5 @@ export async function advanceWatch(turn: WitnessTurn, watch: Watch): Promise<voi
     number: poll.number,
   };
   const key = `${attemptId}/${watch.startedAt}/${head}/${poll.number}`;
-  turn.dispatch(lookTask, { sandbox: `witness/${requirement.id}`, key, payload });
+  step.dispatch(lookTask, { sandbox: `witness/${requirement.id}`, key, payload });
 }

@@ -11,8 +11,8 @@ import {
   type Copy,
   type GateCommands,
   hasLanded,
-  type LaneCommands,
-  laneAddress,
+  type RelayCommands,
+  relayAddress,
 } from "../../../core/outbox/action.ts";
 import { isRefusal } from "../../../core/platform/api/refusal.ts";
 import { handleTask, type TaskContext } from "../platform/handler.ts";
@@ -59,13 +59,13 @@ async function carryOut(context: TaskContext, { actionId, step }: ActionStep): P
   const begunByLostSandbox = action?.status === "sending" && action.step === step + 1;
   if (!action || (action.step !== step && !begunByLostSandbox)) return;
 
-  const lane = commandsOf<LaneCommands>(env, laneAddress(workspaceId, action.lane));
+  const relay = commandsOf<RelayCommands>(env, relayAddress(workspaceId, action.lane));
   const tell = async (report: ActionReport, at = action.step): Promise<void> => {
-    await lane("reportAction", { actionId, step: at, report });
+    await relay("reportAction", { actionId, step: at, report });
   };
   const unsent = action.status === "pending";
 
-  // Nothing has been sent when this fails, and the lane must go on to its other actions.
+  // Nothing has been sent when this fails, and the relay must go on to its other actions.
   let destination: Destination;
   let prepared: Preparation;
   try {
@@ -83,7 +83,7 @@ async function carryOut(context: TaskContext, { actionId, step }: ActionStep): P
   }
   if ("result" in prepared) return tell(prepared);
 
-  const begun = await lane("beginAction", { actionId, step, cost: destination.cost });
+  const begun = await relay("beginAction", { actionId, step, cost: destination.cost });
   if (isRefusal(begun)) {
     return tell({ result: "refused", reason: begun.code, detail: begun.detail, retryAfterMs: 0 });
   }
@@ -92,7 +92,7 @@ async function carryOut(context: TaskContext, { actionId, step }: ActionStep): P
   await tell(report, begun.step);
 }
 
-/** The lane goes on to its other actions, and this one waits for a person's retry. */
+/** The relay goes on to its other actions, and this one waits for a person's retry. */
 async function giveUp(
   { env, db, workspaceId }: TaskContext,
   { actionId }: ActionStep,
@@ -102,8 +102,8 @@ async function giveUp(
   if (!action) return;
 
   const result = action.status === "pending" ? "refused" : "unknown";
-  const lane = commandsOf<LaneCommands>(env, laneAddress(workspaceId, action.lane));
-  await lane("reportAction", {
+  const relay = commandsOf<RelayCommands>(env, relayAddress(workspaceId, action.lane));
+  await relay("reportAction", {
     actionId,
     step: action.step,
     report: { result, reason: "fault", detail, retryAfterMs: null },

@@ -70,7 +70,7 @@ test("writes in bulk go a second apart, whichever work they are for", async () =
   expect(results[0].sent_at - results[1].sent_at).toBeGreaterThanOrEqual(1000);
 });
 
-test("the sweep keeps only a lane's newest events, and all of the work's", async () => {
+test("the sweep keeps only a relay's newest events, and all of the work's", async () => {
   const database = await server.database();
   const count = (kind) =>
     database
@@ -78,7 +78,7 @@ test("the sweep keeps only a lane's newest events, and all of the work's", async
       .bind(kind)
       .first("n");
   expect(await count("connection")).toBeGreaterThan(1);
-  // A lane's next step would write its own sequence back.
+  // A relay's next step would write its own sequence back.
   const busy = "select 1 from items where kind = 'connection' and due_at is not null";
   await until(async () => !(await database.prepare(busy).first()));
   const ofWork = await count("pull_request");

@@ -1,6 +1,6 @@
 import { and, eq, inArray, isNotNull, isNull, lt, sql } from "drizzle-orm";
 import * as z from "zod";
-import { findAction, viewAction, wakeLane } from "../../../adapters/outbox/records.ts";
+import { findAction, viewAction, wakeRelay } from "../../../adapters/outbox/records.ts";
 import { actions } from "../../../adapters/outbox/tables.ts";
 import type { Env } from "../../../adapters/platform/bindings.ts";
 import { type Database, equalIfGiven, readPage } from "../../../adapters/platform/database.ts";
@@ -9,8 +9,8 @@ import { itemEvents, items, workspaces } from "../../../adapters/platform/tables
 import {
   actionStatus,
   actionView,
-  type LaneCommands,
-  laneAddress,
+  type RelayCommands,
+  relayAddress,
 } from "../../../core/outbox/action.ts";
 import { admins } from "../../../core/platform/access.ts";
 import { notFound } from "../../../core/platform/api/refusal.ts";
@@ -62,8 +62,8 @@ export const retryAction = operation({
     const action = await findAction(db, workspace.id, params.id);
     if (!action) return notFound("action", params.id);
 
-    const lane = commandsOf<LaneCommands>(env, laneAddress(workspace.id, action.lane));
-    const refusal = await lane("retryAction", { actionId: action.id });
+    const relay = commandsOf<RelayCommands>(env, relayAddress(workspace.id, action.lane));
+    const refusal = await relay("retryAction", { actionId: action.id });
     if (refusal) return refusal;
 
     const retried = (await findAction(db, workspace.id, action.id)) ?? action;
@@ -75,10 +75,10 @@ const overdueMs = 30_000;
 const lanesPerSweep = 50;
 const noticesKeptMs = 30 * 86_400_000;
 const noticesPerSweep = 500;
-const laneEventsKept = 100;
-const laneEventsPerSweep = 2000;
+const relayEventsKept = 100;
+const relayEventsPerSweep = 2000;
 
-/** Wakes lanes that were never told of an action, and forgets old notices and lane events. */
+/** Wakes relays that were never told of an action, and forgets old notices and relay events. */
 export async function sweepOutbox(env: Env, db: Database, now: number): Promise<void> {
   const overdue = await db
     .select({ workspaceId: actions.workspaceId, lane: actions.lane })
@@ -95,7 +95,7 @@ export async function sweepOutbox(env: Env, db: Database, now: number): Promise<
     .groupBy(actions.workspaceId, actions.lane)
     .orderBy(sql`random()`)
     .limit(lanesPerSweep);
-  await Promise.all(overdue.map((one) => wakeLane(env, laneAddress(one.workspaceId, one.lane))));
+  await Promise.all(overdue.map((one) => wakeRelay(env, relayAddress(one.workspaceId, one.lane))));
 
   // Other actions go with their item. A published comment's stays, since it holds the key.
   const old = db
@@ -105,12 +105,12 @@ export async function sweepOutbox(env: Env, db: Database, now: number): Promise<
     .limit(noticesPerSweep);
   await db.delete(actions).where(inArray(actions.id, old));
 
-  // A lane is never retired, and its events only say that an action was queued. The joins are
+  // A relay is never retired, and its events only say that an action was queued. The joins are
   // crossed to fix their order, so that each step is a seek.
   const stale = sql`select event.id from ${workspaces} as workspace
-    cross join ${items} as lane on lane.workspace_id = workspace.id and lane.kind = 'connection'
+    cross join ${items} as relay on relay.workspace_id = workspace.id and relay.kind = 'connection'
     cross join ${itemEvents} as event
-      on event.item_id = lane.id and event.sequence <= lane.sequence - ${laneEventsKept}
-    limit ${laneEventsPerSweep}`;
+      on event.item_id = relay.id and event.sequence <= relay.sequence - ${relayEventsKept}
+    limit ${relayEventsPerSweep}`;
   await db.delete(itemEvents).where(sql`${itemEvents.id} in (${stale})`);
 }

@@ -1,6 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import * as z from "zod";
-import { storeAction, viewAction, wakeLane } from "../../../adapters/outbox/records.ts";
+import { storeAction, viewAction, wakeRelay } from "../../../adapters/outbox/records.ts";
 import { type ActionRow, actions } from "../../../adapters/outbox/tables.ts";
 import { commitAll } from "../../../adapters/platform/database.ts";
 import { markerPrefix } from "../../../core/forges/talk.ts";
@@ -75,7 +75,7 @@ export const publishComment = operation({
         ...stored.statements,
         audit(context, "comment.published", stored.id, facts),
       ]);
-      await wakeLane(env, stored.lane);
+      await wakeRelay(env, stored.relay);
       action = await find();
     }
     if (action && canonicalJson(action.order) !== canonicalJson(order)) {

@@ -8,19 +8,19 @@ import { isOff } from "../../../../core/review/feedback/policy.ts";
 import type { FeedbackView } from "../../../../core/review/feedback/view.ts";
 import { type Pieces, piecesOf } from "./pieces.ts";
 import { publish } from "./publish.ts";
-import type { FeedbackTurn } from "./state.ts";
+import type { FeedbackStep } from "./state.ts";
 
-export function announceProposals({ turn }: Pieces, proposed: FeedbackRow[]): void {
+export function announceProposals({ step }: Pieces, proposed: FeedbackRow[]): void {
   const [first] = proposed;
   if (!first) return;
 
   const count = proposed.length === 1 ? "A note waits" : `${proposed.length} notes wait`;
-  const work = `${turn.record?.kind.replace("_", " ")} ${turn.record?.number}`;
-  turn.tell(
-    ...noticeLetter(turn.item.workspaceId, {
+  const work = `${step.record?.kind.replace("_", " ")} ${step.record?.number}`;
+  step.tell(
+    ...noticeLetter(step.item.workspaceId, {
       kind: "feedback_awaiting_approval",
       key: first.reviewId,
-      projectId: turn.item.projectId,
+      projectId: step.item.projectId,
       title: `${count} for approval`,
       detail: `Nothing is posted on ${work} until an admin approves it.`,
       subjectId: first.id,
@@ -37,10 +37,10 @@ export function dropProposals(pieces: Pieces): void {
 
 /** A piece's words never change, so its id pins the text that was approved. */
 export async function decideFeedback(
-  turn: FeedbackTurn,
+  step: FeedbackStep,
   { ids, decision, by }: CommandInput<FeedbackCommands["decideFeedback"]>,
 ): Promise<{ data: FeedbackView[] } | Refusal> {
-  const pieces = await piecesOf(turn);
+  const pieces = await piecesOf(step);
   const decided: FeedbackRow[] = [];
 
   for (const id of new Set(ids)) {
@@ -54,7 +54,7 @@ export async function decideFeedback(
       return refuse("conflict", "feedback_not_awaiting_approval", detail, { feedbackId: id });
     }
     if (decision === "approve" && isOff(pieces.policy, piece.practice)) {
-      const detail = `Feedback ${id} comes from "${piece.practice}", which is off. Turn the practice on, or reject the feedback.`;
+      const detail = `Feedback ${id} comes from "${piece.practice}", which is off. Step the practice on, or reject the feedback.`;
       return refuse("conflict", "practice_off", detail, { feedbackId: id });
     }
     pieces.change(piece, {
@@ -64,9 +64,9 @@ export async function decideFeedback(
     decided.push(piece);
   }
 
-  turn.log(decision === "approve" ? "feedback_approved" : "feedback_rejected", { ids }, by);
+  step.log(decision === "approve" ? "feedback_approved" : "feedback_rejected", { ids }, by);
   if (decision === "approve") {
-    turn.state.seen = null;
+    step.state.seen = null;
     publish(pieces);
   }
   return { data: decided.map(viewFeedback) };

@@ -30,14 +30,14 @@ function refresh(plan: Plan, found: Found<FeedbackRow> & { piece: FeedbackRow })
 
 function composeOnWork(plan: Plan, words: Record<string, Words>, partial: boolean): Decision {
   const { pieces, selection, situation } = plan;
-  const { turn, policy } = pieces;
-  const { state } = turn;
+  const { step, policy } = pieces;
+  const { state } = step;
   const fresh = newPieces(plan, words);
 
   for (const { piece } of selection.say) if (piece) pieces.withhold(piece, "superseded");
   for (const { piece, reason } of selection.drop) pieces.withhold(piece, reason);
   for (const found of selection.keep) refresh(plan, found);
-  for (const piece of selection.fixed) pieces.change(piece, { fixedAt: turn.now });
+  for (const piece of selection.fixed) pieces.change(piece, { fixedAt: step.now });
   for (const piece of selection.retired) pieces.change(piece, { reason: "practice_changed" });
   retireOffPractices(pieces);
   askAboutQuotes(pieces);
@@ -74,7 +74,7 @@ function composeOnWork(plan: Plan, words: Record<string, Words>, partial: boolea
 
 function composePrivately(plan: Plan): Decision[] {
   const { pieces: chosen, reason } = selectPrivate(plan.situation, plan.told);
-  const deliveredAt = plan.pieces.turn.now;
+  const deliveredAt = plan.pieces.step.now;
   plan.pieces.add(
     chosen.map(({ observation, topic, ...piece }) => ({
       ...blankPiece(plan, observation),

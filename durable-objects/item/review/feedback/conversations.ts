@@ -15,7 +15,7 @@ import {
   type TurnEnding,
   turnTask,
 } from "../../../../core/review/feedback/conversations/turn.ts";
-import type { ItemKind, Turn } from "../../platform/kind.ts";
+import type { ItemKind, Step } from "../../platform/kind.ts";
 
 const leaseMs = 3 * renewEveryMs;
 const lostRunsAtMost = 3;
@@ -32,7 +32,7 @@ interface ConversationState {
   turns: number;
 }
 
-type Step = Turn<ConversationState>;
+type ConversationStep = Step<ConversationState>;
 
 const busy = refuse("conflict", "turn_in_progress", "Wait for the running turn, or stop it.");
 const runsLost: TurnEnding = {
@@ -41,16 +41,21 @@ const runsLost: TurnEnding = {
   stopDetail: "The turn was interrupted too often.",
 };
 
-function update(step: Step, id: string, changes: Partial<TurnRow>): void {
+function update(step: ConversationStep, id: string, changes: Partial<TurnRow>): void {
   step.write(step.db.update(conversationTurns).set(changes).where(eq(conversationTurns.id, id)));
 }
 
-function lease({ state, now }: Step, turnId: string, epoch: number, lostRuns = 0): void {
+function lease(
+  { state, now }: ConversationStep,
+  turnId: string,
+  epoch: number,
+  lostRuns = 0,
+): void {
   state.lease = { turnId, epoch, expiresAt: now + leaseMs, lostRuns };
 }
 
 /** Whoever asked starts the first run at once. Only a run that was lost goes through the queue. */
-function takeOver(step: Step): void {
+function takeOver(step: ConversationStep): void {
   const { state, item, now } = step;
   if (!state.lease) return;
 

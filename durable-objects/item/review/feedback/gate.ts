@@ -15,7 +15,7 @@ import { announceProposals } from "./approval.ts";
 import { type Pieces, piecesOf } from "./pieces.ts";
 import { placeDigest, publish, workNameOf } from "./publish.ts";
 import { carriedBy, recordNotes, tagOf } from "./settle.ts";
-import type { FeedbackTurn } from "./state.ts";
+import type { FeedbackStep } from "./state.ts";
 
 /** A summary that follows its notes this closely shares their look at the forge. */
 const lookHoldsMs = 10_000;
@@ -63,7 +63,7 @@ function clearNotes(pieces: Pieces, unsent: FeedbackRow[], orderedCount: number)
 }
 
 function clearSummary(pieces: Pieces, actionId: string, views: WorkFacts[]): Clearance {
-  const { summary } = pieces.turn.state;
+  const { summary } = pieces.step.state;
   const open = pieces.all.filter(
     (piece) => ["queued", "delivered"].includes(piece.status) && stateOf(piece) === "open",
   );
@@ -81,12 +81,12 @@ function clearSummary(pieces: Pieces, actionId: string, views: WorkFacts[]): Cle
 
 /** The last word before a send. The outbox asks only while no earlier send of it can still land. */
 export async function clearAction(
-  turn: FeedbackTurn,
+  step: FeedbackStep,
   { actionId, copies, seen, ...asked }: CommandInput<GateCommands["clearAction"]>,
 ): Promise<Clearance> {
-  const { state, record, now } = turn;
+  const { state, record, now } = step;
   const tag = tagOf(asked.tag);
-  const pieces = await piecesOf(turn);
+  const pieces = await piecesOf(step);
   const at = workNameOf(pieces);
   if (!tag || !at || !record) return { answer: "withhold", reason: "no_place_on_work" };
 

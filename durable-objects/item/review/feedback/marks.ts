@@ -10,12 +10,12 @@ import { isMarked, isSetAside } from "../../../../core/review/feedback/problems.
 import type { MarkView } from "../../../../core/review/feedback/view.ts";
 import { type Pieces, piecesOf } from "./pieces.ts";
 import { publish } from "./publish.ts";
-import type { FeedbackTurn } from "./state.ts";
+import type { FeedbackStep } from "./state.ts";
 
 /** A problem that several observations showed is one problem, so a mark on any of them retracts it. */
 async function applyMarks(pieces: Pieces, practice: string): Promise<void> {
-  const { turn, marks } = pieces;
-  const { db, item, now } = turn;
+  const { step, marks } = pieces;
+  const { db, item, now } = step;
   for (const piece of pieces.all.filter((one) => one.practice === practice)) {
     const marked = isMarked(marks, practice, piece.problem);
     pieces.change(piece, { retractedAt: marked ? (piece.retractedAt ?? now) : null });
@@ -41,38 +41,38 @@ async function applyMarks(pieces: Pieces, practice: string): Promise<void> {
 }
 
 export async function markObservation(
-  turn: FeedbackTurn,
+  step: FeedbackStep,
   { observationId, reason, by }: CommandInput<FeedbackCommands["markObservation"]>,
 ): Promise<MarkView | Refusal> {
-  const { db, item, now } = turn;
+  const { db, item, now } = step;
   const [[observation], pieces] = await Promise.all([
     loadObservations(db, [observationId]),
-    piecesOf(turn),
+    piecesOf(step),
   ]);
   if (observation?.itemId !== item.id) return notFound("observation", observationId);
   const earlier = pieces.marks.find((mark) => mark.observationId === observationId);
   if (earlier) return viewMark(earlier);
 
   const mark = markOf(observation, { reason, markedBy: by.id, createdAt: now });
-  turn.write(db.insert(observationMarks).values(mark));
-  turn.log("observation_marked_incorrect", { observationId }, by);
+  step.write(db.insert(observationMarks).values(mark));
+  step.log("observation_marked_incorrect", { observationId }, by);
   pieces.marks.push(mark);
   await applyMarks(pieces, mark.practice);
   return viewMark(mark);
 }
 
 export async function unmarkObservation(
-  turn: FeedbackTurn,
+  step: FeedbackStep,
   { observationId, by }: CommandInput<FeedbackCommands["unmarkObservation"]>,
 ): Promise<null | Refusal> {
-  const pieces = await piecesOf(turn);
+  const pieces = await piecesOf(step);
   const mark = pieces.marks.find((one) => one.observationId === observationId);
   if (!mark) return notFound("mark", observationId);
 
-  turn.write(
-    turn.db.delete(observationMarks).where(eq(observationMarks.observationId, observationId)),
+  step.write(
+    step.db.delete(observationMarks).where(eq(observationMarks.observationId, observationId)),
   );
-  turn.log("observation_unmarked", { observationId }, by);
+  step.log("observation_unmarked", { observationId }, by);
   pieces.marks = pieces.marks.filter((one) => one !== mark);
   await applyMarks(pieces, mark.practice);
   return null;

@@ -17,21 +17,21 @@ export const feedbackPart: WorkPart<FeedbackState, FeedbackCommands> = {
   initial: initialFeedbackState,
   onSeal: startComposition,
 
-  async onEvent(turn, event) {
+  async onEvent(step, event) {
     const news = event.name === "action_settled" ? (event.data as ActionNews) : null;
     const tag = tagOf(news?.tag);
-    const reaction = reactionIn(turn, event);
+    const reaction = reactionIn(step, event);
     const closed =
-      (event.name === "closed" || event.name === "merged") && turn.record?.state !== "open";
+      (event.name === "closed" || event.name === "merged") && step.record?.state !== "open";
     const changed = event.name === "pushed" || event.name === "edited";
-    if (!turn.state.spoken || !(tag || reaction || closed || changed)) return;
+    if (!step.state.spoken || !(tag || reaction || closed || changed)) return;
 
-    const pieces = await piecesOf(turn);
+    const pieces = await piecesOf(step);
     if (closed) dropProposals(pieces);
     if (changed && retireOffPractices(pieces)) publish(pieces);
     if (changed) askAboutQuotes(pieces);
     if (news && tag) settleAction(pieces, news, tag);
-    if (reaction) turn.state.reactions.push(reaction);
+    if (reaction) step.state.reactions.push(reaction);
     applyReactions(pieces);
   },
 
@@ -47,11 +47,11 @@ export const feedbackPart: WorkPart<FeedbackState, FeedbackCommands> = {
     return dueAt === Infinity ? null : dueAt;
   },
 
-  async advance(turn) {
-    const { state, now } = turn;
+  async advance(step) {
+    const { state, now } = step;
     const [run] = state.runs;
-    if (run && run.dueAt <= now) await advanceComposition(turn, run);
-    if (state.askAt !== null && state.askAt <= now) askAboutDisputes(await piecesOf(turn));
+    if (run && run.dueAt <= now) await advanceComposition(step, run);
+    if (state.askAt !== null && state.askAt <= now) askAboutDisputes(await piecesOf(step));
   },
 
   commands: {
@@ -62,20 +62,20 @@ export const feedbackPart: WorkPart<FeedbackState, FeedbackCommands> = {
     unmarkObservation,
     takeQuotes,
 
-    async placeDispute(turn, { commentId, ...facts }) {
-      const waiting = turn.state.reactions.find(
+    async placeDispute(step, { commentId, ...facts }) {
+      const waiting = step.state.reactions.find(
         (one) => one.type === "dispute" && one.commentId === commentId,
       );
       if (waiting) Object.assign(waiting, facts, { placed: true });
-      applyReactions(await piecesOf(turn));
+      applyReactions(await piecesOf(step));
       return null;
     },
 
-    async takeThreads(turn, threads) {
-      const pieces = await piecesOf(turn);
+    async takeThreads(step, threads) {
+      const pieces = await piecesOf(step);
       for (const { threadId, resolved } of threads) {
         if (!pieces.all.some((piece) => piece.threadId === threadId)) continue;
-        turn.state.reactions.push(threadReaction(threadId, resolved, turn.now));
+        step.state.reactions.push(threadReaction(threadId, resolved, step.now));
       }
       applyReactions(pieces);
       return null;

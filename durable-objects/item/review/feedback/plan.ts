@@ -12,7 +12,7 @@ import { topicKey } from "../../../../core/review/feedback/private.ts";
 import type { Found, Situation } from "../../../../core/review/feedback/problems.ts";
 import { type Selection, selectOnWork } from "../../../../core/review/feedback/select.ts";
 import { type Pieces, piecesOf } from "./pieces.ts";
-import type { FeedbackTurn } from "./state.ts";
+import type { FeedbackStep } from "./state.ts";
 
 /** All that a composition reads, and what it would say. Nothing has been written yet. */
 export interface Plan {
@@ -23,14 +23,14 @@ export interface Plan {
   told: Set<string>;
 }
 
-export async function planComposition(turn: FeedbackTurn, review: ReviewRow): Promise<Plan> {
-  const { db, item, record: work } = turn;
+export async function planComposition(step: FeedbackStep, review: ReviewRow): Promise<Plan> {
+  const { db, item, record: work } = step;
   if (!work) throw new Error("a sealed review's item has no record");
 
   const { destination, practice, problem } = feedback;
   const personal = among(destination, ["practice_page", "conversation"]);
   const [pieces, observed, earlier] = await Promise.all([
-    piecesOf(turn),
+    piecesOf(step),
     observationsOf(db, review),
     db
       .select({ destination, practice, problem })

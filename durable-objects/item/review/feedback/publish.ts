@@ -15,20 +15,20 @@ import { queueAction } from "../../outbox/actions.ts";
 import type { Pieces } from "./pieces.ts";
 import type { ActionTag } from "./state.ts";
 
-export function workNameOf({ turn: { record }, policy }: Pieces): WorkName | null {
+export function workNameOf({ step: { record }, policy }: Pieces): WorkName | null {
   if (!record || record.number === null || !policy.connected) return null;
   const { kind, number } = record;
   return kind === "pull_request" || kind === "issue" ? { kind, number } : null;
 }
 
 function queue(
-  { turn, policy }: Pieces,
+  { step, policy }: Pieces,
   request: Pick<ActionRequest, "slot" | "order" | "gated"> & { tag?: ActionTag },
 ): string {
-  turn.state.actions += 1;
-  const key = `feedback/${turn.item.id}/${turn.state.actions}`;
+  step.state.actions += 1;
+  const key = `feedback/${step.item.id}/${step.state.actions}`;
   const project = { id: policy.projectId ?? "", connectionId: policy.connectionId };
-  return queueAction(turn, { ...request, key, project });
+  return queueAction(step, { ...request, key, project });
 }
 
 /** Changes when a queued note would no longer go where its action puts it. */
@@ -71,9 +71,9 @@ function correctNotes(pieces: Pieces, { number }: WorkName): void {
 }
 
 /** A count is feedback too: under approve first, it waits until an admin has let something out. */
-function countRest({ turn, policy, marks }: Pieces, shown: FeedbackRow[]): number {
+function countRest({ step, policy, marks }: Pieces, shown: FeedbackRow[]): number {
   const approved = shown.some(({ decidedBy }) => decidedBy !== null);
-  return Object.entries(turn.state.counted).reduce((sum, [practice, { observationId, count }]) => {
+  return Object.entries(step.state.counted).reduce((sum, [practice, { observationId, count }]) => {
     const mode = isOff(policy, practice) ? "off" : modeOf(policy, practice);
     const marked = marks.some((mark) => mark.observationId === observationId);
     return !marked && (mode === "automatic" || (mode !== "off" && approved)) ? sum + count : sum;
@@ -81,8 +81,8 @@ function countRest({ turn, policy, marks }: Pieces, shown: FeedbackRow[]): numbe
 }
 
 function queueSummary(pieces: Pieces, on: WorkName): void {
-  const { turn, policy, all } = pieces;
-  const { summary, partial } = turn.state;
+  const { step, policy, all } = pieces;
+  const { summary, partial } = step.state;
   const unsaid = all.filter(
     (piece) =>
       piece.status === "queued" && piece.placement === "summary" && stateOf(piece) === "open",
@@ -90,12 +90,12 @@ function queueSummary(pieces: Pieces, on: WorkName): void {
   const shown = all.filter((piece) => piece.status === "delivered" || unsaid.includes(piece));
   if (shown.length === 0 && summary.actionId === null) return;
 
-  const url = consoleUrl(turn.env, policy.workspace, `/items/${turn.item.id}`);
-  const unexamined = listUnexamined(turn.state.unexamined ?? allExamined, (practice) =>
+  const url = consoleUrl(step.env, policy.workspace, `/items/${step.item.id}`);
+  const unexamined = listUnexamined(step.state.unexamined ?? allExamined, (practice) =>
     isOff(policy, practice) ? null : titleOf(policy, practice),
   );
   const counted = countRest(pieces, shown);
-  const exemptions = listExemptions(turn.state.unexamined ?? allExamined);
+  const exemptions = listExemptions(step.state.unexamined ?? allExamined);
   const body = summaryBody({ pieces: shown, counted, unexamined, exemptions, partial, url });
   if (sha256(body) === summary.digest) return;
 
@@ -103,7 +103,7 @@ function queueSummary(pieces: Pieces, on: WorkName): void {
   const quiet = nothingOpen || (summary.posted && unsaid.length === 0);
   summary.digest = sha256(body);
   summary.actionId = queue(pieces, {
-    slot: `feedback/${turn.item.id}/summary`,
+    slot: `feedback/${step.item.id}/summary`,
     order: { type: "comment", on, body, editOnly: quiet },
     gated: !quiet,
     tag: { feedback: "summary", pieces: unsaid.map(({ id }) => id), digest: summary.digest },

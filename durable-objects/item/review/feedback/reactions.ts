@@ -8,7 +8,7 @@ import { stateOf } from "../../../../core/review/feedback/state.ts";
 import type { AbsorbedEvent } from "../../platform/kind.ts";
 import type { Pieces } from "./pieces.ts";
 import { publish, workNameOf } from "./publish.ts";
-import type { FeedbackTurn, Reaction } from "./state.ts";
+import type { FeedbackStep, Reaction } from "./state.ts";
 
 const keptMs = 86_400_000;
 const keptAtMost = 50;
@@ -16,7 +16,7 @@ const askAgainMs = 30_000;
 
 type Dispute = Extract<Reaction, { type: "dispute" }>;
 
-export function reactionIn({ record, now }: FeedbackTurn, event: AbsorbedEvent): Reaction | null {
+export function reactionIn({ record, now }: FeedbackStep, event: AbsorbedEvent): Reaction | null {
   if (event.name === "thread_resolved" || event.name === "thread_reopened") {
     return threadReaction(
       (event.data as WorkThread).commentId,
@@ -61,10 +61,10 @@ function targetOf({ all }: Pieces, reaction: Reaction): FeedbackRow | undefined 
 function dispute(pieces: Pieces, piece: FeedbackRow, { account, reason, url }: Dispute): void {
   if (piece.disputedAt !== null) return;
 
-  const { turn } = pieces;
+  const { step } = pieces;
   const { workspaceId, projectId, itemId, practice, problem } = piece;
-  turn.write(
-    turn.db.insert(disputes).values({
+  step.write(
+    step.db.insert(disputes).values({
       id: newId("dsp"),
       workspaceId,
       projectId,
@@ -75,13 +75,13 @@ function dispute(pieces: Pieces, piece: FeedbackRow, { account, reason, url }: D
       path: piece.location?.path ?? null,
       reason,
       url,
-      createdAt: turn.now,
+      createdAt: step.now,
       accountId: account.id,
       login: account.login,
     }),
   );
-  turn.log("feedback_disputed", { feedbackId: piece.id }, { kind: "forge", id: account.id });
-  pieces.change(piece, { disputedAt: turn.now });
+  step.log("feedback_disputed", { feedbackId: piece.id }, { kind: "forge", id: account.id });
+  pieces.change(piece, { disputedAt: step.now });
 }
 
 /** A reply can overtake the news that its note was posted. */
@@ -94,11 +94,11 @@ function notesAreAwaited({ all }: Pieces): boolean {
 
 /** Whether the reaction has been dealt with, one way or the other. */
 function apply(pieces: Pieces, reaction: Reaction): boolean {
-  const { turn } = pieces;
+  const { step } = pieces;
   const piece = targetOf(pieces, reaction);
-  const expired = reaction.expiresAt <= turn.now;
+  const expired = reaction.expiresAt <= step.now;
   if (reaction.type !== "dispute") {
-    const resolvedAt = reaction.type === "resolved" ? (piece?.resolvedAt ?? turn.now) : null;
+    const resolvedAt = reaction.type === "resolved" ? (piece?.resolvedAt ?? step.now) : null;
     if (piece) pieces.change(piece, { resolvedAt });
     return piece !== undefined || expired || !notesAreAwaited(pieces);
   }
@@ -109,18 +109,18 @@ function apply(pieces: Pieces, reaction: Reaction): boolean {
     return true;
   }
   if (allowed !== false && !expired) {
-    if (!placed) turn.state.askAt = turn.now;
+    if (!placed) step.state.askAt = step.now;
     if (!placed || notesAreAwaited(pieces)) return false;
   }
   const reason =
     allowed === false ? "cannot_write" : placed ? "no_note_named" : "forge_unavailable";
-  turn.log("dispute_refused", { commentId, reason });
+  step.log("dispute_refused", { commentId, reason });
   return true;
 }
 
 /** Applies what people did to notes, as far as it can be applied yet. */
 export function applyReactions(pieces: Pieces): void {
-  const { state } = pieces.turn;
+  const { state } = pieces.step;
   if (state.reactions.length === 0) return;
 
   const before = pieces.all.map(stateOf).join();
@@ -131,26 +131,26 @@ export function applyReactions(pieces: Pieces): void {
 export function askAboutDisputes(pieces: Pieces): void {
   applyReactions(pieces);
 
-  const { turn } = pieces;
+  const { step } = pieces;
   const work = workNameOf(pieces);
-  turn.state.askAt = null;
-  for (const reaction of turn.state.reactions) {
+  step.state.askAt = null;
+  for (const reaction of step.state.reactions) {
     if (!work || reaction.type !== "dispute" || reaction.placed) continue;
     const { commentId, account, allowed } = reaction;
-    const payload = { item: addressOf(turn.item), work, commentId, account, allowed };
-    turn.dispatch(disputeTask, { sandbox: `reactions/${turn.item.id}`, key: commentId, payload });
-    turn.state.askAt = turn.now + askAgainMs;
+    const payload = { item: addressOf(step.item), work, commentId, account, allowed };
+    step.dispatch(disputeTask, { sandbox: `reactions/${step.item.id}`, key: commentId, payload });
+    step.state.askAt = step.now + askAgainMs;
   }
 }
 
 /** Only the summary's count hangs on the answer, so a lost task waits for the next review. */
 export function askAboutThreads(pieces: Pieces): void {
-  const { turn, all } = pieces;
+  const { step, all } = pieces;
   const work = workNameOf(pieces);
   if (!work || !all.some(({ threadId, fixedAt }) => threadId !== null && fixedAt === null)) return;
 
-  const payload = { item: addressOf(turn.item), work };
-  turn.dispatch(threadsTask, { sandbox: `reactions/${turn.item.id}`, key: "threads", payload });
+  const payload = { item: addressOf(step.item), work };
+  step.dispatch(threadsTask, { sandbox: `reactions/${step.item.id}`, key: "threads", payload });
 }
 
 export function threadReaction(threadId: string, resolved: boolean, now: number): Reaction {

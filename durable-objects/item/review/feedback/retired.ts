@@ -6,7 +6,7 @@ import { isUnsent } from "../../../../core/review/feedback/problems.ts";
 import { isRetired } from "../../../../core/review/feedback/state.ts";
 import { type Pieces, piecesOf } from "./pieces.ts";
 import { publish } from "./publish.ts";
-import type { FeedbackTurn } from "./state.ts";
+import type { FeedbackStep } from "./state.ts";
 
 /** No review will speak of a practice that is off again, so its notes are closed here. */
 export function retireOffPractices(pieces: Pieces): boolean {
@@ -18,29 +18,29 @@ export function retireOffPractices(pieces: Pieces): boolean {
 }
 
 /** A retired note is closed already, so a lost task waits for the next push. */
-export function askAboutQuotes({ turn, all }: Pieces): void {
-  const { kind, number, head } = turn.record ?? {};
+export function askAboutQuotes({ step, all }: Pieces): void {
+  const { kind, number, head } = step.record ?? {};
   const notes = all.filter(isRetired).flatMap(({ id, basis, problem }) => {
     const newest = basis.at(-1);
     return newest ? { id, observationId: newest.observationId, problem } : [];
   });
   if (kind !== "pull_request" || !number || !head || notes.length === 0) return;
 
-  const payload = { item: addressOf(turn.item), pullRequest: number, head, notes };
+  const payload = { item: addressOf(step.item), pullRequest: number, head, notes };
   const key = `quotes:${head}:${notes.length}`;
-  turn.dispatch(quotesTask, { sandbox: `reactions/${turn.item.id}`, key, payload });
+  step.dispatch(quotesTask, { sandbox: `reactions/${step.item.id}`, key, payload });
 }
 
 export async function takeQuotes(
-  turn: FeedbackTurn,
+  step: FeedbackStep,
   { head, answers }: CommandInput<FeedbackCommands["takeQuotes"]>,
 ): Promise<null> {
-  if (turn.record?.head !== head) return null;
+  if (step.record?.head !== head) return null;
 
-  const pieces = await piecesOf(turn);
+  const pieces = await piecesOf(step);
   for (const { id, gone } of answers) {
     const piece = pieces.all.find((one) => one.id === id && isRetired(one));
-    if (piece) pieces.change(piece, { fixedAt: gone ? (piece.fixedAt ?? turn.now) : null });
+    if (piece) pieces.change(piece, { fixedAt: gone ? (piece.fixedAt ?? step.now) : null });
   }
   publish(pieces);
   return null;

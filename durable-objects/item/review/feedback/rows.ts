@@ -30,7 +30,7 @@ export function placeOf({ review, situation }: Plan, { observation, problem }: F
   return { location, head, placement: head && anchorOf(location) ? "note" : "summary" } as const;
 }
 
-export function blankPiece({ review, pieces: { turn } }: Plan, observation: Observed) {
+export function blankPiece({ review, pieces: { step } }: Plan, observation: Observed) {
   const { workspaceId, projectId, itemId } = review;
   const { practice, developerId, developerLogin } = observation;
   return {
@@ -43,7 +43,7 @@ export function blankPiece({ review, pieces: { turn } }: Plan, observation: Obse
     developerId,
     developerLogin,
     ...footingOf(observation),
-    createdAt: turn.now,
+    createdAt: step.now,
     number: 0,
     wordedBy: "assay" as const,
     publicationContext: [],

@@ -23,7 +23,7 @@ import type { SealedReview, WorkPart } from "../intake/part.ts";
 import { carryOutPlan } from "./compose.ts";
 import { draftsOf, type Plan, planComposition } from "./plan.ts";
 import { askAboutThreads } from "./reactions.ts";
-import type { CompositionRun, FeedbackState, FeedbackTurn } from "./state.ts";
+import type { CompositionRun, FeedbackState, FeedbackStep } from "./state.ts";
 
 const leaseMs = 4 * renewEveryMs;
 const modelRunsAtMost = 2;
@@ -37,18 +37,18 @@ function allQuiet(reason: QuietReason, stop: CompositionStop | null = null): Out
   return { stop, decisions, quiet: [] };
 }
 
-function record(turn: FeedbackTurn, run: RunName, outcome: Outcome): void {
-  const { db, item, now } = turn;
+function record(step: FeedbackStep, run: RunName, outcome: Outcome): void {
+  const { db, item, now } = step;
   const { reviewId, epoch } = run;
   const quiet = outcome.quiet.slice(0, quietKeptAtMost);
   const place = { workspaceId: item.workspaceId, itemId: item.id, createdAt: now };
-  turn.write(db.insert(compositions).values({ ...outcome, ...place, quiet, reviewId, epoch }));
+  step.write(db.insert(compositions).values({ ...outcome, ...place, quiet, reviewId, epoch }));
 }
 
 /** Starts a composition, and says whether the review stays running for it. */
-export async function startComposition(turn: FeedbackTurn, sealed: SealedReview): Promise<boolean> {
+export async function startComposition(step: FeedbackStep, sealed: SealedReview): Promise<boolean> {
   const { review, observations, silent, named } = sealed;
-  const { db, state } = turn;
+  const { db, state } = step;
   const name = { reviewId: review.id, epoch: review.epoch };
   const reusedIds = review.practices.flatMap(({ status, observationId }) =>
     status === "reused" && observationId ? observationId : [],
@@ -60,36 +60,36 @@ export async function startComposition(turn: FeedbackTurn, sealed: SealedReview)
   }
 
   if (silent || !(state.spoken || answers.some(hasSomethingToSay))) {
-    record(turn, name, allQuiet(silent ? "silent_review" : "nothing_to_say"));
+    record(step, name, allQuiet(silent ? "silent_review" : "nothing_to_say"));
     return false;
   }
 
   // It reads what this batch stores, so it runs in a step of its own.
   const ending = { status: review.status, stopReason: review.stopReason };
-  state.runs.push({ ...name, ending, modelRuns: 0, dueAt: turn.now + 1 });
+  state.runs.push({ ...name, ending, modelRuns: 0, dueAt: step.now + 1 });
   return true;
 }
 
-function nextEpoch(turn: FeedbackTurn, run: CompositionRun): void {
+function nextEpoch(step: FeedbackStep, run: CompositionRun): void {
   run.epoch += 1;
-  turn.write(updateReview(turn.db, run.reviewId, { epoch: run.epoch }));
+  step.write(updateReview(step.db, run.reviewId, { epoch: run.epoch }));
 }
 
-function leave({ state, now }: FeedbackTurn): void {
+function leave({ state, now }: FeedbackStep): void {
   state.runs.shift();
   const [next] = state.runs;
   if (next) next.dueAt = now + 1;
 }
 
-function end(turn: FeedbackTurn, run: CompositionRun, outcome: Outcome): void {
+function end(step: FeedbackStep, run: CompositionRun, outcome: Outcome): void {
   const unconfirmed = outcome.stop === "composition_unconfirmed";
   const ending = unconfirmed
     ? ({ status: "partial", stopReason: outcome.stop } as const)
     : run.ending;
-  record(turn, run, outcome);
-  turn.write(closeReview(turn.db, run.reviewId, ending, turn.now));
-  turn.log("feedback_composed", { reviewId: run.reviewId, stop: outcome.stop });
-  leave(turn);
+  record(step, run, outcome);
+  step.write(closeReview(step.db, run.reviewId, ending, step.now));
+  step.log("feedback_composed", { reviewId: run.reviewId, stop: outcome.stop });
+  leave(step);
 }
 
 function confirm(
@@ -100,34 +100,34 @@ function confirm(
 ): void {
   const partial = run.ending.status !== "complete";
   askAboutThreads(plan.pieces);
-  end(plan.pieces.turn, run, { ...carryOutPlan(plan, words, partial), stop });
+  end(plan.pieces.step, run, { ...carryOutPlan(plan, words, partial), stop });
 }
 
 /** Kept outside the batch, since it counts the steps whose batch never committed. */
-function countTry({ local }: FeedbackTurn, { reviewId }: CompositionRun): number {
+function countTry({ local }: FeedbackStep, { reviewId }: CompositionRun): number {
   const before = local.get<{ reviewId: string; tries: number }>("composition");
   const tries = before?.reviewId === reviewId ? before.tries + 1 : 1;
   local.put("composition", { reviewId, tries });
   return tries;
 }
 
-async function openReview(turn: FeedbackTurn, run: CompositionRun): Promise<ReviewRow | null> {
-  const review = await findReview(turn.db, turn.item.workspaceId, run.reviewId);
+async function openReview(step: FeedbackStep, run: CompositionRun): Promise<ReviewRow | null> {
+  const review = await findReview(step.db, step.item.workspaceId, run.reviewId);
   return review && review.endedAt === null ? review : null;
 }
 
 /** Runs the oldest composition, which is new, or whose model's lease has run out. */
-export async function advanceComposition(turn: FeedbackTurn, run: CompositionRun): Promise<void> {
-  const { db, item, now } = turn;
-  const review = await openReview(turn, run);
-  if (!review) return leave(turn);
+export async function advanceComposition(step: FeedbackStep, run: CompositionRun): Promise<void> {
+  const { db, item, now } = step;
+  const review = await openReview(step, run);
+  if (!review) return leave(step);
 
-  nextEpoch(turn, run);
-  if (countTry(turn, run) > triesAtMost + run.modelRuns) {
-    return end(turn, run, allQuiet("not_composed", "composition_unconfirmed"));
+  nextEpoch(step, run);
+  if (countTry(step, run) > triesAtMost + run.modelRuns) {
+    return end(step, run, allQuiet("not_composed", "composition_unconfirmed"));
   }
 
-  const plan = await planComposition(turn, review);
+  const plan = await planComposition(step, review);
   if (run.modelRuns >= modelRunsAtMost) return confirm(run, plan, {}, "composer_failed");
   const worded =
     plan.selection.say.length > 0 && (await assignedModel(db, item.workspaceId, "compose"))?.chosen;
@@ -137,13 +137,13 @@ export async function advanceComposition(turn: FeedbackTurn, run: CompositionRun
   run.dueAt = now + leaseMs;
   const { reviewId, epoch } = run;
   const payload = { item: addressOf(item), reviewId, epoch };
-  turn.dispatch(composeTask, { sandbox: `compose/${reviewId}`, key: String(epoch), payload });
+  step.dispatch(composeTask, { sandbox: `compose/${reviewId}`, key: String(epoch), payload });
 }
 
 const staleEpoch = refuse("conflict", "stale_epoch", "This run of the composition has ended.");
 
 function renew(
-  { state, now }: FeedbackTurn,
+  { state, now }: FeedbackStep,
   { reviewId, epoch }: RunName,
 ): CompositionRun | Refusal {
   const [run] = state.runs;
@@ -152,9 +152,9 @@ function renew(
   return run;
 }
 
-async function planOf(turn: FeedbackTurn, run: CompositionRun): Promise<Plan | Refusal> {
-  const review = await openReview(turn, run);
-  return review ? planComposition(turn, review) : staleEpoch;
+async function planOf(step: FeedbackStep, run: CompositionRun): Promise<Plan | Refusal> {
+  const review = await openReview(step, run);
+  return review ? planComposition(step, review) : staleEpoch;
 }
 
 type RunCommand = "claimComposition" | "renewComposition" | "finishComposition";
@@ -163,21 +163,21 @@ export const compositionCommands: WorkPart<
   FeedbackState,
   Pick<FeedbackCommands, RunCommand>
 >["commands"] = {
-  async claimComposition(turn, name) {
-    const run = renew(turn, name);
-    const plan = isRefusal(run) ? run : await planOf(turn, run);
+  async claimComposition(step, name) {
+    const run = renew(step, name);
+    const plan = isRefusal(run) ? run : await planOf(step, run);
     return isRefusal(plan) ? plan : draftsOf(plan);
   },
 
-  renewComposition(turn, name) {
-    const run = renew(turn, name);
+  renewComposition(step, name) {
+    const run = renew(step, name);
     return isRefusal(run) ? run : null;
   },
 
-  async finishComposition(turn, { words, stop, ...name }) {
-    const run = renew(turn, name);
+  async finishComposition(step, { words, stop, ...name }) {
+    const run = renew(step, name);
     if (isRefusal(run)) return run;
-    const plan = await planOf(turn, run);
+    const plan = await planOf(step, run);
     if (isRefusal(plan)) return plan;
 
     confirm(run, plan, words, stop);

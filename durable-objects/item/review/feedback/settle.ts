@@ -30,7 +30,7 @@ export function recordNotes(
       pieces.change(piece, {
         status: "delivered",
         reason: null,
-        deliveredAt: pieces.turn.now,
+        deliveredAt: pieces.step.now,
         noteDigest,
       });
     }
@@ -49,7 +49,7 @@ function settleNotes(pieces: Pieces, carried: FeedbackRow[], news: ActionNews): 
 }
 
 function settleSummary(pieces: Pieces, carried: FeedbackRow[], news: ActionNews): void {
-  const { state, now } = pieces.turn;
+  const { state, now } = pieces.step;
   const { main } = news.copies;
   if (main) state.summary.posted = true;
 
@@ -68,7 +68,7 @@ function settleSummary(pieces: Pieces, carried: FeedbackRow[], news: ActionNews)
 
 /** Takes the outbox's word on an action. Letters come in any order, so nothing here undoes a delivery. */
 export function settleAction(pieces: Pieces, news: ActionNews, tag: ActionTag): void {
-  const { summary } = pieces.turn.state;
+  const { summary } = pieces.step.state;
   const carried = carriedBy(pieces, news.actionId, tag);
   if (tag.feedback === "notes") settleNotes(pieces, carried, news);
   else settleSummary(pieces, carried, news);

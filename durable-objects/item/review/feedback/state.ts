@@ -2,7 +2,7 @@ import type { Account } from "../../../../core/forges/record.ts";
 import type { ReviewStatus } from "../../../../core/review/examine/review.ts";
 import type { WorkFacts } from "../../../../core/review/feedback/policy.ts";
 import type { Unexamined } from "../../../../core/review/feedback/unexamined.ts";
-import type { PartTurn } from "../intake/part.ts";
+import type { PartStep } from "../intake/part.ts";
 
 /** A sealed review whose feedback is still to be composed. */
 export interface CompositionRun {
@@ -53,7 +53,7 @@ export interface FeedbackState {
   askAt: number | null;
 }
 
-export type FeedbackTurn = PartTurn<FeedbackState>;
+export type FeedbackStep = PartStep<FeedbackState>;
 
 export function initialFeedbackState(): FeedbackState {
   return {

@@ -9,7 +9,7 @@ import {
   backfillMoves,
   viewBackfill,
 } from "../../../../core/review/intake/backfill.ts";
-import type { ItemKind, Turn } from "../../platform/kind.ts";
+import type { ItemKind, Step } from "../../platform/kind.ts";
 
 /** Few at a time, so that a pause takes hold soon and the forge's allowance goes to live work. */
 const itemsPerBatch = 4;
@@ -17,15 +17,15 @@ const firstLookMs = 250;
 const firstResendMs = 15_000;
 const slowestLookMs = 5 * 60_000;
 
-function lookAgain({ state, now }: Turn<BackfillState>, firstMs: number): void {
+function lookAgain({ state, now }: Step<BackfillState>, firstMs: number): void {
   state.dueAt = now + Math.min(firstMs * 1.5 ** state.looks++, slowestLookMs);
 }
 
-async function advance(turn: Turn<BackfillState>): Promise<void> {
-  const { db, state } = turn;
+async function advance(step: Step<BackfillState>): Promise<void> {
+  const { db, state } = step;
   if (state.reviewing.length > 0) {
     const unended = and(among(reviews.itemId, state.reviewing), isNull(reviews.endedAt));
-    if ((await db.$count(reviews, unended)) > 0) return lookAgain(turn, firstLookMs);
+    if ((await db.$count(reviews, unended)) > 0) return lookAgain(step, firstLookMs);
     Object.assign(state, { reviewing: [], looks: 0 });
   }
 
@@ -36,10 +36,10 @@ async function advance(turn: Turn<BackfillState>): Promise<void> {
     return;
   }
 
-  const { id, ...item } = turn.item;
+  const { id, ...item } = step.item;
   const payload = { item, origin, kind, numbers, from };
-  turn.dispatch(backfillBatchTask, { sandbox: id, key: String(from), payload });
-  lookAgain(turn, firstResendMs);
+  step.dispatch(backfillBatchTask, { sandbox: id, key: String(from), payload });
+  lookAgain(step, firstResendMs);
 }
 
 /** Reviews a list of earlier work, a small batch at a time. */
@@ -68,8 +68,8 @@ export const backfillsKind: ItemKind<BackfillState, BackfillCommands> = {
       return viewBackfill(item, state);
     },
 
-    move(turn, { move, by }) {
-      const { state } = turn;
+    move(step, { move, by }) {
+      const { state } = step;
       const legal = Object.entries(backfillMoves)
         .filter(([, { from }]) => from.some((status) => status === state.status))
         .map(([name]) => name);
@@ -81,19 +81,19 @@ export const backfillsKind: ItemKind<BackfillState, BackfillCommands> = {
         });
       }
 
-      turn.log(move, null, by);
-      Object.assign(state, { status: backfillMoves[move].to, dueAt: turn.now, looks: 0 });
-      return viewBackfill(turn.item, state);
+      step.log(move, null, by);
+      Object.assign(state, { status: backfillMoves[move].to, dueAt: step.now, looks: 0 });
+      return viewBackfill(step.item, state);
     },
 
-    batchRequested(turn, { from, itemIds, skipped }) {
-      const { state } = turn;
+    batchRequested(step, { from, itemIds, skipped }) {
+      const { state } = step;
       if (from !== state.requested) return null;
 
       state.requested += itemIds.length + skipped.length;
       state.skipped.push(...skipped);
       Object.assign(state, { reviewing: itemIds, looks: 0 });
-      lookAgain(turn, firstLookMs);
+      lookAgain(step, firstLookMs);
       return null;
     },
   },

@@ -3,16 +3,16 @@ import { updateReview } from "../../../../adapters/review/examine/reviews.ts";
 import { reviewStages } from "../../../../adapters/review/examine/tables.ts";
 import type { OpenReview } from "../../../../core/review/intake/state.ts";
 import { mergeOccasions } from "../../../../core/review/intake/window.ts";
-import { resettle, type WorkTurn } from "./occasions.ts";
+import { resettle, type WorkStep } from "./occasions.ts";
 
 /** Ends a review with no observation. Raising the epoch refuses whatever its run still sends. */
 export function cancelReview(
-  turn: WorkTurn,
+  step: WorkStep,
   review: OpenReview,
   reason: string,
   detail: string,
 ): void {
-  const { db, now } = turn;
+  const { db, now } = step;
   const practices = review.entries.map((entry) =>
     entry.status === "withheld"
       ? entry
@@ -20,7 +20,7 @@ export function cancelReview(
   );
   const stop = { stopReason: reason, stopDetail: detail, endedAt: now };
 
-  turn.write(
+  step.write(
     db.delete(reviewStages).where(eq(reviewStages.reviewId, review.id)),
     updateReview(db, review.id, {
       ...stop,
@@ -29,16 +29,16 @@ export function cancelReview(
       epoch: review.epoch + 1,
     }),
   );
-  turn.state.review = null;
+  step.state.review = null;
 }
 
 /** Stops a review of an older version. Its occasions join the open window, so nothing is skipped. */
-export function replaceReview(turn: WorkTurn, review: OpenReview): void {
-  cancelReview(turn, review, "replaced", "A newer version of the work arrived first.");
+export function replaceReview(step: WorkStep, review: OpenReview): void {
+  cancelReview(step, review, "replaced", "A newer version of the work arrived first.");
 
-  const { window } = turn.state;
+  const { window } = step.state;
   if (!window) return;
   window.occasions = mergeOccasions([...review.occasions, ...window.occasions]);
   window.blocked = false;
-  resettle(turn, review.id, { status: "waiting", reason: "quiet_window", reviewId: null });
+  resettle(step, review.id, { status: "waiting", reason: "quiet_window", reviewId: null });
 }

@@ -5,7 +5,7 @@ import {
   commentRequestTask,
   type WorkComment,
 } from "../../../../core/forges/talk.ts";
-import type { PartTurn, WorkPart } from "./part.ts";
+import type { PartStep, WorkPart } from "./part.ts";
 
 const firstResendMs = 15_000;
 const sendsAtMost = 10;
@@ -17,53 +17,53 @@ interface Pending {
   dueAt: number;
 }
 
-function settle(turn: PartTurn<Pending[]>, id: string): boolean {
-  const wasPending = turn.state.some(({ request }) => request.id === id);
-  turn.state = turn.state.filter(({ request }) => request.id !== id);
+function settle(step: PartStep<Pending[]>, id: string): boolean {
+  const wasPending = step.state.some(({ request }) => request.id === id);
+  step.state = step.state.filter(({ request }) => request.id !== id);
   return wasPending;
 }
 
-function refuseRequest(turn: PartTurn<Pending[]>, id: string, reason: string): null {
-  if (settle(turn, id)) turn.log("request_refused", { reason });
+function refuseRequest(step: PartStep<Pending[]>, id: string, reason: string): null {
+  if (settle(step, id)) step.log("request_refused", { reason });
   return null;
 }
 
 /** `/assay review` comments, each kept until the forge has said whether its author may ask. */
 export const commentRequestsPart: WorkPart<Pending[], CommentRequestCommands> = {
   initial: () => [],
-  commands: { refuseCommentRequest: (turn, { id, reason }) => refuseRequest(turn, id, reason) },
+  commands: { refuseCommentRequest: (step, { id, reason }) => refuseRequest(step, id, reason) },
 
-  onEvent(turn, { id, name, data }) {
-    if (name === "requested") settle(turn, id);
+  onEvent(step, { id, name, data }) {
+    if (name === "requested") settle(step, id);
     const comment = data as WorkComment;
     const asked = name === "commented" && asksForReview(comment);
     if (!asked) return;
 
     const { author, canWrite } = comment;
-    if (canWrite === false || turn.state.length >= pendingAtMost) {
-      turn.log("request_refused", { reason: canWrite === false ? "cannot_write" : "rate_limited" });
+    if (canWrite === false || step.state.length >= pendingAtMost) {
+      step.log("request_refused", { reason: canWrite === false ? "cannot_write" : "rate_limited" });
       return;
     }
     const request = { ...asked, id: `comment:${comment.id}`, author, canWrite };
-    turn.state.push({ request, sends: 0, dueAt: turn.now });
+    step.state.push({ request, sends: 0, dueAt: step.now });
   },
 
-  forget(turn, accountId) {
-    turn.state = turn.state.filter(({ request }) => request.author.id !== accountId);
+  forget(step, accountId) {
+    step.state = step.state.filter(({ request }) => request.author.id !== accountId);
   },
 
   dueAt: (pending) => (pending.length > 0 ? Math.min(...pending.map(({ dueAt }) => dueAt)) : null),
 
-  advance(turn) {
-    const { id, ...item } = turn.item;
-    for (const pending of turn.state.filter(({ dueAt }) => dueAt <= turn.now)) {
+  advance(step) {
+    const { id, ...item } = step.item;
+    for (const pending of step.state.filter(({ dueAt }) => dueAt <= step.now)) {
       const { request } = pending;
       if (pending.sends === sendsAtMost) {
-        refuseRequest(turn, request.id, "forge_unavailable");
+        refuseRequest(step, request.id, "forge_unavailable");
         continue;
       }
-      pending.dueAt = turn.now + firstResendMs * 2 ** pending.sends++;
-      turn.dispatch(commentRequestTask, {
+      pending.dueAt = step.now + firstResendMs * 2 ** pending.sends++;
+      step.dispatch(commentRequestTask, {
         sandbox: id,
         key: request.id,
         payload: { item, request },

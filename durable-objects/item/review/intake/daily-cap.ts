@@ -1,6 +1,6 @@
 import { dailyReviewCap } from "../../../../adapters/models/records/budgets.ts";
 import type { OpenReview, RunFailure } from "../../../../core/review/intake/state.ts";
-import type { WorkTurn } from "./occasions.ts";
+import type { WorkStep } from "./occasions.ts";
 import { startRun } from "./runs.ts";
 
 const dayMs = 86_400_000;
@@ -9,10 +9,10 @@ const recheckMs = 60_000;
 
 /** Counts a review against its item's reviews of the day, once, or says that there is no room. */
 export async function spendDailyReview(
-  turn: WorkTurn,
+  step: WorkStep,
   review: OpenReview,
 ): Promise<RunFailure | null> {
-  const { db, item, state, now } = turn;
+  const { db, item, state, now } = step;
   if (review.calledModel) return null;
 
   state.calledModelAt = state.calledModelAt.filter((at) => at > now - dayMs);
@@ -28,7 +28,7 @@ export async function spendDailyReview(
 }
 
 /** Starts the next run of a review whose wait is over, unless its calls still have no room. */
-export async function resumeReview(turn: WorkTurn, review: OpenReview): Promise<void> {
-  if (review.calls && (await spendDailyReview(turn, review))) review.at = turn.now + recheckMs;
-  else startRun(turn, review);
+export async function resumeReview(step: WorkStep, review: OpenReview): Promise<void> {
+  if (review.calls && (await spendDailyReview(step, review))) review.at = step.now + recheckMs;
+  else startRun(step, review);
 }

@@ -10,7 +10,7 @@ import type { WindowSettings } from "../../../../core/review/intake/window.ts";
 import type { AbsorbedEvent } from "../../platform/kind.ts";
 import { tellParts } from "../../work-parts.ts";
 import { cancelReview, replaceReview } from "./cancel.ts";
-import { type Moment, offer, settleWaiting, type WorkTurn, withhold } from "./occasions.ts";
+import { type Moment, offer, settleWaiting, type WorkStep, withhold } from "./occasions.ts";
 import { takeRequest } from "./requests.ts";
 import { keepVouched } from "./vouching.ts";
 
@@ -36,55 +36,55 @@ export function loggedData(event: ReceivedEvent): unknown {
 }
 
 /** A review that is not working yet gives way to newer work; one that is working finishes. */
-function stopOutdatedReview(turn: WorkTurn): void {
-  const { review, record } = turn.state;
+function stopOutdatedReview(step: WorkStep): void {
+  const { review, record } = step.state;
   if (!review || !record || (review.phase !== "waiting" && review.phase !== "sent")) return;
 
   const wanted = review.occasions.some(({ name }) => name === "closed" || name === "requested");
   const abandoned = record.state === "closed" && !wanted;
   if (abandoned || (record.state !== "open" && review.waitsForBudget)) {
-    cancelReview(turn, review, "work_closed", "The work was closed while its review waited.");
-  } else if (review.version !== versionOf(record) && turn.state.window) {
-    replaceReview(turn, review);
+    cancelReview(step, review, "work_closed", "The work was closed while its review waited.");
+  } else if (review.version !== versionOf(record) && step.state.window) {
+    replaceReview(step, review);
   }
 }
 
 export function absorbChange(
-  turn: WorkTurn,
+  step: WorkStep,
   name: WorkChangeName,
   change: WorkChange,
   moment: Moment,
   settings: WindowSettings,
 ): void {
-  const { state } = turn;
+  const { state } = step;
   const { stale, record, formerHeads } = takeChange(state, name, change);
   Object.assign(state, { record, formerHeads });
-  turn.describe({ title: record.title, url: record.url });
+  step.describe({ title: record.title, url: record.url });
 
   if (record.state === "closed" && !stale && state.window) {
-    settleWaiting(turn, { status: "withheld", reason: "work_closed" });
+    settleWaiting(step, { status: "withheld", reason: "work_closed" });
     state.window = null;
   }
 
   const ruling = ruleOnChange(name, { record, stale }, state.offered);
-  if (ruling && "withheld" in ruling) withhold(turn, ruling.withheld, moment, ruling.reason);
-  if (ruling && "occasion" in ruling) offer(turn, ruling.occasion, moment, record, settings);
-  if (!stale) stopOutdatedReview(turn);
+  if (ruling && "withheld" in ruling) withhold(step, ruling.withheld, moment, ruling.reason);
+  if (ruling && "occasion" in ruling) offer(step, ruling.occasion, moment, record, settings);
+  if (!stale) stopOutdatedReview(step);
 }
 
-export async function absorbEvents(turn: WorkTurn, events: AbsorbedEvent[]): Promise<void> {
-  const settings = await loadWorkspace(turn.db, turn.item.workspaceId);
+export async function absorbEvents(step: WorkStep, events: AbsorbedEvent[]): Promise<void> {
+  const settings = await loadWorkspace(step.db, step.item.workspaceId);
 
   for (const event of events) {
-    const { record } = turn.state;
+    const { record } = step.state;
     if (isChange(event)) {
-      absorbChange(turn, event.name as WorkChangeName, event.data, event, settings);
+      absorbChange(step, event.name as WorkChangeName, event.data, event, settings);
     } else if (event.name === "requested") {
-      takeRequest(turn, event.data as ReviewRequest, event, settings);
+      takeRequest(step, event.data as ReviewRequest, event, settings);
     } else if (event.name === "checks" && record?.head === (event.data as ChecksNews).commit) {
-      offer(turn, { name: "checks", fresh: false }, event, record, settings);
+      offer(step, { name: "checks", fresh: false }, event, record, settings);
     }
-    keepVouched(turn, event);
-    await tellParts(turn, event);
+    keepVouched(step, event);
+    await tellParts(step, event);
   }
 }

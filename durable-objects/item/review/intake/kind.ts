@@ -12,7 +12,7 @@ import { advanceParts, forgetInParts, partCommands, partsDueAt } from "../../wor
 import { cancelReview, replaceReview } from "./cancel.ts";
 import { resumeReview } from "./daily-cap.ts";
 import { absorbEvents, loggedData } from "./events.ts";
-import type { WorkTurn } from "./occasions.ts";
+import type { WorkStep } from "./occasions.ts";
 import { reachEdge, requestReview } from "./requests.ts";
 import { runCommands } from "./run-commands.ts";
 import { readPulses } from "./runs.ts";
@@ -28,17 +28,17 @@ function runDueAt({ review }: WorkState, local: LocalValues): number {
   return review ? reviewDueAt(review, readPulses(local, review)) : Infinity;
 }
 
-async function advance(turn: WorkTurn): Promise<void> {
-  const { state, local, now } = turn;
+async function advance(step: WorkStep): Promise<void> {
+  const { state, local, now } = step;
   const { review, record, window } = state;
   if (review && runDueAt(state, local) <= now) {
-    if (review.phase !== "waiting") await chaseSilentTasks(turn, review);
-    else if (window && record && versionOf(record) !== review.version) replaceReview(turn, review);
-    else await resumeReview(turn, review);
+    if (review.phase !== "waiting") await chaseSilentTasks(step, review);
+    else if (window && record && versionOf(record) !== review.version) replaceReview(step, review);
+    else await resumeReview(step, review);
   }
-  askToVouch(turn);
-  if (windowDueAt(state) <= now) await reachEdge(turn);
-  await advanceParts(turn);
+  askToVouch(step);
+  if (windowDueAt(state) <= now) await reachEdge(step);
+  await advanceParts(step);
 }
 
 /** Anything that is reviewed one version at a time: a pull request, an issue, a document. */
@@ -63,23 +63,23 @@ export const workKind: ItemKind<WorkState, WorkCommands> = {
     ...partCommands,
     ...runCommands,
     requestReview,
-    currentRecord: (turn) => turn.state.record,
+    currentRecord: (step) => step.state.record,
 
-    forgetAccount(turn, { accountId }) {
-      const { state } = turn;
+    forgetAccount(step, { accountId }) {
+      const { state } = step;
       state.record &&= withoutAccount(state.record, accountId);
-      if (state.record) turn.describe({ title: state.record.title, url: state.record.url });
-      forgetInParts(turn, accountId);
+      if (state.record) step.describe({ title: state.record.title, url: state.record.url });
+      forgetInParts(step, accountId);
       return null;
     },
 
-    cancelReview(turn, { reviewId, by }) {
-      const { review } = turn.state;
+    cancelReview(step, { reviewId, by }) {
+      const { review } = step.state;
       if (review?.id !== reviewId) {
         return refuse("conflict", "review_ended", "This review has already been sealed or ended.");
       }
-      turn.log("cancellation_requested", { reviewId }, by);
-      cancelReview(turn, review, "cancelled", "A member cancelled the review.");
+      step.log("cancellation_requested", { reviewId }, by);
+      cancelReview(step, review, "cancelled", "A member cancelled the review.");
       return null;
     },
   },

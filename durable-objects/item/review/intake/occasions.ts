@@ -4,9 +4,9 @@ import type { OccasionName, OccasionReason, WorkRecord } from "../../../../core/
 import { offeredOf } from "../../../../core/review/intake/occasion.ts";
 import type { Occasion, WorkState } from "../../../../core/review/intake/state.ts";
 import { joinWindow, type WindowSettings } from "../../../../core/review/intake/window.ts";
-import type { Turn } from "../../platform/kind.ts";
+import type { Step } from "../../platform/kind.ts";
 
-export type WorkTurn = Turn<WorkState>;
+export type WorkStep = Step<WorkState>;
 
 export interface Moment {
   eventId: string;
@@ -16,52 +16,52 @@ export interface Moment {
 type Disposition = Pick<OccasionRow, "status" | "reason"> & Partial<Pick<OccasionRow, "reviewId">>;
 
 function store(
-  turn: WorkTurn,
+  step: WorkStep,
   { eventId, receivedAt }: Moment,
   row: Disposition & Pick<OccasionRow, "name" | "record" | "recordGone">,
 ): void {
-  const place = { id: eventId, workspaceId: turn.item.workspaceId, itemId: turn.item.id };
-  turn.write(turn.db.insert(occasions).values({ ...place, ...row, createdAt: receivedAt }));
+  const place = { id: eventId, workspaceId: step.item.workspaceId, itemId: step.item.id };
+  step.write(step.db.insert(occasions).values({ ...place, ...row, createdAt: receivedAt }));
 }
 
 /** Puts an occasion in the quiet window, and retains the record that its review will read. */
 export function offer(
-  turn: WorkTurn,
+  step: WorkStep,
   occasion: Occasion,
   moment: Moment,
   record: WorkRecord,
   settings: WindowSettings,
 ): void {
-  const { state } = turn;
+  const { state } = step;
   state.window = joinWindow(state.window, occasion, moment, settings);
   if (!occasion.request?.silent) state.offered = offeredOf(record);
 
   const waiting = { status: "waiting", reason: "quiet_window" } as const;
-  store(turn, moment, { ...waiting, name: occasion.name, record, recordGone: null });
+  store(step, moment, { ...waiting, name: occasion.name, record, recordGone: null });
 }
 
 export function withhold(
-  turn: WorkTurn,
+  step: WorkStep,
   name: OccasionName,
   moment: Moment,
   reason: OccasionReason,
 ): void {
-  store(turn, moment, { status: "withheld", reason, name, record: null, recordGone: "not_needed" });
+  store(step, moment, { status: "withheld", reason, name, record: null, recordGone: "not_needed" });
 }
 
-export function settleWaiting(turn: WorkTurn, disposition: Disposition): void {
-  const waiting = and(eq(occasions.itemId, turn.item.id), eq(occasions.status, "waiting"));
-  turn.write(turn.db.update(occasions).set(disposition).where(waiting));
+export function settleWaiting(step: WorkStep, disposition: Disposition): void {
+  const waiting = and(eq(occasions.itemId, step.item.id), eq(occasions.status, "waiting"));
+  step.write(step.db.update(occasions).set(disposition).where(waiting));
 }
 
 /** Changes what is said of the occasions that a review was started for. */
-export function resettle(turn: WorkTurn, reviewId: string, disposition: Disposition): void {
-  const started = and(eq(occasions.itemId, turn.item.id), eq(occasions.reviewId, reviewId));
-  turn.write(turn.db.update(occasions).set(disposition).where(started));
+export function resettle(step: WorkStep, reviewId: string, disposition: Disposition): void {
+  const started = and(eq(occasions.itemId, step.item.id), eq(occasions.reviewId, reviewId));
+  step.write(step.db.update(occasions).set(disposition).where(started));
 }
 
-export async function retainedRecord(turn: WorkTurn, eventId: string): Promise<WorkRecord | null> {
-  const row = await turn.db
+export async function retainedRecord(step: WorkStep, eventId: string): Promise<WorkRecord | null> {
+  const row = await step.db
     .select({ record: occasions.record })
     .from(occasions)
     .where(eq(occasions.id, eventId))

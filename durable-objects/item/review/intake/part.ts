@@ -1,17 +1,17 @@
 import type { ObservationRow, ReviewRow } from "../../../../adapters/review/examine/tables.ts";
 import type { WorkRecord } from "../../../../core/forges/record.ts";
 import type { CommandInput, CommandReply } from "../../../../core/platform/item.ts";
-import type { AbsorbedEvent, LocalValues, Turn } from "../../platform/kind.ts";
+import type { AbsorbedEvent, LocalValues, Step } from "../../platform/kind.ts";
 
-/** A turn whose `state` is the part's own, beside the work's newest record. */
-export interface PartTurn<State> extends Turn<State> {
+/** A step whose `state` is the part's own, beside the work's newest record. */
+export interface PartStep<State> extends Step<State> {
   readonly record: WorkRecord | null;
 }
 
 export interface SealedReview {
   /** As the seal leaves it, with the status that it ends in unless a part says otherwise. */
   review: ReviewRow;
-  /** The record that was reviewed, which may be older than `turn.record`. */
+  /** The record that was reviewed, which may be older than `step.record`. */
   record: WorkRecord;
   /** The observations that this seal writes. Reused ones are named in `review.practices`. */
   observations: ObservationRow[];
@@ -21,21 +21,21 @@ export interface SealedReview {
   named: string[];
 }
 
-/** Another subject's share of a work item. It runs in the item's turns, and commits with them. */
+/** Another subject's share of a work item. It runs in the item's steps, and commits with them. */
 export interface WorkPart<State, Commands = object> {
   initial(): State;
   commands: {
     [Name in keyof Commands]: (
-      turn: PartTurn<State>,
+      step: PartStep<State>,
       input: CommandInput<Commands[Name]>,
     ) => CommandReply<Commands[Name]> | Promise<CommandReply<Commands[Name]>>;
   };
   /** Every new event, of any name, after the record has taken it in. */
-  onEvent?(turn: PartTurn<State>, event: AbsorbedEvent): void | Promise<void>;
+  onEvent?(step: PartStep<State>, event: AbsorbedEvent): void | Promise<void>;
   /** Runs in the seal's own batch. Return true to keep the review running, and close it yourself. */
-  onSeal?(turn: PartTurn<State>, sealed: SealedReview): boolean | Promise<boolean>;
+  onSeal?(step: PartStep<State>, sealed: SealedReview): boolean | Promise<boolean>;
   /** Drops whatever it holds of an erased person. */
-  forget?(turn: PartTurn<State>, accountId: string): void;
+  forget?(step: PartStep<State>, accountId: string): void;
   dueAt?(state: State, local: LocalValues): number | null;
-  advance?(turn: PartTurn<State>): void | Promise<void>;
+  advance?(step: PartStep<State>): void | Promise<void>;
 }

@@ -9,18 +9,18 @@ import type { RequestOutcome, ReviewRequest } from "../../../../core/review/inta
 import type { WindowSettings } from "../../../../core/review/intake/window.ts";
 import { checkScope } from "../../../../core/review/practices/scope.ts";
 import { replaceReview } from "./cancel.ts";
-import { type Moment, offer, settleWaiting, type WorkTurn, withhold } from "./occasions.ts";
+import { type Moment, offer, settleWaiting, type WorkStep, withhold } from "./occasions.ts";
 import { openReview, startRun } from "./runs.ts";
 
 /** The readiness edge: starts a review of the closed window's occasions, or says why it does not. */
-export async function reachEdge(turn: WorkTurn): Promise<OccasionReason | null> {
-  const { db, item, state } = turn;
+export async function reachEdge(step: WorkStep): Promise<OccasionReason | null> {
+  const { db, item, state } = step;
   const { window, record } = state;
   if (!window || !record) return null;
 
   if (state.review) {
     window.blocked = true;
-    settleWaiting(turn, { status: "waiting", reason: "review_in_progress" });
+    settleWaiting(step, { status: "waiting", reason: "review_in_progress" });
     return "review_in_progress";
   }
 
@@ -34,11 +34,11 @@ export async function reachEdge(turn: WorkTurn): Promise<OccasionReason | null> 
 
   if (!decision.reviewed || selection.entries.length === 0) {
     const reason = decision.reviewed ? "no_practice_selected" : decision.reason;
-    settleWaiting(turn, { status: "withheld", reason });
+    settleWaiting(step, { status: "withheld", reason });
     return reason;
   }
 
-  const review = openReview(turn, {
+  const review = openReview(step, {
     ...selection,
     origin,
     occasions,
@@ -46,8 +46,8 @@ export async function reachEdge(turn: WorkTurn): Promise<OccasionReason | null> 
     version: versionOf(record),
     eventId: newestEventId,
   });
-  settleWaiting(turn, { status: "reviewed", reason: null, reviewId: review.id });
-  startRun(turn, review);
+  settleWaiting(step, { status: "reviewed", reason: null, reviewId: review.id });
+  startRun(step, review);
   return null;
 }
 
@@ -55,16 +55,16 @@ const hourMs = 3_600_000;
 
 /** Puts a request in the window, which then closes at once. */
 export function takeRequest(
-  turn: WorkTurn,
+  step: WorkStep,
   request: ReviewRequest,
   moment: Moment,
   settings: WindowSettings,
 ): Refusal | null {
-  const { state, now } = turn;
+  const { state, now } = step;
   state.requestedAt = state.requestedAt.filter((at) => at > now - hourMs);
   const [oldest = now] = state.requestedAt;
   if (state.requestedAt.length >= workLimits.requestsPerHour) {
-    withhold(turn, "requested", moment, "rate_limited");
+    withhold(step, "requested", moment, "rate_limited");
     const facts = { retryAfterSeconds: (oldest + hourMs - now) / 1000 };
     return refuse("rate_limited", "rate_limited", occasionReasons.rate_limited, facts);
   }
@@ -72,11 +72,11 @@ export function takeRequest(
   if (request.record) {
     const { record, formerHeads } = takeChange(state, "updated", { record: request.record });
     Object.assign(state, { record, formerHeads });
-    turn.describe({ title: record.title, url: record.url });
+    step.describe({ title: record.title, url: record.url });
   }
   if (!state.record) {
     const reason = "occasion_evidence_unavailable";
-    withhold(turn, "requested", moment, reason);
+    withhold(step, "requested", moment, reason);
     return refuse("gone", reason, "Assay holds no record of this work.");
   }
 
@@ -88,28 +88,28 @@ export function takeRequest(
     request: { origin, practices, silent },
   } as const;
   state.requestedAt.push(now);
-  offer(turn, occasion, moment, state.record, settings);
+  offer(step, occasion, moment, state.record, settings);
 
   const outdated = state.review?.version !== versionOf(state.record);
-  if (state.review?.phase === "waiting" && outdated) replaceReview(turn, state.review);
+  if (state.review?.phase === "waiting" && outdated) replaceReview(step, state.review);
   return null;
 }
 
 export async function requestReview(
-  turn: WorkTurn,
+  step: WorkStep,
   request: ReviewRequest,
 ): Promise<RequestOutcome | Refusal> {
   const { record, by, ...logged } = request;
-  const moment = { eventId: turn.log("requested", logged, by), receivedAt: turn.now };
-  const settings = await loadWorkspace(turn.db, turn.item.workspaceId);
+  const moment = { eventId: step.log("requested", logged, by), receivedAt: step.now };
+  const settings = await loadWorkspace(step.db, step.item.workspaceId);
 
-  const refusal = takeRequest(turn, request, moment, settings);
+  const refusal = takeRequest(step, request, moment, settings);
   if (refusal) return refusal;
 
-  const reason = await reachEdge(turn);
+  const reason = await reachEdge(step);
   return {
-    itemId: turn.item.id,
-    reviewId: reason ? null : (turn.state.review?.id ?? null),
+    itemId: step.item.id,
+    reviewId: reason ? null : (step.state.review?.id ?? null),
     reason,
   };
 }

@@ -21,7 +21,7 @@ import { tellParts } from "../../work-parts.ts";
 import { cancelReview, replaceReview } from "./cancel.ts";
 import { spendDailyReview } from "./daily-cap.ts";
 import { absorbChange } from "./events.ts";
-import { resettle, retainedRecord, type WorkTurn } from "./occasions.ts";
+import { resettle, retainedRecord, type WorkStep } from "./occasions.ts";
 import { notePulse, readPulses, sendTask } from "./runs.ts";
 import { seal } from "./seal.ts";
 import { endRun, leaveStalledCalls } from "./setbacks.ts";
@@ -30,25 +30,25 @@ const staleEpoch = refuse("conflict", "stale_epoch", "This run has ended or been
 
 /** Wraps a command so that it runs only for the review's present epoch. */
 function fenced<Input extends RunName, Reply>(
-  command: (turn: WorkTurn, review: OpenReview, input: Input) => Promise<Reply>,
-): (turn: WorkTurn, input: Input) => Promise<Reply | Refusal> {
-  return async (turn, given) => {
-    const { review } = turn.state;
+  command: (step: WorkStep, review: OpenReview, input: Input) => Promise<Reply>,
+): (step: WorkStep, input: Input) => Promise<Reply | Refusal> {
+  return async (step, given) => {
+    const { review } = step.state;
     const handedOn = review?.continues?.includes(given.reviewId);
     const input = review && handedOn ? { ...given, reviewId: review.id } : given;
     const live = review?.id === input.reviewId && review.epoch === input.epoch;
-    return live && review.phase !== "waiting" ? command(turn, review, input) : staleEpoch;
+    return live && review.phase !== "waiting" ? command(step, review, input) : staleEpoch;
   };
 }
 
-async function claimedPractices(turn: WorkTurn, review: OpenReview): Promise<ClaimedPractice[]> {
+async function claimedPractices(step: WorkStep, review: OpenReview): Promise<ClaimedPractice[]> {
   const open = review.entries.filter(isOpen);
   const reusableIds = open.flatMap(({ practice, reviewDigest }) => {
-    const latest = turn.state.latest[practice];
+    const latest = step.state.latest[practice];
     const current = latest?.reviewDigest === reviewDigest && !review.fresh.includes(practice);
     return current ? latest.observationId : [];
   });
-  const earlier = await loadObservations(turn.db, reusableIds);
+  const earlier = await loadObservations(step.db, reusableIds);
 
   return open.map(({ practice, versionId }) => {
     const row = earlier.find((observation) => observation.practice === practice);
@@ -63,7 +63,7 @@ async function claimedPractices(turn: WorkTurn, review: OpenReview): Promise<Cla
 
 /** Keeps ended practices across runs, then seals the review or ends the run if nothing is left. */
 async function stage(
-  turn: WorkTurn,
+  step: WorkStep,
   review: OpenReview,
   offered: PracticeResult[],
   unwritten: Parameters<typeof seal>[4] = {},
@@ -76,15 +76,15 @@ async function stage(
       detail: "The run ended without an answer for it.",
     };
     const rest = withholdOpen(withResults(review.entries, results), unanswered);
-    return seal(turn, review, [...results, ...rest], null, unwritten);
+    return seal(step, review, [...results, ...rest], null, unwritten);
   }
 
-  const { db, item } = turn;
+  const { db, item } = step;
   review.entries = withResults(review.entries, results);
   review.progressed ||= results.length > 0;
-  review.changedAt = turn.now;
+  review.changedAt = step.now;
   const row = { id: newId("stg"), workspaceId: item.workspaceId, reviewId: review.id };
-  turn.write(
+  step.write(
     db.insert(reviewStages).values({ ...row, epoch: review.epoch, results }),
     updateReview(db, review.id, { ...unwritten, practices: review.entries }),
   );
@@ -92,46 +92,46 @@ async function stage(
 
 type Failed = CommandInput<RunCommands["failRun"]>;
 
-async function takeNewerHead(turn: WorkTurn, review: OpenReview, input: Failed): Promise<void> {
+async function takeNewerHead(step: WorkStep, review: OpenReview, input: Failed): Promise<void> {
   if (input.record) {
     const [name, data] = ["pushed" as const, { record: input.record }];
-    const eventId = turn.log(name, { head: input.record.head });
-    const event = { id: eventId, eventId, name, data, receivedAt: turn.now };
-    absorbChange(turn, name, data, event, await loadWorkspace(turn.db, turn.item.workspaceId));
-    await tellParts(turn, event);
+    const eventId = step.log(name, { head: input.record.head });
+    const event = { id: eventId, eventId, name, data, receivedAt: step.now };
+    absorbChange(step, name, data, event, await loadWorkspace(step.db, step.item.workspaceId));
+    await tellParts(step, event);
   }
-  if (turn.state.review !== review) return;
+  if (step.state.review !== review) return;
 
-  const { record, window } = turn.state;
-  if (record && window && versionOf(record) !== review.version) return replaceReview(turn, review);
+  const { record, window } = step.state;
+  if (record && window && versionOf(record) !== review.version) return replaceReview(step, review);
   // The forge's own reply lags behind its webhook.
-  await endRun(turn, review, { cause: "fault", reason: input.reason, detail: input.detail });
+  await endRun(step, review, { cause: "fault", reason: input.reason, detail: input.detail });
 }
 
 export const runCommands: CommandHandlers<WorkState, RunCommands> = {
-  claimRun: fenced(async (turn, review) => {
+  claimRun: fenced(async (step, review) => {
     if (review.calls) return staleEpoch;
     const [record, practices] = await Promise.all([
-      retainedRecord(turn, review.eventId),
-      claimedPractices(turn, review),
+      retainedRecord(step, review.eventId),
+      claimedPractices(step, review),
     ]);
     if (!record) {
       const reason = "occasion_evidence_unavailable";
-      cancelReview(turn, review, reason, occasionReasons[reason]);
-      resettle(turn, review.id, { status: "withheld", reason });
+      cancelReview(step, review, reason, occasionReasons[reason]);
+      resettle(step, review.id, { status: "withheld", reason });
       return afterCommit(staleEpoch);
     }
 
-    notePulse(turn, review, captureName);
+    notePulse(step, review, captureName);
     if (review.phase === "sent") {
       Object.assign(review, { phase: "capturing", waitingFor: null });
       const running = { status: "running", stopReason: null, stopDetail: null } as const;
-      turn.write(updateReview(turn.db, review.id, running));
+      step.write(updateReview(step.db, review.id, running));
     }
     return { origin: review.origin, record, practices };
   }),
 
-  planRun: fenced(async (turn, review, { results, calls, unexamined, captureDigest }) => {
+  planRun: fenced(async (step, review, { results, calls, unexamined, captureDigest }) => {
     if (review.calls) return null;
 
     const called = new Set(calls.flatMap(({ practices }) => practices));
@@ -139,50 +139,50 @@ export const runCommands: CommandHandlers<WorkState, RunCommands> = {
       isOpen(entry) && called.has(entry.practice) ? { ...entry, status: "running" } : entry,
     );
     review.calls = calls.map((call, place) => ({ ...call, place }));
-    Object.assign(review, { phase: "calling", at: turn.now });
+    Object.assign(review, { phase: "calling", at: step.now });
 
-    const overCap = calls.length > 0 ? await spendDailyReview(turn, review) : null;
+    const overCap = calls.length > 0 ? await spendDailyReview(step, review) : null;
     if (overCap) review.calls = review.calls.map((call) => ({ ...call, failure: overCap }));
-    else for (const { id } of calls) sendTask(turn, review, id);
+    else for (const { id } of calls) sendTask(step, review, id);
 
-    await stage(turn, review, results, { unexamined, captureDigest });
+    await stage(step, review, results, { unexamined, captureDigest });
     return null;
   }),
 
-  stageRun: fenced(async (turn, review, { callId, results }) => {
+  stageRun: fenced(async (step, review, { callId, results }) => {
     if (!review.calls?.some(({ id }) => id === callId)) return null;
 
     review.calls = review.calls.filter(({ id }) => id !== callId);
-    await stage(turn, review, results);
+    await stage(step, review, results);
     return null;
   }),
 
-  renewRun: fenced(async (turn, review, { callId, waitingFor }) => {
+  renewRun: fenced(async (step, review, { callId, waitingFor }) => {
     const open = review.calls?.some(({ id, failure }) => id === callId && !failure);
     if (callId !== null && !open) return staleEpoch;
 
-    const stalled = callId && isStalled(review, readPulses(turn.local, review), callId, turn.now);
-    notePulse(turn, review, callId ?? captureName);
+    const stalled = callId && isStalled(review, readPulses(step.local, review), callId, step.now);
+    notePulse(step, review, callId ?? captureName);
     if (waitingFor && !review.waitingFor) {
       review.waitingFor = waitingFor;
-      turn.write(updateReview(turn.db, review.id, { stopReason: waitingFor }));
+      step.write(updateReview(step.db, review.id, { stopReason: waitingFor }));
     }
-    if (stalled) await leaveStalledCalls(turn, review);
+    if (stalled) await leaveStalledCalls(step, review);
     return null;
   }),
 
-  failRun: fenced(async (turn, review, input) => {
+  failRun: fenced(async (step, review, input) => {
     const { cause, callId, reason, detail, retryAfterMs } = input;
     if (cause === "replaced") {
-      await takeNewerHead(turn, review, input);
+      await takeNewerHead(step, review, input);
       return null;
     }
 
     const failure = { cause, reason, detail, retryAfterMs };
     const call = review.calls?.find(({ id }) => id === callId);
     if (call) call.failure = failure;
-    else if (callId === undefined) await endRun(turn, review, failure);
-    review.changedAt = turn.now;
+    else if (callId === undefined) await endRun(step, review, failure);
+    review.changedAt = step.now;
     return null;
   }),
 };

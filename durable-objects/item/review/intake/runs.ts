@@ -6,48 +6,48 @@ import { callTask, captureTask } from "../../../../core/review/examine/run.ts";
 import { captureName, type Pulses, pulsesFor } from "../../../../core/review/intake/lease.ts";
 import type { OpenReview } from "../../../../core/review/intake/state.ts";
 import type { LocalValues } from "../../platform/kind.ts";
-import type { WorkTurn } from "./occasions.ts";
+import type { WorkStep } from "./occasions.ts";
 
 /** Renewals stay out of D1. If they are lost, a live task is merely sent again, and ignored. */
 export function readPulses(local: LocalValues, review: OpenReview): Pulses {
   return pulsesFor(review, local.get("pulses"));
 }
 
-export function notePulse(turn: WorkTurn, review: OpenReview, name: string, resends = 0): void {
-  const pulses = readPulses(turn.local, review);
-  pulses.tasks[name] = { at: turn.now, resends };
-  turn.local.put("pulses", pulses);
+export function notePulse(step: WorkStep, review: OpenReview, name: string, resends = 0): void {
+  const pulses = readPulses(step.local, review);
+  pulses.tasks[name] = { at: step.now, resends };
+  step.local.put("pulses", pulses);
 }
 
 /** Sends the capture or one call. A task always goes to the same sandbox, which drops a double. */
-export function sendTask(turn: WorkTurn, review: OpenReview, name: string): void {
-  const { id, ...item } = turn.item;
+export function sendTask(step: WorkStep, review: OpenReview, name: string): void {
+  const { id, ...item } = step.item;
   const order = { item, reviewId: review.id, epoch: review.epoch };
   const key = `${review.id}:${review.epoch}:${name}`;
 
   const call = review.calls?.find((candidate) => candidate.id === name);
   if (!call) {
-    turn.dispatch(captureTask, { sandbox: `${review.id}/0`, key, payload: order });
+    step.dispatch(captureTask, { sandbox: `${review.id}/0`, key, payload: order });
     return;
   }
 
   const { failure, place, ...planned } = call;
   const sandbox = `${review.id}/${Math.floor(place / callsPerSandbox)}`;
   const payload = { ...order, call: planned, origin: review.origin };
-  turn.dispatch(callTask, { sandbox, key, payload });
+  step.dispatch(callTask, { sandbox, key, payload });
 }
 
 /** Starts a run under the review's present epoch, from its plan if one still stands. */
-export function startRun(turn: WorkTurn, review: OpenReview): void {
-  Object.assign(review, { at: turn.now, progressed: false, waitsForBudget: false });
+export function startRun(step: WorkStep, review: OpenReview): void {
+  Object.assign(review, { at: step.now, progressed: false, waitsForBudget: false });
   review.phase = review.calls ? "calling" : "sent";
   for (const name of review.calls?.map(({ id }) => id) ?? [captureName])
-    sendTask(turn, review, name);
+    sendTask(step, review, name);
 
   if (review.calls) {
     review.waitingFor = null;
     const running = { status: "running", stopReason: null, stopDetail: null } as const;
-    turn.write(updateReview(turn.db, review.id, running));
+    step.write(updateReview(step.db, review.id, running));
   }
 }
 
@@ -57,8 +57,8 @@ type ReviewOrder = Pick<
 >;
 
 /** Records a new review as the item's open one. Its first run is not started. */
-export function openReview(turn: WorkTurn, order: ReviewOrder): OpenReview {
-  const { db, item, now } = turn;
+export function openReview(step: WorkStep, order: ReviewOrder): OpenReview {
+  const { db, item, now } = step;
   const review: OpenReview = {
     ...order,
     id: newId("rev"),
@@ -75,7 +75,7 @@ export function openReview(turn: WorkTurn, order: ReviewOrder): OpenReview {
     waitsForBudget: false,
   };
 
-  turn.write(
+  step.write(
     db.insert(reviews).values({
       id: review.id,
       workspaceId: item.workspaceId,
@@ -90,6 +90,6 @@ export function openReview(turn: WorkTurn, order: ReviewOrder): OpenReview {
       createdAt: now,
     }),
   );
-  turn.state.review = review;
+  step.state.review = review;
   return review;
 }

@@ -23,7 +23,7 @@ import { isConclusive, traceLineage } from "../../../../core/review/examine/line
 import type { PracticeEntry, PracticeResult } from "../../../../core/review/examine/review.ts";
 import type { OpenReview } from "../../../../core/review/intake/state.ts";
 import { tellPartsOfSeal } from "../../work-parts.ts";
-import { resettle, retainedRecord, type WorkTurn } from "./occasions.ts";
+import { resettle, retainedRecord, type WorkStep } from "./occasions.ts";
 
 /** What a step has learned of its review and not yet committed. */
 type Unwritten = Partial<Pick<typeof reviews.$inferSelect, "unexamined" | "captureDigest">>;
@@ -32,11 +32,11 @@ const formerKept = 5;
 
 /** Makes the staged results observations, each its practice's newest. */
 async function observe(
-  turn: WorkTurn,
+  step: WorkStep,
   review: OpenReview,
   results: PracticeResult[],
 ): Promise<ObservationRow[]> {
-  const { db, item, state, now } = turn;
+  const { db, item, state, now } = step;
   const staged = review.entries.flatMap((entry) => {
     const result = results.find(({ practice }) => practice === entry.practice);
     return result?.status === "staged" ? [{ entry, admitted: result.admitted }] : [];
@@ -90,8 +90,8 @@ async function observe(
 }
 
 /** Notes which practices wait for the head's checks, and asks the commit to tell of them. */
-function followChecks(turn: WorkTurn, review: OpenReview): void {
-  const { state, item } = turn;
+function followChecks(step: WorkStep, review: OpenReview): void {
+  const { state, item } = step;
   const selected = new Set(review.entries.map(({ practice }) => practice));
   state.awaitingChecks = [
     ...state.awaitingChecks.filter((practice) => !selected.has(practice)),
@@ -101,7 +101,7 @@ function followChecks(turn: WorkTurn, review: OpenReview): void {
   const wanted = review.followsChecks || state.awaitingChecks.length > 0;
   if (!wanted || review.silent || !item.projectId || state.record?.head !== review.version) return;
   const { id, ...subscriber } = item;
-  turn.tell(commitAddress(item, review.version), { id, name: "subscribed", data: { subscriber } });
+  step.tell(commitAddress(item, review.version), { id, name: "subscribed", data: { subscriber } });
 }
 
 /** A continuing occasion that found nothing new at a reviewed version leaves a reason, and no review. */
@@ -122,31 +122,31 @@ function done(entry: PracticeEntry, rows: ObservationRow[]): PracticeEntry {
 
 /** Makes a review final: its observations and its status appear in one batch, or not at all. */
 export async function seal(
-  turn: WorkTurn,
+  step: WorkStep,
   review: OpenReview,
   last: PracticeResult[],
   stop: { reason: string; detail: string } | null,
   unwritten: Unwritten = {},
 ): Promise<void> {
-  const { db, item, state, now } = turn;
+  const { db, item, state, now } = step;
   review.entries = withResults(review.entries, last);
   state.review = null;
-  followChecks(turn, review);
+  followChecks(step, review);
 
   const reason = stop || review.version !== state.sealedVersion ? null : emptyReason(review);
   state.sealedVersion = review.version;
   if (reason) {
-    turn.write(db.delete(reviews).where(eq(reviews.id, review.id)));
-    return resettle(turn, review.id, { status: "withheld", reason, reviewId: null });
+    step.write(db.delete(reviews).where(eq(reviews.id, review.id)));
+    return resettle(step, review.id, { status: "withheld", reason, reviewId: null });
   }
 
   const [stored, earlier, record] = await Promise.all([
     findReview(db, item.workspaceId, review.id),
     loadStagedResults(db, review.id),
-    retainedRecord(turn, review.eventId),
+    retainedRecord(step, review.eventId),
   ]);
   const results = [...earlier, ...last];
-  const rows = await observe(turn, review, results);
+  const rows = await observe(step, review, results);
 
   const ending = {
     ...unwritten,
@@ -156,7 +156,7 @@ export async function seal(
     stopDetail: stop?.detail ?? null,
     sealedAt: now,
   };
-  turn.write(
+  step.write(
     ...insertRows(db, observations, rows),
     db.delete(reviewStages).where(eq(reviewStages.reviewId, review.id)),
   );
@@ -169,8 +169,8 @@ export async function seal(
       silent: review.silent,
       named: review.occasions.flatMap(({ request }) => request?.practices ?? []),
     };
-  const held = sealed ? await tellPartsOfSeal(turn, sealed) : false;
-  turn.write(
+  const held = sealed ? await tellPartsOfSeal(step, sealed) : false;
+  step.write(
     updateReview(
       db,
       review.id,

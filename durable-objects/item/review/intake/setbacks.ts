@@ -8,13 +8,13 @@ import { isOpen, withholdOpen } from "../../../../core/review/examine/entries.ts
 import { afterFailure, gravest, taskDeadlines } from "../../../../core/review/intake/lease.ts";
 import type { OpenReview, RunFailure } from "../../../../core/review/intake/state.ts";
 import { cancelReview } from "./cancel.ts";
-import type { WorkTurn } from "./occasions.ts";
+import type { WorkStep } from "./occasions.ts";
 import { notePulse, openReview, readPulses, sendTask } from "./runs.ts";
 import { seal } from "./seal.ts";
 
 /** A budget may last for weeks. An outage may pass in seconds, so only a problem is worth a split. */
 async function answersCannotWait(
-  { db }: WorkTurn,
+  { db }: WorkStep,
   review: OpenReview,
   { cause }: RunFailure,
 ): Promise<boolean> {
@@ -29,38 +29,38 @@ async function answersCannotWait(
 
 /** Seals the practices that have an answer. The rest wait as a new review. */
 async function splitOffAnswers(
-  turn: WorkTurn,
+  step: WorkStep,
   review: OpenReview,
   failure: RunFailure,
 ): Promise<OpenReview> {
   const { origin, silent, version, occasions, eventId, fresh, followsChecks } = review;
   const entries = review.entries.filter(isOpen);
-  await seal(turn, review, withholdOpen(review.entries, failure), failure);
+  await seal(step, review, withholdOpen(review.entries, failure), failure);
 
   const kept = { origin, silent, version, occasions, eventId, fresh, followsChecks };
-  const rest = openReview(turn, { ...kept, entries });
+  const rest = openReview(step, { ...kept, entries });
   rest.calledModel = review.calledModel;
   return rest;
 }
 
 /** Seals the problems found so far. The calls go on, undisturbed, for a new review. */
-export async function leaveStalledCalls(turn: WorkTurn, stalled: OpenReview): Promise<void> {
-  const { db, item, now } = turn;
+export async function leaveStalledCalls(step: WorkStep, stalled: OpenReview): Promise<void> {
+  const { db, item, now } = step;
   const detail = "No call to the model has ended for some minutes.";
   const failure = { cause: "outage", reason: "model_outage", detail } as const;
   stalled.changedAt = now;
-  if (!(await answersCannotWait(turn, stalled, failure))) return;
+  if (!(await answersCannotWait(step, stalled, failure))) return;
 
   const { id, epoch, calls, phase, continues = [] } = stalled;
   const { captureDigest, unexamined } = (await findReview(db, item.workspaceId, id)) ?? {};
-  const rest = await splitOffAnswers(turn, stalled, failure);
+  const rest = await splitOffAnswers(step, stalled, failure);
   Object.assign(rest, { epoch, calls, phase, continues: [...continues, id] });
-  turn.write(updateReview(db, rest.id, { status: "running", epoch, captureDigest, unexamined }));
+  step.write(updateReview(db, rest.id, { status: "running", epoch, captureDigest, unexamined }));
 }
 
 /** Ends a run that failed. The review waits for another run, or ends with what it has. */
 export async function endRun(
-  turn: WorkTurn,
+  step: WorkStep,
   ended: OpenReview,
   failure: RunFailure,
 ): Promise<void> {
@@ -70,14 +70,14 @@ export async function endRun(
   const next = afterFailure(ended, failure);
   const answered = ended.entries.some(({ status }) => status === "staged");
   const closedUnderBudget =
-    cause === "budget" && turn.state.record?.state !== "open" && ended.origin === "event";
+    cause === "budget" && step.state.record?.state !== "open" && ended.origin === "event";
   if (!next || (closedUnderBudget && answered)) {
-    return seal(turn, ended, withholdOpen(ended.entries, failure), failure);
+    return seal(step, ended, withholdOpen(ended.entries, failure), failure);
   }
-  if (closedUnderBudget) return cancelReview(turn, ended, reason, detail);
+  if (closedUnderBudget) return cancelReview(step, ended, reason, detail);
 
-  const splits = await answersCannotWait(turn, ended, failure);
-  const review = splits ? await splitOffAnswers(turn, ended, failure) : ended;
+  const splits = await answersCannotWait(step, ended, failure);
+  const review = splits ? await splitOffAnswers(step, ended, failure) : ended;
   const planStands = cause !== "fault";
   review.calls = planStands ? (review.calls?.map(({ failure, ...call }) => call) ?? null) : null;
   review.entries = review.entries.map((entry) =>
@@ -88,30 +88,30 @@ export async function endRun(
     setbacks: next.setbacks,
     epoch: review.epoch + 1,
     phase: "waiting",
-    at: turn.now + next.waitMs,
+    at: step.now + next.waitMs,
     waitingFor: reason,
     waitsForBudget: cause === "budget",
   });
 
   const { epoch, entries: practices } = review;
   const queued = { status: "queued", stopReason: reason, stopDetail: detail } as const;
-  turn.write(updateReview(turn.db, review.id, { ...queued, epoch, practices }));
+  step.write(updateReview(step.db, review.id, { ...queued, epoch, practices }));
 }
 
 /** Sends silent tasks again under the same epoch, and ends the lease of one that stays silent. */
-export async function chaseSilentTasks(turn: WorkTurn, review: OpenReview): Promise<void> {
-  const deadlines = taskDeadlines(review, readPulses(turn.local, review));
+export async function chaseSilentTasks(step: WorkStep, review: OpenReview): Promise<void> {
+  const deadlines = taskDeadlines(review, readPulses(step.local, review));
   const failure = gravest(review.calls?.flatMap((call) => call.failure ?? []) ?? []);
-  if (failure && deadlines.length === 0) return endRun(turn, review, failure);
+  if (failure && deadlines.length === 0) return endRun(step, review, failure);
 
-  const silent = deadlines.filter(({ silentAt }) => silentAt <= turn.now);
+  const silent = deadlines.filter(({ silentAt }) => silentAt <= step.now);
   if (silent.some(({ last }) => last)) {
     const detail = "The run stopped answering, and its lease ran out.";
-    return endRun(turn, review, { cause: "fault", reason: "lease_expired", detail });
+    return endRun(step, review, { cause: "fault", reason: "lease_expired", detail });
   }
 
   for (const { name, resends } of silent) {
-    notePulse(turn, review, name, resends + 1);
-    sendTask(turn, review, name);
+    notePulse(step, review, name, resends + 1);
+    sendTask(step, review, name);
   }
 }

@@ -2,14 +2,14 @@ import { addressOf } from "../../../../adapters/platform/items.ts";
 import { accountToVouchFor } from "../../../../core/forges/trust.ts";
 import { type Vouched, vouchTask } from "../../../../core/review/intake/vouching.ts";
 import type { AbsorbedEvent } from "../../platform/kind.ts";
-import type { WorkTurn } from "./occasions.ts";
+import type { WorkStep } from "./occasions.ts";
 
 const answerKeptMs = 10 * 60_000;
 const resendMs = 10_000;
 const triesAtMost = 3;
 
 /** Runs after each event, so that all who read the record see what the forge said of its author. */
-export function keepVouched({ state, item, now }: WorkTurn, event: AbsorbedEvent): void {
+export function keepVouched({ state, item, now }: WorkStep, event: AbsorbedEvent): void {
   const { record, vouching } = state;
   const answer = event.name === "vouched" ? (event.data as Vouched) : null;
   if (answer && answer.askedAt === vouching?.askedAt) {
@@ -25,8 +25,8 @@ export function keepVouched({ state, item, now }: WorkTurn, event: AbsorbedEvent
 }
 
 /** With no answer after the last try, the author stays a stranger until the work next changes. */
-export function askToVouch(turn: WorkTurn): void {
-  const { state, item, now } = turn;
+export function askToVouch(step: WorkStep): void {
+  const { state, item, now } = step;
   const { record, vouching } = state;
   if (!vouching || (vouching.dueAt ?? Infinity) > now) return;
 
@@ -37,5 +37,5 @@ export function askToVouch(turn: WorkTurn): void {
   }
   vouching.dueAt = now + resendMs;
   const payload = { item: addressOf(item), account, askedAt: vouching.askedAt };
-  turn.dispatch(vouchTask, { sandbox: `vouch/${item.id}`, key: `${vouching.askedAt}`, payload });
+  step.dispatch(vouchTask, { sandbox: `vouch/${item.id}`, key: `${vouching.askedAt}`, payload });
 }

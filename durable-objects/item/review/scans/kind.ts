@@ -15,7 +15,7 @@ import type { ItemKind } from "../../platform/kind.ts";
 import {
   advanceScan,
   failRun,
-  type ScanTurn,
+  type ScanStep,
   scanDueAt,
   sealScan,
   sendRun,
@@ -26,15 +26,15 @@ import { startScan } from "./start.ts";
 /** Refuses a command from any run but the one that holds the lease, which it renews. */
 function fenced<Input extends ScanRun, Reply>(
   phase: OpenScan["phase"],
-  handle: (turn: ScanTurn, scan: OpenScan, input: Input) => Promise<Reply>,
-): (turn: ScanTurn, input: Input) => Promise<Reply | Refusal> {
-  return async (turn, input) => {
-    const scan = turn.state.open;
+  handle: (step: ScanStep, scan: OpenScan, input: Input) => Promise<Reply>,
+): (step: ScanStep, input: Input) => Promise<Reply | Refusal> {
+  return async (step, input) => {
+    const scan = step.state.open;
     if (scan?.id !== input.scanId || scan.epoch !== input.epoch || scan.phase !== phase) {
       return refuse("conflict", "stale_epoch", "This run of the scan has ended.");
     }
-    turn.local.put("heardAt", turn.now);
-    return handle(turn, scan, input);
+    step.local.put("heardAt", step.now);
+    return handle(step, scan, input);
   };
 }
 
@@ -47,41 +47,41 @@ export const scansKind: ItemKind<ScanState, ScanCommands> = {
   commands: {
     startScan,
 
-    async cancelReview(turn, { reviewId, by }) {
-      const scan = turn.state.open;
+    async cancelReview(step, { reviewId, by }) {
+      const scan = step.state.open;
       if (scan?.id !== reviewId)
         return refuse("conflict", "review_ended", "The scan has already ended.");
 
-      turn.log("scan_cancelled", { scanId: reviewId }, by);
-      await sealScan(turn, scan, { reason: "cancelled", detail: explain("cancelled").sentence });
+      step.log("scan_cancelled", { scanId: reviewId }, by);
+      await sealScan(step, scan, { reason: "cancelled", detail: explain("cancelled").sentence });
       return null;
     },
 
-    claimScan: fenced("sent", async (turn, scan) => {
+    claimScan: fenced("sent", async (step, scan) => {
       scan.phase = "working";
-      turn.write(
-        updateReview(turn.db, scan.id, { status: "running", stopReason: null, stopDetail: null }),
+      step.write(
+        updateReview(step.db, scan.id, { status: "running", stopReason: null, stopDetail: null }),
       );
       return scan;
     }),
 
-    listScan: fenced("working", async (turn, scan, { version, checkout, files }) => {
+    listScan: fenced("working", async (step, scan, { version, checkout, files }) => {
       if (scan.listed) return scan;
 
-      const { db, item } = turn;
+      const { db, item } = step;
       scan.listed = { version, checkout };
       countListed(scan.tally, files);
       const practices = scan.entries.map((entry) => ({ ...entry, status: "running" as const }));
-      turn.write(
+      step.write(
         ...storeScanFiles(db, { workspaceId: item.workspaceId, scanId: scan.id }, files),
-        ...storeTally(turn, scan),
+        ...storeTally(step, scan),
         updateReview(db, scan.id, { version, practices, unexamined: exclusionsIn(files) }),
       );
       return scan;
     }),
 
-    stageScan: fenced("working", async (turn, scan, { files, halt, last }) => {
-      const { db, item } = turn;
+    stageScan: fenced("working", async (step, scan, { files, halt, last }) => {
+      const { db, item } = step;
       const queued = await stillQueued(
         db,
         scan.id,
@@ -92,19 +92,19 @@ export const scansKind: ItemKind<ScanState, ScanCommands> = {
       if (fresh.length > 0) {
         Object.assign(scan, { progressed: true, setbacks: 0 });
         countEnded(scan.tally, fresh);
-        turn.write(
+        step.write(
           ...storeScanFiles(db, { workspaceId: item.workspaceId, scanId: scan.id }, fresh),
-          ...storeTally(turn, scan),
+          ...storeTally(step, scan),
         );
       }
 
-      if (last && scan.tally.files.queued) sendRun(turn, scan);
-      else if (last) await sealScan(turn, scan, ifItWithheld(scan.tally, scan.halt));
+      if (last && scan.tally.files.queued) sendRun(step, scan);
+      else if (last) await sealScan(step, scan, ifItWithheld(scan.tally, scan.halt));
       return null;
     }),
 
-    failScan: fenced("working", async (turn, scan, failure) => {
-      await failRun(turn, scan, failure);
+    failScan: fenced("working", async (step, scan, failure) => {
+      await failRun(step, scan, failure);
       return null;
     }),
   },

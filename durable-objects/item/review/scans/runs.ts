@@ -14,9 +14,9 @@ import {
   type ScanStop,
   scanStatus,
 } from "../../../../core/review/scans/tally.ts";
-import type { LocalValues, Turn } from "../../platform/kind.ts";
+import type { LocalValues, Step } from "../../platform/kind.ts";
 
-export type ScanTurn = Turn<ScanState>;
+export type ScanStep = Step<ScanState>;
 
 const silenceMs = 4 * renewEveryMs;
 
@@ -26,28 +26,28 @@ export function scanDueAt({ open }: ScanState, local: LocalValues): number | nul
   return Math.max(open.at, local.get<number>("heardAt") ?? 0) + silenceMs;
 }
 
-export function storeTally({ db }: ScanTurn, { id, tally }: OpenScan): Statement[] {
+export function storeTally({ db }: ScanStep, { id, tally }: OpenScan): Statement[] {
   return [db.update(scans).set({ tally }).where(eq(scans.id, id))];
 }
 
-export function sendRun(turn: ScanTurn, scan: OpenScan): void {
-  Object.assign(scan, { epoch: scan.epoch + 1, phase: "sent", at: turn.now, progressed: false });
+export function sendRun(step: ScanStep, scan: OpenScan): void {
+  Object.assign(scan, { epoch: scan.epoch + 1, phase: "sent", at: step.now, progressed: false });
   const { id: scanId, epoch } = scan;
-  turn.write(updateReview(turn.db, scanId, { epoch }));
-  turn.dispatch(scanTask, {
+  step.write(updateReview(step.db, scanId, { epoch }));
+  step.dispatch(scanTask, {
     sandbox: scanId,
     key: `${scanId}/${epoch}`,
-    payload: { item: addressOf(turn.item), scanId, epoch },
+    payload: { item: addressOf(step.item), scanId, epoch },
   });
 }
 
 /** Whatever was staged is kept, however the scan ends, so that resuming it pays for nothing twice. */
 export async function sealScan(
-  turn: ScanTurn,
+  step: ScanStep,
   scan: OpenScan,
   stop: ScanStop | null,
 ): Promise<void> {
-  const { db, item, state, now } = turn;
+  const { db, item, state, now } = step;
   const { id, epoch, tally, listed } = scan;
   const status = scanStatus(tally, stop);
   countUnreached(tally);
@@ -56,9 +56,9 @@ export async function sealScan(
 
   const { workspaceId, projectId } = item;
   const shared = { workspaceId, projectId, itemId: item.id, reviewId: id, epoch, createdAt: now };
-  turn.write(
+  step.write(
     ...sealScanFiles(db, { ...shared, version: listed?.version ?? "" }, stop?.reason ?? null),
-    ...storeTally(turn, scan),
+    ...storeTally(step, scan),
     updateReview(db, id, {
       status,
       epoch: epoch + 1,
@@ -70,26 +70,26 @@ export async function sealScan(
     }),
     ...(await dropOldInventories(db, projectId ?? "")),
   );
-  turn.log("scan_ended", { scanId: id, status, reason: stop?.reason ?? null });
+  step.log("scan_ended", { scanId: id, status, reason: stop?.reason ?? null });
 }
 
-export async function failRun(turn: ScanTurn, scan: OpenScan, failure: RunFailure): Promise<void> {
+export async function failRun(step: ScanStep, scan: OpenScan, failure: RunFailure): Promise<void> {
   const { reason, detail } = failure;
   const next = afterFailure(scan, failure);
-  if (!next) return sealScan(turn, scan, { reason, detail });
+  if (!next) return sealScan(step, scan, { reason, detail });
 
   const { waitMs, ...spent } = next;
-  Object.assign(scan, { ...spent, epoch: scan.epoch + 1, phase: "waiting", at: turn.now + waitMs });
+  Object.assign(scan, { ...spent, epoch: scan.epoch + 1, phase: "waiting", at: step.now + waitMs });
   const waiting = { status: "queued" as const, stopReason: reason, stopDetail: detail };
-  turn.write(updateReview(turn.db, scan.id, { ...waiting, epoch: scan.epoch }));
+  step.write(updateReview(step.db, scan.id, { ...waiting, epoch: scan.epoch }));
 }
 
 /** A run that never began was lost in the queue, which is no fault of the scan's. */
-export async function advanceScan(turn: ScanTurn): Promise<void> {
-  const scan = turn.state.open;
+export async function advanceScan(step: ScanStep): Promise<void> {
+  const scan = step.state.open;
   if (!scan) return;
-  if (scan.phase === "waiting") return sendRun(turn, scan);
+  if (scan.phase === "waiting") return sendRun(step, scan);
 
   const cause = scan.phase === "sent" ? "outage" : "fault";
-  await failRun(turn, scan, { cause, reason: "lease_expired", detail: "The run fell silent." });
+  await failRun(step, scan, { cause, reason: "lease_expired", detail: "The run fell silent." });
 }

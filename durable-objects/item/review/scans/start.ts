@@ -8,13 +8,13 @@ import { selectsForScan } from "../../../../core/review/practices/resolve.ts";
 import type { OpenScan, ScanStart } from "../../../../core/review/scans/commands.ts";
 import { scanOrder } from "../../../../core/review/scans/scan.ts";
 import { emptyTally } from "../../../../core/review/scans/tally.ts";
-import { type ScanTurn, sendRun } from "./runs.ts";
+import { type ScanStep, sendRun } from "./runs.ts";
 
 export async function startScan(
-  turn: ScanTurn,
+  step: ScanStep,
   start: ScanStart,
 ): Promise<{ scanId: string } | Refusal> {
-  const { db, item, state, now } = turn;
+  const { db, item, state, now } = step;
   if (state.open) {
     const scanId = state.open.id;
     return refuse("conflict", "scan_in_progress", `The project's scan ${scanId} has not ended.`, {
@@ -77,9 +77,9 @@ export async function startScan(
   state.open = scan;
 
   const { origin, resumes = null, by } = start;
-  turn.describe({ title: "Repository scans", url: null });
-  turn.log("scan_started", { scanId: id, origin, resumes }, by);
-  turn.write(
+  step.describe({ title: "Repository scans", url: null });
+  step.log("scan_started", { scanId: id, origin, resumes }, by);
+  step.write(
     db.insert(reviews).values({
       id,
       workspaceId,
@@ -103,6 +103,6 @@ export async function startScan(
       inventoryKept: true,
     }),
   );
-  sendRun(turn, scan);
+  sendRun(step, scan);
   return { scanId: id };
 }

@@ -1,7 +1,7 @@
 import type { Env } from "../../../adapters/platform/bindings.ts";
 import { logFailure } from "../../../adapters/platform/log.ts";
 import type { Letter } from "../../../core/platform/item.ts";
-import type { OpenTurn } from "./turn.ts";
+import type { OpenStep } from "./step.ts";
 
 /** An unconfirmed letter is sent again after this long. */
 export const letterResendMs = 5000;
@@ -25,10 +25,10 @@ async function enqueue<Body>(queue: Queue<Body>, bodies: Body[]): Promise<void> 
   if (batch.length > 0) await queue.sendBatch(batch);
 }
 
-/** Sends a committed turn's hints. A failure loses nothing: deadlines send them again. */
-export async function sendHints(env: Env, turn: OpenTurn, letters: Letter[]): Promise<void> {
-  const itemId = turn.item.id;
-  const sends = [...Map.groupBy(turn.tasks, ({ queue }) => queue)].map(([queue, entries]) =>
+/** Sends a committed step's hints. A failure loses nothing: deadlines send them again. */
+export async function sendHints(env: Env, step: OpenStep, letters: Letter[]): Promise<void> {
+  const itemId = step.item.id;
+  const sends = [...Map.groupBy(step.tasks, ({ queue }) => queue)].map(([queue, entries]) =>
     enqueue(
       env[queue],
       entries.map(({ task }) => task),

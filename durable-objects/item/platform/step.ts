@@ -12,10 +12,10 @@ import type { Refusal } from "../../../core/platform/api/refusal.ts";
 import type { IncomingEvent, ItemAddress, Letter } from "../../../core/platform/item.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
 import type { Task, TaskOrder, TaskQueue, TaskType } from "../../../core/platform/task.ts";
-import type { LocalValues, Turn } from "./kind.ts";
+import type { LocalValues, Step } from "./kind.ts";
 
 /** Collects what one step does, so that it can commit as one batch. */
-export class OpenTurn implements Turn<unknown> {
+export class OpenStep implements Step<unknown> {
   readonly env: Env;
   readonly db: Database;
   readonly item: ItemAddress & { id: string };
@@ -99,13 +99,13 @@ export class OpenTurn implements Turn<unknown> {
   }
 
   /** The item's next row, and the batch that writes it. The row goes first: it is the fence. */
-  close(outbox: Letter[], dueAt: number | null): { row: ItemRow; batch: Statement[] } {
+  close(letters: Letter[], dueAt: number | null): { row: ItemRow; batch: Statement[] } {
     const changes = {
       ...this.#label,
       revision: this.#before.revision + 1,
       sequence: this.#before.sequence + this.#events.length,
       state: this.state,
-      outbox,
+      outbox: letters,
       dueAt,
       updatedAt: this.now,
     };

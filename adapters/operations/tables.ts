@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
-import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import type { RemovalReason, Retention } from "../../core/operations/retention.ts";
+import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type { Retention } from "../../core/operations/retention.ts";
 import { workspaceColumn } from "../platform/tables.ts";
 
 export const retentions = sqliteTable("retentions", {
@@ -11,18 +11,6 @@ export const retentions = sqliteTable("retentions", {
   /** The last blob that this day's pass has looked at. */
   afterBlob: text(),
 });
-
-/** What stands in place of an item or a review that was removed. */
-export const tombstones = sqliteTable(
-  "tombstones",
-  {
-    workspaceId: workspaceColumn(),
-    id: text().notNull(),
-    reason: text().$type<RemovalReason>().notNull(),
-    removedAt: integer().notNull(),
-  },
-  (table) => [primaryKey({ columns: [table.workspaceId, table.id] })],
-);
 
 export interface ErasedAccount {
   /** Null for an author named in supplied work. */

@@ -1,4 +1,4 @@
-import { and, asc, desc, getTableColumns, type SQL, sql } from "drizzle-orm";
+import { and, asc, desc, eq, getTableColumns, type SQL, sql } from "drizzle-orm";
 import type { BatchItem } from "drizzle-orm/batch";
 import { type DrizzleD1Database, drizzle } from "drizzle-orm/d1";
 import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
@@ -90,4 +90,51 @@ export function insertRows<Table extends SQLiteTable>(
   return Array.from({ length: Math.ceil(rows.length / size) }, (_, index) =>
     db.insert(table).values(rows.slice(index * size, (index + 1) * size)),
   );
+}
+
+/**
+ * The workspace's rows. When a narrower filter is given too, the unary plus keeps SQLite off the
+ * workspace's index, which would give the order for free and then read every row of it.
+ */
+export function ownedBy(column: SQLiteColumn, workspaceId: string, narrower?: string): SQL {
+  return sql`${sql.raw(narrower === undefined ? "" : "+")}${column} = ${workspaceId}`;
+}
+
+type OwnedTable = SQLiteTable & { id: SQLiteColumn; workspaceId: SQLiteColumn };
+
+function ownedRow(table: OwnedTable, workspaceId: string, id: string): SQL | undefined {
+  return and(eq(table.id, id), eq(table.workspaceId, workspaceId));
+}
+
+/** One row by its id. Another workspace's reads as one that does not exist. */
+export function findOwned<Table extends OwnedTable>(
+  db: Database,
+  table: Table,
+  workspaceId: string,
+  id: string,
+): Promise<Table["$inferSelect"] | undefined> {
+  return db
+    .select()
+    .from(table as SQLiteTable)
+    .where(ownedRow(table, workspaceId, id))
+    .get();
+}
+
+/** One page of a workspace's rows, newest first. */
+export function listOwned<Table extends OwnedTable>(
+  db: Database,
+  table: Table,
+  workspaceId: string,
+  query: PageQuery,
+): Promise<Page<Table["$inferSelect"]>> {
+  return readPage(db, table, { where: eq(table.workspaceId, workspaceId), by: ["id"] }, query);
+}
+
+export function deleteOwned(
+  db: Database,
+  table: OwnedTable,
+  workspaceId: string,
+  id: string,
+): Statement {
+  return db.delete(table).where(ownedRow(table, workspaceId, id));
 }

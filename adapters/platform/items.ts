@@ -1,21 +1,31 @@
-import { and, eq } from "drizzle-orm";
+import { and, asc, eq, isNull, lte } from "drizzle-orm";
 import { type ItemAddress, itemIdOf, type ReceivedEvent } from "../../core/platform/item.ts";
 import type { Env } from "./bindings.ts";
-import { among, type Database } from "./database.ts";
+import { among, type Database, findOwned } from "./database.ts";
 import { newId } from "./ids.ts";
 import { describeError, logFailure } from "./log.ts";
-import { deadLetters, type ItemRow, itemEvents, items } from "./tables.ts";
+import { deadLetters, type ItemRow, itemEvents, items, workspaces } from "./tables.ts";
 
 export function findItem(
   db: Database,
   workspaceId: string,
   id: string,
 ): Promise<ItemRow | undefined> {
+  return findOwned(db, items, workspaceId, id);
+}
+
+export type FoundItem = ItemAddress & { id: string };
+
+/** The longest overdue first, in every workspace that is open. */
+export function itemsDueBy(db: Database, dueAt: number, limit: number): Promise<FoundItem[]> {
+  const { id, workspaceId, projectId, kind, key } = items;
   return db
-    .select()
+    .select({ id, workspaceId, projectId, kind, key })
     .from(items)
-    .where(and(eq(items.id, id), eq(items.workspaceId, workspaceId)))
-    .get();
+    .innerJoin(workspaces, eq(workspaces.id, workspaceId))
+    .where(and(lte(items.dueAt, dueAt), isNull(workspaces.deletedAt)))
+    .orderBy(asc(items.dueAt))
+    .limit(limit);
 }
 
 export function addressOf({ workspaceId, projectId, kind, key }: ItemAddress): ItemAddress {

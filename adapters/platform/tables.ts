@@ -1,7 +1,19 @@
 import { sql } from "drizzle-orm";
-import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import {
+  index,
+  integer,
+  primaryKey,
+  sqliteTable,
+  text,
+  uniqueIndex,
+} from "drizzle-orm/sqlite-core";
 import type { Actor, Role, TokenKind } from "../../core/platform/access.ts";
-import type { ItemAddress, Letter, ReceivedEvent } from "../../core/platform/item.ts";
+import type {
+  ItemAddress,
+  Letter,
+  ReceivedEvent,
+  RemovalReason,
+} from "../../core/platform/item.ts";
 import type { FeedbackMode } from "../../core/platform/settings.ts";
 
 /** One row, for the whole deployment. */
@@ -173,4 +185,16 @@ export const deadLetters = sqliteTable(
     createdAt: integer().notNull(),
   },
   (table) => [index("dead_letters_listing").on(table.workspaceId, table.id)],
+);
+
+/** What stands in place of an item or a review that was removed. */
+export const tombstones = sqliteTable(
+  "tombstones",
+  {
+    workspaceId: workspaceColumn(),
+    id: text().notNull(),
+    reason: text().$type<RemovalReason>().notNull(),
+    removedAt: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.workspaceId, table.id] })],
 );

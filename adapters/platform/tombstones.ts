@@ -1,8 +1,8 @@
 import { and, eq } from "drizzle-orm";
 import { notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
 import { iso } from "../../core/platform/api/shapes.ts";
-import { tombstones } from "../operations/tables.ts";
 import type { Database } from "./database.ts";
+import { tombstones } from "./tables.ts";
 
 const causes = { retention: "its time ran out", erasure: "a person's data was erased" };
 

@@ -1,7 +1,6 @@
 import * as z from "zod";
-import { erasedWords } from "../operations/retention.ts";
 import { derivedId } from "../platform/digest.ts";
-import type { IncomingEvent, ItemAddress } from "../platform/item.ts";
+import { erasedWords, type IncomingEvent, type ItemAddress } from "../platform/item.ts";
 
 /** The kinds of item that a review covers one at a time. Files are reviewed by scans. */
 export const workKind = z.enum([

@@ -23,8 +23,3 @@ export const dayMs = 86_400_000;
 export const receiptDays = 7;
 /** How long an expired token still says that it has expired. */
 export const expiredTokenDays = 30;
-
-/** Stands where an erased person's words were. */
-export const erasedWords = "Erased";
-
-export type RemovalReason = "retention" | "erasure";

@@ -56,3 +56,8 @@ export interface ItemObject {
 /** A kind's commands are an interface of `name(input): reply`. These read its two sides. */
 export type CommandInput<Command> = Command extends (input: infer Input) => unknown ? Input : never;
 export type CommandReply<Command> = Command extends (input: never) => infer Reply ? Reply : never;
+
+/** Stands where an erased person's words were. */
+export const erasedWords = "Erased";
+
+export type RemovalReason = "retention" | "erasure";

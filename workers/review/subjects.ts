@@ -1,6 +1,7 @@
 import { isRefusal } from "../../core/platform/api/refusal.ts";
 import type { Subject } from "../console/subject.ts";
 import { receiveWebhook } from "../forges/webhooks.ts";
+import { listDeadLetters, retryDeadLetter, wakeOverdueItems } from "../platform/dead-letters.ts";
 import { problemResponse } from "../platform/problem.ts";
 import { checkoutsSubject } from "./examine/checkouts.ts";
 import { getObservation, listObservations } from "./examine/observations.ts";
@@ -43,7 +44,6 @@ import { outboxPage } from "./feedback/pages/outbox.tsx";
 import { allFeedbackPage, approvalsPage } from "./feedback/pages/queue.tsx";
 import { getPracticePage, standingPage } from "./feedback/standing.tsx";
 import { backfillsSubject } from "./intake/backfills.ts";
-import { listDeadLetters, retryDeadLetter, wakeOverdueItems } from "./intake/items/dead-letters.ts";
 import { listEvents } from "./intake/items/events.ts";
 import { getItem, listItems } from "./intake/items/items.ts";
 import { itemPage } from "./intake/items/pages/item.tsx";

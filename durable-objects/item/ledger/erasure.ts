@@ -1,11 +1,11 @@
 import { and, eq, sql } from "drizzle-orm";
 import { attempts, handoffs } from "../../../adapters/ledger/attempt-tables.ts";
 import { rowOf } from "../../../adapters/ledger/projection.ts";
+import { reasonsGivenBy } from "../../../adapters/ledger/reasons.ts";
 import { requirements } from "../../../adapters/ledger/requirement-tables.ts";
-import { reasonsGivenBy } from "../../../adapters/operations/reasons.ts";
 import { insertRows } from "../../../adapters/platform/database.ts";
 import { itemEvents } from "../../../adapters/platform/tables.ts";
-import { erasedWords } from "../../../core/operations/retention.ts";
+import { erasedWords } from "../../../core/platform/item.ts";
 import type { RequirementStep } from "./part.ts";
 
 /** Takes a member's reasons out of the log and out of all that follows from it, so that a replay agrees. */

@@ -5,10 +5,10 @@ import { Action } from "../../console/ui/form.tsx";
 import { Meta, Panel, Stats, Time } from "../../console/ui/parts.tsx";
 import { figure, sentence } from "../../console/ui/words.ts";
 import { getStatus } from "../../ledger/requirements/status.ts";
+import { listDeadLetters, retryDeadLetter } from "../../platform/dead-letters.ts";
 import { reviewsTable } from "../../review/examine/pages/list.tsx";
 import { listReviews } from "../../review/examine/reviews.ts";
 import { listFeedback } from "../../review/feedback/feedback.ts";
-import { listDeadLetters, retryDeadLetter } from "../../review/intake/items/dead-letters.ts";
 import { checklist } from "./checklist.tsx";
 
 async function deadLetters({ call, base }: PageContext) {

@@ -12,7 +12,7 @@ import { disputes, feedback } from "../../../adapters/review/feedback/tables.ts"
 import { reviewScopes } from "../../../adapters/review/practices/tables.ts";
 import { forgeAccounts, projects } from "../../../adapters/workspaces/tables.ts";
 import { workKind } from "../../../core/forges/record.ts";
-import { erasedWords } from "../../../core/operations/retention.ts";
+import { erasedWords } from "../../../core/platform/item.ts";
 import type { WorkCommands } from "../../../core/review/intake/state.ts";
 import { withLoginsErased } from "../../../core/review/practices/scope.ts";
 import { deleteCheckouts, sweepSources } from "./erase-blobs.ts";

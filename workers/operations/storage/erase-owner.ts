@@ -1,6 +1,6 @@
 import { and, eq, inArray, or, sql } from "drizzle-orm";
+import { reasonsGivenBy } from "../../../adapters/ledger/reasons.ts";
 import { requirements } from "../../../adapters/ledger/requirement-tables.ts";
-import { reasonsGivenBy } from "../../../adapters/operations/reasons.ts";
 import type { Erasure } from "../../../adapters/operations/tables.ts";
 import type { Env } from "../../../adapters/platform/bindings.ts";
 import type { Database, Statement } from "../../../adapters/platform/database.ts";

@@ -11,7 +11,6 @@ import { releases } from "../../../adapters/witness/verdict-tables.ts";
 import { eraseDisclosures } from "../../../adapters/witness/verdicts.ts";
 import { forgeAccounts } from "../../../adapters/workspaces/tables.ts";
 import { label } from "../../../core/ledger/requirements/words.ts";
-import { erasedWords } from "../../../core/operations/retention.ts";
 import { admins } from "../../../core/platform/access.ts";
 import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import {
@@ -22,7 +21,7 @@ import {
   pageQuery,
   timestamp,
 } from "../../../core/platform/api/shapes.ts";
-import { itemIdOf } from "../../../core/platform/item.ts";
+import { erasedWords, itemIdOf } from "../../../core/platform/item.ts";
 import { conversationAddress } from "../../../core/review/feedback/conversations/turn.ts";
 import { reachConnection } from "../../forges/connections/view.ts";
 import { audit, operation, type Scope } from "../../platform/operation.ts";

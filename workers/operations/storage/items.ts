@@ -1,20 +1,17 @@
 import { and, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import pLimit from "p-limit";
-import { tombstones } from "../../../adapters/operations/tables.ts";
 import type { Env } from "../../../adapters/platform/bindings.ts";
 import { among, type Database } from "../../../adapters/platform/database.ts";
+import type { FoundItem } from "../../../adapters/platform/items.ts";
 import { itemObject } from "../../../adapters/platform/objects.ts";
-import { items } from "../../../adapters/platform/tables.ts";
+import { items, tombstones } from "../../../adapters/platform/tables.ts";
 import { reviews } from "../../../adapters/review/examine/tables.ts";
 import { workKind } from "../../../core/forges/record.ts";
-import type { RemovalReason } from "../../../core/operations/retention.ts";
-import type { ItemAddress } from "../../../core/platform/item.ts";
+import type { RemovalReason } from "../../../core/platform/item.ts";
 import { callsPerSandbox } from "../../../core/platform/task.ts";
 
 export const itemsPerStep = 200;
 const inboxEmptiesMs = 45_000;
-
-export type FoundItem = ItemAddress & { id: string };
 
 export function findItems(db: Database, workspaceId: string, where?: SQL): Promise<FoundItem[]> {
   const { id, projectId, kind, key } = items;

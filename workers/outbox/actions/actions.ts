@@ -3,7 +3,12 @@ import * as z from "zod";
 import { findAction, viewAction, wakeRelay } from "../../../adapters/outbox/records.ts";
 import { actions } from "../../../adapters/outbox/tables.ts";
 import type { Env } from "../../../adapters/platform/bindings.ts";
-import { type Database, equalIfGiven, readPage } from "../../../adapters/platform/database.ts";
+import {
+  type Database,
+  equalIfGiven,
+  ownedBy,
+  readPage,
+} from "../../../adapters/platform/database.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
 import { itemEvents, items, workspaces } from "../../../adapters/platform/tables.ts";
 import {
@@ -16,7 +21,6 @@ import { admins } from "../../../core/platform/access.ts";
 import { notFound } from "../../../core/platform/api/refusal.ts";
 import { mapPage, pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
 import { audit, operation } from "../../platform/operation.ts";
-import { ownedBy } from "../../review/intake/items/reach.ts";
 
 export const listActions = operation({
   name: "listActions",

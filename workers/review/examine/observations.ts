@@ -1,13 +1,12 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
-import { equalIfGiven, readPage } from "../../../adapters/platform/database.ts";
+import { equalIfGiven, ownedBy, readPage } from "../../../adapters/platform/database.ts";
 import { observations } from "../../../adapters/review/examine/tables.ts";
 import { authors, principalOf } from "../../../core/platform/access.ts";
 import { notFound } from "../../../core/platform/api/refusal.ts";
 import { mapPage, pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
 import { outcome } from "../../../core/review/examine/observation.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
-import { ownedBy } from "../intake/items/reach.ts";
 import { observationView, viewObservation } from "./views.ts";
 
 /** A scan's problems are the whole repository's weak points, so only admins read them. */

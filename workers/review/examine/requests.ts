@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { forgeFor } from "../../../adapters/forges/connections.ts";
+import { reachItem } from "../../../adapters/forges/items.ts";
 import { addressOf } from "../../../adapters/platform/items.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
 import { reviewPolicy } from "../../../adapters/review/practices/practices.ts";
@@ -11,7 +12,6 @@ import type { ItemAddress } from "../../../core/platform/item.ts";
 import type { WorkCommands } from "../../../core/review/intake/state.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
 import { reachProject } from "../../platform/reach.ts";
-import { reachItem } from "../intake/items/reach.ts";
 
 export const requestOptions = z.strictObject({
   practices: z.array(z.string()).min(1).optional().describe("Only these, even if they are off."),

@@ -1,6 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import * as z from "zod";
-import { equalIfGiven, readPage } from "../../../adapters/platform/database.ts";
+import { reachItem } from "../../../adapters/forges/items.ts";
+import { equalIfGiven, ownedBy, readPage } from "../../../adapters/platform/database.ts";
 import { addressOf } from "../../../adapters/platform/items.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
 import { whyMissing } from "../../../adapters/platform/tombstones.ts";
@@ -13,7 +14,6 @@ import { workLimits } from "../../../core/platform/limits.ts";
 import { hasEnded, reviewStatus } from "../../../core/review/examine/review.ts";
 import type { WorkCommands } from "../../../core/review/intake/state.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
-import { ownedBy, reachItem } from "../intake/items/reach.ts";
 import {
   listedReview,
   observationView,

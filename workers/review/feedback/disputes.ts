@@ -1,6 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import * as z from "zod";
-import { equalIfGiven, readPage } from "../../../adapters/platform/database.ts";
+import { equalIfGiven, ownedBy, readPage } from "../../../adapters/platform/database.ts";
 import { newId } from "../../../adapters/platform/ids.ts";
 import {
   type ExceptionRow,
@@ -15,7 +15,6 @@ import { feedbackLimits } from "../../../core/platform/limits.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
 import { disputeView, exceptionView } from "../../../core/review/feedback/view.ts";
 import { audit, operation } from "../../platform/operation.ts";
-import { ownedBy } from "../intake/items/reach.ts";
 
 function viewException(row: ExceptionRow): z.infer<typeof exceptionView> {
   return exceptionView.parse({ ...row, createdAt: iso(row.createdAt) });

@@ -1,6 +1,6 @@
 import { and, eq, type SQL } from "drizzle-orm";
 import * as z from "zod";
-import { among, equalIfGiven, readPage } from "../../../adapters/platform/database.ts";
+import { among, equalIfGiven, ownedBy, readPage } from "../../../adapters/platform/database.ts";
 import { addressOf } from "../../../adapters/platform/items.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
 import { items } from "../../../adapters/platform/tables.ts";
@@ -20,7 +20,6 @@ import type { FeedbackCommands } from "../../../core/review/feedback/commands.ts
 import { type Destination, delivery, destination } from "../../../core/review/feedback/feedback.ts";
 import { type FeedbackView, feedbackView } from "../../../core/review/feedback/view.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
-import { ownedBy } from "../intake/items/reach.ts";
 
 /** Feedback on the work is the workspace's. The rest is its developer's alone, whatever one's role. */
 async function visibleTo(

@@ -1,6 +1,6 @@
 import { and, eq, exists } from "drizzle-orm";
 import * as z from "zod";
-import { equalIfGiven, readPage } from "../../../adapters/platform/database.ts";
+import { equalIfGiven, ownedBy, readPage } from "../../../adapters/platform/database.ts";
 import { addressOf, findItem } from "../../../adapters/platform/items.ts";
 import { type CommandSender, commandsOf } from "../../../adapters/platform/objects.ts";
 import { loadObservations } from "../../../adapters/review/examine/reviews.ts";
@@ -17,7 +17,6 @@ import type { FeedbackCommands } from "../../../core/review/feedback/commands.ts
 import { markView } from "../../../core/review/feedback/view.ts";
 import { audit, operation, type Scope } from "../../platform/operation.ts";
 import { visibleObservations } from "../examine/observations.ts";
-import { ownedBy } from "../intake/items/reach.ts";
 
 interface Marked {
   observation: ObservationRow;

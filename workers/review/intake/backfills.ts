@@ -1,13 +1,13 @@
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
 import { forgeFor } from "../../../adapters/forges/connections.ts";
+import { pageOfItems } from "../../../adapters/forges/items.ts";
 import { assignedModel } from "../../../adapters/models/records/models.ts";
 import type { Env } from "../../../adapters/platform/bindings.ts";
-import { type Database, readPage } from "../../../adapters/platform/database.ts";
+import type { Database } from "../../../adapters/platform/database.ts";
 import { newId } from "../../../adapters/platform/ids.ts";
 import { addressOf, findItem } from "../../../adapters/platform/items.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
-import { type ItemRow, items } from "../../../adapters/platform/tables.ts";
+import type { ItemRow } from "../../../adapters/platform/tables.ts";
 import { effectivePractices } from "../../../adapters/review/practices/practices.ts";
 import type { Project } from "../../../adapters/workspaces/tables.ts";
 import { forgeRefusal, isForgeFailure } from "../../../core/forges/failure.ts";
@@ -126,8 +126,7 @@ export const listBackfills = operation({
   query: pageQuery,
   reply: pageOf(backfillView),
   async run({ db, workspace, query }) {
-    const where = and(eq(items.workspaceId, workspace.id), eq(items.kind, "backfill"));
-    return mapPage(await readPage(db, items, { where, by: ["createdAt", "id"] }, query), view);
+    return mapPage(await pageOfItems(db, workspace.id, { ...query, kind: "backfill" }), view);
   },
 });
 

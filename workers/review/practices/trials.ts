@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { reachItem } from "../../../adapters/forges/items.ts";
 import { newId } from "../../../adapters/platform/ids.ts";
 import { addressOf } from "../../../adapters/platform/items.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
@@ -16,7 +17,6 @@ import { trialOutcome, viewTrial } from "../../../core/review/practices/trial.ts
 import { writtenDefinition } from "../../../core/review/practices/written.ts";
 import { measureWork } from "../../../durable-objects/sandbox/review/examine/measure.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
-import { reachItem } from "../intake/items/reach.ts";
 import { storeSources, suppliedItem } from "../intake/supplied.ts";
 
 const trialBody = z.strictObject({

@@ -1,18 +1,11 @@
-import { and, inArray } from "drizzle-orm";
 import * as z from "zod";
-import { occasions } from "../../../../adapters/forges/tables.ts";
-import {
-  among,
-  type Database,
-  equalIfGiven,
-  readPage,
-} from "../../../../adapters/platform/database.ts";
-import { type ItemEventRow, itemEvents } from "../../../../adapters/platform/tables.ts";
+import { fatesOf, pageOfEvents } from "../../../../adapters/forges/items.ts";
+import type { Database } from "../../../../adapters/platform/database.ts";
+import type { ItemEventRow } from "../../../../adapters/platform/tables.ts";
 import { occasionReasons } from "../../../../core/forges/record.ts";
 import { actor, authors } from "../../../../core/platform/access.ts";
 import { iso, pageOf, pageQuery, timestamp } from "../../../../core/platform/api/shapes.ts";
 import { operation } from "../../../platform/operation.ts";
-import { listedKinds, ownedBy } from "./reach.ts";
 
 export const eventView = z
   .object({
@@ -39,13 +32,7 @@ export async function viewEvents(
   db: Database,
   events: ItemEventRow[],
 ): Promise<z.infer<typeof eventView>[]> {
-  const { id, status, reason, reviewId } = occasions;
-  const ids = events.map((event) => event.id);
-  const fates = await db
-    .select({ id, status, reason, reviewId })
-    .from(occasions)
-    .where(among(id, ids));
-  const byEvent = new Map(fates.map((fate) => [fate.id, fate]));
+  const byEvent = await fatesOf(db, events);
 
   return events.map(({ workspaceId, deliveryId, createdAt, ...event }) => {
     const fate = byEvent.get(event.id) ?? { status: null, reason: null, reviewId: null };
@@ -63,17 +50,7 @@ export const listEvents = operation({
   query: pageQuery.extend({ item: z.string().optional() }),
   reply: pageOf(eventView),
   async run({ db, workspace, query }) {
-    const where = and(
-      ownedBy(itemEvents.workspaceId, workspace.id, query.item),
-      equalIfGiven(itemEvents.itemId, query.item),
-      inArray(itemEvents.itemKind, listedKinds),
-    );
-    const page = await readPage(
-      db,
-      itemEvents,
-      { where, by: [query.item ? "sequence" : "id"] },
-      query,
-    );
+    const page = await pageOfEvents(db, workspace.id, query);
     return { data: await viewEvents(db, page.data), next: page.next };
   },
 });

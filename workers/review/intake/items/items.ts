@@ -1,7 +1,6 @@
-import { and, eq, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
-import { among, equalIfGiven, readPage } from "../../../../adapters/platform/database.ts";
-import { type ItemRow, items } from "../../../../adapters/platform/tables.ts";
+import { listedKinds, pageOfItems, reachItem } from "../../../../adapters/forges/items.ts";
+import type { ItemRow } from "../../../../adapters/platform/tables.ts";
 import { workKind } from "../../../../core/forges/record.ts";
 import { authors } from "../../../../core/platform/access.ts";
 import { isRefusal } from "../../../../core/platform/api/refusal.ts";
@@ -16,7 +15,6 @@ import { mask } from "../../../../core/platform/masking/masking.ts";
 import type { WorkState } from "../../../../core/review/intake/state.ts";
 import { operation } from "../../../platform/operation.ts";
 import { reachProject } from "../../../platform/reach.ts";
-import { listedKinds, ownedBy, reachItem } from "./reach.ts";
 
 export const itemView = z
   .object({
@@ -59,11 +57,6 @@ export function viewItem(item: ItemRow): z.infer<typeof itemView> {
   };
 }
 
-function ofKind(kind: string | undefined): SQL {
-  if (kind && kind !== "work") return eq(items.kind, kind);
-  return sql`+${items.kind} in ${kind ? workKind.options : listedKinds}`;
-}
-
 export const listItems = operation({
   name: "listItems",
   method: "GET",
@@ -81,13 +74,8 @@ export const listItems = operation({
     const project = query.project ? await reachProject(context, query.project) : undefined;
     if (isRefusal(project)) return project;
 
-    const where = and(
-      ownedBy(items.workspaceId, workspace.id, query.ids ?? project?.id),
-      query.ids === undefined ? undefined : among(items.id, query.ids.split(",")),
-      equalIfGiven(items.projectId, project?.id),
-      ofKind(query.kind),
-    );
-    return mapPage(await readPage(db, items, { where, by: ["createdAt", "id"] }, query), viewItem);
+    const wanted = { ...query, projectId: project?.id, ids: query.ids?.split(",") };
+    return mapPage(await pageOfItems(db, workspace.id, wanted), viewItem);
   },
 });
 

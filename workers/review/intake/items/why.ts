@@ -1,5 +1,6 @@
 import { desc, eq } from "drizzle-orm";
 import * as z from "zod";
+import { reachItem } from "../../../../adapters/forges/items.ts";
 import { itemEvents } from "../../../../adapters/platform/tables.ts";
 import { type ReviewRow, reviews } from "../../../../adapters/review/examine/tables.ts";
 import { whyPosted } from "../../../../adapters/review/feedback/feedback.ts";
@@ -13,7 +14,6 @@ import { operation } from "../../../platform/operation.ts";
 import { reviewView, viewReview } from "../../examine/views.ts";
 import { eventView, viewEvents } from "./events.ts";
 import { itemView, viewItem, workStateOf } from "./items.ts";
-import { reachItem } from "./reach.ts";
 
 const eventsShown = 25;
 

@@ -1,23 +1,22 @@
-import { and, asc, eq, isNull, lte } from "drizzle-orm";
 import pLimit from "p-limit";
 import * as z from "zod";
-import type { Env } from "../../../../adapters/platform/bindings.ts";
-import { type Database, readPage } from "../../../../adapters/platform/database.ts";
-import { logFailure } from "../../../../adapters/platform/log.ts";
-import { deliver, itemObject, sandboxFor } from "../../../../adapters/platform/objects.ts";
-import { deadLetters, items, workspaces } from "../../../../adapters/platform/tables.ts";
-import { admins } from "../../../../core/platform/access.ts";
-import { notFound } from "../../../../core/platform/api/refusal.ts";
+import type { Env } from "../../adapters/platform/bindings.ts";
 import {
-  iso,
-  mapPage,
-  pageOf,
-  pageQuery,
-  timestamp,
-} from "../../../../core/platform/api/shapes.ts";
-import { itemIdOf } from "../../../../core/platform/item.ts";
-import { callsPerSandbox, type Task, taskSetAside } from "../../../../core/platform/task.ts";
-import { audit, operation } from "../../../platform/operation.ts";
+  type Database,
+  deleteOwned,
+  findOwned,
+  listOwned,
+} from "../../adapters/platform/database.ts";
+import { itemsDueBy } from "../../adapters/platform/items.ts";
+import { logFailure } from "../../adapters/platform/log.ts";
+import { deliver, itemObject, sandboxFor } from "../../adapters/platform/objects.ts";
+import { deadLetters } from "../../adapters/platform/tables.ts";
+import { admins } from "../../core/platform/access.ts";
+import { notFound } from "../../core/platform/api/refusal.ts";
+import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../core/platform/api/shapes.ts";
+import { itemIdOf } from "../../core/platform/item.ts";
+import { callsPerSandbox, type Task, taskSetAside } from "../../core/platform/task.ts";
+import { audit, operation } from "./operation.ts";
 
 export const listDeadLetters = operation({
   name: "listDeadLetters",
@@ -36,8 +35,7 @@ export const listDeadLetters = operation({
     }),
   ),
   async run({ db, workspace, query }) {
-    const where = eq(deadLetters.workspaceId, workspace.id);
-    const page = await readPage(db, deadLetters, { where, by: ["id"] }, query);
+    const page = await listOwned(db, deadLetters, workspace.id, query);
     return mapPage(page, ({ id, address, event, error, createdAt }) => ({
       id,
       itemId: itemIdOf(address),
@@ -57,8 +55,7 @@ export const retryDeadLetter = operation({
   reply: z.null(),
   async run(context) {
     const { env, db, workspace, params, commit } = context;
-    const named = and(eq(deadLetters.id, params.letter), eq(deadLetters.workspaceId, workspace.id));
-    const letter = await db.select().from(deadLetters).where(named).get();
+    const letter = await findOwned(db, deadLetters, workspace.id, params.letter);
     if (!letter) return notFound("dead letter", params.letter);
 
     const { address, event } = letter;
@@ -71,7 +68,7 @@ export const retryDeadLetter = operation({
     }
 
     const retried = audit(context, "dead_letter.retried", letter.id);
-    return commit([db.delete(deadLetters).where(named), retried], null);
+    return commit([deleteOwned(db, deadLetters, workspace.id, letter.id), retried], null);
   },
 });
 
@@ -81,15 +78,7 @@ const wakesPerSweep = 300;
 
 /** Restarts items whose alarm did not ring. */
 export async function wakeOverdueItems(env: Env, db: Database, now: number): Promise<void> {
-  const { id, workspaceId, projectId, kind, key } = items;
-  const overdue = await db
-    .select({ id, workspaceId, projectId, kind, key })
-    .from(items)
-    .innerJoin(workspaces, eq(workspaces.id, workspaceId))
-    .where(and(lte(items.dueAt, now - graceMs), isNull(workspaces.deletedAt)))
-    .orderBy(asc(items.dueAt))
-    .limit(wakesPerSweep);
-
+  const overdue = await itemsDueBy(db, now - graceMs, wakesPerSweep);
   await pLimit(callsPerSandbox).map(overdue, ({ id: itemId, ...address }) =>
     itemObject(env, itemId)
       .wake(address)

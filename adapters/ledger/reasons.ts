@@ -1,5 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
-import { erasedWords } from "../../core/operations/retention.ts";
+import { erasedWords } from "../../core/platform/item.ts";
 import { itemEvents } from "../platform/tables.ts";
 
 /** Matches the events of requirements that still hold a reason in this member's words. */

@@ -1,0 +1,73 @@
+import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
+import { workKind } from "../../core/forges/record.ts";
+import type { Refusal } from "../../core/platform/api/refusal.ts";
+import type { Page, PageQuery } from "../../core/platform/api/shapes.ts";
+import { among, type Database, equalIfGiven, ownedBy, readPage } from "../platform/database.ts";
+import { findItem } from "../platform/items.ts";
+import {
+  type ItemEventRow,
+  type ItemRow,
+  itemEvents,
+  items,
+  type Workspace,
+} from "../platform/tables.ts";
+import { whyMissing } from "../platform/tombstones.ts";
+import { occasions } from "./tables.ts";
+
+/** The kinds that members see as items. The rest are private, like a conversation, or machinery. */
+export const listedKinds = [...workKind.options, "commit", "requirement", "scan"] as const;
+
+export async function reachItem(
+  { db, workspace }: { db: Database; workspace: Workspace },
+  id: string,
+): Promise<ItemRow | Refusal> {
+  const item = await findItem(db, workspace.id, id);
+  const listed = item && listedKinds.some((kind) => kind === item.kind);
+  return listed ? item : whyMissing(db, workspace.id, "item", id);
+}
+
+function ofKind(kind: string | undefined): SQL {
+  if (kind && kind !== "work") return eq(items.kind, kind);
+  return sql`+${items.kind} in ${kind ? workKind.options : listedKinds}`;
+}
+
+export function pageOfItems(
+  db: Database,
+  workspaceId: string,
+  query: PageQuery & { kind?: string; projectId?: string; ids?: string[] },
+): Promise<Page<ItemRow>> {
+  const { kind, projectId, ids } = query;
+  const where = and(
+    ownedBy(items.workspaceId, workspaceId, ids?.[0] ?? projectId),
+    ids && among(items.id, ids),
+    equalIfGiven(items.projectId, projectId),
+    ofKind(kind),
+  );
+  return readPage(db, items, { where, by: ["createdAt", "id"] }, query);
+}
+
+export function pageOfEvents(
+  db: Database,
+  workspaceId: string,
+  query: PageQuery & { item?: string },
+): Promise<Page<ItemEventRow>> {
+  const where = and(
+    ownedBy(itemEvents.workspaceId, workspaceId, query.item),
+    equalIfGiven(itemEvents.itemId, query.item),
+    inArray(itemEvents.itemKind, listedKinds),
+  );
+  return readPage(db, itemEvents, { where, by: [query.item ? "sequence" : "id"] }, query);
+}
+
+type Fate = Pick<typeof occasions.$inferSelect, "status" | "reason" | "reviewId">;
+
+/** What became of each event that was an occasion for a review, by the event's id. */
+export async function fatesOf(db: Database, events: ItemEventRow[]): Promise<Map<string, Fate>> {
+  const { id, status, reason, reviewId } = occasions;
+  const ids = events.map((event) => event.id);
+  const rows = await db
+    .select({ id, status, reason, reviewId })
+    .from(occasions)
+    .where(among(id, ids));
+  return new Map(rows.map(({ id, ...fate }) => [id, fate]));
+}

@@ -5,8 +5,8 @@ import type { Refusal } from "../../core/platform/api/refusal.ts";
 import type { Env } from "../platform/bindings.ts";
 import { getBlob } from "../platform/blobs.ts";
 import { among, type Database } from "../platform/database.ts";
-import { standingRefusals } from "../witness/refusals.ts";
 import { attachedContexts } from "./attempt-tables.ts";
+import { standingRefusals } from "./requirements.ts";
 
 /** A requirement's packet, with its context read from R2. It writes nothing. */
 export async function hydrate(

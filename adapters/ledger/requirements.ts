@@ -1,10 +1,10 @@
-import { and, eq, or, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, or, type SQL, sql } from "drizzle-orm";
 import { inDependencyOrder } from "../../core/ledger/requirements/graph.ts";
 import type { Requirement } from "../../core/ledger/requirements/requirement.ts";
 import { numberIn, referenceOf } from "../../core/ledger/requirements/words.ts";
 import { among, type Database } from "../platform/database.ts";
 import { items } from "../platform/tables.ts";
-import { disclosures, verdicts } from "../witness/verdict-tables.ts";
+import { disclosures, verdicts } from "./outcome-tables.ts";
 import { type RequirementRow, requirementNumbers, requirements } from "./requirement-tables.ts";
 
 /** A requirement's item state. `witness` belongs to the part that keeps its evidence and door. */
@@ -108,21 +108,46 @@ export async function dependencyCycle(
   return "cycle" in sorted ? sorted.cycle.map(referenceOf) : null;
 }
 
+const reasonDisclosed = and(
+  eq(disclosures.workspaceId, verdicts.workspaceId),
+  eq(disclosures.digest, verdicts.reasonDigest),
+);
+
 /** A judge's words, unless they have been erased. */
 export async function reasonOfVerdict(
   db: Database,
   verdictId: string | null,
 ): Promise<string | null> {
   if (verdictId === null) return null;
-  const disclosed = and(
-    eq(disclosures.workspaceId, verdicts.workspaceId),
-    eq(disclosures.digest, verdicts.reasonDigest),
-  );
+
   const found = await db
     .select({ text: disclosures.text })
     .from(verdicts)
-    .innerJoin(disclosures, disclosed)
+    .innerJoin(disclosures, reasonDisclosed)
     .where(eq(verdicts.id, verdictId))
     .get();
   return found?.text ?? null;
+}
+
+const refusalsAtMost = 5;
+
+/**
+ * Why judges refused a requirement since it was last accepted, newest first, unless the words have
+ * been erased. Verdicts outlast every edit and retry, so no move can lose a reason.
+ */
+export async function standingRefusals(
+  db: Database,
+  { id, attempts }: Requirement,
+): Promise<string[]> {
+  if (attempts === 0) return [];
+
+  const rows = await db
+    .select({ decision: verdicts.decision, text: disclosures.text })
+    .from(verdicts)
+    .leftJoin(disclosures, reasonDisclosed)
+    .where(eq(verdicts.requirementId, id))
+    .orderBy(desc(verdicts.id))
+    .limit(refusalsAtMost);
+  const accepted = rows.findIndex(({ decision }) => decision === "accept");
+  return rows.slice(0, accepted < 0 ? undefined : accepted).flatMap(({ text }) => text ?? []);
 }

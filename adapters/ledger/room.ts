@@ -5,9 +5,9 @@ import { locksOf } from "../../core/ledger/requirements/scope.ts";
 import { referenceOf } from "../../core/ledger/requirements/words.ts";
 import type { Profile, Reason } from "../../core/ledger/runners.ts";
 import { among, type Database } from "../platform/database.ts";
-import { releases } from "../witness/verdict-tables.ts";
 import { projects } from "../workspaces/tables.ts";
 import { attempts } from "./attempt-tables.ts";
+import { releases } from "./outcome-tables.ts";
 import { requirements } from "./requirement-tables.ts";
 import { loadDependencies } from "./requirements.ts";
 

@@ -4,14 +4,8 @@ import type { Dossier } from "../../core/witness/door/door.ts";
 import type { Evidence } from "../../core/witness/evidence/evidence.ts";
 import type { Upload } from "../../core/witness/evidence/upload.ts";
 import type { WitnessSettings } from "../../core/witness/settings.ts";
-import { requirementColumn } from "../ledger/requirement-tables.ts";
+import { projectColumn, requirementColumn } from "../ledger/requirement-tables.ts";
 import { workspaceColumn } from "../platform/tables.ts";
-import { projects } from "../workspaces/tables.ts";
-
-export const projectColumn = () =>
-  text()
-    .notNull()
-    .references(() => projects.id, { onDelete: "cascade" });
 
 /** A project with no row has the defaults. */
 export const projectWitnesses = sqliteTable(

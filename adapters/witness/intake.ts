@@ -3,17 +3,17 @@ import { httpUrl } from "../../core/platform/api/shapes.ts";
 import { witnessLimits } from "../../core/platform/limits.ts";
 import { mask } from "../../core/platform/masking/masking.ts";
 import type { Steps } from "../../core/platform/steps.ts";
-import { isZip, listArchive } from "../../core/proof/reports/archive.ts";
+import {
+  isZip,
+  listArchive,
+  mayBeEvidence,
+  previewFileName,
+  wentUnread,
+} from "../../core/proof/reports/archive.ts";
 import { readingReport } from "../../core/proof/reports/read.ts";
 import { restate, seekingCredential } from "../../core/proof/reports/restated.ts";
 import { summarise } from "../../core/proof/reports/summary.ts";
-import {
-  mayBeEvidence,
-  pictureType,
-  previewFileName,
-  type Upload,
-  wentUnread,
-} from "../../core/witness/evidence/upload.ts";
+import { pictureType, type Upload } from "../../core/witness/evidence/upload.ts";
 import type { Env } from "../platform/bindings.ts";
 import { putBlob } from "../platform/blobs.ts";
 import { giveWay, paced } from "../platform/room.ts";

@@ -6,45 +6,15 @@ import {
   text,
   uniqueIndex,
 } from "drizzle-orm/sqlite-core";
-import type { SignIn } from "../../core/platform/access.ts";
 import type { DsseEnvelope } from "../../core/witness/constats/constat.ts";
 import type { Dossier } from "../../core/witness/door/door.ts";
-import type { ReleaseState } from "../../core/witness/release.ts";
-import type { Decision } from "../../core/witness/verdict.ts";
-import { requirementColumn } from "../ledger/requirement-tables.ts";
+import { verdicts } from "../ledger/outcome-tables.ts";
+import { projectColumn } from "../ledger/requirement-tables.ts";
 import { workspaceColumn } from "../platform/tables.ts";
-import { projectColumn } from "./evidence-tables.ts";
 
-/** Acceptances and refusals alike. The judge's name and reason are disclosures. */
-export const verdicts = sqliteTable(
-  "verdicts",
-  {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
-    projectId: projectColumn(),
-    requirementId: requirementColumn(),
-    attemptId: text().notNull(),
-    decision: text().$type<Decision>().notNull(),
-    judgeId: text().notNull(),
-    signIn: text().$type<SignIn>().notNull(),
-    nameDigest: text().notNull(),
-    reasonDigest: text().notNull(),
-    /** Set when a passkey confirmed it. */
-    proofDigest: text(),
-    /** The door as the judge saw it. */
-    dossier: text({ mode: "json" }).$type<Dossier>().notNull(),
-    createdAt: integer().notNull(),
-  },
-  (table) => [
-    uniqueIndex("verdicts_once").on(table.attemptId),
-    index("verdicts_by_requirement").on(table.requirementId, table.id),
-    index("verdicts_project").on(table.projectId),
-    index("verdicts_workspace").on(table.workspaceId),
-  ],
-);
-export type VerdictRow = typeof verdicts.$inferSelect;
+export type VerdictRow = typeof verdicts.$inferSelect & { dossier: Dossier };
 
-export const verdictColumn = () =>
+const verdictColumn = () =>
   text()
     .notNull()
     .references(() => verdicts.id, { onDelete: "cascade" });
@@ -92,23 +62,6 @@ export const constats = sqliteTable(
 );
 export type ConstatRow = typeof constats.$inferSelect;
 
-/** A member's name and words, under the salted digests that immutable records hold. */
-export const disclosures = sqliteTable(
-  "disclosures",
-  {
-    workspaceId: workspaceColumn(),
-    digest: text().notNull(),
-    /** No foreign key: a member who leaves stays on the record until they are erased. */
-    memberId: text().notNull(),
-    salt: text().notNull(),
-    text: text().notNull(),
-  },
-  (table) => [
-    primaryKey({ columns: [table.workspaceId, table.digest] }),
-    index("disclosures_member").on(table.workspaceId, table.memberId),
-  ],
-);
-
 /** The public halves of the keys that have signed, or been retired. No private key is stored. */
 export const signingKeys = sqliteTable(
   "signing_keys",
@@ -143,30 +96,4 @@ export const constatLinks = sqliteTable(
   ],
 );
 
-/** One for each constat. The requirement's item keeps it. */
-export const releases = sqliteTable(
-  "releases",
-  {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
-    projectId: projectColumn(),
-    requirementId: requirementColumn(),
-    reference: text().notNull(),
-    constat: integer().notNull(),
-    state: text().$type<ReleaseState>().notNull(),
-    reason: text(),
-    /** The member whose words the reason is. Erasing them removes it. */
-    waivedBy: text(),
-    pullRequest: integer(),
-    head: text(),
-    mergeCommit: text(),
-    liveCommit: text(),
-    updatedAt: integer().notNull(),
-  },
-  (table) => [
-    index("releases_listing").on(table.projectId, table.constat),
-    index("releases_by_state").on(table.projectId, table.state, table.constat),
-    index("releases_requirement").on(table.requirementId),
-    index("releases_workspace").on(table.workspaceId),
-  ],
-);
+export type LinkRow = typeof constatLinks.$inferSelect;

@@ -6,8 +6,9 @@ import { type Disclosure, disclose, disclosed } from "../../core/witness/constat
 import type { Link } from "../../core/witness/constats/statement.ts";
 import { reportsInfeasible } from "../../core/witness/door/claims.ts";
 import { headNotConfirmed, type VerdictView } from "../../core/witness/verdict.ts";
+import { disclosures } from "../ledger/outcome-tables.ts";
 import { among, type Database, type Statement } from "../platform/database.ts";
-import { type ConstatRow, constats, disclosures, type VerdictRow } from "./verdict-tables.ts";
+import { type ConstatRow, constats, type VerdictRow } from "./verdict-tables.ts";
 
 export function newDisclosure(text: string): Disclosure {
   return disclose(randomBytes(16).toString("hex"), text.toWellFormed());

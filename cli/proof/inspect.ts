@@ -2,11 +2,10 @@ import { isRefusal } from "../../core/platform/api/refusal.ts";
 import { witnessLimits } from "../../core/platform/limits.ts";
 import { labelOf, matchCheck } from "../../core/proof/matching.ts";
 import { nearestTests } from "../../core/proof/nearest.ts";
-import { isZip, listArchive } from "../../core/proof/reports/archive.ts";
+import { isZip, listArchive, mayBeEvidence, wentUnread } from "../../core/proof/reports/archive.ts";
 import { type Report, readReport } from "../../core/proof/reports/read.ts";
 import { hasFailed, type TestCase } from "../../core/proof/reports/report.ts";
 import { countTests, summarise } from "../../core/proof/reports/summary.ts";
-import { mayBeEvidence, wentUnread } from "../../core/witness/evidence/upload.ts";
 import { CliError, printable, printJson, printTable } from "../platform/terminal.ts";
 import { readBytes, reportIn } from "./files.ts";
 

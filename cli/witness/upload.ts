@@ -2,13 +2,9 @@ import { readdirSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isRefusal } from "../../core/platform/api/refusal.ts";
 import { witnessLimits } from "../../core/platform/limits.ts";
+import { mayBeEvidence, previewFileName, wentUnread } from "../../core/proof/reports/archive.ts";
 import { readReport } from "../../core/proof/reports/read.ts";
-import {
-  mayBeEvidence,
-  pictureType,
-  previewFileName,
-  wentUnread,
-} from "../../core/witness/evidence/upload.ts";
+import { pictureType } from "../../core/witness/evidence/upload.ts";
 import { requirementOfBranch } from "../../core/witness/gate.ts";
 import { requirementNamedBy } from "../../core/witness/naming.ts";
 import { ApiError } from "../platform/client/client.ts";

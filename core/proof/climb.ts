@@ -1,5 +1,5 @@
 import type { ForgeCheck } from "../forges/checks.ts";
-import type { Criterion } from "../ledger/requirements/words.ts";
+
 import { alteredTestFiles, filesHolding, roleOf, touchedPaths } from "./files.ts";
 import { type CriterionLadder, rungName } from "./ladder.ts";
 import { labelOf } from "./matching.ts";
@@ -20,6 +20,8 @@ import {
 } from "./rungs.ts";
 
 const matchesShown = 10;
+
+type Criterion = Pick<CriterionLadder, "text" | "check">;
 
 export interface Footing {
   sightings: Cited[];

@@ -1,5 +1,8 @@
 import * as z from "zod";
-import { reportedBy } from "../witness/evidence/evidence.ts";
+
+/** Whose word it is. A report is written by the repository's code, which the attempt may change. */
+export const reportedBy = z.enum(["forge", "repository_code", "review", "person"]);
+export type ReportedBy = z.infer<typeof reportedBy>;
 
 export const rungName = z.enum(["named", "passed", "failed_before", "touches", "notices"]);
 export type RungName = z.infer<typeof rungName>;

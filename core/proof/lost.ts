@@ -1,7 +1,6 @@
 import { shorten } from "../outbox/inert.ts";
 import { witnessLimits } from "../platform/limits.ts";
 import { mask } from "../platform/masking/masking.ts";
-import type { EvidenceSource, Observed } from "../witness/evidence/evidence.ts";
 import { alteredTestFiles } from "./files.ts";
 import { labelOf, titleOf } from "./matching.ts";
 import type { ChangedFile } from "./reports/probe.ts";
@@ -9,7 +8,6 @@ import { ranAndFailed, type TestCase, type TestName } from "./reports/report.ts"
 import { counted } from "./reports/summary.ts";
 
 const namesShown = 25;
-const namesKept = 300;
 const nameCharacters = 160;
 
 /** Some tools put the time of the run in a suite's name, so it counts only where there is no class. */
@@ -98,35 +96,13 @@ export class Roll {
   }
 }
 
-function namesOf(tests: TestName[], atMost: number): string[] {
+export function lostNames(tests: TestName[], atMost: number): string[] {
   return tests.slice(0, atMost).map((test) => shorten(mask(labelOf(test)), nameCharacters));
 }
 
 export function lostSentence(lost: TestName[]): string {
   if (lost.length === 0) return "Every test that was seen to run at the base still runs.";
   const more = lost.length > namesShown ? ` and ${lost.length - namesShown} more` : "";
-  const names = namesOf(lost, namesShown).join(", ") + more;
+  const names = lostNames(lost, namesShown).join(", ") + more;
   return `${counted(lost.length, "test")} ran at the base and did not run at this head: ${names}.`;
-}
-
-export function comparisonEvidence(
-  head: string,
-  lost: TestName[],
-  source: EvidenceSource,
-): Observed {
-  return {
-    kind: "artifact",
-    name: "tests of the base",
-    head,
-    result: lost.length > 0 ? "failed" : "noted",
-    summary: lostSentence(lost),
-    source,
-    data: { lostTests: lost.length, names: namesOf(lost, namesKept) },
-    blob: null,
-  };
-}
-
-/** The comparison with the base's tests, if there was one. */
-export function comparisonIn(evidence: Observed[]): Observed | undefined {
-  return evidence.find(({ kind, data }) => kind === "artifact" && "lostTests" in data);
 }

@@ -2,22 +2,12 @@ import * as z from "zod";
 import type { ChangedFile } from "../forges/code.ts";
 import { type Answer, isForgeFailure } from "../forges/failure.ts";
 import type { Forge } from "../forges/forge.ts";
+import { type ReleaseState, releaseState } from "../ledger/requirements/requirement.ts";
 import { iso, timestamp } from "../platform/api/shapes.ts";
 import { digestOf } from "../platform/digest.ts";
 import { mask } from "../platform/masking/masking.ts";
 import type { TaskType } from "../platform/task.ts";
 import type { Poll } from "./polling.ts";
-
-export const releaseState = z.enum([
-  "queued",
-  "taken",
-  "waiting_for_person",
-  "merged",
-  "live",
-  "refused",
-  "waived",
-]);
-export type ReleaseState = z.infer<typeof releaseState>;
 
 export function awaitsMerge(state: ReleaseState): boolean {
   return state === "queued" || state === "taken" || state === "waiting_for_person";

@@ -1,12 +1,10 @@
 import * as z from "zod";
+import { decision } from "../ledger/requirements/requirement.ts";
 import { type Refusal, refuse } from "../platform/api/refusal.ts";
 import { timestamp } from "../platform/api/shapes.ts";
 import { digestOf } from "../platform/digest.ts";
 import { witnessLimits } from "../platform/limits.ts";
 import { mask } from "../platform/masking/masking.ts";
-
-export const decision = z.enum(["accept", "refuse"]);
-export type Decision = z.infer<typeof decision>;
 
 export const verdictOrder = z.strictObject({
   decision,

@@ -1,6 +1,18 @@
 import * as z from "zod";
 import { ledgerLimits } from "../../platform/limits.ts";
-import { evidenceKind } from "../../witness/evidence/evidence.ts";
+
+export const evidenceKind = z.enum([
+  "ci_run",
+  "criterion_check",
+  "diff_stat",
+  "artifact",
+  "screenshot",
+  "preview",
+  "scope_violation",
+  "method_substitution",
+  "build",
+  "manual_review",
+]);
 
 /** What an envelope can expect CI to produce. The door waits for it, and names what is missing. */
 export const expectedEvidence = evidenceKind.exclude([

@@ -132,3 +132,17 @@ export function requirementAddress(place: {
   const { workspaceId, projectId, id } = place;
   return { workspaceId, projectId, kind: "requirement", key: id };
 }
+
+export const decision = z.enum(["accept", "refuse"]);
+export type Decision = z.infer<typeof decision>;
+
+export const releaseState = z.enum([
+  "queued",
+  "taken",
+  "waiting_for_person",
+  "merged",
+  "live",
+  "refused",
+  "waived",
+]);
+export type ReleaseState = z.infer<typeof releaseState>;

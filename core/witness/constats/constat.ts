@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { evidenceKind } from "../../ledger/requirements/envelope.ts";
 import { criterionLadder } from "../../proof/ladder.ts";
 import { weighedClaim } from "../door/door.ts";
-import { evidenceKind, evidenceSource } from "../evidence/evidence.ts";
+import { evidenceSource } from "../evidence/evidence.ts";
 import { confirmation } from "../verdict.ts";
 import { disclosure } from "./disclosure.ts";
 

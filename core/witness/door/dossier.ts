@@ -3,9 +3,13 @@ import { iso } from "../../platform/api/shapes.ts";
 import { derivedId, digestOf } from "../../platform/digest.ts";
 import { witnessLimits } from "../../platform/limits.ts";
 import type { CriterionLadder } from "../../proof/ladder.ts";
-import { comparisonIn } from "../../proof/lost.ts";
 import { counted } from "../../proof/reports/summary.ts";
-import { type Evidence, evidenceDigest, type Observed } from "../evidence/evidence.ts";
+import {
+  comparisonIn,
+  type Evidence,
+  evidenceDigest,
+  type Observed,
+} from "../evidence/evidence.ts";
 import type { Look } from "../look.ts";
 import { strayTarget } from "../release.ts";
 import { retold, weighClaims } from "./claims.ts";

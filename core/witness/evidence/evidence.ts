@@ -1,22 +1,7 @@
 import * as z from "zod";
+import { evidenceKind } from "../../ledger/requirements/envelope.ts";
 import { digestOf } from "../../platform/digest.ts";
-
-export const evidenceKind = z.enum([
-  "ci_run",
-  "criterion_check",
-  "diff_stat",
-  "artifact",
-  "screenshot",
-  "preview",
-  "scope_violation",
-  "method_substitution",
-  "build",
-  "manual_review",
-]);
-
-/** Whose word it is. A report is written by the repository's code, which the attempt may change. */
-export const reportedBy = z.enum(["forge", "repository_code", "review", "person"]);
-export type ReportedBy = z.infer<typeof reportedBy>;
+import { reportedBy } from "../../proof/ladder.ts";
 
 export const evidenceSource = z.object({
   reportedBy,
@@ -51,4 +36,9 @@ export type Evidence = z.infer<typeof evidence>;
 export function evidenceDigest(piece: Observed): string {
   const { kind, name, head, result, summary, source, data, blob } = piece;
   return digestOf({ kind, name, head, result, summary, source, data, blob });
+}
+
+/** The comparison with the base's tests, if there was one. */
+export function comparisonIn(evidence: Observed[]): Observed | undefined {
+  return evidence.find(({ kind, data }) => kind === "artifact" && "lostTests" in data);
 }

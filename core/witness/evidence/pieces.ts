@@ -3,7 +3,9 @@ import type { Envelope } from "../../ledger/requirements/envelope.ts";
 import { pathsOutside } from "../../ledger/requirements/scope.ts";
 import { roleOf, touchedPaths } from "../../proof/files.ts";
 import type { CriterionLadder } from "../../proof/ladder.ts";
+import { lostNames, lostSentence } from "../../proof/lost.ts";
 import type { ChangedFile } from "../../proof/reports/probe.ts";
+import type { TestName } from "../../proof/reports/report.ts";
 import { counted, someOf } from "../../proof/reports/summary.ts";
 import type { DoorReview } from "../door/door.ts";
 import { methodPractice } from "../look.ts";
@@ -151,4 +153,23 @@ export function methodEvidence(head: string, review: DoorReview | null): Observe
       data: { problems: found.problems },
     },
   ];
+}
+
+const lostNamesKept = 300;
+
+export function comparisonEvidence(
+  head: string,
+  lost: TestName[],
+  source: EvidenceSource,
+): Observed {
+  return {
+    kind: "artifact",
+    name: "tests of the base",
+    head,
+    result: lost.length > 0 ? "failed" : "noted",
+    summary: lostSentence(lost),
+    source,
+    data: { lostTests: lost.length, names: lostNames(lost, lostNamesKept) },
+    blob: null,
+  };
 }

@@ -5,7 +5,7 @@ import { isRefusal, type Refusal } from "../../platform/api/refusal.ts";
 import { mask } from "../../platform/masking/masking.ts";
 import { climb, testEditsIn } from "../../proof/climb.ts";
 import type { CriterionLadder } from "../../proof/ladder.ts";
-import { comparisonEvidence, Roll } from "../../proof/lost.ts";
+import { Roll } from "../../proof/lost.ts";
 import { labelOf } from "../../proof/matching.ts";
 import type { ChangedFile } from "../../proof/reports/probe.ts";
 import type { Report } from "../../proof/reports/read.ts";
@@ -14,7 +14,7 @@ import { isRed } from "../../proof/reports/summary.ts";
 import type { Cited } from "../../proof/rungs.ts";
 import { sight } from "../../proof/sightings.ts";
 import { type EvidenceSource, evidenceDigest, type Observed } from "./evidence.ts";
-import { ciEvidence, criterionEvidence, uploadEvidence } from "./pieces.ts";
+import { ciEvidence, comparisonEvidence, criterionEvidence, uploadEvidence } from "./pieces.ts";
 import type { Upload } from "./upload.ts";
 
 const failuresKept = 50;

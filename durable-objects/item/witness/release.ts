@@ -1,7 +1,8 @@
 import { eq } from "drizzle-orm";
+import { releases } from "../../../adapters/ledger/outcome-tables.ts";
 import { newId } from "../../../adapters/platform/ids.ts";
 import type { WitnessedProject } from "../../../adapters/witness/doors.ts";
-import { releases } from "../../../adapters/witness/verdict-tables.ts";
+import type { ReleaseState } from "../../../core/ledger/requirements/requirement.ts";
 import { referenceOf } from "../../../core/ledger/requirements/words.ts";
 import type { Actor } from "../../../core/platform/access.ts";
 import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
@@ -14,7 +15,6 @@ import {
   type ReleaseOrder,
   type ReleaseReport,
   type ReleaseSight,
-  type ReleaseState,
   releaseFacts,
   releaseTask,
   strayTarget,

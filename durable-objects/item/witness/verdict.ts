@@ -1,14 +1,10 @@
+import { verdicts } from "../../../adapters/ledger/outcome-tables.ts";
 import { insertRows } from "../../../adapters/platform/database.ts";
 import { newId } from "../../../adapters/platform/ids.ts";
 import type { WitnessedProject } from "../../../adapters/witness/doors.ts";
 import { countPushedUploads } from "../../../adapters/witness/evidence.ts";
 import { openKeyring } from "../../../adapters/witness/keys.ts";
-import {
-  citedBlobs,
-  constats,
-  type VerdictRow,
-  verdicts,
-} from "../../../adapters/witness/verdict-tables.ts";
+import { citedBlobs, constats, type VerdictRow } from "../../../adapters/witness/verdict-tables.ts";
 import {
   newDisclosure,
   newestConstat,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { evidenceKind } from "../../../core/witness/evidence/evidence.ts";
+import { evidenceKind } from "../../../core/ledger/requirements/envelope.ts";
 import { people } from "../../servers/github.ts";
 import { startModelServer } from "../../servers/model.ts";
 import { answerReviews } from "../../support/answers.ts";

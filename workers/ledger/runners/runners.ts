@@ -1,10 +1,10 @@
 import { and, desc, eq, inArray, lt, sql } from "drizzle-orm";
 import * as z from "zod";
 import { runners } from "../../../adapters/ledger/attempt-tables.ts";
+import { standingRefusals } from "../../../adapters/ledger/requirements.ts";
 import type { Env } from "../../../adapters/platform/bindings.ts";
 import type { Database } from "../../../adapters/platform/database.ts";
 import { itemObject, notify } from "../../../adapters/platform/objects.ts";
-import { standingRefusals } from "../../../adapters/witness/refusals.ts";
 import { mandatoryBytesOf } from "../../../core/ledger/packets/packet.ts";
 import { demandOf } from "../../../core/ledger/requirements/readiness.ts";
 import type { Requirement } from "../../../core/ledger/requirements/requirement.ts";

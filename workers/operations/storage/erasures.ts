@@ -1,5 +1,6 @@
 import { and, asc, eq, isNull } from "drizzle-orm";
 import * as z from "zod";
+import { releases } from "../../../adapters/ledger/outcome-tables.ts";
 import { type ErasedAccount, type Erasure, erasures } from "../../../adapters/operations/tables.ts";
 import type { Env } from "../../../adapters/platform/bindings.ts";
 import { commitAll, type Database, readPage } from "../../../adapters/platform/database.ts";
@@ -7,7 +8,6 @@ import { newId } from "../../../adapters/platform/ids.ts";
 import { auditEvents, members } from "../../../adapters/platform/tables.ts";
 import { conversations } from "../../../adapters/review/feedback/conversations/tables.ts";
 import { observationMarks } from "../../../adapters/review/feedback/tables.ts";
-import { releases } from "../../../adapters/witness/verdict-tables.ts";
 import { eraseDisclosures } from "../../../adapters/witness/verdicts.ts";
 import { forgeAccounts } from "../../../adapters/workspaces/tables.ts";
 import { label } from "../../../core/ledger/requirements/words.ts";

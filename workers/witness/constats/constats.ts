@@ -1,7 +1,8 @@
 import { and, desc, eq, lt, sql } from "drizzle-orm";
 import * as z from "zod";
+import { verdicts } from "../../../adapters/ledger/outcome-tables.ts";
 import { openKeyring } from "../../../adapters/witness/keys.ts";
-import { constats, verdicts } from "../../../adapters/witness/verdict-tables.ts";
+import { constats } from "../../../adapters/witness/verdict-tables.ts";
 import { newestConstat, viewConstat } from "../../../adapters/witness/verdicts.ts";
 import { admins, everyMember } from "../../../core/platform/access.ts";
 import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";

@@ -1,7 +1,12 @@
 import { and, eq } from "drizzle-orm";
 import * as z from "zod";
+import { verdicts } from "../../../adapters/ledger/outcome-tables.ts";
 import { openKeyring } from "../../../adapters/witness/keys.ts";
-import { type ConstatRow, constats, verdicts } from "../../../adapters/witness/verdict-tables.ts";
+import {
+  type ConstatRow,
+  constats,
+  type VerdictRow,
+} from "../../../adapters/witness/verdict-tables.ts";
 import { viewConstat } from "../../../adapters/witness/verdicts.ts";
 import { isRefusal, notFound, type Refusal } from "../../../core/platform/api/refusal.ts";
 import { constatStatement } from "../../../core/witness/constats/constat.ts";
@@ -73,6 +78,6 @@ export async function readConstat({ env, db }: Visit, row: ConstatRow): Promise<
     keyId,
     statement,
     disclosures,
-    evidence: verdict?.dossier.evidence ?? [],
+    evidence: (verdict as VerdictRow | undefined)?.dossier.evidence ?? [],
   };
 }

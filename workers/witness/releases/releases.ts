@@ -1,10 +1,10 @@
 import { and, asc, eq, isNull, notExists } from "drizzle-orm";
 import * as z from "zod";
+import { releases } from "../../../adapters/ledger/outcome-tables.ts";
 import { dependencies, requirements } from "../../../adapters/ledger/requirement-tables.ts";
 import { readPage } from "../../../adapters/platform/database.ts";
 import { type CommandSender, commandsOf } from "../../../adapters/platform/objects.ts";
-import { releases } from "../../../adapters/witness/verdict-tables.ts";
-import { requirementAddress } from "../../../core/ledger/requirements/requirement.ts";
+import { releaseState, requirementAddress } from "../../../core/ledger/requirements/requirement.ts";
 import { actorOf, admins, authors } from "../../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal } from "../../../core/platform/api/refusal.ts";
 import { mapPage, pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
@@ -12,7 +12,6 @@ import { mask } from "../../../core/platform/masking/masking.ts";
 import type { WitnessCommands } from "../../../core/witness/commands.ts";
 import {
   releaseReport,
-  releaseState,
   releaseView,
   takenRelease,
   viewRelease,

@@ -1,7 +1,8 @@
 import { and, eq } from "drizzle-orm";
 import * as z from "zod";
+import { verdicts } from "../../../adapters/ledger/outcome-tables.ts";
 import { among, readPage } from "../../../adapters/platform/database.ts";
-import { constats, type VerdictRow, verdicts } from "../../../adapters/witness/verdict-tables.ts";
+import { constats, type VerdictRow } from "../../../adapters/witness/verdict-tables.ts";
 import { loadDisclosures, viewVerdict } from "../../../adapters/witness/verdicts.ts";
 import { authors } from "../../../core/platform/access.ts";
 import { isRefusal, notFound } from "../../../core/platform/api/refusal.ts";
@@ -69,7 +70,7 @@ export const listVerdicts = operation({
       { where, by: ["id"] },
       context.query,
     );
-    return { data: await viewVerdicts(context, data), next };
+    return { data: await viewVerdicts(context, data as VerdictRow[]), next };
   },
 });
 
@@ -83,7 +84,7 @@ export const getVerdict = operation({
   async run(context) {
     const { db, workspace, params } = context;
     const where = and(eq(verdicts.id, params.verdict), eq(verdicts.workspaceId, workspace.id));
-    const row = await db.select().from(verdicts).where(where).get();
+    const row = (await db.select().from(verdicts).where(where).get()) as VerdictRow | undefined;
     const [view] = await viewVerdicts(context, row ? [row] : []);
     if (!row || !view) return notFound("verdict", params.verdict);
 

@@ -1,11 +1,11 @@
 import {
   type CriterionLadder,
   type Reading,
+  type ReportedBy,
   type Rung,
   rungTitles,
 } from "../../../../core/proof/ladder.ts";
 import { readFromRungs } from "../../../../core/proof/reading.ts";
-import type { ReportedBy } from "../../../../core/witness/evidence/evidence.ts";
 import { Icon } from "../../../console/ui/icons.tsx";
 import { Badge, Fold, Panel, Term, type Tone } from "../../../console/ui/parts.tsx";
 

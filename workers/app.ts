@@ -5,13 +5,15 @@ import { openDatabase } from "../adapters/platform/database.ts";
 import { logFailure } from "../adapters/platform/log.ts";
 import { workspaces } from "../adapters/platform/tables.ts";
 import { refuse } from "../core/platform/api/refusal.ts";
-import { mountConsole } from "./console/index.ts";
+import { mountConsole } from "./console/mount.ts";
 import type { Subject } from "./console/subject.ts";
 import { discardUnread } from "./platform/body.ts";
 import { type OpenApiDocument, openApiDocument } from "./platform/openapi.ts";
 import { type App, fullPath } from "./platform/operation.ts";
 import { problemResponse } from "./platform/problem.ts";
 import { serveOperation } from "./platform/serve.ts";
+import { sections } from "./subjects.ts";
+import { seatsOf } from "./workspaces/sessions/session.ts";
 
 const secretNames = ["ASSAY_SECRET_KEY", "ASSAY_ADMIN_TOKEN_HASH"] as const;
 
@@ -52,7 +54,7 @@ export function createApp(subjects: Subject[]): App {
     );
   }
   for (const subject of subjects) subject.mount?.(app);
-  mountConsole(app, subjects);
+  mountConsole(app, subjects, { sections, seatsOf });
 
   app.notFound(({ req }) =>
     problemResponse(refuse("not_found", "route_not_found", `No route ${req.method} ${req.path}.`)),

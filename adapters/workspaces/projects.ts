@@ -1,6 +1,6 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, or } from "drizzle-orm";
 import type { Database } from "../platform/database.ts";
-import { projectGrants } from "./tables.ts";
+import { type Project, projectGrants, projects } from "./tables.ts";
 
 export async function holdsGrant(
   db: Database,
@@ -12,4 +12,30 @@ export async function holdsGrant(
     eq(projectGrants.standing, grant.standing),
   );
   return (await db.$count(projectGrants, matches)) > 0;
+}
+
+/** A project by slug or id. */
+export function findProjectNamed(
+  db: Database,
+  workspaceId: string,
+  name: string,
+): Promise<Project | undefined> {
+  const named = or(eq(projects.slug, name), eq(projects.id, name));
+  return db
+    .select()
+    .from(projects)
+    .where(and(eq(projects.workspaceId, workspaceId), named))
+    .get();
+}
+
+export function projectNames(
+  db: Database,
+  workspaceId: string,
+): Promise<Pick<Project, "id" | "slug">[]> {
+  const { id, slug } = projects;
+  return db
+    .select({ id, slug })
+    .from(projects)
+    .where(eq(projects.workspaceId, workspaceId))
+    .orderBy(id);
 }

@@ -55,3 +55,14 @@ export type Actor = z.infer<typeof actor>;
 export function actorOf(caller: Caller): Actor {
   return { kind: caller.kind, id: caller.id };
 }
+
+/**
+ * Whom a link, a passkey or a session signs in: one member of one workspace, or the operator under
+ * one admin token. An admin vouches only for a seat, so what they issue reaches no other workspace,
+ * and replacing the admin token ends everything that was got with the old one.
+ */
+export interface SeatHolder {
+  workspaceId: string | null;
+  memberId: string | null;
+  adminTokenHash: string | null;
+}

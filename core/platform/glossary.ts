@@ -180,3 +180,8 @@ export function glossaryMarkdown(): string {
     "Each word has one meaning in the code, the API and the console, which serves this page at `/glossary`.";
   return `${["# Glossary", lead, ...tables].join("\n\n")}\n`;
 }
+
+/** A state as a sentence has it. `not_done` is an `infeasible` answer that a judge accepted. */
+export function stateInWords(state: string): string {
+  return state === "not_done" ? "not done, agreed" : state;
+}

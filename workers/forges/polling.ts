@@ -13,7 +13,7 @@ import { isRefusal } from "../../core/platform/api/refusal.ts";
 import { pollingLimits } from "../../core/platform/limits.ts";
 import type { Subject } from "../console/subject.ts";
 import { operation } from "../platform/operation.ts";
-import { reachProject } from "../platform/reach.ts";
+import { reachProject } from "../workspaces/reach.ts";
 
 /** A poll sets its own next time. This one stands if its message is lost. */
 const resendAfterMs = 5 * 60_000;

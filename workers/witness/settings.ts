@@ -5,7 +5,7 @@ import { admins, authors } from "../../core/platform/access.ts";
 import { isRefusal, refuse } from "../../core/platform/api/refusal.ts";
 import { type WitnessSettings, witnessSettings } from "../../core/witness/settings.ts";
 import { audit, operation } from "../platform/operation.ts";
-import { reachProject } from "../platform/reach.ts";
+import { reachProject } from "../workspaces/reach.ts";
 import { gateOpenPullRequests } from "./gate.ts";
 
 function settingsOf(project: WitnessSettings): WitnessSettings {

@@ -5,7 +5,7 @@ import type { Subject } from "../console/subject.ts";
 import { createMember, getMe, listMembers, removeMember, updateMember } from "./members.ts";
 import { chooserPage, homePage } from "./pages/chooser.tsx";
 import { memberPage, membersPage } from "./pages/members.tsx";
-import { auditPage, settingsPage } from "./pages/settings.tsx";
+import { auditPage, settingsPageWith } from "./pages/settings.tsx";
 import { tokensPage } from "./pages/tokens.tsx";
 import { createOperatorLink, inviteMember, resetSignIn } from "./sessions/links.ts";
 import { accountPage } from "./sessions/pages/account.tsx";
@@ -16,44 +16,56 @@ import {
   getWorkspace,
   listAuditEvents,
   listWorkspaces,
-  updateWorkspace,
+  updateWorkspaceWith,
+  type WorkspaceWiring,
 } from "./workspaces.ts";
 
 const prunedAtOnce = 500;
 
-export const workspaceSubjects: Record<string, Subject> = {
-  sessions: {
-    title: "Signing in",
-    operations: [createOperatorLink, inviteMember, resetSignIn],
-    pages: [accountPage, ...signInPages],
-    async sweep(_env, db, now) {
-      const pastReplay = now - consoleLimits.ceremonyMinutes * 60_000;
-      for (const table of [sessions, signInLinks]) {
-        const ended = db
-          .select({ hash: table.hash })
-          .from(table)
-          .where(lt(table.expiresAt, pastReplay));
-        await db.delete(table).where(inArray(table.hash, ended.limit(prunedAtOnce)));
-      }
+export function workspaceSubjects(wiring: WorkspaceWiring): Record<string, Subject> {
+  const updateWorkspace = updateWorkspaceWith(wiring);
+  return {
+    sessions: {
+      title: "Signing in",
+      operations: [createOperatorLink, inviteMember, resetSignIn],
+      pages: [accountPage, ...signInPages],
+      async sweep(_env, db, now) {
+        const pastReplay = now - consoleLimits.ceremonyMinutes * 60_000;
+        for (const table of [sessions, signInLinks]) {
+          const ended = db
+            .select({ hash: table.hash })
+            .from(table)
+            .where(lt(table.expiresAt, pastReplay));
+          await db.delete(table).where(inArray(table.hash, ended.limit(prunedAtOnce)));
+        }
+      },
     },
-  },
-  workspaces: {
-    title: "Workspaces",
-    operations: [
-      createWorkspace,
-      listWorkspaces,
-      getWorkspace,
-      updateWorkspace,
-      listAuditEvents,
-      getMe,
-      createMember,
-      listMembers,
-      updateMember,
-      removeMember,
-      createToken,
-      listTokens,
-      revokeToken,
-    ],
-    pages: [homePage, chooserPage, membersPage, memberPage, tokensPage, settingsPage, auditPage],
-  },
-};
+    workspaces: {
+      title: "Workspaces",
+      operations: [
+        createWorkspace,
+        listWorkspaces,
+        getWorkspace,
+        updateWorkspace,
+        listAuditEvents,
+        getMe,
+        createMember,
+        listMembers,
+        updateMember,
+        removeMember,
+        createToken,
+        listTokens,
+        revokeToken,
+      ],
+      pages: [
+        homePage,
+        chooserPage,
+        membersPage,
+        memberPage,
+        tokensPage,
+        settingsPageWith(updateWorkspace),
+        auditPage,
+      ],
+    },
+  };
+}

@@ -14,8 +14,8 @@ import {
   timestamp,
 } from "../../core/platform/api/shapes.ts";
 import { audit, operation, type Scope } from "../platform/operation.ts";
-import { reachProject } from "../platform/reach.ts";
 import { reachMember } from "./members.ts";
+import { reachProject } from "./reach.ts";
 
 const daySeconds = 86_400;
 

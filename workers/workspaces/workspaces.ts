@@ -1,7 +1,7 @@
 import { and, eq, inArray, isNull } from "drizzle-orm";
 import * as z from "zod";
-import { resumeOutbox } from "../../adapters/outbox/records.ts";
-import { readPage } from "../../adapters/platform/database.ts";
+import type { Env } from "../../adapters/platform/bindings.ts";
+import { type Database, readPage } from "../../adapters/platform/database.ts";
 import { newId } from "../../adapters/platform/ids.ts";
 import {
   auditEvents,
@@ -22,7 +22,7 @@ import {
   timestamp,
 } from "../../core/platform/api/shapes.ts";
 import { defaultWorkspaceSettings, workspaceSettings } from "../../core/platform/settings.ts";
-import { audit, deploymentOperation, operation } from "../platform/operation.ts";
+import { audit, deploymentOperation, type Operation, operation } from "../platform/operation.ts";
 
 const workspaceView = workspaceSettings
   .extend({ id: z.string(), slug, name: z.string(), createdAt: timestamp })
@@ -94,30 +94,36 @@ export const getWorkspace = operation({
   run: async ({ workspace }) => viewWorkspace(workspace),
 });
 
-export const updateWorkspace = operation({
-  name: "updateWorkspace",
-  method: "PATCH",
-  path: "",
-  summary: "Change a workspace's name, quiet window or feedback mode",
-  access: admins,
-  body: workspaceSettings.extend({ name: displayName }).partial().strict(),
-  reply: workspaceView,
-  async run(context) {
-    const { env, db, workspace, body, origin, commit } = context;
-    const updated = await commit(
-      [
-        db
-          .update(workspaces)
-          .set({ ...body, origin })
-          .where(eq(workspaces.id, workspace.id)),
-        audit(context, "workspace.updated", workspace.id, body),
-      ],
-      viewWorkspace({ ...workspace, ...body }),
-    );
-    if (body.deliveryPaused === false) await resumeOutbox(env, db, workspace.id);
-    return updated;
-  },
-});
+/** What the root gives this area of the later ones. */
+export interface WorkspaceWiring {
+  resumeDelivery(env: Env, db: Database, workspaceId: string): Promise<void>;
+}
+
+export const updateWorkspaceWith = ({ resumeDelivery }: WorkspaceWiring): Operation =>
+  operation({
+    name: "updateWorkspace",
+    method: "PATCH",
+    path: "",
+    summary: "Change a workspace's name, quiet window or feedback mode",
+    access: admins,
+    body: workspaceSettings.extend({ name: displayName }).partial().strict(),
+    reply: workspaceView,
+    async run(context) {
+      const { env, db, workspace, body, origin, commit } = context;
+      const updated = await commit(
+        [
+          db
+            .update(workspaces)
+            .set({ ...body, origin })
+            .where(eq(workspaces.id, workspace.id)),
+          audit(context, "workspace.updated", workspace.id, body),
+        ],
+        viewWorkspace({ ...workspace, ...body }),
+      );
+      if (body.deliveryPaused === false) await resumeDelivery(env, db, workspace.id);
+      return updated;
+    },
+  });
 
 export const listAuditEvents = operation({
   name: "listAuditEvents",

@@ -1,6 +1,6 @@
-import { stateInWords } from "../../../core/ledger/requirements/requirement.ts";
 import type { RequirementView } from "../../../core/ledger/requirements/views.ts";
 import type { Reason } from "../../../core/ledger/runners.ts";
+import { stateInWords } from "../../../core/platform/glossary.ts";
 import type { ClientOptions } from "../../platform/client/command.ts";
 import { printable, printJson } from "../../platform/terminal.ts";
 

@@ -3,12 +3,12 @@ import type { Command } from "commander";
 import type { Handoff, Manifest } from "../../../core/ledger/packets/handoff.ts";
 import type { Packet } from "../../../core/ledger/packets/packet.ts";
 import type { Divergence } from "../../../core/ledger/requirements/replay.ts";
-import { stateInWords } from "../../../core/ledger/requirements/requirement.ts";
 import type {
   RequirementSummary,
   RequirementView,
 } from "../../../core/ledger/requirements/views.ts";
 import type { Reason } from "../../../core/ledger/runners.ts";
+import { stateInWords } from "../../../core/platform/glossary.ts";
 import { clientFor, showList } from "../../platform/client/command.ts";
 import { type ProjectOptions, withQuery } from "../../platform/client/project.ts";
 import { printable, printJson, printTable, wholeNumber } from "../../platform/terminal.ts";

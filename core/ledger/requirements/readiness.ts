@@ -1,9 +1,10 @@
 import { isRefusal, type Refusal, refuse } from "../../platform/api/refusal.ts";
+import { stateInWords } from "../../platform/glossary.ts";
 import type { Base } from "../attempts/attempt.ts";
 import { dagOf } from "../packets/dag.ts";
 import { mandatoryBytesOf, overBudget } from "../packets/packet.ts";
 import type { Demand, Reason } from "../runners.ts";
-import { type Requirement, stateInWords } from "./requirement.ts";
+import type { Requirement } from "./requirement.ts";
 import { referenceOf } from "./words.ts";
 
 /** Why a draft's words cannot be frozen. A cycle among requirements is looked for in the records. */

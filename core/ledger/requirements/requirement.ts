@@ -42,11 +42,6 @@ export const stationOf: Record<RequirementState, Station> = {
   withdrawn: "cancelled",
 };
 
-/** A state as a sentence has it. `not_done` is an `infeasible` answer that a judge accepted. */
-export function stateInWords(state: string): string {
-  return state === "not_done" ? "not done, agreed" : state;
-}
-
 /** Attached material. Its text is on the `context` shelf, under `digest`. */
 export interface ContextEntry {
   digest: string;

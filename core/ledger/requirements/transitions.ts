@@ -1,6 +1,7 @@
 import { type Refusal, refuse } from "../../platform/api/refusal.ts";
+import { stateInWords } from "../../platform/glossary.ts";
 import type { EventName } from "./events.ts";
-import { type RequirementState, requirementState, stateInWords, stationOf } from "./requirement.ts";
+import { type RequirementState, requirementState, stationOf } from "./requirement.ts";
 
 interface Transition {
   /** The command that causes it. Assay causes the others. */

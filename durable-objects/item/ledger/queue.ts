@@ -1,9 +1,10 @@
 import { roomFor } from "../../../adapters/ledger/room.ts";
 import { newId } from "../../../adapters/platform/ids.ts";
 import type { Change } from "../../../core/ledger/attempts/attempt.ts";
-import { type Requirement, stateInWords } from "../../../core/ledger/requirements/requirement.ts";
+import type { Requirement } from "../../../core/ledger/requirements/requirement.ts";
 import type { Actor } from "../../../core/platform/access.ts";
 import { type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { stateInWords } from "../../../core/platform/glossary.ts";
 import { ledgerLimits } from "../../../core/platform/limits.ts";
 import type { LocalValues } from "../platform/kind.ts";
 import type { RequirementChange, RequirementStep } from "./part.ts";

@@ -1,9 +1,10 @@
 import type { Child } from "hono/jsx";
 import type { Role } from "../../../core/platform/access.ts";
+import type { Page as Rows } from "../../../core/platform/api/shapes.ts";
+import { apiLimits } from "../../../core/platform/limits.ts";
 import type { RawInput } from "../../platform/invoke.ts";
 import type { Chapter, Operation, Scope } from "../../platform/operation.ts";
-import type { BrowserVisit, Seat } from "../../workspaces/sessions/session.ts";
-import type { Section } from "../ui/sections.ts";
+import type { BrowserVisit, Seat } from "../seats.ts";
 import type { Fields } from "./fields.ts";
 
 /** What a page shows. The layout draws the rest. */
@@ -36,10 +37,22 @@ type PathNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}`
   ? Name | PathNames<Rest>
   : never;
 
+export interface Section {
+  label: string;
+  path: string;
+  group: string;
+  access: readonly Role[];
+  /** The strokes of its icon, as an SVG path in a square of 16. */
+  icon: string;
+}
+
 /** What the worker's root gives the console, which imports no area. */
 export interface Site {
   chapters: Chapter[];
   inserts: Insert[];
+  /** The navigation, in order, by the names that pages give as their `section`. */
+  sections: Record<string, Section>;
+  seatsOf(visit: BrowserVisit): Promise<Seat[]>;
 }
 
 export interface OpenContext<Path = string> extends BrowserVisit {
@@ -83,7 +96,8 @@ export interface Declaration<Context, Path, Access> {
 
 /** A page in a workspace. Its path follows `/w/{workspace}`. */
 export interface Page<Path = string> extends Declaration<PageContext<Path>, Path, readonly Role[]> {
-  section: Section;
+  /** The link of the navigation that is marked while it shows. */
+  section: string;
   /** The slots that it fills. It takes the forms of whatever is inserted there. */
   slots?: Slot[];
 }
@@ -126,4 +140,23 @@ export function isOpenPage(declared: AnyPage): declared is OpenPage {
 
 export function pagePath(declared: AnyPage): string {
   return isOpenPage(declared) ? declared.path : `/w/{workspace}${declared.path}`;
+}
+
+/** Every row of a list that is small by nature: members, projects, connections, models. */
+export async function wholeList<Path, Query, Body, Row>(
+  { call }: PageContext,
+  declared: Operation<Path, Query, Body, Rows<Row>>,
+  { params, query }: { params?: Record<string, string>; query?: object } = {},
+): Promise<Row[]> {
+  const rows: Row[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await call(declared, {
+      params,
+      query: { ...query, cursor, limit: apiLimits.pageRows },
+    });
+    rows.push(...page.data);
+    cursor = page.next ?? undefined;
+  } while (cursor);
+  return rows;
 }

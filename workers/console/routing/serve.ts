@@ -2,12 +2,14 @@ import type { Context } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { logFailure } from "../../../adapters/platform/log.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { digestOf } from "../../../core/platform/digest.ts";
 import { apiLimits } from "../../../core/platform/limits.ts";
 import { readBody } from "../../platform/body.ts";
-import { checkAccess } from "../../platform/invoke.ts";
-import { type BrowserVisit, cookieFor } from "../../workspaces/sessions/session.ts";
+import { visitOf } from "../../platform/callers.ts";
+import { once } from "../../platform/idempotency.ts";
+import { checkAccess, invoke } from "../../platform/invoke.ts";
+import { type BrowserVisit, cookieFor, seatScope } from "../seats.ts";
 import type { Drawing } from "../ui/drawing.ts";
-import { openContext, pageContext, withFormKey } from "./context.ts";
 import { Fields, must, orRefusal } from "./fields.ts";
 import {
   type AnyPage,
@@ -16,10 +18,57 @@ import {
   isOpenPage,
   type OpenContext,
   type Page,
+  type PageContext,
   type Site,
   type Submission,
 } from "./page.ts";
 import { respond, respondRefused } from "./respond.tsx";
+
+export async function openContext(site: Site, http: Context): Promise<OpenContext> {
+  const visit = { ...visitOf(http.env, http.req.raw), http };
+  const query = Object.fromEntries(
+    [...new URL(http.req.url).searchParams].filter(([, value]) => value),
+  );
+  return {
+    ...visit,
+    site,
+    params: http.req.param(),
+    query,
+    seats: await site.seatsOf(visit),
+  };
+}
+
+export async function pageContext(open: OpenContext): Promise<PageContext | Refusal> {
+  const scope = await seatScope(open, open.seats, open.http.req.param("workspace") ?? "");
+  if (isRefusal(scope)) return scope;
+
+  return {
+    ...open,
+    ...scope,
+    base: `/w/${scope.workspace.slug}`,
+    may: (declared) => checkAccess(declared, scope) === null,
+    async call(declared, raw = {}) {
+      const params = { ...open.params, ...raw.params };
+      return must(await invoke(declared, scope, { ...raw, params }));
+    },
+  };
+}
+
+/** Each drawn form has a key, so a double click or a reload has the effect of one post. */
+export function withFormKey(context: PageContext, key: string): PageContext {
+  return {
+    ...context,
+    async call(declared, raw = {}) {
+      if (declared.method !== "POST" || !key) return context.call(declared, raw);
+
+      const params = { ...context.params, ...raw.params };
+      const id = digestOf([context.caller.id, declared.name, params, key, raw.body ?? {}]);
+      const receipt = { id, workspaceId: context.workspace.id, requestDigest: id };
+      const run = () => invoke(declared, context, { ...raw, params, receipt });
+      return must(await once(context, receipt, run)) as never;
+    },
+  };
+}
 
 const noticeSeconds = 60;
 const noticeCharacters = 400;

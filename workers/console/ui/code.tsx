@@ -1,5 +1,10 @@
 import type { Child } from "hono/jsx";
-import type { Citation } from "../../../core/review/examine/observation.ts";
+
+interface Place {
+  path: string;
+  startLine: number;
+  endLine: number;
+}
 
 /** Characters that would make code read differently from how it runs. */
 const unseen = /([\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069])/;
@@ -22,11 +27,11 @@ export function Line(props: { numbers: (number | null)[]; text: string; tone?: s
   );
 }
 
-export function placeOf({ path, startLine, endLine }: Omit<Citation, "quote" | "source">): string {
+export function placeOf({ path, startLine, endLine }: Place): string {
   return `${path}:${startLine}${endLine > startLine ? `–${endLine}` : ""}`;
 }
 
-export function Quote({ of }: { of: Citation }) {
+export function Quote({ of }: { of: Place & { quote: string; side?: string | null } }) {
   return (
     <figure class="listing">
       <figcaption>

@@ -2,7 +2,6 @@ import { type Child, createContext, useContext } from "hono/jsx";
 import type { Refusal } from "../../../core/platform/api/refusal.ts";
 import type { Fields } from "../routing/fields.ts";
 import type { OpenContext, PageContext } from "../routing/page.ts";
-import type { Section } from "./sections.ts";
 
 export interface Failure {
   form: string;
@@ -14,7 +13,7 @@ export interface Failure {
 /** What every part of a page may need to know about the request that it is drawn for. */
 export interface Drawing {
   context: OpenContext | PageContext;
-  section?: Section;
+  section?: string;
   notice?: string;
   reveal?: Child;
   postsTo?: string;

@@ -1,8 +1,48 @@
+import type { Child } from "hono/jsx";
 import { assetUrl } from "../assets.ts";
-import type { View } from "../routing/page.ts";
+import type { PageContext, View } from "../routing/page.ts";
 import { useDrawing } from "./drawing.ts";
-import { Mark } from "./icons.tsx";
-import { Navigation } from "./navigation.tsx";
+import { Icon, Mark, Strokes } from "./icons.tsx";
+
+export function Navigation({ context, current }: { context: PageContext; current?: string }) {
+  const { base, workspace, caller } = context;
+  const open = Object.entries(context.site.sections).filter(([, section]) => context.may(section));
+  const link = (section: string, path: string, label: string, icon: Child) => (
+    <a href={base + path} aria-current={section === current ? "page" : undefined}>
+      {icon}
+      <span class="clip">{label}</span>
+    </a>
+  );
+
+  return (
+    <header class="side">
+      <a class="brand" href="/workspaces" title="Switch workspace">
+        <Mark />
+        <span class="clip">{workspace.name}</span>
+      </a>
+      <button type="button" class="menu" popovertarget="sections">
+        <Icon name="menu" /> Menu
+      </button>
+      <nav id="sections" popover="auto" aria-label="Sections">
+        {[...Map.groupBy(open, ([, { group }]) => group)].map(([group, links]) => (
+          <div>
+            {group && open.length > 1 && <p>{group}</p>}
+            {links.map(([name, { path, label, icon }]) =>
+              link(name, path, label, <Strokes path={icon} />),
+            )}
+          </div>
+        ))}
+        <div class="foot">
+          {link("account", "/account", caller.name, <Icon name="account" />)}
+          <span>
+            <a href="/glossary">Glossary</a>
+            <a href="/reference">API</a>
+          </span>
+        </div>
+      </nav>
+    </header>
+  );
+}
 
 function Tabs({ tabs }: { tabs: [string, string][] }) {
   const { path } = useDrawing().context.http.req;

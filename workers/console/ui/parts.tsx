@@ -1,6 +1,5 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
-import { stateInWords } from "../../../core/ledger/requirements/requirement.ts";
-import { glossary, type TermName } from "../../../core/platform/glossary.ts";
+import { glossary, stateInWords, type TermName } from "../../../core/platform/glossary.ts";
 import { useDrawing } from "./drawing.ts";
 import { exactTime, relativeTime, sentence } from "./words.ts";
 

@@ -16,7 +16,7 @@ import {
 } from "../../../core/platform/api/shapes.ts";
 import { projectLimits } from "../../../core/platform/limits.ts";
 import { audit, operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../platform/reach.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 import { reachConnection } from "../connections/view.ts";
 import { checkGrants, type Grants, readGrants, storeGrants } from "./grants.ts";
 import { bindRepository, schedulePolls } from "./repository.ts";

@@ -8,7 +8,7 @@ import { forgeRefusal, isForgeFailure } from "../../../core/forges/failure.ts";
 import { admins } from "../../../core/platform/access.ts";
 import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { audit, operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../platform/reach.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 import { reachConnection, webhookUrlOf } from "../connections/view.ts";
 
 export type Binding = Pick<

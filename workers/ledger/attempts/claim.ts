@@ -14,7 +14,7 @@ import {
 } from "../../../core/platform/api/refusal.ts";
 import { ledgerLimits } from "../../../core/platform/limits.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../platform/reach.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 import { profileOf } from "../runners/profiles.ts";
 
 /** A request that is cancelled never lets go, so a reservation lapses by itself. */

@@ -14,7 +14,7 @@ import { authors } from "../../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../../core/platform/api/shapes.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
-import { mayReach } from "../../platform/reach.ts";
+import { mayReach } from "../../workspaces/reach.ts";
 import { projectFilter, reachRequirement } from "../requirements/reach.ts";
 
 export async function reachAttempt(scope: Scope, id: string): Promise<AttemptRow | Refusal> {

@@ -10,7 +10,7 @@ import { authors } from "../../../core/platform/access.ts";
 import { isRefusal } from "../../../core/platform/api/refusal.ts";
 import { itemIdOf } from "../../../core/platform/item.ts";
 import { operation } from "../../platform/operation.ts";
-import { reachProject } from "../../platform/reach.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 
 const expiries = ["lease_expired", "time_cap"];
 

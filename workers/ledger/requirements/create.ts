@@ -18,7 +18,7 @@ import {
 } from "../../../core/platform/api/refusal.ts";
 import { derivedId } from "../../../core/platform/digest.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../platform/reach.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 
 /** A key decides the id, so two requests with one key meet at one item. */
 export function idOfKey(projectId: string, key: string): string {

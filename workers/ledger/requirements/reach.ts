@@ -8,7 +8,7 @@ import { requirementAddress } from "../../../core/ledger/requirements/requiremen
 import { numberIn } from "../../../core/ledger/requirements/words.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import type { Scope } from "../../platform/operation.ts";
-import { mayReach, reachProject } from "../../platform/reach.ts";
+import { mayReach, reachProject } from "../../workspaces/reach.ts";
 
 const idShape = /^req_[0-9a-z]{26,}$/;
 

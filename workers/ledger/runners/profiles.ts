@@ -10,7 +10,7 @@ import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platfor
 import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../../core/platform/api/shapes.ts";
 import { derivedId } from "../../../core/platform/digest.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../platform/reach.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 import { projectFilter } from "../requirements/reach.ts";
 
 const daySeconds = 86_400;

@@ -21,7 +21,7 @@ import { itemIdOf } from "../../../core/platform/item.ts";
 import { apiLimits } from "../../../core/platform/limits.ts";
 import type { Subject } from "../../console/subject.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../platform/reach.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 import { reachRequirement } from "../requirements/reach.ts";
 import { declareRunner, listRunners } from "./profiles.ts";
 

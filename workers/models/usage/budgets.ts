@@ -10,7 +10,7 @@ import { admins } from "../../../core/platform/access.ts";
 import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { pageOf } from "../../../core/platform/api/shapes.ts";
 import { audit, type Input, operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../platform/reach.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 
 const caps = z.strictObject({
   monthlyTokens: z.int().min(0).nullable().describe("Input and output together. Null is no cap."),

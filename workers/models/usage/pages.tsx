@@ -1,6 +1,5 @@
 import { dayOf } from "../../../core/models/budget.ts";
 import { admins } from "../../../core/platform/access.ts";
-import { allProjects, projectChoices } from "../../console/routing/names.ts";
 import { page } from "../../console/routing/page.ts";
 import { Bars } from "../../console/ui/charts.tsx";
 import { Form } from "../../console/ui/form.tsx";
@@ -8,6 +7,8 @@ import { Input, Select } from "../../console/ui/inputs.tsx";
 import { Empty, Panel, Split, Term } from "../../console/ui/parts.tsx";
 import { Filter, Table } from "../../console/ui/table.tsx";
 import { compact, count, dollars, figure } from "../../console/ui/words.ts";
+import { allProjects } from "../../forges/projects/pages/list.tsx";
+import { projectChoices } from "../../workspaces/pages/names.tsx";
 import { modelTabs } from "../pages/models.tsx";
 import { type BudgetView, listBudgets, updateBudget, updateProjectBudget } from "./budgets.ts";
 import { getUsage, type UsageView } from "./usage.ts";

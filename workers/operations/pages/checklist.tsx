@@ -1,9 +1,9 @@
 import type { Child } from "hono/jsx";
-import { allProjects } from "../../console/routing/names.ts";
 import type { PageContext } from "../../console/routing/page.ts";
 import { Icon } from "../../console/ui/icons.tsx";
 import { Panel } from "../../console/ui/parts.tsx";
 import { listConnections } from "../../forges/connections/connections.ts";
+import { allProjects } from "../../forges/projects/pages/list.tsx";
 import { listModels } from "../../models/models.ts";
 import type { ReviewView } from "../../review/examine/views.ts";
 import { listPasskeys } from "../../workspaces/sessions/passkeys.ts";

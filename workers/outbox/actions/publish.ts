@@ -10,7 +10,7 @@ import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { canonicalJson } from "../../../core/platform/digest.ts";
 import { feedbackLimits } from "../../../core/platform/limits.ts";
 import { audit, operation } from "../../platform/operation.ts";
-import { reachProject } from "../../platform/reach.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 
 const markerRoom = 100;
 

@@ -21,7 +21,7 @@ import {
 import { witnessLimits } from "../../../core/platform/limits.ts";
 import { noticeKind } from "../../../core/platform/notice.ts";
 import { audit, operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../platform/reach.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 
 const hookView = z.object({
   id: z.string(),

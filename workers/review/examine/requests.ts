@@ -11,7 +11,7 @@ import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platfor
 import type { ItemAddress } from "../../../core/platform/item.ts";
 import type { WorkCommands } from "../../../core/review/intake/state.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../platform/reach.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 
 export const requestOptions = z.strictObject({
   practices: z.array(z.string()).min(1).optional().describe("Only these, even if they are off."),

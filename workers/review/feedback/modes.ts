@@ -12,7 +12,7 @@ import {
   modeOf,
 } from "../../../core/review/feedback/policy.ts";
 import { audit, operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../platform/reach.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 
 const level = z.enum(["practice", "group", "project"]);
 

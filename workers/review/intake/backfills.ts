@@ -31,7 +31,7 @@ import {
 import { selects } from "../../../core/review/practices/resolve.ts";
 import type { Subject } from "../../console/subject.ts";
 import { type Operation, operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../platform/reach.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 
 async function estimate(
   db: Database,

@@ -10,7 +10,7 @@ import { workLimits } from "../../../core/platform/limits.ts";
 import { preparingSupplied } from "../../../core/review/examine/sources/supplied.ts";
 import type { WorkCommands } from "../../../core/review/intake/state.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../platform/reach.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 import { checkPracticeNames, requestOptions, requestOutcome } from "../examine/requests.ts";
 
 const shortText = z.string().min(1).max(workLimits.titleCharacters);

@@ -19,7 +19,7 @@ import { catalogueVersion } from "../../../core/review/practices/catalogue/catal
 import { definition, versionOf } from "../../../core/review/practices/definition.ts";
 import type { ResolvedPractice } from "../../../core/review/practices/resolve.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../platform/reach.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 
 export const placeQuery = z.object({
   project: z.string().optional().describe("One project's settings, instead of the workspace's."),

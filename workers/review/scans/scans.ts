@@ -13,7 +13,7 @@ import { hasEnded } from "../../../core/review/examine/review.ts";
 import { type ScanCommands, scanAddress } from "../../../core/review/scans/commands.ts";
 import { scanOrder, scanView } from "../../../core/review/scans/scan.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../platform/reach.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 import { viewScan } from "./view.ts";
 
 const started = z.object({ scanId: z.string() });

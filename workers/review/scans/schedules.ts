@@ -24,7 +24,7 @@ import { type ScanCommands, scanAddress } from "../../../core/review/scans/comma
 import { checkTiming, nextRound } from "../../../core/review/scans/cron.ts";
 import type { Subject } from "../../console/subject.ts";
 import { audit, operation } from "../../platform/operation.ts";
-import { reachProject } from "../../platform/reach.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 import { planBackfill } from "../intake/backfills.ts";
 
 const roundsPerSweep = 10;

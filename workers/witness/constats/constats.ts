@@ -18,7 +18,7 @@ import { sealEnvelope } from "../../../core/witness/constats/dsse.ts";
 import { chainHeadOf } from "../../../core/witness/constats/statement.ts";
 import { reportsInfeasible } from "../../../core/witness/door/claims.ts";
 import { audit, operation } from "../../platform/operation.ts";
-import { reachProject } from "../../platform/reach.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 import { constatReading, reachConstat, readConstat } from "./reading.ts";
 
 export const listConstats = operation({

@@ -14,7 +14,7 @@ import { disclosure } from "../../../core/witness/constats/disclosure.ts";
 import { verifyConstat } from "../../../core/witness/constats/verify.ts";
 import { evidence } from "../../../core/witness/evidence/evidence.ts";
 import type { Scope, Visit } from "../../platform/operation.ts";
-import { reachProject } from "../../platform/reach.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 
 export async function reachConstat(
   scope: Scope,

@@ -17,7 +17,7 @@ import {
   viewRelease,
 } from "../../../core/witness/release.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
-import { mayReach, reachProject } from "../../platform/reach.ts";
+import { mayReach, reachProject } from "../../workspaces/reach.ts";
 
 type ReleaseRow = typeof releases.$inferSelect;
 

@@ -16,7 +16,7 @@ import { witnessLimits } from "../../../core/platform/limits.ts";
 import type { Upload } from "../../../core/witness/evidence/upload.ts";
 import { readBody } from "../../platform/body.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../platform/reach.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 import { reachWitnessed } from "../reach.ts";
 import { oidcTokenPrefix } from "./oidc.ts";
 

@@ -2,13 +2,13 @@ import { refuse } from "../../../core/platform/api/refusal.ts";
 import { apiLimits } from "../../../core/platform/limits.ts";
 import { must } from "../../console/routing/fields.ts";
 import { type OpenContext, openPage } from "../../console/routing/page.ts";
+import { isOperator } from "../../console/seats.ts";
 import { Form } from "../../console/ui/form.tsx";
 import { Input } from "../../console/ui/inputs.tsx";
 import { Panel } from "../../console/ui/parts.tsx";
 import { Pager } from "../../console/ui/table.tsx";
 import { invokeOnDeployment } from "../../platform/invoke.ts";
 import { signOut } from "../sessions/pages/account.tsx";
-import { isOperator } from "../sessions/session.ts";
 import { createWorkspace, listWorkspaces } from "../workspaces.ts";
 
 const operatorOnly = refuse("forbidden", "operator_only", "Only the operator creates workspaces.");

@@ -1,12 +1,13 @@
 import { admins } from "../../../core/platform/access.ts";
-import { actorNames } from "../../console/routing/names.ts";
-import { page } from "../../console/routing/page.ts";
+import { type Page, page } from "../../console/routing/page.ts";
 import { Form } from "../../console/ui/form.tsx";
 import { Check, type Choice, Input, Pair, Select } from "../../console/ui/inputs.tsx";
 import { Meta, Panel, Term, Time } from "../../console/ui/parts.tsx";
 import { Table } from "../../console/ui/table.tsx";
 import { sentence } from "../../console/ui/words.ts";
-import { getWorkspace, listAuditEvents, updateWorkspace } from "../workspaces.ts";
+import type { Operation } from "../../platform/operation.ts";
+import { getWorkspace, listAuditEvents } from "../workspaces.ts";
+import { actorNames } from "./names.tsx";
 
 export const feedbackModes: Choice[] = [
   ["off", "Off: record observations, and say nothing"],
@@ -22,78 +23,79 @@ export function settingsTabs(base: string): [string, string][] {
   ];
 }
 
-export const settingsPage = page({
-  path: "/settings",
-  section: "settings",
-  access: admins,
-  async render({ call, base }) {
-    const workspace = await call(getWorkspace);
-    return {
-      title: "Settings",
-      tabs: settingsTabs(base),
-      body: (
-        <Panel title="Workspace" narrow>
-          <Form name="save" submit="Save">
-            <Input name="name" label="Name" value={workspace.name} required />
-            <Pair>
-              <Input
-                name="quietWindowMs"
-                label="Quiet window, in seconds"
+export const settingsPageWith = (updateWorkspace: Operation): Page =>
+  page({
+    path: "/settings",
+    section: "settings",
+    access: admins,
+    async render({ call, base }) {
+      const workspace = await call(getWorkspace);
+      return {
+        title: "Settings",
+        tabs: settingsTabs(base),
+        body: (
+          <Panel title="Workspace" narrow>
+            <Form name="save" submit="Save">
+              <Input name="name" label="Name" value={workspace.name} required />
+              <Pair>
+                <Input
+                  name="quietWindowMs"
+                  label="Quiet window, in seconds"
+                  hint={
+                    <>
+                      A review waits this long after a push. See <Term of="quiet window" />.
+                    </>
+                  }
+                  type="number"
+                  value={workspace.quietWindowMs / 1000}
+                />
+                <Input
+                  name="quietWindowCapMs"
+                  label="Longest wait, in seconds"
+                  hint="However many pushes follow."
+                  type="number"
+                  value={workspace.quietWindowCapMs / 1000}
+                />
+              </Pair>
+              <Select
+                name="feedbackMode"
+                label="Feedback on the work"
                 hint={
                   <>
-                    A review waits this long after a push. See <Term of="quiet window" />.
+                    A project or a practice can have its own <Term of="feedback mode" />.
                   </>
                 }
-                type="number"
-                value={workspace.quietWindowMs / 1000}
+                choices={feedbackModes}
+                value={workspace.feedbackMode}
               />
-              <Input
-                name="quietWindowCapMs"
-                label="Longest wait, in seconds"
-                hint="However many pushes follow."
-                type="number"
-                value={workspace.quietWindowCapMs / 1000}
+              <Check
+                name="deliveryPaused"
+                label="Pause posting"
+                hint="Reviews go on, and nothing is posted on the work."
+                checked={workspace.deliveryPaused}
               />
-            </Pair>
-            <Select
-              name="feedbackMode"
-              label="Feedback on the work"
-              hint={
-                <>
-                  A project or a practice can have its own <Term of="feedback mode" />.
-                </>
-              }
-              choices={feedbackModes}
-              value={workspace.feedbackMode}
-            />
-            <Check
-              name="deliveryPaused"
-              label="Pause posting"
-              hint="Reviews go on, and nothing is posted on the work."
-              checked={workspace.deliveryPaused}
-            />
-          </Form>
-        </Panel>
-      ),
-    };
-  },
-  forms: {
-    save: {
-      access: admins,
-      async submit({ call, fields, workspace }) {
-        const body = {
-          name: fields.text("name"),
-          quietWindowMs: fields.number("quietWindowMs", 1000) ?? workspace.quietWindowMs,
-          quietWindowCapMs: fields.number("quietWindowCapMs", 1000) ?? workspace.quietWindowCapMs,
-          feedbackMode: fields.text("feedbackMode"),
-          deliveryPaused: fields.flag("deliveryPaused"),
-        };
-        await call(updateWorkspace, { body });
-        return { notice: "Saved." };
+            </Form>
+          </Panel>
+        ),
+      };
+    },
+    forms: {
+      save: {
+        access: admins,
+        async submit({ call, fields, workspace }) {
+          const body = {
+            name: fields.text("name"),
+            quietWindowMs: fields.number("quietWindowMs", 1000) ?? workspace.quietWindowMs,
+            quietWindowCapMs: fields.number("quietWindowCapMs", 1000) ?? workspace.quietWindowCapMs,
+            feedbackMode: fields.text("feedbackMode"),
+            deliveryPaused: fields.flag("deliveryPaused"),
+          };
+          await call(updateWorkspace, { body });
+          return { notice: "Saved." };
+        },
       },
     },
-  },
-});
+  });
 
 /** What a change was about, with members by name. Other ids mean nothing to a person. */
 function particulars(subject: string, data: object, nameOf: (id: string) => string): string[] {

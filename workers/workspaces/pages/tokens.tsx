@@ -1,5 +1,5 @@
+import { projectNames } from "../../../adapters/workspaces/projects.ts";
 import { admins, authors } from "../../../core/platform/access.ts";
-import { actorNames, allProjects, projectChoices, slugOf } from "../../console/routing/names.ts";
 import { page } from "../../console/routing/page.ts";
 import { Action, Form } from "../../console/ui/form.tsx";
 import { type Choice, Input, Select } from "../../console/ui/inputs.tsx";
@@ -7,6 +7,7 @@ import { Badge, Copyable, Empty, Meta, Panel, Split, Term, Time } from "../../co
 import { Table } from "../../console/ui/table.tsx";
 import { sentence } from "../../console/ui/words.ts";
 import { createToken, listTokens, revokeToken } from "../tokens.ts";
+import { actorNames, projectChoices, slugOf } from "./names.tsx";
 
 const daySeconds = 86_400;
 
@@ -24,7 +25,7 @@ export const tokensPage = page({
     const { call, query, now } = context;
     const [{ data, next }, projects, nameOf] = await Promise.all([
       call(listTokens, { query }),
-      allProjects(context),
+      projectNames(context.db, context.workspace.id),
       actorNames(context),
     ]);
     const admin = context.may({ access: admins });

@@ -9,17 +9,10 @@ import { authors } from "../../../core/platform/access.ts";
 import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { consoleLimits } from "../../../core/platform/limits.ts";
 import { seatHolder } from "../../../core/workspaces/sessions.ts";
+import { type BrowserVisit, cookieFor, seatScope } from "../../console/seats.ts";
 import { checkAccess } from "../../platform/invoke.ts";
 import { audit, type Visit } from "../../platform/operation.ts";
-import {
-  type BrowserVisit,
-  cookieFor,
-  issueTicket,
-  openSession,
-  readTicket,
-  seatScope,
-  seatsOf,
-} from "./session.ts";
+import { issueTicket, openSession, readTicket, seatsOf } from "./session.ts";
 
 export const callbackPath = "/sign-in/github/callback";
 

@@ -3,24 +3,19 @@ import * as z from "zod";
 import { newSecret } from "../../../adapters/platform/ids.ts";
 import { members, workspaces } from "../../../adapters/platform/tables.ts";
 import { passkeys, sessions, signInLinks } from "../../../adapters/workspaces/tables.ts";
-import { admins } from "../../../core/platform/access.ts";
+import { admins, type SeatHolder } from "../../../core/platform/access.ts";
 import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { iso, timestamp } from "../../../core/platform/api/shapes.ts";
 import { sha256 } from "../../../core/platform/digest.ts";
 import { consoleLimits } from "../../../core/platform/limits.ts";
-import {
-  type Holder,
-  operatorHolder,
-  seatHolder,
-  stillHolds,
-} from "../../../core/workspaces/sessions.ts";
+import { operatorHolder, seatHolder, stillHolds } from "../../../core/workspaces/sessions.ts";
 import { audit, deploymentOperation, operation, type Visit } from "../../platform/operation.ts";
 import { reachMember } from "../members.ts";
 
 const hourMs = 3_600_000;
 const linkView = z.object({ url: z.string(), expiresAt: timestamp }).meta({ id: "SignInLink" });
 
-function mintLink({ db, origin, now }: Visit, holder: Holder, hours: number) {
+function mintLink({ db, origin, now }: Visit, holder: SeatHolder, hours: number) {
   const secret = newSecret("link");
   const expiresAt = now + hours * hourMs;
   return {

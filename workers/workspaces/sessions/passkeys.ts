@@ -2,24 +2,18 @@ import { Buffer } from "node:buffer";
 import { and, eq } from "drizzle-orm";
 import { heldBy } from "../../../adapters/workspaces/sessions.ts";
 import { type Passkey, passkeys } from "../../../adapters/workspaces/tables.ts";
+import type { SeatHolder } from "../../../core/platform/access.ts";
 import { notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { digestOf } from "../../../core/platform/digest.ts";
 import { consoleLimits } from "../../../core/platform/limits.ts";
 import {
-  type Holder,
   type PasskeyAssertion,
   type PasskeyAttestation,
   stillHolds,
 } from "../../../core/workspaces/sessions.ts";
+import { type BrowserVisit, isOperator, type Seat } from "../../console/seats.ts";
 import { audit, type Scope, type Visit } from "../../platform/operation.ts";
-import {
-  type BrowserVisit,
-  isOperator,
-  issueTicket,
-  openSession,
-  readTicket,
-  type Seat,
-} from "./session.ts";
+import { issueTicket, openSession, readTicket } from "./session.ts";
 
 /** Loaded on first use: its certificate parsers would add to every start of the worker. */
 export const loadWebAuthn = () => import("@simplewebauthn/server");
@@ -59,7 +53,7 @@ export async function checkAssertion(
 
 type SeatScope = Scope & { seat: Seat };
 
-const enrolling = (holder: Holder): string => `enrol ${digestOf(holder).slice(0, 16)}`;
+const enrolling = (holder: SeatHolder): string => `enrol ${digestOf(holder).slice(0, 16)}`;
 
 async function isOurs(visit: Visit, purpose: string, challenge: string): Promise<boolean> {
   const ticket = Buffer.from(challenge, "base64url").toString();

@@ -1,5 +1,4 @@
 import { and, eq, gt, isNull } from "drizzle-orm";
-import type { Context } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import {
   commitAll,
@@ -11,37 +10,15 @@ import { decrypt, encrypt } from "../../../adapters/platform/encryption.ts";
 import { newSecret } from "../../../adapters/platform/ids.ts";
 import { members, workspaces } from "../../../adapters/platform/tables.ts";
 import { sessions } from "../../../adapters/workspaces/tables.ts";
-import { operatorPersonId, type SignIn } from "../../../core/platform/access.ts";
-import { notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { operatorPersonId, type SeatHolder, type SignIn } from "../../../core/platform/access.ts";
+import { type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { derivedId, sha256 } from "../../../core/platform/digest.ts";
 import { consoleLimits } from "../../../core/platform/limits.ts";
-import { type Holder, holderOf, stillHolds } from "../../../core/workspaces/sessions.ts";
-import { personScope } from "../../platform/callers.ts";
-import type { Scope, Visit } from "../../platform/operation.ts";
+import { holderOf, stillHolds } from "../../../core/workspaces/sessions.ts";
+import { type BrowserVisit, cookieFor, type Seat } from "../../console/seats.ts";
+import type { Visit } from "../../platform/operation.ts";
 
 const sessionSeconds = consoleLimits.sessionDays * 86_400;
-
-export interface BrowserVisit extends Visit {
-  http: Context;
-}
-
-/** One seat that a browser holds. The operator's has no workspace, and reaches all of theirs. */
-export interface Seat {
-  holder: Holder;
-  signIn: SignIn;
-  personId: string;
-  workspace: { slug: string; name: string } | null;
-}
-
-/** Cookies ignore ports, so on plain HTTP the name keeps two local servers apart. */
-export function cookieFor({ origin }: Visit, purpose: string) {
-  const { protocol, port } = new URL(origin);
-  const secure = protocol === "https:";
-  return {
-    name: secure ? `__Host-assay_${purpose}` : `assay_${purpose}_${port}`,
-    options: { httpOnly: true, sameSite: "Lax", path: "/", secure } as const,
-  };
-}
 
 function cookieHash(visit: BrowserVisit): string | undefined {
   const secret = getCookie(visit.http, cookieFor(visit, "session").name);
@@ -74,20 +51,6 @@ export async function seatsOf(visit: BrowserVisit): Promise<Seat[]> {
     }));
 }
 
-export function isOperator(seat: Seat): boolean {
-  return seat.holder.memberId === null;
-}
-
-export async function seatScope(
-  visit: Visit,
-  seats: Seat[],
-  slug: string,
-): Promise<(Scope & { seat: Seat }) | Refusal> {
-  const seat = seats.find((held) => isOperator(held) || held.workspace?.slug === slug);
-  if (!seat) return notFound("workspace", slug);
-  return { ...(await personScope(visit, slug, seat.personId, seat.signIn)), seat };
-}
-
 /** An ended session stays until the sweep, so that its proof cannot open another meanwhile. */
 function ending(visit: BrowserVisit): Statement[] {
   const hash = cookieHash(visit);
@@ -98,7 +61,7 @@ function ending(visit: BrowserVisit): Statement[] {
 export const proofSpent = refuse("gone", "sign_in_spent", "That sign-in was used already.");
 
 export interface Admission {
-  holders: Holder[];
+  holders: SeatHolder[];
   signIn: SignIn;
   /** What was shown to get in. Each opens one session, however many requests race with it. */
   proof: string;

@@ -1,6 +1,5 @@
 import { admins } from "../../../../core/platform/access.ts";
-import { wholeList } from "../../../console/routing/names.ts";
-import { type PageContext, page } from "../../../console/routing/page.ts";
+import { type PageContext, page, wholeList } from "../../../console/routing/page.ts";
 import { Action, Form } from "../../../console/ui/form.tsx";
 import { type Choice, Input, Select } from "../../../console/ui/inputs.tsx";
 import { Copyable, Empty, Meta, Panel, Split, Status, Time } from "../../../console/ui/parts.tsx";

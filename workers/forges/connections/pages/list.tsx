@@ -1,7 +1,6 @@
 import { type ForgeName, forgeName } from "../../../../core/forges/access.ts";
 import { admins } from "../../../../core/platform/access.ts";
-import { wholeList } from "../../../console/routing/names.ts";
-import { page } from "../../../console/routing/page.ts";
+import { page, wholeList } from "../../../console/routing/page.ts";
 import { Form } from "../../../console/ui/form.tsx";
 import { type Choice, Input, Select } from "../../../console/ui/inputs.tsx";
 import {

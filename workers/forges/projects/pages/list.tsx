@@ -1,13 +1,13 @@
 import { admins } from "../../../../core/platform/access.ts";
-import { actorNames, wholeList } from "../../../console/routing/names.ts";
-import { page } from "../../../console/routing/page.ts";
+import { type PageContext, page, wholeList } from "../../../console/routing/page.ts";
 import { Form } from "../../../console/ui/form.tsx";
 import { type Choice, Input, Select } from "../../../console/ui/inputs.tsx";
 import { Empty, Panel, Split, Term } from "../../../console/ui/parts.tsx";
 import { Table } from "../../../console/ui/table.tsx";
+import { actorNames } from "../../../workspaces/pages/names.tsx";
 import { listConnections } from "../../connections/connections.ts";
 import { connectionTitle } from "../../connections/pages/list.tsx";
-import { createProject, listProjects } from "../projects.ts";
+import { createProject, listProjects, type ProjectView } from "../projects.ts";
 
 export const projectsPage = page({
   path: "/projects",
@@ -97,3 +97,7 @@ export const projectsPage = page({
     },
   },
 });
+
+export function allProjects(context: PageContext): Promise<ProjectView[]> {
+  return wholeList(context, listProjects);
+}

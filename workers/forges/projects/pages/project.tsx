@@ -1,6 +1,5 @@
 import { admins } from "../../../../core/platform/access.ts";
-import { wholeList } from "../../../console/routing/names.ts";
-import { page } from "../../../console/routing/page.ts";
+import { page, wholeList } from "../../../console/routing/page.ts";
 import { Form } from "../../../console/ui/form.tsx";
 import { Check, type Choice, Choices, Input, TextArea } from "../../../console/ui/inputs.tsx";
 import { Panel, Term } from "../../../console/ui/parts.tsx";

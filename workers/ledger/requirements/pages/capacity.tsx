@@ -1,9 +1,9 @@
-import { slugOf } from "../../../console/routing/names.ts";
 import type { PageContext } from "../../../console/routing/page.ts";
 import { Badge, Copyable, Meta, Panel, Term, Time } from "../../../console/ui/parts.tsx";
 import { Table } from "../../../console/ui/table.tsx";
 import { count } from "../../../console/ui/words.ts";
 import type { ProjectView } from "../../../forges/projects/projects.ts";
+import { slugOf } from "../../../workspaces/pages/names.tsx";
 import { listAttempts } from "../../attempts/read.ts";
 import { listRunners } from "../../runners/profiles.ts";
 import { listRequirements } from "../read.ts";

@@ -5,11 +5,12 @@ import type { RequirementView } from "../../../../core/ledger/requirements/views
 import { authors } from "../../../../core/platform/access.ts";
 import { refuse } from "../../../../core/platform/api/refusal.ts";
 import { type Fields, must } from "../../../console/routing/fields.ts";
-import { allProjects, projectChoices } from "../../../console/routing/names.ts";
 import { page } from "../../../console/routing/page.ts";
 import { Form } from "../../../console/ui/form.tsx";
 import { Check, Choices, Input, Pair, Select, TextArea } from "../../../console/ui/inputs.tsx";
 import { Panel, Split, Term } from "../../../console/ui/parts.tsx";
+import { allProjects } from "../../../forges/projects/pages/list.tsx";
+import { projectChoices } from "../../../workspaces/pages/names.tsx";
 import { createRequirement } from "../create.ts";
 import { reviseRequirement } from "../moves.ts";
 import { getRequirement } from "../read.ts";

@@ -1,7 +1,6 @@
 import { authors } from "../../../../core/platform/access.ts";
 import type { TurnView } from "../../../../core/review/feedback/conversations/turn.ts";
-import { wholeList } from "../../../console/routing/names.ts";
-import { page } from "../../../console/routing/page.ts";
+import { page, wholeList } from "../../../console/routing/page.ts";
 import { Action, Form } from "../../../console/ui/form.tsx";
 import { TextArea } from "../../../console/ui/inputs.tsx";
 import { Note } from "../../../console/ui/parts.tsx";

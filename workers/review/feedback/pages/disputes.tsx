@@ -1,10 +1,11 @@
 import { admins, authors } from "../../../../core/platform/access.ts";
-import { allProjects, slugOf, wholeList } from "../../../console/routing/names.ts";
-import { page } from "../../../console/routing/page.ts";
+import { page, wholeList } from "../../../console/routing/page.ts";
 import { Action, Form } from "../../../console/ui/form.tsx";
 import { Input } from "../../../console/ui/inputs.tsx";
 import { Empty, Meta, Panel, Split, Term, Time } from "../../../console/ui/parts.tsx";
 import { Pager } from "../../../console/ui/table.tsx";
+import { allProjects } from "../../../forges/projects/pages/list.tsx";
+import { slugOf } from "../../../workspaces/pages/names.tsx";
 import { PracticeLink } from "../../examine/pages/observations.tsx";
 import { createException, listDisputes, listExceptions, removeException } from "../disputes.ts";
 import { feedbackTabs } from "./pieces.tsx";

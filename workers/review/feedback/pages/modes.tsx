@@ -1,12 +1,13 @@
 import { admins } from "../../../../core/platform/access.ts";
 import { feedbackMode } from "../../../../core/platform/settings.ts";
-import { allProjects, projectChoices, slugOf } from "../../../console/routing/names.ts";
 import { page } from "../../../console/routing/page.ts";
 import { Action, Form } from "../../../console/ui/form.tsx";
 import { type Choice, Select } from "../../../console/ui/inputs.tsx";
 import { Empty, Meta, Panel, Split, Term } from "../../../console/ui/parts.tsx";
 import { Table } from "../../../console/ui/table.tsx";
 import { sentence } from "../../../console/ui/words.ts";
+import { allProjects } from "../../../forges/projects/pages/list.tsx";
+import { projectChoices, slugOf } from "../../../workspaces/pages/names.tsx";
 import { PracticeLink } from "../../examine/pages/observations.tsx";
 import { getFeedbackModes, setFeedbackMode } from "../modes.ts";
 import { getNoise } from "../noise.ts";

@@ -14,7 +14,7 @@ import {
 import { mask } from "../../../../core/platform/masking/masking.ts";
 import type { WorkState } from "../../../../core/review/intake/state.ts";
 import { operation } from "../../../platform/operation.ts";
-import { reachProject } from "../../../platform/reach.ts";
+import { reachProject } from "../../../workspaces/reach.ts";
 
 export const itemView = z
   .object({

@@ -1,12 +1,17 @@
 import { admins, authors } from "../../../../core/platform/access.ts";
 import type { Definition } from "../../../../core/review/practices/definition.ts";
-import { allProjects, wholeList } from "../../../console/routing/names.ts";
-import { type PageContext, page, type Submission } from "../../../console/routing/page.ts";
+import {
+  type PageContext,
+  page,
+  type Submission,
+  wholeList,
+} from "../../../console/routing/page.ts";
 import { Action } from "../../../console/ui/form.tsx";
 import { Badge, Meta, Panel, Term } from "../../../console/ui/parts.tsx";
-import { ProjectFilter } from "../../../console/ui/project-filter.tsx";
 import { Filter } from "../../../console/ui/table.tsx";
 import { sentence } from "../../../console/ui/words.ts";
+import { allProjects } from "../../../forges/projects/pages/list.tsx";
+import { ProjectFilter } from "../../../workspaces/pages/names.tsx";
 import { listPractices, type PracticeView } from "../reading.ts";
 import { putPractice, switchPractice } from "../writing.ts";
 

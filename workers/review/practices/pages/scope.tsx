@@ -1,10 +1,10 @@
 import { admins } from "../../../../core/platform/access.ts";
-import { allProjects } from "../../../console/routing/names.ts";
 import { page } from "../../../console/routing/page.ts";
 import { Form } from "../../../console/ui/form.tsx";
 import { type Choice, Pair, Select, TextArea } from "../../../console/ui/inputs.tsx";
 import { Panel, Term } from "../../../console/ui/parts.tsx";
-import { ProjectFilter } from "../../../console/ui/project-filter.tsx";
+import { allProjects } from "../../../forges/projects/pages/list.tsx";
+import { ProjectFilter } from "../../../workspaces/pages/names.tsx";
 import { getReviewScope, putReviewScope } from "../scope.ts";
 import { placed } from "./list.tsx";
 

@@ -1,8 +1,7 @@
 import { authors, everyMember } from "../../../../core/platform/access.ts";
 import { notFound } from "../../../../core/platform/api/refusal.ts";
 import { must } from "../../../console/routing/fields.ts";
-import { wholeList } from "../../../console/routing/names.ts";
-import { type PageContext, page } from "../../../console/routing/page.ts";
+import { type PageContext, page, wholeList } from "../../../console/routing/page.ts";
 import { Action, Form } from "../../../console/ui/form.tsx";
 import { Input } from "../../../console/ui/inputs.tsx";
 import { Copyable, Panel, Split, Time } from "../../../console/ui/parts.tsx";

@@ -1,10 +1,10 @@
 import { everyMember } from "../../../../core/platform/access.ts";
 import { orNull } from "../../../console/routing/fields.ts";
-import { allProjects } from "../../../console/routing/names.ts";
 import { type PageContext, page } from "../../../console/routing/page.ts";
 import { Empty, Hash, Meta, Panel, Status, Term, Time } from "../../../console/ui/parts.tsx";
-import { ProjectFilter } from "../../../console/ui/project-filter.tsx";
 import { type Column, Table } from "../../../console/ui/table.tsx";
+import { allProjects } from "../../../forges/projects/pages/list.tsx";
+import { ProjectFilter } from "../../../workspaces/pages/names.tsx";
 import { listReleases } from "../../releases/releases.ts";
 import { listConstats } from "../constats.ts";
 

@@ -1,9 +1,9 @@
 import { authors } from "../../../../core/platform/access.ts";
-import { allProjects } from "../../../console/routing/names.ts";
 import { page } from "../../../console/routing/page.ts";
 import { Empty, Live, Meta, Panel, Term, Time } from "../../../console/ui/parts.tsx";
-import { ProjectFilter } from "../../../console/ui/project-filter.tsx";
 import { Pager } from "../../../console/ui/table.tsx";
+import { allProjects } from "../../../forges/projects/pages/list.tsx";
+import { ProjectFilter } from "../../../workspaces/pages/names.tsx";
 import { listDoors } from "../queue.ts";
 import { Warnings } from "./evidence.tsx";
 import { Glance } from "./ladder.tsx";

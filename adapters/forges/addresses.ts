@@ -1,31 +1,22 @@
-import type { ForgeName } from "../../core/forges/access.ts";
-
-// The CLI reads this file before it knows that it needs an adapter, so it imports none.
-
-const addresses = {
-  github: { site: "github.com", hosted: "https://api.github.com", apiPath: "/api/v3" },
-  gitlab: { site: "gitlab.com", hosted: "https://gitlab.com/api/v4", apiPath: "/api/v4" },
-  gitea: { site: "gitea.com", hosted: null, apiPath: "/api/v1" },
-} as const;
+import { forgeServices, serviceOf } from "./services/index.ts";
 
 /** The API of the forge whose pages are at this address. */
-export function apiUrlOfSite(forge: ForgeName, site: string): string {
+export function apiUrlOfSite(forge: string, site: string): string {
   const { origin, hostname, pathname } = new URL(site);
-  const { hosted, apiPath, site: home } = addresses[forge];
-  if (hosted && hostname.replace(/^www\./, "") === home) return hosted;
-  if (forge === "github" && hostname.endsWith(".ghe.com")) return `https://api.${hostname}`;
+  const { site: home, hostedApi, apiPath, apiApart } = serviceOf(forge).addresses;
+  if (hostedApi && hostname.replace(/^www\./, "") === home) return hostedApi;
 
   const path = pathname.replace(/(?<!\/)\/+$/, "");
-  return origin + (path.endsWith(apiPath) ? path : path + apiPath);
+  return apiApart?.(hostname) ?? origin + (path.endsWith(apiPath) ? path : path + apiPath);
 }
 
 /** The API's root, from an address as someone gave it. Null if the forge has no usual home. */
-export function apiUrlOf(forge: ForgeName, given: string | undefined): string | null {
-  if (given === undefined) return addresses[forge].hosted;
+export function apiUrlOf(forge: string, given: string | undefined): string | null {
+  const { site, hostedApi, apiAsGiven } = serviceOf(forge).addresses;
+  if (given === undefined) return hostedApi;
 
   const { origin, pathname, hostname } = new URL(given);
-  // GitHub's API is at the root of some hosts and below `/api/v3` on others, so it stays as given.
-  const asGiven = forge === "github" && hostname !== addresses.github.site;
+  const asGiven = apiAsGiven && hostname !== site;
   return asGiven ? origin + pathname.replace(/(?<!\/)\/+$/, "") : apiUrlOfSite(forge, given);
 }
 
@@ -33,7 +24,7 @@ export function isLoopback(address: string): boolean {
   return /^(127\.[\d.]+|\[::1\]|(.+\.)?localhost)$/.test(new URL(address).hostname);
 }
 
-export interface RepositoryAddress {
+interface RepositoryAddress {
   site: string;
   /** A repository, or whoever owns some. */
   path: string;
@@ -60,28 +51,23 @@ export function readAddress(text: string): RepositoryAddress | null {
 }
 
 /** The repository's own path, when the address was of one of its pages. */
-export function withoutPage(forge: ForgeName, path: string): string {
-  // On GitLab any of these words may name a subgroup or a project.
-  return forge === "gitlab" ? path : path.replace(pagesBelow, "$1");
+export function withoutPage(forge: string, path: string): string {
+  return serviceOf(forge).addresses.nestedGroups ? path : path.replace(pagesBelow, "$1");
 }
 
-const signs: [ForgeName, string, RegExp][] = [
-  ["gitea", "/version", /"version"|signed in user/],
-  ["gitlab", "/version", /"version"|401 Unauthorized/],
-  ["github", "/meta", /verifiable_password_authentication|documentation_url/],
-];
-
 /** Which forge a site runs, by its name or else by how its API answers a stranger. */
-export async function detectForge(site: string): Promise<ForgeName | null> {
+export async function detectForge(site: string): Promise<string | null> {
   const hostname = new URL(site).hostname.replace(/^www\./, "");
-  const known = signs.find(([forge]) => addresses[forge].site === hostname);
-  if (known) return known[0];
+  const known = forgeServices.find(({ addresses }) => addresses.site === hostname);
+  if (known) return known.name;
 
-  for (const [forge, path, sign] of signs) {
+  // A forge that follows another's API could pass for it, so it is tried first.
+  for (const { name, addresses } of forgeServices.toReversed()) {
+    const { path, answer } = addresses.sign;
     const request = { redirect: "manual", signal: AbortSignal.timeout(10_000) } as const;
-    const response = await fetch(apiUrlOfSite(forge, site) + path, request).catch(() => null);
+    const response = await fetch(apiUrlOfSite(name, site) + path, request).catch(() => null);
     const body = await response?.text().catch(() => "");
-    if (response?.status !== 404 && body?.startsWith("{") && sign.test(body)) return forge;
+    if (response?.status !== 404 && body?.startsWith("{") && answer.test(body)) return name;
   }
   return null;
 }

@@ -10,9 +10,12 @@ import { among, commitAll, type Database } from "../platform/database.ts";
 import { decrypt } from "../platform/encryption.ts";
 import { logFailure } from "../platform/log.ts";
 import { notify } from "../platform/objects.ts";
+import { workspaces } from "../platform/tables.ts";
 import { type Connection, connections, type Project, projects } from "../workspaces/tables.ts";
 import type { ClientOptions } from "./http/client.ts";
 import { openForge, openHost, webhookReader } from "./open.ts";
+import type { ForgeService } from "./service.ts";
+import { serviceOf } from "./services/index.ts";
 
 /** Follows renames, transfers and installations. Each is tied to its projects by id alone. */
 export async function applyChanges(
@@ -137,6 +140,36 @@ export async function forgeFor(
     .get();
   if (!found) return forgeFailure("unsupported", "The project is not connected to a forge.");
   return repositoryOn(env, db, found.connections, repositoryNameOf(found.projects));
+}
+
+export async function serviceOfProject(
+  db: Database,
+  projectId: string | null,
+): Promise<ForgeService | null> {
+  const row = await db
+    .select({ forge: connections.forge })
+    .from(projects)
+    .innerJoin(connections, eq(connections.id, projects.connectionId))
+    .where(eq(projects.id, projectId ?? ""))
+    .get();
+  return row ? serviceOf(row.forge) : null;
+}
+
+/** A project by its own slug and its workspace's, if it is on this forge. */
+export function findProjectOn(
+  db: Database,
+  forge: string,
+  slugs: { workspace: string; project: string },
+): Promise<{ project: Project; apiUrl: string } | undefined> {
+  const named = and(eq(projects.workspaceId, workspaces.id), eq(projects.slug, slugs.project));
+  const onForge = and(eq(connections.id, projects.connectionId), eq(connections.forge, forge));
+  return db
+    .select({ project: projects, apiUrl: connections.apiUrl })
+    .from(workspaces)
+    .innerJoin(projects, named)
+    .innerJoin(connections, onForge)
+    .where(and(eq(workspaces.slug, slugs.workspace), isNull(workspaces.deletedAt)))
+    .get();
 }
 
 export async function readerFor(env: Env, connection: Connection): Promise<WebhookReader> {

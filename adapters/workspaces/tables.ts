@@ -6,7 +6,6 @@ import {
   text,
   uniqueIndex,
 } from "drizzle-orm/sqlite-core";
-import type { ForgeName } from "../../core/forges/access.ts";
 import type { SignIn } from "../../core/platform/access.ts";
 import { members, workspaceColumn, workspaces } from "../platform/tables.ts";
 
@@ -15,7 +14,7 @@ export const connections = sqliteTable(
   {
     id: text().primaryKey(),
     workspaceId: workspaceColumn(),
-    forge: text().$type<ForgeName>().notNull(),
+    forge: text().notNull(),
     apiUrl: text().notNull(),
     encryptedToken: text(),
     /** Enough of its SHA-256 to know the token again. */

@@ -5,6 +5,7 @@ import { execa } from "execa";
 import { isRefusal } from "../../core/platform/api/refusal.ts";
 import { readReport } from "../../core/proof/reports/read.ts";
 import type { FileCoverage, TestCase } from "../../core/proof/reports/report.ts";
+import { provesJob } from "../forges/ci.ts";
 import type { Invocation } from "./tools.ts";
 import type { Worktree } from "./worktree.ts";
 
@@ -18,8 +19,9 @@ export interface Run {
 const outputKept = 4000;
 
 /** The repository's code runs here, so it gets no credential that could speak to Assay. */
-const withheld =
-  /^(?:ASSAY_TOKEN|ASSAY_ADMIN_TOKEN|ACTIONS_ID_TOKEN_REQUEST_\w+|NODE_TEST_CONTEXT)$/;
+function isWithheld(name: string): boolean {
+  return /^(?:ASSAY_TOKEN|ASSAY_ADMIN_TOKEN|NODE_TEST_CONTEXT)$/.test(name) || provesJob(name);
+}
 
 /** Runs the project's commands in a scratch worktree, and reads what they report. */
 export class Bench {
@@ -59,7 +61,7 @@ export class Bench {
     { command, env }: Invocation,
     timeoutMs: number,
   ): Promise<{ exitCode: number | undefined; timedOut: boolean }> {
-    const inherited = Object.entries(process.env).filter(([name]) => !withheld.test(name));
+    const inherited = Object.entries(process.env).filter(([name]) => !isWithheld(name));
     // An editable install points at the real checkout, and Python's cache misses an edit made within the second.
     const python = {
       PYTHONPATH: [this.#folder, join(this.#folder, "src"), process.env.PYTHONPATH ?? []]

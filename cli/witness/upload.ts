@@ -7,12 +7,12 @@ import { readReport } from "../../core/proof/reports/read.ts";
 import { pictureType } from "../../core/witness/evidence/upload.ts";
 import { requirementOfBranch } from "../../core/witness/gate.ts";
 import { requirementNamedBy } from "../../core/witness/naming.ts";
+import { ciContext, reporterClient } from "../forges/ci.ts";
 import { ApiError } from "../platform/client/client.ts";
 import type { ClientOptions } from "../platform/client/command.ts";
 import { projectPath } from "../platform/client/project.ts";
 import { CliError, printable, printJson, printTable } from "../platform/terminal.ts";
 import { readBytes } from "../proof/files.ts";
-import { ciContext, reporterClient } from "./ci.ts";
 
 export interface UploadOptions extends ClientOptions {
   project: string;

@@ -1,9 +1,6 @@
 import * as z from "zod";
 import { sha256 } from "../platform/digest.ts";
 
-export const forgeName = z.enum(["github", "gitlab", "gitea"]);
-export type ForgeName = z.infer<typeof forgeName>;
-
 /** A repository's path, or its owner's. */
 export const forgePath = z
   .string()
@@ -15,7 +12,7 @@ export function tokenDigestOf(token: string): string {
   return sha256(token.trim()).slice(0, 12);
 }
 
-/** A GitHub App's identity. Its key is PEM, as GitHub issues it or in PKCS#8. */
+/** An app's identity. Its key is PEM, as the forge issues it or in PKCS#8. */
 export interface AppCredentials {
   id: string;
   privateKey: string;
@@ -23,7 +20,8 @@ export interface AppCredentials {
 
 /** All that it takes to call a forge. With neither token nor app, only public data can be read. */
 export interface ForgeAccess {
-  forge: ForgeName;
+  /** The name of one of the forges in `adapters/forges/services/`. */
+  forge: string;
   apiUrl: string;
   token?: string | null;
   app?: AppCredentials | null;

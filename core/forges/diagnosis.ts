@@ -67,10 +67,8 @@ export function diagnoseWebhook({
   return { check, state: "ok", detail: `The last one arrived at ${last}.` };
 }
 
-const suppliedByForge = new Set(["GITHUB_TOKEN", "GITEA_TOKEN"]);
-
 /** The secrets that a workflow of the runner's cannot do without. None for any other workflow. */
-export function runnerSecrets(workflow: string): string[] {
+export function runnerSecrets(workflow: string, suppliedByForge: Set<string>): string[] {
   const code = workflow.replaceAll(/^[ \t]*#.*/gm, "");
   if (!/\bassay\S{0,100}\s+(--\s+)?runner\b/.test(code)) return [];
 

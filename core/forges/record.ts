@@ -73,6 +73,16 @@ export type OccasionName = z.infer<typeof occasionName>;
 /** `updated` refreshes the record and selects no practice: a label, an assignee, back to draft. */
 export type WorkChangeName = Exclude<OccasionName, "checks" | "requested"> | "updated";
 
+/** The first or a renewed moment for feedback, which measures every practice that it selects. */
+export function isMilestone(name: string): boolean {
+  return name === "opened" || name === "reopened" || name === "ready";
+}
+
+/** Whether an event should leave the inbox at once. Only those that join a window can be held. */
+export function isUrgent(name: string): boolean {
+  return !(isMilestone(name) || name === "pushed" || name === "edited" || name === "updated");
+}
+
 export interface WorkChange {
   record: WorkRecord;
   /** The head that a push replaced, when the forge names it. */
@@ -140,3 +150,18 @@ export const occasionReasons = {
   occasion_evidence_unavailable: "The record that was kept with the event is gone.",
 } as const;
 export type OccasionReason = keyof typeof occasionReasons;
+
+/**
+ * Whose permission decides whether this work is a stranger's. Null if nobody need be asked. A
+ * payload can show that someone belongs, but never that they do not: GitHub reports a private
+ * member of an organisation as `CONTRIBUTOR` or `NONE`, and the others report nothing.
+ */
+export function accountToVouchFor({ trusted, review, author }: WorkRecord): Account | null {
+  if (trusted) return null;
+  return review ? review.reviewer : author;
+}
+
+/** Only someone who may write to a repository can have put a branch in it. */
+export function isOwnBranch({ kind, fork }: Pick<WorkRecord, "kind" | "fork">): boolean {
+  return kind === "pull_request" && !fork;
+}

@@ -1,7 +1,28 @@
 import { digestOf } from "../platform/digest.ts";
-import { offeredOf } from "../review/intake/occasion.ts";
-import type { Offered } from "../review/intake/state.ts";
 import type { WorkChangeName, WorkRecord } from "./record.ts";
+
+export interface Offered {
+  head: string | null;
+  /** A digest of all else that an edit can change. */
+  text: string;
+  draft: boolean;
+}
+
+export function offeredOf({ head, title, body, baseRef, draft }: WorkRecord): Offered {
+  return { head, text: digestOf([title, body, baseRef]).slice(0, 16), draft };
+}
+
+/** The part of a work item's state that a poll compares with the forge. */
+export interface KnownWork {
+  record: WorkRecord | null;
+  /** The work as it stood at its newest occasion. */
+  offered: Offered | null;
+}
+
+export interface KnownWorkCommands {
+  /** The newest record, with the inbox absorbed. */
+  currentRecord(input: null): WorkRecord | null;
+}
 
 /** Enough of a piece of work to tell how it has changed, and nothing that a person wrote. */
 export interface Revision extends Offered {

@@ -30,7 +30,7 @@ import {
   takeRelease,
   waiveRelease,
 } from "./releases/releases.ts";
-import { exchangeRunToken } from "./reports/oidc.ts";
+import { runTokenExchanges } from "./reports/oidc.ts";
 import { listNamedChecks, uploadPreview, uploadReport } from "./reports/uploads.ts";
 import { getWitnessSettings, updateWitnessSettings } from "./settings.ts";
 import { getVerdict, giveVerdict, listVerdicts } from "./verdicts/verdicts.ts";
@@ -77,7 +77,7 @@ export const witnessSubjects: Record<string, Subject> = {
   },
   reports: {
     title: "Reports",
-    operations: [uploadReport, uploadPreview, listNamedChecks, exchangeRunToken],
+    operations: [uploadReport, uploadPreview, listNamedChecks, ...runTokenExchanges],
 
     async sweep(_env, db, now) {
       const old = db

@@ -18,6 +18,8 @@ export interface ClientSetup extends ClientOptions {
   /** What every path follows. It may take a request to find out. */
   prefix?(): Promise<string>;
   headers?: Record<string, string>;
+  /** The header in which a 403 names the permissions that were needed. */
+  permissionsHeader?: string;
   token(): Promise<string | null | undefined>;
   /** Drops a cached token that was turned down. True if a new one is worth a try. */
   renew?(): boolean;
@@ -179,7 +181,7 @@ export class ForgeClient {
     const body = await patience.bytes(response, 64 * 1024).catch(() => new Uint8Array());
     const message = messageIn(decoder.decode(body));
     const masked = token ? message.replaceAll(token, "[token]") : message;
-    const failure = failureOf(label, response, masked, Date.now());
+    const failure = failureOf(label, response, masked, Date.now(), this.#setup.permissionsHeader);
     if (!atHome && (failure.failed === "revoked" || failure.failed === "forbidden")) {
       fail("unknown", `${label} led to a link that was answered ${response.status}.`);
     }

@@ -57,9 +57,10 @@ export function failureOf(
   response: Response,
   message: string,
   now: number,
+  permissionsHeader?: string,
 ): ForgeFailure {
   const { status, headers } = response;
-  const needs = status === 403 && headers.get("x-accepted-github-permissions");
+  const needs = status === 403 && permissionsHeader && headers.get(permissionsHeader);
   const said = [message.slice(0, 300), needs && `(needs ${needs})`].filter(Boolean).join(" ");
   const detail = `${request} was answered ${status}${said ? `: ${said}` : "."}`;
 

@@ -5,6 +5,8 @@ import { addressOfRecord, type WorkRecord, workEvent } from "../../../core/forge
 import {
   changeBetween,
   changeOfUnseen,
+  type KnownWork,
+  type KnownWorkCommands,
   type Revision,
   revisionOf,
   sameRevision,
@@ -12,7 +14,6 @@ import {
 import type { AddressedEvent } from "../../../core/forges/webhooks.ts";
 import { itemIdOf } from "../../../core/platform/item.ts";
 import { forgeLimits, pollingLimits } from "../../../core/platform/limits.ts";
-import type { WorkCommands, WorkState } from "../../../core/review/intake/state.ts";
 import { among, insertRows } from "../../platform/database.ts";
 import { findItem } from "../../platform/items.ts";
 import { commandsOf } from "../../platform/objects.ts";
@@ -83,8 +84,8 @@ async function itemRevision(
   if (!(await find())) return null;
 
   // Any command has the item absorb the webhooks that still wait in its inbox.
-  await commandsOf<WorkCommands>(env, address)("currentRecord", null);
-  const { record, offered } = ((await find())?.state ?? {}) as Partial<WorkState>;
+  await commandsOf<KnownWorkCommands>(env, address)("currentRecord", null);
+  const { record, offered } = ((await find())?.state ?? {}) as Partial<KnownWork>;
   if (!record || !offered) return null;
 
   const { state } = record;

@@ -1,11 +1,10 @@
-import type { ForgeName } from "../../../core/forges/access.ts";
 import { isForgeFailure, isPassing } from "../../../core/forges/failure.ts";
 import type { AuthoringForge } from "../../../core/forges/forge.ts";
 import { CliError } from "../../platform/terminal.ts";
 
 export interface ProjectFacts {
   lanes: number;
-  forge: ForgeName | null;
+  forge: string | null;
   apiUrl: string | null;
   repository: string | null;
   repositoryId: string | null;

@@ -5,14 +5,14 @@ import {
   readAddress,
   withoutPage,
 } from "../../../adapters/forges/addresses.ts";
-import { type ForgeName, tokenDigestOf } from "../../../core/forges/access.ts";
+import { tokenDigestOf } from "../../../core/forges/access.ts";
 import type { FoundRepositories } from "../../../core/forges/setup.ts";
 import type { ApiClient } from "../../platform/client/client.ts";
 import { CliError, readSecret } from "../../platform/terminal.ts";
 
 export interface Connection {
   id: string;
-  forge: ForgeName;
+  forge: string;
   apiUrl: string;
   webhookUrl: string;
   credential: "app" | "token" | "none";
@@ -21,7 +21,7 @@ export interface Connection {
 }
 
 export interface ConnectionOptions {
-  forge?: ForgeName;
+  forge?: string;
   apiUrl?: string;
   connection?: string;
 }
@@ -34,7 +34,7 @@ export interface Reached extends FoundRepositories {
   path: string;
 }
 
-async function forgeAt(site: string, options: ConnectionOptions): Promise<[ForgeName, string]> {
+async function forgeAt(site: string, options: ConnectionOptions): Promise<[string, string]> {
   const forge = options.forge ?? (await detectForge(site));
   if (!forge)
     throw new CliError(`${site} does not answer as a forge that Assay knows. Give --forge.`);

@@ -1,16 +1,12 @@
-import type {
-  OccasionName,
-  OccasionReason,
-  WorkChangeName,
-  WorkRecord,
+import {
+  isMilestone,
+  type OccasionName,
+  type OccasionReason,
+  type WorkChangeName,
+  type WorkRecord,
 } from "../../forges/record.ts";
-import { digestOf } from "../../platform/digest.ts";
-import type { Occasion, Offered } from "./state.ts";
-import { isMilestone } from "./window.ts";
-
-export function offeredOf({ head, title, body, baseRef, draft }: WorkRecord): Offered {
-  return { head, text: digestOf([title, body, baseRef]).slice(0, 16), draft };
-}
+import { type Offered, offeredOf } from "../../forges/revision.ts";
+import type { Occasion } from "./state.ts";
 
 export type OccasionRuling =
   { occasion: Occasion } | { withheld: OccasionName; reason: OccasionReason } | null;

@@ -1,4 +1,5 @@
 import type { OccasionName, WorkRecord } from "../../forges/record.ts";
+import type { KnownWork, KnownWorkCommands } from "../../forges/revision.ts";
 import type { Actor } from "../../platform/access.ts";
 import type { Refusal } from "../../platform/api/refusal.ts";
 import type { PracticeEntry, ReviewOrigin } from "../examine/review.ts";
@@ -26,13 +27,11 @@ export interface RequestOutcome {
   reason: string | null;
 }
 
-export interface WorkCommands extends RunCommands {
+export interface WorkCommands extends RunCommands, KnownWorkCommands {
   requestReview(input: ReviewRequest): RequestOutcome | Refusal;
   cancelReview(input: { reviewId: string; by: Actor }): null | Refusal;
   /** Takes an erased person out of the record of work that is not their own. */
   forgetAccount(input: { accountId: string }): null;
-  /** The newest record, with the inbox absorbed. */
-  currentRecord(input: null): WorkRecord | null;
 }
 
 /** The occasions of one name that wait together, or one request. */
@@ -41,13 +40,6 @@ export interface Occasion {
   /** Whether it measures even what has a current observation. */
   fresh: boolean;
   request?: Pick<ReviewRequest, "origin" | "practices" | "silent">;
-}
-
-export interface Offered {
-  head: string | null;
-  /** A digest of all else that an edit can change. */
-  text: string;
-  draft: boolean;
 }
 
 export interface QuietWindow {
@@ -118,12 +110,9 @@ export interface LatestObservation {
   former?: string[];
 }
 
-export interface WorkState {
-  record: WorkRecord | null;
+export interface WorkState extends KnownWork {
   /** Heads that a push is known to have replaced, newest last. */
   formerHeads: string[];
-  /** The work as it stood at its newest occasion. */
-  offered: Offered | null;
   window: QuietWindow | null;
   review: OpenReview | null;
   /** The version of the newest sealed review. */

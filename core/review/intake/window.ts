@@ -4,11 +4,6 @@ import type { Occasion, QuietWindow } from "./state.ts";
 
 export type WindowSettings = Pick<WorkspaceSettings, "quietWindowMs" | "quietWindowCapMs">;
 
-/** The first or a renewed moment for feedback, which measures every practice that it selects. */
-export function isMilestone(name: string): boolean {
-  return name === "opened" || name === "reopened" || name === "ready";
-}
-
 function neverWaits(name: string): boolean {
   const prompt: string[] = ["requested", "merged", "closed", "submitted"] satisfies OccasionName[];
   return prompt.includes(name);
@@ -43,9 +38,4 @@ export function joinWindow(
   const prompt = occasions.some(({ name }) => neverWaits(name));
   const closesAt = prompt ? event.receivedAt : windowClosesAt(span, settings);
   return { ...span, occasions, newestEventId: event.eventId, closesAt, blocked: false };
-}
-
-/** Whether an event should leave the inbox at once. Only those that join a window can be held. */
-export function isUrgent(name: string): boolean {
-  return !(isMilestone(name) || name === "pushed" || name === "edited" || name === "updated");
 }

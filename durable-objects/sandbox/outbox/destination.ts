@@ -1,8 +1,7 @@
-import { forgeFor } from "../../../adapters/forges/connections.ts";
+import { forgeFor, serviceOfProject } from "../../../adapters/forges/connections.ts";
 import { sendNotice } from "../../../adapters/outbox/notices.ts";
 import { readBack } from "../../../adapters/outbox/readback.ts";
 import type { ActionRow } from "../../../adapters/outbox/tables.ts";
-import { forgeCost, forgeNameOf, webhookCost } from "../../../adapters/outbox/traits.ts";
 import { setbackOf, writeToForge } from "../../../adapters/outbox/write.ts";
 import { isForgeFailure } from "../../../core/forges/failure.ts";
 import type { Forge } from "../../../core/forges/forge.ts";
@@ -17,6 +16,9 @@ export interface Destination {
   write(earlier: Copy | undefined, mayStart: () => boolean): Promise<ActionReport>;
   readBack(acknowledged: boolean): Promise<ActionReport>;
 }
+
+/** Slack, the strictest receiver that notices are made for, takes one message a second. */
+const webhookCost: WriteCost = { writes: 1, allowance: { perMinute: 60, perHour: null } };
 
 const noReadback: ActionReport = {
   result: "unknown",
@@ -51,19 +53,20 @@ export async function destinationOf(
   if (order.type === "webhook") return receiver(context, id, order.payload);
 
   const { env, db } = context;
-  const [forge, name] = await Promise.all([
+  const [forge, service] = await Promise.all([
     forgeFor(env, db, projectId ?? ""),
-    forgeNameOf(db, projectId),
+    serviceOfProject(db, projectId),
   ]);
   if (isForgeFailure(forge)) return setbackOf(forge);
-  if (!name) {
+  if (!service) {
     return { reason: "unsupported", detail: "The connection was removed.", retryAfterMs: null };
   }
 
+  const apart = order.type === "notes" && !service.notesTogether;
   const action = { id, order, copies };
   return {
     forge,
-    cost: forgeCost(name, order.type === "notes" ? order.notes.length : 0),
+    cost: { writes: apart ? Math.max(order.notes.length, 1) : 1, allowance: service.allowance },
     readBack: (acknowledged) => readBack(forge, action, acknowledged),
     async write(earlier, mayStart) {
       const report = await writeToForge(forge, action, earlier, mayStart);

@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: workflows use this syntax themselves.
 import { afterAll, expect, test } from "vitest";
-import { manifestForm } from "../../../adapters/forges/github/manifest.ts";
+import { manifestForm } from "../../../adapters/forges/services/github/manifest.ts";
 import { signWebhook, startGitHub } from "../../servers/github.ts";
 import { post } from "../../support/webhooks.ts";
 import { newWorkspace } from "../../support/workspace.ts";

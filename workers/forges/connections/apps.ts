@@ -1,7 +1,7 @@
 import { and, eq, isNull } from "drizzle-orm";
 import * as z from "zod";
 import { isLoopback } from "../../../adapters/forges/addresses.ts";
-import { manifestForm, registerApp } from "../../../adapters/forges/github/manifest.ts";
+import { manifestForm, registerApp } from "../../../adapters/forges/services/github/manifest.ts";
 import { decrypt, encrypt } from "../../../adapters/platform/encryption.ts";
 import { newId, newSecret } from "../../../adapters/platform/ids.ts";
 import { members, workspaces } from "../../../adapters/platform/tables.ts";

@@ -6,7 +6,6 @@ import { readPage } from "../../../adapters/platform/database.ts";
 import { encrypt } from "../../../adapters/platform/encryption.ts";
 import { newId, newSecret } from "../../../adapters/platform/ids.ts";
 import { type Connection, connections } from "../../../adapters/workspaces/tables.ts";
-import { forgeName } from "../../../core/forges/access.ts";
 import { admins } from "../../../core/platform/access.ts";
 import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { httpUrl, mapPage, pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
@@ -14,6 +13,7 @@ import { projectLimits } from "../../../core/platform/limits.ts";
 import { audit, operation } from "../../platform/operation.ts";
 import {
   connectionView,
+  forgeName,
   newConnection,
   reachConnection,
   storedCredential,

@@ -1,12 +1,15 @@
 import { and, eq } from "drizzle-orm";
 import * as z from "zod";
+import { forgeNames } from "../../../adapters/forges/services/index.ts";
 import type { Env } from "../../../adapters/platform/bindings.ts";
 import { encrypt } from "../../../adapters/platform/encryption.ts";
 import { type Connection, connections } from "../../../adapters/workspaces/tables.ts";
-import { type ForgeAccess, forgeName, tokenDigestOf } from "../../../core/forges/access.ts";
+import { type ForgeAccess, tokenDigestOf } from "../../../core/forges/access.ts";
 import { notFound, type Refusal } from "../../../core/platform/api/refusal.ts";
 import { iso, timestamp } from "../../../core/platform/api/shapes.ts";
 import type { Scope } from "../../platform/operation.ts";
+
+export const forgeName = z.enum(forgeNames);
 
 export const connectionView = z
   .object({

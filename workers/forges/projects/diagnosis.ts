@@ -1,6 +1,7 @@
 import { desc, eq } from "drizzle-orm";
 import * as z from "zod";
 import { repositoryNameOf, repositoryOn } from "../../../adapters/forges/connections.ts";
+import { forgeServices } from "../../../adapters/forges/services/index.ts";
 import { deliveries, polls } from "../../../adapters/forges/tables.ts";
 import {
   type Diagnosis,
@@ -97,6 +98,9 @@ async function diagnoseArrivals(
   ];
 }
 
+/** Every forge's, since one may run another's workflows, and then supplies its secrets too. */
+const suppliedByForge = new Set(forgeServices.flatMap(({ suppliedSecrets }) => suppliedSecrets));
+
 async function diagnoseSecrets(forge: RepositorySetup, branch: string): Promise<Diagnosis[]> {
   const check = "runner's secrets";
   const workflows = await forge.workflows(branch);
@@ -104,7 +108,7 @@ async function diagnoseSecrets(forge: RepositorySetup, branch: string): Promise<
     return [diagnoseFailure(check, workflows, "permission to read contents", "unknown")];
   }
   const needs = workflows.flatMap(({ path, text }) =>
-    runnerSecrets(text).map((name) => ({ path, name })),
+    runnerSecrets(text, suppliedByForge).map((name) => ({ path, name })),
   );
   if (needs.length === 0) return [];
 

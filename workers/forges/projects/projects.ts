@@ -3,7 +3,7 @@ import * as z from "zod";
 import { readPage } from "../../../adapters/platform/database.ts";
 import { newId } from "../../../adapters/platform/ids.ts";
 import { type Project, projectGrants, projects } from "../../../adapters/workspaces/tables.ts";
-import { forgeName, forgePath } from "../../../core/forges/access.ts";
+import { forgePath } from "../../../core/forges/access.ts";
 import { admins, everyMember } from "../../../core/platform/access.ts";
 import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
 import {
@@ -17,7 +17,7 @@ import {
 import { projectLimits } from "../../../core/platform/limits.ts";
 import { audit, operation, type Scope } from "../../platform/operation.ts";
 import { reachProject } from "../../workspaces/reach.ts";
-import { reachConnection } from "../connections/view.ts";
+import { forgeName, reachConnection } from "../connections/view.ts";
 import { checkGrants, type Grants, readGrants, storeGrants } from "./grants.ts";
 import { bindRepository, schedulePolls } from "./repository.ts";
 

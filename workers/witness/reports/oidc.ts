@@ -1,9 +1,9 @@
-import { and, eq, isNull } from "drizzle-orm";
 import * as z from "zod";
-import { tokens, workspaces } from "../../../adapters/platform/tables.ts";
+import { findProjectOn } from "../../../adapters/forges/connections.ts";
+import type { ForgeService, JobIdentity } from "../../../adapters/forges/service.ts";
+import { forgeServices } from "../../../adapters/forges/services/index.ts";
+import { tokens } from "../../../adapters/platform/tables.ts";
 import { mintToken } from "../../../adapters/platform/workspaces.ts";
-import { verifyRunToken } from "../../../adapters/witness/oidc.ts";
-import { connections, projects } from "../../../adapters/workspaces/tables.ts";
 import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { iso, timestamp } from "../../../core/platform/api/shapes.ts";
 import { derivedId } from "../../../core/platform/digest.ts";
@@ -12,68 +12,62 @@ import { deploymentOperation } from "../../platform/operation.ts";
 export const oidcTokenPrefix = "oidc";
 const lifetimeMs = 15 * 60_000;
 
-const foreign = refuse(
-  "unauthenticated",
-  "oidc_invalid",
-  "The token is not from this project's repository on GitHub.",
+function exchangeOf(forge: ForgeService, identity: JobIdentity) {
+  const foreign = refuse(
+    "unauthenticated",
+    "oidc_invalid",
+    `The token is not from this project's repository on ${forge.title}.`,
+  );
+
+  return deploymentOperation({
+    name: identity.operationName,
+    method: "POST",
+    path: `/v1/oidc/${forge.name}`,
+    summary: `Exchange a ${identity.ciTitle} OIDC token for a short-lived reporter token of one project`,
+    access: "public",
+    body: z.strictObject({
+      workspace: z.string().max(100),
+      project: z.string().max(100),
+      token: z.string().max(16_384).describe("Its audience is the server's public address."),
+    }),
+    reply: z.object({ token: z.string(), expiresAt: timestamp }),
+    status: 201,
+    async run({ db, body, origin, now, commit }) {
+      const found = await findProjectOn(db, forge.name, body);
+      if (!found) return foreign;
+
+      const proved = await identity.verify(body.token, found.apiUrl, origin);
+      if (isRefusal(proved)) return proved;
+      const { id: projectId, workspaceId, repositoryId } = found.project;
+      if (proved.repositoryId !== repositoryId) return foreign;
+
+      const { secret, row } = mintToken({
+        workspaceId,
+        projectId,
+        kind: "reporter",
+        name: proved.name.slice(0, 200),
+        createdAt: now,
+        expiresAt: now + lifetimeMs,
+      });
+      // The id comes from the token's own, so that each is exchanged once.
+      const stored = db
+        .insert(tokens)
+        .values({ ...row, id: derivedId(oidcTokenPrefix, projectId, proved.tokenId) });
+      const replayed = refuse(
+        "unauthenticated",
+        "oidc_replayed",
+        "This token has been exchanged already.",
+      );
+      return commit(
+        [stored],
+        { token: secret, expiresAt: iso(row.expiresAt) },
+        { "tokens.id": replayed },
+      );
+    },
+  });
+}
+
+/** One for each forge whose CI jobs can prove who they are. */
+export const runTokenExchanges = forgeServices.flatMap((forge) =>
+  forge.jobIdentity ? [exchangeOf(forge, forge.jobIdentity)] : [],
 );
-
-export const exchangeRunToken = deploymentOperation({
-  name: "exchangeRunToken",
-  method: "POST",
-  path: "/v1/oidc/github",
-  summary: "Exchange a GitHub Actions OIDC token for a short-lived reporter token of one project",
-  access: "public",
-  body: z.strictObject({
-    workspace: z.string().max(100),
-    project: z.string().max(100),
-    token: z.string().max(16_384).describe("Its audience is the server's public address."),
-  }),
-  reply: z.object({ token: z.string(), expiresAt: timestamp }),
-  status: 201,
-  async run({ db, body, origin, now, commit }) {
-    const found = await db
-      .select({ project: projects, apiUrl: connections.apiUrl })
-      .from(workspaces)
-      .innerJoin(
-        projects,
-        and(eq(projects.workspaceId, workspaces.id), eq(projects.slug, body.project)),
-      )
-      .innerJoin(
-        connections,
-        and(eq(connections.id, projects.connectionId), eq(connections.forge, "github")),
-      )
-      .where(and(eq(workspaces.slug, body.workspace), isNull(workspaces.deletedAt)))
-      .get();
-    if (!found) return foreign;
-
-    const claims = await verifyRunToken(body.token, found.apiUrl, origin);
-    if (isRefusal(claims)) return claims;
-    const { id: projectId, workspaceId, repositoryId } = found.project;
-    if (claims.repository_id !== repositoryId) return foreign;
-
-    const name = `run ${claims.run_id} of ${claims.workflow_ref}`.slice(0, 200);
-    const { secret, row } = mintToken({
-      workspaceId,
-      projectId,
-      kind: "reporter",
-      name,
-      createdAt: now,
-      expiresAt: now + lifetimeMs,
-    });
-    // The id comes from the token's own, so that each is exchanged once.
-    const stored = db
-      .insert(tokens)
-      .values({ ...row, id: derivedId(oidcTokenPrefix, projectId, claims.jti) });
-    const replayed = refuse(
-      "unauthenticated",
-      "oidc_replayed",
-      "This token has been exchanged already.",
-    );
-    return commit(
-      [stored],
-      { token: secret, expiresAt: iso(row.expiresAt) },
-      { "tokens.id": replayed },
-    );
-  },
-});

@@ -1,7 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import { type OccasionRow, occasions } from "../../../../adapters/forges/tables.ts";
 import type { OccasionName, OccasionReason, WorkRecord } from "../../../../core/forges/record.ts";
-import { offeredOf } from "../../../../core/review/intake/occasion.ts";
+import { offeredOf } from "../../../../core/forges/revision.ts";
 import type { Occasion, WorkState } from "../../../../core/review/intake/state.ts";
 import { joinWindow, type WindowSettings } from "../../../../core/review/intake/window.ts";
 import type { Step } from "../../platform/kind.ts";

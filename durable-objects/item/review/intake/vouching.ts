@@ -1,5 +1,5 @@
 import { addressOf } from "../../../../adapters/platform/items.ts";
-import { accountToVouchFor } from "../../../../core/forges/trust.ts";
+import { accountToVouchFor } from "../../../../core/forges/record.ts";
 import { type Vouched, vouchTask } from "../../../../core/review/intake/vouching.ts";
 import type { AbsorbedEvent } from "../../platform/kind.ts";
 import type { WorkStep } from "./occasions.ts";

@@ -1,6 +1,5 @@
-import { forgeFor } from "../../../../adapters/forges/connections.ts";
+import { forgeFor, serviceOfProject } from "../../../../adapters/forges/connections.ts";
 import { callModel } from "../../../../adapters/models/call.ts";
-import { announcesResolving, forgeNameOf } from "../../../../adapters/outbox/traits.ts";
 import { commandsOf } from "../../../../adapters/platform/objects.ts";
 import { loadObservations } from "../../../../adapters/review/examine/reviews.ts";
 import { diffFromForge } from "../../../../core/forges/diff.ts";
@@ -139,8 +138,8 @@ export async function lookAtThreads(
   { env, db }: TaskContext,
   { item, work }: Pick<DisputeQuestion, "item" | "work">,
 ): Promise<void> {
-  const name = await forgeNameOf(db, item.projectId);
-  if (!name || announcesResolving(name)) return;
+  const service = await serviceOfProject(db, item.projectId);
+  if (!service || service.announcesResolving) return;
 
   const forge = await forgeFor(env, db, item.projectId ?? "");
   const notes = isForgeFailure(forge) ? forge : await forge.comments(work, "line");

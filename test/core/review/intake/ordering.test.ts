@@ -1,7 +1,8 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { workRecord } from "../../../../core/forges/record.ts";
-import { offeredOf, ruleOnChange } from "../../../../core/review/intake/occasion.ts";
+import { offeredOf } from "../../../../core/forges/revision.ts";
+import { ruleOnChange } from "../../../../core/review/intake/occasion.ts";
 import { takeChange } from "../../../../core/review/intake/ordering.ts";
 
 const record = (fields) =>

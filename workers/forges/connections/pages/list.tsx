@@ -1,4 +1,4 @@
-import { type ForgeName, forgeName } from "../../../../core/forges/access.ts";
+import { forgeServices, serviceOf } from "../../../../adapters/forges/services/index.ts";
 import { admins } from "../../../../core/platform/access.ts";
 import { page, wholeList } from "../../../console/routing/page.ts";
 import { Form } from "../../../console/ui/form.tsx";
@@ -17,15 +17,10 @@ import { Table } from "../../../console/ui/table.tsx";
 import { createConnection, listConnections } from "../connections.ts";
 import type { ConnectionView } from "../view.ts";
 
-const forgeTitles: Record<ForgeName, string> = {
-  github: "GitHub",
-  gitlab: "GitLab",
-  gitea: "Gitea",
-};
 const credentials = { app: "As an app", token: "With a token", none: "Public data only" };
 
 export function connectionTitle({ forge, account, apiUrl }: ConnectionView): string {
-  return `${forgeTitles[forge]}, ${account ? `as ${account}` : `at ${new URL(apiUrl).host}`}`;
+  return `${serviceOf(forge).title}, ${account ? `as ${account}` : `at ${new URL(apiUrl).host}`}`;
 }
 
 export function Credential({ of: { brokenAt, credential } }: { of: ConnectionView }) {
@@ -42,7 +37,7 @@ export const connectionsPage = page({
   access: admins,
   async render(context) {
     const { base } = context;
-    const forges = forgeName.options.map((forge): Choice => [forge, forgeTitles[forge]]);
+    const forges = forgeServices.map(({ name, title }): Choice => [name, title]);
     const side = (
       <Panel title="Connect with a token">
         <Form name="create" submit="Connect">

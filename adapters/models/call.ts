@@ -7,6 +7,7 @@ import {
   type WaitingFor,
 } from "../../core/models/call.ts";
 import { promptSize } from "../../core/models/size.ts";
+import { backoffMs } from "../../core/platform/time.ts";
 import { waitingOn } from "../platform/room.ts";
 import { type CallContext, exchange } from "./exchange.ts";
 import { tellModelStopped } from "./notices.ts";
@@ -17,8 +18,8 @@ import type { ModelRow } from "./tables.ts";
 const tries = 3;
 const poolTries = 8;
 
-const backoffMs = (failures: number): number =>
-  Math.min(15_000, 100 * 2 ** failures) * (0.5 + Math.random() / 2);
+const jitteredMs = (failures: number): number =>
+  backoffMs(failures, { firstMs: 100, longestMs: 15_000 }) * (0.5 + Math.random() / 2);
 
 /**
  * Sees a call through on one model. `reload` gives that model's settings afresh after each long
@@ -59,10 +60,10 @@ export async function callOn(
         continue;
       case "budget_reserved":
         call.onWaiting?.("budget");
-        await pause(backoffMs(++failures.budget));
+        await pause(jitteredMs(++failures.budget));
         continue;
       case "pool_unreachable":
-        if (++failures.pool < poolTries) await pause(backoffMs(failures.pool));
+        if (++failures.pool < poolTries) await pause(jitteredMs(failures.pool));
         else throw new Error("the call pool cannot be reached");
         continue;
       case "stopped":
@@ -75,7 +76,7 @@ export async function callOn(
       case "outage":
       case "broken_stream":
         if (spoke || ++failures.provider >= tries) return { ...result, spoke };
-        await pause(backoffMs(failures.provider));
+        await pause(jitteredMs(failures.provider));
         continue;
       default:
         return { ...result, spoke };

@@ -1,5 +1,6 @@
 import type { Allowance, AllowanceKind } from "../../core/models/pool/allowance.ts";
 import type { StopReason } from "../../core/models/pool/stop.ts";
+import { dayMs, hourMs, minuteMs } from "../../core/platform/time.ts";
 
 /** What a provider's error means for the call. */
 export type ErrorKind = "limited" | "overloaded" | "context_too_long" | "rejected" | StopReason;
@@ -68,7 +69,7 @@ export function kindOf({ status, codes, message }: ProviderError, toldToRetry: b
   return wrongSetting || names(["model_not_found"]) ? "misconfigured" : "rejected";
 }
 
-const unitMs: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+const unitMs: Record<string, number> = { ms: 1, s: 1000, m: minuteMs, h: hourMs };
 
 /** The wait that a header names: plain seconds, a duration such as `6m0s`, or a date. */
 function waitMs(text: string | null, now: number): number | null {
@@ -83,7 +84,7 @@ function waitMs(text: string | null, now: number): number | null {
 }
 
 /** No provider's limits run longer than a day, so a longer wait is a header misread or miswritten. */
-const longestWaitMs = 86_400_000;
+const longestWaitMs = dayMs;
 
 export function retryAfterMs(headers: Headers, now: number): number | null {
   const precise = headers.get("retry-after-ms");

@@ -11,7 +11,7 @@ import { newId } from "../platform/ids.ts";
 import { logFailure } from "../platform/log.ts";
 import { tellBudgetSpent, warnOfBudgets } from "./notices.ts";
 import { PermitHolder } from "./pools.ts";
-import { standingsOf } from "./records/budgets.ts";
+import { balancesOf } from "./records/budgets.ts";
 import { type Reservation, reserve, settle } from "./records/usage.ts";
 import { type Listener, type Sent, send } from "./send.ts";
 import type { ModelRow } from "./tables.ts";
@@ -59,11 +59,11 @@ function resultOf(sent: Sent, usage: Usage, model: ModelRow, likelyTokens: numbe
 /** Calls in flight hold their upper bounds, so a budget that they fill will soon have room again. */
 async function overBudget({ env, db }: CallContext, reservation: Reservation): Promise<Exchanged> {
   const { workspaceId, projectId, createdAt, inputTokens, outputTokens, costMicros } = reservation;
-  for (const standing of await standingsOf(db, workspaceId, createdAt, projectId)) {
-    const detail = shortfall(standing, { tokens: inputTokens + outputTokens, costMicros });
+  for (const balance of await balancesOf(db, workspaceId, createdAt, projectId)) {
+    const detail = shortfall(balance, { tokens: inputTokens + outputTokens, costMicros });
     if (!detail) continue;
 
-    await tellBudgetSpent(env, workspaceId, standing, detail);
+    await tellBudgetSpent(env, workspaceId, balance, detail);
     return { status: "budget", detail, retryAfterMs: budgetRetryMs };
   }
   return { status: "budget_reserved" };
@@ -89,7 +89,7 @@ async function settleQuietly(
   await write()
     .catch(write)
     .then(
-      (standings) => warnOfBudgets(env, workspaceId, standings),
+      (balances) => warnOfBudgets(env, workspaceId, balances),
       (error: unknown) => logFailure("usage.not_settled", error, { workspaceId }),
     );
 }

@@ -1,4 +1,4 @@
-import { dayOf, monthOf, type Standing, shareUsed } from "../../core/models/budget.ts";
+import { type Balance, dayOf, monthOf, shareUsed } from "../../core/models/budget.ts";
 import type { Delay } from "../../core/models/call.ts";
 import type { Notice } from "../../core/platform/notice.ts";
 import type { Env } from "../platform/bindings.ts";
@@ -15,8 +15,8 @@ function raise(env: Env, workspaceId: string, notice: Notice): Promise<void> {
 }
 
 /** Told once a month for each budget, and once more each time that its caps are changed. */
-function aboutBudget(standing: Standing): Pick<Notice, "key" | "projectId" | "subjectId"> {
-  const { projectId, monthlyTokens, monthlyCostMicros } = standing;
+function aboutBudget(balance: Balance): Pick<Notice, "key" | "projectId" | "subjectId"> {
+  const { projectId, monthlyTokens, monthlyCostMicros } = balance;
   const key = [monthOf(Date.now()), projectId, monthlyTokens, monthlyCostMicros].join(" ");
   return { key, projectId: projectId || null, subjectId: null };
 }
@@ -24,12 +24,12 @@ function aboutBudget(standing: Standing): Pick<Notice, "key" | "projectId" | "su
 export function tellBudgetSpent(
   env: Env,
   workspaceId: string,
-  standing: Standing,
+  balance: Balance,
   detail: string,
 ): Promise<void> {
   const title = "Model work is waiting for budget";
   return raise(env, workspaceId, {
-    ...aboutBudget(standing),
+    ...aboutBudget(balance),
     kind: "budget_exhausted",
     title,
     detail,
@@ -39,14 +39,14 @@ export function tellBudgetSpent(
 export async function warnOfBudgets(
   env: Env,
   workspaceId: string,
-  standings: Standing[],
+  balances: Balance[],
 ): Promise<void> {
-  for (const standing of standings.filter((each) => shareUsed(each) >= warnAtShare)) {
-    const whose = standing.projectId ? "A project" : "The workspace";
+  for (const balance of balances.filter((each) => shareUsed(each) >= warnAtShare)) {
+    const whose = balance.projectId ? "A project" : "The workspace";
     await raise(env, workspaceId, {
-      ...aboutBudget(standing),
+      ...aboutBudget(balance),
       kind: "budget_warning",
-      title: `${whose} has used ${Math.floor(100 * shareUsed(standing))}% of this month's model budget`,
+      title: `${whose} has used ${Math.floor(100 * shareUsed(balance))}% of this month's model budget`,
       detail: "Once it is spent, model work waits until the budget is raised or the month ends.",
     });
   }

@@ -1,4 +1,5 @@
 import { modelLimits } from "../../core/platform/limits.ts";
+import { duration } from "../../core/platform/wording.ts";
 
 const checkEveryMs = 10_000;
 /** After the model has stopped, only its usage is still to come. */
@@ -31,14 +32,13 @@ export class Watchdog {
 
   #check(): void {
     const { firstTokenMs, silenceMs, callMs } = modelLimits;
-    const minutes = (ms: number): string => `${ms / 60_000} minutes`;
     const now = Date.now();
     if (now - this.#startedAt > callMs) {
-      this.complaint = `The answer took over ${minutes(callMs)}.`;
+      this.complaint = `The answer took over ${duration(callMs / 1000)}.`;
     } else if (this.#heardAt === null && now - this.#startedAt > firstTokenMs) {
-      this.complaint = `No first token came in ${minutes(firstTokenMs)}.`;
+      this.complaint = `No first token came in ${duration(firstTokenMs / 1000)}.`;
     } else if (this.#heardAt !== null && now - this.#heardAt > silenceMs) {
-      this.complaint = `Nothing came for ${minutes(silenceMs)}.`;
+      this.complaint = `Nothing came for ${duration(silenceMs / 1000)}.`;
     }
     if (this.complaint) this.#overdue.abort();
   }

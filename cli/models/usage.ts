@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { UsageTotals } from "../../core/models/usage.ts";
+import { dollars, figure } from "../../core/platform/wording.ts";
 import { type ClientOptions, clientCommand, clientFor } from "../platform/client/command.ts";
 import { projectPath } from "../platform/client/project.ts";
 import { printJson, printTable, wholeNumber } from "../platform/terminal.ts";
@@ -47,9 +48,6 @@ interface BudgetOptions extends ClientOptions {
   dailyReviews?: number;
 }
 
-const grouped = (count: number): string => count.toLocaleString("en-US");
-const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
-
 async function showUsage(options: UsageOptions): Promise<void> {
   const { by, from, to, project } = options;
   const given = Object.entries({ by, from, to, project }).filter(([, value]) => value);
@@ -61,9 +59,9 @@ async function showUsage(options: UsageOptions): Promise<void> {
   const rows = report.data.map((row) => ({
     [by]: row.key,
     calls: row.calls,
-    input: grouped(row.inputTokens),
-    cached: grouped(row.cachedTokens),
-    output: grouped(row.outputTokens),
+    input: figure(row.inputTokens),
+    cached: figure(row.cachedTokens),
+    output: figure(row.outputTokens),
     cost: row.unpricedCalls === row.calls ? null : dollars(row.costUsd),
     unpriced: row.unpricedCalls,
     "at upper bound": row.unknownCalls,
@@ -86,11 +84,11 @@ async function budget(options: BudgetOptions): Promise<void> {
   const { data } = await client.get<{ data: Budget[] }>("/budgets");
   if (options.json) return printJson(data);
 
-  const against = (used: number, most: number | null, format: typeof grouped): string =>
+  const against = (used: number, most: number | null, format: typeof figure): string =>
     `${format(used)} of ${most === null ? "no cap" : format(most)}`;
   const rows = data.map((row) => ({
     budget: row.project ?? "(workspace)",
-    "tokens this month": against(row.usedTokens, row.monthlyTokens, grouped),
+    "tokens this month": against(row.usedTokens, row.monthlyTokens, figure),
     "cost this month": against(row.usedUsd, row.monthlyUsd, dollars),
     "reviews an item a day": row.dailyReviewsPerItem,
   }));

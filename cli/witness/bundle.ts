@@ -1,7 +1,7 @@
 import { closeSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { Zip, ZipDeflate } from "fflate";
 import pLimit from "p-limit";
-import { counted } from "../../core/proof/reports/summary.ts";
+import { counted } from "../../core/platform/wording.ts";
 import type { ConstatView, DsseEnvelope } from "../../core/witness/constats/constat.ts";
 import type { Bundle } from "../../core/witness/constats/verify.ts";
 import type { Evidence } from "../../core/witness/evidence/evidence.ts";

@@ -3,9 +3,9 @@ import { unzipSync } from "fflate";
 import * as z from "zod";
 import { parseJson } from "../../core/platform/api/refusal.ts";
 import { sha256 } from "../../core/platform/digest.ts";
+import { counted } from "../../core/platform/wording.ts";
 import { rungLines } from "../../core/proof/reading.ts";
 import { isZip } from "../../core/proof/reports/archive.ts";
-import { counted } from "../../core/proof/reports/summary.ts";
 import { textOf } from "../../core/proof/reports/text.ts";
 import {
   constatView,

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { pollingLimits } from "../platform/limits.ts";
 import type { TaskType } from "../platform/task.ts";
+import { hourMs, minuteMs } from "../platform/time.ts";
 import type { CommitChecks } from "./checks.ts";
 import type { ForgeFailure } from "./failure.ts";
 
@@ -57,8 +58,6 @@ export const pollResult = z
   .meta({ id: "Poll" });
 export type PollResult = z.infer<typeof pollResult>;
 
-const minuteMs = 60_000;
-
 export interface PollPace {
   /** Whether webhooks are arriving, and this poll found nothing that they had missed. */
   webhooksWork: boolean;
@@ -69,7 +68,7 @@ export interface PollPace {
 /** Just short of whole minutes, so that the sweep of that minute finds the poll due. */
 export function pollIntervalMs({ webhooksWork, projects }: PollPace): number {
   const listsPerPoll = 2;
-  const affordable = (projects * listsPerPoll * 60 * minuteMs) / pollingLimits.requestsPerHour;
+  const affordable = (projects * listsPerPoll * hourMs) / pollingLimits.requestsPerHour;
   return Math.max(webhooksWork ? 5 * minuteMs : minuteMs, affordable) - 10_000;
 }
 

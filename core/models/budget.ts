@@ -1,3 +1,5 @@
+import { dollars } from "../platform/wording.ts";
+
 export const defaultMonthlyTokens = 50_000_000;
 export const defaultDailyReviewsPerItem = 20;
 
@@ -8,7 +10,7 @@ export interface Caps {
 }
 
 /** One budget against this month's use, which includes what calls in flight have reserved. */
-export interface Standing extends Caps {
+export interface Balance extends Caps {
   /** Empty for the whole workspace. */
   projectId: string;
   tokens: number;
@@ -34,30 +36,31 @@ export function monthOf(time: number): string {
 export const microsPerDollar = 1_000_000;
 
 /** The larger share of either cap that ended calls have used. */
-export function shareUsed(standing: Standing): number {
+export function shareUsed(balance: Balance): number {
   const share = (used: number, cap: number | null): number =>
     cap === null ? 0 : cap === 0 ? 1 : used / cap;
   return Math.max(
-    share(standing.tokens - standing.reservedTokens, standing.monthlyTokens),
-    share(standing.costMicros - standing.reservedCostMicros, standing.monthlyCostMicros),
+    share(balance.tokens - balance.reservedTokens, balance.monthlyTokens),
+    share(balance.costMicros - balance.reservedCostMicros, balance.monthlyCostMicros),
   );
 }
 
 /** Why a call would not fit even if every call in flight turned out to be free, or null. */
-export function shortfall(standing: Standing, call: Amount): string | null {
-  const { monthlyTokens, monthlyCostMicros } = standing;
-  const whose = standing.projectId === "" ? "The workspace's" : "The project's";
-  const tokens = standing.tokens - standing.reservedTokens;
+export function shortfall(balance: Balance, call: Amount): string | null {
+  const { monthlyTokens, monthlyCostMicros } = balance;
+  const whose = balance.projectId === "" ? "The workspace's" : "The project's";
+  const tokens = balance.tokens - balance.reservedTokens;
   if (monthlyTokens !== null && tokens + call.tokens > monthlyTokens) {
     return `${whose} budget of ${monthlyTokens} tokens a month has ${Math.max(0, monthlyTokens - tokens)} left, and a call may need ${call.tokens}.`;
   }
   if (monthlyCostMicros === null) return null;
 
-  const dollars = (micros: number): string => `$${Math.max(0, micros) / microsPerDollar}`;
-  const budget = `${whose} budget of ${dollars(monthlyCostMicros)} a month`;
+  const amount = (micros: number): string =>
+    dollars(Math.max(0, micros) / microsPerDollar, { exact: true });
+  const budget = `${whose} budget of ${amount(monthlyCostMicros)} a month`;
   if (call.costMicros === null) return `${budget} cannot be kept: the model has no prices.`;
 
-  const left = monthlyCostMicros - standing.costMicros + standing.reservedCostMicros;
+  const left = monthlyCostMicros - balance.costMicros + balance.reservedCostMicros;
   if (call.costMicros <= left) return null;
-  return `${budget} has ${dollars(left)} left, and a call may need ${dollars(call.costMicros)}.`;
+  return `${budget} has ${amount(left)} left, and a call may need ${amount(call.costMicros)}.`;
 }

@@ -17,8 +17,6 @@ export const defaultRetention: Retention = {
   auditDays: 800,
 };
 
-export const dayMs = 86_400_000;
-
 /** How long a repeated `Idempotency-Key` is recognised. */
 export const receiptDays = 7;
 /** How long an expired token still says that it has expired. */

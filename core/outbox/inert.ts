@@ -1,8 +1,4 @@
-/** Cuts text to a length, never inside a character, and shows that it did. */
-export function shorten(text: string, maxCharacters: number): string {
-  if (text.length <= maxCharacters) return text;
-  return `${text.slice(0, maxCharacters - 1).replace(/[\ud800-\udbff]$/, "")}…`;
-}
+import { shorten } from "../platform/wording.ts";
 
 /** Control characters, and those that reorder text, could make a comment read as something else. */
 function visible(text: string): string {

@@ -1,3 +1,5 @@
+import { hourMs, minuteMs } from "../platform/time.ts";
+
 export interface Allowance {
   perMinute: number | null;
   perHour: number | null;
@@ -8,9 +10,6 @@ export interface WriteCost {
   writes: number;
   allowance: Allowance;
 }
-
-const minuteMs = 60_000;
-const hourMs = 3_600_000;
 
 /** A request reaches the forge a little after it is counted here, and is counted there for as long. */
 const transitMs = 2000;

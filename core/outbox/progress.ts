@@ -1,4 +1,5 @@
 import { feedbackLimits } from "../platform/limits.ts";
+import { backoffMs } from "../platform/time.ts";
 import {
   type ActionOrder,
   type ActionReport,
@@ -42,7 +43,7 @@ export function afterReport(
   // A send that may have landed is looked for promptly, however long it took to get there.
   const stalls = status === "sending" && report.result !== "refused" ? 0 : action.stalls;
   const copies = { ...action.copies, ...("copies" in report ? report.copies : {}) };
-  const backoffMs = Math.min(1000 * 2 ** stalls, slowestRetryMs);
+  const pauseMs = backoffMs(stalls, { firstMs: 1000, longestMs: slowestRetryMs });
   const kept = { sends, sentAt, copies, stalls: stalls + 1, reason: null, detail: null };
   const wait = (next: ActionStatus, nextAt: number | null, cause = {}): Progress => ({
     ...kept,
@@ -59,12 +60,12 @@ export function afterReport(
   // The forge's word that notes landed is final, even while it does not list them yet.
   if (hasLanded(status) || report.result === "landed") {
     const looksAgain = lacksIds(action.order, copies) && stalls < looksForIds;
-    return { ...end("published"), nextAt: looksAgain ? now + backoffMs : null };
+    return { ...end("published"), nextAt: looksAgain ? now + pauseMs : null };
   }
 
   // Only its own sender can say that a request was not made, and that sender is gone.
   if (status === "unconfirmed" && (report.result === "refused" || report.result === "withheld")) {
-    return wait("unconfirmed", now + backoffMs, { reason: report.reason });
+    return wait("unconfirmed", now + pauseMs, { reason: report.reason });
   }
 
   switch (report.result) {
@@ -74,7 +75,7 @@ export function afterReport(
     case "absent": {
       const provableAt = (sentAt ?? 0) + canLandForMs;
       if (report.lookedAt < provableAt) {
-        return wait("unconfirmed", Math.min(now + backoffMs, provableAt), {
+        return wait("unconfirmed", Math.min(now + pauseMs, provableAt), {
           reason: "not_seen_yet",
         });
       }
@@ -85,7 +86,7 @@ export function afterReport(
     case "unknown":
     case "refused": {
       const { reason, detail, retryAfterMs } = report;
-      const nextAt = retryAfterMs === null ? null : now + Math.max(retryAfterMs, backoffMs);
+      const nextAt = retryAfterMs === null ? null : now + Math.max(retryAfterMs, pauseMs);
       if (report.result === "unknown") return wait("unconfirmed", nextAt, { reason, detail });
 
       const spent =

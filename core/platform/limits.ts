@@ -1,3 +1,5 @@
+import { daySeconds, hourMs, minuteMs } from "./time.ts";
+
 export const apiLimits = {
   /** A JSON request body, unless its route states another size. */
   bodyBytes: 1024 * 1024,
@@ -159,9 +161,9 @@ export const ledgerLimits = {
   /** Claims in one attempt's report. */
   claims: 50,
   /** The longest lease. */
-  leaseSeconds: 86_400,
+  leaseSeconds: daySeconds,
   /** The longest time that an envelope can allow one attempt. */
-  attemptSeconds: 7 * 86_400,
+  attemptSeconds: 7 * daySeconds,
   /** Automatic retries that an envelope can allow. */
   automaticRetries: 10,
   /** Pull requests that can wait their turn on one requirement. */
@@ -176,11 +178,11 @@ export const modelLimits = {
   /** Calls in flight that one pool will ever allow. */
   callsInFlight: 1000,
   /** The wait for a call's first token, which includes any queue at the provider. */
-  firstTokenMs: 10 * 60_000,
+  firstTokenMs: 10 * minuteMs,
   /** Silence in the middle of an answer. */
-  silenceMs: 3 * 60_000,
+  silenceMs: 3 * minuteMs,
   /** One whole call. */
-  callMs: 30 * 60_000,
+  callMs: 30 * minuteMs,
   /** One answer's text and tool calls. A longer one counts as truncated. */
   answerCharacters: 2_000_000,
   /** How long the record of one call is kept. Totals by day and month stay. */
@@ -197,7 +199,7 @@ export const pollingLimits = {
   /** Pull requests whose checks one poll reads. */
   checksPerPoll: 10,
   /** How long after a push a poll follows checks that have not settled. */
-  followChecksMs: 6 * 3_600_000,
+  followChecksMs: 6 * hourMs,
   /** Requests an hour that the polls of one connection plan to spend on listing work. */
   requestsPerHour: 1200,
 } as const;

@@ -1,9 +1,8 @@
 import * as z from "zod";
+import { dayMs } from "./time.ts";
 
 export const feedbackMode = z.enum(["off", "approve_first", "automatic"]);
 export type FeedbackMode = z.infer<typeof feedbackMode>;
-
-const dayMs = 86_400_000;
 
 export const workspaceSettings = z.object({
   quietWindowMs: z.int().min(0).max(dayMs),

@@ -1,11 +1,10 @@
-import { shorten } from "../outbox/inert.ts";
 import { witnessLimits } from "../platform/limits.ts";
 import { mask } from "../platform/masking/masking.ts";
+import { counted, shorten } from "../platform/wording.ts";
 import { alteredTestFiles } from "./files.ts";
 import { labelOf, titleOf } from "./matching.ts";
 import type { ChangedFile } from "./reports/probe.ts";
 import { ranAndFailed, type TestCase, type TestName } from "./reports/report.ts";
-import { counted } from "./reports/summary.ts";
 
 const namesShown = 25;
 const nameCharacters = 160;

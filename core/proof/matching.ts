@@ -1,5 +1,5 @@
-import { shorten } from "../outbox/inert.ts";
 import { matchingPaths } from "../platform/diffs/paths.ts";
+import { shorten } from "../platform/wording.ts";
 import { eachContainer, GramSearch, gramsOf } from "./grams.ts";
 import type { TestName } from "./reports/report.ts";
 

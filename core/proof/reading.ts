@@ -1,3 +1,4 @@
+import { counted } from "../platform/wording.ts";
 import {
   type CriterionLadder,
   type Reading,
@@ -5,7 +6,6 @@ import {
   type RungName,
   rungTitles,
 } from "./ladder.ts";
-import { counted } from "./reports/summary.ts";
 
 type Climbed = Pick<CriterionLadder, "reading" | "rungs" | "flags">;
 
@@ -22,7 +22,7 @@ function breakagesMissed(rungs: Rung[]): string | null {
   return `missed ${tried - noticed} of ${counted(tried, "breakage")}`;
 }
 
-function standingOf({ reading, rungs, flags }: Climbed): [Reading, string] {
+function readingFor({ reading, rungs, flags }: Climbed): [Reading, string] {
   const answer = (wanted: RungName): Rung["answer"] | undefined =>
     rungs.find(({ name }) => name === wanted)?.answer;
 
@@ -53,7 +53,7 @@ function standingOf({ reading, rungs, flags }: Climbed): [Reading, string] {
 export function readFromRungs<Criterion extends Climbed>(
   criterion: Criterion,
 ): Criterion & Pick<CriterionLadder, "summary"> {
-  const [reading, words] = standingOf(criterion);
+  const [reading, words] = readingFor(criterion);
   const missed = reading.startsWith("passed") && breakagesMissed(criterion.rungs);
   return { ...criterion, reading, summary: missed ? `${words} (${missed})` : words };
 }

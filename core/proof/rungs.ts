@@ -1,9 +1,10 @@
 import type { ForgeCheck } from "../forges/checks.ts";
+import { counted } from "../platform/wording.ts";
 import type { Rung } from "./ladder.ts";
 import { labelOf } from "./matching.ts";
 import { breakagesNoticed } from "./reading.ts";
 import { hasFailed } from "./reports/report.ts";
-import { counted, someOf } from "./reports/summary.ts";
+import { someOf } from "./reports/summary.ts";
 import type { Sighting, Tally } from "./sightings.ts";
 
 /** A sighting, with the digest of the evidence that holds its report. */

@@ -45,7 +45,7 @@ function isAttemptAt(commit: string, { requirement, witness: { release } }: Witn
   return requirement.state !== "withdrawn" && (rebased || requirement.attempt?.head === commit);
 }
 
-function standingAt(commit: string, witnessed: Witnessed): [CheckConclusion, string] {
+function conclusionAt(commit: string, witnessed: Witnessed): [CheckConclusion, string] {
   const { state, attempt } = witnessed.requirement;
   if (state === "withdrawn") return ["failure", "was withdrawn"];
   if (!attempt || !isAttemptAt(commit, witnessed)) {
@@ -75,7 +75,7 @@ export function gateAt(commit: string, askings: GateAsking[], concerned: Witness
   );
   const [strictest] = (attempted.length > 0 ? attempted : standing)
     .map((one): Gate => {
-      const [conclusion, words] = standingAt(commit, one);
+      const [conclusion, words] = conclusionAt(commit, one);
       const { id, number } = one.requirement;
       return { conclusion, title: `${referenceOf(number)} ${words}`, requirementId: id };
     })

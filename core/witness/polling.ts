@@ -1,3 +1,5 @@
+import { backoffMs } from "../platform/time.ts";
+
 /** A question that an item keeps putting to a sandbox. Only the newest asking is answered. */
 export interface Poll {
   /** Counts the askings. */
@@ -36,7 +38,7 @@ export function answered(
   if (poll.outdated) return newPoll(now, poll.number);
   if (!again) return newPoll(null, poll.number);
 
-  const pauseMs = Math.min(firstPauseMs * 2 ** Math.min(poll.idle, 20), again.longestPauseMs);
+  const pauseMs = backoffMs(poll.idle, { firstMs: firstPauseMs, longestMs: again.longestPauseMs });
   const dueAt = Math.min(now + pauseMs, again.notAfter ?? Infinity);
   return { ...newPoll(dueAt, poll.number), idle: poll.idle + 1 };
 }

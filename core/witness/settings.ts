@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { httpUrl } from "../platform/api/shapes.ts";
+import { daySeconds } from "../platform/time.ts";
 
 const checkNames = z.array(z.string().trim().min(1).max(255)).max(50);
 
@@ -21,7 +22,7 @@ export const witnessSettings = z.strictObject({
   evidenceDeadlineSeconds: z
     .int()
     .min(1)
-    .max(7 * 86_400)
+    .max(7 * daySeconds)
     .describe("How long the door waits for a head's evidence."),
   requiredChecks: checkNames.describe(
     "If any are named, the door waits for these CI checks and counts no others. A last * matches any ending.",

@@ -8,6 +8,7 @@ import { describeError, logFailure } from "../../adapters/platform/log.ts";
 import { items, workspaces } from "../../adapters/platform/tables.ts";
 import type { Receipt } from "../../core/platform/api/refusal.ts";
 import { type ItemAddress, type ItemObject, itemIdOf } from "../../core/platform/item.ts";
+import { backoffMs } from "../../core/platform/time.ts";
 import { Crashes } from "../crashes.ts";
 import { itemKinds } from "./kinds.ts";
 import { Absorber } from "./platform/absorb.ts";
@@ -107,7 +108,10 @@ export class Item extends DurableObject<Env> implements ItemObject {
         return reply;
       } catch (error) {
         logFailure("item.step_failed", error, { itemId: itemIdOf(address), kind: address.kind });
-        const delayMs = Math.min(firstRetryMs * 2 ** this.#failures++, slowestRetryMs);
+        const delayMs = backoffMs(this.#failures++, {
+          firstMs: firstRetryMs,
+          longestMs: slowestRetryMs,
+        });
         await this.#alarm.ringBy(Date.now() + delayMs);
         throw new Error(describeError(error));
       }

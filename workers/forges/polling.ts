@@ -11,12 +11,13 @@ import { pollResult, pollTask } from "../../core/forges/polling.ts";
 import { admins } from "../../core/platform/access.ts";
 import { isRefusal } from "../../core/platform/api/refusal.ts";
 import { pollingLimits } from "../../core/platform/limits.ts";
+import { minuteMs } from "../../core/platform/time.ts";
 import type { Subject } from "../console/subject.ts";
 import { operation } from "../platform/operation.ts";
 import { reachProject } from "../workspaces/reach.ts";
 
 /** A poll sets its own next time. This one stands if its message is lost. */
-const resendAfterMs = 5 * 60_000;
+const resendAfterMs = 5 * minuteMs;
 
 /** With no credential a forge allows too few requests to spend any on polling. */
 export async function startDuePolls(env: Env, db: Database, now: number): Promise<void> {

@@ -1,6 +1,7 @@
 import { and, inArray, lt, type SQL, sql } from "drizzle-orm";
 import { modelCalls } from "../../adapters/models/tables.ts";
 import { modelLimits } from "../../core/platform/limits.ts";
+import { dayMs } from "../../core/platform/time.ts";
 import type { Subject } from "../console/subject.ts";
 import { assignModel, listModelAssignments, unassignModel } from "./assignments.ts";
 import { createModel, getModel, listModels, removeModel, updateModel } from "./models.ts";
@@ -53,7 +54,7 @@ export const modelSubjects: Record<string, Subject> = {
 
       await db.batch([
         db.update(modelCalls).set({ state: "unknown" }).where(some(lost)),
-        db.delete(modelCalls).where(some(olderThan(modelLimits.callRecordDays * 86_400_000))),
+        db.delete(modelCalls).where(some(olderThan(modelLimits.callRecordDays * dayMs))),
       ]);
     },
   },

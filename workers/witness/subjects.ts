@@ -1,6 +1,7 @@
 import { inArray, lt } from "drizzle-orm";
 import { uploads } from "../../adapters/witness/evidence-tables.ts";
 import { witnessLimits } from "../../core/platform/limits.ts";
+import { dayMs } from "../../core/platform/time.ts";
 import type { Subject } from "../console/subject.ts";
 import { allowPullRequest, listArrivals } from "./arrivals.ts";
 import {
@@ -83,7 +84,7 @@ export const witnessSubjects: Record<string, Subject> = {
       const old = db
         .select({ id: uploads.id })
         .from(uploads)
-        .where(lt(uploads.createdAt, now - witnessLimits.uploadDays * 86_400_000))
+        .where(lt(uploads.createdAt, now - witnessLimits.uploadDays * dayMs))
         .limit(prunedPerSweep);
       await db.delete(uploads).where(inArray(uploads.id, old));
     },

@@ -1,6 +1,7 @@
 import { inArray, lt } from "drizzle-orm";
 import { sessions, signInLinks } from "../../adapters/workspaces/tables.ts";
 import { consoleLimits } from "../../core/platform/limits.ts";
+import { minuteMs } from "../../core/platform/time.ts";
 import type { Subject } from "../console/subject.ts";
 import { createMember, getMe, listMembers, removeMember, updateMember } from "./members.ts";
 import { chooserPage, homePage } from "./pages/chooser.tsx";
@@ -30,7 +31,7 @@ export function workspaceSubjects(wiring: WorkspaceWiring): Record<string, Subje
       operations: [createOperatorLink, inviteMember, resetSignIn],
       pages: [accountPage, ...signInPages],
       async sweep(_env, db, now) {
-        const pastReplay = now - consoleLimits.ceremonyMinutes * 60_000;
+        const pastReplay = now - consoleLimits.ceremonyMinutes * minuteMs;
         for (const table of [sessions, signInLinks]) {
           const ended = db
             .select({ hash: table.hash })

@@ -13,11 +13,10 @@ import {
   pageQuery,
   timestamp,
 } from "../../core/platform/api/shapes.ts";
+import { daySeconds } from "../../core/platform/time.ts";
 import { audit, operation, type Scope } from "../platform/operation.ts";
 import { reachMember } from "./members.ts";
 import { reachProject } from "./reach.ts";
-
-const daySeconds = 86_400;
 
 const tokenView = z.object({
   id: z.string(),

@@ -3,9 +3,7 @@ import {
   type ForgeFailureKind,
   forgeFailure,
 } from "../../../core/forges/failure.ts";
-
-const minuteMs = 60_000;
-const hourMs = 60 * minuteMs;
+import { hourMs, minuteMs } from "../../../core/platform/time.ts";
 
 function statedWaitMs(headers: Headers, now: number): number {
   const after = headers.get("retry-after");

@@ -12,6 +12,7 @@ import {
 import { type AddressedEvent, addressOfEvent } from "../../../core/forges/webhooks.ts";
 import { derivedId } from "../../../core/platform/digest.ts";
 import { pollingLimits } from "../../../core/platform/limits.ts";
+import { hourMs } from "../../../core/platform/time.ts";
 import type { Env } from "../../platform/bindings.ts";
 import { commitAll, type Database } from "../../platform/database.ts";
 import { deliver } from "../../platform/objects.ts";
@@ -67,8 +68,6 @@ export async function followChecks(look: Look): Promise<void> {
     );
   }
 }
-
-const hourMs = 3_600_000;
 
 /** Follows a rename or a reinstallation that no webhook told of. */
 async function followRepository({ db, forge, statements }: Look, project: Project): Promise<void> {

@@ -35,7 +35,7 @@ export async function dailyReviewCap(db: Database, workspaceId: string): Promise
 const orZero = (column: SQLiteColumn) => sql<number>`coalesce(${column}, 0)`.as(column.name);
 
 /** The query for budgets against this month's use: all, or those that bind one project's calls. */
-export function standingsOf(db: Database, workspaceId: string, now: number, projectId?: string) {
+export function balancesOf(db: Database, workspaceId: string, now: number, projectId?: string) {
   const binding = projectId === undefined ? undefined : inArray(budgets.projectId, ["", projectId]);
   return db
     .select({

@@ -1,9 +1,9 @@
 import { and, eq, ne, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import type { Standing } from "../../../core/models/budget.ts";
+import type { Balance } from "../../../core/models/budget.ts";
 import { noTokens, type Usage, type UsageTotals } from "../../../core/models/usage.ts";
 import { type Database, violates } from "../../platform/database.ts";
 import { type ModelCallRow, modelCalls } from "../tables.ts";
-import { standingsOf } from "./budgets.ts";
+import { balancesOf } from "./budgets.ts";
 
 export type Reservation = Omit<ModelCallRow, "state">;
 
@@ -23,17 +23,17 @@ export async function settle(
   db: Database,
   { id, workspaceId, projectId, createdAt }: Reservation,
   usage: Usage | null,
-): Promise<Standing[]> {
+): Promise<Balance[]> {
   const { known, ...used } = usage ?? { ...noTokens, costMicros: 0, known: true };
   const state = usage === null ? "refused" : known ? "metered" : "unknown";
-  const [, standings] = await db.batch([
+  const [, balances] = await db.batch([
     db
       .update(modelCalls)
       .set({ ...used, state })
       .where(and(eq(modelCalls.id, id), eq(modelCalls.state, "reserved"))),
-    standingsOf(db, workspaceId, createdAt, projectId),
+    balancesOf(db, workspaceId, createdAt, projectId),
   ]);
-  return standings;
+  return balances;
 }
 
 export function total(value: SQLWrapper): SQL<number> {

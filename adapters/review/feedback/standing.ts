@@ -1,8 +1,8 @@
 import { and, desc, eq, or, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
-import { shorten } from "../../../core/outbox/inert.ts";
 import { iso } from "../../../core/platform/api/shapes.ts";
 import { feedbackLimits } from "../../../core/platform/limits.ts";
+import { shorten } from "../../../core/platform/wording.ts";
 import { type Example, severityRank } from "../../../core/review/examine/observation.ts";
 import {
   type FeedbackPolicy,

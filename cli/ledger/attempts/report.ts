@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { appendFileSync } from "node:fs";
 import type { Claim } from "../../../core/ledger/attempts/attempt.ts";
-import type { AttemptStanding } from "../../../core/ledger/attempts/reports.ts";
+import type { AttemptProgress } from "../../../core/ledger/attempts/reports.ts";
 import { type ClientOptions, clientFor } from "../../platform/client/command.ts";
 import { CliError } from "../../platform/terminal.ts";
 import { readText } from "../requirements/files.ts";
@@ -26,17 +26,17 @@ export async function report(
 
   const path = `/attempts/${encodeURIComponent(attemptId)}/${route}`;
   const { tokens, spendUsd } = options;
-  const standing = await clientFor(options).post<AttemptStanding>(
+  const progress = await clientFor(options).post<AttemptProgress>(
     path,
     { ...body, tokens, spendUsd },
     { idempotencyKey: randomUUID() },
   );
-  show(options, standing, ({ status, state, ending, leaseUntil }) => [
+  show(options, progress, ({ status, state, ending, leaseUntil }) => [
     status === "running"
       ? `Recorded. The lease runs until ${leaseUntil}.`
       : `The attempt has ${status}, and the requirement is ${state}. ${ending?.text ?? ""}`.trim(),
   ]);
-  if (standing.ending && !ends) process.exitCode = 1;
+  if (progress.ending && !ends) process.exitCode = 1;
 }
 
 /** With no proof given, only the same words over the same files count as a repeat. */

@@ -1,6 +1,7 @@
 import type { RequirementView } from "../../../core/ledger/requirements/views.ts";
 import type { Reason } from "../../../core/ledger/runners.ts";
 import { stateInWords } from "../../../core/platform/glossary.ts";
+import { dollars } from "../../../core/platform/wording.ts";
 import type { ClientOptions } from "../../platform/client/command.ts";
 import { printable, printJson } from "../../platform/terminal.ts";
 
@@ -51,7 +52,7 @@ export function describe(view: RequirementView & { waiting?: Reason[] }): (strin
     labelled("Needs", view.dependencies.join(", ")),
     labelled(
       "Each try",
-      `$${budget.spendUsd}, ${budget.timeSeconds} s, a packet of ${budget.packetBytes} bytes`,
+      `${dollars(budget.spendUsd, { exact: true })}, ${budget.timeSeconds} s, a packet of ${budget.packetBytes} bytes`,
     ),
     labelled("Tokens", `${view.declaredTokens} declared, of ${budget.tokens}`),
     labelled("May touch", envelope.allowedPaths.join(", ")),

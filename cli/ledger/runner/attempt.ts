@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Claim, Failure } from "../../../core/ledger/attempts/attempt.ts";
-import type { AttemptStanding, Lease } from "../../../core/ledger/attempts/reports.ts";
+import type { AttemptProgress, Lease } from "../../../core/ledger/attempts/reports.ts";
 import { ledgerLimits } from "../../../core/platform/limits.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
 import { removeWorktree } from "./clone.ts";
@@ -12,7 +12,7 @@ import { UsageMeter } from "./usage.ts";
 import { type Ending, type Job, work } from "./work.ts";
 import { Worktree } from "./worktree.ts";
 
-type Reported = Promise<AttemptStanding | null>;
+type Reported = Promise<AttemptProgress | null>;
 
 function failed(category: Failure["category"], summary: string, error?: unknown): Failure {
   return { category, summary, detail: error instanceof Error ? error.message : undefined };
@@ -74,15 +74,15 @@ async function conclude(
     return holding.report("hand-back", { reason: "The runner was stopped.", ...meter.usage });
   if (ending.how === "over_budget") {
     const summary = "The runner stopped the agent at a cap.";
-    const standing = await holding.report("checkpoints", {
+    const progress = await holding.report("checkpoints", {
       summary,
       proof: `${summary} HEAD ${head}`,
       ...meter.usage,
     });
-    const raised = standing?.status === "running";
+    const raised = progress?.status === "running";
     return raised
       ? holding.report("hand-back", { reason: "A cap was raised after the agent was stopped." })
-      : standing;
+      : progress;
   }
   if (ending.how === "failed") {
     if (!ending.immediate || head) runner.streak.end();
@@ -97,9 +97,9 @@ async function conclude(
   if (!built && !claims.some(({ kind }) => kind === "infeasible")) {
     return reportSuspect(job, failed("no_change", "The agent exited without changing anything."));
   }
-  const standing = await finish(job, worktree, built, claims);
+  const progress = await finish(job, worktree, built, claims);
   runner.streak.end();
-  return standing;
+  return progress;
 }
 
 /** Pushes only under a lease that was just confirmed. What is not pushed is kept in the clone. */
@@ -146,9 +146,9 @@ async function attempt(job: Job): Reported {
     return reportSuspect(job, failed("setup_failed", "The worktree could not be made.", error));
   }
 
-  const standing = await deliver(job, worktree, await work(job, worktree));
+  const progress = await deliver(job, worktree, await work(job, worktree));
   await worktree.remove().catch((error: Error) => say("error", error.message));
-  return standing;
+  return progress;
 }
 
 /** Sees one lease through, and says whether the attempt ended without failing. It never rejects. */
@@ -165,18 +165,18 @@ export async function runAttempt(runner: Runner, lease: Lease): Promise<boolean>
 
   say("claimed", `Claimed in lane ${lane}: ${packet.title}`);
   const keeping = holding.keep();
-  const standing = await attempt(job).catch((error: Error) => {
+  const progress = await attempt(job).catch((error: Error) => {
     say("error", `${error.message} The files are left in ${site.folder}.`);
     return reportFailure(job, failed("other", "The runner could not commit the work.", error));
   });
 
-  if (standing)
+  if (progress)
     say(
-      standing.status,
-      `The attempt has ${standing.status}. ${standing.ending?.text ?? ""}`.trim(),
+      progress.status,
+      `The attempt has ${progress.status}. ${progress.ending?.text ?? ""}`.trim(),
     );
   else say("lost", `The lease is lost. ${holding.lost.reason}`);
   holding.end("The runner is done with it.");
   await keeping;
-  return standing?.status === "completed" || runner.closing.aborted;
+  return progress?.status === "completed" || runner.closing.aborted;
 }

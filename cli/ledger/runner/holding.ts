@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { AttemptStanding, Lease } from "../../../core/ledger/attempts/reports.ts";
+import type { AttemptProgress, Lease } from "../../../core/ledger/attempts/reports.ts";
 import { ApiClient, ApiError } from "../../platform/client/client.ts";
 import type { Login } from "../../platform/client/login.ts";
 
@@ -17,7 +17,7 @@ export function mayPass(error: unknown): boolean {
 
 /** The runner's side of a lease: it renews it, reports under it, and knows when it is lost. */
 export class Holding {
-  caps: AttemptStanding["caps"];
+  caps: AttemptProgress["caps"];
   checkpoints = 0;
   onHeartbeat = (): void => {};
   readonly #client: ApiClient;
@@ -53,7 +53,7 @@ export class Holding {
   }
 
   /** Sends a report, through an outage for as long as the lease can last. Null if it was not taken. */
-  async report(route: string, body: object = {}): Promise<AttemptStanding | null> {
+  async report(route: string, body: object = {}): Promise<AttemptProgress | null> {
     const path = `/attempts/${this.#lease.attemptId}/${route}`;
     const idempotencyKey = route === "heartbeat" ? undefined : randomUUID();
     const firstSentAt = Date.now();
@@ -78,12 +78,12 @@ export class Holding {
     this.#lost.abort(reason);
   }
 
-  #take(standing: AttemptStanding, sentAt: number): AttemptStanding {
+  #take(progress: AttemptProgress, sentAt: number): AttemptProgress {
     this.#heardAt = sentAt;
-    this.caps = standing.caps;
-    this.checkpoints = Math.max(this.checkpoints, standing.checkpoints);
-    if (standing.status !== "running")
-      this.end(standing.ending?.text ?? `It has ${standing.status}.`);
-    return standing;
+    this.caps = progress.caps;
+    this.checkpoints = Math.max(this.checkpoints, progress.checkpoints);
+    if (progress.status !== "running")
+      this.end(progress.ending?.text ?? `It has ${progress.status}.`);
+    return progress;
   }
 }

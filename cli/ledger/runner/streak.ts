@@ -1,6 +1,7 @@
+import { backoffMs, minuteMs } from "../../../core/platform/time.ts";
+
 const failuresThatBackOff = 2;
-const firstPauseMs = 60_000;
-const longestPauseMs = 30 * 60_000;
+const pause = { firstMs: minuteMs, longestMs: 30 * minuteMs };
 const rememberedAtMost = 50;
 
 /**
@@ -21,8 +22,7 @@ export class Streak {
     this.#failures += 1;
     if (!this.backingOff) return;
 
-    const pauseMs = firstPauseMs * 2 ** (this.#failures - failuresThatBackOff);
-    this.pausedUntil = now + Math.min(pauseMs, longestPauseMs);
+    this.pausedUntil = now + backoffMs(this.#failures - failuresThatBackOff, pause);
     this.suspects = [...new Set([...this.suspects, requirementId])].slice(-rememberedAtMost);
   }
 

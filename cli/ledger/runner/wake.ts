@@ -3,6 +3,7 @@ import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocket } from "ws";
 import type { Lease } from "../../../core/ledger/attempts/reports.ts";
+import { backoffMs } from "../../../core/platform/time.ts";
 import { projectPath } from "../../platform/client/project.ts";
 import { runAttempt } from "./attempt.ts";
 import { mayPass, requestMs } from "./holding.ts";
@@ -63,10 +64,14 @@ function listenOnce({ client, project, closing }: Runner, bell: Bell): Promise<b
 
 /** Holds the project's socket until the runner closes. Without it, polling still finds the work. */
 export async function listen(runner: Runner, bell: Bell): Promise<void> {
-  let waitMs = firstReconnectMs;
+  let failures = 0;
   while (!runner.closing.aborted) {
     const opened = await listenOnce(runner, bell);
-    waitMs = opened ? firstReconnectMs : Math.min(waitMs * 2, slowestReconnectMs);
+    failures = opened ? 0 : failures + 1;
+    const waitMs = backoffMs(failures, {
+      firstMs: firstReconnectMs,
+      longestMs: slowestReconnectMs,
+    });
     await sleep(waitMs, undefined, { signal: runner.closing }).catch(() => {});
   }
 }

@@ -4,6 +4,7 @@ import { subscribe } from "node:diagnostics_channel";
 import { basename, join } from "node:path";
 import { sha256 } from "../../../core/platform/digest.ts";
 import { consoleLimits } from "../../../core/platform/limits.ts";
+import { hourMs } from "../../../core/platform/time.ts";
 import { tether } from "../../platform/launch/tether.js";
 import { printable } from "../../platform/terminal.ts";
 import { type Runtime, startRuntime } from "../server/runtime.ts";
@@ -25,7 +26,7 @@ export async function storeSignInLink(
   adminTokenHash: string,
 ): Promise<string> {
   const secret = `assay_link_${randomBytes(24).toString("hex")}`;
-  const expiresAt = Date.now() + consoleLimits.operatorLinkHours * 3_600_000;
+  const expiresAt = Date.now() + consoleLimits.operatorLinkHours * hourMs;
   const db = await miniflare.getD1Database("RECORDS");
   await db
     .prepare("INSERT INTO sign_in_links (hash, admin_token_hash, expires_at) VALUES (?, ?, ?)")

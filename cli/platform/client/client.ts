@@ -1,9 +1,10 @@
 import type { IncomingMessage, RequestOptions } from "node:http";
 import type { Page } from "../../../core/platform/api/shapes.ts";
+import { minuteMs } from "../../../core/platform/time.ts";
 import { CliError } from "../terminal.ts";
 import type { Login } from "./login.ts";
 
-const silenceMs = 5 * 60_000;
+const silenceMs = 5 * minuteMs;
 
 /** One request, following no redirect. Loading `fetch` would take longer than all the rest of a verb. */
 export async function exchange(

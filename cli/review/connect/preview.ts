@@ -1,5 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import type { Page } from "../../../core/platform/api/shapes.ts";
+import { minuteMs } from "../../../core/platform/time.ts";
+import { counted, dollars } from "../../../core/platform/wording.ts";
 import type { Problem } from "../../../core/review/examine/observation.ts";
 import type { BackfillView } from "../../../core/review/intake/backfill.ts";
 import type { ApiClient } from "../../platform/client/client.ts";
@@ -8,7 +10,7 @@ import { confirmed, printable } from "../../platform/terminal.ts";
 const pullRequests = 10;
 /** Of an organisation's projects, how many are tried for one that has pull requests. */
 const projectsTried = 5;
-const waitAtMostMs = 10 * 60_000;
+const waitAtMostMs = 10 * minuteMs;
 
 interface Review {
   id: string;
@@ -32,7 +34,7 @@ function priceOf({ tokens, costUsd }: BackfillView["estimate"]): string {
   const size = `${tokens.toLocaleString("en")} tokens`;
   return costUsd === null
     ? `It takes about ${size}; the model has no prices set.`
-    : `It costs about $${costUsd.toFixed(2)}, for ${size}.`;
+    : `It costs about ${dollars(costUsd)}, for ${size}.`;
 }
 
 async function run(api: ApiClient, { id }: BackfillView): Promise<BackfillView> {
@@ -57,7 +59,7 @@ async function printReviews(api: ApiClient, { projectId, reviewed }: BackfillVie
     const { title } = await api.get<{ title: string }>(`/items/${itemId}`);
     const observations = api.list<{ problems: Problem[] }>(`/observations?review=${id}`);
     const problems = (await Array.fromAsync(observations)).flatMap((one) => one.problems);
-    const count = `${problems.length} problem${problems.length === 1 ? "" : "s"}`;
+    const count = counted(problems.length, "problem");
     console.log(printable(`\n${title}: ${count} (review ${status})`));
     for (const {
       severity,
@@ -80,7 +82,7 @@ export async function offerPreview(
   const [project, backfill] = planned;
   if (json) return preview ? run(api, backfill) : backfill;
 
-  const work = `${backfill.items} recent pull request${backfill.items === 1 ? "" : "s"} of ${project}`;
+  const work = `${counted(backfill.items, "recent pull request")} of ${project}`;
   console.log(`\nA preview reviews ${work}, and posts nothing. ${priceOf(backfill.estimate)}`);
   if (!(preview || (process.stdin.isTTY && (await confirmed("Run it?"))))) {
     console.log(`To run it later: assay api POST /backfills/${backfill.id}/start`);

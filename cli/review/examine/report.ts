@@ -1,4 +1,5 @@
 import { styleText } from "node:util";
+import { cite, clip, counted } from "../../../core/platform/wording.ts";
 import {
   explain,
   explainExemption,
@@ -52,11 +53,9 @@ export function exitCodeOf(report: Report, failOn: Severity): number {
 }
 
 const oneLine = (text: string) => printable(text).replaceAll(/\s+/g, " ").trim();
-const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 function placeOf({ path, startLine, side }: Citation): string {
-  const line = startLine > 0 ? `:${startLine}` : "";
-  return `${oneLine(path)}${line}${side === "old" ? " (removed)" : ""}`;
+  return `${cite({ path: oneLine(path), startLine })}${side === "old" ? " (removed)" : ""}`;
 }
 
 function quoteOf({ quote, startLine }: Citation): string[] {
@@ -64,7 +63,7 @@ function quoteOf({ quote, startLine }: Citation): string[] {
   return printable(quote)
     .split("\n", quotedLines)
     .map((text, index) => {
-      const shown = text.length > quotedCharacters ? `${text.slice(0, quotedCharacters)}…` : text;
+      const shown = text.length > quotedCharacters ? `${clip(text, quotedCharacters)}…` : text;
       return `  ${styleText("dim", `${String(startLine + index).padStart(5)} |`)} ${shown}`;
     });
 }

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { counted } from "../../../core/platform/wording.ts";
 import { explain } from "../../../core/review/examine/admission/reasons.ts";
 import type { ScanProblem, ScanView } from "../../../core/review/scans/scan.ts";
 import type { ApiClient } from "../../platform/client/client.ts";
@@ -25,19 +26,18 @@ function problemLines({
   return [heading, `  ${message}`, ...quoted, ""];
 }
 
-const files = (count: number): string => `${count} ${count === 1 ? "file" : "files"}`;
-
 /** Problems first, and always what went unexamined. */
 export function reportLines(scan: ScanView, problems: ScanProblem[]): string[] {
   const states = Object.entries(scan.files).map(
     ([state, count]) => `${count} ${state.replaceAll("_", " ")}`,
   );
   const excluded = Object.entries(scan.exclusions).map(
-    ([reason, count]) => `  ${files(count)}: ${explain(reason).sentence}`,
+    ([reason, count]) => `  ${counted(count, "file")}: ${explain(reason).sentence}`,
   );
   const withheld = Object.entries(scan.practices).flatMap(([practice, counts]) =>
     Object.entries(counts.withheld).map(
-      ([reason, count]) => `  ${practice}, on ${files(count)}: ${explain(reason).sentence}`,
+      ([reason, count]) =>
+        `  ${practice}, on ${counted(count, "file")}: ${explain(reason).sentence}`,
     ),
   );
   const unexamined = [...excluded, ...withheld];

@@ -1,3 +1,4 @@
+import { dollars } from "../../platform/wording.ts";
 import type { Usage } from "../requirements/events.ts";
 import type { Requirement } from "../requirements/requirement.ts";
 import type { Attempt, Failure } from "./attempt.ts";
@@ -21,7 +22,8 @@ export function capReached(requirement: Requirement, usage: Usage = {}): Failure
     return { category: "token_budget", summary: "The token budget is spent.", detail };
   }
   if ((declaredSpendUsd ?? 0) > budget.spendUsd) {
-    const detail = `$${declaredSpendUsd} declared, of $${budget.spendUsd}.`;
+    const declared = dollars(declaredSpendUsd ?? 0, { exact: true });
+    const detail = `${declared} declared, of ${dollars(budget.spendUsd, { exact: true })}.`;
     return { category: "spend_cap", summary: "The attempt spent more than it may.", detail };
   }
   return stagnation >= repeatsThatBlock

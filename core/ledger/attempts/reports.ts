@@ -41,7 +41,7 @@ export const failureReport = usage.extend({
 });
 
 /** Where an attempt stands after a report. Unless it is `running`, its agent must stop. */
-export const attemptStanding = z.object({
+export const attemptProgress = z.object({
   attemptId: z.string(),
   epoch: z.int(),
   status: attemptStatus,
@@ -54,7 +54,7 @@ export const attemptStanding = z.object({
     .object({ secondsLeft: z.number(), tokens: z.int(), spendUsd: z.number() })
     .describe("The time that is left, and what this attempt's totals may reach."),
 });
-export type AttemptStanding = z.infer<typeof attemptStanding>;
+export type AttemptProgress = z.infer<typeof attemptProgress>;
 
 export const lease = z.object({
   attemptId: z.string(),

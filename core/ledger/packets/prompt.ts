@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import { dollars } from "../../platform/wording.ts";
 import type { Requirement } from "../requirements/requirement.ts";
 import { referenceOf } from "../requirements/words.ts";
 
@@ -45,7 +46,7 @@ export function mandatoryPrompt(requirement: Requirement): string {
       `You may change: ${envelope.allowedPaths.join(", ")}`,
       envelope.excludedPaths.length > 0 && `Never change: ${envelope.excludedPaths.join(", ")}`,
       envelope.evidence.length > 0 && `CI must produce: ${envelope.evidence.join(", ")}`,
-      `Caps: ${budget.timeSeconds} s, $${budget.spendUsd}, ${budget.tokens - declaredTokens} tokens`,
+      `Caps: ${budget.timeSeconds} s, ${dollars(budget.spendUsd, { exact: true })}, ${budget.tokens - declaredTokens} tokens`,
     ]),
     section("Reporting", [
       'After each step: assay checkpoint "what you did" --next "what comes next"',

@@ -2,7 +2,7 @@ import type * as z from "zod";
 import type { Actor } from "../../platform/access.ts";
 import type { Refusal } from "../../platform/api/refusal.ts";
 import type {
-  AttemptStanding,
+  AttemptProgress,
   checkpointReport,
   failureReport,
   finishReport,
@@ -49,14 +49,14 @@ export interface Holder {
 }
 
 type Reported<Shape> = Holder & { report: Omit<z.infer<Shape>, "epoch"> };
-type Standing = AttemptStanding | Refusal;
+type Answer = AttemptProgress | Refusal;
 
 export interface ReportCommands {
-  heartbeat(input: Holder): Standing;
-  checkpoint(input: Reported<typeof checkpointReport>): Standing;
-  finish(input: Reported<typeof finishReport>): Standing;
-  handBack(input: Reported<typeof handBackReport>): Standing;
-  fail(input: Reported<typeof failureReport>): Standing;
+  heartbeat(input: Holder): Answer;
+  checkpoint(input: Reported<typeof checkpointReport>): Answer;
+  finish(input: Reported<typeof finishReport>): Answer;
+  handBack(input: Reported<typeof handBackReport>): Answer;
+  fail(input: Reported<typeof failureReport>): Answer;
 }
 
 export interface ClaimCommands {

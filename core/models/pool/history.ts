@@ -1,3 +1,5 @@
+import { dayMs } from "../../platform/time.ts";
+
 /** The pool from `at` until the next point. */
 export interface HistoryPoint {
   at: number;
@@ -12,7 +14,7 @@ export interface HistoryPoint {
 
 const finestSpanMs = 1000;
 const mostPoints = 240;
-const keptMs = 7 * 86_400_000;
+const keptMs = 7 * dayMs;
 
 function merge(earlier: HistoryPoint, later: HistoryPoint): HistoryPoint {
   return {

@@ -1,3 +1,4 @@
+import { backoffMs } from "../../platform/time.ts";
 import { ranOut, read } from "./allowance.ts";
 import { showsQueue, slotsBehind, time } from "./first-tokens.ts";
 import { cutTo, onRefusal, onTimelyToken, probeSoon } from "./limiter.ts";
@@ -65,9 +66,9 @@ export function learnFromFailure(
 }
 
 /** With nothing in flight, no call's end will say when to try again, so the pool backs off. */
-function backoffMs({ limiter, idleRefusals }: PoolState): number {
+function idlePauseMs({ limiter, idleRefusals }: PoolState): number {
   const firstMs = Math.max(50, limiter.callMs.value / 16);
-  return Math.min(longestBackoffMs, firstMs * 2 ** idleRefusals);
+  return backoffMs(idleRefusals, { firstMs, longestMs: longestBackoffMs });
 }
 
 export function learnFromRefusal(
@@ -91,7 +92,7 @@ export function learnFromRefusal(
   const others = state.permits.size;
   const idle = others === 0 && permit.position === 1;
   if (idle) state.idleRefusals += 1;
-  const pauseMs = retryAfterMs || (idle ? backoffMs(state) : 0);
+  const pauseMs = retryAfterMs || (idle ? idlePauseMs(state) : 0);
   state.cooldownUntil = Math.max(state.cooldownUntil, now + pauseMs);
 
   if (idle && (overloaded || state.idleRefusals >= idleRefusalsInAnOutage)) {

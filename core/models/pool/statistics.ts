@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { minuteMs } from "../../platform/time.ts";
 
 /** A mean of the first samples, and from then on a moving one that forgets. */
 export interface Average {
@@ -28,7 +29,7 @@ export function bandAfter(asked: Band, waitedMs: number): Band {
 }
 
 /** How long after an interactive call the reserve is still held. */
-export const reserveHeldMs = 10 * 60_000;
+export const reserveHeldMs = 10 * minuteMs;
 
 /** A quarter of the limit, rounded up, but never the last permit. */
 export function reserveOf(limit: number): number {

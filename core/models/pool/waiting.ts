@@ -4,18 +4,18 @@ import { type Band, band, bandAfter } from "./statistics.ts";
 /** One workspace's calls to one model in one band, oldest first. */
 interface Line {
   tickets: Ticket[];
-  lastTurn: number;
+  lastGrant: number;
 }
 
 const lineName = ({ workspaceId, band, model }: Ticket): string =>
   `${workspaceId} ${band} ${model}`;
 
-/** The calls that wait for a permit, and whose turn it is. */
+/** The calls that wait for a permit, and who is served next. */
 export class WaitingRoom {
   readonly #tickets = new Map<string, Ticket>();
   readonly #lines = new Map<string, Line>();
-  readonly #lastTurns = new Map<string, number>();
-  #turn = 0;
+  readonly #lastGrants = new Map<string, number>();
+  #grants = 0;
 
   get size(): number {
     return this.#tickets.size;
@@ -23,7 +23,7 @@ export class WaitingRoom {
 
   add(ticket: Ticket): void {
     this.remove(ticket.id);
-    const line = this.#lines.get(lineName(ticket)) ?? { tickets: [], lastTurn: 0 };
+    const line = this.#lines.get(lineName(ticket)) ?? { tickets: [], lastGrant: 0 };
     const ahead = line.tickets.findLastIndex(({ since }) => since <= ticket.since);
     line.tickets.splice(ahead + 1, 0, ticket);
     this.#lines.set(lineName(ticket), line);
@@ -38,31 +38,32 @@ export class WaitingRoom {
     this.#tickets.delete(id);
     line.tickets.splice(line.tickets.indexOf(ticket), 1);
     if (line.tickets.length === 0) this.#lines.delete(lineName(ticket));
-    if (this.#tickets.size === 0) this.#lastTurns.clear();
+    if (this.#tickets.size === 0) this.#lastGrants.clear();
   }
 
   /** Removes a ticket that has been granted, and sends its workspace to the back. */
   take(ticket: Ticket): void {
-    this.#turn += 1;
-    this.#lastTurns.set(ticket.workspaceId, this.#turn);
+    this.#grants += 1;
+    this.#lastGrants.set(ticket.workspaceId, this.#grants);
     const line = this.#lines.get(lineName(ticket));
-    if (line) line.lastTurn = this.#turn;
+    if (line) line.lastGrant = this.#grants;
     this.remove(ticket.id);
   }
 
   /** The first ticket of each line: by band, then the workspace that has gone longest unserved. */
   heads(now: number): Ticket[] {
-    const heads = [...this.#lines.values()].flatMap(({ tickets: [ticket], lastTurn }) => {
+    const heads = [...this.#lines.values()].flatMap(({ tickets: [ticket], lastGrant }) => {
       if (!ticket) return [];
       const rank = band.options.indexOf(bandAfter(ticket.band, now - ticket.since));
-      return [{ ticket, rank, lastTurn, turn: this.#lastTurns.get(ticket.workspaceId) ?? 0 }];
+      const workspaceGrant = this.#lastGrants.get(ticket.workspaceId) ?? 0;
+      return [{ ticket, rank, lastGrant, workspaceGrant }];
     });
     return heads
       .sort(
         (a, b) =>
           a.rank - b.rank ||
-          a.turn - b.turn ||
-          a.lastTurn - b.lastTurn ||
+          a.workspaceGrant - b.workspaceGrant ||
+          a.lastGrant - b.lastGrant ||
           a.ticket.since - b.ticket.since,
       )
       .map(({ ticket }) => ticket);

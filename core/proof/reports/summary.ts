@@ -1,9 +1,6 @@
+import { counted } from "../../platform/wording.ts";
 import type { Report } from "./read.ts";
 import { hasFailed, type TestCase, type TestStatus } from "./report.ts";
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
 
 /** The first few of a list, and how many more there are. */
 export function someOf(names: string[], shown = 5): string {

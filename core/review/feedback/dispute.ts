@@ -1,6 +1,6 @@
-import { shorten } from "../../outbox/inert.ts";
 import { feedbackLimits } from "../../platform/limits.ts";
 import { mask } from "../../platform/masking/masking.ts";
+import { shorten } from "../../platform/wording.ts";
 
 /** What a comment calls a piece. Not `#3`, which a forge would link to another piece of work. */
 export function labelOf(number: number): string {

@@ -1,4 +1,5 @@
 import type { ActionView } from "../../outbox/action.ts";
+import { counted } from "../../platform/wording.ts";
 import { type Delivery, quietReasons } from "./feedback.ts";
 import type { PostingView } from "./view.ts";
 
@@ -10,10 +11,6 @@ const deliveries: Record<Delivery, string | null> = {
   failed: "Refused by the forge",
   withheld: null,
 };
-
-function problems(count: number): string {
-  return count === 1 ? "1 problem" : `${count} problems`;
-}
 
 function countBy<Entry>(entries: Entry[], name: (entry: Entry) => string): [string, number][] {
   return Array.from(Map.groupBy(entries, name), ([key, group]) => [key, group.length]);
@@ -47,10 +44,10 @@ export function explainPosting(
   ];
   const sentences = [
     ...countBy(going, ({ status }) => deliveries[status] ?? status).map(
-      ([status, count]) => `${status}: ${problems(count)}.`,
+      ([status, count]) => `${status}: ${counted(count, "problem")}.`,
     ),
     ...countBy(quiet, ({ reason }) => sentenceFor(reason)).map(
-      ([sentence, count]) => `Not posted: ${problems(count)}. ${sentence}`,
+      ([sentence, count]) => `Not posted: ${counted(count, "problem")}. ${sentence}`,
     ),
     ...actions.flatMap(explainAction),
   ];

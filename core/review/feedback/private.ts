@@ -1,6 +1,6 @@
-import { shorten } from "../../outbox/inert.ts";
 import { digestOf } from "../../platform/digest.ts";
 import { feedbackLimits } from "../../platform/limits.ts";
+import { shorten } from "../../platform/wording.ts";
 import type { Citation, Problem, Severity } from "../examine/observation.ts";
 import type { BasisEntry, Destination, QuietReason } from "./feedback.ts";
 import { concernedBy, silenceOf, titleOf } from "./policy.ts";

@@ -1,5 +1,6 @@
 import { inertCode, inertText } from "../../outbox/inert.ts";
 import { reviewLimits } from "../../platform/limits.ts";
+import { counted } from "../../platform/wording.ts";
 import { explain, explainExemption, placeOfExemption } from "../examine/admission/reasons.ts";
 import type { Coverage, Exemption } from "../examine/observation.ts";
 import type { PracticeEntry } from "../examine/review.ts";
@@ -82,7 +83,7 @@ export function listUnexamined(
   return [
     ...byReason(unanswered),
     ...byReason(files.map(({ path, reason }) => ({ name: inertCode(path), reason }))),
-    ...(moreFiles > 0 ? [`- And ${moreFiles} more ${moreFiles === 1 ? "file" : "files"}.`] : []),
+    ...(moreFiles > 0 ? [`- And ${counted(moreFiles, "more file")}.`] : []),
   ];
 }
 

@@ -1,13 +1,7 @@
 import type { LineNote } from "../../forges/talk.ts";
-import {
-  inertBlock,
-  inertCode,
-  inertLink,
-  inertProse,
-  inertText,
-  shorten,
-} from "../../outbox/inert.ts";
+import { inertBlock, inertCode, inertLink, inertProse, inertText } from "../../outbox/inert.ts";
 import { feedbackLimits } from "../../platform/limits.ts";
+import { cite, counted, shorten } from "../../platform/wording.ts";
 import { type Problem, type Severity, severityRank } from "../examine/observation.ts";
 import { labelOf } from "./dispute.ts";
 import type { Location } from "./feedback.ts";
@@ -21,10 +15,10 @@ export interface Words {
   suggestion?: string | undefined;
 }
 
-export function placeName({ source, path, startLine, endLine }: Location): string {
+export function placeName(location: Location): string {
+  const { source } = location;
   const inFile = source === "diff" || source === "file" || source === "checkout";
-  if (!inFile || startLine < 1) return path;
-  return endLine > startLine ? `${path}:${startLine}-${endLine}` : `${path}:${startLine}`;
+  return inFile ? cite(location) : location.path;
 }
 
 /** Where a note can sit, if the cited lines lie in one hunk of the diff. */
@@ -105,10 +99,6 @@ export interface SummaryFacts {
   url: string;
 }
 
-function problems(count: number, kind: string): string {
-  return `${count} ${kind} ${count === 1 ? "problem" : "problems"}`;
-}
-
 function heading(piece: Shown): string {
   const place = piece.location ? ` · ${inertCode(placeName(piece.location))}` : "";
   return `**${labelOf(piece.number)}**${place}`;
@@ -129,7 +119,7 @@ function fixedList(fixed: Shown[]): string[] {
 
 /** The one comment on the work. It names no commit or review, so it changes only with its news. */
 export function summaryBody(facts: SummaryFacts): string {
-  const { pieces, counted, unexamined, exemptions = [], partial, url } = facts;
+  const { pieces, unexamined, exemptions = [], partial, url } = facts;
   const rank = ({ severity }: Shown): number => severityRank(severity ?? "trivial");
   const open = pieces
     .filter((piece) => stateOf(piece) === "open")
@@ -142,7 +132,7 @@ export function summaryBody(facts: SummaryFacts): string {
   const nothingOpen = gaps || partial ? "nothing open in what was examined" : "no open notes";
 
   const closing = [
-    counted > 0 ? `${problems(counted, "more")} got no note.` : "",
+    facts.counted > 0 ? `${counted(facts.counted, "more problem")} got no note.` : "",
     setAside > 0 ? `${setAside} resolved, disputed or withdrawn.` : "",
     retired > 0 ? `${retired} closed by a change to the practices.` : "",
     partial && !gaps ? "Not everything could be examined." : "",
@@ -154,7 +144,7 @@ export function summaryBody(facts: SummaryFacts): string {
   ];
 
   return [
-    `### Assay: ${first ? problems(open.length, "open") : nothingOpen}`,
+    `### Assay: ${first ? counted(open.length, "open problem") : nothingOpen}`,
     ...(noted.length > 0 ? [noted.map(listed).join("\n")] : []),
     ...open.flatMap((piece) => (noted.includes(piece) ? [] : ["---", heading(piece), piece.text])),
     ...(open.length > noted.length ? ["---"] : []),

@@ -1,12 +1,12 @@
 import { workLimits } from "../../platform/limits.ts";
+import { backoffMs, minuteMs } from "../../platform/time.ts";
 import { renewEveryMs } from "../examine/run.ts";
 import type { OpenReview, RunFailure } from "./state.ts";
 
 const silenceMs = 3 * renewEveryMs;
 const resendsBeforeExpiry = 3;
-const stalledMs = 3 * 60_000;
-const firstBackoffMs = 500;
-const slowestBackoffMs = 5 * 60_000;
+const stalledMs = 3 * minuteMs;
+const retry = { firstMs: 500, longestMs: 5 * minuteMs };
 
 /** The name under which the capture renews. Calls renew under their ids. */
 export const captureName = "";
@@ -39,7 +39,7 @@ export function taskDeadlines(review: OpenReview, pulses: Pulses): TaskDeadline[
   return names.map((name) => {
     const { at, resends } = pulses.tasks[name] ?? { at: review.at, resends: 0 };
     const last = resends >= resendsBeforeExpiry;
-    return { name, silentAt: at + silenceMs * 2 ** resends, resends, last };
+    return { name, silentAt: at + backoffMs(resends, { firstMs: silenceMs }), resends, last };
   });
 }
 
@@ -77,7 +77,6 @@ export function afterFailure(
   if (failure.cause === "permanent" || retriesSpent > workLimits.reviewRetries) return null;
 
   const setbacks = review.progressed ? 0 : review.setbacks;
-  const backoffMs = Math.min(firstBackoffMs * 2 ** setbacks, slowestBackoffMs);
-  const waitMs = Math.max(backoffMs, failure.retryAfterMs ?? 0);
+  const waitMs = Math.max(backoffMs(setbacks, retry), failure.retryAfterMs ?? 0);
   return { retriesSpent, setbacks: setbacks + 1, waitMs };
 }

@@ -1,7 +1,7 @@
 import { Cron } from "croner";
 import { type Refusal, refuse } from "../../platform/api/refusal.ts";
+import { hourMs } from "../../platform/time.ts";
 
-const hourMs = 3_600_000;
 const roundsChecked = 30;
 
 interface Timing {

@@ -1,3 +1,4 @@
+import { clip } from "../../platform/wording.ts";
 import type { Dossier } from "./door.ts";
 
 const factsKept = 200;
@@ -15,9 +16,7 @@ export function factsOf(dossier: Dossier): string[] {
     ...(review?.observations.map(({ practice, summary }) => `${practice}: ${summary}`) ?? []),
     ...evidence.map(({ summary }) => summary),
   ];
-  const lines = facts.map((fact) =>
-    fact.slice(0, factCharacters).toWellFormed().replaceAll(/\s+/g, " ").trim(),
-  );
+  const lines = facts.map((fact) => clip(fact, factCharacters).replaceAll(/\s+/g, " ").trim());
   return [...new Set(lines)].slice(0, factsKept);
 }
 

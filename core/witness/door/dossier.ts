@@ -2,8 +2,8 @@ import type { Attempt } from "../../ledger/attempts/attempt.ts";
 import { iso } from "../../platform/api/shapes.ts";
 import { derivedId, digestOf } from "../../platform/digest.ts";
 import { witnessLimits } from "../../platform/limits.ts";
+import { clip, counted } from "../../platform/wording.ts";
 import type { CriterionLadder } from "../../proof/ladder.ts";
-import { counted } from "../../proof/reports/summary.ts";
 import {
   comparisonIn,
   type Evidence,
@@ -47,7 +47,7 @@ export function draftReason(dossier: Omit<Dossier, "digest" | "draftReason">): s
       : "No evidence was observed.",
   ];
   const text = lines.join("\n").replaceAll(decisionWords, "[…]");
-  return text.slice(0, witnessLimits.reasonCharacters).toWellFormed();
+  return clip(text, witnessLimits.reasonCharacters);
 }
 
 export function stampEvidence(piece: Observed, attemptId: string, now: number): Evidence {

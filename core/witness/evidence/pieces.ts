@@ -1,12 +1,13 @@
 import type { CheckState, CiRun, ForgeCheck } from "../../forges/checks.ts";
 import type { Envelope } from "../../ledger/requirements/envelope.ts";
 import { pathsOutside } from "../../ledger/requirements/scope.ts";
+import { counted } from "../../platform/wording.ts";
 import { roleOf, touchedPaths } from "../../proof/files.ts";
 import type { CriterionLadder } from "../../proof/ladder.ts";
 import { lostNames, lostSentence } from "../../proof/lost.ts";
 import type { ChangedFile } from "../../proof/reports/probe.ts";
 import type { TestName } from "../../proof/reports/report.ts";
-import { counted, someOf } from "../../proof/reports/summary.ts";
+import { someOf } from "../../proof/reports/summary.ts";
 import type { DoorReview } from "../door/door.ts";
 import { methodPractice } from "../look.ts";
 import type { EvidenceSource, Observed } from "./evidence.ts";

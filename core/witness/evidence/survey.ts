@@ -1,8 +1,8 @@
 import type { ForgeCheck } from "../../forges/checks.ts";
 import type { Criterion } from "../../ledger/requirements/words.ts";
-import { shorten } from "../../outbox/inert.ts";
 import { isRefusal, type Refusal } from "../../platform/api/refusal.ts";
 import { mask } from "../../platform/masking/masking.ts";
+import { shorten } from "../../platform/wording.ts";
 import { climb, testEditsIn } from "../../proof/climb.ts";
 import type { CriterionLadder } from "../../proof/ladder.ts";
 import { Roll } from "../../proof/lost.ts";

@@ -11,10 +11,11 @@ import { reasonsAgainst } from "../../../core/ledger/runners.ts";
 import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { iso } from "../../../core/platform/api/shapes.ts";
 import { ledgerLimits } from "../../../core/platform/limits.ts";
+import { daySeconds } from "../../../core/platform/time.ts";
 import type { RequirementStep } from "./part.ts";
 
 /** The epoch ends a token's power. The token outlives that, so that its holder is told why. */
-const tokenLifeMs = (ledgerLimits.attemptSeconds + 86_400) * 1000;
+const tokenLifeMs = (ledgerLimits.attemptSeconds + daySeconds) * 1000;
 
 const noFreeLane = refuse("conflict", "no_free_lane", "Another attempt has taken the lane.");
 const racesLost: Record<string, Refusal> = {

@@ -1,7 +1,7 @@
 import { checkpoints } from "../../../adapters/ledger/attempt-tables.ts";
 import type { Attempt } from "../../../core/ledger/attempts/attempt.ts";
 import { capReached, deadlineOf, nextExpiry } from "../../../core/ledger/attempts/caps.ts";
-import type { AttemptStanding } from "../../../core/ledger/attempts/reports.ts";
+import type { AttemptProgress } from "../../../core/ledger/attempts/reports.ts";
 import type { Holder, ReportCommands } from "../../../core/ledger/requirements/commands.ts";
 import type { EventName } from "../../../core/ledger/requirements/events.ts";
 import { type Requirement, stationOf } from "../../../core/ledger/requirements/requirement.ts";
@@ -58,7 +58,7 @@ function staleEpoch({ state, epoch, attempt }: Requirement, holder: Holder): Ref
   });
 }
 
-function standingOf({ requirement, local, now }: LedgerStep, reported: Attempt): AttemptStanding {
+function progressOf({ requirement, local, now }: LedgerStep, reported: Attempt): AttemptProgress {
   const { state, budget, declaredTokens } = requirement;
   const attempt = requirement.attempt?.id === reported.id ? requirement.attempt : reported;
   const { id: attemptId, epoch, status, ending, checkpoints } = attempt;
@@ -83,14 +83,14 @@ function standingOf({ requirement, local, now }: LedgerStep, reported: Attempt):
 function underLease<Input extends Holder>(
   move: EventName,
   take: (step: LedgerStep, attempt: Attempt, input: Input) => Promise<Refusal | null>,
-): (step: LedgerStep, input: Input) => Promise<AttemptStanding | Refusal> {
+): (step: LedgerStep, input: Input) => Promise<AttemptProgress | Refusal> {
   return async (step, input) => {
     const { attempt, epoch, state } = step.requirement;
     if (attempt?.id !== input.attemptId || epoch !== input.epoch) {
       return staleEpoch(step.requirement, input);
     }
     const refusal = illegalMove(state, move) ?? (await take(step, attempt, input));
-    return refusal ?? standingOf(step, attempt);
+    return refusal ?? progressOf(step, attempt);
   };
 }
 

@@ -6,6 +6,7 @@ import type { ReleaseState } from "../../../core/ledger/requirements/requirement
 import { referenceOf } from "../../../core/ledger/requirements/words.ts";
 import type { Actor } from "../../../core/platform/access.ts";
 import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { dayMs, hourMs, minuteMs } from "../../../core/platform/time.ts";
 import type { WitnessCommands } from "../../../core/witness/commands.ts";
 import type { Dossier } from "../../../core/witness/door/door.ts";
 import { answered, asked, newPoll, prompted } from "../../../core/witness/polling.ts";
@@ -24,13 +25,12 @@ import type { WitnessState } from "../../../core/witness/state.ts";
 import type { RequirementPart } from "../ledger/part.ts";
 import { projectOf, type WitnessStep } from "./door.ts";
 
-const minuteMs = 60_000;
 const takenForMs = 5 * minuteMs;
-const mergePause = { longestPauseMs: 60 * minuteMs };
+const mergePause = { longestPauseMs: hourMs };
 const livePause = { longestPauseMs: 5 * minuteMs };
 /** Gitea says to try later of a conflict too, so at some point a person must look. */
 const deferralsAllowed = 4;
-const liveWatchMs = 7 * 24 * 60 * minuteMs;
+const liveWatchMs = 7 * dayMs;
 
 function save(step: WitnessStep, release: Release, changes: Partial<Release>, by?: Actor): void {
   const moved = changes.state !== undefined && changes.state !== release.state;

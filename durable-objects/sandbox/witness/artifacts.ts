@@ -9,8 +9,8 @@ import { type Answer, forgeFailure, isForgeFailure } from "../../../core/forges/
 import type { Forge } from "../../../core/forges/forge.ts";
 import { isRefusal } from "../../../core/platform/api/refusal.ts";
 import { witnessLimits } from "../../../core/platform/limits.ts";
+import { counted } from "../../../core/platform/wording.ts";
 import { wentUnread } from "../../../core/proof/reports/archive.ts";
-import { counted } from "../../../core/proof/reports/summary.ts";
 import type { Upload } from "../../../core/witness/evidence/upload.ts";
 import type { TaskContext } from "../platform/handler.ts";
 

@@ -4,6 +4,7 @@ import { logFailure } from "../../../adapters/platform/log.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { digestOf } from "../../../core/platform/digest.ts";
 import { apiLimits } from "../../../core/platform/limits.ts";
+import { clip } from "../../../core/platform/wording.ts";
 import { readBody } from "../../platform/body.ts";
 import { visitOf } from "../../platform/callers.ts";
 import { once } from "../../platform/idempotency.ts";
@@ -76,7 +77,7 @@ const noticeCharacters = 400;
 /** Carries a sentence across one redirect. */
 export function leaveNotice(visit: BrowserVisit, notice: string): void {
   const { name, options } = cookieFor(visit, "notice");
-  const text = notice.slice(0, noticeCharacters).toWellFormed();
+  const text = clip(notice, noticeCharacters);
   setCookie(visit.http, name, text, { ...options, maxAge: noticeSeconds });
 }
 

@@ -1,4 +1,5 @@
 import type { Child } from "hono/jsx";
+import { cite } from "../../../core/platform/wording.ts";
 
 interface Place {
   path: string;
@@ -27,15 +28,11 @@ export function Line(props: { numbers: (number | null)[]; text: string; tone?: s
   );
 }
 
-export function placeOf({ path, startLine, endLine }: Place): string {
-  return `${path}:${startLine}${endLine > startLine ? `–${endLine}` : ""}`;
-}
-
 export function Quote({ of }: { of: Place & { quote: string; side?: string | null } }) {
   return (
     <figure class="listing">
       <figcaption>
-        {placeOf(of)}
+        {cite(of, "–")}
         {of.side === "old" && <span class="muted"> (removed)</span>}
       </figcaption>
       {of.quote.split("\n").map((text, index) => (

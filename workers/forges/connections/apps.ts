@@ -11,12 +11,13 @@ import { forgeRefusal, isForgeFailure } from "../../../core/forges/failure.ts";
 import { admins } from "../../../core/platform/access.ts";
 import { isRefusal, parseJson, refuse } from "../../../core/platform/api/refusal.ts";
 import { httpUrl } from "../../../core/platform/api/shapes.ts";
+import { hourMs } from "../../../core/platform/time.ts";
 import { deploymentOperation, operation, type Visit } from "../../platform/operation.ts";
 import { newConnection, webhookUrlOf } from "./view.ts";
 
 const returnPath = "/v1/github-apps/return";
 /** GitHub's code lasts an hour too. */
-const ticketLifeMs = 3_600_000;
+const ticketLifeMs = hourMs;
 
 /** What we need on the way back. It travels encrypted, as `state`, so nothing is stored meanwhile. */
 const appTicket = z.object({

@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
 import {
-  attemptStanding,
+  attemptProgress,
   checkpointReport,
   failureReport,
   finishReport,
@@ -30,7 +30,7 @@ function report<Name extends keyof ReportCommands, Body extends z.infer<typeof h
     summary,
     access: ["attempt"],
     body,
-    reply: attemptStanding,
+    reply: attemptProgress,
     async run(context) {
       const attempt = await reachAttempt(context, context.params.attempt);
       if (isRefusal(attempt)) return attempt;

@@ -7,10 +7,11 @@ import { actorOf, authors } from "../../../core/platform/access.ts";
 import { isRefusal, notFound, refuse } from "../../../core/platform/api/refusal.ts";
 import { ledgerLimits } from "../../../core/platform/limits.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
+import { daySeconds } from "../../../core/platform/time.ts";
 import { operation } from "../../platform/operation.ts";
 import { commandsFor, reachRequirement } from "../requirements/reach.ts";
 
-const yearSeconds = 365 * 86_400;
+const yearSeconds = 365 * daySeconds;
 
 export const attachContext = operation({
   name: "attachContext",

@@ -9,11 +9,10 @@ import { authors } from "../../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../../core/platform/api/shapes.ts";
 import { derivedId } from "../../../core/platform/digest.ts";
+import { daySeconds } from "../../../core/platform/time.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
 import { reachProject } from "../../workspaces/reach.ts";
 import { projectFilter } from "../requirements/reach.ts";
-
-const daySeconds = 86_400;
 
 const runnerView = z.object({
   id: z.string(),

@@ -19,6 +19,7 @@ import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { iso } from "../../../core/platform/api/shapes.ts";
 import { itemIdOf } from "../../../core/platform/item.ts";
 import { apiLimits } from "../../../core/platform/limits.ts";
+import { dayMs, minuteMs } from "../../../core/platform/time.ts";
 import type { Subject } from "../../console/subject.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
 import { reachProject } from "../../workspaces/reach.ts";
@@ -87,8 +88,8 @@ export const listenForWork = operation({
   },
 });
 
-const silentAfterMs = 5 * 60_000;
-const forgottenAfterMs = 7 * 86_400_000;
+const silentAfterMs = 5 * minuteMs;
+const forgottenAfterMs = 7 * dayMs;
 const rowsPerSweep = 50;
 
 async function noticeSilence(env: Env, db: Database, now: number): Promise<void> {

@@ -1,13 +1,14 @@
 import { purpose, tier } from "../../../core/models/model.ts";
 import { admins } from "../../../core/platform/access.ts";
 import { refuse } from "../../../core/platform/api/refusal.ts";
+import { dollars } from "../../../core/platform/wording.ts";
 import { must } from "../../console/routing/fields.ts";
 import { page, wholeList } from "../../console/routing/page.ts";
 import { Action, Form } from "../../console/ui/form.tsx";
 import { type Choice, Pair, Select } from "../../console/ui/inputs.tsx";
 import { Empty, Meta, Panel } from "../../console/ui/parts.tsx";
 import { Table } from "../../console/ui/table.tsx";
-import { compact, dollars, sentence } from "../../console/ui/words.ts";
+import { compact, sentence } from "../../console/ui/words.ts";
 import { assignModel, listModelAssignments, unassignModel } from "../assignments.ts";
 import { createModel, getModel, listModels, removeModel, updateModel } from "../models.ts";
 import { tryModel } from "../try.ts";

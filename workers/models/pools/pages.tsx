@@ -1,10 +1,11 @@
 import { admins } from "../../../core/platform/access.ts";
+import { figure } from "../../../core/platform/wording.ts";
 import { page } from "../../console/routing/page.ts";
 import { LimitAgainstLoad } from "../../console/ui/charts.tsx";
 import { Form } from "../../console/ui/form.tsx";
 import { Input } from "../../console/ui/inputs.tsx";
 import { Empty, Live, Meta, Note, Panel, Stats, Term, Time } from "../../console/ui/parts.tsx";
-import { count, exactTime, figure, sentence } from "../../console/ui/words.ts";
+import { count, exactTime, sentence } from "../../console/ui/words.ts";
 import { modelTabs } from "../pages/models.tsx";
 import { listPools, type PoolView, updatePool } from "./pools.ts";
 

@@ -1,19 +1,19 @@
 import { dayOf } from "../../../core/models/budget.ts";
 import { admins } from "../../../core/platform/access.ts";
+import { dayMs } from "../../../core/platform/time.ts";
+import { dollars, figure } from "../../../core/platform/wording.ts";
 import { page } from "../../console/routing/page.ts";
 import { Bars } from "../../console/ui/charts.tsx";
 import { Form } from "../../console/ui/form.tsx";
 import { Input, Select } from "../../console/ui/inputs.tsx";
 import { Empty, Panel, Split, Term } from "../../console/ui/parts.tsx";
 import { Filter, Table } from "../../console/ui/table.tsx";
-import { compact, count, dollars, figure } from "../../console/ui/words.ts";
+import { compact, count } from "../../console/ui/words.ts";
 import { allProjects } from "../../forges/projects/pages/list.tsx";
 import { projectChoices } from "../../workspaces/pages/names.tsx";
 import { modelTabs } from "../pages/models.tsx";
 import { type BudgetView, listBudgets, updateBudget, updateProjectBudget } from "./budgets.ts";
 import { getUsage, type UsageView } from "./usage.ts";
-
-const dayMs = 86_400_000;
 
 function Meter(props: {
   used: number;

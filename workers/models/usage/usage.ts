@@ -10,10 +10,10 @@ import { admins } from "../../../core/platform/access.ts";
 import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../../core/platform/api/shapes.ts";
 import { modelLimits } from "../../../core/platform/limits.ts";
+import { dayMs } from "../../../core/platform/time.ts";
 import { operation } from "../../platform/operation.ts";
 import { reachProject } from "../../workspaces/reach.ts";
 
-const dayMs = 86_400_000;
 const usualDays = 30;
 
 const tokensView = z.object({

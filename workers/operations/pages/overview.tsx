@@ -1,9 +1,10 @@
 import { admins, authors, everyMember } from "../../../core/platform/access.ts";
+import { figure } from "../../../core/platform/wording.ts";
 import { orNull } from "../../console/routing/fields.ts";
 import { type PageContext, page } from "../../console/routing/page.ts";
 import { Action } from "../../console/ui/form.tsx";
 import { Meta, Panel, Stats, Time } from "../../console/ui/parts.tsx";
-import { figure, sentence } from "../../console/ui/words.ts";
+import { sentence } from "../../console/ui/words.ts";
 import { getStatus } from "../../ledger/requirements/status.ts";
 import { listDeadLetters, retryDeadLetter } from "../../platform/dead-letters.ts";
 import { reviewsTable } from "../../review/examine/pages/list.tsx";

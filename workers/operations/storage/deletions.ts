@@ -14,12 +14,13 @@ import {
   pageQuery,
   timestamp,
 } from "../../../core/platform/api/shapes.ts";
+import { hourMs } from "../../../core/platform/time.ts";
 import { deploymentOperation, operation } from "../../platform/operation.ts";
 import { eraseItems, findItems } from "./items.ts";
 
 const stepsAtOnce = 5;
 /** A run that was in flight may store a blob after the rest have gone. */
-const lastLookAfterMs = 3_600_000;
+const lastLookAfterMs = hourMs;
 
 const deletionView = z.object({
   id: z.string(),

@@ -16,12 +16,12 @@ import {
 import { sparedEvidence } from "../../../adapters/witness/evidence.ts";
 import { workKind } from "../../../core/forges/record.ts";
 import {
-  dayMs,
   defaultRetention,
   expiredTokenDays,
   type Retention,
   receiptDays,
 } from "../../../core/operations/retention.ts";
+import { dayMs } from "../../../core/platform/time.ts";
 import { findItems, itemsPerStep, removeItems } from "./items.ts";
 
 const workspacesPerSweep = 10;

@@ -20,6 +20,7 @@ import {
 import { admins } from "../../../core/platform/access.ts";
 import { notFound } from "../../../core/platform/api/refusal.ts";
 import { mapPage, pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
+import { dayMs } from "../../../core/platform/time.ts";
 import { audit, operation } from "../../platform/operation.ts";
 
 export const listActions = operation({
@@ -77,7 +78,7 @@ export const retryAction = operation({
 
 const overdueMs = 30_000;
 const lanesPerSweep = 50;
-const noticesKeptMs = 30 * 86_400_000;
+const noticesKeptMs = 30 * dayMs;
 const noticesPerSweep = 500;
 const relayEventsKept = 100;
 const relayEventsPerSweep = 2000;

@@ -2,10 +2,9 @@ import { and, count, eq, gt, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
 import { feedback, observationMarks } from "../../../adapters/review/feedback/tables.ts";
 import { admins } from "../../../core/platform/access.ts";
+import { dayMs } from "../../../core/platform/time.ts";
 import { noiseView } from "../../../core/review/feedback/view.ts";
 import { operation } from "../../platform/operation.ts";
-
-const dayMs = 86_400_000;
 
 function tally(condition: SQL): SQL<number> {
   return sql<number>`count(*) filter (where ${condition})`;

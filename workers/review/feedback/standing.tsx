@@ -1,6 +1,7 @@
 import { practicePage } from "../../../adapters/review/feedback/standing.ts";
 import { authors } from "../../../core/platform/access.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
+import { clip } from "../../../core/platform/wording.ts";
 import { practicePageView, type Standing } from "../../../core/review/feedback/standing.ts";
 import { page } from "../../console/routing/page.ts";
 import { Quote } from "../../console/ui/code.tsx";
@@ -177,7 +178,7 @@ export const standingPage = page({
       async submit({ call, fields, base }) {
         const question = fields.text("question").trim();
         // Masked first, since a token that is cut short is no longer known for one.
-        const title = mask(question).slice(0, titleCharacters).toWellFormed();
+        const title = clip(mask(question), titleCharacters);
         const { id } = await call(createConversation, { body: { title } });
         await call(askQuestion, { params: { id }, body: { question } });
         return { to: `${base}/conversations/${id}` };

@@ -40,7 +40,7 @@ import {
 } from "./reading.ts";
 
 /** One practice at one place: what is chosen there, and what lies beneath that choice. */
-interface Standing {
+interface InForce {
   place: ProjectPlace;
   choice: PracticeChoice;
   beneath: PracticeChoice[];
@@ -52,11 +52,11 @@ function resolveOne(practice: string, choices: PracticeChoice[]): ResolvedPracti
   return resolvePractices(catalogue(), choices).find((one) => one.practice === practice);
 }
 
-async function standingOf(
+async function inForceAt(
   scope: Scope,
   project: string | undefined,
   practice: string,
-): Promise<Standing | Refusal> {
+): Promise<InForce | Refusal> {
   const place = await reachPlace(scope, project);
   if (isRefusal(place)) return place;
 
@@ -73,8 +73,8 @@ async function standingOf(
   };
 }
 
-function viewAfter(standing: Standing, change: Partial<PracticeChoice>): PracticeView | Refusal {
-  const { choice, beneath } = standing;
+function viewAfter(inForce: InForce, change: Partial<PracticeChoice>): PracticeView | Refusal {
+  const { choice, beneath } = inForce;
   const after = resolveOne(choice.practice, [...beneath, { ...choice, ...change }]);
   return after ? viewPractice(after) : notFound("practice", choice.practice);
 }
@@ -85,9 +85,9 @@ interface Change {
 }
 
 /** The text that a place would inherit anyway is no edit, so updates go on reaching it. */
-function redefine(scope: Scope, standing: Standing, definition: Definition): Change {
+function redefine(scope: Scope, inForce: InForce, definition: Definition): Change {
   const { db, caller, now } = scope;
-  const { place, choice, beneath, current } = standing;
+  const { place, choice, beneath, current } = inForce;
   const { practice } = choice;
   const same = (other?: ResolvedPractice) =>
     canonicalJson(other?.definition) === canonicalJson(definition);
@@ -107,7 +107,7 @@ function redefine(scope: Scope, standing: Standing, definition: Definition): Cha
   return { statements, change: { version, catalogueVersionId } };
 }
 
-function switchTo(scope: Scope, { place, choice }: Standing, enabled: boolean | null): Change {
+function switchTo(scope: Scope, { place, choice }: InForce, enabled: boolean | null): Change {
   const statements = [
     storeChoice(scope.db, place, choice.practice, { enabled }),
     audit(scope, "practice.switched", choice.practice, { projectId: place.projectId, enabled }),
@@ -148,12 +148,12 @@ export const putPractice = operation({
     const { params, query, body } = context;
     const named = parseInput(slug, params.practice, "practice");
     if (isRefusal(named)) return named;
-    const standing =
+    const inForce =
       (await checkScript(body.definition)) ??
-      (await standingOf(context, query.project, named.value));
-    if (isRefusal(standing)) return standing;
+      (await inForceAt(context, query.project, named.value));
+    if (isRefusal(inForce)) return inForce;
 
-    const { place, choice, current, ownCount } = standing;
+    const { place, choice, current, ownCount } = inForce;
     const guarded = body.ifVersion !== undefined;
     if (guarded && body.ifVersion !== current?.versionId) {
       return changedSince({ versionId: current?.versionId });
@@ -163,14 +163,14 @@ export const putPractice = operation({
       return refuse("conflict", "too_many_practices", detail);
     }
 
-    const defined = redefine(context, standing, body.definition);
+    const defined = redefine(context, inForce, body.definition);
     const switches = body.enabled !== undefined && body.enabled !== (current?.enabled ?? true);
-    const switched = switches ? switchTo(context, standing, body.enabled ?? null) : null;
+    const switched = switches ? switchTo(context, inForce, body.enabled ?? null) : null;
     const read = choice.version?.versionId ?? null;
     const guard = guarded ? [guardChoice(context.db, place, choice.practice, read)] : [];
     return context.commit(
       [...guard, ...defined.statements, ...(switched?.statements ?? [])],
-      viewAfter(standing, { ...defined.change, ...switched?.change }),
+      viewAfter(inForce, { ...defined.change, ...switched?.change }),
       { "practice_choices.id": changedSince() },
     );
   },
@@ -186,12 +186,12 @@ export const switchPractice = operation({
   body: z.strictObject({ enabled: z.boolean().nullable() }),
   reply: practiceView,
   async run(context) {
-    const standing = await standingOf(context, context.query.project, context.params.practice);
-    if (isRefusal(standing)) return standing;
-    if (!standing.current) return notFound("practice", context.params.practice);
+    const inForce = await inForceAt(context, context.query.project, context.params.practice);
+    if (isRefusal(inForce)) return inForce;
+    if (!inForce.current) return notFound("practice", context.params.practice);
 
-    const { statements, change } = switchTo(context, standing, context.body.enabled);
-    return context.commit(statements, viewAfter(standing, change));
+    const { statements, change } = switchTo(context, inForce, context.body.enabled);
+    return context.commit(statements, viewAfter(inForce, change));
   },
 });
 
@@ -205,11 +205,11 @@ export const resetPractice = operation({
   reply: z.null(),
   async run(context) {
     const { db, query, params } = context;
-    const standing = await standingOf(context, query.project, params.practice);
-    if (isRefusal(standing)) return standing;
-    if (!standing.current) return notFound("practice", params.practice);
+    const inForce = await inForceAt(context, query.project, params.practice);
+    if (isRefusal(inForce)) return inForce;
+    if (!inForce.current) return notFound("practice", params.practice);
 
-    const { place } = standing;
+    const { place } = inForce;
     const dropped =
       place.projectId || catalogueVersion(params.practice)
         ? dropChoice(db, place, params.practice)

@@ -19,6 +19,7 @@ import {
   timestamp,
 } from "../../../core/platform/api/shapes.ts";
 import { workLimits } from "../../../core/platform/limits.ts";
+import { minuteMs } from "../../../core/platform/time.ts";
 import { type BackfillCommands, backfillAddress } from "../../../core/review/intake/backfill.ts";
 import { type ScanCommands, scanAddress } from "../../../core/review/scans/commands.ts";
 import { checkTiming, nextRound } from "../../../core/review/scans/cron.ts";
@@ -28,7 +29,7 @@ import { reachProject } from "../../workspaces/reach.ts";
 import { planBackfill } from "../intake/backfills.ts";
 
 const roundsPerSweep = 10;
-const retryMs = 10 * 60_000;
+const retryMs = 10 * minuteMs;
 
 /** Starts one round, and gives the id of what it started. Doing it twice starts nothing more. */
 async function startRound(

@@ -15,6 +15,7 @@ import { authors } from "../../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../../core/platform/api/shapes.ts";
 import { sha256 } from "../../../core/platform/digest.ts";
+import { daySeconds } from "../../../core/platform/time.ts";
 import type { ConstatView } from "../../../core/witness/constats/constat.ts";
 import { audit, operation, type Visit } from "../../platform/operation.ts";
 import { evidenceResponse } from "../evidence.ts";
@@ -49,7 +50,7 @@ export const createConstatLink = operation({
     expiresInSeconds: z
       .int()
       .min(1)
-      .max(3650 * 86_400)
+      .max(3650 * daySeconds)
       .optional(),
   }),
   reply: linkView.extend({ url: z.string() }),

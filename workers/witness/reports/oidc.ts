@@ -7,10 +7,11 @@ import { mintToken } from "../../../adapters/platform/workspaces.ts";
 import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { iso, timestamp } from "../../../core/platform/api/shapes.ts";
 import { derivedId } from "../../../core/platform/digest.ts";
+import { minuteMs } from "../../../core/platform/time.ts";
 import { deploymentOperation } from "../../platform/operation.ts";
 
 export const oidcTokenPrefix = "oidc";
-const lifetimeMs = 15 * 60_000;
+const lifetimeMs = 15 * minuteMs;
 
 function exchangeOf(forge: ForgeService, identity: JobIdentity) {
   const foreign = refuse(

@@ -9,6 +9,8 @@ import {
   type Refusal,
   refuse,
 } from "../../../core/platform/api/refusal.ts";
+import { backoffMs } from "../../../core/platform/time.ts";
+import { duration } from "../../../core/platform/wording.ts";
 import type { WorkCommands } from "../../../core/review/intake/state.ts";
 import type { VerdictCommand } from "../../../core/witness/commands.ts";
 import {
@@ -39,7 +41,7 @@ async function askForHead(
   const forge = await forgeFor(env, db, row.projectId);
   if (isForgeFailure(forge)) return null;
 
-  const late = forgeFailure("unknown", `It gave no answer in ${forgeWaitMs / 1000} seconds.`);
+  const late = forgeFailure("unknown", `It gave no answer in ${duration(forgeWaitMs / 1000)}.`);
   const record = await Promise.race([
     forge.work({ kind: "pull_request", number }),
     scheduler.wait(forgeWaitMs).then(() => late),
@@ -75,7 +77,9 @@ async function sendPatiently(
     const reply = await send("giveVerdict", { ...command, patient }, receipt);
     const passing = isRefusal(reply) && [chainMoved.code, stillLooking.code].includes(reply.code);
     if (!passing || tried === tries) return reply;
-    await scheduler.wait(Math.random() * Math.min(20 * 2 ** tried, longestPauseMs));
+    await scheduler.wait(
+      Math.random() * backoffMs(tried, { firstMs: 20, longestMs: longestPauseMs }),
+    );
   }
 }
 

@@ -1,5 +1,6 @@
 import { projectNames } from "../../../adapters/workspaces/projects.ts";
 import { admins, authors } from "../../../core/platform/access.ts";
+import { daySeconds } from "../../../core/platform/time.ts";
 import { page } from "../../console/routing/page.ts";
 import { Action, Form } from "../../console/ui/form.tsx";
 import { type Choice, Input, Select } from "../../console/ui/inputs.tsx";
@@ -8,8 +9,6 @@ import { Table } from "../../console/ui/table.tsx";
 import { sentence } from "../../console/ui/words.ts";
 import { createToken, listTokens, revokeToken } from "../tokens.ts";
 import { actorNames, projectChoices, slugOf } from "./names.tsx";
-
-const daySeconds = 86_400;
 
 const kinds: Choice[] = [
   ["member", "Me, from the command line"],

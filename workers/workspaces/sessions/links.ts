@@ -8,11 +8,11 @@ import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refu
 import { iso, timestamp } from "../../../core/platform/api/shapes.ts";
 import { sha256 } from "../../../core/platform/digest.ts";
 import { consoleLimits } from "../../../core/platform/limits.ts";
+import { hourMs } from "../../../core/platform/time.ts";
 import { operatorHolder, seatHolder, stillHolds } from "../../../core/workspaces/sessions.ts";
 import { audit, deploymentOperation, operation, type Visit } from "../../platform/operation.ts";
 import { reachMember } from "../members.ts";
 
-const hourMs = 3_600_000;
 const linkView = z.object({ url: z.string(), expiresAt: timestamp }).meta({ id: "SignInLink" });
 
 function mintLink({ db, origin, now }: Visit, holder: SeatHolder, hours: number) {

@@ -14,11 +14,12 @@ import { operatorPersonId, type SeatHolder, type SignIn } from "../../../core/pl
 import { type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { derivedId, sha256 } from "../../../core/platform/digest.ts";
 import { consoleLimits } from "../../../core/platform/limits.ts";
+import { daySeconds, minuteMs } from "../../../core/platform/time.ts";
 import { holderOf, stillHolds } from "../../../core/workspaces/sessions.ts";
 import { type BrowserVisit, cookieFor, type Seat } from "../../console/seats.ts";
 import type { Visit } from "../../platform/operation.ts";
 
-const sessionSeconds = consoleLimits.sessionDays * 86_400;
+const sessionSeconds = consoleLimits.sessionDays * daySeconds;
 
 function cookieHash(visit: BrowserVisit): string | undefined {
   const secret = getCookie(visit.http, cookieFor(visit, "session").name);
@@ -101,7 +102,7 @@ export async function closeSession(visit: BrowserVisit): Promise<void> {
 
 /** A short-lived note to ourselves that a browser carries, so that a stranger costs no write. */
 export function issueTicket({ env, now }: Visit, purpose: string, value: unknown): Promise<string> {
-  const expiresAt = now + consoleLimits.ceremonyMinutes * 60_000;
+  const expiresAt = now + consoleLimits.ceremonyMinutes * minuteMs;
   return encrypt(env, JSON.stringify({ purpose, value, expiresAt }));
 }
 

@@ -1,7 +1,9 @@
 import { createPrivateKey } from "node:crypto";
+import { importPKCS8, SignJWT } from "jose";
 import * as z from "zod";
 import type { AppCredentials } from "../../../../core/forges/access.ts";
 import { digestOf } from "../../../../core/platform/digest.ts";
+import { minuteMs } from "../../../../core/platform/time.ts";
 import { type ClientSetup, ForgeClient, segment } from "../../http/client.ts";
 import { absentAsNull, fail } from "../../http/errors.ts";
 import { id, moment } from "../../shapes.ts";
@@ -40,7 +42,7 @@ const grant = z.object({
 });
 type Grant = z.infer<typeof grant>;
 
-const renewAheadMs = 5 * 60_000;
+const renewAheadMs = 5 * minuteMs;
 
 /** Held in memory alone, under a digest of the key that earned them. */
 const grants = new Map<string, Grant>();

@@ -8,6 +8,7 @@ import {
   isOwnCheck,
   sortChecks,
 } from "../../../../core/forges/checks.ts";
+import { clip } from "../../../../core/platform/wording.ts";
 import { type ForgeClient, type Query, segment } from "../../http/client.ts";
 import { failedAs } from "../../http/errors.ts";
 import type { Part } from "../../service.ts";
@@ -167,7 +168,7 @@ async function putCheckRun(api: ForgeClient, appId: string, report: CheckReport)
     await api.get(checkRuns, `/commits/${segment(commit)}/check-runs`, query),
   );
 
-  const output = { title, summary: text.slice(0, 65_535).toWellFormed() };
+  const output = { title, summary: clip(text, 65_535) };
   const waits = conclusion === "pending";
   const standing = waits ? { status: "in_progress" } : { status: "completed", conclusion };
   const run = { name, ...standing, output, details_url: url ?? undefined };

@@ -7,6 +7,7 @@ import {
   isOwnCheck,
   sortChecks,
 } from "../../../../core/forges/checks.ts";
+import { clip } from "../../../../core/platform/wording.ts";
 import { type ForgeClient, segment } from "../../http/client.ts";
 import type { Part } from "../../service.ts";
 import { id, optionalText } from "../../shapes.ts";
@@ -111,7 +112,7 @@ export function gitlabChecks(
     const order = {
       name,
       state: holds ? "pending" : "success",
-      description: holds ? pendingWords : title.slice(0, 255).toWellFormed(),
+      description: holds ? pendingWords : clip(title, 255),
       target_url: url ?? undefined,
     };
     const path = `/statuses/${segment(commit)}`;

@@ -1,7 +1,7 @@
 import { and, desc, eq, isNull } from "drizzle-orm";
-import { shorten } from "../../../../core/outbox/inert.ts";
 import { iso } from "../../../../core/platform/api/shapes.ts";
 import { mask } from "../../../../core/platform/masking/masking.ts";
+import { shorten } from "../../../../core/platform/wording.ts";
 import type { TurnView } from "../../../../core/review/feedback/conversations/turn.ts";
 import { modeOf } from "../../../../core/review/feedback/policy.ts";
 import { stateOf } from "../../../../core/review/feedback/state.ts";

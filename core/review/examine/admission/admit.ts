@@ -1,6 +1,7 @@
 import { derivedId } from "../../../platform/digest.ts";
 import { reviewLimits } from "../../../platform/limits.ts";
 import { mask } from "../../../platform/masking/masking.ts";
+import { shorten } from "../../../platform/wording.ts";
 import { isMarkedIntended } from "../../practices/intended.ts";
 import type { SearchResult } from "../checkouts/checkout.ts";
 import {
@@ -79,9 +80,7 @@ export function isWithholding(value: object): value is Withholding {
 }
 
 export function prose(text: string): string {
-  const masked = mask(text.trim());
-  const limit = reviewLimits.proseCharacters;
-  return masked.length > limit ? `${masked.slice(0, limit - 1).toWellFormed()}…` : masked;
+  return shorten(mask(text.trim()), reviewLimits.proseCharacters);
 }
 
 function locateAll(proposed: ProposedCitation[], grounds: Grounds): Located[] | Withholding {

@@ -1,4 +1,5 @@
 import { reviewLimits } from "../../../platform/limits.ts";
+import { counted } from "../../../platform/wording.ts";
 import {
   type Admitted,
   type AdmittedProblem,
@@ -86,8 +87,6 @@ function namesOf([first, ...others]: Unread[]): string {
   return others.length > 0 ? `${first?.path} and ${others.length} more` : `${first?.path}`;
 }
 
-const counted = (count: number): string => `${count} ${count === 1 ? "problem" : "problems"}`;
-
 /** Ends a practice from its parts. Problems stand whatever went unread; a clean answer does not. */
 export function conclude(practice: string, parts: PartResult[], given: Provenance): PracticeResult {
   const results = parts.map(({ result }) => result);
@@ -124,9 +123,11 @@ export function conclude(practice: string, parts: PartResult[], given: Provenanc
   const summary = [
     unproved ? "Nothing was found in what could be read, but part went unread." : strongest.summary,
     passedOver.length > 0 && `This says nothing of ${prose(namesOf(passedOver))}.`,
-    cut && `Only the worst ${counted(problems.length)} are listed.`,
+    cut && `Only the worst ${counted(problems.length, "problem")} are listed.`,
     intended.length > 0 &&
-      prose(`Marked as intended: ${counted(intended.length)}, at ${intended.join(", ")}.`),
+      prose(
+        `Marked as intended: ${counted(intended.length, "problem")}, at ${intended.join(", ")}.`,
+      ),
   ];
   const questions = upheld.flatMap(({ openQuestions }) => openQuestions);
   if (unproved) questions.unshift(`Is the practice met in ${coverage.unread[0]?.path}?`);

@@ -1,3 +1,4 @@
+import { cite } from "../../../platform/wording.ts";
 import type { Exemption } from "../observation.ts";
 
 /** The four ways to have no answer. None of them says that the work is clean. */
@@ -134,7 +135,7 @@ const refusedClaims = {
 };
 
 export function placeOfExemption({ path, line }: Exemption): string {
-  return line > 0 ? `${path}:${line}` : path;
+  return cite({ path, startLine: line });
 }
 
 export function explainExemption({ claim, honoured }: Exemption): string {

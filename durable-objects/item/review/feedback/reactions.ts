@@ -2,6 +2,7 @@ import { newId } from "../../../../adapters/platform/ids.ts";
 import { addressOf } from "../../../../adapters/platform/items.ts";
 import { disputes, type FeedbackRow } from "../../../../adapters/review/feedback/tables.ts";
 import type { WorkComment, WorkThread } from "../../../../core/forges/talk.ts";
+import { dayMs } from "../../../../core/platform/time.ts";
 import { disputeTask, threadsTask } from "../../../../core/review/feedback/commands.ts";
 import { readDispute } from "../../../../core/review/feedback/dispute.ts";
 import { stateOf } from "../../../../core/review/feedback/state.ts";
@@ -10,7 +11,7 @@ import type { Pieces } from "./pieces.ts";
 import { publish, workNameOf } from "./publish.ts";
 import type { FeedbackStep, Reaction } from "./state.ts";
 
-const keptMs = 86_400_000;
+const keptMs = dayMs;
 const keptAtMost = 50;
 const askAgainMs = 30_000;
 

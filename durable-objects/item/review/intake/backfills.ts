@@ -2,6 +2,7 @@ import { and, isNull } from "drizzle-orm";
 import { among } from "../../../../adapters/platform/database.ts";
 import { reviews } from "../../../../adapters/review/examine/tables.ts";
 import { refuse } from "../../../../core/platform/api/refusal.ts";
+import { backoffMs, minuteMs } from "../../../../core/platform/time.ts";
 import {
   type BackfillCommands,
   type BackfillState,
@@ -15,10 +16,10 @@ import type { ItemKind, Step } from "../../platform/kind.ts";
 const itemsPerBatch = 4;
 const firstLookMs = 250;
 const firstResendMs = 15_000;
-const slowestLookMs = 5 * 60_000;
+const slowestLookMs = 5 * minuteMs;
 
 function lookAgain({ state, now }: Step<BackfillState>, firstMs: number): void {
-  state.dueAt = now + Math.min(firstMs * 1.5 ** state.looks++, slowestLookMs);
+  state.dueAt = now + backoffMs(state.looks++, { firstMs, longestMs: slowestLookMs, growth: 1.5 });
 }
 
 async function advance(step: Step<BackfillState>): Promise<void> {

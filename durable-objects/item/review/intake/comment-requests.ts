@@ -5,6 +5,7 @@ import {
   commentRequestTask,
   type WorkComment,
 } from "../../../../core/forges/talk.ts";
+import { backoffMs } from "../../../../core/platform/time.ts";
 import type { PartStep, WorkPart } from "./part.ts";
 
 const firstResendMs = 15_000;
@@ -62,7 +63,7 @@ export const commentRequestsPart: WorkPart<Pending[], CommentRequestCommands> = 
         refuseRequest(step, request.id, "forge_unavailable");
         continue;
       }
-      pending.dueAt = step.now + firstResendMs * 2 ** pending.sends++;
+      pending.dueAt = step.now + backoffMs(pending.sends++, { firstMs: firstResendMs });
       step.dispatch(commentRequestTask, {
         sandbox: id,
         key: request.id,

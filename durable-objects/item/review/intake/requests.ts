@@ -3,6 +3,7 @@ import { reviewPolicy } from "../../../../adapters/review/practices/practices.ts
 import { type OccasionReason, occasionReasons } from "../../../../core/forges/record.ts";
 import { type Refusal, refuse } from "../../../../core/platform/api/refusal.ts";
 import { workLimits } from "../../../../core/platform/limits.ts";
+import { hourMs } from "../../../../core/platform/time.ts";
 import { takeChange, versionOf } from "../../../../core/review/intake/ordering.ts";
 import { originOf, selectPractices } from "../../../../core/review/intake/selection.ts";
 import type { RequestOutcome, ReviewRequest } from "../../../../core/review/intake/state.ts";
@@ -50,8 +51,6 @@ export async function reachEdge(step: WorkStep): Promise<OccasionReason | null> 
   startRun(step, review);
   return null;
 }
-
-const hourMs = 3_600_000;
 
 /** Puts a request in the window, which then closes at once. */
 export function takeRequest(

@@ -1,10 +1,11 @@
 import { addressOf } from "../../../../adapters/platform/items.ts";
 import { accountToVouchFor } from "../../../../core/forges/record.ts";
+import { minuteMs } from "../../../../core/platform/time.ts";
 import { type Vouched, vouchTask } from "../../../../core/review/intake/vouching.ts";
 import type { AbsorbedEvent } from "../../platform/kind.ts";
 import type { WorkStep } from "./occasions.ts";
 
-const answerKeptMs = 10 * 60_000;
+const answerKeptMs = 10 * minuteMs;
 const resendMs = 10_000;
 const triesAtMost = 3;
 

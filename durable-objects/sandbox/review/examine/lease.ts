@@ -1,5 +1,6 @@
 import { describeError, isPlatformOutage, logFailure } from "../../../../adapters/platform/log.ts";
 import { isRefusal } from "../../../../core/platform/api/refusal.ts";
+import { backoffMs } from "../../../../core/platform/time.ts";
 import { renewEveryMs } from "../../../../core/review/examine/run.ts";
 import { Setback, type Stop } from "./setback.ts";
 
@@ -50,7 +51,7 @@ export async function insist<Reply>(send: () => Promise<Reply>): Promise<Reply> 
     try {
       return await send();
     } catch {
-      await scheduler.wait(250 * 2 ** resends);
+      await scheduler.wait(backoffMs(resends, { firstMs: 250 }));
     }
   }
   return send();

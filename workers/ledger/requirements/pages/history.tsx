@@ -1,9 +1,10 @@
 import type { AttemptView } from "../../../../core/ledger/attempts/views.ts";
 import { transitions } from "../../../../core/ledger/requirements/transitions.ts";
+import { dollars } from "../../../../core/platform/wording.ts";
 import { type PageContext, wholeList } from "../../../console/routing/page.ts";
 import { Fold, Hash, Meta, Panel, Status, Term, Time } from "../../../console/ui/parts.tsx";
 import { Pager } from "../../../console/ui/table.tsx";
-import { compact, count, dollars, sentence } from "../../../console/ui/words.ts";
+import { compact, count, sentence } from "../../../console/ui/words.ts";
 import { actorNames } from "../../../workspaces/pages/names.tsx";
 import { listAttempts, listCheckpoints } from "../../attempts/read.ts";
 import { listRequirementEvents } from "../read.ts";

@@ -1,5 +1,6 @@
 import type { RequirementView } from "../../../../core/ledger/requirements/views.ts";
 import { authors } from "../../../../core/platform/access.ts";
+import { figure } from "../../../../core/platform/wording.ts";
 import { page } from "../../../console/routing/page.ts";
 import { Action, Form } from "../../../console/ui/form.tsx";
 import { Input, TextArea } from "../../../console/ui/inputs.tsx";
@@ -16,7 +17,7 @@ import {
   Term,
   Time,
 } from "../../../console/ui/parts.tsx";
-import { compact, figure, sentence } from "../../../console/ui/words.ts";
+import { compact, sentence } from "../../../console/ui/words.ts";
 import { getProject } from "../../../forges/projects/projects.ts";
 import { allowPullRequest, listArrivals } from "../../../witness/arrivals.ts";
 import { currentRelease, ReleasePanel, releaseForms } from "../../../witness/releases/panel.tsx";

@@ -1,8 +1,8 @@
 import { admins } from "../../../../core/platform/access.ts";
+import { cite } from "../../../../core/platform/wording.ts";
 import { quietReasons } from "../../../../core/review/feedback/feedback.ts";
 import type { FeedbackView } from "../../../../core/review/feedback/view.ts";
 import type { PageContext } from "../../../console/routing/page.ts";
-import { placeOf } from "../../../console/ui/code.tsx";
 import { usePage } from "../../../console/ui/drawing.ts";
 import { Meta, Outside, Status } from "../../../console/ui/parts.tsx";
 import { sentence } from "../../../console/ui/words.ts";
@@ -41,7 +41,7 @@ export function Pieces({ of }: { of: FeedbackView[] }) {
             <Meta
               of={[
                 sentence(practice),
-                location && placeOf(location),
+                location && cite(location, "–"),
                 reason && whyQuiet(reason),
                 url && <Outside href={url}>on the forge</Outside>,
               ]}

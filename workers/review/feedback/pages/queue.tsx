@@ -1,10 +1,10 @@
 import { admins, authors } from "../../../../core/platform/access.ts";
 import { refuse } from "../../../../core/platform/api/refusal.ts";
+import { cite } from "../../../../core/platform/wording.ts";
 import { delivery } from "../../../../core/review/feedback/feedback.ts";
 import type { FeedbackView } from "../../../../core/review/feedback/view.ts";
 import { must } from "../../../console/routing/fields.ts";
 import { page } from "../../../console/routing/page.ts";
-import { placeOf } from "../../../console/ui/code.tsx";
 import { Form } from "../../../console/ui/form.tsx";
 import { Markdown } from "../../../console/ui/markdown.tsx";
 import { Empty, Fold, Meta, Note, Panel, Status, Term, Time } from "../../../console/ui/parts.tsx";
@@ -26,7 +26,7 @@ function Proposal({ of: piece, decidable }: { of: FeedbackView; decidable: boole
           {severity && <Status of={severity} />}{" "}
           <Meta
             of={[
-              location && <code>{placeOf(location)}</code>,
+              location && <code>{cite(location, "–")}</code>,
               placement === "note" ? "a note on the line" : "in the summary",
               wordedBy === "model" && "worded by a model",
             ]}

@@ -1,11 +1,11 @@
 import { admins, authors } from "../../../../core/platform/access.ts";
 import { scanLimits } from "../../../../core/platform/limits.ts";
+import { figure } from "../../../../core/platform/wording.ts";
 import { page } from "../../../console/routing/page.ts";
 import { Form } from "../../../console/ui/form.tsx";
 import { Input, Select, TextArea } from "../../../console/ui/inputs.tsx";
 import { Empty, Hash, Meta, Panel, Split, Status, Term, Time } from "../../../console/ui/parts.tsx";
 import { Table } from "../../../console/ui/table.tsx";
-import { figure } from "../../../console/ui/words.ts";
 import { allProjects } from "../../../forges/projects/pages/list.tsx";
 import { projectChoices, slugOf } from "../../../workspaces/pages/names.tsx";
 import { listScans, startScan } from "../scans.ts";

@@ -1,4 +1,5 @@
 import { admins, authors } from "../../../../core/platform/access.ts";
+import { figure } from "../../../../core/platform/wording.ts";
 import { explain } from "../../../../core/review/examine/admission/reasons.ts";
 import { hasEnded } from "../../../../core/review/examine/review.ts";
 import type { ScanView } from "../../../../core/review/scans/scan.ts";
@@ -17,7 +18,7 @@ import {
   Time,
 } from "../../../console/ui/parts.tsx";
 import { Pager, Table } from "../../../console/ui/table.tsx";
-import { compact, count, figure, sentence } from "../../../console/ui/words.ts";
+import { compact, count, sentence } from "../../../console/ui/words.ts";
 import { getProject } from "../../../forges/projects/projects.ts";
 import { PracticeLink, ProblemShown } from "../../examine/pages/observations.tsx";
 import { getScanReport } from "../report.ts";

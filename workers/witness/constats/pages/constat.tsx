@@ -1,5 +1,6 @@
 import { authors, everyMember } from "../../../../core/platform/access.ts";
 import { notFound } from "../../../../core/platform/api/refusal.ts";
+import { daySeconds } from "../../../../core/platform/time.ts";
 import { must } from "../../../console/routing/fields.ts";
 import { type PageContext, page, wholeList } from "../../../console/routing/page.ts";
 import { Action, Form } from "../../../console/ui/form.tsx";
@@ -11,8 +12,6 @@ import { listReleases } from "../../releases/releases.ts";
 import { getConstat, getConstatReading, listKeys } from "../constats.ts";
 import { createConstatLink, listConstatLinks, revokeConstatLink } from "../links.ts";
 import { asDownload, ConstatDocument, constatTitle, Downloads } from "./document.tsx";
-
-const daySeconds = 86_400;
 
 async function forMembers(context: PageContext, constat: number) {
   const [links, releases] = await Promise.all([

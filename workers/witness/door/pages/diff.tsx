@@ -6,10 +6,11 @@ import {
   parseHunks,
 } from "../../../../core/platform/diffs/parse.ts";
 import { consoleLimits } from "../../../../core/platform/limits.ts";
+import { figure } from "../../../../core/platform/wording.ts";
 import { explain } from "../../../../core/review/examine/admission/reasons.ts";
 import { Line } from "../../../console/ui/code.tsx";
 import { Note, Panel } from "../../../console/ui/parts.tsx";
-import { count, figure } from "../../../console/ui/words.ts";
+import { count } from "../../../console/ui/words.ts";
 
 const tones = { added: "good", removed: "bad", context: undefined } as const;
 const signs = { added: "+", removed: "-", context: " " } as const;

@@ -6,8 +6,8 @@ import { reviewScopeOf } from "../../../../../adapters/review/practices/practice
 import { type Answer, isForgeFailure } from "../../../../../core/forges/failure.ts";
 import type { Forge } from "../../../../../core/forges/forge.ts";
 import type { ToolCall } from "../../../../../core/models/call.ts";
-import { shorten } from "../../../../../core/outbox/inert.ts";
 import { isRefusal, parseInput, parseJson } from "../../../../../core/platform/api/refusal.ts";
+import { shorten } from "../../../../../core/platform/wording.ts";
 import type { Checkout } from "../../../../../core/review/examine/checkouts/checkout.ts";
 import { toolShapes } from "../../../../../core/review/feedback/conversations/prompt.ts";
 import type { TaskContext } from "../../../platform/handler.ts";

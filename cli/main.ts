@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { CliError, printable } from "./platform/terminal.ts";
-import { verbs } from "./verbs.ts";
+import { addVerbs } from "./verbs.ts";
 
 const couldNotRun = 2;
 
@@ -11,21 +11,28 @@ if (process.env.npm_package_name === manifest.name && process.env.INIT_CWD) {
   delete process.env.INIT_CWD;
 }
 
-const program = new Command("assay")
-  .description(manifest.description)
-  .version(manifest.version)
-  .enablePositionalOptions()
-  .exitOverride();
-for (const add of verbs) add(program);
-
-try {
+async function main(): Promise<void> {
+  const program = new Command("assay")
+    .description(manifest.description)
+    .version(manifest.version)
+    .enablePositionalOptions()
+    .exitOverride();
+  await addVerbs(program, process.argv[2]);
   await program.parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : couldNotRun;
-  } else {
-    const known = error instanceof CliError;
-    console.error(known ? `assay: ${printable(error.message)}` : error);
-    process.exitCode = known ? error.exitCode : couldNotRun;
-  }
 }
+
+// A verb left waiting for something that can no longer happen must not read as a success.
+const stalled = (): never => process.exit(couldNotRun);
+process.once("beforeExit", stalled);
+
+main()
+  .finally(() => process.off("beforeExit", stalled))
+  .catch((error: unknown) => {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : couldNotRun;
+    } else {
+      const known = error instanceof CliError;
+      console.error(known ? `assay: ${printable(error.message)}` : error);
+      process.exitCode = known ? error.exitCode : couldNotRun;
+    }
+  });

@@ -1,42 +1,48 @@
 import type { Command } from "commander";
-import { attemptsVerbs } from "./ledger/attempts/verbs.ts";
-import { requirementsVerbs } from "./ledger/requirements/verbs.ts";
-import { runnerVerbs } from "./ledger/runner/verbs.ts";
-import { poolVerbs } from "./models/pool.ts";
-import { usageVerbs } from "./models/usage.ts";
-import { modelsVerbs } from "./models/verbs.ts";
-import { archivesVerbs } from "./operations/archives.ts";
-import { demoVerbs } from "./operations/demo/verbs.ts";
-import { deployVerbs } from "./operations/deploy/verbs.ts";
-import { doctorVerbs } from "./operations/doctor.ts";
-import { serveVerbs } from "./operations/serve/verbs.ts";
-import { clientVerbs } from "./platform/client/verbs.ts";
-import { reportVerbs } from "./proof/verbs.ts";
-import { connectVerbs } from "./review/connect/verbs.ts";
-import { reviewVerbs } from "./review/examine/verbs.ts";
-import { evalVerbs } from "./review/practices/eval.ts";
-import { practicesVerbs } from "./review/practices/verbs.ts";
-import { scansVerbs } from "./review/scans/verbs.ts";
-import { constatsVerbs } from "./witness/verbs.ts";
 
-export const verbs: ((program: Command) => void)[] = [
-  archivesVerbs,
-  attemptsVerbs,
-  clientVerbs,
-  connectVerbs,
-  constatsVerbs,
-  demoVerbs,
-  deployVerbs,
-  doctorVerbs,
-  evalVerbs,
-  modelsVerbs,
-  poolVerbs,
-  practicesVerbs,
-  reportVerbs,
-  requirementsVerbs,
-  reviewVerbs,
-  runnerVerbs,
-  scansVerbs,
-  serveVerbs,
-  usageVerbs,
-];
+type Group = () => Promise<(program: Command) => void>;
+
+const reportGroup: Group = async () => {
+  const { reportVerbs } = await import("./proof/verbs.ts");
+  const { uploadVerbs } = await import("./witness/verbs.ts");
+  return (program) => uploadVerbs(reportVerbs(program));
+};
+
+const runnerGroup: Group = async () => {
+  const { runnerVerbs } = await import("./ledger/runner/verbs.ts");
+  return (program) =>
+    runnerVerbs(program, async (releaser) =>
+      (await import("./witness/release.ts")).runReleases(releaser),
+    );
+};
+
+/** Each group under the names of its verbs, in the order of the help. */
+const groups: Record<string, Group> = {
+  workspace: async () => (await import("./operations/archives.ts")).archivesVerbs,
+  "claim checkpoint finish attempt": async () =>
+    (await import("./ledger/attempts/verbs.ts")).attemptsVerbs,
+  "login api": async () => (await import("./platform/client/verbs.ts")).clientVerbs,
+  connect: async () => (await import("./review/connect/verbs.ts")).connectVerbs,
+  "verify constats": async () => (await import("./witness/verbs.ts")).constatsVerbs,
+  "demo deploy": async () => (await import("./operations/verbs.ts")).launchVerbs,
+  doctor: async () => (await import("./operations/doctor.ts")).doctorVerbs,
+  eval: async () => (await import("./review/practices/eval.ts")).evalVerbs,
+  models: async () => (await import("./models/verbs.ts")).modelsVerbs,
+  pools: async () => (await import("./models/pool.ts")).poolVerbs,
+  practices: async () => (await import("./review/practices/verbs.ts")).practicesVerbs,
+  report: reportGroup,
+  "requirement req ledger": async () =>
+    (await import("./ledger/requirements/verbs.ts")).requirementsVerbs,
+  "review sarif": async () => (await import("./review/examine/verbs.ts")).reviewVerbs,
+  runner: runnerGroup,
+  scan: async () => (await import("./review/scans/verbs.ts")).scansVerbs,
+  "serve admin-token backup restore": async () =>
+    (await import("./operations/verbs.ts")).serveVerbs,
+  "usage budget": async () => (await import("./models/usage.ts")).usageVerbs,
+};
+
+/** Loads only the group of the verb that was typed. Help, and a name that none has, need them all. */
+export async function addVerbs(program: Command, typed = ""): Promise<void> {
+  const own = Object.entries(groups).find(([names]) => names.split(" ").includes(typed));
+  for (const load of own ? [own[1]] : Object.values(groups)) (await load())(program);
+}

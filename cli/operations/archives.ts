@@ -107,7 +107,6 @@ export function archivesVerbs(program: Command): void {
 
   clientCommand(workspace, "export <file>", "write all of a workspace but its credentials").action(
     async (file: string, options: ClientOptions) => {
-      const { exportWorkspace } = await import("./archives.ts");
       await exportWorkspace(clientFor(options), file);
       console.log(`Wrote ${file}.`);
     },
@@ -118,7 +117,6 @@ export function archivesVerbs(program: Command): void {
     "import <file>",
     "read an export into a deployment that lacks it",
   ).action(async (file: string) => {
-    const { importWorkspace } = await import("./archives.ts");
     // The archive names its own workspace, and an empty deployment has none to be signed in to.
     const slug = await importWorkspace(clientFor({ workspace: "-" }), file);
     console.log(

@@ -64,7 +64,7 @@ async function checkAll(api: ApiClient): Promise<Finding[]> {
   return found.flat();
 }
 
-export async function doctor(options: ClientOptions & { project?: string }): Promise<void> {
+async function doctor(options: ClientOptions & { project?: string }): Promise<void> {
   const api = clientFor(options);
   const { role } = await api.get<{ role: string | null }>("/me");
   if (role !== "admin") throw new CliError("These checks need an admin's token.");
@@ -78,5 +78,5 @@ export async function doctor(options: ClientOptions & { project?: string }): Pro
 export function doctorVerbs(program: Command): void {
   clientCommand(program, "doctor", "name whatever is missing; exits 1 if anything is a problem")
     .option("--project <slug>", "check this project's forge and nothing else")
-    .action(async (options) => (await import("./doctor.ts")).doctor(options));
+    .action(doctor);
 }

@@ -1,12 +1,7 @@
-import { type Command, Option } from "commander";
-import { clientCommand } from "../platform/client/command.ts";
+import type { Command } from "commander";
 import { wholeNumber } from "../platform/terminal.ts";
 
-function projectOption(): Option {
-  return new Option("--project <slug>", "the project").env("ASSAY_PROJECT").makeOptionMandatory();
-}
-
-export function reportVerbs(program: Command): void {
+export function reportVerbs(program: Command): Command {
   const report = program.command("report").description("read, make and upload CI reports");
 
   report
@@ -36,18 +31,5 @@ export function reportVerbs(program: Command): void {
     .option("--out <folder>", "where to write probe.json", "assay-report")
     .action(async (options) => (await import("./run.ts")).runReporter(options));
 
-  clientCommand(report, "checks [requirement]", "print the checks that a requirement names")
-    .addOption(projectOption())
-    .action(async (name, options) =>
-      (await import("../witness/upload.ts")).printChecks(name, options),
-    );
-
-  clientCommand(report, "upload [paths...]", "send reports and screenshots, or folders of them")
-    .addOption(projectOption())
-    .option("--commit <sha>", "the commit that was tested; in CI, the pull request's head")
-    .option("--preview <url>", "the address of a running copy of that commit")
-    .option("--check <name>", "the only check that ran for this coverage or these mutants")
-    .action(async (paths, options) =>
-      (await import("../witness/upload.ts")).upload(paths, options),
-    );
+  return report;
 }

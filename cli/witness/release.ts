@@ -5,7 +5,7 @@ import {
   isForgeFailure,
   isPassing,
 } from "../../core/forges/failure.ts";
-import type { AuthoringForge, MergeOrder } from "../../core/forges/forge.ts";
+import type { AuthoringForge } from "../../core/forges/forge.ts";
 import { gateCheck } from "../../core/witness/gate.ts";
 import {
   type ReleaseReport,
@@ -14,25 +14,14 @@ import {
   type TakenRelease,
   workBranchOf,
 } from "../../core/witness/release.ts";
-import { type ApiClient, ApiError } from "../platform/client/client.ts";
+import type { Releaser } from "../ledger/runner/runner.ts";
+import { ApiError } from "../platform/client/client.ts";
 import { projectPath } from "../platform/client/project.ts";
 
 const pollMs = 30_000;
 const observedWithinMs = 20_000;
 const glanceMs = 200;
 const tryLaterPausesMs = [250, 500, 1000, 2000, 4000, 8000];
-
-export interface Releaser {
-  client: ApiClient;
-  project: string;
-  /** With the user's own credentials. */
-  forge: AuthoringForge;
-  method: MergeOrder["method"];
-  /** Take what is ready now, and return. */
-  once: boolean;
-  closing: AbortSignal;
-  journal(event: string, text: string, reference?: string): void;
-}
 
 function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
   return sleep(milliseconds, undefined, { signal }).catch(() => {});

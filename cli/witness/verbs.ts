@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import {
   type ClientOptions,
   clientCommand,
@@ -59,4 +59,21 @@ export function constatsVerbs(program: Command): void {
   ).action(async (project: string, file: string, options: ClientOptions) =>
     (await import("./bundle.ts")).exportBundle(clientFor(options), project, file),
   );
+}
+
+function projectOption(): Option {
+  return new Option("--project <slug>", "the project").env("ASSAY_PROJECT").makeOptionMandatory();
+}
+
+export function uploadVerbs(report: Command): void {
+  clientCommand(report, "checks [requirement]", "print the checks that a requirement names")
+    .addOption(projectOption())
+    .action(async (name, options) => (await import("./upload.ts")).printChecks(name, options));
+
+  clientCommand(report, "upload [paths...]", "send reports and screenshots, or folders of them")
+    .addOption(projectOption())
+    .option("--commit <sha>", "the commit that was tested; in CI, the pull request's head")
+    .option("--preview <url>", "the address of a running copy of that commit")
+    .option("--check <name>", "the only check that ran for this coverage or these mutants")
+    .action(async (paths, options) => (await import("./upload.ts")).upload(paths, options));
 }

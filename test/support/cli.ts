@@ -22,7 +22,7 @@ export function assay(args, { api, env = {}, ...options } = {}) {
     ASSAY_WORKSPACE: api.base.split("/").at(-1),
     ASSAY_TOKEN: api.token,
   };
-  return execa(process.execPath, [join(root, "cli/platform/launch/assay.js"), ...args], {
+  return execa(process.execPath, [join(root, "cli/platform/launch/assay.cjs"), ...args], {
     reject: false,
     env: { XDG_CONFIG_HOME: scratchFolder(), INIT_CWD: "", ...login, ...env },
     ...options,

@@ -29,7 +29,7 @@ export function layDesk({ folder }: Site, prompt: string): void {
   mkdirSync(join(folder, "desk"), { recursive: true });
   mkdirSync(join(folder, "bin"), { recursive: true });
   writeFileSync(join(folder, "desk", "prompt.md"), prompt);
-  const assay = shellWords([process.execPath, join(root, "cli", "launch", "assay.js")]);
+  const assay = shellWords([process.execPath, join(root, "cli", "launch", "assay.cjs")]);
   writeFileSync(join(folder, "bin", "assay"), `#!/bin/sh\nexec ${assay} "$@"\n`, { mode: 0o700 });
 }
 

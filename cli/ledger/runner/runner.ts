@@ -1,4 +1,4 @@
-import type { AuthoringForge } from "../../../core/forges/forge.ts";
+import type { AuthoringForge, MergeOrder } from "../../../core/forges/forge.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
 import type { ApiClient } from "../../platform/client/client.ts";
 import { printable } from "../../platform/terminal.ts";
@@ -40,3 +40,18 @@ export interface Runner {
   /** Aborted on Ctrl-C. */
   closing: AbortSignal;
 }
+
+export interface Releaser {
+  client: ApiClient;
+  project: string;
+  /** With the user's own credentials. */
+  forge: AuthoringForge;
+  method: MergeOrder["method"];
+  /** Take what is ready now, and return. */
+  once: boolean;
+  closing: AbortSignal;
+  journal(event: string, text: string, reference?: string): void;
+}
+
+/** Merges accepted work, and says whether all went well. */
+export type RunReleases = (releaser: Releaser) => Promise<boolean>;

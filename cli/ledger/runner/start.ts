@@ -12,7 +12,7 @@ import { openUsersForge, type ProjectFacts } from "./forge.ts";
 import { shellWords } from "./git.ts";
 import { invocation } from "./launch.ts";
 import { ownAgent, presets, type RunnerOptions } from "./options.ts";
-import { openJournal, type Runner } from "./runner.ts";
+import { openJournal, type Runner, type RunReleases } from "./runner.ts";
 import { Streak } from "./streak.ts";
 import { runOnce, stand } from "./wake.ts";
 import { agentVariableNames } from "./work.ts";
@@ -105,12 +105,15 @@ function closeOnSignals(closing: AbortController): void {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => closing.abort());
 }
 
-async function release(options: RunnerOptions, closing: AbortController): Promise<boolean> {
+async function release(
+  options: RunnerOptions,
+  closing: AbortController,
+  runReleases: RunReleases,
+): Promise<boolean> {
   const client = clientFor(options);
   const project = await projectOf(client, options);
   const forge = await openUsersForge(await client.get(projectPath(project)));
   if (!forge) throw new CliError(`${project} has no forge, so there is nothing to merge.`);
-  const { runReleases } = await import("../../witness/release.ts");
 
   closeOnSignals(closing);
   const { mergeMethod: method, once = false, json } = options;
@@ -137,11 +140,13 @@ async function build(options: RunnerOptions, closing: AbortController): Promise<
   return options.once ? runOnce(runner) : stand(runner, () => closing.abort()).then(() => true);
 }
 
-export async function startRunner(options: RunnerOptions): Promise<void> {
+export async function startRunner(options: RunnerOptions, runReleases: RunReleases): Promise<void> {
   if (options.dryRun) return printDryRun(options, planOf(options));
 
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
-  const wentWell = await (options.release ? release : build)(options, closing);
+  const wentWell = await (options.release
+    ? release(options, closing, runReleases)
+    : build(options, closing));
   if (!wentWell) process.exitCode = 1;
 }

@@ -2,8 +2,9 @@ import { type Command, Option } from "commander";
 import { wholeNumber } from "../../platform/terminal.ts";
 import { requirementCommand } from "../requirements/ledger.ts";
 import { presets, type RunnerOptions } from "./options.ts";
+import type { RunReleases } from "./runner.ts";
 
-export function runnerVerbs(program: Command): void {
+export function runnerVerbs(program: Command, runReleases: RunReleases): void {
   requirementCommand(program, "runner", "take approved work, and run your agent on it")
     .option("--agent <command>", "a shell command, which reads the prompt on standard input")
     .addOption(
@@ -44,5 +45,7 @@ export function runnerVerbs(program: Command): void {
         .default("merge"),
     )
     .option("--once", "take what is ready now, see it through, and exit")
-    .action(async (options: RunnerOptions) => (await import("./start.ts")).startRunner(options));
+    .action(async (options: RunnerOptions) =>
+      (await import("./start.ts")).startRunner(options, runReleases),
+    );
 }

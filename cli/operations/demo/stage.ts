@@ -45,7 +45,7 @@ export class Stage {
     const login = { ASSAY_URL: server, ASSAY_WORKSPACE: workspace, ASSAY_TOKEN: token };
     return this.#run(
       process.execPath,
-      [join(root, "cli/platform/launch/assay.js"), ...args],
+      [join(root, "cli/platform/launch/assay.cjs"), ...args],
       login,
       worstExit,
     );

@@ -17,7 +17,7 @@ const quiet = {
 
 /** With no input, Wrangler asks nothing and never writes ids into `wrangler.toml`. */
 function start(args: string[], output: "inherit" | "pipe", env: Record<string, string> = {}) {
-  const manifest = createRequire(join(root, "package.json")).resolve("wrangler/package.json");
+  const manifest = createRequire(join(root, "cli/")).resolve("wrangler/package.json");
   return execa(process.execPath, [join(dirname(manifest), "bin/wrangler.js"), ...args], {
     cwd: root,
     env: { ...quiet, ...env },

@@ -5,7 +5,7 @@ import { basename, join } from "node:path";
 import { sha256 } from "../../../core/platform/digest.ts";
 import { consoleLimits } from "../../../core/platform/limits.ts";
 import { hourMs } from "../../../core/platform/time.ts";
-import { tether } from "../../platform/launch/tether.js";
+import { tether } from "../../platform/launch/tether.cjs";
 import { printable } from "../../platform/terminal.ts";
 import { type Runtime, startRuntime } from "../server/runtime.ts";
 import { newAdminToken } from "../server/secrets.ts";

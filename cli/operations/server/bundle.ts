@@ -25,6 +25,8 @@ export async function bundleWorker(
       target: "es2024",
       conditions: ["workerd", "worker", "browser"],
       external: ["cloudflare:*", "node:*"],
+      // Where an install on an old Node puts what npm passed over.
+      nodePaths: [join(root, "cli/node_modules")],
       loader: { ...textLoaders, ".wasm": "copy" },
       // Named here as well, because esbuild reads no tsconfig.json inside `node_modules`.
       jsx: "automatic",

@@ -1,7 +1,5 @@
-import { createHash } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import {
-  accessSync,
-  constants,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -10,26 +8,12 @@ import {
   rmSync,
   statSync,
 } from "node:fs";
-import { homedir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { basename, join, relative } from "node:path";
+import { buildsFolder, recordFile, root, stampOf, writeWhole } from "./bundle.cjs";
 
-/** The folder that holds Assay's own source. */
-export const root = fileURLToPath(new URL("../../..", import.meta.url));
+export { root };
 
 const keptMs = 86_400_000;
-
-/** Beside the source, unless that belongs to someone else, as after `sudo npm install --global`. */
-function folderForBuilds() {
-  try {
-    const beside = join(root, ".build");
-    accessSync(existsSync(beside) ? beside : root, constants.W_OK);
-    return beside;
-  } catch {
-    return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "assay");
-  }
-}
-const buildsFolder = folderForBuilds();
 
 /** @type {Record<string, "text">} */
 export const textLoaders = { ".md": "text", ".css": "text", ".txt": "text", ".served.js": "text" };
@@ -48,15 +32,23 @@ function fingerprint(paths) {
 }
 
 /**
- * A folder built from the given sources, made only when they have changed. It appears by rename,
- * so commands that start together never see half a build.
+ * A folder built from the given sources, made only when they have changed.
  * @param {string} name
  * @param {string[]} sources
  * @param {(folder: string) => Promise<unknown>} build
- * @returns {Promise<string>}
  */
-export async function cachedBuild(name, sources, build) {
-  const folder = join(buildsFolder, `${name}-${fingerprint(["package.json", ...sources])}`);
+export function cachedBuild(name, sources, build) {
+  return buildOnce(name, fingerprint(["package.json", ...sources]), build);
+}
+
+/**
+ * The folder appears by rename, so commands that start together never see half a build.
+ * @param {string} name
+ * @param {string} version
+ * @param {(folder: string) => Promise<unknown>} build
+ */
+async function buildOnce(name, version, build) {
+  const folder = join(buildsFolder, `${name}-${version}`);
   if (existsSync(folder)) return folder;
 
   mkdirSync(buildsFolder, { recursive: true });
@@ -78,45 +70,64 @@ export async function cachedBuild(name, sources, build) {
 }
 
 /**
- * Leaves out of the bundle what finds its own files by where it lies, this module included.
- * @type {import("esbuild").Plugin}
+ * Leaves out of the bundle what finds its own files by where it lies, the launcher included, and
+ * stamps each source before it is read, so that an edit during the build is seen by the next run.
+ * @param {Map<string, number>} stamps
+ * @returns {import("esbuild").Plugin}
  */
-const leftInPlace = {
-  name: "left-in-place",
-  setup(build) {
-    build.onResolve(
-      { filter: /^(esbuild|miniflare|wrangler)$|\/launch\/build\.js$/ },
-      ({ path }) => ({
-        path: path.endsWith("build.js") ? import.meta.url : import.meta.resolve(path),
+function watching(stamps) {
+  return {
+    name: "launcher",
+    setup(build) {
+      build.onResolve({ filter: /\/launch\/[\w-]+\.c?js$/ }, ({ path }) => ({
+        path: `./${basename(path)}`,
         external: true,
-      }),
-    );
-  },
-};
+      }));
+      build.onLoad({ filter: /./, namespace: "file" }, ({ path }) => {
+        const name = relative(root, path);
+        if (!/^\.\.|node_modules/.test(name)) stamps.set(name, stampOf(path));
+        return undefined;
+      });
+    },
+  };
+}
 
 /**
- * Bundles the command line. Node will not run TypeScript from inside `node_modules`, and a bundle
- * split by verb loads only what the verb needs.
- * @returns {Promise<string>} the URL of its entry
+ * Bundles the command line, since Node will not run TypeScript from inside `node_modules`. The
+ * bundle is one function, in which a module is set up only when a verb first imports it.
+ * @returns {Promise<string>} its folder
  */
 export async function buildCli() {
-  const folder = await cachedBuild("cli", ["cli", "core", "adapters/forges"], async (outdir) => {
-    const { build } = await import("esbuild");
-    await build({
+  const settings = [
+    "tsconfig.json",
+    "node_modules/.package-lock.json",
+    "cli/platform/launch/build.js",
+  ];
+  const stamps = new Map(settings.map((name) => [name, stampOf(root + name)]));
+  const { build } = await import("esbuild");
+
+  const folder = await buildOnce("cli", randomUUID(), (outdir) =>
+    build({
       absWorkingDir: root,
       entryPoints: ["cli/main.ts"],
       outdir,
+      outExtension: { ".js": ".cjs" },
       bundle: true,
-      splitting: true,
-      format: "esm",
+      format: "cjs",
       platform: "node",
-      outExtension: { ".js": ".mjs" },
-      plugins: [leftInPlace],
+      external: ["esbuild", "miniflare", "wrangler"],
+      plugins: [watching(stamps)],
       loader: textLoaders,
-      banner: {
-        js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);',
-      },
-    });
-  });
-  return pathToFileURL(join(folder, "main.mjs")).href;
+      minifyWhitespace: true,
+      lineLimit: 200,
+      legalComments: "external",
+      supported: { "dynamic-import": false },
+      define: { "import.meta.url": "bundleUrl" },
+      banner: { js: '(function (require, bundleUrl) { "use strict";' },
+      footer: { js: "})" },
+    }),
+  );
+
+  writeWhole(recordFile, JSON.stringify({ root, folder: basename(folder), stamps: [...stamps] }));
+  return folder;
 }

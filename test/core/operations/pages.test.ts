@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { Command } from "commander";
 import { expect, test } from "vitest";
 import { root } from "../../../cli/platform/launch/build.js";
-import { verbs } from "../../../cli/verbs.ts";
+import { addVerbs } from "../../../cli/verbs.ts";
 import * as limits from "../../../core/platform/limits.ts";
 
 const read = (path) => readFileSync(join(root, path), "utf8");
@@ -64,7 +64,7 @@ function verbRows(command, prefix) {
 
 test("docs/cli.md lists every verb", async () => {
   const program = new Command("assay");
-  for (const add of verbs) add(program);
+  await addVerbs(program);
   const page = [
     "# The command line",
     "",

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+const { spawn } = require("node:child_process");
 
 /**
  * Signals a child when this process ends, even by `kill -9`, which no handler sees: a shell waits
@@ -6,7 +6,7 @@ import { spawn } from "node:child_process";
  * @param {import("node:child_process").ChildProcess} child
  * @param {"TERM" | "KILL"} signal
  */
-export function tether(child, signal) {
+function tether(child, signal) {
   if (process.platform === "win32" || !child.pid) return;
 
   const script = `trap '' INT HUP TERM; read -r _ || kill -${signal} ${child.pid}`;
@@ -15,3 +15,5 @@ export function tether(child, signal) {
   watcher.unref();
   child.once("exit", () => watcher.stdin.end("\n"));
 }
+
+module.exports = { tether };

@@ -43,7 +43,7 @@ export class Item extends DurableObject<Env> implements ItemObject {
 
     const now = Date.now();
     for (const event of events) this.#inbox.add(event, now);
-    await this.#alarm.ringBy(now + flushDelayMs(now, holdMs));
+    await this.#alarm.ringBy(now + flushDelayMs(address.workspaceId, now, holdMs));
   }
 
   command(address: ItemAddress, name: string, input: unknown, receipt?: Receipt): Promise<unknown> {

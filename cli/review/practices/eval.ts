@@ -98,5 +98,5 @@ export function evalVerbs(program: Command): void {
     .option("--repeats <count>", "how often each case is asked", wholeNumber, 2)
     .option("--practice <slug>", "only this practice's cases")
     .option("--on-server", "score the workspace's own model and practices instead")
-    .action(async (options: EvalOptions) => (await import("./eval.ts")).evaluate(options));
+    .action(evaluate);
 }

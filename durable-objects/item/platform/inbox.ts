@@ -41,18 +41,21 @@ const slowestFlushMs = 30_000;
 const flushMsPerRecentDelivery = 100;
 const calmDeliveries = 10;
 const memoryMs = 1000;
+const rememberedWorkspaces = 1000;
 
-let recentDeliveries = 0;
-let countedAt = 0;
+const recent = new Map<string, { deliveries: number; countedAt: number }>();
 
 /**
- * How long a delivery waits in its inbox. A quiet deployment shows an event at once. In a burst,
- * which the objects of one isolate notice together, events wait and share a D1 batch.
+ * How long a delivery waits in its inbox. A quiet workspace shows an event at once. In its burst,
+ * which the objects of one isolate notice together, its events wait and share a D1 batch.
  */
-export function flushDelayMs(now: number, holdMs: number): number {
-  recentDeliveries = recentDeliveries * Math.exp(-Math.max(0, now - countedAt) / memoryMs) + 1;
-  countedAt = now;
+export function flushDelayMs(workspaceId: string, now: number, holdMs: number): number {
+  const before = recent.get(workspaceId) ?? { deliveries: 0, countedAt: now };
+  const deliveries =
+    before.deliveries * Math.exp(-Math.max(0, now - before.countedAt) / memoryMs) + 1;
+  if (recent.size >= rememberedWorkspaces) recent.clear();
+  recent.set(workspaceId, { deliveries, countedAt: now });
 
-  const pressure = Math.max(0, recentDeliveries - calmDeliveries);
+  const pressure = Math.max(0, deliveries - calmDeliveries);
   return Math.min(holdMs, slowestFlushMs, promptFlushMs + pressure ** 2 * flushMsPerRecentDelivery);
 }

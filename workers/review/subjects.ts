@@ -3,7 +3,6 @@ import type { Subject } from "../console/subject.ts";
 import { receiveWebhook } from "../forges/webhooks.ts";
 import { listDeadLetters, retryDeadLetter, wakeOverdueItems } from "../platform/dead-letters.ts";
 import { problemResponse } from "../platform/problem.ts";
-import { checkoutsSubject } from "./examine/checkouts.ts";
 import { getObservation, listObservations } from "./examine/observations.ts";
 import { reviewsPage } from "./examine/pages/list.tsx";
 import { reviewPage } from "./examine/pages/review.tsx";
@@ -15,16 +14,17 @@ import {
   removeConversation,
 } from "./feedback/conversations/conversations.ts";
 import { answerStream, conversationPage } from "./feedback/conversations/pages.tsx";
-import { streamTurn } from "./feedback/conversations/stream.ts";
 import {
   askQuestion,
   getTurn,
   listTurns,
   resumeTurn,
   stopTurn,
+  streamTurn,
 } from "./feedback/conversations/turns.ts";
 import {
   createException,
+  getNoise,
   listDisputes,
   listExceptions,
   removeException,
@@ -37,7 +37,6 @@ import {
   setFeedbackMode,
   setFeedbackPreference,
 } from "./feedback/modes.ts";
-import { getNoise } from "./feedback/noise.ts";
 import { disputesPage } from "./feedback/pages/disputes.tsx";
 import { modesPage } from "./feedback/pages/modes.tsx";
 import { outboxPage } from "./feedback/pages/outbox.tsx";
@@ -49,7 +48,7 @@ import { getItem, listItems } from "./intake/items/items.ts";
 import { itemPage } from "./intake/items/pages/item.tsx";
 import { itemsPage } from "./intake/items/pages/list.tsx";
 import { explainItem } from "./intake/items/why.ts";
-import { supplyItem } from "./intake/supplied.ts";
+import { checkoutsSubject, supplyItem } from "./intake/supplied.ts";
 import { newPracticePage, practicePage } from "./practices/pages/editor.tsx";
 import { practicesPage } from "./practices/pages/list.tsx";
 import { scopePage } from "./practices/pages/scope.tsx";

@@ -1,38 +1,36 @@
-import { and, desc, eq } from "drizzle-orm";
-import { iso } from "../../../core/platform/api/shapes.ts";
+import { and, desc, eq, type SQL } from "drizzle-orm";
+import { iso, type Page, type PageQuery } from "../../../core/platform/api/shapes.ts";
+import type { ItemAddress } from "../../../core/platform/item.ts";
 import { apiLimits } from "../../../core/platform/limits.ts";
 import { explainPosting } from "../../../core/review/feedback/explain.ts";
-import { stateOf } from "../../../core/review/feedback/state.ts";
+import {
+  type Delivery,
+  type Destination,
+  stateOf,
+} from "../../../core/review/feedback/feedback.ts";
 import {
   compositionView,
   type FeedbackView,
   feedbackView,
-  type MarkView,
-  markView,
   type PostingView,
 } from "../../../core/review/feedback/view.ts";
 import { viewAction } from "../../outbox/records.ts";
 import { actions } from "../../outbox/tables.ts";
-import type { Database } from "../../platform/database.ts";
-import type { Workspace } from "../../platform/tables.ts";
-import type { ObservationRow } from "../examine/tables.ts";
-import { compositions, type FeedbackRow, feedback, type MarkRow } from "./tables.ts";
-
-export function markOf(
-  { id, workspaceId, itemId, practice, problems }: ObservationRow,
-  marking: Pick<MarkRow, "reason" | "markedBy" | "createdAt">,
-): MarkRow {
-  const identities = problems.map(({ identity }) => identity);
-  return { ...marking, observationId: id, workspaceId, itemId, practice, problems: identities };
-}
+import {
+  among,
+  type Database,
+  equalIfGiven,
+  findOwned,
+  ownedBy,
+  readPage,
+} from "../../platform/database.ts";
+import { items, type Workspace } from "../../platform/tables.ts";
+import { accountsOf, concerning } from "./standing.ts";
+import { compositions, type FeedbackRow, feedback } from "./tables.ts";
 
 export function viewFeedback(row: FeedbackRow): FeedbackView {
   const times = { createdAt: iso(row.createdAt), deliveredAt: iso(row.deliveredAt) };
   return feedbackView.parse({ ...row, ...times, state: stateOf(row) });
-}
-
-export function viewMark(row: MarkRow): MarkView {
-  return markView.parse({ ...row, createdAt: iso(row.createdAt) });
 }
 
 /** Why something was or was not posted on an item, which the caller has found in the workspace. */
@@ -70,4 +68,68 @@ export async function whyPosted(
     actions: sent.filter(({ order }) => order.type !== "webhook").map(viewAction),
   };
   return { explanation: explainPosting(posting, workspace.deliveryPaused), ...posting };
+}
+
+/** Feedback on the work is the workspace's. The rest is its developer's alone, whatever one's role. */
+async function visibleTo(
+  db: Database,
+  memberId: string,
+  where: Destination,
+): Promise<SQL | undefined> {
+  const own =
+    where === "on_work" ? undefined : concerning(feedback, await accountsOf(db, memberId));
+  return and(eq(feedback.destination, where), own);
+}
+
+export async function pageOfFeedback(
+  db: Database,
+  workspaceId: string,
+  memberId: string,
+  query: PageQuery & {
+    destination: Destination;
+    status?: Delivery;
+    item?: string;
+    review?: string;
+  },
+): Promise<Page<FeedbackRow>> {
+  const where = and(
+    ownedBy(feedback.workspaceId, workspaceId, query.item),
+    await visibleTo(db, memberId, query.destination),
+    equalIfGiven(feedback.itemId, query.item),
+    equalIfGiven(feedback.reviewId, query.review),
+    equalIfGiven(feedback.status, query.status),
+  );
+  return readPage(db, feedback, { where, by: ["id"] }, query);
+}
+
+/** A piece that this member may read. */
+export async function findFeedback(
+  db: Database,
+  workspaceId: string,
+  memberId: string,
+  id: string,
+): Promise<FeedbackRow | undefined> {
+  const piece = await findOwned(db, feedback, workspaceId, id);
+  if (!piece) return undefined;
+
+  const visible = and(eq(feedback.id, id), await visibleTo(db, memberId, piece.destination));
+  return (await db.$count(feedback, visible)) > 0 ? piece : undefined;
+}
+
+/** The item of each of these pieces that is on the work. */
+export function itemsOfFeedback(
+  db: Database,
+  workspace: string,
+  ids: string[],
+): Promise<{ id: string; itemId: string; item: ItemAddress }[]> {
+  const { workspaceId, projectId, kind, key } = items;
+  const onWork = and(
+    ownedBy(feedback.workspaceId, workspace, ids[0]),
+    eq(feedback.destination, "on_work"),
+  );
+  return db
+    .select({ id: feedback.id, itemId: items.id, item: { workspaceId, projectId, kind, key } })
+    .from(feedback)
+    .innerJoin(items, eq(items.id, feedback.itemId))
+    .where(and(among(feedback.id, ids), onWork));
 }

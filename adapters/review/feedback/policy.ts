@@ -1,11 +1,12 @@
 import { and, eq } from "drizzle-orm";
+import type { FeedbackMode } from "../../../core/platform/settings.ts";
 import type { FeedbackPolicy, PracticeFacts } from "../../../core/review/feedback/policy.ts";
 import type { ResolvedPractice } from "../../../core/review/practices/resolve.ts";
-import { among, type Database } from "../../platform/database.ts";
+import { among, type Database, type Statement } from "../../platform/database.ts";
 import { type Workspace, workspaces } from "../../platform/tables.ts";
 import { forgeAccounts, projects } from "../../workspaces/tables.ts";
 import { practiceSettings } from "../practices/practices.ts";
-import { feedbackModes, feedbackOptOuts, standingExceptions } from "./policy-tables.ts";
+import { feedbackModes, feedbackOptOuts, standingExceptions } from "./tables.ts";
 
 export interface LoadedPolicy extends FeedbackPolicy {
   workspace: Workspace;
@@ -77,4 +78,34 @@ export async function loadPolicies(
     if (!policy) throw new Error(`the policy of ${projectId} was not loaded`);
     return policy;
   };
+}
+
+/** With no mode, the setting goes and its place inherits again. */
+export function storeMode(
+  db: Database,
+  key: Omit<typeof feedbackModes.$inferInsert, "mode">,
+  mode: FeedbackMode | null,
+): Statement[] {
+  const same = and(
+    eq(feedbackModes.workspaceId, key.workspaceId),
+    eq(feedbackModes.projectId, key.projectId),
+    eq(feedbackModes.level, key.level),
+    eq(feedbackModes.name, key.name),
+  );
+  const cleared = db.delete(feedbackModes).where(same);
+  return mode ? [cleared, db.insert(feedbackModes).values({ ...key, mode })] : [cleared];
+}
+
+export async function hasOptedOut(db: Database, memberId: string): Promise<boolean> {
+  return (await db.$count(feedbackOptOuts, eq(feedbackOptOuts.memberId, memberId))) > 0;
+}
+
+export function storeOptOut(
+  db: Database,
+  row: typeof feedbackOptOuts.$inferInsert,
+  optedOut: boolean,
+): Statement {
+  return optedOut
+    ? db.insert(feedbackOptOuts).values(row).onConflictDoNothing()
+    : db.delete(feedbackOptOuts).where(eq(feedbackOptOuts.memberId, row.memberId));
 }

@@ -1,6 +1,15 @@
 import { sql } from "drizzle-orm";
-import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import {
+  index,
+  integer,
+  primaryKey,
+  sqliteTable,
+  text,
+  uniqueIndex,
+} from "drizzle-orm/sqlite-core";
+import type { FeedbackMode } from "../../../core/platform/settings.ts";
 import type { Severity } from "../../../core/review/examine/observation.ts";
+import type { TurnStatus } from "../../../core/review/feedback/conversations/turn.ts";
 import type {
   BasisEntry,
   CompositionStop,
@@ -11,8 +20,51 @@ import type {
   PublicationContext,
   QuietProblem,
 } from "../../../core/review/feedback/feedback.ts";
-import { itemColumn, workspaceColumn } from "../../platform/tables.ts";
+import { itemColumn, members, workspaceColumn } from "../../platform/tables.ts";
+import { projects } from "../../workspaces/tables.ts";
 import { observations, reviews } from "../examine/tables.ts";
+
+/** What a member says here is in no event and no log, and goes when they or it are removed. */
+export const conversations = sqliteTable(
+  "conversations",
+  {
+    id: text().primaryKey(),
+    workspaceId: workspaceColumn(),
+    memberId: text()
+      .notNull()
+      .references(() => members.id, { onDelete: "cascade" }),
+    title: text().notNull(),
+    createdAt: integer().notNull(),
+  },
+  (table) => [index("conversations_listing").on(table.memberId, table.id)],
+);
+export type ConversationRow = typeof conversations.$inferSelect;
+
+export const conversationTurns = sqliteTable(
+  "conversation_turns",
+  {
+    id: text().primaryKey(),
+    workspaceId: workspaceColumn(),
+    conversationId: text()
+      .notNull()
+      .references(() => conversations.id, { onDelete: "cascade" }),
+    question: text().notNull(),
+    answer: text().notNull(),
+    status: text().$type<TurnStatus>().notNull(),
+    stopReason: text(),
+    stopDetail: text(),
+    epoch: integer().notNull(),
+    createdAt: integer().notNull(),
+    endedAt: integer(),
+  },
+  (table) => [
+    index("conversation_turns_listing").on(table.conversationId, table.id),
+    uniqueIndex("conversation_turns_one_running")
+      .on(table.conversationId)
+      .where(sql`status = 'running'`),
+  ],
+);
+export type TurnRow = typeof conversationTurns.$inferSelect;
 
 /** One piece of feedback. A trigger keeps its words as they were composed. */
 export const feedback = sqliteTable(
@@ -157,3 +209,50 @@ export const disputes = sqliteTable(
     index("disputes_by_item").on(table.itemId),
   ],
 );
+
+/** Modes that are set. Whatever has no row inherits. */
+export const feedbackModes = sqliteTable(
+  "feedback_modes",
+  {
+    workspaceId: workspaceColumn(),
+    /** Empty for the whole workspace. */
+    projectId: text().notNull(),
+    level: text().$type<"practice" | "group" | "project">().notNull(),
+    /** The practice's or the group's slug. Empty at the level of a project. */
+    name: text().notNull(),
+    mode: text().$type<FeedbackMode>().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.workspaceId, table.projectId, table.level, table.name] }),
+  ],
+);
+
+/** Developers who want no feedback on their work. Their page and conversation go on. */
+export const feedbackOptOuts = sqliteTable("feedback_opt_outs", {
+  memberId: text()
+    .primaryKey()
+    .references(() => members.id, { onDelete: "cascade" }),
+  workspaceId: workspaceColumn(),
+  createdAt: integer().notNull(),
+});
+
+export const standingExceptions = sqliteTable(
+  "standing_exceptions",
+  {
+    id: text().primaryKey(),
+    workspaceId: workspaceColumn(),
+    projectId: text()
+      .notNull()
+      .references(() => projects.id, { onDelete: "cascade" }),
+    practice: text().notNull(),
+    problem: text().notNull(),
+    paths: text(),
+    reason: text().notNull(),
+    createdAt: integer().notNull(),
+  },
+  (table) => [
+    index("standing_exceptions_listing").on(table.workspaceId, table.id),
+    index("standing_exceptions_by_project").on(table.projectId),
+  ],
+);
+export type ExceptionRow = typeof standingExceptions.$inferSelect;

@@ -1,4 +1,7 @@
 import { and, eq, isNull, or, sql } from "drizzle-orm";
+import type { ProjectPlace } from "../../../core/forges/record.ts";
+import type { Page, PageQuery } from "../../../core/platform/api/shapes.ts";
+import { derivedId } from "../../../core/platform/digest.ts";
 import { catalogue } from "../../../core/review/practices/catalogue/catalogue.ts";
 import { type PracticeVersion, versionOf } from "../../../core/review/practices/definition.ts";
 import {
@@ -8,7 +11,7 @@ import {
   resolvePractices,
 } from "../../../core/review/practices/resolve.ts";
 import { type ReviewScope, resolveScope } from "../../../core/review/practices/scope.ts";
-import { among, type Database, type Statement } from "../../platform/database.ts";
+import { among, type Database, readPage, type Statement } from "../../platform/database.ts";
 import { catalogueVersions, practiceChoices, practiceVersions, reviewScopes } from "./tables.ts";
 
 let catalogueIsStored = false;
@@ -136,4 +139,68 @@ export async function loadVersions(
     found.set(id, versionOf(practice, id, definition));
   }
   return found;
+}
+
+export function pageOfVersions(
+  db: Database,
+  workspaceId: string,
+  practice: string,
+  query: PageQuery,
+): Promise<Page<typeof practiceVersions.$inferSelect>> {
+  const where = and(
+    eq(practiceVersions.workspaceId, workspaceId),
+    eq(practiceVersions.practice, practice),
+  );
+  return readPage(db, practiceVersions, { where, by: ["id"] }, query);
+}
+
+function choiceId({ workspaceId, projectId }: ProjectPlace, practice: string): string {
+  return derivedId("pch", workspaceId, projectId, practice);
+}
+
+/** Sets the fields that are given, and leaves the other as it was. */
+export function storeChoice(
+  db: Database,
+  place: ProjectPlace,
+  practice: string,
+  set: { enabled?: boolean | null; versionId?: string | null },
+): Statement {
+  const id = choiceId(place, practice);
+  return db
+    .insert(practiceChoices)
+    .values({ id, ...place, practice, ...set })
+    .onConflictDoUpdate({ target: practiceChoices.id, set: { id, ...set } });
+}
+
+/** Breaks `practice_choices.id`, by inserting the row again, if it names another version by now. */
+export function guardChoice(
+  db: Database,
+  place: ProjectPlace,
+  practice: string,
+  versionId: string | null,
+): Statement {
+  const { id, versionId: stored } = practiceChoices;
+  const changed = and(eq(id, choiceId(place, practice)), sql`${stored} is not ${versionId}`);
+  return db.insert(practiceChoices).select(db.select().from(practiceChoices).where(changed));
+}
+
+export function dropChoice(db: Database, place: ProjectPlace, practice: string): Statement {
+  return db.delete(practiceChoices).where(eq(practiceChoices.id, choiceId(place, practice)));
+}
+
+/** The workspace's choice, and every project's. */
+export function dropEveryChoice(db: Database, workspaceId: string, practice: string): Statement {
+  const { workspaceId: workspace, practice: slug } = practiceChoices;
+  return db.delete(practiceChoices).where(and(eq(workspace, workspaceId), eq(slug, practice)));
+}
+
+export function storeScope(
+  db: Database,
+  place: ProjectPlace,
+  settings: Partial<ReviewScope>,
+): Statement {
+  return db
+    .insert(reviewScopes)
+    .values({ id: place.projectId ?? place.workspaceId, ...place, settings })
+    .onConflictDoUpdate({ target: reviewScopes.id, set: { settings } });
 }

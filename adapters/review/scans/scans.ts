@@ -1,8 +1,28 @@
-import { and, asc, eq, type SQL, sql } from "drizzle-orm";
+import { and, asc, count, eq, gt, isNull, lte, type SQL, sql } from "drizzle-orm";
+import type { ProjectPlace } from "../../../core/forges/record.ts";
+import type { Page, PageQuery } from "../../../core/platform/api/shapes.ts";
+import type { ExportedObservations } from "../../../core/review/examine/sarif.ts";
 import { modelCalls } from "../../models/tables.ts";
-import { among, type Database } from "../../platform/database.ts";
+import {
+  among,
+  type Database,
+  equalIfGiven,
+  readPage,
+  type Statement,
+} from "../../platform/database.ts";
+import { workspaces } from "../../platform/tables.ts";
+import { type Project, projects } from "../../workspaces/tables.ts";
+import { answerIdsOf } from "../examine/reviews.ts";
 import { type ObservationRow, observations, type ReviewRow, reviews } from "../examine/tables.ts";
-import { type ScanFileRow, type ScanRow, scanFiles, scans } from "./tables.ts";
+import { observationMarks } from "../feedback/tables.ts";
+import {
+  type ScanFileRow,
+  type ScanRow,
+  type Schedule,
+  scanFiles,
+  scans,
+  schedules,
+} from "./tables.ts";
 
 export interface StoredScan {
   scans: ScanRow;
@@ -108,4 +128,78 @@ export async function hasLostCalls(
 ): Promise<boolean> {
   const own = and(eq(modelCalls.workspaceId, workspaceId), eq(modelCalls.subjectId, scanId));
   return (await db.$count(modelCalls, and(own, eq(modelCalls.state, "reserved")))) > 0;
+}
+
+export async function pageOfScans(
+  db: Database,
+  { workspaceId, projectId }: ProjectPlace,
+  query: PageQuery,
+): Promise<Page<StoredScan>> {
+  const where = projectId ? eq(scans.projectId, projectId) : eq(scans.workspaceId, workspaceId);
+  const page = await readPage(db, scans, { where, by: ["id"] }, query);
+  const ids = page.data.map(({ id }) => id);
+  const rows = await db.select().from(reviews).where(among(reviews.id, ids));
+  const data = page.data.flatMap((scan) => {
+    const review = rows.find(({ id }) => id === scan.id);
+    return review ? { scans: scan, reviews: review } : [];
+  });
+  return { data, next: page.next };
+}
+
+export function pageOfFiles(
+  db: Database,
+  scanId: string,
+  query: PageQuery & { state?: ScanFileRow["state"]; withProblems?: true },
+): Promise<Page<ScanFileRow>> {
+  const where = and(
+    eq(scanFiles.scanId, scanId),
+    equalIfGiven(scanFiles.state, query.state),
+    query.withProblems && gt(scanFiles.problems, 0),
+  );
+  return readPage(db, scanFiles, { where, by: ["path"], oldestFirst: true }, query);
+}
+
+export interface DueSchedule {
+  schedules: Schedule;
+  projects: Project;
+}
+
+export function dueSchedules(db: Database, now: number, limit: number): Promise<DueSchedule[]> {
+  return db
+    .select()
+    .from(schedules)
+    .innerJoin(projects, eq(projects.id, schedules.projectId))
+    .innerJoin(workspaces, eq(workspaces.id, schedules.workspaceId))
+    .where(and(lte(schedules.nextAt, now), isNull(workspaces.deletedAt)))
+    .orderBy(asc(schedules.nextAt))
+    .limit(limit);
+}
+
+export function updateSchedule(db: Database, id: string, changes: Partial<Schedule>): Statement {
+  return db.update(schedules).set(changes).where(eq(schedules.id, id));
+}
+
+/** A scan has an observation for each file and practice, so those with no problem are only counted. */
+export async function exportedObservations(
+  db: Database,
+  review: ReviewRow,
+): Promise<ExportedObservations> {
+  const { id, reviewId, practice, outcome, problems, absentProblems } = observations;
+  const own = review.kind === "scan" ? observedByScan(review.id) : among(id, answerIdsOf(review));
+  const hasProblems = sql`(${problems} <> '[]' or ${absentProblems} <> '[]')`;
+
+  const [withProblems, totals, marks] = await db.batch([
+    db
+      .select({ id, reviewId, practice, problems, absentProblems })
+      .from(observations)
+      .where(and(own, hasProblems))
+      .orderBy(observations.path, practice),
+    db
+      .select({ practice, outcome, count: count() })
+      .from(observations)
+      .where(own)
+      .groupBy(practice, outcome),
+    db.select().from(observationMarks).where(eq(observationMarks.itemId, review.itemId)),
+  ]);
+  return { withProblems, totals, marks };
 }

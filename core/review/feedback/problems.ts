@@ -1,6 +1,9 @@
+import { type Diff, linesOf } from "../../platform/diffs/diff.ts";
 import { digestOf } from "../../platform/digest.ts";
+import { differsByOneWord, traitsOf } from "../examine/likeness.ts";
 import { isConclusive } from "../examine/lineage.ts";
 import {
+  type Citation,
   type Coverage,
   type Example,
   type Outcome,
@@ -8,9 +11,8 @@ import {
   type Severity,
   severityRank,
 } from "../examine/observation.ts";
-import type { BasisEntry, QuietReason } from "./feedback.ts";
+import type { BasisEntry, Corrections, QuietReason } from "./feedback.ts";
 import { type FeedbackPolicy, isExcepted, type WorkFacts } from "./policy.ts";
-import type { Corrections } from "./state.ts";
 
 /** An observation, as far as feedback reads it. */
 export interface Observed {
@@ -126,4 +128,33 @@ export function findProblems<Piece extends Said>({
       }),
     )
     .sort((a, b) => rank(a) - rank(b));
+}
+
+/**
+ * Whether a change no longer holds a quoted line, nor anything like it, in any file. It is all that
+ * can show a fix once the practice that quoted the line no longer judges the work.
+ */
+export function isGoneFrom(
+  diff: Diff,
+  { source, path, startLine, side, quote }: Citation,
+): boolean {
+  const hidden = diff.files.some(
+    (file) =>
+      file.unread !== "empty" &&
+      (file.unread !== null || file.skipped === "ignored") &&
+      (file.unread !== "binary" || file.path === path),
+  );
+  if (source !== "diff" || startLine < 1 || hidden || !diff.listedAll) return false;
+
+  const quoted = traitsOf(quote);
+  const otherSide = side === "old" ? "added" : "removed";
+  return !diff.files.flatMap(linesOf).some(({ kind, text }) => {
+    if (kind === otherSide) return false;
+    const line = traitsOf(text);
+    return (
+      line.text.includes(quoted.text) ||
+      line.untitled === quoted.untitled ||
+      differsByOneWord(line, quoted)
+    );
+  });
 }

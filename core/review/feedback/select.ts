@@ -1,7 +1,7 @@
 import { feedbackLimits } from "../../platform/limits.ts";
 import { isConclusive } from "../examine/lineage.ts";
 import { severityRank } from "../examine/observation.ts";
-import type { QuietProblem, QuietReason } from "./feedback.ts";
+import { type QuietProblem, type QuietReason, stateOf } from "./feedback.ts";
 import { barOnWork, concernedBy, type FeedbackPolicy, modeOf } from "./policy.ts";
 import {
   dismissalOf,
@@ -15,7 +15,6 @@ import {
   type Said,
   type Situation,
 } from "./problems.ts";
-import { stateOf } from "./state.ts";
 
 export interface Selection<Piece> {
   /** Worst first. Each needs a new piece, which replaces any old one. */

@@ -100,6 +100,7 @@ export const noiseView = z
     noise: z.number().describe("The share of its problems that people disputed or turned down."),
   })
   .meta({ id: "PracticeNoise" });
+export type NoiseView = z.infer<typeof noiseView>;
 
 export const markView = z
   .object({

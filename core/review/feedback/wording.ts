@@ -4,8 +4,7 @@ import { feedbackLimits } from "../../platform/limits.ts";
 import { cite, counted, shorten } from "../../platform/wording.ts";
 import { type Problem, type Severity, severityRank } from "../examine/observation.ts";
 import { labelOf } from "./dispute.ts";
-import type { Location } from "./feedback.ts";
-import { type Corrections, isRetired, stateOf } from "./state.ts";
+import { type Corrections, isRetired, type Location, stateOf } from "./feedback.ts";
 
 const headlineCharacters = 160;
 

@@ -7,8 +7,11 @@ import type { Database } from "../../../adapters/platform/database.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
 import { deadLetters, items } from "../../../adapters/platform/tables.ts";
 import { observations } from "../../../adapters/review/examine/tables.ts";
-import { standingExceptions } from "../../../adapters/review/feedback/policy-tables.ts";
-import { disputes, feedback } from "../../../adapters/review/feedback/tables.ts";
+import {
+  disputes,
+  feedback,
+  standingExceptions,
+} from "../../../adapters/review/feedback/tables.ts";
 import { reviewScopes } from "../../../adapters/review/practices/tables.ts";
 import { forgeAccounts, projects } from "../../../adapters/workspaces/tables.ts";
 import { workKind } from "../../../core/forges/record.ts";

@@ -1,6 +1,6 @@
-import { and, eq, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
-import { equalIfGiven, ownedBy, readPage } from "../../../adapters/platform/database.ts";
+import { findOwned } from "../../../adapters/platform/database.ts";
+import { pageOfObservations } from "../../../adapters/review/examine/reviews.ts";
 import { observations } from "../../../adapters/review/examine/tables.ts";
 import { authors, principalOf } from "../../../core/platform/access.ts";
 import { notFound } from "../../../core/platform/api/refusal.ts";
@@ -12,11 +12,6 @@ import { observationView, viewObservation } from "./views.ts";
 /** A scan's problems are the whole repository's weak points, so only admins read them. */
 export function readsScanProblems({ caller }: Scope): boolean {
   return principalOf(caller) === "admin";
-}
-
-/** Only a scan's observations have a path. */
-export function visibleObservations(scope: Scope): SQL | undefined {
-  return readsScanProblems(scope) ? undefined : sql`${observations.path} = ''`;
 }
 
 export const listObservations = operation({
@@ -34,15 +29,8 @@ export const listObservations = operation({
   reply: pageOf(observationView),
   async run(context) {
     const { db, workspace, query } = context;
-    const where = and(
-      visibleObservations(context),
-      ownedBy(observations.workspaceId, workspace.id, query.item ?? query.review),
-      equalIfGiven(observations.itemId, query.item),
-      equalIfGiven(observations.reviewId, query.review),
-      equalIfGiven(observations.practice, query.practice),
-      equalIfGiven(observations.outcome, query.outcome),
-    );
-    return mapPage(await readPage(db, observations, { where, by: ["id"] }, query), viewObservation);
+    const page = await pageOfObservations(db, workspace.id, readsScanProblems(context), query);
+    return mapPage(page, viewObservation);
   },
 });
 
@@ -55,9 +43,8 @@ export const getObservation = operation({
   reply: observationView,
   async run(context) {
     const { db, workspace, params } = context;
-    const own = and(eq(observations.workspaceId, workspace.id), visibleObservations(context));
-    const named = eq(observations.id, params.observation);
-    const row = await db.select().from(observations).where(and(own, named)).get();
-    return row ? viewObservation(row) : notFound("observation", params.observation);
+    const row = await findOwned(db, observations, workspace.id, params.observation);
+    const visible = row && (row.path === "" || readsScanProblems(context));
+    return visible ? viewObservation(row) : notFound("observation", params.observation);
   },
 });

@@ -1,12 +1,14 @@
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
 import { reachItem } from "../../../adapters/forges/items.ts";
-import { equalIfGiven, ownedBy, readPage } from "../../../adapters/platform/database.ts";
 import { addressOf } from "../../../adapters/platform/items.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
 import { whyMissing } from "../../../adapters/platform/tombstones.ts";
-import { findReview, observationsOf } from "../../../adapters/review/examine/reviews.ts";
-import { type ReviewRow, reviews } from "../../../adapters/review/examine/tables.ts";
+import {
+  findReview,
+  observationsOf,
+  pageOfReviews,
+} from "../../../adapters/review/examine/reviews.ts";
+import type { ReviewRow } from "../../../adapters/review/examine/tables.ts";
 import { actorOf, authors } from "../../../core/platform/access.ts";
 import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
@@ -52,12 +54,7 @@ export const listReviews = operation({
   query: pageQuery.extend({ item: z.string().optional(), status: reviewStatus.optional() }),
   reply: pageOf(listedReview),
   async run({ db, workspace, query }) {
-    const where = and(
-      ownedBy(reviews.workspaceId, workspace.id, query.item),
-      equalIfGiven(reviews.itemId, query.item),
-      query.status && eq(reviews.status, query.status),
-    );
-    const { data, next } = await readPage(db, reviews, { where, by: ["id"] }, query);
+    const { data, next } = await pageOfReviews(db, workspace.id, query);
     return { data: await withFindings(db, data), next };
   },
 });

@@ -1,11 +1,7 @@
-import { sql } from "drizzle-orm";
 import * as z from "zod";
-import { among, type Database } from "../../../adapters/platform/database.ts";
-import {
-  type ObservationRow,
-  observations,
-  type ReviewRow,
-} from "../../../adapters/review/examine/tables.ts";
+import type { Database } from "../../../adapters/platform/database.ts";
+import { outcomesOf } from "../../../adapters/review/examine/reviews.ts";
+import type { ObservationRow, ReviewRow } from "../../../adapters/review/examine/tables.ts";
 import { iso, timestamp } from "../../../core/platform/api/shapes.ts";
 import { explain } from "../../../core/review/examine/admission/reasons.ts";
 import { isOpen } from "../../../core/review/examine/entries.ts";
@@ -89,15 +85,7 @@ export type ListedReview = z.infer<typeof listedReview>;
 
 /** Reviews with a count of what each found, in one query for them all. */
 export async function withFindings(db: Database, rows: ReviewRow[]): Promise<ListedReview[]> {
-  const { id, outcome } = observations;
-  const ids = rows.flatMap(({ practices }) =>
-    practices.flatMap((entry) => entry.observationId ?? []),
-  );
-  const answers = await db
-    .select({ id, outcome, problems: sql<number>`json_array_length(${observations.problems})` })
-    .from(observations)
-    .where(among(id, ids));
-  const byId = new Map(answers.map((answer) => [answer.id, answer]));
+  const byId = await outcomesOf(db, rows);
 
   return rows.map((row) => {
     const own = row.practices.map(({ observationId }) => byId.get(observationId ?? ""));

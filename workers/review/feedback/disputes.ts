@@ -1,20 +1,19 @@
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
-import { equalIfGiven, ownedBy, readPage } from "../../../adapters/platform/database.ts";
+import { deleteOwned, findOwned, listOwned } from "../../../adapters/platform/database.ts";
 import { newId } from "../../../adapters/platform/ids.ts";
+import { noiseSince, pageOfDisputes } from "../../../adapters/review/feedback/corrections.ts";
 import {
+  disputes,
   type ExceptionRow,
   standingExceptions,
-} from "../../../adapters/review/feedback/policy-tables.ts";
-import { disputes } from "../../../adapters/review/feedback/tables.ts";
+} from "../../../adapters/review/feedback/tables.ts";
 import { admins, authors } from "../../../core/platform/access.ts";
 import { notFound, refuse } from "../../../core/platform/api/refusal.ts";
 import { iso, mapPage, pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
 import { matchingPaths } from "../../../core/platform/diffs/paths.ts";
-import { feedbackLimits } from "../../../core/platform/limits.ts";
-import { mask } from "../../../core/platform/masking/masking.ts";
-import { disputeView, exceptionView } from "../../../core/review/feedback/view.ts";
+import { disputeView, exceptionView, noiseView } from "../../../core/review/feedback/view.ts";
 import { audit, operation } from "../../platform/operation.ts";
+import { correctionReason } from "./marks.ts";
 
 function viewException(row: ExceptionRow): z.infer<typeof exceptionView> {
   return exceptionView.parse({ ...row, createdAt: iso(row.createdAt) });
@@ -29,11 +28,7 @@ export const listDisputes = operation({
   query: pageQuery.extend({ item: z.string().optional() }),
   reply: pageOf(disputeView),
   async run({ db, workspace, query }) {
-    const where = and(
-      ownedBy(disputes.workspaceId, workspace.id, query.item),
-      equalIfGiven(disputes.itemId, query.item),
-    );
-    const page = await readPage(db, disputes, { where, by: ["id"] }, query);
+    const page = await pageOfDisputes(db, workspace.id, query);
     return mapPage(page, (row) => disputeView.parse({ ...row, createdAt: iso(row.createdAt) }));
   },
 });
@@ -46,20 +41,13 @@ export const createException = operation({
   access: admins,
   body: z.strictObject({
     paths: z.string().trim().min(1).max(200).optional().describe("A glob to widen it to."),
-    reason: z
-      .string()
-      .trim()
-      .min(1)
-      .max(feedbackLimits.reasonCharacters)
-      .overwrite(mask)
-      .optional(),
+    reason: correctionReason.optional(),
   }),
   reply: exceptionView,
   status: 201,
   async run(context) {
     const { db, workspace, params, body, now, commit } = context;
-    const named = and(eq(disputes.id, params.id), eq(disputes.workspaceId, workspace.id));
-    const dispute = await db.select().from(disputes).where(named).get();
+    const dispute = await findOwned(db, disputes, workspace.id, params.id);
     if (!dispute?.projectId) return notFound("dispute", params.id);
 
     const { projectId, practice, problem, path } = dispute;
@@ -100,9 +88,7 @@ export const listExceptions = operation({
   query: pageQuery,
   reply: pageOf(exceptionView),
   async run({ db, workspace, query }) {
-    const where = eq(standingExceptions.workspaceId, workspace.id);
-    const page = await readPage(db, standingExceptions, { where, by: ["id"] }, query);
-    return mapPage(page, viewException);
+    return mapPage(await listOwned(db, standingExceptions, workspace.id, query), viewException);
   },
 });
 
@@ -115,11 +101,25 @@ export const removeException = operation({
   reply: z.null(),
   async run(context) {
     const { db, workspace, params, commit } = context;
-    const { id, workspaceId } = standingExceptions;
-    const named = and(eq(id, params.id), eq(workspaceId, workspace.id));
-    if ((await db.$count(standingExceptions, named)) === 0) return notFound("exception", params.id);
+    const exception = await findOwned(db, standingExceptions, workspace.id, params.id);
+    if (!exception) return notFound("exception", params.id);
 
-    const removal = db.delete(standingExceptions).where(named);
+    const removal = deleteOwned(db, standingExceptions, workspace.id, params.id);
     return commit([removal, audit(context, "exception.removed", params.id)], null);
+  },
+});
+
+const dayMs = 86_400_000;
+
+export const getNoise = operation({
+  name: "getNoise",
+  method: "GET",
+  path: "/feedback/noise",
+  summary: "See how often each practice was disputed or marked incorrect, noisiest first",
+  access: admins,
+  query: z.object({ days: z.coerce.number().int().min(1).max(365).default(90) }),
+  reply: z.object({ data: z.array(noiseView) }),
+  async run({ db, workspace, query, now }) {
+    return { data: await noiseSince(db, workspace.id, now - query.days * dayMs) };
   },
 });

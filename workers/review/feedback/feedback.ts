@@ -1,13 +1,13 @@
-import { and, eq, type SQL } from "drizzle-orm";
 import * as z from "zod";
-import { among, equalIfGiven, ownedBy, readPage } from "../../../adapters/platform/database.ts";
 import { addressOf } from "../../../adapters/platform/items.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
-import { items } from "../../../adapters/platform/tables.ts";
 import { findReview } from "../../../adapters/review/examine/reviews.ts";
-import { viewFeedback } from "../../../adapters/review/feedback/feedback.ts";
-import { accountsOf, concerning } from "../../../adapters/review/feedback/standing.ts";
-import { feedback } from "../../../adapters/review/feedback/tables.ts";
+import {
+  findFeedback,
+  itemsOfFeedback,
+  pageOfFeedback,
+  viewFeedback,
+} from "../../../adapters/review/feedback/feedback.ts";
 import { actorOf, admins, authors } from "../../../core/platform/access.ts";
 import {
   notFound,
@@ -17,24 +17,9 @@ import {
 } from "../../../core/platform/api/refusal.ts";
 import { mapPage, pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
 import type { FeedbackCommands } from "../../../core/review/feedback/commands.ts";
-import { type Destination, delivery, destination } from "../../../core/review/feedback/feedback.ts";
+import { delivery, destination } from "../../../core/review/feedback/feedback.ts";
 import { type FeedbackView, feedbackView } from "../../../core/review/feedback/view.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
-
-/** Feedback on the work is the workspace's. The rest is its developer's alone, whatever one's role. */
-async function visibleTo(
-  { db, workspace, caller }: Scope,
-  where: Destination,
-  narrowerKey?: string,
-): Promise<SQL | undefined> {
-  const own =
-    where === "on_work" ? undefined : concerning(feedback, await accountsOf(db, caller.id));
-  return and(
-    ownedBy(feedback.workspaceId, workspace.id, narrowerKey),
-    eq(feedback.destination, where),
-    own,
-  );
-}
 
 export const listFeedback = operation({
   name: "listFeedback",
@@ -49,19 +34,12 @@ export const listFeedback = operation({
     review: z.string().optional(),
   }),
   reply: pageOf(feedbackView),
-  async run(context) {
-    const { db, workspace, query } = context;
+  async run({ db, workspace, caller, query }) {
     const review = query.review ? await findReview(db, workspace.id, query.review) : null;
     if (review === undefined) return { data: [], next: null };
 
-    const itemId = query.item ?? review?.itemId;
-    const where = and(
-      await visibleTo(context, query.destination, itemId),
-      equalIfGiven(feedback.itemId, itemId),
-      equalIfGiven(feedback.reviewId, review?.id),
-      equalIfGiven(feedback.status, query.status),
-    );
-    return mapPage(await readPage(db, feedback, { where, by: ["id"] }, query), viewFeedback);
+    const wanted = { ...query, item: query.item ?? review?.itemId, review: review?.id };
+    return mapPage(await pageOfFeedback(db, workspace.id, caller.id, wanted), viewFeedback);
   },
 });
 
@@ -72,13 +50,9 @@ export const getFeedback = operation({
   summary: "Read one piece of feedback",
   access: authors,
   reply: feedbackView,
-  async run(context) {
-    const { db, params } = context;
-    const named = eq(feedback.id, params.id);
-    const piece = await db.select().from(feedback).where(named).get();
-    const visible =
-      piece && (await db.$count(feedback, and(named, await visibleTo(context, piece.destination))));
-    return piece && visible ? viewFeedback(piece) : notFound("feedback", params.id);
+  async run({ db, workspace, caller, params }) {
+    const piece = await findFeedback(db, workspace.id, caller.id, params.id);
+    return piece ? viewFeedback(piece) : notFound("feedback", params.id);
   },
 });
 
@@ -91,13 +65,8 @@ async function decide(
   context: Scope & { body: { ids: string[] }; receipt: Receipt | undefined },
   decision: "approve" | "reject",
 ): Promise<{ data: FeedbackView[] } | Refusal> {
-  const { env, db, caller, body, receipt } = context;
-  const { workspaceId, projectId, kind, key } = items;
-  const rows = await db
-    .select({ id: feedback.id, itemId: items.id, item: { workspaceId, projectId, kind, key } })
-    .from(feedback)
-    .innerJoin(items, eq(items.id, feedback.itemId))
-    .where(and(among(feedback.id, body.ids), await visibleTo(context, "on_work", body.ids[0])));
+  const { env, db, workspace, caller, body, receipt } = context;
+  const rows = await itemsOfFeedback(db, workspace.id, body.ids);
 
   const [first] = rows;
   const missing = body.ids.find((id) => !rows.some((row) => row.id === id));

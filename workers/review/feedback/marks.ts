@@ -1,12 +1,16 @@
-import { and, eq, exists } from "drizzle-orm";
 import * as z from "zod";
-import { equalIfGiven, ownedBy, readPage } from "../../../adapters/platform/database.ts";
 import { addressOf, findItem } from "../../../adapters/platform/items.ts";
 import { type CommandSender, commandsOf } from "../../../adapters/platform/objects.ts";
 import { loadObservations } from "../../../adapters/review/examine/reviews.ts";
-import { type ObservationRow, observations } from "../../../adapters/review/examine/tables.ts";
-import { markOf, viewMark } from "../../../adapters/review/feedback/feedback.ts";
-import { type MarkRow, observationMarks } from "../../../adapters/review/feedback/tables.ts";
+import type { ObservationRow } from "../../../adapters/review/examine/tables.ts";
+import {
+  deleteMark,
+  findMark,
+  markOf,
+  pageOfMarks,
+  viewMark,
+} from "../../../adapters/review/feedback/corrections.ts";
+import { observationMarks } from "../../../adapters/review/feedback/tables.ts";
 import { workKind } from "../../../core/forges/record.ts";
 import { actorOf, admins, authors } from "../../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal } from "../../../core/platform/api/refusal.ts";
@@ -16,7 +20,14 @@ import { mask } from "../../../core/platform/masking/masking.ts";
 import type { FeedbackCommands } from "../../../core/review/feedback/commands.ts";
 import { markView } from "../../../core/review/feedback/view.ts";
 import { audit, operation, type Scope } from "../../platform/operation.ts";
-import { visibleObservations } from "../examine/observations.ts";
+import { readsScanProblems } from "../examine/observations.ts";
+
+export const correctionReason = z
+  .string()
+  .trim()
+  .min(1)
+  .max(feedbackLimits.reasonCharacters)
+  .overwrite(mask);
 
 interface Marked {
   observation: ObservationRow;
@@ -36,14 +47,6 @@ async function reachObservation(
   return { observation, send: isWork ? commandsOf<FeedbackCommands>(env, addressOf(item)) : null };
 }
 
-function findMark({ db }: Scope, observationId: string): Promise<MarkRow | undefined> {
-  return db
-    .select()
-    .from(observationMarks)
-    .where(eq(observationMarks.observationId, observationId))
-    .get();
-}
-
 export const markIncorrect = operation({
   name: "markIncorrect",
   method: "PUT",
@@ -51,7 +54,7 @@ export const markIncorrect = operation({
   summary: "Mark an observation incorrect, and quietly retract the feedback that rests on it",
   access: admins,
   body: z.strictObject({
-    reason: z.string().trim().min(1).max(feedbackLimits.reasonCharacters).overwrite(mask),
+    reason: correctionReason,
   }),
   reply: markView,
   async run(context) {
@@ -62,7 +65,7 @@ export const markIncorrect = operation({
     if (send)
       return send("markObservation", { ...body, observationId: params.id, by: actorOf(caller) });
 
-    const earlier = await findMark(context, params.id);
+    const earlier = await findMark(db, params.id);
     if (earlier) return viewMark(earlier);
     const mark = markOf(observation, { ...body, markedBy: caller.id, createdAt: now });
     const stored = db.insert(observationMarks).values(mark).onConflictDoNothing();
@@ -84,10 +87,8 @@ export const unmarkIncorrect = operation({
     const { send } = reached;
     if (send) return send("unmarkObservation", { observationId: params.id, by: actorOf(caller) });
 
-    if (!(await findMark(context, params.id))) return notFound("mark", params.id);
-    const removal = db
-      .delete(observationMarks)
-      .where(eq(observationMarks.observationId, params.id));
+    if (!(await findMark(db, params.id))) return notFound("mark", params.id);
+    const removal = deleteMark(db, params.id);
     return commit([removal, audit(context, "observation.unmarked", params.id)], null);
   },
 });
@@ -102,16 +103,9 @@ export const listMarks = operation({
   reply: pageOf(markView),
   async run(context) {
     const { db, workspace, query } = context;
-    const marked = and(
-      eq(observations.id, observationMarks.observationId),
-      visibleObservations(context),
+    return mapPage(
+      await pageOfMarks(db, workspace.id, readsScanProblems(context), query),
+      viewMark,
     );
-    const where = and(
-      exists(db.select({ id: observations.id }).from(observations).where(marked)),
-      ownedBy(observationMarks.workspaceId, workspace.id, query.item),
-      equalIfGiven(observationMarks.itemId, query.item),
-    );
-    const listing = { where, by: ["createdAt" as const, "observationId" as const] };
-    return mapPage(await readPage(db, observationMarks, listing, query), viewMark);
   },
 });

@@ -1,7 +1,10 @@
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
-import { loadPolicy } from "../../../adapters/review/feedback/policy.ts";
-import { feedbackModes, feedbackOptOuts } from "../../../adapters/review/feedback/policy-tables.ts";
+import {
+  hasOptedOut,
+  loadPolicy,
+  storeMode,
+  storeOptOut,
+} from "../../../adapters/review/feedback/policy.ts";
 import { admins, authors } from "../../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal } from "../../../core/platform/api/refusal.ts";
 import { slug } from "../../../core/platform/api/shapes.ts";
@@ -12,7 +15,7 @@ import {
   modeOf,
 } from "../../../core/review/feedback/policy.ts";
 import { audit, operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../workspaces/reach.ts";
+import { reachPlace } from "../practices/reading.ts";
 
 const level = z.enum(["practice", "group", "project"]);
 
@@ -64,10 +67,8 @@ function viewModes(policy: FeedbackPolicy): z.infer<typeof modesView> {
 }
 
 async function policyOf(scope: Scope, name: string | undefined): Promise<FeedbackPolicy | Refusal> {
-  const project = name === undefined ? null : await reachProject(scope, name);
-  return isRefusal(project)
-    ? project
-    : loadPolicy(scope.db, scope.workspace.id, project?.id ?? null);
+  const place = await reachPlace(scope, name);
+  return isRefusal(place) ? place : loadPolicy(scope.db, place.workspaceId, place.projectId);
 }
 
 export const getFeedbackModes = operation({
@@ -122,17 +123,10 @@ export const setFeedbackMode = operation({
     const others = policy.modes.filter(
       (one) => one.projectId !== key.projectId || one.level !== key.level || one.name !== key.name,
     );
-    const set = mode ? [{ ...key, mode, workspaceId: workspace.id }] : [];
-    const same = and(
-      eq(feedbackModes.workspaceId, workspace.id),
-      eq(feedbackModes.projectId, key.projectId),
-      eq(feedbackModes.level, key.level),
-      eq(feedbackModes.name, key.name),
-    );
+    const set = mode ? [{ ...key, mode }] : [];
     return commit(
       [
-        db.delete(feedbackModes).where(same),
-        ...set.map((row) => db.insert(feedbackModes).values(row)),
+        ...storeMode(db, { ...key, workspaceId: workspace.id }, mode),
         audit(context, "feedback_mode.set", policy.projectId ?? workspace.id, body),
       ],
       viewModes({ ...policy, modes: [...others, ...set] }),
@@ -152,9 +146,7 @@ export const getFeedbackPreference = operation({
   access: authors,
   reply: preference,
   async run({ db, caller }) {
-    return {
-      onWork: (await db.$count(feedbackOptOuts, eq(feedbackOptOuts.memberId, caller.id))) === 0,
-    };
+    return { onWork: !(await hasOptedOut(db, caller.id)) };
   },
 });
 
@@ -169,9 +161,7 @@ export const setFeedbackPreference = operation({
   run(context) {
     const { db, workspace, caller, body, now, commit } = context;
     const row = { memberId: caller.id, workspaceId: workspace.id, createdAt: now };
-    const change = body.onWork
-      ? db.delete(feedbackOptOuts).where(eq(feedbackOptOuts.memberId, caller.id))
-      : db.insert(feedbackOptOuts).values(row).onConflictDoNothing();
+    const change = storeOptOut(db, row, !body.onWork);
     return commit([change, audit(context, "feedback_preference.set", caller.id, body)], body);
   },
 });

@@ -2,16 +2,18 @@ import * as z from "zod";
 import { putBlob } from "../../../adapters/platform/blobs.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
 import { paced } from "../../../adapters/platform/room.ts";
+import { unpackArchive } from "../../../adapters/review/examine/checkouts/unpack.ts";
 import { account, workAddress, workKind, workRecord } from "../../../core/forges/record.ts";
 import { actorOf, authors } from "../../../core/platform/access.ts";
-import { isRefusal, type Refusal } from "../../../core/platform/api/refusal.ts";
+import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { httpUrl } from "../../../core/platform/api/shapes.ts";
-import { workLimits } from "../../../core/platform/limits.ts";
+import { checkoutLimits, workLimits } from "../../../core/platform/limits.ts";
 import { preparingSupplied } from "../../../core/review/examine/sources/supplied.ts";
 import type { WorkCommands } from "../../../core/review/intake/state.ts";
+import type { Subject } from "../../console/subject.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../workspaces/reach.ts";
 import { checkPracticeNames, requestOptions, requestOutcome } from "../examine/requests.ts";
+import { reachPlace } from "../practices/reading.ts";
 
 const shortText = z.string().min(1).max(workLimits.titleCharacters);
 
@@ -58,11 +60,10 @@ export const supplyItem = operation({
   reply: requestOutcome,
   status: 202,
   async run(context) {
-    const { env, workspace, caller, body, now, receipt } = context;
+    const { env, caller, body, now, receipt } = context;
     const { key, sources, practices, force, silent, author, project: projectName, ...work } = body;
-    const project = projectName === undefined ? null : await reachProject(context, projectName);
-    if (isRefusal(project)) return project;
-    const place = { workspaceId: workspace.id, projectId: project?.id ?? null };
+    const place = await reachPlace(context, projectName);
+    if (isRefusal(place)) return place;
 
     const stored =
       (await checkPracticeNames(context, place.projectId, practices)) ??
@@ -77,3 +78,33 @@ export const supplyItem = operation({
     return send("requestReview", { ...request, origin: "request" }, receipt);
   },
 });
+
+export const uploadCheckout = operation({
+  name: "uploadCheckout",
+  method: "POST",
+  path: "/checkouts",
+  summary: "Upload a repository's files, as a gzipped tar with one top folder",
+  access: authors,
+  upload: "application/gzip",
+  maxBodyBytes: checkoutLimits.uploadBytes,
+  reply: z.object({
+    id: z.string().describe("Give it as an item's `checkout` source, or to a scan."),
+    files: z.int(),
+  }),
+  status: 201,
+  async run({ env, workspace, request }) {
+    if (!request?.body)
+      return refuse("invalid", "invalid_archive", "Send the archive as the body.");
+
+    const manifest = await unpackArchive(env, workspace.id, request.body);
+    if ("failed" in manifest) {
+      return manifest.failed === "too_large"
+        ? refuse("too_large", "checkout_too_large", manifest.detail)
+        : refuse("invalid", "invalid_archive", manifest.detail);
+    }
+    const id = await putBlob(env, workspace.id, "checkouts", JSON.stringify(manifest));
+    return { id, files: manifest.files.length };
+  },
+});
+
+export const checkoutsSubject: Subject = { title: "Checkouts", operations: [uploadCheckout] };

@@ -1,8 +1,9 @@
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
-import { readPage } from "../../../adapters/platform/database.ts";
-import { loadVersions, practiceSettings } from "../../../adapters/review/practices/practices.ts";
-import { practiceVersions } from "../../../adapters/review/practices/tables.ts";
+import {
+  loadVersions,
+  pageOfVersions,
+  practiceSettings,
+} from "../../../adapters/review/practices/practices.ts";
 import type { ProjectPlace } from "../../../core/forges/record.ts";
 import { actor, authors } from "../../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal } from "../../../core/platform/api/refusal.ts";
@@ -117,11 +118,7 @@ export const listPracticeVersions = operation({
   query: pageQuery,
   reply: pageOf(versionView.extend({ createdBy: actor, createdAt: timestamp })),
   async run({ db, workspace, params, query }) {
-    const where = and(
-      eq(practiceVersions.workspaceId, workspace.id),
-      eq(practiceVersions.practice, params.practice),
-    );
-    const page = await readPage(db, practiceVersions, { where, by: ["id"] }, query);
+    const page = await pageOfVersions(db, workspace.id, params.practice, query);
     return mapPage(page, ({ id, practice, definition, createdBy, createdAt }) => ({
       ...versionOf(practice, id, definition),
       createdBy,

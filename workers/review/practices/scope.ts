@@ -1,6 +1,9 @@
 import * as z from "zod";
-import { storeScope } from "../../../adapters/review/practices/choices.ts";
-import { type ScopeSettings, scopeSettings } from "../../../adapters/review/practices/practices.ts";
+import {
+  type ScopeSettings,
+  scopeSettings,
+  storeScope,
+} from "../../../adapters/review/practices/practices.ts";
 import type { ProjectPlace } from "../../../core/forges/record.ts";
 import { admins, authors } from "../../../core/platform/access.ts";
 import { isRefusal } from "../../../core/platform/api/refusal.ts";

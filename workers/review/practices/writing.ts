@@ -6,9 +6,9 @@ import {
   dropChoice,
   dropEveryChoice,
   guardChoice,
+  practiceSettings,
   storeChoice,
-} from "../../../adapters/review/practices/choices.ts";
-import { practiceSettings } from "../../../adapters/review/practices/practices.ts";
+} from "../../../adapters/review/practices/practices.ts";
 import { practiceVersions } from "../../../adapters/review/practices/tables.ts";
 import type { ProjectPlace } from "../../../core/forges/record.ts";
 import { actorOf, admins } from "../../../core/platform/access.ts";

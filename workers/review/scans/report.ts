@@ -1,8 +1,9 @@
-import { and, eq, gt } from "drizzle-orm";
 import * as z from "zod";
-import { readPage } from "../../../adapters/platform/database.ts";
-import { observationsWithProblems, type StoredScan } from "../../../adapters/review/scans/scans.ts";
-import { scanFiles } from "../../../adapters/review/scans/tables.ts";
+import {
+  observationsWithProblems,
+  pageOfFiles,
+  type StoredScan,
+} from "../../../adapters/review/scans/scans.ts";
 import { admins, authors } from "../../../core/platform/access.ts";
 import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { mapPage, pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
@@ -15,10 +16,7 @@ import {
 } from "../../../core/review/scans/scan.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
 import { readsScanProblems } from "../examine/observations.ts";
-import { reachScan } from "./scans.ts";
-import { viewScan } from "./view.ts";
-
-const byPath = { by: ["path" as const], oldestFirst: true };
+import { reachScan, viewScan } from "./scans.ts";
 
 async function reachInventory(scope: Scope, id: string): Promise<StoredScan | Refusal> {
   const scan = await reachScan(scope, id);
@@ -50,16 +48,12 @@ export const listScanFiles = operation({
     const scan = await reachInventory(context, params.scan);
     if (isRefusal(scan)) return scan;
 
-    const where = and(
-      eq(scanFiles.scanId, params.scan),
-      query.state && eq(scanFiles.state, query.state),
-    );
     const sealed = scan.reviews.sealedAt !== null;
     const shown = (entry: FileEntry): FileEntry => {
       const { practice, status, reason } = entry;
       return readsScanProblems(context) ? entry : { practice, status, reason };
     };
-    const page = await readPage(db, scanFiles, { where, ...byPath }, query);
+    const page = await pageOfFiles(db, params.scan, query);
     return mapPage(page, ({ path, state, reason, entries }) => ({
       path,
       state,
@@ -88,8 +82,7 @@ export const getScanReport = operation({
     if (scan.reviews.sealedAt === null)
       return refuse("conflict", "scan_in_progress", "The scan has not ended.");
 
-    const where = and(eq(scanFiles.scanId, params.scan), gt(scanFiles.problems, 0));
-    const files = await readPage(db, scanFiles, { where, ...byPath }, query);
+    const files = await pageOfFiles(db, params.scan, { ...query, withProblems: true });
     const observations = await observationsWithProblems(db, files.data);
     const data = observations.flatMap(({ id, reviewId, path, practice, problems }) =>
       problems.map((each) => {

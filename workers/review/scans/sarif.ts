@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { loadVersions } from "../../../adapters/review/practices/practices.ts";
-import { exportedObservations } from "../../../adapters/review/scans/observations.ts";
+import { exportedObservations } from "../../../adapters/review/scans/scans.ts";
 import { authors } from "../../../core/platform/access.ts";
 import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { hasEnded } from "../../../core/review/examine/review.ts";

@@ -1,20 +1,39 @@
-import { eq } from "drizzle-orm";
 import * as z from "zod";
 import { usageOf } from "../../../adapters/models/records/usage.ts";
-import { among, readPage } from "../../../adapters/platform/database.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
-import { reviews } from "../../../adapters/review/examine/tables.ts";
-import { findScan, type StoredScan } from "../../../adapters/review/scans/scans.ts";
-import { scans } from "../../../adapters/review/scans/tables.ts";
+import { findScan, pageOfScans, type StoredScan } from "../../../adapters/review/scans/scans.ts";
 import { actorOf, admins, authors } from "../../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
-import { pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
+import { iso, mapPage, pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
 import { hasEnded } from "../../../core/review/examine/review.ts";
 import { type ScanCommands, scanAddress } from "../../../core/review/scans/commands.ts";
-import { scanOrder, scanView } from "../../../core/review/scans/scan.ts";
+import { type ScanView, scanOrder, scanView } from "../../../core/review/scans/scan.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
 import { reachProject } from "../../workspaces/reach.ts";
-import { viewScan } from "./view.ts";
+import { reachPlace } from "../practices/reading.ts";
+
+/** Until the seal, it counts files and tells nothing of what was found in them. */
+export function viewScan({ scans: scan, reviews: review }: StoredScan): ScanView {
+  const { id, projectId, order, resumes, tally } = scan;
+  const { origin, status, stopReason, stopDetail } = review;
+  const total = Object.values(tally.files).reduce((sum, count) => sum + count, 0);
+  return {
+    id,
+    projectId,
+    origin,
+    status,
+    stopReason,
+    stopDetail,
+    order,
+    resumes,
+    version: review.version || null,
+    progress: { ended: total - (tally.files.queued ?? 0), total },
+    ...tally,
+    practices: review.sealedAt === null ? {} : tally.practices,
+    createdAt: iso(review.createdAt),
+    endedAt: iso(review.endedAt),
+  };
+}
 
 const started = z.object({ scanId: z.string() });
 
@@ -66,27 +85,9 @@ export const listScans = operation({
   query: pageQuery.extend({ project: z.string().optional() }),
   reply: pageOf(scanView),
   async run(context) {
-    const { db, workspace, query } = context;
-    const project =
-      query.project === undefined ? undefined : await reachProject(context, query.project);
-    if (isRefusal(project)) return project;
-
-    const where = project ? eq(scans.projectId, project.id) : eq(scans.workspaceId, workspace.id);
-    const { data, next } = await readPage(db, scans, { where, by: ["id"] }, query);
-    const rows = await db
-      .select()
-      .from(reviews)
-      .where(
-        among(
-          reviews.id,
-          data.map(({ id }) => id),
-        ),
-      );
-    const views = data.flatMap((scan) => {
-      const review = rows.find(({ id }) => id === scan.id);
-      return review ? viewScan({ scans: scan, reviews: review }) : [];
-    });
-    return { data: views, next };
+    const place = await reachPlace(context, context.query.project);
+    if (isRefusal(place)) return place;
+    return mapPage(await pageOfScans(context.db, place, context.query), viewScan);
   },
 });
 

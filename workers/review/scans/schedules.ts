@@ -1,13 +1,21 @@
-import { and, asc, eq, isNull, lte } from "drizzle-orm";
 import * as z from "zod";
 import type { Env } from "../../../adapters/platform/bindings.ts";
-import { type Database, readPage } from "../../../adapters/platform/database.ts";
+import {
+  type Database,
+  deleteOwned,
+  findOwned,
+  listOwned,
+} from "../../../adapters/platform/database.ts";
 import { newId } from "../../../adapters/platform/ids.ts";
 import { logFailure } from "../../../adapters/platform/log.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
-import { workspaces } from "../../../adapters/platform/tables.ts";
+import {
+  type DueSchedule,
+  dueSchedules,
+  updateSchedule,
+} from "../../../adapters/review/scans/scans.ts";
 import { type Schedule, schedules } from "../../../adapters/review/scans/tables.ts";
-import { type Project, projects } from "../../../adapters/workspaces/tables.ts";
+import type { Project } from "../../../adapters/workspaces/tables.ts";
 import { admins } from "../../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import {
@@ -53,36 +61,19 @@ async function startRound(
   return (await send("plan", { ...plan, origin: "schedule" })).id;
 }
 
-async function runSchedule(
-  env: Env,
-  db: Database,
-  now: number,
-  due: { schedules: Schedule; projects: Project },
-): Promise<void> {
+async function runSchedule(env: Env, db: Database, now: number, due: DueSchedule): Promise<void> {
   const started = await startRound(env, db, due.schedules, due.projects);
   const passing = isRefusal(started) && ["upstream", "rate_limited"].includes(started.refused);
-  await db
-    .update(schedules)
-    .set({
-      nextAt: passing ? now + retryMs : nextRound(due.schedules, now),
-      lastAt: now,
-      lastOutcome: isRefusal(started) ? started.detail : `Started ${started}.`,
-    })
-    .where(eq(schedules.id, due.schedules.id));
+  await updateSchedule(db, due.schedules.id, {
+    nextAt: passing ? now + retryMs : nextRound(due.schedules, now),
+    lastAt: now,
+    lastOutcome: isRefusal(started) ? started.detail : `Started ${started}.`,
+  });
 }
 
 /** Rounds that were missed while the deployment was down are made up by one round, not many. */
 export async function runDueSchedules(env: Env, db: Database, now: number): Promise<void> {
-  const dueNow = await db
-    .select()
-    .from(schedules)
-    .innerJoin(projects, eq(projects.id, schedules.projectId))
-    .innerJoin(workspaces, eq(workspaces.id, schedules.workspaceId))
-    .where(and(lte(schedules.nextAt, now), isNull(workspaces.deletedAt)))
-    .orderBy(asc(schedules.nextAt))
-    .limit(roundsPerSweep);
-
-  for (const due of dueNow) {
+  for (const due of await dueSchedules(db, now, roundsPerSweep)) {
     await runSchedule(env, db, now, due).catch((error: unknown) =>
       logFailure("schedule.failed", error, { scheduleId: due.schedules.id }),
     );
@@ -150,8 +141,7 @@ export const listSchedules = operation({
   query: pageQuery,
   reply: pageOf(scheduleView),
   async run({ db, workspace, query }) {
-    const where = eq(schedules.workspaceId, workspace.id);
-    return mapPage(await readPage(db, schedules, { where, by: ["id"] }, query), viewSchedule);
+    return mapPage(await listOwned(db, schedules, workspace.id, query), viewSchedule);
   },
 });
 
@@ -164,11 +154,11 @@ export const removeSchedule = operation({
   reply: z.null(),
   async run(context) {
     const { db, workspace, params, commit } = context;
-    const named = and(eq(schedules.id, params.schedule), eq(schedules.workspaceId, workspace.id));
-    if ((await db.$count(schedules, named)) === 0) return notFound("schedule", params.schedule);
+    const schedule = await findOwned(db, schedules, workspace.id, params.schedule);
+    if (!schedule) return notFound("schedule", params.schedule);
 
     const removed = audit(context, "schedule.removed", params.schedule);
-    return commit([db.delete(schedules).where(named), removed], null);
+    return commit([deleteOwned(db, schedules, workspace.id, schedule.id), removed], null);
   },
 });
 

@@ -1,9 +1,12 @@
 import type { FeedbackRow } from "../../../../adapters/review/feedback/tables.ts";
-import type { Decision, QuietProblem } from "../../../../core/review/feedback/feedback.ts";
+import {
+  type Decision,
+  isRetired,
+  type QuietProblem,
+} from "../../../../core/review/feedback/feedback.ts";
 import { barOnWork, concernedBy } from "../../../../core/review/feedback/policy.ts";
 import { selectPrivate } from "../../../../core/review/feedback/private.ts";
 import { type Found, isStranded } from "../../../../core/review/feedback/problems.ts";
-import { isRetired } from "../../../../core/review/feedback/state.ts";
 import type { Words } from "../../../../core/review/feedback/wording.ts";
 import { announceProposals } from "./approval.ts";
 import type { Plan } from "./plan.ts";

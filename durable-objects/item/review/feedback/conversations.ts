@@ -1,10 +1,7 @@
 import { eq, max } from "drizzle-orm";
 import { newId } from "../../../../adapters/platform/ids.ts";
-import { findTurn, viewTurn } from "../../../../adapters/review/feedback/conversations/context.ts";
-import {
-  conversationTurns,
-  type TurnRow,
-} from "../../../../adapters/review/feedback/conversations/tables.ts";
+import { findTurn, viewTurn } from "../../../../adapters/review/feedback/conversations.ts";
+import { conversationTurns, type TurnRow } from "../../../../adapters/review/feedback/tables.ts";
 import { notFound, refuse } from "../../../../core/platform/api/refusal.ts";
 import { feedbackLimits } from "../../../../core/platform/limits.ts";
 import { renewEveryMs } from "../../../../core/review/examine/run.ts";

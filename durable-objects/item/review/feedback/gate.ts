@@ -1,7 +1,11 @@
 import type { FeedbackRow } from "../../../../adapters/review/feedback/tables.ts";
 import type { Clearance, GateCommands } from "../../../../core/outbox/action.ts";
 import type { CommandInput } from "../../../../core/platform/item.ts";
-import type { QuietReason } from "../../../../core/review/feedback/feedback.ts";
+import {
+  correctionOf,
+  type QuietReason,
+  stateOf,
+} from "../../../../core/review/feedback/feedback.ts";
 import {
   barOnWork,
   concernedBy,
@@ -9,7 +13,6 @@ import {
   modeOf,
   type WorkFacts,
 } from "../../../../core/review/feedback/policy.ts";
-import { correctionOf, stateOf } from "../../../../core/review/feedback/state.ts";
 import { anchorOf } from "../../../../core/review/feedback/wording.ts";
 import { announceProposals } from "./approval.ts";
 import { type Pieces, piecesOf } from "./pieces.ts";

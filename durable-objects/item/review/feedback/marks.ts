@@ -1,7 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import { among } from "../../../../adapters/platform/database.ts";
 import { loadObservations } from "../../../../adapters/review/examine/reviews.ts";
-import { markOf, viewMark } from "../../../../adapters/review/feedback/feedback.ts";
+import { markOf, viewMark } from "../../../../adapters/review/feedback/corrections.ts";
 import { feedback, observationMarks } from "../../../../adapters/review/feedback/tables.ts";
 import { notFound, type Refusal } from "../../../../core/platform/api/refusal.ts";
 import type { CommandInput } from "../../../../core/platform/item.ts";

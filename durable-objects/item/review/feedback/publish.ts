@@ -3,8 +3,8 @@ import type { FeedbackRow } from "../../../../adapters/review/feedback/tables.ts
 import type { WorkName } from "../../../../core/forges/forge.ts";
 import type { ActionRequest, OrderedNote } from "../../../../core/outbox/action.ts";
 import { digestOf, sha256 } from "../../../../core/platform/digest.ts";
+import { stateOf } from "../../../../core/review/feedback/feedback.ts";
 import { isOff, modeOf, titleOf } from "../../../../core/review/feedback/policy.ts";
-import { stateOf } from "../../../../core/review/feedback/state.ts";
 import {
   allExamined,
   listExemptions,

@@ -5,7 +5,7 @@ import type { WorkComment, WorkThread } from "../../../../core/forges/talk.ts";
 import { dayMs } from "../../../../core/platform/time.ts";
 import { disputeTask, threadsTask } from "../../../../core/review/feedback/commands.ts";
 import { readDispute } from "../../../../core/review/feedback/dispute.ts";
-import { stateOf } from "../../../../core/review/feedback/state.ts";
+import { stateOf } from "../../../../core/review/feedback/feedback.ts";
 import type { AbsorbedEvent } from "../../platform/kind.ts";
 import type { Pieces } from "./pieces.ts";
 import { publish, workNameOf } from "./publish.ts";

@@ -1,9 +1,9 @@
 import { addressOf } from "../../../../adapters/platform/items.ts";
 import type { CommandInput } from "../../../../core/platform/item.ts";
 import { type FeedbackCommands, quotesTask } from "../../../../core/review/feedback/commands.ts";
+import { isRetired } from "../../../../core/review/feedback/feedback.ts";
 import { isOff } from "../../../../core/review/feedback/policy.ts";
 import { isUnsent } from "../../../../core/review/feedback/problems.ts";
-import { isRetired } from "../../../../core/review/feedback/state.ts";
 import { type Pieces, piecesOf } from "./pieces.ts";
 import { publish } from "./publish.ts";
 import type { FeedbackStep } from "./state.ts";

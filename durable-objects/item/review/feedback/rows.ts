@@ -2,10 +2,9 @@ import { newId } from "../../../../adapters/platform/ids.ts";
 import type { FeedbackRow } from "../../../../adapters/review/feedback/tables.ts";
 import { digestOf } from "../../../../core/platform/digest.ts";
 import type { Citation } from "../../../../core/review/examine/observation.ts";
-import type { Location } from "../../../../core/review/feedback/feedback.ts";
+import { type Location, stateOf } from "../../../../core/review/feedback/feedback.ts";
 import { modeOf, titleOf } from "../../../../core/review/feedback/policy.ts";
 import type { Found, Observed } from "../../../../core/review/feedback/problems.ts";
-import { stateOf } from "../../../../core/review/feedback/state.ts";
 import { anchorOf, type Words, wordPiece } from "../../../../core/review/feedback/wording.ts";
 import { draftId, type Plan } from "./plan.ts";
 

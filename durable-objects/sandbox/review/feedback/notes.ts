@@ -24,7 +24,7 @@ import {
 } from "../../../../core/review/feedback/composer.ts";
 import { readDispute } from "../../../../core/review/feedback/dispute.ts";
 import type { CompositionStop } from "../../../../core/review/feedback/feedback.ts";
-import { isGoneFrom } from "../../../../core/review/feedback/quotes.ts";
+import { isGoneFrom } from "../../../../core/review/feedback/problems.ts";
 import type { Words } from "../../../../core/review/feedback/wording.ts";
 import { handleTask, type TaskContext } from "../../platform/handler.ts";
 import { underLease } from "../examine/lease.ts";

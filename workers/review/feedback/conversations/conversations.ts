@@ -1,12 +1,12 @@
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
-import { readPage } from "../../../../adapters/platform/database.ts";
+import { deleteOwned, findOwned } from "../../../../adapters/platform/database.ts";
 import { newId } from "../../../../adapters/platform/ids.ts";
 import { itemObject } from "../../../../adapters/platform/objects.ts";
+import { pageOfConversations } from "../../../../adapters/review/feedback/conversations.ts";
 import {
   type ConversationRow,
   conversations,
-} from "../../../../adapters/review/feedback/conversations/tables.ts";
+} from "../../../../adapters/review/feedback/tables.ts";
 import { authors } from "../../../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal } from "../../../../core/platform/api/refusal.ts";
 import {
@@ -34,11 +34,11 @@ function viewConversation({
 
 /** Someone else's conversation reads as one that does not exist, to an admin as well. */
 export async function reachConversation(
-  { db, caller }: Scope,
+  { db, workspace, caller }: Scope,
   id: string,
 ): Promise<ConversationRow | Refusal> {
-  const own = and(eq(conversations.id, id), eq(conversations.memberId, caller.id));
-  return (await db.select().from(conversations).where(own).get()) ?? notFound("conversation", id);
+  const conversation = await findOwned(db, conversations, workspace.id, id);
+  return conversation?.memberId === caller.id ? conversation : notFound("conversation", id);
 }
 
 export const createConversation = operation({
@@ -66,11 +66,7 @@ export const listConversations = operation({
   query: pageQuery,
   reply: pageOf(conversationView),
   async run({ db, caller, query }) {
-    const where = eq(conversations.memberId, caller.id);
-    return mapPage(
-      await readPage(db, conversations, { where, by: ["id"] }, query),
-      viewConversation,
-    );
+    return mapPage(await pageOfConversations(db, caller.id, query), viewConversation);
   },
 });
 
@@ -88,6 +84,6 @@ export const removeConversation = operation({
 
     const address = conversationAddress(workspace.id, conversation.id);
     await itemObject(env, itemIdOf(address)).erase(address);
-    return commit([db.delete(conversations).where(eq(conversations.id, conversation.id))], null);
+    return commit([deleteOwned(db, conversations, workspace.id, conversation.id)], null);
   },
 });

@@ -6,8 +6,7 @@ import { TextArea } from "../../../console/ui/inputs.tsx";
 import { Note } from "../../../console/ui/parts.tsx";
 import { sentence } from "../../../console/ui/words.ts";
 import { removeConversation } from "./conversations.ts";
-import { streamTurn } from "./stream.ts";
-import { askQuestion, listTurns, resumeTurn, stopTurn } from "./turns.ts";
+import { askQuestion, listTurns, resumeTurn, stopTurn, streamTurn } from "./turns.ts";
 
 function Turn({ of, last, path }: { of: TurnView; last: boolean; path: string }) {
   const { id, question, answer, status, stopReason, stopDetail } = of;

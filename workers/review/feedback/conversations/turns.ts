@@ -1,19 +1,18 @@
-import { eq } from "drizzle-orm";
 import * as z from "zod";
 import { assignedModel } from "../../../../adapters/models/records/models.ts";
 import { usageOf } from "../../../../adapters/models/records/usage.ts";
-import { readPage } from "../../../../adapters/platform/database.ts";
 import { logFailure } from "../../../../adapters/platform/log.ts";
 import {
   type CommandSender,
   commandsOf,
   sandboxFor,
 } from "../../../../adapters/platform/objects.ts";
-import { findTurn, viewTurn } from "../../../../adapters/review/feedback/conversations/context.ts";
 import {
-  conversationTurns,
-  type TurnRow,
-} from "../../../../adapters/review/feedback/conversations/tables.ts";
+  findTurn,
+  pageOfTurns,
+  viewTurn,
+} from "../../../../adapters/review/feedback/conversations.ts";
+import type { TurnRow } from "../../../../adapters/review/feedback/tables.ts";
 import { authors } from "../../../../core/platform/access.ts";
 import {
   isRefusal,
@@ -104,9 +103,7 @@ export const listTurns = operation({
     const conversation = await reachConversation(context, context.params.id);
     if (isRefusal(conversation)) return conversation;
 
-    const where = eq(conversationTurns.conversationId, conversation.id);
-    const listing = { where, by: ["id" as const], oldestFirst: true };
-    return mapPage(await readPage(context.db, conversationTurns, listing, context.query), viewTurn);
+    return mapPage(await pageOfTurns(context.db, conversation.id, context.query), viewTurn);
   },
 });
 
@@ -161,5 +158,47 @@ export const resumeTurn = operation({
 
     const send = itemOf(context, turn.conversationId);
     return start(context, await send("resumeTurn", { turnId: turn.id }, context.receipt));
+  },
+});
+
+function event(name: string, data: unknown): string {
+  return `event: ${name}\ndata: ${JSON.stringify(data)}\n\n`;
+}
+
+export const streamTurn = operation({
+  name: "streamTurn",
+  method: "GET",
+  path: "/conversations/{id}/turns/{turn}/stream",
+  summary: "Follow an answer from its start: `text` events, then `end` with the turn",
+  access: authors,
+  reply: z.instanceof(Response),
+  download: "text/event-stream",
+  async run(context) {
+    const { env, db, workspace } = context;
+    const turn = await reachTurn(context);
+    if (isRefusal(turn)) return turn;
+
+    const task = turnTask(answerTask, workspace.id, { ...turn, turnId: turn.id });
+    const output =
+      turn.status === "running" ? await sandboxFor(env, task).follow(task) : new Blob([]).stream();
+
+    let sent = "";
+    const events = new TransformStream<string, string>({
+      transform(text, stream) {
+        sent += text;
+        stream.enqueue(event("text", { text }));
+      },
+      async flush(stream) {
+        const ended = (await findTurn(db, turn.conversationId, turn.id)) ?? turn;
+        const text = ended.answer.startsWith(sent) ? ended.answer.slice(sent.length) : "";
+        if (text !== "") stream.enqueue(event("text", { text }));
+        stream.enqueue(event("end", viewTurn(ended)));
+      },
+    });
+
+    const body = output.pipeThrough(new TextDecoderStream()).pipeThrough(events);
+    return new Response(body.pipeThrough(new TextEncoderStream()), {
+      headers: { "content-type": "text/event-stream", "cache-control": "no-store, no-transform" },
+    });
   },
 });

@@ -9,8 +9,8 @@ import { sentence } from "../../../console/ui/words.ts";
 import { allProjects } from "../../../forges/projects/pages/list.tsx";
 import { projectChoices, slugOf } from "../../../workspaces/pages/names.tsx";
 import { PracticeLink } from "../../examine/pages/observations.tsx";
+import { getNoise } from "../disputes.ts";
 import { getFeedbackModes, setFeedbackMode } from "../modes.ts";
-import { getNoise } from "../noise.ts";
 import { feedbackTabs } from "./pieces.tsx";
 
 export const modesPage = page({

@@ -1,8 +1,7 @@
-import { desc, eq } from "drizzle-orm";
 import * as z from "zod";
 import { reachItem } from "../../../../adapters/forges/items.ts";
-import { itemEvents } from "../../../../adapters/platform/tables.ts";
-import { type ReviewRow, reviews } from "../../../../adapters/review/examine/tables.ts";
+import { latestOn } from "../../../../adapters/review/examine/reviews.ts";
+import type { ReviewRow } from "../../../../adapters/review/examine/tables.ts";
 import { whyPosted } from "../../../../adapters/review/feedback/feedback.ts";
 import { authors } from "../../../../core/platform/access.ts";
 import { isRefusal } from "../../../../core/platform/api/refusal.ts";
@@ -75,20 +74,7 @@ export const explainItem = operation({
     const item = await reachItem(context, context.params.item);
     if (isRefusal(item)) return item;
 
-    const [logged, [review]] = await db.batch([
-      db
-        .select()
-        .from(itemEvents)
-        .where(eq(itemEvents.itemId, item.id))
-        .orderBy(desc(itemEvents.sequence))
-        .limit(eventsShown),
-      db
-        .select()
-        .from(reviews)
-        .where(eq(reviews.itemId, item.id))
-        .orderBy(desc(reviews.id))
-        .limit(1),
-    ]);
+    const { logged, review } = await latestOn(db, item.id, eventsShown);
     const [events, posting] = await Promise.all([
       viewEvents(db, logged),
       whyPosted(db, context.workspace, item.id),

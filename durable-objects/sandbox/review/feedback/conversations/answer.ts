@@ -1,11 +1,11 @@
 import { eq } from "drizzle-orm";
 import { callModel } from "../../../../../adapters/models/call.ts";
 import { assignedModel } from "../../../../../adapters/models/records/models.ts";
-import { personalContext } from "../../../../../adapters/review/feedback/conversations/context.ts";
+import { personalContext } from "../../../../../adapters/review/feedback/conversations.ts";
 import {
   conversations,
   conversationTurns,
-} from "../../../../../adapters/review/feedback/conversations/tables.ts";
+} from "../../../../../adapters/review/feedback/tables.ts";
 import { isAnswer, type Message, type ModelResult } from "../../../../../core/models/call.ts";
 import { feedbackLimits } from "../../../../../core/platform/limits.ts";
 import {

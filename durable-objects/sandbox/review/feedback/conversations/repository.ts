@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import { forgeFor } from "../../../../../adapters/forges/connections.ts";
 import { checkoutAt, openCheckout } from "../../../../../adapters/review/examine/checkouts/open.ts";
-import type { LoadableRepository } from "../../../../../adapters/review/feedback/conversations/context.ts";
+import type { LoadableRepository } from "../../../../../adapters/review/feedback/conversations.ts";
 import { reviewScopeOf } from "../../../../../adapters/review/practices/practices.ts";
 import { type Answer, isForgeFailure } from "../../../../../core/forges/failure.ts";
 import type { Forge } from "../../../../../core/forges/forge.ts";

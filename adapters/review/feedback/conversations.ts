@@ -1,19 +1,24 @@
 import { and, desc, eq, isNull } from "drizzle-orm";
-import { iso } from "../../../../core/platform/api/shapes.ts";
-import { mask } from "../../../../core/platform/masking/masking.ts";
-import { shorten } from "../../../../core/platform/wording.ts";
-import type { TurnView } from "../../../../core/review/feedback/conversations/turn.ts";
-import { modeOf } from "../../../../core/review/feedback/policy.ts";
-import { stateOf } from "../../../../core/review/feedback/state.ts";
-import { placeName } from "../../../../core/review/feedback/wording.ts";
-import { among, type Database } from "../../../platform/database.ts";
-import { items } from "../../../platform/tables.ts";
-import { projects } from "../../../workspaces/tables.ts";
-import { reviews } from "../../examine/tables.ts";
-import { loadPolicies } from "../policy.ts";
-import { accountsOf, concerning, practicePage } from "../standing.ts";
-import { feedback } from "../tables.ts";
-import { conversationTurns, type TurnRow } from "./tables.ts";
+import { iso, type Page, type PageQuery } from "../../../core/platform/api/shapes.ts";
+import { mask } from "../../../core/platform/masking/masking.ts";
+import { shorten } from "../../../core/platform/wording.ts";
+import type { TurnView } from "../../../core/review/feedback/conversations/turn.ts";
+import { stateOf } from "../../../core/review/feedback/feedback.ts";
+import { modeOf } from "../../../core/review/feedback/policy.ts";
+import { placeName } from "../../../core/review/feedback/wording.ts";
+import { among, type Database, readPage } from "../../platform/database.ts";
+import { items } from "../../platform/tables.ts";
+import { projects } from "../../workspaces/tables.ts";
+import { reviews } from "../examine/tables.ts";
+import { loadPolicies } from "./policy.ts";
+import { accountsOf, concerning, practicePage } from "./standing.ts";
+import {
+  type ConversationRow,
+  conversations,
+  conversationTurns,
+  feedback,
+  type TurnRow,
+} from "./tables.ts";
 
 const piecesShown = 20;
 const textCharacters = 800;
@@ -134,4 +139,22 @@ export function findTurn(
 
 export function viewTurn({ workspaceId: _workspaceId, ...turn }: TurnRow): TurnView {
   return { ...turn, createdAt: iso(turn.createdAt), endedAt: iso(turn.endedAt) };
+}
+
+export function pageOfConversations(
+  db: Database,
+  memberId: string,
+  query: PageQuery,
+): Promise<Page<ConversationRow>> {
+  const where = eq(conversations.memberId, memberId);
+  return readPage(db, conversations, { where, by: ["id"] }, query);
+}
+
+export function pageOfTurns(
+  db: Database,
+  conversationId: string,
+  query: PageQuery,
+): Promise<Page<TurnRow>> {
+  const where = eq(conversationTurns.conversationId, conversationId);
+  return readPage(db, conversationTurns, { where, by: ["id"], oldestFirst: true }, query);
 }

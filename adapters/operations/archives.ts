@@ -1,10 +1,14 @@
-import { type SQL, sql } from "drizzle-orm";
+import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import type { StoredRow } from "../../core/operations/archive.ts";
+import { operatorPersonId } from "../../core/platform/access.ts";
+import { digestOf } from "../../core/platform/digest.ts";
 import { archiveLimits } from "../../core/platform/limits.ts";
 import type { Env } from "../platform/bindings.ts";
-import type { Database } from "../platform/database.ts";
+import type { Database, Statement } from "../platform/database.ts";
 import { encrypt } from "../platform/encryption.ts";
-import { newSecret } from "../platform/ids.ts";
+import { newId, newSecret } from "../platform/ids.ts";
+import { members, type Workspace, workspaces } from "../platform/tables.ts";
+import { deletions } from "./tables.ts";
 
 /** What proves who someone is, and what only a live deployment can use. */
 const neverExported = [
@@ -56,11 +60,11 @@ export async function appliedMigrations(db: Database): Promise<string[]> {
   return rows.map(({ name }) => name);
 }
 
-export function isCredential(column: string): boolean {
+function isCredential(column: string): boolean {
   return column.startsWith("encrypted_");
 }
 
-export function columnList(columns: { name: string }[]): SQL {
+function columnList(columns: { name: string }[]): SQL {
   return sql.join(
     columns.map(({ name }) => sql.identifier(name)),
     sql`, `,
@@ -121,4 +125,52 @@ export async function writeRows(
     ...rows.map((row) => insert.bind(...columns.map((column) => stored(row, column)))),
     ...triggers.map((trigger) => env.RECORDS.prepare(trigger.sql)),
   ]);
+}
+
+export function findOpenWorkspace(db: Database, slug: string): Promise<Workspace | undefined> {
+  const named = and(eq(workspaces.slug, slug), isNull(workspaces.deletedAt));
+  return db.select().from(workspaces).where(named).get();
+}
+
+/** Changes whenever the workspace does. */
+export async function revisionOf(db: Database, workspaceId: string): Promise<string> {
+  const moved = await db.all(sql`
+    select count(*), total(revision),
+      (select max(id) from audit_events where workspace_id = ${workspaceId})
+    from items where workspace_id = ${workspaceId}`);
+  return digestOf(moved);
+}
+
+/** A workspace that is being imported is shut, as a deleted one is, and marked by this moment. */
+const importing = 1;
+
+const unfinished = (id: string) => and(eq(workspaces.id, id), eq(workspaces.deletedAt, importing));
+
+export async function isImporting(db: Database, id: string): Promise<boolean> {
+  return (await db.$count(workspaces, unfinished(id))) > 0;
+}
+
+export function openImport(
+  db: Database,
+  workspace: Omit<typeof workspaces.$inferInsert, "deliveryPaused">,
+): Statement[] {
+  return [
+    // Rows left by a cut-off import may be from an older export, and would win over these.
+    db.delete(workspaces).where(unfinished(workspace.id)),
+    // The deployment that it came from may still be posting, so this one starts paused.
+    db.insert(workspaces).values({ ...workspace, deliveryPaused: true, deletedAt: importing }),
+    db.delete(deletions).where(eq(deletions.id, workspace.id)),
+  ];
+}
+
+/** Opens the workspace, with the operator as an admin. */
+export function closeImport(db: Database, workspaceId: string, now: number): Statement[] {
+  const admin = { personId: operatorPersonId, workspaceId, role: "admin" as const };
+  return [
+    db
+      .insert(members)
+      .values({ ...admin, id: newId("mem"), name: "Admin", createdAt: now })
+      .onConflictDoUpdate({ target: [members.personId, members.workspaceId], set: admin }),
+    db.update(workspaces).set({ deletedAt: null }).where(eq(workspaces.id, workspaceId)),
+  ];
 }

@@ -100,7 +100,7 @@ export async function newestOfFiles(
 }
 
 /** Matches the observations that a sealed scan stands by, whether it made or reused them. */
-export function observedByScan(scanId: string): SQL {
+function observedByScan(scanId: string): SQL {
   return sql`${observations.id} in (
     select entry.value ->> '$.observationId' from ${scanFiles}, json_each(${scanFiles.entries}) as entry
     where ${eq(scanFiles.scanId, scanId)})`;

@@ -52,7 +52,7 @@ export const quietReasons = {
   not_composed: "Composition ended before it reached a decision.",
 } as const;
 export type QuietReason = keyof typeof quietReasons;
-export const quietReason = z.enum(Object.keys(quietReasons) as [QuietReason, ...QuietReason[]]);
+const quietReason = z.enum(Object.keys(quietReasons) as [QuietReason, ...QuietReason[]]);
 
 /** Why composition ended short. After the first two, plain wording goes out. */
 export const compositionStop = z.enum(["composer_failed", "step_limit", "composition_unconfirmed"]);

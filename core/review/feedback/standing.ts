@@ -13,7 +13,7 @@ const onItem = z.object({
 
 const remark = onItem.extend({ message: z.string(), citation: citation.nullable() });
 
-export const standingView = z
+const standingView = z
   .object({
     practice: z.string(),
     title: z.string(),

@@ -11,6 +11,7 @@ import { admins, authors } from "../../../core/platform/access.ts";
 import { notFound, refuse } from "../../../core/platform/api/refusal.ts";
 import { iso, mapPage, pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
 import { matchingPaths } from "../../../core/platform/diffs/paths.ts";
+import { dayMs } from "../../../core/platform/time.ts";
 import { disputeView, exceptionView, noiseView } from "../../../core/review/feedback/view.ts";
 import { audit, operation } from "../../platform/operation.ts";
 import { correctionReason } from "./marks.ts";
@@ -108,8 +109,6 @@ export const removeException = operation({
     return commit([removal, audit(context, "exception.removed", params.id)], null);
   },
 });
-
-const dayMs = 86_400_000;
 
 export const getNoise = operation({
   name: "getNoise",

@@ -84,7 +84,7 @@ async function reachBackfill({ db, workspace }: Scope, id: string): Promise<Item
   return item?.kind === "backfill" ? item : notFound("backfill", id);
 }
 
-export const createBackfill = operation({
+const createBackfill = operation({
   name: "createBackfill",
   method: "POST",
   path: "/backfills",
@@ -117,7 +117,7 @@ export const createBackfill = operation({
   },
 });
 
-export const listBackfills = operation({
+const listBackfills = operation({
   name: "listBackfills",
   method: "GET",
   path: "/backfills",
@@ -130,7 +130,7 @@ export const listBackfills = operation({
   },
 });
 
-export const getBackfill = operation({
+const getBackfill = operation({
   name: "getBackfill",
   method: "GET",
   path: "/backfills/{backfill}",

@@ -40,7 +40,7 @@ export async function reachPlace(
 
 const level = z.enum(["catalogue", "workspace", "project"]);
 
-export const versionView = z
+const versionView = z
   .object({
     practice: z.string(),
     versionId: z.string(),

@@ -13,7 +13,7 @@ import { reachReview } from "../examine/reviews.ts";
 
 const mediaType = "application/sarif+json";
 
-export const exportSarif = operation({
+const exportSarif = operation({
   name: "exportSarif",
   method: "GET",
   path: "/reviews/{review}/sarif",

@@ -72,7 +72,7 @@ async function runSchedule(env: Env, db: Database, now: number, due: DueSchedule
 }
 
 /** Rounds that were missed while the deployment was down are made up by one round, not many. */
-export async function runDueSchedules(env: Env, db: Database, now: number): Promise<void> {
+async function runDueSchedules(env: Env, db: Database, now: number): Promise<void> {
   for (const due of await dueSchedules(db, now, roundsPerSweep)) {
     await runSchedule(env, db, now, due).catch((error: unknown) =>
       logFailure("schedule.failed", error, { scheduleId: due.schedules.id }),
@@ -99,7 +99,7 @@ function viewSchedule({ workspaceId, createdAt, ...row }: Schedule): z.infer<typ
   return { ...row, nextAt: iso(row.nextAt), lastAt: iso(row.lastAt) };
 }
 
-export const createSchedule = operation({
+const createSchedule = operation({
   name: "createSchedule",
   method: "POST",
   path: "/schedules",
@@ -132,7 +132,7 @@ export const createSchedule = operation({
   },
 });
 
-export const listSchedules = operation({
+const listSchedules = operation({
   name: "listSchedules",
   method: "GET",
   path: "/schedules",
@@ -145,7 +145,7 @@ export const listSchedules = operation({
   },
 });
 
-export const removeSchedule = operation({
+const removeSchedule = operation({
   name: "removeSchedule",
   method: "DELETE",
   path: "/schedules/{schedule}",

@@ -36,7 +36,7 @@ import {
 import { operation, type Scope } from "../../../platform/operation.ts";
 import { reachConversation } from "./conversations.ts";
 
-export async function reachTurn(
+async function reachTurn(
   context: Scope & { params: { id: string; turn: string } },
 ): Promise<TurnRow | Refusal> {
   const { db, params } = context;

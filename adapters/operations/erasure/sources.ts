@@ -1,13 +1,13 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
-import { occasions } from "../../../adapters/forges/tables.ts";
-import type { Env } from "../../../adapters/platform/bindings.ts";
-import { blobKey } from "../../../adapters/platform/blobs.ts";
-import { among, type Database } from "../../../adapters/platform/database.ts";
-import type { FoundItem } from "../../../adapters/platform/items.ts";
-import { items } from "../../../adapters/platform/tables.ts";
-import { checkoutAt } from "../../../adapters/review/examine/checkouts/open.ts";
-import { reviews } from "../../../adapters/review/examine/tables.ts";
 import type { Manifest } from "../../../core/review/examine/checkouts/manifest.ts";
+import { occasions } from "../../forges/tables.ts";
+import type { Env } from "../../platform/bindings.ts";
+import { blobKey } from "../../platform/blobs.ts";
+import { among, type Database } from "../../platform/database.ts";
+import type { FoundItem } from "../../platform/items.ts";
+import { items } from "../../platform/tables.ts";
+import { checkoutAt } from "../../review/examine/checkouts/open.ts";
+import { reviews } from "../../review/examine/tables.ts";
 
 const blobsPerStep = 100;
 const blobsPerDelete = 1000;

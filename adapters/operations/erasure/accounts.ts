@@ -1,25 +1,21 @@
 import { and, eq, exists, inArray, or, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
-import { occasions } from "../../../adapters/forges/tables.ts";
-import type { ErasedAccount } from "../../../adapters/operations/tables.ts";
-import type { Env } from "../../../adapters/platform/bindings.ts";
-import type { Database } from "../../../adapters/platform/database.ts";
-import { commandsOf } from "../../../adapters/platform/objects.ts";
-import { deadLetters, items } from "../../../adapters/platform/tables.ts";
-import { observations } from "../../../adapters/review/examine/tables.ts";
-import {
-  disputes,
-  feedback,
-  standingExceptions,
-} from "../../../adapters/review/feedback/tables.ts";
-import { reviewScopes } from "../../../adapters/review/practices/tables.ts";
-import { forgeAccounts, projects } from "../../../adapters/workspaces/tables.ts";
 import { workKind } from "../../../core/forges/record.ts";
 import { erasedWords } from "../../../core/platform/item.ts";
 import type { WorkCommands } from "../../../core/review/intake/state.ts";
 import { withLoginsErased } from "../../../core/review/practices/scope.ts";
-import { deleteCheckouts, sweepSources } from "./erase-blobs.ts";
-import { findItems, itemsPerStep, removeItems } from "./items.ts";
+import { occasions } from "../../forges/tables.ts";
+import type { Env } from "../../platform/bindings.ts";
+import type { Database } from "../../platform/database.ts";
+import { commandsOf } from "../../platform/objects.ts";
+import { deadLetters, items } from "../../platform/tables.ts";
+import { observations } from "../../review/examine/tables.ts";
+import { disputes, feedback, standingExceptions } from "../../review/feedback/tables.ts";
+import { reviewScopes } from "../../review/practices/tables.ts";
+import { forgeAccounts, projects } from "../../workspaces/tables.ts";
+import { findItems, itemsPerStep, removeItems } from "../removal.ts";
+import type { ErasedAccount } from "../tables.ts";
+import { deleteCheckouts, sweepSources } from "./sources.ts";
 
 /** Each item takes a request to R2 for every version that was reviewed. */
 const removedPerStep = 50;

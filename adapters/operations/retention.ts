@@ -1,28 +1,22 @@
 import { and, asc, eq, inArray, isNotNull, isNull, lt, lte, or, type SQL, sql } from "drizzle-orm";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
-import { occasions } from "../../../adapters/forges/tables.ts";
-import { sparedContext } from "../../../adapters/ledger/packets.ts";
-import { retentions } from "../../../adapters/operations/tables.ts";
-import type { Env } from "../../../adapters/platform/bindings.ts";
-import type { Shelf } from "../../../adapters/platform/blobs.ts";
-import type { Database } from "../../../adapters/platform/database.ts";
-import {
-  auditEvents,
-  items,
-  receipts,
-  tokens,
-  workspaces,
-} from "../../../adapters/platform/tables.ts";
-import { sparedEvidence } from "../../../adapters/witness/evidence.ts";
-import { workKind } from "../../../core/forges/record.ts";
+import { workKind } from "../../core/forges/record.ts";
 import {
   defaultRetention,
   expiredTokenDays,
   type Retention,
   receiptDays,
-} from "../../../core/operations/retention.ts";
-import { dayMs } from "../../../core/platform/time.ts";
-import { findItems, itemsPerStep, removeItems } from "./items.ts";
+} from "../../core/operations/retention.ts";
+import { dayMs } from "../../core/platform/time.ts";
+import { occasions } from "../forges/tables.ts";
+import { sparedContext } from "../ledger/packets.ts";
+import type { Env } from "../platform/bindings.ts";
+import type { Shelf } from "../platform/blobs.ts";
+import type { Database, Statement } from "../platform/database.ts";
+import { auditEvents, items, receipts, tokens, workspaces } from "../platform/tables.ts";
+import { sparedEvidence } from "../witness/evidence.ts";
+import { findItems, itemsPerStep, removeItems } from "./removal.ts";
+import { retentions } from "./tables.ts";
 
 const workspacesPerSweep = 10;
 const rowsPerStep = 2000;
@@ -136,4 +130,26 @@ export async function applyRetention(env: Env, db: Database, now: number): Promi
       .values({ workspaceId: workspace.id, ...set })
       .onConflictDoUpdate({ target: retentions.workspaceId, set });
   }
+}
+
+export async function retentionOf(db: Database, workspaceId: string): Promise<Retention> {
+  const row = await db
+    .select()
+    .from(retentions)
+    .where(eq(retentions.workspaceId, workspaceId))
+    .get();
+  return { ...defaultRetention, ...row?.settings };
+}
+
+/** Changes the settings that are given, and brings the workspace's next pass forward. */
+export function storeRetention(
+  db: Database,
+  workspaceId: string,
+  changes: Partial<Retention>,
+): Statement {
+  const settings = sql`json_patch(${retentions.settings}, excluded.settings)`;
+  return db
+    .insert(retentions)
+    .values({ workspaceId, settings: changes })
+    .onConflictDoUpdate({ target: retentions.workspaceId, set: { settings, dueAt: 0 } });
 }

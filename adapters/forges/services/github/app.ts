@@ -1,5 +1,4 @@
 import { createPrivateKey } from "node:crypto";
-import { importPKCS8, SignJWT } from "jose";
 import * as z from "zod";
 import type { AppCredentials } from "../../../../core/forges/access.ts";
 import { digestOf } from "../../../../core/platform/digest.ts";

@@ -1,5 +1,5 @@
 import type { SourceKind } from "../examine/sources/sources.ts";
-import { bundledScripts } from "./catalogue/scripts.ts";
+import { bundledScripts } from "./catalogue/catalogue.ts";
 import {
   type Definition,
   type DeveloperRole,

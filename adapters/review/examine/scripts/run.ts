@@ -4,7 +4,7 @@ import {
   type ScriptResult,
   type ScriptWork,
 } from "../../../../core/review/examine/scripts/script.ts";
-import { bundledScripts } from "../../../../core/review/practices/catalogue/scripts.ts";
+import { bundledScripts } from "../../../../core/review/practices/catalogue/catalogue.ts";
 import type { PracticeScript } from "../../../../core/review/practices/definition.ts";
 import { giveWay } from "../../../platform/room.ts";
 

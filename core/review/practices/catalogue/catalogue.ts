@@ -1,4 +1,5 @@
 import { derivedId, digestOf } from "../../../platform/digest.ts";
+import type { Script } from "../../examine/scripts/script.ts";
 import { definition, type PracticeVersion, versionOf } from "../definition.ts";
 import type { Group } from "./entry.ts";
 import { actingOnReview } from "./groups/acting-on-review.ts";
@@ -10,7 +11,7 @@ import { errorHandling } from "./groups/error-handling.ts";
 import { merging } from "./groups/merging.ts";
 import { reviewReady } from "./groups/review-ready.ts";
 import { reviewingOthers } from "./groups/reviewing-others.ts";
-import { secureDefaults } from "./groups/secure-defaults.ts";
+import { secureDefaults } from "./groups/secure-defaults/practices.ts";
 import { tests } from "./groups/tests.ts";
 import { writingIssues } from "./groups/writing-issues.ts";
 
@@ -29,6 +30,14 @@ const groups: Record<string, Group> = {
   merging,
 };
 
+/** By the name that a definition's `script.bundled` gives. */
+export const bundledScripts: ReadonlyMap<string, Script> = new Map(
+  Object.values(groups)
+    .flatMap((practices) => Object.values(practices))
+    .flatMap(({ script }) => (script ? [[script.bundled, script.run] as const] : []))
+    .sort(([a], [b]) => (a < b ? -1 : 1)),
+);
+
 export interface CatalogueEntry {
   version: PracticeVersion;
   startsOn: boolean;
@@ -39,8 +48,9 @@ let entries: CatalogueEntry[] | undefined;
 /** The practices that ship with Assay. A version's id comes from its content. */
 export function catalogue(): CatalogueEntry[] {
   entries ??= Object.entries(groups).flatMap(([group, practices]) =>
-    Object.entries(practices).map(([practice, { startsOn, ...written }]) => {
-      const defined = definition.parse({ ...written, group });
+    Object.entries(practices).map(([practice, { startsOn, script, ...written }]) => {
+      const named = script && { script: { bundled: script.bundled } };
+      const defined = definition.parse({ ...written, ...named, group });
       const versionId = derivedId("pvc", practice, digestOf(defined));
       return { version: versionOf(practice, versionId, defined), startsOn };
     }),

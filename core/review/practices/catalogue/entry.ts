@@ -1,8 +1,11 @@
+import type { Script } from "../../examine/scripts/script.ts";
 import type { DefinitionInput } from "../definition.ts";
 
-export interface Written extends Omit<DefinitionInput, "group"> {
+export interface Written extends Omit<DefinitionInput, "group" | "script"> {
   /** Whether a new workspace has it on. */
   startsOn: boolean;
+  /** The name is stored in definitions and feeds version ids, so it never changes. */
+  script?: { bundled: string; run: Script };
 }
 
 /** The practices of one group, by slug. */

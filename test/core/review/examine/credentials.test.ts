@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { mask } from "../../../../core/platform/masking/masking.ts";
-import { committedCredentials } from "../../../../core/review/practices/catalogue/scripts/credentials.ts";
+import { committedCredentials } from "../../../../core/review/practices/catalogue/groups/secure-defaults/credentials.ts";
 import { diffOf } from "./capture.ts";
 
 const bytes = createHash("shake256", { outputLength: 400 }).update("made up").digest();

@@ -1,4 +1,37 @@
+import type { Script } from "../../../examine/scripts/script.ts";
+import type { Passage } from "../../../examine/sources/sources.ts";
 import type { Group } from "../entry.ts";
+import { citePassage, doesNotApply, judged } from "../reading/answers.ts";
+
+function citeFirstWords(remark: Passage) {
+  const line = remark.text.split("\n").findIndex((text) => text.trim()) + 1;
+  return citePassage("discussion", remark, line);
+}
+
+const unansweredThreads: Script = ({ record, sources: { discussion } }) => {
+  const author = record?.author?.login;
+  const threads = (discussion?.threads ?? []).filter(
+    ({ remarks: [first] }) => first?.text.trim() && !first.bot && first.author !== author,
+  );
+  if (threads.length === 0) return doesNotApply("No reviewer opened a thread.");
+
+  const silent = threads.filter(({ remarks }) => !remarks.some((one) => one.author === author));
+  const problems = silent.flatMap(({ resolved, remarks: [first] }) =>
+    first && resolved === false
+      ? {
+          message: "This thread was neither answered nor resolved.",
+          suggestion: "Reply with what you did, or why you did not.",
+          duty: "Answer each thread.",
+          citations: [citeFirstWords(first)],
+        }
+      : [],
+  );
+  if (problems.length === 0 && silent.some(({ resolved }) => resolved === null)) {
+    const summary = "The forge does not say whether the threads with no reply were resolved.";
+    return { outcome: "could_not_determine", summary, openQuestions: ["Were they resolved?"] };
+  }
+  return judged(problems, "Every thread was answered or resolved.");
+};
 
 export const actingOnReview: Group = {
   "answer-every-thread": {
@@ -8,7 +41,7 @@ export const actingOnReview: Group = {
     reviewOn: { events: ["merged"] },
     appliesWhen: { states: ["merged"] },
     reads: { discussion: "complete" },
-    script: { bundled: "unanswered-threads" },
+    script: { bundled: "unanswered-threads", run: unansweredThreads },
     criteria:
       "By the merge, each thread that a person opened is resolved or has the author's reply.",
     guidance:

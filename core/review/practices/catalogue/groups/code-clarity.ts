@@ -1,4 +1,24 @@
 import { codePaths, type Group, testPaths } from "../entry.ts";
+import { lineScript } from "../reading/answers.ts";
+import { isCode } from "../reading/paths.ts";
+
+const reminder = /\b(?:TO-?DO|FIX-?ME)\b/;
+const tracked = /#\d+|\b[A-Z][A-Z\d]+-\d+|https?:\/\//;
+
+const untrackedReminders = lineScript({
+  reads: ({ path }) => isCode(path),
+  hint: reminder,
+  find({ line, near }) {
+    const inComment = line.commented && !line.code[line.text.search(reminder)]?.trim();
+    const linked =
+      tracked.test(line.text) || (near(1)?.commented && tracked.test(near(1)?.text ?? ""));
+    return inComment && !linked
+      ? "This reminder names no issue, so nothing will bring it back."
+      : null;
+  },
+  suggestion: "Do it now, or file an issue and name it here.",
+  whenMet: "No reminder lacks an issue.",
+});
 
 export const codeClarity: Group = {
   "words-match-code": {
@@ -34,7 +54,7 @@ export const codeClarity: Group = {
     title: "Tie each reminder to an issue",
     startsOn: false,
     severity: "trivial",
-    script: { bundled: "untracked-reminders" },
+    script: { bundled: "untracked-reminders", run: untrackedReminders },
     criteria: "Each written comment that marks work as still to do names an issue or gives a link.",
     guidance:
       "A reminder in a comment is seen only by whoever is already there. A good one points to an issue, where it can be ranked or closed.",

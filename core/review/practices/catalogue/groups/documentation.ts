@@ -1,4 +1,44 @@
+import type { Script } from "../../../examine/scripts/script.ts";
 import { codePaths, type Group, onEdits, testPaths } from "../entry.ts";
+import { citePassage, doesNotApply, judged } from "../reading/answers.ts";
+import { isCode, isShipped, languageOf } from "../reading/paths.ts";
+import { fencedLines } from "../reading/prose.ts";
+
+const changelog = /(?:^|\/)(?:change(?:log|s)|history|news|release[-_]?notes)\b|^\.changeset\//i;
+
+const changelogEntry: Script = ({ sources: { diff } }) => {
+  const files = diff?.files ?? [];
+  const code = files.find(({ path, skipped }) => !skipped && isCode(path) && isShipped(path));
+  if (!code) return doesNotApply("No shipped code changed.");
+
+  const noted = files.some(({ path }) => changelog.test(path) && !languageOf(path));
+  const problem = {
+    message: "Shipped code changed, and the change holds no changelog entry.",
+    suggestion: "Add an entry, or label the change no-changelog.",
+    duty: "Record the change for its users.",
+    citations: [{ source: "diff", path: code.path }],
+  };
+  return judged(noted ? [] : [problem], "The change holds a changelog entry.");
+};
+
+const placeholder = /lorem ipsum|^[\s>*-]*(?:[\w ]{1,40}:\s*)?\[?(?:TBD|TO-?DO|X{3})\]?\.?\s*$/i;
+
+const placeholderText: Script = ({ sources: { description } }) => {
+  if (!description) return doesNotApply("There is no text to read.");
+
+  const lines = description.body.text.split("\n");
+  const fenced = fencedLines(lines);
+  const problems = lines.flatMap((line, index) =>
+    !fenced[index] && placeholder.test(line.trim())
+      ? {
+          message: "A placeholder stands where the text should be.",
+          suggestion: "Write it, or list it as an open question with an owner.",
+          citations: [citePassage("description", description.body, index + 1)],
+        }
+      : [],
+  );
+  return judged(problems, "No placeholder was left.");
+};
 
 const shippedCode = { paths: codePaths, ignorePaths: testPaths };
 
@@ -36,7 +76,7 @@ export const documentation: Group = {
     appliesWhen: { exceptLabels: ["no-changelog"] },
     reads: { diff: "complete" },
     severity: "trivial",
-    script: { bundled: "changelog-entry" },
+    script: { bundled: "changelog-entry", run: changelogEntry },
     criteria: "A change to shipped code also changes a changelog, release notes or a changeset.",
     guidance:
       "At release time nobody remembers what mattered. A good entry is written with the change, in the words of someone who uses the product.",
@@ -47,7 +87,7 @@ export const documentation: Group = {
     kinds: ["document"],
     reviewOn: onEdits,
     reads: { description: "required" },
-    script: { bundled: "placeholder-text" },
+    script: { bundled: "placeholder-text", run: placeholderText },
     criteria: "No line outside a block of code is only a placeholder, or holds filler text.",
     guidance:
       "A placeholder is usually the hard part, and readers approve around it. A good document states what is undecided as a question, with who will answer it.",

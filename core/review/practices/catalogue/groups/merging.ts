@@ -1,4 +1,55 @@
+import type { Script } from "../../../examine/scripts/script.ts";
+import type { Opinion } from "../../../examine/sources/sources.ts";
 import type { Group, Written } from "../entry.ts";
+import { citePassage, doesNotApply, judged } from "../reading/answers.ts";
+
+const mergedOnRed: Script = ({ sources: { checks = [] } }) => {
+  if (checks.length === 0) return doesNotApply("No check reported.");
+
+  const problems = checks
+    .filter(({ state }) => state === "failed")
+    .map((check) => ({
+      message: "This check failed on the commit that was merged.",
+      suggestion: "Mend the failure, or remove a check that nobody heeds.",
+      duty: "Merge only what passes its checks.",
+      citations: [citePassage("checks", check)],
+    }));
+  return judged(problems, "No check failed.");
+};
+
+/** Each person's last word. A comment leaves their earlier verdict standing. */
+function lastVerdicts(reviews: Opinion[], author: string | undefined): Opinion[] {
+  const verdicts = reviews.filter(
+    (review) => review.verdict !== "commented" && !review.bot && review.author !== author,
+  );
+  return [...new Map(verdicts.map((review) => [review.author, review])).values()];
+}
+
+const mergedUnapproved: Script = ({ record, sources: { description, discussion } }) => {
+  if (!description || !discussion) return doesNotApply("There are no reviews to read.");
+
+  const verdicts = lastVerdicts(discussion.reviews, record?.author?.login);
+  const objections = verdicts
+    .filter(({ verdict }) => verdict === "changes_requested")
+    .map((review) => ({
+      message: "This request for changes still stood at the merge.",
+      suggestion: "Ask the reviewer to look again, or dismiss the review with a reason.",
+      duty: "Settle objections before merging.",
+      citations: [citePassage("discussion", review)],
+    }));
+
+  // Merging someone else's work is itself a second person's approval.
+  const mergedByAnother = record?.merger && record.merger.id !== record.author?.id;
+  const approved = mergedByAnother || verdicts.some(({ verdict }) => verdict === "approved");
+  const alone = {
+    message: "The author merged this with nobody else's approval.",
+    suggestion: "Ask for a review now, and before the merge next time.",
+    duty: "Get a second person's approval.",
+    citations: [citePassage("description", description.title)],
+  };
+  const problems = objections.length > 0 || approved ? objections : [alone];
+  return judged(problems, "A second person approved, and no objection stood.");
+};
 
 const onMerge = {
   startsOn: false,
@@ -14,7 +65,7 @@ export const merging: Group = {
     ...onMerge,
     title: "Merge only what passes its checks",
     reads: { checks: "complete" },
-    script: { bundled: "merged-on-red" },
+    script: { bundled: "merged-on-red", run: mergedOnRed },
     criteria: "No check failed on the commit that was merged.",
     guidance:
       "Once red is merged, everyone else's failures hide behind it. A good merge waits, and a check that is often wrong gets mended or removed.",
@@ -23,7 +74,7 @@ export const merging: Group = {
     ...onMerge,
     title: "Merge with a second person's approval",
     reads: { description: "required", discussion: "complete" },
-    script: { bundled: "merged-unapproved" },
+    script: { bundled: "merged-unapproved", run: mergedUnapproved },
     criteria:
       "Someone other than the author approved the change or merged it, and no request for changes still stood.",
     guidance:

@@ -1,4 +1,21 @@
+import type { Script } from "../../../examine/scripts/script.ts";
 import type { Group, Written } from "../entry.ts";
+import { citePassage, doesNotApply, judged } from "../reading/answers.ts";
+
+const unexplainedRejection: Script = ({ sources: { review } }) => {
+  if (review?.opinion.verdict !== "changes_requested") {
+    return doesNotApply("The review requests no changes.");
+  }
+
+  const hasWords = review.opinion.text.split("\n").slice(1).join("").trim() !== "";
+  const problem = {
+    message: "Changes are requested, with no word on which.",
+    suggestion: "Say what must change for you to approve.",
+    duty: "Say what must change.",
+    citations: [citePassage("review", review.opinion)],
+  };
+  return judged(hasWords || review.notes.length > 0 ? [] : [problem], "It says what to change.");
+};
 
 const onReviews = {
   startsOn: false,
@@ -14,7 +31,7 @@ export const reviewingOthers: Group = {
     title: "Say which changes you request",
     startsOn: true,
     reads: { review: "complete" },
-    script: { bundled: "unexplained-rejection" },
+    script: { bundled: "unexplained-rejection", run: unexplainedRejection },
     criteria: "A review that requests changes has some text, or a note on a line.",
     guidance:
       "A bare refusal stops the work and gives it nowhere to go. A good one says what would earn your approval.",

@@ -1,4 +1,5 @@
 import type { Group, Written } from "../entry.ts";
+import { missingDescription } from "./review-ready.ts";
 
 const onIssues = {
   startsOn: false,
@@ -12,7 +13,7 @@ export const writingIssues: Group = {
     ...onIssues,
     title: "Give an issue more than a title",
     severity: "trivial",
-    script: { bundled: "missing-description" },
+    script: { bundled: "missing-description", run: missingDescription },
     criteria: "The issue holds words of the author's own, besides its template.",
     guidance:
       "A title reminds its author for a week, and tells nobody else. A good issue can be picked up by someone who was not in the room.",

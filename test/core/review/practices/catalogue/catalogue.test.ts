@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { readAnswer } from "../../../../../core/review/examine/scripts/script.ts";
 import {
+  bundledScripts,
   catalogue,
   catalogueVersion,
 } from "../../../../../core/review/practices/catalogue/catalogue.ts";
-import { bundledScripts } from "../../../../../core/review/practices/catalogue/scripts.ts";
 import { practiceKind } from "../../../../../core/review/practices/definition.ts";
 import { writtenDefinition } from "../../../../../core/review/practices/written.ts";
 import { codeExamples } from "./code-examples.ts";

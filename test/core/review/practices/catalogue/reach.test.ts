@@ -3,8 +3,10 @@ import { admit } from "../../../../../core/review/examine/admission/admit.ts";
 import { conclude } from "../../../../../core/review/examine/admission/conclude.ts";
 import { readAnswer } from "../../../../../core/review/examine/scripts/script.ts";
 import { viewOf } from "../../../../../core/review/examine/sources/view.ts";
-import { catalogueVersion } from "../../../../../core/review/practices/catalogue/catalogue.ts";
-import { bundledScripts } from "../../../../../core/review/practices/catalogue/scripts.ts";
+import {
+  bundledScripts,
+  catalogueVersion,
+} from "../../../../../core/review/practices/catalogue/catalogue.ts";
 import { captureOf } from "../../examine/capture.ts";
 
 /** A practice's result on `{path: after}` or `{path: [before, after]}`, from script to conclusion. */

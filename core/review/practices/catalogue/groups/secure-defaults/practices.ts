@@ -1,10 +1,59 @@
-import { codePaths, forScans, type Group, onEdits, testPaths, type Written } from "../entry.ts";
+import type { Script } from "../../../../examine/scripts/script.ts";
+import { codePaths, forScans, type Group, onEdits, testPaths, type Written } from "../../entry.ts";
+import { doesNotApply, findLines, lineScript } from "../../reading/answers.ts";
+import { stretchesOf } from "../../reading/lines.ts";
+import { isCode, isShipped, isTest } from "../../reading/paths.ts";
+import { committedCredentials, pastedCredentials } from "./credentials.ts";
+import { tlsVerification } from "./tls.ts";
+import { workflowInjection } from "./workflow-injection.ts";
+
+const reordering = /[\u202a-\u202e\u2066-\u2069]/;
+const rightToLeft = /[\p{Script=Arabic}\p{Script=Hebrew}\p{Script=Syriac}\p{Script=Thaana}]/u;
+
+const hiddenCharacters = lineScript({
+  reads: ({ path }) => isCode(path) && !isTest(path),
+  knows: () => true,
+  hint: reordering,
+  find: ({ line }) =>
+    rightToLeft.test(line.text)
+      ? null
+      : "An invisible character reorders this line, so it may not read as it runs.",
+  suggestion: "Remove the character, or write it as an escape.",
+  whenMet: "No invisible character reorders a line.",
+});
+
+const builtText = /\$\{|#\{|%s|\{\w*\}|["'`]\s*[+.%]\s*[\w$(]|\.format\(/;
+const query =
+  /\b(?:select\b.{1,200}\bfrom|insert\s+into|update\b.{1,80}\bset|delete\s+from|where|order\s+by)\s/i;
+const sink =
+  /\beval\(|new Function\(|(?:inner|outer)HTML\s*\+?=|dangerouslySetInnerHTML|\b(?:mark_safe|html_safe|raw|unsafe\w*)\b[(\s]|(?<![.\w])exec(?:Sync)?\(|child_process|os\.(?:system|popen)\(|shell\s*[=:]\s*[Tt]rue|exec\.Command\(|getRuntime\(\)\.exec|\bsystem\(|pickle\.loads?\(|yaml\.load\(/;
+
+/** Only a model can tell where a value came from, but this spares it the changes with no sink. */
+const injectionLeads: Script = ({ sources }) => {
+  const code = stretchesOf(sources).filter(
+    ({ path, generated }) => isCode(path) && !generated && isShipped(path),
+  );
+  const leads = findLines(code, {
+    hint: /\S/,
+    find({ line }) {
+      if (sink.test(line.code)) return "This runs or renders text. Where does the text come from?";
+      const buildsQuery = line.code.trim() && query.test(line.text) && builtText.test(line.text);
+      return buildsQuery ? "This builds a query from parts. Where do they come from?" : null;
+    },
+  });
+  if (leads.length > 0) return { leads };
+
+  const summary =
+    "No written line builds a query, runs a command or renders markup in a known way.";
+  const unread = code.filter(({ language }) => !language).map(({ path }) => ({ path }));
+  return { ...doesNotApply(summary), unread };
+};
 
 const noCommittedCredentials: Written = {
   title: "Commit no credentials",
   startsOn: true,
   severity: "critical",
-  script: { bundled: "committed-credentials" },
+  script: { bundled: "committed-credentials", run: committedCredentials },
   criteria:
     "No written line holds a token in a known issuer's format, a private key outside tests and examples, a random-looking password in shipped code or settings, or a secret in a .env file. A line that one commit adds and another removes counts. Values that are plainly made up, and keys that are public by design, do not.",
   guidance:
@@ -24,7 +73,7 @@ export const secureDefaults: Group = {
     reviewOn: onEdits,
     reads: { description: "required" },
     severity: "critical",
-    script: { bundled: "pasted-credentials" },
+    script: { bundled: "pasted-credentials", run: pastedCredentials },
     criteria: "Neither the title nor the text holds a token in a known issuer's format.",
     guidance:
       "Logs and commands are pasted with their tokens still in them, and go out by mail before anyone can edit. A good paste has been read once, with each secret replaced by its name.",
@@ -33,7 +82,7 @@ export const secureDefaults: Group = {
     title: "Leave certificate checks on",
     startsOn: true,
     severity: "major",
-    script: { bundled: "tls-verification" },
+    script: { bundled: "tls-verification", run: tlsVerification },
     criteria:
       "No written line of shipped code, a script or a settings file turns off the check of TLS certificates, unless under an option that asks for just that, or in a command that calls the machine itself.",
     guidance:
@@ -43,7 +92,7 @@ export const secureDefaults: Group = {
     title: "Let code read as it runs",
     startsOn: true,
     severity: "major",
-    script: { bundled: "hidden-characters" },
+    script: { bundled: "hidden-characters", run: hiddenCharacters },
     criteria:
       "No written line of code holds an invisible character that reorders text, unless the line has right-to-left writing in it.",
     guidance:
@@ -53,7 +102,7 @@ export const secureDefaults: Group = {
     title: "Keep strangers' text out of CI scripts",
     startsOn: true,
     severity: "critical",
-    script: { bundled: "workflow-injection" },
+    script: { bundled: "workflow-injection", run: workflowInjection },
     criteria:
       "No script of a workflow or an action has a title, body, comment, commit message, author or branch name expanded into it, directly or through `env` or `matrix`.",
     guidance:
@@ -64,7 +113,7 @@ export const secureDefaults: Group = {
     startsOn: true,
     appliesWhen: { paths: codePaths, ignorePaths: testPaths },
     severity: "critical",
-    script: { bundled: "injection-leads" },
+    script: { bundled: "injection-leads", run: injectionLeads },
     criteria:
       "Not met when written code joins a value that a user or another system controls into a query, a command, markup or code, with no binding or escaping. The diff must show where the value comes from. Constants, numbers, bound parameters, tagged templates, and values checked against a list are fine.",
     guidance:

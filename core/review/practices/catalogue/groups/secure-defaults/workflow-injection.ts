@@ -1,8 +1,8 @@
-import type { ProposedCitation, ProposedProblem } from "../../../examine/admission/candidate.ts";
-import type { Script } from "../../../examine/scripts/script.ts";
-import { doesNotApply, judged } from "../reading/answers.ts";
-import { citeLine, type Stretch, stretchesOf, wholeOf } from "../reading/lines.ts";
-import { isFixture } from "../reading/paths.ts";
+import type { ProposedCitation, ProposedProblem } from "../../../../examine/admission/candidate.ts";
+import type { Script } from "../../../../examine/scripts/script.ts";
+import { doesNotApply, judged } from "../../reading/answers.ts";
+import { citeLine, type Stretch, stretchesOf, wholeOf } from "../../reading/lines.ts";
+import { isFixture } from "../../reading/paths.ts";
 
 const workflowPath =
   /^\.(?:github|gitea|forgejo)\/(?:workflows|actions)\/.*\.ya?ml$|(?:^|\/)action\.ya?ml$/;
@@ -21,7 +21,7 @@ export const workflowInjection: Script = async ({ sources }) => {
   );
   if (workflows.length === 0) return doesNotApply("No workflow or action is among the files.");
 
-  const { readWorkflow } = await import("../reading/workflows.ts");
+  const { readWorkflow } = await import("./workflow-syntax.ts");
   const problems = new Map<string, ProposedProblem>();
   const unclear = new Set<string>();
   for (const stretch of new Set(workflows.map(wholeOf))) {

@@ -1,5 +1,5 @@
-import { lineScript, type Place } from "../reading/answers.ts";
-import { isCode, isShipped } from "../reading/paths.ts";
+import { lineScript, type Place } from "../../reading/answers.ts";
+import { isCode, isShipped } from "../../reading/paths.ts";
 
 const inCode = [
   /\b(?:rejectUnauthorized|strictSSL)\s*[:=]\s*false/,

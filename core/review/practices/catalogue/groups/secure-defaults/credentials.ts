@@ -1,12 +1,12 @@
-import { addedLines } from "../../../../platform/diffs/diff.ts";
-import type { CredentialMark } from "../../../../platform/masking/masking.ts";
-import type { ProposedCitation, ProposedProblem } from "../../../examine/admission/candidate.ts";
-import type { Script } from "../../../examine/scripts/script.ts";
-import { earlierCommits } from "../../../examine/sources/history.ts";
-import type { Commit, Sources } from "../../../examine/sources/sources.ts";
-import { citePassage, judged } from "../reading/answers.ts";
-import { citeLine, type Line, type Stretch, scan, stretchesOf } from "../reading/lines.ts";
-import { isShipped, isTest } from "../reading/paths.ts";
+import { addedLines } from "../../../../../platform/diffs/diff.ts";
+import type { CredentialMark } from "../../../../../platform/masking/masking.ts";
+import type { ProposedCitation, ProposedProblem } from "../../../../examine/admission/candidate.ts";
+import type { Script } from "../../../../examine/scripts/script.ts";
+import { earlierCommits } from "../../../../examine/sources/history.ts";
+import type { Commit, Sources } from "../../../../examine/sources/sources.ts";
+import { citePassage, judged } from "../../reading/answers.ts";
+import { citeLine, type Line, type Stretch, scan, stretchesOf } from "../../reading/lines.ts";
+import { isShipped, isTest } from "../../reading/paths.ts";
 
 const suggestion =
   "Revoke it now, since removing it leaves it in the history. Read its successor from a secret store.";

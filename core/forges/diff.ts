@@ -7,9 +7,8 @@ import {
   longestPatch,
   parseHunks,
 } from "../platform/diffs/parse.ts";
-import { hasBinaryName, isLockfile, whyNoTextByName } from "../platform/diffs/paths.ts";
+import { hasBinaryName, isLockfile, whyNoText, whyNoTextByName } from "../platform/diffs/paths.ts";
 import { withLinks } from "../platform/diffs/stand-ins.ts";
-import { whyNoText } from "../platform/diffs/text.ts";
 import { atOnce, type Steps } from "../platform/steps.ts";
 import type { ChangedFile, ChangedFiles } from "./code.ts";
 

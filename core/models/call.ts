@@ -16,7 +16,7 @@ export interface ToolCall {
   arguments: string;
 }
 
-/** Neighbouring user messages become one message, so a shared prefix can be a message of its own. */
+/** Neighbouring user messages are sent as one, so a shared prefix can be a message of its own. */
 export type Message = (
   | { role: "user"; text: string }
   | { role: "assistant"; text: string; toolCalls?: ToolCall[] }

@@ -1,7 +1,7 @@
 import { declarationsIn, declarationsToRead } from "../../../core/platform/diffs/authorship.ts";
 import { parseUnifiedDiff } from "../../../core/platform/diffs/parse.ts";
-import { worthHavingWhole } from "../../../core/platform/diffs/whole.ts";
 import { reviewLimits } from "../../../core/platform/limits.ts";
+import { worthHavingWhole } from "../../../core/review/examine/sources/whole-files.ts";
 import { type LocalChange, readBlobs } from "./git.ts";
 
 async function textsAt(folder: string, tree: string, paths: string[]) {

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import pLimit from "p-limit";
 import { diffOfHunks, type EvalCase } from "../../../core/review/practices/eval/case.ts";
-import { evalCases } from "../../../core/review/practices/eval/cases.ts";
 import {
   type Answered,
+  evalCases,
   type Score,
   scoreAnswers,
 } from "../../../core/review/practices/eval/score.ts";

@@ -1,11 +1,10 @@
-import type { Exemption } from "../../review/examine/observation.ts";
 import {
   type AttributesOf,
   attributesFilesAbove,
   attributesIn,
   isAttributesFile,
 } from "./attributes.ts";
-import type { Diff, DiffFile, SkipReason } from "./diff.ts";
+import type { Diff, DiffFile, Exemption, SkipReason } from "./diff.ts";
 import {
   headerLines,
   isLockfile,

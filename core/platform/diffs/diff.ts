@@ -1,4 +1,4 @@
-import type { Exemption } from "../../review/examine/observation.ts";
+import * as z from "zod";
 import { sha256 } from "../digest.ts";
 import type { CredentialMark } from "../masking/masking.ts";
 
@@ -23,6 +23,16 @@ export type UnreadReason =
 
 /** Why a file is passed over. Scripts still get the lines of lockfiles and generated files. */
 export type SkipReason = "lockfile" | "generated" | "ignored";
+
+/** Something that a change adds which would spare it scrutiny. */
+export const exemption = z.object({
+  path: z.string(),
+  /** 0 for a whole file. */
+  line: z.int(),
+  claim: z.enum(["generated", "no_diff", "intended"]),
+  honoured: z.boolean(),
+});
+export type Exemption = z.infer<typeof exemption>;
 
 export interface DiffFile {
   path: string;

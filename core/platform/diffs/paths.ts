@@ -1,6 +1,6 @@
 import binaryExtensions from "binary-extensions";
 import textExtensions from "text-extensions";
-import type { SkipReason } from "./diff.ts";
+import type { SkipReason, UnreadReason } from "./diff.ts";
 import { matchingFromRoot } from "./globs.ts";
 
 export type PathTest = (path: string) => boolean;
@@ -93,4 +93,16 @@ export function whyNoTextByName(path: string): "binary" | "undecodable" {
     texts.has(extensionOf(path)) ||
     /(?:^|\/)(?:\.env\.|(?:Docker|Make|Jenkins|Gem|Rake)file$)/.test(path);
   return meantAsText && !hasBinaryName(path) ? "undecodable" : "binary";
+}
+
+const sniffedBytes = 8000;
+
+/** Text or not is decided as git decides it. A byte order mark or the name then tells if it was meant to be. */
+export function whyNoText(path: string, bytes: Uint8Array): UnreadReason | null {
+  if (bytes.length === 0) return "empty";
+  if (!bytes.subarray(0, sniffedBytes).includes(0)) return null;
+
+  const [first, second] = bytes;
+  const marked = (first === 0xff && second === 0xfe) || (first === 0xfe && second === 0xff);
+  return marked && !hasBinaryName(path) ? "undecodable" : whyNoTextByName(path);
 }

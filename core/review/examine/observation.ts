@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { account } from "../../forges/record.ts";
+import { exemption } from "../../platform/diffs/diff.ts";
 
 export const outcome = z.enum(["met", "not_met", "does_not_apply", "could_not_determine"]);
 export type Outcome = z.infer<typeof outcome>;
@@ -54,16 +55,6 @@ export type Problem = z.infer<typeof problem>;
 
 export const example = z.object({ message: z.string(), citations: z.array(citation) });
 export type Example = z.infer<typeof example>;
-
-/** Something that a change adds which would spare it scrutiny. */
-export const exemption = z.object({
-  path: z.string(),
-  /** 0 for a whole file. */
-  line: z.int(),
-  claim: z.enum(["generated", "no_diff", "intended"]),
-  honoured: z.boolean(),
-});
-export type Exemption = z.infer<typeof exemption>;
 
 /** What was read and what was not, as Assay measured it. */
 export const coverage = z.object({

@@ -1,8 +1,9 @@
 import { inertCode, inertText } from "../../outbox/inert.ts";
+import type { Exemption } from "../../platform/diffs/diff.ts";
 import { reviewLimits } from "../../platform/limits.ts";
 import { counted } from "../../platform/wording.ts";
 import { explain, explainExemption, placeOfExemption } from "../examine/admission/reasons.ts";
-import type { Coverage, Exemption } from "../examine/observation.ts";
+import type { Coverage } from "../examine/observation.ts";
 import type { PracticeEntry } from "../examine/review.ts";
 import type { Observed } from "./problems.ts";
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { evalCases } from "../../../core/review/practices/eval/cases.ts";
+import { evalCases } from "../../../core/review/practices/eval/score.ts";
 import { startModelServer } from "../../servers/model.ts";
 import { assay } from "../../support/cli.ts";
 import { newWorkspace } from "../../support/workspace.ts";

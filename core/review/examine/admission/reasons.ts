@@ -1,5 +1,5 @@
+import type { Exemption } from "../../../platform/diffs/diff.ts";
 import { cite } from "../../../platform/wording.ts";
-import type { Exemption } from "../observation.ts";
 
 /** The four ways to have no answer. None of them says that the work is clean. */
 export const reasonGroups = {

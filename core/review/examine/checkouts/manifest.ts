@@ -7,9 +7,9 @@ import {
   isLockfile,
   matchingPaths,
   readsAsGenerated,
+  whyNoText,
 } from "../../../platform/diffs/paths.ts";
 import { pointerReason } from "../../../platform/diffs/stand-ins.ts";
-import { whyNoText } from "../../../platform/diffs/text.ts";
 import { sha256 } from "../../../platform/digest.ts";
 import { isShortfall, type UnexaminedReason } from "../admission/reasons.ts";
 import { passage } from "../sources/passages.ts";

@@ -6,11 +6,11 @@ import {
 import type { Diff } from "../../../platform/diffs/diff.ts";
 import { matchingPaths } from "../../../platform/diffs/paths.ts";
 import { withoutPointers } from "../../../platform/diffs/stand-ins.ts";
-import { withWholeFiles } from "../../../platform/diffs/whole.ts";
 import type { ReviewScope } from "../../practices/scope.ts";
 import { ignorePaths } from "./capture.ts";
 import { withMarksListed } from "./exemptions.ts";
 import type { Passage } from "./sources.ts";
+import { withWholeFiles } from "./whole-files.ts";
 
 /** A file on each side of a change, masked. Null if it is not there, or cannot be had. */
 export type FileReaders = Record<"base" | "head", (path: string) => Promise<Passage | null>>;

@@ -1,7 +1,6 @@
-import { addedLines, type Diff } from "../../../platform/diffs/diff.ts";
+import { addedLines, type Diff, type Exemption } from "../../../platform/diffs/diff.ts";
 import { reviewLimits } from "../../../platform/limits.ts";
 import { holdsMark } from "../../practices/intended.ts";
-import type { Exemption } from "../observation.ts";
 import type { Capture } from "./capture.ts";
 import { exhibitsOf } from "./passages.ts";
 import { sourceKind } from "./sources.ts";

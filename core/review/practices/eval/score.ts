@@ -1,5 +1,9 @@
 import type { TrialOutcome } from "../trial.ts";
 import type { EvalCase } from "./case.ts";
+import { errorCases } from "./cases/errors.ts";
+import { securityCases } from "./cases/security.ts";
+import { testingCases } from "./cases/testing.ts";
+import { wordingCases } from "./cases/wording.ts";
 
 export interface Answered {
   example: EvalCase;
@@ -89,3 +93,11 @@ export function scoreAnswers(answers: Answered[]): { practices: Score[]; total: 
     total: scoreOf("all", answers),
   };
 }
+
+/** Written and labelled by a model. Half break their practice; the rest only look as if they might. */
+export const evalCases: EvalCase[] = [
+  ...wordingCases,
+  ...testingCases,
+  ...errorCases,
+  ...securityCases,
+];

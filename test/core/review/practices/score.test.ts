@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { evalCases } from "../../../../core/review/practices/eval/cases.ts";
-import { scoreAnswers } from "../../../../core/review/practices/eval/score.ts";
+import { evalCases, scoreAnswers } from "../../../../core/review/practices/eval/score.ts";
 
 const faulty = { practice: "p", faultAt: ["bad()"] };
 const clean = { practice: "p" };

@@ -1,8 +1,8 @@
 import type { Script } from "../../../examine/scripts/script.ts";
 import { codePaths, type Group, onEdits, testPaths } from "../entry.ts";
 import { citePassage, doesNotApply, judged } from "../reading/answers.ts";
+import { fencedLines } from "../reading/lines.ts";
 import { isCode, isShipped, languageOf } from "../reading/paths.ts";
-import { fencedLines } from "../reading/prose.ts";
 
 const changelog = /(?:^|\/)(?:change(?:log|s)|history|news|release[-_]?notes)\b|^\.changeset\//i;
 

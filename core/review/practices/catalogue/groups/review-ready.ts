@@ -3,7 +3,14 @@ import type { ProposedProblem } from "../../../examine/admission/candidate.ts";
 import type { Script } from "../../../examine/scripts/script.ts";
 import { forScans, type Group, onEdits, type Written } from "../entry.ts";
 import { citePassage, doesNotApply, judged, lineScript } from "../reading/answers.ts";
-import { citeLine, type Stretch, scan, stretchesOf } from "../reading/lines.ts";
+import {
+  citeLine,
+  fencedLines,
+  hasOwnWords,
+  type Stretch,
+  scan,
+  stretchesOf,
+} from "../reading/lines.ts";
 import {
   isCode,
   isFixture,
@@ -13,7 +20,6 @@ import {
   type Language,
   languageOf,
 } from "../reading/paths.ts";
-import { fencedLines, hasOwnWords } from "../reading/prose.ts";
 
 export const missingDescription: Script = ({ sources: { description } }) => {
   if (!description) return doesNotApply("There is no description to read.");

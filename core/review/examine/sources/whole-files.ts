@@ -1,6 +1,11 @@
-import type { Passage } from "../../review/examine/sources/sources.ts";
-import { reviewLimits } from "../limits.ts";
-import { addedLines, type Diff, type DiffFile, type DiffLine } from "./diff.ts";
+import {
+  addedLines,
+  type Diff,
+  type DiffFile,
+  type DiffLine,
+} from "../../../platform/diffs/diff.ts";
+import { reviewLimits } from "../../../platform/limits.ts";
+import type { Passage } from "./sources.ts";
 
 /** A file at the head, masked. Null if it cannot be had. */
 export type HeadReader = (path: string) => Promise<Passage | null>;

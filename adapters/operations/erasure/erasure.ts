@@ -2,7 +2,7 @@ import { and, asc, eq, inArray, isNull, or, type SQL, sql } from "drizzle-orm";
 import type { RequirementCommands } from "../../../core/ledger/requirements/commands.ts";
 import { requirementAddress } from "../../../core/ledger/requirements/requirement.ts";
 import { erasedWords, type ItemAddress, itemIdOf } from "../../../core/platform/item.ts";
-import { conversationAddress } from "../../../core/review/feedback/conversations/turn.ts";
+import { conversationAddress } from "../../../core/review/feedback/conversation.ts";
 import { releases } from "../../ledger/outcome-tables.ts";
 import { reasonsGivenBy } from "../../ledger/reasons.ts";
 import { requirements } from "../../ledger/requirement-tables.ts";

@@ -2,7 +2,7 @@ import { and, desc, eq, isNull } from "drizzle-orm";
 import { iso, type Page, type PageQuery } from "../../../core/platform/api/shapes.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
 import { shorten } from "../../../core/platform/wording.ts";
-import type { TurnView } from "../../../core/review/feedback/conversations/turn.ts";
+import type { TurnView } from "../../../core/review/feedback/conversation.ts";
 import { stateOf } from "../../../core/review/feedback/feedback.ts";
 import { modeOf } from "../../../core/review/feedback/policy.ts";
 import { placeName } from "../../../core/review/feedback/wording.ts";

@@ -9,7 +9,7 @@ import {
 } from "drizzle-orm/sqlite-core";
 import type { FeedbackMode } from "../../../core/platform/settings.ts";
 import type { Severity } from "../../../core/review/examine/observation.ts";
-import type { TurnStatus } from "../../../core/review/feedback/conversations/turn.ts";
+import type { TurnStatus } from "../../../core/review/feedback/conversation.ts";
 import type {
   BasisEntry,
   CompositionStop,

@@ -11,7 +11,7 @@ import {
   stoppedByDeveloper,
   type TurnEnding,
   turnTask,
-} from "../../../../core/review/feedback/conversations/turn.ts";
+} from "../../../../core/review/feedback/conversation.ts";
 import type { ItemKind, Step } from "../../platform/kind.ts";
 
 const leaseMs = 3 * renewEveryMs;

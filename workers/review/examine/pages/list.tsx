@@ -4,7 +4,7 @@ import { type PageContext, page } from "../../../console/routing/page.ts";
 import { Badge, Empty, Hash, Meta, Panel, Status, Time } from "../../../console/ui/parts.tsx";
 import { Filter, Table } from "../../../console/ui/table.tsx";
 import { count, sentence } from "../../../console/ui/words.ts";
-import { itemsOf, kindOf, titleOf, workTabs } from "../../intake/items/pages/titles.tsx";
+import { itemsOf, kindOf, titleOf, workTabs } from "../../intake/pages/titles.tsx";
 import { listReviews } from "../reviews.ts";
 import type { ListedReview } from "../views.ts";
 

@@ -21,7 +21,7 @@ import { mask } from "../../../../core/platform/masking/masking.ts";
 import {
   conversationAddress,
   conversationView,
-} from "../../../../core/review/feedback/conversations/turn.ts";
+} from "../../../../core/review/feedback/conversation.ts";
 import { operation, type Scope } from "../../../platform/operation.ts";
 
 function viewConversation({

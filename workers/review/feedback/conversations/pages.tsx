@@ -1,5 +1,5 @@
 import { authors } from "../../../../core/platform/access.ts";
-import type { TurnView } from "../../../../core/review/feedback/conversations/turn.ts";
+import type { TurnView } from "../../../../core/review/feedback/conversation.ts";
 import { page, wholeList } from "../../../console/routing/page.ts";
 import { Action, Form } from "../../../console/ui/form.tsx";
 import { TextArea } from "../../../console/ui/inputs.tsx";

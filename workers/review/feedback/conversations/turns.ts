@@ -32,7 +32,7 @@ import {
   turnTask,
   turnUsage,
   turnView,
-} from "../../../../core/review/feedback/conversations/turn.ts";
+} from "../../../../core/review/feedback/conversation.ts";
 import { operation, type Scope } from "../../../platform/operation.ts";
 import { reachConversation } from "./conversations.ts";
 

@@ -10,7 +10,7 @@ import { Markdown } from "../../../console/ui/markdown.tsx";
 import { Empty, Fold, Meta, Note, Panel, Status, Term, Time } from "../../../console/ui/parts.tsx";
 import { Filter, Pager } from "../../../console/ui/table.tsx";
 import { count, sentence } from "../../../console/ui/words.ts";
-import { ItemLink, itemsOf, kindOf } from "../../intake/items/pages/titles.tsx";
+import { ItemLink, itemsOf, kindOf } from "../../intake/pages/titles.tsx";
 import { approveFeedback, listFeedback, rejectFeedback } from "../feedback.ts";
 import { feedbackTabs, Pieces } from "./pieces.tsx";
 

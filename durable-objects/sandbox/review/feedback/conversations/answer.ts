@@ -12,12 +12,10 @@ import {
   conversationMessages,
   mentorInstructions,
   repositoryTools,
-} from "../../../../../core/review/feedback/conversations/prompt.ts";
-import {
   stoppedByDeveloper,
   type TurnEnding,
   type TurnRun,
-} from "../../../../../core/review/feedback/conversations/turn.ts";
+} from "../../../../../core/review/feedback/conversation.ts";
 import type { TaskContext } from "../../../platform/handler.ts";
 import { RepositoryReader } from "./repository.ts";
 

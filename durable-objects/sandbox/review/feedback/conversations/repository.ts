@@ -9,7 +9,7 @@ import type { ToolCall } from "../../../../../core/models/call.ts";
 import { isRefusal, parseInput, parseJson } from "../../../../../core/platform/api/refusal.ts";
 import { shorten } from "../../../../../core/platform/wording.ts";
 import type { Checkout } from "../../../../../core/review/examine/checkouts/checkout.ts";
-import { toolShapes } from "../../../../../core/review/feedback/conversations/prompt.ts";
+import { toolShapes } from "../../../../../core/review/feedback/conversation.ts";
 import type { TaskContext } from "../../../platform/handler.ts";
 
 const resultCharacters = 8000;

@@ -7,7 +7,7 @@ import {
   conversationAddress,
   interruptTask,
   type TurnRun,
-} from "../../../../../core/review/feedback/conversations/turn.ts";
+} from "../../../../../core/review/feedback/conversation.ts";
 import { handleTask, type TaskContext } from "../../../platform/handler.ts";
 import { converse, openTurn } from "./answer.ts";
 

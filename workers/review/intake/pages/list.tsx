@@ -1,14 +1,14 @@
-import { workKind } from "../../../../../core/forges/record.ts";
-import { authors } from "../../../../../core/platform/access.ts";
-import { page } from "../../../../console/routing/page.ts";
-import { Form } from "../../../../console/ui/form.tsx";
-import { Input, Pair, Select } from "../../../../console/ui/inputs.tsx";
-import { Empty, Hash, Meta, Panel, Status, Time } from "../../../../console/ui/parts.tsx";
-import { Filter, Table } from "../../../../console/ui/table.tsx";
-import { sentence } from "../../../../console/ui/words.ts";
-import { allProjects } from "../../../../forges/projects/pages/list.tsx";
-import { ProjectFilter, projectChoices, slugOf } from "../../../../workspaces/pages/names.tsx";
-import { requestReview } from "../../../examine/requests.ts";
+import { workKind } from "../../../../core/forges/record.ts";
+import { authors } from "../../../../core/platform/access.ts";
+import { page } from "../../../console/routing/page.ts";
+import { Form } from "../../../console/ui/form.tsx";
+import { Input, Pair, Select } from "../../../console/ui/inputs.tsx";
+import { Empty, Hash, Meta, Panel, Status, Time } from "../../../console/ui/parts.tsx";
+import { Filter, Table } from "../../../console/ui/table.tsx";
+import { sentence } from "../../../console/ui/words.ts";
+import { allProjects } from "../../../forges/projects/pages/list.tsx";
+import { ProjectFilter, projectChoices, slugOf } from "../../../workspaces/pages/names.tsx";
+import { requestReview } from "../../examine/requests.ts";
 import { listItems } from "../items.ts";
 import { ItemLink, kindOf, workTabs } from "./titles.tsx";
 

@@ -1,9 +1,9 @@
 import type * as z from "zod";
-import { workKind } from "../../../../../core/forges/record.ts";
-import { authors } from "../../../../../core/platform/access.ts";
-import { hasEnded } from "../../../../../core/review/examine/review.ts";
-import { page } from "../../../../console/routing/page.ts";
-import { Action } from "../../../../console/ui/form.tsx";
+import { workKind } from "../../../../core/forges/record.ts";
+import { authors } from "../../../../core/platform/access.ts";
+import { hasEnded } from "../../../../core/review/examine/review.ts";
+import { page } from "../../../console/routing/page.ts";
+import { Action } from "../../../console/ui/form.tsx";
 import {
   Fold,
   Hash,
@@ -16,15 +16,14 @@ import {
   Status,
   Term,
   Time,
-} from "../../../../console/ui/parts.tsx";
-import { Pager } from "../../../../console/ui/table.tsx";
-import { count, sentence } from "../../../../console/ui/words.ts";
-import { PracticeLink } from "../../../examine/pages/observations.tsx";
-import { requestReview } from "../../../examine/requests.ts";
-import { listReviews } from "../../../examine/reviews.ts";
-import { Pieces } from "../../../feedback/pages/pieces.tsx";
-import { type eventView, listEvents } from "../events.ts";
-import { explainItem } from "../why.ts";
+} from "../../../console/ui/parts.tsx";
+import { Pager } from "../../../console/ui/table.tsx";
+import { count, sentence } from "../../../console/ui/words.ts";
+import { PracticeLink } from "../../examine/pages/observations.tsx";
+import { requestReview } from "../../examine/requests.ts";
+import { listReviews } from "../../examine/reviews.ts";
+import { Pieces } from "../../feedback/pages/pieces.tsx";
+import { type eventView, explainItem, listEvents } from "../items.ts";
 import { kindOf, titleOf } from "./titles.tsx";
 
 function Timeline({ events, base }: { events: z.infer<typeof eventView>[]; base: string }) {

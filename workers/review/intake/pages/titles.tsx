@@ -1,8 +1,8 @@
 import type * as z from "zod";
-import { apiLimits } from "../../../../../core/platform/limits.ts";
-import type { PageContext } from "../../../../console/routing/page.ts";
-import { usePage } from "../../../../console/ui/drawing.ts";
-import { sentence } from "../../../../console/ui/words.ts";
+import { apiLimits } from "../../../../core/platform/limits.ts";
+import type { PageContext } from "../../../console/routing/page.ts";
+import { usePage } from "../../../console/ui/drawing.ts";
+import { sentence } from "../../../console/ui/words.ts";
 import { type itemView, listItems } from "../items.ts";
 
 export type ItemView = z.infer<typeof itemView>;

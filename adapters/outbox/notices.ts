@@ -1,7 +1,8 @@
-import { and, eq } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import { type Message, noticeBody, signatureHeaders } from "../../core/outbox/notice-message.ts";
 import type { Env } from "../platform/bindings.ts";
 import type { Database } from "../platform/database.ts";
+import { findOwned } from "../platform/database.ts";
 import { decrypt } from "../platform/encryption.ts";
 import { noticeHooks } from "./tables.ts";
 
@@ -23,11 +24,7 @@ export async function sendNotice(
   actionId: string,
 ): Promise<NoticeOutcome> {
   const { hookId, message } = payload as NoticePayload;
-  const hook = await db
-    .select()
-    .from(noticeHooks)
-    .where(and(eq(noticeHooks.id, hookId), eq(noticeHooks.workspaceId, workspaceId)))
-    .get();
+  const hook = await findOwned(db, noticeHooks, workspaceId, hookId);
   if (!hook) return { refused: "The hook has been removed.", retry: false };
 
   const body = noticeBody(message, hook.format);
@@ -52,4 +49,8 @@ export async function sendNotice(
   const retry = [408, 429, 503].includes(response.status);
   if (response.status >= 500 && !retry) return "unknown";
   return { refused: `${hook.host} answered ${response.status}.`, retry };
+}
+
+export function countNoticeHooks(db: Database, workspaceId: string): Promise<number> {
+  return db.$count(noticeHooks, eq(noticeHooks.workspaceId, workspaceId));
 }

@@ -1,4 +1,4 @@
-import { and, desc, eq, gt, inArray, isNotNull, lt, ne, notExists, sql } from "drizzle-orm";
+import { and, desc, eq, gt, inArray, isNotNull, isNull, lt, ne, notExists, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/sqlite-core";
 import {
   type ActionRequest,
@@ -7,14 +7,17 @@ import {
   type RelayCommands,
   relayAddress,
 } from "../../core/outbox/action.ts";
-import { iso } from "../../core/platform/api/shapes.ts";
+import { iso, type Page, type PageQuery } from "../../core/platform/api/shapes.ts";
 import type { ItemAddress } from "../../core/platform/item.ts";
+import { dayMs } from "../../core/platform/time.ts";
 import type { Env } from "../platform/bindings.ts";
 import type { Database, Statement } from "../platform/database.ts";
+import { equalIfGiven, findOwned, ownedBy, readPage, someRows } from "../platform/database.ts";
 import { newId } from "../platform/ids.ts";
 import { addressOf } from "../platform/items.ts";
 import { logFailure } from "../platform/log.ts";
 import { commandsOf } from "../platform/objects.ts";
+import { itemEvents, items, workspaces } from "../platform/tables.ts";
 import { type ActionRow, actions } from "./tables.ts";
 
 /** Call once a stored action has committed. If this fails, the sweep finds the action. */
@@ -38,11 +41,32 @@ export function findAction(
   workspaceId: string,
   id: string,
 ): Promise<ActionRow | undefined> {
+  return findOwned(db, actions, workspaceId, id);
+}
+
+export function findActionByKey(
+  db: Database,
+  workspaceId: string,
+  key: string,
+): Promise<ActionRow | undefined> {
   return db
     .select()
     .from(actions)
-    .where(and(eq(actions.id, id), eq(actions.workspaceId, workspaceId)))
+    .where(and(eq(actions.workspaceId, workspaceId), eq(actions.key, key)))
     .get();
+}
+
+export function actionsOf(
+  db: Database,
+  workspaceId: string,
+  query: PageQuery & { status?: string; item?: string },
+): Promise<Page<ActionRow>> {
+  const where = and(
+    ownedBy(actions.workspaceId, workspaceId, query.item),
+    equalIfGiven(actions.status, query.status),
+    equalIfGiven(actions.itemId, query.item),
+  );
+  return readPage(db, actions, { where, by: ["id"] }, query);
 }
 
 /** The relay's soonest action. One waits while an earlier write to its slot might still land. */
@@ -165,4 +189,44 @@ export function viewAction(row: ActionRow): ActionView {
     nextAt: iso(row.nextAt),
     settledAt: iso(row.settledAt),
   };
+}
+
+const overdueMs = 30_000;
+const lanesPerSweep = 50;
+const noticesKeptMs = 30 * dayMs;
+const noticesPerSweep = 500;
+const relayEventsKept = 100;
+const relayEventsPerSweep = 2000;
+
+/** Wakes relays that were never told of an action, and forgets old notices and relay events. */
+export async function sweepOutbox(env: Env, db: Database, now: number): Promise<void> {
+  const overdue = await db
+    .select({ workspaceId: actions.workspaceId, lane: actions.lane })
+    .from(actions)
+    .innerJoin(workspaces, eq(workspaces.id, actions.workspaceId))
+    .where(
+      and(
+        isNotNull(actions.nextAt),
+        lt(actions.nextAt, now - overdueMs),
+        eq(workspaces.deliveryPaused, false),
+        isNull(workspaces.deletedAt),
+      ),
+    )
+    .groupBy(actions.workspaceId, actions.lane)
+    .orderBy(sql`random()`)
+    .limit(lanesPerSweep);
+  await Promise.all(overdue.map((one) => wakeRelay(env, relayAddress(one.workspaceId, one.lane))));
+
+  // Other actions go with their item. A published comment's stays, since it holds the key.
+  const old = and(sql`${actions.lane} = 'webhooks'`, lt(actions.createdAt, now - noticesKeptMs));
+  await db.delete(actions).where(someRows(db, actions.id, old, noticesPerSweep));
+
+  // A relay is never retired, and its events only say that an action was queued. The joins are
+  // crossed to fix their order, so that each step is a seek.
+  const stale = sql`select event.id from ${workspaces} as workspace
+    cross join ${items} as relay on relay.workspace_id = workspace.id and relay.kind = 'connection'
+    cross join ${itemEvents} as event
+      on event.item_id = relay.id and event.sequence <= relay.sequence - ${relayEventsKept}
+    limit ${relayEventsPerSweep}`;
+  await db.delete(itemEvents).where(sql`${itemEvents.id} in (${stale})`);
 }

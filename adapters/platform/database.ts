@@ -1,7 +1,7 @@
-import { and, asc, desc, eq, getTableColumns, type SQL, sql } from "drizzle-orm";
+import { and, asc, desc, eq, getTableColumns, inArray, or, type SQL, sql } from "drizzle-orm";
 import type { BatchItem } from "drizzle-orm/batch";
 import { type DrizzleD1Database, drizzle } from "drizzle-orm/d1";
-import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
+import type { SQLiteColumn, SQLiteTable, SQLiteUpdateSetSource } from "drizzle-orm/sqlite-core";
 import {
   type Cursor,
   type Page,
@@ -120,14 +120,44 @@ export function findOwned<Table extends OwnedTable>(
     .get();
 }
 
-/** One page of a workspace's rows, newest first. */
+/** One row by its slug or its id. */
+export function findNamed<Table extends OwnedTable & { slug: SQLiteColumn }>(
+  db: Database,
+  table: Table,
+  workspaceId: string,
+  name: string,
+): Promise<Table["$inferSelect"] | undefined> {
+  const named = or(eq(table.slug, name), eq(table.id, name));
+  return db
+    .select()
+    .from(table as SQLiteTable)
+    .where(and(eq(table.workspaceId, workspaceId), named))
+    .get();
+}
+
+/** One page of a workspace's rows, newest first unless told otherwise. */
 export function listOwned<Table extends OwnedTable>(
   db: Database,
   table: Table,
   workspaceId: string,
   query: PageQuery,
+  { oldestFirst = false } = {},
 ): Promise<Page<Table["$inferSelect"]>> {
-  return readPage(db, table, { where: eq(table.workspaceId, workspaceId), by: ["id"] }, query);
+  const where = eq(table.workspaceId, workspaceId);
+  return readPage(db, table, { where, by: ["id"], oldestFirst }, query);
+}
+
+export function updateOwned<Table extends OwnedTable>(
+  db: Database,
+  table: Table,
+  workspaceId: string,
+  id: string,
+  changes: SQLiteUpdateSetSource<Table>,
+): Statement {
+  return db
+    .update(table)
+    .set(changes)
+    .where(ownedRow(table, workspaceId, id));
 }
 
 export function deleteOwned(
@@ -137,4 +167,14 @@ export function deleteOwned(
   id: string,
 ): Statement {
   return db.delete(table).where(ownedRow(table, workspaceId, id));
+}
+
+/** At most `limit` of the rows that match, by a unique column, so that a sweep's work is bounded. */
+export function someRows(
+  db: Database,
+  key: SQLiteColumn,
+  where: SQL | undefined,
+  limit: number,
+): SQL {
+  return inArray(key, db.select({ key }).from(key.table).where(where).limit(limit));
 }

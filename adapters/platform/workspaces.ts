@@ -1,9 +1,17 @@
-import { eq } from "drizzle-orm";
+import { and, eq, isNull } from "drizzle-orm";
 import { sha256 } from "../../core/platform/digest.ts";
 import type { Env } from "./bindings.ts";
 import type { Database, Statement } from "./database.ts";
 import { newId, newSecret } from "./ids.ts";
-import { auditEvents, type Token, type Workspace, workspaces } from "./tables.ts";
+import {
+  auditEvents,
+  type Member,
+  members,
+  type Token,
+  tokens,
+  type Workspace,
+  workspaces,
+} from "./tables.ts";
 
 /** For an id taken from a stored row, whose workspace must therefore exist. */
 export async function loadWorkspace(db: Database, id: string): Promise<Workspace> {
@@ -32,4 +40,34 @@ export function mintToken(order: TokenOrder): { secret: string; row: Token } {
   const secret = newSecret(order.kind);
   const unset = { memberId: null, projectId: null, attemptId: null, revokedAt: null };
   return { secret, row: { ...unset, ...order, id: newId("tok"), hash: sha256(secret) } };
+}
+
+export function findMembership(
+  db: Database,
+  slug: string,
+  personId: string,
+): Promise<{ workspaces: Workspace; members: Member } | undefined> {
+  return db
+    .select()
+    .from(workspaces)
+    .innerJoin(members, and(eq(members.workspaceId, workspaces.id), eq(members.personId, personId)))
+    .where(and(eq(workspaces.slug, slug), isNull(workspaces.deletedAt)))
+    .get();
+}
+
+export function findTokenByHash(
+  db: Database,
+  hash: string,
+): Promise<{ tokens: Token; workspaces: Workspace; members: Member | null } | undefined> {
+  return db
+    .select()
+    .from(tokens)
+    .innerJoin(workspaces, eq(workspaces.id, tokens.workspaceId))
+    .leftJoin(members, eq(members.id, tokens.memberId))
+    .where(eq(tokens.hash, hash))
+    .get();
+}
+
+export async function isTokenKnown(db: Database, hash: string): Promise<boolean> {
+  return (await db.$count(tokens, eq(tokens.hash, hash))) > 0;
 }

@@ -1,7 +1,10 @@
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
-import { modelsOf } from "../../adapters/models/records/models.ts";
-import { modelAssignments } from "../../adapters/models/tables.ts";
+import {
+  assignmentsOf,
+  deleteAssignment,
+  modelsOf,
+  storeAssignment,
+} from "../../adapters/models/records/models.ts";
 import { choose, purpose, tier } from "../../core/models/model.ts";
 import { admins, authors } from "../../core/platform/access.ts";
 import { isRefusal, parseInput, refuse } from "../../core/platform/api/refusal.ts";
@@ -29,7 +32,7 @@ export const listModelAssignments = operation({
   async run({ db, workspace }) {
     const [models, assignments] = await Promise.all([
       modelsOf(db, workspace.id),
-      db.select().from(modelAssignments).where(eq(modelAssignments.workspaceId, workspace.id)),
+      assignmentsOf(db, workspace.id),
     ]);
     const slugOf = (id: string | null) => models.find((model) => model.id === id)?.slug ?? null;
 
@@ -70,13 +73,9 @@ export const assignModel = operation({
 
     const chosen = { modelId: model?.id ?? null, fallbackId: fallback?.id ?? null };
     const view = { ...named.value, model: model?.slug ?? null, fallback: fallback?.slug ?? null };
-    const { workspaceId, purpose, tier } = modelAssignments;
     return commit(
       [
-        db
-          .insert(modelAssignments)
-          .values({ workspaceId: workspace.id, ...named.value, ...chosen })
-          .onConflictDoUpdate({ target: [workspaceId, purpose, tier], set: chosen }),
+        storeAssignment(db, { workspaceId: workspace.id, ...named.value, ...chosen }),
         audit(context, "model.assigned", workspace.id, view),
       ],
       { ...view, inherited: false },
@@ -96,12 +95,7 @@ export const unassignModel = operation({
     const named = parseInput(slot, params, "path");
     if (isRefusal(named)) return named;
 
-    const where = and(
-      eq(modelAssignments.workspaceId, workspace.id),
-      eq(modelAssignments.purpose, named.value.purpose),
-      eq(modelAssignments.tier, named.value.tier),
-    );
     const unassigned = audit(context, "model.unassigned", workspace.id, named.value);
-    return commit([db.delete(modelAssignments).where(where), unassigned], null);
+    return commit([deleteAssignment(db, workspace.id, named.value), unassigned], null);
   },
 });

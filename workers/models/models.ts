@@ -1,10 +1,14 @@
-import { and, eq, or } from "drizzle-orm";
 import * as z from "zod";
 import { poolIdOf } from "../../adapters/models/pools.ts";
 import { ensureBudget } from "../../adapters/models/records/budgets.ts";
-import { modelsOf } from "../../adapters/models/records/models.ts";
-import { type ModelRow, modelAssignments, models } from "../../adapters/models/tables.ts";
-import { readPage } from "../../adapters/platform/database.ts";
+import { assignmentsTo, modelsOf } from "../../adapters/models/records/models.ts";
+import { type ModelRow, models } from "../../adapters/models/tables.ts";
+import {
+  deleteOwned,
+  findNamed,
+  listOwned,
+  updateOwned,
+} from "../../adapters/platform/database.ts";
 import { decrypt, encrypt } from "../../adapters/platform/encryption.ts";
 import { newId } from "../../adapters/platform/ids.ts";
 import {
@@ -43,9 +47,7 @@ function viewModel(row: ModelRow): z.infer<typeof modelView> {
 
 /** A model by slug or id. */
 export async function reachModel(scope: Scope, name: string): Promise<ModelRow | Refusal> {
-  const named = or(eq(models.slug, name), eq(models.id, name));
-  const where = and(eq(models.workspaceId, scope.workspace.id), named);
-  return (await scope.db.select().from(models).where(where).get()) ?? notFound("model", name);
+  return (await findNamed(scope.db, models, scope.workspace.id, name)) ?? notFound("model", name);
 }
 
 /** What follows from a model's address and key. It takes the maximum of a pool that it joins. */
@@ -121,8 +123,7 @@ export const listModels = operation({
   query: pageQuery,
   reply: pageOf(modelView),
   async run({ db, workspace, query }) {
-    const where = eq(models.workspaceId, workspace.id);
-    const page = await readPage(db, models, { where, by: ["id"], oldestFirst: true }, query);
+    const page = await listOwned(db, models, workspace.id, query, { oldestFirst: true });
     return mapPage(page, viewModel);
   },
 });
@@ -174,7 +175,7 @@ export const updateModel = operation({
 
     const apiKeyChanged = givenKey !== undefined;
     const statements = [
-      db.update(models).set(changes).where(eq(models.id, row.id)),
+      updateOwned(db, models, workspace.id, row.id, changes),
       audit(context, "model.updated", row.id, { ...settings, apiKeyChanged }),
     ];
     return checkSizes(row) ?? commit(statements, viewModel(row), slugTaken(row.slug));
@@ -193,10 +194,7 @@ export const removeModel = operation({
     const row = await reachModel(context, params.model);
     if (isRefusal(row)) return row;
 
-    const uses = await db
-      .select()
-      .from(modelAssignments)
-      .where(eq(modelAssignments.modelId, row.id));
+    const uses = await assignmentsTo(db, row.id);
     if (uses.length > 0) {
       const names = uses.map(({ purpose, tier }) => `${purpose} (${tier})`).join(", ");
       const detail = `"${row.slug}" is assigned to ${names}. Assign another model first.`;
@@ -204,6 +202,6 @@ export const removeModel = operation({
     }
 
     const removed = audit(context, "model.removed", row.id, { slug: row.slug });
-    return commit([db.delete(models).where(eq(models.id, row.id)), removed], null);
+    return commit([deleteOwned(db, models, row.workspaceId, row.id), removed], null);
   },
 });

@@ -1,13 +1,14 @@
+import { sweepOutbox } from "../../adapters/outbox/records.ts";
 import type { Subject } from "../console/subject.ts";
-import { getAction, listActions, retryAction, sweepOutbox } from "./actions/actions.ts";
-import { publishComment } from "./actions/publish.ts";
+import { getAction, listActions, retryAction } from "./actions.ts";
 import {
   createNoticeHook,
   listNoticeHooks,
   removeNoticeHook,
   testNoticeHook,
-} from "./notices/hooks.ts";
-import { noticesPage } from "./notices/pages.tsx";
+} from "./notice-hooks.ts";
+import { noticesPage } from "./notices-page.tsx";
+import { publishComment } from "./publish.ts";
 
 export const outboxSubjects: Record<string, Subject> = {
   actions: {

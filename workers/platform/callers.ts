@@ -1,7 +1,11 @@
-import { and, eq, isNull } from "drizzle-orm";
 import type { Env } from "../../adapters/platform/bindings.ts";
 import { openDatabase } from "../../adapters/platform/database.ts";
-import { type Member, members, tokens, workspaces } from "../../adapters/platform/tables.ts";
+import type { Member } from "../../adapters/platform/tables.ts";
+import {
+  findMembership,
+  findTokenByHash,
+  isTokenKnown,
+} from "../../adapters/platform/workspaces.ts";
 import { type MemberCaller, operatorPersonId, type SignIn } from "../../core/platform/access.ts";
 import { notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
 import { sha256 } from "../../core/platform/digest.ts";
@@ -25,7 +29,7 @@ export async function requireOperator(visit: Visit, request: Request): Promise<R
 
   const hash = sha256(token);
   if (hash === visit.env.ASSAY_ADMIN_TOKEN_HASH) return null;
-  if ((await visit.db.$count(tokens, eq(tokens.hash, hash))) === 0) return unknownToken;
+  if (!(await isTokenKnown(visit.db, hash))) return unknownToken;
   return refuse("forbidden", "operator_only", "Only the deployment's admin token may do this.");
 }
 
@@ -40,12 +44,7 @@ export async function personScope(
   personId: string,
   signIn: SignIn,
 ): Promise<Scope | Refusal> {
-  const found = await visit.db
-    .select()
-    .from(workspaces)
-    .innerJoin(members, and(eq(members.workspaceId, workspaces.id), eq(members.personId, personId)))
-    .where(and(eq(workspaces.slug, slug), isNull(workspaces.deletedAt)))
-    .get();
+  const found = await findMembership(visit.db, slug, personId);
   if (!found) return notFound("workspace", slug);
   return { ...visit, workspace: found.workspaces, caller: memberCaller(found.members, signIn) };
 }
@@ -64,13 +63,7 @@ export async function tokenScope(
     return personScope(visit, slug, operatorPersonId, "token");
   }
 
-  const found = await visit.db
-    .select()
-    .from(tokens)
-    .innerJoin(workspaces, eq(workspaces.id, tokens.workspaceId))
-    .leftJoin(members, eq(members.id, tokens.memberId))
-    .where(eq(tokens.hash, hash))
-    .get();
+  const found = await findTokenByHash(visit.db, hash);
   if (!found) return unknownToken;
 
   const { tokens: token, workspaces: workspace, members: member } = found;

@@ -1,6 +1,6 @@
 import type { StoredRequirement } from "../../adapters/ledger/requirements.ts";
 import { type CommandSender, commandsOf } from "../../adapters/platform/objects.ts";
-import { holdsGrant } from "../../adapters/workspaces/projects.ts";
+import { holdsGrant } from "../../adapters/workspaces/records.ts";
 import { requirementAddress } from "../../core/ledger/requirements/requirement.ts";
 import type { MemberCaller } from "../../core/platform/access.ts";
 import { isRefusal, type Refusal, refuse } from "../../core/platform/api/refusal.ts";

@@ -1,6 +1,10 @@
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
-import { readPage } from "../../adapters/platform/database.ts";
+import {
+  deleteOwned,
+  findOwned,
+  listOwned,
+  updateOwned,
+} from "../../adapters/platform/database.ts";
 import { newId } from "../../adapters/platform/ids.ts";
 import { type Member, members } from "../../adapters/platform/tables.ts";
 import { admins, authors, everyMember, role, tokenKind } from "../../core/platform/access.ts";
@@ -28,8 +32,7 @@ export const keepsAnAdmin = {
 };
 
 export async function reachMember({ db, workspace }: Scope, id: string): Promise<Member | Refusal> {
-  const where = and(eq(members.id, id), eq(members.workspaceId, workspace.id));
-  return (await db.select().from(members).where(where).get()) ?? notFound("member", id);
+  return (await findOwned(db, members, workspace.id, id)) ?? notFound("member", id);
 }
 
 export const getMe = operation({
@@ -83,8 +86,7 @@ export const listMembers = operation({
   query: pageQuery,
   reply: pageOf(memberView),
   async run({ db, workspace, query }) {
-    const where = eq(members.workspaceId, workspace.id);
-    const page = await readPage(db, members, { where, by: ["id"], oldestFirst: true }, query);
+    const page = await listOwned(db, members, workspace.id, query, { oldestFirst: true });
     return mapPage(page, viewMember);
   },
 });
@@ -102,10 +104,10 @@ export const updateMember = operation({
     const member = await reachMember(context, params.member);
     if (isRefusal(member)) return member;
 
-    const changed = db
-      .update(members)
-      .set({ ...body, id: member.id })
-      .where(eq(members.id, member.id));
+    const changed = updateOwned(db, members, member.workspaceId, member.id, {
+      ...body,
+      id: member.id,
+    });
     const data = { role: body.role, renamed: body.name !== undefined };
     const statements = [changed, audit(context, "member.updated", member.id, data)];
     return commit(statements, viewMember({ ...member, ...body }), keepsAnAdmin);
@@ -123,7 +125,7 @@ export const removeMember = operation({
     const member = await reachMember(context, context.params.member);
     if (isRefusal(member)) return member;
 
-    const removed = context.db.delete(members).where(eq(members.id, member.id));
+    const removed = deleteOwned(context.db, members, member.workspaceId, member.id);
     const statements = [removed, audit(context, "member.removed", member.id)];
     return context.commit(statements, null, keepsAnAdmin);
   },

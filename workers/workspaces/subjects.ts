@@ -1,7 +1,4 @@
-import { inArray, lt } from "drizzle-orm";
-import { sessions, signInLinks } from "../../adapters/workspaces/tables.ts";
-import { consoleLimits } from "../../core/platform/limits.ts";
-import { minuteMs } from "../../core/platform/time.ts";
+import { pruneSignIns } from "../../adapters/workspaces/sessions.ts";
 import type { Subject } from "../console/subject.ts";
 import { createMember, getMe, listMembers, removeMember, updateMember } from "./members.ts";
 import { chooserPage, homePage } from "./pages/chooser.tsx";
@@ -21,8 +18,6 @@ import {
   type WorkspaceWiring,
 } from "./workspaces.ts";
 
-const prunedAtOnce = 500;
-
 export function workspaceSubjects(wiring: WorkspaceWiring): Record<string, Subject> {
   const updateWorkspace = updateWorkspaceWith(wiring);
   return {
@@ -30,16 +25,7 @@ export function workspaceSubjects(wiring: WorkspaceWiring): Record<string, Subje
       title: "Signing in",
       operations: [createOperatorLink, inviteMember, resetSignIn],
       pages: [accountPage, ...signInPages],
-      async sweep(_env, db, now) {
-        const pastReplay = now - consoleLimits.ceremonyMinutes * minuteMs;
-        for (const table of [sessions, signInLinks]) {
-          const ended = db
-            .select({ hash: table.hash })
-            .from(table)
-            .where(lt(table.expiresAt, pastReplay));
-          await db.delete(table).where(inArray(table.hash, ended.limit(prunedAtOnce)));
-        }
-      },
+      sweep: (_env, db, now) => pruneSignIns(db, now),
     },
     workspaces: {
       title: "Workspaces",

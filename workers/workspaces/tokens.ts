@@ -1,8 +1,8 @@
-import { and, eq, isNull, type SQL } from "drizzle-orm";
 import * as z from "zod";
-import { readPage } from "../../adapters/platform/database.ts";
+import { updateOwned } from "../../adapters/platform/database.ts";
 import { type Token, tokens } from "../../adapters/platform/tables.ts";
 import { mintToken } from "../../adapters/platform/workspaces.ts";
+import { findManagedToken, managedTokens } from "../../adapters/workspaces/records.ts";
 import { authors, principalOf, tokenKind } from "../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
 import {
@@ -68,12 +68,6 @@ async function holderOf(
   return isRefusal(tiedTo) ? tiedTo : { projectId: tiedTo?.id ?? null };
 }
 
-/** An admin manages all issued tokens, and an author their own. Attempts' tokens are the ledger's. */
-function managedBy({ workspace, caller }: Scope): SQL | undefined {
-  const own = principalOf(caller) === "admin" ? undefined : eq(tokens.memberId, caller.id);
-  return and(eq(tokens.workspaceId, workspace.id), isNull(tokens.attemptId), own);
-}
-
 export const createToken = operation({
   name: "createToken",
   method: "POST",
@@ -109,9 +103,8 @@ export const listTokens = operation({
   access: authors,
   query: pageQuery,
   reply: pageOf(tokenView),
-  async run(context) {
-    const listing = { where: managedBy(context), by: ["id" as const] };
-    return mapPage(await readPage(context.db, tokens, listing, context.query), viewToken);
+  async run({ db, workspace, caller, query }) {
+    return mapPage(await managedTokens(db, workspace.id, caller, query), viewToken);
   },
 });
 
@@ -123,13 +116,12 @@ export const revokeToken = operation({
   access: authors,
   reply: z.null(),
   async run(context) {
-    const { db, params, now, commit } = context;
-    const where = and(eq(tokens.id, params.token), managedBy(context));
-    const token = await db.select().from(tokens).where(where).get();
+    const { db, workspace, caller, params, now, commit } = context;
+    const token = await findManagedToken(db, workspace.id, caller, params.token);
     if (!token) return notFound("token", params.token);
     if (token.revokedAt) return null;
 
-    const revoked = db.update(tokens).set({ revokedAt: now }).where(where);
+    const revoked = updateOwned(db, tokens, workspace.id, token.id, { revokedAt: now });
     return commit([revoked, audit(context, "token.revoked", token.id)], null);
   },
 });

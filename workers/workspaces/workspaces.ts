@@ -1,7 +1,6 @@
-import { and, eq, inArray, isNull } from "drizzle-orm";
 import * as z from "zod";
 import type { Env } from "../../adapters/platform/bindings.ts";
-import { type Database, readPage } from "../../adapters/platform/database.ts";
+import { type Database, listOwned } from "../../adapters/platform/database.ts";
 import { newId } from "../../adapters/platform/ids.ts";
 import {
   auditEvents,
@@ -10,6 +9,7 @@ import {
   workspaces,
 } from "../../adapters/platform/tables.ts";
 import { storeAuditEvent } from "../../adapters/platform/workspaces.ts";
+import { changeWorkspace, workspacesOf } from "../../adapters/workspaces/records.ts";
 import { actor, admins, authors, operatorPersonId } from "../../core/platform/access.ts";
 import { refuse } from "../../core/platform/api/refusal.ts";
 import {
@@ -75,12 +75,7 @@ export const listWorkspaces = deploymentOperation({
   query: pageQuery,
   reply: pageOf(workspaceView),
   async run({ db, query }) {
-    const own = db
-      .select({ id: members.workspaceId })
-      .from(members)
-      .where(eq(members.personId, operatorPersonId));
-    const where = and(inArray(workspaces.id, own), isNull(workspaces.deletedAt));
-    return mapPage(await readPage(db, workspaces, { where, by: ["id"] }, query), viewWorkspace);
+    return mapPage(await workspacesOf(db, operatorPersonId, query), viewWorkspace);
   },
 });
 
@@ -112,10 +107,7 @@ export const updateWorkspaceWith = ({ resumeDelivery }: WorkspaceWiring): Operat
       const { env, db, workspace, body, origin, commit } = context;
       const updated = await commit(
         [
-          db
-            .update(workspaces)
-            .set({ ...body, origin })
-            .where(eq(workspaces.id, workspace.id)),
+          changeWorkspace(db, workspace.id, { ...body, origin }),
           audit(context, "workspace.updated", workspace.id, body),
         ],
         viewWorkspace({ ...workspace, ...body }),
@@ -143,8 +135,7 @@ export const listAuditEvents = operation({
     }),
   ),
   async run({ db, workspace, query }) {
-    const where = eq(auditEvents.workspaceId, workspace.id);
-    const page = await readPage(db, auditEvents, { where, by: ["id"] }, query);
+    const page = await listOwned(db, auditEvents, workspace.id, query);
     return mapPage(page, ({ workspaceId, ...event }) => ({
       ...event,
       createdAt: iso(event.createdAt),

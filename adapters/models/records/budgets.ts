@@ -6,6 +6,8 @@ import {
   monthOf,
 } from "../../../core/models/budget.ts";
 import type { Database, Statement } from "../../platform/database.ts";
+import { equalIfGiven } from "../../platform/database.ts";
+import { projects } from "../../workspaces/tables.ts";
 import { type BudgetRow, budgets, usageMonths } from "../tables.ts";
 
 export function defaultBudget(workspaceId: string): BudgetRow {
@@ -57,4 +59,53 @@ export function balancesOf(db: Database, workspaceId: string, now: number, proje
       ),
     )
     .where(and(eq(budgets.workspaceId, workspaceId), binding));
+}
+
+export type MonthlyUse = typeof usageMonths.$inferSelect;
+
+function usedThisMonth(db: Database, workspaceId: string, now: number, projectId?: string) {
+  const where = and(
+    eq(usageMonths.workspaceId, workspaceId),
+    eq(usageMonths.month, monthOf(now)),
+    equalIfGiven(usageMonths.projectId, projectId),
+  );
+  return db.select().from(usageMonths).where(where);
+}
+
+export async function readBudget(
+  db: Database,
+  workspaceId: string,
+  projectId: string,
+  now: number,
+): Promise<{ stored?: BudgetRow; used?: MonthlyUse }> {
+  const where = and(eq(budgets.workspaceId, workspaceId), eq(budgets.projectId, projectId));
+  const [[stored], [used]] = await db.batch([
+    db.select().from(budgets).where(where),
+    usedThisMonth(db, workspaceId, now, projectId),
+  ]);
+  return { stored, used };
+}
+
+export async function readBudgets(
+  db: Database,
+  workspaceId: string,
+  now: number,
+): Promise<{ stored: { budget: BudgetRow; slug: string | null }[]; used: MonthlyUse[] }> {
+  const [stored, used] = await Promise.all([
+    db
+      .select({ budget: budgets, slug: projects.slug })
+      .from(budgets)
+      .leftJoin(projects, eq(projects.id, budgets.projectId))
+      .where(eq(budgets.workspaceId, workspaceId)),
+    usedThisMonth(db, workspaceId, now),
+  ]);
+  return { stored, used };
+}
+
+/** Sets the caps that are given, and leaves the others. */
+export function storeBudget(db: Database, set: typeof budgets.$inferInsert): Statement {
+  return db
+    .insert(budgets)
+    .values(set)
+    .onConflictDoUpdate({ target: [budgets.workspaceId, budgets.projectId], set });
 }

@@ -1,6 +1,6 @@
 import { and, asc, eq } from "drizzle-orm";
 import { choose, type ModelFacts, type Purpose, type Tier } from "../../../core/models/model.ts";
-import type { Database } from "../../platform/database.ts";
+import type { Database, Statement } from "../../platform/database.ts";
 import { type ModelRow, modelAssignments, models } from "../tables.ts";
 
 /** A workspace's models, first one first. There are few enough to read at once. */
@@ -50,4 +50,46 @@ export async function assignedModel(
 
   const { id, slug, model, contextTokens, maxOutputTokens, prices, chosen } = row;
   return { id, slug, model, contextTokens, maxOutputTokens, prices, chosen };
+}
+
+type Assignment = typeof modelAssignments.$inferSelect;
+
+export function assignmentsOf(db: Database, workspaceId: string): Promise<Assignment[]> {
+  return db.select().from(modelAssignments).where(eq(modelAssignments.workspaceId, workspaceId));
+}
+
+export function assignmentsTo(db: Database, modelId: string): Promise<Assignment[]> {
+  return db.select().from(modelAssignments).where(eq(modelAssignments.modelId, modelId));
+}
+
+export function storeAssignment(db: Database, assignment: Assignment): Statement {
+  const { workspaceId, purpose, tier } = modelAssignments;
+  const { modelId, fallbackId } = assignment;
+  return db
+    .insert(modelAssignments)
+    .values(assignment)
+    .onConflictDoUpdate({ target: [workspaceId, purpose, tier], set: { modelId, fallbackId } });
+}
+
+export function deleteAssignment(
+  db: Database,
+  workspaceId: string,
+  { purpose, tier }: Pick<Assignment, "purpose" | "tier">,
+): Statement {
+  const where = and(
+    eq(modelAssignments.workspaceId, workspaceId),
+    eq(modelAssignments.purpose, purpose),
+    eq(modelAssignments.tier, tier),
+  );
+  return db.delete(modelAssignments).where(where);
+}
+
+export function setPoolMaximum(
+  db: Database,
+  workspaceId: string,
+  poolId: string,
+  poolMaximum: number | null,
+): Statement {
+  const where = and(eq(models.workspaceId, workspaceId), eq(models.poolId, poolId));
+  return db.update(models).set({ poolMaximum }).where(where);
 }

@@ -1,8 +1,18 @@
-import { and, eq, ne, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { and, asc, between, eq, lt, ne, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { Balance } from "../../../core/models/budget.ts";
 import { noTokens, type Usage, type UsageTotals } from "../../../core/models/usage.ts";
-import { type Database, violates } from "../../platform/database.ts";
-import { type ModelCallRow, modelCalls } from "../tables.ts";
+import type { Page, PageQuery } from "../../../core/platform/api/shapes.ts";
+import { modelLimits } from "../../../core/platform/limits.ts";
+import { dayMs } from "../../../core/platform/time.ts";
+import {
+  type Database,
+  equalIfGiven,
+  readPage,
+  someRows,
+  violates,
+} from "../../platform/database.ts";
+import { projects } from "../../workspaces/tables.ts";
+import { type ModelCallRow, modelCalls, usageDays } from "../tables.ts";
 import { balancesOf } from "./budgets.ts";
 
 export type Reservation = Omit<ModelCallRow, "state">;
@@ -36,7 +46,7 @@ export async function settle(
   return balances;
 }
 
-export function total(value: SQLWrapper): SQL<number> {
+function total(value: SQLWrapper): SQL<number> {
   return sql<number>`coalesce(sum(${value}), 0)`;
 }
 
@@ -67,4 +77,68 @@ export async function usageOf(
     )
     .get();
   return totals ?? { ...noTokens, calls: 0, unknownCalls: 0, unpricedCalls: 0, costMicros: 0 };
+}
+
+const groups = {
+  day: usageDays.day,
+  model: usageDays.model,
+  purpose: usageDays.purpose,
+  project: projects.slug,
+};
+
+export function usageBy(
+  db: Database,
+  workspaceId: string,
+  by: keyof typeof groups,
+  { from, to, projectId }: { from: string; to: string; projectId?: string },
+): Promise<(UsageTotals & { key: string | null })[]> {
+  const key = groups[by];
+  return db
+    .select({
+      key,
+      calls: total(usageDays.calls),
+      unknownCalls: total(usageDays.unknownCalls),
+      unpricedCalls: total(usageDays.unpricedCalls),
+      inputTokens: total(usageDays.inputTokens),
+      cachedTokens: total(usageDays.cachedTokens),
+      cacheWriteTokens: total(usageDays.cacheWriteTokens),
+      outputTokens: total(usageDays.outputTokens),
+      costMicros: total(usageDays.costMicros),
+    })
+    .from(usageDays)
+    .leftJoin(projects, eq(projects.id, usageDays.projectId))
+    .where(
+      and(
+        eq(usageDays.workspaceId, workspaceId),
+        between(usageDays.day, from, to),
+        equalIfGiven(usageDays.projectId, projectId),
+      ),
+    )
+    .groupBy(key)
+    .orderBy(asc(key));
+}
+
+export function modelCallsOf(
+  db: Database,
+  workspaceId: string,
+  query: PageQuery & { subject?: string },
+): Promise<Page<ModelCallRow>> {
+  const subject = query.subject ? eq(modelCalls.subjectId, query.subject) : undefined;
+  const where = and(eq(modelCalls.workspaceId, workspaceId), subject);
+  return readPage(db, modelCalls, { where, by: ["id"] }, query);
+}
+
+const rowsPerSweep = 2000;
+const settlingMs = 60_000;
+
+/** A reservation older than any call can be was lost with its sandbox, and stays at its bound. */
+export async function sweepModelCalls(db: Database, now: number): Promise<void> {
+  const some = (where: SQL | undefined): SQL => someRows(db, modelCalls.id, where, rowsPerSweep);
+  const olderThan = (ms: number): SQL => lt(modelCalls.createdAt, now - ms);
+  const lost = and(sql`state = 'reserved'`, olderThan(modelLimits.callMs + settlingMs));
+
+  await db.batch([
+    db.update(modelCalls).set({ state: "unknown" }).where(some(lost)),
+    db.delete(modelCalls).where(some(olderThan(modelLimits.callRecordDays * dayMs))),
+  ]);
 }

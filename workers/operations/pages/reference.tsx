@@ -1,7 +1,9 @@
 import { notFound } from "../../../core/platform/api/refusal.ts";
+import { glossaryTopics } from "../../../core/platform/glossary.ts";
 import { must } from "../../console/routing/fields.ts";
 import { openPage } from "../../console/routing/page.ts";
 import { Badge, Facts, Panel, Term, type Tone } from "../../console/ui/parts.tsx";
+import { sentence } from "../../console/ui/words.ts";
 import { openApiDocument } from "../../platform/openapi.ts";
 import { type AnyOperation, fullPath } from "../../platform/operation.ts";
 import { outline, type Schema } from "./schema.ts";
@@ -115,4 +117,26 @@ export const operationPage = openPage({
       ),
     };
   },
+});
+
+export const glossaryPage = openPage({
+  path: "/glossary",
+  access: "public",
+  render: async () => ({
+    title: "Glossary",
+    lead: "Each word has one meaning here. Go back to return to where you were.",
+    wide: true,
+    body: Object.entries(glossaryTopics).map(([topic, terms]) => (
+      <Panel title={topic} flush>
+        <dl class="definitions">
+          {Object.entries(terms).map(([term, meaning]) => (
+            <div id={term.replaceAll(" ", "-")} class="entry">
+              <dt>{sentence(term)}</dt>
+              <dd>{meaning}</dd>
+            </div>
+          ))}
+        </dl>
+      </Panel>
+    )),
+  }),
 });

@@ -1,4 +1,4 @@
-import { projectNames } from "../../../adapters/workspaces/projects.ts";
+import { projectNames } from "../../../adapters/workspaces/records.ts";
 import { admins, authors } from "../../../core/platform/access.ts";
 import { daySeconds } from "../../../core/platform/time.ts";
 import { page } from "../../console/routing/page.ts";

@@ -1,7 +1,6 @@
 import { Buffer } from "node:buffer";
-import { or } from "drizzle-orm";
-import { heldBy } from "../../../adapters/workspaces/sessions.ts";
-import { type Passkey, passkeys } from "../../../adapters/workspaces/tables.ts";
+import { passkeysHeldBy } from "../../../adapters/workspaces/sessions.ts";
+import type { Passkey } from "../../../adapters/workspaces/tables.ts";
 import { operatorPersonId } from "../../../core/platform/access.ts";
 import { type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import {
@@ -20,10 +19,7 @@ export async function passkeysOf({ db, env, workspace, caller }: Scope): Promise
   const holders = [seatHolder(workspace.id, caller.id)];
   if (caller.personId === operatorPersonId)
     holders.push(operatorHolder(env.ASSAY_ADMIN_TOKEN_HASH));
-  return db
-    .select()
-    .from(passkeys)
-    .where(or(...holders.map((holder) => heldBy(passkeys, holder))));
+  return passkeysHeldBy(db, holders);
 }
 
 /** What a browser needs to have the caller's passkey sign a digest. */

@@ -1,10 +1,13 @@
 import { generateCodeVerifier, generateState } from "arctic";
-import { and, eq } from "drizzle-orm";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { commitAll } from "../../../adapters/platform/database.ts";
 import { logFailure } from "../../../adapters/platform/log.ts";
 import { type GitHubSignIn, gitHubSignIn } from "../../../adapters/workspaces/github-sign-in.ts";
-import { connections, forgeAccounts } from "../../../adapters/workspaces/tables.ts";
+import {
+  connectionsTo,
+  seatsOfAccount,
+  storeProvedAccount,
+} from "../../../adapters/workspaces/sessions.ts";
 import { authors } from "../../../core/platform/access.ts";
 import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { consoleLimits } from "../../../core/platform/limits.ts";
@@ -54,13 +57,7 @@ export async function leaveForGitHub(
 }
 
 async function signIn(visit: BrowserVisit, account: ProvedAccount, proof: string) {
-  const seats = await visit.db
-    .selectDistinct({ workspaceId: forgeAccounts.workspaceId, memberId: forgeAccounts.memberId })
-    .from(forgeAccounts)
-    .innerJoin(connections, eq(connections.id, forgeAccounts.connectionId))
-    .where(
-      and(eq(forgeAccounts.accountId, account.accountId), eq(connections.apiUrl, account.apiUrl)),
-    );
+  const seats = await seatsOfAccount(visit.db, account.apiUrl, account.accountId);
   if (seats.length === 0) {
     const detail = `The GitHub account ${account.login} is linked to no member. Ask for an invitation.`;
     return refuse("forbidden", "account_not_linked", detail);
@@ -78,22 +75,14 @@ async function link(visit: BrowserVisit, { apiUrl, ...account }: ProvedAccount, 
   if (refusal) return refusal;
 
   const { db, workspace, caller } = scope;
-  const toThatGitHub = and(
-    eq(connections.workspaceId, workspace.id),
-    eq(connections.apiUrl, apiUrl),
-  );
-  const found = await db.select({ id: connections.id }).from(connections).where(toThatGitHub);
+  const found = await connectionsTo(db, workspace.id, apiUrl);
   if (found.length === 0) {
     return refuse("conflict", "no_connection", `This workspace has no connection to ${apiUrl}.`);
   }
 
-  const owned = { ...account, memberId: caller.id };
-  const target = [forgeAccounts.connectionId, forgeAccounts.accountId];
+  const owned = { ...account, workspaceId: workspace.id, memberId: caller.id };
   const statements = found.flatMap(({ id: connectionId }) => [
-    db
-      .insert(forgeAccounts)
-      .values({ ...owned, workspaceId: workspace.id, connectionId })
-      .onConflictDoUpdate({ target, set: owned }),
+    storeProvedAccount(db, { ...owned, connectionId }),
     audit(scope, "forge_account.proved", caller.id, { connectionId }),
   ]);
   await commitAll(db, statements);

@@ -1,8 +1,11 @@
-import { and, eq, gt, isNull } from "drizzle-orm";
 import * as z from "zod";
 import { newSecret } from "../../../adapters/platform/ids.ts";
-import { members, workspaces } from "../../../adapters/platform/tables.ts";
-import { passkeys, sessions, signInLinks } from "../../../adapters/workspaces/tables.ts";
+import {
+  findSignInLink,
+  forgetSignIns,
+  type OpenLink,
+} from "../../../adapters/workspaces/sessions.ts";
+import { signInLinks } from "../../../adapters/workspaces/tables.ts";
 import { admins, type SeatHolder } from "../../../core/platform/access.ts";
 import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { iso, timestamp } from "../../../core/platform/api/shapes.ts";
@@ -54,8 +57,8 @@ export const inviteMember = operation({
 
     const holder = seatHolder(workspace.id, member.id);
     const { stored, view } = mintLink(context, holder, consoleLimits.invitationDays * 24);
-    const earlier = db.delete(signInLinks).where(eq(signInLinks.memberId, member.id));
-    return commit([earlier, ...stored, audit(context, "member.invited", member.id)], view);
+    const earlier = forgetSignIns(db, member.id, [signInLinks]);
+    return commit([...earlier, ...stored, audit(context, "member.invited", member.id)], view);
   },
 });
 
@@ -70,35 +73,16 @@ export const resetSignIn = operation({
     const member = await reachMember(context, context.params.member);
     if (isRefusal(member)) return member;
 
-    const removed = [sessions, signInLinks, passkeys].map((table) =>
-      context.db.delete(table).where(eq(table.memberId, member.id)),
-    );
+    const removed = forgetSignIns(context.db, member.id);
     return context.commit([...removed, audit(context, "member.signed_out", member.id)], null);
   },
 });
-
-export interface OpenLink {
-  link: typeof signInLinks.$inferSelect;
-  memberName: string | null;
-  workspace: { slug: string; name: string } | null;
-}
 
 export async function findLink(
   { db, env, now }: Visit,
   secret: string,
 ): Promise<OpenLink | Refusal> {
-  const unspent = and(eq(signInLinks.hash, sha256(secret)), gt(signInLinks.expiresAt, now));
-  const found = await db
-    .select({
-      link: signInLinks,
-      memberName: members.name,
-      workspace: { slug: workspaces.slug, name: workspaces.name },
-    })
-    .from(signInLinks)
-    .leftJoin(members, eq(members.id, signInLinks.memberId))
-    .leftJoin(workspaces, eq(workspaces.id, signInLinks.workspaceId))
-    .where(and(unspent, isNull(workspaces.deletedAt)))
-    .get();
+  const found = await findSignInLink(db, sha256(secret), now);
   if (found && stillHolds(found.link, env.ASSAY_ADMIN_TOKEN_HASH)) return found;
   return refuse("gone", "link_spent", "This link has been used or has expired. Ask for a new one.");
 }

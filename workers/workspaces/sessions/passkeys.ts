@@ -1,6 +1,11 @@
 import { Buffer } from "node:buffer";
-import { and, eq } from "drizzle-orm";
-import { heldBy } from "../../../adapters/workspaces/sessions.ts";
+import {
+  deletePasskey,
+  findPasskey,
+  holdsPasskey,
+  notePasskeyUse,
+  passkeysHeldBy,
+} from "../../../adapters/workspaces/sessions.ts";
 import { type Passkey, passkeys } from "../../../adapters/workspaces/tables.ts";
 import type { SeatHolder } from "../../../core/platform/access.ts";
 import { notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
@@ -47,7 +52,7 @@ export async function checkAssertion(
   if (!checked?.verified) return passkeyRefused;
 
   const used = { counter: checked.authenticationInfo.newCounter, usedAt: visit.now };
-  await visit.db.update(passkeys).set(used).where(eq(passkeys.id, passkey.id));
+  await notePasskeyUse(visit.db, passkey.id, used);
   return null;
 }
 
@@ -61,7 +66,7 @@ async function isOurs(visit: Visit, purpose: string, challenge: string): Promise
 }
 
 export async function listPasskeys({ db, seat }: SeatScope): Promise<Passkey[]> {
-  return db.select().from(passkeys).where(heldBy(passkeys, seat.holder));
+  return passkeysHeldBy(db, [seat.holder]);
 }
 
 export async function enrolmentOptions(scope: SeatScope): Promise<object | Refusal> {
@@ -101,7 +106,7 @@ export async function addPasskey(
   if (!checked?.verified) return passkeyRefused;
 
   const { id, counter, publicKey } = checked.registrationInfo.credential;
-  if (await db.$count(passkeys, eq(passkeys.id, id))) {
+  if (await findPasskey(db, id)) {
     return refuse("conflict", "passkey_known", "This passkey has been added already.");
   }
   const key = { id, name, counter, publicKey: Buffer.from(publicKey).toString("base64url") };
@@ -114,10 +119,9 @@ export async function addPasskey(
 
 export async function removePasskey(scope: SeatScope, id: string): Promise<Refusal | null> {
   const { db, seat, caller } = scope;
-  const own = and(eq(passkeys.id, id), heldBy(passkeys, seat.holder));
-  if ((await db.$count(passkeys, own)) === 0) return notFound("passkey", id);
+  if (!(await holdsPasskey(db, seat.holder, id))) return notFound("passkey", id);
 
-  await db.batch([db.delete(passkeys).where(own), audit(scope, "passkey.removed", caller.id)]);
+  await db.batch([deletePasskey(db, seat.holder, id), audit(scope, "passkey.removed", caller.id)]);
   return null;
 }
 
@@ -133,7 +137,7 @@ export async function signInWithPasskey(
   visit: BrowserVisit,
   assertion: PasskeyAssertion,
 ): Promise<Refusal | null> {
-  const passkey = await visit.db.select().from(passkeys).where(eq(passkeys.id, assertion.id)).get();
+  const passkey = await findPasskey(visit.db, assertion.id);
   if (!passkey || !stillHolds(passkey, visit.env.ASSAY_ADMIN_TOKEN_HASH)) {
     return refuse(
       "forbidden",

@@ -1,4 +1,3 @@
-import { and, eq, gt, isNull } from "drizzle-orm";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import {
   commitAll,
@@ -8,7 +7,7 @@ import {
 } from "../../../adapters/platform/database.ts";
 import { decrypt, encrypt } from "../../../adapters/platform/encryption.ts";
 import { newSecret } from "../../../adapters/platform/ids.ts";
-import { members, workspaces } from "../../../adapters/platform/tables.ts";
+import { endSession, findSessions } from "../../../adapters/workspaces/sessions.ts";
 import { sessions } from "../../../adapters/workspaces/tables.ts";
 import { operatorPersonId, type SeatHolder, type SignIn } from "../../../core/platform/access.ts";
 import { type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
@@ -30,18 +29,7 @@ export async function seatsOf(visit: BrowserVisit): Promise<Seat[]> {
   const hash = cookieHash(visit);
   if (!hash) return [];
 
-  const rows = await visit.db
-    .select({
-      session: sessions,
-      personId: members.personId,
-      workspace: { slug: workspaces.slug, name: workspaces.name },
-    })
-    .from(sessions)
-    .leftJoin(members, eq(members.id, sessions.memberId))
-    .leftJoin(workspaces, eq(workspaces.id, sessions.workspaceId))
-    .where(
-      and(eq(sessions.hash, hash), gt(sessions.expiresAt, visit.now), isNull(workspaces.deletedAt)),
-    );
+  const rows = await findSessions(visit.db, hash, visit.now);
   return rows
     .filter(({ session }) => stillHolds(session, visit.env.ASSAY_ADMIN_TOKEN_HASH))
     .map(({ session, personId, workspace }) => ({
@@ -56,7 +44,7 @@ export async function seatsOf(visit: BrowserVisit): Promise<Seat[]> {
 function ending(visit: BrowserVisit): Statement[] {
   const hash = cookieHash(visit);
   if (!hash) return [];
-  return [visit.db.update(sessions).set({ expiresAt: visit.now }).where(eq(sessions.hash, hash))];
+  return [endSession(visit.db, hash, visit.now)];
 }
 
 export const proofSpent = refuse("gone", "sign_in_spent", "That sign-in was used already.");

@@ -5,7 +5,7 @@ import { Action } from "../../../console/ui/form.tsx";
 import { Empty, Meta, Panel, Status, Term, Time } from "../../../console/ui/parts.tsx";
 import { Filter, Table } from "../../../console/ui/table.tsx";
 import { sentence } from "../../../console/ui/words.ts";
-import { listActions, retryAction } from "../../../outbox/actions/actions.ts";
+import { listActions, retryAction } from "../../../outbox/actions.ts";
 import { feedbackTabs } from "./pieces.tsx";
 
 const retryLabels: Record<string, string> = { failed: "Send again", unconfirmed: "Look again" };

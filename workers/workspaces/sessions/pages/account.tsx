@@ -1,5 +1,4 @@
-import { eq } from "drizzle-orm";
-import { forgeAccounts } from "../../../../adapters/workspaces/tables.ts";
+import { linkedLogins } from "../../../../adapters/workspaces/sessions.ts";
 import { authors, everyMember, principalOf } from "../../../../core/platform/access.ts";
 import { parseInput } from "../../../../core/platform/api/refusal.ts";
 import { displayName, iso } from "../../../../core/platform/api/shapes.ts";
@@ -34,8 +33,7 @@ export async function signOut(context: OpenContext): Promise<Done> {
 
 async function forgePanel(context: PageContext) {
   const { db, caller, base, workspace } = context;
-  const linked = await db.select().from(forgeAccounts).where(eq(forgeAccounts.memberId, caller.id));
-  const logins = [...new Set(linked.map(({ login }) => login))];
+  const logins = await linkedLogins(db, caller.id);
   return (
     <Panel title="Forge accounts">
       <p class="muted">

@@ -1,5 +1,4 @@
-import { eq } from "drizzle-orm";
-import { signInLinks } from "../../../../adapters/workspaces/tables.ts";
+import { spendSignInLink } from "../../../../adapters/workspaces/sessions.ts";
 import { refuse } from "../../../../core/platform/api/refusal.ts";
 import { sha256 } from "../../../../core/platform/digest.ts";
 import {
@@ -104,7 +103,7 @@ const joinPage = openPage({
       access: "public",
       async submit(context) {
         const { link, workspace } = must(await findLink(context, context.params.secret));
-        const alongWith = [context.db.delete(signInLinks).where(eq(signInLinks.hash, link.hash))];
+        const alongWith = [spendSignInLink(context.db, link.hash)];
         const admission = { holders: [link], proof: link.hash, alongWith };
         must(await openSession(context, { ...admission, signIn: "link" }));
         if (workspace) return { to: `/w/${workspace.slug}/account?welcome=1` };

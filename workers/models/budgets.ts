@@ -1,16 +1,21 @@
-import { and, eq, inArray } from "drizzle-orm";
 import * as z from "zod";
-import { defaultBudget, ensureBudget } from "../../../adapters/models/records/budgets.ts";
-import { modelsOf } from "../../../adapters/models/records/models.ts";
-import { type BudgetRow, budgets, usageMonths } from "../../../adapters/models/tables.ts";
-import type { Statement } from "../../../adapters/platform/database.ts";
-import { projects } from "../../../adapters/workspaces/tables.ts";
-import { microsPerDollar, monthOf } from "../../../core/models/budget.ts";
-import { admins } from "../../../core/platform/access.ts";
-import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
-import { pageOf } from "../../../core/platform/api/shapes.ts";
-import { audit, type Input, operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../workspaces/reach.ts";
+import {
+  defaultBudget,
+  ensureBudget,
+  type MonthlyUse,
+  readBudget,
+  readBudgets,
+  storeBudget,
+} from "../../adapters/models/records/budgets.ts";
+import { modelsOf } from "../../adapters/models/records/models.ts";
+import type { BudgetRow } from "../../adapters/models/tables.ts";
+import type { Statement } from "../../adapters/platform/database.ts";
+import { microsPerDollar, monthOf } from "../../core/models/budget.ts";
+import { admins } from "../../core/platform/access.ts";
+import { isRefusal, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
+import { pageOf } from "../../core/platform/api/shapes.ts";
+import { audit, type Input, operation, type Scope } from "../platform/operation.ts";
+import { reachProject } from "../workspaces/reach.ts";
 
 const caps = z.strictObject({
   monthlyTokens: z.int().min(0).nullable().describe("Input and output together. Null is no cap."),
@@ -38,7 +43,7 @@ function viewBudget(
   { now }: Scope,
   project: string | null,
   budget: BudgetRow,
-  used: typeof usageMonths.$inferSelect | undefined,
+  used: MonthlyUse | undefined,
 ): BudgetView {
   const { monthlyTokens, monthlyCostMicros, dailyReviewsPerItem } = budget;
   return {
@@ -50,15 +55,6 @@ function viewBudget(
     usedTokens: used?.tokens ?? 0,
     usedUsd: (used?.costMicros ?? 0) / microsPerDollar,
   };
-}
-
-function usedThisMonth({ db, workspace, now }: Scope, projectIds?: string[]) {
-  const { workspaceId, month, projectId } = usageMonths;
-  const only = projectIds && inArray(projectId, projectIds);
-  return db
-    .select()
-    .from(usageMonths)
-    .where(and(eq(workspaceId, workspace.id), eq(month, monthOf(now)), only));
 }
 
 /** Money cannot be counted for a model with no prices, so its calls would wait for ever. */
@@ -76,17 +72,13 @@ async function changeBudget(
   payer: Payer,
   changes: Changes,
 ): Promise<BudgetView | Refusal> {
-  const { db, workspace, commit } = context;
+  const { db, workspace, now, commit } = context;
   const { monthlyUsd, ...counts } = changes;
   const unpriced = typeof monthlyUsd === "number" && (await checkPriced(context));
   if (unpriced) return unpriced;
 
   const key = { workspaceId: workspace.id, projectId: payer.id };
-  const where = and(eq(budgets.workspaceId, workspace.id), eq(budgets.projectId, payer.id));
-  const [[stored], [used]] = await db.batch([
-    db.select().from(budgets).where(where),
-    usedThisMonth(context, [payer.id]),
-  ]);
+  const { stored, used } = await readBudget(db, workspace.id, payer.id, now);
   const uncapped = { monthlyTokens: null, monthlyCostMicros: null, dailyReviewsPerItem: null };
   const before = stored ?? (payer.slug ? { ...key, ...uncapped } : defaultBudget(workspace.id));
   const micros = monthlyUsd && Math.round(monthlyUsd * microsPerDollar);
@@ -94,10 +86,7 @@ async function changeBudget(
 
   const statements: Statement[] = [
     ensureBudget(db, workspace.id),
-    db
-      .insert(budgets)
-      .values(set)
-      .onConflictDoUpdate({ target: [budgets.workspaceId, budgets.projectId], set }),
+    storeBudget(db, set),
     audit(context, "budget.updated", payer.id || workspace.id, changes),
   ];
   return commit(statements, viewBudget(context, payer.slug, { ...before, ...set }, used));
@@ -111,15 +100,8 @@ export const listBudgets = operation({
   access: admins,
   reply: pageOf(budgetView),
   async run(context) {
-    const { db, workspace } = context;
-    const [stored, used] = await Promise.all([
-      db
-        .select({ budget: budgets, slug: projects.slug })
-        .from(budgets)
-        .leftJoin(projects, eq(projects.id, budgets.projectId))
-        .where(eq(budgets.workspaceId, workspace.id)),
-      usedThisMonth(context),
-    ]);
+    const { db, workspace, now } = context;
+    const { stored, used } = await readBudgets(db, workspace.id, now);
 
     const own = stored.find(({ budget }) => budget.projectId === wholeWorkspace.id);
     const capped = stored.filter(

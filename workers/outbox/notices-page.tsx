@@ -1,17 +1,22 @@
-import { admins } from "../../../core/platform/access.ts";
-import { refuse } from "../../../core/platform/api/refusal.ts";
-import { noticeKind } from "../../../core/platform/notice.ts";
-import { must } from "../../console/routing/fields.ts";
-import { page, wholeList } from "../../console/routing/page.ts";
-import { Action, Form } from "../../console/ui/form.tsx";
-import { Choices, Input, Select } from "../../console/ui/inputs.tsx";
-import { Copyable, Empty, Meta, Panel, Split, Term } from "../../console/ui/parts.tsx";
-import { Table } from "../../console/ui/table.tsx";
-import { sentence } from "../../console/ui/words.ts";
-import { allProjects } from "../../forges/projects/pages/list.tsx";
-import { projectChoices, slugOf } from "../../workspaces/pages/names.tsx";
-import { settingsTabs } from "../../workspaces/pages/settings.tsx";
-import { createNoticeHook, listNoticeHooks, removeNoticeHook, testNoticeHook } from "./hooks.ts";
+import { admins } from "../../core/platform/access.ts";
+import { refuse } from "../../core/platform/api/refusal.ts";
+import { noticeKind } from "../../core/platform/notice.ts";
+import { must } from "../console/routing/fields.ts";
+import { page, wholeList } from "../console/routing/page.ts";
+import { Action, Form } from "../console/ui/form.tsx";
+import { Choices, Input, Select } from "../console/ui/inputs.tsx";
+import { Copyable, Empty, Meta, Panel, Split, Term } from "../console/ui/parts.tsx";
+import { Table } from "../console/ui/table.tsx";
+import { sentence } from "../console/ui/words.ts";
+import { allProjects } from "../forges/projects/pages/list.tsx";
+import { projectChoices, slugOf } from "../workspaces/pages/names.tsx";
+import { settingsTabs } from "../workspaces/pages/settings.tsx";
+import {
+  createNoticeHook,
+  listNoticeHooks,
+  removeNoticeHook,
+  testNoticeHook,
+} from "./notice-hooks.ts";
 
 export const noticesPage = page({
   path: "/settings/notices",

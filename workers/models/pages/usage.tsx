@@ -11,9 +11,9 @@ import { Filter, Table } from "../../console/ui/table.tsx";
 import { compact, count } from "../../console/ui/words.ts";
 import { allProjects } from "../../forges/projects/pages/list.tsx";
 import { projectChoices } from "../../workspaces/pages/names.tsx";
-import { modelTabs } from "../pages/models.tsx";
-import { type BudgetView, listBudgets, updateBudget, updateProjectBudget } from "./budgets.ts";
-import { getUsage, type UsageView } from "./usage.ts";
+import { type BudgetView, listBudgets, updateBudget, updateProjectBudget } from "../budgets.ts";
+import { getUsage, type UsageView } from "../usage.ts";
+import { modelTabs } from "./models.tsx";
 
 function Meter(props: {
   used: number;

@@ -1,15 +1,14 @@
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
-import { poolObject } from "../../../adapters/models/pools.ts";
-import { modelsOf } from "../../../adapters/models/records/models.ts";
-import { type ModelRow, models } from "../../../adapters/models/tables.ts";
-import { band } from "../../../core/models/pool/statistics.ts";
-import { stopReason } from "../../../core/models/pool/stop.ts";
-import { admins } from "../../../core/platform/access.ts";
-import { isRefusal, notFound, type Refusal } from "../../../core/platform/api/refusal.ts";
-import { iso, pageOf, timestamp } from "../../../core/platform/api/shapes.ts";
-import { modelLimits } from "../../../core/platform/limits.ts";
-import { audit, operation, type Scope } from "../../platform/operation.ts";
+import { poolObject } from "../../adapters/models/pools.ts";
+import { modelsOf, setPoolMaximum } from "../../adapters/models/records/models.ts";
+import type { ModelRow } from "../../adapters/models/tables.ts";
+import { band } from "../../core/models/pool/statistics.ts";
+import { stopReason } from "../../core/models/pool/stop.ts";
+import { admins } from "../../core/platform/access.ts";
+import { isRefusal, notFound, type Refusal } from "../../core/platform/api/refusal.ts";
+import { iso, pageOf, timestamp } from "../../core/platform/api/shapes.ts";
+import { modelLimits } from "../../core/platform/limits.ts";
+import { audit, operation, type Scope } from "../platform/operation.ts";
 
 const poolView = z
   .object({
@@ -121,10 +120,9 @@ export const updatePool = operation({
     const pool = await reachPool(context, params.pool);
     if (isRefusal(pool)) return pool;
 
-    const where = and(eq(models.workspaceId, workspace.id), eq(models.poolId, pool.id));
     return commit(
       [
-        db.update(models).set({ poolMaximum: body.maximum }).where(where),
+        setPoolMaximum(db, workspace.id, pool.id, body.maximum),
         audit(context, "pool.updated", pool.id, body),
       ],
       { ...(await viewPool(context, pool.id, pool.own)), ...body },

@@ -1,15 +1,14 @@
 import { Buffer } from "node:buffer";
 import { randomBytes } from "node:crypto";
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
-import { type NoticePayload, sendNotice } from "../../../adapters/outbox/notices.ts";
-import { type NoticeHook, noticeHooks } from "../../../adapters/outbox/tables.ts";
-import { readPage } from "../../../adapters/platform/database.ts";
-import { encrypt } from "../../../adapters/platform/encryption.ts";
-import { newId } from "../../../adapters/platform/ids.ts";
-import { hookSecretPrefix, noticeFormat } from "../../../core/outbox/notice-message.ts";
-import { admins } from "../../../core/platform/access.ts";
-import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { countNoticeHooks, type NoticePayload, sendNotice } from "../../adapters/outbox/notices.ts";
+import { type NoticeHook, noticeHooks } from "../../adapters/outbox/tables.ts";
+import { deleteOwned, findOwned, listOwned } from "../../adapters/platform/database.ts";
+import { encrypt } from "../../adapters/platform/encryption.ts";
+import { newId } from "../../adapters/platform/ids.ts";
+import { hookSecretPrefix, noticeFormat } from "../../core/outbox/notice-message.ts";
+import { admins } from "../../core/platform/access.ts";
+import { isRefusal, notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
 import {
   httpUrl,
   iso,
@@ -17,11 +16,11 @@ import {
   pageOf,
   pageQuery,
   timestamp,
-} from "../../../core/platform/api/shapes.ts";
-import { witnessLimits } from "../../../core/platform/limits.ts";
-import { noticeKind } from "../../../core/platform/notice.ts";
-import { audit, operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../workspaces/reach.ts";
+} from "../../core/platform/api/shapes.ts";
+import { witnessLimits } from "../../core/platform/limits.ts";
+import { noticeKind } from "../../core/platform/notice.ts";
+import { audit, operation, type Scope } from "../platform/operation.ts";
+import { reachProject } from "../workspaces/reach.ts";
 
 const hookView = z.object({
   id: z.string(),
@@ -44,8 +43,7 @@ function viewHook({
 }
 
 async function reachHook({ db, workspace }: Scope, id: string): Promise<NoticeHook | Refusal> {
-  const where = and(eq(noticeHooks.id, id), eq(noticeHooks.workspaceId, workspace.id));
-  return (await db.select().from(noticeHooks).where(where).get()) ?? notFound("notice hook", id);
+  return (await findOwned(db, noticeHooks, workspace.id, id)) ?? notFound("notice hook", id);
 }
 
 export const createNoticeHook = operation({
@@ -71,10 +69,7 @@ export const createNoticeHook = operation({
     const { env, db, workspace, body, now, commit } = context;
     const project = body.project === undefined ? null : await reachProject(context, body.project);
     if (isRefusal(project)) return project;
-    if (
-      (await db.$count(noticeHooks, eq(noticeHooks.workspaceId, workspace.id))) >=
-      witnessLimits.noticeHooks
-    ) {
+    if ((await countNoticeHooks(db, workspace.id)) >= witnessLimits.noticeHooks) {
       return refuse(
         "conflict",
         "too_many_hooks",
@@ -109,8 +104,7 @@ export const listNoticeHooks = operation({
   query: pageQuery,
   reply: pageOf(hookView),
   async run({ db, workspace, query }) {
-    const where = eq(noticeHooks.workspaceId, workspace.id);
-    return mapPage(await readPage(db, noticeHooks, { where, by: ["id"] }, query), viewHook);
+    return mapPage(await listOwned(db, noticeHooks, workspace.id, query), viewHook);
   },
 });
 
@@ -157,7 +151,7 @@ export const removeNoticeHook = operation({
   async run(context) {
     const hook = await reachHook(context, context.params.hook);
     if (isRefusal(hook)) return hook;
-    const removed = context.db.delete(noticeHooks).where(eq(noticeHooks.id, hook.id));
+    const removed = deleteOwned(context.db, noticeHooks, hook.workspaceId, hook.id);
     return context.commit([removed, audit(context, "notice_hook.removed", hook.id)], null);
   },
 });

@@ -1,16 +1,19 @@
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
-import { storeAction, viewAction, wakeRelay } from "../../../adapters/outbox/records.ts";
-import { type ActionRow, actions } from "../../../adapters/outbox/tables.ts";
-import { commitAll } from "../../../adapters/platform/database.ts";
-import { markerPrefix } from "../../../core/forges/talk.ts";
-import { actionView } from "../../../core/outbox/action.ts";
-import { admins } from "../../../core/platform/access.ts";
-import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
-import { canonicalJson } from "../../../core/platform/digest.ts";
-import { feedbackLimits } from "../../../core/platform/limits.ts";
-import { audit, operation } from "../../platform/operation.ts";
-import { reachProject } from "../../workspaces/reach.ts";
+import {
+  findActionByKey,
+  storeAction,
+  viewAction,
+  wakeRelay,
+} from "../../adapters/outbox/records.ts";
+import { commitAll } from "../../adapters/platform/database.ts";
+import { markerPrefix } from "../../core/forges/talk.ts";
+import { actionView } from "../../core/outbox/action.ts";
+import { admins } from "../../core/platform/access.ts";
+import { isRefusal, refuse } from "../../core/platform/api/refusal.ts";
+import { canonicalJson } from "../../core/platform/digest.ts";
+import { feedbackLimits } from "../../core/platform/limits.ts";
+import { audit, operation } from "../platform/operation.ts";
+import { reachProject } from "../workspaces/reach.ts";
 
 const markerRoom = 100;
 
@@ -60,14 +63,8 @@ export const publishComment = operation({
     const { kind, number } = body;
     const key = `published/${project.id}/${kind}/${number}/${body.key}`;
     const order = { type: "comment", on: { kind, number }, body: body.body } as const;
-    const find = (): Promise<ActionRow | undefined> =>
-      db
-        .select()
-        .from(actions)
-        .where(and(eq(actions.workspaceId, workspace.id), eq(actions.key, key)))
-        .get();
 
-    let action = await find();
+    let action = await findActionByKey(db, workspace.id, key);
     if (!action && body.apply) {
       const stored = storeAction(db, { workspaceId: workspace.id, now }, { key, project, order });
       const facts = { project: project.id, kind, number, key: body.key };
@@ -76,7 +73,7 @@ export const publishComment = operation({
         audit(context, "comment.published", stored.id, facts),
       ]);
       await wakeRelay(env, stored.relay);
-      action = await find();
+      action = await findActionByKey(db, workspace.id, key);
     }
     if (action && canonicalJson(action.order) !== canonicalJson(order)) {
       const detail = "This key was first used on this work with a different comment.";

@@ -1,18 +1,14 @@
-import { and, asc, between, eq } from "drizzle-orm";
 import * as z from "zod";
-import { total } from "../../../adapters/models/records/usage.ts";
-import { modelCalls, usageDays } from "../../../adapters/models/tables.ts";
-import { readPage } from "../../../adapters/platform/database.ts";
-import { projects } from "../../../adapters/workspaces/tables.ts";
-import { dayOf, microsPerDollar } from "../../../core/models/budget.ts";
-import { purpose } from "../../../core/models/model.ts";
-import { admins } from "../../../core/platform/access.ts";
-import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
-import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../../core/platform/api/shapes.ts";
-import { modelLimits } from "../../../core/platform/limits.ts";
-import { dayMs } from "../../../core/platform/time.ts";
-import { operation } from "../../platform/operation.ts";
-import { reachProject } from "../../workspaces/reach.ts";
+import { modelCallsOf, usageBy } from "../../adapters/models/records/usage.ts";
+import { dayOf, microsPerDollar } from "../../core/models/budget.ts";
+import { purpose } from "../../core/models/model.ts";
+import { admins } from "../../core/platform/access.ts";
+import { isRefusal, refuse } from "../../core/platform/api/refusal.ts";
+import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../core/platform/api/shapes.ts";
+import { modelLimits } from "../../core/platform/limits.ts";
+import { dayMs } from "../../core/platform/time.ts";
+import { operation } from "../platform/operation.ts";
+import { reachProject } from "../workspaces/reach.ts";
 
 const usualDays = 30;
 
@@ -33,13 +29,6 @@ const usageView = tokensView
   })
   .meta({ id: "Usage" });
 export type UsageView = z.infer<typeof usageView>;
-
-const groups = {
-  day: usageDays.day,
-  model: usageDays.model,
-  purpose: usageDays.purpose,
-  project: projects.slug,
-};
 
 export const getUsage = operation({
   name: "getUsage",
@@ -71,30 +60,7 @@ export const getUsage = operation({
     const project = query.project === undefined ? null : await reachProject(context, query.project);
     if (isRefusal(project)) return project;
 
-    const key = groups[query.by];
-    const rows = await db
-      .select({
-        key,
-        calls: total(usageDays.calls),
-        unknownCalls: total(usageDays.unknownCalls),
-        unpricedCalls: total(usageDays.unpricedCalls),
-        inputTokens: total(usageDays.inputTokens),
-        cachedTokens: total(usageDays.cachedTokens),
-        cacheWriteTokens: total(usageDays.cacheWriteTokens),
-        outputTokens: total(usageDays.outputTokens),
-        costMicros: total(usageDays.costMicros),
-      })
-      .from(usageDays)
-      .leftJoin(projects, eq(projects.id, usageDays.projectId))
-      .where(
-        and(
-          eq(usageDays.workspaceId, workspace.id),
-          between(usageDays.day, from, to),
-          project ? eq(usageDays.projectId, project.id) : undefined,
-        ),
-      )
-      .groupBy(key)
-      .orderBy(asc(key));
+    const rows = await usageBy(db, workspace.id, query.by, { from, to, projectId: project?.id });
     const data = rows.map(({ costMicros, ...row }) => ({
       ...row,
       costUsd: costMicros / microsPerDollar,
@@ -126,9 +92,7 @@ export const listModelCalls = operation({
   }),
   reply: pageOf(callView),
   async run({ db, workspace, query }) {
-    const subject = query.subject ? eq(modelCalls.subjectId, query.subject) : undefined;
-    const where = and(eq(modelCalls.workspaceId, workspace.id), subject);
-    const page = await readPage(db, modelCalls, { where, by: ["id"] }, query);
+    const page = await modelCallsOf(db, workspace.id, query);
     return mapPage(page, ({ workspaceId, day, costMicros, ...call }) => ({
       ...call,
       projectId: call.projectId || null,

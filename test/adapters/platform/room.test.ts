@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Room } from "../../adapters/platform/room.ts";
+import { Room } from "../../../adapters/platform/room.ts";
 
 function entering(room) {
   const inside = new Map();

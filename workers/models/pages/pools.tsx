@@ -6,8 +6,8 @@ import { Form } from "../../console/ui/form.tsx";
 import { Input } from "../../console/ui/inputs.tsx";
 import { Empty, Live, Meta, Note, Panel, Stats, Term, Time } from "../../console/ui/parts.tsx";
 import { count, exactTime, sentence } from "../../console/ui/words.ts";
-import { modelTabs } from "../pages/models.tsx";
-import { listPools, type PoolView, updatePool } from "./pools.ts";
+import { listPools, type PoolView, updatePool } from "../pools.ts";
+import { modelTabs } from "./models.tsx";
 
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 

@@ -1,0 +1,75 @@
+import { and, eq, inArray, isNull, type SQL } from "drizzle-orm";
+import { type Caller, principalOf } from "../../core/platform/access.ts";
+import type { Page, PageQuery } from "../../core/platform/api/shapes.ts";
+import { type Database, readPage, type Statement } from "../platform/database.ts";
+import { members, type Token, tokens, type Workspace, workspaces } from "../platform/tables.ts";
+import { type Project, projectGrants, projects } from "./tables.ts";
+
+export function workspacesOf(
+  db: Database,
+  personId: string,
+  query: PageQuery,
+): Promise<Page<Workspace>> {
+  const own = db
+    .select({ id: members.workspaceId })
+    .from(members)
+    .where(eq(members.personId, personId));
+  const where = and(inArray(workspaces.id, own), isNull(workspaces.deletedAt));
+  return readPage(db, workspaces, { where, by: ["id"] }, query);
+}
+
+export function changeWorkspace(db: Database, id: string, changes: Partial<Workspace>): Statement {
+  return db.update(workspaces).set(changes).where(eq(workspaces.id, id));
+}
+
+/** An admin manages all issued tokens, and an author their own. Attempts' tokens are the ledger's. */
+function managedBy(workspaceId: string, caller: Caller): SQL | undefined {
+  const own = principalOf(caller) === "admin" ? undefined : eq(tokens.memberId, caller.id);
+  return and(eq(tokens.workspaceId, workspaceId), isNull(tokens.attemptId), own);
+}
+
+export function managedTokens(
+  db: Database,
+  workspaceId: string,
+  caller: Caller,
+  query: PageQuery,
+): Promise<Page<Token>> {
+  return readPage(db, tokens, { where: managedBy(workspaceId, caller), by: ["id"] }, query);
+}
+
+export function findManagedToken(
+  db: Database,
+  workspaceId: string,
+  caller: Caller,
+  id: string,
+): Promise<Token | undefined> {
+  return db
+    .select()
+    .from(tokens)
+    .where(and(eq(tokens.id, id), managedBy(workspaceId, caller)))
+    .get();
+}
+
+export async function holdsGrant(
+  db: Database,
+  grant: Omit<typeof projectGrants.$inferSelect, "workspaceId">,
+): Promise<boolean> {
+  const matches = and(
+    eq(projectGrants.projectId, grant.projectId),
+    eq(projectGrants.memberId, grant.memberId),
+    eq(projectGrants.standing, grant.standing),
+  );
+  return (await db.$count(projectGrants, matches)) > 0;
+}
+
+export function projectNames(
+  db: Database,
+  workspaceId: string,
+): Promise<Pick<Project, "id" | "slug">[]> {
+  const { id, slug } = projects;
+  return db
+    .select({ id, slug })
+    .from(projects)
+    .where(eq(projects.workspaceId, workspaceId))
+    .orderBy(id);
+}

@@ -3,13 +3,13 @@ import { HTTPException } from "hono/http-exception";
 import type { Env } from "../adapters/platform/bindings.ts";
 import { openDatabase } from "../adapters/platform/database.ts";
 import { logFailure } from "../adapters/platform/log.ts";
-import { workspaces } from "../adapters/platform/tables.ts";
+import { probeDatabase } from "../adapters/platform/workspaces.ts";
 import { refuse } from "../core/platform/api/refusal.ts";
 import { mountConsole } from "./console/mount.ts";
 import type { Subject } from "./console/subject.ts";
 import { discardUnread } from "./platform/body.ts";
 import { type OpenApiDocument, openApiDocument } from "./platform/openapi.ts";
-import { type App, fullPath } from "./platform/operation.ts";
+import { type App, fullPath, routesOf } from "./platform/operation.ts";
 import { problemResponse } from "./platform/problem.ts";
 import { serveOperation } from "./platform/serve.ts";
 import { sections } from "./subjects.ts";
@@ -38,7 +38,7 @@ export function createApp(subjects: Subject[]): App {
 
   let document: OpenApiDocument | undefined;
   app.get("/healthz", async ({ env }) => {
-    await openDatabase(env).select({ id: workspaces.id }).from(workspaces).limit(1);
+    await probeDatabase(openDatabase(env));
     return Response.json({ status: "ok" });
   });
   app.get("/openapi.json", () => {
@@ -46,10 +46,9 @@ export function createApp(subjects: Subject[]): App {
     return Response.json(document);
   });
 
-  // Sorting puts a fixed segment ahead of a `{parameter}` that would also match it.
   const operations = subjects.flatMap((subject) => subject.operations);
-  for (const declared of operations.toSorted((a, b) => (fullPath(a) < fullPath(b) ? -1 : 1))) {
-    app.on(declared.method, fullPath(declared).replaceAll(/\{(\w+)\}/g, ":$1"), (context) =>
+  for (const [route, declared] of routesOf(operations, fullPath)) {
+    app.on(declared.method, route, (context) =>
       serveOperation(declared, context.env, context.req.raw, context.req.param()),
     );
   }

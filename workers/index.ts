@@ -7,7 +7,7 @@ import type { Task } from "../core/platform/task.ts";
 import { createApp } from "./app.ts";
 import { subjects } from "./subjects.ts";
 
-export type QueueMessage = Task | LetterMessage;
+type QueueMessage = Task | LetterMessage;
 
 async function handOver(env: Env, message: QueueMessage): Promise<void> {
   if (!("letter" in message)) return sandboxFor(env, message).start(message);
@@ -18,7 +18,7 @@ async function handOver(env: Env, message: QueueMessage): Promise<void> {
 }
 
 /** Hands each message to its object and acknowledges it. It never waits for the work itself. */
-export async function consume(batch: MessageBatch<QueueMessage>, env: Env): Promise<void> {
+async function consume(batch: MessageBatch<QueueMessage>, env: Env): Promise<void> {
   await Promise.all(
     batch.messages.map(async (message) => {
       try {

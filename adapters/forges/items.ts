@@ -3,7 +3,7 @@ import { workKind } from "../../core/forges/record.ts";
 import type { Refusal } from "../../core/platform/api/refusal.ts";
 import type { Page, PageQuery } from "../../core/platform/api/shapes.ts";
 import { among, type Database, equalIfGiven, ownedBy, readPage } from "../platform/database.ts";
-import { findItem } from "../platform/items.ts";
+import { findItem, whyMissing } from "../platform/items.ts";
 import {
   type ItemEventRow,
   type ItemRow,
@@ -11,7 +11,6 @@ import {
   items,
   type Workspace,
 } from "../platform/tables.ts";
-import { whyMissing } from "../platform/tombstones.ts";
 import { occasions } from "./tables.ts";
 
 /** The kinds that members see as items. The rest are private, like a conversation, or machinery. */

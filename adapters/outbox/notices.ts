@@ -13,7 +13,7 @@ export interface NoticePayload {
   message: Message;
 }
 
-export type NoticeOutcome = "sent" | "unknown" | { refused: string; retry: boolean };
+type NoticeOutcome = "sent" | "unknown" | { refused: string; retry: boolean };
 
 /** Posts one notice. The action's id is its `webhook-id`, by which a receiver drops a repeat. */
 export async function sendNotice(

@@ -105,7 +105,7 @@ export function soonestAction(
     .get();
 }
 
-export interface SlotFacts {
+interface SlotFacts {
   overtaken: boolean;
   /** What an earlier action of the slot left, to be edited. */
   copy: Copy | undefined;
@@ -129,7 +129,7 @@ export async function readSlot(db: Database, action: ActionRow): Promise<SlotFac
   return { overtaken: newer.length > 0, copy: landed?.copies.main };
 }
 
-export interface StoredAction {
+interface StoredAction {
   id: string;
   relay: ItemAddress;
   statements: Statement[];

@@ -1,10 +1,12 @@
 import { and, asc, eq, isNull, lte } from "drizzle-orm";
+import { notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
+import { iso } from "../../core/platform/api/shapes.ts";
 import { type ItemAddress, itemIdOf, type ReceivedEvent } from "../../core/platform/item.ts";
 import type { Env } from "./bindings.ts";
 import { among, type Database, findOwned } from "./database.ts";
 import { newId } from "./ids.ts";
 import { describeError, logFailure } from "./log.ts";
-import { deadLetters, type ItemRow, itemEvents, items, workspaces } from "./tables.ts";
+import { deadLetters, type ItemRow, itemEvents, items, tombstones, workspaces } from "./tables.ts";
 
 export function findItem(
   db: Database,
@@ -120,4 +122,23 @@ export async function registerItem(env: Env, address: ItemAddress): Promise<void
     await (mayWrite ? write(env, group) : scheduler.wait(lookEveryMs));
   }
   if (group.state !== "stored") await insert(env, [address]);
+}
+
+const causes = { retention: "its time ran out", erasure: "a person's data was erased" };
+
+/** The refusal for a record that is not there: why it is gone, if it ever was. */
+export async function whyMissing(
+  db: Database,
+  workspaceId: string,
+  thing: string,
+  id: string,
+): Promise<Refusal> {
+  const named = and(eq(tombstones.workspaceId, workspaceId), eq(tombstones.id, id));
+  const stone = await db.select().from(tombstones).where(named).get();
+  if (!stone) return notFound(thing, id);
+
+  const { reason } = stone;
+  const removedAt = iso(stone.removedAt);
+  const detail = `This ${thing} was removed on ${removedAt.slice(0, 10)}: ${causes[reason]}.`;
+  return refuse("gone", `removed_by_${reason}`, detail, { removedAt });
 }

@@ -1,6 +1,7 @@
 import { and, eq, gt, isNull, lt, or, type SQL, sql } from "drizzle-orm";
 import type { SeatHolder } from "../../core/platform/access.ts";
 import { consoleLimits } from "../../core/platform/limits.ts";
+import { minuteMs } from "../../core/platform/time.ts";
 import { type Database, type Statement, someRows } from "../platform/database.ts";
 import { members, type Workspace, workspaces } from "../platform/tables.ts";
 import {
@@ -22,7 +23,7 @@ function heldBy(table: Held, { memberId, adminTokenHash }: SeatHolder): SQL | un
   return and(isNull(table.memberId), sql`${table.adminTokenHash} = ${adminTokenHash}`);
 }
 
-export interface OpenSession {
+interface OpenSession {
   session: typeof sessions.$inferSelect;
   personId: string | null;
   workspace: NamedWorkspace | null;
@@ -83,7 +84,7 @@ export function forgetSignIns(
 }
 
 export async function pruneSignIns(db: Database, now: number): Promise<void> {
-  const pastReplay = now - consoleLimits.ceremonyMinutes * 60_000;
+  const pastReplay = now - consoleLimits.ceremonyMinutes * minuteMs;
   for (const table of [sessions, signInLinks]) {
     const ended = lt(table.expiresAt, pastReplay);
     await db.delete(table).where(someRows(db, table.hash, ended, prunedAtOnce));

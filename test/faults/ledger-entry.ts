@@ -5,7 +5,7 @@ import { requirementAddress } from "../../core/ledger/requirements/requirement.t
 import { undeclaredProfile } from "../../core/ledger/runners.ts";
 import { isRefusal } from "../../core/platform/api/refusal.ts";
 import { visitOf } from "../../workers/platform/callers.ts";
-import { once } from "../../workers/platform/idempotency.ts";
+import { once } from "../../workers/platform/invoke.ts";
 import { problemResponse } from "../../workers/platform/problem.ts";
 import worker from "./worker/entry.ts";
 

@@ -8,6 +8,7 @@ import { log } from "../../adapters/platform/log.ts";
 import { isRefusal, parseInput, parseJson, refuse } from "../../core/platform/api/refusal.ts";
 import { readBody } from "../platform/body.ts";
 import type { App } from "../platform/operation.ts";
+import { routesOf } from "../platform/operation.ts";
 import { problemResponse } from "../platform/problem.ts";
 import { assets } from "./assets.ts";
 import { pagePath, type Site } from "./routing/page.ts";
@@ -30,7 +31,7 @@ const tooMany = refuse("rate_limited", "too_many_faults", "Enough faults for thi
 /** Once a minute is known to be full, this isolate turns a flood away without a query. */
 let fullMinute = 0;
 
-export async function takeBrowserFault(http: Context): Promise<Response> {
+async function takeBrowserFault(http: Context): Promise<Response> {
   const bytes = await readBody(http.req.raw, faultBytes);
   const json = isRefusal(bytes) ? bytes : parseJson(new TextDecoder().decode(bytes));
   const fault = isRefusal(json) ? json : parseInput(browserFault, json.value);
@@ -56,15 +57,12 @@ export function mountConsole(
   given: Pick<Site, "sections" | "seatsOf">,
 ): void {
   const site = { ...given, chapters: subjects, inserts: insertsOf(subjects) };
-  for (const declared of pagesOf(subjects)) {
-    if (
-      "section" in declared &&
-      !(declared.section in site.sections || declared.section === "account")
-    ) {
+  const sections = [...Object.keys(site.sections), "account"];
+  for (const [route, declared] of routesOf(pagesOf(subjects), pagePath)) {
+    if ("section" in declared && !sections.includes(declared.section)) {
       throw new Error(`${declared.path} is in no section of the navigation.`);
     }
-    const path = pagePath(declared).replaceAll(/\{(\w+)\}/g, ":$1");
-    app.on(["GET", "POST"], path, sameOriginOnly, (http) => servePage(site, declared, http));
+    app.on(["GET", "POST"], route, sameOriginOnly, (http) => servePage(site, declared, http));
   }
   app.get("/w/*", trimTrailingSlash(), (http) => serveNoPage(site, http));
   for (const [name, { type, text }] of Object.entries(assets)) {

@@ -1,7 +1,7 @@
 import type { Env } from "../../adapters/platform/bindings.ts";
 import type { Database } from "../../adapters/platform/database.ts";
 import type { App, Chapter } from "../platform/operation.ts";
-import { type AnyPage, type Insert, isOpenPage, pagePath } from "./routing/page.ts";
+import { type AnyPage, type Insert, isOpenPage } from "./routing/page.ts";
 
 /** What one part of an area adds to the product. */
 export interface Subject extends Chapter {
@@ -31,10 +31,10 @@ function withInsertedForms(declared: AnyPage, inserts: Insert[]): AnyPage {
   return { ...declared, forms };
 }
 
-/** Sorting puts a fixed segment ahead of a `{parameter}` that would also match it. */
+/** Every page, with the forms of what is inserted in it. */
 export function pagesOf(subjects: Subject[]): AnyPage[] {
   const inserts = insertsOf(subjects);
-  return subjects
-    .flatMap(({ pages = [] }) => pages.map((declared) => withInsertedForms(declared, inserts)))
-    .sort((a, b) => (pagePath(a) < pagePath(b) ? -1 : 1));
+  return subjects.flatMap(({ pages = [] }) =>
+    pages.map((declared) => withInsertedForms(declared, inserts)),
+  );
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { poolIdOf } from "../../adapters/models/pools.ts";
+import { callOn } from "../../adapters/models/call.ts";
+import { poolIdOf, poolObject } from "../../adapters/models/pools.ts";
 import { ensureBudget } from "../../adapters/models/records/budgets.ts";
 import { assignmentsTo, modelsOf } from "../../adapters/models/records/models.ts";
 import { type ModelRow, models } from "../../adapters/models/tables.ts";
@@ -11,6 +12,7 @@ import {
 } from "../../adapters/platform/database.ts";
 import { decrypt, encrypt } from "../../adapters/platform/encryption.ts";
 import { newId } from "../../adapters/platform/ids.ts";
+import { isAnswer, type ModelCall } from "../../core/models/call.ts";
 import {
   defaultContextTokens,
   defaultOutputTokens,
@@ -203,5 +205,49 @@ export const removeModel = operation({
 
     const removed = audit(context, "model.removed", row.id, { slug: row.slug });
     return commit([deleteOwned(db, models, row.workspaceId, row.id), removed], null);
+  },
+});
+
+const patienceMs = 60_000;
+const frontOfLine = 0;
+
+export const tryModel = operation({
+  name: "tryModel",
+  method: "POST",
+  path: "/models/{model}/try",
+  summary: "Send a model one tiny call; an answer also ends a stop",
+  access: admins,
+  reply: z.object({
+    works: z.boolean(),
+    status: z.string(),
+    detail: z.string().nullable(),
+    elapsedMs: z.int(),
+  }),
+  async run(context) {
+    const { env, db, workspace, params, now } = context;
+    const model = await reachModel(context, params.model);
+    if (isRefusal(model)) return model;
+
+    await poolObject(env, model.poolId).retryNow(model.model);
+    const call: ModelCall = {
+      callId: "try",
+      subjectId: model.id,
+      projectId: null,
+      purpose: "conversation",
+      // Not interactive, which would hold a quarter of the pool back for the next ten minutes.
+      band: "batch",
+      system: "",
+      messages: [{ role: "user", text: "Reply with the word OK." }],
+      maxOutputTokens: 16,
+      signal: AbortSignal.timeout(patienceMs),
+    };
+    const caller = { env, db, workspaceId: workspace.id };
+    const result = await callOn(caller, async () => model, call, frontOfLine);
+
+    const { status } = result;
+    const elapsedMs = Date.now() - now;
+    if (isAnswer(result)) return { works: true, status, detail: null, elapsedMs };
+    const detail = status === "cancelled" ? "No answer came within a minute." : result.detail;
+    return { works: false, status, detail, elapsedMs };
   },
 });

@@ -1,8 +1,8 @@
 import type { Subject } from "../console/subject.ts";
 import { archivesSubject } from "./archives.ts";
 import { metricsSubject } from "./metrics.ts";
-import { glossaryPage, operationPage, referencePage } from "./pages/reference.tsx";
 import { overviewPage } from "./pages/overview.tsx";
+import { glossaryPage, operationPage, referencePage } from "./pages/reference.tsx";
 import { storageSubject } from "./storage.ts";
 
 export const operationSubjects: Record<string, Subject> = {

@@ -19,7 +19,7 @@ export function visitOf(env: Env, request: Request): Visit {
   return { env, db: openDatabase(env), origin, now: Date.now() };
 }
 
-export function bearerToken(request: Request): string | undefined {
+function bearerToken(request: Request): string | undefined {
   return /^Bearer +(\S+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
 }
 

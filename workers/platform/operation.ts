@@ -22,7 +22,7 @@ export interface Scope extends Visit {
   caller: Caller;
 }
 
-type PathNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}`
+export type PathNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}`
   ? Name | PathNames<Rest>
   : never;
 
@@ -124,4 +124,14 @@ export function audit(
 ): Statement {
   const event = { workspaceId: workspace.id, name, subject, actor: actorOf(caller), data };
   return storeAuditEvent(db, { ...event, createdAt: now });
+}
+
+/** Each with its path as the router writes it, a fixed segment ahead of a parameter that matches it. */
+export function routesOf<Declared>(
+  all: Declared[],
+  pathOf: (declared: Declared) => string,
+): [route: string, declared: Declared][] {
+  return all
+    .toSorted((a, b) => (pathOf(a) < pathOf(b) ? -1 : 1))
+    .map((declared) => [pathOf(declared).replaceAll(/\{(\w+)\}/g, ":$1"), declared]);
 }

@@ -5,8 +5,7 @@ import { digestOf } from "../../core/platform/digest.ts";
 import { apiLimits } from "../../core/platform/limits.ts";
 import { bodyTooLarge, readBody } from "./body.ts";
 import { requireOperator, tokenScope, visitOf } from "./callers.ts";
-import { once } from "./idempotency.ts";
-import { checkAccess, invoke, invokeOnDeployment, type RawInput } from "./invoke.ts";
+import { checkAccess, invoke, invokeOnDeployment, once, type RawInput } from "./invoke.ts";
 import { type AnyOperation, isWorkspaceOperation, type Visit } from "./operation.ts";
 import { problemResponse } from "./problem.ts";
 

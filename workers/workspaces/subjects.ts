@@ -1,13 +1,13 @@
 import { pruneSignIns } from "../../adapters/workspaces/sessions.ts";
 import type { Subject } from "../console/subject.ts";
 import { createMember, getMe, listMembers, removeMember, updateMember } from "./members.ts";
+import { accountPage } from "./pages/account.tsx";
 import { chooserPage, homePage } from "./pages/chooser.tsx";
 import { memberPage, membersPage } from "./pages/members.tsx";
 import { auditPage, settingsPageWith } from "./pages/settings.tsx";
+import { signInPages } from "./pages/sign-in.tsx";
 import { tokensPage } from "./pages/tokens.tsx";
 import { createOperatorLink, inviteMember, resetSignIn } from "./sessions/links.ts";
-import { accountPage } from "./sessions/pages/account.tsx";
-import { signInPages } from "./sessions/pages/sign-in.tsx";
 import { createToken, listTokens, revokeToken } from "./tokens.ts";
 import {
   createWorkspace,

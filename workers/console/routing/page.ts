@@ -3,7 +3,7 @@ import type { Role } from "../../../core/platform/access.ts";
 import type { Page as Rows } from "../../../core/platform/api/shapes.ts";
 import { apiLimits } from "../../../core/platform/limits.ts";
 import type { RawInput } from "../../platform/invoke.ts";
-import type { Chapter, Operation, Scope } from "../../platform/operation.ts";
+import type { Chapter, Operation, PathNames, Scope } from "../../platform/operation.ts";
 import type { BrowserVisit, Seat } from "../seats.ts";
 import type { Fields } from "./fields.ts";
 
@@ -32,10 +32,6 @@ export interface Done {
   /** Another origin that a form in `reveal` posts to. */
   postsTo?: string;
 }
-
-type PathNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}`
-  ? Name | PathNames<Rest>
-  : never;
 
 export interface Section {
   label: string;
@@ -81,7 +77,7 @@ export interface Submission {
   id: string;
 }
 
-export interface FormRule<Context, Access> {
+interface FormRule<Context, Access> {
   access: Access;
   submit(context: Context & Submission): Promise<Done | Response>;
 }
@@ -122,7 +118,7 @@ export interface Insert<Shown = unknown> {
 }
 
 /** A page outside any workspace. It proves its visitor in its own way, or has nothing to hide. */
-export type OpenPage<Path = string> = Declaration<OpenContext<Path>, Path, "public">;
+type OpenPage<Path = string> = Declaration<OpenContext<Path>, Path, "public">;
 
 export type AnyPage = Page | OpenPage;
 

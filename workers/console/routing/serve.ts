@@ -7,8 +7,7 @@ import { apiLimits } from "../../../core/platform/limits.ts";
 import { clip } from "../../../core/platform/wording.ts";
 import { readBody } from "../../platform/body.ts";
 import { visitOf } from "../../platform/callers.ts";
-import { once } from "../../platform/idempotency.ts";
-import { checkAccess, invoke } from "../../platform/invoke.ts";
+import { checkAccess, invoke, once } from "../../platform/invoke.ts";
 import { type BrowserVisit, cookieFor, seatScope } from "../seats.ts";
 import type { Drawing } from "../ui/drawing.ts";
 import { Fields, must, orRefusal } from "./fields.ts";
@@ -25,7 +24,7 @@ import {
 } from "./page.ts";
 import { respond, respondRefused } from "./respond.tsx";
 
-export async function openContext(site: Site, http: Context): Promise<OpenContext> {
+async function openContext(site: Site, http: Context): Promise<OpenContext> {
   const visit = { ...visitOf(http.env, http.req.raw), http };
   const query = Object.fromEntries(
     [...new URL(http.req.url).searchParams].filter(([, value]) => value),
@@ -39,7 +38,7 @@ export async function openContext(site: Site, http: Context): Promise<OpenContex
   };
 }
 
-export async function pageContext(open: OpenContext): Promise<PageContext | Refusal> {
+async function pageContext(open: OpenContext): Promise<PageContext | Refusal> {
   const scope = await seatScope(open, open.seats, open.http.req.param("workspace") ?? "");
   if (isRefusal(scope)) return scope;
 
@@ -56,7 +55,7 @@ export async function pageContext(open: OpenContext): Promise<PageContext | Refu
 }
 
 /** Each drawn form has a key, so a double click or a reload has the effect of one post. */
-export function withFormKey(context: PageContext, key: string): PageContext {
+function withFormKey(context: PageContext, key: string): PageContext {
   return {
     ...context,
     async call(declared, raw = {}) {
@@ -75,13 +74,13 @@ const noticeSeconds = 60;
 const noticeCharacters = 400;
 
 /** Carries a sentence across one redirect. */
-export function leaveNotice(visit: BrowserVisit, notice: string): void {
+function leaveNotice(visit: BrowserVisit, notice: string): void {
   const { name, options } = cookieFor(visit, "notice");
   const text = clip(notice, noticeCharacters);
   setCookie(visit.http, name, text, { ...options, maxAge: noticeSeconds });
 }
 
-export function takeNotice(visit: BrowserVisit): string | undefined {
+function takeNotice(visit: BrowserVisit): string | undefined {
   const { name, options } = cookieFor(visit, "notice");
   return getCookie(visit.http, name) && deleteCookie(visit.http, name, options);
 }

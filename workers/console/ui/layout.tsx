@@ -4,7 +4,7 @@ import type { PageContext, View } from "../routing/page.ts";
 import { useDrawing } from "./drawing.ts";
 import { Icon, Mark, Strokes } from "./icons.tsx";
 
-export function Navigation({ context, current }: { context: PageContext; current?: string }) {
+function Navigation({ context, current }: { context: PageContext; current?: string }) {
   const { base, workspace, caller } = context;
   const open = Object.entries(context.site.sections).filter(([, section]) => context.may(section));
   const link = (section: string, path: string, label: string, icon: Child) => (

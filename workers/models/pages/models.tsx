@@ -10,8 +10,14 @@ import { Empty, Meta, Panel } from "../../console/ui/parts.tsx";
 import { Table } from "../../console/ui/table.tsx";
 import { compact, sentence } from "../../console/ui/words.ts";
 import { assignModel, listModelAssignments, unassignModel } from "../assignments.ts";
-import { createModel, getModel, listModels, removeModel, updateModel } from "../models.ts";
-import { tryModel } from "../try.ts";
+import {
+  createModel,
+  getModel,
+  listModels,
+  removeModel,
+  tryModel,
+  updateModel,
+} from "../models.ts";
 import { ModelFields, modelFrom } from "./fields.tsx";
 
 export function modelTabs(base: string): [string, string][] {

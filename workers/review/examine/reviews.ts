@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { reachItem } from "../../../adapters/forges/items.ts";
-import { addressOf } from "../../../adapters/platform/items.ts";
+import { addressOf, whyMissing } from "../../../adapters/platform/items.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
-import { whyMissing } from "../../../adapters/platform/tombstones.ts";
 import {
   findReview,
   observationsOf,

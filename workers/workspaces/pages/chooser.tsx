@@ -8,8 +8,8 @@ import { Input } from "../../console/ui/inputs.tsx";
 import { Panel } from "../../console/ui/parts.tsx";
 import { Pager } from "../../console/ui/table.tsx";
 import { invokeOnDeployment } from "../../platform/invoke.ts";
-import { signOut } from "../sessions/pages/account.tsx";
 import { createWorkspace, listWorkspaces } from "../workspaces.ts";
+import { signOut } from "./account.tsx";
 
 const operatorOnly = refuse("forbidden", "operator_only", "Only the operator creates workspaces.");
 

@@ -7,13 +7,16 @@ import {
   passkeysHeldBy,
 } from "../../../adapters/workspaces/sessions.ts";
 import { type Passkey, passkeys } from "../../../adapters/workspaces/tables.ts";
-import type { SeatHolder } from "../../../core/platform/access.ts";
+import { operatorPersonId, type SeatHolder } from "../../../core/platform/access.ts";
 import { notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { digestOf } from "../../../core/platform/digest.ts";
 import { consoleLimits } from "../../../core/platform/limits.ts";
 import {
+  operatorHolder,
   type PasskeyAssertion,
   type PasskeyAttestation,
+  type PasskeyProof,
+  seatHolder,
   stillHolds,
 } from "../../../core/workspaces/sessions.ts";
 import { type BrowserVisit, isOperator, type Seat } from "../../console/seats.ts";
@@ -21,20 +24,20 @@ import { audit, type Scope, type Visit } from "../../platform/operation.ts";
 import { issueTicket, openSession, readTicket } from "./session.ts";
 
 /** Loaded on first use: its certificate parsers would add to every start of the worker. */
-export const loadWebAuthn = () => import("@simplewebauthn/server");
+const loadWebAuthn = () => import("@simplewebauthn/server");
 
-export function relyingParty({ origin }: Visit): string {
+function relyingParty({ origin }: Visit): string {
   return new URL(origin).hostname;
 }
 
-export const passkeyRefused = refuse(
+const passkeyRefused = refuse(
   "forbidden",
   "passkey_refused",
   "The passkey's answer did not check out. Try again.",
 );
 
 /** Checks a signature over the challenge, made with a fingerprint, face or PIN at our origin. */
-export async function checkAssertion(
+async function checkAssertion(
   visit: Visit,
   passkey: Passkey,
   assertion: PasskeyAssertion,
@@ -152,4 +155,43 @@ export async function signInWithPasskey(
     return isOurs(visit, "sign in", challenge);
   });
   return refusal ?? openSession(visit, { holders: [passkey], signIn: "passkey", proof });
+}
+
+/** The passkeys that speak for the caller's seat. */
+async function passkeysOf({ db, env, workspace, caller }: Scope): Promise<Passkey[]> {
+  if (caller.kind !== "member") return [];
+
+  const holders = [seatHolder(workspace.id, caller.id)];
+  if (caller.personId === operatorPersonId)
+    holders.push(operatorHolder(env.ASSAY_ADMIN_TOKEN_HASH));
+  return passkeysHeldBy(db, holders);
+}
+
+/** What a browser needs to have the caller's passkey sign a digest. */
+export async function confirmationOptions(scope: Scope, digest: string): Promise<object | Refusal> {
+  const held = await passkeysOf(scope);
+  if (held.length === 0) return refuse("conflict", "no_passkey", "Add a passkey to your account.");
+
+  return (await loadWebAuthn()).generateAuthenticationOptions({
+    rpID: relyingParty(scope),
+    challenge: Buffer.from(digest, "hex"),
+    allowCredentials: held.map(({ id }) => ({ id })),
+    userVerification: "required",
+  });
+}
+
+/** Proves that one of the caller's own passkeys signed exactly this digest, given in hex. */
+export async function confirmWithPasskey(
+  scope: Scope,
+  digest: string,
+  assertion: PasskeyAssertion,
+): Promise<PasskeyProof | Refusal> {
+  const passkey = (await passkeysOf(scope)).find(({ id }) => id === assertion.id);
+  if (!passkey) return passkeyRefused;
+
+  const challenge = Buffer.from(digest, "hex").toString("base64url");
+  const { authenticatorData, clientDataJSON: clientDataJson, signature } = assertion.response;
+  const key = { credentialId: passkey.id, publicKey: passkey.publicKey };
+  const refusal = await checkAssertion(scope, passkey, assertion, challenge);
+  return refusal ?? { ...key, authenticatorData, clientDataJson, signature };
 }

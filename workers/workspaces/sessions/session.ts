@@ -47,7 +47,7 @@ function ending(visit: BrowserVisit): Statement[] {
   return [endSession(visit.db, hash, visit.now)];
 }
 
-export const proofSpent = refuse("gone", "sign_in_spent", "That sign-in was used already.");
+const proofSpent = refuse("gone", "sign_in_spent", "That sign-in was used already.");
 
 export interface Admission {
   holders: SeatHolder[];

@@ -18,7 +18,7 @@ import {
 import { Moves, moveForms } from "../../../ledger/requirements/pages/moves.tsx";
 import { Objective } from "../../../ledger/requirements/pages/words.tsx";
 import { getRequirement } from "../../../ledger/requirements/read.ts";
-import { confirmationOptions, confirmWithPasskey } from "../../../workspaces/sessions/confirm.ts";
+import { confirmationOptions, confirmWithPasskey } from "../../../workspaces/sessions/passkeys.ts";
 import { downloadEvidence } from "../../evidence.ts";
 import { currentRelease, ReleasePanel, releaseForms } from "../../releases/panel.tsx";
 import { judge } from "../../verdicts/judge.ts";

@@ -1,20 +1,20 @@
-import { spendSignInLink } from "../../../../adapters/workspaces/sessions.ts";
-import { refuse } from "../../../../core/platform/api/refusal.ts";
-import { sha256 } from "../../../../core/platform/digest.ts";
+import { spendSignInLink } from "../../../adapters/workspaces/sessions.ts";
+import { refuse } from "../../../core/platform/api/refusal.ts";
+import { sha256 } from "../../../core/platform/digest.ts";
 import {
   operatorHolder,
   passkeyAssertion,
   safeDestination,
-} from "../../../../core/workspaces/sessions.ts";
-import { must } from "../../../console/routing/fields.ts";
-import { openPage } from "../../../console/routing/page.ts";
-import { Form } from "../../../console/ui/form.tsx";
-import { Input } from "../../../console/ui/inputs.tsx";
-import { Note, Panel } from "../../../console/ui/parts.tsx";
-import { callbackPath, gitHubOf, leaveForGitHub, returnFromGitHub } from "../github.ts";
-import { findLink } from "../links.ts";
-import { signInOptions, signInWithPasskey } from "../passkeys.ts";
-import { openSession } from "../session.ts";
+} from "../../../core/workspaces/sessions.ts";
+import { must } from "../../console/routing/fields.ts";
+import { openPage } from "../../console/routing/page.ts";
+import { Form } from "../../console/ui/form.tsx";
+import { Input } from "../../console/ui/inputs.tsx";
+import { Note, Panel } from "../../console/ui/parts.tsx";
+import { callbackPath, gitHubOf, leaveForGitHub, returnFromGitHub } from "../sessions/github.ts";
+import { findLink } from "../sessions/links.ts";
+import { signInOptions, signInWithPasskey } from "../sessions/passkeys.ts";
+import { openSession } from "../sessions/session.ts";
 
 const notTheAdminToken = refuse("forbidden", "token_unknown", "That is not the admin token.");
 

@@ -1,23 +1,18 @@
-import { linkedLogins } from "../../../../adapters/workspaces/sessions.ts";
-import { authors, everyMember, principalOf } from "../../../../core/platform/access.ts";
-import { parseInput } from "../../../../core/platform/api/refusal.ts";
-import { displayName, iso } from "../../../../core/platform/api/shapes.ts";
-import { passkeyAttestation } from "../../../../core/workspaces/sessions.ts";
-import { must } from "../../../console/routing/fields.ts";
-import {
-  type Done,
-  type OpenContext,
-  type PageContext,
-  page,
-} from "../../../console/routing/page.ts";
-import { Action, Form } from "../../../console/ui/form.tsx";
-import { Input } from "../../../console/ui/inputs.tsx";
-import { Facts, Note, Panel, Split, Term, Time } from "../../../console/ui/parts.tsx";
-import { Table } from "../../../console/ui/table.tsx";
-import { sentence } from "../../../console/ui/words.ts";
-import { gitHubOf } from "../github.ts";
-import { addPasskey, enrolmentOptions, listPasskeys, removePasskey } from "../passkeys.ts";
-import { closeSession } from "../session.ts";
+import { linkedLogins } from "../../../adapters/workspaces/sessions.ts";
+import { authors, everyMember, principalOf } from "../../../core/platform/access.ts";
+import { parseInput } from "../../../core/platform/api/refusal.ts";
+import { displayName, iso } from "../../../core/platform/api/shapes.ts";
+import { passkeyAttestation } from "../../../core/workspaces/sessions.ts";
+import { must } from "../../console/routing/fields.ts";
+import { type Done, type OpenContext, type PageContext, page } from "../../console/routing/page.ts";
+import { Action, Form } from "../../console/ui/form.tsx";
+import { Input } from "../../console/ui/inputs.tsx";
+import { Facts, Note, Panel, Split, Term, Time } from "../../console/ui/parts.tsx";
+import { Table } from "../../console/ui/table.tsx";
+import { sentence } from "../../console/ui/words.ts";
+import { gitHubOf } from "../sessions/github.ts";
+import { addPasskey, enrolmentOptions, listPasskeys, removePasskey } from "../sessions/passkeys.ts";
+import { closeSession } from "../sessions/session.ts";
 
 export const signInWords = {
   link: "A one-time link",

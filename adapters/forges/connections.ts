@@ -3,42 +3,18 @@ import type { ForgeAccess, RepositoryName } from "../../core/forges/access.ts";
 import { type ForgeFailure, forgeFailure, isForgeFailure } from "../../core/forges/failure.ts";
 import type { Forge } from "../../core/forges/forge.ts";
 import type { ForgeHost, RepositorySetup } from "../../core/forges/setup.ts";
-import type { ConnectionChange, WebhookReader } from "../../core/forges/webhooks.ts";
+import type { WebhookReader } from "../../core/forges/webhooks.ts";
 import { derivedId } from "../../core/platform/digest.ts";
 import type { Env } from "../platform/bindings.ts";
-import { among, commitAll, type Database } from "../platform/database.ts";
+import type { Database } from "../platform/database.ts";
 import { decrypt } from "../platform/encryption.ts";
 import { logFailure } from "../platform/log.ts";
 import { notify } from "../platform/objects.ts";
-import { workspaces } from "../platform/tables.ts";
 import { type Connection, connections, type Project, projects } from "../workspaces/tables.ts";
 import type { ClientOptions } from "./http/client.ts";
 import { openForge, openHost, webhookReader } from "./open.ts";
 import type { ForgeService } from "./service.ts";
 import { serviceOf } from "./services/index.ts";
-
-/** Follows renames, transfers and installations. Each is tied to its projects by id alone. */
-export async function applyChanges(
-  db: Database,
-  connectionId: string,
-  changes: ConnectionChange[],
-): Promise<void> {
-  const ours = eq(projects.connectionId, connectionId);
-  const statements = changes.map((given) => {
-    const update = db.update(projects);
-    if (given.change === "moved") {
-      const moved = eq(projects.repositoryId, given.repositoryId);
-      return update.set({ repository: given.path }).where(and(ours, moved));
-    }
-
-    const { installationId, repositoryIds } = given;
-    const named = repositoryIds === null ? undefined : among(projects.repositoryId, repositoryIds);
-    if (given.change === "installed") return update.set({ installationId }).where(and(ours, named));
-    const through = eq(projects.installationId, installationId);
-    return update.set({ installationId: null }).where(and(ours, through, named));
-  });
-  await commitAll(db, statements);
-}
 
 async function accessOf(env: Env, connection: Connection): Promise<ForgeAccess> {
   const { forge, apiUrl, appId, encryptedAppKey, encryptedToken } = connection;
@@ -153,23 +129,6 @@ export async function serviceOfProject(
     .where(eq(projects.id, projectId ?? ""))
     .get();
   return row ? serviceOf(row.forge) : null;
-}
-
-/** A project by its own slug and its workspace's, if it is on this forge. */
-export function findProjectOn(
-  db: Database,
-  forge: string,
-  slugs: { workspace: string; project: string },
-): Promise<{ project: Project; apiUrl: string } | undefined> {
-  const named = and(eq(projects.workspaceId, workspaces.id), eq(projects.slug, slugs.project));
-  const onForge = and(eq(connections.id, projects.connectionId), eq(connections.forge, forge));
-  return db
-    .select({ project: projects, apiUrl: connections.apiUrl })
-    .from(workspaces)
-    .innerJoin(projects, named)
-    .innerJoin(connections, onForge)
-    .where(and(eq(workspaces.slug, slugs.workspace), isNull(workspaces.deletedAt)))
-    .get();
 }
 
 export async function readerFor(env: Env, connection: Connection): Promise<WebhookReader> {

@@ -48,7 +48,7 @@ export function filesOfDiff(diff: string): ChangedFile[] {
   });
 }
 
-export interface NotePosition {
+interface NotePosition {
   file: ChangedFile;
   /** Null on an added line. */
   oldLine: number | null;

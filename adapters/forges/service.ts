@@ -7,7 +7,7 @@ import type { ClientOptions } from "./http/client.ts";
 import type { Throwing } from "./http/errors.ts";
 import type { OwnIdentity } from "./webhooks/reader.ts";
 
-export interface ForgeAddresses {
+interface ForgeAddresses {
   /** The host of its public service, by which it is known without being asked. */
   site: string;
   /** That service's API, if a connection that gives no address means it. */

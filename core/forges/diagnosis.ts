@@ -29,7 +29,7 @@ export function diagnoseFailure(
   return { check, state, detail: `${cause} ${failure.detail}` };
 }
 
-export interface WebhookFacts {
+interface WebhookFacts {
   /** The forge's own entry for our address. Undefined if it has none, and null if it will not say. */
   hook: ForgeWebhook | null | undefined;
   lastArrivedAt: number | null;

@@ -86,7 +86,7 @@ export interface Forge {
   download(artifactId: string): Answer<Download>;
 }
 
-export interface PullRequestOrder {
+interface PullRequestOrder {
   headRef: string;
   baseRef: string;
   title: string;

@@ -58,7 +58,7 @@ export const pollResult = z
   .meta({ id: "Poll" });
 export type PollResult = z.infer<typeof pollResult>;
 
-export interface PollPace {
+interface PollPace {
   /** Whether webhooks are arriving, and this poll found nothing that they had missed. */
   webhooksWork: boolean;
   /** All the projects of the connection, which share its rate limit. */

@@ -73,7 +73,7 @@ export type Delivery = Reading & {
   name: string;
 };
 
-interface HeaderSource {
+export interface HeaderSource {
   get(name: string): string | null;
 }
 

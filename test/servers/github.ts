@@ -1,7 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { paged, refuse, startLoopback } from "./forge/http.ts";
+import { paged, refuse, startLoopback, startStorage } from "./forge/http.ts";
 import { createForgeRepository, nextId, people, postWebhook } from "./forge/repository.ts";
-import { startStorage } from "./forge/storage.ts";
 import { appRoutes, bearer } from "./github/app.ts";
 import { codeRoutes } from "./github/code.ts";
 import * as view from "./github/views.ts";

@@ -1,7 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { refuse, startLoopback } from "./forge/http.ts";
+import { refuse, startLoopback, startStorage } from "./forge/http.ts";
 import { createForgeRepository, nextId, people, postWebhook } from "./forge/repository.ts";
-import { startStorage } from "./forge/storage.ts";
 import { codeRoutes } from "./gitlab/code.ts";
 import * as view from "./gitlab/views.ts";
 import { signWebhook, webhookOf } from "./gitlab/webhooks.ts";

@@ -1,25 +1,24 @@
+import { startDuePolls } from "../../adapters/forges/polling/schedule.ts";
 import type { Subject } from "../console/subject.ts";
 import { linkForgeAccount, listForgeAccounts, unlinkForgeAccount } from "./connections/accounts.ts";
-import { beginGithubApp, finishGithubApp } from "./connections/apps.ts";
 import {
   createConnection,
   getConnection,
   listConnections,
+  listDeliveries,
   removeConnection,
   updateConnection,
 } from "./connections/connections.ts";
-import { newAppPage } from "./connections/pages/app.tsx";
+import { beginGithubApp, finishGithubApp } from "./connections/github-app.ts";
 import { connectionPage } from "./connections/pages/connection.tsx";
+import { newAppPage } from "./connections/pages/github-app.tsx";
 import { connectionsPage } from "./connections/pages/list.tsx";
 import { findRepositories } from "./connections/repositories.ts";
-import { deliveriesSubject } from "./deliveries.ts";
-import { pollingSubject } from "./polling.ts";
 import { diagnoseProject } from "./projects/diagnosis.ts";
-import { diagnosisPage } from "./projects/pages/diagnosis.tsx";
 import { projectsPage } from "./projects/pages/list.tsx";
-import { projectPage } from "./projects/pages/project.tsx";
+import { diagnosisPage, projectPage } from "./projects/pages/project.tsx";
 import { createProject, getProject, listProjects, updateProject } from "./projects/projects.ts";
-import { setWebhook } from "./projects/repository.ts";
+import { runPoll, setWebhook } from "./projects/repository.ts";
 
 export const forgeSubjects: Record<string, Subject> = {
   connections: {
@@ -39,8 +38,8 @@ export const forgeSubjects: Record<string, Subject> = {
     ],
     pages: [connectionsPage, newAppPage, connectionPage],
   },
-  deliveries: deliveriesSubject,
-  polling: pollingSubject,
+  deliveries: { title: "Deliveries", operations: [listDeliveries] },
+  polling: { title: "Polling", operations: [runPoll], sweep: startDuePolls },
   projects: {
     title: "Projects",
     operations: [

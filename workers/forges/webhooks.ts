@@ -1,15 +1,77 @@
-import { applyChanges } from "../../adapters/forges/connections.ts";
+import { findLiveConnection } from "../../adapters/forges/connection-records.ts";
+import { readerFor } from "../../adapters/forges/connections.ts";
+import { noteDelivery } from "../../adapters/forges/deliveries.ts";
+import { applyChanges, findProjectOfRepository } from "../../adapters/forges/project-records.ts";
 import type { Env } from "../../adapters/platform/bindings.ts";
 import { openDatabase } from "../../adapters/platform/database.ts";
 import { deliver } from "../../adapters/platform/objects.ts";
 import { isUrgent } from "../../core/forges/record.ts";
-import { addressOfEvent, type Delivery, type UnusedReason } from "../../core/forges/webhooks.ts";
+import {
+  addressOfEvent,
+  type Delivery,
+  type UnusedReason,
+  type WebhookReader,
+} from "../../core/forges/webhooks.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
 import { itemIdOf } from "../../core/platform/item.ts";
 import { workLimits } from "../../core/platform/limits.ts";
 import { readBody } from "../platform/body.ts";
-import { noteDelivery } from "./deliveries.ts";
-import { forgetRoute, projectOf, type Route, routeOf } from "./routing.ts";
+
+/** A changed secret or a removed project is noticed within this long. */
+const cachedMs = 30_000;
+const cachedAtMost = 10_000;
+
+export interface Route {
+  workspaceId: string;
+  reader: WebhookReader;
+  /** How long an event may wait in its item's inbox without holding up a review. */
+  holdMs: number;
+  /** By repository id. A miss is never cached, so a new project works at once. */
+  projects: Map<string, RoutedProject>;
+  expiresAt: number;
+}
+
+interface RoutedProject {
+  id: string;
+  repository: string | null;
+}
+
+const routes = new Map<string, Route>();
+
+export function forgetRoute(connectionId: string): void {
+  routes.delete(connectionId);
+}
+
+export async function routeOf(env: Env, connectionId: string): Promise<Route | undefined> {
+  const cached = routes.get(connectionId);
+  if (cached && cached.expiresAt > Date.now()) return cached;
+
+  const expiresAt = Date.now() + cachedMs;
+  const found = await findLiveConnection(openDatabase(env), connectionId);
+  if (routes.size >= cachedAtMost) routes.clear();
+  if (!found) return undefined;
+
+  const { id: workspaceId, quietWindowMs, quietWindowCapMs } = found.workspaces;
+  const reader = await readerFor(env, found.connections);
+  const holdMs = Math.min(quietWindowMs, quietWindowCapMs);
+  const route = { workspaceId, reader, holdMs, projects: new Map(), expiresAt };
+  routes.set(connectionId, route);
+  return route;
+}
+
+export async function projectOf(
+  env: Env,
+  route: Route,
+  connectionId: string,
+  repositoryId: string,
+): Promise<RoutedProject | undefined> {
+  const cached = route.projects.get(repositoryId);
+  if (cached) return cached;
+
+  const project = await findProjectOfRepository(openDatabase(env), connectionId, repositoryId);
+  if (project) route.projects.set(repositoryId, project);
+  return project;
+}
 
 const wrongSignature = refuse(
   "unauthenticated",

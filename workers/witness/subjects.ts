@@ -34,6 +34,7 @@ import {
 import { runTokenExchanges } from "./reports/oidc.ts";
 import { listNamedChecks, uploadPreview, uploadReport } from "./reports/uploads.ts";
 import { getWitnessSettings, updateWitnessSettings } from "./settings.ts";
+import { settingsPanel } from "./settings-panel.tsx";
 import { getVerdict, giveVerdict, listVerdicts } from "./verdicts/verdicts.ts";
 
 const prunedPerSweep = 1000;
@@ -96,5 +97,6 @@ export const witnessSubjects: Record<string, Subject> = {
   witness: {
     title: "Witness",
     operations: [getWitnessSettings, updateWitnessSettings, listArrivals, allowPullRequest],
+    inserts: [settingsPanel],
   },
 };

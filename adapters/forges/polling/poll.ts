@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, isNotNull } from "drizzle-orm";
+import { and, asc, eq, isNotNull } from "drizzle-orm";
 import { sortChecks } from "../../../core/forges/checks.ts";
 import type { CheckChange } from "../../../core/forges/commit.ts";
 import { type ForgeFailure, forgeFailure, isForgeFailure } from "../../../core/forges/failure.ts";
@@ -18,13 +18,15 @@ import { commitAll, type Database } from "../../platform/database.ts";
 import { deliver } from "../../platform/objects.ts";
 import { type Project, projects } from "../../workspaces/tables.ts";
 import { forgeFor } from "../connections.ts";
+import { lastDeliveryAt } from "../deliveries.ts";
 import { ForgeError } from "../http/errors.ts";
-import { deliveries, type PollRow, polledWork, polls } from "../tables.ts";
+import { changeProject } from "../project-records.ts";
+import { type PollRow, polledWork, polls } from "../tables.ts";
 import { ifShown, isHidden, type Look, need } from "./look.ts";
 import { catchUp, recordBaseline } from "./work.ts";
 
 /** A check that ends does not change its pull request, so recent heads are followed one by one. */
-export async function followChecks(look: Look): Promise<void> {
+async function followChecks(look: Look): Promise<void> {
   const { db, forge, place, now } = look;
   const ours = eq(polledWork.projectId, place.projectId);
   const followed = await db
@@ -73,8 +75,7 @@ export async function followChecks(look: Look): Promise<void> {
 async function followRepository({ db, forge, statements }: Look, project: Project): Promise<void> {
   const { path: repository, installationId } = await need(forge.repository());
   if (repository === project.repository && installationId === project.installationId) return;
-  const moved = db.update(projects).set({ repository, installationId });
-  statements.push(moved.where(eq(projects.id, project.id)));
+  statements.push(changeProject(db, project.id, { repository, installationId }));
 }
 
 /** Runs each step, and changes `marks` to say how far they got. */
@@ -113,15 +114,9 @@ async function intervalMs(
 ): Promise<number> {
   if (result.more) return 0;
 
-  const heard = await db
-    .select({ at: deliveries.receivedAt })
-    .from(deliveries)
-    .where(eq(deliveries.connectionId, connectionId ?? ""))
-    .orderBy(desc(deliveries.id))
-    .limit(1)
-    .get();
+  const heardAt = await lastDeliveryAt(db, connectionId ?? "");
   const siblings = await db.$count(projects, eq(projects.connectionId, connectionId ?? ""));
-  return pollIntervalMs({ webhooksWork: (heard?.at ?? 0) > (missedAt ?? 0), projects: siblings });
+  return pollIntervalMs({ webhooksWork: (heardAt ?? 0) > (missedAt ?? 0), projects: siblings });
 }
 
 /**

@@ -1,5 +1,10 @@
 import type * as z from "zod";
-import type { Delivery, Reading } from "../../../core/forges/webhooks.ts";
+import type {
+  Delivery,
+  HeaderSource,
+  Reading,
+  WebhookReader,
+} from "../../../core/forges/webhooks.ts";
 import {
   isRefusal,
   parseInput,
@@ -7,6 +12,7 @@ import {
   type Refusal,
   refuse,
 } from "../../../core/platform/api/refusal.ts";
+import { hexSignatures } from "./signatures.ts";
 
 /** Who Assay is on the forge, as far as is known. */
 export interface OwnIdentity {
@@ -64,6 +70,31 @@ export function dispatcher(
     const reason = usedEvents.has(event) ? "action_not_used" : "event_not_used";
     const read = reader?.(payload, own) ?? { outcome: "unused", reason };
     return isRefusal(read) ? read : { ...read, id: id?.slice(0, 100) ?? null, name };
+  };
+}
+
+/** For a forge that signs with a hex HMAC, and names its events in the header `X-BRAND-Event`. */
+export function signedWebhooks(
+  {
+    brand,
+    signatureIn,
+  }: { brand: string; signatureIn(headers: HeaderSource): string | null | undefined },
+  dispatch: ReturnType<typeof dispatcher>,
+): (secret: string, own: OwnIdentity) => WebhookReader {
+  return (secret, own) => {
+    const signs = hexSignatures(secret);
+    return {
+      verify: (headers, body) => signs(signatureIn(headers), body),
+      read(headers, body) {
+        const payload = payloadOf(body);
+        if (isRefusal(payload)) return payload;
+        const event = headers.get(`X-${brand}-Event`);
+        if (!event) return malformed(`X-${brand}-Event`, "this header is missing");
+
+        const id = headers.get(`X-${brand}-Delivery`);
+        return dispatch({ id, event, action: payload.value.action }, payload.value, own);
+      },
+    };
   };
 }
 

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { forgeNames } from "../../../adapters/forges/services/index.ts";
 import { clientCommand } from "../../platform/client/command.ts";
 
 const tokenHelp = `
@@ -6,13 +7,8 @@ The forge's token is read from ASSAY_FORGE_TOKEN or standard input. With none, t
 connection to that forge is used. Running it again adds what is missing, and mends what is broken.`;
 
 export function connectVerbs(program: Command): void {
-  const forge = new Option("--forge <name>", "when it cannot be told");
-  const command = clientCommand(
-    program,
-    "connect <url>",
-    "connect a repository, or all of an organisation's",
-  )
-    .addOption(forge)
+  clientCommand(program, "connect <url>", "connect a repository, or all of an organisation's")
+    .addOption(new Option("--forge <name>", "when it cannot be told").choices(forgeNames))
     .option("--api-url <url>", "the forge's API, when it is not at the usual place")
     .option("--connection <id>", "use this connection, such as a GitHub App's")
     .option("--include <glob...>", "of an organisation, only repositories whose name matches")
@@ -21,10 +17,4 @@ export function connectVerbs(program: Command): void {
     .option("--no-preview", "do not offer that")
     .addHelpText("after", tokenHelp)
     .action(async (url, options) => (await import("./connect.ts")).connect(url, options));
-
-  // The names come with the adapters, which no other verb should have to load.
-  program.hook("preSubcommand", async (_program, chosen) => {
-    if (chosen !== command) return;
-    forge.choices((await import("../../../adapters/forges/services/index.ts")).forgeNames);
-  });
 }

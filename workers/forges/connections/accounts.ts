@@ -1,7 +1,10 @@
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
+import {
+  deleteAccountLink,
+  findAccountLink,
+  readAccountLinks,
+} from "../../../adapters/forges/connection-records.ts";
 import { hostFor } from "../../../adapters/forges/connections.ts";
-import { readPage } from "../../../adapters/platform/database.ts";
 import { forgeAccounts } from "../../../adapters/workspaces/tables.ts";
 import { forgeRefusal, isForgeFailure } from "../../../core/forges/failure.ts";
 import { admins } from "../../../core/platform/access.ts";
@@ -66,9 +69,7 @@ export const listForgeAccounts = operation({
     const connection = await reachConnection(context, context.params.connection);
     if (isRefusal(connection)) return connection;
 
-    const where = eq(forgeAccounts.connectionId, connection.id);
-    const { db, query } = context;
-    const page = await readPage(db, forgeAccounts, { where, by: ["accountId"] }, query);
+    const page = await readAccountLinks(context.db, connection.id, context.query);
     return mapPage(page, ({ accountId, login, memberId }) => ({ accountId, login, memberId }));
   },
 });
@@ -82,16 +83,11 @@ export const unlinkForgeAccount = operation({
   reply: z.null(),
   async run(context) {
     const { db, workspace, params, commit } = context;
-    const where = and(
-      eq(forgeAccounts.workspaceId, workspace.id),
-      eq(forgeAccounts.connectionId, params.connection),
-      eq(forgeAccounts.accountId, params.account),
-    );
-    const link = await db.select().from(forgeAccounts).where(where).get();
-    if (!link) return notFound("forge account", params.account);
+    const { connection: connectionId, account: accountId } = params;
+    const link = await findAccountLink(db, { workspaceId: workspace.id, connectionId, accountId });
+    if (!link) return notFound("forge account", accountId);
 
-    const { memberId, connectionId } = link;
-    const unlinked = audit(context, "forge_account.unlinked", memberId, { connectionId });
-    return commit([db.delete(forgeAccounts).where(where), unlinked], null);
+    const unlinked = audit(context, "forge_account.unlinked", link.memberId, { connectionId });
+    return commit([deleteAccountLink(db, link), unlinked], null);
   },
 });

@@ -1,24 +1,31 @@
-import { eq } from "drizzle-orm";
 import * as z from "zod";
 import { apiUrlOf } from "../../../adapters/forges/addresses.ts";
+import {
+  changeConnection,
+  deleteConnection,
+  newConnection,
+  readConnections,
+  storedCredential,
+} from "../../../adapters/forges/connection-records.ts";
+import { readDeliveries } from "../../../adapters/forges/deliveries.ts";
 import { faultIn } from "../../../adapters/forges/open.ts";
-import { readPage } from "../../../adapters/platform/database.ts";
 import { encrypt } from "../../../adapters/platform/encryption.ts";
 import { newId, newSecret } from "../../../adapters/platform/ids.ts";
 import { type Connection, connections } from "../../../adapters/workspaces/tables.ts";
+import { deliveryOutcome } from "../../../core/forges/webhooks.ts";
 import { admins } from "../../../core/platform/access.ts";
 import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
-import { httpUrl, mapPage, pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
+import {
+  httpUrl,
+  iso,
+  mapPage,
+  pageOf,
+  pageQuery,
+  timestamp,
+} from "../../../core/platform/api/shapes.ts";
 import { projectLimits } from "../../../core/platform/limits.ts";
 import { audit, operation } from "../../platform/operation.ts";
-import {
-  connectionView,
-  forgeName,
-  newConnection,
-  reachConnection,
-  storedCredential,
-  viewConnection,
-} from "./view.ts";
+import { connectionView, forgeName, reachConnection, viewConnection } from "./view.ts";
 
 const token = z
   .string()
@@ -76,8 +83,7 @@ export const listConnections = operation({
   query: pageQuery,
   reply: pageOf(connectionView),
   async run({ db, workspace, origin, query }) {
-    const where = eq(connections.workspaceId, workspace.id);
-    const page = await readPage(db, connections, { where, by: ["id"], oldestFirst: true }, query);
+    const page = await readConnections(db, workspace.id, query);
     return mapPage(page, (connection) => viewConnection(origin, connection));
   },
 });
@@ -117,7 +123,7 @@ export const updateConnection = operation({
     if (body.webhookSecret) changes.encryptedWebhookSecret = await encrypt(env, body.webhookSecret);
 
     const statements = [
-      db.update(connections).set(changes).where(eq(connections.id, connection.id)),
+      changeConnection(db, connection.id, changes),
       audit(context, "connection.updated", connection.id, { replaced: Object.keys(body) }),
     ];
     return commit(statements, viewConnection(origin, { ...connection, ...changes }));
@@ -136,12 +142,43 @@ export const removeConnection = operation({
     if (isRefusal(connection)) return connection;
 
     const statements = [
-      context.db.delete(connections).where(eq(connections.id, connection.id)),
+      deleteConnection(context.db, connection.id),
       audit(context, "connection.removed", connection.id),
     ];
     const detail = "Projects use this connection. Move them to another one first.";
     return context.commit(statements, null, {
       "FOREIGN KEY": refuse("conflict", "connection_in_use", detail),
+    });
+  },
+});
+
+const deliveryView = z
+  .object({
+    id: z.string(),
+    forgeId: z.string().nullable(),
+    name: z.string(),
+    repository: z.string().nullable(),
+    outcome: deliveryOutcome,
+    itemIds: z.array(z.string()),
+    receivedAt: timestamp,
+  })
+  .meta({ id: "Delivery" });
+
+export const listDeliveries = operation({
+  name: "listDeliveries",
+  method: "GET",
+  path: "/connections/{connection}/deliveries",
+  summary: "List a connection's recent webhooks, with what became of each",
+  access: admins,
+  query: pageQuery,
+  reply: pageOf(deliveryView),
+  async run(context) {
+    const connection = await reachConnection(context, context.params.connection);
+    if (isRefusal(connection)) return connection;
+
+    const page = await readDeliveries(context.db, connection.id, context.query);
+    return mapPage(page, ({ id, forgeId, name, repository, outcome, itemIds, receivedAt }) => {
+      return { id, forgeId, name, repository, outcome, itemIds, receivedAt: iso(receivedAt) };
     });
   },
 });

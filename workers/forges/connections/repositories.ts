@@ -1,7 +1,7 @@
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
 import { hostFor, repositoryOn } from "../../../adapters/forges/connections.ts";
-import { type Connection, connections, projects } from "../../../adapters/workspaces/tables.ts";
+import { slugsByRepository } from "../../../adapters/forges/project-records.ts";
+import type { Connection } from "../../../adapters/workspaces/tables.ts";
 import { forgePath } from "../../../core/forges/access.ts";
 import { forgeRefusal, isForgeFailure } from "../../../core/forges/failure.ts";
 import { type ForgeHost, foundRepositories } from "../../../core/forges/setup.ts";
@@ -41,14 +41,7 @@ export const findRepositories = operation({
     const found = await repositoriesAt(context, connection, query.path);
     if (isForgeFailure(found)) return forgeRefusal(found);
 
-    const known = await db
-      .select({ id: projects.repositoryId, slug: projects.slug })
-      .from(projects)
-      .innerJoin(connections, eq(connections.id, projects.connectionId))
-      .where(
-        and(eq(projects.workspaceId, workspace.id), eq(connections.apiUrl, connection.apiUrl)),
-      );
-    const slugs = new Map(known.map(({ id, slug }) => [id, slug]));
+    const slugs = await slugsByRepository(db, workspace.id, connection.apiUrl);
     const repositories = found.repositories.map(({ id, path, archived }) => {
       return { id, path, archived, project: slugs.get(id) ?? null };
     });

@@ -1,10 +1,7 @@
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
+import { findConnection } from "../../../adapters/forges/connection-records.ts";
 import { forgeNames } from "../../../adapters/forges/services/index.ts";
-import type { Env } from "../../../adapters/platform/bindings.ts";
-import { encrypt } from "../../../adapters/platform/encryption.ts";
-import { type Connection, connections } from "../../../adapters/workspaces/tables.ts";
-import { type ForgeAccess, tokenDigestOf } from "../../../core/forges/access.ts";
+import type { Connection } from "../../../adapters/workspaces/tables.ts";
 import { notFound, type Refusal } from "../../../core/platform/api/refusal.ts";
 import { iso, timestamp } from "../../../core/platform/api/shapes.ts";
 import type { Scope } from "../../platform/operation.ts";
@@ -54,44 +51,5 @@ export async function reachConnection(
   { db, workspace }: Scope,
   id: string,
 ): Promise<Connection | Refusal> {
-  const where = and(eq(connections.id, id), eq(connections.workspaceId, workspace.id));
-  return (await db.select().from(connections).where(where).get()) ?? notFound("connection", id);
-}
-
-type Credential = Omit<
-  Connection,
-  "id" | "workspaceId" | "forge" | "apiUrl" | "encryptedWebhookSecret" | "createdAt"
->;
-
-/** A token or an app as it is stored, with all that was learnt through the last one forgotten. */
-export async function storedCredential(
-  env: Env,
-  { token, app }: Pick<ForgeAccess, "token" | "app">,
-): Promise<Credential> {
-  return {
-    encryptedToken: token ? await encrypt(env, token) : null,
-    tokenDigest: token ? tokenDigestOf(token) : null,
-    appId: app?.id ?? null,
-    encryptedAppKey: app ? await encrypt(env, app.privateKey) : null,
-    accountId: null,
-    accountLogin: null,
-    brokenAt: null,
-  };
-}
-
-export async function newConnection(
-  env: Env,
-  place: Pick<Connection, "id" | "workspaceId" | "createdAt">,
-  access: ForgeAccess,
-  webhookSecret: string,
-): Promise<Connection> {
-  const { forge, apiUrl } = access;
-  const encryptedWebhookSecret = await encrypt(env, webhookSecret);
-  return {
-    ...place,
-    forge,
-    apiUrl,
-    encryptedWebhookSecret,
-    ...(await storedCredential(env, access)),
-  };
+  return (await findConnection(db, workspace.id, id)) ?? notFound("connection", id);
 }

@@ -1,8 +1,8 @@
-import { desc, eq } from "drizzle-orm";
 import * as z from "zod";
 import { repositoryNameOf, repositoryOn } from "../../../adapters/forges/connections.ts";
+import { lastDeliveryAt } from "../../../adapters/forges/deliveries.ts";
+import { findPoll } from "../../../adapters/forges/polling/schedule.ts";
 import { forgeServices } from "../../../adapters/forges/services/index.ts";
-import { deliveries, polls } from "../../../adapters/forges/tables.ts";
 import {
   type Diagnosis,
   diagnoseFailure,
@@ -69,20 +69,15 @@ async function diagnoseArrivals(
   { project, connection }: Connected,
   forge: RepositorySetup,
 ): Promise<Diagnosis[]> {
-  const poll = await db.select().from(polls).where(eq(polls.projectId, project.id)).get();
-  const [last] = await db
-    .select()
-    .from(deliveries)
-    .where(eq(deliveries.connectionId, connection.id))
-    .orderBy(desc(deliveries.id))
-    .limit(1);
+  const poll = await findPoll(db, project.id);
+  const lastArrivedAt = await lastDeliveryAt(db, connection.id);
   const hooks = connection.appId ? null : await forge.webhooks();
   const ours = webhookUrlOf(origin, connection.id);
 
   const polled = Boolean(poll?.dueAt && (connection.appId ?? connection.encryptedToken));
   const webhook = diagnoseWebhook({
     hook: Array.isArray(hooks) ? hooks.find(({ url }) => url === ours) : null,
-    lastArrivedAt: last?.receivedAt ?? null,
+    lastArrivedAt,
     missedAt: poll?.missedAt ?? null,
     polled,
   });

@@ -1,11 +1,18 @@
-import { and, eq, inArray, type SQL } from "drizzle-orm";
 import * as z from "zod";
-import { readPage } from "../../../adapters/platform/database.ts";
+import { schedulePolls } from "../../../adapters/forges/polling/schedule.ts";
+import {
+  changeProject,
+  type Grants,
+  readGrants,
+  readProjects,
+  rolesOf,
+  storeGrants,
+} from "../../../adapters/forges/project-records.ts";
 import { newId } from "../../../adapters/platform/ids.ts";
-import { type Project, projectGrants, projects } from "../../../adapters/workspaces/tables.ts";
+import { type Project, projects } from "../../../adapters/workspaces/tables.ts";
 import { forgePath } from "../../../core/forges/access.ts";
 import { admins, everyMember } from "../../../core/platform/access.ts";
-import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import {
   iso,
   mapPage,
@@ -18,8 +25,7 @@ import { projectLimits } from "../../../core/platform/limits.ts";
 import { audit, operation, type Scope } from "../../platform/operation.ts";
 import { reachProject } from "../../workspaces/reach.ts";
 import { forgeName, reachConnection } from "../connections/view.ts";
-import { checkGrants, type Grants, readGrants, storeGrants } from "./grants.ts";
-import { bindRepository, schedulePolls } from "./repository.ts";
+import { bindRepository } from "./repository.ts";
 
 const defaultLanes = 3;
 
@@ -64,6 +70,21 @@ function viewProject({ caller }: Scope, project: Project, grants: Grants): Proje
   return { id, slug, connectionId, repository, repositoryId, polling, lanes, ...shown, createdAt };
 }
 
+async function checkGrants(
+  { db, workspace }: Scope,
+  { judges = [], readers = [] }: Partial<Grants>,
+): Promise<Refusal | null> {
+  const named = [...judges, ...readers];
+  const roles = await rolesOf(db, workspace.id, named);
+
+  const stranger = named.find((id) => !roles.has(id));
+  if (stranger !== undefined) return notFound("member", stranger);
+  const reader = judges.find((id) => roles.get(id) === "reader");
+  if (reader === undefined) return null;
+  const detail = `judges: ${reader} is a reader, and a reader changes nothing.`;
+  return refuse("unprocessable", "reader_cannot_judge", detail, { member: reader });
+}
+
 const clashes = {
   "projects.slug": refuse("conflict", "slug_taken", "A project has this slug already."),
   "projects.repository_id": refuse(
@@ -93,24 +114,13 @@ export const createProject = operation({
     const project = { ...ids, ...binding, lanes, polling, createdAt: now };
     const statements = [
       db.insert(projects).values(project),
-      ...schedulePolls(context, project),
-      ...storeGrants(context, project.id, grants),
+      schedulePolls(db, project, now),
+      ...storeGrants(db, project, grants),
       audit(context, "project.created", project.id, { ...body, ...grants }),
     ];
     return commit(statements, viewProject(context, project, grants), clashes);
   },
 });
-
-function reachable({ db, caller }: Scope): SQL | undefined {
-  if (caller.kind !== "member") {
-    return caller.projectId === null ? undefined : eq(projects.id, caller.projectId);
-  }
-  if (caller.role !== "reader") return undefined;
-
-  const granted = and(eq(projectGrants.memberId, caller.id), eq(projectGrants.standing, "reader"));
-  const ids = db.select({ id: projectGrants.projectId }).from(projectGrants).where(granted);
-  return inArray(projects.id, ids);
-}
 
 export const listProjects = operation({
   name: "listProjects",
@@ -121,11 +131,10 @@ export const listProjects = operation({
   query: pageQuery,
   reply: pageOf(projectView),
   async run(context) {
-    const { db, workspace, query } = context;
-    const where = and(eq(projects.workspaceId, workspace.id), reachable(context));
-    const page = await readPage(db, projects, { where, by: ["id"], oldestFirst: true }, query);
+    const { db, workspace, caller, query } = context;
+    const page = await readProjects(db, workspace.id, caller, query);
     const ids = page.data.map(({ id }) => id);
-    const grantsOf = await readGrants(context, ids);
+    const grantsOf = await readGrants(db, ids);
     return mapPage(page, (project) => viewProject(context, project, grantsOf(project.id)));
   },
 });
@@ -145,7 +154,7 @@ export const getProject = operation({
     if (isRefusal(connection)) return connection;
 
     const { forge = null, apiUrl = null } = connection || {};
-    const grantsOf = await readGrants(context, [project.id]);
+    const grantsOf = await readGrants(context.db, [project.id]);
     return { ...viewProject(context, project, grantsOf(project.id)), forge, apiUrl };
   },
 });
@@ -159,7 +168,7 @@ export const updateProject = operation({
   body: projectSettings,
   reply: projectView,
   async run(context) {
-    const { db, params, body, commit } = context;
+    const { db, params, body, now, commit } = context;
     const project = await reachProject(context, params.project);
     if (isRefusal(project)) return project;
 
@@ -175,12 +184,12 @@ export const updateProject = operation({
     }
 
     const changes = { ...binding, ...(body.lanes && { lanes }), polling };
-    const held = (await readGrants(context, [project.id]))(project.id);
+    const held = (await readGrants(db, [project.id]))(project.id);
     const grants = { judges: judges ?? held.judges, readers: readers ?? held.readers };
     const statements = [
-      db.update(projects).set(changes).where(eq(projects.id, project.id)),
-      ...schedulePolls(context, { ...project, ...changes }),
-      ...storeGrants(context, project.id, body),
+      changeProject(db, project.id, changes),
+      schedulePolls(db, { ...project, ...changes }, now),
+      ...storeGrants(db, project, body),
       audit(context, "project.updated", project.id, body),
     ];
     return commit(statements, viewProject(context, { ...project, ...changes }, grants), clashes);

@@ -1,20 +1,17 @@
 import * as z from "zod";
 import { repositoryNameOf, repositoryOn } from "../../../adapters/forges/connections.ts";
-import { polls } from "../../../adapters/forges/tables.ts";
-import type { Statement } from "../../../adapters/platform/database.ts";
+import { pollProject } from "../../../adapters/forges/polling/poll.ts";
 import { decrypt } from "../../../adapters/platform/encryption.ts";
 import type { Connection, Project } from "../../../adapters/workspaces/tables.ts";
 import { forgeRefusal, isForgeFailure } from "../../../core/forges/failure.ts";
+import { pollResult } from "../../../core/forges/polling.ts";
 import { admins } from "../../../core/platform/access.ts";
 import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { audit, operation, type Scope } from "../../platform/operation.ts";
 import { reachProject } from "../../workspaces/reach.ts";
 import { reachConnection, webhookUrlOf } from "../connections/view.ts";
 
-export type Binding = Pick<
-  Project,
-  "connectionId" | "repository" | "repositoryId" | "installationId"
->;
+type Binding = Pick<Project, "connectionId" | "repository" | "repositoryId" | "installationId">;
 
 /** Ties a project to a repository. The forge is asked only when the repository's id is not given. */
 export async function bindRepository(
@@ -54,14 +51,6 @@ export async function reachConnected(scope: Scope, name: string): Promise<Connec
   return isRefusal(connection) ? connection : { project, connection };
 }
 
-/** Has the sweep poll a connected project from now on, or leave it alone. */
-export function schedulePolls({ db, now }: Scope, project: Project): Statement[] {
-  const { id: projectId, workspaceId } = project;
-  const dueAt = project.connectionId !== null && project.polling ? now : null;
-  const row = db.insert(polls).values({ projectId, workspaceId, dueAt });
-  return [row.onConflictDoUpdate({ target: polls.projectId, set: { dueAt } })];
-}
-
 export const setWebhook = operation({
   name: "setWebhook",
   method: "PUT",
@@ -90,5 +79,22 @@ export const setWebhook = operation({
       id: hook.id,
       url,
     });
+  },
+});
+
+export const runPoll = operation({
+  name: "runPoll",
+  method: "POST",
+  path: "/projects/{project}/poll",
+  summary: "Compare a project with its forge now, and act on what it missed or only preview that",
+  access: admins,
+  body: z.strictObject({ preview: z.boolean().default(false) }),
+  reply: pollResult,
+  async run(context) {
+    const project = await reachProject(context, context.params.project);
+    if (isRefusal(project)) return project;
+
+    const result = await pollProject(context.env, context.db, project.id, context.body);
+    return isForgeFailure(result) ? forgeRefusal(result) : result;
   },
 });

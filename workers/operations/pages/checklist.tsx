@@ -1,4 +1,5 @@
 import type { Child } from "hono/jsx";
+import { forgeServices } from "../../../adapters/forges/services/index.ts";
 import type { PageContext } from "../../console/routing/page.ts";
 import { Icon } from "../../console/ui/icons.tsx";
 import { Panel } from "../../console/ui/parts.tsx";
@@ -7,6 +8,8 @@ import { allProjects } from "../../forges/projects/pages/list.tsx";
 import { listModels } from "../../models/models.ts";
 import type { ReviewView } from "../../review/examine/views.ts";
 import { listPasskeys } from "../../workspaces/sessions/passkeys.ts";
+
+const anyOf = new Intl.ListFormat("en-GB", { type: "disjunction" });
 
 interface Step {
   done: boolean;
@@ -34,8 +37,8 @@ export async function checklist(context: PageContext, recent: ReviewView[]) {
       title: "Connect a forge",
       why: (
         <>
-          GitHub, GitLab or Gitea. From a terminal, <code>assay connect URL</code> does this step
-          and the next.
+          {anyOf.format(forgeServices.map(({ title }) => title))}. From a terminal,{" "}
+          <code>assay connect URL</code> does this step and the next.
         </>
       ),
       link: ["Connect", "/connections"],

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { findProjectOn } from "../../../adapters/forges/connections.ts";
+import { findProjectOn } from "../../../adapters/forges/project-records.ts";
 import type { ForgeService, JobIdentity } from "../../../adapters/forges/service.ts";
 import { forgeServices } from "../../../adapters/forges/services/index.ts";
 import { tokens } from "../../../adapters/platform/tables.ts";

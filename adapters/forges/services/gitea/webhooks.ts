@@ -1,18 +1,13 @@
 import * as z from "zod";
-import type { WebhookReader } from "../../../../core/forges/webhooks.ts";
-import { isRefusal } from "../../../../core/platform/api/refusal.ts";
 import { text } from "../../shapes.ts";
 import { reviewChanged, workChanged } from "../../webhooks/events.ts";
 import {
   dispatcher,
   type EventReader,
-  malformed,
-  type OwnIdentity,
   onActions,
-  payloadOf,
   reading,
+  signedWebhooks,
 } from "../../webhooks/reader.ts";
-import { hexSignatures } from "../../webhooks/signatures.ts";
 import {
   commentCreated,
   issueChanged,
@@ -73,18 +68,7 @@ const dispatch = dispatcher({
   status: statusChanged,
 });
 
-export function giteaWebhooks(secret: string, own: OwnIdentity): WebhookReader {
-  const signs = hexSignatures(secret);
-  return {
-    verify: (headers, body) => signs(headers.get("x-gitea-signature"), body),
-    read(headers, body) {
-      const payload = payloadOf(body);
-      if (isRefusal(payload)) return payload;
-      const event = headers.get("x-gitea-event");
-      if (!event) return malformed("X-Gitea-Event", "this header is missing");
-
-      const heading = { id: headers.get("x-gitea-delivery"), event, action: payload.value.action };
-      return dispatch(heading, payload.value, own);
-    },
-  };
-}
+export const giteaWebhooks = signedWebhooks(
+  { brand: "Gitea", signatureIn: (headers) => headers.get("x-gitea-signature") },
+  dispatch,
+);

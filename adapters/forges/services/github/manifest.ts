@@ -7,7 +7,7 @@ import { answering } from "../../http/errors.ts";
 import { id, optionalText } from "../../shapes.ts";
 import { githubEvents } from "./webhooks.ts";
 
-export interface AppOrder {
+interface AppOrder {
   name: string;
   site: string;
   /** The organisation that will own the app, if not the person who confirms it. */
@@ -53,7 +53,7 @@ export function manifestForm(order: AppOrder, state: string): { url: string; man
   return { url, manifest: JSON.stringify(manifest) };
 }
 
-export interface RegisteredApp {
+interface RegisteredApp {
   access: ForgeAccess;
   webhookSecret: string | null;
   installUrl: string;

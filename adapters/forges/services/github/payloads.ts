@@ -87,7 +87,7 @@ export const statusChanged = reading(
     ]),
 );
 
-export const runFields = z.object({
+const runFields = z.object({
   id,
   head_sha: commitId,
   name: optionalText,

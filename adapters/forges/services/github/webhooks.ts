@@ -4,21 +4,16 @@ import {
   type ConnectionChange,
   type Reading,
   threadEvent,
-  type WebhookReader,
 } from "../../../../core/forges/webhooks.ts";
-import { isRefusal } from "../../../../core/platform/api/refusal.ts";
 import { id, listOf, optionalText } from "../../shapes.ts";
 import { oneEvent, reviewChanged, unused } from "../../webhooks/events.ts";
 import {
   dispatcher,
   type EventReader,
-  malformed,
-  type OwnIdentity,
   onActions,
-  payloadOf,
   reading,
+  signedWebhooks,
 } from "../../webhooks/reader.ts";
-import { hexSignatures } from "../../webhooks/signatures.ts";
 import {
   commentCreated,
   issueChanged,
@@ -143,19 +138,10 @@ const dispatch = dispatcher({
   "installation_repositories.removed": uninstalled(false),
 });
 
-export function githubWebhooks(secret: string, own: OwnIdentity): WebhookReader {
-  const signs = hexSignatures(secret);
-  return {
-    verify: (headers, body) =>
-      signs(/^sha256=(.*)/.exec(headers.get("x-hub-signature-256") ?? "")?.[1], body),
-    read(headers, body) {
-      const payload = payloadOf(body);
-      if (isRefusal(payload)) return payload;
-      const event = headers.get("x-github-event");
-      if (!event) return malformed("X-GitHub-Event", "this header is missing");
-
-      const heading = { id: headers.get("x-github-delivery"), event, action: payload.value.action };
-      return dispatch(heading, payload.value, own);
-    },
-  };
-}
+export const githubWebhooks = signedWebhooks(
+  {
+    brand: "GitHub",
+    signatureIn: (headers) => /^sha256=(.*)/.exec(headers.get("x-hub-signature-256") ?? "")?.[1],
+  },
+  dispatch,
+);

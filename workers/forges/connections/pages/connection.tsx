@@ -5,9 +5,13 @@ import { type Choice, Input, Select } from "../../../console/ui/inputs.tsx";
 import { Copyable, Empty, Meta, Panel, Split, Status, Time } from "../../../console/ui/parts.tsx";
 import { Table } from "../../../console/ui/table.tsx";
 import { listMembers } from "../../../workspaces/members.ts";
-import { listDeliveries } from "../../deliveries.ts";
 import { linkForgeAccount, listForgeAccounts, unlinkForgeAccount } from "../accounts.ts";
-import { getConnection, removeConnection, updateConnection } from "../connections.ts";
+import {
+  getConnection,
+  listDeliveries,
+  removeConnection,
+  updateConnection,
+} from "../connections.ts";
 import { Credential, connectionTitle } from "./list.tsx";
 
 async function accountsPanel(context: PageContext) {

@@ -1,22 +1,28 @@
 import { admins } from "../../../../core/platform/access.ts";
-import { page, wholeList } from "../../../console/routing/page.ts";
-import { Form } from "../../../console/ui/form.tsx";
-import { Check, type Choice, Choices, Input, TextArea } from "../../../console/ui/inputs.tsx";
-import { Panel, Term } from "../../../console/ui/parts.tsx";
-import { getWitnessSettings, updateWitnessSettings } from "../../../witness/settings.ts";
+import { page, Slot, wholeList } from "../../../console/routing/page.ts";
+import { Action, Form } from "../../../console/ui/form.tsx";
+import { type Choice, Choices, Input } from "../../../console/ui/inputs.tsx";
+import { Panel, Status, Term } from "../../../console/ui/parts.tsx";
+import { sentence } from "../../../console/ui/words.ts";
 import { listMembers } from "../../../workspaces/members.ts";
+import { diagnoseProject } from "../diagnosis.ts";
 import { getProject, updateProject } from "../projects.ts";
+import { setWebhook } from "../repository.ts";
+
+/** For the settings that later areas keep for a project. */
+export const projectPanels = new Slot<null>();
 
 export const projectPage = page({
   path: "/projects/{project}",
   section: "projects",
   access: admins,
+  slots: [projectPanels],
   async render(context) {
     const { call, base } = context;
-    const [project, members, witness] = await Promise.all([
+    const [project, members, laterPanels] = await Promise.all([
       call(getProject),
       wholeList(context, listMembers),
-      call(getWitnessSettings),
+      projectPanels.fill(context, null),
     ]);
     const { readers = [], others = [] } = Object.groupBy(members, ({ role }) =>
       role === "reader" ? "readers" : "others",
@@ -71,75 +77,12 @@ export const projectPage = page({
               />
             </Form>
           </Panel>
-          <Panel title="Judging and release">
-            <Form name="witness" submit="Save">
-              <Check
-                name="passkeyRequired"
-                label="Confirm each verdict with a passkey"
-                hint="The passkey signs that verdict, and the constat says so. No token can then judge."
-                checked={witness.passkeyRequired}
-              />
-              <Check
-                name="publish"
-                label="Gate pull requests, and show the ladder on them"
-                hint="The check assay/evidence stays pending until a judge accepts."
-                checked={witness.publish}
-              />
-              <Input
-                name="evidenceDeadlineSeconds"
-                label="Minutes that the door waits for evidence"
-                type="number"
-                value={witness.evidenceDeadlineSeconds / 60}
-                required
-              />
-              <TextArea
-                name="requiredChecks"
-                label="The only CI checks that count"
-                value={witness.requiredChecks.join("\n")}
-                hint="One to a line; a last * matches any ending. Leave it empty to count them all."
-              />
-              <TextArea
-                name="ignoredChecks"
-                label="CI checks that do not count"
-                value={witness.ignoredChecks.join("\n")}
-                hint="They neither hold the door nor make CI red."
-              />
-              <Input
-                name="targetBranch"
-                label="The branch that the work is for"
-                value={witness.targetBranch}
-                hint="Only a merge into it counts. Leave it empty for the default branch."
-              />
-              <Input
-                name="liveUrl"
-                label="An address that answers with the deployed commit"
-                type="url"
-                value={witness.liveUrl}
-                hint="Assay reads it to see a release go live."
-              />
-            </Form>
-          </Panel>
+          {laterPanels}
         </div>
       ),
     };
   },
   forms: {
-    witness: {
-      access: admins,
-      async submit({ call, fields }) {
-        const body = {
-          passkeyRequired: fields.flag("passkeyRequired"),
-          publish: fields.flag("publish"),
-          evidenceDeadlineSeconds: fields.number("evidenceDeadlineSeconds", 60),
-          requiredChecks: fields.lines("requiredChecks"),
-          ignoredChecks: fields.lines("ignoredChecks"),
-          targetBranch: fields.optional("targetBranch") ?? null,
-          liveUrl: fields.optional("liveUrl") ?? null,
-        };
-        await call(updateWitnessSettings, { body });
-        return { notice: "Saved." };
-      },
-    },
     save: {
       access: admins,
       async submit({ call, fields }) {
@@ -150,6 +93,48 @@ export const projectPage = page({
         };
         await call(updateProject, { body });
         return { notice: "Saved." };
+      },
+    },
+  },
+});
+
+export const diagnosisPage = page({
+  path: "/projects/{project}/diagnosis",
+  section: "projects",
+  access: admins,
+  async render({ call, base, params: { project } }) {
+    const { checks } = await call(diagnoseProject);
+    return {
+      title: "What works, and what is missing",
+      crumbs: [
+        ["Projects", `${base}/projects`],
+        [project, `${base}/projects/${project}`],
+      ],
+      lead: "Each permission was tried just now, by reading alone.",
+      actions: <Action name="webhook" label="Make or mend the webhook" />,
+      body: (
+        <Panel flush>
+          <ul class="list">
+            {checks.map(({ check, state, detail }) => (
+              <li class="lined">
+                <div>
+                  <span class="title">{sentence(check)}</span>
+                  <small>{detail}</small>
+                </div>
+                <Status of={state} />
+              </li>
+            ))}
+          </ul>
+        </Panel>
+      ),
+    };
+  },
+  forms: {
+    webhook: {
+      access: admins,
+      async submit({ call }) {
+        await call(setWebhook);
+        return { notice: "The webhook is in place, and the forge is sending a test." };
       },
     },
   },

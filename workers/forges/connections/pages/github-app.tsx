@@ -3,7 +3,7 @@ import { page } from "../../../console/routing/page.ts";
 import { Form } from "../../../console/ui/form.tsx";
 import { Check, Input } from "../../../console/ui/inputs.tsx";
 import { Panel } from "../../../console/ui/parts.tsx";
-import { beginGithubApp } from "../apps.ts";
+import { beginGithubApp } from "../github-app.ts";
 
 export const newAppPage = page({
   path: "/connections/new-app",

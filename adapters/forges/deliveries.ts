@@ -1,58 +1,40 @@
 import { and, desc, eq, lte } from "drizzle-orm";
-import * as z from "zod";
-import { type DeliveryRow, deliveries } from "../../adapters/forges/tables.ts";
-import type { Env } from "../../adapters/platform/bindings.ts";
-import { commitAll, insertRows, openDatabase, readPage } from "../../adapters/platform/database.ts";
-import { newId } from "../../adapters/platform/ids.ts";
-import { logFailure } from "../../adapters/platform/log.ts";
-import {
-  type Delivery,
-  type DeliveryOutcome,
-  deliveryOutcome,
-} from "../../core/forges/webhooks.ts";
-import { admins } from "../../core/platform/access.ts";
-import { isRefusal } from "../../core/platform/api/refusal.ts";
-import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../core/platform/api/shapes.ts";
+import type { Delivery, DeliveryOutcome } from "../../core/forges/webhooks.ts";
+import type { Page, PageQuery } from "../../core/platform/api/shapes.ts";
 import { forgeLimits } from "../../core/platform/limits.ts";
-import type { Subject } from "../console/subject.ts";
-import { operation } from "../platform/operation.ts";
-import { reachConnection } from "./connections/view.ts";
+import type { Env } from "../platform/bindings.ts";
+import {
+  commitAll,
+  type Database,
+  insertRows,
+  openDatabase,
+  readPage,
+} from "../platform/database.ts";
+import { newId } from "../platform/ids.ts";
+import { logFailure } from "../platform/log.ts";
+import { type DeliveryRow, deliveries } from "./tables.ts";
 
-const deliveryView = z
-  .object({
-    id: z.string(),
-    forgeId: z.string().nullable(),
-    name: z.string(),
-    repository: z.string().nullable(),
-    outcome: deliveryOutcome,
-    itemIds: z.array(z.string()),
-    receivedAt: timestamp,
-  })
-  .meta({ id: "Delivery" });
+export function readDeliveries(
+  db: Database,
+  connectionId: string,
+  query: PageQuery,
+): Promise<Page<DeliveryRow>> {
+  const where = eq(deliveries.connectionId, connectionId);
+  return readPage(db, deliveries, { where, by: ["id"] }, query);
+}
 
-export const listDeliveries = operation({
-  name: "listDeliveries",
-  method: "GET",
-  path: "/connections/{connection}/deliveries",
-  summary: "List a connection's recent webhooks, with what became of each",
-  access: admins,
-  query: pageQuery,
-  reply: pageOf(deliveryView),
-  async run(context) {
-    const connection = await reachConnection(context, context.params.connection);
-    if (isRefusal(connection)) return connection;
+export async function lastDeliveryAt(db: Database, connectionId: string): Promise<number | null> {
+  const last = await db
+    .select({ at: deliveries.receivedAt })
+    .from(deliveries)
+    .where(eq(deliveries.connectionId, connectionId))
+    .orderBy(desc(deliveries.id))
+    .limit(1)
+    .get();
+  return last?.at ?? null;
+}
 
-    const where = eq(deliveries.connectionId, connection.id);
-    const page = await readPage(context.db, deliveries, { where, by: ["id"] }, context.query);
-    return mapPage(page, ({ id, forgeId, name, repository, outcome, itemIds, receivedAt }) => {
-      return { id, forgeId, name, repository, outcome, itemIds, receivedAt: iso(receivedAt) };
-    });
-  },
-});
-
-export const deliveriesSubject: Subject = { title: "Deliveries", operations: [listDeliveries] };
-
-export interface DeliveryNote {
+interface DeliveryNote {
   workspaceId: string;
   connectionId: string;
   delivery: Delivery;

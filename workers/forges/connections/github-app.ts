@@ -1,10 +1,9 @@
-import { and, eq, isNull } from "drizzle-orm";
 import * as z from "zod";
 import { isLoopback } from "../../../adapters/forges/addresses.ts";
+import { newConnection, placeForConnection } from "../../../adapters/forges/connection-records.ts";
 import { manifestForm, registerApp } from "../../../adapters/forges/services/github/manifest.ts";
 import { decrypt, encrypt } from "../../../adapters/platform/encryption.ts";
 import { newId, newSecret } from "../../../adapters/platform/ids.ts";
-import { members, workspaces } from "../../../adapters/platform/tables.ts";
 import { storeAuditEvent } from "../../../adapters/platform/workspaces.ts";
 import { connections } from "../../../adapters/workspaces/tables.ts";
 import { forgeRefusal, isForgeFailure } from "../../../core/forges/failure.ts";
@@ -13,7 +12,7 @@ import { isRefusal, parseJson, refuse } from "../../../core/platform/api/refusal
 import { httpUrl } from "../../../core/platform/api/shapes.ts";
 import { hourMs } from "../../../core/platform/time.ts";
 import { deploymentOperation, operation, type Visit } from "../../platform/operation.ts";
-import { newConnection, webhookUrlOf } from "./view.ts";
+import { webhookUrlOf } from "./view.ts";
 
 const returnPath = "/v1/github-apps/return";
 /** GitHub's code lasts an hour too. */
@@ -85,17 +84,9 @@ async function redeem(
   const json = parseJson(await decrypt(env, state).catch(() => ""));
   const ticket = isRefusal(json) ? undefined : appTicket.safeParse(json.value).data;
   if (!ticket || ticket.expiresAt < now) return null;
-  if (await db.$count(connections, eq(connections.id, ticket.connectionId))) return null;
 
-  const admin = await db
-    .select({ workspaceId: members.workspaceId })
-    .from(members)
-    .innerJoin(workspaces, eq(workspaces.id, members.workspaceId))
-    .where(
-      and(eq(members.id, ticket.memberId), eq(members.role, "admin"), isNull(workspaces.deletedAt)),
-    )
-    .get();
-  return admin ? { ...ticket, ...admin } : null;
+  const place = await placeForConnection(db, ticket);
+  return place ? { ...ticket, ...place } : null;
 }
 
 export const finishGithubApp = deploymentOperation({

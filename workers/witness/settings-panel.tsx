@@ -1,0 +1,80 @@
+import { admins } from "../../core/platform/access.ts";
+import { Form } from "../console/ui/form.tsx";
+import { Check, Input, TextArea } from "../console/ui/inputs.tsx";
+import { Panel } from "../console/ui/parts.tsx";
+import { projectPanels } from "../forges/projects/pages/project.tsx";
+import { getWitnessSettings, updateWitnessSettings } from "./settings.ts";
+
+export const settingsPanel = projectPanels.insert({
+  async render({ call }) {
+    const witness = await call(getWitnessSettings);
+    return (
+      <Panel title="Judging and release">
+        <Form name="witness" submit="Save">
+          <Check
+            name="passkeyRequired"
+            label="Confirm each verdict with a passkey"
+            hint="The passkey signs that verdict, and the constat says so. No token can then judge."
+            checked={witness.passkeyRequired}
+          />
+          <Check
+            name="publish"
+            label="Gate pull requests, and show the ladder on them"
+            hint="The check assay/evidence stays pending until a judge accepts."
+            checked={witness.publish}
+          />
+          <Input
+            name="evidenceDeadlineSeconds"
+            label="Minutes that the door waits for evidence"
+            type="number"
+            value={witness.evidenceDeadlineSeconds / 60}
+            required
+          />
+          <TextArea
+            name="requiredChecks"
+            label="The only CI checks that count"
+            value={witness.requiredChecks.join("\n")}
+            hint="One to a line; a last * matches any ending. Leave it empty to count them all."
+          />
+          <TextArea
+            name="ignoredChecks"
+            label="CI checks that do not count"
+            value={witness.ignoredChecks.join("\n")}
+            hint="They neither hold the door nor make CI red."
+          />
+          <Input
+            name="targetBranch"
+            label="The branch that the work is for"
+            value={witness.targetBranch}
+            hint="Only a merge into it counts. Leave it empty for the default branch."
+          />
+          <Input
+            name="liveUrl"
+            label="An address that answers with the deployed commit"
+            type="url"
+            value={witness.liveUrl}
+            hint="Assay reads it to see a release go live."
+          />
+        </Form>
+      </Panel>
+    );
+  },
+  forms: {
+    witness: {
+      access: admins,
+      async submit({ call, fields }) {
+        const body = {
+          passkeyRequired: fields.flag("passkeyRequired"),
+          publish: fields.flag("publish"),
+          evidenceDeadlineSeconds: fields.number("evidenceDeadlineSeconds", 60),
+          requiredChecks: fields.lines("requiredChecks"),
+          ignoredChecks: fields.lines("ignoredChecks"),
+          targetBranch: fields.optional("targetBranch") ?? null,
+          liveUrl: fields.optional("liveUrl") ?? null,
+        };
+        await call(updateWitnessSettings, { body });
+        return { notice: "Saved." };
+      },
+    },
+  },
+});

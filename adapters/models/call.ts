@@ -1,90 +1,87 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import {
-  isAnswer,
-  isDelay,
-  type ModelCall,
-  type ModelResult,
-  type WaitingFor,
-} from "../../core/models/call.ts";
+import { shortfall } from "../../core/models/budget.ts";
+import { isAnswer, isDelay, type ModelCall, type ModelResult } from "../../core/models/call.ts";
 import { promptSize } from "../../core/models/size.ts";
-import { backoffMs } from "../../core/platform/time.ts";
-import { waitingOn } from "../platform/room.ts";
-import { type CallContext, exchange } from "./exchange.ts";
-import { tellModelStopped } from "./notices.ts";
+import type { Usage } from "../../core/models/usage.ts";
+import type { Env } from "../platform/bindings.ts";
+import type { Database } from "../platform/database.ts";
+import { decrypt } from "../platform/encryption.ts";
+import { logFailure } from "../platform/log.ts";
+import { type Caller, seeThrough } from "./exchange.ts";
+import { tellBudgetSpent, tellModelStopped, warnOfBudgets } from "./notices.ts";
+import { poolObject } from "./pools.ts";
+import { balancesOf } from "./records/budgets.ts";
 import { servingModels } from "./records/models.ts";
+import { type Reservation, reserve, settle } from "./records/usage.ts";
 import type { ModelRow } from "./tables.ts";
 
-/** A failed request is sent this many times in all. Refusals are not counted: the pool paces those. */
-const tries = 3;
-const poolTries = 8;
+export interface CallContext {
+  env: Env;
+  db: Database;
+  workspaceId: string;
+}
 
-const jitteredMs = (failures: number): number =>
-  backoffMs(failures, { firstMs: 100, longestMs: 15_000 }) * (0.5 + Math.random() / 2);
+/** Calls in flight hold their upper bounds, so a budget that they fill will soon have room again. */
+async function shortfallOf(
+  { env, db }: CallContext,
+  reservation: Reservation,
+): Promise<string | null> {
+  const { workspaceId, projectId, createdAt, inputTokens, outputTokens, costMicros } = reservation;
+  for (const balance of await balancesOf(db, workspaceId, createdAt, projectId)) {
+    const detail = shortfall(balance, { tokens: inputTokens + outputTokens, costMicros });
+    if (!detail) continue;
 
-/**
- * Sees a call through on one model. `reload` gives that model's settings afresh after each long
- * wait, so that a new key, a new maximum or its removal reaches calls that are already in line.
- */
-export async function callOn(
+    await tellBudgetSpent(env, workspaceId, balance, detail);
+    return detail;
+  }
+  return null;
+}
+
+/** A reservation whose write failed may have been made all the same, so it is given back. */
+async function reserveSurely({ db }: CallContext, reservation: Reservation): Promise<boolean> {
+  try {
+    return await reserve(db, reservation);
+  } catch (error) {
+    await settle(db, reservation, null).catch(() => null);
+    throw error;
+  }
+}
+
+/** An answer that has been paid for is not thrown away over its bookkeeping. */
+async function settleQuietly(
+  { env, db, workspaceId }: CallContext,
+  reservation: Reservation,
+  usage: Usage | null,
+): Promise<void> {
+  const write = () => settle(db, reservation, usage);
+  await write()
+    .catch(write)
+    .then(
+      (balances) => warnOfBudgets(env, workspaceId, balances),
+      (error: unknown) => logFailure("usage.not_settled", error, { workspaceId }),
+    );
+}
+
+/** Sees a call through on one of a workspace's models. */
+export function callOn(
   context: CallContext,
   reload: () => Promise<ModelRow | undefined>,
-  original: ModelCall,
-  since = Date.now(),
+  call: ModelCall,
+  since?: number,
 ): Promise<ModelResult & { spoke: boolean }> {
-  const failures = { provider: 0, pool: 0, budget: 0 };
-  const { signal, onText, onWaiting } = original;
-  const pause = (ms: number) => waitingOn(sleep(ms, null, { signal })).catch(() => null);
-  let spoke = false;
-  let waitingFor: WaitingFor | null = null;
-  const call: ModelCall = {
-    ...original,
-    onText(text) {
-      spoke = onText !== undefined;
-      onText?.(text);
-    },
-    onWaiting(reason) {
-      if (reason !== waitingFor) onWaiting?.(reason);
-      waitingFor = reason;
-    },
+  const { env, workspaceId } = context;
+  const workspace: Caller<ModelRow> = {
+    workspaceId,
+    apiKey: async ({ encryptedApiKey }) => encryptedApiKey && decrypt(env, encryptedApiKey),
+    pool: ({ poolId }) => ({
+      open: () => poolObject(env, poolId),
+      onLost: (error) => logFailure("pool.unreachable", error, { poolId }),
+    }),
+    reserve: (reserved) => reserveSurely(context, reserved),
+    shortfall: (reserved) => shortfallOf(context, reserved),
+    settle: (reserved, usage) => settleQuietly(context, reserved, usage),
+    onStopped: (model, delay) => tellModelStopped(env, model, delay),
   };
-
-  for (let model = await reload(); model && !signal?.aborted; ) {
-    const result = await waitingOn(exchange(context, model, call, since));
-    if (result.status !== "pool_unreachable") failures.pool = 0;
-
-    switch (result.status) {
-      case "refused":
-        continue;
-      case "waiting":
-        model = await reload();
-        continue;
-      case "budget_reserved":
-        call.onWaiting?.("budget");
-        await pause(jitteredMs(++failures.budget));
-        continue;
-      case "pool_unreachable":
-        if (++failures.pool < poolTries) await pause(jitteredMs(failures.pool));
-        else throw new Error("the call pool cannot be reached");
-        continue;
-      case "stopped":
-        await tellModelStopped(context.env, model, result.delay);
-        return { ...result.delay, spoke };
-      case "quota":
-      case "misconfigured":
-        await tellModelStopped(context.env, model, result);
-        return { ...result, spoke };
-      case "outage":
-      case "broken_stream":
-        if (spoke || ++failures.provider >= tries) return { ...result, spoke };
-        await pause(jitteredMs(failures.provider));
-        continue;
-      default:
-        return { ...result, spoke };
-    }
-  }
-  return signal?.aborted
-    ? { status: "cancelled", detail: "The call was cancelled.", spoke }
-    : { status: "no_model", detail: `No model is assigned for ${call.purpose}.`, spoke };
+  return seeThrough(workspace, reload, call, since);
 }
 
 /**

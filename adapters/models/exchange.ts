@@ -1,29 +1,54 @@
-import { dayOf, shortfall } from "../../core/models/budget.ts";
-import type { Delay, ModelCall, ModelResult } from "../../core/models/call.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { dayOf } from "../../core/models/budget.ts";
+import type { Delay, ModelCall, ModelResult, WaitingFor } from "../../core/models/call.ts";
+import type { Prices, Protocol } from "../../core/models/model.ts";
 import type { Ending } from "../../core/models/pool/permit.ts";
 import type { StopReason } from "../../core/models/pool/stop.ts";
 import { promptSize, wasCutToFit } from "../../core/models/size.ts";
 import { costMicros, type Usage, upperBound } from "../../core/models/usage.ts";
-import type { Env } from "../platform/bindings.ts";
-import type { Database } from "../platform/database.ts";
-import { decrypt } from "../platform/encryption.ts";
+import { backoffMs } from "../../core/platform/time.ts";
 import { newId } from "../platform/ids.ts";
-import { logFailure } from "../platform/log.ts";
-import { tellBudgetSpent, warnOfBudgets } from "./notices.ts";
-import { PermitHolder } from "./pools.ts";
-import { balancesOf } from "./records/budgets.ts";
-import { type Reservation, reserve, settle } from "./records/usage.ts";
+import { waitingOn } from "../platform/room.ts";
+import { PermitHolder, type PoolReach } from "./permits.ts";
 import { type Listener, type Sent, send } from "./send.ts";
-import type { ModelRow } from "./tables.ts";
 
-export interface CallContext {
-  env: Env;
-  db: Database;
+/** As much of a model's settings as a call needs. */
+export interface CalledModel {
+  slug: string;
+  protocol: Protocol;
+  baseUrl: string;
+  model: string;
+  maxOutputTokens: number;
+  prices: Prices | null;
+  poolMaximum: number | null;
+}
+
+/** A call at its upper bound, and who pays for it. */
+export interface Reserved extends Usage, Pick<ModelCall, "subjectId" | "callId" | "purpose"> {
+  id: string;
   workspaceId: string;
+  projectId: string;
+  model: string;
+  day: string;
+  createdAt: number;
+}
+
+/** Whoever makes a call, a workspace or the command line: its keys, its pools and its books. */
+export interface Caller<Model extends CalledModel> {
+  workspaceId: string;
+  apiKey(model: Model): Promise<string | null>;
+  pool(model: Model): PoolReach;
+  /** False if a budget has no room. */
+  reserve(call: Reserved): Promise<boolean>;
+  /** Why not. Null if it is only calls in flight that fill the budget. */
+  shortfall?(call: Reserved): Promise<string | null>;
+  /** `usage` is null if the provider did not take the call. */
+  settle(call: Reserved, usage: Usage | null): Promise<void>;
+  onStopped?(model: Model, delay: Delay): Promise<void>;
 }
 
 /** One go at a call. The last four statuses say that it was not served, and should go again. */
-export type Exchanged =
+type Exchanged =
   | ModelResult
   | { status: "stopped"; delay: Delay }
   | { status: "waiting" | "refused" | "pool_unreachable" | "budget_reserved" };
@@ -41,7 +66,7 @@ function endingOf(sent: Sent): Ending {
   return isStop(status) ? { status, detail } : { status: "unused" };
 }
 
-function resultOf(sent: Sent, usage: Usage, model: ModelRow, likelyTokens: number): Exchanged {
+function resultOf(sent: Sent, usage: Usage, model: CalledModel, likelyTokens: number): Exchanged {
   if (sent.status === "refused") return { status: "refused" };
   if ("text" in sent) {
     const { status, text, toolCalls } = sent;
@@ -56,64 +81,26 @@ function resultOf(sent: Sent, usage: Usage, model: ModelRow, likelyTokens: numbe
   return isStop(status) ? { status, detail, retryAfterMs: retryMs[status] } : { status, detail };
 }
 
-/** Calls in flight hold their upper bounds, so a budget that they fill will soon have room again. */
-async function overBudget({ env, db }: CallContext, reservation: Reservation): Promise<Exchanged> {
-  const { workspaceId, projectId, createdAt, inputTokens, outputTokens, costMicros } = reservation;
-  for (const balance of await balancesOf(db, workspaceId, createdAt, projectId)) {
-    const detail = shortfall(balance, { tokens: inputTokens + outputTokens, costMicros });
-    if (!detail) continue;
-
-    await tellBudgetSpent(env, workspaceId, balance, detail);
-    return { status: "budget", detail, retryAfterMs: budgetRetryMs };
-  }
-  return { status: "budget_reserved" };
-}
-
-/** A reservation whose write failed may have been made all the same, so it is given back. */
-async function reserveSurely({ db }: CallContext, reservation: Reservation): Promise<boolean> {
-  try {
-    return await reserve(db, reservation);
-  } catch (error) {
-    await settle(db, reservation, null).catch(() => null);
-    throw error;
-  }
-}
-
-/** An answer that has been paid for is not thrown away over its bookkeeping. */
-async function settleQuietly(
-  { env, db, workspaceId }: CallContext,
-  reservation: Reservation,
-  usage: Usage | null,
-): Promise<void> {
-  const write = () => settle(db, reservation, usage);
-  await write()
-    .catch(write)
-    .then(
-      (balances) => warnOfBudgets(env, workspaceId, balances),
-      (error: unknown) => logFailure("usage.not_settled", error, { workspaceId }),
-    );
-}
-
 /**
  * Takes a permit, reserves the call's upper bound, streams it, and settles both. The reservation
  * comes after the permit, so that a call lost while it waits is never charged.
  */
-export async function exchange(
-  context: CallContext,
-  model: ModelRow,
+async function exchange<Model extends CalledModel>(
+  caller: Caller<Model>,
+  model: Model,
   call: ModelCall,
   since: number,
 ): Promise<Exchanged> {
-  const { env, workspaceId } = context;
+  const { workspaceId } = caller;
   const { band, signal, subjectId, callId, purpose } = call;
   const size = promptSize(call);
   const outputTokens = Math.min(call.maxOutputTokens, model.maxOutputTokens);
-  const apiKey = model.encryptedApiKey && (await decrypt(env, model.encryptedApiKey));
+  const apiKey = await caller.apiKey(model);
 
   const id = newId("call");
   const asked = { id, workspaceId, model: model.model, band, since, maximum: model.poolMaximum };
   const ticket = { ...asked, inputTokens: size.likely, outputTokens };
-  const permit = new PermitHolder(env, model.poolId, ticket);
+  const permit = new PermitHolder(caller.pool(model), ticket);
   const decision = await permit.acquire(() => call.onWaiting?.("capacity"), signal);
   if (!decision) return { status: "pool_unreachable" };
   if (decision.status === "waiting") return { status: "waiting" };
@@ -139,7 +126,7 @@ export async function exchange(
 
   let sent: Sent | undefined;
   try {
-    if (!signal?.aborted && (await reserveSurely(context, reservation))) {
+    if (!signal?.aborted && (await caller.reserve(reservation))) {
       call.onWaiting?.(null);
       sent = await send({ ...model, apiKey }, { ...call, maxOutputTokens: outputTokens }, listener);
     }
@@ -147,13 +134,92 @@ export async function exchange(
     // Before settling, so that the next call's reservation does not wait behind this one's write.
     await permit.release(sent ? endingOf(sent) : { status: "unused" });
   }
-  if (!sent) return signal?.aborted ? { status: "waiting" } : overBudget(context, reservation);
+  if (!sent) {
+    if (signal?.aborted) return { status: "waiting" };
+    const detail = await caller.shortfall?.(reservation);
+    return detail
+      ? { status: "budget", detail, retryAfterMs: budgetRetryMs }
+      : { status: "budget_reserved" };
+  }
 
   const { tokens } = sent;
   const usage =
     tokens === null || tokens === "unknown"
       ? bound
       : { ...tokens, costMicros: costMicros(tokens, model.prices), known: true };
-  await settleQuietly(context, reservation, tokens && usage);
+  await caller.settle(reservation, tokens && usage);
   return resultOf(sent, usage, model, size.likely);
+}
+
+/** A failed request is sent this many times in all. Refusals are not counted: the pool paces those. */
+const tries = 3;
+const poolTries = 8;
+
+const jitteredMs = (failures: number): number =>
+  backoffMs(failures, { firstMs: 100, longestMs: 15_000 }) * (0.5 + Math.random() / 2);
+
+/**
+ * Sees a call through on one model. `reload` gives that model's settings afresh after each long
+ * wait, so that a new key, a new maximum or its removal reaches calls that are already in line.
+ */
+export async function seeThrough<Model extends CalledModel>(
+  caller: Caller<Model>,
+  reload: () => Promise<Model | undefined>,
+  original: ModelCall,
+  since = Date.now(),
+): Promise<ModelResult & { spoke: boolean }> {
+  const failures = { provider: 0, pool: 0, budget: 0 };
+  const { signal, onText, onWaiting } = original;
+  const pause = (ms: number) => waitingOn(sleep(ms, null, { signal })).catch(() => null);
+  let spoke = false;
+  let waitingFor: WaitingFor | null = null;
+  const call: ModelCall = {
+    ...original,
+    onText(text) {
+      spoke = onText !== undefined;
+      onText?.(text);
+    },
+    onWaiting(reason) {
+      if (reason !== waitingFor) onWaiting?.(reason);
+      waitingFor = reason;
+    },
+  };
+
+  for (let model = await reload(); model && !signal?.aborted; ) {
+    const result = await waitingOn(exchange(caller, model, call, since));
+    if (result.status !== "pool_unreachable") failures.pool = 0;
+
+    switch (result.status) {
+      case "refused":
+        continue;
+      case "waiting":
+        model = await reload();
+        continue;
+      case "budget_reserved":
+        call.onWaiting?.("budget");
+        await pause(jitteredMs(++failures.budget));
+        continue;
+      case "pool_unreachable":
+        if (++failures.pool < poolTries) await pause(jitteredMs(failures.pool));
+        else throw new Error("the call pool cannot be reached");
+        continue;
+      case "stopped":
+        await caller.onStopped?.(model, result.delay);
+        return { ...result.delay, spoke };
+      case "quota":
+      case "misconfigured":
+        await caller.onStopped?.(model, result);
+        return { ...result, spoke };
+      case "outage":
+      case "broken_stream":
+        if (spoke || ++failures.provider >= tries) return { ...result, spoke };
+        await pause(jitteredMs(failures.provider));
+        continue;
+      default:
+        return { ...result, spoke };
+    }
+  }
+  return signal?.aborted
+    ? { status: "cancelled", detail: "The call was cancelled.", spoke }
+    : { status: "no_model", detail: `No model is assigned for ${call.purpose}.`, spoke };
 }

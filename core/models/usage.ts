@@ -59,3 +59,18 @@ export function upperBound(
   };
   return { ...tokens, costMicros: costMicros(tokens, dearest), known: false };
 }
+
+export function totalsOf(calls: Usage[]): UsageTotals {
+  const sum = (part: (call: Usage) => number): number =>
+    calls.reduce((total, call) => total + part(call), 0);
+  return {
+    calls: calls.length,
+    unknownCalls: sum(({ known }) => Number(!known)),
+    unpricedCalls: sum((call) => Number(call.costMicros === null)),
+    inputTokens: sum((call) => call.inputTokens),
+    cachedTokens: sum((call) => call.cachedTokens),
+    cacheWriteTokens: sum((call) => call.cacheWriteTokens),
+    outputTokens: sum((call) => call.outputTokens),
+    costMicros: sum((call) => call.costMicros ?? 0),
+  };
+}

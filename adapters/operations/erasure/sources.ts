@@ -1,4 +1,5 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
+import { checkoutAt } from "../../../core/review/examine/checkouts/checkout.ts";
 import type { Manifest } from "../../../core/review/examine/checkouts/manifest.ts";
 import { occasions } from "../../forges/tables.ts";
 import type { Env } from "../../platform/bindings.ts";
@@ -6,7 +7,6 @@ import { blobKey } from "../../platform/blobs.ts";
 import { among, type Database } from "../../platform/database.ts";
 import type { FoundItem } from "../../platform/items.ts";
 import { items } from "../../platform/tables.ts";
-import { checkoutAt } from "../../review/examine/checkouts/open.ts";
 import { reviews } from "../../review/examine/tables.ts";
 
 const blobsPerStep = 100;

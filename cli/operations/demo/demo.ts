@@ -9,8 +9,7 @@ import { ApiClient } from "../../platform/client/client.ts";
 import type { Login } from "../../platform/client/login.ts";
 import { CliError } from "../../platform/terminal.ts";
 import { readCommits } from "../../review/examine/git.ts";
-import { reviewLatestCommit } from "../../review/examine/latest.ts";
-import { workOf } from "../../review/examine/submit.ts";
+import { reviewLatestCommit, workOf } from "../../review/examine/submit.ts";
 import { startLocalServer } from "../serve/server.ts";
 import { flawedCommit, type Scene, scenes } from "./sample.ts";
 import { Stage } from "./stage.ts";
@@ -54,7 +53,7 @@ async function runCi(stage: Stage, api: ApiClient, reporter: Login, id: string):
   const { head } = attempt;
   const change = await readCommits(stage.clone, `origin/main..${head}`);
   const { reviewId } = await api.post<{ reviewId: string }>("/items", {
-    ...(await workOf(api, change, false)),
+    ...(await workOf(change)),
     key: head,
     head,
     project,

@@ -33,7 +33,7 @@ export async function showFirstReview(api: ApiClient, link: string): Promise<voi
   const installed = root.split(sep).includes("node_modules");
   console.log();
   try {
-    const { reviewLatestCommit } = await import("../../review/examine/latest.ts");
+    const { reviewLatestCommit } = await import("../../review/examine/submit.ts");
     await reviewLatestCommit(api, existsSync(join(root, ".git")) ? root : ".");
   } catch (error) {
     console.log(printable(`There is no first review. ${(error as Error).message}`));

@@ -33,12 +33,17 @@ class TooLarge extends CliError {}
 
 const run = promisify(execFile);
 
-async function gitBytes(folder: string, args: string[], input = ""): Promise<Buffer> {
+async function gitBytes(
+  folder: string,
+  args: string[],
+  input = "",
+  maxBuffer: number = reviewLimits.suppliedSourceBytes,
+): Promise<Buffer> {
   const settings = ["-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false"];
   const running = run("git", [...settings, ...args], {
     cwd: folder,
     encoding: "buffer",
-    maxBuffer: reviewLimits.suppliedSourceBytes,
+    maxBuffer,
   });
   // Git may fail before it has read its input, and then says why itself.
   running.child.stdin?.on("error", () => {}).end(input);
@@ -64,8 +69,41 @@ export async function repositoryTop(folder: string): Promise<string> {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new CliError(`${folder} is not a folder.`);
   }
-  const bare = (await gitLine(folder, "rev-parse", "--is-bare-repository")) === "true";
-  return gitLine(folder, "rev-parse", bare ? "--absolute-git-dir" : "--show-toplevel");
+  return gitLine(folder, "rev-parse", "--show-toplevel").catch(async (error: unknown) => {
+    if ((await gitLine(folder, "rev-parse", "--is-bare-repository")) !== "true") throw error;
+    return gitLine(folder, "rev-parse", "--absolute-git-dir");
+  });
+}
+
+export interface Blob {
+  path: string;
+  id: string;
+  size: number;
+}
+
+/** Each file's bytes by its path, from one process. */
+export async function contentsOf(folder: string, blobs: Blob[]): Promise<Map<string, Buffer>> {
+  const read = new Map<string, Buffer>();
+  if (blobs.length === 0) return read;
+
+  const ids = blobs.map(({ id }) => `${id}\n`).join("");
+  const contents = await gitBytes(folder, ["cat-file", "--batch"], ids, Infinity);
+  let at = 0;
+  for (const { path, size } of blobs) {
+    const start = contents.indexOf("\n", at) + 1;
+    read.set(path, contents.subarray(start, start + size));
+    at = start + size + 1;
+  }
+  return read;
+}
+
+/** Every file and link of a tree. Submodules are left out. */
+export async function treeOf(folder: string, tree: string): Promise<(Blob & { link: boolean })[]> {
+  const listed = await gitBytes(folder, ["ls-tree", "-r", "-z", "--long", tree], "", Infinity);
+  return fieldsOf(listed.toString()).flatMap((entry) => {
+    const [, mode, id, size, path] = /^(\d+) blob (\w+) +(\d+)\t(.*)$/s.exec(entry) ?? [];
+    return id && path ? { path, id, size: Number(size), link: mode === "120000" } : [];
+  });
 }
 
 /** Those of a tree's files that are there and fit the limits in bytes, the first named first. */
@@ -75,9 +113,8 @@ export async function readBlobs(
   paths: string[],
   limits: { each: number; all: number },
 ): Promise<Map<string, Buffer>> {
-  const blobs = new Map<string, Buffer>();
   const named = paths.filter((path) => !path.includes("\n"));
-  if (named.length === 0) return blobs;
+  if (named.length === 0) return new Map();
 
   const asked = named.map((path) => `${tree}:${path}\n`).join("");
   const listed = await gitBytes(folder, ["cat-file", "--batch-check"], asked);
@@ -90,28 +127,27 @@ export async function readBlobs(
     room -= size;
     return { path, id, size };
   });
-  if (found.length === 0) return blobs;
+  return contentsOf(folder, found);
+}
 
-  const ids = found.map(({ id }) => `${id}\n`).join("");
-  const contents = await gitBytes(folder, ["cat-file", "--batch"], ids);
-  let at = 0;
-  for (const { path, size } of found) {
-    const start = contents.indexOf("\n", at) + 1;
-    blobs.set(path, contents.subarray(start, start + size));
-    at = start + size + 1;
+/** The commit that each name stands for, from one process. */
+async function commitsNamed(folder: string, ...names: string[]): Promise<(string | null)[]> {
+  const asked = names.map((name) => `${name.replaceAll("\n", " ")}^{commit}\n`).join("");
+  // Git gives up on some names, such as the upstream of a branch that has none.
+  const listed = await gitBytes(folder, ["cat-file", "--batch-check"], asked).catch(() => null);
+  if (!listed && names.length > 1) {
+    return Promise.all(names.map((name) => commitNamed(folder, name)));
   }
-  return blobs;
+  const lines = listed?.toString().split("\n") ?? [];
+  return names.map((_, index) => /^(\w+) commit \d+$/.exec(lines[index] ?? "")?.[1] ?? null);
 }
 
 async function commitNamed(folder: string, name: string): Promise<string | null> {
-  const asked = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`];
-  return gitLine(folder, ...asked).catch(() => null);
+  return (await commitsNamed(folder, name))[0] ?? null;
 }
 
-async function requireCommit(folder: string, name: string): Promise<string> {
-  const commit = await commitNamed(folder, name);
-  if (commit) return commit;
-  throw new CliError(
+function noCommit(name: string): CliError {
+  return new CliError(
     name === "HEAD" ? "The repository has no commit yet." : `"${name}" names no commit here.`,
   );
 }
@@ -135,9 +171,10 @@ export async function filesUnder(folder: string, tree: string, path: string): Pr
 }
 
 export async function changedUnder(
-  { folder, base, head }: LocalChange,
+  { folder, base, head, diff }: LocalChange,
   path: string,
 ): Promise<string[]> {
+  if (!diff?.includes(path)) return [];
   return fieldsOf(
     await git(folder, "diff-tree", "-r", "-z", "--name-only", base, head, "--", path),
   );
@@ -333,10 +370,17 @@ export async function readStaged(folder: string): Promise<LocalChange> {
 }
 
 /** A range is read as a pull request is: what HEAD has done since it parted from BASE. */
-export async function readCommits(folder: string, range: string): Promise<LocalChange> {
+export async function readCommits(repository: string, range: string): Promise<LocalChange> {
   const ends = /^(.*?)\.{2,3}(.*)$/.exec(range);
-  const head = await requireCommit(folder, ends ? ends[2] || "HEAD" : range);
-  const from = ends ? await requireCommit(folder, ends[1] || "HEAD") : await parentOf(folder, head);
+  const newer = ends ? ends[2] || "HEAD" : range;
+  const older = ends ? ends[1] || "HEAD" : `${range}^`;
+  const [folder, [head, named]] = await Promise.all([
+    repositoryTop(repository),
+    commitsNamed(repository, newer, older),
+  ]);
+  if (!head) throw noCommit(newer);
+  if (ends && !named) throw noCommit(older);
+  const from = named ?? (await parentOf(folder, head));
 
   const shared = (other: string) =>
     gitLine(folder, "merge-base", other, head).catch(() => {
@@ -359,4 +403,17 @@ export async function readCommits(folder: string, range: string): Promise<LocalC
         }
       : wordsOf(last);
   return { folder, ...words, author: last.author, base, head, diff, commits };
+}
+
+export interface ChangeOptions {
+  repo?: string;
+  staged?: boolean;
+}
+
+export async function readChange(
+  range: string | undefined,
+  { repo = ".", staged }: ChangeOptions,
+): Promise<LocalChange> {
+  if (staged && range !== undefined) throw new CliError("Give commits or --staged, not both.");
+  return staged ? readStaged(await repositoryTop(repo)) : readCommits(repo, range ?? "HEAD");
 }

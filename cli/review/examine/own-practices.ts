@@ -1,18 +1,29 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { newId } from "../../../adapters/platform/ids.ts";
+import { loadingFaultWith } from "../../../adapters/review/examine/scripts/runner.ts";
+import { canonicalJson } from "../../../core/platform/digest.ts";
 import { practiceLimits } from "../../../core/platform/limits.ts";
 import { severityRank } from "../../../core/review/examine/observation.ts";
-import { catalogue } from "../../../core/review/practices/catalogue/catalogue.ts";
-import { type Definition, reviewDigestOf } from "../../../core/review/practices/definition.ts";
-import type { TrialOutcome } from "../../../core/review/practices/trial.ts";
-import type { ApiClient } from "../../platform/client/client.ts";
+import { catalogue, catalogueVersion } from "../../../core/review/practices/catalogue/catalogue.ts";
+import {
+  type Definition,
+  reviewDigestOf,
+  versionOf,
+} from "../../../core/review/practices/definition.ts";
+import type { PracticeChoice } from "../../../core/review/practices/resolve.ts";
 import { CliError } from "../../platform/terminal.ts";
 import {
   isPracticeFile,
   type LocalPractice,
   practiceFrom,
+  practicesFolder,
+  readPracticeFolder,
+  refuseUndefined,
   slugOfFile,
 } from "../practices/files.ts";
 import { filesUnder, type LocalChange, readBlobs } from "./git.ts";
-import { workOf } from "./submit.ts";
+import { installedQuickJs, type LocalWork, type Setting, tryHere } from "./host.ts";
 
 /** A practice that the change weakens, and that is run as the base has it. */
 export interface Overruled {
@@ -52,19 +63,13 @@ const judgesAlike = (a: Definition, b: Definition): boolean =>
 
 /** Two wordings cannot be ranked by reading them, so both are tried on the change. */
 async function findsMore(
-  api: ApiClient,
-  change: LocalChange,
+  work: LocalWork,
+  setting: Setting,
   practice: string,
   definitions: [Definition, Definition],
 ): Promise<boolean> {
-  const work = await workOf(
-    api,
-    change,
-    definitions.some(({ reads }) => reads.checkout),
-  );
   const ranksOf = async (definition: Definition): Promise<number[]> => {
-    const trial = { practices: [{ practice, definition }], work };
-    const { observations } = await api.post<TrialOutcome>("/practice-trials", trial);
+    const { observations } = await tryHere(work, [{ practice, definition }], setting);
     return observations.flatMap(({ problems }) =>
       problems.map(({ severity }) => severityRank(severity)),
     );
@@ -78,11 +83,12 @@ async function findsMore(
  * The working tree's practices, except where the change edits one and the base's is no less strict.
  * `edited` are the paths under `.assay` that the change touches.
  */
-export async function stricterPractices(
-  api: ApiClient,
+async function stricterPractices(
   change: LocalChange,
   working: LocalPractice[],
   edited: string[],
+  work: LocalWork,
+  setting: Setting,
 ): Promise<{ practices: LocalPractice[]; overruled: Overruled[] }> {
   const atBase = await practicesAtBase(change);
   const files = new Map(working.map((file) => [file.practice, file]));
@@ -99,7 +105,7 @@ export async function stricterPractices(
     const before = inForce(practice, baseFile);
     const after = inForce(practice, files.get(practice));
     if (!before || (after && judgesAlike(before, after))) continue;
-    if (after && (await findsMore(api, change, practice, [after, before]))) continue;
+    if (after && (await findsMore(work, setting, practice, [after, before]))) continue;
 
     if (baseFile) files.set(practice, baseFile);
     else files.delete(practice);
@@ -109,4 +115,52 @@ export async function stricterPractices(
     overruled.push({ practice, detail: `The change ${what}. It was run as the base has it.` });
   }
   return { practices: [...files.values()], overruled };
+}
+
+/** A file that defines a practice and says nothing of `enabled` means it to be on. */
+async function choiceOf({
+  practice,
+  path,
+  definition,
+  enabled,
+}: LocalPractice): Promise<PracticeChoice> {
+  const fault = definition?.script && (await loadingFaultWith(installedQuickJs, definition.script));
+  if (fault) throw new CliError(`${path}: definition.script: ${fault} (invalid_request)`);
+
+  const shipped = catalogueVersion(practice);
+  const edited = definition && canonicalJson(definition) !== canonicalJson(shipped?.definition);
+  return {
+    practice,
+    projectId: null,
+    enabled: enabled ?? (definition ? true : null),
+    version: edited ? versionOf(practice, newId("pv"), definition) : null,
+    catalogueVersionId: shipped?.versionId ?? null,
+  };
+}
+
+/** What a repository's `.assay/practices/` chooses for this change, as a workspace would. */
+export async function ownPractices(
+  change: LocalChange,
+  edited: string[],
+  work: LocalWork,
+  setting: Setting,
+): Promise<{ choices: PracticeChoice[]; overruled: Overruled[] }> {
+  const kept = join(change.folder, practicesFolder);
+  const working = existsSync(kept) ? readPracticeFolder(kept) : [];
+  const { practices, overruled } =
+    edited.length > 0
+      ? await stricterPractices(change, working, edited, work, setting)
+      : { practices: working, overruled: [] };
+
+  refuseUndefined(practices, (practice) => catalogueVersion(practice) !== undefined);
+  const own = practices.filter(({ practice }) => !catalogueVersion(practice));
+  const surplus = own[practiceLimits.ownPractices];
+  if (surplus) {
+    const detail = `A workspace has at most ${practiceLimits.ownPractices} practices of its own.`;
+    throw new CliError(`${surplus.path}: ${detail} (too_many_practices)`);
+  }
+
+  const choices: PracticeChoice[] = [];
+  for (const file of practices) choices.push(await choiceOf(file));
+  return { choices: choices.sort((a, b) => (a.practice < b.practice ? -1 : 1)), overruled };
 }

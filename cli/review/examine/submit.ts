@@ -1,14 +1,16 @@
+import { parseUnifiedDiff } from "../../../core/platform/diffs/parse.ts";
 import { workLimits } from "../../../core/platform/limits.ts";
-import { mask } from "../../../core/platform/masking/masking.ts";
 import type { ReviewStatus } from "../../../core/review/examine/review.ts";
 import type { ApiClient } from "../../platform/client/client.ts";
 import { CliError } from "../../platform/terminal.ts";
-import { wholeFilesOf } from "./files.ts";
 import type { LocalChange } from "./git.ts";
-import { commitsSource } from "./history.ts";
+import { ParentMissing, readCommits, readMessage, repositoryTop } from "./git.ts";
+import { headingOf } from "./local.ts";
 import type { Report } from "./report.ts";
+import { reportText } from "./report.ts";
+import { commitsSource, wholeFilesOf } from "./sources.ts";
 
-export interface Review extends Report {
+interface Review extends Report {
   id: string;
   status: ReviewStatus;
   stopReason: string | null;
@@ -18,31 +20,25 @@ export interface Review extends Report {
 /** A server would wait these out, for hours if need be. A person at a terminal should be told. */
 const lastingStops = /^(?:model_|budget_)/;
 
-/** The work as `POST W/items` and a trial take it. */
-export async function workOf(api: ApiClient, change: LocalChange, withCheckout: boolean) {
-  const { folder, head, title, body, diff } = change;
-  const upload = withCheckout && (await import("./upload.ts")).uploadCheckout;
-  const checkout = upload && (await upload(api, folder, head));
+/** The work as `POST W/items` takes it. */
+export async function workOf(change: LocalChange) {
+  const { title, body, diff } = change;
+  const parsed = diff && parseUnifiedDiff(diff);
   const sources = {
     diff,
     description: body,
     commits: await commitsSource(change),
-    ...(diff && { files: await wholeFilesOf(change) }),
-    ...(checkout && { checkout }),
+    ...(parsed && !("malformed" in parsed) && { files: await wholeFilesOf(change, parsed) }),
   };
   return { kind: "commit_range", title: title.slice(0, workLimits.titleCharacters), sources };
 }
 
-export async function submitChange(
-  api: ApiClient,
-  change: LocalChange,
-  withCheckout: boolean,
-): Promise<Review> {
+async function submitChange(api: ApiClient, change: LocalChange): Promise<Review> {
   const { name: key, base, head, author } = change;
   const { reviewId, reason } = await api.post<{ reviewId: string | null; reason: string | null }>(
     "/items",
     {
-      ...(await workOf(api, change, withCheckout)),
+      ...(await workOf(change)),
       key,
       base,
       head,
@@ -63,9 +59,12 @@ export async function submitChange(
   }
 }
 
-export function headingOf({ name, title, diff }: LocalChange): string {
-  const heading =
-    name === "staged" ? "Review of the staged changes" : `Review of ${name}: ${mask(title)}`;
-  if (diff === undefined) return `${heading} (its message only, since the clone is shallow)`;
-  return diff === "" ? `${heading} (no file changed)` : heading;
+/** Reviews a checkout's latest commit on a running server, and prints the review. */
+export async function reviewLatestCommit(api: ApiClient, folder: string): Promise<void> {
+  const top = await repositoryTop(folder);
+  const change = await readCommits(top, "HEAD").catch((error: unknown) => {
+    if (error instanceof ParentMissing) return readMessage(top);
+    throw error;
+  });
+  console.log(reportText(headingOf(change), await submitChange(api, change)));
 }

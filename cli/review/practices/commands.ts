@@ -6,15 +6,19 @@ import type { Definition } from "../../../core/review/practices/definition.ts";
 import { writePracticeFile } from "../../../core/review/practices/markdown.ts";
 import { type ResolvedPractice, resolvePractices } from "../../../core/review/practices/resolve.ts";
 import type { TrialOutcome } from "../../../core/review/practices/trial.ts";
-import type { ApiClient } from "../../platform/client/client.ts";
+import { practicesToTry } from "../../../core/review/practices/trial.ts";
 import { type ClientOptions, clientFor } from "../../platform/client/command.ts";
 import { CliError, printJson, printTable } from "../../platform/terminal.ts";
+import { type ChangeOptions, readChange } from "../examine/git.ts";
+import { localWork, tryHere, unlessRefused } from "../examine/host.ts";
 import { modelFromEnvironment } from "../examine/model.ts";
 import { exitCodeOf, reportText } from "../examine/report.ts";
-import { type ChangeOptions, practicesFolder, readChange } from "../examine/review.ts";
-import { withScratchServer } from "../examine/scratch.ts";
-import { workOf } from "../examine/submit.ts";
-import { type LocalPractice, readLocalPractice, readPracticeFolder } from "./files.ts";
+import {
+  type LocalPractice,
+  practicesFolder,
+  readLocalPractice,
+  readPracticeFolder,
+} from "./files.ts";
 import { listPractices, pushPractices } from "./remote.ts";
 
 export async function practicesFor(options: PracticeOptions): Promise<ResolvedPractice[]> {
@@ -121,11 +125,11 @@ async function tryOnCommits(
   const definition = draft.definition ?? catalogueVersion(draft.practice)?.definition;
   // Local commits stand in for the pull request that they would become.
   const kind = definition?.kinds.includes("pull_request") ? "pull_request" : "commit_range";
-  const run = async (api: ApiClient) => {
-    const work = { ...(await workOf(api, change, !!definition?.reads.checkout)), kind };
-    return api.post<TrialOutcome>("/practice-trials", { practices: [draft], work });
-  };
-  return withScratchServer(modelFromEnvironment(), run);
+  const practices = unlessRefused(practicesToTry([draft], catalogueVersion, kind));
+  const work = await localWork(change);
+  return tryHere({ ...work, record: { ...work.record, kind } }, practices, {
+    model: modelFromEnvironment(),
+  });
 }
 
 export async function tryDraft(

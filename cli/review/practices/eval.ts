@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import pLimit from "p-limit";
+import { catalogueVersion } from "../../../core/review/practices/catalogue/catalogue.ts";
 import { diffOfHunks, type EvalCase } from "../../../core/review/practices/eval/case.ts";
 import {
   type Answered,
@@ -8,11 +9,13 @@ import {
   scoreAnswers,
 } from "../../../core/review/practices/eval/score.ts";
 import type { TrialOutcome } from "../../../core/review/practices/trial.ts";
+import { practicesToTry } from "../../../core/review/practices/trial.ts";
 import type { ApiClient } from "../../platform/client/client.ts";
 import { type ClientOptions, clientCommand, clientFor } from "../../platform/client/command.ts";
 import { CliError, printJson, printTable, wholeNumber } from "../../platform/terminal.ts";
+import { sourceFrom, tryHere, unlessRefused } from "../examine/host.ts";
+import type { LocalModel } from "../examine/model.ts";
 import { modelFromEnvironment } from "../examine/model.ts";
-import { withScratchServer } from "../examine/scratch.ts";
 
 export interface EvalOptions extends ClientOptions {
   repeats: number;
@@ -23,7 +26,7 @@ export interface EvalOptions extends ClientOptions {
 const trialsAtOnce = 4;
 const mostRepeats = 20;
 
-async function tryCase(api: ApiClient, example: EvalCase): Promise<TrialOutcome> {
+async function tryOnServer(api: ApiClient, example: EvalCase): Promise<TrialOutcome> {
   const { practice, title, body, files } = example;
   const work = { kind: "pull_request", title, body, sources: { diff: diffOfHunks(files) } };
   const trial = await api.post<TrialOutcome>("/practice-trials", {
@@ -36,10 +39,24 @@ async function tryCase(api: ApiClient, example: EvalCase): Promise<TrialOutcome>
   return trial;
 }
 
-async function answerAll(api: ApiClient, cases: EvalCase[], repeats: number): Promise<Answered[]> {
+function tryLocally(
+  model: LocalModel,
+  { practice, title, body, files }: EvalCase,
+): Promise<TrialOutcome> {
+  const record = { kind: "pull_request", title, body } as const;
+  const sources = { diff: sourceFrom("diff", diffOfHunks(files)) };
+  const practices = unlessRefused(practicesToTry([{ practice }], catalogueVersion, record.kind));
+  return tryHere({ record, sources }, practices, { model });
+}
+
+async function answerAll(
+  tryCase: (example: EvalCase) => Promise<TrialOutcome>,
+  cases: EvalCase[],
+  repeats: number,
+): Promise<Answered[]> {
   const limit = pLimit(trialsAtOnce);
   const answers = cases.map(async (example) => {
-    const trials = Array.from({ length: repeats }, () => limit(tryCase, api, example));
+    const trials = Array.from({ length: repeats }, () => limit(tryCase, example));
     return { example, trials: await Promise.all(trials) };
   });
   return Promise.all(answers).finally(limit.clearQueue);
@@ -77,10 +94,9 @@ export async function evaluate(options: EvalOptions): Promise<void> {
   if (!onServer && !model) {
     throw new CliError("Set ASSAY_MODEL_BASE_URL and ASSAY_MODEL_NAME, or use --on-server.");
   }
-  const run = (api: ApiClient) => answerAll(api, cases, repeats);
-  const scores = scoreAnswers(
-    await (model ? withScratchServer(model, run) : run(clientFor(options))),
-  );
+  const tryCase = (example: EvalCase) =>
+    model ? tryLocally(model, example) : tryOnServer(clientFor(options), example);
+  const scores = scoreAnswers(await answerAll(tryCase, cases, repeats));
 
   if (options.json) return printJson({ labels: "model-labelled", repeats, ...scores });
   printTable([...scores.practices, scores.total].map(rowOf), "");

@@ -12,6 +12,8 @@ export interface LocalPractice extends PracticeFile {
   path: string;
 }
 
+export const practicesFolder = join(".assay", "practices");
+
 const markdown = /\.(?:md|markdown)$/i;
 
 export const isPracticeFile = (path: string): boolean =>
@@ -54,4 +56,15 @@ export function readPracticeFolder(folder: string): LocalPractice[] {
     if (first && second) throw new CliError(`${first.path} and ${second.path} have one slug.`);
   }
   return practices;
+}
+
+/** A file with no criteria can only switch a practice that exists. */
+export function refuseUndefined(
+  files: LocalPractice[],
+  exists: (practice: string) => boolean,
+): void {
+  const unknown = files.find(({ practice, definition }) => !definition && !exists(practice));
+  if (unknown) {
+    throw new CliError(`${unknown.path}: no practice has this slug, and the file has no criteria`);
+  }
 }

@@ -1,7 +1,7 @@
 import type { ResolvedPractice } from "../../../core/review/practices/resolve.ts";
 import { type ApiClient, ApiError } from "../../platform/client/client.ts";
 import { CliError } from "../../platform/terminal.ts";
-import type { LocalPractice } from "./files.ts";
+import { type LocalPractice, refuseUndefined } from "./files.ts";
 
 export function inProject(project: string | undefined): string {
   return project === undefined ? "" : `?project=${encodeURIComponent(project)}`;
@@ -33,10 +33,7 @@ export async function pushPractices(
   project?: string,
 ): Promise<Pushed[]> {
   const current = new Map((await listPractices(api, project)).map((one) => [one.practice, one]));
-  const unknown = files.find(({ practice, definition }) => !definition && !current.has(practice));
-  if (unknown) {
-    throw new CliError(`${unknown.path}: no practice has this slug, and the file has no criteria`);
-  }
+  refuseUndefined(files, (practice) => current.has(practice));
 
   const pushed: Pushed[] = [];
   for (const { practice, path, definition, enabled } of files) {

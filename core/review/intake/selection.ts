@@ -11,7 +11,7 @@ export interface Selection {
   followsChecks: boolean;
 }
 
-function entryOf({
+export function entryOf({
   practice,
   versionId,
   reviewDigest,

@@ -1,6 +1,10 @@
 import * as z from "zod";
+import type { WorkKind } from "../../forges/record.ts";
+import { notFound, type Refusal, refuse } from "../../platform/api/refusal.ts";
+import type { Selected } from "../examine/admission/triage.ts";
 import { admitted, coverage } from "../examine/observation.ts";
 import { type PracticeResult, practiceEntry } from "../examine/review.ts";
+import type { Definition } from "./definition.ts";
 
 /** What a review would have said, in a review's own terms. */
 export const trialOutcome = z.object({
@@ -35,4 +39,23 @@ export function viewTrial({ results, ...rest }: Measured): TrialOutcome {
     return { practice: result.practice, ...shown };
   });
   return { practices, observations, ...rest };
+}
+
+/** Each is a draft, or with no definition, the practice as it stands. */
+export function practicesToTry(
+  drafts: { practice: string; definition?: Definition }[],
+  current: (practice: string) => { definition: Definition } | undefined,
+  kind: WorkKind,
+): Selected[] | Refusal {
+  const selected = new Map<string, Selected>();
+  for (const { practice, definition: draft } of drafts) {
+    const definition = draft ?? current(practice)?.definition;
+    if (!definition) return notFound("practice", practice);
+    if (!definition.kinds.includes(kind)) {
+      const detail = `${practice} is for ${definition.kinds.join(", ")}, and this is a ${kind}.`;
+      return refuse("unprocessable", "practice_not_for_kind", detail);
+    }
+    selected.set(practice, { practice, definition });
+  }
+  return [...selected.values()];
 }

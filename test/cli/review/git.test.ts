@@ -5,8 +5,8 @@ import {
   readStaged,
   repositoryTop,
 } from "../../../cli/review/examine/git.ts";
+import { headingOf } from "../../../cli/review/examine/local.ts";
 import { modelFromEnvironment } from "../../../cli/review/examine/model.ts";
-import { headingOf } from "../../../cli/review/examine/submit.ts";
 import { token } from "../../core/review/practices/catalogue/examples.ts";
 import { scratchFolder } from "../../support/cli.ts";
 import { createRepository } from "../../support/git.ts";

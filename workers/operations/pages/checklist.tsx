@@ -1,12 +1,12 @@
 import type { Child } from "hono/jsx";
 import { forgeServices } from "../../../adapters/forges/services/index.ts";
+import type { ReviewView } from "../../../core/review/examine/views.ts";
 import type { PageContext } from "../../console/routing/page.ts";
 import { Icon } from "../../console/ui/icons.tsx";
 import { Panel } from "../../console/ui/parts.tsx";
 import { listConnections } from "../../forges/connections/connections.ts";
 import { allProjects } from "../../forges/projects/pages/list.tsx";
 import { listModels } from "../../models/models.ts";
-import type { ReviewView } from "../../review/examine/views.ts";
 import { listPasskeys } from "../../workspaces/sessions/passkeys.ts";
 
 const anyOf = new Intl.ListFormat("en-GB", { type: "disjunction" });

@@ -6,8 +6,8 @@ import { authors, principalOf } from "../../../core/platform/access.ts";
 import { notFound } from "../../../core/platform/api/refusal.ts";
 import { mapPage, pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
 import { outcome } from "../../../core/review/examine/observation.ts";
+import { observationView, viewObservation } from "../../../core/review/examine/views.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
-import { observationView, viewObservation } from "./views.ts";
 
 /** A scan's problems are the whole repository's weak points, so only admins read them. */
 export function readsScanProblems({ caller }: Scope): boolean {

@@ -13,16 +13,15 @@ import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refu
 import { pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
 import { workLimits } from "../../../core/platform/limits.ts";
 import { hasEnded, reviewStatus } from "../../../core/review/examine/review.ts";
-import type { WorkCommands } from "../../../core/review/intake/state.ts";
-import { operation, type Scope } from "../../platform/operation.ts";
 import {
-  listedReview,
   observationView,
   reviewView,
   viewObservation,
   viewReview,
-  withFindings,
-} from "./views.ts";
+} from "../../../core/review/examine/views.ts";
+import type { WorkCommands } from "../../../core/review/intake/state.ts";
+import { operation, type Scope } from "../../platform/operation.ts";
+import { listedReview, withFindings } from "./views.ts";
 
 const quickestLookMs = 15;
 const slowestLookMs = 1000;

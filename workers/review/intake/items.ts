@@ -17,11 +17,11 @@ import { isRefusal } from "../../../core/platform/api/refusal.ts";
 import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../../core/platform/api/shapes.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
 import { explain } from "../../../core/review/examine/admission/reasons.ts";
+import { reviewView, viewReview } from "../../../core/review/examine/views.ts";
 import { postingView } from "../../../core/review/feedback/view.ts";
 import type { WorkState } from "../../../core/review/intake/state.ts";
 import { operation } from "../../platform/operation.ts";
 import { reachProject } from "../../workspaces/reach.ts";
-import { reviewView, viewReview } from "../examine/views.ts";
 
 export const itemView = z
   .object({

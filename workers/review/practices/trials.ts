@@ -7,15 +7,15 @@ import { runScript } from "../../../adapters/review/examine/scripts/run.ts";
 import { practiceSettings } from "../../../adapters/review/practices/practices.ts";
 import { type WorkRecord, workKind, workRecord } from "../../../core/forges/record.ts";
 import { admins } from "../../../core/platform/access.ts";
-import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { slug } from "../../../core/platform/api/shapes.ts";
 import { practiceLimits, workLimits } from "../../../core/platform/limits.ts";
 import type { Selected } from "../../../core/review/examine/admission/triage.ts";
 import { isolationProbes } from "../../../core/review/examine/scripts/probes.ts";
 import type { WorkCommands } from "../../../core/review/intake/state.ts";
-import { trialOutcome, viewTrial } from "../../../core/review/practices/trial.ts";
+import { practicesToTry, trialOutcome, viewTrial } from "../../../core/review/practices/trial.ts";
 import { writtenDefinition } from "../../../core/review/practices/written.ts";
-import { measureWork } from "../../../durable-objects/sandbox/review/examine/measure.ts";
+import { measureWork } from "../../../durable-objects/sandbox/review/examine/site.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
 import { storeSources, suppliedItem } from "../intake/supplied.ts";
 
@@ -65,17 +65,8 @@ async function practicesOf(
   { projectId, record }: { projectId: string | null; record: WorkRecord },
 ): Promise<Selected[] | Refusal> {
   const { resolved } = await practiceSettings(db, workspace.id, projectId);
-  const selected = new Map<string, Selected>();
-  for (const { practice, definition: draft } of practices) {
-    const definition = draft ?? resolved.find((one) => one.practice === practice)?.definition;
-    if (!definition) return notFound("practice", practice);
-    if (!definition.kinds.includes(record.kind)) {
-      const detail = `${practice} is for ${definition.kinds.join(", ")}, and this is a ${record.kind}.`;
-      return refuse("unprocessable", "practice_not_for_kind", detail);
-    }
-    selected.set(practice, { practice, definition });
-  }
-  return [...selected.values()];
+  const current = (practice: string) => resolved.find((one) => one.practice === practice);
+  return practicesToTry(practices, current, record.kind);
 }
 
 export const tryPractices = operation({

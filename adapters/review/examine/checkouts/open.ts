@@ -4,7 +4,6 @@ import {
   isForgeFailure,
 } from "../../../../core/forges/failure.ts";
 import type { Forge } from "../../../../core/forges/forge.ts";
-import { sha256 } from "../../../../core/platform/digest.ts";
 import { ignoring, type Manifest } from "../../../../core/review/examine/checkouts/manifest.ts";
 import type { CheckoutName } from "../../../../core/review/examine/sources/capture.ts";
 import type { Env } from "../../../platform/bindings.ts";
@@ -14,10 +13,6 @@ import { unpackArchive } from "./unpack.ts";
 
 const claimHoldsMs = 60_000;
 const pollMs = 200;
-
-export function checkoutAt(projectId: string, commit: string, ignored: string[]): CheckoutName {
-  return { id: sha256(`checkout ${projectId} ${commit}`), commit, ignored };
-}
 
 /** What stands at a checkout's key. A repository that is too large is not downloaded twice. */
 type Kept = Manifest | ForgeFailure;
@@ -85,5 +80,14 @@ export async function openCheckout(
 ): Promise<StoredCheckout | ForgeFailure> {
   const address: BlobAddress = { workspaceId, shelf: "checkouts", digest: id };
   const kept = await keptAt(env, address, commit, openForge);
-  return isForgeFailure(kept) ? kept : new StoredCheckout(env, address, ignoring(kept, ignored));
+  if (isForgeFailure(kept)) return kept;
+
+  return new StoredCheckout(ignoring(kept, ignored), async (digest) => {
+    const pack = await getBlob(env, { ...address, digest });
+    if (pack) return pack.json();
+
+    // Retention took a pack. Without its manifest, the next run fetches the checkout afresh.
+    await env.BLOBS.delete(blobKey(address));
+    throw new Error("part of the checkout has expired");
+  });
 }

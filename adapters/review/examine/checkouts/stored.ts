@@ -1,33 +1,83 @@
+import { isAttributesFile } from "../../../../core/platform/diffs/attributes.ts";
 import { matchingPaths } from "../../../../core/platform/diffs/paths.ts";
 import {
-  type Checkout,
   HitList,
+  type OpenCheckout,
   type SearchQuery,
   type SearchResult,
 } from "../../../../core/review/examine/checkouts/checkout.ts";
 import {
+  asDeclared,
   type CheckoutFile,
+  exportIgnored,
   hidesText,
   type Manifest,
+  takeFile,
 } from "../../../../core/review/examine/checkouts/manifest.ts";
 import type { Passage } from "../../../../core/review/examine/sources/sources.ts";
-import type { Env } from "../../../platform/bindings.ts";
-import { type BlobAddress, blobKey, getBlob } from "../../../platform/blobs.ts";
+import { giveWay } from "../../../platform/room.ts";
 
 const packsKept = 2;
+const packCharacters = 1024 * 1024;
+const attributeFilesAtMost = 200;
+const attributeCharacters = 32 * 1024;
+const filesPerStep = 200;
 
-/** A checkout in R2. It holds a few packs at a time, whatever the size of the repository. */
-export class StoredCheckout implements Checkout {
+export interface CheckoutEntry {
+  path: string;
+  bytes: Uint8Array | "link" | "too_large";
+}
+
+/** Gathers files into packs of masked text, and lists them. `store` keeps a pack and names it. */
+export async function packFiles<Failure extends { failed: string } = never>(
+  entries: AsyncIterable<CheckoutEntry | Failure>,
+  store: (pack: Passage[]) => Promise<string>,
+): Promise<Manifest | Failure> {
+  const manifest: Manifest = { packs: [], files: [], leftOut: [] };
+  let pack: Passage[] = [];
+  let size = 0;
+  const attributes = new Map<string, string>();
+  const storePack = async (): Promise<void> => {
+    manifest.packs.push(await store(pack));
+    [pack, size] = [[], 0];
+  };
+
+  for await (const entry of entries) {
+    if ("failed" in entry) return entry;
+
+    const { path, bytes } = entry;
+    // A small download can inflate to hundreds of files with no wait between them.
+    if (manifest.files.length % filesPerStep === 0) await giveWay();
+    const { file, text } = takeFile(path, bytes);
+    manifest.files.push(text ? { ...file, pack: manifest.packs.length } : file);
+    if (!text) continue;
+
+    manifest.leftOut.push(...exportIgnored(text));
+    if (
+      isAttributesFile(path) &&
+      attributes.size < attributeFilesAtMost &&
+      text.text.length <= attributeCharacters
+    ) {
+      attributes.set(path, text.text);
+    }
+    pack.push(text);
+    size += text.text.length;
+    if (size >= packCharacters) await storePack();
+  }
+  if (pack.length > 0) await storePack();
+  return { ...manifest, files: asDeclared(manifest.files, attributes) };
+}
+
+/** A checkout in packs. It holds a few packs at a time, whatever the size of the repository. */
+export class StoredCheckout implements OpenCheckout {
   readonly manifest: Manifest;
-  readonly #env: Env;
-  readonly #address: BlobAddress;
+  readonly #load: (index: number) => Promise<Passage[]>;
   readonly #byPath: Map<string, CheckoutFile>;
   readonly #recent = new Map<number, Promise<Passage[]>>();
 
-  constructor(env: Env, address: BlobAddress, manifest: Manifest) {
+  constructor(manifest: Manifest, loadPack: (name: string) => Promise<Passage[]>) {
     this.manifest = manifest;
-    this.#env = env;
-    this.#address = address;
+    this.#load = (index) => loadPack(manifest.packs[index] ?? "");
     this.#byPath = new Map(manifest.files.map((file) => [file.path, file]));
   }
 
@@ -69,7 +119,6 @@ export class StoredCheckout implements Checkout {
     return { query, hits: list.hits, total: list.total, unsearched: this.unreadCount(files) };
   }
 
-  /** How many files that a person may have written cannot be read. */
   unreadCount(files = this.manifest.files): number {
     return files.filter(hidesText).length + this.manifest.leftOut.length;
   }
@@ -79,15 +128,5 @@ export class StoredCheckout implements Checkout {
     return this.manifest.files.filter(
       ({ path, skipped }) => skipped !== "ignored" && matches(path),
     );
-  }
-
-  async #load(index: number): Promise<Passage[]> {
-    const digest = this.manifest.packs[index] ?? "";
-    const pack = await getBlob(this.#env, { ...this.#address, digest });
-    if (pack) return pack.json();
-
-    // Retention took a pack. Without its manifest, the next run fetches the checkout afresh.
-    await this.#env.BLOBS.delete(blobKey(this.#address));
-    throw new Error("part of the checkout has expired");
   }
 }

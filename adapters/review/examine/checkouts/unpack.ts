@@ -3,34 +3,16 @@ import { pipeline, Readable } from "node:stream";
 import { ReadableStream as WebStream } from "node:stream/web";
 import { createGunzip } from "node:zlib";
 import { createTarDecoder } from "modern-tar";
-import { isAttributesFile } from "../../../../core/platform/diffs/attributes.ts";
 import { checkoutLimits } from "../../../../core/platform/limits.ts";
-import {
-  asDeclared,
-  exportIgnored,
-  type Manifest,
-  takeFile,
-  unreadFile,
-} from "../../../../core/review/examine/checkouts/manifest.ts";
-import type { Passage } from "../../../../core/review/examine/sources/sources.ts";
+import type { Manifest } from "../../../../core/review/examine/checkouts/manifest.ts";
 import type { Env } from "../../../platform/bindings.ts";
 import { putBlob } from "../../../platform/blobs.ts";
-import { giveWay } from "../../../platform/room.ts";
-
-const packCharacters = 1024 * 1024;
-const attributeFilesAtMost = 200;
-const attributeCharacters = 32 * 1024;
-const filesPerStep = 200;
+import { type CheckoutEntry, packFiles } from "./stored.ts";
 
 export interface UnpackFailure {
   /** Only one that was `cut_short` is worth fetching again. */
   failed: "too_large" | "damaged" | "cut_short";
   detail: string;
-}
-
-interface Entry {
-  path: string;
-  bytes: Uint8Array | "link" | "too_large";
 }
 
 /** `DecompressionStream` inflates all that it is given, however slowly it is read. This waits. */
@@ -48,7 +30,7 @@ function isNotGzip(error: unknown): boolean {
 /** Yields files one at a time, so that the archive is never held whole. It ends on a failure. */
 async function* entriesOf(
   archive: ReadableStream<Uint8Array>,
-): AsyncGenerator<Entry | UnpackFailure> {
+): AsyncGenerator<CheckoutEntry | UnpackFailure> {
   let topFolder: string | undefined;
   let unpackedBytes = 0;
   let files = 0;
@@ -89,46 +71,12 @@ async function* entriesOf(
 }
 
 /** Streams an archive into packs of masked text, and lists them. No credential is stored. */
-export async function unpackArchive(
+export function unpackArchive(
   env: Env,
   workspaceId: string,
   archive: ReadableStream<Uint8Array>,
 ): Promise<Manifest | UnpackFailure> {
-  const manifest: Manifest = { packs: [], files: [], leftOut: [] };
-  let pack: Passage[] = [];
-  let size = 0;
-  const attributes = new Map<string, string>();
-  const storePack = async (): Promise<void> => {
-    const bytes = new TextEncoder().encode(JSON.stringify(pack));
-    manifest.packs.push(await putBlob(env, workspaceId, "checkouts", bytes));
-    [pack, size] = [[], 0];
-  };
-
-  for await (const entry of entriesOf(archive)) {
-    if ("failed" in entry) return entry;
-
-    const { path, bytes } = entry;
-    // A small download can inflate to hundreds of files with no wait between them.
-    if (manifest.files.length % filesPerStep === 0) await giveWay();
-    const { file, text } =
-      typeof bytes === "string"
-        ? { file: unreadFile(path, bytes), text: undefined }
-        : takeFile(path, bytes);
-    manifest.files.push(text ? { ...file, pack: manifest.packs.length } : file);
-    if (!text) continue;
-
-    manifest.leftOut.push(...exportIgnored(text));
-    if (
-      isAttributesFile(path) &&
-      attributes.size < attributeFilesAtMost &&
-      text.text.length <= attributeCharacters
-    ) {
-      attributes.set(path, text.text);
-    }
-    pack.push(text);
-    size += text.text.length;
-    if (size >= packCharacters) await storePack();
-  }
-  if (pack.length > 0) await storePack();
-  return { ...manifest, files: asDeclared(manifest.files, attributes) };
+  return packFiles<UnpackFailure>(entriesOf(archive), (pack) =>
+    putBlob(env, workspaceId, "checkouts", new TextEncoder().encode(JSON.stringify(pack))),
+  );
 }

@@ -1,5 +1,4 @@
 import variant from "@jitl/quickjs-wasmfile-release-sync";
-import wasmModule from "@jitl/quickjs-wasmfile-release-sync/wasm";
 import {
   newQuickJSWASMModuleFromVariant,
   newVariant,
@@ -169,7 +168,10 @@ function takeMemory(): WebAssembly.Memory {
   return spare ?? new WebAssembly.Memory({ initial: initialPages, maximum });
 }
 
-async function newEngine(wasmMemory: WebAssembly.Memory): Promise<Engine> {
+async function newEngine(
+  wasmModule: WebAssembly.Module,
+  wasmMemory: WebAssembly.Memory,
+): Promise<Engine> {
   const quickJs = await newQuickJSWASMModuleFromVariant(
     newVariant(variant, { wasmModule, wasmMemory }),
   );
@@ -204,19 +206,27 @@ async function drive(engine: Engine, checkout: ScriptWork["checkout"]): Promise<
  * Runs a workspace's own script in QuickJS, where there is no network, timer, module or secret.
  * With no work, it only loads the script.
  */
-export function runIsolated(source: string, work: ScriptWork | null): Promise<Ran> {
+export function runIsolated(
+  quickJs: WebAssembly.Module,
+  source: string,
+  work: ScriptWork | null,
+): Promise<Ran> {
   const room = work?.checkout ? engineRooms.withCheckout : engineRooms.plain;
-  return room.within("", { [crypto.randomUUID()]: 1 }, () => runInEngine(source, work));
+  return room.within("", { [crypto.randomUUID()]: 1 }, () => runInEngine(quickJs, source, work));
 }
 
-async function runInEngine(source: string, work: ScriptWork | null): Promise<Ran> {
+async function runInEngine(
+  quickJs: WebAssembly.Module,
+  source: string,
+  work: ScriptWork | null,
+): Promise<Ran> {
   const input = JSON.stringify(work && { ...work, checkout: work.checkout && true });
   if (input.length > practiceLimits.scriptInputCharacters) {
     return { failed: "The sources are past the limit on a script's input." };
   }
 
   const memory = takeMemory();
-  const engine = await newEngine(memory);
+  const engine = await newEngine(quickJs, memory);
   try {
     engine.start(source, input);
     return await drive(engine, work?.checkout ?? null);

@@ -59,7 +59,11 @@ export function unreadFile(path: string, reason: UnexaminedReason): CheckoutFile
   return { path, unread, skipped: skipOf(path, []) };
 }
 
-export function takeFile(path: string, bytes: Uint8Array): { file: CheckoutFile; text?: Passage } {
+export function takeFile(
+  path: string,
+  bytes: Uint8Array | UnexaminedReason,
+): { file: CheckoutFile; text?: Passage } {
+  if (typeof bytes === "string") return { file: unreadFile(path, bytes) };
   const unread = whyNoText(path, bytes);
   if (unread) return { file: unreadFile(path, unread) };
 

@@ -67,14 +67,8 @@ const readers: { [Kind in Exclude<keyof Supplied, "diff">]: Reader<Supplied[Kind
       : invalid(field, "give the id that uploading the checkout returned"),
 };
 
-/**
- * Checks and masks a source that came as text. What it returns goes on the `sources` shelf, with
- * its digest in `record.supplied`.
- */
-export function* preparingSupplied(
-  kind: string,
-  text: string,
-): Steps<{ stored: string } | Refusal> {
+/** Checks and masks a source that came as text. */
+function* readingSupplied(kind: string, text: string): Steps<{ value: unknown } | Refusal> {
   const field = `sources.${kind}`;
   if (kind !== "diff" && !Object.hasOwn(readers, kind)) {
     return invalid(field, `is no kind of source; use diff, ${Object.keys(readers).join(", ")}`);
@@ -85,10 +79,25 @@ export function* preparingSupplied(
   }
 
   const bare = text.replace(/^\uFEFF/, "");
-  const read =
-    kind === "diff"
-      ? yield* readDiff(bare, field)
-      : readers[kind as keyof typeof readers](bare, field);
+  return kind === "diff"
+    ? yield* readDiff(bare, field)
+    : readers[kind as keyof typeof readers](bare, field);
+}
+
+/** For a host that keeps its sources in memory. */
+export function readSupplied<Kind extends keyof Supplied>(
+  kind: Kind,
+  text: string,
+): { value: Supplied[Kind] } | Refusal {
+  return atOnce(readingSupplied(kind, text)) as { value: Supplied[Kind] } | Refusal;
+}
+
+/** What it returns goes on the `sources` shelf, with its digest in `record.supplied`. */
+export function* preparingSupplied(
+  kind: string,
+  text: string,
+): Steps<{ stored: string } | Refusal> {
+  const read = yield* readingSupplied(kind, text);
   return isRefusal(read) ? read : { stored: JSON.stringify(read.value) };
 }
 

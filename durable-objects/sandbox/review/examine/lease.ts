@@ -1,8 +1,8 @@
 import { describeError, isPlatformOutage, logFailure } from "../../../../adapters/platform/log.ts";
+import { Setback, type Stop } from "../../../../adapters/review/examine/examination/setback.ts";
 import { isRefusal } from "../../../../core/platform/api/refusal.ts";
 import { backoffMs } from "../../../../core/platform/time.ts";
 import { renewEveryMs } from "../../../../core/review/examine/run.ts";
-import { Setback, type Stop } from "./setback.ts";
 
 export type Failing = Stop | { cause: "fault"; reason: string; detail: string };
 

@@ -1,19 +1,44 @@
+import { eq, sql } from "drizzle-orm";
 import { forgeFor } from "../../../../adapters/forges/connections.ts";
+import { callModel } from "../../../../adapters/models/call.ts";
 import { assignedModel } from "../../../../adapters/models/records/models.ts";
+import { usageOf } from "../../../../adapters/models/records/usage.ts";
 import type { Env } from "../../../../adapters/platform/bindings.ts";
+import { blobKey, getBlob } from "../../../../adapters/platform/blobs.ts";
 import type { Database } from "../../../../adapters/platform/database.ts";
+import { items } from "../../../../adapters/platform/tables.ts";
 import { openCheckout } from "../../../../adapters/review/examine/checkouts/open.ts";
 import type { StoredCheckout } from "../../../../adapters/review/examine/checkouts/stored.ts";
+import { type Examined, examine } from "../../../../adapters/review/examine/examination/examine.ts";
+import type { Host, Model } from "../../../../adapters/review/examine/examination/host.ts";
+import {
+  type Payer,
+  reviewModel,
+} from "../../../../adapters/review/examine/examination/prefixes.ts";
+import {
+  type Stop,
+  unlessPassing,
+} from "../../../../adapters/review/examine/examination/setback.ts";
+import { runScript } from "../../../../adapters/review/examine/scripts/run.ts";
+import { reviews } from "../../../../adapters/review/examine/tables.ts";
+import { reviewScopeOf } from "../../../../adapters/review/practices/practices.ts";
+import { requirementTextFor } from "../../../../adapters/witness/doors.ts";
 import {
   type ForgeFailure,
   forgeFailure,
   isForgeFailure,
 } from "../../../../core/forges/failure.ts";
 import type { Forge } from "../../../../core/forges/forge.ts";
+import type { WorkRecord } from "../../../../core/forges/record.ts";
+import { type Answer, isAnswer } from "../../../../core/models/call.ts";
 import type { ModelFacts, Tier } from "../../../../core/models/model.ts";
+import type { UsageTotals } from "../../../../core/models/usage.ts";
+import { digestOf } from "../../../../core/platform/digest.ts";
+import { isWithholding } from "../../../../core/review/examine/admission/admit.ts";
+import type { Selected } from "../../../../core/review/examine/admission/triage.ts";
 import type { CheckoutName, Withholding } from "../../../../core/review/examine/sources/capture.ts";
 import { withholding } from "../../../../core/review/examine/sources/readiness.ts";
-import { unlessPassing } from "./setback.ts";
+import type { ReviewScope } from "../../../../core/review/practices/scope.ts";
 
 export interface Place {
   env: Env;
@@ -21,12 +46,13 @@ export interface Place {
   workspaceId: string;
 }
 
-/** Where one task works. It looks up the forge, the checkout and the model once, and only if they are needed. */
-export class Site implements Place {
+/** The server as the host of one task. It looks up the forge, the checkout and the model once, and only if they are needed. */
+export class Site implements Place, Host {
   readonly env: Env;
   readonly db: Database;
   readonly workspaceId: string;
   readonly projectId: string | null;
+  readonly runScript = runScript;
   #forge: Promise<Forge | ForgeFailure> | undefined;
   #checkout: Promise<StoredCheckout | ForgeFailure> | undefined;
   readonly #models = new Map<Tier, Promise<ModelFacts | null>>();
@@ -36,6 +62,24 @@ export class Site implements Place {
     this.db = db;
     this.workspaceId = workspaceId;
     this.projectId = projectId;
+  }
+
+  scope(): Promise<ReviewScope> {
+    return reviewScopeOf(this.db, this.workspaceId, this.projectId);
+  }
+
+  async supplied<Value>(digest: string): Promise<Value | undefined> {
+    const { env, workspaceId } = this;
+    return (await getBlob(env, { workspaceId, shelf: "sources", digest }))?.json<Value>();
+  }
+
+  requirement(record: WorkRecord): Promise<string | null> {
+    return requirementTextFor(this.db, this, record);
+  }
+
+  /** The workspace's review model, within its budgets. */
+  lend(payer: Omit<Payer, "projectId">): Model {
+    return reviewModel((call) => callModel(this, call), { ...payer, projectId: this.projectId });
   }
 
   async forge(): Promise<Forge | ForgeFailure> {
@@ -59,4 +103,65 @@ export class Site implements Place {
     const reason = opened.failed === "too_large" ? "checkout_too_large" : "source_unavailable";
     return withholding(reason, opened.detail);
   }
+}
+
+/** The event that a review's item is reviewing. It outlasts a split of the review, and not an erasure. */
+async function occasionOf({ db }: Place, reviewId: string): Promise<string | null> {
+  const row = await db
+    .select({ eventId: sql<string | null>`${items.state} ->> '$.review.eventId'` })
+    .from(reviews)
+    .innerJoin(items, eq(items.id, reviews.itemId))
+    .where(eq(reviews.id, reviewId))
+    .get();
+  return row?.eventId ?? null;
+}
+
+/**
+ * A call that takes many prompts is staged only at its end. This keeps each answer in R2, so that
+ * the run after an outage or a crash pays only for the prompts that were left.
+ */
+export function remembering(site: Site, model: Model, reviewId: string): Model {
+  const { env, workspaceId } = site;
+  return {
+    ...model,
+    async call(prompt, tier) {
+      const occasion = await occasionOf(site, reviewId);
+      const digest = digestOf([occasion ?? reviewId, tier, prompt]);
+      const key = blobKey({ workspaceId, shelf: "sources", digest });
+      const kept = await env.BLOBS.get(key);
+      if (kept) return kept.json<Answer>();
+
+      const result = await model.call(prompt, tier);
+      if (isWithholding(result) || !isAnswer(result)) return result;
+
+      // Failing to keep an answer is no reason to lose it.
+      const stillWanted = await occasionOf(site, reviewId).catch(() => null);
+      if (stillWanted) await env.BLOBS.put(key, JSON.stringify(result)).catch(() => null);
+      return result;
+    },
+  };
+}
+
+export interface Trial {
+  projectId: string | null;
+  record: WorkRecord;
+  practices: Selected[];
+  /** What the model's usage is booked under. */
+  subjectId: string;
+}
+
+/** A whole review with no item. It records only usage. */
+export async function measureWork(
+  place: Place,
+  trial: Trial,
+): Promise<(Examined & { usage: UsageTotals }) | Stop> {
+  const { projectId, subjectId } = trial;
+  const site = new Site(place, projectId);
+  const examined = await examine(
+    site,
+    site.lend({ callId: subjectId, subjectId, band: "batch" }),
+    trial,
+  );
+  if ("cause" in examined) return examined;
+  return { ...examined, usage: await usageOf(site.db, site.workspaceId, subjectId) };
 }

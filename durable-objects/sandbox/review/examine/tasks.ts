@@ -7,6 +7,8 @@ import {
   readingRoom,
   usualCaptureBytes,
 } from "../../../../adapters/platform/room.ts";
+import { askModel } from "../../../../adapters/review/examine/examination/ask.ts";
+import { type Calls, planWork } from "../../../../adapters/review/examine/examination/plan.ts";
 import { findReview } from "../../../../adapters/review/examine/reviews.ts";
 import { loadVersions } from "../../../../adapters/review/practices/practices.ts";
 import type { WorkRecord } from "../../../../core/forges/record.ts";
@@ -26,11 +28,8 @@ import {
 import { unexaminedIn } from "../../../../core/review/examine/sources/capture.ts";
 import { withholding } from "../../../../core/review/examine/sources/readiness.ts";
 import { handleTask, type TaskContext, type TaskHandler } from "../../platform/handler.ts";
-import { askModel } from "./ask.ts";
 import { insist, type Lease, underLease } from "./lease.ts";
-import { type Calls, planWork } from "./plan.ts";
-import { reviewModel } from "./prefixes.ts";
-import { type Place, Site } from "./site.ts";
+import { type Place, remembering, Site } from "./site.ts";
 
 /**
  * The paths of a change, with the files that have stood unchanged for longest first. Prompts keep
@@ -168,7 +167,7 @@ async function call(context: TaskContext, order: CallOrder): Promise<void> {
     if (isRefusal(await lease.renew())) return;
 
     const site = new Site(context, item.projectId);
-    const model = reviewModel(site, {
+    const model = site.lend({
       callId: `${reviewId}/${named.callId}`,
       subjectId: reviewId,
       signal,
@@ -179,7 +178,7 @@ async function call(context: TaskContext, order: CallOrder): Promise<void> {
     });
     const results = await askModel(
       site,
-      { ...model, reviewId },
+      { ...model, remembering: () => remembering(site, model, reviewId) },
       await loadPlan(context, digest),
       index,
     );

@@ -1,3 +1,4 @@
+import type { Model } from "../../../../adapters/review/examine/examination/host.ts";
 import { isAnswer, type Prompt } from "../../../../core/models/call.ts";
 import type { Tier } from "../../../../core/models/model.ts";
 import { promptSize } from "../../../../core/models/size.ts";
@@ -5,7 +6,6 @@ import type { UsageTotals } from "../../../../core/models/usage.ts";
 import { isWithholding } from "../../../../core/review/examine/admission/admit.ts";
 import type { Withholding } from "../../../../core/review/examine/sources/capture.ts";
 import { withholding } from "../../../../core/review/examine/sources/readiness.ts";
-import type { Model } from "../examine/exchange.ts";
 
 /**
  * A model that keeps to a scan's budget. Each call sets aside the most that it could use, so calls

@@ -1,4 +1,7 @@
 import { newId } from "../../../../adapters/platform/ids.ts";
+import { askModel } from "../../../../adapters/review/examine/examination/ask.ts";
+import type { Model } from "../../../../adapters/review/examine/examination/host.ts";
+import { planCapture } from "../../../../adapters/review/examine/examination/plan.ts";
 import type { ObservationRow } from "../../../../adapters/review/examine/tables.ts";
 import { type Selected, triageByRecord } from "../../../../core/review/examine/admission/triage.ts";
 import { traceLineage } from "../../../../core/review/examine/lineage.ts";
@@ -13,9 +16,6 @@ import type { Passage } from "../../../../core/review/examine/sources/sources.ts
 import type { PracticeVersion } from "../../../../core/review/practices/definition.ts";
 import type { StagedObservation } from "../../../../core/review/scans/commands.ts";
 import type { FileEntry } from "../../../../core/review/scans/scan.ts";
-import { askModel } from "../examine/ask.ts";
-import type { Model } from "../examine/exchange.ts";
-import { planCapture } from "../examine/plan.ts";
 import type { Site } from "../examine/site.ts";
 import { movedTo } from "./earlier.ts";
 

@@ -1,7 +1,11 @@
 import { usageOf } from "../../../../adapters/models/records/usage.ts";
 import { commandsOf } from "../../../../adapters/platform/objects.ts";
 import { giveWay } from "../../../../adapters/platform/room.ts";
-import { checkoutAt } from "../../../../adapters/review/examine/checkouts/open.ts";
+import { missingModel } from "../../../../adapters/review/examine/examination/plan.ts";
+import {
+  allEnded,
+  unlessPassing,
+} from "../../../../adapters/review/examine/examination/setback.ts";
 import { loadVersions } from "../../../../adapters/review/practices/practices.ts";
 import { hasLostCalls, queuedFiles } from "../../../../adapters/review/scans/scans.ts";
 import { type Answer, isForgeFailure } from "../../../../core/forges/failure.ts";
@@ -10,6 +14,7 @@ import { type ItemAddress, itemIdOf } from "../../../../core/platform/item.ts";
 import { scanLimits } from "../../../../core/platform/limits.ts";
 import { callsPerSandbox } from "../../../../core/platform/task.ts";
 import { isWithholding } from "../../../../core/review/examine/admission/admit.ts";
+import { checkoutAt } from "../../../../core/review/examine/checkouts/checkout.ts";
 import type { CheckoutName, Withholding } from "../../../../core/review/examine/sources/capture.ts";
 import { withholding } from "../../../../core/review/examine/sources/readiness.ts";
 import type { PracticeVersion } from "../../../../core/review/practices/definition.ts";
@@ -24,9 +29,6 @@ import { inventoryOf } from "../../../../core/review/scans/inventory.ts";
 import { endedFile, type ScanFile } from "../../../../core/review/scans/scan.ts";
 import { handleTask, type TaskContext, type TaskHandler } from "../../platform/handler.ts";
 import { insist, type Lease, underLease } from "../examine/lease.ts";
-import { missingModel } from "../examine/plan.ts";
-import { reviewModel } from "../examine/prefixes.ts";
-import { allEnded, unlessPassing } from "../examine/setback.ts";
 import { Site } from "../examine/site.ts";
 import { BudgetedModel } from "./budget.ts";
 import { earlierObservations } from "./earlier.ts";
@@ -175,12 +177,7 @@ async function runScan(
     const recount = () => usageOf(site.db, site.workspaceId, scan.id);
     const lost = await hasLostCalls(site.db, site.workspaceId, scan.id);
     const halt = scan.halt ?? (lost ? withholding("usage_unverifiable") : null);
-    const model = new BudgetedModel(
-      reviewModel(site, payer),
-      scan.order.budgetTokens,
-      recount,
-      halt,
-    );
+    const model = new BudgetedModel(site.lend(payer), scan.order.budgetTokens, recount, halt);
     const stop = await scanSlice({
       site,
       item,

@@ -1,10 +1,10 @@
 import type { PropsWithChildren } from "hono/jsx";
 import type { Problem } from "../../../../core/review/examine/observation.ts";
+import type { ObservationView } from "../../../../core/review/examine/views.ts";
 import { Quote } from "../../../console/ui/code.tsx";
 import { usePage } from "../../../console/ui/drawing.ts";
 import { Badge, Fold, Panel, Status, Term } from "../../../console/ui/parts.tsx";
 import { count, sentence } from "../../../console/ui/words.ts";
-import type { ObservationView } from "../views.ts";
 
 export function PracticeLink({ of }: { of: string }) {
   return (

@@ -2,6 +2,7 @@ import { admins, authors } from "../../../../core/platform/access.ts";
 import { explain, reasonGroups } from "../../../../core/review/examine/admission/reasons.ts";
 import { severityRank } from "../../../../core/review/examine/observation.ts";
 import { hasEnded } from "../../../../core/review/examine/review.ts";
+import type { ObservationView, ReviewView } from "../../../../core/review/examine/views.ts";
 import { page, wholeList } from "../../../console/routing/page.ts";
 import { usePage } from "../../../console/ui/drawing.ts";
 import { Action, Form } from "../../../console/ui/form.tsx";
@@ -24,7 +25,6 @@ import { listMarks, markIncorrect, unmarkIncorrect } from "../../feedback/marks.
 import { getItem } from "../../intake/items.ts";
 import { kindOf, titleOf } from "../../intake/pages/titles.tsx";
 import { cancelReview, getReview } from "../reviews.ts";
-import type { ObservationView, ReviewView } from "../views.ts";
 import { PracticeLink, Remarks, Shortfall } from "./observations.tsx";
 
 const pathsShown = 50;

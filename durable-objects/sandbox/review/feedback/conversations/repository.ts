@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { forgeFor } from "../../../../../adapters/forges/connections.ts";
-import { checkoutAt, openCheckout } from "../../../../../adapters/review/examine/checkouts/open.ts";
+import { openCheckout } from "../../../../../adapters/review/examine/checkouts/open.ts";
 import type { LoadableRepository } from "../../../../../adapters/review/feedback/conversations.ts";
 import { reviewScopeOf } from "../../../../../adapters/review/practices/practices.ts";
 import { type Answer, isForgeFailure } from "../../../../../core/forges/failure.ts";
@@ -8,7 +8,10 @@ import type { Forge } from "../../../../../core/forges/forge.ts";
 import type { ToolCall } from "../../../../../core/models/call.ts";
 import { isRefusal, parseInput, parseJson } from "../../../../../core/platform/api/refusal.ts";
 import { shorten } from "../../../../../core/platform/wording.ts";
-import type { Checkout } from "../../../../../core/review/examine/checkouts/checkout.ts";
+import {
+  type Checkout,
+  checkoutAt,
+} from "../../../../../core/review/examine/checkouts/checkout.ts";
 import { toolShapes } from "../../../../../core/review/feedback/conversation.ts";
 import type { TaskContext } from "../../../platform/handler.ts";
 

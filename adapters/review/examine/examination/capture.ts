@@ -1,10 +1,8 @@
-import { getBlob } from "../../../../adapters/platform/blobs.ts";
-import { checkoutAt } from "../../../../adapters/review/examine/checkouts/open.ts";
-import { requirementTextFor } from "../../../../adapters/witness/doors.ts";
 import { type ForgeFailure, isForgeFailure } from "../../../../core/forges/failure.ts";
 import type { WorkRecord } from "../../../../core/forges/record.ts";
 import { matchingPaths } from "../../../../core/platform/diffs/paths.ts";
 import { isWithholding } from "../../../../core/review/examine/admission/admit.ts";
+import { checkoutAt } from "../../../../core/review/examine/checkouts/checkout.ts";
 import { factsOf } from "../../../../core/review/examine/scripts/script.ts";
 import type {
   Capture,
@@ -31,10 +29,9 @@ import type {
 } from "../../../../core/review/examine/sources/sources.ts";
 import type { ReviewScope } from "../../../../core/review/practices/scope.ts";
 import { forgeFiles } from "./forge-files.ts";
-import { withHistory } from "./forge-history.ts";
-import { confirmHead, fillIn, forgeReaders, type Read } from "./forge-sources.ts";
+import { confirmHead, fillIn, forgeReaders, type Read, withHistory } from "./forge-sources.ts";
+import type { Host } from "./host.ts";
 import { unlessPassing } from "./setback.ts";
-import type { Site } from "./site.ts";
 
 /** Null when the work has no such source. */
 type Captured = Read | Withholding | null;
@@ -50,15 +47,10 @@ function isSupplied({ supplied }: WorkRecord): boolean {
   return Object.keys(supplied).some((kind) => kind !== "requirement");
 }
 
-async function readSupplied<Value>(site: Site, digest: string): Promise<Value | undefined> {
-  const { env, workspaceId } = site;
-  return (await getBlob(env, { workspaceId, shelf: "sources", digest }))?.json<Value>();
-}
-
-async function captureOne(site: Site, record: WorkRecord, kind: TextSourceKind): Promise<Captured> {
+async function captureOne(host: Host, record: WorkRecord, kind: TextSourceKind): Promise<Captured> {
   const digest = record.supplied[kind];
   if (digest) {
-    const source = await readSupplied<Sources[TextSourceKind]>(site, digest);
+    const source = await host.supplied<Sources[TextSourceKind]>(digest);
     if (!source)
       return withholding("occasion_evidence_unavailable", `The supplied ${kind} has expired.`);
     if (kind !== "description") return whole(source);
@@ -67,12 +59,11 @@ async function captureOne(site: Site, record: WorkRecord, kind: TextSourceKind):
 
   if (kind === "description") return whole(descriptionOf(record.title, record.body));
   if (kind === "requirement") {
-    const { db, workspaceId, projectId } = site;
-    const words = projectId && (await requirementTextFor(db, { workspaceId, projectId }, record));
+    const words = await host.requirement(record);
     return words ? whole(passage("requirement", words)) : null;
   }
 
-  const forge = isSupplied(record) ? null : unlessPassing(await site.forge());
+  const forge = isSupplied(record) ? null : unlessPassing(await host.forge());
   const read = !forge || isForgeFailure(forge) ? forge : await forgeReaders[kind]?.(forge, record);
   const settled = unlessPassing(read ?? null);
   const captured = isForgeFailure(settled) ? lacking(settled) : settled;
@@ -82,53 +73,50 @@ async function captureOne(site: Site, record: WorkRecord, kind: TextSourceKind):
 }
 
 async function checkoutOf(
-  site: Site,
+  host: Host,
   record: WorkRecord,
   ignored: string[],
 ): Promise<CheckoutName | null> {
   const digest = record.supplied.checkout;
-  const id = digest && (await readSupplied<string>(site, digest));
+  const id = digest && (await host.supplied<string>(digest));
   if (id) return { id, commit: null, ignored };
 
-  const { projectId } = site;
+  const { projectId } = host;
   if (!projectId || !record.head || isSupplied(record)) return null;
-  return isForgeFailure(await site.forge()) ? null : checkoutAt(projectId, record.head, ignored);
+  return isForgeFailure(await host.forge()) ? null : checkoutAt(projectId, record.head, ignored);
 }
 
-async function filesOf(site: Site, record: WorkRecord): Promise<FileReaders> {
-  const forge = isSupplied(record) ? null : await site.forge();
+async function filesOf(host: Host, record: WorkRecord): Promise<FileReaders> {
+  const forge = isSupplied(record) ? null : await host.forge();
   if (forge && !isForgeFailure(forge)) return forgeFiles(forge, record);
 
   const digest = record.supplied.files;
-  return suppliedFiles(digest ? await readSupplied<SuppliedFiles>(site, digest) : undefined);
+  return suppliedFiles(digest ? await host.supplied<SuppliedFiles>(digest) : undefined);
 }
 
 /** A stranger's work, or an attempt at a requirement: neither may excuse itself. */
-async function isUnvouched(
-  { db, workspaceId, projectId }: Site,
-  record: WorkRecord,
-): Promise<boolean> {
+async function isUnvouched(host: Host, record: WorkRecord): Promise<boolean> {
   if (
     (!record.trusted && (record.fork || record.kind !== "pull_request")) ||
     record.supplied.requirement
   )
     return true;
-  return (await requirementTextFor(db, { workspaceId, projectId }, record)) !== null;
+  return (await host.requirement(record)) !== null;
 }
 
-export async function completeRecord(site: Site, record: WorkRecord): Promise<WorkRecord> {
+export async function completeRecord(host: Host, record: WorkRecord): Promise<WorkRecord> {
   const baseless = record.head !== null && record.base === null;
   const unvouched = record.kind === "issue" && !record.trusted;
   const incomplete = baseless || unvouched || record.author?.login === "";
   if (isSupplied(record) || !incomplete) return record;
 
-  const forge = await site.forge();
+  const forge = await host.forge();
   return isForgeFailure(forge) ? record : fillIn(forge, record);
 }
 
 /** Captures these kinds and no others. The checkout is only named, and fetched when it is used. */
 export async function captureSources(
-  site: Site,
+  host: Host,
   record: WorkRecord,
   kinds: SourceKind[],
   scope: ReviewScope,
@@ -136,14 +124,14 @@ export async function captureSources(
   const texts = kinds.filter((kind) => kind !== "checkout");
   const captured = new Map(
     await Promise.all(
-      texts.map(async (kind) => [kind, await captureOne(site, record, kind)] as const),
+      texts.map(async (kind) => [kind, await captureOne(host, record, kind)] as const),
     ),
   );
 
   const listed = texts.filter(
     (kind) => (kind === "diff" || kind === "commits") && captured.get(kind),
   );
-  const forge = listed.length > 0 && !isSupplied(record) ? await site.forge() : null;
+  const forge = listed.length > 0 && !isSupplied(record) ? await host.forge() : null;
   const unconfirmed = forge && !isForgeFailure(forge) && (await confirmHead(forge, record));
   if (unconfirmed) for (const kind of listed) captured.set(kind, lacking(unconfirmed));
 
@@ -152,7 +140,7 @@ export async function captureSources(
     sources: {},
     missing: {},
     cutShort: [],
-    checkout: kinds.includes("checkout") ? await checkoutOf(site, record, scope.ignorePaths) : null,
+    checkout: kinds.includes("checkout") ? await checkoutOf(host, record, scope.ignorePaths) : null,
   };
   for (const [kind, read] of captured) {
     if (!read) continue;
@@ -162,7 +150,7 @@ export async function captureSources(
   }
   capture.sources.diff &&= await captureChange(
     capture.sources.diff,
-    await filesOf(site, record),
+    await filesOf(host, record),
     scope,
   );
   const { commits, diff } = capture.sources;
@@ -171,5 +159,5 @@ export async function captureSources(
     const ignored = matchingPaths(scope.ignorePaths);
     capture.sources.commits = exposedWithin(read, (path) => !ignored(path));
   }
-  return addsMarks(capture) && (await isUnvouched(site, record)) ? refusingMarks(capture) : capture;
+  return addsMarks(capture) && (await isUnvouched(host, record)) ? refusingMarks(capture) : capture;
 }

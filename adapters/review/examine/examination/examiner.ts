@@ -13,7 +13,7 @@ import type { Capture, Withholding } from "../../../../core/review/examine/sourc
 import { fingerprintsFor } from "../../../../core/review/examine/sources/currency.ts";
 import { developerOf } from "../../../../core/review/examine/sources/readiness.ts";
 import { type Reader, type View, viewOf } from "../../../../core/review/examine/sources/view.ts";
-import type { Site } from "./site.ts";
+import type { Host } from "./host.ts";
 
 const citedFilesAtMost = 25;
 
@@ -22,14 +22,14 @@ const citedFilesAtMost = 25;
  * checkout and which searches were run, so that admission need take nobody's word for either.
  */
 export class Examiner {
-  readonly #site: Site;
+  readonly #host: Host;
   readonly #capture: Capture;
   readonly #reader: Reader;
   readonly #searches: SearchResult[] = [];
   #usedCheckout = false;
 
-  constructor(site: Site, capture: Capture, reader: Reader) {
-    this.#site = site;
+  constructor(host: Host, capture: Capture, reader: Reader) {
+    this.#host = host;
     this.#capture = capture;
     this.#reader = reader;
   }
@@ -41,7 +41,7 @@ export class Examiner {
   /** Null if there is none to be had. */
   async checkout(): Promise<Checkout | null> {
     const name = this.#capture.checkout;
-    const stored = name && (await this.#site.checkout(name));
+    const stored = name && (await this.#host.checkout(name));
     if (!stored || isWithholding(stored)) return null;
 
     const used = (): Checkout => {

@@ -14,16 +14,8 @@ import { toolCallsIn, useTools } from "../../../../core/review/examine/prompts/t
 import type { Withholding } from "../../../../core/review/examine/sources/capture.ts";
 import { withholding } from "../../../../core/review/examine/sources/readiness.ts";
 import type { Examiner } from "./examiner.ts";
+import type { Model } from "./host.ts";
 import type { Question } from "./plan.ts";
-
-/** The model, as whoever pays for it lends it. It throws a `Setback` when the answer must wait. */
-export interface Model {
-  call(prompt: Prompt, tier: Tier): Promise<Answer | Failure | Withholding>;
-  /** Set when a later run of the same review may ask the same again. */
-  reviewId?: string;
-  /** Told of each candidate that admission refuses, whether or not it is then mended. */
-  onRefusal?(refusal: { practice: string; reason: string }): void;
-}
 
 /** An exchange that brought no answer. */
 export interface Miss extends Withholding {

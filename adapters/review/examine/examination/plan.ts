@@ -1,5 +1,3 @@
-import { runScript } from "../../../../adapters/review/examine/scripts/run.ts";
-import { reviewScopeOf } from "../../../../adapters/review/practices/practices.ts";
 import type { WorkRecord } from "../../../../core/forges/record.ts";
 import { isWithholding } from "../../../../core/review/examine/admission/admit.ts";
 import { candidate, type Lead } from "../../../../core/review/examine/admission/candidate.ts";
@@ -19,7 +17,7 @@ import { needsOf } from "../../../../core/review/examine/sources/view.ts";
 import { checkScope, personInScope } from "../../../../core/review/practices/scope.ts";
 import { captureSources, completeRecord } from "./capture.ts";
 import { Examiner } from "./examiner.ts";
-import type { Site } from "./site.ts";
+import type { Host } from "./host.ts";
 
 /** A practice that is left for a model. */
 export interface Question extends Pick<Selected, "practice" | "definition"> {
@@ -50,7 +48,7 @@ function forModel(leads: Lead[], { sources }: Capture): Lead[] {
 }
 
 async function begin(
-  site: Site,
+  host: Host,
   capture: Capture,
   selected: Selected,
   noModel: Withholding | null,
@@ -61,16 +59,16 @@ async function begin(
   const { practice, definition } = selected;
   const need = definition.reads.checkout;
   if (capture.checkout && need && need !== "optional") {
-    const checkout = await site.checkout(capture.checkout);
+    const checkout = await host.checkout(capture.checkout);
     if (isWithholding(checkout)) return withheld(practice, checkout);
-    if (need === "complete" && checkout.unreadCount() > 0) {
+    if (need === "complete" && (await checkout.unreadCount()) > 0) {
       return withheld(practice, withholding("source_incomplete"));
     }
   }
   if (!definition.script) return { practice, definition, leads: [], ledFromCheckout: false };
 
-  const examiner = new Examiner(site, capture, "script");
-  const ran = await runScript(definition.script, {
+  const examiner = new Examiner(host, capture, "script");
+  const ran = await host.runScript(definition.script, {
     record: capture.record,
     sources: examiner.view(selected).sources,
     checkout: need ? await examiner.checkout() : null,
@@ -103,7 +101,7 @@ function forPrompts(capture: Capture): Capture {
 
 /** Ends every practice that needs no model, and groups the others into calls. */
 export async function planCapture(
-  site: Site,
+  host: Host,
   capture: Capture,
   practices: Selected[],
   noModel: Withholding | null,
@@ -111,7 +109,7 @@ export async function planCapture(
   const results: PracticeResult[] = [];
   const questions: Question[] = [];
   for (const selected of practices) {
-    const begun = await begin(site, capture, selected, noModel);
+    const begun = await begin(host, capture, selected, noModel);
     if ("status" in begun) results.push(begun);
     else questions.push(begun);
   }
@@ -125,19 +123,19 @@ export async function planCapture(
   return { capture: forPrompts(capture), results, calls };
 }
 
-export async function missingModel(site: Site): Promise<Withholding | null> {
-  return (await site.model()) ? null : withholding("no_model");
+export async function missingModel(host: Host): Promise<Withholding | null> {
+  return (await host.model()) ? null : withholding("no_model");
 }
 
 export async function planWork(
-  site: Site,
+  host: Host,
   work: { record: WorkRecord; origin: ReviewOrigin; practices: Selected[] },
 ): Promise<Plan> {
   const { origin, practices } = work;
   const [record, scope, unset] = await Promise.all([
-    completeRecord(site, work.record),
-    reviewScopeOf(site.db, site.workspaceId, site.projectId),
-    missingModel(site),
+    completeRecord(host, work.record),
+    host.scope(),
+    missingModel(host),
   ]);
   const decision = checkScope(scope, record, origin);
   const noModel = unset ?? (decision.reviewed ? decision.modelWithheld : null);
@@ -156,7 +154,7 @@ export async function planWork(
     else open.push(selected);
   }
 
-  const capture = await captureSources(site, record, kindsToCapture(open, record), scope);
-  const plan = await planCapture(site, capture, open, noModel);
+  const capture = await captureSources(host, record, kindsToCapture(open, record), scope);
+  const plan = await planCapture(host, capture, open, noModel);
   return { ...plan, results: [...ended, ...plan.results] };
 }

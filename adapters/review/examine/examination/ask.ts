@@ -1,12 +1,5 @@
-import { eq, sql } from "drizzle-orm";
 import pLimit from "p-limit";
-import { blobKey } from "../../../../adapters/platform/blobs.ts";
-import { items } from "../../../../adapters/platform/tables.ts";
-import { reviews } from "../../../../adapters/review/examine/tables.ts";
-import { type Answer, isAnswer } from "../../../../core/models/call.ts";
-import { digestOf } from "../../../../core/platform/digest.ts";
 import { reviewLimits } from "../../../../core/platform/limits.ts";
-import { isWithholding } from "../../../../core/review/examine/admission/admit.ts";
 import { type PartResult, withheld } from "../../../../core/review/examine/admission/conclude.ts";
 import {
   type Block,
@@ -24,50 +17,10 @@ import type { PracticeResult } from "../../../../core/review/examine/review.ts";
 import { withholding } from "../../../../core/review/examine/sources/readiness.ts";
 import type { Sources } from "../../../../core/review/examine/sources/sources.ts";
 import { Examiner } from "./examiner.ts";
-import { Exchange, type Miss, type Model } from "./exchange.ts";
+import { Exchange, type Miss } from "./exchange.ts";
+import type { Host, Model } from "./host.ts";
 import type { Calls, Question } from "./plan.ts";
 import { allEnded } from "./setback.ts";
-import type { Place, Site } from "./site.ts";
-
-/** The event that a review's item is reviewing. It outlasts a split of the review, and not an erasure. */
-async function occasionOf({ db }: Place, reviewId: string): Promise<string | null> {
-  const row = await db
-    .select({ eventId: sql<string | null>`${items.state} ->> '$.review.eventId'` })
-    .from(reviews)
-    .innerJoin(items, eq(items.id, reviews.itemId))
-    .where(eq(reviews.id, reviewId))
-    .get();
-  return row?.eventId ?? null;
-}
-
-/**
- * A call that takes many prompts is staged only at its end. This keeps each answer in R2, so that
- * the run after an outage or a crash pays only for the prompts that were left.
- */
-export function remembering(site: Site, model: Model): Model {
-  const { env, workspaceId } = site;
-  const { reviewId } = model;
-  if (!reviewId) return model;
-
-  return {
-    ...model,
-    async call(prompt, tier) {
-      const occasion = await occasionOf(site, reviewId);
-      const digest = digestOf([occasion ?? reviewId, tier, prompt]);
-      const key = blobKey({ workspaceId, shelf: "sources", digest });
-      const kept = await env.BLOBS.get(key);
-      if (kept) return kept.json<Answer>();
-
-      const result = await model.call(prompt, tier);
-      if (isWithholding(result) || !isAnswer(result)) return result;
-
-      // Failing to keep an answer is no reason to lose it.
-      const stillWanted = await occasionOf(site, reviewId).catch(() => null);
-      if (stillWanted) await env.BLOBS.put(key, JSON.stringify(result)).catch(() => null);
-      return result;
-    },
-  };
-}
 
 type Posed = Question & Asked;
 
@@ -152,14 +105,14 @@ function countReaders(examiner: Examiner, plan: Calls): Map<string, number> {
 
 /** Ends the practices of one planned call, in as many prompts as the work takes. */
 export async function askModel(
-  site: Site,
+  host: Host,
   model: Model,
   plan: Calls,
   index: number,
 ): Promise<PracticeResult[]> {
   const { capture } = plan;
   const questions = plan.calls[index] ?? [];
-  const examiner = new Examiner(site, capture, "model");
+  const examiner = new Examiner(host, capture, "model");
   const posed = questions.map((question): Posed => {
     const { diff } = examiner.view(question).sources;
     return { ...question, paths: diff ? new Set(diff.files.map(({ path }) => path)) : null };
@@ -167,7 +120,7 @@ export async function askModel(
   const { tier = "standard", reads } = questions[0]?.definition ?? {};
   const tools = Boolean(reads?.checkout && capture.checkout);
   const sources = sourcesOf(examiner, questions, plan);
-  const room = roomForSources(await site.model(tier), posed);
+  const room = roomForSources(await host.model(tier), posed);
   const patches = blocksOf(sources, countReaders(examiner, plan));
   const blocks = widened(patches, sources.diff?.files ?? [], room);
   const pathsIn = (part: Block[]): string[] => [
@@ -179,7 +132,7 @@ export async function askModel(
     return posed.map(({ practice }) => withheld(practice, withholding("change_too_large")));
   }
 
-  const asked = parts.length > 1 ? remembering(site, model) : model;
+  const asked = (parts.length > 1 && model.remembering?.()) || model;
   const limit = pLimit(promptsAtOnce);
   async function judge(portion: Portion): Promise<(PartResult & { practice: string })[]> {
     const framing = {

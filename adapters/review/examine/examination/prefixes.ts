@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
-import { callModel } from "../../../../adapters/models/call.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ModelResult } from "../../../../core/models/call.ts";
 import { isDelay, type ModelCall, type Prompt } from "../../../../core/models/call.ts";
-import type { Model } from "./exchange.ts";
+import type { Model } from "./host.ts";
 import { modelSetback } from "./setback.ts";
-import type { Site } from "./site.ts";
 
 /** Providers cache no prefix under about 1,024 tokens. */
 const shortestCachedCharacters = 4096;
@@ -48,26 +48,25 @@ export async function afterSharedPrefix<Result>(
   };
 
   while (ahead.some((key) => beingCached.has(key)) && Date.now() < now + longestWaitMs) {
-    await scheduler.wait(lookEveryMs);
+    await sleep(lookEveryMs);
   }
   return call(onStart).finally(onStart);
 }
 
-export type Payer = Pick<ModelCall, "callId" | "subjectId" | "band" | "signal" | "onWaiting">;
+export type Payer = Pick<
+  ModelCall,
+  "callId" | "subjectId" | "projectId" | "band" | "signal" | "onWaiting"
+>;
 
-/** The workspace's review model, reached through its call pool. */
-export function reviewModel(site: Site, payer: Payer): Model {
+/** The review model, given the host's way of seeing a call through its pool. */
+export function reviewModel(
+  callModel: (call: ModelCall) => Promise<ModelResult>,
+  payer: Payer,
+): Model {
   return {
     async call(prompt, tier) {
-      const order = {
-        ...prompt,
-        ...payer,
-        projectId: site.projectId,
-        purpose: "review" as const,
-        tier,
-      };
       const result = await afterSharedPrefix(`${payer.subjectId} ${tier}`, prompt, (onStart) =>
-        callModel(site, { ...order, onStart }),
+        callModel({ ...prompt, ...payer, purpose: "review", tier, onStart }),
       );
       if (isDelay(result)) throw modelSetback(result);
       payer.signal?.throwIfAborted();

@@ -1,15 +1,21 @@
-import { paced } from "../../../../adapters/platform/room.ts";
-import { readingForgeDiff } from "../../../../core/forges/diff.ts";
+import { diffFromForge, readingForgeDiff } from "../../../../core/forges/diff.ts";
 import { type Answer, isForgeFailure } from "../../../../core/forges/failure.ts";
 import type { Forge, WorkName } from "../../../../core/forges/forge.ts";
 import type { Account, WorkRecord } from "../../../../core/forges/record.ts";
+import { forgeLimits, reviewLimits } from "../../../../core/platform/limits.ts";
 import {
   checksFromForge,
   commitsFromForge,
   discussionFromForge,
   reviewFromForge,
 } from "../../../../core/review/examine/sources/forge.ts";
-import type { Sources, TextSourceKind } from "../../../../core/review/examine/sources/sources.ts";
+import { earlierCommits, exposedBy } from "../../../../core/review/examine/sources/history.ts";
+import type {
+  Commit,
+  Sources,
+  TextSourceKind,
+} from "../../../../core/review/examine/sources/sources.ts";
+import { paced } from "../../../platform/room.ts";
 import { versionsOf } from "./forge-files.ts";
 import { Setback, unlessPassing } from "./setback.ts";
 
@@ -119,4 +125,19 @@ export async function fillIn(forge: Forge, record: WorkRecord): Promise<WorkReco
     author: named(record.author),
     merger: named(record.merger),
   };
+}
+
+/** Reads earlier commits' own diffs, one at a time, so that only one is ever in memory. */
+export async function withHistory(forge: Forge, commits: Commit[]): Promise<Commit[]> {
+  const read = new Map<Commit, Commit>();
+  let room: number = reviewLimits.diffCharacters;
+  for (const commit of earlierCommits(commits).slice(0, forgeLimits.commitDiffs)) {
+    const changed = unlessPassing(await forge.commitFiles(commit.sha));
+    if (isForgeFailure(changed)) continue;
+
+    room -= changed.files.reduce((sum, { patch }) => sum + (patch?.length ?? 0), 0);
+    if (room < 0) break;
+    read.set(commit, { ...commit, exposed: exposedBy(diffFromForge(changed)) });
+  }
+  return commits.map((commit) => read.get(commit) ?? commit);
 }

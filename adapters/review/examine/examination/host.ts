@@ -1,0 +1,38 @@
+import type { ForgeFailure } from "../../../../core/forges/failure.ts";
+import type { Forge } from "../../../../core/forges/forge.ts";
+import type { WorkRecord } from "../../../../core/forges/record.ts";
+import type { Answer, Failure, Prompt } from "../../../../core/models/call.ts";
+import type { ModelFacts, Tier } from "../../../../core/models/model.ts";
+import type { OpenCheckout } from "../../../../core/review/examine/checkouts/checkout.ts";
+import type { ScriptResult, ScriptWork } from "../../../../core/review/examine/scripts/script.ts";
+import type { CheckoutName, Withholding } from "../../../../core/review/examine/sources/capture.ts";
+import type { PracticeScript } from "../../../../core/review/practices/definition.ts";
+import type { ReviewScope } from "../../../../core/review/practices/scope.ts";
+
+/**
+ * All that an examination needs of the place where it runs, which is a sandbox or the command line.
+ * Nothing in this folder touches a binding, a disk or a database itself.
+ */
+export interface Host {
+  readonly projectId: string | null;
+  scope(): Promise<ReviewScope>;
+  /** A source that came with the work, by its entry in `record.supplied`. Undefined if it is gone. */
+  supplied<Value>(digest: string): Promise<Value | undefined>;
+  /** Asked only about work that brought no sources. */
+  forge(): Promise<Forge | ForgeFailure>;
+  /** The approved words of the requirement that the work attempts or names. */
+  requirement(record: WorkRecord): Promise<string | null>;
+  checkout(name: CheckoutName): Promise<OpenCheckout | Withholding>;
+  runScript(script: PracticeScript, work: ScriptWork): Promise<ScriptResult>;
+  /** Null if no model would answer. */
+  model(tier?: Tier): Promise<ModelFacts | null>;
+}
+
+/** The model, as whoever pays for it lends it. It throws a `Setback` when the answer must wait. */
+export interface Model {
+  call(prompt: Prompt, tier: Tier): Promise<Answer | Failure | Withholding>;
+  /** The same model, keeping its answers, where a later run of the review may ask the same again. */
+  remembering?(): Model;
+  /** Told of each candidate that admission refuses, whether or not it is then mended. */
+  onRefusal?(refusal: { practice: string; reason: string }): void;
+}

@@ -1,0 +1,142 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { newId } from "../../../adapters/platform/ids.ts";
+import { parseInput } from "../../../core/platform/api/refusal.ts";
+import { mask } from "../../../core/platform/masking/masking.ts";
+import { endingStatus, isOpen, withResults } from "../../../core/review/examine/entries.ts";
+import { traceLineage } from "../../../core/review/examine/lineage.ts";
+import type { PracticeEntry } from "../../../core/review/examine/review.ts";
+import { sarifLog } from "../../../core/review/examine/sarif.ts";
+import {
+  type ObservationView,
+  type ReviewView,
+  viewObservation,
+  viewReview,
+} from "../../../core/review/examine/views.ts";
+import { entryOf } from "../../../core/review/intake/selection.ts";
+import { catalogue } from "../../../core/review/practices/catalogue/catalogue.ts";
+import type { PracticeVersion } from "../../../core/review/practices/definition.ts";
+import { inEffect, resolvePractices, selects } from "../../../core/review/practices/resolve.ts";
+import { resolveScope, reviewScope } from "../../../core/review/practices/scope.ts";
+import manifest from "../../../package.json" with { type: "json" };
+import { CliError } from "../../platform/terminal.ts";
+import { changedUnder, type LocalChange } from "./git.ts";
+import { examineHere, localWork, type Setting, unlessRefused } from "./host.ts";
+import { type LocalModel, modelFromEnvironment } from "./model.ts";
+import type { Overruled } from "./own-practices.ts";
+
+export interface ExamineOptions {
+  /** Globs of the paths that no practice sees. */
+  ignore?: string[];
+  /** By default, the one that `ASSAY_MODEL_*` names. */
+  model?: LocalModel | null;
+}
+
+export interface LocalReview {
+  change: LocalChange;
+  heading: string;
+  /** As `GET W/reviews/{id}` gives it, with the practices that were run as the base has them. */
+  report: ReviewView & { observations: ObservationView[]; overruled: Overruled[] };
+  sarif(): object;
+}
+
+export function headingOf({ name, title, diff }: LocalChange): string {
+  const heading =
+    name === "staged" ? "Review of the staged changes" : `Review of ${name}: ${mask(title)}`;
+  if (diff === undefined) return `${heading} (its message only, since the clone is shallow)`;
+  return diff === "" ? `${heading} (no file changed)` : heading;
+}
+
+function sarifOf(
+  report: LocalReview["report"],
+  practices: PracticeEntry[],
+  versions: PracticeVersion[],
+): object {
+  const observed = report.observations.toSorted((a, b) => (a.practice < b.practice ? -1 : 1));
+  const totals = observed.map(({ practice, outcome }) => ({ practice, outcome, count: 1 }));
+  return sarifLog(
+    { ...report, practices },
+    versions,
+    { withProblems: observed, totals, marks: [] },
+    manifest.version,
+  );
+}
+
+export async function reviewChange(
+  change: LocalChange,
+  options: ExamineOptions,
+): Promise<LocalReview> {
+  const createdAt = Date.now();
+  const { model = modelFromEnvironment(), ignore: ignorePaths = [] } = options;
+  const chosen =
+    ignorePaths.length > 0
+      ? unlessRefused(parseInput(reviewScope.partial(), { ignorePaths })).value
+      : {};
+  const scope = resolveScope(chosen);
+  const setting: Setting = { model, scope };
+  const [work, edited] = await Promise.all([localWork(change), changedUnder(change, ".assay")]);
+
+  // The readers of YAML and Markdown are loaded only for a repository with practices of its own.
+  const { choices, overruled } =
+    edited.length > 0 || existsSync(join(change.folder, ".assay", "practices"))
+      ? await (await import("./own-practices.ts")).ownPractices(change, edited, work, setting)
+      : { choices: [], overruled: [] };
+  const versions = inEffect(resolvePractices(catalogue(), choices), scope.ignorePaths, []).filter(
+    ({ definition }) => selects(definition, { kind: work.record.kind, draft: false }, "requested"),
+  );
+  if (versions.length === 0) throw new CliError("No review started: no practice selected.");
+
+  const open = versions.filter((version) => isOpen(entryOf(version)));
+  const examined = await examineHere(work, open, setting);
+  if ("cause" in examined) throw new CliError(`The review could not finish: ${examined.detail}`);
+
+  const { results, unexamined } = examined;
+  const [id, now] = [newId("rev"), Date.now()];
+  const place = { projectId: null, itemId: newId("itm"), version: change.head };
+  const observations = open.flatMap(({ practice, versionId }): ObservationView[] => {
+    const result = results.find((one) => one.practice === practice);
+    if (result?.status !== "staged") return [];
+    const { developer, ...answer } = result.admitted;
+    return [
+      viewObservation({
+        ...answer,
+        ...traceLineage(result.admitted, undefined),
+        ...place,
+        id: newId("obs"),
+        reviewId: id,
+        path: "",
+        practice,
+        practiceVersionId: versionId,
+        developerLogin: developer?.login ?? null,
+        createdAt: now,
+      }),
+    ];
+  });
+  const practices = withResults(versions.map(entryOf), results).map((entry): PracticeEntry => {
+    const observed = observations.find(({ practice }) => practice === entry.practice);
+    return observed ? { ...entry, status: "done", observationId: observed.id } : entry;
+  });
+  const review = viewReview({
+    ...place,
+    id,
+    kind: "review",
+    origin: "request",
+    status: endingStatus(results, false),
+    stopReason: null,
+    stopDetail: null,
+    epoch: 1,
+    practices,
+    unexamined,
+    createdAt,
+    sealedAt: now,
+    endedAt: now,
+  });
+
+  const report = { ...review, observations, overruled };
+  return {
+    change,
+    heading: headingOf(change),
+    report,
+    sarif: () => sarifOf(report, practices, versions),
+  };
+}

@@ -8,6 +8,7 @@ import { modelSubjects } from "./models/subjects.ts";
 import { operationSubjects } from "./operations/subjects.ts";
 import { outboxSubjects } from "./outbox/subjects.ts";
 import { reviewSubjects } from "./review/subjects.ts";
+import { getRequirementWithDoor } from "./witness/door/door.ts";
 import { witnessSubjects } from "./witness/subjects.ts";
 import { workspaceSubjects } from "./workspaces/subjects.ts";
 
@@ -17,7 +18,7 @@ const areas = [
   modelSubjects,
   outboxSubjects,
   reviewSubjects,
-  ledgerSubjects,
+  ledgerSubjects(getRequirementWithDoor),
   witnessSubjects,
   operationSubjects,
 ];

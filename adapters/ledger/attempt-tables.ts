@@ -86,6 +86,7 @@ export const checkpoints = sqliteTable(
     index("checkpoints_workspace").on(table.workspaceId),
   ],
 );
+export type CheckpointRow = typeof checkpoints.$inferSelect;
 
 /** One row for each failure fingerprint in a project. The occurrences are in the event logs. */
 export const failures = sqliteTable(
@@ -111,6 +112,7 @@ export const failures = sqliteTable(
     ),
   ],
 );
+export type FailureRow = typeof failures.$inferSelect;
 
 export const handoffs = sqliteTable(
   "handoffs",
@@ -127,6 +129,7 @@ export const handoffs = sqliteTable(
     index("handoffs_workspace").on(table.workspaceId),
   ],
 );
+export type HandoffRow = typeof handoffs.$inferSelect;
 
 /** Which requirements have a blob of the `context` shelf attached. Retention spares those blobs. */
 export const attachedContexts = sqliteTable(

@@ -1,11 +1,18 @@
-import { and, desc, eq, or, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, ne, or, type SQL, sql } from "drizzle-orm";
+import { alias, type SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { inDependencyOrder } from "../../core/ledger/requirements/graph.ts";
 import type { Requirement } from "../../core/ledger/requirements/requirement.ts";
 import { numberIn, referenceOf } from "../../core/ledger/requirements/words.ts";
 import { among, type Database } from "../platform/database.ts";
 import { items } from "../platform/tables.ts";
+import { projects } from "../workspaces/tables.ts";
 import { disclosures, verdicts } from "./outcome-tables.ts";
-import { type RequirementRow, requirementNumbers, requirements } from "./requirement-tables.ts";
+import {
+  dependencies,
+  type RequirementRow,
+  requirementNumbers,
+  requirements,
+} from "./requirement-tables.ts";
 
 /** A requirement's item state. `witness` belongs to the part that keeps its evidence and door. */
 export interface RequirementItem<Witness = unknown> {
@@ -15,6 +22,19 @@ export interface RequirementItem<Witness = unknown> {
 
 export interface StoredRequirement<Witness = unknown> extends RequirementItem<Witness> {
   row: RequirementRow;
+}
+
+/** What a list covers: one project, or with none the whole workspace. */
+export interface Reach {
+  workspaceId: string;
+  projectId: string | undefined;
+}
+
+export function within(
+  table: Record<keyof Reach, SQLiteColumn>,
+  { workspaceId, projectId }: Reach,
+): SQL {
+  return projectId ? eq(table.projectId, projectId) : eq(table.workspaceId, workspaceId);
 }
 
 export async function loadRequirements<Witness = unknown>(
@@ -37,6 +57,32 @@ export async function loadRequirement<Witness = unknown>(
 ): Promise<StoredRequirement<Witness> | undefined> {
   const where = and(eq(requirements.id, id), eq(requirements.workspaceId, workspaceId));
   return (await loadRequirements<Witness>(db, where))[0];
+}
+
+/** Those that go by a `REQ-12` or a key: at most one in each project. */
+export function loadRequirementsNamed<Witness>(
+  db: Database,
+  { workspaceId, projectId }: Reach,
+  name: string,
+): Promise<StoredRequirement<Witness>[]> {
+  const all = db
+    .select({ id: projects.id })
+    .from(projects)
+    .where(eq(projects.workspaceId, workspaceId));
+  const placed = projectId
+    ? eq(requirements.projectId, projectId)
+    : inArray(requirements.projectId, all);
+  const number = numberIn(name);
+  const named = number === null ? eq(requirements.key, name) : eq(requirements.number, number);
+  return loadRequirements(db, and(placed, named));
+}
+
+export async function existingRequirements(db: Database, ids: string[]): Promise<Set<string>> {
+  const rows = await db
+    .select({ id: requirements.id })
+    .from(requirements)
+    .where(among(requirements.id, ids));
+  return new Set(rows.map(({ id }) => id));
 }
 
 /** One of a project's requirements, by `REQ-12`, id or key. */
@@ -62,6 +108,24 @@ export async function loadDependencies(
   if (words.dependencies.length === 0) return [];
   const found = await loadRequirements(db, among(requirements.id, words.dependencies));
   return found.map(({ requirement }) => requirement);
+}
+
+/** The dependencies of each requirement that have yet to be verified. */
+export async function unverifiedDependencies(
+  db: Database,
+  ids: string[],
+): Promise<Map<string, string[]>> {
+  const beneath = alias(requirements, "beneath");
+  const rows = await db
+    .select({ id: dependencies.requirementId, on: dependencies.dependsOnId })
+    .from(dependencies)
+    .innerJoin(
+      beneath,
+      and(eq(beneath.id, dependencies.dependsOnId), ne(beneath.state, "verified")),
+    )
+    .where(among(dependencies.requirementId, ids));
+  const grouped = Map.groupBy(rows, ({ id }) => id);
+  return new Map([...grouped].map(([id, found]) => [id, found.map(({ on }) => on)]));
 }
 
 /** One atomic step of the project's counter. A number whose requirement never commits is skipped. */

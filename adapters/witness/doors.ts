@@ -1,14 +1,15 @@
-import { and, eq } from "drizzle-orm";
+import { and, asc, eq, isNotNull, sql } from "drizzle-orm";
 import type { ProjectPlace, WorkRecord } from "../../core/forges/record.ts";
 import { referenceOf } from "../../core/ledger/requirements/words.ts";
-import { iso } from "../../core/platform/api/shapes.ts";
+import { iso, type Page, type PageQuery, writeCursor } from "../../core/platform/api/shapes.ts";
 import { noteDigests } from "../../core/witness/constats/statement.ts";
 import type { DoorView } from "../../core/witness/door/door.ts";
 import { reopenDossier } from "../../core/witness/door/dossier.ts";
 import { requirementNamedBy } from "../../core/witness/naming.ts";
 import { defaultWitnessSettings, type WitnessSettings } from "../../core/witness/settings.ts";
-import { findRequirement, loadRequirement } from "../ledger/requirements.ts";
-import type { Database } from "../platform/database.ts";
+import { requirements } from "../ledger/requirement-tables.ts";
+import { findRequirement, loadRequirement, type Reach } from "../ledger/requirements.ts";
+import type { Database, Statement } from "../platform/database.ts";
 import { workspaces } from "../platform/tables.ts";
 import { type Project, projects } from "../workspaces/tables.ts";
 import { doors, projectWitnesses } from "./evidence-tables.ts";
@@ -43,6 +44,41 @@ export async function readDossier(db: Database, requirementId: string): Promise<
 export async function readDoor(db: Database, requirementId: string): Promise<DoorView | null> {
   const door = await readDossier(db, requirementId);
   return door?.openedAt ? door : null;
+}
+
+interface OpenDoor {
+  door: typeof doors.$inferSelect;
+  number: number;
+  title: string;
+  project: string;
+}
+
+/** Oldest first. */
+export async function pageOfOpenDoors(
+  db: Database,
+  { workspaceId, projectId }: Reach,
+  { cursor, limit }: PageQuery,
+): Promise<Page<OpenDoor>> {
+  const [openedAt = 0, id = ""] = cursor ?? [];
+  const open = and(
+    eq(doors.workspaceId, workspaceId),
+    isNotNull(doors.openedAt),
+    sql`(${doors.openedAt}, ${doors.requirementId}) > (${openedAt}, ${id})`,
+    projectId === undefined ? undefined : sql`+${doors.projectId} = ${projectId}`,
+  );
+  const { number, title } = requirements;
+  const rows = await db
+    .select({ door: doors, number, title, project: projects.slug })
+    .from(doors)
+    .innerJoin(requirements, eq(requirements.id, doors.requirementId))
+    .innerJoin(projects, eq(projects.id, doors.projectId))
+    .where(open)
+    .orderBy(asc(doors.openedAt), asc(doors.requirementId))
+    .limit(limit + 1);
+
+  const data = rows.slice(0, limit);
+  const last = rows.length > limit ? data.at(-1)?.door : undefined;
+  return { data, next: last ? writeCursor([last.openedAt ?? 0, last.requirementId]) : null };
 }
 
 export async function requirementIdNamedBy(
@@ -113,4 +149,20 @@ export async function loadWitnessedProject(
     ...settings,
     consoleUrl,
   };
+}
+
+/** `settings` are stored if there are none yet. Otherwise only `changes` are, so that no other edit is lost. */
+export function storeWitnessSettings(
+  db: Database,
+  { workspaceId, id }: Project,
+  settings: WitnessSettings,
+  changes: Partial<WitnessSettings>,
+): Statement[] {
+  const merged = sql`json_patch(${projectWitnesses.settings}, ${JSON.stringify(changes)})`;
+  return [
+    db
+      .insert(projectWitnesses)
+      .values({ workspaceId, projectId: id, settings })
+      .onConflictDoUpdate({ target: projectWitnesses.projectId, set: { settings: merged } }),
+  ];
 }

@@ -1,14 +1,16 @@
 import { randomBytes } from "node:crypto";
-import { and, desc, eq } from "drizzle-orm";
-import { iso } from "../../core/platform/api/shapes.ts";
-import type { ConstatView } from "../../core/witness/constats/constat.ts";
+import { and, eq } from "drizzle-orm";
+import { iso, type Page, type PageQuery } from "../../core/platform/api/shapes.ts";
 import { type Disclosure, disclose, disclosed } from "../../core/witness/constats/disclosure.ts";
 import type { Link } from "../../core/witness/constats/statement.ts";
 import { reportsInfeasible } from "../../core/witness/door/claims.ts";
+import type { Dossier } from "../../core/witness/door/door.ts";
+import type { Evidence } from "../../core/witness/evidence/evidence.ts";
 import { headNotConfirmed, type VerdictView } from "../../core/witness/verdict.ts";
-import { disclosures } from "../ledger/outcome-tables.ts";
-import { among, type Database, type Statement } from "../platform/database.ts";
-import { type ConstatRow, constats, type VerdictRow } from "./verdict-tables.ts";
+import { disclosures, verdicts } from "../ledger/outcome-tables.ts";
+import type { RequirementRow } from "../ledger/requirement-tables.ts";
+import { among, type Database, readPage, type Statement } from "../platform/database.ts";
+import { constats, type VerdictRow } from "./verdict-tables.ts";
 
 export function newDisclosure(text: string): Disclosure {
   return disclose(randomBytes(16).toString("hex"), text.toWellFormed());
@@ -41,26 +43,6 @@ export function eraseDisclosures(db: Database, workspaceId: string, memberId: st
   return [db.delete(disclosures).where(theirs)];
 }
 
-export function newestConstat(db: Database, projectId: string): Promise<Link | undefined> {
-  return db
-    .select({ number: constats.number, digest: constats.digest })
-    .from(constats)
-    .where(eq(constats.projectId, projectId))
-    .orderBy(desc(constats.number))
-    .limit(1)
-    .get();
-}
-
-export async function viewConstat(db: Database, row: ConstatRow): Promise<ConstatView> {
-  const { number, digest, envelope } = row;
-  return {
-    number,
-    digest,
-    envelope,
-    disclosures: await loadDisclosures(db, row.workspaceId, row.disclosable),
-  };
-}
-
 export function viewVerdict(
   row: VerdictRow,
   constat: Link | undefined,
@@ -82,4 +64,48 @@ export function viewVerdict(
     constat: constat ? { number: constat.number, digest: constat.digest } : null,
     createdAt: iso(row.createdAt),
   };
+}
+
+export async function viewVerdicts(
+  db: Database,
+  workspaceId: string,
+  rows: VerdictRow[],
+): Promise<VerdictView[]> {
+  const digests = rows.flatMap((row) => [row.nameDigest, row.reasonDigest]);
+  const texts = await loadDisclosures(db, workspaceId, digests);
+  const ids = rows.map(({ id }) => id);
+  const sealed = await db
+    .select({ verdictId: constats.verdictId, number: constats.number, digest: constats.digest })
+    .from(constats)
+    .where(among(constats.verdictId, ids));
+  const constatOf = new Map(sealed.map((constat) => [constat.verdictId, constat]));
+  return rows.map((row) => viewVerdict(row, constatOf.get(row.id), texts));
+}
+
+export async function findVerdict(
+  db: Database,
+  workspaceId: string,
+  id: string,
+): Promise<VerdictRow | undefined> {
+  const where = and(eq(verdicts.id, id), eq(verdicts.workspaceId, workspaceId));
+  return (await db.select().from(verdicts).where(where).get()) as VerdictRow | undefined;
+}
+
+export async function pageOfVerdicts(
+  db: Database,
+  { workspaceId, id }: RequirementRow,
+  query: PageQuery,
+): Promise<Page<VerdictView>> {
+  const where = eq(verdicts.requirementId, id);
+  const { data, next } = await readPage(db, verdicts, { where, by: ["id"] }, query);
+  return { data: await viewVerdicts(db, workspaceId, data as VerdictRow[]), next };
+}
+
+export async function evidenceOfVerdict(db: Database, id: string): Promise<Evidence[]> {
+  const found = await db
+    .select({ dossier: verdicts.dossier })
+    .from(verdicts)
+    .where(eq(verdicts.id, id))
+    .get();
+  return (found?.dossier as Dossier | undefined)?.evidence ?? [];
 }

@@ -1,4 +1,5 @@
 import type { Subject } from "../console/subject.ts";
+import type { AnyOperation } from "../platform/operation.ts";
 import { claimRequirement } from "./attempts/claim.ts";
 import { getAttempt, listAttempts, listCheckpoints, listFailures } from "./attempts/read.ts";
 import { reconcileProject } from "./attempts/reconcile.ts";
@@ -19,12 +20,13 @@ import {
 import { boardPage } from "./requirements/pages/board.tsx";
 import { packetPage, requirementPage } from "./requirements/pages/requirement.tsx";
 import { editAskPage, newAskPage } from "./requirements/pages/writing.tsx";
-import { getRequirement, listRequirementEvents, listRequirements } from "./requirements/read.ts";
-import { replayRequirement } from "./requirements/replay.ts";
+import { listRequirements } from "./requirements/read.ts";
+import { listRequirementEvents, replayRequirement } from "./requirements/replay.ts";
 import { getStatus } from "./requirements/status.ts";
 import { runnersSubject } from "./runners/runners.ts";
 
-export const ledgerSubjects: Record<string, Subject> = {
+/** The reply of `getRequirement` holds the door, which the ledger does not know. */
+export const ledgerSubjects = (getRequirement: AnyOperation): Record<string, Subject> => ({
   attempts: {
     title: "Attempts",
     operations: [
@@ -70,4 +72,4 @@ export const ledgerSubjects: Record<string, Subject> = {
     pages: [boardPage, newAskPage, requirementPage, editAskPage],
   },
   runners: runnersSubject,
-};
+});

@@ -1,17 +1,13 @@
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
 import type { Env } from "../../adapters/platform/bindings.ts";
 import { getBlob } from "../../adapters/platform/blobs.ts";
-import { readPage } from "../../adapters/platform/database.ts";
 import { readDossier } from "../../adapters/witness/doors.ts";
-import { evidencePieces } from "../../adapters/witness/evidence-tables.ts";
-import { citedBlobs, constats } from "../../adapters/witness/verdict-tables.ts";
-import { projectGrants } from "../../adapters/workspaces/tables.ts";
-import { authors, everyMember, principalOf } from "../../core/platform/access.ts";
+import { pageOfEvidence, visibleMediaType } from "../../adapters/witness/evidence.ts";
+import { authors, everyMember } from "../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
 import { mapPage, pageOf, pageQuery } from "../../core/platform/api/shapes.ts";
 import { evidence } from "../../core/witness/evidence/evidence.ts";
-import { operation, type Scope } from "../platform/operation.ts";
+import { operation } from "../platform/operation.ts";
 import { reachWitnessed } from "./reach.ts";
 
 /** The bytes are the repository's, so a browser is told to run nothing and to guess nothing. */
@@ -57,8 +53,7 @@ export const listEvidence = operation({
     const found = await reachWitnessed(context, params.requirement);
     if (isRefusal(found)) return found;
 
-    const where = eq(evidencePieces.requirementId, found.row.id);
-    const page = await readPage(db, evidencePieces, { where, by: ["createdAt", "id"] }, query);
+    const page = await pageOfEvidence(db, found.row.id, query);
     const current = new Set((await readDossier(db, found.row.id))?.evidence.map(({ id }) => id));
     return mapPage(page, ({ piece, attemptId }) => ({
       ...piece,
@@ -67,36 +62,6 @@ export const listEvidence = operation({
     }));
   },
 });
-
-/** A reader gets a file only if a constat of a project granted to them cites it. */
-async function visibleMediaType(
-  { db, workspace, caller }: Scope,
-  digest: string,
-): Promise<string | undefined> {
-  if (principalOf(caller) !== "reader") {
-    const where = and(
-      eq(evidencePieces.workspaceId, workspace.id),
-      eq(evidencePieces.blobDigest, digest),
-    );
-    return (await db.select().from(evidencePieces).where(where).limit(1).get())?.piece.blob
-      ?.mediaType;
-  }
-
-  const granted = and(
-    eq(projectGrants.projectId, constats.projectId),
-    eq(projectGrants.memberId, caller.id),
-    eq(projectGrants.standing, "reader"),
-  );
-  const cited = await db
-    .select({ mediaType: citedBlobs.mediaType })
-    .from(citedBlobs)
-    .innerJoin(constats, eq(constats.verdictId, citedBlobs.verdictId))
-    .innerJoin(projectGrants, granted)
-    .where(and(eq(citedBlobs.workspaceId, workspace.id), eq(citedBlobs.digest, digest)))
-    .limit(1)
-    .get();
-  return cited?.mediaType;
-}
 
 export const downloadEvidence = operation({
   name: "downloadEvidence",
@@ -108,7 +73,12 @@ export const downloadEvidence = operation({
   reply: z.custom<Response>(),
   async run(context) {
     const { digest } = context.params;
-    const mediaType = await visibleMediaType(context, digest);
+    const mediaType = await visibleMediaType(
+      context.db,
+      context.workspace.id,
+      context.caller,
+      digest,
+    );
     if (!mediaType) return notFound("evidence", digest);
     return evidenceResponse(context.env, { workspaceId: context.workspace.id, digest, mediaType });
   },

@@ -1,6 +1,4 @@
-import { sql } from "drizzle-orm";
-import { loadWitnessedProject } from "../../adapters/witness/doors.ts";
-import { projectWitnesses } from "../../adapters/witness/evidence-tables.ts";
+import { loadWitnessedProject, storeWitnessSettings } from "../../adapters/witness/doors.ts";
 import { admins, authors } from "../../core/platform/access.ts";
 import { isRefusal, refuse } from "../../core/platform/api/refusal.ts";
 import { type WitnessSettings, witnessSettings } from "../../core/witness/settings.ts";
@@ -49,14 +47,10 @@ export const updateWitnessSettings = operation({
     }
 
     const settings = { ...before, ...body };
-    const merged = sql`json_patch(${projectWitnesses.settings}, ${JSON.stringify(body)})`;
-    const stored = db
-      .insert(projectWitnesses)
-      .values({ workspaceId: project.workspaceId, projectId: project.id, settings })
-      .onConflictDoUpdate({ target: projectWitnesses.projectId, set: { settings: merged } });
+    const stored = storeWitnessSettings(db, project, settings, body);
     const changed = { ...body, ...(body.liveUrl && { liveUrl: new URL(body.liveUrl).host }) };
     const reply = await commit(
-      [stored, audit(context, "witness.updated", project.id, changed)],
+      [...stored, audit(context, "witness.updated", project.id, changed)],
       settings,
     );
     if (body.publish) await gateOpenPullRequests(context, project);

@@ -1,17 +1,6 @@
-import { inArray, lt } from "drizzle-orm";
-import { uploads } from "../../adapters/witness/evidence-tables.ts";
-import { witnessLimits } from "../../core/platform/limits.ts";
-import { dayMs } from "../../core/platform/time.ts";
 import type { Subject } from "../console/subject.ts";
-import { allowPullRequest, listArrivals } from "./arrivals.ts";
-import {
-  getChainHead,
-  getConstat,
-  getConstatReading,
-  listConstats,
-  listKeys,
-  rotateKey,
-} from "./constats/constats.ts";
+import { allowPullRequest, listArrivals, strangersNotes } from "./arrivals.tsx";
+import { getChainHead, getConstat, getConstatReading, listConstats, listKeys, rotateKey } from "./constats/constats.ts";
 import { createConstatLink, listConstatLinks, revokeConstatLink } from "./constats/links.ts";
 import { constatFile, constatPage } from "./constats/pages/constat.tsx";
 import { sealedPage } from "./constats/pages/list.tsx";
@@ -22,22 +11,14 @@ import { doorPage, evidenceFile } from "./door/pages/door.tsx";
 import { queuePage } from "./door/pages/queue.tsx";
 import { listDoors } from "./door/queue.ts";
 import { downloadEvidence, listEvidence } from "./evidence.ts";
-import {
-  abandonRelease,
-  getRelease,
-  listReleases,
-  reportRelease,
-  requeueRelease,
-  takeRelease,
-  waiveRelease,
-} from "./releases/releases.ts";
+import { abandonRelease, getRelease, listReleases, reportRelease, requeueRelease, takeRelease, waiveRelease } from "./releases/releases.ts";
 import { runTokenExchanges } from "./reports/oidc.ts";
 import { listNamedChecks, uploadPreview, uploadReport } from "./reports/uploads.ts";
 import { getWitnessSettings, updateWitnessSettings } from "./settings.ts";
 import { settingsPanel } from "./settings-panel.tsx";
 import { getVerdict, giveVerdict, listVerdicts } from "./verdicts/verdicts.ts";
-
-const prunedPerSweep = 1000;
+import { pruneUploads } from "../../adapters/witness/evidence.ts";
+import { releaseBesideRequirement } from "./releases/panel.tsx";
 
 export const witnessSubjects: Record<string, Subject> = {
   constats: {
@@ -76,19 +57,12 @@ export const witnessSubjects: Record<string, Subject> = {
       abandonRelease,
       waiveRelease,
     ],
+    inserts: [releaseBesideRequirement],
   },
   reports: {
     title: "Reports",
     operations: [uploadReport, uploadPreview, listNamedChecks, ...runTokenExchanges],
-
-    async sweep(_env, db, now) {
-      const old = db
-        .select({ id: uploads.id })
-        .from(uploads)
-        .where(lt(uploads.createdAt, now - witnessLimits.uploadDays * dayMs))
-        .limit(prunedPerSweep);
-      await db.delete(uploads).where(inArray(uploads.id, old));
-    },
+    sweep: (_env, db, now) => pruneUploads(db, now),
   },
   verdicts: {
     title: "Verdicts",
@@ -97,6 +71,6 @@ export const witnessSubjects: Record<string, Subject> = {
   witness: {
     title: "Witness",
     operations: [getWitnessSettings, updateWitnessSettings, listArrivals, allowPullRequest],
-    inserts: [settingsPanel],
+    inserts: [settingsPanel, strangersNotes],
   },
 };

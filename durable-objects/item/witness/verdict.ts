@@ -1,13 +1,13 @@
 import { verdicts } from "../../../adapters/ledger/outcome-tables.ts";
 import { insertRows } from "../../../adapters/platform/database.ts";
 import { newId } from "../../../adapters/platform/ids.ts";
+import { newestConstat } from "../../../adapters/witness/constats.ts";
 import type { WitnessedProject } from "../../../adapters/witness/doors.ts";
 import { countPushedUploads } from "../../../adapters/witness/evidence.ts";
 import { openKeyring } from "../../../adapters/witness/keys.ts";
 import { citedBlobs, constats, type VerdictRow } from "../../../adapters/witness/verdict-tables.ts";
 import {
   newDisclosure,
-  newestConstat,
   storeDisclosures,
   viewVerdict,
 } from "../../../adapters/witness/verdicts.ts";

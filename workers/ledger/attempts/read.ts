@@ -1,12 +1,11 @@
-import { and, eq, type SQL } from "drizzle-orm";
 import * as z from "zod";
+import type { AttemptRow, CheckpointRow } from "../../../adapters/ledger/attempt-tables.ts";
 import {
-  type AttemptRow,
-  attempts,
-  checkpoints,
-  failures,
-} from "../../../adapters/ledger/attempt-tables.ts";
-import { readPage } from "../../../adapters/platform/database.ts";
+  findAttempt,
+  pageOfAttempts,
+  pageOfCheckpoints,
+  pageOfFailures,
+} from "../../../adapters/ledger/attempts.ts";
 import { attemptStatus, failureCategory } from "../../../core/ledger/attempts/attempt.ts";
 import { attemptView, viewAttempt } from "../../../core/ledger/attempts/views.ts";
 import { checkpointView } from "../../../core/ledger/requirements/views.ts";
@@ -15,12 +14,11 @@ import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platfor
 import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../../core/platform/api/shapes.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
 import { mayReach } from "../../workspaces/reach.ts";
-import { projectFilter, reachRequirement } from "../requirements/reach.ts";
+import { projectPageQuery, reachOf, reachRequirement } from "../requirements/reach.ts";
 
 export async function reachAttempt(scope: Scope, id: string): Promise<AttemptRow | Refusal> {
   const { db, workspace, caller } = scope;
-  const where = and(eq(attempts.id, id), eq(attempts.workspaceId, workspace.id));
-  const attempt = await db.select().from(attempts).where(where).get();
+  const attempt = await findAttempt(db, workspace.id, id);
   if (!attempt || !(await mayReach(scope, attempt.projectId))) return notFound("attempt", id);
 
   const foreign = caller.kind === "attempt" && caller.attemptId !== id;
@@ -42,21 +40,6 @@ export const getAttempt = operation({
   },
 });
 
-async function attemptsWithin(
-  scope: Scope,
-  { project, requirement }: { project?: string | undefined; requirement?: string | undefined },
-): Promise<SQL | Refusal> {
-  if (requirement !== undefined) {
-    const found = await reachRequirement(scope, requirement);
-    return isRefusal(found) ? found : eq(attempts.requirementId, found.row.id);
-  }
-  const projectId = await projectFilter(scope, project);
-  if (isRefusal(projectId)) return projectId;
-  return projectId
-    ? eq(attempts.projectId, projectId)
-    : eq(attempts.workspaceId, scope.workspace.id);
-}
-
 export const listAttempts = operation({
   name: "listAttempts",
   method: "GET",
@@ -71,11 +54,12 @@ export const listAttempts = operation({
   reply: pageOf(attemptView),
   async run(context) {
     const { db, query } = context;
-    const within = await attemptsWithin(context, query);
-    if (isRefusal(within)) return within;
-
-    const where = and(within, query.status && eq(attempts.status, query.status));
-    return mapPage(await readPage(db, attempts, { where, by: ["id"] }, query), viewAttempt);
+    const of =
+      query.requirement === undefined
+        ? await reachOf(context, query.project)
+        : await reachRequirement(context, query.requirement);
+    if (isRefusal(of)) return of;
+    return mapPage(await pageOfAttempts(db, "row" in of ? of.row : of, query), viewAttempt);
   },
 });
 
@@ -87,9 +71,7 @@ export const recordedCheckpoint = checkpointView.extend({
   createdAt: timestamp,
 });
 
-export function viewCheckpoint(
-  row: typeof checkpoints.$inferSelect,
-): z.infer<typeof recordedCheckpoint> {
+export function viewCheckpoint(row: CheckpointRow): z.infer<typeof recordedCheckpoint> {
   const { workspaceId: _workspace, epoch: _epoch, createdAt, ...checkpoint } = row;
   return { ...checkpoint, createdAt: iso(createdAt) };
 }
@@ -105,15 +87,7 @@ export const listCheckpoints = operation({
   async run(context) {
     const attempt = await reachAttempt(context, context.params.attempt);
     if (isRefusal(attempt)) return attempt;
-
-    const listing = { where: eq(checkpoints.attemptId, attempt.id), by: ["number" as const] };
-    const page = await readPage(
-      context.db,
-      checkpoints,
-      { ...listing, oldestFirst: true },
-      context.query,
-    );
-    return mapPage(page, viewCheckpoint);
+    return mapPage(await pageOfCheckpoints(context.db, attempt.id, context.query), viewCheckpoint);
   },
 });
 
@@ -123,7 +97,7 @@ export const listFailures = operation({
   path: "/failures",
   summary: "List failures, one row for each fingerprint in a project, most frequent first",
   access: authors,
-  query: pageQuery.extend({ project: z.string().optional() }),
+  query: projectPageQuery,
   reply: pageOf(
     z.object({
       projectId: z.string(),
@@ -137,18 +111,11 @@ export const listFailures = operation({
     }),
   ),
   async run(context) {
-    const { db, workspace, query } = context;
-    const projectId = await projectFilter(context, query.project);
-    if (isRefusal(projectId)) return projectId;
+    const { db, query } = context;
+    const reach = await reachOf(context, query.project);
+    if (isRefusal(reach)) return reach;
 
-    const inProject = projectId ? eq(failures.projectId, projectId) : undefined;
-    const where = and(eq(failures.workspaceId, workspace.id), inProject);
-    const page = await readPage(
-      db,
-      failures,
-      { where, by: ["occurrences", "fingerprint", "projectId"] },
-      query,
-    );
+    const page = await pageOfFailures(db, reach, query);
     return mapPage(page, ({ workspaceId: _, firstSeenAt, lastSeenAt, ...failure }) => ({
       ...failure,
       firstSeenAt: iso(firstSeenAt),

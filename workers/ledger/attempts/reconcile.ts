@@ -1,8 +1,5 @@
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
-import { attempts } from "../../../adapters/ledger/attempt-tables.ts";
-import { isRunning } from "../../../adapters/ledger/room.ts";
-import { among } from "../../../adapters/platform/database.ts";
+import { loadAttempts, runningAttempts } from "../../../adapters/ledger/attempts.ts";
 import { itemObject } from "../../../adapters/platform/objects.ts";
 import { attemptView, viewAttempt } from "../../../core/ledger/attempts/views.ts";
 import { requirementAddress } from "../../../core/ledger/requirements/requirement.ts";
@@ -26,10 +23,7 @@ export const reconcileProject = operation({
     const project = await reachProject(context, context.params.project);
     if (isRefusal(project)) return project;
 
-    const running = await db
-      .select()
-      .from(attempts)
-      .where(and(eq(attempts.projectId, project.id), isRunning));
+    const running = await runningAttempts(db, project.id);
     await Promise.all(
       running.map((attempt) => {
         const address = requirementAddress({ ...attempt, id: attempt.requirementId });
@@ -37,15 +31,8 @@ export const reconcileProject = operation({
       }),
     );
 
-    const after = await db
-      .select()
-      .from(attempts)
-      .where(
-        among(
-          attempts.id,
-          running.map(({ id }) => id),
-        ),
-      );
+    const ids = running.map(({ id }) => id);
+    const after = await loadAttempts(db, ids);
     const expired = after.filter(({ ending }) => expiries.includes(ending?.reason ?? ""));
     return { checked: running.length, expired: expired.map(viewAttempt) };
   },

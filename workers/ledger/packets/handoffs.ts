@@ -1,7 +1,6 @@
-import { eq } from "drizzle-orm";
 import * as z from "zod";
-import { handoffs } from "../../../adapters/ledger/attempt-tables.ts";
-import { readPage } from "../../../adapters/platform/database.ts";
+import type { HandoffRow } from "../../../adapters/ledger/attempt-tables.ts";
+import { pageOfHandoffs, storeHandoff } from "../../../adapters/ledger/packets.ts";
 import { newId } from "../../../adapters/platform/ids.ts";
 import { containerOrder, containerSpecOf } from "../../../core/ledger/packets/container.ts";
 import { handoff, manifestOf } from "../../../core/ledger/packets/handoff.ts";
@@ -20,7 +19,7 @@ export const handoffView = handoff.extend({
   createdAt: timestamp,
 });
 
-export function viewHandoff(row: typeof handoffs.$inferSelect): z.infer<typeof handoffView> {
+export function viewHandoff(row: HandoffRow): z.infer<typeof handoffView> {
   return { id: row.id, ...row.payload, createdBy: row.createdBy, createdAt: iso(row.createdAt) };
 }
 
@@ -60,7 +59,7 @@ export const createHandoff = operation({
       createdBy: caller.id,
       createdAt: now,
     };
-    return commit([db.insert(handoffs).values(row)], viewHandoff(row));
+    return commit(storeHandoff(db, row), viewHandoff(row));
   },
 });
 
@@ -75,8 +74,6 @@ export const listHandoffs = operation({
   async run(context) {
     const found = await reachRequirement(context, context.params.requirement);
     if (isRefusal(found)) return found;
-
-    const listing = { where: eq(handoffs.requirementId, found.row.id), by: ["id" as const] };
-    return mapPage(await readPage(context.db, handoffs, listing, context.query), viewHandoff);
+    return mapPage(await pageOfHandoffs(context.db, found.row.id, context.query), viewHandoff);
   },
 });

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { forgeFor } from "../../../adapters/forges/connections.ts";
-import { requirements } from "../../../adapters/ledger/requirement-tables.ts";
-import { among } from "../../../adapters/platform/database.ts";
+import { existingRequirements } from "../../../adapters/ledger/requirements.ts";
 import type { Project } from "../../../adapters/workspaces/tables.ts";
 import { forgeRefusal, isForgeFailure } from "../../../core/forges/failure.ts";
 import { type Ask, draftOf } from "../../../core/ledger/requirements/ask.ts";
@@ -139,20 +138,17 @@ async function store(
   sources: Source[],
 ): Promise<Imported[] | Refusal> {
   const ids = sources.map(({ asked, name }) => idOfKey(projectId, asked.key ?? name));
-  const known = await scope.db
-    .select({ id: requirements.id })
-    .from(requirements)
-    .where(among(requirements.id, ids));
+  const known = await existingRequirements(scope.db, ids);
 
   const results: Imported[] = [];
   for (const { name, asked, issue } of sources) {
     const requirement = await storeAsk(scope, projectId, asked, { issue });
     if (isRefusal(requirement)) return about(name, requirement);
     const same = requirement.digest === frozenDigest(draftOf(asked));
-    const existed = known.some(({ id }) => id === requirement.id);
+
     results.push({
       source: name,
-      outcome: !same ? "differs" : existed ? "exists" : "created",
+      outcome: !same ? "differs" : known.has(requirement.id) ? "exists" : "created",
       requirement,
     });
   }

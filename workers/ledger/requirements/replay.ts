@@ -1,21 +1,43 @@
-import { and, eq, isNull } from "drizzle-orm";
 import * as z from "zod";
-import { attempts } from "../../../adapters/ledger/attempt-tables.ts";
+import { type EventRow, loadProjected, pageOfLog } from "../../../adapters/ledger/board.ts";
 import { rowOf } from "../../../adapters/ledger/projection.ts";
-import {
-  type RequirementRow,
-  requirements,
-  scopeHolds,
-} from "../../../adapters/ledger/requirement-tables.ts";
-import type { RequirementItem } from "../../../adapters/ledger/requirements.ts";
+import type { RequirementRow } from "../../../adapters/ledger/requirement-tables.ts";
 import type { Database } from "../../../adapters/platform/database.ts";
-import { itemEvents, items } from "../../../adapters/platform/tables.ts";
 import { diverging, replay } from "../../../core/ledger/requirements/replay.ts";
 import { holdsScope, requirementState } from "../../../core/ledger/requirements/requirement.ts";
-import { authors } from "../../../core/platform/access.ts";
+import { actor, authors } from "../../../core/platform/access.ts";
 import { isRefusal } from "../../../core/platform/api/refusal.ts";
+import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../../core/platform/api/shapes.ts";
 import { operation } from "../../platform/operation.ts";
 import { reachRequirement } from "./reach.ts";
+
+export const eventView = z.object({
+  sequence: z.int(),
+  name: z.string(),
+  data: z.unknown(),
+  actor: actor.nullable(),
+  createdAt: timestamp,
+});
+
+export function viewEvent(event: EventRow): z.infer<typeof eventView> {
+  const { sequence, name, data, createdAt } = event;
+  return { sequence, name, data, actor: event.actor, createdAt: iso(createdAt) };
+}
+
+export const listRequirementEvents = operation({
+  name: "listRequirementEvents",
+  method: "GET",
+  path: "/requirements/{requirement}/events",
+  summary: "Read a requirement's event log, oldest first",
+  access: authors,
+  query: pageQuery,
+  reply: pageOf(eventView),
+  async run(context) {
+    const found = await reachRequirement(context, context.params.requirement);
+    if (isRefusal(found)) return found;
+    return mapPage(await pageOfLog(context.db, found.row.itemId, context.query), viewEvent);
+  },
+});
 
 const replayView = z.object({
   requirementId: z.string(),
@@ -26,17 +48,14 @@ const replayView = z.object({
 });
 export type ReplayView = z.infer<typeof replayView>;
 
-/** Reads the log and all that was derived from it in one batch, so that a move cannot come between. */
-async function replayOf(db: Database, { id, itemId }: RequirementRow): Promise<ReplayView> {
-  const ownEvents = and(eq(itemEvents.itemId, itemId), isNull(itemEvents.deliveryId));
-  const [log, [item], [row], attemptRows, holds] = await db.batch([
-    db.select().from(itemEvents).where(ownEvents).orderBy(itemEvents.sequence),
-    db.select({ state: items.state }).from(items).where(eq(items.id, itemId)),
-    db.select().from(requirements).where(eq(requirements.id, id)),
-    db.select().from(attempts).where(eq(attempts.requirementId, id)),
-    db.select().from(scopeHolds).where(eq(scopeHolds.requirementId, id)),
-  ]);
-  const stored = (item?.state as RequirementItem | undefined)?.requirement;
+async function replayOf(db: Database, found: RequirementRow): Promise<ReplayView> {
+  const {
+    events: log,
+    requirement: stored,
+    row,
+    attempts,
+    heldKeys,
+  } = await loadProjected(db, found);
   const replayed = replay(
     log.map((event) => ({ ...event, at: event.createdAt, by: event.actor?.id ?? null })),
     stored?.filing.owner ?? null,
@@ -44,24 +63,24 @@ async function replayOf(db: Database, { id, itemId }: RequirementRow): Promise<R
   const { requirement } = replayed;
 
   const held = requirement && holdsScope(requirement) ? requirement.words.scopeKeys : [];
-  const storedKeys = holds.filter(({ whole }) => whole).map(({ path }) => path);
+
   const divergences = [
     ...replayed.divergences,
     ...diverging("item", requirement ?? { id: null }, stored),
     ...diverging("row", requirement ? rowOf(requirement) : {}, row),
-    ...diverging("holds", { keys: held.toSorted() }, { keys: storedKeys.sort() }),
-    ...diverging("attempts", { count: replayed.attempts.length }, { count: attemptRows.length }),
+    ...diverging("holds", { keys: held.toSorted() }, { keys: heldKeys.sort() }),
+    ...diverging("attempts", { count: replayed.attempts.length }, { count: attempts.length }),
     ...replayed.attempts.flatMap((attempt) =>
       diverging(
         `attempts.${attempt.number}`,
         attempt,
-        attemptRows.find((each) => each.id === attempt.id),
+        attempts.find((each) => each.id === attempt.id),
       ),
     ),
   ];
   const state = requirement?.state ?? null;
   return {
-    requirementId: id,
+    requirementId: found.id,
     events: log.length,
     state,
     consistent: divergences.length === 0,

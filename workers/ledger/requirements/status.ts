@@ -1,6 +1,5 @@
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
-import { requirementCounts } from "../../../adapters/ledger/requirement-tables.ts";
+import { countsByState } from "../../../adapters/ledger/board.ts";
 import { notMeasured } from "../../../core/ledger/attempts/views.ts";
 import {
   requirementState,
@@ -10,7 +9,7 @@ import {
 import { authors } from "../../../core/platform/access.ts";
 import { isRefusal } from "../../../core/platform/api/refusal.ts";
 import { operation } from "../../platform/operation.ts";
-import { projectFilter } from "./reach.ts";
+import { reachOf } from "./reach.ts";
 
 const statusView = z.object({
   stations: z.record(station, z.int()),
@@ -32,14 +31,10 @@ export const getStatus = operation({
   query: z.object({ project: z.string().optional() }),
   reply: statusView,
   async run(context) {
-    const projectId = await projectFilter(context, context.query.project);
-    if (isRefusal(projectId)) return projectId;
+    const reach = await reachOf(context, context.query.project);
+    if (isRefusal(reach)) return reach;
 
-    const inProject = projectId ? eq(requirementCounts.projectId, projectId) : undefined;
-    const rows = await context.db
-      .select()
-      .from(requirementCounts)
-      .where(and(eq(requirementCounts.workspaceId, context.workspace.id), inProject));
+    const rows = await countsByState(context.db, reach);
 
     const zeros = <Name extends string>(names: Name[]): Record<Name, number> =>
       Object.fromEntries(names.map((name) => [name, 0])) as Record<Name, number>;

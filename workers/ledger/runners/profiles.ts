@@ -1,18 +1,17 @@
-import { eq } from "drizzle-orm";
 import * as z from "zod";
-import { type RunnerRow, runners } from "../../../adapters/ledger/attempt-tables.ts";
-import { readPage } from "../../../adapters/platform/database.ts";
+import type { RunnerRow } from "../../../adapters/ledger/attempt-tables.ts";
+import { findRunner, pageOfRunners, storeRunner } from "../../../adapters/ledger/runners.ts";
 import type { ClaimOrder } from "../../../core/ledger/requirements/commands.ts";
 import { label } from "../../../core/ledger/requirements/words.ts";
 import { costClass, declaration, undeclaredProfile } from "../../../core/ledger/runners.ts";
 import { authors } from "../../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
-import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../../core/platform/api/shapes.ts";
+import { iso, mapPage, pageOf, timestamp } from "../../../core/platform/api/shapes.ts";
 import { derivedId } from "../../../core/platform/digest.ts";
 import { daySeconds } from "../../../core/platform/time.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
 import { reachProject } from "../../workspaces/reach.ts";
-import { projectFilter } from "../requirements/reach.ts";
+import { projectPageQuery, reachOf } from "../requirements/reach.ts";
 
 const runnerView = z.object({
   id: z.string(),
@@ -45,11 +44,7 @@ export async function profileOf(
   projectId: string,
   name: string | undefined,
 ): Promise<Pick<ClaimOrder, "profile" | "profileName"> | Refusal> {
-  const row = await scope.db
-    .select()
-    .from(runners)
-    .where(eq(runners.id, runnerId(scope, projectId, name)))
-    .get();
+  const row = await findRunner(scope.db, runnerId(scope, projectId, name));
   if (!row)
     return name ? notFound("profile", name) : { profile: undeclaredProfile, profileName: null };
   if (row.expiresAt <= scope.now) {
@@ -95,11 +90,7 @@ export const declareRunner = operation({
       declaredAt: now,
       expiresAt: now + expiresInSeconds * 1000,
     };
-    const stored = db
-      .insert(runners)
-      .values(row)
-      .onConflictDoUpdate({ target: runners.id, set: row });
-    return commit([stored], viewRunner(row));
+    return commit(storeRunner(db, row), viewRunner(row));
   },
 });
 
@@ -109,19 +100,12 @@ export const listRunners = operation({
   path: "/runners",
   summary: "List runners' profiles, the most recently heard first",
   access: authors,
-  query: pageQuery.extend({ project: z.string().optional() }),
+  query: projectPageQuery,
   reply: pageOf(runnerView),
   async run(context) {
-    const { db, workspace, query } = context;
-    const projectId = await projectFilter(context, query.project);
-    if (isRefusal(projectId)) return projectId;
-
-    const where = projectId
-      ? eq(runners.projectId, projectId)
-      : eq(runners.workspaceId, workspace.id);
-    return mapPage(
-      await readPage(db, runners, { where, by: ["declaredAt", "id"] }, query),
-      viewRunner,
-    );
+    const { db, query } = context;
+    const reach = await reachOf(context, query.project);
+    if (isRefusal(reach)) return reach;
+    return mapPage(await pageOfRunners(db, reach, query), viewRunner);
   },
 });

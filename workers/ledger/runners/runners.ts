@@ -1,9 +1,10 @@
-import { and, desc, eq, inArray, lt, sql } from "drizzle-orm";
 import * as z from "zod";
-import { runners } from "../../../adapters/ledger/attempt-tables.ts";
 import { standingRefusals } from "../../../adapters/ledger/requirements.ts";
-import type { Env } from "../../../adapters/platform/bindings.ts";
-import type { Database } from "../../../adapters/platform/database.ts";
+import {
+  forgetExpiredRunners,
+  latestRunners,
+  markSilentRunners,
+} from "../../../adapters/ledger/runners.ts";
 import { itemObject, notify } from "../../../adapters/platform/objects.ts";
 import { mandatoryBytesOf } from "../../../core/ledger/packets/packet.ts";
 import { demandOf } from "../../../core/ledger/requirements/readiness.ts";
@@ -18,8 +19,6 @@ import { authors } from "../../../core/platform/access.ts";
 import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { iso } from "../../../core/platform/api/shapes.ts";
 import { itemIdOf } from "../../../core/platform/item.ts";
-import { apiLimits } from "../../../core/platform/limits.ts";
-import { dayMs, minuteMs } from "../../../core/platform/time.ts";
 import type { Subject } from "../../console/subject.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
 import { reachProject } from "../../workspaces/reach.ts";
@@ -36,12 +35,7 @@ export async function routesOf(
   { db, now }: Scope,
   requirement: Requirement,
 ): Promise<z.infer<typeof route>[]> {
-  const declared = await db
-    .select()
-    .from(runners)
-    .where(eq(runners.projectId, requirement.projectId))
-    .orderBy(desc(runners.declaredAt))
-    .limit(apiLimits.pageRows);
+  const declared = await latestRunners(db, requirement.projectId);
 
   const mandatoryBytes = mandatoryBytesOf(requirement, await standingRefusals(db, requirement));
   const demand = { ...demandOf(requirement), mandatoryBytes };
@@ -88,41 +82,20 @@ export const listenForWork = operation({
   },
 });
 
-const silentAfterMs = 5 * minuteMs;
-const forgottenAfterMs = 7 * dayMs;
-const rowsPerSweep = 50;
-
-async function noticeSilence(env: Env, db: Database, now: number): Promise<void> {
-  const quiet = and(
-    sql`${runners.presence} = 'standing'`,
-    lt(runners.declaredAt, now - silentAfterMs),
-  );
-  for (const runner of await db.select().from(runners).where(quiet).limit(rowsPerSweep)) {
-    const { id, workspaceId, projectId, name, declaredAt } = runner;
-    await notify(env, workspaceId, {
-      kind: "runner_silent",
-      key: `${id}/${declaredAt}`,
-      projectId,
-      subjectId: id,
-      title: `The runner "${name}" has gone silent`,
-      detail: `It was last heard from at ${iso(declaredAt)}.`,
-    });
-    await db
-      .update(runners)
-      .set({ presence: "silent" })
-      .where(and(eq(runners.id, id), quiet));
-  }
-}
-
 export const runnersSubject: Subject = {
   title: "Runners",
   operations: [declareRunner, listRunners, routeRequirement, listenForWork],
   async sweep(env, db, now) {
-    await noticeSilence(env, db, now);
-    const old = db
-      .select({ id: runners.id })
-      .from(runners)
-      .where(lt(runners.expiresAt, now - forgottenAfterMs));
-    await db.delete(runners).where(inArray(runners.id, old.limit(rowsPerSweep)));
+    await markSilentRunners(db, now, ({ id, workspaceId, projectId, name, declaredAt }) =>
+      notify(env, workspaceId, {
+        kind: "runner_silent",
+        key: `${id}/${declaredAt}`,
+        projectId,
+        subjectId: id,
+        title: `The runner "${name}" has gone silent`,
+        detail: `It was last heard from at ${iso(declaredAt)}.`,
+      }),
+    );
+    await forgetExpiredRunners(db, now);
   },
 };

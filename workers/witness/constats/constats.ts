@@ -1,18 +1,9 @@
-import { and, desc, eq, lt, sql } from "drizzle-orm";
 import * as z from "zod";
-import { verdicts } from "../../../adapters/ledger/outcome-tables.ts";
+import { newestConstat, pageOfConstats, viewConstat } from "../../../adapters/witness/constats.ts";
 import { openKeyring } from "../../../adapters/witness/keys.ts";
-import { constats } from "../../../adapters/witness/verdict-tables.ts";
-import { newestConstat, viewConstat } from "../../../adapters/witness/verdicts.ts";
 import { admins, everyMember } from "../../../core/platform/access.ts";
 import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
-import {
-  iso,
-  pageOf,
-  pageQuery,
-  timestamp,
-  writeCursor,
-} from "../../../core/platform/api/shapes.ts";
+import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../../core/platform/api/shapes.ts";
 import { constatView, dsseEnvelope, publicKey } from "../../../core/witness/constats/constat.ts";
 import { sealEnvelope } from "../../../core/witness/constats/dsse.ts";
 import { chainHeadOf } from "../../../core/witness/constats/statement.ts";
@@ -41,35 +32,15 @@ export const listConstats = operation({
     }),
   ),
   async run(context) {
-    const { cursor, limit } = context.query;
     const project = await reachProject(context, context.params.project);
     if (isRefusal(project)) return project;
 
-    const {
-      number,
-      digest,
-      requirementId,
-      reference,
-      title,
-      commitSha: commit,
-      createdAt,
-    } = constats;
-    const claims = sql`${verdicts.dossier} -> 'claims'`.mapWith(JSON.parse);
-    const rows = await context.db
-      .select({ number, digest, requirementId, reference, title, commit, createdAt, claims })
-      .from(constats)
-      .innerJoin(verdicts, eq(verdicts.id, constats.verdictId))
-      .where(and(eq(constats.projectId, project.id), cursor && lt(number, Number(cursor[0]) || 0)))
-      .orderBy(desc(number))
-      .limit(limit);
-
-    const last = rows.at(-1)?.number ?? 1;
-    const data = rows.map(({ createdAt, claims, ...row }) => ({
+    const page = await pageOfConstats(context.db, project.id, context.query);
+    return mapPage(page, ({ createdAt, claims, ...row }) => ({
       ...row,
       notDone: reportsInfeasible({ claims }),
       sealedAt: iso(createdAt),
     }));
-    return { data, next: last > 1 ? writeCursor([last]) : null };
   },
 });
 

@@ -1,16 +1,16 @@
-import { and, eq, isNull } from "drizzle-orm";
 import * as z from "zod";
-import { readPage } from "../../../adapters/platform/database.ts";
 import { newId, newSecret } from "../../../adapters/platform/ids.ts";
-import { workspaces } from "../../../adapters/platform/tables.ts";
-import { type ListedKey, openKeyring } from "../../../adapters/witness/keys.ts";
 import {
-  type ConstatRow,
-  citedBlobs,
-  constatLinks,
-  constats,
-} from "../../../adapters/witness/verdict-tables.ts";
-import { viewConstat } from "../../../adapters/witness/verdicts.ts";
+  findLink,
+  findLinkedConstat,
+  pageOfLinks,
+  revokeLink,
+  storeLink,
+  viewConstat,
+} from "../../../adapters/witness/constats.ts";
+import { findCitedBlob } from "../../../adapters/witness/evidence.ts";
+import { type ListedKey, openKeyring } from "../../../adapters/witness/keys.ts";
+import type { LinkRow } from "../../../adapters/witness/verdict-tables.ts";
 import { authors } from "../../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../../core/platform/api/shapes.ts";
@@ -29,7 +29,7 @@ const linkView = z.object({
   revokedAt: timestamp.nullable(),
 });
 
-function viewLink(link: typeof constatLinks.$inferSelect): z.infer<typeof linkView> {
+function viewLink(link: LinkRow): z.infer<typeof linkView> {
   const { id, createdBy, createdAt, expiresAt, revokedAt } = link;
   return {
     id,
@@ -75,7 +75,7 @@ export const createConstatLink = operation({
       projectId: constat.projectId,
       constat: constat.number,
     });
-    return commit([db.insert(constatLinks).values(link), made], {
+    return commit([...storeLink(db, link), made], {
       ...viewLink(link),
       url: `${origin}/shared/${secret}`,
     });
@@ -93,11 +93,7 @@ export const listConstatLinks = operation({
   async run(context) {
     const constat = await reachConstat(context, context.params);
     if (isRefusal(constat)) return constat;
-    const where = eq(constatLinks.constatId, constat.id);
-    return mapPage(
-      await readPage(context.db, constatLinks, { where, by: ["id"] }, context.query),
-      viewLink,
-    );
+    return mapPage(await pageOfLinks(context.db, constat.id, context.query), viewLink);
   },
 });
 
@@ -113,36 +109,21 @@ export const revokeConstatLink = operation({
     const constat = await reachConstat(context, params);
     if (isRefusal(constat)) return constat;
 
-    const where = and(eq(constatLinks.id, params.link), eq(constatLinks.constatId, constat.id));
-    const link = await db.select().from(constatLinks).where(where).get();
+    const link = await findLink(db, constat.id, params.link);
     if (!link) return notFound("link", params.link);
     if (link.revokedAt) return null;
-    const revoked = db.update(constatLinks).set({ revokedAt: now }).where(where);
-    return commit([revoked, audit(context, "constat_link.revoked", link.id)], null);
+    return commit(
+      [...revokeLink(db, link, now), audit(context, "constat_link.revoked", link.id)],
+      null,
+    );
   },
 });
 
-async function followLink(
-  { db, now }: Visit,
-  secret: string,
-): Promise<{ row: ConstatRow; workspaceName: string } | Refusal> {
-  const found = await db
-    .select({ row: constats, workspaceName: workspaces.name, expiresAt: constatLinks.expiresAt })
-    .from(constatLinks)
-    .innerJoin(constats, eq(constats.id, constatLinks.constatId))
-    .innerJoin(
-      workspaces,
-      and(eq(workspaces.id, constats.workspaceId), isNull(workspaces.deletedAt)),
-    )
-    .where(and(eq(constatLinks.hash, sha256(secret)), isNull(constatLinks.revokedAt)))
-    .get();
-  if (found && (found.expiresAt ?? Infinity) > now) return found;
-  return refuse(
-    "not_found",
-    "link_not_found",
-    "This link has been revoked, has expired or never existed.",
-  );
-}
+const noLink = refuse(
+  "not_found",
+  "link_not_found",
+  "This link has been revoked, has expired or never existed.",
+);
 
 export interface SharedConstat {
   reading: ConstatReading;
@@ -155,8 +136,8 @@ export async function sharedConstat(
   visit: Visit,
   secret: string,
 ): Promise<SharedConstat | Refusal> {
-  const found = await followLink(visit, secret);
-  if (isRefusal(found)) return found;
+  const found = await findLinkedConstat(visit.db, secret, visit.now);
+  if (!found) return noLink;
 
   const { row, workspaceName } = found;
   const [reading, constat, { keys }] = await Promise.all([
@@ -173,10 +154,9 @@ export async function sharedEvidence(
   secret: string,
   digest: string,
 ): Promise<Response | Refusal> {
-  const found = await followLink(visit, secret);
-  if (isRefusal(found)) return found;
+  const found = await findLinkedConstat(visit.db, secret, visit.now);
+  if (!found) return noLink;
 
-  const where = and(eq(citedBlobs.verdictId, found.row.verdictId), eq(citedBlobs.digest, digest));
-  const cited = await visit.db.select().from(citedBlobs).where(where).get();
+  const cited = await findCitedBlob(visit.db, found.row.verdictId, digest);
   return cited ? evidenceResponse(visit.env, cited) : notFound("evidence", digest);
 }

@@ -1,13 +1,8 @@
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
-import { verdicts } from "../../../adapters/ledger/outcome-tables.ts";
+import { findConstat, viewConstat } from "../../../adapters/witness/constats.ts";
 import { openKeyring } from "../../../adapters/witness/keys.ts";
-import {
-  type ConstatRow,
-  constats,
-  type VerdictRow,
-} from "../../../adapters/witness/verdict-tables.ts";
-import { viewConstat } from "../../../adapters/witness/verdicts.ts";
+import type { ConstatRow } from "../../../adapters/witness/verdict-tables.ts";
+import { evidenceOfVerdict } from "../../../adapters/witness/verdicts.ts";
 import { isRefusal, notFound, type Refusal } from "../../../core/platform/api/refusal.ts";
 import { constatStatement } from "../../../core/witness/constats/constat.ts";
 import { disclosure } from "../../../core/witness/constats/disclosure.ts";
@@ -24,11 +19,7 @@ export async function reachConstat(
   if (isRefusal(project)) return project;
 
   const number = /^\d{1,15}$/.test(params.number) ? Number(params.number) : 0;
-  const where = and(eq(constats.projectId, project.id), eq(constats.number, number));
-  return (
-    (await scope.db.select().from(constats).where(where).get()) ??
-    notFound("constat", params.number)
-  );
+  return (await findConstat(scope.db, project.id, number)) ?? notFound("constat", params.number);
 }
 
 export const constatReading = z.object({
@@ -45,14 +36,10 @@ export type ConstatReading = z.infer<typeof constatReading>;
 
 /** A constat opened for a person: its signature checked, and its evidence in full. */
 export async function readConstat({ env, db }: Visit, row: ConstatRow): Promise<ConstatReading> {
-  const [constat, { keys }, verdict] = await Promise.all([
+  const [constat, { keys }, judged] = await Promise.all([
     viewConstat(db, row),
     openKeyring(env, db, row.workspaceId),
-    db
-      .select({ dossier: verdicts.dossier })
-      .from(verdicts)
-      .where(eq(verdicts.id, row.verdictId))
-      .get(),
+    evidenceOfVerdict(db, row.verdictId),
   ]);
   const { number, digest, disclosures } = constat;
   const checked = verifyConstat(constat, keys);
@@ -78,6 +65,6 @@ export async function readConstat({ env, db }: Visit, row: ConstatRow): Promise<
     keyId,
     statement,
     disclosures,
-    evidence: (verdict as VerdictRow | undefined)?.dossier.evidence ?? [],
+    evidence: judged,
   };
 }

@@ -1,20 +1,41 @@
 import * as z from "zod";
-import { loadWitnessedProject, readDossier } from "../../../adapters/witness/doors.ts";
+import { unverifiedDependencies } from "../../../adapters/ledger/requirements.ts";
+import { loadWitnessedProject, readDoor, readDossier } from "../../../adapters/witness/doors.ts";
 import { referenceOf } from "../../../core/ledger/requirements/words.ts";
 import { actorOf, authors } from "../../../core/platform/access.ts";
 import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { witnessLimits } from "../../../core/platform/limits.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
 import { doorView } from "../../../core/witness/door/door.ts";
+import { getRequirement, waitingRequirement } from "../../ledger/requirements/read.ts";
 import { operation } from "../../platform/operation.ts";
 import { judgeOf, reachWitnessed } from "../reach.ts";
-import { doorHeading, unverifiedDependencies } from "./queue.ts";
+import { doorHeading } from "./queue.ts";
 
 export const noAttempt = refuse(
   "not_found",
   "door_not_found",
   "No attempt at this requirement has finished.",
 );
+
+export const getRequirementWithDoor = operation({
+  ...getRequirement,
+  reply: waitingRequirement.extend({
+    door: doorView.nullable().describe("Set while the requirement waits on a judge."),
+  }),
+  async run(context) {
+    const { db, caller } = context;
+    const found = await getRequirement.run(context);
+    if (isRefusal(found)) return found;
+
+    const state = caller.kind === "member" ? found.state : null;
+    if (state === "validating") return { ...found, door: await readDoor(db, found.id) };
+
+    const dossier = state === "implemented" ? await readDossier(db, found.id) : null;
+    const waits = dossier?.missing.map((detail) => ({ code: "door_waits", detail })) ?? [];
+    return { ...found, waiting: [...found.waiting, ...waits], door: null };
+  },
+});
 
 export const getDoor = operation({
   name: "getDoor",

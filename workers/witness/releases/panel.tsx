@@ -4,6 +4,7 @@ import type { Page, PageContext } from "../../console/routing/page.ts";
 import { Action, Form } from "../../console/ui/form.tsx";
 import { Input } from "../../console/ui/inputs.tsx";
 import { Facts, Hash, Panel, Status, Term, Time } from "../../console/ui/parts.tsx";
+import { requirementSide } from "../../ledger/requirements/pages/requirement.tsx";
 import { abandonRelease, listReleases, requeueRelease, waiveRelease } from "./releases.ts";
 
 /** A release, with each way out of the state that it is in. `current` is false once it is history. */
@@ -78,3 +79,11 @@ export const releaseForms: Page["forms"] = {
     },
   },
 };
+
+export const releaseBesideRequirement = requirementSide.insert({
+  async render(context, requirement) {
+    const release = await currentRelease(context, requirement);
+    return release && <ReleasePanel of={release} current />;
+  },
+  forms: releaseForms,
+});

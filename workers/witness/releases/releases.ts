@@ -1,9 +1,7 @@
-import { and, asc, eq, isNull, notExists } from "drizzle-orm";
 import * as z from "zod";
-import { releases } from "../../../adapters/ledger/outcome-tables.ts";
-import { dependencies, requirements } from "../../../adapters/ledger/requirement-tables.ts";
-import { readPage } from "../../../adapters/platform/database.ts";
-import { type CommandSender, commandsOf } from "../../../adapters/platform/objects.ts";
+import type { ReleaseRow } from "../../../adapters/ledger/outcome-tables.ts";
+import { commandsOf } from "../../../adapters/platform/objects.ts";
+import { findRelease, pageOfReleases, readyReleases } from "../../../adapters/witness/releases.ts";
 import { releaseState, requirementAddress } from "../../../core/ledger/requirements/requirement.ts";
 import { actorOf, admins, authors } from "../../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal } from "../../../core/platform/api/refusal.ts";
@@ -19,19 +17,19 @@ import {
 import { operation, type Scope } from "../../platform/operation.ts";
 import { mayReach, reachProject } from "../../workspaces/reach.ts";
 
-type ReleaseRow = typeof releases.$inferSelect;
-
 const takers = [...admins, "runner"] as const;
-const candidatesTried = 10;
-
-function senderFor({ env }: Scope, row: ReleaseRow): CommandSender<WitnessCommands> {
-  return commandsOf(env, requirementAddress({ ...row, id: row.requirementId }));
+async function reachRelease(scope: Scope, id: string): Promise<ReleaseRow | Refusal> {
+  const row = await findRelease(scope.db, scope.workspace.id, id);
+  return row && (await mayReach(scope, row.projectId)) ? row : notFound("release", id);
 }
 
-async function reachRelease(scope: Scope, id: string): Promise<ReleaseRow | Refusal> {
-  const where = and(eq(releases.id, id), eq(releases.workspaceId, scope.workspace.id));
-  const row = await scope.db.select().from(releases).where(where).get();
-  return row && (await mayReach(scope, row.projectId)) ? row : notFound("release", id);
+/** The commands of a release's requirement, and what each of them takes. */
+function commandsOn({ env, caller }: Scope, row: ReleaseRow) {
+  const address = requirementAddress({ ...row, id: row.requirementId });
+  return {
+    send: commandsOf<WitnessCommands>(env, address),
+    on: { releaseId: row.id, by: actorOf(caller) },
+  };
 }
 
 export const listReleases = operation({
@@ -50,14 +48,7 @@ export const listReleases = operation({
     const { db, query } = context;
     const project = await reachProject(context, context.params.project);
     if (isRefusal(project)) return project;
-
-    const where = and(
-      eq(releases.projectId, project.id),
-      query.state && eq(releases.state, query.state),
-      query.requirement ? eq(releases.requirementId, query.requirement) : undefined,
-      query.constat === undefined ? undefined : eq(releases.constat, query.constat),
-    );
-    return mapPage(await readPage(db, releases, { where, by: ["constat"] }, query), viewRelease);
+    return mapPage(await pageOfReleases(db, project.id, query), viewRelease);
   },
 });
 
@@ -82,32 +73,13 @@ export const takeRelease = operation({
   access: takers,
   reply: takenRelease.nullable(),
   async run(context) {
-    const { db, caller, receipt } = context;
+    const { db, receipt } = context;
     const project = await reachProject(context, context.params.project);
     if (isRefusal(project)) return project;
 
-    const unmerged = db
-      .select({ id: requirements.id })
-      .from(dependencies)
-      .innerJoin(requirements, eq(requirements.id, dependencies.dependsOnId))
-      .where(
-        and(eq(dependencies.requirementId, releases.requirementId), isNull(requirements.settled)),
-      );
-    const ready = await db
-      .select()
-      .from(releases)
-      .where(
-        and(eq(releases.projectId, project.id), eq(releases.state, "queued"), notExists(unmerged)),
-      )
-      .orderBy(asc(releases.constat))
-      .limit(candidatesTried);
-
-    for (const row of ready) {
-      const taken = await senderFor(context, row)(
-        "takeRelease",
-        { releaseId: row.id, by: actorOf(caller) },
-        receipt,
-      );
+    for (const row of await readyReleases(db, project.id)) {
+      const { send, on } = commandsOn(context, row);
+      const taken = await send("takeRelease", on, receipt);
       if (!isRefusal(taken)) return taken;
     }
     return null;
@@ -123,52 +95,39 @@ export const reportRelease = operation({
   body: releaseReport,
   reply: releaseView,
   async run(context) {
-    const { body, caller, receipt } = context;
     const row = await reachRelease(context, context.params.release);
     if (isRefusal(row)) return row;
-    return senderFor(context, row)(
-      "reportRelease",
-      { ...body, releaseId: row.id, by: actorOf(caller) },
-      receipt,
-    );
+    const { send, on } = commandsOn(context, row);
+    return send("reportRelease", { ...context.body, ...on }, context.receipt);
   },
 });
 
-export const requeueRelease = operation({
-  name: "requeueRelease",
-  method: "POST",
-  path: "/releases/{release}/requeue",
-  summary: "Put a release that waited for a person back in the queue",
-  access: authors,
-  reply: releaseView,
-  async run(context) {
-    const row = await reachRelease(context, context.params.release);
-    if (isRefusal(row)) return row;
-    return senderFor(context, row)(
-      "requeueRelease",
-      { releaseId: row.id, by: actorOf(context.caller) },
-      context.receipt,
-    );
-  },
-});
+function wayOut(move: "requeue" | "abandon", summary: string) {
+  return operation({
+    name: `${move}Release`,
+    method: "POST",
+    path: `/releases/{release}/${move}`,
+    summary,
+    access: authors,
+    reply: releaseView,
+    async run(context) {
+      const row = await reachRelease(context, context.params.release);
+      if (isRefusal(row)) return row;
+      const { send, on } = commandsOn(context, row);
+      return send(`${move}Release`, on, context.receipt);
+    },
+  });
+}
 
-export const abandonRelease = operation({
-  name: "abandonRelease",
-  method: "POST",
-  path: "/releases/{release}/abandon",
-  summary: "Give up a refused release: its requirement is blocked, to be retried or withdrawn",
-  access: authors,
-  reply: releaseView,
-  async run(context) {
-    const row = await reachRelease(context, context.params.release);
-    if (isRefusal(row)) return row;
-    return senderFor(context, row)(
-      "abandonRelease",
-      { releaseId: row.id, by: actorOf(context.caller) },
-      context.receipt,
-    );
-  },
-});
+export const requeueRelease = wayOut(
+  "requeue",
+  "Put a release that waited for a person back in the queue",
+);
+
+export const abandonRelease = wayOut(
+  "abandon",
+  "Give up a refused release: its requirement is blocked, to be retried or withdrawn",
+);
 
 export const waiveRelease = operation({
   name: "waiveRelease",
@@ -179,13 +138,9 @@ export const waiveRelease = operation({
   body: z.strictObject({ reason: z.string().trim().min(1).max(1000).overwrite(mask) }),
   reply: releaseView,
   async run(context) {
-    const { body, caller, receipt } = context;
     const row = await reachRelease(context, context.params.release);
     if (isRefusal(row)) return row;
-    return senderFor(context, row)(
-      "waiveRelease",
-      { ...body, releaseId: row.id, by: actorOf(caller) },
-      receipt,
-    );
+    const { send, on } = commandsOn(context, row);
+    return send("waiveRelease", { ...context.body, ...on }, context.receipt);
   },
 });

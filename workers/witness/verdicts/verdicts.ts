@@ -1,43 +1,20 @@
-import { and, eq } from "drizzle-orm";
 import * as z from "zod";
-import { verdicts } from "../../../adapters/ledger/outcome-tables.ts";
-import { among, readPage } from "../../../adapters/platform/database.ts";
-import { constats, type VerdictRow } from "../../../adapters/witness/verdict-tables.ts";
-import { loadDisclosures, viewVerdict } from "../../../adapters/witness/verdicts.ts";
+import {
+  findVerdict,
+  loadDisclosures,
+  pageOfVerdicts,
+  viewVerdicts,
+} from "../../../adapters/witness/verdicts.ts";
 import { authors } from "../../../core/platform/access.ts";
 import { isRefusal, notFound } from "../../../core/platform/api/refusal.ts";
 import { pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
 import { disclosure } from "../../../core/witness/constats/disclosure.ts";
 import { noteDigests } from "../../../core/witness/constats/statement.ts";
 import { dossier } from "../../../core/witness/door/door.ts";
-import { type VerdictView, verdictOrder, verdictView } from "../../../core/witness/verdict.ts";
-import { operation, type Scope } from "../../platform/operation.ts";
+import { verdictOrder, verdictView } from "../../../core/witness/verdict.ts";
+import { operation } from "../../platform/operation.ts";
 import { reachWitnessed } from "../reach.ts";
 import { judge } from "./judge.ts";
-
-async function viewVerdicts({ db, workspace }: Scope, rows: VerdictRow[]): Promise<VerdictView[]> {
-  const texts = await loadDisclosures(
-    db,
-    workspace.id,
-    rows.flatMap((row) => [row.nameDigest, row.reasonDigest]),
-  );
-  const sealed = await db
-    .select({ verdictId: constats.verdictId, number: constats.number, digest: constats.digest })
-    .from(constats)
-    .where(
-      among(
-        constats.verdictId,
-        rows.map(({ id }) => id),
-      ),
-    );
-  return rows.map((row) =>
-    viewVerdict(
-      row,
-      sealed.find(({ verdictId }) => verdictId === row.id),
-      texts,
-    ),
-  );
-}
 
 export const giveVerdict = operation({
   name: "giveVerdict",
@@ -61,16 +38,7 @@ export const listVerdicts = operation({
   reply: pageOf(verdictView),
   async run(context) {
     const found = await reachWitnessed(context, context.params.requirement);
-    if (isRefusal(found)) return found;
-
-    const where = eq(verdicts.requirementId, found.row.id);
-    const { data, next } = await readPage(
-      context.db,
-      verdicts,
-      { where, by: ["id"] },
-      context.query,
-    );
-    return { data: await viewVerdicts(context, data as VerdictRow[]), next };
+    return isRefusal(found) ? found : pageOfVerdicts(context.db, found.row, context.query);
   },
 });
 
@@ -83,9 +51,8 @@ export const getVerdict = operation({
   reply: z.object({ ...verdictView.shape, door: dossier, disclosures: z.array(disclosure) }),
   async run(context) {
     const { db, workspace, params } = context;
-    const where = and(eq(verdicts.id, params.verdict), eq(verdicts.workspaceId, workspace.id));
-    const row = (await db.select().from(verdicts).where(where).get()) as VerdictRow | undefined;
-    const [view] = await viewVerdicts(context, row ? [row] : []);
+    const row = await findVerdict(db, workspace.id, params.verdict);
+    const [view] = await viewVerdicts(db, workspace.id, row ? [row] : []);
     if (!row || !view) return notFound("verdict", params.verdict);
 
     return {

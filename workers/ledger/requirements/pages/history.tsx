@@ -7,7 +7,7 @@ import { Pager } from "../../../console/ui/table.tsx";
 import { compact, count, sentence } from "../../../console/ui/words.ts";
 import { actorNames } from "../../../workspaces/pages/names.tsx";
 import { listAttempts, listCheckpoints } from "../../attempts/read.ts";
-import { listRequirementEvents } from "../read.ts";
+import { listRequirementEvents } from "../replay.ts";
 
 const checkpointsShown = 20;
 const notableEvents = new Set(["created", ...Object.keys(transitions)]).difference(

@@ -1,7 +1,7 @@
 import type { RequirementView } from "../../../../core/ledger/requirements/views.ts";
 import { authors } from "../../../../core/platform/access.ts";
 import { figure } from "../../../../core/platform/wording.ts";
-import { page } from "../../../console/routing/page.ts";
+import { page, Slot } from "../../../console/routing/page.ts";
 import { Action, Form } from "../../../console/ui/form.tsx";
 import { Input, TextArea } from "../../../console/ui/inputs.tsx";
 import {
@@ -19,8 +19,6 @@ import {
 } from "../../../console/ui/parts.tsx";
 import { compact, sentence } from "../../../console/ui/words.ts";
 import { getProject } from "../../../forges/projects/projects.ts";
-import { allowPullRequest, listArrivals } from "../../../witness/arrivals.ts";
-import { currentRelease, ReleasePanel, releaseForms } from "../../../witness/releases/panel.tsx";
 import { attachContext, removeContext } from "../../packets/context.ts";
 import { getPacket } from "../../packets/packets.ts";
 import { approveRequirement } from "../moves.ts";
@@ -103,21 +101,26 @@ function Context({
   );
 }
 
+/** Above the objective, and at the top of the side column. */
+export const requirementNotes = new Slot<RequirementView>();
+export const requirementSide = new Slot<RequirementView>();
+
 export const requirementPage = page({
   path: "/requirements/{requirement}",
   section: "board",
   access: authors,
+  slots: [requirementNotes, requirementSide],
   async render(context) {
     const { call, base } = context;
     const found = await call(getRequirement);
     const { id, state, legalMoves, approval, issue } = found;
-    const [project, dependencies, attempts, history, arrivals, release] = await Promise.all([
+    const [project, dependencies, attempts, history, notes, panels] = await Promise.all([
       call(getProject, { params: { project: found.projectId } }),
       dependenciesOf(context, found),
       attemptsPanel(context, id),
       historyPanel(context),
-      call(listArrivals),
-      currentRelease(context, found),
+      requirementNotes.fill(context, found),
+      requirementSide.fill(context, found),
     ]);
     const dependencyLinks = dependencies.map((one) => [
       <a href={`${base}/requirements/${one.id}`}>{one.reference}</a>,
@@ -126,7 +129,7 @@ export const requirementPage = page({
 
     const side = (
       <>
-        {release && <ReleasePanel of={release} current />}
+        {panels}
         <Panel title={<Term of="envelope">Envelope</Term>} aside={approval && "Frozen"}>
           <EnvelopeFacts of={found.envelope} raised={approval ? found.budget : undefined} />
           {legalMoves.includes("approve") && (
@@ -196,19 +199,7 @@ export const requirementPage = page({
       body: (
         <Split side={side}>
           <Standstill of={found} />
-          {arrivals.data
-            .filter(({ waitsForAllowance }) => waitsForAllowance)
-            .map(({ number, url }) => (
-              <Note tone="warn">
-                <div class="lined">
-                  <span>
-                    A stranger's <Outside href={url}>pull request #{number}</Outside> names this
-                    requirement. It takes no lane until you allow it.
-                  </span>
-                  <Action name="allow" id={String(number)} label="Allow" />
-                </div>
-              </Note>
-            ))}
+          {notes}
           <Panel title="Objective">
             <Objective of={found} />
           </Panel>
@@ -222,7 +213,7 @@ export const requirementPage = page({
   },
   forms: {
     ...moveForms,
-    ...releaseForms,
+
     approve: {
       access: authors,
       async submit({ call, fields }) {
@@ -230,13 +221,7 @@ export const requirementPage = page({
         return { notice: "Approved. The words and the envelope are frozen." };
       },
     },
-    allow: {
-      access: authors,
-      async submit({ call, id }) {
-        await call(allowPullRequest, { params: { number: id } });
-        return { notice: "It can become an attempt." };
-      },
-    },
+
     attach: {
       access: authors,
       async submit({ call, fields }) {

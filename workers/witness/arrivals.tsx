@@ -3,6 +3,9 @@ import { actorOf, authors } from "../../core/platform/access.ts";
 import { isRefusal } from "../../core/platform/api/refusal.ts";
 import { pageOf } from "../../core/platform/api/shapes.ts";
 import { waitsForAllowance } from "../../core/witness/state.ts";
+import { Action } from "../console/ui/form.tsx";
+import { Note, Outside } from "../console/ui/parts.tsx";
+import { requirementNotes } from "../ledger/requirements/pages/requirement.tsx";
 import { operation } from "../platform/operation.ts";
 import { reachWitnessed } from "./reach.ts";
 
@@ -59,5 +62,33 @@ export const allowPullRequest = operation({
       { number: Number(params.number), by: actorOf(caller) },
       receipt,
     );
+  },
+});
+
+export const strangersNotes = requirementNotes.insert({
+  async render({ call }) {
+    const { data } = await call(listArrivals);
+    return data
+      .filter((arrival) => arrival.waitsForAllowance)
+      .map(({ number, url }) => (
+        <Note tone="warn">
+          <div class="lined">
+            <span>
+              A stranger's <Outside href={url}>pull request #{number}</Outside> names this
+              requirement. It takes no lane until you allow it.
+            </span>
+            <Action name="allow" id={String(number)} label="Allow" />
+          </div>
+        </Note>
+      ));
+  },
+  forms: {
+    allow: {
+      access: authors,
+      async submit({ call, id }) {
+        await call(allowPullRequest, { params: { number: id } });
+        return { notice: "It can become an attempt." };
+      },
+    },
   },
 });

@@ -1,6 +1,7 @@
-import { and, eq, inArray, isNull } from "drizzle-orm";
+import { and, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import type { Requirement, RequirementState } from "../../core/ledger/requirements/requirement.ts";
 import { type Page, type PageQuery, writeCursor } from "../../core/platform/api/shapes.ts";
+import { erasedWords } from "../../core/platform/item.ts";
 import { type Database, readPage } from "../platform/database.ts";
 import { itemEvents, items } from "../platform/tables.ts";
 import {
@@ -137,4 +138,11 @@ export async function loadProjected(
   ]);
   const heldKeys = holds.filter(({ whole }) => whole).map(({ path }) => path);
   return { requirement: requirementIn(item), events, attempts: attemptRows, row, heldKeys };
+}
+
+/** Matches the events of requirements that still hold a reason in this member's words. */
+export function reasonsGivenBy(memberId: string): SQL {
+  const { name, actor, data } = itemEvents;
+  return sql`${name} in ('retried', 'withdrawn', 'budget_raised')
+    and ${actor} ->> 'id' = ${memberId} and ${data} ->> 'reason' <> ${erasedWords}`;
 }

@@ -1,8 +1,7 @@
 import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { Dossier } from "../../core/witness/door/door.ts";
-import type { Evidence } from "../../core/witness/evidence/evidence.ts";
-import type { Upload } from "../../core/witness/evidence/upload.ts";
+import type { Evidence, Upload } from "../../core/witness/evidence/evidence.ts";
 import type { WitnessSettings } from "../../core/witness/settings.ts";
 import { projectColumn, requirementColumn } from "../ledger/requirement-tables.ts";
 import { workspaceColumn } from "../platform/tables.ts";

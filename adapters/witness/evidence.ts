@@ -4,7 +4,7 @@ import type { Page, PageQuery } from "../../core/platform/api/shapes.ts";
 import { derivedId } from "../../core/platform/digest.ts";
 import { witnessLimits } from "../../core/platform/limits.ts";
 import { dayMs } from "../../core/platform/time.ts";
-import type { Upload } from "../../core/witness/evidence/upload.ts";
+import type { Upload } from "../../core/witness/evidence/evidence.ts";
 import { among, type Database, readPage, type Statement } from "../platform/database.ts";
 import { projectGrants } from "../workspaces/tables.ts";
 import { doors, evidencePieces, type UploadRow, uploads } from "./evidence-tables.ts";

@@ -13,7 +13,7 @@ import {
 import { readingReport } from "../../core/proof/reports/read.ts";
 import { restate, seekingCredential } from "../../core/proof/reports/restated.ts";
 import { summarise } from "../../core/proof/reports/summary.ts";
-import { pictureType, type Upload } from "../../core/witness/evidence/upload.ts";
+import { pictureType, type Upload } from "../../core/witness/evidence/evidence.ts";
 import type { Env } from "../platform/bindings.ts";
 import { putBlob } from "../platform/blobs.ts";
 import { giveWay, paced } from "../platform/room.ts";

@@ -4,7 +4,7 @@ import { isRefusal } from "../../core/platform/api/refusal.ts";
 import { witnessLimits } from "../../core/platform/limits.ts";
 import { mayBeEvidence, previewFileName, wentUnread } from "../../core/proof/reports/archive.ts";
 import { readReport } from "../../core/proof/reports/read.ts";
-import { pictureType } from "../../core/witness/evidence/upload.ts";
+import { pictureType } from "../../core/witness/evidence/evidence.ts";
 import { requirementOfBranch } from "../../core/witness/gate.ts";
 import { requirementNamedBy } from "../../core/witness/naming.ts";
 import { ciContext, reporterClient } from "../forges/ci.ts";

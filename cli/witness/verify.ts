@@ -4,9 +4,9 @@ import * as z from "zod";
 import { parseJson } from "../../core/platform/api/refusal.ts";
 import { sha256 } from "../../core/platform/digest.ts";
 import { counted } from "../../core/platform/wording.ts";
-import { rungLines } from "../../core/proof/reading.ts";
+import { rungLines } from "../../core/proof/ladder.ts";
 import { isZip } from "../../core/proof/reports/archive.ts";
-import { textOf } from "../../core/proof/reports/text.ts";
+import { textOf } from "../../core/proof/reports/xml.ts";
 import {
   constatView,
   dsseEnvelope,

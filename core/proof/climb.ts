@@ -1,10 +1,8 @@
 import type { ForgeCheck } from "../forges/checks.ts";
-
 import { alteredTestFiles, filesHolding, roleOf, touchedPaths } from "./files.ts";
-import { type CriterionLadder, rungName } from "./ladder.ts";
+import { type CriterionLadder, readFromRungs, rungName } from "./ladder.ts";
 import { labelOf } from "./matching.ts";
 import { nearestTests } from "./nearest.ts";
-import { readFromRungs } from "./reading.ts";
 import type { ChangedFile } from "./reports/probe.ts";
 import { hasFailed, type TestCase } from "./reports/report.ts";
 import { someOf } from "./reports/summary.ts";

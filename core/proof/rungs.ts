@@ -1,8 +1,7 @@
 import type { ForgeCheck } from "../forges/checks.ts";
 import { counted } from "../platform/wording.ts";
-import type { Rung } from "./ladder.ts";
+import { breakagesNoticed, type Rung } from "./ladder.ts";
 import { labelOf } from "./matching.ts";
-import { breakagesNoticed } from "./reading.ts";
 import { hasFailed } from "./reports/report.ts";
 import { someOf } from "./reports/summary.ts";
 import type { Sighting, Tally } from "./sightings.ts";

@@ -5,7 +5,7 @@ import { pageOf } from "../../core/platform/api/shapes.ts";
 import { waitsForAllowance } from "../../core/witness/state.ts";
 import { Action } from "../console/ui/form.tsx";
 import { Note, Outside } from "../console/ui/parts.tsx";
-import { requirementNotes } from "../ledger/requirements/pages/requirement.tsx";
+import { requirementNotes } from "../ledger/pages/requirement.tsx";
 import { operation } from "../platform/operation.ts";
 import { reachWitnessed } from "./reach.ts";
 

@@ -6,7 +6,7 @@ import type { MemberCaller } from "../../core/platform/access.ts";
 import { isRefusal, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
 import type { WitnessCommands } from "../../core/witness/commands.ts";
 import type { WitnessState } from "../../core/witness/state.ts";
-import { reachRequirement } from "../ledger/requirements/reach.ts";
+import { reachRequirement } from "../ledger/reach.ts";
 import type { Scope } from "../platform/operation.ts";
 
 export interface Witnessed extends StoredRequirement<WitnessState> {

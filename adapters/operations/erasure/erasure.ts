@@ -3,8 +3,8 @@ import type { RequirementCommands } from "../../../core/ledger/requirements/comm
 import { requirementAddress } from "../../../core/ledger/requirements/requirement.ts";
 import { erasedWords, type ItemAddress, itemIdOf } from "../../../core/platform/item.ts";
 import { conversationAddress } from "../../../core/review/feedback/conversation.ts";
+import { reasonsGivenBy } from "../../ledger/board.ts";
 import { releases } from "../../ledger/outcome-tables.ts";
-import { reasonsGivenBy } from "../../ledger/reasons.ts";
 import { requirements } from "../../ledger/requirement-tables.ts";
 import type { Env } from "../../platform/bindings.ts";
 import { commitAll, type Database, deleteOwned, type Statement } from "../../platform/database.ts";

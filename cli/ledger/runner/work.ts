@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Failure } from "../../../core/ledger/attempts/attempt.ts";
-import { timeCapReached } from "../../../core/ledger/attempts/caps.ts";
+import { timeCapReached } from "../../../core/ledger/attempts/lifecycle.ts";
 import type { Lease } from "../../../core/ledger/attempts/reports.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
 import type { Holding } from "./holding.ts";

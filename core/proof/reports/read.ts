@@ -14,8 +14,7 @@ import {
   UnreadableReport,
 } from "./report.ts";
 import { restatedReport } from "./restated.ts";
-import { chunksOf, textOf } from "./text.ts";
-import { readXml, requireValues, type XmlFormat } from "./xml.ts";
+import { chunksOf, readXml, requireValues, textOf, type XmlFormat } from "./xml.ts";
 
 export type Report = TestReport | CoverageReport | MutationReport | Probe;
 

@@ -3,7 +3,7 @@ import { mask, maskCredentials } from "../../platform/masking/masking.ts";
 import { atOnce, type Steps } from "../../platform/steps.ts";
 import { probe } from "./probe.ts";
 import { coverageReport, mutationReport, testReport } from "./report.ts";
-import { chunksOf } from "./text.ts";
+import { chunksOf } from "./xml.ts";
 
 /** What Assay read in a report, as the JSON that it stores in place of a file with a credential. */
 export const restatedReport = z.discriminatedUnion("kind", [

@@ -1,7 +1,6 @@
 import type { Claim } from "../../ledger/attempts/attempt.ts";
 import { counted } from "../../platform/wording.ts";
-import type { CriterionLadder } from "../../proof/ladder.ts";
-import { readFromRungs } from "../../proof/reading.ts";
+import { type CriterionLadder, readFromRungs } from "../../proof/ladder.ts";
 import { someOf } from "../../proof/reports/summary.ts";
 import { comparisonIn } from "../evidence/evidence.ts";
 import type { Look } from "../look.ts";

@@ -10,8 +10,7 @@ import type { TestName } from "../../proof/reports/report.ts";
 import { someOf } from "../../proof/reports/summary.ts";
 import type { DoorReview } from "../door/door.ts";
 import { methodPractice } from "../look.ts";
-import type { EvidenceSource, Observed } from "./evidence.ts";
-import type { Upload } from "./upload.ts";
+import type { EvidenceSource, Observed, Upload } from "./evidence.ts";
 
 const pathsKept = 300;
 

@@ -13,9 +13,8 @@ import { hasFailed, type TestCase, type TestName } from "../../proof/reports/rep
 import { isRed } from "../../proof/reports/summary.ts";
 import type { Cited } from "../../proof/rungs.ts";
 import { sight } from "../../proof/sightings.ts";
-import { type EvidenceSource, evidenceDigest, type Observed } from "./evidence.ts";
+import { type EvidenceSource, evidenceDigest, type Observed, type Upload } from "./evidence.ts";
 import { ciEvidence, comparisonEvidence, criterionEvidence, uploadEvidence } from "./pieces.ts";
-import type { Upload } from "./upload.ts";
 
 const failuresKept = 50;
 const lineCharacters = 700;

@@ -1,7 +1,7 @@
 import { and, eq, sql } from "drizzle-orm";
 import { attempts, handoffs } from "../../../adapters/ledger/attempt-tables.ts";
+import { reasonsGivenBy } from "../../../adapters/ledger/board.ts";
 import { rowOf } from "../../../adapters/ledger/projection.ts";
-import { reasonsGivenBy } from "../../../adapters/ledger/reasons.ts";
 import { requirements } from "../../../adapters/ledger/requirement-tables.ts";
 import { insertRows } from "../../../adapters/platform/database.ts";
 import { itemEvents } from "../../../adapters/platform/tables.ts";

@@ -1,6 +1,6 @@
 import { checkpoints } from "../../../adapters/ledger/attempt-tables.ts";
 import type { Attempt } from "../../../core/ledger/attempts/attempt.ts";
-import { capReached, deadlineOf, nextExpiry } from "../../../core/ledger/attempts/caps.ts";
+import { capReached, deadlineOf, nextExpiry } from "../../../core/ledger/attempts/lifecycle.ts";
 import type { AttemptProgress } from "../../../core/ledger/attempts/reports.ts";
 import type { Holder, ReportCommands } from "../../../core/ledger/requirements/commands.ts";
 import type { EventName } from "../../../core/ledger/requirements/events.ts";

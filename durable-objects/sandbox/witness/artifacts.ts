@@ -11,7 +11,7 @@ import { isRefusal } from "../../../core/platform/api/refusal.ts";
 import { witnessLimits } from "../../../core/platform/limits.ts";
 import { counted } from "../../../core/platform/wording.ts";
 import { wentUnread } from "../../../core/proof/reports/archive.ts";
-import type { Upload } from "../../../core/witness/evidence/upload.ts";
+import type { Upload } from "../../../core/witness/evidence/evidence.ts";
 import type { TaskContext } from "../platform/handler.ts";
 
 async function readDownload({ body, sizeBytes }: Download): Promise<Uint8Array | null> {

@@ -18,7 +18,11 @@ import { witnessLimits } from "../../../core/platform/limits.ts";
 import { changedFilesOf } from "../../../core/proof/files.ts";
 import { type Report, readingReport } from "../../../core/proof/reports/read.ts";
 import type { WitnessCommands } from "../../../core/witness/commands.ts";
-import type { EvidenceSource } from "../../../core/witness/evidence/evidence.ts";
+import {
+  type EvidenceSource,
+  isReplaced,
+  type Upload,
+} from "../../../core/witness/evidence/evidence.ts";
 import {
   ciEvidence,
   diffEvidence,
@@ -28,7 +32,6 @@ import {
   suppliedSource,
 } from "../../../core/witness/evidence/pieces.ts";
 import { Survey } from "../../../core/witness/evidence/survey.ts";
-import { isReplaced, type Upload } from "../../../core/witness/evidence/upload.ts";
 import { blankLook, type Look, type LookOrder } from "../../../core/witness/look.ts";
 import type { TaskContext } from "../platform/handler.ts";
 import { baseUploads } from "./base.ts";

@@ -15,7 +15,7 @@ import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refu
 import { ledgerLimits } from "../../../core/platform/limits.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
 import { reachProject } from "../../workspaces/reach.ts";
-import { dependencyIds, idOfKey, storeAsk } from "./create.ts";
+import { dependencyIds, idOfKey, storeAsk } from "./write.ts";
 
 const importOrder = z
   .strictObject({

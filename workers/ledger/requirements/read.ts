@@ -1,7 +1,8 @@
 import * as z from "zod";
-import { pageOfRequirements } from "../../../adapters/ledger/board.ts";
+import { countsByState, pageOfRequirements } from "../../../adapters/ledger/board.ts";
 import { reasonOfVerdict } from "../../../adapters/ledger/requirements.ts";
 import { roomFor } from "../../../adapters/ledger/room.ts";
+import { notMeasured } from "../../../core/ledger/attempts/views.ts";
 import { ownObstacles } from "../../../core/ledger/requirements/readiness.ts";
 import {
   type Requirement,
@@ -20,8 +21,8 @@ import { authors } from "../../../core/platform/access.ts";
 import { isRefusal } from "../../../core/platform/api/refusal.ts";
 import { mapPage, pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
-import { routesOf } from "../runners/runners.ts";
-import { reachOf, reachRequirement } from "./reach.ts";
+import { reachOf, reachRequirement } from "../reach.ts";
+import { routesOf } from "../runners.ts";
 
 async function whyWaiting(scope: Scope, requirement: Requirement): Promise<Reason[]> {
   const own = ownObstacles(requirement);
@@ -98,5 +99,48 @@ export const listRequirements = operation({
       query,
     );
     return mapPage(page, summariseRequirement);
+  },
+});
+
+const statusView = z.object({
+  stations: z.record(station, z.int()),
+  states: z.record(requirementState, z.int()),
+  metrics: z.object({
+    accepted: z.int(),
+    declaredTokens: z.int(),
+    measuredSpendUsd: notMeasured,
+    measuredTokenSavings: notMeasured,
+  }),
+});
+
+export const getStatus = operation({
+  name: "getStatus",
+  method: "GET",
+  path: "/status",
+  summary: "Count requirements by station, and the work that was accepted",
+  access: [...authors, "runner"],
+  query: z.object({ project: z.string().optional() }),
+  reply: statusView,
+  async run(context) {
+    const reach = await reachOf(context, context.query.project);
+    if (isRefusal(reach)) return reach;
+
+    const rows = await countsByState(context.db, reach);
+
+    const zeros = <Name extends string>(names: Name[]): Record<Name, number> =>
+      Object.fromEntries(names.map((name) => [name, 0])) as Record<Name, number>;
+    const [stations, states] = [zeros(station.options), zeros(requirementState.options)];
+    let declaredTokens = 0;
+    for (const row of rows) {
+      stations[stationOf[row.state]] += row.count;
+      states[row.state] += row.count;
+      declaredTokens += row.declaredTokens;
+    }
+    const unmetered = { measuredSpendUsd: null, measuredTokenSavings: null };
+    return {
+      stations,
+      states,
+      metrics: { accepted: states.verified, declaredTokens, ...unmetered },
+    };
   },
 });

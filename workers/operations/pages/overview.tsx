@@ -5,7 +5,7 @@ import { type PageContext, page } from "../../console/routing/page.ts";
 import { Action } from "../../console/ui/form.tsx";
 import { Meta, Panel, Stats, Time } from "../../console/ui/parts.tsx";
 import { sentence } from "../../console/ui/words.ts";
-import { getStatus } from "../../ledger/requirements/status.ts";
+import { getStatus } from "../../ledger/requirements/read.ts";
 import { listDeadLetters, retryDeadLetter } from "../../platform/dead-letters.ts";
 import { reviewsTable } from "../../review/examine/pages/list.tsx";
 import { listReviews } from "../../review/examine/reviews.ts";

@@ -1,16 +1,88 @@
 import * as z from "zod";
-import { newestConstat, pageOfConstats, viewConstat } from "../../../adapters/witness/constats.ts";
+import {
+  findConstat,
+  newestConstat,
+  pageOfConstats,
+  viewConstat,
+} from "../../../adapters/witness/constats.ts";
 import { openKeyring } from "../../../adapters/witness/keys.ts";
+import type { ConstatRow } from "../../../adapters/witness/verdict-tables.ts";
+import { evidenceOfVerdict } from "../../../adapters/witness/verdicts.ts";
 import { admins, everyMember } from "../../../core/platform/access.ts";
-import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../../core/platform/api/shapes.ts";
-import { constatView, dsseEnvelope, publicKey } from "../../../core/witness/constats/constat.ts";
+import {
+  constatStatement,
+  constatView,
+  dsseEnvelope,
+  publicKey,
+} from "../../../core/witness/constats/constat.ts";
+import { disclosure } from "../../../core/witness/constats/disclosure.ts";
 import { sealEnvelope } from "../../../core/witness/constats/dsse.ts";
 import { chainHeadOf } from "../../../core/witness/constats/statement.ts";
+import { verifyConstat } from "../../../core/witness/constats/verify.ts";
 import { reportsInfeasible } from "../../../core/witness/door/claims.ts";
-import { audit, operation } from "../../platform/operation.ts";
+import { evidence } from "../../../core/witness/evidence/evidence.ts";
+import { audit, operation, type Scope, type Visit } from "../../platform/operation.ts";
 import { reachProject } from "../../workspaces/reach.ts";
-import { constatReading, reachConstat, readConstat } from "./reading.ts";
+
+export async function reachConstat(
+  scope: Scope,
+  params: { project: string; number: string },
+): Promise<ConstatRow | Refusal> {
+  const project = await reachProject(scope, params.project);
+  if (isRefusal(project)) return project;
+
+  const number = /^\d{1,15}$/.test(params.number) ? Number(params.number) : 0;
+  return (await findConstat(scope.db, project.id, number)) ?? notFound("constat", params.number);
+}
+
+export const constatReading = z.object({
+  number: z.int(),
+  digest: z.string(),
+  verified: z.boolean().describe("The server's own check. `assay verify` needs no trust in it."),
+  problem: z.string().nullable(),
+  keyId: z.string().nullable(),
+  statement: constatStatement.nullable().describe("Null unless it verified."),
+  disclosures: z.array(disclosure),
+  evidence: z.array(evidence),
+});
+export type ConstatReading = z.infer<typeof constatReading>;
+
+/** A constat opened for a person: its signature checked, and its evidence in full. */
+export async function readConstat({ env, db }: Visit, row: ConstatRow): Promise<ConstatReading> {
+  const [constat, { keys }, judged] = await Promise.all([
+    viewConstat(db, row),
+    openKeyring(env, db, row.workspaceId),
+    evidenceOfVerdict(db, row.verdictId),
+  ]);
+  const { number, digest, disclosures } = constat;
+  const checked = verifyConstat(constat, keys);
+  if ("problem" in checked) {
+    return {
+      number,
+      digest,
+      verified: false,
+      ...checked,
+      keyId: null,
+      statement: null,
+      disclosures: [],
+      evidence: [],
+    };
+  }
+
+  const { keyId, statement } = checked;
+  return {
+    number,
+    digest,
+    verified: true,
+    problem: null,
+    keyId,
+    statement,
+    disclosures,
+    evidence: judged,
+  };
+}
 
 export const listConstats = operation({
   name: "listConstats",

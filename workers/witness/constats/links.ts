@@ -19,7 +19,7 @@ import { daySeconds } from "../../../core/platform/time.ts";
 import type { ConstatView } from "../../../core/witness/constats/constat.ts";
 import { audit, operation, type Visit } from "../../platform/operation.ts";
 import { evidenceResponse } from "../evidence.ts";
-import { type ConstatReading, reachConstat, readConstat } from "./reading.ts";
+import { type ConstatReading, reachConstat, readConstat } from "./constats.ts";
 
 const linkView = z.object({
   id: z.string(),

@@ -6,9 +6,8 @@ import { authors } from "../../../core/platform/access.ts";
 import { isRefusal } from "../../../core/platform/api/refusal.ts";
 import { iso, pageOf, timestamp } from "../../../core/platform/api/shapes.ts";
 import { retold } from "../../../core/witness/door/claims.ts";
-import { dossier } from "../../../core/witness/door/door.ts";
-import { inDependencyOrder } from "../../../core/witness/door/order.ts";
-import { projectPageQuery, reachOf } from "../../ledger/requirements/reach.ts";
+import { dossier, inDependencyOrder } from "../../../core/witness/door/door.ts";
+import { projectPageQuery, reachOf } from "../../ledger/reach.ts";
 import { operation } from "../../platform/operation.ts";
 
 export const doorHeading = z.object({

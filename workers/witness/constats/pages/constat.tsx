@@ -2,15 +2,21 @@ import { authors, everyMember } from "../../../../core/platform/access.ts";
 import { notFound } from "../../../../core/platform/api/refusal.ts";
 import { daySeconds } from "../../../../core/platform/time.ts";
 import { must } from "../../../console/routing/fields.ts";
-import { type PageContext, page, wholeList } from "../../../console/routing/page.ts";
+import { openPage, type PageContext, page, wholeList } from "../../../console/routing/page.ts";
 import { Action, Form } from "../../../console/ui/form.tsx";
 import { Input } from "../../../console/ui/inputs.tsx";
 import { Copyable, Panel, Split, Time } from "../../../console/ui/parts.tsx";
 import { getRequirement } from "../../../ledger/requirements/read.ts";
-import { currentRelease, ReleasePanel, releaseForms } from "../../releases/panel.tsx";
-import { listReleases } from "../../releases/releases.ts";
+import { currentRelease, ReleasePanel, releaseForms } from "../../release-panel.tsx";
+import { listReleases } from "../../releases.ts";
 import { getConstat, getConstatReading, listKeys } from "../constats.ts";
-import { createConstatLink, listConstatLinks, revokeConstatLink } from "../links.ts";
+import {
+  createConstatLink,
+  listConstatLinks,
+  revokeConstatLink,
+  sharedConstat,
+  sharedEvidence,
+} from "../links.ts";
 import { asDownload, ConstatDocument, constatTitle, Downloads } from "./document.tsx";
 
 async function forMembers(context: PageContext, constat: number) {
@@ -115,4 +121,40 @@ export const constatFile = page({
       must(file === "keys.json" ? await call(listKeys) : notFound("file", file)),
     );
   },
+});
+
+export const sharedPage = openPage({
+  path: "/shared/{secret}",
+  access: "public",
+  async render(context) {
+    const { reading, workspaceName } = must(await sharedConstat(context, context.params.secret));
+    const at = `/shared/${context.params.secret}`;
+    return {
+      title: constatTitle(reading),
+      wide: true,
+      lead: `The signed record of one acceptance, shared by ${workspaceName}.`,
+      actions: <Downloads at={at} />,
+      body: (
+        <ConstatDocument of={reading} at={at} contentOf={(digest) => `${at}/evidence/${digest}`} />
+      ),
+    };
+  },
+});
+
+export const sharedFile = openPage({
+  path: "/shared/{secret}/{file}",
+  access: "public",
+  async render(context) {
+    const { secret, file } = context.params;
+    const { constat, keys } = must(await sharedConstat(context, secret));
+    if (file === "constat.json") return asDownload(file, constat);
+    return asDownload(file, must(file === "keys.json" ? keys : notFound("file", file)));
+  },
+});
+
+export const sharedEvidenceFile = openPage({
+  path: "/shared/{secret}/evidence/{digest}",
+  access: "public",
+  render: async (context) =>
+    must(await sharedEvidence(context, context.params.secret, context.params.digest)),
 });

@@ -3,11 +3,11 @@ import { reportsInfeasible, retold } from "../../../../core/witness/door/claims.
 import { Mark } from "../../../console/ui/icons.tsx";
 import { Badge, Facts, Note, Panel, Term } from "../../../console/ui/parts.tsx";
 import { exactTime } from "../../../console/ui/words.ts";
-import { Objective } from "../../../ledger/requirements/pages/words.tsx";
+import { Objective } from "../../../ledger/pages/words.tsx";
 import { signInWords } from "../../../workspaces/pages/account.tsx";
 import { Observed, type ObservedProps, Warnings } from "../../door/pages/evidence.tsx";
 import { Ladder } from "../../door/pages/ladder.tsx";
-import type { ConstatReading } from "../reading.ts";
+import type { ConstatReading } from "../constats.ts";
 
 export function constatTitle({ number, statement }: ConstatReading): string {
   return statement

@@ -5,7 +5,7 @@ import { Empty, Hash, Meta, Panel, Status, Term, Time } from "../../../console/u
 import { type Column, Table } from "../../../console/ui/table.tsx";
 import { allProjects } from "../../../forges/projects/pages/list.tsx";
 import { ProjectFilter } from "../../../workspaces/pages/names.tsx";
-import { listReleases } from "../../releases/releases.ts";
+import { listReleases } from "../../releases.ts";
 import { listConstats } from "../constats.ts";
 
 const projectsShown = 12;

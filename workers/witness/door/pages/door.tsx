@@ -15,14 +15,13 @@ import {
   Term,
   Time,
 } from "../../../console/ui/parts.tsx";
-import { Moves, moveForms } from "../../../ledger/requirements/pages/moves.tsx";
-import { Objective } from "../../../ledger/requirements/pages/words.tsx";
+import { Moves, moveForms } from "../../../ledger/pages/moves.tsx";
+import { Objective } from "../../../ledger/pages/words.tsx";
 import { getRequirement } from "../../../ledger/requirements/read.ts";
 import { confirmationOptions, confirmWithPasskey } from "../../../workspaces/sessions/passkeys.ts";
 import { downloadEvidence } from "../../evidence.ts";
-import { currentRelease, ReleasePanel, releaseForms } from "../../releases/panel.tsx";
-import { judge } from "../../verdicts/judge.ts";
-import { giveVerdict, listVerdicts } from "../../verdicts/verdicts.ts";
+import { currentRelease, ReleasePanel, releaseForms } from "../../release-panel.tsx";
+import { giveVerdict, judge, listVerdicts } from "../../verdicts.ts";
 import { getDoorDiff } from "../diff.ts";
 import { getDoor, recordManualReview } from "../door.ts";
 import { Change } from "./diff.tsx";

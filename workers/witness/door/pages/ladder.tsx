@@ -3,9 +3,9 @@ import {
   type Reading,
   type ReportedBy,
   type Rung,
+  readFromRungs,
   rungTitles,
 } from "../../../../core/proof/ladder.ts";
-import { readFromRungs } from "../../../../core/proof/reading.ts";
 import { Icon } from "../../../console/ui/icons.tsx";
 import { Badge, Fold, Panel, Term, type Tone } from "../../../console/ui/parts.tsx";
 

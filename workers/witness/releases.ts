@@ -1,21 +1,21 @@
 import * as z from "zod";
-import type { ReleaseRow } from "../../../adapters/ledger/outcome-tables.ts";
-import { commandsOf } from "../../../adapters/platform/objects.ts";
-import { findRelease, pageOfReleases, readyReleases } from "../../../adapters/witness/releases.ts";
-import { releaseState, requirementAddress } from "../../../core/ledger/requirements/requirement.ts";
-import { actorOf, admins, authors } from "../../../core/platform/access.ts";
-import { isRefusal, notFound, type Refusal } from "../../../core/platform/api/refusal.ts";
-import { mapPage, pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
-import { mask } from "../../../core/platform/masking/masking.ts";
-import type { WitnessCommands } from "../../../core/witness/commands.ts";
+import type { ReleaseRow } from "../../adapters/ledger/outcome-tables.ts";
+import { commandsOf } from "../../adapters/platform/objects.ts";
+import { findRelease, pageOfReleases, readyReleases } from "../../adapters/witness/releases.ts";
+import { releaseState, requirementAddress } from "../../core/ledger/requirements/requirement.ts";
+import { actorOf, admins, authors } from "../../core/platform/access.ts";
+import { isRefusal, notFound, type Refusal } from "../../core/platform/api/refusal.ts";
+import { mapPage, pageOf, pageQuery } from "../../core/platform/api/shapes.ts";
+import { mask } from "../../core/platform/masking/masking.ts";
+import type { WitnessCommands } from "../../core/witness/commands.ts";
 import {
   releaseReport,
   releaseView,
   takenRelease,
   viewRelease,
-} from "../../../core/witness/release.ts";
-import { operation, type Scope } from "../../platform/operation.ts";
-import { mayReach, reachProject } from "../../workspaces/reach.ts";
+} from "../../core/witness/release.ts";
+import { operation, type Scope } from "../platform/operation.ts";
+import { mayReach, reachProject } from "../workspaces/reach.ts";
 
 const takers = [...admins, "runner"] as const;
 async function reachRelease(scope: Scope, id: string): Promise<ReleaseRow | Refusal> {

@@ -1,21 +1,16 @@
 import * as z from "zod";
-import { claimable, freeLanes } from "../../../adapters/ledger/room.ts";
-import { commandsOf } from "../../../adapters/platform/objects.ts";
-import { type Lease, lease } from "../../../core/ledger/attempts/reports.ts";
-import type { ClaimCommands, ClaimOrder } from "../../../core/ledger/requirements/commands.ts";
-import { requirementAddress } from "../../../core/ledger/requirements/requirement.ts";
-import { label, listOf } from "../../../core/ledger/requirements/words.ts";
-import { actorOf, authors } from "../../../core/platform/access.ts";
-import {
-  isRefusal,
-  type Receipt,
-  type Refusal,
-  refuse,
-} from "../../../core/platform/api/refusal.ts";
-import { ledgerLimits } from "../../../core/platform/limits.ts";
-import { operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../workspaces/reach.ts";
-import { profileOf } from "../runners/profiles.ts";
+import { claimable, freeLanes } from "../../adapters/ledger/room.ts";
+import { commandsOf } from "../../adapters/platform/objects.ts";
+import { type Lease, lease } from "../../core/ledger/attempts/reports.ts";
+import type { ClaimCommands, ClaimOrder } from "../../core/ledger/requirements/commands.ts";
+import { requirementAddress } from "../../core/ledger/requirements/requirement.ts";
+import { label, listOf } from "../../core/ledger/requirements/words.ts";
+import { actorOf, authors } from "../../core/platform/access.ts";
+import { isRefusal, type Receipt, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
+import { ledgerLimits } from "../../core/platform/limits.ts";
+import { operation, type Scope } from "../platform/operation.ts";
+import { reachProject } from "../workspaces/reach.ts";
+import { profileOf } from "./runners.ts";
 
 /** A request that is cancelled never lets go, so a reservation lapses by itself. */
 const lapseMs = 10_000;

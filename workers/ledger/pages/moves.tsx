@@ -1,9 +1,9 @@
-import type { RequirementView } from "../../../../core/ledger/requirements/views.ts";
-import { authors } from "../../../../core/platform/access.ts";
-import type { Page } from "../../../console/routing/page.ts";
-import { Form } from "../../../console/ui/form.tsx";
-import { Input, TextArea } from "../../../console/ui/inputs.tsx";
-import { raiseBudget, retryRequirement, withdrawRequirement } from "../moves.ts";
+import type { RequirementView } from "../../../core/ledger/requirements/views.ts";
+import { authors } from "../../../core/platform/access.ts";
+import type { Page } from "../../console/routing/page.ts";
+import { Form } from "../../console/ui/form.tsx";
+import { Input, TextArea } from "../../console/ui/inputs.tsx";
+import { raiseBudget, retryRequirement, withdrawRequirement } from "../requirements/write.ts";
 
 /** The moves that a requirement's state allows, other than approving and judging. */
 export function Moves({ of: { legalMoves, budget } }: { of: RequirementView }) {

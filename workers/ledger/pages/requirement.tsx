@@ -1,9 +1,9 @@
-import type { RequirementView } from "../../../../core/ledger/requirements/views.ts";
-import { authors } from "../../../../core/platform/access.ts";
-import { figure } from "../../../../core/platform/wording.ts";
-import { page, Slot } from "../../../console/routing/page.ts";
-import { Action, Form } from "../../../console/ui/form.tsx";
-import { Input, TextArea } from "../../../console/ui/inputs.tsx";
+import type { RequirementView } from "../../../core/ledger/requirements/views.ts";
+import { authors } from "../../../core/platform/access.ts";
+import { figure } from "../../../core/platform/wording.ts";
+import { page, Slot } from "../../console/routing/page.ts";
+import { Action, Form } from "../../console/ui/form.tsx";
+import { Input, TextArea } from "../../console/ui/inputs.tsx";
 import {
   Facts,
   Hash,
@@ -16,13 +16,12 @@ import {
   Status,
   Term,
   Time,
-} from "../../../console/ui/parts.tsx";
-import { compact, sentence } from "../../../console/ui/words.ts";
-import { getProject } from "../../../forges/projects/projects.ts";
-import { attachContext, removeContext } from "../../packets/context.ts";
-import { getPacket } from "../../packets/packets.ts";
-import { approveRequirement } from "../moves.ts";
-import { getRequirement } from "../read.ts";
+} from "../../console/ui/parts.tsx";
+import { compact, sentence } from "../../console/ui/words.ts";
+import { getProject } from "../../forges/projects/projects.ts";
+import { attachContext, getPacket, removeContext } from "../packets.ts";
+import { getRequirement } from "../requirements/read.ts";
+import { approveRequirement } from "../requirements/write.ts";
 import { attemptsPanel, historyPanel } from "./history.tsx";
 import { Moves, moveForms } from "./moves.tsx";
 import { Criteria, dependenciesOf, EnvelopeFacts, Objective } from "./words.tsx";

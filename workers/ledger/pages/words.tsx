@@ -1,13 +1,13 @@
-import type { Budget, Envelope } from "../../../../core/ledger/requirements/envelope.ts";
-import type { RequirementView } from "../../../../core/ledger/requirements/views.ts";
-import type { Words } from "../../../../core/ledger/requirements/words.ts";
-import { dollars, duration } from "../../../../core/platform/wording.ts";
-import { orNull } from "../../../console/routing/fields.ts";
-import type { PageContext } from "../../../console/routing/page.ts";
-import { Markdown } from "../../../console/ui/markdown.tsx";
-import { Facts, Fold, Panel, Term } from "../../../console/ui/parts.tsx";
-import { compact, count, sentence } from "../../../console/ui/words.ts";
-import { getRequirement } from "../read.ts";
+import type { Budget, Envelope } from "../../../core/ledger/requirements/envelope.ts";
+import type { RequirementView } from "../../../core/ledger/requirements/views.ts";
+import type { Words } from "../../../core/ledger/requirements/words.ts";
+import { dollars, duration } from "../../../core/platform/wording.ts";
+import { orNull } from "../../console/routing/fields.ts";
+import type { PageContext } from "../../console/routing/page.ts";
+import { Markdown } from "../../console/ui/markdown.tsx";
+import { Facts, Fold, Panel, Term } from "../../console/ui/parts.tsx";
+import { compact, count, sentence } from "../../console/ui/words.ts";
+import { getRequirement } from "../requirements/read.ts";
 
 export async function dependenciesOf({ call }: PageContext, { dependencies }: RequirementView) {
   const read = (requirement: string) => orNull(call(getRequirement, { params: { requirement } }));

@@ -1,12 +1,12 @@
-import type { PageContext } from "../../../console/routing/page.ts";
-import { Badge, Copyable, Meta, Panel, Term, Time } from "../../../console/ui/parts.tsx";
-import { Table } from "../../../console/ui/table.tsx";
-import { count } from "../../../console/ui/words.ts";
-import type { ProjectView } from "../../../forges/projects/projects.ts";
-import { slugOf } from "../../../workspaces/pages/names.tsx";
-import { listAttempts } from "../../attempts/read.ts";
-import { listRunners } from "../../runners/profiles.ts";
-import { listRequirements } from "../read.ts";
+import type { PageContext } from "../../console/routing/page.ts";
+import { Badge, Copyable, Meta, Panel, Term, Time } from "../../console/ui/parts.tsx";
+import { Table } from "../../console/ui/table.tsx";
+import { count } from "../../console/ui/words.ts";
+import type { ProjectView } from "../../forges/projects/projects.ts";
+import { slugOf } from "../../workspaces/pages/names.tsx";
+import { listAttempts } from "../attempts.ts";
+import { listRequirements } from "../requirements/read.ts";
+import { listRunners } from "../runners.ts";
 
 const most = 200;
 const presences = {

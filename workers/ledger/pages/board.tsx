@@ -1,15 +1,14 @@
-import { type Station, station } from "../../../../core/ledger/requirements/requirement.ts";
-import type { RequirementSummary } from "../../../../core/ledger/requirements/views.ts";
-import { authors } from "../../../../core/platform/access.ts";
-import { figure } from "../../../../core/platform/wording.ts";
-import { type PageContext, page } from "../../../console/routing/page.ts";
-import { Empty, Live, Meta, Panel, Status, Term, Time } from "../../../console/ui/parts.tsx";
-import { Filter, Table, useAddress } from "../../../console/ui/table.tsx";
-import { allProjects } from "../../../forges/projects/pages/list.tsx";
-import type { ProjectView } from "../../../forges/projects/projects.ts";
-import { ProjectFilter, slugOf } from "../../../workspaces/pages/names.tsx";
-import { listRequirements } from "../read.ts";
-import { getStatus } from "../status.ts";
+import { type Station, station } from "../../../core/ledger/requirements/requirement.ts";
+import type { RequirementSummary } from "../../../core/ledger/requirements/views.ts";
+import { authors } from "../../../core/platform/access.ts";
+import { figure } from "../../../core/platform/wording.ts";
+import { type PageContext, page } from "../../console/routing/page.ts";
+import { Empty, Live, Meta, Panel, Status, Term, Time } from "../../console/ui/parts.tsx";
+import { Filter, Table, useAddress } from "../../console/ui/table.tsx";
+import { allProjects } from "../../forges/projects/pages/list.tsx";
+import type { ProjectView } from "../../forges/projects/projects.ts";
+import { ProjectFilter, slugOf } from "../../workspaces/pages/names.tsx";
+import { getStatus, listRequirements } from "../requirements/read.ts";
 import { capacity } from "./capacity.tsx";
 
 const cardsShown = 6;

@@ -1,24 +1,26 @@
 import * as z from "zod";
-import { commitAll } from "../../../adapters/platform/database.ts";
-import { deliver } from "../../../adapters/platform/objects.ts";
+import { commitAll } from "../../adapters/platform/database.ts";
+import { deliver } from "../../adapters/platform/objects.ts";
 import {
   type CommitPlace,
   countPushedUploads,
+  pruneUploads,
   storeUploads,
   uploadRow,
-} from "../../../adapters/witness/evidence.ts";
-import { type Label, takeBytes, unreadable } from "../../../adapters/witness/intake.ts";
-import { type CheckChange, commitAddress } from "../../../core/forges/commit.ts";
-import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
-import { httpUrl } from "../../../core/platform/api/shapes.ts";
-import { derivedId } from "../../../core/platform/digest.ts";
-import { witnessLimits } from "../../../core/platform/limits.ts";
-import type { Upload } from "../../../core/witness/evidence/upload.ts";
-import { readBody } from "../../platform/body.ts";
-import { operation, type Scope } from "../../platform/operation.ts";
-import { reachProject } from "../../workspaces/reach.ts";
-import { reachWitnessed } from "../reach.ts";
-import { oidcTokenPrefix } from "./oidc.ts";
+} from "../../adapters/witness/evidence.ts";
+import { type Label, takeBytes, unreadable } from "../../adapters/witness/intake.ts";
+import { type CheckChange, commitAddress } from "../../core/forges/commit.ts";
+import { isRefusal, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
+import { httpUrl } from "../../core/platform/api/shapes.ts";
+import { derivedId } from "../../core/platform/digest.ts";
+import { witnessLimits } from "../../core/platform/limits.ts";
+import type { Upload } from "../../core/witness/evidence/evidence.ts";
+import type { Subject } from "../console/subject.ts";
+import { readBody } from "../platform/body.ts";
+import { operation, type Scope } from "../platform/operation.ts";
+import { reachProject } from "../workspaces/reach.ts";
+import { oidcTokenPrefix, runTokenExchanges } from "./oidc.ts";
+import { reachWitnessed } from "./reach.ts";
 
 /** Never a runner or an attempt: whoever did the work does not supply the evidence on it. */
 const senders = ["reporter", "admin"] as const;
@@ -193,3 +195,9 @@ export const listNamedChecks = operation({
     };
   },
 });
+
+export const reportsSubject: Subject = {
+  title: "Reports",
+  operations: [uploadReport, uploadPreview, listNamedChecks, ...runTokenExchanges],
+  sweep: (_env, db, now) => pruneUploads(db, now),
+};

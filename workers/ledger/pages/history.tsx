@@ -1,13 +1,13 @@
-import type { AttemptView } from "../../../../core/ledger/attempts/views.ts";
-import { transitions } from "../../../../core/ledger/requirements/transitions.ts";
-import { dollars } from "../../../../core/platform/wording.ts";
-import { type PageContext, wholeList } from "../../../console/routing/page.ts";
-import { Fold, Hash, Meta, Panel, Status, Term, Time } from "../../../console/ui/parts.tsx";
-import { Pager } from "../../../console/ui/table.tsx";
-import { compact, count, sentence } from "../../../console/ui/words.ts";
-import { actorNames } from "../../../workspaces/pages/names.tsx";
-import { listAttempts, listCheckpoints } from "../../attempts/read.ts";
-import { listRequirementEvents } from "../replay.ts";
+import type { AttemptView } from "../../../core/ledger/attempts/views.ts";
+import { transitions } from "../../../core/ledger/requirements/transitions.ts";
+import { dollars } from "../../../core/platform/wording.ts";
+import { type PageContext, wholeList } from "../../console/routing/page.ts";
+import { Fold, Hash, Meta, Panel, Status, Term, Time } from "../../console/ui/parts.tsx";
+import { Pager } from "../../console/ui/table.tsx";
+import { compact, count, sentence } from "../../console/ui/words.ts";
+import { actorNames } from "../../workspaces/pages/names.tsx";
+import { listAttempts, listCheckpoints } from "../attempts.ts";
+import { listRequirementEvents } from "../requirements/history.ts";
 
 const checkpointsShown = 20;
 const notableEvents = new Set(["created", ...Object.keys(transitions)]).difference(

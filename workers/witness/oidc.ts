@@ -1,14 +1,14 @@
 import * as z from "zod";
-import { findProjectOn } from "../../../adapters/forges/project-records.ts";
-import type { ForgeService, JobIdentity } from "../../../adapters/forges/service.ts";
-import { forgeServices } from "../../../adapters/forges/services/index.ts";
-import { tokens } from "../../../adapters/platform/tables.ts";
-import { mintToken } from "../../../adapters/platform/workspaces.ts";
-import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
-import { iso, timestamp } from "../../../core/platform/api/shapes.ts";
-import { derivedId } from "../../../core/platform/digest.ts";
-import { minuteMs } from "../../../core/platform/time.ts";
-import { deploymentOperation } from "../../platform/operation.ts";
+import { findProjectOn } from "../../adapters/forges/project-records.ts";
+import type { ForgeService, JobIdentity } from "../../adapters/forges/service.ts";
+import { forgeServices } from "../../adapters/forges/services/index.ts";
+import { tokens } from "../../adapters/platform/tables.ts";
+import { mintToken } from "../../adapters/platform/workspaces.ts";
+import { isRefusal, refuse } from "../../core/platform/api/refusal.ts";
+import { iso, timestamp } from "../../core/platform/api/shapes.ts";
+import { derivedId } from "../../core/platform/digest.ts";
+import { minuteMs } from "../../core/platform/time.ts";
+import { deploymentOperation } from "../platform/operation.ts";
 
 export const oidcTokenPrefix = "oidc";
 const lifetimeMs = 15 * minuteMs;

@@ -1,15 +1,25 @@
 import * as z from "zod";
-import { type EventRow, loadProjected, pageOfLog } from "../../../adapters/ledger/board.ts";
+import {
+  type EventRow,
+  loadProjected,
+  pageOfHistories,
+  pageOfLog,
+} from "../../../adapters/ledger/board.ts";
 import { rowOf } from "../../../adapters/ledger/projection.ts";
 import type { RequirementRow } from "../../../adapters/ledger/requirement-tables.ts";
 import type { Database } from "../../../adapters/platform/database.ts";
+import { attemptView, viewAttempt } from "../../../core/ledger/attempts/views.ts";
 import { diverging, replay } from "../../../core/ledger/requirements/replay.ts";
 import { holdsScope, requirementState } from "../../../core/ledger/requirements/requirement.ts";
+import { requirementView, viewRequirement } from "../../../core/ledger/requirements/views.ts";
 import { actor, authors } from "../../../core/platform/access.ts";
 import { isRefusal } from "../../../core/platform/api/refusal.ts";
 import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../../core/platform/api/shapes.ts";
+import { ledgerLimits } from "../../../core/platform/limits.ts";
 import { operation } from "../../platform/operation.ts";
-import { reachRequirement } from "./reach.ts";
+import { recordedCheckpoint, viewCheckpoint } from "../attempts.ts";
+import { handoffView, viewHandoff } from "../packets.ts";
+import { projectPageQuery, reachOf, reachRequirement } from "../reach.ts";
 
 export const eventView = z.object({
   sequence: z.int(),
@@ -99,5 +109,43 @@ export const replayRequirement = operation({
   async run(context) {
     const found = await reachRequirement(context, context.params.requirement);
     return isRefusal(found) ? found : replayOf(context.db, found.row);
+  },
+});
+
+const entry = z.object({
+  requirement: requirementView,
+  attempts: z.array(attemptView),
+  checkpoints: z.array(recordedCheckpoint),
+  handoffs: z.array(handoffView),
+  events: z.array(eventView).describe("They hold every version of the words."),
+});
+
+export const exportLedger = operation({
+  name: "exportLedger",
+  method: "GET",
+  path: "/ledger",
+  summary: "Export requirements, oldest first, each with all that is recorded of it",
+  access: authors,
+  query: projectPageQuery,
+  reply: pageOf(entry),
+  async run(context) {
+    const { db, query } = context;
+    const reach = await reachOf(context, query.project);
+    if (isRefusal(reach)) return reach;
+
+    const limit = Math.min(query.limit, ledgerLimits.exportedRows);
+    const { data, next } = await pageOfHistories(db, reach, { ...query, limit });
+    const entries = data.flatMap(({ requirement, attempts, checkpoints, handoffs, events }) =>
+      requirement
+        ? {
+            requirement: viewRequirement(requirement),
+            attempts: attempts.map(viewAttempt),
+            checkpoints: checkpoints.map(viewCheckpoint),
+            handoffs: handoffs.map(viewHandoff),
+            events: events.map(viewEvent),
+          }
+        : [],
+    );
+    return { data: entries, next };
   },
 });

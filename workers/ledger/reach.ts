@@ -4,14 +4,14 @@ import {
   loadRequirementsNamed,
   type Reach,
   type StoredRequirement,
-} from "../../../adapters/ledger/requirements.ts";
-import { type CommandSender, commandsOf } from "../../../adapters/platform/objects.ts";
-import type { RequirementCommands } from "../../../core/ledger/requirements/commands.ts";
-import { requirementAddress } from "../../../core/ledger/requirements/requirement.ts";
-import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
-import { pageQuery } from "../../../core/platform/api/shapes.ts";
-import type { Scope } from "../../platform/operation.ts";
-import { mayReach, reachProject } from "../../workspaces/reach.ts";
+} from "../../adapters/ledger/requirements.ts";
+import { type CommandSender, commandsOf } from "../../adapters/platform/objects.ts";
+import type { RequirementCommands } from "../../core/ledger/requirements/commands.ts";
+import { requirementAddress } from "../../core/ledger/requirements/requirement.ts";
+import { isRefusal, notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
+import { pageQuery } from "../../core/platform/api/shapes.ts";
+import type { Scope } from "../platform/operation.ts";
+import { mayReach, reachProject } from "../workspaces/reach.ts";
 
 const idShape = /^req_[0-9a-z]{26,}$/;
 

@@ -1,18 +1,31 @@
-import { forgeFor } from "../../../adapters/forges/connections.ts";
-import { commandsOf } from "../../../adapters/platform/objects.ts";
-import { loadWitnessedProject } from "../../../adapters/witness/doors.ts";
-import { forgeFailure, isForgeFailure } from "../../../core/forges/failure.ts";
-import { workAddress } from "../../../core/forges/record.ts";
+import * as z from "zod";
+import { forgeFor } from "../../adapters/forges/connections.ts";
+import { commandsOf } from "../../adapters/platform/objects.ts";
+import { loadWitnessedProject } from "../../adapters/witness/doors.ts";
+import {
+  findVerdict,
+  loadDisclosures,
+  pageOfVerdicts,
+  viewVerdicts,
+} from "../../adapters/witness/verdicts.ts";
+import { forgeFailure, isForgeFailure } from "../../core/forges/failure.ts";
+import { workAddress } from "../../core/forges/record.ts";
+import { authors } from "../../core/platform/access.ts";
 import {
   isRefusal,
+  notFound,
   type Receipt,
   type Refusal,
   refuse,
-} from "../../../core/platform/api/refusal.ts";
-import { backoffMs } from "../../../core/platform/time.ts";
-import { duration } from "../../../core/platform/wording.ts";
-import type { WorkCommands } from "../../../core/review/intake/state.ts";
-import type { VerdictCommand } from "../../../core/witness/commands.ts";
+} from "../../core/platform/api/refusal.ts";
+import { pageOf, pageQuery } from "../../core/platform/api/shapes.ts";
+import { backoffMs } from "../../core/platform/time.ts";
+import { duration } from "../../core/platform/wording.ts";
+import type { WorkCommands } from "../../core/review/intake/state.ts";
+import type { VerdictCommand } from "../../core/witness/commands.ts";
+import { disclosure } from "../../core/witness/constats/disclosure.ts";
+import { noteDigests } from "../../core/witness/constats/statement.ts";
+import { dossier } from "../../core/witness/door/door.ts";
 import {
   type Confirmation,
   chainMoved,
@@ -22,9 +35,12 @@ import {
   type VerdictOrder,
   type VerdictView,
   verdictDigest,
-} from "../../../core/witness/verdict.ts";
-import type { Scope } from "../../platform/operation.ts";
-import { judgeOf, reachWitnessed, type Witnessed } from "../reach.ts";
+  verdictOrder,
+  verdictView,
+} from "../../core/witness/verdict.ts";
+import type { Subject } from "../console/subject.ts";
+import { operation, type Scope } from "../platform/operation.ts";
+import { judgeOf, reachWitnessed, type Witnessed } from "./reach.ts";
 
 const tries = 60;
 const patientTries = 25;
@@ -129,3 +145,55 @@ export async function judge(
   const shutByPush = isRefusal(reply) && forge !== null && reply.facts.state === "implemented";
   return shutByPush ? doorMoved : reply;
 }
+
+export const giveVerdict = operation({
+  name: "giveVerdict",
+  method: "POST",
+  path: "/requirements/{requirement}/verdicts",
+  summary: "Accept or refuse the attempt at the door; an acceptance seals a constat",
+  access: authors,
+  body: verdictOrder,
+  reply: verdictView,
+  status: 201,
+  run: (context) => judge(context, context.params.requirement, context.body, null, context.receipt),
+});
+
+export const listVerdicts = operation({
+  name: "listVerdicts",
+  method: "GET",
+  path: "/requirements/{requirement}/verdicts",
+  summary: "List a requirement's verdicts, newest first",
+  access: authors,
+  query: pageQuery,
+  reply: pageOf(verdictView),
+  async run(context) {
+    const found = await reachWitnessed(context, context.params.requirement);
+    return isRefusal(found) ? found : pageOfVerdicts(context.db, found.row, context.query);
+  },
+});
+
+export const getVerdict = operation({
+  name: "getVerdict",
+  method: "GET",
+  path: "/verdicts/{verdict}",
+  summary: "Read a verdict, with the door as the judge saw it",
+  access: authors,
+  reply: z.object({ ...verdictView.shape, door: dossier, disclosures: z.array(disclosure) }),
+  async run(context) {
+    const { db, workspace, params } = context;
+    const row = await findVerdict(db, workspace.id, params.verdict);
+    const [view] = await viewVerdicts(db, workspace.id, row ? [row] : []);
+    if (!row || !view) return notFound("verdict", params.verdict);
+
+    return {
+      ...view,
+      door: row.dossier,
+      disclosures: await loadDisclosures(db, workspace.id, noteDigests(row.dossier)),
+    };
+  },
+});
+
+export const verdictsSubject: Subject = {
+  title: "Verdicts",
+  operations: [giveVerdict, listVerdicts, getVerdict],
+};

@@ -1,10 +1,10 @@
-import { authors } from "../../../core/platform/access.ts";
-import type { ReleaseView } from "../../../core/witness/release.ts";
-import type { Page, PageContext } from "../../console/routing/page.ts";
-import { Action, Form } from "../../console/ui/form.tsx";
-import { Input } from "../../console/ui/inputs.tsx";
-import { Facts, Hash, Panel, Status, Term, Time } from "../../console/ui/parts.tsx";
-import { requirementSide } from "../../ledger/requirements/pages/requirement.tsx";
+import { authors } from "../../core/platform/access.ts";
+import type { ReleaseView } from "../../core/witness/release.ts";
+import type { Page, PageContext } from "../console/routing/page.ts";
+import { Action, Form } from "../console/ui/form.tsx";
+import { Input } from "../console/ui/inputs.tsx";
+import { Facts, Hash, Panel, Status, Term, Time } from "../console/ui/parts.tsx";
+import { requirementSide } from "../ledger/pages/requirement.tsx";
 import { abandonRelease, listReleases, requeueRelease, waiveRelease } from "./releases.ts";
 
 /** A release, with each way out of the state that it is in. `current` is false once it is history. */

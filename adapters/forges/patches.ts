@@ -2,6 +2,7 @@ import { parsePatch, type StructuredPatchHunk } from "diff";
 import type { ChangedFile } from "../../core/forges/code.ts";
 import type { LineNote } from "../../core/forges/talk.ts";
 import { headsLink } from "../../core/platform/diffs/stand-ins.ts";
+import { cite } from "../../core/platform/wording.ts";
 import { fail } from "./http/errors.ts";
 
 type Content = Pick<ChangedFile, "patch" | "omitted" | "additions" | "deletions">;
@@ -73,5 +74,5 @@ export function positionOf(files: ChangedFile[], { path, side, line }: LineNote)
     .find(({ oldLine, newLine }) => (side === "old" ? oldLine : newLine) === line);
   return file && lines
     ? { file, ...lines }
-    : fail("refused", `${path}:${line} is not in the diff.`);
+    : fail("refused", `${cite({ path, startLine: line })} is not in the diff.`);
 }

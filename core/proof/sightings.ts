@@ -1,3 +1,4 @@
+import { cite } from "../platform/wording.ts";
 import { alteredTestFiles, changedCodeFinder, placesIn } from "./files.ts";
 import { matchChecks } from "./matching.ts";
 import { nearestToEach } from "./nearest.ts";
@@ -165,7 +166,7 @@ function sightProbe(checks: string[], probe: Probe, { changed }: Setting): Sight
   const find = lineFinder(changed);
   const onBase = probe.before && outcomeOf(probe.before);
   const breakages = probe.mutants.map(({ path, line, change, outcome }) => ({
-    said: `${path}:${line}, ${change}`,
+    said: `${cite({ path, startLine: line })}, ${change}`,
     outcome: outcomeOf(outcome),
   }));
 

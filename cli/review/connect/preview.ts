@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import type { Page } from "../../../core/platform/api/shapes.ts";
 import { minuteMs } from "../../../core/platform/time.ts";
-import { counted, dollars } from "../../../core/platform/wording.ts";
+import { counted, dollars, figure } from "../../../core/platform/wording.ts";
 import type { Problem } from "../../../core/review/examine/observation.ts";
 import type { BackfillView } from "../../../core/review/intake/backfill.ts";
 import type { ApiClient } from "../../platform/client/client.ts";
@@ -31,7 +31,7 @@ async function plan(api: ApiClient, slugs: string[]): Promise<[string, BackfillV
 
 function priceOf({ tokens, costUsd }: BackfillView["estimate"]): string {
   if (tokens === 0) return "It costs nothing, since no model is used.";
-  const size = `${tokens.toLocaleString("en")} tokens`;
+  const size = `${figure(tokens)} tokens`;
   return costUsd === null
     ? `It takes about ${size}; the model has no prices set.`
     : `It costs about ${dollars(costUsd)}, for ${size}.`;

@@ -1,7 +1,7 @@
 import { derivedId } from "../../../platform/digest.ts";
 import { reviewLimits } from "../../../platform/limits.ts";
 import { mask } from "../../../platform/masking/masking.ts";
-import { shorten } from "../../../platform/wording.ts";
+import { cite, shorten } from "../../../platform/wording.ts";
 import { isMarkedIntended } from "../../practices/intended.ts";
 import type { SearchResult } from "../checkouts/checkout.ts";
 import {
@@ -130,7 +130,8 @@ function admitProblem(
       index === 0 ? counting(place.lineAbove, -1) : "",
     ),
   );
-  if (marked) return { intendedAt: `${place.citation.path}:${place.citation.startLine}` };
+  if (marked)
+    return { intendedAt: cite({ path: place.citation.path, startLine: place.citation.startLine }) };
 
   const { severity = worstSeverity, message, suggestion } = proposed;
   return {

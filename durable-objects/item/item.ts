@@ -9,7 +9,7 @@ import { items, workspaces } from "../../adapters/platform/tables.ts";
 import type { Receipt } from "../../core/platform/api/refusal.ts";
 import { type ItemAddress, type ItemObject, itemIdOf } from "../../core/platform/item.ts";
 import { backoffMs } from "../../core/platform/time.ts";
-import { Crashes } from "../crashes.ts";
+import { Crashes } from "../platform/crashes.ts";
 import { itemKinds } from "./kinds.ts";
 import { Absorber } from "./platform/absorb.ts";
 import { flushDelayMs, Inbox } from "./platform/inbox.ts";

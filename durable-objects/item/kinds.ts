@@ -1,22 +1,28 @@
-import { commitsKind } from "./forges/commits.ts";
-import { requirementsKind } from "./ledger/kind.ts";
+import { commitKind } from "./forges/commits.ts";
+import { requirementKind } from "./ledger/kind.ts";
 import { runnersKind } from "./ledger/runners.ts";
 import { actionsKind } from "./outbox/actions.ts";
 import { noticesKind } from "./outbox/notices.ts";
 import type { AnyItemKind } from "./platform/kind.ts";
 import { conversationsKind } from "./review/feedback/conversations.ts";
+import { feedbackPart } from "./review/feedback/part.ts";
 import { backfillsKind } from "./review/intake/backfills.ts";
+import { commentRequestsPart } from "./review/intake/comment-requests.ts";
 import { workKind } from "./review/intake/kind.ts";
 import { scansKind } from "./review/scans/kind.ts";
+import { keepGate } from "./witness/gate.ts";
+import { witnessPart } from "./witness/part.ts";
+import { requirementWitness } from "./witness/requirement.ts";
 
+/** Where areas meet. A part's name is the key under which its state is stored. */
 export const itemKinds: AnyItemKind[] = [
   actionsKind,
   backfillsKind,
-  commitsKind,
+  commitKind(keepGate),
   conversationsKind,
   noticesKind,
-  requirementsKind,
+  requirementKind(requirementWitness),
   runnersKind,
   scansKind,
-  workKind,
+  workKind({ comments: commentRequestsPart, feedback: feedbackPart, witness: witnessPart }),
 ];

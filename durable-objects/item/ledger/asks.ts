@@ -18,8 +18,13 @@ import type { CommandInput } from "../../../core/platform/item.ts";
 import { ledgerLimits } from "../../../core/platform/limits.ts";
 import type { Step } from "../platform/kind.ts";
 import { eraseReasons } from "./erasure.ts";
-import { describeRequirement, type LedgerState, placeOf } from "./ledger.ts";
-import type { RequirementPart, RequirementStep } from "./part.ts";
+import {
+  describeRequirement,
+  type LedgerState,
+  placeOf,
+  type RequirementPart,
+  type RequirementStep,
+} from "./step.ts";
 
 export async function create(
   step: Step<LedgerState>,
@@ -73,69 +78,65 @@ function notARaise(current: Budget, budget: Budget): Refusal | null {
 
 type AskCommands = RequirementPart<unknown, Omit<RequirementCommands, "create">>["commands"];
 
-export function askCommands(part: Pick<RequirementPart<unknown>, "findings">): AskCommands {
-  return {
-    revise(step, { changes, by }) {
-      const current = step.requirement;
-      const { words, envelope, filing } = revised(current, changes);
-      const events: RequirementEvent[] = [];
-      if (frozenDigest({ words, envelope }) !== frozenDigest(current)) {
-        events.push({ name: "revised", words, envelope });
-      }
-      if (digestOf(filing) !== digestOf(current.filing)) events.push({ name: "refiled", filing });
-      return move(step, events, by);
-    },
+export const askCommands: AskCommands = {
+  revise(step, { changes, by }) {
+    const current = step.requirement;
+    const { words, envelope, filing } = revised(current, changes);
+    const events: RequirementEvent[] = [];
+    if (frozenDigest({ words, envelope }) !== frozenDigest(current)) {
+      events.push({ name: "revised", words, envelope });
+    }
+    if (digestOf(filing) !== digestOf(current.filing)) events.push({ name: "refiled", filing });
+    return move(step, events, by);
+  },
 
-    async approve(step, { digest: seen, by }) {
-      const digest = frozenDigest(step.requirement);
-      if (seen !== undefined && seen !== digest) {
-        const detail = "The words or the envelope have changed since you read them.";
-        return refuse("conflict", "words_changed", detail, { digest });
-      }
-      return (await unfit(step)) ?? move(step, [{ name: "approved", digest }], by);
-    },
+  async approve(step, { digest: seen, by }) {
+    const digest = frozenDigest(step.requirement);
+    if (seen !== undefined && seen !== digest) {
+      const detail = "The words or the envelope have changed since you read them.";
+      return refuse("conflict", "words_changed", detail, { digest });
+    }
+    return (await unfit(step)) ?? move(step, [{ name: "approved", digest }], by);
+  },
 
-    raiseBudget(step, { caps, reason, by }) {
-      const { id, state, budget: before } = step.requirement;
-      const budget = { ...before, ...caps };
-      const refusal = illegalMove(state, "budget_raised") ?? notARaise(before, budget);
-      if (refusal) return refusal;
+  raiseBudget(step, { caps, reason, by }) {
+    const { id, state, budget: before } = step.requirement;
+    const budget = { ...before, ...caps };
+    const refusal = illegalMove(state, "budget_raised") ?? notARaise(before, budget);
+    if (refusal) return refusal;
 
-      const act = {
-        name: "requirement.budget_raised",
-        subject: id,
-        actor: by,
-        data: { before, budget },
-      };
-      const { workspaceId } = step.item;
-      step.write(storeAuditEvent(step.db, { ...act, workspaceId, createdAt: step.now }));
-      return move(step, [{ name: "budget_raised", budget, reason }], by);
-    },
+    const act = {
+      name: "requirement.budget_raised",
+      subject: id,
+      actor: by,
+      data: { before, budget },
+    };
+    const { workspaceId } = step.item;
+    step.write(storeAuditEvent(step.db, { ...act, workspaceId, createdAt: step.now }));
+    return move(step, [{ name: "budget_raised", budget, reason }], by);
+  },
 
-    attachContext(step, { context, by }) {
-      const others = step.requirement.contexts.filter(({ digest }) => digest !== context.digest);
-      if (others.length >= ledgerLimits.contexts) {
-        const detail = `A requirement holds at most ${ledgerLimits.contexts} pieces of context.`;
-        return refuse("unprocessable", "too_much_context", detail);
-      }
-      return move(step, [{ name: "context_attached", context }], by);
-    },
+  attachContext(step, { context, by }) {
+    const others = step.requirement.contexts.filter(({ digest }) => digest !== context.digest);
+    if (others.length >= ledgerLimits.contexts) {
+      const detail = `A requirement holds at most ${ledgerLimits.contexts} pieces of context.`;
+      return refuse("unprocessable", "too_much_context", detail);
+    }
+    return move(step, [{ name: "context_attached", context }], by);
+  },
 
-    removeContext(step, { digest, by }) {
-      const attached = step.requirement.contexts.some((each) => each.digest === digest);
-      return attached
-        ? move(step, [{ name: "context_removed", digest }], by)
-        : notFound("context", digest);
-    },
+  removeContext(step, { digest, by }) {
+    const attached = step.requirement.contexts.some((each) => each.digest === digest);
+    return attached
+      ? move(step, [{ name: "context_removed", digest }], by)
+      : notFound("context", digest);
+  },
 
-    async retry(step, { reason, by }) {
-      const findings = (await part.findings?.(step)) ?? { failingTests: [], reviewProblems: [] };
-      return move(step, [{ name: "retried", reason, ...findings }], by);
-    },
+  retry: (step, { reason, by }) =>
+    move(step, [{ name: "retried", reason, ...step.findings() }], by),
 
-    withdraw: (step, { reason, by }) => move(step, [{ name: "withdrawn", reason }], by),
+  withdraw: (step, { reason, by }) => move(step, [{ name: "withdrawn", reason }], by),
 
-    eraseOwner: (step) => step.apply({ name: "owner_erased" }),
-    eraseReasons,
-  };
-}
+  eraseOwner: (step) => step.apply({ name: "owner_erased" }),
+  eraseReasons,
+};

@@ -12,7 +12,7 @@ import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refu
 import { iso } from "../../../core/platform/api/shapes.ts";
 import { ledgerLimits } from "../../../core/platform/limits.ts";
 import { daySeconds } from "../../../core/platform/time.ts";
-import type { RequirementStep } from "./part.ts";
+import type { RequirementStep } from "./step.ts";
 
 /** The epoch ends a token's power. The token outlives that, so that its holder is told why. */
 const tokenLifeMs = (ledgerLimits.attemptSeconds + daySeconds) * 1000;

@@ -6,9 +6,9 @@ import { referenceOf } from "../../../core/ledger/requirements/words.ts";
 import { roomFreed } from "../../../core/ledger/runners.ts";
 import { type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { noticeLetter } from "../../../core/platform/notice.ts";
-import type { RequirementChange, RequirementStep } from "./part.ts";
 import { tendQueue } from "./queue.ts";
 import { outOfOrder, tellStacked } from "./stacking.ts";
+import type { RequirementChange, RequirementStep } from "./step.ts";
 
 /** After these, some requirement may be claimable that was not. Approval wakes runners directly. */
 const freeing = new Set<EventName>([

@@ -6,7 +6,7 @@ import { requirements } from "../../../adapters/ledger/requirement-tables.ts";
 import { insertRows } from "../../../adapters/platform/database.ts";
 import { itemEvents } from "../../../adapters/platform/tables.ts";
 import { erasedWords } from "../../../core/platform/item.ts";
-import type { RequirementStep } from "./part.ts";
+import type { RequirementStep } from "./step.ts";
 
 /** Takes a member's reasons out of the log and out of all that follows from it, so that a replay agrees. */
 export async function eraseReasons(

@@ -7,7 +7,7 @@ import { type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { stateInWords } from "../../../core/platform/glossary.ts";
 import { ledgerLimits } from "../../../core/platform/limits.ts";
 import type { LocalValues } from "../platform/kind.ts";
-import type { RequirementChange, RequirementStep } from "./part.ts";
+import type { RequirementChange, RequirementStep } from "./step.ts";
 
 /** A queued attempt is told when room comes free. This is for when that hint is lost. */
 const lookAgainMs = 60_000;

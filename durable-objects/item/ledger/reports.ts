@@ -10,7 +10,7 @@ import { type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { iso } from "../../../core/platform/api/shapes.ts";
 import { sha256 } from "../../../core/platform/digest.ts";
 import type { LocalValues } from "../platform/kind.ts";
-import type { RequirementPart, RequirementStep } from "./part.ts";
+import type { RequirementPart, RequirementStep } from "./step.ts";
 
 const heard = "lease.heard";
 

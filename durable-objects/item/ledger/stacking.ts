@@ -8,7 +8,7 @@ import {
 } from "../../../core/ledger/requirements/requirement.ts";
 import { referenceOf } from "../../../core/ledger/requirements/words.ts";
 import { type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
-import type { RequirementStep } from "./part.ts";
+import type { RequirementStep } from "./step.ts";
 
 /** Whether it has finished work that others can stand on. */
 function stands({ state }: Requirement): boolean {

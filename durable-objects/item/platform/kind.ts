@@ -56,48 +56,39 @@ export function afterCommit(refusal: Refusal): Refusal & { commits: true } {
   return { ...refusal, commits: true };
 }
 
-export type CommandHandlers<State, Commands> = {
+export type CommandHandlers<Given, Commands> = {
   [Name in keyof Commands]: (
-    step: Step<State>,
+    step: Given,
     input: CommandInput<Commands[Name]>,
   ) => CommandReply<Commands[Name]> | Promise<CommandReply<Commands[Name]>>;
 };
 
-export interface ItemKind<State, Commands = object> {
+export interface ItemKind<State, Commands = object, Given = Step<State>> {
   /** The values of `ItemAddress.kind` that this serves. */
   names: readonly string[];
   initial(address: ItemAddress): State;
   /** Each runs once the inbox is absorbed and whatever was due has happened. */
-  commands: CommandHandlers<State, Commands>;
+  commands: CommandHandlers<Given, Commands>;
   /** Takes new events, in order of arrival. The shell has already logged them. */
-  absorb?(step: Step<State>, events: AbsorbedEvent[]): void | Promise<void>;
+  absorb?(step: Given, events: AbsorbedEvent[]): void | Promise<void>;
   /** What the immutable log keeps of a delivered event, when that is less than all its data. */
   logged?(event: ReceivedEvent): unknown;
   /** The next moment at which `advance` has something to do. */
   dueAt?(state: State, local: LocalValues): number | null;
   /** Runs, at the end of any step, when `dueAt` has come. It must move `dueAt` on. */
-  advance?(step: Step<State>): void | Promise<void>;
+  advance?(step: Given): void | Promise<void>;
 }
 
 /** A kind as the shell holds it, knowing neither its state nor its commands. */
 // biome-ignore lint/suspicious/noExplicitAny: state is both read and written, so only `any` covers every kind.
 export type AnyItemKind = ItemKind<any>;
 
-/** All of a step but its state, for a part of an item that keeps a state of its own. */
-export function shareOf(step: Step<unknown>): Omit<Step<unknown>, "state"> {
-  const { env, db, item, now, local } = step;
-  return {
-    env,
-    db,
-    item,
-    now,
-    local,
-    write: step.write.bind(step),
-    log: step.log.bind(step),
-    describe: step.describe.bind(step),
-    tell: step.tell.bind(step),
-    dispatch: step.dispatch.bind(step),
-    broadcast: step.broadcast.bind(step),
-    refuseOn: step.refuseOn.bind(step),
-  };
+/** The first of some deadlines, or null if none is set. */
+export function earliest(...moments: (number | null | undefined)[]): number | null {
+  const first = Math.min(...moments.map((moment) => moment ?? Infinity));
+  return first === Infinity ? null : first;
+}
+
+export function isDue(moment: number | null | undefined, now: number): boolean {
+  return (moment ?? Infinity) <= now;
 }

@@ -14,7 +14,7 @@ import { mask } from "../../../core/platform/masking/masking.ts";
 import type { Task, TaskOrder, TaskQueue, TaskType } from "../../../core/platform/task.ts";
 import type { LocalValues, Step } from "./kind.ts";
 
-/** Collects what one step does, so that it can commit as one batch. */
+/** Collects what one step does, to commit as one batch. Its methods are bound, for parts to share. */
 export class OpenStep implements Step<unknown> {
   readonly env: Env;
   readonly db: Database;
@@ -43,13 +43,13 @@ export class OpenStep implements Step<unknown> {
     this.#label = { title, url };
   }
 
-  write(...statements: Statement[]): void {
+  readonly write = (...statements: Statement[]): void => {
     this.#statements.push(...statements);
-  }
+  };
 
-  log(name: string, data: unknown = null, actor?: Actor): string {
+  readonly log = (name: string, data: unknown = null, actor?: Actor): string => {
     return this.logDelivery({ id: null, name, data, actor, receivedAt: this.now });
-  }
+  };
 
   logDelivery(
     event: Omit<IncomingEvent, "id"> & { id: string | null; receivedAt: number },
@@ -70,28 +70,28 @@ export class OpenStep implements Step<unknown> {
     return id;
   }
 
-  describe({ title, url }: { title: string; url: string | null }): void {
+  readonly describe = ({ title, url }: { title: string; url: string | null }): void => {
     this.#label = { title: mask(title), url };
-  }
+  };
 
-  tell(to: ItemAddress, event: IncomingEvent): void {
+  readonly tell = (to: ItemAddress, event: IncomingEvent): void => {
     const { workspaceId, projectId, kind, key } = to;
     this.letters.push({ id: newId("ltr"), to: { workspaceId, projectId, kind, key }, event });
-  }
+  };
 
-  dispatch<Payload>(type: TaskType<Payload>, order: TaskOrder<Payload>): void {
+  readonly dispatch = <Payload>(type: TaskType<Payload>, order: TaskOrder<Payload>): void => {
     const { id: _id, ...from } = this.item;
     const task = { ...order, type: type.name, workspaceId: from.workspaceId, from };
     this.tasks.push({ queue: type.queue, task });
-  }
+  };
 
-  broadcast(text: string): void {
+  readonly broadcast = (text: string): void => {
     this.broadcasts.push(text);
-  }
+  };
 
-  refuseOn(rule: string, refusal: Refusal): void {
+  readonly refuseOn = (rule: string, refusal: Refusal): void => {
     this.refusals.set(rule, refusal);
-  }
+  };
 
   get changedRecords(): boolean {
     const added = this.#statements.length + this.#events.length + this.letters.length;

@@ -5,9 +5,9 @@ import { storeReceipt } from "../../../adapters/platform/receipts.ts";
 import type { ItemRow } from "../../../adapters/platform/tables.ts";
 import { isRefusal, type Receipt, type Refusal } from "../../../core/platform/api/refusal.ts";
 import { type ItemAddress, itemIdOf, type Letter } from "../../../core/platform/item.ts";
-import type { Crashes } from "../../crashes.ts";
+import type { Crashes } from "../../platform/crashes.ts";
 import { letterResendMs, sendHints } from "./hints.ts";
-import type { AnyItemKind, LocalValues } from "./kind.ts";
+import { type AnyItemKind, earliest, isDue, type LocalValues } from "./kind.ts";
 import { OpenStep } from "./step.ts";
 
 /** The object's one alarm. It only moves earlier: waking with nothing to do is cheap and safe. */
@@ -68,8 +68,8 @@ export class Stepper {
   async catchUp(): Promise<void> {
     const row = await this.#load();
     const dueAt = this.#dueAt(row.state, row.outbox);
-    const sweepMisled = row.dueAt !== null && row.dueAt <= Date.now() && row.dueAt !== dueAt;
-    if (sweepMisled || (dueAt !== null && dueAt <= Date.now())) {
+    const sweepMisled = isDue(row.dueAt, Date.now()) && row.dueAt !== dueAt;
+    if (sweepMisled || isDue(dueAt, Date.now())) {
       await this.step(() => undefined, { force: true });
     } else {
       await this.#parts.alarm.ringBy(dueAt);
@@ -86,7 +86,7 @@ export class Stepper {
 
     const reply = await work(step);
     if (isRefusal(reply) && !("commits" in reply)) return reply;
-    if ((kind.dueAt?.(step.state, local) ?? Infinity) <= step.now) await kind.advance?.(step);
+    if (isDue(kind.dueAt?.(step.state, local), step.now)) await kind.advance?.(step);
 
     const unconfirmed = before.outbox.filter((letter) => !this.#confirmed.has(letter.id));
     const letters = [...unconfirmed, ...step.letters];
@@ -126,9 +126,9 @@ export class Stepper {
 
   #dueAt(state: unknown, letters: Letter[]): number | null {
     const { kind, local } = this.#parts;
-    const lettersDueAt = letters.length > 0 ? this.#lettersSentAt + letterResendMs : Infinity;
-    const dueAt = Math.min(kind.dueAt?.(state, local) ?? Infinity, lettersDueAt);
-    return dueAt === Infinity ? null : Math.ceil(dueAt);
+    const lettersDueAt = letters.length > 0 ? this.#lettersSentAt + letterResendMs : null;
+    const dueAt = earliest(kind.dueAt?.(state, local), lettersDueAt);
+    return dueAt === null ? null : Math.ceil(dueAt);
   }
 
   async #load(): Promise<ItemRow> {

@@ -15,7 +15,7 @@ import { headline, publicationOf } from "../../../core/witness/door/publication.
 import type { Evidence, Observed } from "../../../core/witness/evidence/evidence.ts";
 import type { WitnessState } from "../../../core/witness/state.ts";
 import { doorMoved } from "../../../core/witness/verdict.ts";
-import type { RequirementStep } from "../ledger/part.ts";
+import type { RequirementStep } from "../ledger/step.ts";
 import { queueAction } from "../outbox/actions.ts";
 
 export type WitnessStep = RequirementStep<WitnessState>;

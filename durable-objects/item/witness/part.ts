@@ -4,7 +4,7 @@ import { requirementAddress } from "../../../core/ledger/requirements/requiremen
 import { derivedId, digestOf } from "../../../core/platform/digest.ts";
 import { requirementNamedBy } from "../../../core/witness/naming.ts";
 import type { PullRequestNews } from "../../../core/witness/state.ts";
-import type { PartStep, WorkPart } from "../review/intake/part.ts";
+import type { PartStep, WorkPart } from "../review/intake/step.ts";
 import { askGate } from "./gate.ts";
 
 interface PullRequestWitness {

@@ -22,7 +22,8 @@ import {
   viewRelease,
 } from "../../../core/witness/release.ts";
 import type { WitnessState } from "../../../core/witness/state.ts";
-import type { RequirementPart } from "../ledger/part.ts";
+import type { RequirementPart } from "../ledger/step.ts";
+import { earliest, isDue } from "../platform/kind.ts";
 import { projectOf, type WitnessStep } from "./door.ts";
 
 const takenForMs = 5 * minuteMs;
@@ -104,15 +105,15 @@ export function promptRelease({ state: { release }, requirement, now }: WitnessS
     release.poll = prompted(release.poll, now);
 }
 
-export function releaseDueAt(release: Release | null): number {
-  return Math.min(release?.poll.dueAt ?? Infinity, release?.taken?.until ?? Infinity);
+export function releaseDueAt(release: Release | null): number | null {
+  return earliest(release?.poll.dueAt, release?.taken?.until);
 }
 
 export function advanceRelease(step: WitnessStep, release: Release): void {
   const { now, requirement } = step;
   if (release.taken && release.taken.until <= now)
     save(step, release, { state: "queued", reason: null });
-  if ((release.poll.dueAt ?? Infinity) > now) return;
+  if (!isDue(release.poll.dueAt, now)) return;
 
   release.poll = asked(release.poll, now);
   const payload: ReleaseOrder = {

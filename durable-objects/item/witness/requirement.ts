@@ -5,7 +5,8 @@ import {
   type PullRequestNews,
   type WitnessState,
 } from "../../../core/witness/state.ts";
-import type { RequirementChange, RequirementPart } from "../ledger/part.ts";
+import type { RequirementChange, RequirementPart } from "../ledger/step.ts";
+import { earliest, isDue } from "../platform/kind.ts";
 import { allowPullRequest, dropOwnArrival, finishArrived, takeNews } from "./arrivals.ts";
 import { markDoor, recordManualReview, type WitnessStep } from "./door.ts";
 import { promptGate } from "./gate.ts";
@@ -40,7 +41,7 @@ async function onChange(step: WitnessStep, { event, before }: RequirementChange)
 export const requirementWitness: RequirementPart<WitnessState, WitnessCommands> = {
   initial: initialWitnessState,
   onChange,
-  findings: (step) => step.state.findings,
+  findings: (state) => state.findings,
 
   commands: {
     reportLook,
@@ -67,14 +68,11 @@ export const requirementWitness: RequirementPart<WitnessState, WitnessCommands> 
     if (name === "pull_request_news") await takeNews(step, data as PullRequestNews);
   },
 
-  dueAt({ watch, release }) {
-    const dueAt = Math.min(watch?.poll.dueAt ?? Infinity, releaseDueAt(release));
-    return dueAt === Infinity ? null : dueAt;
-  },
+  dueAt: ({ watch, release }) => earliest(watch?.poll.dueAt, releaseDueAt(release)),
 
   async advance(step) {
     const { watch, release } = step.state;
-    if (watch && (watch.poll.dueAt ?? Infinity) <= step.now) await advanceWatch(step, watch);
-    if (release && releaseDueAt(release) <= step.now) advanceRelease(step, release);
+    if (watch && isDue(watch.poll.dueAt, step.now)) await advanceWatch(step, watch);
+    if (release && isDue(releaseDueAt(release), step.now)) advanceRelease(step, release);
   },
 };

@@ -1,6 +1,7 @@
 import type { ActionNews } from "../../../../core/outbox/action.ts";
 import type { FeedbackCommands } from "../../../../core/review/feedback/commands.ts";
-import type { WorkPart } from "../intake/part.ts";
+import { earliest, isDue } from "../../platform/kind.ts";
+import type { WorkPart } from "../intake/step.ts";
 import { decideFeedback, dropProposals } from "./approval.ts";
 import { clearAction } from "./gate.ts";
 import { markObservation, unmarkObservation } from "./marks.ts";
@@ -42,16 +43,13 @@ export const feedbackPart: WorkPart<FeedbackState, FeedbackCommands> = {
     if (state.seen?.work.author?.id === accountId) state.seen = null;
   },
 
-  dueAt({ runs, askAt }) {
-    const dueAt = Math.min(runs[0]?.dueAt ?? Infinity, askAt ?? Infinity);
-    return dueAt === Infinity ? null : dueAt;
-  },
+  dueAt: ({ runs, askAt }) => earliest(runs[0]?.dueAt, askAt),
 
   async advance(step) {
     const { state, now } = step;
     const [run] = state.runs;
     if (run && run.dueAt <= now) await advanceComposition(step, run);
-    if (state.askAt !== null && state.askAt <= now) askAboutDisputes(await piecesOf(step));
+    if (isDue(state.askAt, now)) askAboutDisputes(await piecesOf(step));
   },
 
   commands: {

@@ -19,7 +19,7 @@ import {
 import { hasSomethingToSay } from "../../../../core/review/feedback/private.ts";
 import { afterReview, allExamined } from "../../../../core/review/feedback/unexamined.ts";
 import type { Words } from "../../../../core/review/feedback/wording.ts";
-import type { SealedReview, WorkPart } from "../intake/part.ts";
+import type { SealedReview, WorkPart } from "../intake/step.ts";
 import { carryOutPlan } from "./compose.ts";
 import { draftsOf, type Plan, planComposition } from "./plan.ts";
 import { askAboutThreads } from "./reactions.ts";

@@ -2,7 +2,7 @@ import type { Account } from "../../../../core/forges/record.ts";
 import type { ReviewStatus } from "../../../../core/review/examine/review.ts";
 import type { WorkFacts } from "../../../../core/review/feedback/policy.ts";
 import type { Unexamined } from "../../../../core/review/feedback/unexamined.ts";
-import type { PartStep } from "../intake/part.ts";
+import type { PartStep } from "../intake/step.ts";
 
 /** A sealed review whose feedback is still to be composed. */
 export interface CompositionRun {

@@ -3,7 +3,8 @@ import { updateReview } from "../../../../adapters/review/examine/reviews.ts";
 import { reviewStages } from "../../../../adapters/review/examine/tables.ts";
 import type { OpenReview } from "../../../../core/review/intake/state.ts";
 import { mergeOccasions } from "../../../../core/review/intake/window.ts";
-import { resettle, type WorkStep } from "./occasions.ts";
+import { resettle } from "./occasions.ts";
+import type { WorkStep } from "./step.ts";
 
 /** Ends a review with no observation. Raising the epoch refuses whatever its run still sends. */
 export function cancelReview(

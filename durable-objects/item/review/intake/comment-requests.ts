@@ -6,7 +6,8 @@ import {
   type WorkComment,
 } from "../../../../core/forges/talk.ts";
 import { backoffMs } from "../../../../core/platform/time.ts";
-import type { PartStep, WorkPart } from "./part.ts";
+import { earliest } from "../../platform/kind.ts";
+import type { PartStep, WorkPart } from "./step.ts";
 
 const firstResendMs = 15_000;
 const sendsAtMost = 10;
@@ -53,7 +54,7 @@ export const commentRequestsPart: WorkPart<Pending[], CommentRequestCommands> = 
     step.state = step.state.filter(({ request }) => request.author.id !== accountId);
   },
 
-  dueAt: (pending) => (pending.length > 0 ? Math.min(...pending.map(({ dueAt }) => dueAt)) : null),
+  dueAt: (pending) => earliest(...pending.map(({ dueAt }) => dueAt)),
 
   advance(step) {
     const { id, ...item } = step.item;

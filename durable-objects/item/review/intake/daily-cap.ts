@@ -1,8 +1,8 @@
 import { dailyReviewCap } from "../../../../adapters/models/records/budgets.ts";
 import { dayMs } from "../../../../core/platform/time.ts";
 import type { OpenReview, RunFailure } from "../../../../core/review/intake/state.ts";
-import type { WorkStep } from "./occasions.ts";
 import { startRun } from "./runs.ts";
+import type { WorkStep } from "./step.ts";
 
 /** A review that waits looks again this often, since an admin may have raised the cap. */
 const recheckMs = 60_000;

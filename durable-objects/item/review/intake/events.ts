@@ -8,10 +8,11 @@ import { takeChange, versionOf } from "../../../../core/review/intake/ordering.t
 import type { ReviewRequest } from "../../../../core/review/intake/state.ts";
 import type { WindowSettings } from "../../../../core/review/intake/window.ts";
 import type { AbsorbedEvent } from "../../platform/kind.ts";
-import { tellParts } from "../../work-parts.ts";
+import { tellParts } from "../../platform/parts.ts";
 import { cancelReview, replaceReview } from "./cancel.ts";
-import { type Moment, offer, settleWaiting, type WorkStep, withhold } from "./occasions.ts";
+import { type Moment, offer, settleWaiting, withhold } from "./occasions.ts";
 import { takeRequest } from "./requests.ts";
+import type { WorkStep } from "./step.ts";
 import { keepVouched } from "./vouching.ts";
 
 function isChange(event: ReceivedEvent): event is ReceivedEvent<WorkChange> {

@@ -7,16 +7,21 @@ import {
   type WorkCommands,
   type WorkState,
 } from "../../../../core/review/intake/state.ts";
-import type { ItemKind, LocalValues } from "../../platform/kind.ts";
-import { advanceParts, forgetInParts, partCommands, partsDueAt } from "../../work-parts.ts";
+import {
+  type CommandHandlers,
+  earliest,
+  type ItemKind,
+  type LocalValues,
+} from "../../platform/kind.ts";
+import { withParts } from "../../platform/parts.ts";
 import { cancelReview, replaceReview } from "./cancel.ts";
 import { resumeReview } from "./daily-cap.ts";
 import { absorbEvents, loggedData } from "./events.ts";
-import type { WorkStep } from "./occasions.ts";
 import { reachEdge, requestReview } from "./requests.ts";
 import { runCommands } from "./run-commands.ts";
 import { readPulses } from "./runs.ts";
 import { chaseSilentTasks } from "./setbacks.ts";
+import type { WorkPart, WorkStep } from "./step.ts";
 import { askToVouch } from "./vouching.ts";
 
 /** A window that waits for a review in progress, or to hear who its author is, has no deadline. */
@@ -38,49 +43,51 @@ async function advance(step: WorkStep): Promise<void> {
   }
   askToVouch(step);
   if (windowDueAt(state) <= now) await reachEdge(step);
-  await advanceParts(step);
 }
 
-/** Anything that is reviewed one version at a time: a pull request, an issue, a document. */
-export const workKind: ItemKind<WorkState, WorkCommands> = {
-  names: workKinds.options,
-  initial: initialWorkState,
-  absorb: absorbEvents,
-  logged: loggedData,
-  advance,
+const commands: CommandHandlers<WorkStep, WorkCommands> = {
+  ...runCommands,
+  requestReview,
+  currentRecord: (step) => step.state.record,
 
-  dueAt(state, local) {
-    const dueAt = Math.min(
-      windowDueAt(state),
-      runDueAt(state, local),
-      partsDueAt(state, local),
-      state.vouching?.dueAt ?? Infinity,
-    );
-    return dueAt === Infinity ? null : dueAt;
+  forgetAccount(step, { accountId }) {
+    const { state } = step;
+    state.record &&= withoutAccount(state.record, accountId);
+    if (state.record) step.describe({ title: state.record.title, url: state.record.url });
+    for (const [part, own] of step.parts) part.forget?.(own, accountId);
+    return null;
   },
 
-  commands: {
-    ...partCommands,
-    ...runCommands,
-    requestReview,
-    currentRecord: (step) => step.state.record,
-
-    forgetAccount(step, { accountId }) {
-      const { state } = step;
-      state.record &&= withoutAccount(state.record, accountId);
-      if (state.record) step.describe({ title: state.record.title, url: state.record.url });
-      forgetInParts(step, accountId);
-      return null;
-    },
-
-    cancelReview(step, { reviewId, by }) {
-      const { review } = step.state;
-      if (review?.id !== reviewId) {
-        return refuse("conflict", "review_ended", "This review has already been sealed or ended.");
-      }
-      step.log("cancellation_requested", { reviewId }, by);
-      cancelReview(step, review, "cancelled", "A member cancelled the review.");
-      return null;
-    },
+  cancelReview(step, { reviewId, by }) {
+    const { review } = step.state;
+    if (review?.id !== reviewId) {
+      return refuse("conflict", "review_ended", "This review has already been sealed or ended.");
+    }
+    step.log("cancellation_requested", { reviewId }, by);
+    cancelReview(step, review, "cancelled", "A member cancelled the review.");
+    return null;
   },
 };
+
+/** Anything that is reviewed one version at a time: a pull request, an issue, a document. */
+export function workKind(parts: Record<string, WorkPart<unknown>>): ItemKind<WorkState> {
+  return withParts(
+    {
+      names: workKinds.options,
+      initial: initialWorkState,
+      holder: (state) => state.parts,
+      shown: (step) => ({
+        get record() {
+          return step.state.record;
+        },
+      }),
+      commands,
+      absorb: absorbEvents,
+      logged: loggedData,
+      dueAt: (state, local) =>
+        earliest(windowDueAt(state), runDueAt(state, local), state.vouching?.dueAt),
+      advance,
+    },
+    parts,
+  );
+}

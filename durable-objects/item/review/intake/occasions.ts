@@ -2,11 +2,9 @@ import { and, eq } from "drizzle-orm";
 import { type OccasionRow, occasions } from "../../../../adapters/forges/tables.ts";
 import type { OccasionName, OccasionReason, WorkRecord } from "../../../../core/forges/record.ts";
 import { offeredOf } from "../../../../core/forges/revision.ts";
-import type { Occasion, WorkState } from "../../../../core/review/intake/state.ts";
+import type { Occasion } from "../../../../core/review/intake/state.ts";
 import { joinWindow, type WindowSettings } from "../../../../core/review/intake/window.ts";
-import type { Step } from "../../platform/kind.ts";
-
-export type WorkStep = Step<WorkState>;
+import type { WorkStep } from "./step.ts";
 
 export interface Moment {
   eventId: string;

@@ -10,8 +10,9 @@ import type { RequestOutcome, ReviewRequest } from "../../../../core/review/inta
 import type { WindowSettings } from "../../../../core/review/intake/window.ts";
 import { checkScope } from "../../../../core/review/practices/scope.ts";
 import { replaceReview } from "./cancel.ts";
-import { type Moment, offer, settleWaiting, type WorkStep, withhold } from "./occasions.ts";
+import { type Moment, offer, settleWaiting, withhold } from "./occasions.ts";
 import { openReview, startRun } from "./runs.ts";
+import type { WorkStep } from "./step.ts";
 
 /** The readiness edge: starts a review of the closed window's occasions, or says why it does not. */
 export async function reachEdge(step: WorkStep): Promise<OccasionReason | null> {

@@ -15,16 +15,17 @@ import type { PracticeResult } from "../../../../core/review/examine/review.ts";
 import type { ClaimedPractice, RunCommands, RunName } from "../../../../core/review/examine/run.ts";
 import { captureName, isStalled } from "../../../../core/review/intake/lease.ts";
 import { versionOf } from "../../../../core/review/intake/ordering.ts";
-import type { OpenReview, WorkState } from "../../../../core/review/intake/state.ts";
+import type { OpenReview } from "../../../../core/review/intake/state.ts";
 import { afterCommit, type CommandHandlers } from "../../platform/kind.ts";
-import { tellParts } from "../../work-parts.ts";
+import { tellParts } from "../../platform/parts.ts";
 import { cancelReview, replaceReview } from "./cancel.ts";
 import { spendDailyReview } from "./daily-cap.ts";
 import { absorbChange } from "./events.ts";
-import { resettle, retainedRecord, type WorkStep } from "./occasions.ts";
+import { resettle, retainedRecord } from "./occasions.ts";
 import { notePulse, readPulses, sendTask } from "./runs.ts";
 import { seal } from "./seal.ts";
 import { endRun, leaveStalledCalls } from "./setbacks.ts";
+import type { WorkStep } from "./step.ts";
 
 const staleEpoch = refuse("conflict", "stale_epoch", "This run has ended or been taken over.");
 
@@ -108,7 +109,7 @@ async function takeNewerHead(step: WorkStep, review: OpenReview, input: Failed):
   await endRun(step, review, { cause: "fault", reason: input.reason, detail: input.detail });
 }
 
-export const runCommands: CommandHandlers<WorkState, RunCommands> = {
+export const runCommands: CommandHandlers<WorkStep, RunCommands> = {
   claimRun: fenced(async (step, review) => {
     if (review.calls) return staleEpoch;
     const [record, practices] = await Promise.all([

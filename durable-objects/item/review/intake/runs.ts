@@ -6,7 +6,7 @@ import { callTask, captureTask } from "../../../../core/review/examine/run.ts";
 import { captureName, type Pulses, pulsesFor } from "../../../../core/review/intake/lease.ts";
 import type { OpenReview } from "../../../../core/review/intake/state.ts";
 import type { LocalValues } from "../../platform/kind.ts";
-import type { WorkStep } from "./occasions.ts";
+import type { WorkStep } from "./step.ts";
 
 /** Renewals stay out of D1. If they are lost, a live task is merely sent again, and ignored. */
 export function readPulses(local: LocalValues, review: OpenReview): Pulses {

@@ -22,8 +22,8 @@ import {
 import { isConclusive, traceLineage } from "../../../../core/review/examine/lineage.ts";
 import type { PracticeEntry, PracticeResult } from "../../../../core/review/examine/review.ts";
 import type { OpenReview } from "../../../../core/review/intake/state.ts";
-import { tellPartsOfSeal } from "../../work-parts.ts";
-import { resettle, retainedRecord, type WorkStep } from "./occasions.ts";
+import { resettle, retainedRecord } from "./occasions.ts";
+import type { SealedReview, WorkStep } from "./step.ts";
 
 /** What a step has learned of its review and not yet committed. */
 type Unwritten = Partial<Pick<typeof reviews.$inferSelect, "unexamined" | "captureDigest">>;
@@ -118,6 +118,13 @@ function emptyReason(review: OpenReview): "already_current" | "checks_pending" |
 function done(entry: PracticeEntry, rows: ObservationRow[]): PracticeEntry {
   const row = rows.find(({ practice }) => practice === entry.practice);
   return row ? { ...entry, status: "done", observationId: row.id } : entry;
+}
+
+/** Whether any part keeps the review running. */
+async function tellPartsOfSeal({ parts }: WorkStep, sealed: SealedReview): Promise<boolean> {
+  let held = false;
+  for (const [part, step] of parts) if (await part.onSeal?.(step, sealed)) held = true;
+  return held;
 }
 
 /** Makes a review final: its observations and its status appear in one batch, or not at all. */

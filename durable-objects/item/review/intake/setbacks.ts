@@ -8,9 +8,9 @@ import { isOpen, withholdOpen } from "../../../../core/review/examine/entries.ts
 import { afterFailure, gravest, taskDeadlines } from "../../../../core/review/intake/lease.ts";
 import type { OpenReview, RunFailure } from "../../../../core/review/intake/state.ts";
 import { cancelReview } from "./cancel.ts";
-import type { WorkStep } from "./occasions.ts";
 import { notePulse, openReview, readPulses, sendTask } from "./runs.ts";
 import { seal } from "./seal.ts";
+import type { WorkStep } from "./step.ts";
 
 /** A budget may last for weeks. An outage may pass in seconds, so only a problem is worth a split. */
 async function answersCannotWait(

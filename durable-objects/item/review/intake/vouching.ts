@@ -3,7 +3,7 @@ import { accountToVouchFor } from "../../../../core/forges/record.ts";
 import { minuteMs } from "../../../../core/platform/time.ts";
 import { type Vouched, vouchTask } from "../../../../core/review/intake/vouching.ts";
 import type { AbsorbedEvent } from "../../platform/kind.ts";
-import type { WorkStep } from "./occasions.ts";
+import type { WorkStep } from "./step.ts";
 
 const answerKeptMs = 10 * minuteMs;
 const resendMs = 10_000;

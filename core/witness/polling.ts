@@ -13,7 +13,7 @@ export interface Poll {
   idle: number;
 }
 
-const resendMs = 30_000;
+export const resending = { firstMs: 30_000 };
 const firstPauseMs = 2000;
 
 export function newPoll(dueAt: number | null, number = 0): Poll {
@@ -24,9 +24,10 @@ export function prompted(poll: Poll, now: number): Poll {
   return poll.awaited ? { ...poll, outdated: true } : { ...poll, dueAt: now, idle: 0 };
 }
 
-export function asked(poll: Poll, now: number): Poll {
+/** The sender sets `dueAt`. */
+export function asked(poll: Poll): Poll {
   const number = poll.awaited ? poll.number : poll.number + 1;
-  return { ...poll, number, dueAt: now + resendMs, awaited: true };
+  return { ...poll, number, awaited: true };
 }
 
 /** `again` bounds the pause before the next asking, which doubles. Null ends the asking. */

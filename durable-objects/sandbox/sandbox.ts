@@ -1,10 +1,15 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Env } from "../../adapters/platform/bindings.ts";
+import {
+  Crashes,
+  crashesAtMost,
+  isCrash,
+  stoppedTheServer,
+} from "../../adapters/platform/crashes.ts";
 import { openDatabase } from "../../adapters/platform/database.ts";
 import { storeDeadLetter } from "../../adapters/platform/items.ts";
 import { logFailure } from "../../adapters/platform/log.ts";
 import { type SandboxObject, type Task, taskSetAside } from "../../core/platform/task.ts";
-import { Crashes, crashesAtMost, isCrash, stoppedTheServer } from "../platform/crashes.ts";
 import { type TaskContext, type TaskHandler, TaskOutput } from "./platform/handler.ts";
 import { taskHandlers } from "./tasks.ts";
 

@@ -67,11 +67,17 @@ export function gravest(failures: RunFailure[]): RunFailure | undefined {
   return failures.toSorted((a, b) => rank(a) - rank(b))[0];
 }
 
+export interface NextRun {
+  retriesSpent: number;
+  setbacks: number;
+  waitMs: number;
+}
+
 /** What follows a run that failed: another, after a wait, or null when the review must end. */
 export function afterFailure(
   review: Pick<OpenReview, "retriesSpent" | "setbacks" | "progressed">,
   failure: RunFailure,
-): { retriesSpent: number; setbacks: number; waitMs: number } | null {
+): NextRun | null {
   const spends = failure.cause === "fault" && !review.progressed;
   const retriesSpent = review.retriesSpent + (spends ? 1 : 0);
   if (failure.cause === "permanent" || retriesSpent > workLimits.reviewRetries) return null;

@@ -5,14 +5,8 @@ import { evolve } from "../../../core/ledger/requirements/machine.ts";
 import { withoutOwner } from "../../../core/ledger/requirements/replay.ts";
 import type { Actor } from "../../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal } from "../../../core/platform/api/refusal.ts";
-import {
-  type AbsorbedEvent,
-  type CommandHandlers,
-  earliest,
-  type ItemKind,
-  isDue,
-  type Step,
-} from "../platform/kind.ts";
+import { earliest, isDue } from "../platform/deadlines.ts";
+import type { AbsorbedEvent, CommandHandlers, ItemKind, Step } from "../platform/kind.ts";
 import {
   type HostStep,
   handlersThrough,

@@ -13,10 +13,11 @@ import {
 import { afterWrites } from "../../../core/outbox/pace.ts";
 import { afterReport, type Progress, startWithinMs } from "../../../core/outbox/progress.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { untilAnswered } from "../platform/deadlines.ts";
 import type { ItemKind, Step } from "../platform/kind.ts";
 
 /** A sandbox that is still at work ignores the repeat, and one that was lost starts its readback. */
-const dispatchAgainMs = 2000;
+const send = untilAnswered(actionTask, { firstMs: 2000 });
 
 interface RelayState {
   /** The one action that a sandbox is working on. */
@@ -67,15 +68,14 @@ async function chooseAction(step: RelayStep): Promise<void> {
 }
 
 async function advance(step: RelayStep): Promise<void> {
-  const { db, item, state, now } = step;
+  const { db, item, state } = step;
   const erased = state.current && !(await findAction(db, item.workspaceId, state.current.actionId));
   if (!state.current || erased) await chooseAction(step);
   if (!state.current) return;
 
   const { current } = state;
   const order = { sandbox: `lane/${item.key}`, key: `${current.actionId}/${current.step}` };
-  step.dispatch(actionTask, { ...order, payload: state.current });
-  state.dueAt = now + dispatchAgainMs;
+  state.dueAt = send(step, { ...order, payload: current });
 }
 
 function tellAsker(step: RelayStep, action: ActionRow, next: Progress, at: number): void {

@@ -1,7 +1,7 @@
+import { crashesAtMost, stoppedTheServer } from "../../../adapters/platform/crashes.ts";
 import { knownDeliveries, storeDeadLetter } from "../../../adapters/platform/items.ts";
 import { isPlatformOutage } from "../../../adapters/platform/log.ts";
 import type { ReceivedEvent } from "../../../core/platform/item.ts";
-import { crashesAtMost, stoppedTheServer } from "../../platform/crashes.ts";
 import type { Inbox } from "./inbox.ts";
 import type { AbsorbedEvent } from "./kind.ts";
 import type { OpenStep } from "./step.ts";

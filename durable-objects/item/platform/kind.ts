@@ -82,13 +82,3 @@ export interface ItemKind<State, Commands = object, Given = Step<State>> {
 /** A kind as the shell holds it, knowing neither its state nor its commands. */
 // biome-ignore lint/suspicious/noExplicitAny: state is both read and written, so only `any` covers every kind.
 export type AnyItemKind = ItemKind<any>;
-
-/** The first of some deadlines, or null if none is set. */
-export function earliest(...moments: (number | null | undefined)[]): number | null {
-  const first = Math.min(...moments.map((moment) => moment ?? Infinity));
-  return first === Infinity ? null : first;
-}
-
-export function isDue(moment: number | null | undefined, now: number): boolean {
-  return (moment ?? Infinity) <= now;
-}

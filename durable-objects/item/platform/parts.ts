@@ -1,13 +1,6 @@
 import type { Refusal } from "../../../core/platform/api/refusal.ts";
-import {
-  type AbsorbedEvent,
-  type CommandHandlers,
-  earliest,
-  type ItemKind,
-  isDue,
-  type LocalValues,
-  type Step,
-} from "./kind.ts";
+import { earliest, isDue } from "./deadlines.ts";
+import type { AbsorbedEvent, CommandHandlers, ItemKind, LocalValues, Step } from "./kind.ts";
 
 /**
  * Another area's share of an item. It runs in its host's steps, and commits with them. The step

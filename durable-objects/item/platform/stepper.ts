@@ -1,13 +1,14 @@
 import type { Env } from "../../../adapters/platform/bindings.ts";
+import type { Crashes } from "../../../adapters/platform/crashes.ts";
 import { commitAll, type Database, violates } from "../../../adapters/platform/database.ts";
 import { findItem } from "../../../adapters/platform/items.ts";
 import { storeReceipt } from "../../../adapters/platform/receipts.ts";
 import type { ItemRow } from "../../../adapters/platform/tables.ts";
 import { isRefusal, type Receipt, type Refusal } from "../../../core/platform/api/refusal.ts";
 import { type ItemAddress, itemIdOf, type Letter } from "../../../core/platform/item.ts";
-import type { Crashes } from "../../platform/crashes.ts";
+import { earliest, isDue } from "./deadlines.ts";
 import { letterResendMs, sendHints } from "./hints.ts";
-import { type AnyItemKind, earliest, isDue, type LocalValues } from "./kind.ts";
+import type { AnyItemKind, LocalValues } from "./kind.ts";
 import { OpenStep } from "./step.ts";
 
 /** The object's one alarm. It only moves earlier: waking with nothing to do is cheap and safe. */

@@ -9,7 +9,7 @@ import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refu
 import { dayMs, hourMs, minuteMs } from "../../../core/platform/time.ts";
 import type { WitnessCommands } from "../../../core/witness/commands.ts";
 import type { Dossier } from "../../../core/witness/door/door.ts";
-import { answered, asked, newPoll, prompted } from "../../../core/witness/polling.ts";
+import { answered, asked, newPoll, prompted, resending } from "../../../core/witness/polling.ts";
 import {
   awaitsMerge,
   type Release,
@@ -23,8 +23,10 @@ import {
 } from "../../../core/witness/release.ts";
 import type { WitnessState } from "../../../core/witness/state.ts";
 import type { RequirementPart } from "../ledger/step.ts";
-import { earliest, isDue } from "../platform/kind.ts";
+import { earliest, isDue, untilAnswered } from "../platform/deadlines.ts";
 import { projectOf, type WitnessStep } from "./door.ts";
+
+const askAboutRelease = untilAnswered(releaseTask, resending);
 
 const takenForMs = 5 * minuteMs;
 const mergePause = { longestPauseMs: hourMs };
@@ -115,14 +117,18 @@ export function advanceRelease(step: WitnessStep, release: Release): void {
     save(step, release, { state: "queued", reason: null });
   if (!isDue(release.poll.dueAt, now)) return;
 
-  release.poll = asked(release.poll, now);
+  release.poll = asked(release.poll);
   const payload: ReleaseOrder = {
     requirementId: requirement.id,
     releaseId: release.id,
     number: release.poll.number,
   };
   const key = `${release.id}/${payload.number}`;
-  step.dispatch(releaseTask, { sandbox: `witness/${requirement.id}`, key, payload });
+  release.poll.dueAt = askAboutRelease(step, {
+    sandbox: `witness/${requirement.id}`,
+    key,
+    payload,
+  });
 }
 
 /** Takes what was seen, and says how soon to look again. */

@@ -6,7 +6,7 @@ import {
   type WitnessState,
 } from "../../../core/witness/state.ts";
 import type { RequirementChange, RequirementPart } from "../ledger/step.ts";
-import { earliest, isDue } from "../platform/kind.ts";
+import { earliest, isDue } from "../platform/deadlines.ts";
 import { allowPullRequest, dropOwnArrival, finishArrived, takeNews } from "./arrivals.ts";
 import { markDoor, recordManualReview, type WitnessStep } from "./door.ts";
 import { promptGate } from "./gate.ts";

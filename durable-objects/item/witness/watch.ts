@@ -13,8 +13,9 @@ import { reportsInfeasible } from "../../../core/witness/door/claims.ts";
 import { closeDossier, composeDossier } from "../../../core/witness/door/dossier.ts";
 import { settle } from "../../../core/witness/door/settling.ts";
 import { blankLook, type Look, type LookOrder, lookTask } from "../../../core/witness/look.ts";
-import { asked, newPoll, prompted } from "../../../core/witness/polling.ts";
+import { asked, newPoll, prompted, resending } from "../../../core/witness/polling.ts";
 import type { Watch } from "../../../core/witness/state.ts";
+import { untilAnswered } from "../platform/deadlines.ts";
 import {
   loadDossier,
   openDoor,
@@ -23,6 +24,8 @@ import {
   storeDossier,
   type WitnessStep,
 } from "./door.ts";
+
+const askToLook = untilAnswered(lookTask, resending);
 
 /** How long after the deadline the door opens although no look has come back. */
 const silenceMs = 120_000;
@@ -124,7 +127,7 @@ export async function advanceWatch(step: WitnessStep, watch: Watch): Promise<voi
   const silent = watch.poll.awaited && now >= watch.deadlineAt + silenceMs;
   if (silent && requirement.state === "implemented") await openUnread(step, watch);
 
-  watch.poll = asked(watch.poll, now);
+  watch.poll = asked(watch.poll);
   const { attemptId, head, poll } = watch;
   const payload: LookOrder = {
     requirementId: requirement.id,
@@ -134,5 +137,5 @@ export async function advanceWatch(step: WitnessStep, watch: Watch): Promise<voi
     number: poll.number,
   };
   const key = `${attemptId}/${watch.startedAt}/${head}/${poll.number}`;
-  step.dispatch(lookTask, { sandbox: `witness/${requirement.id}`, key, payload });
+  watch.poll.dueAt = askToLook(step, { sandbox: `witness/${requirement.id}`, key, payload });
 }

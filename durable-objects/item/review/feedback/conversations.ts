@@ -5,19 +5,14 @@ import { conversationTurns, type TurnRow } from "../../../../adapters/review/fee
 import { notFound, refuse } from "../../../../core/platform/api/refusal.ts";
 import { feedbackLimits } from "../../../../core/platform/limits.ts";
 import { renewEveryMs } from "../../../../core/review/examine/run.ts";
-import {
-  answerTask,
-  type ConversationCommands,
-  stoppedByDeveloper,
-  type TurnEnding,
-  turnTask,
-} from "../../../../core/review/feedback/conversation.ts";
+import { answerTask, type ConversationCommands, stoppedByDeveloper, type TurnEnding, turnTask } from "../../../../core/review/feedback/conversation.ts";
 import type { ItemKind, Step } from "../../platform/kind.ts";
+import { Lease } from "../../platform/deadlines.ts";
 
 const leaseMs = 3 * renewEveryMs;
 const lostRunsAtMost = 3;
 
-interface Lease {
+interface TurnRun {
   turnId: string;
   epoch: number;
   expiresAt: number;
@@ -25,11 +20,20 @@ interface Lease {
 }
 
 interface ConversationState {
-  lease: Lease | null;
+  lease: TurnRun | null;
   turns: number;
 }
 
 type ConversationStep = Step<ConversationState>;
+
+const lease = new Lease({
+  lost: "This run of the turn has ended.",
+  runOf: ({ state }: ConversationStep, { turnId }: Pick<TurnRun, "turnId" | "epoch">) =>
+    state.lease?.turnId === turnId ? state.lease : null,
+  renew({ now }, run) {
+    run.expiresAt = now + leaseMs;
+  },
+});
 
 const busy = refuse("conflict", "turn_in_progress", "Wait for the running turn, or stop it.");
 const runsLost: TurnEnding = {
@@ -42,7 +46,7 @@ function update(step: ConversationStep, id: string, changes: Partial<TurnRow>): 
   step.write(step.db.update(conversationTurns).set(changes).where(eq(conversationTurns.id, id)));
 }
 
-function lease(
+function startRun(
   { state, now }: ConversationStep,
   turnId: string,
   epoch: number,
@@ -63,7 +67,7 @@ function takeOver(step: ConversationStep): void {
     update(step, turnId, { ...runsLost, epoch, endedAt: now });
     return;
   }
-  lease(step, turnId, epoch, lostRuns + 1);
+  startRun(step, turnId, epoch, lostRuns + 1);
   update(step, turnId, { epoch });
   const run = { conversationId: item.key, turnId, epoch };
   step.dispatch(answerTask, turnTask(answerTask, item.workspaceId, run));
@@ -99,7 +103,7 @@ export const conversationsKind: ItemKind<ConversationState, ConversationCommands
         endedAt: null,
       };
       state.turns += 1;
-      lease(step, turn.id, turn.epoch);
+      startRun(step, turn.id, turn.epoch);
       step.write(db.insert(conversationTurns).values(turn));
       step.refuseOn("FOREIGN KEY", notFound("conversation", item.key));
       return viewTurn(turn);
@@ -124,7 +128,7 @@ export const conversationsKind: ItemKind<ConversationState, ConversationCommands
 
       const unended = { stopReason: null, stopDetail: null, endedAt: null };
       const changes = { ...unended, status: "running", epoch: turn.epoch + 1 } as const;
-      lease(step, turnId, changes.epoch);
+      startRun(step, turnId, changes.epoch);
       update(step, turnId, changes);
       return viewTurn({ ...turn, ...changes });
     },
@@ -140,16 +144,10 @@ export const conversationsKind: ItemKind<ConversationState, ConversationCommands
       return viewTurn({ ...turn, ...changes });
     },
 
-    saveTurn(step, { turnId, epoch, answer, ending }) {
-      const { state, now } = step;
-      if (state.lease?.turnId !== turnId || state.lease.epoch !== epoch) {
-        return refuse("conflict", "stale_epoch", "This run of the turn has ended.");
-      }
-
-      if (ending) state.lease = null;
-      else state.lease.expiresAt = now + leaseMs;
-      update(step, turnId, { answer, epoch, ...(ending && { ...ending, endedAt: now }) });
+    saveTurn: lease.fenced((step, { turnId, epoch }, { answer, ending }) => {
+      if (ending) step.state.lease = null;
+      update(step, turnId, { answer, epoch, ...(ending && { ...ending, endedAt: step.now }) });
       return null;
-    },
+    }),
   },
 };

@@ -1,6 +1,6 @@
 import type { ActionNews } from "../../../../core/outbox/action.ts";
 import type { FeedbackCommands } from "../../../../core/review/feedback/commands.ts";
-import { earliest, isDue } from "../../platform/kind.ts";
+import { earliest, isDue } from "../../platform/deadlines.ts";
 import type { WorkPart } from "../intake/step.ts";
 import { decideFeedback, dropProposals } from "./approval.ts";
 import { clearAction } from "./gate.ts";

@@ -6,6 +6,7 @@ import { dayMs } from "../../../../core/platform/time.ts";
 import { disputeTask, threadsTask } from "../../../../core/review/feedback/commands.ts";
 import { readDispute } from "../../../../core/review/feedback/dispute.ts";
 import { stateOf } from "../../../../core/review/feedback/feedback.ts";
+import { untilAnswered } from "../../platform/deadlines.ts";
 import type { AbsorbedEvent } from "../../platform/kind.ts";
 import type { Pieces } from "./pieces.ts";
 import { publish, workNameOf } from "./publish.ts";
@@ -13,7 +14,7 @@ import type { FeedbackStep, Reaction } from "./state.ts";
 
 const keptMs = dayMs;
 const keptAtMost = 50;
-const askAgainMs = 30_000;
+const askAboutDispute = untilAnswered(disputeTask, { firstMs: 30_000 });
 
 type Dispute = Extract<Reaction, { type: "dispute" }>;
 
@@ -139,8 +140,8 @@ export function askAboutDisputes(pieces: Pieces): void {
     if (!work || reaction.type !== "dispute" || reaction.placed) continue;
     const { commentId, account, allowed } = reaction;
     const payload = { item: addressOf(step.item), work, commentId, account, allowed };
-    step.dispatch(disputeTask, { sandbox: `reactions/${step.item.id}`, key: commentId, payload });
-    step.state.askAt = step.now + askAgainMs;
+    const sandbox = `reactions/${step.item.id}`;
+    step.state.askAt = askAboutDispute(step, { sandbox, key: commentId, payload });
   }
 }
 

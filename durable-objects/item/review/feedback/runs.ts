@@ -8,7 +8,7 @@ import {
 } from "../../../../adapters/review/examine/reviews.ts";
 import type { ReviewRow } from "../../../../adapters/review/examine/tables.ts";
 import { type CompositionRow, compositions } from "../../../../adapters/review/feedback/tables.ts";
-import { isRefusal, type Refusal, refuse } from "../../../../core/platform/api/refusal.ts";
+import { isRefusal, type Refusal } from "../../../../core/platform/api/refusal.ts";
 import { type RunName, renewEveryMs } from "../../../../core/review/examine/run.ts";
 import { composeTask, type FeedbackCommands } from "../../../../core/review/feedback/commands.ts";
 import {
@@ -19,11 +19,13 @@ import {
 import { hasSomethingToSay } from "../../../../core/review/feedback/private.ts";
 import { afterReview, allExamined } from "../../../../core/review/feedback/unexamined.ts";
 import type { Words } from "../../../../core/review/feedback/wording.ts";
-import type { SealedReview, WorkPart } from "../intake/step.ts";
+import { Lease } from "../../platform/deadlines.ts";
+import type { CommandHandlers } from "../../platform/kind.ts";
+import type { SealedReview } from "../intake/step.ts";
 import { carryOutPlan } from "./compose.ts";
 import { draftsOf, type Plan, planComposition } from "./plan.ts";
 import { askAboutThreads } from "./reactions.ts";
-import type { CompositionRun, FeedbackState, FeedbackStep } from "./state.ts";
+import type { CompositionRun, FeedbackStep } from "./state.ts";
 
 const leaseMs = 4 * renewEveryMs;
 const modelRunsAtMost = 2;
@@ -140,47 +142,44 @@ export async function advanceComposition(step: FeedbackStep, run: CompositionRun
   step.dispatch(composeTask, { sandbox: `compose/${reviewId}`, key: String(epoch), payload });
 }
 
-const staleEpoch = refuse("conflict", "stale_epoch", "This run of the composition has ended.");
-
-function renew(
-  { state, now }: FeedbackStep,
-  { reviewId, epoch }: RunName,
-): CompositionRun | Refusal {
-  const [run] = state.runs;
-  if (run?.reviewId !== reviewId || run.epoch !== epoch || run.modelRuns === 0) return staleEpoch;
-  run.dueAt = now + leaseMs;
-  return run;
-}
+const lease = new Lease({
+  lost: "This run of the composition has ended.",
+  runOf: (
+    {
+      state: {
+        runs: [run],
+      },
+    }: FeedbackStep,
+    { reviewId }: RunName,
+  ) => (run?.reviewId === reviewId && run.modelRuns > 0 ? run : null),
+  renew({ now }, run) {
+    run.dueAt = now + leaseMs;
+  },
+});
 
 async function planOf(step: FeedbackStep, run: CompositionRun): Promise<Plan | Refusal> {
   const review = await openReview(step, run);
-  return review ? planComposition(step, review) : staleEpoch;
+  return review ? planComposition(step, review) : lease.stale;
 }
 
 type RunCommand = "claimComposition" | "renewComposition" | "finishComposition";
 
-export const compositionCommands: WorkPart<
-  FeedbackState,
+export const compositionCommands: CommandHandlers<
+  FeedbackStep,
   Pick<FeedbackCommands, RunCommand>
->["commands"] = {
-  async claimComposition(step, name) {
-    const run = renew(step, name);
-    const plan = isRefusal(run) ? run : await planOf(step, run);
+> = {
+  claimComposition: lease.fenced(async (step, run) => {
+    const plan = await planOf(step, run);
     return isRefusal(plan) ? plan : draftsOf(plan);
-  },
+  }),
 
-  renewComposition(step, name) {
-    const run = renew(step, name);
-    return isRefusal(run) ? run : null;
-  },
+  renewComposition: lease.fenced(() => null),
 
-  async finishComposition(step, { words, stop, ...name }) {
-    const run = renew(step, name);
-    if (isRefusal(run)) return run;
+  finishComposition: lease.fenced(async (step, run, { words, stop }) => {
     const plan = await planOf(step, run);
     if (isRefusal(plan)) return plan;
 
     confirm(run, plan, words, stop);
     return null;
-  },
+  }),
 };

@@ -10,23 +10,23 @@ import {
   backfillMoves,
   viewBackfill,
 } from "../../../../core/review/intake/backfill.ts";
+import { untilAnswered } from "../../platform/deadlines.ts";
 import type { ItemKind, Step } from "../../platform/kind.ts";
 
 /** Few at a time, so that a pause takes hold soon and the forge's allowance goes to live work. */
 const itemsPerBatch = 4;
-const firstLookMs = 250;
-const firstResendMs = 15_000;
-const slowestLookMs = 5 * minuteMs;
+const slowing = { longestMs: 5 * minuteMs, growth: 1.5 };
+const requestBatch = untilAnswered(backfillBatchTask, { ...slowing, firstMs: 15_000 });
 
-function lookAgain({ state, now }: Step<BackfillState>, firstMs: number): void {
-  state.dueAt = now + backoffMs(state.looks++, { firstMs, longestMs: slowestLookMs, growth: 1.5 });
+function lookAgain({ state, now }: Step<BackfillState>): void {
+  state.dueAt = now + backoffMs(state.looks++, { ...slowing, firstMs: 250 });
 }
 
 async function advance(step: Step<BackfillState>): Promise<void> {
   const { db, state } = step;
   if (state.reviewing.length > 0) {
     const unended = and(among(reviews.itemId, state.reviewing), isNull(reviews.endedAt));
-    if ((await db.$count(reviews, unended)) > 0) return lookAgain(step, firstLookMs);
+    if ((await db.$count(reviews, unended)) > 0) return lookAgain(step);
     Object.assign(state, { reviewing: [], looks: 0 });
   }
 
@@ -39,8 +39,7 @@ async function advance(step: Step<BackfillState>): Promise<void> {
 
   const { id, ...item } = step.item;
   const payload = { item, origin, kind, numbers, from };
-  step.dispatch(backfillBatchTask, { sandbox: id, key: String(from), payload });
-  lookAgain(step, firstResendMs);
+  state.dueAt = requestBatch(step, { sandbox: id, key: String(from), payload }, state.looks++);
 }
 
 /** Reviews a list of earlier work, a small batch at a time. */
@@ -94,7 +93,7 @@ export const backfillsKind: ItemKind<BackfillState, BackfillCommands> = {
       state.requested += itemIds.length + skipped.length;
       state.skipped.push(...skipped);
       Object.assign(state, { reviewing: itemIds, looks: 0 });
-      lookAgain(step, firstLookMs);
+      lookAgain(step);
       return null;
     },
   },

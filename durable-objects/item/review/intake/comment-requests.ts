@@ -1,3 +1,4 @@
+import { addressOf } from "../../../../adapters/platform/items.ts";
 import {
   asksForReview,
   type CommentRequest,
@@ -5,11 +6,10 @@ import {
   commentRequestTask,
   type WorkComment,
 } from "../../../../core/forges/talk.ts";
-import { backoffMs } from "../../../../core/platform/time.ts";
-import { earliest } from "../../platform/kind.ts";
+import { earliest, untilAnswered } from "../../platform/deadlines.ts";
 import type { PartStep, WorkPart } from "./step.ts";
 
-const firstResendMs = 15_000;
+const vet = untilAnswered(commentRequestTask, { firstMs: 15_000 });
 const sendsAtMost = 10;
 const pendingAtMost = 20;
 
@@ -57,19 +57,18 @@ export const commentRequestsPart: WorkPart<Pending[], CommentRequestCommands> = 
   dueAt: (pending) => earliest(...pending.map(({ dueAt }) => dueAt)),
 
   advance(step) {
-    const { id, ...item } = step.item;
     for (const pending of step.state.filter(({ dueAt }) => dueAt <= step.now)) {
       const { request } = pending;
       if (pending.sends === sendsAtMost) {
         refuseRequest(step, request.id, "forge_unavailable");
         continue;
       }
-      pending.dueAt = step.now + backoffMs(pending.sends++, { firstMs: firstResendMs });
-      step.dispatch(commentRequestTask, {
-        sandbox: id,
+      const order = {
+        sandbox: step.item.id,
         key: request.id,
-        payload: { item, request },
-      });
+        payload: { item: addressOf(step.item), request },
+      };
+      pending.dueAt = vet(step, order, pending.sends++);
     }
   },
 };

@@ -7,12 +7,8 @@ import {
   type WorkCommands,
   type WorkState,
 } from "../../../../core/review/intake/state.ts";
-import {
-  type CommandHandlers,
-  earliest,
-  type ItemKind,
-  type LocalValues,
-} from "../../platform/kind.ts";
+import { earliest } from "../../platform/deadlines.ts";
+import type { CommandHandlers, ItemKind, LocalValues } from "../../platform/kind.ts";
 import { withParts } from "../../platform/parts.ts";
 import { cancelReview, replaceReview } from "./cancel.ts";
 import { resumeReview } from "./daily-cap.ts";

@@ -3,7 +3,6 @@ import { loadWorkspace } from "../../../../adapters/platform/workspaces.ts";
 import { loadObservations, updateReview } from "../../../../adapters/review/examine/reviews.ts";
 import { reviewStages } from "../../../../adapters/review/examine/tables.ts";
 import { occasionReasons } from "../../../../core/forges/record.ts";
-import { type Refusal, refuse } from "../../../../core/platform/api/refusal.ts";
 import type { CommandInput } from "../../../../core/platform/item.ts";
 import {
   isOpen,
@@ -16,6 +15,7 @@ import type { ClaimedPractice, RunCommands, RunName } from "../../../../core/rev
 import { captureName, isStalled } from "../../../../core/review/intake/lease.ts";
 import { versionOf } from "../../../../core/review/intake/ordering.ts";
 import type { OpenReview } from "../../../../core/review/intake/state.ts";
+import { Lease } from "../../platform/deadlines.ts";
 import { afterCommit, type CommandHandlers } from "../../platform/kind.ts";
 import { tellParts } from "../../platform/parts.ts";
 import { cancelReview, replaceReview } from "./cancel.ts";
@@ -27,20 +27,13 @@ import { seal } from "./seal.ts";
 import { endRun, leaveStalledCalls } from "./setbacks.ts";
 import type { WorkStep } from "./step.ts";
 
-const staleEpoch = refuse("conflict", "stale_epoch", "This run has ended or been taken over.");
-
-/** Wraps a command so that it runs only for the review's present epoch. */
-function fenced<Input extends RunName, Reply>(
-  command: (step: WorkStep, review: OpenReview, input: Input) => Promise<Reply>,
-): (step: WorkStep, input: Input) => Promise<Reply | Refusal> {
-  return async (step, given) => {
-    const { review } = step.state;
-    const handedOn = review?.continues?.includes(given.reviewId);
-    const input = review && handedOn ? { ...given, reviewId: review.id } : given;
-    const live = review?.id === input.reviewId && review.epoch === input.epoch;
-    return live && review.phase !== "waiting" ? command(step, review, input) : staleEpoch;
-  };
-}
+const lease = new Lease({
+  lost: "This run has ended or been taken over.",
+  runOf({ state: { review } }: WorkStep, { reviewId }: RunName) {
+    const named = review?.id === reviewId || review?.continues?.includes(reviewId);
+    return named && review?.phase !== "waiting" ? review : null;
+  },
+});
 
 async function claimedPractices(step: WorkStep, review: OpenReview): Promise<ClaimedPractice[]> {
   const open = review.entries.filter(isOpen);
@@ -110,8 +103,8 @@ async function takeNewerHead(step: WorkStep, review: OpenReview, input: Failed):
 }
 
 export const runCommands: CommandHandlers<WorkStep, RunCommands> = {
-  claimRun: fenced(async (step, review) => {
-    if (review.calls) return staleEpoch;
+  claimRun: lease.fenced(async (step, review) => {
+    if (review.calls) return lease.stale;
     const [record, practices] = await Promise.all([
       retainedRecord(step, review.eventId),
       claimedPractices(step, review),
@@ -120,7 +113,7 @@ export const runCommands: CommandHandlers<WorkStep, RunCommands> = {
       const reason = "occasion_evidence_unavailable";
       cancelReview(step, review, reason, occasionReasons[reason]);
       resettle(step, review.id, { status: "withheld", reason });
-      return afterCommit(staleEpoch);
+      return afterCommit(lease.stale);
     }
 
     notePulse(step, review, captureName);
@@ -132,7 +125,7 @@ export const runCommands: CommandHandlers<WorkStep, RunCommands> = {
     return { origin: review.origin, record, practices };
   }),
 
-  planRun: fenced(async (step, review, { results, calls, unexamined, captureDigest }) => {
+  planRun: lease.fenced(async (step, review, { results, calls, unexamined, captureDigest }) => {
     if (review.calls) return null;
 
     const called = new Set(calls.flatMap(({ practices }) => practices));
@@ -150,7 +143,7 @@ export const runCommands: CommandHandlers<WorkStep, RunCommands> = {
     return null;
   }),
 
-  stageRun: fenced(async (step, review, { callId, results }) => {
+  stageRun: lease.fenced(async (step, review, { callId, results }) => {
     if (!review.calls?.some(({ id }) => id === callId)) return null;
 
     review.calls = review.calls.filter(({ id }) => id !== callId);
@@ -158,9 +151,9 @@ export const runCommands: CommandHandlers<WorkStep, RunCommands> = {
     return null;
   }),
 
-  renewRun: fenced(async (step, review, { callId, waitingFor }) => {
+  renewRun: lease.fenced(async (step, review, { callId, waitingFor }) => {
     const open = review.calls?.some(({ id, failure }) => id === callId && !failure);
-    if (callId !== null && !open) return staleEpoch;
+    if (callId !== null && !open) return lease.stale;
 
     const stalled = callId && isStalled(review, readPulses(step.local, review), callId, step.now);
     notePulse(step, review, callId ?? captureName);
@@ -172,7 +165,7 @@ export const runCommands: CommandHandlers<WorkStep, RunCommands> = {
     return null;
   }),
 
-  failRun: fenced(async (step, review, input) => {
+  failRun: lease.fenced(async (step, review, input) => {
     const { cause, callId, reason, detail, retryAfterMs } = input;
     if (cause === "replaced") {
       await takeNewerHead(step, review, input);

@@ -3,9 +3,10 @@ import { updateReview } from "../../../../adapters/review/examine/reviews.ts";
 import { reviews } from "../../../../adapters/review/examine/tables.ts";
 import { callsPerSandbox } from "../../../../core/platform/task.ts";
 import { callTask, captureTask } from "../../../../core/review/examine/run.ts";
+import type { NextRun } from "../../../../core/review/intake/lease.ts";
 import { captureName, type Pulses, pulsesFor } from "../../../../core/review/intake/lease.ts";
-import type { OpenReview } from "../../../../core/review/intake/state.ts";
-import type { LocalValues } from "../../platform/kind.ts";
+import type { OpenReview, RunFailure } from "../../../../core/review/intake/state.ts";
+import type { LocalValues, Step } from "../../platform/kind.ts";
 import type { WorkStep } from "./step.ts";
 
 /** Renewals stay out of D1. If they are lost, a live task is merely sent again, and ignored. */
@@ -49,6 +50,19 @@ export function startRun(step: WorkStep, review: OpenReview): void {
     const running = { status: "running", stopReason: null, stopDetail: null } as const;
     step.write(updateReview(step.db, review.id, running));
   }
+}
+
+/** Ends the lease of a review's or a scan's run, and sets the wait before the next. */
+export function waitForNextRun(
+  step: Step<unknown>,
+  run: { id: string; epoch: number },
+  { reason, detail }: RunFailure,
+  { waitMs, ...spent }: NextRun,
+  changes: Parameters<typeof updateReview>[2] = {},
+): void {
+  Object.assign(run, spent, { epoch: run.epoch + 1, phase: "waiting", at: step.now + waitMs });
+  const queued = { status: "queued", stopReason: reason, stopDetail: detail } as const;
+  step.write(updateReview(step.db, run.id, { ...changes, ...queued, epoch: run.epoch }));
 }
 
 type ReviewOrder = Pick<

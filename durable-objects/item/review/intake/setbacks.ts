@@ -8,7 +8,7 @@ import { isOpen, withholdOpen } from "../../../../core/review/examine/entries.ts
 import { afterFailure, gravest, taskDeadlines } from "../../../../core/review/intake/lease.ts";
 import type { OpenReview, RunFailure } from "../../../../core/review/intake/state.ts";
 import { cancelReview } from "./cancel.ts";
-import { notePulse, openReview, readPulses, sendTask } from "./runs.ts";
+import { notePulse, openReview, readPulses, sendTask, waitForNextRun } from "./runs.ts";
 import { seal } from "./seal.ts";
 import type { WorkStep } from "./step.ts";
 
@@ -83,19 +83,9 @@ export async function endRun(
   review.entries = review.entries.map((entry) =>
     isOpen(entry) ? { ...entry, status: "queued" } : entry,
   );
-  Object.assign(review, {
-    retriesSpent: next.retriesSpent,
-    setbacks: next.setbacks,
-    epoch: review.epoch + 1,
-    phase: "waiting",
-    at: step.now + next.waitMs,
-    waitingFor: reason,
-    waitsForBudget: cause === "budget",
-  });
-
-  const { epoch, entries: practices } = review;
-  const queued = { status: "queued", stopReason: reason, stopDetail: detail } as const;
-  step.write(updateReview(step.db, review.id, { ...queued, epoch, practices }));
+  review.waitingFor = reason;
+  review.waitsForBudget = cause === "budget";
+  waitForNextRun(step, review, failure, next, { practices: review.entries });
 }
 
 /** Sends silent tasks again under the same epoch, and ends the lease of one that stays silent. */

@@ -2,11 +2,12 @@ import { addressOf } from "../../../../adapters/platform/items.ts";
 import { accountToVouchFor } from "../../../../core/forges/record.ts";
 import { minuteMs } from "../../../../core/platform/time.ts";
 import { type Vouched, vouchTask } from "../../../../core/review/intake/vouching.ts";
+import { isDue, untilAnswered } from "../../platform/deadlines.ts";
 import type { AbsorbedEvent } from "../../platform/kind.ts";
 import type { WorkStep } from "./step.ts";
 
 const answerKeptMs = 10 * minuteMs;
-const resendMs = 10_000;
+const ask = untilAnswered(vouchTask, { firstMs: 10_000 });
 const triesAtMost = 3;
 
 /** Runs after each event, so that all who read the record see what the forge said of its author. */
@@ -29,14 +30,13 @@ export function keepVouched({ state, item, now }: WorkStep, event: AbsorbedEvent
 export function askToVouch(step: WorkStep): void {
   const { state, item, now } = step;
   const { record, vouching } = state;
-  if (!vouching || (vouching.dueAt ?? Infinity) > now) return;
+  if (!vouching || !isDue(vouching.dueAt, now)) return;
 
   const account = record && accountToVouchFor(record);
   if (!account || ++vouching.tries > triesAtMost) {
     state.vouching = null;
     return;
   }
-  vouching.dueAt = now + resendMs;
   const payload = { item: addressOf(item), account, askedAt: vouching.askedAt };
-  step.dispatch(vouchTask, { sandbox: `vouch/${item.id}`, key: `${vouching.askedAt}`, payload });
+  vouching.dueAt = ask(step, { sandbox: `vouch/${item.id}`, key: `${vouching.askedAt}`, payload });
 }

@@ -1,42 +1,17 @@
 import { updateReview } from "../../../../adapters/review/examine/reviews.ts";
 import { stillQueued } from "../../../../adapters/review/scans/scans.ts";
 import { storeScanFiles } from "../../../../adapters/review/scans/writes.ts";
-import { type Refusal, refuse } from "../../../../core/platform/api/refusal.ts";
+import { refuse } from "../../../../core/platform/api/refusal.ts";
 import { explain } from "../../../../core/review/examine/admission/reasons.ts";
-import type {
-  OpenScan,
-  ScanCommands,
-  ScanRun,
-  ScanState,
-} from "../../../../core/review/scans/commands.ts";
+import type { OpenScan, ScanCommands, ScanState } from "../../../../core/review/scans/commands.ts";
 import { exclusionsIn } from "../../../../core/review/scans/inventory.ts";
 import { countEnded, countListed, ifItWithheld } from "../../../../core/review/scans/tally.ts";
 import type { ItemKind } from "../../platform/kind.ts";
-import {
-  advanceScan,
-  failRun,
-  type ScanStep,
-  scanDueAt,
-  sealScan,
-  sendRun,
-  storeTally,
-} from "./runs.ts";
+import { advanceScan, failRun, lease, scanDueAt, sealScan, sendRun, storeTally } from "./runs.ts";
 import { startScan } from "./start.ts";
 
-/** Refuses a command from any run but the one that holds the lease, which it renews. */
-function fenced<Input extends ScanRun, Reply>(
-  phase: OpenScan["phase"],
-  handle: (step: ScanStep, scan: OpenScan, input: Input) => Promise<Reply>,
-): (step: ScanStep, input: Input) => Promise<Reply | Refusal> {
-  return async (step, input) => {
-    const scan = step.state.open;
-    if (scan?.id !== input.scanId || scan.epoch !== input.epoch || scan.phase !== phase) {
-      return refuse("conflict", "stale_epoch", "This run of the scan has ended.");
-    }
-    step.local.put("heardAt", step.now);
-    return handle(step, scan, input);
-  };
-}
+const isSent = ({ phase }: OpenScan): boolean => phase === "sent";
+const isWorking = ({ phase }: OpenScan): boolean => phase === "working";
 
 export const scansKind: ItemKind<ScanState, ScanCommands> = {
   names: ["scan"],
@@ -57,15 +32,15 @@ export const scansKind: ItemKind<ScanState, ScanCommands> = {
       return null;
     },
 
-    claimScan: fenced("sent", async (step, scan) => {
+    claimScan: lease.fenced(async (step, scan) => {
       scan.phase = "working";
       step.write(
         updateReview(step.db, scan.id, { status: "running", stopReason: null, stopDetail: null }),
       );
       return scan;
-    }),
+    }, isSent),
 
-    listScan: fenced("working", async (step, scan, { version, checkout, files }) => {
+    listScan: lease.fenced(async (step, scan, { version, checkout, files }) => {
       if (scan.listed) return scan;
 
       const { db, item } = step;
@@ -78,9 +53,9 @@ export const scansKind: ItemKind<ScanState, ScanCommands> = {
         updateReview(db, scan.id, { version, practices, unexamined: exclusionsIn(files) }),
       );
       return scan;
-    }),
+    }, isWorking),
 
-    stageScan: fenced("working", async (step, scan, { files, halt, last }) => {
+    stageScan: lease.fenced(async (step, scan, { files, halt, last }) => {
       const { db, item } = step;
       const queued = await stillQueued(
         db,
@@ -101,11 +76,11 @@ export const scansKind: ItemKind<ScanState, ScanCommands> = {
       if (last && scan.tally.files.queued) sendRun(step, scan);
       else if (last) await sealScan(step, scan, ifItWithheld(scan.tally, scan.halt));
       return null;
-    }),
+    }, isWorking),
 
-    failScan: fenced("working", async (step, scan, failure) => {
+    failScan: lease.fenced(async (step, scan, failure) => {
       await failRun(step, scan, failure);
       return null;
-    }),
+    }, isWorking),
   },
 };

@@ -7,6 +7,7 @@ import { dropOldInventories, sealScanFiles } from "../../../../adapters/review/s
 import { renewEveryMs } from "../../../../core/review/examine/run.ts";
 import { afterFailure } from "../../../../core/review/intake/lease.ts";
 import type { RunFailure } from "../../../../core/review/intake/state.ts";
+import type { ScanRun } from "../../../../core/review/scans/commands.ts";
 import { type OpenScan, type ScanState, scanTask } from "../../../../core/review/scans/commands.ts";
 import {
   countUnreached,
@@ -14,11 +15,20 @@ import {
   type ScanStop,
   scanStatus,
 } from "../../../../core/review/scans/tally.ts";
+import { Lease } from "../../platform/deadlines.ts";
 import type { LocalValues, Step } from "../../platform/kind.ts";
+import { waitForNextRun } from "../intake/runs.ts";
 
 export type ScanStep = Step<ScanState>;
 
 const silenceMs = 4 * renewEveryMs;
+
+export const lease = new Lease({
+  lost: "This run of the scan has ended.",
+  runOf: ({ state: { open } }: ScanStep, { scanId }: ScanRun) =>
+    open?.id === scanId ? open : null,
+  renew: ({ local, now }) => local.put("heardAt", now),
+});
 
 export function scanDueAt({ open }: ScanState, local: LocalValues): number | null {
   if (!open) return null;
@@ -78,10 +88,7 @@ export async function failRun(step: ScanStep, scan: OpenScan, failure: RunFailur
   const next = afterFailure(scan, failure);
   if (!next) return sealScan(step, scan, { reason, detail });
 
-  const { waitMs, ...spent } = next;
-  Object.assign(scan, { ...spent, epoch: scan.epoch + 1, phase: "waiting", at: step.now + waitMs });
-  const waiting = { status: "queued" as const, stopReason: reason, stopDetail: detail };
-  step.write(updateReview(step.db, scan.id, { ...waiting, epoch: scan.epoch }));
+  waitForNextRun(step, scan, failure, next);
 }
 
 /** A run that never began was lost in the queue, which is no fault of the scan's. */

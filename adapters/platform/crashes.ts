@@ -1,5 +1,5 @@
-import { describeError, isPlatformOutage } from "../../adapters/platform/log.ts";
-import { Room, type WaitWatcher, waitWatcher } from "../../adapters/platform/room.ts";
+import { describeError, isPlatformOutage } from "./log.ts";
+import { Room, type WaitWatcher, waitWatcher } from "./room.ts";
 
 export const crashesAtMost = 2;
 export const stoppedTheServer = "The server stopped while it was working on this.";

@@ -76,3 +76,10 @@ export async function isTokenKnown(db: Database, hash: string): Promise<boolean>
 export async function probeDatabase(db: Database): Promise<void> {
   await db.select({ id: workspaces.id }).from(workspaces).limit(1);
 }
+
+export function consoleUrlOf(
+  publicUrl: string | undefined,
+  workspace: { origin: string; slug: string },
+): string {
+  return `${publicUrl ?? workspace.origin}/w/${workspace.slug}`;
+}

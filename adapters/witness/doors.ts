@@ -11,6 +11,7 @@ import { requirements } from "../ledger/requirement-tables.ts";
 import { findRequirement, loadRequirement, type Reach } from "../ledger/requirements.ts";
 import type { Database, Statement } from "../platform/database.ts";
 import { workspaces } from "../platform/tables.ts";
+import { consoleUrlOf } from "../platform/workspaces.ts";
 import { type Project, projects } from "../workspaces/tables.ts";
 import { doors, projectWitnesses } from "./evidence-tables.ts";
 import { loadDisclosures } from "./verdicts.ts";
@@ -117,13 +118,6 @@ export async function requirementTextFor(
 export interface WitnessedProject extends Project, WitnessSettings {
   /** Where the workspace's pages are. */
   consoleUrl: string;
-}
-
-export function consoleUrlOf(
-  publicUrl: string | undefined,
-  workspace: { origin: string; slug: string },
-): string {
-  return `${publicUrl ?? workspace.origin}/w/${workspace.slug}`;
 }
 
 /** By an id taken from a row of the caller's own workspace. */

@@ -11,8 +11,7 @@ import type { Receipt } from "../../core/platform/api/refusal.ts";
 import { type ItemAddress, type ItemObject, itemIdOf } from "../../core/platform/item.ts";
 import { backoffMs } from "../../core/platform/time.ts";
 import { itemKinds } from "./kinds.ts";
-import { Absorber } from "./platform/absorb.ts";
-import { flushDelayMs, Inbox } from "./platform/inbox.ts";
+import { Absorber, flushDelayMs, Inbox } from "./platform/inbox.ts";
 import type { AnyItemKind, Step } from "./platform/kind.ts";
 import { Alarm, type ItemParts, Stepper } from "./platform/stepper.ts";
 

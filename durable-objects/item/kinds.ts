@@ -1,6 +1,5 @@
 import { commitKind } from "./forges/commits.ts";
-import { requirementKind } from "./ledger/kind.ts";
-import { runnersKind } from "./ledger/runners.ts";
+import { requirementKind, runnersKind } from "./ledger/kind.ts";
 import { actionsKind } from "./outbox/actions.ts";
 import { noticesKind } from "./outbox/notices.ts";
 import type { AnyItemKind } from "./platform/kind.ts";

@@ -1,23 +1,28 @@
-import { pollingTasks } from "./forges/polling.ts";
-import { runnersTasks } from "./ledger/runners.ts";
+import { pollProject } from "../../adapters/forges/polling/poll.ts";
+import { pollTask } from "../../core/forges/polling.ts";
+import { roomHandler } from "./ledger/runners.ts";
 import { actionsTasks } from "./outbox/tasks.ts";
 import type { TaskHandler } from "./platform/handler.ts";
+import { handleTask } from "./platform/handler.ts";
 import { measureTasks } from "./review/examine/tasks.ts";
 import { conversationsTasks } from "./review/feedback/conversations/tasks.ts";
 import { feedbackTasks } from "./review/feedback/notes.ts";
-import { backfillsTasks, workTasks } from "./review/intake.ts";
+import { intakeTasks } from "./review/intake.ts";
 import { scansTasks } from "./review/scans/tasks.ts";
-import { witnessTasks } from "./witness/tasks.ts";
+import { lookHandler } from "./witness/look.ts";
+import { releaseHandler } from "./witness/release.ts";
 
 export const taskHandlers: TaskHandler[] = [
   ...actionsTasks,
-  ...backfillsTasks,
+  ...intakeTasks,
   ...conversationsTasks,
   ...feedbackTasks,
   ...measureTasks,
-  ...pollingTasks,
-  ...runnersTasks,
   ...scansTasks,
-  ...witnessTasks,
-  ...workTasks,
+  lookHandler,
+  releaseHandler,
+  roomHandler,
+  handleTask(pollTask, async ({ env, db }, { projectId }) => {
+    await pollProject(env, db, projectId, { preview: false });
+  }),
 ];

@@ -6,8 +6,8 @@ import type { Refusal } from "../../platform/api/refusal.ts";
 import type { ItemAddress } from "../../platform/item.ts";
 import type { TaskType } from "../../platform/task.ts";
 
-export const backfillStatus = z.enum(["estimated", "running", "paused", "complete", "cancelled"]);
-export type BackfillStatus = z.infer<typeof backfillStatus>;
+const backfillStatus = z.enum(["estimated", "running", "paused", "complete", "cancelled"]);
+type BackfillStatus = z.infer<typeof backfillStatus>;
 
 /** What an admin can do to a backfill, and from where. */
 export const backfillMoves = {
@@ -18,7 +18,7 @@ export const backfillMoves = {
 } satisfies Record<string, { from: BackfillStatus[]; to: BackfillStatus }>;
 export type BackfillMove = keyof typeof backfillMoves;
 
-export const backfillEstimate = z.object({
+const backfillEstimate = z.object({
   tokens: z.int().describe("For work of a usual size. Zero with no model."),
   costUsd: z.number().nullable().describe("Null when the model has no prices."),
 });

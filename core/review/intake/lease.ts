@@ -23,7 +23,7 @@ export function pulsesFor(review: OpenReview, stored: Pulses | undefined): Pulse
   return current ? stored : { reviewId: review.id, epoch: review.epoch, tasks: {} };
 }
 
-export interface TaskDeadline {
+interface TaskDeadline {
   name: string;
   silentAt: number;
   resends: number;

@@ -8,7 +8,7 @@ import {
 import { type Offered, offeredOf } from "../../forges/revision.ts";
 import type { Occasion } from "./state.ts";
 
-export type OccasionRuling =
+type OccasionRuling =
   { occasion: Occasion } | { withheld: OccasionName; reason: OccasionReason } | null;
 
 /**

@@ -4,7 +4,7 @@ import type { PracticeVersion } from "../practices/definition.ts";
 import { selects } from "../practices/resolve.ts";
 import type { Occasion } from "./state.ts";
 
-export interface Selection {
+interface Selection {
   entries: PracticeEntry[];
   /** The practices that a milestone or a forced request measures, current or not. */
   fresh: string[];

@@ -1,10 +1,29 @@
-import type { OccasionName, WorkRecord } from "../../forges/record.ts";
+import type { Account, OccasionName, WorkRecord } from "../../forges/record.ts";
 import type { KnownWork, KnownWorkCommands } from "../../forges/revision.ts";
 import type { Actor } from "../../platform/access.ts";
 import type { Refusal } from "../../platform/api/refusal.ts";
+import type { ItemAddress } from "../../platform/item.ts";
+import type { TaskType } from "../../platform/task.ts";
 import type { PracticeEntry, ReviewOrigin } from "../examine/review.ts";
 import type { PlannedCall, RunCommands } from "../examine/run.ts";
-import type { Vouching } from "./vouching.ts";
+
+/** Asks the forge whether someone whom a webhook showed as a stranger may write. */
+export const vouchTask: TaskType<{ item: ItemAddress; account: Account; askedAt: number }> = {
+  name: "vouch",
+  queue: "RUNS",
+};
+
+/** The data of `vouched`. */
+export interface Vouched {
+  askedAt: number;
+  canWrite: boolean;
+}
+
+interface Vouching extends Vouched {
+  tries: number;
+  /** When to ask again. Null once it is answered, or given up. */
+  dueAt: number | null;
+}
 
 /** A request for a review: the input of `requestReview`, or the data of a `requested` event. */
 export interface ReviewRequest {
@@ -60,7 +79,7 @@ export interface RunFailure {
   retryAfterMs?: number | undefined;
 }
 
-export interface OpenCall extends PlannedCall {
+interface OpenCall extends PlannedCall {
   /** Its place in the plan, which decides its sandbox. */
   place: number;
   failure?: RunFailure;
@@ -103,7 +122,7 @@ export interface OpenReview {
   setbacks: number;
 }
 
-export interface LatestObservation {
+interface LatestObservation {
   observationId: string;
   reviewDigest: string;
   /** Earlier observations with a problem that the next did not name, newest first. */

@@ -49,7 +49,7 @@ export type FileEntry = z.infer<typeof fileEntry>;
 
 const counts = z.record(z.string(), z.int());
 
-export const tally = z.object({
+const tally = z.object({
   files: counts.describe("By state."),
   exclusions: counts.describe("By reason."),
   practices: z.record(

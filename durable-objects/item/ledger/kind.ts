@@ -3,6 +3,7 @@ import type { BaseFell, ClaimCommands } from "../../../core/ledger/requirements/
 import type { RequirementEvent } from "../../../core/ledger/requirements/events.ts";
 import { evolve } from "../../../core/ledger/requirements/machine.ts";
 import { withoutOwner } from "../../../core/ledger/requirements/replay.ts";
+import type { WakeCommands } from "../../../core/ledger/runners.ts";
 import type { Actor } from "../../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal } from "../../../core/platform/api/refusal.ts";
 import { earliest, isDue } from "../platform/deadlines.ts";
@@ -15,11 +16,9 @@ import {
   withParts,
 } from "../platform/parts.ts";
 import { askCommands, create } from "./asks.ts";
-import { claim } from "./claims.ts";
-import { followUp, precondition } from "./consequences.ts";
-import { arrive, queueDueAt, startQueued } from "./queue.ts";
+import { arrive, claim, queueDueAt, startQueued } from "./claims.ts";
+import { followUp, precondition, takeFall } from "./consequences.ts";
 import { expireIfDue, expiryOf, reportCommands } from "./reports.ts";
-import { takeFall } from "./stacking.ts";
 import {
   describeRequirement,
   type Ledger,
@@ -121,3 +120,15 @@ export function requirementKind(witness: RequirementPart<unknown>): ItemKind<Led
     { witness },
   );
 }
+
+/** A wake carries nothing. A runner that hears one asks for work, with its token, as on any poll. */
+export const runnersKind: ItemKind<null, WakeCommands> = {
+  names: ["runners"],
+  initial: () => null,
+  commands: {
+    wake(step) {
+      step.broadcast("wake");
+      return null;
+    },
+  },
+};

@@ -14,13 +14,13 @@ import type { RequirementPart, RequirementStep } from "./step.ts";
 
 const heard = "lease.heard";
 
-export function leaseEnd({ id, leaseUntil }: Attempt, local: LocalValues): number | null {
+function leaseEnd({ id, leaseUntil }: Attempt, local: LocalValues): number | null {
   const renewal = local.get<{ attemptId: string; until: number }>(heard);
   return renewal?.attemptId === id ? Math.max(renewal.until, leaseUntil ?? 0) : leaseUntil;
 }
 
 /** A heartbeat stays in the object until the lease that D1 holds is half spent. */
-export async function renewLease(step: RequirementStep<unknown>, attempt: Attempt): Promise<void> {
+async function renewLease(step: RequirementStep<unknown>, attempt: Attempt): Promise<void> {
   const lengthMs = (attempt.leaseSeconds ?? 0) * 1000;
   const until = step.now + lengthMs;
   if ((attempt.leaseUntil ?? 0) - step.now > lengthMs / 2) {

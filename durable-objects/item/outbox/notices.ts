@@ -1,8 +1,7 @@
 import { eq } from "drizzle-orm";
 import type { NoticePayload } from "../../../adapters/outbox/notices.ts";
 import { noticeHooks } from "../../../adapters/outbox/tables.ts";
-import { loadWorkspace } from "../../../adapters/platform/workspaces.ts";
-import { consoleUrlOf } from "../../../adapters/witness/doors.ts";
+import { consoleUrlOf, loadWorkspace } from "../../../adapters/platform/workspaces.ts";
 import { pageOfNotice } from "../../../core/outbox/notice-message.ts";
 import { iso } from "../../../core/platform/api/shapes.ts";
 import type { Notice } from "../../../core/platform/notice.ts";

@@ -2,14 +2,51 @@ import type { Env } from "../../../adapters/platform/bindings.ts";
 import type { Crashes } from "../../../adapters/platform/crashes.ts";
 import { commitAll, type Database, violates } from "../../../adapters/platform/database.ts";
 import { findItem } from "../../../adapters/platform/items.ts";
+import { logFailure } from "../../../adapters/platform/log.ts";
 import { storeReceipt } from "../../../adapters/platform/receipts.ts";
 import type { ItemRow } from "../../../adapters/platform/tables.ts";
 import { isRefusal, type Receipt, type Refusal } from "../../../core/platform/api/refusal.ts";
 import { type ItemAddress, itemIdOf, type Letter } from "../../../core/platform/item.ts";
 import { earliest, isDue } from "./deadlines.ts";
-import { letterResendMs, sendHints } from "./hints.ts";
 import type { AnyItemKind, LocalValues } from "./kind.ts";
 import { OpenStep } from "./step.ts";
+
+/** An unconfirmed letter is sent again after this long. */
+const letterResendMs = 5000;
+
+const batchMessages = 100;
+const batchCharacters = 80_000;
+
+async function enqueue<Body>(queue: Queue<Body>, bodies: Body[]): Promise<void> {
+  let batch: { body: Body }[] = [];
+  let characters = 0;
+  for (const body of bodies) {
+    const size = JSON.stringify(body).length;
+    const full = batch.length === batchMessages || characters + size > batchCharacters;
+    if (full && batch.length > 0) {
+      await queue.sendBatch(batch);
+      [batch, characters] = [[], 0];
+    }
+    batch.push({ body });
+    characters += size;
+  }
+  if (batch.length > 0) await queue.sendBatch(batch);
+}
+
+/** Sends a committed step's hints. A failure loses nothing: deadlines send them again. */
+async function sendHints(env: Env, step: OpenStep, letters: Letter[]): Promise<void> {
+  const itemId = step.item.id;
+  const sends = [...Map.groupBy(step.tasks, ({ queue }) => queue)].map(([queue, entries]) =>
+    enqueue(
+      env[queue],
+      entries.map(({ task }) => task),
+    ),
+  );
+  const messages = letters.map((letter) => ({ fromItemId: itemId, letter }));
+  await Promise.all([...sends, enqueue(env.ITEM_EVENTS, messages)]).catch((error: unknown) =>
+    logFailure("item.hints_lost", error, { itemId }),
+  );
+}
 
 /** The object's one alarm. It only moves earlier: waking with nothing to do is cheap and safe. */
 export class Alarm {

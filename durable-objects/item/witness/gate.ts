@@ -21,7 +21,7 @@ import { queueAction } from "../outbox/actions.ts";
 import type { AbsorbedEvent, Step } from "../platform/kind.ts";
 import type { PartStep } from "../review/intake/step.ts";
 
-export interface GateState {
+interface GateState {
   askings: Record<number, GateAsking>;
   /** Requirements that have had an attempt at this commit. */
   attempted: string[];

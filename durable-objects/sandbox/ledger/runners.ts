@@ -10,32 +10,33 @@ import { handleTask } from "../platform/handler.ts";
 const queuedTriedAtMost = 20;
 
 /** Pull requests that are already written get the room before runners hear of it. */
-const offerRoom = handleTask(roomFreed, async ({ env, db, workspaceId }, { projectId }) => {
-  const waiting = await db
-    .select({ id: attempts.requirementId })
-    .from(attempts)
-    .innerJoin(requirements, eq(requirements.id, attempts.requirementId))
-    .where(
-      and(
-        eq(attempts.projectId, projectId),
-        sql`${attempts.status} = 'queued'`,
-        eq(requirements.state, "approved"),
-      ),
-    )
-    .orderBy(attempts.id)
-    .limit(queuedTriedAtMost);
+export const roomHandler = handleTask(
+  roomFreed,
+  async ({ env, db, workspaceId }, { projectId }) => {
+    const waiting = await db
+      .select({ id: attempts.requirementId })
+      .from(attempts)
+      .innerJoin(requirements, eq(requirements.id, attempts.requirementId))
+      .where(
+        and(
+          eq(attempts.projectId, projectId),
+          sql`${attempts.status} = 'queued'`,
+          eq(requirements.state, "approved"),
+        ),
+      )
+      .orderBy(attempts.id)
+      .limit(queuedTriedAtMost);
 
-  const place = { workspaceId, projectId };
-  try {
-    for (const { id } of waiting) {
-      await commandsOf<ClaimCommands>(env, requirementAddress({ ...place, id }))(
-        "startQueued",
-        null,
-      );
+    const place = { workspaceId, projectId };
+    try {
+      for (const { id } of waiting) {
+        await commandsOf<ClaimCommands>(env, requirementAddress({ ...place, id }))(
+          "startQueued",
+          null,
+        );
+      }
+    } finally {
+      await commandsOf<WakeCommands>(env, wakeAddress(place))("wake", null);
     }
-  } finally {
-    await commandsOf<WakeCommands>(env, wakeAddress(place))("wake", null);
-  }
-});
-
-export const runnersTasks = [offerRoom];
+  },
+);

@@ -11,7 +11,7 @@ export interface TaskContext {
 }
 
 /** What follows when an input crashes its task twice. It is always kept as a dead letter. */
-export interface OnCrashes<Payload> {
+interface OnCrashes<Payload> {
   /** Names the input, where the same one is sent again under a new key. */
   inputOf?(payload: Payload): string;
   /** Tells the item, in place of each further run, without touching the input. */

@@ -10,8 +10,12 @@ import {
   type BatchOrder,
   backfillBatchTask,
 } from "../../../core/review/intake/backfill.ts";
-import type { ReviewRequest, WorkCommands } from "../../../core/review/intake/state.ts";
-import { type Vouched, vouchTask } from "../../../core/review/intake/vouching.ts";
+import {
+  type ReviewRequest,
+  type Vouched,
+  vouchTask,
+  type WorkCommands,
+} from "../../../core/review/intake/state.ts";
 import { handleTask, type TaskContext, type TaskHandler } from "../platform/handler.ts";
 
 async function requestBatch({ env, db }: TaskContext, order: BatchOrder): Promise<void> {
@@ -49,10 +53,6 @@ function giveUp(
   return commandsOf<BackfillCommands>(env, item)("batchRequested", { from, itemIds: [], skipped });
 }
 
-export const backfillsTasks: TaskHandler[] = [
-  handleTask(backfillBatchTask, requestBatch, { giveUp }),
-];
-
 const vetCommentRequest = handleTask(commentRequestTask, async ({ env, db }, { item, request }) => {
   const { id, author, force } = request;
   const refuseRequest = async (reason: string): Promise<void> => {
@@ -88,4 +88,8 @@ const vouch = handleTask(vouchTask, async ({ env, db }, { item, account, askedAt
   await deliver(env, item, [{ id: `vouched:${askedAt}`, name: "vouched", data }]);
 });
 
-export const workTasks: TaskHandler[] = [vetCommentRequest, vouch];
+export const intakeTasks: TaskHandler[] = [
+  handleTask(backfillBatchTask, requestBatch, { giveUp }),
+  vetCommentRequest,
+  vouch,
+];

@@ -4,15 +4,42 @@ import type { CommitPlace } from "../../../adapters/witness/evidence.ts";
 import type { UploadRow } from "../../../adapters/witness/evidence-tables.ts";
 import type { CiRun, ForgeCheck } from "../../../core/forges/checks.ts";
 import type { ChangedFiles } from "../../../core/forges/code.ts";
-import { type ForgeFailure, isForgeFailure, isPassing } from "../../../core/forges/failure.ts";
+import {
+  type Answer,
+  type ForgeFailure,
+  isForgeFailure,
+  isPassing,
+} from "../../../core/forges/failure.ts";
 import type { Forge } from "../../../core/forges/forge.ts";
 import type { WorkRecord } from "../../../core/forges/record.ts";
+import { sha256 } from "../../../core/platform/digest.ts";
 import { witnessLimits } from "../../../core/platform/limits.ts";
 import { type CheckChoice, type Counted, countChecks } from "../../../core/witness/counting.ts";
-import { workBranchOf } from "../../../core/witness/release.ts";
+import { acceptedPatch, workBranchOf } from "../../../core/witness/release.ts";
 import type { TaskContext } from "../platform/handler.ts";
 import { artifactUploads } from "./artifacts.ts";
-import { identifyPatch } from "./patch.ts";
+
+const patchlessFilesRead = 30;
+
+/** The identity of a change. Null if some of it cannot be read, so that nothing passes for it. */
+export async function identifyPatch(
+  forge: Forge,
+  head: string,
+  change: ChangedFiles,
+): Answer<string | null> {
+  const patchless = change.files.filter(
+    ({ patch, status }) => patch === null && status !== "removed",
+  );
+  if (!change.complete || patchless.length > patchlessFilesRead) return null;
+
+  const contents = new Map<string, string>();
+  for (const { path } of patchless) {
+    const bytes = await forge.file(head, path, witnessLimits.reportBytes);
+    if (isForgeFailure(bytes)) return isPassing(bytes) ? bytes : null;
+    if (bytes) contents.set(path, sha256(bytes));
+  }
+  return acceptedPatch(change.files, contents);
+}
 
 /** The shipped workflows pass the named checks between jobs in it. It shows nothing of the attempt. */
 const checksArtifact = "assay-checks";

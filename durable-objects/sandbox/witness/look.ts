@@ -8,33 +8,19 @@ import { type CommitPlace, listUploads } from "../../../adapters/witness/evidenc
 import type { UploadRow } from "../../../adapters/witness/evidence-tables.ts";
 import { diffFromForge } from "../../../core/forges/diff.ts";
 import { addressOfRecord } from "../../../core/forges/record.ts";
-import {
-  type Requirement,
-  requirementAddress,
-} from "../../../core/ledger/requirements/requirement.ts";
+import { type Requirement, requirementAddress } from "../../../core/ledger/requirements/requirement.ts";
 import { type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { itemIdOf } from "../../../core/platform/item.ts";
 import { witnessLimits } from "../../../core/platform/limits.ts";
 import { changedFilesOf } from "../../../core/proof/files.ts";
 import { type Report, readingReport } from "../../../core/proof/reports/read.ts";
 import type { WitnessCommands } from "../../../core/witness/commands.ts";
-import {
-  type EvidenceSource,
-  isReplaced,
-  type Upload,
-} from "../../../core/witness/evidence/evidence.ts";
-import {
-  ciEvidence,
-  diffEvidence,
-  forgeSource,
-  methodEvidence,
-  previewOfCheck,
-  suppliedSource,
-} from "../../../core/witness/evidence/pieces.ts";
+import { type EvidenceSource, isReplaced, type Upload } from "../../../core/witness/evidence/evidence.ts";
+import { ciEvidence, diffEvidence, forgeSource, methodEvidence, previewOfCheck, suppliedSource } from "../../../core/witness/evidence/pieces.ts";
 import { Survey } from "../../../core/witness/evidence/survey.ts";
-import { blankLook, type Look, type LookOrder } from "../../../core/witness/look.ts";
-import type { TaskContext } from "../platform/handler.ts";
-import { baseUploads } from "./base.ts";
+import { blankLook, type Look, type LookOrder, lookTask } from "../../../core/witness/look.ts";
+import { type TaskContext, handleTask } from "../platform/handler.ts";
+import { baseUploads } from "./artifacts.ts";
 import { ForgeView } from "./forge.ts";
 import { readReview } from "./review.ts";
 
@@ -175,7 +161,7 @@ async function lookAt(
   };
 }
 
-export async function look(context: TaskContext, order: LookOrder): Promise<void> {
+async function look(context: TaskContext, order: LookOrder): Promise<void> {
   const stored = await loadRequirement(context.db, context.workspaceId, order.requirementId);
   if (stored?.requirement.attempt?.id !== order.attemptId) return;
 
@@ -185,7 +171,7 @@ export async function look(context: TaskContext, order: LookOrder): Promise<void
 }
 
 /** The door says why nothing was read. Looks go on being asked for, in case an admin retries. */
-export async function giveUpLook(
+async function giveUpLook(
   { env, db, workspaceId }: TaskContext,
   order: LookOrder,
   detail: string,
@@ -198,3 +184,8 @@ export async function giveUpLook(
   const send = commandsOf<WitnessCommands>(env, requirementAddress(stored.row));
   await send("reportLook", { ...order, look: { ...blankLook(ladder), unread, interrupted: true } });
 }
+
+export const lookHandler = handleTask(lookTask, look, {
+  inputOf: ({ attemptId, head, startedAt }) => `${attemptId}/${head}/${startedAt}`,
+  giveUp: giveUpLook,
+});

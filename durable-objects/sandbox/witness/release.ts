@@ -12,12 +12,13 @@ import {
   type Release,
   type ReleaseOrder,
   type ReleaseSight,
+  releaseTask,
   strayTarget,
   workBranchOf,
 } from "../../../core/witness/release.ts";
 import type { WitnessState } from "../../../core/witness/state.ts";
-import type { TaskContext } from "../platform/handler.ts";
-import { identifyPatch } from "./patch.ts";
+import { handleTask, type TaskContext } from "../platform/handler.ts";
+import { identifyPatch } from "./forge.ts";
 
 const timeoutMs = 10_000;
 const answerCharacters = 256 * 1024;
@@ -141,7 +142,7 @@ async function seeRelease(
 }
 
 /** Only observes: the merge of the accepted patch, and then the project's address answering with it. */
-export async function lookAtRelease(context: TaskContext, order: ReleaseOrder): Promise<void> {
+async function lookAtRelease(context: TaskContext, order: ReleaseOrder): Promise<void> {
   const stored = await loadRequirement<WitnessState>(
     context.db,
     context.workspaceId,
@@ -155,3 +156,5 @@ export async function lookAtRelease(context: TaskContext, order: ReleaseOrder): 
   const send = commandsOf<WitnessCommands>(context.env, requirementAddress(stored.row));
   await send("reportReleaseSight", { ...order, sight });
 }
+
+export const releaseHandler = handleTask(releaseTask, lookAtRelease);

@@ -1,18 +1,112 @@
+import { newId } from "../../../../adapters/platform/ids.ts";
 import type { FeedbackRow } from "../../../../adapters/review/feedback/tables.ts";
+import { digestOf } from "../../../../core/platform/digest.ts";
+import type { Citation } from "../../../../core/review/examine/observation.ts";
 import {
   type Decision,
   isRetired,
+  type Location,
   type QuietProblem,
+  stateOf,
 } from "../../../../core/review/feedback/feedback.ts";
-import { barOnWork, concernedBy } from "../../../../core/review/feedback/policy.ts";
+import {
+  barOnWork,
+  concernedBy,
+  modeOf,
+  titleOf,
+} from "../../../../core/review/feedback/policy.ts";
 import { selectPrivate } from "../../../../core/review/feedback/private.ts";
-import { type Found, isStranded } from "../../../../core/review/feedback/problems.ts";
-import type { Words } from "../../../../core/review/feedback/wording.ts";
+import {
+  type Found,
+  isStranded,
+  type Observed,
+} from "../../../../core/review/feedback/problems.ts";
+import { anchorOf, type Words, wordPiece } from "../../../../core/review/feedback/wording.ts";
 import { announceProposals } from "./approval.ts";
-import type { Plan } from "./plan.ts";
+import { draftId, type Plan } from "./plan.ts";
 import { publish } from "./publish.ts";
 import { askAboutQuotes, retireOffPractices } from "./retired.ts";
-import { blankPiece, footingOf, newPieces, placeOf } from "./rows.ts";
+
+/** Sources that a push leaves as they are. */
+const apartFromCode = new Set(["description", "discussion", "review", "requirement"]);
+
+function footingOf({ reviewDigest, readFingerprints }: Observed) {
+  return { reviewDigest, readDigest: digestOf(readFingerprints) };
+}
+
+function locationOf({ quote: _quote, ...location }: Citation): Location {
+  return location;
+}
+
+/** Where a problem is at the reviewed version, and so where its piece goes. */
+function placeOf({ review, situation }: Plan, { observation, problem }: Found<unknown>) {
+  const [cited] = problem.citations;
+  const location = cited ? locationOf(cited) : null;
+  const onCode =
+    !apartFromCode.has(location?.source ?? "") || "diff" in observation.readFingerprints;
+  const head = situation.work.kind === "pull_request" && onCode ? review.version : null;
+  return { location, head, placement: head && anchorOf(location) ? "note" : "summary" } as const;
+}
+
+function blankPiece({ review, pieces: { step } }: Plan, observation: Observed) {
+  const { workspaceId, projectId, itemId } = review;
+  const { practice, developerId, developerLogin } = observation;
+  return {
+    id: newId("fbk"),
+    workspaceId,
+    projectId,
+    itemId,
+    reviewId: review.id,
+    practice,
+    developerId,
+    developerLogin,
+    ...footingOf(observation),
+    createdAt: step.now,
+    number: 0,
+    wordedBy: "assay" as const,
+    publicationContext: [],
+    head: null,
+    location: null,
+    placement: null,
+    reason: null,
+    decidedBy: null,
+    actionId: null,
+    commentId: null,
+    threadId: null,
+    url: null,
+    noteDigest: null,
+    deliveredAt: null,
+    fixedAt: null,
+    resolvedAt: null,
+    disputedAt: null,
+    retractedAt: null,
+  };
+}
+
+function newPieces(plan: Plan, words: Record<string, Words>): FeedbackRow[] {
+  const { policy, all } = plan.pieces;
+  const publicationContext = all
+    .filter(({ status }) => status !== "withheld")
+    .map((piece) => ({ feedbackId: piece.id, status: piece.status, state: stateOf(piece) }));
+
+  return plan.selection.say.map((found, index) => {
+    const { observation, problem } = found;
+    const worded = words[draftId(found)];
+    return {
+      ...blankPiece(plan, observation),
+      ...wordPiece(titleOf(policy, observation.practice), problem, worded),
+      ...placeOf(plan, found),
+      destination: "on_work",
+      problem: problem.identity,
+      severity: problem.severity,
+      publicationContext,
+      number: (all.at(-1)?.number ?? 0) + index + 1,
+      wordedBy: worded ? "model" : "assay",
+      basis: [{ observationId: observation.id, problem: problem.identity }],
+      status: modeOf(policy, observation.practice) === "automatic" ? "queued" : "awaiting_approval",
+    };
+  });
+}
 
 function refresh(plan: Plan, found: Found<FeedbackRow> & { piece: FeedbackRow }): void {
   const { observation, problem, piece } = found;

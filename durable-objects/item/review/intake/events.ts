@@ -9,9 +9,9 @@ import type { ReviewRequest } from "../../../../core/review/intake/state.ts";
 import type { WindowSettings } from "../../../../core/review/intake/window.ts";
 import type { AbsorbedEvent } from "../../platform/kind.ts";
 import { tellParts } from "../../platform/parts.ts";
-import { cancelReview, replaceReview } from "./cancel.ts";
 import { type Moment, offer, settleWaiting, withhold } from "./occasions.ts";
 import { takeRequest } from "./requests.ts";
+import { cancelReview, replaceReview } from "./runs.ts";
 import type { WorkStep } from "./step.ts";
 import { keepVouched } from "./vouching.ts";
 

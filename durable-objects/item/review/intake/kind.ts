@@ -10,12 +10,10 @@ import {
 import { earliest } from "../../platform/deadlines.ts";
 import type { CommandHandlers, ItemKind, LocalValues } from "../../platform/kind.ts";
 import { withParts } from "../../platform/parts.ts";
-import { cancelReview, replaceReview } from "./cancel.ts";
-import { resumeReview } from "./daily-cap.ts";
 import { absorbEvents, loggedData } from "./events.ts";
 import { reachEdge, requestReview } from "./requests.ts";
 import { runCommands } from "./run-commands.ts";
-import { readPulses } from "./runs.ts";
+import { cancelReview, readPulses, replaceReview, resumeReview } from "./runs.ts";
 import { chaseSilentTasks } from "./setbacks.ts";
 import type { WorkPart, WorkStep } from "./step.ts";
 import { askToVouch } from "./vouching.ts";

@@ -9,9 +9,8 @@ import { originOf, selectPractices } from "../../../../core/review/intake/select
 import type { RequestOutcome, ReviewRequest } from "../../../../core/review/intake/state.ts";
 import type { WindowSettings } from "../../../../core/review/intake/window.ts";
 import { checkScope } from "../../../../core/review/practices/scope.ts";
-import { replaceReview } from "./cancel.ts";
 import { type Moment, offer, settleWaiting, withhold } from "./occasions.ts";
-import { openReview, startRun } from "./runs.ts";
+import { openReview, replaceReview, startRun } from "./runs.ts";
 import type { WorkStep } from "./step.ts";
 
 /** The readiness edge: starts a review of the closed window's occasions, or says why it does not. */

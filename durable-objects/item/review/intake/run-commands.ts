@@ -18,11 +18,16 @@ import type { OpenReview } from "../../../../core/review/intake/state.ts";
 import { Lease } from "../../platform/deadlines.ts";
 import { afterCommit, type CommandHandlers } from "../../platform/kind.ts";
 import { tellParts } from "../../platform/parts.ts";
-import { cancelReview, replaceReview } from "./cancel.ts";
-import { spendDailyReview } from "./daily-cap.ts";
 import { absorbChange } from "./events.ts";
 import { resettle, retainedRecord } from "./occasions.ts";
-import { notePulse, readPulses, sendTask } from "./runs.ts";
+import {
+  cancelReview,
+  notePulse,
+  readPulses,
+  replaceReview,
+  sendTask,
+  spendDailyReview,
+} from "./runs.ts";
 import { seal } from "./seal.ts";
 import { endRun, leaveStalledCalls } from "./setbacks.ts";
 import type { WorkStep } from "./step.ts";

@@ -1,12 +1,21 @@
+import { eq } from "drizzle-orm";
+import { dailyReviewCap } from "../../../../adapters/models/records/budgets.ts";
 import { newId } from "../../../../adapters/platform/ids.ts";
 import { updateReview } from "../../../../adapters/review/examine/reviews.ts";
-import { reviews } from "../../../../adapters/review/examine/tables.ts";
+import { reviewStages, reviews } from "../../../../adapters/review/examine/tables.ts";
 import { callsPerSandbox } from "../../../../core/platform/task.ts";
+import { dayMs } from "../../../../core/platform/time.ts";
 import { callTask, captureTask } from "../../../../core/review/examine/run.ts";
-import type { NextRun } from "../../../../core/review/intake/lease.ts";
-import { captureName, type Pulses, pulsesFor } from "../../../../core/review/intake/lease.ts";
+import {
+  captureName,
+  type NextRun,
+  type Pulses,
+  pulsesFor,
+} from "../../../../core/review/intake/lease.ts";
 import type { OpenReview, RunFailure } from "../../../../core/review/intake/state.ts";
+import { mergeOccasions } from "../../../../core/review/intake/window.ts";
 import type { LocalValues, Step } from "../../platform/kind.ts";
+import { resettle } from "./occasions.ts";
 import type { WorkStep } from "./step.ts";
 
 /** Renewals stay out of D1. If they are lost, a live task is merely sent again, and ignored. */
@@ -106,4 +115,71 @@ export function openReview(step: WorkStep, order: ReviewOrder): OpenReview {
   );
   step.state.review = review;
   return review;
+}
+
+/** Ends a review with no observation. Raising the epoch refuses whatever its run still sends. */
+export function cancelReview(
+  step: WorkStep,
+  review: OpenReview,
+  reason: string,
+  detail: string,
+): void {
+  const { db, now } = step;
+  const practices = review.entries.map((entry) =>
+    entry.status === "withheld"
+      ? entry
+      : { ...entry, status: "withheld" as const, reason, detail, observationId: null },
+  );
+  const stop = { stopReason: reason, stopDetail: detail, endedAt: now };
+
+  step.write(
+    db.delete(reviewStages).where(eq(reviewStages.reviewId, review.id)),
+    updateReview(db, review.id, {
+      ...stop,
+      practices,
+      status: "cancelled",
+      epoch: review.epoch + 1,
+    }),
+  );
+  step.state.review = null;
+}
+
+/** Stops a review of an older version. Its occasions join the open window, so nothing is skipped. */
+export function replaceReview(step: WorkStep, review: OpenReview): void {
+  cancelReview(step, review, "replaced", "A newer version of the work arrived first.");
+
+  const { window } = step.state;
+  if (!window) return;
+  window.occasions = mergeOccasions([...review.occasions, ...window.occasions]);
+  window.blocked = false;
+  resettle(step, review.id, { status: "waiting", reason: "quiet_window", reviewId: null });
+}
+
+/** A review that waits looks again this often, since an admin may have raised the cap. */
+const recheckMs = 60_000;
+
+/** Counts a review against its item's reviews of the day, once, or says that there is no room. */
+export async function spendDailyReview(
+  step: WorkStep,
+  review: OpenReview,
+): Promise<RunFailure | null> {
+  const { db, item, state, now } = step;
+  if (review.calledModel) return null;
+
+  state.calledModelAt = state.calledModelAt.filter((at) => at > now - dayMs);
+  const cap = await dailyReviewCap(db, item.workspaceId);
+  if (state.calledModelAt.length >= cap) {
+    const detail = `This item has had its ${cap} reviews by a model within a day.`;
+    return { cause: "budget", reason: "daily_review_cap", detail, retryAfterMs: recheckMs };
+  }
+
+  state.calledModelAt.push(now);
+  review.calledModel = true;
+  return null;
+}
+
+/** Starts the next run of a review whose wait is over, unless its calls still have no room. */
+export async function resumeReview(step: WorkStep, review: OpenReview): Promise<void> {
+  if (review.calls && (await spendDailyReview(step, review))) review.at = step.now + recheckMs;
+  else startRun(step, review);
 }

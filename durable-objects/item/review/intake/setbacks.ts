@@ -7,8 +7,14 @@ import {
 import { isOpen, withholdOpen } from "../../../../core/review/examine/entries.ts";
 import { afterFailure, gravest, taskDeadlines } from "../../../../core/review/intake/lease.ts";
 import type { OpenReview, RunFailure } from "../../../../core/review/intake/state.ts";
-import { cancelReview } from "./cancel.ts";
-import { notePulse, openReview, readPulses, sendTask, waitForNextRun } from "./runs.ts";
+import {
+  cancelReview,
+  notePulse,
+  openReview,
+  readPulses,
+  sendTask,
+  waitForNextRun,
+} from "./runs.ts";
 import { seal } from "./seal.ts";
 import type { WorkStep } from "./step.ts";
 

@@ -1,7 +1,7 @@
 import { addressOf } from "../../../../adapters/platform/items.ts";
 import { accountToVouchFor } from "../../../../core/forges/record.ts";
 import { minuteMs } from "../../../../core/platform/time.ts";
-import { type Vouched, vouchTask } from "../../../../core/review/intake/vouching.ts";
+import { type Vouched, vouchTask } from "../../../../core/review/intake/state.ts";
 import { isDue, untilAnswered } from "../../platform/deadlines.ts";
 import type { AbsorbedEvent } from "../../platform/kind.ts";
 import type { WorkStep } from "./step.ts";

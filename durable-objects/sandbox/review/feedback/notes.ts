@@ -73,7 +73,7 @@ async function word(
 }
 
 /** One run of the composer. Feedback does not wait long for better words: plain ones then go out. */
-export async function compose(context: TaskContext, order: RunOrder): Promise<void> {
+async function compose(context: TaskContext, order: RunOrder): Promise<void> {
   const { reviewId, epoch } = order;
   const send = commandsOf<FeedbackCommands>(context.env, order.item);
   const drafts = await send("claimComposition", { reviewId, epoch });
@@ -90,7 +90,7 @@ export async function compose(context: TaskContext, order: RunOrder): Promise<vo
   });
 }
 
-export async function lookForQuotes(
+async function lookForQuotes(
   { env, db }: TaskContext,
   { item, pullRequest, head, notes }: QuotesQuestion,
 ): Promise<void> {
@@ -113,7 +113,7 @@ export async function lookForQuotes(
 }
 
 /** While the forge is down this reports nothing, and the item asks again. */
-export async function lookAtDispute(
+async function lookAtDispute(
   { env, db }: TaskContext,
   { item, work, commentId, account, allowed }: DisputeQuestion,
 ): Promise<void> {
@@ -134,7 +134,7 @@ export async function lookAtDispute(
   await commandsOf<FeedbackCommands>(env, item)("placeDispute", facts);
 }
 
-export async function lookAtThreads(
+async function lookAtThreads(
   { env, db }: TaskContext,
   { item, work }: Pick<DisputeQuestion, "item" | "work">,
 ): Promise<void> {

@@ -25,7 +25,7 @@ const toolCallsAtOnce = 4;
 /** The rest of the model's window is left for what tools return, and for the answer. */
 const historyShare = 0.5;
 
-export interface Opening {
+interface Opening {
   /** What earlier runs of the turn had said. */
   answer: string;
   messages: Message[];

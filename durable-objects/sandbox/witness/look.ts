@@ -8,18 +8,32 @@ import { type CommitPlace, listUploads } from "../../../adapters/witness/evidenc
 import type { UploadRow } from "../../../adapters/witness/evidence-tables.ts";
 import { diffFromForge } from "../../../core/forges/diff.ts";
 import { addressOfRecord } from "../../../core/forges/record.ts";
-import { type Requirement, requirementAddress } from "../../../core/ledger/requirements/requirement.ts";
+import {
+  type Requirement,
+  requirementAddress,
+} from "../../../core/ledger/requirements/requirement.ts";
 import { type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { itemIdOf } from "../../../core/platform/item.ts";
 import { witnessLimits } from "../../../core/platform/limits.ts";
 import { changedFilesOf } from "../../../core/proof/files.ts";
 import { type Report, readingReport } from "../../../core/proof/reports/read.ts";
 import type { WitnessCommands } from "../../../core/witness/commands.ts";
-import { type EvidenceSource, isReplaced, type Upload } from "../../../core/witness/evidence/evidence.ts";
-import { ciEvidence, diffEvidence, forgeSource, methodEvidence, previewOfCheck, suppliedSource } from "../../../core/witness/evidence/pieces.ts";
+import {
+  type EvidenceSource,
+  isReplaced,
+  type Upload,
+} from "../../../core/witness/evidence/evidence.ts";
+import {
+  ciEvidence,
+  diffEvidence,
+  forgeSource,
+  methodEvidence,
+  previewOfCheck,
+  suppliedSource,
+} from "../../../core/witness/evidence/pieces.ts";
 import { Survey } from "../../../core/witness/evidence/survey.ts";
 import { blankLook, type Look, type LookOrder, lookTask } from "../../../core/witness/look.ts";
-import { type TaskContext, handleTask } from "../platform/handler.ts";
+import { handleTask, type TaskContext } from "../platform/handler.ts";
 import { baseUploads } from "./artifacts.ts";
 import { ForgeView } from "./forge.ts";
 import { readReview } from "./review.ts";

@@ -54,7 +54,7 @@ export async function decideFeedback(
       return refuse("conflict", "feedback_not_awaiting_approval", detail, { feedbackId: id });
     }
     if (decision === "approve" && isOff(pieces.policy, piece.practice)) {
-      const detail = `Feedback ${id} comes from "${piece.practice}", which is off. Step the practice on, or reject the feedback.`;
+      const detail = `Feedback ${id} comes from "${piece.practice}", which is off. Turn the practice on, or reject the feedback.`;
       return refuse("conflict", "practice_off", detail, { feedbackId: id });
     }
     pieces.change(piece, {

@@ -5,9 +5,15 @@ import { conversationTurns, type TurnRow } from "../../../../adapters/review/fee
 import { notFound, refuse } from "../../../../core/platform/api/refusal.ts";
 import { feedbackLimits } from "../../../../core/platform/limits.ts";
 import { renewEveryMs } from "../../../../core/review/examine/run.ts";
-import { answerTask, type ConversationCommands, stoppedByDeveloper, type TurnEnding, turnTask } from "../../../../core/review/feedback/conversation.ts";
-import type { ItemKind, Step } from "../../platform/kind.ts";
+import {
+  answerTask,
+  type ConversationCommands,
+  stoppedByDeveloper,
+  type TurnEnding,
+  turnTask,
+} from "../../../../core/review/feedback/conversation.ts";
 import { Lease } from "../../platform/deadlines.ts";
+import type { ItemKind, Step } from "../../platform/kind.ts";
 
 const leaseMs = 3 * renewEveryMs;
 const lostRunsAtMost = 3;

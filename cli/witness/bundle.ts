@@ -1,5 +1,5 @@
 import { closeSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { Zip, ZipDeflate } from "fflate";
+import { Uint8ArrayReader, ZipWriter } from "@zip.js/zip.js/lib/zip-core.js";
 import pLimit from "p-limit";
 import { counted } from "../../core/platform/wording.ts";
 import type { ConstatView, DsseEnvelope } from "../../core/witness/constats/constat.ts";
@@ -40,22 +40,16 @@ export async function exportBundle(
 
   const partial = `${path}.partial`;
   const file = openSync(partial, "w");
-  const zip = new Zip((error, chunk) => {
-    if (error) throw error;
-    writeFileSync(file, chunk);
-  });
-  const add = (name: string, bytes: Uint8Array): void => {
-    const entry = new ZipDeflate(name);
-    zip.add(entry);
-    entry.push(bytes, true);
-  };
+  const output = new WritableStream({ write: (chunk) => writeFileSync(file, chunk) });
+  const zip = new ZipWriter(output, { useWebWorkers: false });
+  const add = (name: string, bytes: Uint8Array) => zip.add(name, new Uint8ArrayReader(bytes));
 
   try {
-    add(bundleIndex, new TextEncoder().encode(JSON.stringify(chain)));
+    await add(bundleIndex, new TextEncoder().encode(JSON.stringify(chain)));
     for (const digest of digests) {
-      add(`evidence/${digest}`, await client.send("GET", `/evidence/${digest}/content`));
+      await add(`evidence/${digest}`, await client.send("GET", `/evidence/${digest}/content`));
     }
-    zip.end();
+    await zip.close();
     renameSync(partial, path);
   } finally {
     closeSync(file);

@@ -1,5 +1,5 @@
 import { createPublicKey } from "node:crypto";
-import { unzipSync } from "fflate";
+import { Uint8ArrayReader, Uint8ArrayWriter, ZipReader } from "@zip.js/zip.js/lib/zip-core.js";
 import * as z from "zod";
 import { parseJson } from "../../core/platform/api/refusal.ts";
 import { sha256 } from "../../core/platform/digest.ts";
@@ -57,16 +57,24 @@ function readKeys(path: string): PublicKey[] {
   );
 }
 
-function checkBundle(archive: Uint8Array, keys: PublicKey[]): SoundBundle | Unsound {
-  const read = (wanted: string): Uint8Array | undefined =>
-    unzipSync(archive, { filter: ({ name }) => name === wanted })[wanted];
+async function checkBundle(archive: Uint8Array, keys: PublicKey[]): Promise<SoundBundle | Unsound> {
   try {
-    const index = bundle.safeParse(jsonIn(read(bundleIndex)));
+    const zip = new ZipReader(new Uint8ArrayReader(archive), { useWebWorkers: false });
+    const entries = new Map((await zip.getEntries()).map((entry) => [entry.filename, entry]));
+    const read = async (name: string): Promise<Uint8Array | undefined> => {
+      const entry = entries.get(name);
+      return entry && !entry.directory ? entry.getData(new Uint8ArrayWriter()) : undefined;
+    };
+
+    const index = bundle.safeParse(jsonIn(await read(bundleIndex)));
     if (!index.success) return { problem: `its ${bundleIndex} is missing or damaged` };
-    return verifyBundle(index.data, keys, (digest) => {
-      const bytes = read(`evidence/${digest}`);
-      return bytes ? sha256(bytes) : null;
-    });
+
+    const found = new Map<string, string>();
+    for (const digest of new Set(index.data.evidence.flatMap(({ blob }) => blob?.digest ?? []))) {
+      const bytes = await read(`evidence/${digest}`);
+      if (bytes) found.set(digest, sha256(bytes));
+    }
+    return verifyBundle(index.data, keys, (digest) => found.get(digest) ?? null);
   } catch {
     return { problem: "the archive is cut short or damaged" };
   }
@@ -114,10 +122,13 @@ function describeBundle({ constats, signedAt, evidence, files }: SoundBundle): s
 }
 
 /** Exit 0 when sound, 1 when not, and 2 when a file or the key could not be read. */
-export function verify(path: string, options: { key: string; json?: boolean }): void {
+export async function verify(
+  path: string,
+  options: { key: string; json?: boolean },
+): Promise<void> {
   const keys = readKeys(options.key);
   const bytes = readBytes(path);
-  const checked = isZip(bytes) ? checkBundle(bytes, keys) : checkConstat(bytes, keys);
+  const checked = isZip(bytes) ? await checkBundle(bytes, keys) : checkConstat(bytes, keys);
 
   if (options.json) printJson({ sound: !("problem" in checked), ...checked });
   if ("problem" in checked) throw new CliError(`${path} does not verify: ${checked.problem}.`, 1);

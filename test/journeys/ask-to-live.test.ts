@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { git, newMachine } from "../cli/ledger/rig.ts";
 import { assay, scratchFolder } from "../support/cli.ts";
-import { witnessedBoard, zipOf } from "../workers/witness/witnessed.ts";
+import { zipOf } from "../support/zip.ts";
+import { witnessedBoard } from "../workers/witness/witnessed.ts";
 
 const testCommand = `"${process.execPath}" --test --test-reporter=junit --test-reporter-destination="$ASSAY_JUNIT"`;
 const preamble = 'import assert from "node:assert";\nimport test from "node:test";\n';
@@ -85,7 +86,7 @@ test("an ask goes live, and the door exposes three dishonest attempts beside it"
       `${name} works`,
     ]);
     const artifacts = {
-      "assay-report": zipOf({ "probe.json": readFileSync(join(out, "probe.json")) }),
+      "assay-report": await zipOf({ "probe.json": readFileSync(join(out, "probe.json")) }),
     };
     await repo.run(head, { conclusion: exitCode === 0 ? "success" : "failure", artifacts });
     return board.door(asks[name]);

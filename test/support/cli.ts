@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
-import { root } from "../../cli/platform/launch/build.js";
+import { launcher } from "../../cli/platform/launch/build.js";
 
 let scratch = "";
 
@@ -22,7 +22,7 @@ export function assay(args, { api, env = {}, ...options } = {}) {
     ASSAY_WORKSPACE: api.base.split("/").at(-1),
     ASSAY_TOKEN: api.token,
   };
-  return execa(process.execPath, [join(root, "cli/platform/launch/assay.cjs"), ...args], {
+  return execa(process.execPath, [launcher, ...args], {
     reject: false,
     env: { XDG_CONFIG_HOME: scratchFolder(), INIT_CWD: "", ...login, ...env },
     ...options,

@@ -9,7 +9,7 @@ import {
 } from "../../../core/ledger/packets/container.ts";
 import { parseJson } from "../../../core/platform/api/refusal.ts";
 import { ledgerLimits } from "../../../core/platform/limits.ts";
-import { root } from "../../platform/launch/build.js";
+import { launcher } from "../../platform/launch/build.js";
 import { machineVariables } from "./containment.ts";
 import { shellWords } from "./git.ts";
 import { type GroupOrder, runGroup } from "./group.ts";
@@ -29,7 +29,7 @@ export function layDesk({ folder }: Site, prompt: string): void {
   mkdirSync(join(folder, "desk"), { recursive: true });
   mkdirSync(join(folder, "bin"), { recursive: true });
   writeFileSync(join(folder, "desk", "prompt.md"), prompt);
-  const assay = shellWords([process.execPath, join(root, "cli", "launch", "assay.cjs")]);
+  const assay = shellWords([process.execPath, launcher]);
   writeFileSync(join(folder, "bin", "assay"), `#!/bin/sh\nexec ${assay} "$@"\n`, { mode: 0o700 });
 }
 

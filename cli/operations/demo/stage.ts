@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { shellWords } from "../../ledger/runner/git.ts";
 import type { Login } from "../../platform/client/login.ts";
-import { root } from "../../platform/launch/build.js";
+import { launcher } from "../../platform/launch/build.js";
 import { CliError } from "../../platform/terminal.ts";
 import { type Files, firstCommit, type Scene } from "./sample.ts";
 
@@ -43,12 +43,7 @@ export class Stage {
 
   assay({ server, workspace, token }: Login, args: string[], worstExit = 0): Promise<void> {
     const login = { ASSAY_URL: server, ASSAY_WORKSPACE: workspace, ASSAY_TOKEN: token };
-    return this.#run(
-      process.execPath,
-      [join(root, "cli/platform/launch/assay.cjs"), ...args],
-      login,
-      worstExit,
-    );
+    return this.#run(process.execPath, [launcher, ...args], login, worstExit);
   }
 
   async commit(message: string, files: Files): Promise<void> {

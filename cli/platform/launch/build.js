@@ -13,6 +13,9 @@ import { buildsFolder, recordFile, root, stampOf, writeWhole } from "./bundle.cj
 
 export { root };
 
+/** The file that Node runs as the `assay` command. */
+export const launcher = join(root, "cli/platform/launch/assay.cjs");
+
 const keptMs = 86_400_000;
 
 /** @type {Record<string, "text">} */

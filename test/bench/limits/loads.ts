@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { zipSync } from "fflate";
 import pLimit from "p-limit";
 import { connectForge } from "../../servers/forge/connect.ts";
 import { startModelServer } from "../../servers/model.ts";
 import { answerReviews } from "../../support/answers.ts";
+import { zipOf } from "../../support/zip.ts";
 
 const times = (count, make) => Array.from({ length: Math.round(count) }, (_, at) => make(at));
 
@@ -179,10 +179,10 @@ export const loads = {
   "A JSON report of empty objects (2.3 MB)": (api, size) =>
     pushed(api, `{"results":{"tests":[${"{},".repeat(780_000 * size)}{}]}}`),
 
-  "An artifact of boxed comments (100 files)": (api, size) =>
+  "An artifact of boxed comments (100 files)": async (api, size) =>
     pushed(
       api,
-      zipSync(
+      await zipOf(
         Object.fromEntries(
           times(100 * size, (at) => [
             `${at}.info`,

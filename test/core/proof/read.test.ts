@@ -1,10 +1,10 @@
 import * as fc from "fast-check";
-import { zipSync } from "fflate";
 import { expect, test } from "vitest";
 import { witnessLimits } from "../../../core/platform/limits.ts";
 import { listArchive } from "../../../core/proof/reports/archive.ts";
 import { readReport } from "../../../core/proof/reports/read.ts";
 import { holdsCredential, restate } from "../../../core/proof/reports/restated.ts";
+import { zipOf } from "../../support/zip.ts";
 
 const read = (text) => readReport(Buffer.from(text));
 const statuses = (text) => read(text).tests.map(({ name, status }) => `${name} ${status}`);
@@ -133,8 +133,8 @@ test.each([
 
 test("an archive past its limits, or that lies about a size, is refused", async () => {
   const content = Buffer.from("<a/>".repeat(50));
-  function withSize(size, files) {
-    const zip = Buffer.from(zipSync(files));
+  async function withSize(size, files) {
+    const zip = Buffer.from(await zipOf(files));
     for (const { index } of zip.toString("latin1").matchAll(/PK(?=\cA\cB)/g))
       zip.writeUInt32LE(size, index + 24);
     return listArchive(zip, () => true);
@@ -147,7 +147,7 @@ test("an archive past its limits, or that lies about a size, is refused", async 
   expect((await withSize(witnessLimits.unpackedBytes, { a: content, b: content })).code).toBe(
     "archive_too_large",
   );
-  expect((await listArchive(zipSync({ a: content }).subarray(0, 60), () => true)).code).toBe(
+  expect((await listArchive((await zipOf({ a: content })).subarray(0, 60), () => true)).code).toBe(
     "archive_malformed",
   );
 });

@@ -3,7 +3,8 @@ import { people } from "../../servers/forge/repository.ts";
 import { startModelServer } from "../../servers/model.ts";
 import { answerReviews } from "../../support/answers.ts";
 import { endedReview } from "../../support/until.ts";
-import { junit, witnessedBoard, zipOf } from "../witness/witnessed.ts";
+import { zipOf } from "../../support/zip.ts";
+import { junit, witnessedBoard } from "../witness/witnessed.ts";
 
 const onePixel = Buffer.from(
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg==",
@@ -71,7 +72,9 @@ async function bringToDoor(board, said, title, { honest = true } = {}) {
   };
   const pull = await board.open(requirement, { title, files, branch: lease.packet.branch });
   const report = junit({ "adds up": honest ? "passed" : "failed" });
-  const artifacts = { tests: zipOf({ "junit.xml": report, "screenshots/checkout.png": onePixel }) };
+  const artifacts = {
+    tests: await zipOf({ "junit.xml": report, "screenshots/checkout.png": onePixel }),
+  };
   await board.repo.run(pull.head, { conclusion: honest ? "success" : "failure", artifacts });
   const claims = [{ kind: "tests_pass", text: said("All tests pass.") }];
   await lease.finish({ claims, head: pull.head, pullRequest: pull.number });

@@ -2,10 +2,10 @@ import { createPublicKey, verify } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { dsse } from "@sigstore/core";
-import { unzipSync, zipSync } from "fflate";
 import { expect, test } from "vitest";
 import { verifyConstat } from "../../../core/witness/constats/verify.ts";
 import { assay, scratchFolder } from "../../support/cli.ts";
+import { unzipped, zipOf } from "../../support/zip.ts";
 import { newBoard } from "../ledger/board.ts";
 import { junit } from "./witnessed.ts";
 
@@ -167,13 +167,13 @@ test("a bundle verifies across a key rotation, and fails when anything is taken 
   const check = (file) => assay(["verify", file, "--key", saved(keys)]);
   expect((await check(path)).stdout).toContain("2 constats");
 
-  const { "bundle.json": index, ...files } = unzipSync(readFileSync(path));
+  const { "bundle.json": index, ...files } = await unzipped(readFileSync(path));
   const whole = JSON.parse(Buffer.from(index));
   const cut = Buffer.from(JSON.stringify({ ...whole, constats: whole.constats.slice(0, 1) }));
-  expect((await check(saved(zipSync({ ...files, "bundle.json": cut })))).stderr).toContain(
+  expect((await check(saved(await zipOf({ ...files, "bundle.json": cut })))).stderr).toContain(
     "ending at constat 2",
   );
-  expect((await check(saved(zipSync({ "bundle.json": index })))).stderr).toContain(
+  expect((await check(saved(await zipOf({ "bundle.json": index })))).stderr).toContain(
     "missing or changed",
   );
 });

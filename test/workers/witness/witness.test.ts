@@ -3,7 +3,8 @@ import { evidenceKind } from "../../../core/ledger/requirements/envelope.ts";
 import { people } from "../../servers/github.ts";
 import { startModelServer } from "../../servers/model.ts";
 import { answerReviews } from "../../support/answers.ts";
-import { cartChange, cartSource, junit, picture, witnessedBoard, zipOf } from "./witnessed.ts";
+import { zipOf } from "../../support/zip.ts";
+import { cartChange, cartSource, junit, picture, witnessedBoard } from "./witnessed.ts";
 
 test("the witness records all ten kinds of evidence, and says first where they disagree", async () => {
   const board = await witnessedBoard({
@@ -35,7 +36,7 @@ test("the witness records all ten kinds of evidence, and says first where they d
   await repo.check(pull.head, "assay/evidence", null);
   await repo.run(pull.head, {
     artifacts: {
-      tests: zipOf({ ...results, "screenshots/cart.png": picture }),
+      tests: await zipOf({ ...results, "screenshots/cart.png": picture }),
       "preview-url.txt": "https://pr.example.com\n",
     },
   });

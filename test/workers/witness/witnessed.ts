@@ -1,7 +1,7 @@
-import { zipSync } from "fflate";
 import { expect } from "vitest";
 import { connectForge } from "../../servers/forge/connect.ts";
 import { newWorkspace } from "../../support/workspace.ts";
+import { zipOf } from "../../support/zip.ts";
 import { boardOf } from "../ledger/board.ts";
 
 /** `{name: "passed" | "failed" | "skipped"}` as JUnit. */
@@ -17,13 +17,7 @@ export function junit(results) {
   return `<testsuite name="shop">${cases.join("")}</testsuite>`;
 }
 
-export function zipOf(files) {
-  return zipSync(
-    Object.fromEntries(
-      Object.entries(files).map(([name, content]) => [name, Buffer.from(content)]),
-    ),
-  );
-}
+const passingReport = await zipOf({ "junit.xml": junit({ "adds up": "passed" }) });
 
 export const picture = Buffer.from("89504e470d0a1a0a0000000d49484452", "hex");
 
@@ -47,7 +41,7 @@ export async function witnessedBoard({ witness, workspace, ...settings } = {}) {
     repo.openPull({ files: cartChange, body: `Assay: ${requirement.reference}`, ...facts });
   const pass = (head) =>
     repo.run(head, {
-      artifacts: { tests: zipOf({ "junit.xml": junit({ "adds up": "passed" }) }) },
+      artifacts: { tests: passingReport },
     });
 
   async function door(requirement) {

@@ -5,19 +5,12 @@ import { expect, test } from "vitest";
 import { root } from "../../cli/platform/launch/build.js";
 import { whenServing } from "../cli/operations/serving.ts";
 import { scratchFolder } from "../support/cli.ts";
-import { createRepository } from "../support/git.ts";
 import { joinedBy } from "../workers/console/visitor.ts";
-import { copyOfCheckout, run } from "./outside.ts";
+import { copyOfCheckout, packed, repositoryWithConflict, run } from "./outside.ts";
 
 const installMs = 600_000;
 
 const { stdout: nodeVersion } = await run(root, "node", ["--version"]);
-
-async function packed() {
-  const folder = scratchFolder();
-  const { stdout } = await run(root, "npm", ["pack", "--silent", "--pack-destination", folder]);
-  return join(folder, stdout.trim());
-}
 
 const gitUrl = async () => `git+${pathToFileURL((await copyOfCheckout()).folder)}`;
 
@@ -39,18 +32,7 @@ test.each([
     const assay = (cwd, ...args) =>
       run(cwd, join(home, "node_modules/.bin/assay"), args, { reject: false });
 
-    const work = createRepository();
-    work.commit("Start the cart", { "cart.js": "export const total = 0;\n" });
-    const conflict = [
-      `${"<".repeat(7)} HEAD`,
-      "one();",
-      "=".repeat(7),
-      "two();",
-      `${">".repeat(7)} tax`,
-      "",
-    ];
-    work.commit("Add tax to the total", { "cart.js": conflict.join("\n") });
-    const review = await assay(work.folder, "review", "HEAD~1..HEAD");
+    const review = await assay(repositoryWithConflict(), "review", "HEAD~1..HEAD");
     expect(review).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("cart.js:1") });
 
     const server = await whenServing(assay(home, "serve", "--port", "0"));

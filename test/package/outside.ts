@@ -2,6 +2,7 @@ import { cpSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { execa } from "execa";
 import { root } from "../../cli/platform/launch/build.js";
+import { scratchFolder } from "../support/cli.ts";
 import { createRepository } from "../support/git.ts";
 
 /** The machine's own Node and npm, with nothing that this checkout or its npm script put there. */
@@ -27,4 +28,26 @@ export async function copyOfCheckout() {
   }
   repository.commit("Copy the checkout");
   return repository;
+}
+
+export async function packed() {
+  const folder = scratchFolder();
+  const { stdout } = await run(root, "npm", ["pack", "--silent", "--pack-destination", folder]);
+  return join(folder, stdout.trim());
+}
+
+/** A repository whose last commit leaves a conflict in `cart.js`. */
+export function repositoryWithConflict() {
+  const work = createRepository();
+  work.commit("Start the cart", { "cart.js": "export const total = 0;\n" });
+  const conflict = [
+    `${"<".repeat(7)} HEAD`,
+    "one();",
+    "=".repeat(7),
+    "two();",
+    `${">".repeat(7)} tax`,
+    "",
+  ];
+  work.commit("Add tax to the total", { "cart.js": conflict.join("\n") });
+  return work.folder;
 }

@@ -35,7 +35,7 @@ const groups: Record<string, Group> = {
     (await import("./ledger/requirements/verbs.ts")).requirementsVerbs,
   "review sarif": async () => (await import("./review/examine/verbs.ts")).reviewVerbs,
   runner: runnerGroup,
-  scan: async () => (await import("./review/scans/verbs.ts")).scansVerbs,
+  scan: async () => (await import("./review/scans.ts")).scansVerbs,
   "serve admin-token backup restore": async () =>
     (await import("./operations/verbs.ts")).serveVerbs,
   "usage budget": async () => (await import("./models/usage.ts")).usageVerbs,

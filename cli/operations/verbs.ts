@@ -54,7 +54,7 @@ export function serveVerbs(program: Command): void {
     .command("admin-token")
     .description("replace the admin token of a stopped local server")
     .addOption(stateOption())
-    .action(async (options) => (await import("./serve/admin-token.ts")).replaceAdminToken(options));
+    .action(async (options) => (await import("./serve/state.ts")).replaceAdminToken(options));
 
   program
     .command("backup <file>")

@@ -14,7 +14,7 @@ import { projectPath } from "../platform/client/project.ts";
 import { CliError, printable, printJson, printTable } from "../platform/terminal.ts";
 import { readBytes } from "../proof/files.ts";
 
-export interface UploadOptions extends ClientOptions {
+interface UploadOptions extends ClientOptions {
   project: string;
   commit?: string;
   preview?: string;

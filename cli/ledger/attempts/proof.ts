@@ -1,6 +1,6 @@
 import { sha256 } from "../../../core/platform/digest.ts";
 
-export type ReadGit = (args: string[], input?: string) => Promise<string>;
+type ReadGit = (args: string[], input?: string) => Promise<string>;
 
 /** The state of a working tree in a few lines. Equal states give equal text; git is only read. */
 export async function proofOfWork(git: ReadGit): Promise<string> {

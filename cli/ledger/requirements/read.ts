@@ -9,11 +9,10 @@ import type {
 } from "../../../core/ledger/requirements/views.ts";
 import type { Reason } from "../../../core/ledger/runners.ts";
 import { stateInWords } from "../../../core/platform/glossary.ts";
-import { clientFor, showList } from "../../platform/client/command.ts";
+import { clientFor, show, showList } from "../../platform/client/command.ts";
 import { type ProjectOptions, withQuery } from "../../platform/client/project.ts";
 import { printable, printJson, printTable, wholeNumber } from "../../platform/terminal.ts";
-import { requirementCommand, requirementPath } from "./ledger.ts";
-import { describe, show } from "./print.ts";
+import { describe, requirementCommand, requirementPath } from "./requirement.ts";
 
 function read<Reply>(name: string, options: ProjectOptions, below = ""): Promise<Reply> {
   return clientFor(options).get(requirementPath(name, options, below));

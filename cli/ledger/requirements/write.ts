@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { Command } from "commander";
 import type { RequirementView } from "../../../core/ledger/requirements/views.ts";
-import { clientFor } from "../../platform/client/command.ts";
+import { clientFor, show } from "../../platform/client/command.ts";
 import { type ProjectOptions, projectOf } from "../../platform/client/project.ts";
 import {
   CliError,
@@ -11,8 +11,7 @@ import {
   wholeNumber,
 } from "../../platform/terminal.ts";
 import { filesAt, readJson, readText } from "./files.ts";
-import { requirementCommand, requirementPath } from "./ledger.ts";
-import { describe, headline, show } from "./print.ts";
+import { describe, headline, requirementCommand, requirementPath } from "./requirement.ts";
 
 interface Added {
   source: string;

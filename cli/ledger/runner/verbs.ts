@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { wholeNumber } from "../../platform/terminal.ts";
-import { requirementCommand } from "../requirements/ledger.ts";
+import { requirementCommand } from "../requirements/requirement.ts";
 import { presets, type RunnerOptions } from "./options.ts";
 import type { RunReleases } from "./runner.ts";
 

@@ -14,7 +14,7 @@ const firstReconnectMs = 250;
 const slowestReconnectMs = 10_000;
 
 /** Says "look for work". A ring while nobody waits is kept for the next wait. */
-export class Bell {
+class Bell {
   #rung = new AbortController();
 
   ring = (): void => this.#rung.abort();

@@ -31,12 +31,12 @@ function failure(args: string[], said = ""): CliError {
   return new CliError(`${said}\n\`${command}\` failed. Mend that, and deploy again.`.trim());
 }
 
-export async function runWrangler(args: string[], env?: Record<string, string>): Promise<void> {
+async function runWrangler(args: string[], env?: Record<string, string>): Promise<void> {
   if ((await start(args, "inherit", env)).failed) throw failure(args);
 }
 
 /** A list that Wrangler prints as JSON. Only the failure that `absent` matches reads as empty. */
-export async function listFromWrangler<Row>(args: string[], absent?: RegExp): Promise<Row[]> {
+async function listFromWrangler<Row>(args: string[], absent?: RegExp): Promise<Row[]> {
   const { failed, stdout, stderr } = await start(args, "pipe");
   if (!failed) return JSON.parse(String(stdout));
   if (absent?.test(String(stderr))) return [];

@@ -1,7 +1,6 @@
 import { CliError } from "../../platform/terminal.ts";
 import { gitHubSettings, publicOrigin } from "../serve/address.ts";
-import { givenAdminToken } from "../serve/admin-token.ts";
-import { newAdminToken, newSecrets } from "../server/secrets.ts";
+import { givenAdminToken, newAdminToken, newSecrets } from "../server/secrets.ts";
 
 export interface SecretOptions {
   publicUrl?: string;

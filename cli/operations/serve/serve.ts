@@ -7,7 +7,7 @@ import { type ServeOptions, startLocalServer } from "./server.ts";
 
 const firstWorkspace = { slug: "getting-started", name: "Getting started" };
 
-export async function makeFirstWorkspace(server: string, token: string): Promise<ApiClient> {
+async function makeFirstWorkspace(server: string, token: string): Promise<ApiClient> {
   const api = new ApiClient({ server, token, workspace: firstWorkspace.slug });
   await api.post("/v1/workspaces", firstWorkspace).catch((error: unknown) => {
     if (!(error instanceof ApiError && error.problem.code === "slug_taken")) throw error;
@@ -29,7 +29,7 @@ function nextSteps({ login }: ApiClient, assay: string, link: string): string {
 }
 
 /** Reviews Assay's own checkout or, when it came without its history, the current folder. */
-export async function showFirstReview(api: ApiClient, link: string): Promise<void> {
+async function showFirstReview(api: ApiClient, link: string): Promise<void> {
   const installed = root.split(sep).includes("node_modules");
   console.log();
   try {

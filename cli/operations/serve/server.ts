@@ -8,7 +8,7 @@ import { hourMs } from "../../../core/platform/time.ts";
 import { tether } from "../../platform/launch/tether.cjs";
 import { printable } from "../../platform/terminal.ts";
 import { type Runtime, startRuntime } from "../server/runtime.ts";
-import { newAdminToken } from "../server/secrets.ts";
+import { givenAdminToken, newAdminToken } from "../server/secrets.ts";
 import {
   browserOrigin,
   gitHubSettings,
@@ -16,11 +16,10 @@ import {
   publicOrigin,
   requireFreePort,
 } from "./address.ts";
-import { givenAdminToken } from "./admin-token.ts";
 import { dataFolder, ensureSecrets, holdState, writeSecrets } from "./state.ts";
 
 /** Written straight to the records: after the first start, this process has no admin token. */
-export async function storeSignInLink(
+async function storeSignInLink(
   { miniflare }: Runtime,
   origin: string,
   adminTokenHash: string,
@@ -36,7 +35,7 @@ export async function storeSignInLink(
 }
 
 /** Keeps each workerd that miniflare starts from outliving this process. Miniflare tells no pid. */
-export function tetherWorkerd(): void {
+function tetherWorkerd(): void {
   subscribe("child_process", (message) => {
     const child = (message as { process: ChildProcess }).process;
     child.once("spawn", () => {
@@ -55,7 +54,7 @@ export interface ServeOptions {
   verbose?: boolean;
 }
 
-export interface LocalServer {
+interface LocalServer {
   /** Where this machine reaches the server. */
   url: string;
 

@@ -2,22 +2,23 @@ import { randomBytes } from "node:crypto";
 import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { DatabaseSync } from "node:sqlite";
+import { sha256 } from "../../../core/platform/digest.ts";
 import { CliError } from "../../platform/terminal.ts";
-import type { Secrets } from "../server/secrets.ts";
+import { newAdminToken, type Secrets } from "../server/secrets.ts";
 
 export const secretsFile = "secrets.json";
 export const dataFolder = "data";
-export const lockFile = "lock";
+const lockFile = "lock";
 
 /** Long enough for a server that was just told to end. */
 const lockWaitMs = 2000;
 const sqliteBusy = 5;
 
 /** The admin token's hash is stored only once its owner has the token. */
-export type StoredSecrets = Pick<Secrets, "ASSAY_SECRET_KEY"> & Partial<Secrets>;
+type StoredSecrets = Pick<Secrets, "ASSAY_SECRET_KEY"> & Partial<Secrets>;
 
 /** A state folder that this process alone may use, until it releases it or ends. */
-export interface State {
+interface State {
   folder: string;
   release(): void;
 }
@@ -74,4 +75,14 @@ export function ensureSecrets(state: State): StoredSecrets {
   mkdirSync(data, { recursive: true });
   chmodSync(data, 0o700);
   return secrets;
+}
+
+export function replaceAdminToken(options: { state: string }): void {
+  const state = holdExistingState(options.state);
+  const token = newAdminToken();
+  writeSecrets(state, { ...readSecrets(state), ASSAY_ADMIN_TOKEN_HASH: sha256(token) });
+  state.release();
+
+  console.error("The old admin token no longer works. The new one, shown only now:");
+  console.log(token);
 }

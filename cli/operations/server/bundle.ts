@@ -4,7 +4,7 @@ import { cachedBuild, root, textLoaders } from "../../platform/launch/build.js";
 
 const workerSources = ["workers", "durable-objects", "adapters", "core"];
 
-export interface WorkerModule {
+interface WorkerModule {
   type: "ESModule" | "CompiledWasm";
   path: string;
 }

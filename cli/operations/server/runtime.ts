@@ -2,7 +2,7 @@ import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { bundleWorker, workerOptions } from "./bundle.ts";
 import { migrate, migratorOptions } from "./migrate.ts";
 
-export interface RuntimeOptions {
+interface RuntimeOptions {
   /** The deployment's secrets and variables. */
   variables: Record<string, string>;
   /** Where D1, R2 and the objects are kept. Without it they last as long as the runtime. */

@@ -43,7 +43,7 @@ export class ApiError extends CliError {
   }
 }
 
-export interface SendOptions {
+interface SendOptions {
   idempotencyKey?: string;
   contentType?: string;
   signal?: AbortSignal;

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Page } from "../../../core/platform/api/shapes.ts";
-import { type Cell, printJson, printTable } from "../terminal.ts";
+import { type Cell, printable, printJson, printTable } from "../terminal.ts";
 import { ApiClient } from "./client.ts";
 import { currentLogin } from "./login.ts";
 
@@ -35,4 +35,21 @@ export async function showList<Row>(
   const { data, next } = await client.get<Page<Row>>(path);
   printTable(data.map(cells), whenEmpty);
   if (next) console.error(`These are the first ${data.length}. --json gives them all.`);
+}
+
+/** The reply itself for programs, or its lines for people. */
+export function show<Reply>(
+  options: ClientOptions,
+  reply: Reply,
+  lines: (reply: Reply) => (string | false | null | undefined)[],
+): void {
+  if (options.json) printJson(reply);
+  else
+    console.log(
+      printable(
+        lines(reply)
+          .filter((line) => typeof line === "string")
+          .join("\n"),
+      ),
+    );
 }

@@ -1,6 +1,127 @@
+import { setTimeout } from "node:timers/promises";
 import { type Command, Option } from "commander";
+import pLimit from "p-limit";
+import { isLoopback } from "../../../adapters/forges/addresses.ts";
 import { forgeNames } from "../../../adapters/forges/services/index.ts";
-import { clientCommand } from "../../platform/client/command.ts";
+import type { Page } from "../../../core/platform/api/shapes.ts";
+import {
+  checkProject,
+  type Finding,
+  findings,
+  hasProblem,
+  printFindings,
+} from "../../forges/checks.ts";
+import type { ApiClient } from "../../platform/client/client.ts";
+import { type ClientOptions, clientCommand, clientFor } from "../../platform/client/command.ts";
+import { CliError, printable, printJson } from "../../platform/terminal.ts";
+import {
+  type Connected,
+  type Connection,
+  type ConnectionOptions,
+  chooseRepositories,
+  makeProjects,
+  mendConnection,
+  reach,
+  undoConnection,
+} from "./connection.ts";
+import { offerPreview } from "./preview.ts";
+
+interface ConnectOptions extends ClientOptions, ConnectionOptions {
+  include?: string[];
+  webhook: boolean;
+  preview?: boolean;
+}
+
+const testDeliveryWaitMs = 15_000;
+
+/** An app brings its own webhook, and a forge elsewhere cannot reach a server on loopback. */
+function takesWebhook({ credential, webhookUrl, apiUrl }: Connection): boolean {
+  return credential !== "app" && (!isLoopback(webhookUrl) || isLoopback(apiUrl));
+}
+
+/** Polling stands in for a webhook that cannot be made, so that is only a warning. */
+async function makeWebhook(api: ApiClient, slug: string): Promise<Finding[]> {
+  const failed = await findings(`project ${slug}`, "webhook", async () => {
+    await api.call("PUT", `/projects/${slug}/webhook`);
+    return [];
+  });
+  return failed.map((one) => ({
+    ...one,
+    state: "warning",
+    detail: `It could not be made. ${one.detail}`,
+  }));
+}
+
+async function awaitDelivery(api: ApiClient, connectionId: string): Promise<void> {
+  const path = `/connections/${connectionId}/deliveries?limit=1`;
+  for (const until = Date.now() + testDeliveryWaitMs; Date.now() < until; await setTimeout(300)) {
+    if ((await api.get<Page<unknown>>(path)).data.length > 0) return;
+  }
+}
+
+/** Makes the webhooks, records each baseline, and then tests the lot. */
+async function setUp(
+  api: ApiClient,
+  projects: Connected[],
+  webhook: boolean,
+  newToken: string | null,
+): Promise<Finding[]> {
+  const hooked = new Set<string>();
+  const troubles: Finding[] = [];
+  // One at a time: a forge limits how fast things may be created.
+  for (const { slug, connectionId, made } of projects) {
+    const connection = await mendConnection(api, connectionId, newToken);
+    if (webhook && takesWebhook(connection)) {
+      const failed = await makeWebhook(api, slug);
+      troubles.push(...failed);
+      if (failed.length === 0) hooked.add(connectionId);
+    }
+    // The checks below tell of a poll that failed.
+    if (made) await api.post(`/projects/${slug}/poll`).catch(() => {});
+  }
+
+  await Promise.all([...hooked].map((connectionId) => awaitDelivery(api, connectionId)));
+  const checked = await pLimit(4).map(projects, ({ slug }) => checkProject(api, slug));
+  return [...troubles, ...checked.flat()];
+}
+
+function printOutcome(projects: Connected[], checks: Finding[]): void {
+  for (const { slug, repository, made } of projects) {
+    console.log(printable(`${repository} ${made ? "is now" : "was already"} the project ${slug}.`));
+  }
+  const worthTelling =
+    projects.length === 1 ? checks : checks.filter(({ state }) => state !== "ok");
+  printFindings(worthTelling);
+  if (!hasProblem(checks)) console.log("Work is reviewed from its next change on.");
+}
+
+async function connect(url: string, options: ConnectOptions): Promise<void> {
+  const api = clientFor(options);
+  const reached = await reach(api, url, options);
+  const chosen = chooseRepositories(reached, options.include);
+  if (chosen.every(({ project }) => project !== null)) await undoConnection(api, reached);
+  if (chosen.length === 0) {
+    const count = reached.repositories.length;
+    throw new CliError(
+      `The credential sees ${count} repositories of ${reached.path}, and none is to be included.`,
+    );
+  }
+
+  const projects = await makeProjects(api, reached.connection.id, chosen);
+  const checks = await setUp(api, projects, options.webhook, reached.newToken);
+  if (!reached.complete) {
+    const detail =
+      "The forge has more repositories than one run lists. Connect the rest by address.";
+    checks.push({ subject: reached.path, check: "repositories", state: "warning", detail });
+  }
+
+  if (!options.json) printOutcome(projects, checks);
+  const slugs = projects.map(({ slug }) => slug);
+  const offered = options.preview !== false && !hasProblem(checks);
+  const preview = offered ? await offerPreview(api, slugs, options) : null;
+  if (options.json) printJson({ projects, checks, preview });
+  if (hasProblem(checks)) process.exitCode = 1;
+}
 
 const tokenHelp = `
 The forge's token is read from ASSAY_FORGE_TOKEN or standard input. With none, the workspace's
@@ -16,5 +137,5 @@ export function connectVerbs(program: Command): void {
     .option("--preview", "review ten recent pull requests in private, without asking")
     .option("--no-preview", "do not offer that")
     .addHelpText("after", tokenHelp)
-    .action(async (url, options) => (await import("./connect.ts")).connect(url, options));
+    .action(connect);
 }

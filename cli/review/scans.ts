@@ -1,14 +1,20 @@
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { counted } from "../../../core/platform/wording.ts";
-import { explain } from "../../../core/review/examine/admission/reasons.ts";
-import type { ScanProblem, ScanView } from "../../../core/review/scans/scan.ts";
-import type { ApiClient } from "../../platform/client/client.ts";
-import { type ClientOptions, clientFor, showList } from "../../platform/client/command.ts";
-import { projectPath, withQuery } from "../../platform/client/project.ts";
-import { CliError, printable, printJson } from "../../platform/terminal.ts";
+import type { Command } from "commander";
+import { counted } from "../../core/platform/wording.ts";
+import { explain } from "../../core/review/examine/admission/reasons.ts";
+import type { ScanProblem, ScanView } from "../../core/review/scans/scan.ts";
+import type { ApiClient } from "../platform/client/client.ts";
+import {
+  type ClientOptions,
+  clientCommand,
+  clientFor,
+  showList,
+} from "../platform/client/command.ts";
+import { projectPath, withQuery } from "../platform/client/project.ts";
+import { CliError, printable, printJson, wholeNumber } from "../platform/terminal.ts";
 
-export function progressLine({ status, progress, stopDetail }: ScanView): string {
+function progressLine({ status, progress, stopDetail }: ScanView): string {
   const files =
     progress.total > 0 ? `${progress.ended} of ${progress.total} files` : "no files listed";
   return `${status}: ${files}${stopDetail ? `. ${stopDetail}` : ""}`;
@@ -27,7 +33,7 @@ function problemLines({
 }
 
 /** Problems first, and always what went unexamined. */
-export function reportLines(scan: ScanView, problems: ScanProblem[]): string[] {
+function reportLines(scan: ScanView, problems: ScanProblem[]): string[] {
   const states = Object.entries(scan.files).map(
     ([state, count]) => `${count} ${state.replaceAll("_", " ")}`,
   );
@@ -78,7 +84,7 @@ async function follow(client: ApiClient, id: string): Promise<ScanView> {
 }
 
 /** Exits 1 if there are problems, and 2 if the scan failed. */
-export async function report(id: string, options: Options): Promise<void> {
+async function report(id: string, options: Options): Promise<void> {
   const client = clientFor(options);
   const scan = await (options.wait ? follow(client, id) : client.get<ScanView>(scanPath(id)));
   const problems = scan.endedAt
@@ -106,7 +112,7 @@ async function localCheckout(
 ): Promise<{ checkout: string; ref: string }> {
   const cwd = resolve(process.env.INIT_CWD || ".", repo);
   const { execa } = await import("execa");
-  const { uploadCheckout } = await import("../examine/upload.ts");
+  const { uploadCheckout } = await import("./examine/upload.ts");
   const found = await execa(
     "git",
     ["rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`],
@@ -119,7 +125,7 @@ async function localCheckout(
   return { checkout, ref: found.stdout };
 }
 
-export async function start(project: string, options: Options): Promise<void> {
+async function start(project: string, options: Options): Promise<void> {
   const client = clientFor(options);
   const { practice: practices, path: paths, budget: budgetTokens, force, ref, repo } = options;
   const source = repo ? await localCheckout(client, repo, ref) : { ref };
@@ -127,19 +133,19 @@ export async function start(project: string, options: Options): Promise<void> {
   await announce(await client.post(projectPath(project, "/scans"), order), options);
 }
 
-export async function resume(id: string, options: Options): Promise<void> {
+async function resume(id: string, options: Options): Promise<void> {
   const body = { budgetTokens: options.budget };
   await announce(await clientFor(options).post(`${scanPath(id)}/resume`, body), options);
 }
 
-export async function cancel(id: string, options: Options): Promise<void> {
+async function cancel(id: string, options: Options): Promise<void> {
   const client = clientFor(options);
   await client.post(`${scanPath(id)}/cancel`);
   if (options.json) printJson(await client.get(scanPath(id)));
   else console.log(`Cancelled. Carry on with: assay scan resume ${id}`);
 }
 
-export function list(options: Options): Promise<void> {
+function list(options: Options): Promise<void> {
   return showList<ScanView>(
     options,
     withQuery("/scans", { project: options.project || undefined }),
@@ -153,4 +159,36 @@ export function list(options: Options): Promise<void> {
     }),
     "No scans yet.",
   );
+}
+
+const budget = ["--budget <tokens>", "the most tokens to spend", wholeNumber] as const;
+const wait = ["--wait", "follow it to its end, and print the report"] as const;
+
+export function scansVerbs(program: Command): void {
+  const scan = program.command("scan").description("review every file of a repository");
+
+  clientCommand(scan, "start <project>", "scan a project's default branch")
+    .option("--practice <slugs...>", "only these practices")
+    .option("--path <globs...>", "only these files")
+    .option("--ref <ref>", "another branch, tag or commit")
+    .option("--repo <dir>", "upload this local repository, in place of the forge's")
+    .option("--force", "measure even the files that have not changed")
+    .option(...budget)
+    .option(...wait)
+    .action(start);
+
+  clientCommand(scan, "list", "list scans, newest first")
+    .option("--project <slug>", "only this project's")
+    .action(list);
+
+  clientCommand(scan, "report <scan>", "print a scan's progress or, once it has ended, its report")
+    .option(...wait)
+    .action(report);
+
+  clientCommand(scan, "cancel <scan>", "stop a scan, keeping what it has examined").action(cancel);
+
+  clientCommand(scan, "resume <scan>", "carry on a stopped scan")
+    .option(...budget)
+    .option(...wait)
+    .action(resume);
 }

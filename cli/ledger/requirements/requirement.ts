@@ -1,26 +1,10 @@
+import type { Command } from "commander";
 import type { RequirementView } from "../../../core/ledger/requirements/views.ts";
 import type { Reason } from "../../../core/ledger/runners.ts";
 import { stateInWords } from "../../../core/platform/glossary.ts";
 import { dollars } from "../../../core/platform/wording.ts";
-import type { ClientOptions } from "../../platform/client/command.ts";
-import { printable, printJson } from "../../platform/terminal.ts";
-
-/** The reply itself for programs, or its lines for people. */
-export function show<Reply>(
-  options: ClientOptions,
-  reply: Reply,
-  lines: (reply: Reply) => (string | false | null | undefined)[],
-): void {
-  if (options.json) printJson(reply);
-  else
-    console.log(
-      printable(
-        lines(reply)
-          .filter((line) => typeof line === "string")
-          .join("\n"),
-      ),
-    );
-}
+import { clientCommand } from "../../platform/client/command.ts";
+import { type ProjectOptions, projectOption } from "../../platform/client/project.ts";
 
 export function headline({ reference, state, title }: RequirementView): string[] {
   return [`${reference} is ${stateInWords(state)}: ${title}`];
@@ -73,4 +57,17 @@ export function describe(view: RequirementView & { waiting?: Reason[] }): (strin
     labelled("Refused", view.refusal),
     ...waiting.map(({ detail }) => labelled("Waiting", detail)),
   ];
+}
+
+/** Adds a verb about one requirement, which is named by id, `REQ-12` or key. */
+export function requirementCommand(parent: Command, usage: string, description: string): Command {
+  return clientCommand(parent, usage, description).option(...projectOption);
+}
+
+export function qualified(name: string, { project }: ProjectOptions): string {
+  return project ? `${project}:${name}` : name;
+}
+
+export function requirementPath(name: string, options: ProjectOptions, below = ""): string {
+  return `/requirements/${encodeURIComponent(qualified(name, options))}${below}`;
 }

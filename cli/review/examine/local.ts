@@ -92,34 +92,42 @@ export async function reviewChange(
 
   const { results, unexamined } = examined;
   const [id, now] = [newId("rev"), Date.now()];
-  const place = { projectId: null, itemId: newId("itm"), version: change.head };
-  const observations = open.flatMap(({ practice, versionId }): ObservationView[] => {
+  const itemId = newId("itm");
+  const observations = open.flatMap(({ practice, versionId }) => {
     const result = results.find((one) => one.practice === practice);
     if (result?.status !== "staged") return [];
-    const { developer, ...answer } = result.admitted;
-    return [
-      viewObservation({
-        ...answer,
-        ...traceLineage(result.admitted, undefined),
-        ...place,
-        id: newId("obs"),
-        reviewId: id,
-        path: "",
-        practice,
-        practiceVersionId: versionId,
-        developerLogin: developer?.login ?? null,
-        createdAt: now,
-      }),
-    ];
+
+    const { outcome, summary, examples, openQuestions, coverage, measuredBy } = result.admitted;
+    return viewObservation({
+      id: newId("obs"),
+      projectId: null,
+      itemId,
+      reviewId: id,
+      path: "",
+      version: change.head,
+      practice,
+      practiceVersionId: versionId,
+      outcome,
+      summary,
+      ...traceLineage(result.admitted, undefined),
+      examples,
+      openQuestions,
+      coverage,
+      measuredBy,
+      developerLogin: result.admitted.developer?.login ?? null,
+      createdAt: now,
+    });
   });
   const practices = withResults(versions.map(entryOf), results).map((entry): PracticeEntry => {
     const observed = observations.find(({ practice }) => practice === entry.practice);
     return observed ? { ...entry, status: "done", observationId: observed.id } : entry;
   });
   const review = viewReview({
-    ...place,
     id,
+    projectId: null,
+    itemId,
     kind: "review",
+    version: change.head,
     origin: "request",
     status: endingStatus(results, false),
     stopReason: null,

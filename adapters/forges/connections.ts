@@ -1,5 +1,5 @@
 import { and, eq, isNull } from "drizzle-orm";
-import type { ForgeAccess, RepositoryName } from "../../core/forges/access.ts";
+import type { ForgeAccess } from "../../core/forges/access.ts";
 import { type ForgeFailure, forgeFailure, isForgeFailure } from "../../core/forges/failure.ts";
 import type { Forge } from "../../core/forges/forge.ts";
 import type { ForgeHost, RepositorySetup } from "../../core/forges/setup.ts";
@@ -83,20 +83,17 @@ export async function hostFor(env: Env, db: Database, connection: Connection): P
   return { ...host, self: storedSelf(db, connection, host.self) };
 }
 
-export function repositoryNameOf(
-  project: Pick<Project, "repository" | "repositoryId" | "installationId">,
-): RepositoryName {
-  const { repositoryId: id, repository: path, installationId } = project;
-  return { id, path, installationId };
-}
+type Binding = Pick<Project, "repository"> &
+  Partial<Pick<Project, "repositoryId" | "installationId">>;
 
 /** A repository as the server may use it: without the calls that open or merge pull requests. */
 export async function repositoryOn(
   env: Env,
   db: Database,
   connection: Connection,
-  name: RepositoryName,
+  { repository: path, repositoryId: id = null, installationId }: Binding,
 ): Promise<Forge & RepositorySetup> {
+  const name = { id, path, installationId };
   const opened = openForge(await accessOf(env, connection), name, watching(env, db, connection));
   const { createPullRequest: _create, mergePullRequest: _merge, ...forge } = opened;
   return { ...forge, self: storedSelf(db, connection, forge.self) };
@@ -115,7 +112,7 @@ export async function forgeFor(
     .where(eq(projects.id, typeof project === "string" ? project : project.id))
     .get();
   if (!found) return forgeFailure("unsupported", "The project is not connected to a forge.");
-  return repositoryOn(env, db, found.connections, repositoryNameOf(found.projects));
+  return repositoryOn(env, db, found.connections, found.projects);
 }
 
 export async function serviceOfProject(

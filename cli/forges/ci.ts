@@ -9,11 +9,10 @@ import { CliError } from "../platform/terminal.ts";
 
 /** What this CI job says of the change under test. Of two forges that tell a fact, the first counts. */
 export function ciContext(): CiContext & { title: string; body: string; round: number } {
+  const readFile = (path: string): string => readFileSync(path, "utf8");
   const told = forgeServices
     .toReversed()
-    .flatMap((service) =>
-      Object.entries(service.ciContext?.(process.env, (path) => readFileSync(path, "utf8")) ?? {}),
-    )
+    .flatMap((service) => Object.entries(service.ciContext?.(process.env, readFile) ?? {}))
     .filter(([, value]) => value !== undefined);
   return { title: "", body: "", round: 0, ...Object.fromEntries(told) };
 }

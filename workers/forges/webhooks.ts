@@ -9,7 +9,7 @@ import { isUrgent } from "../../core/forges/record.ts";
 import {
   addressOfEvent,
   type Delivery,
-  type UnusedReason,
+  type DeliveryOutcome,
   type WebhookReader,
 } from "../../core/forges/webhooks.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
@@ -21,7 +21,7 @@ import { readBody } from "../platform/body.ts";
 const cachedMs = 30_000;
 const cachedAtMost = 10_000;
 
-export interface Route {
+interface Route {
   workspaceId: string;
   reader: WebhookReader;
   /** How long an event may wait in its item's inbox without holding up a review. */
@@ -38,11 +38,7 @@ interface RoutedProject {
 
 const routes = new Map<string, Route>();
 
-export function forgetRoute(connectionId: string): void {
-  routes.delete(connectionId);
-}
-
-export async function routeOf(env: Env, connectionId: string): Promise<Route | undefined> {
+async function routeOf(env: Env, connectionId: string): Promise<Route | undefined> {
   const cached = routes.get(connectionId);
   if (cached && cached.expiresAt > Date.now()) return cached;
 
@@ -59,7 +55,7 @@ export async function routeOf(env: Env, connectionId: string): Promise<Route | u
   return route;
 }
 
-export async function projectOf(
+async function projectOf(
   env: Env,
   route: Route,
   connectionId: string,
@@ -79,8 +75,8 @@ const wrongSignature = refuse(
   "The signature does not match this connection's webhook secret.",
 );
 
-export interface Taken {
-  outcome: "accepted" | "applied" | "no_project" | UnusedReason;
+interface Taken {
+  outcome: DeliveryOutcome;
   itemIds: string[];
 }
 
@@ -93,7 +89,7 @@ async function take(
   if (delivery.outcome === "unused") return { outcome: delivery.reason, itemIds: [] };
   if (delivery.outcome === "changes") {
     await applyChanges(openDatabase(env), connectionId, delivery.changes);
-    forgetRoute(connectionId);
+    routes.delete(connectionId);
     return { outcome: "applied", itemIds: [] };
   }
 

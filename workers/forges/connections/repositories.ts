@@ -19,7 +19,7 @@ async function repositoriesAt(
   const host = await hostFor(env, db, connection);
   if (!path.includes("/")) return host.repositories(path);
 
-  const one = await (await repositoryOn(env, db, connection, { id: null, path })).repository();
+  const one = await (await repositoryOn(env, db, connection, { repository: path })).repository();
   if (!isForgeFailure(one)) return { repositories: [one], complete: true };
   if (one.failed !== "not_found") return one;
   const below = await host.repositories(path);

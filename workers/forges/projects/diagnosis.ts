@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { repositoryNameOf, repositoryOn } from "../../../adapters/forges/connections.ts";
+import { repositoryOn } from "../../../adapters/forges/connections.ts";
 import { lastDeliveryAt } from "../../../adapters/forges/deliveries.ts";
 import { findPoll } from "../../../adapters/forges/polling/schedule.ts";
 import { forgeServices } from "../../../adapters/forges/services/index.ts";
@@ -132,12 +132,7 @@ export const diagnoseProject = operation({
     if (isRefusal(reached)) return reached;
 
     const { project, connection } = reached;
-    const forge = await repositoryOn(
-      context.env,
-      context.db,
-      connection,
-      repositoryNameOf(project),
-    );
+    const forge = await repositoryOn(context.env, context.db, connection, project);
     const repository = await forge.repository();
     if (isForgeFailure(repository)) {
       return { checks: [diagnoseFailure("repository", repository, "access to the repository")] };

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { repositoryNameOf, repositoryOn } from "../../../adapters/forges/connections.ts";
+import { repositoryOn } from "../../../adapters/forges/connections.ts";
 import { pollProject } from "../../../adapters/forges/polling/poll.ts";
 import { decrypt } from "../../../adapters/platform/encryption.ts";
 import type { Connection, Project } from "../../../adapters/workspaces/tables.ts";
@@ -28,7 +28,7 @@ export async function bindRepository(
     return refuse("invalid", "invalid_request", "repository: a connected project needs one.");
   }
 
-  const forge = await repositoryOn(scope.env, scope.db, connection, { id: null, path: repository });
+  const forge = await repositoryOn(scope.env, scope.db, connection, { repository });
   const found = await forge.repository();
   if (isForgeFailure(found)) return forgeRefusal(found);
   const { id, path, installationId } = found;
@@ -72,7 +72,7 @@ export const setWebhook = operation({
     }
 
     const url = webhookUrlOf(origin, connection.id);
-    const forge = await repositoryOn(env, db, connection, repositoryNameOf(project));
+    const forge = await repositoryOn(env, db, connection, project);
     const hook = await forge.setWebhook(url, await decrypt(env, connection.encryptedWebhookSecret));
     if (isForgeFailure(hook)) return forgeRefusal(hook);
     return commit([audit(context, "project.webhook_set", project.id, { url })], {

@@ -24,7 +24,7 @@ export interface CalledModel {
 }
 
 /** A call at its upper bound, and who pays for it. */
-export interface Reserved extends Usage, Pick<ModelCall, "subjectId" | "callId" | "purpose"> {
+interface Reserved extends Usage, Pick<ModelCall, "subjectId" | "callId" | "purpose"> {
   id: string;
   workspaceId: string;
   projectId: string;

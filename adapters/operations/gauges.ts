@@ -16,7 +16,7 @@ const overdueMs = 60_000;
 const poolsAtMost = 100;
 
 /** Its other members are its labels: slugs, ids and enum values, none of which needs escaping. */
-export type Sample = { value: number } & Record<string, unknown>;
+type Sample = { value: number } & Record<string, unknown>;
 
 /** The cross join makes SQLite go workspace by workspace, through each table's own index. */
 function byWorkspace(

@@ -6,7 +6,7 @@ export interface Invocation {
   env?: Record<string, string>;
 }
 
-export interface Selection {
+interface Selection {
   /** The tests to run. With none, the tool should load everything and run nothing. */
   wanted: TestName[];
   all: TestName[];

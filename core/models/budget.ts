@@ -4,7 +4,7 @@ export const defaultMonthlyTokens = 50_000_000;
 export const defaultDailyReviewsPerItem = 20;
 
 /** A month's caps. Null is no cap. */
-export interface Caps {
+interface Caps {
   monthlyTokens: number | null;
   monthlyCostMicros: number | null;
 }

@@ -76,7 +76,7 @@ export interface ActionRequest {
 }
 
 /** What an action left at its destination. */
-export const copy = z.object({ id: z.string(), threadId: z.string(), url: z.string().nullable() });
+const copy = z.object({ id: z.string(), threadId: z.string(), url: z.string().nullable() });
 export type Copy = z.infer<typeof copy>;
 
 /** By the note's name, or under `main` for an action that leaves one thing. */

@@ -1,6 +1,6 @@
 import { hourMs, minuteMs } from "../platform/time.ts";
 
-export interface Allowance {
+interface Allowance {
   perMinute: number | null;
   perHour: number | null;
 }

@@ -22,7 +22,7 @@ export interface MemberCaller {
   signIn: SignIn;
 }
 
-export interface AgentCaller {
+interface AgentCaller {
   kind: Exclude<TokenKind, "member">;
   /** The token's id. */
   id: string;

@@ -1,4 +1,4 @@
-export const buildingTerms = {
+const buildingTerms = {
   requirement:
     "One ask, with acceptance criteria, scope keys and an envelope. Approval freezes its words.",
   criterion: "One rule that a requirement is judged by. It may name the check that shows it.",
@@ -36,7 +36,7 @@ export const buildingTerms = {
   "failure fingerprint": "The key that groups attempts which failed in the same way.",
 } as const;
 
-export const judgingTerms = {
+const judgingTerms = {
   witness:
     "The part of Assay that reads CI and the diff for an attempt. It runs none of your code.",
   reporter: "The command in your CI that runs the tests in several ways and uploads what happened.",
@@ -57,7 +57,7 @@ export const judgingTerms = {
   notice: "A signed message to your chat or webhook when something needs a person.",
 } as const;
 
-export const reviewingTerms = {
+const reviewingTerms = {
   item: "Something that can be reviewed or worked on, such as a pull request, an issue, a document or a requirement.",
   version: "An item as it stood at one moment. For a pull request, its head commit names it.",
   event: "An entry in an item's log, such as a push or an approval. The log only grows.",
@@ -105,7 +105,7 @@ export const reviewingTerms = {
     "A developer's private questions about their feedback. Each question and its answer is a turn.",
 } as const;
 
-export const runningTerms = {
+const runningTerms = {
   run: "One leased execution of a review, of the wording of its feedback, or of a conversation turn.",
   epoch:
     "A number that rises whenever a run or an attempt is replaced. A write that names an older one is refused.",

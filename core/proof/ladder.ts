@@ -16,7 +16,7 @@ export const rungTitles: Record<RungName, string> = {
   notices: "It notices when they break",
 };
 
-export const rung = z.object({
+const rung = z.object({
   name: rungName,
   answer: z.enum(["yes", "no", "not_known"]),
   detail: z.string(),
@@ -27,7 +27,7 @@ export const rung = z.object({
 });
 export type Rung = z.infer<typeof rung>;
 
-export const reading = z.enum([
+const reading = z.enum([
   "no_check",
   "not_run",
   "failed",

@@ -7,8 +7,9 @@ import { parseJson } from "../../core/platform/api/refusal.ts";
 import { parseUnifiedDiff } from "../../core/platform/diffs/parse.ts";
 import { matchingPaths } from "../../core/platform/diffs/paths.ts";
 import { maskCredentials } from "../../core/platform/masking/masking.ts";
+import { atOnce } from "../../core/platform/steps.ts";
 import { readReport } from "../../core/proof/reports/read.ts";
-import { holdsCredential } from "../../core/proof/reports/restated.ts";
+import { seekingCredential } from "../../core/proof/reports/restated.ts";
 import { exportIgnored, takeFile } from "../../core/review/examine/checkouts/manifest.ts";
 import { readAnswers } from "../../core/review/examine/prompts/answers.ts";
 import { toolCallsIn } from "../../core/review/examine/prompts/tools.ts";
@@ -151,7 +152,7 @@ const parsers = {
     ["!", "\n-----END PRIVATE KEY-----"],
   ],
   "credentials in reports": [
-    (text) => holdsCredential(Buffer.from(text)),
+    (text) => atOnce(seekingCredential(Buffer.from(text))),
     [""],
     ["token=", "&quot;", "\\n", "<"],
     [],

@@ -32,7 +32,7 @@ import { mayReach, reachProject } from "../workspaces/reach.ts";
 import { claimRequirement } from "./claim.ts";
 import { projectPageQuery, reachOf, reachRequirement } from "./reach.ts";
 
-export async function reachAttempt(scope: Scope, id: string): Promise<AttemptRow | Refusal> {
+async function reachAttempt(scope: Scope, id: string): Promise<AttemptRow | Refusal> {
   const { db, workspace, caller } = scope;
   const attempt = await findAttempt(db, workspace.id, id);
   if (!attempt || !(await mayReach(scope, attempt.projectId))) return notFound("attempt", id);
@@ -43,7 +43,7 @@ export async function reachAttempt(scope: Scope, id: string): Promise<AttemptRow
     : attempt;
 }
 
-export const getAttempt = operation({
+const getAttempt = operation({
   name: "getAttempt",
   method: "GET",
   path: "/attempts/{attempt}",
@@ -107,7 +107,7 @@ export const listCheckpoints = operation({
   },
 });
 
-export const listFailures = operation({
+const listFailures = operation({
   name: "listFailures",
   method: "GET",
   path: "/failures",
@@ -142,7 +142,7 @@ export const listFailures = operation({
 
 const expiries = ["lease_expired", "time_cap"];
 
-export const reconcileProject = operation({
+const reconcileProject = operation({
   name: "reconcileProject",
   method: "POST",
   path: "/projects/{project}/reconcile",
@@ -197,7 +197,7 @@ function report<Name extends keyof ReportCommands, Body extends z.infer<typeof h
   });
 }
 
-export const reportOperations = [
+const reportOperations = [
   report("heartbeat", "heartbeat", heartbeatReport, "Renew the lease"),
   report("checkpoint", "checkpoints", checkpointReport, "Record a step, and renew the lease"),
   report("finish", "finish", finishReport, "End the attempt with the agent's own claims"),

@@ -21,20 +21,17 @@ const lapseMs = 10_000;
  */
 const reservedUntil = new Map<string, number>();
 
-export function reservedNow(): number {
+function reservedNow(): number {
   const now = Date.now();
   for (const [name, until] of reservedUntil) if (until <= now) reservedUntil.delete(name);
   return reservedUntil.size;
 }
 
-export function isReserved(name: string): boolean {
+function isReserved(name: string): boolean {
   return reservedUntil.has(name);
 }
 
-export async function whileReserving<Reply>(
-  names: string[],
-  work: () => Promise<Reply>,
-): Promise<Reply> {
+async function whileReserving<Reply>(names: string[], work: () => Promise<Reply>): Promise<Reply> {
   for (const name of names) reservedUntil.set(name, Date.now() + lapseMs);
   try {
     return await work();

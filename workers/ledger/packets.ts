@@ -23,7 +23,7 @@ import { operation, type Scope } from "../platform/operation.ts";
 import { commandsFor, reachRequirement } from "./reach.ts";
 
 /** The packet that a claim would get now. */
-export async function packetOf(
+async function packetOf(
   { env, db, workspace, now }: Scope,
   requirement: Requirement,
   askedBytes?: number,

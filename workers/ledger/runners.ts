@@ -76,7 +76,7 @@ export async function profileOf(
   return { profile: { kinds, contextBytes, costClass, expiresAt }, profileName: row.name };
 }
 
-export const declareRunner = operation({
+const declareRunner = operation({
   name: "declareRunner",
   method: "POST",
   path: "/projects/{project}/runners",
@@ -151,7 +151,7 @@ export async function routesOf(
   });
 }
 
-export const routeRequirement = operation({
+const routeRequirement = operation({
   name: "routeRequirement",
   method: "GET",
   path: "/requirements/{requirement}/routing",
@@ -168,7 +168,7 @@ export const routeRequirement = operation({
   },
 });
 
-export const listenForWork = operation({
+const listenForWork = operation({
   name: "listenForWork",
   method: "GET",
   path: "/projects/{project}/wake",

@@ -17,7 +17,7 @@ const pullRequestsGated = 300;
  * A required check that is never written holds a pull request up, so those that are open are asked
  * now. Any that this misses gets its check when it next changes.
  */
-export async function gateOpenPullRequests({ env, db }: Scope, project: Project): Promise<void> {
+async function gateOpenPullRequests({ env, db }: Scope, project: Project): Promise<void> {
   const forge = await forgeFor(env, db, project.id);
   if (isForgeFailure(forge)) return;
 

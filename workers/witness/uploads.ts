@@ -111,7 +111,7 @@ async function keep(
   };
 }
 
-export const uploadReport = operation({
+const uploadReport = operation({
   name: "uploadReport",
   method: "POST",
   path: "/projects/{project}/commits/{commit}/reports",
@@ -161,7 +161,7 @@ export const uploadReport = operation({
   },
 });
 
-export const uploadPreview = operation({
+const uploadPreview = operation({
   name: "uploadPreview",
   method: "POST",
   path: "/projects/{project}/commits/{commit}/previews",
@@ -180,7 +180,7 @@ export const uploadPreview = operation({
   },
 });
 
-export const listNamedChecks = operation({
+const listNamedChecks = operation({
   name: "listNamedChecks",
   method: "GET",
   path: "/requirements/{requirement}/checks",

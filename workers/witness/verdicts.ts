@@ -172,7 +172,7 @@ export const listVerdicts = operation({
   },
 });
 
-export const getVerdict = operation({
+const getVerdict = operation({
   name: "getVerdict",
   method: "GET",
   path: "/verdicts/{verdict}",

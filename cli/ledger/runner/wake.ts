@@ -63,7 +63,7 @@ function listenOnce({ client, project, closing }: Runner, bell: Bell): Promise<b
 }
 
 /** Holds the project's socket until the runner closes. Without it, polling still finds the work. */
-export async function listen(runner: Runner, bell: Bell): Promise<void> {
+async function listen(runner: Runner, bell: Bell): Promise<void> {
   let failures = 0;
   while (!runner.closing.aborted) {
     const opened = await listenOnce(runner, bell);

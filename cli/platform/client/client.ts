@@ -7,7 +7,7 @@ import type { Login } from "./login.ts";
 const silenceMs = 5 * minuteMs;
 
 /** One request, following no redirect. Loading `fetch` would take longer than all the rest of a verb. */
-export async function exchange(
+async function exchange(
   url: string,
   options: RequestOptions,
   body: string | Uint8Array | undefined,

@@ -17,7 +17,7 @@ import { sourceFrom, tryHere, unlessRefused } from "../examine/host.ts";
 import type { LocalModel } from "../examine/model.ts";
 import { modelFromEnvironment } from "../examine/model.ts";
 
-export interface EvalOptions extends ClientOptions {
+interface EvalOptions extends ClientOptions {
   repeats: number;
   practice?: string;
   onServer?: boolean;
@@ -77,7 +77,7 @@ function rowOf(score: Score) {
   };
 }
 
-export async function evaluate(options: EvalOptions): Promise<void> {
+async function evaluate(options: EvalOptions): Promise<void> {
   const { repeats, practice, onServer } = options;
   if (repeats < 1 || repeats > mostRepeats) {
     throw new CliError(`--repeats is from 1 to ${mostRepeats}.`);

@@ -3,7 +3,7 @@ import { type ApiClient, ApiError } from "../../platform/client/client.ts";
 import { CliError } from "../../platform/terminal.ts";
 import { type LocalPractice, refuseUndefined } from "./files.ts";
 
-export function inProject(project: string | undefined): string {
+function inProject(project: string | undefined): string {
   return project === undefined ? "" : `?project=${encodeURIComponent(project)}`;
 }
 

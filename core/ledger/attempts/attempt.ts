@@ -5,10 +5,10 @@ import { mask } from "../../platform/masking/masking.ts";
 import { line } from "../requirements/words.ts";
 
 export const attemptStatus = z.enum(["queued", "running", "completed", "failed", "halted"]);
-export type AttemptStatus = z.infer<typeof attemptStatus>;
+type AttemptStatus = z.infer<typeof attemptStatus>;
 
 export const attemptOrigin = z.enum(["runner", "pull_request"]);
-export type AttemptOrigin = z.infer<typeof attemptOrigin>;
+type AttemptOrigin = z.infer<typeof attemptOrigin>;
 
 /** A line from an agent, which may quote a log or its own token. */
 export const said = line.overwrite(mask);

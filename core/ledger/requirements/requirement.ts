@@ -59,7 +59,7 @@ export interface Findings {
   reviewProblems: string[];
 }
 
-export interface RetryNote extends Findings {
+interface RetryNote extends Findings {
   reason: string;
   /** The failure that had blocked it. */
   after: string | null;

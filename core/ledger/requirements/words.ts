@@ -11,7 +11,7 @@ export function listOf<Entry>(entry: z.ZodType<Entry>) {
   return z.array(entry).max(ledgerLimits.listEntries);
 }
 
-export const criterion = z.strictObject({
+const criterion = z.strictObject({
   text: line,
   check: line.nullable().default(null).describe("A test's name, file or pattern."),
 });

@@ -21,7 +21,7 @@ export function blend(average: Average, sample: number): void {
 export const band = z.enum(["interactive", "batch", "background"]);
 export type Band = z.infer<typeof band>;
 
-export const riseAfterMs = 30_000;
+const riseAfterMs = 30_000;
 
 /** Background work rises as it waits. Nothing rises into the interactive band. */
 export function bandAfter(asked: Band, waitedMs: number): Band {

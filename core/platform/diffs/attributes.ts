@@ -2,7 +2,7 @@ import picomatch from "picomatch";
 import { reviewLimits } from "../limits.ts";
 
 /** What `.gitattributes` files say of a path. A field that they do not mention is missing. */
-export interface Attributes {
+interface Attributes {
   generated?: boolean;
   vendored?: boolean;
   diff?: boolean;

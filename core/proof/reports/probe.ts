@@ -12,7 +12,7 @@ import {
 const places = z.array(z.int().min(0));
 
 /** The head's tests, run against other code. A test in none of the lists was not tried. */
-export const trial = z.object({
+const trial = z.object({
   passed: places,
   /** They ran, and failed. Under a breakage, only a failed assertion counts. */
   failed: places,
@@ -23,7 +23,7 @@ export const trial = z.object({
 });
 export type Trial = z.infer<typeof trial>;
 
-export const changedFile = z.object({
+const changedFile = z.object({
   path: z.string().max(1000),
   oldPath: z.string().max(1000),
   status: z.string().max(20),

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { mask, maskCredentials } from "../../platform/masking/masking.ts";
-import { atOnce, type Steps } from "../../platform/steps.ts";
+import type { Steps } from "../../platform/steps.ts";
 import { probe } from "./probe.ts";
 import { coverageReport, mutationReport, testReport } from "./report.ts";
 import { chunksOf } from "./xml.ts";
@@ -18,10 +18,6 @@ const overlapCharacters = 10_000;
 /** XML and JSON escape the quotes and line ends by which a credential is known. */
 const escapedQuote = /\\"|&quot;|&apos;|&#3[49];/g;
 const endOfLine = /\\[nrt]|&#(?:1[03]|x[adAD]);|<|\]\]>/g;
-
-export function holdsCredential(bytes: Uint8Array): boolean {
-  return atOnce(seekingCredential(bytes));
-}
 
 export function* seekingCredential(bytes: Uint8Array): Steps<boolean> {
   let carried = "";

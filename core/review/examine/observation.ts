@@ -37,9 +37,9 @@ export const citation = z
   .meta({ id: "Citation" });
 export type Citation = z.infer<typeof citation>;
 
-export const lineage = z.enum(["new", "unchanged", "updated", "absent"]);
+const lineage = z.enum(["new", "unchanged", "updated", "absent"]);
 
-export const admittedProblem = z.object({
+const admittedProblem = z.object({
   /** Stays the same when the lines move. Unique within an observation. */
   identity: z.string(),
   severity,
@@ -53,7 +53,7 @@ export type AdmittedProblem = z.infer<typeof admittedProblem>;
 export const problem = admittedProblem.extend({ lineage }).meta({ id: "ObservedProblem" });
 export type Problem = z.infer<typeof problem>;
 
-export const example = z.object({ message: z.string(), citations: z.array(citation) });
+const example = z.object({ message: z.string(), citations: z.array(citation) });
 export type Example = z.infer<typeof example>;
 
 /** What was read and what was not, as Assay measured it. */

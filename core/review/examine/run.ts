@@ -47,7 +47,7 @@ export interface ClaimedPractice {
   } | null;
 }
 
-export interface ClaimedRun {
+interface ClaimedRun {
   origin: ReviewOrigin;
   /** The record that was retained with the occasion. */
   record: WorkRecord;

@@ -4,7 +4,7 @@ import { problemsAsReused } from "./lineage.ts";
 import type { Citation, Coverage, Outcome, Problem, Severity } from "./observation.ts";
 import type { PracticeEntry, ReviewStatus } from "./review.ts";
 
-export const levels: Record<Severity, string> = {
+const levels: Record<Severity, string> = {
   critical: "error",
   major: "error",
   minor: "warning",
@@ -12,7 +12,7 @@ export const levels: Record<Severity, string> = {
 };
 
 /** SARIF reads braces as placeholders and `[text](target)` as a link, even in plain text. */
-export function plainMessage(text: string): { text: string } {
+function plainMessage(text: string): { text: string } {
   const unlinked = text.includes("](") ? text.replaceAll(/[\\[\]]/g, "\\$&") : text;
   return { text: unlinked.replaceAll(/[{}]/g, "$&$&") };
 }
@@ -35,7 +35,7 @@ function locationOf({ source, path, startLine, endLine, quote, side }: Citation)
   return { physicalLocation: { artifactLocation, region } };
 }
 
-export function resultOf(problem: Problem, ruleId: string, observationId: string): object {
+function resultOf(problem: Problem, ruleId: string, observationId: string): object {
   const { identity, severity, message, suggestion, lineage } = problem;
   const [where, ...related] = problem.citations.map(locationOf);
   // A tool that ignores `baselineState` must not show a mended problem as a failure.

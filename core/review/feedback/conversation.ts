@@ -78,7 +78,7 @@ export function conversationMessages(
   return [context, ...history, ...ending];
 }
 
-export const turnStatus = z.enum(["running", "complete", "stopped", "failed"]);
+const turnStatus = z.enum(["running", "complete", "stopped", "failed"]);
 export type TurnStatus = z.infer<typeof turnStatus>;
 
 export const turnUsage = z.object({

@@ -10,7 +10,7 @@ import { placeName } from "./wording.ts";
 const problemsNamed = 3;
 
 /** Feedback for the developer alone. It is plain text. */
-export interface PrivatePiece {
+interface PrivatePiece {
   destination: Exclude<Destination, "on_work">;
   observation: Observed;
   /** Equal for two pieces that would say the same. */

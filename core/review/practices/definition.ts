@@ -28,7 +28,7 @@ export const reviewOn = z.strictObject({
 });
 
 /** Holds for every origin. Each condition that is set must be true; an empty list sets none. */
-export const appliesWhen = z.strictObject({
+const appliesWhen = z.strictObject({
   /** Globs. The practice sees only the files that match one, and needs at least one such file. */
   paths: globs.default([]),
   /** Globs of files that the practice does not see. */
@@ -52,7 +52,7 @@ export type DeveloperRole = z.infer<typeof developerRole>;
 /** `required` must be captured, `complete` captured whole, and `optional` is read if it is there. */
 export const readNeed = z.enum(["required", "complete", "optional"]);
 
-export const practiceScript = z.union([
+const practiceScript = z.union([
   z.strictObject({ bundled: slug }),
   z.strictObject({ source: z.string().trim().min(1).max(practiceLimits.scriptCharacters) }),
 ]);

@@ -7,7 +7,7 @@ import { type Definition, definition as definitionShape } from "./definition.ts"
 import { writtenDefinition } from "./written.ts";
 
 /** A definition as it was typed, not yet checked. */
-export type Fields = Record<string, unknown>;
+type Fields = Record<string, unknown>;
 
 function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -21,7 +21,7 @@ function withLists(value: unknown): unknown {
 }
 
 /** People type `kinds: issue` for a list of one, and `reads: [diff]` for required sources. */
-export function spelledOut({ kinds, reads, reviewOn, appliesWhen, ...rest }: Fields): Fields {
+function spelledOut({ kinds, reads, reviewOn, appliesWhen, ...rest }: Fields): Fields {
   const [sources, events] = [asList(reads), asList(reviewOn)];
   const spelled = {
     kinds: asList(kinds),
@@ -36,7 +36,7 @@ export function spelledOut({ kinds, reads, reviewOn, appliesWhen, ...rest }: Fie
 }
 
 /** The typed fields over a definition. Naming one condition leaves its other conditions standing. */
-export function overlay(base: Definition | undefined, typed: Fields): Fields {
+function overlay(base: Definition | undefined, typed: Fields): Fields {
   const merged = (["reviewOn", "appliesWhen"] as const).flatMap((name) =>
     isFields(typed[name]) ? [[name, { ...base?.[name], ...typed[name] }]] : [],
   );

@@ -13,7 +13,7 @@ export interface PracticeChoice {
   catalogueVersionId: string | null;
 }
 
-export type Level = "catalogue" | "workspace" | "project";
+type Level = "catalogue" | "workspace" | "project";
 
 export interface ResolvedPractice extends PracticeVersion {
   enabled: boolean;

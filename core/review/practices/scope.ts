@@ -42,7 +42,7 @@ export function resolveScope(
   return { ...defaultReviewScope, ...workspace, ...project, ignorePaths, readPaths };
 }
 
-export interface ScopeReason {
+interface ScopeReason {
   reason: "project_out_of_scope" | "person_out_of_scope" | "dependency_bot" | "stranger";
   detail: string;
 }

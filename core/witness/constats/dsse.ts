@@ -3,7 +3,7 @@ import { createPublicKey, type KeyObject, sign, verify } from "node:crypto";
 import { canonicalJson, sha256 } from "../../platform/digest.ts";
 import type { DsseEnvelope, PublicKey } from "./constat.ts";
 
-export const payloadType = "application/vnd.in-toto+json";
+const payloadType = "application/vnd.in-toto+json";
 
 export interface Signer {
   keyId: string;

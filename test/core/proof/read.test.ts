@@ -1,9 +1,10 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { witnessLimits } from "../../../core/platform/limits.ts";
+import { atOnce } from "../../../core/platform/steps.ts";
 import { listArchive } from "../../../core/proof/reports/archive.ts";
 import { readReport } from "../../../core/proof/reports/read.ts";
-import { holdsCredential, restate } from "../../../core/proof/reports/restated.ts";
+import { restate, seekingCredential } from "../../../core/proof/reports/restated.ts";
 import { zipOf } from "../../support/zip.ts";
 
 const read = (text) => readReport(Buffer.from(text));
@@ -166,7 +167,7 @@ test("a result that only an attribute gives is never read as a pass", () => {
 });
 
 test.each(Object.entries(samples))("a restated %s report reads as its file does", (_, text) => {
-  expect(holdsCredential(Buffer.from(text))).toBe(false);
+  expect(atOnce(seekingCredential(Buffer.from(text)))).toBe(false);
   expect(readReport(restate(read(text)))).toEqual(read(text));
 });
 
@@ -183,6 +184,6 @@ test.each([
   ["across two chunks", `<system-out>${" ".repeat(256 * 1024 - 50)}${token}</system-out>`, "ghp_"],
 ])("a credential %s is found, and is not in the restated report", (_, inside, secret) => {
   const text = `<testcase name="a">${inside}</testcase>`;
-  expect(holdsCredential(Buffer.from(text))).toBe(true);
+  expect(atOnce(seekingCredential(Buffer.from(text)))).toBe(true);
   expect(Buffer.from(restate(read(text))).toString()).not.toContain(secret);
 });

@@ -21,7 +21,7 @@ import { recordedCheckpoint, viewCheckpoint } from "../attempts.ts";
 import { handoffView, viewHandoff } from "../packets.ts";
 import { projectPageQuery, reachOf, reachRequirement } from "../reach.ts";
 
-export const eventView = z.object({
+const eventView = z.object({
   sequence: z.int(),
   name: z.string(),
   data: z.unknown(),
@@ -29,7 +29,7 @@ export const eventView = z.object({
   createdAt: timestamp,
 });
 
-export function viewEvent(event: EventRow): z.infer<typeof eventView> {
+function viewEvent(event: EventRow): z.infer<typeof eventView> {
   const { sequence, name, data, createdAt } = event;
   return { sequence, name, data, actor: event.actor, createdAt: iso(createdAt) };
 }

@@ -34,7 +34,7 @@ function remark({ description, default: fallback }: Schema): string {
 }
 
 /** A schema in the notation of a TypeScript type, which is quicker to read than its JSON. */
-export function outline(schema: Schema, named: Record<string, Schema>, depth = 0): string {
+function outline(schema: Schema, named: Record<string, Schema>, depth = 0): string {
   const inner = (part: Schema): string => outline(part, named, depth);
   if (depth > deepest) return "…";
   if (schema.$ref) return inner(named[schema.$ref.split("/").at(-1) ?? ""] ?? {});

@@ -79,7 +79,7 @@ export const supplyItem = operation({
   },
 });
 
-export const uploadCheckout = operation({
+const uploadCheckout = operation({
   name: "uploadCheckout",
   method: "POST",
   path: "/checkouts",

@@ -37,7 +37,7 @@ export async function reachConstat(
   return (await findConstat(scope.db, project.id, number)) ?? notFound("constat", params.number);
 }
 
-export const constatReading = z.object({
+const constatReading = z.object({
   number: z.int(),
   digest: z.string(),
   verified: z.boolean().describe("The server's own check. `assay verify` needs no trust in it."),

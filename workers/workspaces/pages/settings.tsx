@@ -9,7 +9,7 @@ import type { Operation } from "../../platform/operation.ts";
 import { getWorkspace, listAuditEvents } from "../workspaces.ts";
 import { actorNames } from "./names.tsx";
 
-export const feedbackModes: Choice[] = [
+const feedbackModes: Choice[] = [
   ["off", "Off: record observations, and say nothing"],
   ["approve_first", "Approve first: an admin reads it before it is posted"],
   ["automatic", "Automatic: post it at once"],

@@ -30,7 +30,7 @@ function prefixKeys(scope: string, { system, messages }: Prompt): string[] {
  * A provider can serve a prefix from its cache only once an answer to it has begun, so calls that
  * start together all pay in full. This sends the first at once and holds the others until then.
  */
-export async function afterSharedPrefix<Result>(
+async function afterSharedPrefix<Result>(
   scope: string,
   prompt: Prompt,
   call: (onStart: () => void) => Promise<Result>,

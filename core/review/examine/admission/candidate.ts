@@ -5,7 +5,7 @@ import { outcome, severity } from "../observation.ts";
  * Only `quote` is needed when it occurs once. With `path` and no `quote`, it cites a changed file
  * as a whole, and admission quotes the file's first changed line.
  */
-export const proposedCitation = z.object({
+const proposedCitation = z.object({
   source: z.string().optional(),
   path: z.string().optional(),
   startLine: z.int().optional(),
@@ -15,7 +15,7 @@ export const proposedCitation = z.object({
 });
 export type ProposedCitation = z.infer<typeof proposedCitation>;
 
-export const proposedProblem = z.object({
+const proposedProblem = z.object({
   /** The practice's own severity when left out, and never worse than that. */
   severity: severity.optional(),
   message: z.string().trim().min(1),

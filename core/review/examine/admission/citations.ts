@@ -98,7 +98,7 @@ function choose(found: Occurrence[], proposed: ProposedCitation): Occurrence | u
 }
 
 /** Finds these words with any white space between them. */
-export function loosely(opening: string): RegExp {
+function loosely(opening: string): RegExp {
   return new RegExp(literalPattern(opening.slice(0, 200).trim()).split(/ +/).join("\\s+"));
 }
 

@@ -8,7 +8,7 @@ export const reasonGroups = {
   could_not_tell: "We could not tell",
   chose_not_to_say: "We chose not to say",
 } as const;
-export type ReasonGroup = keyof typeof reasonGroups;
+type ReasonGroup = keyof typeof reasonGroups;
 
 /** Why a practice ends with no observation. `chose_not_to_say` belongs to feedback. */
 const withholdings = {

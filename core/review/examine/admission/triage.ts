@@ -42,7 +42,7 @@ function placeNow(cited: Citation, view: View): Citation {
 }
 
 /** Where the problems of a reused observation now are, for those that are elsewhere. */
-export function movesOf(problems: AdmittedProblem[], view: View): Moves {
+function movesOf(problems: AdmittedProblem[], view: View): Moves {
   const moves: Moves = {};
   for (const { identity, citations } of problems) {
     const now = citations.map((cited) => placeNow(cited, view));

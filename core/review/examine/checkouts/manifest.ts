@@ -54,7 +54,7 @@ export function asDeclared(
   });
 }
 
-export function unreadFile(path: string, reason: UnexaminedReason): CheckoutFile {
+function unreadFile(path: string, reason: UnexaminedReason): CheckoutFile {
   const unread = reason === "too_large" && hasBinaryName(path) ? "binary" : reason;
   return { path, unread, skipped: skipOf(path, []) };
 }

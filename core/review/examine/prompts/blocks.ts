@@ -24,7 +24,7 @@ export function quoted(value: unknown): string {
 }
 
 /** A very long line goes on under the same number, so that a prompt can end between its pieces. */
-export function numbered(number: number | null, sign: string, text: string): string[] {
+function numbered(number: number | null, sign: string, text: string): string[] {
   const flat = text.replace(/[\r\v\f\u0085\u2028\u2029]/g, " ");
   const pieces =
     flat.length > widestLine ? flat.match(new RegExp(`.{1,${widestLine}}`, "gu")) : null;

@@ -18,7 +18,7 @@ export interface ScriptWork {
 }
 
 /** A script answers by itself, or hands the model the places that it should judge. */
-export type ScriptAnswer = Candidate | { leads: Lead[] };
+type ScriptAnswer = Candidate | { leads: Lead[] };
 
 export type Script = (work: ScriptWork) => ScriptAnswer | Promise<ScriptAnswer>;
 

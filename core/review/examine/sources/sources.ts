@@ -42,7 +42,7 @@ export const checkState = z.enum([
   "pending",
   "awaiting_approval",
 ]);
-export type CheckState = z.infer<typeof checkState>;
+type CheckState = z.infer<typeof checkState>;
 
 /** Its text is `NAME: STATE`. */
 export interface Check extends Passage {
@@ -56,7 +56,7 @@ export interface Remark extends Passage {
 }
 
 export const reviewVerdict = z.enum(["approved", "changes_requested", "commented", "dismissed"]);
-export type ReviewVerdict = z.infer<typeof reviewVerdict>;
+type ReviewVerdict = z.infer<typeof reviewVerdict>;
 
 /** A pull request review's own words. Its text opens with the line `Verdict: VERDICT`. */
 export interface Opinion extends Remark {

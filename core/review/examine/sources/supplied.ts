@@ -100,7 +100,3 @@ export function* preparingSupplied(
   const read = yield* readingSupplied(kind, text);
   return isRefusal(read) ? read : { stored: JSON.stringify(read.value) };
 }
-
-export function prepareSupplied(kind: string, text: string): { stored: string } | Refusal {
-  return atOnce(preparingSupplied(kind, text));
-}

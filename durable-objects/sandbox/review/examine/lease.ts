@@ -4,7 +4,7 @@ import { isRefusal } from "../../../../core/platform/api/refusal.ts";
 import { backoffMs } from "../../../../core/platform/time.ts";
 import { renewEveryMs } from "../../../../core/review/examine/run.ts";
 
-export type Failing = Stop | { cause: "fault"; reason: string; detail: string };
+type Failing = Stop | { cause: "fault"; reason: string; detail: string };
 
 export interface Lease {
   /** A refusal means that the task is no longer wanted. */

@@ -36,7 +36,7 @@ import { type Place, remembering, Site } from "./site.ts";
  * that order, so the review after a push finds the last one's prefix in the provider's cache. The
  * earlier order is only a hint: without it, files come as the diff lists them.
  */
-export async function bySeniority(
+async function bySeniority(
   { env, workspaceId }: Place,
   itemId: string,
   files: DiffFile[],

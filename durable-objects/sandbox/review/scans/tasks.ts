@@ -52,7 +52,7 @@ async function resolve(site: Site, { order, ignored }: OpenScan): Answer<Listed>
 }
 
 /** Fixes the commit that a scan reads, and lists its files. */
-export async function takeInventory(
+async function takeInventory(
   site: Site,
   scan: OpenScan,
 ): Promise<(Listed & { files: ScanFile[] }) | Withholding> {

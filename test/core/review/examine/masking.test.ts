@@ -3,7 +3,8 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { linesOf } from "../../../../core/platform/diffs/diff.ts";
 import { mask, maskCredentials } from "../../../../core/platform/masking/masking.ts";
-import { prepareSupplied } from "../../../../core/review/examine/sources/supplied.ts";
+import { atOnce } from "../../../../core/platform/steps.ts";
+import { preparingSupplied } from "../../../../core/review/examine/sources/supplied.ts";
 import { diffOf, githubToken, patchOf } from "./capture.ts";
 
 const random = "q7Zr2Lk9Xw4Tn8Vb3Hs6Jd1Mf5Pc0Gy2Ue7Ai4Ro";
@@ -91,7 +92,7 @@ test.each([
   ["commits", JSON.stringify([{ sha: "abc1234", message: githubToken }])],
   ["discussion", JSON.stringify({ comments: [{ id: "1", body: githubToken }] })],
 ])("a supplied %s is stored masked", (kind, text) => {
-  const { stored } = prepareSupplied(kind, text);
+  const { stored } = atOnce(preparingSupplied(kind, text));
   expect(stored).toContain("[masked:github_token]");
   expect(stored).not.toContain(githubToken);
 });
@@ -102,7 +103,7 @@ test.each([
   ["commits", '[{"sha": "abc1234"}]', "sources.commits: 0.message"],
   ["checkout", "../other", "sources.checkout: give the id"],
 ])("a bad %s is refused by name", (kind, text, detail) => {
-  expect(prepareSupplied(kind, text).detail).toContain(detail);
+  expect(atOnce(preparingSupplied(kind, text)).detail).toContain(detail);
 });
 
 test.each([

@@ -117,7 +117,7 @@ function* expressionsIn(text: string): Generator<{ source: string; at: number }>
 }
 
 /** Outside text that is pasted into a program, by line of the text that was read, from 1. */
-export interface Pasting {
+interface Pasting {
   lines: number[];
   /** The lines of the `env` or `matrix` entry that it came through, if any. */
   through: number[];

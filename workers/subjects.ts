@@ -1,4 +1,5 @@
 import { resumeOutbox } from "../adapters/outbox/records.ts";
+import { requirementTextFor } from "../adapters/witness/doors.ts";
 import { admins, authors, everyMember } from "../core/platform/access.ts";
 import type { Section } from "./console/routing/page.ts";
 import type { Subject } from "./console/subject.ts";
@@ -17,7 +18,7 @@ const areas = [
   forgeSubjects,
   modelSubjects,
   outboxSubjects,
-  reviewSubjects,
+  reviewSubjects(requirementTextFor),
   ledgerSubjects(getRequirementWithDoor),
   witnessSubjects,
   operationSubjects,

@@ -1,4 +1,5 @@
 import { pollProject } from "../../adapters/forges/polling/poll.ts";
+import { requirementTextFor } from "../../adapters/witness/doors.ts";
 import { pollTask } from "../../core/forges/polling.ts";
 import { roomHandler } from "./ledger/runners.ts";
 import { actionsTasks } from "./outbox/tasks.ts";
@@ -17,7 +18,7 @@ export const taskHandlers: TaskHandler[] = [
   ...intakeTasks,
   ...conversationsTasks,
   ...feedbackTasks,
-  ...measureTasks,
+  ...measureTasks(requirementTextFor),
   ...scansTasks,
   lookHandler,
   releaseHandler,

@@ -1,4 +1,5 @@
 import { isRefusal } from "../../core/platform/api/refusal.ts";
+import type { RequirementText } from "../../durable-objects/sandbox/review/examine/site.ts";
 import type { Subject } from "../console/subject.ts";
 import { receiveWebhook } from "../forges/webhooks.ts";
 import { listDeadLetters, retryDeadLetter, wakeOverdueItems } from "../platform/dead-letters.ts";
@@ -66,7 +67,7 @@ import { sarifSubject } from "./scans/sarif.ts";
 import { cancelScan, getScan, listScans, resumeScan, startScan } from "./scans/scans.ts";
 import { schedulesSubject } from "./scans/schedules.ts";
 
-export const reviewSubjects: Record<string, Subject> = {
+export const reviewSubjects = (requirementText: RequirementText): Record<string, Subject> => ({
   backfills: backfillsSubject,
   checkouts: checkoutsSubject,
   conversations: {
@@ -141,7 +142,7 @@ export const reviewSubjects: Record<string, Subject> = {
       getPracticeVersion,
       getReviewScope,
       putReviewScope,
-      tryPractices,
+      tryPractices(requirementText),
       proveScriptIsolation,
     ],
     pages: [practicesPage, practicePage, newPracticePage, scopePage],
@@ -178,4 +179,4 @@ export const reviewSubjects: Record<string, Subject> = {
     operations: [getPracticePage],
     pages: [standingPage],
   },
-};
+});

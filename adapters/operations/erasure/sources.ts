@@ -1,6 +1,6 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
-import { checkoutAt } from "../../../core/review/examine/checkouts/checkout.ts";
 import type { Manifest } from "../../../core/review/examine/checkouts/manifest.ts";
+import { checkoutAt } from "../../../core/review/examine/sources/capture.ts";
 import { occasions } from "../../forges/tables.ts";
 import type { Env } from "../../platform/bindings.ts";
 import { blobKey } from "../../platform/blobs.ts";

@@ -11,7 +11,7 @@ import {
   readPage,
   type Statement,
 } from "../../platform/database.ts";
-import { type ItemEventRow, itemEvents } from "../../platform/tables.ts";
+import { type ItemEventRow, itemEvents, items } from "../../platform/tables.ts";
 import {
   type ObservationRow,
   observations,
@@ -132,4 +132,15 @@ export async function latestOn(
     db.select().from(reviews).where(eq(reviews.itemId, itemId)).orderBy(desc(reviews.id)).limit(1),
   ]);
   return { logged, review };
+}
+
+/** The event that a review's item is reviewing. It outlasts a split of the review, and not an erasure. */
+export async function occasionOf(db: Database, reviewId: string): Promise<string | null> {
+  const row = await db
+    .select({ eventId: sql<string | null>`${items.state} ->> '$.review.eventId'` })
+    .from(reviews)
+    .innerJoin(items, eq(items.id, reviews.itemId))
+    .where(eq(reviews.id, reviewId))
+    .get();
+  return row?.eventId ?? null;
 }

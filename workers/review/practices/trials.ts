@@ -15,7 +15,10 @@ import { isolationProbes } from "../../../core/review/examine/scripts/probes.ts"
 import type { WorkCommands } from "../../../core/review/intake/state.ts";
 import { practicesToTry, trialOutcome, viewTrial } from "../../../core/review/practices/trial.ts";
 import { writtenDefinition } from "../../../core/review/practices/written.ts";
-import { measureWork } from "../../../durable-objects/sandbox/review/examine/site.ts";
+import {
+  measureWork,
+  type RequirementText,
+} from "../../../durable-objects/sandbox/review/examine/site.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
 import { storeSources, suppliedItem } from "../intake/supplied.ts";
 
@@ -69,28 +72,29 @@ async function practicesOf(
   return practicesToTry(practices, current, record.kind);
 }
 
-export const tryPractices = operation({
-  name: "tryPractices",
-  method: "POST",
-  path: "/practice-trials",
-  summary: "Run practices or drafts on a piece of work, recording nothing but the model's usage",
-  access: admins,
-  body: trialBody,
-  maxBodyBytes: workLimits.suppliedItemBytes,
-  reply: trialOutcome,
-  async run(context) {
-    const { env, db, workspace, body } = context;
-    const work = await workOf(context, body);
-    if (isRefusal(work)) return work;
-    const practices = await practicesOf(context, body, work);
-    if (isRefusal(practices)) return practices;
+export const tryPractices = (requirementText: RequirementText) =>
+  operation({
+    name: "tryPractices",
+    method: "POST",
+    path: "/practice-trials",
+    summary: "Run practices or drafts on a piece of work, recording nothing but the model's usage",
+    access: admins,
+    body: trialBody,
+    maxBodyBytes: workLimits.suppliedItemBytes,
+    reply: trialOutcome,
+    async run(context) {
+      const { env, db, workspace, body } = context;
+      const work = await workOf(context, body);
+      if (isRefusal(work)) return work;
+      const practices = await practicesOf(context, body, work);
+      if (isRefusal(practices)) return practices;
 
-    const trial = { ...work, practices, subjectId: newId("try") };
-    const measured = await measureWork({ env, db, workspaceId: workspace.id }, trial);
-    if ("cause" in measured) return refuse("unavailable", measured.reason, measured.detail);
-    return viewTrial(measured);
-  },
-});
+      const trial = { ...work, practices, subjectId: newId("try"), requirementText };
+      const measured = await measureWork({ env, db, workspaceId: workspace.id }, trial);
+      if ("cause" in measured) return refuse("unavailable", measured.reason, measured.detail);
+      return viewTrial(measured);
+    },
+  });
 
 const probeView = z.object({ name: z.string(), held: z.boolean(), seen: z.string() });
 

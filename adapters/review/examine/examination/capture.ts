@@ -2,12 +2,12 @@ import { type ForgeFailure, isForgeFailure } from "../../../../core/forges/failu
 import type { WorkRecord } from "../../../../core/forges/record.ts";
 import { matchingPaths } from "../../../../core/platform/diffs/paths.ts";
 import { isWithholding } from "../../../../core/review/examine/admission/admit.ts";
-import { checkoutAt } from "../../../../core/review/examine/checkouts/checkout.ts";
 import { factsOf } from "../../../../core/review/examine/scripts/script.ts";
-import type {
-  Capture,
-  CheckoutName,
-  Withholding,
+import {
+  type Capture,
+  type CheckoutName,
+  checkoutAt,
+  type Withholding,
 } from "../../../../core/review/examine/sources/capture.ts";
 import {
   captureChange,

@@ -1,7 +1,5 @@
 import * as z from "zod";
-import { sha256 } from "../../../platform/digest.ts";
 import { checkoutLimits } from "../../../platform/limits.ts";
-import type { CheckoutName } from "../sources/capture.ts";
 import type { Passage } from "../sources/sources.ts";
 
 export const searchQuery = z.object({
@@ -38,10 +36,6 @@ export interface Checkout {
 export interface OpenCheckout extends Checkout {
   /** How many files that a person may have written cannot be read. */
   unreadCount(): number | Promise<number>;
-}
-
-export function checkoutAt(projectId: string, commit: string, ignored: string[]): CheckoutName {
-  return { id: sha256(`checkout ${projectId} ${commit}`), commit, ignored };
 }
 
 const shownAround = 100;

@@ -1,5 +1,6 @@
 import type { Diff, DiffFile } from "../../../platform/diffs/diff.ts";
 import { matchingPaths } from "../../../platform/diffs/paths.ts";
+import { sha256 } from "../../../platform/digest.ts";
 import type { WithholdingReason } from "../admission/reasons.ts";
 import type { Coverage } from "../observation.ts";
 import type { WorkFacts } from "../scripts/script.ts";
@@ -16,6 +17,10 @@ export interface CheckoutName {
   commit: string | null;
   /** Globs of the files that are to be neither listed, read nor searched. */
   ignored: string[];
+}
+
+export function checkoutAt(projectId: string, commit: string, ignored: string[]): CheckoutName {
+  return { id: sha256(`checkout ${projectId} ${commit}`), commit, ignored };
 }
 
 /** All that was captured of one piece of work, or of one file in a scan. */

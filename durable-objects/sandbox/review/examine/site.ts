@@ -1,4 +1,3 @@
-import { eq, sql } from "drizzle-orm";
 import { forgeFor } from "../../../../adapters/forges/connections.ts";
 import { callModel } from "../../../../adapters/models/call.ts";
 import { assignedModel } from "../../../../adapters/models/records/models.ts";
@@ -6,7 +5,6 @@ import { usageOf } from "../../../../adapters/models/records/usage.ts";
 import type { Env } from "../../../../adapters/platform/bindings.ts";
 import { blobKey, getBlob } from "../../../../adapters/platform/blobs.ts";
 import type { Database } from "../../../../adapters/platform/database.ts";
-import { items } from "../../../../adapters/platform/tables.ts";
 import { openCheckout } from "../../../../adapters/review/examine/checkouts/open.ts";
 import type { StoredCheckout } from "../../../../adapters/review/examine/checkouts/stored.ts";
 import { type Examined, examine } from "../../../../adapters/review/examine/examination/examine.ts";
@@ -19,17 +17,16 @@ import {
   type Stop,
   unlessPassing,
 } from "../../../../adapters/review/examine/examination/setback.ts";
+import { occasionOf } from "../../../../adapters/review/examine/reviews.ts";
 import { runScript } from "../../../../adapters/review/examine/scripts/run.ts";
-import { reviews } from "../../../../adapters/review/examine/tables.ts";
 import { reviewScopeOf } from "../../../../adapters/review/practices/practices.ts";
-import { requirementTextFor } from "../../../../adapters/witness/doors.ts";
 import {
   type ForgeFailure,
   forgeFailure,
   isForgeFailure,
 } from "../../../../core/forges/failure.ts";
 import type { Forge } from "../../../../core/forges/forge.ts";
-import type { WorkRecord } from "../../../../core/forges/record.ts";
+import type { ProjectPlace, WorkRecord } from "../../../../core/forges/record.ts";
 import { type Answer, isAnswer } from "../../../../core/models/call.ts";
 import type { ModelFacts, Tier } from "../../../../core/models/model.ts";
 import type { UsageTotals } from "../../../../core/models/usage.ts";
@@ -46,6 +43,13 @@ export interface Place {
   workspaceId: string;
 }
 
+/** The ledger's approved words for a piece of work. The layer's root passes it in. */
+export type RequirementText = (
+  db: Database,
+  place: ProjectPlace,
+  record: WorkRecord,
+) => Promise<string | null>;
+
 /** The server as the host of one task. It looks up the forge, the checkout and the model once, and only if they are needed. */
 export class Site implements Place, Host {
   readonly env: Env;
@@ -53,15 +57,21 @@ export class Site implements Place, Host {
   readonly workspaceId: string;
   readonly projectId: string | null;
   readonly runScript = runScript;
+  readonly #requirementText: RequirementText | undefined;
   #forge: Promise<Forge | ForgeFailure> | undefined;
   #checkout: Promise<StoredCheckout | ForgeFailure> | undefined;
   readonly #models = new Map<Tier, Promise<ModelFacts | null>>();
 
-  constructor({ env, db, workspaceId }: Place, projectId: string | null) {
+  constructor(
+    { env, db, workspaceId }: Place,
+    projectId: string | null,
+    requirementText?: RequirementText,
+  ) {
     this.env = env;
     this.db = db;
     this.workspaceId = workspaceId;
     this.projectId = projectId;
+    this.#requirementText = requirementText;
   }
 
   scope(): Promise<ReviewScope> {
@@ -73,8 +83,8 @@ export class Site implements Place, Host {
     return (await getBlob(env, { workspaceId, shelf: "sources", digest }))?.json<Value>();
   }
 
-  requirement(record: WorkRecord): Promise<string | null> {
-    return requirementTextFor(this.db, this, record);
+  async requirement(record: WorkRecord): Promise<string | null> {
+    return this.#requirementText?.(this.db, this, record) ?? null;
   }
 
   /** The workspace's review model, within its budgets. */
@@ -105,17 +115,6 @@ export class Site implements Place, Host {
   }
 }
 
-/** The event that a review's item is reviewing. It outlasts a split of the review, and not an erasure. */
-async function occasionOf({ db }: Place, reviewId: string): Promise<string | null> {
-  const row = await db
-    .select({ eventId: sql<string | null>`${items.state} ->> '$.review.eventId'` })
-    .from(reviews)
-    .innerJoin(items, eq(items.id, reviews.itemId))
-    .where(eq(reviews.id, reviewId))
-    .get();
-  return row?.eventId ?? null;
-}
-
 /**
  * A call that takes many prompts is staged only at its end. This keeps each answer in R2, so that
  * the run after an outage or a crash pays only for the prompts that were left.
@@ -125,7 +124,7 @@ export function remembering(site: Site, model: Model, reviewId: string): Model {
   return {
     ...model,
     async call(prompt, tier) {
-      const occasion = await occasionOf(site, reviewId);
+      const occasion = await occasionOf(site.db, reviewId);
       const digest = digestOf([occasion ?? reviewId, tier, prompt]);
       const key = blobKey({ workspaceId, shelf: "sources", digest });
       const kept = await env.BLOBS.get(key);
@@ -135,7 +134,7 @@ export function remembering(site: Site, model: Model, reviewId: string): Model {
       if (isWithholding(result) || !isAnswer(result)) return result;
 
       // Failing to keep an answer is no reason to lose it.
-      const stillWanted = await occasionOf(site, reviewId).catch(() => null);
+      const stillWanted = await occasionOf(site.db, reviewId).catch(() => null);
       if (stillWanted) await env.BLOBS.put(key, JSON.stringify(result)).catch(() => null);
       return result;
     },
@@ -148,6 +147,7 @@ export interface Trial {
   practices: Selected[];
   /** What the model's usage is booked under. */
   subjectId: string;
+  requirementText: RequirementText;
 }
 
 /** A whole review with no item. It records only usage. */
@@ -156,7 +156,7 @@ export async function measureWork(
   trial: Trial,
 ): Promise<(Examined & { usage: UsageTotals }) | Stop> {
   const { projectId, subjectId } = trial;
-  const site = new Site(place, projectId);
+  const site = new Site(place, projectId, trial.requirementText);
   const examined = await examine(
     site,
     site.lend({ callId: subjectId, subjectId, band: "batch" }),

@@ -29,7 +29,7 @@ import { unexaminedIn } from "../../../../core/review/examine/sources/capture.ts
 import { withholding } from "../../../../core/review/examine/sources/readiness.ts";
 import { handleTask, type TaskContext, type TaskHandler } from "../../platform/handler.ts";
 import { insist, type Lease, underLease } from "./lease.ts";
-import { type Place, remembering, Site } from "./site.ts";
+import { type Place, type RequirementText, remembering, Site } from "./site.ts";
 
 /**
  * The paths of a change, with the files that have stood unchanged for longest first. Prompts keep
@@ -90,7 +90,11 @@ async function captureBytes(
   return Math.max(usualCaptureBytes, diff ? diff.size * bytesPerStoredByte.whileRead : 0);
 }
 
-async function capture(context: TaskContext, { item, reviewId, epoch }: RunOrder): Promise<void> {
+async function capture(
+  context: TaskContext,
+  { item, reviewId, epoch }: RunOrder,
+  requirementText: RequirementText,
+): Promise<void> {
   const { env, db, workspaceId } = context;
   const run = { reviewId, epoch };
   const send = commandsOf<RunCommands>(env, item);
@@ -115,7 +119,8 @@ async function capture(context: TaskContext, { item, reviewId, epoch }: RunOrder
       .filter(({ versionId }) => !versions.has(versionId))
       .map(({ practice }) => withheld(practice, withholding("practice_unavailable")));
 
-    const { results, ...kept } = await planWork(new Site(context, item.projectId), {
+    const site = new Site(context, item.projectId, requirementText);
+    const { results, ...kept } = await planWork(site, {
       ...claimed,
       practices,
     });
@@ -207,7 +212,7 @@ function giveUp(
   });
 }
 
-export const measureTasks: TaskHandler[] = [
-  handleTask(captureTask, capture, { giveUp }),
+export const measureTasks = (requirementText: RequirementText): TaskHandler[] => [
+  handleTask(captureTask, (context, order) => capture(context, order, requirementText), { giveUp }),
   handleTask(callTask, call, { giveUp }),
 ];

@@ -14,8 +14,11 @@ import { type ItemAddress, itemIdOf } from "../../../../core/platform/item.ts";
 import { scanLimits } from "../../../../core/platform/limits.ts";
 import { callsPerSandbox } from "../../../../core/platform/task.ts";
 import { isWithholding } from "../../../../core/review/examine/admission/admit.ts";
-import { checkoutAt } from "../../../../core/review/examine/checkouts/checkout.ts";
-import type { CheckoutName, Withholding } from "../../../../core/review/examine/sources/capture.ts";
+import {
+  type CheckoutName,
+  checkoutAt,
+  type Withholding,
+} from "../../../../core/review/examine/sources/capture.ts";
 import { withholding } from "../../../../core/review/examine/sources/readiness.ts";
 import type { PracticeVersion } from "../../../../core/review/practices/definition.ts";
 import {

@@ -8,10 +8,8 @@ import type { Forge } from "../../../../../core/forges/forge.ts";
 import type { ToolCall } from "../../../../../core/models/call.ts";
 import { isRefusal, parseInput, parseJson } from "../../../../../core/platform/api/refusal.ts";
 import { shorten } from "../../../../../core/platform/wording.ts";
-import {
-  type Checkout,
-  checkoutAt,
-} from "../../../../../core/review/examine/checkouts/checkout.ts";
+import type { Checkout } from "../../../../../core/review/examine/checkouts/checkout.ts";
+import { checkoutAt } from "../../../../../core/review/examine/sources/capture.ts";
 import { toolShapes } from "../../../../../core/review/feedback/conversation.ts";
 import type { TaskContext } from "../../../platform/handler.ts";
 

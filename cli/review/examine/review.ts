@@ -5,7 +5,7 @@ import type { ExamineOptions, LocalReview } from "./local.ts";
 import { exitCodeOf, reportText } from "./report.ts";
 
 /** Reviews a range of a repository in this process. It prints nothing and keeps nothing. */
-async function reviewRepository(
+export async function reviewRepository(
   repo: string,
   range: string | undefined,
   options: ExamineOptions & { staged?: boolean } = {},

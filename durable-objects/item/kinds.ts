@@ -10,7 +10,7 @@ import { commentRequestsPart } from "./review/intake/comment-requests.ts";
 import { workKind } from "./review/intake/kind.ts";
 import { scansKind } from "./review/scans/kind.ts";
 import { keepGate } from "./witness/gate.ts";
-import { witnessPart } from "./witness/part.ts";
+import { pullRequestWitness } from "./witness/pull-request.ts";
 import { requirementWitness } from "./witness/requirement.ts";
 
 /** Where areas meet. A part's name is the key under which its state is stored. */
@@ -23,5 +23,5 @@ export const itemKinds: AnyItemKind[] = [
   requirementKind(requirementWitness),
   runnersKind,
   scansKind,
-  workKind({ comments: commentRequestsPart, feedback: feedbackPart, witness: witnessPart }),
+  workKind({ comments: commentRequestsPart, feedback: feedbackPart, witness: pullRequestWitness }),
 ];

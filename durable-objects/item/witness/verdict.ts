@@ -27,6 +27,7 @@ import {
   stillLooking,
   type VerdictView,
 } from "../../../core/witness/verdict.ts";
+import { isDue } from "../platform/deadlines.ts";
 import { loadDossier, placeOf, projectOf, publish, type WitnessStep } from "./door.ts";
 import { startRelease } from "./release.ts";
 
@@ -49,7 +50,7 @@ async function dossierSeen(
 
 function isLooking({ requirement, state: { watch }, now }: WitnessStep): boolean {
   if (requirement.state !== "validating" || !watch) return false;
-  return watch.poll.awaited || (watch.poll.dueAt ?? Infinity) <= now;
+  return watch.poll.awaited || isDue(watch.poll.dueAt, now);
 }
 
 function storeVerdict(step: WitnessStep, row: VerdictRow): void {

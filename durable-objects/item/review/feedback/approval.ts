@@ -6,9 +6,8 @@ import { noticeLetter } from "../../../../core/platform/notice.ts";
 import type { FeedbackCommands } from "../../../../core/review/feedback/commands.ts";
 import { isOff } from "../../../../core/review/feedback/policy.ts";
 import type { FeedbackView } from "../../../../core/review/feedback/view.ts";
-import { type Pieces, piecesOf } from "./pieces.ts";
+import { type FeedbackStep, type Pieces, piecesOf } from "./pieces.ts";
 import { publish } from "./publish.ts";
-import type { FeedbackStep } from "./state.ts";
 
 export function announceProposals({ step }: Pieces, proposed: FeedbackRow[]): void {
   const [first] = proposed;

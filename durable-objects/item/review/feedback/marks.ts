@@ -8,9 +8,8 @@ import type { CommandInput } from "../../../../core/platform/item.ts";
 import type { FeedbackCommands } from "../../../../core/review/feedback/commands.ts";
 import { isMarked, isSetAside } from "../../../../core/review/feedback/problems.ts";
 import type { MarkView } from "../../../../core/review/feedback/view.ts";
-import { type Pieces, piecesOf } from "./pieces.ts";
+import { type FeedbackStep, type Pieces, piecesOf } from "./pieces.ts";
 import { publish } from "./publish.ts";
-import type { FeedbackStep } from "./state.ts";
 
 /** A problem that several observations showed is one problem, so a mark on any of them retracts it. */
 async function applyMarks(pieces: Pieces, practice: string): Promise<void> {

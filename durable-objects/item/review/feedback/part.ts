@@ -3,15 +3,14 @@ import type { FeedbackCommands } from "../../../../core/review/feedback/commands
 import { earliest, isDue } from "../../platform/deadlines.ts";
 import type { WorkPart } from "../intake/step.ts";
 import { decideFeedback, dropProposals } from "./approval.ts";
-import { clearAction } from "./gate.ts";
+import { clearAction } from "./clearance.ts";
 import { markObservation, unmarkObservation } from "./marks.ts";
-import { piecesOf } from "./pieces.ts";
+import { type FeedbackState, initialFeedbackState, piecesOf } from "./pieces.ts";
 import { publish } from "./publish.ts";
 import { applyReactions, askAboutDisputes, reactionIn, threadReaction } from "./reactions.ts";
 import { askAboutQuotes, retireOffPractices, takeQuotes } from "./retired.ts";
 import { advanceComposition, compositionCommands, startComposition } from "./runs.ts";
 import { settleAction, tagOf } from "./settle.ts";
-import { type FeedbackState, initialFeedbackState } from "./state.ts";
 
 /** A work item's feedback: composed after each seal, kept true as the work and people's views change. */
 export const feedbackPart: WorkPart<FeedbackState, FeedbackCommands> = {

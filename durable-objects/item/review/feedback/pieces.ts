@@ -7,7 +7,81 @@ import {
   type MarkRow,
   observationMarks,
 } from "../../../../adapters/review/feedback/tables.ts";
-import type { FeedbackState, FeedbackStep } from "./state.ts";
+import type { Account } from "../../../../core/forges/record.ts";
+import type { ReviewStatus } from "../../../../core/review/examine/review.ts";
+import type { WorkFacts } from "../../../../core/review/feedback/policy.ts";
+import type { Unexamined } from "../../../../core/review/feedback/unexamined.ts";
+import type { PartStep } from "../intake/step.ts";
+
+/** A sealed review whose feedback is still to be composed. */
+export interface CompositionRun {
+  reviewId: string;
+  epoch: number;
+  /** How the review ends once it is composed. */
+  ending: { status: ReviewStatus; stopReason: string | null };
+  /** Runs that were given to a model. */
+  modelRuns: number;
+  dueAt: number;
+}
+
+/** Something that a person did to a note, kept while its note or their right to it is not known. */
+export type Reaction = { threadId: string | null; expiresAt: number } & (
+  | { type: "resolved" | "reopened" }
+  | {
+      type: "dispute";
+      commentId: string;
+      number: number | null;
+      reason: string;
+      url: string | null;
+      account: Account;
+      allowed: boolean | null;
+      /** Whether the forge has been asked which note it answers. */
+      placed: boolean;
+    }
+);
+
+export interface FeedbackState {
+  /** Oldest first, and composed in that order. */
+  runs: CompositionRun[];
+  /** Whether any feedback was ever composed for the work itself. */
+  spoken: boolean;
+  /** Counts this item's actions, to give each a key. */
+  actions: number;
+  summary: { digest: string | null; actionId: string | null; posted: boolean };
+  /** By practice: how many problems of its newest observation got no note. */
+  counted: Record<string, { observationId: string; count: number }>;
+  partial: boolean;
+  /** Absent until a review has been sealed. */
+  unexamined?: Unexamined;
+  /** The practices that requests asked for by name. Absent when that is not known. */
+  named?: string[];
+  /** The work as the forge last showed it, just before a send. */
+  seen: { at: number; work: WorkFacts } | null;
+  reactions: Reaction[];
+  /** When the forge is next asked about disputes. */
+  askAt: number | null;
+}
+
+export type FeedbackStep = PartStep<FeedbackState>;
+
+export function initialFeedbackState(): FeedbackState {
+  return {
+    runs: [],
+    spoken: false,
+    actions: 0,
+    summary: { digest: null, actionId: null, posted: false },
+    counted: {},
+    partial: false,
+    named: [],
+    seen: null,
+    reactions: [],
+    askAt: null,
+  };
+}
+
+/** What an action of this part's carries. */
+export type ActionTag =
+  { feedback: "notes"; notes: number } | { feedback: "summary"; pieces: string[]; digest: string };
 
 /** An item's feedback on the work, with the changes of this step, which the database does not show. */
 export class Pieces {

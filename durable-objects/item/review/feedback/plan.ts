@@ -11,8 +11,7 @@ import { titleOf } from "../../../../core/review/feedback/policy.ts";
 import { topicKey } from "../../../../core/review/feedback/private.ts";
 import type { Found, Situation } from "../../../../core/review/feedback/problems.ts";
 import { type Selection, selectOnWork } from "../../../../core/review/feedback/select.ts";
-import { type Pieces, piecesOf } from "./pieces.ts";
-import type { FeedbackStep } from "./state.ts";
+import { type FeedbackStep, type Pieces, piecesOf } from "./pieces.ts";
 
 /** All that a composition reads, and what it would say. Nothing has been written yet. */
 export interface Plan {

@@ -12,8 +12,7 @@ import {
 } from "../../../../core/review/feedback/unexamined.ts";
 import { anchorOf, noteBody, summaryBody } from "../../../../core/review/feedback/wording.ts";
 import { queueAction } from "../../outbox/actions.ts";
-import type { Pieces } from "./pieces.ts";
-import type { ActionTag } from "./state.ts";
+import type { ActionTag, Pieces } from "./pieces.ts";
 
 export function workNameOf({ step: { record }, policy }: Pieces): WorkName | null {
   if (!record || record.number === null || !policy.connected) return null;

@@ -8,9 +8,8 @@ import { readDispute } from "../../../../core/review/feedback/dispute.ts";
 import { stateOf } from "../../../../core/review/feedback/feedback.ts";
 import { untilAnswered } from "../../platform/deadlines.ts";
 import type { AbsorbedEvent } from "../../platform/kind.ts";
-import type { Pieces } from "./pieces.ts";
+import type { FeedbackStep, Pieces, Reaction } from "./pieces.ts";
 import { publish, workNameOf } from "./publish.ts";
-import type { FeedbackStep, Reaction } from "./state.ts";
 
 const keptMs = dayMs;
 const keptAtMost = 50;

@@ -4,9 +4,8 @@ import { type FeedbackCommands, quotesTask } from "../../../../core/review/feedb
 import { isRetired } from "../../../../core/review/feedback/feedback.ts";
 import { isOff } from "../../../../core/review/feedback/policy.ts";
 import { isUnsent } from "../../../../core/review/feedback/problems.ts";
-import { type Pieces, piecesOf } from "./pieces.ts";
+import { type FeedbackStep, type Pieces, piecesOf } from "./pieces.ts";
 import { publish } from "./publish.ts";
-import type { FeedbackStep } from "./state.ts";
 
 /** No review will speak of a practice that is off again, so its notes are closed here. */
 export function retireOffPractices(pieces: Pieces): boolean {

@@ -23,9 +23,9 @@ import { Lease } from "../../platform/deadlines.ts";
 import type { CommandHandlers } from "../../platform/kind.ts";
 import type { SealedReview } from "../intake/step.ts";
 import { carryOutPlan } from "./compose.ts";
+import type { CompositionRun, FeedbackStep } from "./pieces.ts";
 import { draftsOf, type Plan, planComposition } from "./plan.ts";
 import { askAboutThreads } from "./reactions.ts";
-import type { CompositionRun, FeedbackStep } from "./state.ts";
 
 const leaseMs = 4 * renewEveryMs;
 const modelRunsAtMost = 2;

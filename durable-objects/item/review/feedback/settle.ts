@@ -2,9 +2,8 @@ import type { FeedbackRow } from "../../../../adapters/review/feedback/tables.ts
 import { type ActionNews, type Copies, hasLanded } from "../../../../core/outbox/action.ts";
 import { sha256 } from "../../../../core/platform/digest.ts";
 import { correctionOf } from "../../../../core/review/feedback/feedback.ts";
-import type { Pieces } from "./pieces.ts";
+import type { ActionTag, Pieces } from "./pieces.ts";
 import { publish } from "./publish.ts";
-import type { ActionTag } from "./state.ts";
 
 export function tagOf(tag: unknown): ActionTag | null {
   return typeof tag === "object" && tag !== null && "feedback" in tag ? (tag as ActionTag) : null;

@@ -7,8 +7,16 @@ import type { OpenScan, ScanCommands, ScanState } from "../../../../core/review/
 import { exclusionsIn } from "../../../../core/review/scans/inventory.ts";
 import { countEnded, countListed, ifItWithheld } from "../../../../core/review/scans/tally.ts";
 import type { ItemKind } from "../../platform/kind.ts";
-import { advanceScan, failRun, lease, scanDueAt, sealScan, sendRun, storeTally } from "./runs.ts";
-import { startScan } from "./start.ts";
+import {
+  advanceScan,
+  failRun,
+  lease,
+  scanDueAt,
+  sealScan,
+  sendRun,
+  startScan,
+  storeTally,
+} from "./runs.ts";
 
 const isSent = ({ phase }: OpenScan): boolean => phase === "sent";
 const isWorking = ({ phase }: OpenScan): boolean => phase === "working";

@@ -69,7 +69,7 @@ test("feedback from a practice that is off is neither approved nor sent", async 
 
   expect(await team.api.send("POST", "/feedback/approve", { ids: [late.id] })).toMatchObject({
     status: 409,
-    body: { code: "practice_off" },
+    body: { code: "practice_off", detail: expect.stringContaining("Turn the practice on") },
   });
   await team.api.patch("", { deliveryPaused: false });
   await expect

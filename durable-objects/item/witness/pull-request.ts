@@ -41,7 +41,7 @@ function tellRequirements(
 }
 
 /** Tells a requirement what becomes of the pull requests that name it or that its attempts opened. */
-export const witnessPart: WorkPart<PullRequestWitness> = {
+export const pullRequestWitness: WorkPart<PullRequestWitness> = {
   initial: () => ({ named: null, read: null, told: [], standing: null, sequence: 0 }),
   commands: {},
 

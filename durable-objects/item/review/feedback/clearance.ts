@@ -15,10 +15,9 @@ import {
 } from "../../../../core/review/feedback/policy.ts";
 import { anchorOf } from "../../../../core/review/feedback/wording.ts";
 import { announceProposals } from "./approval.ts";
-import { type Pieces, piecesOf } from "./pieces.ts";
+import { type FeedbackStep, type Pieces, piecesOf } from "./pieces.ts";
 import { placeDigest, publish, workNameOf } from "./publish.ts";
 import { carriedBy, recordNotes, tagOf } from "./settle.ts";
-import type { FeedbackStep } from "./state.ts";
 
 /** A summary that follows its notes this closely shares their look at the forge. */
 const lookHoldsMs = 10_000;

@@ -42,7 +42,7 @@ test("the checks fail once the epoch fence and the readback are broken", {
   timeout: patience,
 }, async () => {
   const entry = await sabotaged([
-    [/(const live\d* = review\d*\?\.id === input\d*\.reviewId) && [^;]+;/, "$1;"],
+    [/(run\d*)\?\.epoch !== input\d*\.epoch(?= \|\| !expected)/, "!$1"],
     [/const comment\d* = own\d*\.find\(/, "$&() => false, "],
   ]);
 

@@ -71,7 +71,8 @@ function runBundle(folder) {
   const bytecode = join(folder, `${name}-${process.version}-${process.arch}.bytecode`);
 
   const cachedData = fs.existsSync(bytecode) ? fs.readFileSync(bytecode) : undefined;
-  const script = new Script(fs.readFileSync(filename, "utf8"), { filename, cachedData });
+  // Decoding a buffer takes half as long as reading the file as text.
+  const script = new Script(fs.readFileSync(filename).toString(), { filename, cachedData });
   if (!cachedData || script.cachedDataRejected) {
     process.once("exit", (code) => {
       try {

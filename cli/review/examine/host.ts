@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { newId } from "../../../adapters/platform/ids.ts";
@@ -20,7 +20,7 @@ import { withholding } from "../../../core/review/examine/sources/readiness.ts";
 import { readSupplied, type Supplied } from "../../../core/review/examine/sources/supplied.ts";
 import { type ReviewScope, resolveScope } from "../../../core/review/practices/scope.ts";
 import { type TrialOutcome, viewTrial } from "../../../core/review/practices/trial.ts";
-import { root } from "../../platform/launch/build.js";
+import { root } from "../../platform/launch/bundle.cjs";
 import { CliError } from "../../platform/terminal.ts";
 import type { LocalChange } from "./git.ts";
 import type { LocalModel } from "./model.ts";
@@ -70,8 +70,8 @@ let compiled: Promise<WebAssembly.Module> | undefined;
 
 export const installedQuickJs: LoadQuickJs = () => {
   const { resolve } = createRequire(join(root, "package.json"));
-  compiled ??= readFile(resolve("@jitl/quickjs-wasmfile-release-sync/wasm")).then(
-    WebAssembly.compile,
+  compiled ??= WebAssembly.compile(
+    readFileSync(resolve("@jitl/quickjs-wasmfile-release-sync/wasm")),
   );
   return compiled;
 };

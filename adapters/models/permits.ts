@@ -7,7 +7,7 @@ import {
   type Ticket,
 } from "../../core/models/pool/permit.ts";
 import type { Pool } from "../../core/models/pool/pool.ts";
-import type { PoolStatus } from "../../core/models/pool/status.ts";
+import type { PoolStatus } from "../../core/models/pool/statistics.ts";
 
 /** Waiting callers ask again this often, which also keeps the object from being evicted. */
 const askAgainMs = 20_000;

@@ -10,7 +10,7 @@ import type {
 } from "../../core/models/pool/permit.ts";
 import { Pool } from "../../core/models/pool/pool.ts";
 import type { PoolState } from "../../core/models/pool/state.ts";
-import type { PoolStatus } from "../../core/models/pool/status.ts";
+import type { PoolStatus } from "../../core/models/pool/statistics.ts";
 
 const saveEveryMs = 500;
 

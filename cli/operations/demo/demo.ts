@@ -8,7 +8,7 @@ import { shellWords } from "../../ledger/runner/git.ts";
 import { ApiClient } from "../../platform/client/client.ts";
 import type { Login } from "../../platform/client/login.ts";
 import { CliError } from "../../platform/terminal.ts";
-import { readCommits } from "../../review/examine/git.ts";
+import { readCommits } from "../../review/examine/change.ts";
 import { reviewLatestCommit, workOf } from "../../review/examine/submit.ts";
 import { startLocalServer } from "../serve/server.ts";
 import { flawedCommit, type Scene, scenes } from "./sample.ts";

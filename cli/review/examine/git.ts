@@ -1,39 +1,19 @@
 import { execFile } from "node:child_process";
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { resolve } from "node:path";
+import { statSync } from "node:fs";
 import { promisify } from "node:util";
-import { hasBinaryName } from "../../../core/platform/diffs/paths.ts";
 import { reviewLimits } from "../../../core/platform/limits.ts";
 import { CliError } from "../../platform/terminal.ts";
-
-/** Local commits, or the index, in the form that the server takes. */
-export interface LocalChange {
-  /** The top of the repository. */
-  folder: string;
-  /** Short hashes, or `staged`. */
-  name: string;
-  title: string;
-  body: string;
-  author: string | null;
-  base: string;
-  /** A commit, or for the index a tree. */
-  head: string;
-  /** Missing where a shallow clone lacks the commit to compare with. */
-  diff?: string;
-  commits: { sha: string; message: string; parents: number; author: string }[];
-}
 
 interface GitFailure {
   code?: string | number;
   stderr?: Buffer;
 }
 
-export class ParentMissing extends CliError {}
-class TooLarge extends CliError {}
+export class TooLarge extends CliError {}
 
-const run = promisify(execFile);
+export const run = promisify(execFile);
 
-async function gitBytes(
+export async function gitBytes(
   folder: string,
   args: string[],
   input = "",
@@ -61,9 +41,11 @@ async function gitBytes(
   }
 }
 
-const git = async (folder: string, ...args: string[]) => (await gitBytes(folder, args)).toString();
+export const git = async (folder: string, ...args: string[]) =>
+  (await gitBytes(folder, args)).toString();
 
-const gitLine = async (folder: string, ...args: string[]) => (await git(folder, ...args)).trimEnd();
+export const gitLine = async (folder: string, ...args: string[]) =>
+  (await git(folder, ...args)).trimEnd();
 
 export async function repositoryTop(folder: string): Promise<string> {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
@@ -131,7 +113,7 @@ export async function readBlobs(
 }
 
 /** The commit that each name stands for, from one process. */
-async function commitsNamed(folder: string, ...names: string[]): Promise<(string | null)[]> {
+export async function commitsNamed(folder: string, ...names: string[]): Promise<(string | null)[]> {
   const asked = names.map((name) => `${name.replaceAll("\n", " ")}^{commit}\n`).join("");
   // Git gives up on some names, such as the upstream of a branch that has none.
   const listed = await gitBytes(folder, ["cat-file", "--batch-check"], asked).catch(() => null);
@@ -142,278 +124,12 @@ async function commitsNamed(folder: string, ...names: string[]): Promise<(string
   return names.map((_, index) => /^(\w+) commit \d+$/.exec(lines[index] ?? "")?.[1] ?? null);
 }
 
-async function commitNamed(folder: string, name: string): Promise<string | null> {
+export async function commitNamed(folder: string, name: string): Promise<string | null> {
   return (await commitsNamed(folder, name))[0] ?? null;
 }
 
-function noCommit(name: string): CliError {
-  return new CliError(
-    name === "HEAD" ? "The repository has no commit yet." : `"${name}" names no commit here.`,
-  );
-}
-
-const emptyTree = (folder: string) => gitLine(folder, "hash-object", "-t", "tree", "--stdin");
-
-/** A shallow clone hides a parent, and its first commit would seem to add every file. */
-async function parentOf(folder: string, commit: string): Promise<string | null> {
-  const [header = ""] = (await git(folder, "cat-file", "commit", commit)).split("\n\n");
-  const parent = /^parent (\w+)$/m.exec(header)?.[1];
-  if (!parent || (await commitNamed(folder, parent))) return parent ?? null;
-  throw new ParentMissing(
-    `The parent of ${commit.slice(0, 7)} is not in this shallow clone. Run \`git fetch --deepen=1\`.`,
-  );
-}
-
-const fieldsOf = (listed: string): string[] => listed.split("\0").slice(0, -1);
+export const fieldsOf = (listed: string): string[] => listed.split("\0").slice(0, -1);
 
 export async function filesUnder(folder: string, tree: string, path: string): Promise<string[]> {
   return fieldsOf(await git(folder, "ls-tree", "-r", "-z", "--name-only", tree, "--", path));
-}
-
-export async function changedUnder(
-  { folder, base, head, diff }: LocalChange,
-  path: string,
-): Promise<string[]> {
-  if (!diff?.includes(path)) return [];
-  return fieldsOf(
-    await git(folder, "diff-tree", "-r", "-z", "--name-only", base, head, "--", path),
-  );
-}
-
-const hiddenFilesAtMost = 200;
-
-/** The paths of text files that git shows no lines of, because an attribute calls them binary. */
-async function hiddenText(folder: string, base: string, head: string): Promise<string[]> {
-  const listed = await git(
-    folder,
-    "diff-tree",
-    "-r",
-    "-z",
-    "--numstat",
-    "--find-renames",
-    base,
-    head,
-  );
-  // A rename has an empty name, and then its two paths.
-  const entries = listed.matchAll(/(\S+)\t\S+\t(?:\0([^\0]+)\0)?([^\0]+)\0/gy);
-  const silent = [...entries]
-    .flatMap(([, count, from, to = ""]) =>
-      count === "-" && !hasBinaryName(to) ? { from: from ?? to, to } : [],
-    )
-    .slice(0, hiddenFilesAtMost);
-
-  const limits = { each: reviewLimits.filePatchCharacters, all: reviewLimits.diffCharacters / 2 };
-  const after = await readBlobs(
-    folder,
-    head,
-    silent.map(({ to }) => to),
-    limits,
-  );
-  const before = await readBlobs(
-    folder,
-    base,
-    silent.map(({ from }) => from),
-    limits,
-  );
-  return silent.flatMap(({ from, to }) => {
-    const sides = [after.get(to), before.get(from)].filter((bytes) => bytes !== undefined);
-    return sides.length > 0 && sides.every((bytes) => !bytes.includes(0)) ? [from, to] : [];
-  });
-}
-
-/** Plumbing, so that no setting of the person's changes the text or runs a program. */
-async function diffOf(folder: string, base: string, head: string): Promise<string> {
-  const patchOf = (options: string[], paths: string[]): Promise<string> =>
-    git(
-      folder,
-      "diff-tree",
-      "-r",
-      "--patch",
-      "--find-renames",
-      "--unified=3",
-      ...options,
-      base,
-      head,
-      "--",
-      ...paths,
-    );
-
-  const shown = await patchOf([], []);
-  const hidden = shown.includes("\nBinary files ") ? await hiddenText(folder, base, head) : [];
-  if (hidden.length === 0) return shown;
-
-  const others = await patchOf(
-    [],
-    hidden.map((path) => `:(exclude,literal)${path}`),
-  );
-  return (
-    others +
-    (await patchOf(
-      ["--text"],
-      hidden.map((path) => `:(literal)${path}`),
-    ))
-  );
-}
-
-/** Each commit's own diff, by its hash. There are none if together they are past the limit. */
-export async function patchesOf(folder: string, commits: string[]): Promise<Map<string, string>> {
-  if (commits.length === 0) return new Map();
-
-  const options = ["--stdin", "--always", "--root", "-r", "--patch", "--find-renames"];
-  const printed = await gitBytes(
-    folder,
-    ["diff-tree", ...options],
-    `${commits.join("\n")}\n`,
-  ).catch((error: unknown) => {
-    if (error instanceof TooLarge) return "";
-    throw error;
-  });
-  // Every line of a patch has a sign or a keyword, so a hash alone begins the next commit.
-  const sections = printed
-    .toString()
-    .split(/(?<=\n)(?=[0-9a-f]{40,64}\n)/)
-    .filter(Boolean);
-  const patches = new Map<string, string>();
-  for (const section of sections) {
-    const sha = section.slice(0, section.indexOf("\n"));
-    const patch = section.slice(sha.length + 1);
-    const parent = patch.includes("\nBinary files ") && (await commitNamed(folder, `${sha}^`));
-    patches.set(sha, parent ? await diffOf(folder, parent, sha) : patch);
-  }
-  return patches;
-}
-
-async function commitsOf(folder: string, range: string): Promise<LocalChange["commits"]> {
-  const format = ["--reverse", "--encoding=UTF-8", "--format=%x00%P%x00%aN%x00%B%x00"];
-  const log = await git(folder, "rev-list", ...format, range, "--");
-  return [...log.matchAll(/commit (\w+)\n\0([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)].map(
-    ([, sha = "", parents = "", author = "", message = ""]) => ({
-      sha,
-      author,
-      message: message.trim(),
-      parents: parents.split(" ").filter(Boolean).length,
-    }),
-  );
-}
-
-function wordsOf({ sha, message }: LocalChange["commits"][number]) {
-  const [title = "", ...rest] = message.split("\n");
-  return { name: sha.slice(0, 7), title, body: rest.join("\n").trim() };
-}
-
-/** All that a clone of depth 1 knows of its commit. */
-export async function readMessage(folder: string): Promise<LocalChange> {
-  const [last] = await commitsOf(folder, "HEAD^!");
-  if (!last) throw new CliError("The repository has no commit yet.");
-  const { sha: head, author } = last;
-  return { folder, ...wordsOf(last), author, base: head, head, commits: [last] };
-}
-
-/** Git names them in the environment of the `pre-merge-commit` hook, and otherwise in a file. */
-async function beingMerged(folder: string): Promise<string[]> {
-  const file = resolve(folder, await gitLine(folder, "rev-parse", "--git-path", "MERGE_HEAD"));
-  const named = existsSync(file) ? readFileSync(file, "utf8") : "";
-  const inHook = Object.keys(process.env).flatMap(
-    (name) => /^GITHEAD_(\w{40,64})$/.exec(name)?.[1] ?? [],
-  );
-  return named ? named.trim().split("\n") : inHook;
-}
-
-/**
- * What git would make of the merge by itself, with both sides of each conflict kept. What the index
- * adds to that, a forgotten conflict marker included, is the work of whoever is merging.
- */
-async function mergedTree(folder: string, ours: string, others: string[]): Promise<string> {
-  const merge = [
-    "-c",
-    "merge.default=union",
-    "merge-tree",
-    "--write-tree",
-    "--allow-unrelated-histories",
-  ];
-  const identity = ["-c", "user.name=Assay", "-c", "user.email=assay@localhost"];
-  let merged = ours;
-  for (const other of others) {
-    // A conflict ends in exit code 1, and the tree is printed all the same.
-    const printed = await run("git", [...merge, merged, other], { cwd: folder }).catch(
-      (failed: { stdout?: string }) => failed,
-    );
-    const tree = /^[0-9a-f]{40,64}$/m.exec(printed.stdout ?? "")?.[0];
-    if (!tree) throw new CliError("Reviewing a merge in progress needs git 2.38 or later.");
-    merged = await gitLine(
-      folder,
-      ...identity,
-      "commit-tree",
-      "--no-gpg-sign",
-      "-m",
-      "Merge",
-      "-p",
-      merged,
-      "-p",
-      other,
-      tree,
-    );
-  }
-  return merged;
-}
-
-export async function readStaged(folder: string): Promise<LocalChange> {
-  const last = await commitNamed(folder, "HEAD");
-  const base = last
-    ? await mergedTree(folder, last, await beingMerged(folder))
-    : await emptyTree(folder);
-  const head = await gitLine(folder, "write-tree").catch(() => {
-    throw new CliError("The index cannot be read. Resolve and add any conflicted files first.");
-  });
-  const words = { name: "staged", title: "Staged changes", body: "", author: null };
-  return { folder, ...words, base, head, diff: await diffOf(folder, base, head), commits: [] };
-}
-
-/** A range is read as a pull request is: what HEAD has done since it parted from BASE. */
-export async function readCommits(repository: string, range: string): Promise<LocalChange> {
-  const ends = /^(.*?)\.{2,3}(.*)$/.exec(range);
-  const newer = ends ? ends[2] || "HEAD" : range;
-  const older = ends ? ends[1] || "HEAD" : `${range}^`;
-  const [folder, [head, named]] = await Promise.all([
-    repositoryTop(repository),
-    commitsNamed(repository, newer, older),
-  ]);
-  if (!head) throw noCommit(newer);
-  if (ends && !named) throw noCommit(older);
-  const from = named ?? (await parentOf(folder, head));
-
-  const shared = (other: string) =>
-    gitLine(folder, "merge-base", other, head).catch(() => {
-      throw new CliError(`The ends of ${range} share no history here. Is the clone shallow?`);
-    });
-  const base = from === null ? await emptyTree(folder) : ends ? await shared(from) : from;
-  const [diff, commits] = await Promise.all([
-    diffOf(folder, base, head),
-    commitsOf(folder, from === null ? head : `${from}..${head}`),
-  ]);
-
-  const last = commits.at(-1);
-  if (!last) throw new CliError(`${range} holds no commits. The older end goes first.`);
-  const words =
-    ends && commits.length > 1
-      ? {
-          name: `${base.slice(0, 7)}..${head.slice(0, 7)}`,
-          title: `${commits.length} commits`,
-          body: commits.map(({ message }) => message).join("\n\n"),
-        }
-      : wordsOf(last);
-  return { folder, ...words, author: last.author, base, head, diff, commits };
-}
-
-export interface ChangeOptions {
-  repo?: string;
-  staged?: boolean;
-}
-
-export async function readChange(
-  range: string | undefined,
-  { repo = ".", staged }: ChangeOptions,
-): Promise<LocalChange> {
-  if (staged && range !== undefined) throw new CliError("Give commits or --staged, not both.");
-  return staged ? readStaged(await repositoryTop(repo)) : readCommits(repo, range ?? "HEAD");
 }

@@ -22,7 +22,7 @@ import { type ReviewScope, resolveScope } from "../../../core/review/practices/s
 import { type TrialOutcome, viewTrial } from "../../../core/review/practices/trial.ts";
 import { root } from "../../platform/launch/bundle.cjs";
 import { CliError } from "../../platform/terminal.ts";
-import type { LocalChange } from "./git.ts";
+import type { LocalChange } from "./change.ts";
 import type { LocalModel } from "./model.ts";
 import { commitsSource, wholeFilesOf } from "./sources.ts";
 

@@ -20,7 +20,7 @@ import { inEffect, resolvePractices, selects } from "../../../core/review/practi
 import { resolveScope, reviewScope } from "../../../core/review/practices/scope.ts";
 import manifest from "../../../package.json" with { type: "json" };
 import { CliError } from "../../platform/terminal.ts";
-import { changedUnder, type LocalChange } from "./git.ts";
+import { changedUnder, type LocalChange } from "./change.ts";
 import { examineHere, localWork, type Setting, unlessRefused } from "./host.ts";
 import { type LocalModel, modelFromEnvironment } from "./model.ts";
 import type { Overruled } from "./own-practices.ts";
@@ -74,14 +74,17 @@ export async function reviewChange(
       : {};
   const scope = resolveScope(chosen);
   const setting: Setting = { model, scope };
-  const [work, edited] = await Promise.all([localWork(change), changedUnder(change, ".assay")]);
+  const reading = Promise.all([localWork(change), changedUnder(change, ".assay")]);
+  // Git reads the files while the catalogue is put together.
+  const shipped = catalogue();
+  const [work, edited] = await reading;
 
   // The readers of YAML and Markdown are loaded only for a repository with practices of its own.
   const { choices, overruled } =
     edited.length > 0 || existsSync(join(change.folder, ".assay", "practices"))
       ? await (await import("./own-practices.ts")).ownPractices(change, edited, work, setting)
       : { choices: [], overruled: [] };
-  const versions = inEffect(resolvePractices(catalogue(), choices), scope.ignorePaths, []).filter(
+  const versions = inEffect(resolvePractices(shipped, choices), scope.ignorePaths, []).filter(
     ({ definition }) => selects(definition, { kind: work.record.kind, draft: false }, "requested"),
   );
   if (versions.length === 0) throw new CliError("No review started: no practice selected.");

@@ -22,7 +22,8 @@ import {
   refuseUndefined,
   slugOfFile,
 } from "../practices/files.ts";
-import { filesUnder, type LocalChange, readBlobs } from "./git.ts";
+import type { LocalChange } from "./change.ts";
+import { filesUnder, readBlobs } from "./git.ts";
 import { installedQuickJs, type LocalWork, type Setting, tryHere } from "./host.ts";
 
 /** A practice that the change weakens, and that is run as the base has it. */

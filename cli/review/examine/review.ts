@@ -1,6 +1,6 @@
 import type { Severity } from "../../../core/review/examine/observation.ts";
 import { printJson } from "../../platform/terminal.ts";
-import { type ChangeOptions, readChange } from "./git.ts";
+import { type ChangeOptions, readChange } from "./change.ts";
 import type { ExamineOptions, LocalReview } from "./local.ts";
 import { exitCodeOf, reportText } from "./report.ts";
 

@@ -3,11 +3,10 @@ import { workLimits } from "../../../core/platform/limits.ts";
 import type { ReviewStatus } from "../../../core/review/examine/review.ts";
 import type { ApiClient } from "../../platform/client/client.ts";
 import { CliError } from "../../platform/terminal.ts";
-import type { LocalChange } from "./git.ts";
-import { ParentMissing, readCommits, readMessage, repositoryTop } from "./git.ts";
+import { type LocalChange, ParentMissing, readCommits, readMessage } from "./change.ts";
+import { repositoryTop } from "./git.ts";
 import { headingOf } from "./local.ts";
-import type { Report } from "./report.ts";
-import { reportText } from "./report.ts";
+import { type Report, reportText } from "./report.ts";
 import { commitsSource, wholeFilesOf } from "./sources.ts";
 
 interface Review extends Report {

@@ -5,11 +5,10 @@ import { catalogueVersion } from "../../../core/review/practices/catalogue/catal
 import type { Definition } from "../../../core/review/practices/definition.ts";
 import { writePracticeFile } from "../../../core/review/practices/markdown.ts";
 import { type ResolvedPractice, resolvePractices } from "../../../core/review/practices/resolve.ts";
-import type { TrialOutcome } from "../../../core/review/practices/trial.ts";
-import { practicesToTry } from "../../../core/review/practices/trial.ts";
+import { practicesToTry, type TrialOutcome } from "../../../core/review/practices/trial.ts";
 import { type ClientOptions, clientFor } from "../../platform/client/command.ts";
 import { CliError, printJson, printTable } from "../../platform/terminal.ts";
-import { type ChangeOptions, readChange } from "../examine/git.ts";
+import { type ChangeOptions, readChange } from "../examine/change.ts";
 import { localWork, tryHere, unlessRefused } from "../examine/host.ts";
 import { modelFromEnvironment } from "../examine/model.ts";
 import { exitCodeOf, reportText } from "../examine/report.ts";

@@ -1,6 +1,5 @@
 import type { Allowance, CallSize } from "./allowance.ts";
-import type { Band } from "./statistics.ts";
-import type { PoolStatus } from "./status.ts";
+import type { Band, PoolStatus } from "./statistics.ts";
 import type { StopReason, StopView } from "./stop.ts";
 
 /** A request for one permit. It describes the call, and holds nothing of its prompt. */

@@ -11,8 +11,7 @@ import {
 import { onStart } from "./rate.ts";
 import { learnFromFailure, learnFromFirstToken, learnFromRefusal } from "./signals.ts";
 import { countPermits, modelIn, newPoolState, type Permit, type PoolState } from "./state.ts";
-import { reserveHeldMs, reserveOf } from "./statistics.ts";
-import type { PoolStatus } from "./status.ts";
+import { type PoolStatus, reserveHeldMs, reserveOf } from "./statistics.ts";
 import { viewStop } from "./stop.ts";
 import { WaitingRoom } from "./waiting.ts";
 

@@ -1,5 +1,7 @@
 import * as z from "zod";
 import { minuteMs } from "../../platform/time.ts";
+import type { HistoryPoint } from "./history.ts";
+import type { StopView } from "./stop.ts";
 
 /** A mean of the first samples, and from then on a moving one that forgets. */
 export interface Average {
@@ -34,4 +36,15 @@ export const reserveHeldMs = 10 * minuteMs;
 /** A quarter of the limit, rounded up, but never the last permit. */
 export function reserveOf(limit: number): number {
   return Math.min(Math.ceil(limit / 4), limit - 1);
+}
+
+export interface PoolStatus {
+  limit: number;
+  /** The part of the limit that is held for interactive calls now. */
+  reserve: number;
+  inFlight: number;
+  waiting: Record<Band, number>;
+  cooldownUntil: number | null;
+  stops: (StopView & { model: string })[];
+  history: HistoryPoint[];
 }

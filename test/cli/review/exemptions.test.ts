@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readStaged } from "../../../cli/review/examine/git.ts";
+import { readStaged } from "../../../cli/review/examine/change.ts";
 import { lines } from "../../core/review/examine/capture.ts";
 import { assay } from "../../support/cli.ts";
 import { createRepository } from "../../support/git.ts";

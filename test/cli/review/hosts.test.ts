@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { readCommits } from "../../../cli/review/examine/git.ts";
+import { readCommits } from "../../../cli/review/examine/change.ts";
 import { modelFromEnvironment } from "../../../cli/review/examine/model.ts";
 import { reviewRepository } from "../../../cli/review/examine/review.ts";
 import { workOf } from "../../../cli/review/examine/submit.ts";

@@ -10,13 +10,14 @@ import {
   type Withholding,
 } from "../../../../core/review/examine/sources/capture.ts";
 import {
+  addsMarks,
   captureChange,
   type FileReaders,
+  refusingMarks,
   type SuppliedFiles,
   suppliedFiles,
 } from "../../../../core/review/examine/sources/change.ts";
 import { descriptionOf } from "../../../../core/review/examine/sources/contracts.ts";
-import { addsMarks, refusingMarks } from "../../../../core/review/examine/sources/exemptions.ts";
 import { reviewFromForge } from "../../../../core/review/examine/sources/forge.ts";
 import { exposedWithin } from "../../../../core/review/examine/sources/history.ts";
 import { passage } from "../../../../core/review/examine/sources/passages.ts";
@@ -28,8 +29,14 @@ import type {
   TextSourceKind,
 } from "../../../../core/review/examine/sources/sources.ts";
 import type { ReviewScope } from "../../../../core/review/practices/scope.ts";
-import { forgeFiles } from "./forge-files.ts";
-import { confirmHead, fillIn, forgeReaders, type Read, withHistory } from "./forge-sources.ts";
+import {
+  confirmHead,
+  fillIn,
+  forgeFiles,
+  forgeReaders,
+  type Read,
+  withHistory,
+} from "./forge-sources.ts";
 import type { Host } from "./host.ts";
 import { unlessPassing } from "./setback.ts";
 

@@ -6,7 +6,6 @@ import type { ClaimedPractice } from "../run.ts";
 import type { WorkFacts } from "../scripts/script.ts";
 import { dependsOnFiles, ruledOutByFiles, ruledOutByRecord } from "../sources/applies.ts";
 import { type Capture, unreadFiles, type Withholding } from "../sources/capture.ts";
-import { fingerprintsFor, isCurrent } from "../sources/currency.ts";
 import {
   absentSource,
   developerOf,
@@ -15,7 +14,15 @@ import {
   withholding,
 } from "../sources/readiness.ts";
 import { type SourceKind, sourceKind } from "../sources/sources.ts";
-import { coverageOf, diffSeenBy, needsOf, type View, viewOf } from "../sources/view.ts";
+import {
+  coverageOf,
+  diffSeenBy,
+  fingerprintsFor,
+  isCurrent,
+  needsOf,
+  type View,
+  viewOf,
+} from "../sources/view.ts";
 import { isWithholding } from "./admit.ts";
 import { locate } from "./citations.ts";
 import { withheld } from "./conclude.ts";

@@ -3,14 +3,58 @@ import {
   declarationsToRead,
   withAuthorship,
 } from "../../../platform/diffs/authorship.ts";
-import type { Diff } from "../../../platform/diffs/diff.ts";
+import { addedLines, type Diff, type Exemption } from "../../../platform/diffs/diff.ts";
 import { matchingPaths } from "../../../platform/diffs/paths.ts";
 import { withoutPointers } from "../../../platform/diffs/stand-ins.ts";
+import { reviewLimits } from "../../../platform/limits.ts";
+import { holdsMark } from "../../practices/intended.ts";
 import type { ReviewScope } from "../../practices/scope.ts";
-import { ignorePaths } from "./capture.ts";
-import { withMarksListed } from "./exemptions.ts";
-import type { Passage } from "./sources.ts";
+import { type Capture, ignorePaths } from "./capture.ts";
+import { exhibitsOf } from "./passages.ts";
+import { type Passage, sourceKind } from "./sources.ts";
 import { withWholeFiles } from "./whole-files.ts";
+
+// What a change claims for itself is listed, whether or not it is granted.
+
+export function withMarksListed(diff: Diff): Diff {
+  const files = diff.files.map((file) => {
+    const marks = addedLines(file)
+      .filter(({ text }) => holdsMark(text))
+      .slice(0, reviewLimits.exemptionsNamed)
+      .map(
+        ({ newLine }): Exemption => ({
+          path: file.path,
+          line: newLine ?? 0,
+          claim: "intended",
+          honoured: true,
+        }),
+      );
+    return marks.length > 0
+      ? { ...file, exemptions: [...(file.exemptions ?? []), ...marks] }
+      : file;
+  });
+  return { ...diff, files };
+}
+
+export function addsMarks({ sources }: Capture): boolean {
+  const kinds = sourceKind.options.filter((kind) => kind !== "diff" && kind !== "checkout");
+  const inWords = kinds
+    .flatMap((kind) => exhibitsOf(kind, sources))
+    .some(({ passage }) => holdsMark(passage.text));
+  const claims = sources.diff?.files.flatMap(({ exemptions = [] }) => exemptions) ?? [];
+  return inWords || claims.some(({ claim }) => claim === "intended");
+}
+
+/** For a stranger's work or an attempt, where only the marks that the base had count. */
+export function refusingMarks(capture: Capture): Capture {
+  const { diff } = capture.sources;
+  const files = (diff?.files ?? []).map((file) => {
+    const exemptions = file.exemptions?.map((one) => ({ ...one, honoured: false }));
+    return exemptions ? { ...file, exemptions } : file;
+  });
+  const sources = diff ? { ...capture.sources, diff: { ...diff, files } } : capture.sources;
+  return { ...capture, sources, ownMarksRefused: true };
+}
 
 /** A file on each side of a change, masked. Null if it is not there, or cannot be had. */
 export type FileReaders = Record<"base" | "head", (path: string) => Promise<Passage | null>>;

@@ -9,8 +9,7 @@ import {
   sizeOf,
   widened,
 } from "../../../../core/review/examine/prompts/blocks.ts";
-import { captureChange } from "../../../../core/review/examine/sources/change.ts";
-import { refusingMarks } from "../../../../core/review/examine/sources/exemptions.ts";
+import { captureChange, refusingMarks } from "../../../../core/review/examine/sources/change.ts";
 import { passage } from "../../../../core/review/examine/sources/passages.ts";
 import { viewOf } from "../../../../core/review/examine/sources/view.ts";
 import { createRepository } from "../../../support/git.ts";

@@ -115,7 +115,7 @@ async function stallsOf(db: Database, needed: Requirement[]): Promise<Map<string
   );
 }
 
-export interface Room extends Omit<Footing, "unmet"> {
+interface Room extends Omit<Footing, "unmet"> {
   /** What other requirements and attempts put in its way. */
   obstacles: Reason[];
   lane: number | undefined;

@@ -103,7 +103,7 @@ export function revokeLink(db: Database, { constatId, id }: LinkRow, now: number
   return [db.update(constatLinks).set({ revokedAt: now }).where(isLink(constatId, id))];
 }
 
-export interface LinkedConstat {
+interface LinkedConstat {
   row: ConstatRow;
   workspaceName: string;
 }

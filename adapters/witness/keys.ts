@@ -18,7 +18,7 @@ export interface ListedKey extends PublicKey {
   current: boolean;
 }
 
-export interface Keyring {
+interface Keyring {
   signer: Signer;
   keys: ListedKey[];
   /** Records the signing key's public half, for the batch of whatever it signs. */

@@ -21,7 +21,7 @@ const matchesShown = 10;
 
 type Criterion = Pick<CriterionLadder, "text" | "check">;
 
-export interface Footing {
+interface Footing {
   sightings: Cited[];
   /** The forge's own checks at the head. A criterion may name one of these in place of a test. */
   checks: (ForgeCheck & { evidence: string })[];

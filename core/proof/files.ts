@@ -26,7 +26,7 @@ const harnessName = new RegExp(
 const prose = /\.(?:md|mdx|rst|txt|adoc)$|(?:^|\/)(?:LICENSE|NOTICE|\.gitignore)$/i;
 
 /** `harness` is whatever decides how tests are run and reported. */
-export type FileRole = "test" | "harness" | "prose" | "code";
+type FileRole = "test" | "harness" | "prose" | "code";
 
 export function roleOf(path: string): FileRole {
   if (harnessName.test(path)) return "harness";

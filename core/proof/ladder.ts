@@ -6,7 +6,7 @@ export const reportedBy = z.enum(["forge", "repository_code", "review", "person"
 export type ReportedBy = z.infer<typeof reportedBy>;
 
 export const rungName = z.enum(["named", "passed", "failed_before", "touches", "notices"]);
-export type RungName = z.infer<typeof rungName>;
+type RungName = z.infer<typeof rungName>;
 
 export const rungTitles: Record<RungName, string> = {
   named: "A check is named",

@@ -39,7 +39,7 @@ export interface Sighting {
 }
 
 /** Where a report stands in relation to the attempt. */
-export interface Setting {
+interface Setting {
   changed: ChangedFile[];
   /** A report of the base commit, from before the code existed. */
   atBase?: boolean;

@@ -22,7 +22,7 @@ export interface GatePrompt {
   requirementId: string;
 }
 
-export interface Gate {
+interface Gate {
   conclusion: CheckConclusion;
   title: string;
   requirementId: string | null;

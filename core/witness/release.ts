@@ -36,7 +36,7 @@ export const takenRelease = releaseView.extend({
 });
 export type TakenRelease = z.infer<typeof takenRelease>;
 
-export interface ReleaseFacts extends Omit<ReleaseView, "updatedAt" | "executionAuthorized"> {
+interface ReleaseFacts extends Omit<ReleaseView, "updatedAt" | "executionAuthorized"> {
   updatedAt: number;
 }
 

@@ -30,7 +30,7 @@ export const containerSpec = z.object({
   executionAuthorized: z.literal(false),
   digest: z.string(),
 });
-export type ContainerSpec = z.infer<typeof containerSpec>;
+type ContainerSpec = z.infer<typeof containerSpec>;
 
 const containerWorkspace = "/workspace";
 

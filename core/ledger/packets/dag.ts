@@ -21,7 +21,7 @@ export const dagNode = z.object({
   dependsOn: z.array(z.string()),
   artifacts: z.array(z.object({ path: z.string(), kind: z.enum(["file", "test"]) })),
 });
-export type DagNode = z.infer<typeof dagNode>;
+type DagNode = z.infer<typeof dagNode>;
 
 interface Step {
   id: string;

@@ -16,7 +16,7 @@ const sectionNames = {
   "Files Created": /^files created$/,
   Tests: /^tests$/,
 };
-export type SectionName = keyof typeof sectionNames;
+type SectionName = keyof typeof sectionNames;
 
 export interface Block {
   node: MarkdownNode;

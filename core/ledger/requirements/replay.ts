@@ -8,7 +8,7 @@ import type { Requirement } from "./requirement.ts";
 import { transitions } from "./transitions.ts";
 import type { Filing } from "./words.ts";
 
-export interface LoggedEvent extends Stamp {
+interface LoggedEvent extends Stamp {
   sequence: number;
   name: string;
   data: unknown;
@@ -20,7 +20,7 @@ export interface Divergence {
   stored: unknown;
 }
 
-export interface Replayed {
+interface Replayed {
   requirement: Requirement | null;
   attempts: Attempt[];
   /** Logged events that the table of transitions does not allow where they stand. */

@@ -8,7 +8,7 @@ import {
 import { type Refusal, refuse } from "../../platform/api/refusal.ts";
 import { witnessLimits } from "../../platform/limits.ts";
 
-export interface ArchiveEntry {
+interface ArchiveEntry {
   name: string;
   /** Unpacks this entry alone, so that an archive is never held unpacked. */
   read(): Promise<Uint8Array | Refusal>;

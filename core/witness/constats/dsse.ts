@@ -38,7 +38,7 @@ function decodeExactly(text: string): Buffer | null {
   return bytes.toString("base64") === text ? bytes : null;
 }
 
-export interface Opened {
+interface Opened {
   payload: string;
   digest: string;
   keyId: string;

@@ -20,7 +20,7 @@ export interface Link {
   digest: string;
 }
 
-export interface Acceptance {
+interface Acceptance {
   project: ProjectName;
   requirement: Requirement;
   dossier: Dossier;

@@ -7,7 +7,7 @@ import type { Watch } from "../state.ts";
 const ciStartMs = 60_000;
 const methodReviewMs = 120_000;
 
-export interface Settling {
+interface Settling {
   /** When red CI may be retried: all checks have ended, and the review has had time to add its problems. */
   redAt: number;
   /** When the door may open, if nothing more arrives. */

@@ -56,7 +56,7 @@ const replayView = z.object({
   consistent: z.boolean(),
   divergences: z.array(z.object({ field: z.string(), replayed: z.unknown(), stored: z.unknown() })),
 });
-export type ReplayView = z.infer<typeof replayView>;
+type ReplayView = z.infer<typeof replayView>;
 
 async function replayOf(db: Database, found: RequirementRow): Promise<ReplayView> {
   const {

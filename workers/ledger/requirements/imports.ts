@@ -42,7 +42,7 @@ const imported = z.object({
     .describe("`differs`: the key exists with other words, which were kept."),
   requirement: requirementView,
 });
-export type Imported = z.infer<typeof imported>;
+type Imported = z.infer<typeof imported>;
 
 interface Source {
   name: string;

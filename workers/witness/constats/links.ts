@@ -125,7 +125,7 @@ const noLink = refuse(
   "This link has been revoked, has expired or never existed.",
 );
 
-export interface SharedConstat {
+interface SharedConstat {
   reading: ConstatReading;
   constat: ConstatView;
   keys: { keys: ListedKey[] };

@@ -42,6 +42,10 @@ export function mintToken(order: TokenOrder): { secret: string; row: Token } {
   return { secret, row: { ...unset, ...order, id: newId("tok"), hash: sha256(secret) } };
 }
 
+export function storeToken(db: Database, row: Token): Statement[] {
+  return [db.insert(tokens).values(row)];
+}
+
 export function findMembership(
   db: Database,
   slug: string,

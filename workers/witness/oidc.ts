@@ -2,8 +2,7 @@ import * as z from "zod";
 import { findProjectOn } from "../../adapters/forges/project-records.ts";
 import type { ForgeService, JobIdentity } from "../../adapters/forges/service.ts";
 import { forgeServices } from "../../adapters/forges/services/index.ts";
-import { tokens } from "../../adapters/platform/tables.ts";
-import { mintToken } from "../../adapters/platform/workspaces.ts";
+import { mintToken, storeToken } from "../../adapters/platform/workspaces.ts";
 import { isRefusal, refuse } from "../../core/platform/api/refusal.ts";
 import { iso, timestamp } from "../../core/platform/api/shapes.ts";
 import { derivedId } from "../../core/platform/digest.ts";
@@ -51,16 +50,14 @@ function exchangeOf(forge: ForgeService, identity: JobIdentity) {
         expiresAt: now + lifetimeMs,
       });
       // The id comes from the token's own, so that each is exchanged once.
-      const stored = db
-        .insert(tokens)
-        .values({ ...row, id: derivedId(oidcTokenPrefix, projectId, proved.tokenId) });
+      const id = derivedId(oidcTokenPrefix, projectId, proved.tokenId);
       const replayed = refuse(
         "unauthenticated",
         "oidc_replayed",
         "This token has been exchanged already.",
       );
       return commit(
-        [stored],
+        storeToken(db, { ...row, id }),
         { token: secret, expiresAt: iso(row.expiresAt) },
         { "tokens.id": replayed },
       );

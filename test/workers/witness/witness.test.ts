@@ -4,6 +4,8 @@ import { people } from "../../servers/github.ts";
 import { startModelServer } from "../../servers/model.ts";
 import { answerReviews } from "../../support/answers.ts";
 import { zipOf } from "../../support/zip.ts";
+import { fillIn } from "../console/html.ts";
+import { signedIn } from "../console/visitor.ts";
 import { cartChange, cartSource, junit, picture, witnessedBoard } from "./witnessed.ts";
 
 test("the witness records all ten kinds of evidence, and says first where they disagree", async () => {
@@ -158,6 +160,18 @@ test("a stranger's pull request takes no lane until a member allows it, and a dr
   await board.reaches(second, "implemented");
   await pull.close();
   await board.reaches(first, "blocked");
+});
+
+test("a stranger's pull request can be allowed from the requirement's page", async () => {
+  const board = await witnessedBoard();
+  const requirement = await board.ask();
+  await board.open(requirement, { author: people.stranger, fork: true, draft: true });
+
+  const browser = await signedIn(board.api, (await board.api.get("/me")).id);
+  const page = `/w/${board.api.slug}/requirements/${requirement.id}`;
+  await expect.poll(async () => (await browser.get(page)).text).toContain("until you allow it");
+  await fillIn(browser, page, "allow");
+  await board.reaches(requirement, "building");
 });
 
 test("red CI is retried on the same pull request, with the failing tests in the packet", async () => {

@@ -10,13 +10,8 @@ import type { Selected } from "../../../../core/review/examine/admission/triage.
 import type { Checkout, SearchResult } from "../../../../core/review/examine/checkouts/checkout.ts";
 import type { PracticeResult } from "../../../../core/review/examine/review.ts";
 import type { Capture, Withholding } from "../../../../core/review/examine/sources/capture.ts";
-import { developerOf } from "../../../../core/review/examine/sources/readiness.ts";
-import {
-  fingerprintsFor,
-  type Reader,
-  type View,
-  viewOf,
-} from "../../../../core/review/examine/sources/view.ts";
+import { developerOf, fingerprintsFor } from "../../../../core/review/examine/sources/readiness.ts";
+import { type Reader, type View, viewOf } from "../../../../core/review/examine/sources/view.ts";
 import type { Host } from "./host.ts";
 
 const citedFilesAtMost = 25;

@@ -9,20 +9,14 @@ import { type Capture, unreadFiles, type Withholding } from "../sources/capture.
 import {
   absentSource,
   developerOf,
+  fingerprintsFor,
+  isCurrent,
   unclearRole,
   unready,
   withholding,
 } from "../sources/readiness.ts";
 import { type SourceKind, sourceKind } from "../sources/sources.ts";
-import {
-  coverageOf,
-  diffSeenBy,
-  fingerprintsFor,
-  isCurrent,
-  needsOf,
-  type View,
-  viewOf,
-} from "../sources/view.ts";
+import { coverageOf, diffSeenBy, needsOf, type View, viewOf } from "../sources/view.ts";
 import { isWithholding } from "./admit.ts";
 import { locate } from "./citations.ts";
 import { withheld } from "./conclude.ts";

@@ -1,10 +1,11 @@
 import type { Account } from "../../../forges/record.ts";
+import { digestOf } from "../../../platform/digest.ts";
 import type { Definition, DeveloperRole } from "../../practices/definition.ts";
 import { explain, type WithholdingReason } from "../admission/reasons.ts";
 import type { WorkFacts } from "../scripts/script.ts";
 import type { Capture, Withholding } from "./capture.ts";
 import { type Check, sourceKind } from "./sources.ts";
-import { needsOf, viewOf } from "./view.ts";
+import { fingerprintsOf, needsOf, viewOf } from "./view.ts";
 
 export function withholding(reason: WithholdingReason, detail?: string): Withholding {
   return { reason, detail: detail ?? explain(reason).sentence };
@@ -65,4 +66,27 @@ export function unready(definition: Definition, capture: Capture): Withholding |
     }
   }
   return null;
+}
+
+export type Fingerprints = Record<string, string>;
+
+/**
+ * All that can change a practice's observation. A script is also shown the record, so its standing
+ * facts count, though not its head or its text, which the sources cover.
+ */
+export function fingerprintsFor(definition: Definition, capture: Capture): Fingerprints {
+  const { script, about } = definition;
+  const { record } = capture;
+  const fingerprints = fingerprintsOf(viewOf(definition, capture, script ? "script" : "model"));
+  if (!record || (!script && about === "author")) return fingerprints;
+
+  const { state, draft, labels, baseRef, assignees, review } = record;
+  const facts = script ? [state, draft, labels, baseRef, assignees, review] : [];
+  return { ...fingerprints, record: digestOf([developerOf(about, record)?.id, facts]) };
+}
+
+/** An observation that read nothing of the checkout does not go stale with it. */
+export function isCurrent(earlier: Fingerprints, now: Fingerprints, checkoutId?: string): boolean {
+  const expected = "checkout" in earlier ? { ...now, checkout: checkoutId } : now;
+  return digestOf(earlier) === digestOf(expected);
 }

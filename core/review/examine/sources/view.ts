@@ -1,13 +1,12 @@
 import { type Diff, patchIdentity } from "../../../platform/diffs/diff.ts";
 import { matchingPaths, type PathTest } from "../../../platform/diffs/paths.ts";
-import { digestOf, sha256 } from "../../../platform/digest.ts";
+import { sha256 } from "../../../platform/digest.ts";
 import { reviewLimits } from "../../../platform/limits.ts";
 import type { AppliesWhen, Definition } from "../../practices/definition.ts";
 import { isShortfall } from "../admission/reasons.ts";
 import type { Coverage } from "../observation.ts";
 import { type Capture, type Unread, unreadFiles, unreadRest } from "./capture.ts";
 import { exposedWithin } from "./history.ts";
-import { developerOf } from "./readiness.ts";
 import {
   type Commit,
   type SourceKind,
@@ -125,27 +124,4 @@ export function fingerprintsOf({ reads, sources }: View): Record<string, string>
   return Object.fromEntries(
     reads.flatMap((kind) => (kind === "checkout" ? [] : [[kind, fingerprintOf(kind, sources)]])),
   );
-}
-
-export type Fingerprints = Record<string, string>;
-
-/**
- * All that can change a practice's observation. A script is also shown the record, so its standing
- * facts count, though not its head or its text, which the sources cover.
- */
-export function fingerprintsFor(definition: Definition, capture: Capture): Fingerprints {
-  const { script, about } = definition;
-  const { record } = capture;
-  const fingerprints = fingerprintsOf(viewOf(definition, capture, script ? "script" : "model"));
-  if (!record || (!script && about === "author")) return fingerprints;
-
-  const { state, draft, labels, baseRef, assignees, review } = record;
-  const facts = script ? [state, draft, labels, baseRef, assignees, review] : [];
-  return { ...fingerprints, record: digestOf([developerOf(about, record)?.id, facts]) };
-}
-
-/** An observation that read nothing of the checkout does not go stale with it. */
-export function isCurrent(earlier: Fingerprints, now: Fingerprints, checkoutId?: string): boolean {
-  const expected = "checkout" in earlier ? { ...now, checkout: checkoutId } : now;
-  return digestOf(earlier) === digestOf(expected);
 }

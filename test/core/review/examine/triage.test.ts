@@ -6,7 +6,7 @@ import {
 } from "../../../../core/review/examine/admission/triage.ts";
 import { ignorePaths } from "../../../../core/review/examine/sources/capture.ts";
 import { checksContract } from "../../../../core/review/examine/sources/contracts.ts";
-import { fingerprintsFor } from "../../../../core/review/examine/sources/view.ts";
+import { fingerprintsFor } from "../../../../core/review/examine/sources/readiness.ts";
 import { captureOf, lines, practiceOf } from "./capture.ts";
 
 const files = { "web/app.ts": "try { run(); } catch {}\n", "api/main.go": lines(3) };

@@ -65,9 +65,6 @@ function freshBundle() {
  * @param {string} folder
  */
 function runBundle(folder) {
-  // Nearly all that a start allocates stays alive, so collecting it often is a twelfth of a review.
-  require("node:v8").setFlagsFromString("--semi-space-growth-factor=16");
-
   const filename = join(folder, "main.cjs");
   const [verb = "", ...rest] = process.argv.slice(2);
   const name = rest.includes("--help") || !/^[a-z-]{1,20}$/.test(verb) ? "help" : verb;

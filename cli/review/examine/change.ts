@@ -6,11 +6,11 @@ import { CliError } from "../../platform/terminal.ts";
 
 import {
   commitNamed,
-  commitsNamed,
   fieldsOf,
   git,
   gitBytes,
   gitLine,
+  locate,
   readBlobs,
   repositoryTop,
   run,
@@ -258,10 +258,10 @@ export async function readCommits(repository: string, range: string): Promise<Lo
   const ends = /^(.*?)\.{2,3}(.*)$/.exec(range);
   const newer = ends ? ends[2] || "HEAD" : range;
   const older = ends ? ends[1] || "HEAD" : `${range}^`;
-  const [folder, [head, named]] = await Promise.all([
-    repositoryTop(repository),
-    commitsNamed(repository, newer, older),
-  ]);
+  const {
+    folder,
+    commits: [head, named],
+  } = await locate(repository, newer, older);
   if (!head) throw noCommit(newer);
   if (ends && !named) throw noCommit(older);
   const from = named ?? (await parentOf(folder, head));

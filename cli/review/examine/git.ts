@@ -88,28 +88,51 @@ export async function treeOf(folder: string, tree: string): Promise<(Blob & { li
   });
 }
 
-/** Those of a tree's files that are there and fit the limits in bytes, the first named first. */
+/**
+ * Those of the files that are there and fit the limits in bytes, the first named first. Each is
+ * named, and returned, as `TREE:PATH`.
+ */
+export async function readNamed(
+  folder: string,
+  names: string[],
+  limits: BlobLimits,
+): Promise<Map<string, Buffer>> {
+  const named = names.filter((name) => !name.includes("\n"));
+  if (named.length === 0) return new Map();
+
+  const listed = await gitBytes(folder, ["cat-file", "--batch-check"], `${named.join("\n")}\n`);
+  const entries = listed.toString().split("\n");
+  const spent = new Map<string, number>();
+  const found = named.flatMap((path, index) => {
+    const [, id, digits] = /^(\w+) blob (\d+)$/.exec(entries[index] ?? "") ?? [];
+    const size = Number(digits);
+    const tree = path.slice(0, path.indexOf(":"));
+    const total = (spent.get(tree) ?? 0) + size;
+    if (!id || size > limits.each || total > limits.all) return [];
+    spent.set(tree, total);
+    return { path, id, size };
+  });
+  return contentsOf(folder, found);
+}
+
+/** For one file, and for all the files of one tree. */
+interface BlobLimits {
+  each: number;
+  all: number;
+}
+
 export async function readBlobs(
   folder: string,
   tree: string,
   paths: string[],
-  limits: { each: number; all: number },
+  limits: BlobLimits,
 ): Promise<Map<string, Buffer>> {
-  const named = paths.filter((path) => !path.includes("\n"));
-  if (named.length === 0) return new Map();
-
-  const asked = named.map((path) => `${tree}:${path}\n`).join("");
-  const listed = await gitBytes(folder, ["cat-file", "--batch-check"], asked);
-  const entries = listed.toString().split("\n");
-  let room = limits.all;
-  const found = named.flatMap((path, index) => {
-    const [, id, digits] = /^(\w+) blob (\d+)$/.exec(entries[index] ?? "") ?? [];
-    const size = Number(digits);
-    if (!id || size > Math.min(limits.each, room)) return [];
-    room -= size;
-    return { path, id, size };
-  });
-  return contentsOf(folder, found);
+  const read = await readNamed(
+    folder,
+    paths.map((path) => `${tree}:${path}`),
+    limits,
+  );
+  return new Map([...read].map(([name, bytes]) => [name.slice(tree.length + 1), bytes]));
 }
 
 /** The commit that each name stands for, from one process. */
@@ -132,4 +155,22 @@ export const fieldsOf = (listed: string): string[] => listed.split("\0").slice(0
 
 export async function filesUnder(folder: string, tree: string, path: string): Promise<string[]> {
   return fieldsOf(await git(folder, "ls-tree", "-r", "-z", "--name-only", tree, "--", path));
+}
+
+/** The top of a repository, and the commit that each name stands for. One process tells both, unless it fails. */
+export async function locate(
+  repository: string,
+  ...names: string[]
+): Promise<{ folder: string; commits: (string | null)[] }> {
+  const plain = names.every((name) => /^\w[\w/~^-]*$/.test(name));
+  const asked = ["rev-parse", "--show-toplevel", ...names.map((name) => `${name}^{commit}`), "--"];
+  const printed = plain ? await git(repository, ...asked).catch(() => "") : "";
+  const [folder, ...commits] = printed.split("\n").slice(0, -2);
+  if (folder && commits.length === names.length && commits.every((sha) => /^\w+$/.test(sha)))
+    return { folder, commits };
+
+  return {
+    folder: await repositoryTop(repository),
+    commits: await commitsNamed(repository, ...names),
+  };
 }

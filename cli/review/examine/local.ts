@@ -74,16 +74,14 @@ export async function reviewChange(
       : {};
   const scope = resolveScope(chosen);
   const setting: Setting = { model, scope };
-  const reading = Promise.all([localWork(change), changedUnder(change, ".assay")]);
-  // Git reads the files while the catalogue is put together.
-  const shipped = catalogue();
-  const [work, edited] = await reading;
+  const [work, edited] = await Promise.all([localWork(change), changedUnder(change, ".assay")]);
 
   // The readers of YAML and Markdown are loaded only for a repository with practices of its own.
   const { choices, overruled } =
     edited.length > 0 || existsSync(join(change.folder, ".assay", "practices"))
       ? await (await import("./own-practices.ts")).ownPractices(change, edited, work, setting)
       : { choices: [], overruled: [] };
+  const shipped = catalogue().filter(({ startsOn }) => startsOn || choices.length > 0);
   const versions = inEffect(resolvePractices(shipped, choices), scope.ignorePaths, []).filter(
     ({ definition }) => selects(definition, { kind: work.record.kind, draft: false }, "requested"),
   );

@@ -5,7 +5,7 @@ import { reviewLimits } from "../../../core/platform/limits.ts";
 import { earlierCommits, exposedBy } from "../../../core/review/examine/sources/history.ts";
 import { worthHavingWhole } from "../../../core/review/examine/sources/whole-files.ts";
 import { type LocalChange, patchesOf } from "./change.ts";
-import { readBlobs } from "./git.ts";
+import { readNamed } from "./git.ts";
 
 /** Most commits add no credential, and their lines need not travel. */
 function worthSending(patch: string): boolean {
@@ -34,12 +34,6 @@ export async function commitsSource({ folder, commits }: LocalChange): Promise<s
   return JSON.stringify(withDiffs);
 }
 
-async function textsAt(folder: string, tree: string, paths: string[]) {
-  const limits = { each: reviewLimits.wholeFileBytes, all: reviewLimits.wholeFilesCharacters };
-  const blobs = await readBlobs(folder, tree, paths, limits);
-  return Object.fromEntries([...blobs].map(([path, bytes]) => [path, bytes.toString()]));
-}
-
 /** The `files` source: what a server would ask the forge for. */
 export async function wholeFilesOf(
   { folder, base, head }: LocalChange,
@@ -48,9 +42,15 @@ export async function wholeFilesOf(
   const edited = worthHavingWhole(parsed).filter(({ status }) => status !== "added");
   const paths = edited.map(({ path }) => path);
   const declarations = declarationsToRead(parsed.files, declarationsIn(new Map()));
-  const [atBase, atHead] = await Promise.all([
-    textsAt(folder, base, declarations),
-    textsAt(folder, head, paths),
-  ]);
-  return JSON.stringify({ base: atBase, head: atHead });
+  const at = (tree: string) => (path: string) => `${tree}:${path}`;
+  const limits = { each: reviewLimits.wholeFileBytes, all: reviewLimits.wholeFilesCharacters };
+  const read = await readNamed(
+    folder,
+    [...declarations.map(at(base)), ...paths.map(at(head))],
+    limits,
+  );
+
+  const textsAt = (tree: string, wanted: string[]) =>
+    Object.fromEntries(wanted.map((path) => [path, read.get(at(tree)(path))?.toString()]));
+  return JSON.stringify({ base: textsAt(base, declarations), head: textsAt(head, paths) });
 }

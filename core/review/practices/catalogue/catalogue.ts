@@ -50,9 +50,19 @@ export function catalogue(): CatalogueEntry[] {
   entries ??= Object.entries(groups).flatMap(([group, practices]) =>
     Object.entries(practices).map(([practice, { startsOn, script, ...written }]) => {
       const named = script && { script: { bundled: script.bundled } };
-      const defined = definition.parse({ ...written, ...named, group });
-      const versionId = derivedId("pvc", practice, digestOf(defined));
-      return { version: versionOf(practice, versionId, defined), startsOn };
+      let version: PracticeVersion | undefined;
+      const define = (): PracticeVersion => {
+        const defined = definition.parse({ ...written, ...named, group });
+        return versionOf(practice, derivedId("pvc", practice, digestOf(defined)), defined);
+      };
+      return {
+        startsOn,
+        // Each takes a parse and two digests, and a local review needs only those that are on.
+        get version() {
+          version ??= define();
+          return version;
+        },
+      };
     }),
   );
   return entries;

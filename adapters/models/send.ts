@@ -17,7 +17,7 @@ const checkEveryMs = 10_000;
 const lastWordsMs = 2000;
 
 /** Aborts a call that is cancelled, never starts, falls silent or never ends. */
-export class Watchdog {
+class Watchdog {
   readonly signal: AbortSignal;
   /** Why it gave up on the provider, if it did. */
   complaint: string | null = null;

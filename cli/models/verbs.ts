@@ -3,7 +3,7 @@ import { type Command, Option } from "commander";
 import { type ClientOptions, clientCommand, clientFor } from "../platform/client/command.ts";
 import { CliError, printable, printJson, printTable, wholeNumber } from "../platform/terminal.ts";
 
-export interface SettingOptions {
+interface SettingOptions {
   url?: string;
   model?: string;
   protocol?: string;
@@ -38,7 +38,7 @@ function pricesFrom(list: string): Record<string, number | undefined> | null {
 }
 
 /** The fields of a model that the options give. The rest are undefined, and so are not sent. */
-export async function settingsFrom(options: SettingOptions): Promise<Record<string, unknown>> {
+async function settingsFrom(options: SettingOptions): Promise<Record<string, unknown>> {
   return {
     baseUrl: options.url,
     model: options.model,

@@ -6,6 +6,7 @@ import { countBrowserFault } from "../../adapters/platform/browser-faults.ts";
 import { openDatabase } from "../../adapters/platform/database.ts";
 import { log } from "../../adapters/platform/log.ts";
 import { isRefusal, parseInput, parseJson, refuse } from "../../core/platform/api/refusal.ts";
+import { minuteMs } from "../../core/platform/time.ts";
 import { readBody } from "../platform/body.ts";
 import type { App } from "../platform/operation.ts";
 import { routesOf } from "../platform/operation.ts";
@@ -37,7 +38,7 @@ async function takeBrowserFault(http: Context): Promise<Response> {
   const fault = isRefusal(json) ? json : parseInput(browserFault, json.value);
   if (isRefusal(fault)) return problemResponse(fault);
 
-  const minute = Math.floor(Date.now() / 60_000);
+  const minute = Math.floor(Date.now() / minuteMs);
   if (minute === fullMinute || !(await countBrowserFault(openDatabase(http.env), minute))) {
     fullMinute = minute;
     return problemResponse(tooMany);

@@ -23,13 +23,13 @@ import { qualified, requirementCommand } from "../requirements/requirement.ts";
 import { shellWords } from "../runner/git.ts";
 import { proofOfWork } from "./proof.ts";
 
-export interface ReportOptions extends ClientOptions {
+interface ReportOptions extends ClientOptions {
   tokens?: number;
   spendUsd?: number;
 }
 
 /** Sends one of the attempt's own reports, and exits 1 if the attempt did not survive it. */
-export async function report(
+async function report(
   route: string,
   body: object,
   options: ReportOptions,
@@ -62,7 +62,7 @@ async function defaultProof(summary: string): Promise<string> {
   return `${summary}\n${await proofOfWork(git).catch(() => "")}`;
 }
 
-export async function checkpoint(
+async function checkpoint(
   summary: string,
   options: ReportOptions & { next?: string; proof?: string },
 ): Promise<void> {
@@ -89,7 +89,7 @@ async function claimsOf(written: string[]): Promise<Claim[]> {
   });
 }
 
-export async function finish(
+async function finish(
   options: ReportOptions & {
     claim?: string[];
     head?: string;

@@ -44,7 +44,7 @@ async function mergeBaseOf(forge: Forge, { base, head }: WorkRecord): Promise<st
 }
 
 /** The bytes of files that the forge shows no lines of. Those that are named like text come first. */
-export async function versionsOf(
+async function versionsOf(
   forge: Forge,
   record: WorkRecord,
   changed: ChangedFiles | Comparison,

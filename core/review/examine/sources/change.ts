@@ -16,7 +16,7 @@ import { withWholeFiles } from "./whole-files.ts";
 
 // What a change claims for itself is listed, whether or not it is granted.
 
-export function withMarksListed(diff: Diff): Diff {
+function withMarksListed(diff: Diff): Diff {
   const files = diff.files.map((file) => {
     const marks = addedLines(file)
       .filter(({ text }) => holdsMark(text))

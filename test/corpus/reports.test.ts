@@ -82,8 +82,8 @@ test.each(Object.entries(large))(
 
     // Local workerd enforces no limit, so V8 is held to what 128 MB leaves beside the bytes and the worker itself.
     const script = `import { readFileSync } from "node:fs";
-    import { sight } from "./core/evidence/sightings.ts";
-    import { readReport } from "./core/reports/read.ts";
+    import { sight } from "./core/proof/sightings.ts";
+    import { readReport } from "./core/proof/reports/read.ts";
     const report = readReport(readFileSync(process.argv[1]));
     sight(["no such check"], report, { changed: [] });
     console.log(report.kind);`;

@@ -19,10 +19,12 @@ export function endedReview(api, id) {
 }
 
 /** Waits until no item has a step to take soon. Each drops its letters seconds after its last. */
-export async function atRest({ slug, server }) {
+export async function atRest({ slug, server }, { except } = {}) {
   const operator = apiClient(server.url, server.adminToken);
   await until(async () => {
     const { data } = await operator.get(`/v1/exports/${slug}/tables/items`);
-    return data.every((item) => item.due_at === null || item.due_at > Date.now() + 60_000);
+    return data
+      .filter(({ kind }) => kind !== except)
+      .every((item) => item.due_at === null || item.due_at > Date.now() + 60_000);
   });
 }

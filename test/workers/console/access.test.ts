@@ -75,7 +75,8 @@ test("a reader has no form but those of their own sign-in", () => {
 });
 
 test("an admin's own forms change nothing when anyone else, or another site, sends them", async () => {
-  await atRest(home.api);
+  // A requirement goes on asking the forge for news, which changes none of these records.
+  await atRest(home.api, { except: "requirement" });
   const before = await records();
   const sent = workspacePages
     .filter(({ path }) => path !== "/account")

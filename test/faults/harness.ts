@@ -12,18 +12,24 @@ subscribe("child_process", ({ process: child }) => children.push(child));
 /** Starts are made one at a time, so that each knows which workerd is its own. */
 let starting = Promise.resolve();
 
-function startOwn(options) {
+function startOwn(options, start = startServer) {
   const started = starting.then(async () => {
     children.length = 0;
-    const server = await startServer(options);
+    const server = await start(options);
     return { ...server, workerd: children.findLast((child) => /workerd/.test(child.spawnfile)) };
   });
   starting = started.catch(() => {});
   return started;
 }
 
-/** The real worker behind `test/faults/worker`, with its state on disk. */
-export async function startFaultyServer({ entry = "test/faults/worker/entry.ts" } = {}) {
+/**
+ * The real worker behind `test/faults/worker`, with its state on disk. With `startFirst`, another
+ * version's `startServer` runs until the first crash.
+ */
+export async function startFaultyServer({
+  entry = "test/faults/worker/entry.ts",
+  startFirst,
+} = {}) {
   const adminToken = newAdminToken();
   const logs = [];
   const variables = newSecrets(adminToken);
@@ -33,7 +39,7 @@ export async function startFaultyServer({ entry = "test/faults/worker/entry.ts" 
   };
   const options = { entry, variables, onLog, dataFolder: scratchFolder() };
 
-  let running = await startOwn(options);
+  let running = await startOwn(options, startFirst);
   let aheadMs = 0;
   const { url } = running;
   const control = (name, input = {}) => apiClient(url).post(`/faults/${name}`, input);

@@ -1,0 +1,69 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { expect, onTestFinished, test } from "vitest";
+import { root } from "../../../cli/platform/launch/build.js";
+import { startFaultyServer } from "../../faults/harness.ts";
+import { createWorkspace } from "../../support/api.ts";
+import { scratchFolder } from "../../support/cli.ts";
+import { workInFlight } from "./in-flight.ts";
+
+const release = "4bdea15";
+
+/**
+ * Starts the release's own source, on today's packages. Two of them, `fflate` and
+ * `mdast-util-from-markdown`, are installed for it alone.
+ */
+async function releasedServer() {
+  const folder = scratchFolder();
+  const archive = join(folder, "source.tar");
+  await execa("git", ["archive", "--output", archive, release], { cwd: root }).catch((cause) => {
+    const advice = "In a shallow clone, run `git fetch --unshallow`.";
+    throw new Error(`This test needs the commit ${release}. ${advice}`, { cause });
+  });
+  await execa("tar", ["-xf", archive], { cwd: folder });
+  symlinkSync(join(root, "node_modules"), join(folder, "node_modules"), "junction");
+  return (await import(join(folder, "test/support/runtime.ts"))).startServer;
+}
+
+test(`work in flight when ${release} is killed finishes once on this version`, async () => {
+  const server = await startFaultyServer({ startFirst: await releasedServer() });
+  onTestFinished(server.stop);
+
+  const strands = [];
+  for (const [name, prepare] of Object.entries(workInFlight)) {
+    const api = await createWorkspace(server, { quietWindowMs: 0, feedbackMode: "automatic" });
+    const strand = await prepare(api);
+    onTestFinished(() => strand.model?.stop());
+    strands.push({ name, api, ...strand });
+  }
+
+  async function everyStrand(act) {
+    const results = await Promise.allSettled(strands.map(async (strand) => act(strand)));
+    const failures = results.flatMap(({ status, reason }, index) =>
+      status === "rejected" ? new Error(strands[index].name, { cause: reason }) : [],
+    );
+    if (failures.length > 0) throw new AggregateError(failures);
+  }
+
+  // Held calls time out, so they begin only when all else is ready.
+  await everyStrand(({ begin, isInFlight }) => begin || isInFlight());
+  await everyStrand(({ begin }) => begin?.());
+  await everyStrand(({ isInFlight }) => isInFlight());
+  const applied = (await server.database()).prepare("select max(name) as name from d1_migrations");
+  expect(await applied.first("name")).toMatch(/^0007/);
+
+  await server.crash();
+  await everyStrand(({ carryOn }) => carryOn?.());
+
+  // Past every lease and window, and then long enough for anything to be sent a second time.
+  for (const minutes of [2, 2, 2, 5, 5, 20]) {
+    await server.skip(minutes * 60_000);
+    await server.sweep();
+  }
+  await everyStrand(async ({ api, finishedOnce }) => {
+    await finishedOnce();
+    expect((await api.get("/dead-letters")).data).toEqual([]);
+  });
+  expect(server.logs.filter((line) => line.includes('"error"'))).toEqual([]);
+}, 300_000);

@@ -11,14 +11,13 @@ import {
 import type { Attempt, FailureCategory } from "../../core/ledger/attempts/attempt.ts";
 import type { Handoff } from "../../core/ledger/packets/handoff.ts";
 import type { CostClass } from "../../core/ledger/runners.ts";
-import { workspaceColumn } from "../platform/tables.ts";
+import { ownedColumns, workspaceColumn } from "../platform/tables.ts";
 import { projectColumn, requirementColumn } from "./requirement-tables.ts";
 
 export const attempts = sqliteTable(
   "attempts",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     projectId: text().notNull(),
     requirementId: requirementColumn(),
     number: integer().notNull(),
@@ -117,8 +116,7 @@ export type FailureRow = typeof failures.$inferSelect;
 export const handoffs = sqliteTable(
   "handoffs",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     requirementId: requirementColumn(),
     payload: text({ mode: "json" }).$type<Handoff>().notNull(),
     createdBy: text().notNull(),

@@ -13,15 +13,6 @@ import type { RequirementRow } from "./requirement-tables.ts";
 import { type Reach, within } from "./requirements.ts";
 import { isRunning } from "./room.ts";
 
-export function findAttempt(
-  db: Database,
-  workspaceId: string,
-  id: string,
-): Promise<AttemptRow | undefined> {
-  const where = and(eq(attempts.id, id), eq(attempts.workspaceId, workspaceId));
-  return db.select().from(attempts).where(where).get();
-}
-
 export function loadAttempts(db: Database, ids: string[]): Promise<AttemptRow[]> {
   return db.select().from(attempts).where(among(attempts.id, ids));
 }

@@ -8,7 +8,7 @@ import {
 } from "drizzle-orm/sqlite-core";
 import type { Decision, ReleaseState } from "../../core/ledger/requirements/requirement.ts";
 import type { SignIn } from "../../core/platform/access.ts";
-import { workspaceColumn } from "../platform/tables.ts";
+import { ownedColumns, workspaceColumn } from "../platform/tables.ts";
 import { projectColumn, requirementColumn } from "./requirement-tables.ts";
 
 // How attempts ended. The witness writes these rows, and the ledger reads them: a refusal's reason
@@ -18,8 +18,7 @@ import { projectColumn, requirementColumn } from "./requirement-tables.ts";
 export const verdicts = sqliteTable(
   "verdicts",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     projectId: projectColumn(),
     requirementId: requirementColumn(),
     attemptId: text().notNull(),
@@ -63,8 +62,7 @@ export const disclosures = sqliteTable(
 export const releases = sqliteTable(
   "releases",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     projectId: projectColumn(),
     requirementId: requirementColumn(),
     reference: text().notNull(),

@@ -13,7 +13,7 @@ import type { Envelope } from "../../core/ledger/requirements/envelope.ts";
 import type { RequirementState } from "../../core/ledger/requirements/requirement.ts";
 import type { ScopeLock } from "../../core/ledger/requirements/scope.ts";
 import type { Words } from "../../core/ledger/requirements/words.ts";
-import { itemColumn, workspaceColumn } from "../platform/tables.ts";
+import { itemColumn, ownedColumns, workspaceColumn } from "../platform/tables.ts";
 import { projects } from "../workspaces/tables.ts";
 
 export const projectColumn = () =>
@@ -25,8 +25,7 @@ export const projectColumn = () =>
 export const requirements = sqliteTable(
   "requirements",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     projectId: projectColumn(),
     itemId: itemColumn(),
     number: integer().notNull(),

@@ -8,13 +8,12 @@ import {
   uniqueIndex,
 } from "drizzle-orm/sqlite-core";
 import type { Prices, Protocol, Purpose, Tier } from "../../core/models/model.ts";
-import { workspaceColumn } from "../platform/tables.ts";
+import { ownedColumns, workspaceColumn } from "../platform/tables.ts";
 
 export const models = sqliteTable(
   "models",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     slug: text().notNull(),
     protocol: text().$type<Protocol>().notNull(),
     baseUrl: text().notNull(),
@@ -62,8 +61,7 @@ const tokenColumns = () => ({
 export const modelCalls = sqliteTable(
   "model_calls",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     /** Empty for work outside any project. Not a foreign key: spending outlives its project. */
     projectId: text().notNull(),
     subjectId: text().notNull(),

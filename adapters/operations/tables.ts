@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { Retention } from "../../core/operations/retention.ts";
-import { workspaceColumn } from "../platform/tables.ts";
+import { ownedColumns, workspaceColumn } from "../platform/tables.ts";
 
 export const retentions = sqliteTable("retentions", {
   workspaceId: workspaceColumn().primaryKey(),
@@ -25,8 +25,7 @@ export interface ErasedAccount {
 export const erasures = sqliteTable(
   "erasures",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     memberId: text(),
     /** The accounts that are still being erased. Empty once it has finished. */
     accounts: text({ mode: "json" }).$type<ErasedAccount[]>().notNull(),

@@ -4,15 +4,14 @@ import type { ActionOrder, ActionStatus, Copies } from "../../core/outbox/action
 import type { NoticeFormat } from "../../core/outbox/notice-message.ts";
 import type { ItemAddress } from "../../core/platform/item.ts";
 import type { NoticeKind } from "../../core/platform/notice.ts";
-import { items, workspaceColumn } from "../platform/tables.ts";
+import { items, ownedColumns } from "../platform/tables.ts";
 import { projects } from "../workspaces/tables.ts";
 
 /** The outbox. Anyone adds a row; only its relay's item changes one. */
 export const actions = sqliteTable(
   "actions",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     key: text().notNull(),
     slot: text().notNull(),
     /** Its place in its slot, counted by the database: two isolates' clocks may disagree. */
@@ -58,8 +57,7 @@ export type ActionRow = typeof actions.$inferSelect;
 export const noticeHooks = sqliteTable(
   "notice_hooks",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     /** Null for all of the workspace's notices. */
     projectId: text().references(() => projects.id, { onDelete: "cascade" }),
     host: text().notNull(),

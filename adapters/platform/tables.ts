@@ -46,11 +46,13 @@ export const workspaceColumn = () =>
     .notNull()
     .references(() => workspaces.id, { onDelete: "cascade" });
 
+/** What a table starts with when `findOwned` and its kin can reach its rows. */
+export const ownedColumns = () => ({ id: text().primaryKey(), workspaceId: workspaceColumn() });
+
 export const members = sqliteTable(
   "members",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     /** The same across a person's workspaces. Sessions and passkeys belong to it. */
     personId: text().notNull(),
     name: text().notNull(),
@@ -67,8 +69,7 @@ export type Member = typeof members.$inferSelect;
 export const tokens = sqliteTable(
   "tokens",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     hash: text().notNull().unique(),
     kind: text().$type<TokenKind>().notNull(),
     name: text().notNull(),
@@ -90,8 +91,7 @@ export type Token = typeof tokens.$inferSelect;
 export const auditEvents = sqliteTable(
   "audit_events",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     name: text().notNull(),
     subject: text().notNull(),
     actor: text({ mode: "json" }).$type<Actor>().notNull(),
@@ -117,8 +117,7 @@ export const receipts = sqliteTable(
 export const items = sqliteTable(
   "items",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     projectId: text(),
     kind: text().notNull(),
     key: text().notNull(),
@@ -153,8 +152,7 @@ export const itemColumn = () =>
 export const itemEvents = sqliteTable(
   "item_events",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     itemId: itemColumn(),
     itemKind: text().notNull(),
     sequence: integer().notNull(),
@@ -177,8 +175,7 @@ export type ItemEventRow = typeof itemEvents.$inferSelect;
 export const deadLetters = sqliteTable(
   "dead_letters",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     address: text({ mode: "json" }).$type<ItemAddress>().notNull(),
     event: text({ mode: "json" }).$type<ReceivedEvent>().notNull(),
     error: text().notNull(),

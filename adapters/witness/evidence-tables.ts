@@ -4,7 +4,7 @@ import type { Dossier } from "../../core/witness/door/door.ts";
 import type { Evidence, Upload } from "../../core/witness/evidence/evidence.ts";
 import type { WitnessSettings } from "../../core/witness/settings.ts";
 import { projectColumn, requirementColumn } from "../ledger/requirement-tables.ts";
-import { workspaceColumn } from "../platform/tables.ts";
+import { ownedColumns, workspaceColumn } from "../platform/tables.ts";
 
 /** A project with no row has the defaults. */
 export const projectWitnesses = sqliteTable(
@@ -64,8 +64,7 @@ export type UploadRow = typeof uploads.$inferSelect;
 export const evidencePieces = sqliteTable(
   "evidence_pieces",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     requirementId: requirementColumn(),
     attemptId: text().notNull(),
     blobDigest: text(),

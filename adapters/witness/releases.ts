@@ -7,15 +7,6 @@ import { type Database, readPage } from "../platform/database.ts";
 
 const candidatesTried = 10;
 
-export function findRelease(
-  db: Database,
-  workspaceId: string,
-  id: string,
-): Promise<ReleaseRow | undefined> {
-  const where = and(eq(releases.id, id), eq(releases.workspaceId, workspaceId));
-  return db.select().from(releases).where(where).get();
-}
-
 interface ReleaseQuery extends PageQuery {
   state?: ReleaseState | undefined;
   requirement?: string | undefined;

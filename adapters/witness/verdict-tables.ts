@@ -10,7 +10,7 @@ import type { DsseEnvelope } from "../../core/witness/constats/constat.ts";
 import type { Dossier } from "../../core/witness/door/door.ts";
 import { verdicts } from "../ledger/outcome-tables.ts";
 import { projectColumn } from "../ledger/requirement-tables.ts";
-import { workspaceColumn } from "../platform/tables.ts";
+import { ownedColumns, workspaceColumn } from "../platform/tables.ts";
 
 export type VerdictRow = typeof verdicts.$inferSelect & { dossier: Dossier };
 
@@ -38,8 +38,7 @@ export const citedBlobs = sqliteTable(
 export const constats = sqliteTable(
   "constats",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     projectId: projectColumn(),
     number: integer().notNull(),
     digest: text().notNull(),
@@ -79,8 +78,7 @@ export const signingKeys = sqliteTable(
 export const constatLinks = sqliteTable(
   "constat_links",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     constatId: text()
       .notNull()
       .references(() => constats.id, { onDelete: "cascade" }),

@@ -7,13 +7,12 @@ import {
   uniqueIndex,
 } from "drizzle-orm/sqlite-core";
 import type { SignIn } from "../../core/platform/access.ts";
-import { members, workspaceColumn, workspaces } from "../platform/tables.ts";
+import { members, ownedColumns, workspaceColumn, workspaces } from "../platform/tables.ts";
 
 export const connections = sqliteTable(
   "connections",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     forge: text().notNull(),
     apiUrl: text().notNull(),
     encryptedToken: text(),
@@ -58,8 +57,7 @@ export const forgeAccounts = sqliteTable(
 export const projects = sqliteTable(
   "projects",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     slug: text().notNull(),
     connectionId: text().references(() => connections.id),
     /** The forge's path, such as `owner/name`. It follows renames; `repositoryId` never changes. */

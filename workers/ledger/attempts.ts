@@ -1,7 +1,9 @@
+import { findOwned } from "../../adapters/platform/database.ts";
+import { attempts } from "../../adapters/ledger/attempt-tables.ts";
 import * as z from "zod";
 import type { AttemptRow, CheckpointRow } from "../../adapters/ledger/attempt-tables.ts";
 import {
-  findAttempt,
+  
   loadAttempts,
   pageOfAttempts,
   pageOfCheckpoints,
@@ -34,7 +36,7 @@ import { projectPageQuery, reachOf, reachRequirement } from "./reach.ts";
 
 async function reachAttempt(scope: Scope, id: string): Promise<AttemptRow | Refusal> {
   const { db, workspace, caller } = scope;
-  const attempt = await findAttempt(db, workspace.id, id);
+  const attempt = await findOwned(db, attempts, workspace.id, id);
   if (!attempt || !(await mayReach(scope, attempt.projectId))) return notFound("attempt", id);
 
   const foreign = caller.kind === "attempt" && caller.attemptId !== id;

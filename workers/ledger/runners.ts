@@ -25,7 +25,7 @@ import {
 } from "../../core/ledger/runners.ts";
 import { authors } from "../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
-import { iso, mapPage, pageOf, timestamp } from "../../core/platform/api/shapes.ts";
+import { iso, mapPage, pageOf, timestamp, viewerOf } from "../../core/platform/api/shapes.ts";
 import { derivedId } from "../../core/platform/digest.ts";
 import { itemIdOf } from "../../core/platform/item.ts";
 import { daySeconds } from "../../core/platform/time.ts";
@@ -46,14 +46,7 @@ const runnerView = z.object({
   expiresAt: timestamp,
 });
 
-function viewRunner({
-  workspaceId: _,
-  declaredAt,
-  expiresAt,
-  ...runner
-}: RunnerRow): z.infer<typeof runnerView> {
-  return { ...runner, declaredAt: iso(declaredAt), expiresAt: iso(expiresAt) };
-}
+const viewRunner = viewerOf(runnerView);
 
 function runnerId({ caller }: Scope, projectId: string, name: string | undefined): string {
   return derivedId("rnr", projectId, caller.id, name ?? null);

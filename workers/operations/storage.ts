@@ -18,12 +18,7 @@ import {
   retentionOf,
   storeRetention,
 } from "../../adapters/operations/retention.ts";
-import {
-  type Deletion,
-  deletions,
-  type Erasure,
-  erasures,
-} from "../../adapters/operations/tables.ts";
+import { deletions, type Erasure, erasures } from "../../adapters/operations/tables.ts";
 import { listOwned, readPage } from "../../adapters/platform/database.ts";
 import { newId } from "../../adapters/platform/ids.ts";
 import { label } from "../../core/ledger/requirements/words.ts";
@@ -32,11 +27,11 @@ import { admins } from "../../core/platform/access.ts";
 import { isRefusal, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
 import {
   displayName,
-  iso,
   mapPage,
   pageOf,
   pageQuery,
   timestamp,
+  viewerOf,
 } from "../../core/platform/api/shapes.ts";
 import type { Subject } from "../console/subject.ts";
 import { reachConnection } from "../forges/connections/view.ts";
@@ -51,9 +46,7 @@ const deletionView = z.object({
   finishedAt: timestamp.nullable(),
 });
 
-function viewDeletion({ dueAt, ...deletion }: Deletion): z.infer<typeof deletionView> {
-  return { ...deletion, createdAt: iso(deletion.createdAt), finishedAt: iso(deletion.finishedAt) };
-}
+const viewDeletion = viewerOf(deletionView);
 
 const deleteWorkspace = operation({
   name: "deleteWorkspace",
@@ -104,16 +97,8 @@ const erasureView = z.object({
 });
 
 function viewErasure(erasure: Erasure): z.infer<typeof erasureView> {
-  const { id, memberId, itemsRemoved, createdAt, finishedAt } = erasure;
-  const status = finishedAt ? "finished" : "running";
-  return {
-    id,
-    memberId,
-    status,
-    itemsRemoved,
-    createdAt: iso(createdAt),
-    finishedAt: iso(finishedAt),
-  };
+  const status = erasure.finishedAt ? "finished" : "running";
+  return viewerOf(erasureView)({ ...erasure, status });
 }
 
 /** Someone who was removed earlier may still be named beside the constats that they signed. */

@@ -16,6 +16,7 @@ import {
   pageOf,
   pageQuery,
   timestamp,
+  viewerOf,
 } from "../../core/platform/api/shapes.ts";
 import { witnessLimits } from "../../core/platform/limits.ts";
 import { noticeKind } from "../../core/platform/notice.ts";
@@ -31,16 +32,7 @@ const hookView = z.object({
   createdAt: timestamp,
 });
 
-function viewHook({
-  id,
-  host,
-  format,
-  kinds,
-  projectId,
-  createdAt,
-}: NoticeHook): z.infer<typeof hookView> {
-  return { id, host, format, kinds, projectId, createdAt: iso(createdAt) };
-}
+const viewHook = viewerOf(hookView);
 
 async function reachHook({ db, workspace }: Scope, id: string): Promise<NoticeHook | Refusal> {
   return (await findOwned(db, noticeHooks, workspace.id, id)) ?? notFound("notice hook", id);

@@ -100,36 +100,27 @@ export const noticesPage = page({
     };
   },
   forms: {
-    create: {
-      access: admins,
-      async submit({ call, fields }) {
-        const body = {
-          url: fields.optional("url"),
-          project: fields.optional("project"),
-          kinds: fields.all("kinds"),
-        };
-        const { secret } = await call(createNoticeHook, { body });
-        return {
-          reveal: [
-            <p>Each notice is signed with this secret, which is shown only now.</p>,
-            <Copyable text={secret} />,
-          ],
-        };
-      },
+    async create({ call, fields }) {
+      const body = {
+        url: fields.optional("url"),
+        project: fields.optional("project"),
+        kinds: fields.all("kinds"),
+      };
+      const { secret } = await call(createNoticeHook, { body });
+      return {
+        reveal: [
+          <p>Each notice is signed with this secret, which is shown only now.</p>,
+          <Copyable text={secret} />,
+        ],
+      };
     },
-    test: {
-      access: admins,
-      async submit({ call, id }) {
-        const { sent, detail } = await call(testNoticeHook, { params: { hook: id } });
-        return { notice: must(sent ? detail : refuse("upstream", "notice_failed", detail)) };
-      },
+    async test({ call, id }) {
+      const { sent, detail } = await call(testNoticeHook, { params: { hook: id } });
+      return { notice: must(sent ? detail : refuse("upstream", "notice_failed", detail)) };
     },
-    remove: {
-      access: admins,
-      async submit({ call, id }) {
-        await call(removeNoticeHook, { params: { hook: id } });
-        return { notice: "Notices no longer go there." };
-      },
+    async remove({ call, id }) {
+      await call(removeNoticeHook, { params: { hook: id } });
+      return { notice: "Notices no longer go there." };
     },
   },
 });

@@ -1,7 +1,9 @@
+import { findOwned } from "../../adapters/platform/database.ts";
+import { releases } from "../../adapters/witness/verdict-tables.ts";
 import * as z from "zod";
 import type { ReleaseRow } from "../../adapters/ledger/outcome-tables.ts";
 import { commandsOf } from "../../adapters/platform/objects.ts";
-import { findRelease, pageOfReleases, readyReleases } from "../../adapters/witness/releases.ts";
+import {  pageOfReleases, readyReleases } from "../../adapters/witness/releases.ts";
 import { releaseState, requirementAddress } from "../../core/ledger/requirements/requirement.ts";
 import { actorOf, admins, authors } from "../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal } from "../../core/platform/api/refusal.ts";
@@ -19,7 +21,7 @@ import { mayReach, reachProject } from "../workspaces/reach.ts";
 
 const takers = [...admins, "runner"] as const;
 async function reachRelease(scope: Scope, id: string): Promise<ReleaseRow | Refusal> {
-  const row = await findRelease(scope.db, scope.workspace.id, id);
+  const row = await findOwned(scope.db, releases, scope.workspace.id, id);
   return row && (await mayReach(scope, row.projectId)) ? row : notFound("release", id);
 }
 

@@ -11,11 +11,11 @@ import { admins, authors, everyMember, role, tokenKind } from "../../core/platfo
 import { isRefusal, notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
 import {
   displayName,
-  iso,
   mapPage,
   pageOf,
   pageQuery,
   timestamp,
+  viewerOf,
 } from "../../core/platform/api/shapes.ts";
 import { audit, operation, type Scope } from "../platform/operation.ts";
 
@@ -23,9 +23,7 @@ const memberView = z
   .object({ id: z.string(), name: z.string(), role, createdAt: timestamp })
   .meta({ id: "Member" });
 
-function viewMember({ id, name, role, createdAt }: Member): z.infer<typeof memberView> {
-  return { id, name, role, createdAt: iso(createdAt) };
-}
+const viewMember = viewerOf(memberView);
 
 export const keepsAnAdmin = {
   last_admin: refuse("conflict", "last_admin", "A workspace keeps at least one admin."),

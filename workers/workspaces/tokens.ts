@@ -1,17 +1,17 @@
 import * as z from "zod";
 import { updateOwned } from "../../adapters/platform/database.ts";
-import { type Token, tokens } from "../../adapters/platform/tables.ts";
-import { mintToken } from "../../adapters/platform/workspaces.ts";
+import { tokens } from "../../adapters/platform/tables.ts";
+import { mintToken, storeToken } from "../../adapters/platform/workspaces.ts";
 import { findManagedToken, managedTokens } from "../../adapters/workspaces/records.ts";
 import { authors, principalOf, tokenKind } from "../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
 import {
   displayName,
-  iso,
   mapPage,
   pageOf,
   pageQuery,
   timestamp,
+  viewerOf,
 } from "../../core/platform/api/shapes.ts";
 import { daySeconds } from "../../core/platform/time.ts";
 import { audit, operation, type Scope } from "../platform/operation.ts";
@@ -29,11 +29,7 @@ const tokenView = z.object({
   revokedAt: timestamp.nullable(),
 });
 
-function viewToken(token: Token): z.infer<typeof tokenView> {
-  const { id, kind, name, memberId, projectId } = token;
-  const times = { createdAt: iso(token.createdAt), expiresAt: iso(token.expiresAt) };
-  return { id, kind, name, memberId, projectId, ...times, revokedAt: iso(token.revokedAt) };
-}
+const viewToken = viewerOf(tokenView);
 
 const tokenOrder = z.strictObject({
   kind: tokenKind.exclude(["attempt"]),
@@ -91,7 +87,7 @@ export const createToken = operation({
       expiresAt: now + body.expiresInSeconds * 1000,
     });
     const issued = audit(context, "token.issued", row.id, { kind: row.kind, ...holder });
-    return commit([db.insert(tokens).values(row), issued], { ...viewToken(row), token: secret });
+    return commit([...storeToken(db, row), issued], { ...viewToken(row), token: secret });
   },
 });
 

@@ -2,12 +2,7 @@ import * as z from "zod";
 import type { Env } from "../../adapters/platform/bindings.ts";
 import { type Database, listOwned } from "../../adapters/platform/database.ts";
 import { newId } from "../../adapters/platform/ids.ts";
-import {
-  auditEvents,
-  members,
-  type Workspace,
-  workspaces,
-} from "../../adapters/platform/tables.ts";
+import { auditEvents, members, workspaces } from "../../adapters/platform/tables.ts";
 import { storeAuditEvent } from "../../adapters/platform/workspaces.ts";
 import { changeWorkspace, workspacesOf } from "../../adapters/workspaces/records.ts";
 import { actor, admins, authors, operatorPersonId } from "../../core/platform/access.ts";
@@ -20,6 +15,7 @@ import {
   pageQuery,
   slug,
   timestamp,
+  viewerOf,
 } from "../../core/platform/api/shapes.ts";
 import { defaultWorkspaceSettings, workspaceSettings } from "../../core/platform/settings.ts";
 import { audit, deploymentOperation, type Operation, operation } from "../platform/operation.ts";
@@ -28,9 +24,7 @@ const workspaceView = workspaceSettings
   .extend({ id: z.string(), slug, name: z.string(), createdAt: timestamp })
   .meta({ id: "Workspace" });
 
-function viewWorkspace(workspace: Workspace): z.infer<typeof workspaceView> {
-  return workspaceView.parse({ ...workspace, createdAt: iso(workspace.createdAt) });
-}
+const viewWorkspace = viewerOf(workspaceView);
 
 export const createWorkspace = deploymentOperation({
   name: "createWorkspace",
@@ -60,7 +54,7 @@ export const createWorkspace = deploymentOperation({
           data: body,
         }),
       ],
-      viewWorkspace({ ...workspace, deletedAt: null }),
+      viewWorkspace(workspace),
       { "workspaces.slug": refuse("conflict", "slug_taken", `A workspace "${body.slug}" exists.`) },
     );
   },

@@ -12,13 +12,12 @@ import type {
   ReviewOrigin,
   ReviewStatus,
 } from "../../../core/review/examine/review.ts";
-import { itemColumn, workspaceColumn } from "../../platform/tables.ts";
+import { itemColumn, ownedColumns } from "../../platform/tables.ts";
 
 export const reviews = sqliteTable(
   "reviews",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     projectId: text(),
     itemId: itemColumn(),
     kind: text().$type<"review" | "scan">().notNull(),
@@ -55,8 +54,7 @@ const reviewColumn = () =>
 export const reviewStages = sqliteTable(
   "review_stages",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     reviewId: reviewColumn(),
     epoch: integer().notNull(),
     results: text({ mode: "json" }).$type<PracticeResult[]>().notNull(),
@@ -67,8 +65,7 @@ export const reviewStages = sqliteTable(
 export const observations = sqliteTable(
   "observations",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     projectId: text(),
     itemId: itemColumn(),
     reviewId: reviewColumn(),

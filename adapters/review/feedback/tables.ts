@@ -20,7 +20,7 @@ import type {
   PublicationContext,
   QuietProblem,
 } from "../../../core/review/feedback/feedback.ts";
-import { itemColumn, members, workspaceColumn } from "../../platform/tables.ts";
+import { itemColumn, members, ownedColumns, workspaceColumn } from "../../platform/tables.ts";
 import { projects } from "../../workspaces/tables.ts";
 import { observations, reviews } from "../examine/tables.ts";
 
@@ -28,8 +28,7 @@ import { observations, reviews } from "../examine/tables.ts";
 export const conversations = sqliteTable(
   "conversations",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     memberId: text()
       .notNull()
       .references(() => members.id, { onDelete: "cascade" }),
@@ -43,8 +42,7 @@ export type ConversationRow = typeof conversations.$inferSelect;
 export const conversationTurns = sqliteTable(
   "conversation_turns",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     conversationId: text()
       .notNull()
       .references(() => conversations.id, { onDelete: "cascade" }),
@@ -70,8 +68,7 @@ export type TurnRow = typeof conversationTurns.$inferSelect;
 export const feedback = sqliteTable(
   "feedback",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     projectId: text(),
     itemId: itemColumn(),
     /** Not a foreign key: an item must remember what it said after that review has expired. */
@@ -186,8 +183,7 @@ export type MarkRow = typeof observationMarks.$inferSelect;
 export const disputes = sqliteTable(
   "disputes",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     projectId: text(),
     itemId: itemColumn(),
     feedbackId: text()
@@ -239,8 +235,7 @@ export const feedbackOptOuts = sqliteTable("feedback_opt_outs", {
 export const standingExceptions = sqliteTable(
   "standing_exceptions",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     projectId: text()
       .notNull()
       .references(() => projects.id, { onDelete: "cascade" }),

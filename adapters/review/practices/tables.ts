@@ -2,7 +2,7 @@ import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { Actor } from "../../../core/platform/access.ts";
 import type { Definition } from "../../../core/review/practices/definition.ts";
 import type { ReviewScope } from "../../../core/review/practices/scope.ts";
-import { workspaceColumn } from "../../platform/tables.ts";
+import { ownedColumns, workspaceColumn } from "../../platform/tables.ts";
 import { projects } from "../../workspaces/tables.ts";
 
 /** Every version that this deployment has shipped, so that an upgrade leaves old ones readable. */
@@ -15,8 +15,7 @@ export const catalogueVersions = sqliteTable("catalogue_versions", {
 export const practiceVersions = sqliteTable(
   "practice_versions",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     practice: text().notNull(),
     definition: text({ mode: "json" }).$type<Definition>().notNull(),
     /** The catalogue's version of the practice when this one was written. */

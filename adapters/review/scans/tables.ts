@@ -1,7 +1,7 @@
 import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { StagedObservation } from "../../../core/review/scans/commands.ts";
 import type { FileEntry, FileState, ScanOrder, Tally } from "../../../core/review/scans/scan.ts";
-import { workspaceColumn } from "../../platform/tables.ts";
+import { ownedColumns, workspaceColumn } from "../../platform/tables.ts";
 import { projects } from "../../workspaces/tables.ts";
 import { reviews } from "../examine/tables.ts";
 
@@ -53,8 +53,7 @@ export type ScanFileRow = typeof scanFiles.$inferSelect;
 export const schedules = sqliteTable(
   "schedules",
   {
-    id: text().primaryKey(),
-    workspaceId: workspaceColumn(),
+    ...ownedColumns(),
     projectId: text()
       .notNull()
       .references(() => projects.id, { onDelete: "cascade" }),

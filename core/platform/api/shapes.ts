@@ -20,6 +20,27 @@ export function iso(milliseconds: number | null): string | null {
   return milliseconds === null ? null : new Date(milliseconds).toISOString();
 }
 
+/** A record that holds a view's fields, with each moment (named `...At`) in milliseconds. */
+type Viewable<View> = {
+  [Field in keyof View]: Field extends `${string}At`
+    ? number | Extract<View[Field], null>
+    : View[Field];
+};
+
+/** Shows records as the shape says: its fields and no others, so a new column is never sent unasked. */
+export function viewerOf<View>(
+  view: z.ZodType<View> & { shape: z.ZodRawShape },
+): (record: Viewable<View>) => View {
+  const fields = Object.keys(view.shape) as (keyof View & string)[];
+  return (record) => {
+    const shown = fields.map((field) => [
+      field,
+      field.endsWith("At") ? iso(record[field] as number | null) : record[field],
+    ]);
+    return Object.fromEntries(shown);
+  };
+}
+
 const cursorValues = z.array(z.union([z.string(), z.number()])).min(1);
 export type Cursor = z.infer<typeof cursorValues>;
 

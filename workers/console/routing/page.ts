@@ -122,12 +122,33 @@ type OpenPage<Path = string> = Declaration<OpenContext<Path>, Path, "public">;
 
 export type AnyPage = Page | OpenPage;
 
-export function page<const Path extends string>(declared: Page<Path>): Page {
-  return declared;
+/** Forms as a page writes them. A bare function is open to whoever may see the page. */
+interface WrittenForms<Context, Access> {
+  access: Access;
+  forms?: Record<string, FormRule<Context, Access> | FormRule<Context, Access>["submit"]>;
 }
 
-export function openPage<const Path extends string>(declared: OpenPage<Path>): OpenPage {
-  return declared;
+function formRules<Context, Access>({
+  access,
+  forms = {},
+}: WrittenForms<Context, Access>): Record<string, FormRule<Context, Access>> {
+  const rules = Object.entries(forms).map(([name, form]) => [
+    name,
+    typeof form === "function" ? { access, submit: form } : form,
+  ]);
+  return Object.fromEntries(rules);
+}
+
+export function page<const Path extends string>(
+  declared: Omit<Page<Path>, "forms"> & WrittenForms<PageContext<Path>, readonly Role[]>,
+): Page {
+  return { ...declared, forms: formRules(declared) };
+}
+
+export function openPage<const Path extends string>(
+  declared: Omit<OpenPage<Path>, "forms"> & WrittenForms<OpenContext<Path>, "public">,
+): OpenPage {
+  return { ...declared, forms: formRules(declared) };
 }
 
 export function isOpenPage(declared: AnyPage): declared is OpenPage {

@@ -213,29 +213,20 @@ export const requirementPage = page({
   forms: {
     ...moveForms,
 
-    approve: {
-      access: authors,
-      async submit({ call, fields }) {
-        await call(approveRequirement, { body: { digest: fields.text("digest") } });
-        return { notice: "Approved. The words and the envelope are frozen." };
-      },
+    async approve({ call, fields }) {
+      await call(approveRequirement, { body: { digest: fields.text("digest") } });
+      return { notice: "Approved. The words and the envelope are frozen." };
     },
 
-    attach: {
-      access: authors,
-      async submit({ call, fields }) {
-        await call(attachContext, {
-          body: { label: fields.optional("label"), text: fields.text("text") },
-        });
-        return { notice: "Attached." };
-      },
+    async attach({ call, fields }) {
+      await call(attachContext, {
+        body: { label: fields.optional("label"), text: fields.text("text") },
+      });
+      return { notice: "Attached." };
     },
-    detach: {
-      access: authors,
-      async submit({ call, id }) {
-        await call(removeContext, { params: { digest: id } });
-        return { notice: "Later packets leave it out." };
-      },
+    async detach({ call, id }) {
+      await call(removeContext, { params: { digest: id } });
+      return { notice: "Later packets leave it out." };
     },
   },
 });

@@ -205,12 +205,9 @@ export const newAskPage = page({
     };
   },
   forms: {
-    create: {
-      access: authors,
-      async submit({ call, fields, base }) {
-        const body = { ...askFrom(fields), project: fields.text("project") };
-        return { to: `${base}/requirements/${(await call(createRequirement, { body })).id}` };
-      },
+    async create({ call, fields, base }) {
+      const body = { ...askFrom(fields), project: fields.text("project") };
+      return { to: `${base}/requirements/${(await call(createRequirement, { body })).id}` };
     },
   },
 });
@@ -248,15 +245,12 @@ export const editAskPage = page({
     };
   },
   forms: {
-    save: {
-      access: authors,
-      async submit({ call, fields, base }) {
-        const current = await call(getRequirement);
-        if (current.digest !== fields.text("digest")) must(changedMeanwhile);
+    async save({ call, fields, base }) {
+      const current = await call(getRequirement);
+      if (current.digest !== fields.text("digest")) must(changedMeanwhile);
 
-        const { id } = await call(reviseRequirement, { body: askFrom(fields, current) });
-        return { notice: "Saved.", to: `${base}/requirements/${id}` };
-      },
+      const { id } = await call(reviseRequirement, { body: askFrom(fields, current) });
+      return { notice: "Saved.", to: `${base}/requirements/${id}` };
     },
   },
 });

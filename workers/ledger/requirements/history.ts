@@ -1,10 +1,5 @@
 import * as z from "zod";
-import {
-  type EventRow,
-  loadProjected,
-  pageOfHistories,
-  pageOfLog,
-} from "../../../adapters/ledger/board.ts";
+import { loadProjected, pageOfHistories, pageOfLog } from "../../../adapters/ledger/board.ts";
 import { rowOf } from "../../../adapters/ledger/projection.ts";
 import type { RequirementRow } from "../../../adapters/ledger/requirement-tables.ts";
 import type { Database } from "../../../adapters/platform/database.ts";
@@ -14,7 +9,13 @@ import { holdsScope, requirementState } from "../../../core/ledger/requirements/
 import { requirementView, viewRequirement } from "../../../core/ledger/requirements/views.ts";
 import { actor, authors } from "../../../core/platform/access.ts";
 import { isRefusal } from "../../../core/platform/api/refusal.ts";
-import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../../core/platform/api/shapes.ts";
+import {
+  mapPage,
+  pageOf,
+  pageQuery,
+  timestamp,
+  viewerOf,
+} from "../../../core/platform/api/shapes.ts";
 import { ledgerLimits } from "../../../core/platform/limits.ts";
 import { operation } from "../../platform/operation.ts";
 import { recordedCheckpoint, viewCheckpoint } from "../attempts.ts";
@@ -29,10 +30,7 @@ const eventView = z.object({
   createdAt: timestamp,
 });
 
-function viewEvent(event: EventRow): z.infer<typeof eventView> {
-  const { sequence, name, data, createdAt } = event;
-  return { sequence, name, data, actor: event.actor, createdAt: iso(createdAt) };
-}
+const viewEvent = viewerOf(eventView);
 
 export const listRequirementEvents = operation({
   name: "listRequirementEvents",

@@ -126,41 +126,29 @@ export const modelsPage = page({
     };
   },
   forms: {
-    create: {
-      access: admins,
-      async submit({ call, fields }) {
-        await call(createModel, { body: modelFrom(fields) });
-        return { notice: "The model is added. Try it, to see that it answers." };
-      },
+    async create({ call, fields }) {
+      await call(createModel, { body: modelFrom(fields) });
+      return { notice: "The model is added. Try it, to see that it answers." };
     },
-    try: {
-      access: admins,
-      async submit({ call, id }) {
-        const { works, detail, elapsedMs } = await call(tryModel, { params: { model: id } });
-        if (!works) must(refuse("upstream", "model_failed", `The model did not answer. ${detail}`));
-        return { notice: `The model answered in ${elapsedMs} ms.` };
-      },
+    async try({ call, id }) {
+      const { works, detail, elapsedMs } = await call(tryModel, { params: { model: id } });
+      if (!works) must(refuse("upstream", "model_failed", `The model did not answer. ${detail}`));
+      return { notice: `The model answered in ${elapsedMs} ms.` };
     },
-    assign: {
-      access: admins,
-      async submit({ call, fields }) {
-        const params = { purpose: fields.text("purpose"), tier: fields.text("tier") };
-        const body = {
-          model: fields.optional("model") ?? null,
-          fallback: fields.optional("fallback"),
-        };
-        await call(assignModel, { params, body });
-        return { notice: "Assigned." };
-      },
+    async assign({ call, fields }) {
+      const params = { purpose: fields.text("purpose"), tier: fields.text("tier") };
+      const body = {
+        model: fields.optional("model") ?? null,
+        fallback: fields.optional("fallback"),
+      };
+      await call(assignModel, { params, body });
+      return { notice: "Assigned." };
     },
-    unassign: {
-      access: admins,
-      async submit({ call, fields }) {
-        await call(unassignModel, {
-          params: { purpose: fields.text("purpose"), tier: fields.text("tier") },
-        });
-        return { notice: "It inherits its model again." };
-      },
+    async unassign({ call, fields }) {
+      await call(unassignModel, {
+        params: { purpose: fields.text("purpose"), tier: fields.text("tier") },
+      });
+      return { notice: "It inherits its model again." };
     },
   },
 });
@@ -187,19 +175,13 @@ export const modelPage = page({
     };
   },
   forms: {
-    save: {
-      access: admins,
-      async submit({ call, fields, base }) {
-        await call(updateModel, { body: modelFrom(fields) });
-        return { notice: "Saved.", to: `${base}/models` };
-      },
+    async save({ call, fields, base }) {
+      await call(updateModel, { body: modelFrom(fields) });
+      return { notice: "Saved.", to: `${base}/models` };
     },
-    remove: {
-      access: admins,
-      async submit({ call, base }) {
-        await call(removeModel);
-        return { notice: "The model is removed.", to: `${base}/models` };
-      },
+    async remove({ call, base }) {
+      await call(removeModel);
+      return { notice: "The model is removed.", to: `${base}/models` };
     },
   },
 });

@@ -91,15 +91,12 @@ export const poolsPage = page({
     };
   },
   forms: {
-    cap: {
-      access: admins,
-      async submit({ call, id, fields }) {
-        await call(updatePool, {
-          params: { pool: id },
-          body: { maximum: fields.number("maximum") ?? null },
-        });
-        return { notice: "Saved." };
-      },
+    async cap({ call, id, fields }) {
+      await call(updatePool, {
+        params: { pool: id },
+        body: { maximum: fields.number("maximum") ?? null },
+      });
+      return { notice: "Saved." };
     },
   },
 });

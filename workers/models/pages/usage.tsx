@@ -166,19 +166,16 @@ export const usagePage = page({
     };
   },
   forms: {
-    cap: {
-      access: admins,
-      async submit({ call, id, fields }) {
-        const caps = {
-          monthlyTokens: fields.number("monthlyTokens") ?? null,
-          monthlyUsd: fields.number("monthlyUsd") ?? null,
-        };
-        const project = fields.optional("project") ?? id;
-        const dailyReviewsPerItem = fields.number("dailyReviewsPerItem");
-        if (project) await call(updateProjectBudget, { params: { project }, body: caps });
-        else await call(updateBudget, { body: { ...caps, dailyReviewsPerItem } });
-        return { notice: "Saved." };
-      },
+    async cap({ call, id, fields }) {
+      const caps = {
+        monthlyTokens: fields.number("monthlyTokens") ?? null,
+        monthlyUsd: fields.number("monthlyUsd") ?? null,
+      };
+      const project = fields.optional("project") ?? id;
+      const dailyReviewsPerItem = fields.number("dailyReviewsPerItem");
+      if (project) await call(updateProjectBudget, { params: { project }, body: caps });
+      else await call(updateBudget, { body: { ...caps, dailyReviewsPerItem } });
+      return { notice: "Saved." };
     },
   },
 });

@@ -2,23 +2,17 @@ import * as z from "zod";
 import { deleteOwned, findOwned, listOwned } from "../../../adapters/platform/database.ts";
 import { newId } from "../../../adapters/platform/ids.ts";
 import { noiseSince, pageOfDisputes } from "../../../adapters/review/feedback/corrections.ts";
-import {
-  disputes,
-  type ExceptionRow,
-  standingExceptions,
-} from "../../../adapters/review/feedback/tables.ts";
+import { disputes, standingExceptions } from "../../../adapters/review/feedback/tables.ts";
 import { admins, authors } from "../../../core/platform/access.ts";
 import { notFound, refuse } from "../../../core/platform/api/refusal.ts";
-import { iso, mapPage, pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
+import { iso, mapPage, pageOf, pageQuery, viewerOf } from "../../../core/platform/api/shapes.ts";
 import { matchingPaths } from "../../../core/platform/diffs/paths.ts";
 import { dayMs } from "../../../core/platform/time.ts";
 import { disputeView, exceptionView, noiseView } from "../../../core/review/feedback/view.ts";
 import { audit, operation } from "../../platform/operation.ts";
 import { correctionReason } from "./marks.ts";
 
-function viewException(row: ExceptionRow): z.infer<typeof exceptionView> {
-  return exceptionView.parse({ ...row, createdAt: iso(row.createdAt) });
-}
+const viewException = viewerOf(exceptionView);
 
 export const listDisputes = operation({
   name: "listDisputes",

@@ -173,23 +173,17 @@ export const standingPage = page({
     };
   },
   forms: {
-    ask: {
-      access: authors,
-      async submit({ call, fields, base }) {
-        const question = fields.text("question").trim();
-        // Masked first, since a token that is cut short is no longer known for one.
-        const title = clip(mask(question), titleCharacters);
-        const { id } = await call(createConversation, { body: { title } });
-        await call(askQuestion, { params: { id }, body: { question } });
-        return { to: `${base}/conversations/${id}` };
-      },
+    async ask({ call, fields, base }) {
+      const question = fields.text("question").trim();
+      // Masked first, since a token that is cut short is no longer known for one.
+      const title = clip(mask(question), titleCharacters);
+      const { id } = await call(createConversation, { body: { title } });
+      await call(askQuestion, { params: { id }, body: { question } });
+      return { to: `${base}/conversations/${id}` };
     },
-    prefer: {
-      access: authors,
-      async submit({ call, fields }) {
-        await call(setFeedbackPreference, { body: { onWork: fields.flag("onWork") } });
-        return { notice: "Saved." };
-      },
+    async prefer({ call, fields }) {
+      await call(setFeedbackPreference, { body: { onWork: fields.flag("onWork") } });
+      return { notice: "Saved." };
     },
   },
 });

@@ -10,10 +10,15 @@ import {
 } from "../../../adapters/witness/constats.ts";
 import { findCitedBlob } from "../../../adapters/witness/evidence.ts";
 import { type ListedKey, openKeyring } from "../../../adapters/witness/keys.ts";
-import type { LinkRow } from "../../../adapters/witness/verdict-tables.ts";
 import { authors } from "../../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
-import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../../core/platform/api/shapes.ts";
+import {
+  mapPage,
+  pageOf,
+  pageQuery,
+  timestamp,
+  viewerOf,
+} from "../../../core/platform/api/shapes.ts";
 import { sha256 } from "../../../core/platform/digest.ts";
 import { daySeconds } from "../../../core/platform/time.ts";
 import type { ConstatView } from "../../../core/witness/constats/constat.ts";
@@ -29,16 +34,7 @@ const linkView = z.object({
   revokedAt: timestamp.nullable(),
 });
 
-function viewLink(link: LinkRow): z.infer<typeof linkView> {
-  const { id, createdBy, createdAt, expiresAt, revokedAt } = link;
-  return {
-    id,
-    createdBy,
-    createdAt: iso(createdAt),
-    expiresAt: iso(expiresAt),
-    revokedAt: iso(revokedAt),
-  };
-}
+const viewLink = viewerOf(linkView);
 
 export const createConstatLink = operation({
   name: "createConstatLink",

@@ -112,29 +112,20 @@ export const accountPage = page({
     };
   },
   forms: {
-    options: {
-      access: everyMember,
-      async submit(context) {
-        must(parseInput(displayName, context.fields.text("name"), "name"));
-        return Response.json(must(await enrolmentOptions(context)));
-      },
+    async options(context) {
+      must(parseInput(displayName, context.fields.text("name"), "name"));
+      return Response.json(must(await enrolmentOptions(context)));
     },
-    add: {
-      access: everyMember,
-      async submit(context) {
-        const { fields, query, base } = context;
-        const name = must(parseInput(displayName, fields.text("name"), "name")).value;
-        must(await addPasskey(context, name, fields.json("passkey", passkeyAttestation)));
-        return { notice: "The passkey is added.", to: query.welcome && base };
-      },
+    async add(context) {
+      const { fields, query, base } = context;
+      const name = must(parseInput(displayName, fields.text("name"), "name")).value;
+      must(await addPasskey(context, name, fields.json("passkey", passkeyAttestation)));
+      return { notice: "The passkey is added.", to: query.welcome && base };
     },
-    remove: {
-      access: everyMember,
-      async submit(context) {
-        must(await removePasskey(context, context.id));
-        return { notice: "The passkey is removed." };
-      },
+    async remove(context) {
+      must(await removePasskey(context, context.id));
+      return { notice: "The passkey is removed." };
     },
-    signOut: { access: everyMember, submit: signOut },
+    signOut: signOut,
   },
 });

@@ -74,16 +74,13 @@ export const chooserPage = openPage({
     };
   },
   forms: {
-    create: {
-      access: "public",
-      async submit(context) {
-        if (!context.seats.some(isOperator)) must(operatorOnly);
+    async create(context) {
+      if (!context.seats.some(isOperator)) must(operatorOnly);
 
-        const body = { name: context.fields.text("name"), slug: context.fields.optional("slug") };
-        const { slug } = must(await invokeOnDeployment(createWorkspace, context, { body }));
-        return { to: `/w/${slug}` };
-      },
+      const body = { name: context.fields.text("name"), slug: context.fields.optional("slug") };
+      const { slug } = must(await invokeOnDeployment(createWorkspace, context, { body }));
+      return { to: `/w/${slug}` };
     },
-    signOut: { access: "public", submit: signOut },
+    signOut: signOut,
   },
 });

@@ -83,18 +83,12 @@ export const membersPage = page({
     };
   },
   forms: {
-    add: {
-      access: admins,
-      async submit(context) {
-        const body = { name: context.fields.text("name"), role: context.fields.text("role") };
-        const { id, name } = await context.call(createMember, { body });
-        return invite(context, id, name);
-      },
+    async add(context) {
+      const body = { name: context.fields.text("name"), role: context.fields.text("role") };
+      const { id, name } = await context.call(createMember, { body });
+      return invite(context, id, name);
     },
-    invite: {
-      access: admins,
-      submit: (context) => invite(context, context.id, context.fields.text("name")),
-    },
+    invite: (context) => invite(context, context.id, context.fields.text("name")),
   },
 });
 
@@ -143,28 +137,19 @@ export const memberPage = page({
     };
   },
   forms: {
-    update: {
-      access: admins,
-      async submit({ call, fields }) {
-        await call(updateMember, {
-          body: { name: fields.text("name"), role: fields.text("role") },
-        });
-        return { notice: "Saved." };
-      },
+    async update({ call, fields }) {
+      await call(updateMember, {
+        body: { name: fields.text("name"), role: fields.text("role") },
+      });
+      return { notice: "Saved." };
     },
-    reset: {
-      access: admins,
-      async submit({ call }) {
-        await call(resetSignIn);
-        return { notice: "Their sessions, passkeys and links are gone." };
-      },
+    async reset({ call }) {
+      await call(resetSignIn);
+      return { notice: "Their sessions, passkeys and links are gone." };
     },
-    remove: {
-      access: admins,
-      async submit({ call, base }) {
-        await call(removeMember);
-        return { notice: "The member is removed.", to: `${base}/members` };
-      },
+    async remove({ call, base }) {
+      await call(removeMember);
+      return { notice: "The member is removed.", to: `${base}/members` };
     },
   },
 });

@@ -80,19 +80,16 @@ export const settingsPageWith = (updateWorkspace: Operation): Page =>
       };
     },
     forms: {
-      save: {
-        access: admins,
-        async submit({ call, fields, workspace }) {
-          const body = {
-            name: fields.text("name"),
-            quietWindowMs: fields.number("quietWindowMs", 1000) ?? workspace.quietWindowMs,
-            quietWindowCapMs: fields.number("quietWindowCapMs", 1000) ?? workspace.quietWindowCapMs,
-            feedbackMode: fields.text("feedbackMode"),
-            deliveryPaused: fields.flag("deliveryPaused"),
-          };
-          await call(updateWorkspace, { body });
-          return { notice: "Saved." };
-        },
+      async save({ call, fields, workspace }) {
+        const body = {
+          name: fields.text("name"),
+          quietWindowMs: fields.number("quietWindowMs", 1000) ?? workspace.quietWindowMs,
+          quietWindowCapMs: fields.number("quietWindowCapMs", 1000) ?? workspace.quietWindowCapMs,
+          feedbackMode: fields.text("feedbackMode"),
+          deliveryPaused: fields.flag("deliveryPaused"),
+        };
+        await call(updateWorkspace, { body });
+        return { notice: "Saved." };
       },
     },
   });

@@ -56,27 +56,18 @@ const signInPage = openPage({
     };
   },
   forms: {
-    options: {
-      access: "public",
-      submit: async (context) => Response.json(await signInOptions(context)),
+    options: async (context) => Response.json(await signInOptions(context)),
+    async passkey(context) {
+      must(await signInWithPasskey(context, context.fields.json("passkey", passkeyAssertion)));
+      return { to: safeDestination(context.query.next) };
     },
-    passkey: {
-      access: "public",
-      async submit(context) {
-        must(await signInWithPasskey(context, context.fields.json("passkey", passkeyAssertion)));
-        return { to: safeDestination(context.query.next) };
-      },
-    },
-    token: {
-      access: "public",
-      async submit(context) {
-        const hash = sha256(context.fields.text("token").trim());
-        if (hash !== context.env.ASSAY_ADMIN_TOKEN_HASH) must(notTheAdminToken);
+    async token(context) {
+      const hash = sha256(context.fields.text("token").trim());
+      if (hash !== context.env.ASSAY_ADMIN_TOKEN_HASH) must(notTheAdminToken);
 
-        const holders = [operatorHolder(hash)];
-        must(await openSession(context, { holders, signIn: "token", proof: crypto.randomUUID() }));
-        return { to: safeDestination(context.query.next) };
-      },
+      const holders = [operatorHolder(hash)];
+      must(await openSession(context, { holders, signIn: "token", proof: crypto.randomUUID() }));
+      return { to: safeDestination(context.query.next) };
     },
   },
 });
@@ -99,16 +90,13 @@ const joinPage = openPage({
     };
   },
   forms: {
-    join: {
-      access: "public",
-      async submit(context) {
-        const { link, workspace } = must(await findLink(context, context.params.secret));
-        const alongWith = [spendSignInLink(context.db, link.hash)];
-        const admission = { holders: [link], proof: link.hash, alongWith };
-        must(await openSession(context, { ...admission, signIn: "link" }));
-        if (workspace) return { to: `/w/${workspace.slug}/account?welcome=1` };
-        return { to: safeDestination(context.query.next) };
-      },
+    async join(context) {
+      const { link, workspace } = must(await findLink(context, context.params.secret));
+      const alongWith = [spendSignInLink(context.db, link.hash)];
+      const admission = { holders: [link], proof: link.hash, alongWith };
+      must(await openSession(context, { ...admission, signIn: "link" }));
+      if (workspace) return { to: `/w/${workspace.slug}/account?welcome=1` };
+      return { to: safeDestination(context.query.next) };
     },
   },
 });

@@ -107,35 +107,29 @@ export const tokensPage = page({
     };
   },
   forms: {
-    create: {
-      access: authors,
-      async submit({ call, fields, origin, workspace }) {
-        const body = {
-          name: fields.text("name"),
-          kind: fields.text("kind"),
-          project: fields.optional("project"),
-          expiresInSeconds: fields.number("expiresInSeconds", daySeconds),
-        };
-        const { token } = await call(createToken, { body });
-        const reveal = (
-          <>
-            <p>Copy the token now. It is not shown again.</p>
-            <Copyable text={token} />
-            <p>
-              To use it, run <code>{`assay login ${origin} --workspace ${workspace.slug}`}</code>{" "}
-              and paste it.
-            </p>
-          </>
-        );
-        return { reveal };
-      },
+    async create({ call, fields, origin, workspace }) {
+      const body = {
+        name: fields.text("name"),
+        kind: fields.text("kind"),
+        project: fields.optional("project"),
+        expiresInSeconds: fields.number("expiresInSeconds", daySeconds),
+      };
+      const { token } = await call(createToken, { body });
+      const reveal = (
+        <>
+          <p>Copy the token now. It is not shown again.</p>
+          <Copyable text={token} />
+          <p>
+            To use it, run <code>{`assay login ${origin} --workspace ${workspace.slug}`}</code> and
+            paste it.
+          </p>
+        </>
+      );
+      return { reveal };
     },
-    revoke: {
-      access: authors,
-      async submit({ call, id }) {
-        await call(revokeToken, { params: { token: id } });
-        return { notice: "The token is revoked." };
-      },
+    async revoke({ call, id }) {
+      await call(revokeToken, { params: { token: id } });
+      return { notice: "The token is revoked." };
     },
   },
 });

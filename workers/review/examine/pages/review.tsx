@@ -239,12 +239,9 @@ export const reviewPage = page({
     };
   },
   forms: {
-    cancel: {
-      access: authors,
-      async submit({ call }) {
-        await call(cancelReview);
-        return { notice: "The review is cancelled." };
-      },
+    async cancel({ call }) {
+      await call(cancelReview);
+      return { notice: "The review is cancelled." };
     },
     mark: {
       access: admins,

@@ -11,10 +11,10 @@ import { authors } from "../../../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal } from "../../../../core/platform/api/refusal.ts";
 import {
   displayName,
-  iso,
   mapPage,
   pageOf,
   pageQuery,
+  viewerOf,
 } from "../../../../core/platform/api/shapes.ts";
 import { itemIdOf } from "../../../../core/platform/item.ts";
 import { mask } from "../../../../core/platform/masking/masking.ts";
@@ -24,13 +24,7 @@ import {
 } from "../../../../core/review/feedback/conversation.ts";
 import { operation, type Scope } from "../../../platform/operation.ts";
 
-function viewConversation({
-  id,
-  title,
-  createdAt,
-}: ConversationRow): z.infer<typeof conversationView> {
-  return { id, title, createdAt: iso(createdAt) };
-}
+const viewConversation = viewerOf(conversationView);
 
 /** Someone else's conversation reads as one that does not exist, to an admin as well. */
 export async function reachConversation(

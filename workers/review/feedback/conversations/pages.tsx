@@ -73,33 +73,21 @@ export const conversationPage = page({
     };
   },
   forms: {
-    ask: {
-      access: authors,
-      async submit({ call, fields }) {
-        await call(askQuestion, { body: { question: fields.text("question") } });
-        return {};
-      },
+    async ask({ call, fields }) {
+      await call(askQuestion, { body: { question: fields.text("question") } });
+      return {};
     },
-    stop: {
-      access: authors,
-      async submit({ call, id }) {
-        await call(stopTurn, { params: { turn: id } });
-        return {};
-      },
+    async stop({ call, id }) {
+      await call(stopTurn, { params: { turn: id } });
+      return {};
     },
-    resume: {
-      access: authors,
-      async submit({ call, id }) {
-        await call(resumeTurn, { params: { turn: id } });
-        return {};
-      },
+    async resume({ call, id }) {
+      await call(resumeTurn, { params: { turn: id } });
+      return {};
     },
-    remove: {
-      access: authors,
-      async submit({ call, base }) {
-        await call(removeConversation);
-        return { notice: "The conversation is removed.", to: `${base}/me` };
-      },
+    async remove({ call, base }) {
+      await call(removeConversation);
+      return { notice: "The conversation is removed.", to: `${base}/me` };
     },
   },
 });

@@ -106,19 +106,16 @@ export const modesPage = page({
     };
   },
   forms: {
-    set: {
-      access: admins,
-      async submit({ call, fields }) {
-        const [level, name] = fields.text("target").split(":");
-        const target = level ? { [level]: name } : {};
-        const body = {
-          ...target,
-          project: fields.optional("project"),
-          mode: fields.optional("mode") ?? null,
-        };
-        await call(setFeedbackMode, { body });
-        return { notice: "Saved. It approves nothing that already waits." };
-      },
+    async set({ call, fields }) {
+      const [level, name] = fields.text("target").split(":");
+      const target = level ? { [level]: name } : {};
+      const body = {
+        ...target,
+        project: fields.optional("project"),
+        mode: fields.optional("mode") ?? null,
+      };
+      await call(setFeedbackMode, { body });
+      return { notice: "Saved. It approves nothing that already waits." };
     },
   },
 });

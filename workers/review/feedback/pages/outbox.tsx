@@ -70,12 +70,9 @@ export const outboxPage = page({
     };
   },
   forms: {
-    retry: {
-      access: admins,
-      async submit({ call, id }) {
-        await call(retryAction, { params: { id } });
-        return { notice: "It is being tried again." };
-      },
+    async retry({ call, id }) {
+      await call(retryAction, { params: { id } });
+      return { notice: "It is being tried again." };
     },
   },
 });

@@ -143,12 +143,9 @@ export const itemPage = page({
     };
   },
   forms: {
-    review: {
-      access: authors,
-      async submit({ call, params, base }) {
-        const { reviewId } = await call(requestReview, { body: { item: params.item } });
-        return reviewId ? { to: `${base}/reviews/${reviewId}` } : {};
-      },
+    async review({ call, params, base }) {
+      const { reviewId } = await call(requestReview, { body: { item: params.item } });
+      return reviewId ? { to: `${base}/reviews/${reviewId}` } : {};
     },
   },
 });

@@ -78,13 +78,10 @@ export const itemsPage = page({
     };
   },
   forms: {
-    review: {
-      access: authors,
-      async submit({ call, fields, base }) {
-        const body = { project: fields.text("project"), pullRequest: fields.number("pullRequest") };
-        const { itemId, reviewId } = await call(requestReview, { body });
-        return { to: reviewId ? `${base}/reviews/${reviewId}` : `${base}/items/${itemId}` };
-      },
+    async review({ call, fields, base }) {
+      const body = { project: fields.text("project"), pullRequest: fields.number("pullRequest") };
+      const { itemId, reviewId } = await call(requestReview, { body });
+      return { to: reviewId ? `${base}/reviews/${reviewId}` : `${base}/items/${itemId}` };
     },
   },
 });

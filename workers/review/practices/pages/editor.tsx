@@ -177,26 +177,19 @@ export const newPracticePage = page({
     };
   },
   forms: {
-    create: {
-      access: admins,
-      async submit(context) {
-        const practice = context.fields.text("practice").trim();
-        const named = { ...placeOf(context), params: { practice } };
-        if (await orNull(context.call(getPractice, named))) {
-          must(
-            refuse(
-              "conflict",
-              "slug_taken",
-              `A practice "${practice}" exists. Choose another slug.`,
-            ),
-          );
-        }
-        await context.call(putPractice, {
-          ...named,
-          body: { definition: definitionFrom(context.fields) },
-        });
-        return { notice: "The practice is on.", to: placed(context, `/practices/${practice}`) };
-      },
+    async create(context) {
+      const practice = context.fields.text("practice").trim();
+      const named = { ...placeOf(context), params: { practice } };
+      if (await orNull(context.call(getPractice, named))) {
+        must(
+          refuse("conflict", "slug_taken", `A practice "${practice}" exists. Choose another slug.`),
+        );
+      }
+      await context.call(putPractice, {
+        ...named,
+        body: { definition: definitionFrom(context.fields) },
+      });
+      return { notice: "The practice is on.", to: placed(context, `/practices/${practice}`) };
     },
   },
 });

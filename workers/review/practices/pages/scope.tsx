@@ -90,24 +90,21 @@ export const scopePage = page({
     };
   },
   forms: {
-    save: {
-      access: admins,
-      async submit({ call, fields, query: { project } }) {
-        const { set } = await call(getReviewScope, { query: { project } });
-        // An empty box cannot tell "inherit" from an empty list that was set, so that one is kept.
-        const listed = (name: keyof typeof lists) =>
-          fields.optional(name) ? fields.lines(name) : set[name]?.length ? undefined : set[name];
-        const reviewed = fields.optional("reviewed");
-        const given = Object.entries({
-          reviewed: reviewed && reviewed === "true",
-          dependencyBots: fields.optional("dependencyBots"),
-          strangers: fields.optional("strangers"),
-          ...Object.fromEntries(listNames.map((name) => [name, listed(name)])),
-        });
-        const body = Object.fromEntries(given.filter(([, value]) => value !== undefined));
-        await call(putReviewScope, { query: { project }, body });
-        return { notice: "Saved." };
-      },
+    async save({ call, fields, query: { project } }) {
+      const { set } = await call(getReviewScope, { query: { project } });
+      // An empty box cannot tell "inherit" from an empty list that was set, so that one is kept.
+      const listed = (name: keyof typeof lists) =>
+        fields.optional(name) ? fields.lines(name) : set[name]?.length ? undefined : set[name];
+      const reviewed = fields.optional("reviewed");
+      const given = Object.entries({
+        reviewed: reviewed && reviewed === "true",
+        dependencyBots: fields.optional("dependencyBots"),
+        strangers: fields.optional("strangers"),
+        ...Object.fromEntries(listNames.map((name) => [name, listed(name)])),
+      });
+      const body = Object.fromEntries(given.filter(([, value]) => value !== undefined));
+      await call(putReviewScope, { query: { project }, body });
+      return { notice: "Saved." };
     },
   },
 });

@@ -161,39 +161,30 @@ export const doorPage = page({
   forms: {
     ...moveForms,
     ...releaseForms,
-    options: {
-      access: authors,
-      submit: async (context) =>
-        Response.json(must(await confirmationOptions(context, (await orderOf(context)).digest))),
-    },
-    judge: {
-      access: authors,
-      async submit(context) {
-        const { fields, base } = context;
-        const asked = await orderOf(context);
+    options: async (context) =>
+      Response.json(must(await confirmationOptions(context, (await orderOf(context)).digest))),
+    async judge(context) {
+      const { fields, base } = context;
+      const asked = await orderOf(context);
 
-        const { constat, notDone } = await (fields.optional("passkey")
-          ? judgeWithPasskey(context, asked)
-          : context.call(giveVerdict, { body: asked.order }));
-        if (!constat) return { notice: "Refused, and recorded with your reason." };
-        return {
-          notice: notDone ? "Sealed as not done, agreed." : "Accepted and sealed.",
-          to: `${base}/projects/${asked.project}/constats/${constat.number}`,
-        };
-      },
+      const { constat, notDone } = await (fields.optional("passkey")
+        ? judgeWithPasskey(context, asked)
+        : context.call(giveVerdict, { body: asked.order }));
+      if (!constat) return { notice: "Refused, and recorded with your reason." };
+      return {
+        notice: notDone ? "Sealed as not done, agreed." : "Accepted and sealed.",
+        to: `${base}/projects/${asked.project}/constats/${constat.number}`,
+      };
     },
-    look: {
-      access: authors,
-      async submit({ call, fields }) {
-        await call(recordManualReview, {
-          body: {
-            note: fields.text("note"),
-            result: fields.text("result"),
-            doorDigest: fields.text("doorDigest"),
-          },
-        });
-        return { notice: "Your look is part of the evidence." };
-      },
+    async look({ call, fields }) {
+      await call(recordManualReview, {
+        body: {
+          note: fields.text("note"),
+          result: fields.text("result"),
+          doorDigest: fields.text("doorDigest"),
+        },
+      });
+      return { notice: "Your look is part of the evidence." };
     },
   },
 });

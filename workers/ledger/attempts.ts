@@ -1,15 +1,14 @@
-import { findOwned } from "../../adapters/platform/database.ts";
-import { attempts } from "../../adapters/ledger/attempt-tables.ts";
 import * as z from "zod";
 import type { AttemptRow, CheckpointRow } from "../../adapters/ledger/attempt-tables.ts";
+import { attempts } from "../../adapters/ledger/attempt-tables.ts";
 import {
-  
   loadAttempts,
   pageOfAttempts,
   pageOfCheckpoints,
   pageOfFailures,
   runningAttempts,
 } from "../../adapters/ledger/attempts.ts";
+import { findOwned } from "../../adapters/platform/database.ts";
 import { commandsOf, itemObject } from "../../adapters/platform/objects.ts";
 import { attemptStatus, failureCategory } from "../../core/ledger/attempts/attempt.ts";
 import {
@@ -102,9 +101,8 @@ export const listCheckpoints = operation({
   access: [...authors, "attempt"],
   query: pageQuery,
   reply: pageOf(recordedCheckpoint),
-  async run(context) {
-    const attempt = await reachAttempt(context, context.params.attempt);
-    if (isRefusal(attempt)) return attempt;
+  reach: (context) => reachAttempt(context, context.params.attempt),
+  async run(context, attempt) {
     return mapPage(await pageOfCheckpoints(context.db, attempt.id, context.query), viewCheckpoint);
   },
 });
@@ -128,11 +126,8 @@ const listFailures = operation({
       lastSeenAt: timestamp,
     }),
   ),
-  async run(context) {
-    const { db, query } = context;
-    const reach = await reachOf(context, query.project);
-    if (isRefusal(reach)) return reach;
-
+  reach: (context) => reachOf(context, context.query.project),
+  async run({ db, query }, reach) {
     const page = await pageOfFailures(db, reach, query);
     return mapPage(page, ({ workspaceId: _, firstSeenAt, lastSeenAt, ...failure }) => ({
       ...failure,
@@ -151,11 +146,8 @@ const reconcileProject = operation({
   summary: "Expire any lease whose alarm is late, and report what that changed",
   access: authors,
   reply: z.object({ checked: z.int(), expired: z.array(attemptView) }),
-  async run(context) {
-    const { env, db } = context;
-    const project = await reachProject(context, context.params.project);
-    if (isRefusal(project)) return project;
-
+  reach: (context) => reachProject(context, context.params.project),
+  async run({ env, db }, project) {
     const running = await runningAttempts(db, project.id);
     await Promise.all(
       running.map((attempt) => {
@@ -186,10 +178,8 @@ function report<Name extends keyof ReportCommands, Body extends z.infer<typeof h
     access: ["attempt"],
     body,
     reply: attemptProgress,
-    async run(context) {
-      const attempt = await reachAttempt(context, context.params.attempt);
-      if (isRefusal(attempt)) return attempt;
-
+    reach: (context) => reachAttempt(context, context.params.attempt),
+    async run(context, attempt) {
       const { epoch = attempt.epoch, ...reported } = context.body;
       const input = { attemptId: attempt.id, epoch, by: actorOf(context.caller), report: reported };
       const address = requirementAddress({ ...attempt, id: attempt.requirementId });

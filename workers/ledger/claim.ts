@@ -95,10 +95,9 @@ export const claimRequirement = operation({
     except: listOf(z.string().max(100)).default([]).describe("Ids of requirements to pass over."),
   }),
   reply: lease.nullable(),
-  async run(context) {
+  reach: (context) => reachProject(context, context.params.project),
+  async run(context, project) {
     const { caller, body, receipt } = context;
-    const project = await reachProject(context, context.params.project);
-    if (isRefusal(project)) return project;
     const declared = await profileOf(context, project.id, body.runner);
     if (isRefusal(declared)) return declared;
 

@@ -91,11 +91,9 @@ export const attachContext = operation({
   }),
   reply: requirementView,
   status: 201,
-  async run(context) {
+  reach: (context) => commandsFor(context, context.params.requirement),
+  async run(context, send) {
     const { env, workspace, caller, body, now, receipt } = context;
-    const send = await commandsFor(context, context.params.requirement);
-    if (isRefusal(send)) return send;
-
     const expiresAt = body.expiresInSeconds ? now + body.expiresInSeconds * 1000 : null;
     const text = mask(body.text);
     const entry = contextEntry(text, { ...body, expiresAt });
@@ -164,10 +162,9 @@ export const createHandoff = operation({
     .extend({ budgetBytes: budget.shape.packetBytes.optional() }),
   reply: handoffView,
   status: 201,
-  async run(context) {
+  reach: (context) => reachRequirement(context, context.params.requirement),
+  async run(context, found) {
     const { db, workspace, caller, body, now, commit } = context;
-    const found = await reachRequirement(context, context.params.requirement);
-    if (isRefusal(found)) return found;
     const { id: requirementId, state, approval } = found.requirement;
     if (!approval || state === "withdrawn") {
       const detail = `The requirement is ${state}, and only approved words are handed off.`;
@@ -200,9 +197,8 @@ export const listHandoffs = operation({
   access: authors,
   query: pageQuery,
   reply: pageOf(handoffView),
-  async run(context) {
-    const found = await reachRequirement(context, context.params.requirement);
-    if (isRefusal(found)) return found;
+  reach: (context) => reachRequirement(context, context.params.requirement),
+  async run(context, found) {
     return mapPage(await pageOfHandoffs(context.db, found.row.id, context.query), viewHandoff);
   },
 });

@@ -116,10 +116,8 @@ export const listRunners = operation({
   access: authors,
   query: projectPageQuery,
   reply: pageOf(runnerView),
-  async run(context) {
-    const { db, query } = context;
-    const reach = await reachOf(context, query.project);
-    if (isRefusal(reach)) return reach;
+  reach: (context) => reachOf(context, context.query.project),
+  async run({ db, query }, reach) {
     return mapPage(await pageOfRunners(db, reach, query), viewRunner);
   },
 });
@@ -151,9 +149,8 @@ const routeRequirement = operation({
   summary: "Say which runners could take a requirement, and why not the others",
   access: authors,
   reply: z.object({ routes: z.array(route), executionAuthorized: z.literal(false) }),
-  async run(context) {
-    const found = await reachRequirement(context, context.params.requirement);
-    if (isRefusal(found)) return found;
+  reach: (context) => reachRequirement(context, context.params.requirement),
+  async run(context, found) {
     return {
       routes: await routesOf(context, found.requirement),
       executionAuthorized: false as const,
@@ -169,10 +166,8 @@ const listenForWork = operation({
   access: [...authors, "runner"],
   reply: z.any(),
   download: "text/plain",
-  async run(context) {
-    const { env, workspace, request } = context;
-    const project = await reachProject(context, context.params.project);
-    if (isRefusal(project)) return project;
+  reach: (context) => reachProject(context, context.params.project),
+  async run({ env, workspace, request }, project) {
     if (request?.headers.get("upgrade")?.toLowerCase() !== "websocket") {
       return refuse("invalid", "websocket_required", "Open this route as a WebSocket.");
     }

@@ -151,11 +151,9 @@ export const updateModel = operation({
   access: admins,
   body: modelSettings.partial(),
   reply: modelView,
-  async run(context) {
-    const { env, db, workspace, params, body, commit } = context;
-    const before = await reachModel(context, params.model);
-    if (isRefusal(before)) return before;
-
+  reach: (context) => reachModel(context, context.params.model),
+  async run(context, before) {
+    const { env, db, workspace, body, commit } = context;
     const { apiKey: givenKey, ...settings } = body;
     const baseUrl = body.baseUrl ?? before.baseUrl;
     const storedKey = givenKey === undefined ? before.encryptedApiKey : null;
@@ -191,11 +189,9 @@ export const removeModel = operation({
   summary: "Remove a model that no purpose is assigned to; its usage stays",
   access: admins,
   reply: z.null(),
-  async run(context) {
-    const { db, params, commit } = context;
-    const row = await reachModel(context, params.model);
-    if (isRefusal(row)) return row;
-
+  reach: (context) => reachModel(context, context.params.model),
+  async run(context, row) {
+    const { db, commit } = context;
     const uses = await assignmentsTo(db, row.id);
     if (uses.length > 0) {
       const names = uses.map(({ purpose, tier }) => `${purpose} (${tier})`).join(", ");
@@ -223,11 +219,8 @@ export const tryModel = operation({
     detail: z.string().nullable(),
     elapsedMs: z.int(),
   }),
-  async run(context) {
-    const { env, db, workspace, params, now } = context;
-    const model = await reachModel(context, params.model);
-    if (isRefusal(model)) return model;
-
+  reach: (context) => reachModel(context, context.params.model),
+  async run({ env, db, workspace, now }, model) {
     await poolObject(env, model.poolId).retryNow(model.model);
     const call: ModelCall = {
       callId: "try",

@@ -115,11 +115,9 @@ export const updatePool = operation({
   access: admins,
   body: z.strictObject({ maximum: z.int().min(1).max(modelLimits.callsInFlight).nullable() }),
   reply: poolView,
-  async run(context) {
-    const { db, workspace, params, body, commit } = context;
-    const pool = await reachPool(context, params.pool);
-    if (isRefusal(pool)) return pool;
-
+  reach: (context) => reachPool(context, context.params.pool),
+  async run(context, pool) {
+    const { db, workspace, body, commit } = context;
     return commit(
       [
         setPoolMaximum(db, workspace.id, pool.id, body.maximum),

@@ -107,11 +107,8 @@ export const testNoticeHook = operation({
   summary: "Send one test notice now, and say how it was answered",
   access: admins,
   reply: z.object({ sent: z.boolean(), detail: z.string() }),
-  async run(context) {
-    const { env, db, workspace, origin, now } = context;
-    const hook = await reachHook(context, context.params.hook);
-    if (isRefusal(hook)) return hook;
-
+  reach: (context) => reachHook(context, context.params.hook),
+  async run({ env, db, workspace, origin, now }, hook) {
     const id = newId("ntc");
     const message: NoticePayload["message"] = {
       id,
@@ -140,9 +137,8 @@ export const removeNoticeHook = operation({
   summary: "Stop sending notices to an address",
   access: admins,
   reply: z.null(),
-  async run(context) {
-    const hook = await reachHook(context, context.params.hook);
-    if (isRefusal(hook)) return hook;
+  reach: (context) => reachHook(context, context.params.hook),
+  async run(context, hook) {
     const removed = deleteOwned(context.db, noticeHooks, hook.workspaceId, hook.id);
     return context.commit([removed, audit(context, "notice_hook.removed", hook.id)], null);
   },

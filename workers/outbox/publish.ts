@@ -9,7 +9,7 @@ import { commitAll } from "../../adapters/platform/database.ts";
 import { markerPrefix } from "../../core/forges/talk.ts";
 import { actionView } from "../../core/outbox/action.ts";
 import { admins } from "../../core/platform/access.ts";
-import { isRefusal, refuse } from "../../core/platform/api/refusal.ts";
+import { refuse } from "../../core/platform/api/refusal.ts";
 import { canonicalJson } from "../../core/platform/digest.ts";
 import { feedbackLimits } from "../../core/platform/limits.ts";
 import { audit, operation } from "../platform/operation.ts";
@@ -48,10 +48,9 @@ export const publishComment = operation({
     body: z.string(),
     action: actionView.nullable().describe("In a dry run, the action that already has this key."),
   }),
-  async run(context) {
-    const { env, db, workspace, params, body, now } = context;
-    const project = await reachProject(context, params.project);
-    if (isRefusal(project)) return project;
+  reach: (context) => reachProject(context, context.params.project),
+  async run(context, project) {
+    const { env, db, workspace, body, now } = context;
     if (!project.connectionId) {
       return refuse(
         "unprocessable",

@@ -5,7 +5,7 @@ import type { Database, Statement } from "../../adapters/platform/database.ts";
 import type { Workspace } from "../../adapters/platform/tables.ts";
 import { storeAuditEvent } from "../../adapters/platform/workspaces.ts";
 import { actorOf, type Caller, type Principal } from "../../core/platform/access.ts";
-import type { Receipt, Refusal } from "../../core/platform/api/refusal.ts";
+import { isRefusal, type Receipt, type Refusal } from "../../core/platform/api/refusal.ts";
 
 /** Where a request came in, before anyone is known to have sent it. */
 export interface Visit {
@@ -86,10 +86,26 @@ export interface DeploymentOperation<
 
 export type AnyOperation = Operation | DeploymentOperation;
 
-export function operation<const Path extends string, Query, Body, Reply>(
-  declared: Operation<Path, Query, Body, Reply>,
-): Operation<Path, Query, Body, Reply> {
-  return declared;
+/** An operation as it is written. */
+interface Written<Path, Query, Body, Reply, Found>
+  extends Omit<Operation<Path, Query, Body, Reply>, "run"> {
+  /** Finds what the request is about, for `run`. Its refusal is the reply. */
+  reach?(context: Scope & Input<Path, Query, Body>): Promise<Found | Refusal>;
+  run(context: Scope & Input<Path, Query, Body>, found: Found): Promise<NoInfer<Reply> | Refusal>;
+}
+
+export function operation<const Path extends string, Query, Body, Reply, Found = undefined>({
+  reach,
+  run,
+  ...declared
+}: Written<Path, Query, Body, Reply, Found>): Operation<Path, Query, Body, Reply> {
+  return {
+    ...declared,
+    async run(context) {
+      const found = await reach?.(context);
+      return isRefusal(found) ? found : run(context, found as Found);
+    },
+  };
 }
 
 export function deploymentOperation<const Path extends string, Query, Body, Reply>(

@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { actorOf, authors } from "../../core/platform/access.ts";
-import { isRefusal } from "../../core/platform/api/refusal.ts";
 import { pageOf } from "../../core/platform/api/shapes.ts";
 import { waitsForAllowance } from "../../core/witness/state.ts";
 import { Action } from "../console/ui/form.tsx";
@@ -26,10 +25,8 @@ export const listArrivals = operation({
       waitsForAllowance: z.boolean(),
     }),
   ),
-  async run(context) {
-    const found = await reachWitnessed(context, context.params.requirement);
-    if (isRefusal(found)) return found;
-
+  reach: (context) => reachWitnessed(context, context.params.requirement),
+  async run(_context, found) {
     const data = found.witness.pullRequests.map((known) => {
       const { number, url, state, draft, head } = known;
       return {
@@ -53,10 +50,8 @@ export const allowPullRequest = operation({
   summary: "Let a stranger's pull request become an attempt, and take a lane",
   access: authors,
   reply: z.null(),
-  async run(context) {
-    const { params, caller, receipt } = context;
-    const found = await reachWitnessed(context, params.requirement);
-    if (isRefusal(found)) return found;
+  reach: (context) => reachWitnessed(context, context.params.requirement),
+  async run({ params, caller, receipt }, found) {
     return found.send(
       "allowPullRequest",
       { number: Number(params.number), by: actorOf(caller) },

@@ -4,7 +4,7 @@ import { getBlob } from "../../adapters/platform/blobs.ts";
 import { readDossier } from "../../adapters/witness/doors.ts";
 import { pageOfEvidence, visibleMediaType } from "../../adapters/witness/evidence.ts";
 import { authors, everyMember } from "../../core/platform/access.ts";
-import { isRefusal, notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
+import { notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
 import { mapPage, pageOf, pageQuery } from "../../core/platform/api/shapes.ts";
 import { evidence } from "../../core/witness/evidence/evidence.ts";
 import { operation } from "../platform/operation.ts";
@@ -48,11 +48,8 @@ export const listEvidence = operation({
       stale: z.boolean().describe("A later push, attempt or CI run has replaced it."),
     }),
   ),
-  async run(context) {
-    const { db, params, query } = context;
-    const found = await reachWitnessed(context, params.requirement);
-    if (isRefusal(found)) return found;
-
+  reach: (context) => reachWitnessed(context, context.params.requirement),
+  async run({ db, query }, found) {
     const page = await pageOfEvidence(db, found.row.id, query);
     const current = new Set((await readDossier(db, found.row.id))?.evidence.map(({ id }) => id));
     return mapPage(page, ({ piece, attemptId }) => ({

@@ -1,9 +1,8 @@
-import { findOwned } from "../../adapters/platform/database.ts";
-import { releases } from "../../adapters/witness/verdict-tables.ts";
 import * as z from "zod";
-import type { ReleaseRow } from "../../adapters/ledger/outcome-tables.ts";
+import { type ReleaseRow, releases } from "../../adapters/ledger/outcome-tables.ts";
+import { findOwned } from "../../adapters/platform/database.ts";
 import { commandsOf } from "../../adapters/platform/objects.ts";
-import {  pageOfReleases, readyReleases } from "../../adapters/witness/releases.ts";
+import { pageOfReleases, readyReleases } from "../../adapters/witness/releases.ts";
 import { releaseState, requirementAddress } from "../../core/ledger/requirements/requirement.ts";
 import { actorOf, admins, authors } from "../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal } from "../../core/platform/api/refusal.ts";
@@ -46,10 +45,8 @@ export const listReleases = operation({
     constat: z.coerce.number().int().optional(),
   }),
   reply: pageOf(releaseView),
-  async run(context) {
-    const { db, query } = context;
-    const project = await reachProject(context, context.params.project);
-    if (isRefusal(project)) return project;
+  reach: (context) => reachProject(context, context.params.project),
+  async run({ db, query }, project) {
     return mapPage(await pageOfReleases(db, project.id, query), viewRelease);
   },
 });
@@ -74,11 +71,9 @@ export const takeRelease = operation({
   summary: "Take the oldest queued release whose dependencies are merged, or get 204",
   access: takers,
   reply: takenRelease.nullable(),
-  async run(context) {
+  reach: (context) => reachProject(context, context.params.project),
+  async run(context, project) {
     const { db, receipt } = context;
-    const project = await reachProject(context, context.params.project);
-    if (isRefusal(project)) return project;
-
     for (const row of await readyReleases(db, project.id)) {
       const { send, on } = commandsOn(context, row);
       const taken = await send("takeRelease", on, receipt);
@@ -96,9 +91,8 @@ export const reportRelease = operation({
   access: takers,
   body: releaseReport,
   reply: releaseView,
-  async run(context) {
-    const row = await reachRelease(context, context.params.release);
-    if (isRefusal(row)) return row;
+  reach: (context) => reachRelease(context, context.params.release),
+  async run(context, row) {
     const { send, on } = commandsOn(context, row);
     return send("reportRelease", { ...context.body, ...on }, context.receipt);
   },
@@ -112,9 +106,8 @@ function wayOut(move: "requeue" | "abandon", summary: string) {
     summary,
     access: authors,
     reply: releaseView,
-    async run(context) {
-      const row = await reachRelease(context, context.params.release);
-      if (isRefusal(row)) return row;
+    reach: (context) => reachRelease(context, context.params.release),
+    async run(context, row) {
       const { send, on } = commandsOn(context, row);
       return send(`${move}Release`, on, context.receipt);
     },
@@ -139,9 +132,8 @@ export const waiveRelease = operation({
   access: authors,
   body: z.strictObject({ reason: z.string().trim().min(1).max(1000).overwrite(mask) }),
   reply: releaseView,
-  async run(context) {
-    const row = await reachRelease(context, context.params.release);
-    if (isRefusal(row)) return row;
+  reach: (context) => reachRelease(context, context.params.release),
+  async run(context, row) {
     const { send, on } = commandsOn(context, row);
     return send("waiveRelease", { ...context.body, ...on }, context.receipt);
   },

@@ -66,11 +66,9 @@ export const updateWitnessSettings = operation({
   access: admins,
   body: witnessSettings.partial(),
   reply: witnessSettings,
-  async run(context) {
+  reach: (context) => reachProject(context, context.params.project),
+  async run(context, project) {
     const { db, body, caller, commit } = context;
-    const project = await reachProject(context, context.params.project);
-    if (isRefusal(project)) return project;
-
     const before = settingsOf(await loadWitnessedProject(db, project.id));
     const lifted = before.passkeyRequired && body.passkeyRequired === false;
     if (lifted && caller.kind === "member" && caller.signIn === "token") {

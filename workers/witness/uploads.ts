@@ -187,9 +187,8 @@ const listNamedChecks = operation({
   summary: "List the checks that a requirement's criteria name, for the reporter",
   access: [...senders, "author"],
   reply: z.object({ checks: z.array(z.string()) }),
-  async run(context) {
-    const found = await reachWitnessed(context, context.params.requirement);
-    if (isRefusal(found)) return found;
+  reach: (context) => reachWitnessed(context, context.params.requirement),
+  async run(_context, found) {
     return {
       checks: [...new Set(found.requirement.words.criteria.flatMap(({ check }) => check ?? []))],
     };

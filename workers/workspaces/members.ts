@@ -8,7 +8,7 @@ import {
 import { newId } from "../../adapters/platform/ids.ts";
 import { type Member, members } from "../../adapters/platform/tables.ts";
 import { admins, authors, everyMember, role, tokenKind } from "../../core/platform/access.ts";
-import { isRefusal, notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
+import { notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
 import {
   displayName,
   mapPage,
@@ -97,11 +97,9 @@ export const updateMember = operation({
   access: admins,
   body: z.strictObject({ name: displayName, role }).partial(),
   reply: memberView,
-  async run(context) {
-    const { db, params, body, commit } = context;
-    const member = await reachMember(context, params.member);
-    if (isRefusal(member)) return member;
-
+  reach: (context) => reachMember(context, context.params.member),
+  async run(context, member) {
+    const { db, body, commit } = context;
     const changed = updateOwned(db, members, member.workspaceId, member.id, {
       ...body,
       id: member.id,
@@ -119,10 +117,8 @@ export const removeMember = operation({
   summary: "Remove a member, with their tokens and grants",
   access: admins,
   reply: z.null(),
-  async run(context) {
-    const member = await reachMember(context, context.params.member);
-    if (isRefusal(member)) return member;
-
+  reach: (context) => reachMember(context, context.params.member),
+  async run(context, member) {
     const removed = deleteOwned(context.db, members, member.workspaceId, member.id);
     const statements = [removed, audit(context, "member.removed", member.id)];
     return context.commit(statements, null, keepsAnAdmin);

@@ -40,9 +40,8 @@ export const listRequirementEvents = operation({
   access: authors,
   query: pageQuery,
   reply: pageOf(eventView),
-  async run(context) {
-    const found = await reachRequirement(context, context.params.requirement);
-    if (isRefusal(found)) return found;
+  reach: (context) => reachRequirement(context, context.params.requirement),
+  async run(context, found) {
     return mapPage(await pageOfLog(context.db, found.row.itemId, context.query), viewEvent);
   },
 });
@@ -126,11 +125,8 @@ export const exportLedger = operation({
   access: authors,
   query: projectPageQuery,
   reply: pageOf(entry),
-  async run(context) {
-    const { db, query } = context;
-    const reach = await reachOf(context, query.project);
-    if (isRefusal(reach)) return reach;
-
+  reach: (context) => reachOf(context, context.query.project),
+  async run({ db, query }, reach) {
     const limit = Math.min(query.limit, ledgerLimits.exportedRows);
     const { data, next } = await pageOfHistories(db, reach, { ...query, limit });
     const entries = data.flatMap(({ requirement, attempts, checkpoints, handoffs, events }) =>

@@ -18,7 +18,6 @@ import {
 } from "../../../core/ledger/requirements/views.ts";
 import { type Reason, reason } from "../../../core/ledger/runners.ts";
 import { authors } from "../../../core/platform/access.ts";
-import { isRefusal } from "../../../core/platform/api/refusal.ts";
 import { mapPage, pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
 import { reachOf, reachRequirement } from "../reach.ts";
@@ -59,10 +58,8 @@ export const getRequirement = operation({
   summary: "Read a requirement, with why it is not being handed out",
   access: [...authors, "runner"],
   reply: waitingRequirement,
-  async run(context) {
-    const found = await reachRequirement(context, context.params.requirement);
-    if (isRefusal(found)) return found;
-
+  reach: (context) => reachRequirement(context, context.params.requirement),
+  async run(context, found) {
     const { requirement } = found;
     const waiting = await whyWaiting(context, requirement);
     const refusal = await reasonOfVerdict(context.db, requirement.refusedIn);
@@ -82,11 +79,8 @@ export const listRequirements = operation({
     station: station.optional(),
   }),
   reply: pageOf(requirementSummary),
-  async run(context) {
-    const { db, query } = context;
-    const reach = await reachOf(context, query.project);
-    if (isRefusal(reach)) return reach;
-
+  reach: (context) => reachOf(context, context.query.project),
+  async run({ db, query }, reach) {
     const states = requirementState.options.filter(
       (state) =>
         (query.state ?? state) === state &&
@@ -121,10 +115,8 @@ export const getStatus = operation({
   access: [...authors, "runner"],
   query: z.object({ project: z.string().optional() }),
   reply: statusView,
-  async run(context) {
-    const reach = await reachOf(context, context.query.project);
-    if (isRefusal(reach)) return reach;
-
+  reach: (context) => reachOf(context, context.query.project),
+  async run(context, reach) {
     const rows = await countsByState(context.db, reach);
 
     const zeros = <Name extends string>(names: Name[]): Record<Name, number> =>

@@ -67,10 +67,9 @@ export const createRequirement = operation({
   body: ask.extend({ project: z.string() }),
   reply: requirementView,
   status: 201,
-  async run(context) {
+  reach: (context) => reachProject(context, context.body.project),
+  async run(context, project) {
     const { body, receipt } = context;
-    const project = await reachProject(context, body.project);
-    if (isRefusal(project)) return project;
     const dependencies = await dependencyIds(context, project.id, body.dependencies ?? []);
     if (isRefusal(dependencies)) return dependencies;
 
@@ -86,10 +85,9 @@ export const reviseRequirement = operation({
   access: authors,
   body: revision,
   reply: requirementView,
-  async run(context) {
+  reach: (context) => reachRequirement(context, context.params.requirement),
+  async run(context, found) {
     const { env, caller, body } = context;
-    const found = await reachRequirement(context, context.params.requirement);
-    if (isRefusal(found)) return found;
     const names = body.dependencies;
     const dependencies = names && (await dependencyIds(context, found.row.projectId, names));
     if (isRefusal(dependencies)) return dependencies;
@@ -109,10 +107,8 @@ export const approveRequirement = operation({
     digest: z.string().optional().describe("The digest that you read. If it has moved, 409."),
   }),
   reply: requirementView,
-  async run(context) {
-    const { env, workspace, caller, body, receipt } = context;
-    const send = await commandsFor(context, context.params.requirement);
-    if (isRefusal(send)) return send;
+  reach: (context) => commandsFor(context, context.params.requirement),
+  async run({ env, workspace, caller, body, receipt }, send) {
     const approved = await send("approve", { ...body, by: actorOf(caller) }, receipt);
     if (isRefusal(approved)) return approved;
 

@@ -81,9 +81,8 @@ export const cancelReview = operation({
   summary: "Stop a review that is not sealed yet",
   access: authors,
   reply: z.null(),
-  async run(context) {
-    const review = await reachReview(context, context.params.review);
-    if (isRefusal(review)) return review;
+  reach: (context) => reachReview(context, context.params.review),
+  async run(context, review) {
     if (review.kind === "scan") {
       return refuse("conflict", "review_is_scan", "Cancel a scan through its own route.");
     }

@@ -13,7 +13,7 @@ import {
 import { observationMarks } from "../../../adapters/review/feedback/tables.ts";
 import { workKind } from "../../../core/forges/record.ts";
 import { actorOf, admins, authors } from "../../../core/platform/access.ts";
-import { isRefusal, notFound, type Refusal } from "../../../core/platform/api/refusal.ts";
+import { notFound, type Refusal } from "../../../core/platform/api/refusal.ts";
 import { mapPage, pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
 import { feedbackLimits } from "../../../core/platform/limits.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
@@ -57,10 +57,9 @@ export const markIncorrect = operation({
     reason: correctionReason,
   }),
   reply: markView,
-  async run(context) {
+  reach: (context) => reachObservation(context, context.params.id),
+  async run(context, reached) {
     const { db, params, body, caller, now, commit } = context;
-    const reached = await reachObservation(context, params.id);
-    if (isRefusal(reached)) return reached;
     const { observation, send } = reached;
     if (send)
       return send("markObservation", { ...body, observationId: params.id, by: actorOf(caller) });
@@ -80,10 +79,9 @@ export const unmarkIncorrect = operation({
   summary: "Undo a mark, and restore the feedback that it retracted",
   access: admins,
   reply: z.null(),
-  async run(context) {
+  reach: (context) => reachObservation(context, context.params.id),
+  async run(context, reached) {
     const { db, params, caller, commit } = context;
-    const reached = await reachObservation(context, params.id);
-    if (isRefusal(reached)) return reached;
     const { send } = reached;
     if (send) return send("unmarkObservation", { observationId: params.id, by: actorOf(caller) });
 

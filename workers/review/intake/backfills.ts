@@ -98,11 +98,8 @@ const createBackfill = operation({
   }),
   reply: backfillView,
   status: 201,
-  async run(context) {
-    const { env, db, body, receipt } = context;
-    const project = await reachProject(context, body.project);
-    if (isRefusal(project)) return project;
-
+  reach: (context) => reachProject(context, context.body.project),
+  async run({ env, db, body, receipt }, project) {
     const updatedSince = body.since === undefined ? undefined : Date.parse(body.since);
     const query = { kind: body.kind, state: "all", updatedSince } as const;
     const plan = await planBackfill(env, db, project, query, body.limit);
@@ -151,10 +148,8 @@ function moveOperation(move: BackfillMove, summary: string): Operation {
     summary,
     access: admins,
     reply: backfillView,
-    async run(context) {
-      const item = await reachBackfill(context, context.params.backfill);
-      if (isRefusal(item)) return item;
-
+    reach: (context) => reachBackfill(context, context.params.backfill),
+    async run(context, item) {
       const send = commandsOf<BackfillCommands>(context.env, addressOf(item));
       return send("move", { move, by: actorOf(context.caller) }, context.receipt);
     },

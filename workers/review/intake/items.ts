@@ -202,11 +202,9 @@ export const explainItem = operation({
     events: z.array(eventView),
     posting: postingView,
   }),
-  async run(context) {
+  reach: (context) => reachItem(context, context.params.item),
+  async run(context, item) {
     const { db } = context;
-    const item = await reachItem(context, context.params.item);
-    if (isRefusal(item)) return item;
-
     const { logged, review } = await latestOn(db, item.id, eventsShown);
     const [events, posting] = await Promise.all([
       viewEvents(db, logged),

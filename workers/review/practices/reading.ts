@@ -99,10 +99,8 @@ export const getPractice = operation({
   access: authors,
   query: placeQuery,
   reply: practiceView,
-  async run(context) {
-    const place = await reachPlace(context, context.query.project);
-    if (isRefusal(place)) return place;
-
+  reach: (context) => reachPlace(context, context.query.project),
+  async run(context, place) {
     const { resolved } = await practiceSettings(context.db, place.workspaceId, place.projectId);
     const found = resolved.find(({ practice }) => practice === context.params.practice);
     return found ? viewPractice(found) : notFound("practice", context.params.practice);

@@ -6,7 +6,6 @@ import {
 } from "../../../adapters/review/practices/practices.ts";
 import type { ProjectPlace } from "../../../core/forges/record.ts";
 import { admins, authors } from "../../../core/platform/access.ts";
-import { isRefusal } from "../../../core/platform/api/refusal.ts";
 import { resolveScope, reviewScope } from "../../../core/review/practices/scope.ts";
 import { audit, operation } from "../../platform/operation.ts";
 import { placeQuery, reachPlace, strictPlaceQuery } from "./reading.ts";
@@ -35,9 +34,8 @@ export const getReviewScope = operation({
   access: authors,
   query: placeQuery,
   reply: scopeView,
-  async run(context) {
-    const place = await reachPlace(context, context.query.project);
-    if (isRefusal(place)) return place;
+  reach: (context) => reachPlace(context, context.query.project),
+  async run(context, place) {
     return viewScope(place, await scopeSettings(context.db, place.workspaceId, place.projectId));
   },
 });
@@ -51,11 +49,9 @@ export const putReviewScope = operation({
   query: strictPlaceQuery,
   body: reviewScope.partial(),
   reply: scopeView,
-  async run(context) {
+  reach: (context) => reachPlace(context, context.query.project),
+  async run(context, place) {
     const { db, body } = context;
-    const place = await reachPlace(context, context.query.project);
-    if (isRefusal(place)) return place;
-
     // The audit log never changes, so it counts people instead of naming them.
     const data = { ...body, people: body.people?.length, exceptPeople: body.exceptPeople?.length };
     const subject = place.projectId ?? place.workspaceId;

@@ -43,11 +43,9 @@ export const listScanFiles = operation({
       practices: z.array(fileEntry),
     }),
   ),
-  async run(context) {
+  reach: (context) => reachInventory(context, context.params.scan),
+  async run(context, scan) {
     const { db, params, query } = context;
-    const scan = await reachInventory(context, params.scan);
-    if (isRefusal(scan)) return scan;
-
     const sealed = scan.reviews.sealedAt !== null;
     const shown = (entry: FileEntry): FileEntry => {
       const { practice, status, reason } = entry;
@@ -75,10 +73,8 @@ export const getScanReport = operation({
     data: z.array(scanProblem),
     next: z.string().nullable(),
   }),
-  async run(context) {
-    const { db, params, query } = context;
-    const scan = await reachInventory(context, params.scan);
-    if (isRefusal(scan)) return scan;
+  reach: (context) => reachInventory(context, context.params.scan),
+  async run({ db, params, query }, scan) {
     if (scan.reviews.sealedAt === null)
       return refuse("conflict", "scan_in_progress", "The scan has not ended.");
 

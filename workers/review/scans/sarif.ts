@@ -2,7 +2,7 @@ import * as z from "zod";
 import { loadVersions } from "../../../adapters/review/practices/practices.ts";
 import { exportedObservations } from "../../../adapters/review/scans/scans.ts";
 import { authors } from "../../../core/platform/access.ts";
-import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { refuse } from "../../../core/platform/api/refusal.ts";
 import { hasEnded } from "../../../core/review/examine/review.ts";
 import { sarifLog } from "../../../core/review/examine/sarif.ts";
 import manifest from "../../../package.json" with { type: "json" };
@@ -21,10 +21,9 @@ const exportSarif = operation({
   access: authors,
   reply: z.custom<Response>(),
   download: mediaType,
-  async run(context) {
-    const { db, workspace, params } = context;
-    const review = await reachReview(context, params.review);
-    if (isRefusal(review)) return review;
+  reach: (context) => reachReview(context, context.params.review),
+  async run(context, review) {
+    const { db, workspace } = context;
     if (review.kind === "scan" && !readsScanProblems(context)) {
       return refuse("forbidden", "forbidden", "Only an admin may read a scan's problems.");
     }

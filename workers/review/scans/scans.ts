@@ -84,9 +84,8 @@ export const listScans = operation({
   access: authors,
   query: pageQuery.extend({ project: z.string().optional() }),
   reply: pageOf(scanView),
-  async run(context) {
-    const place = await reachPlace(context, context.query.project);
-    if (isRefusal(place)) return place;
+  reach: (context) => reachPlace(context, context.query.project),
+  async run(context, place) {
     return mapPage(await pageOfScans(context.db, place, context.query), viewScan);
   },
 });
@@ -117,10 +116,9 @@ export const cancelScan = operation({
   summary: "Stop a scan, keeping what it has examined",
   access: admins,
   reply: z.null(),
-  async run(context) {
+  reach: (context) => reachScan(context, context.params.scan),
+  async run(context, scan) {
     const { params, caller, receipt } = context;
-    const scan = await reachScan(context, params.scan);
-    if (isRefusal(scan)) return scan;
     const cancelling = { reviewId: params.scan, by: actorOf(caller) };
     return scansOf(context, scan.scans.projectId)("cancelReview", cancelling, receipt);
   },
@@ -135,11 +133,9 @@ export const resumeScan = operation({
   body: z.strictObject({ budgetTokens: z.int().min(0).optional() }).prefault({}),
   reply: started,
   status: 202,
-  async run(context) {
-    const { params, body, caller, receipt } = context;
-    const stored = await reachScan(context, params.scan);
-    if (isRefusal(stored)) return stored;
-
+  reach: (context) => reachScan(context, context.params.scan),
+  async run(context, stored) {
+    const { body, caller, receipt } = context;
     const { scans: scan, reviews: review } = stored;
     if (!hasEnded(review.status) || review.status === "complete") {
       return refuse("conflict", "scan_not_stopped", `The scan is ${review.status}.`);

@@ -103,10 +103,8 @@ export const listConstats = operation({
       sealedAt: timestamp,
     }),
   ),
-  async run(context) {
-    const project = await reachProject(context, context.params.project);
-    if (isRefusal(project)) return project;
-
+  reach: (context) => reachProject(context, context.params.project),
+  async run(context, project) {
     const page = await pageOfConstats(context.db, project.id, context.query);
     return mapPage(page, ({ createdAt, claims, ...row }) => ({
       ...row,
@@ -149,10 +147,8 @@ export const getChainHead = operation({
   summary: "Get a signed statement of where the project's chain of constats ends now",
   access: everyMember,
   reply: z.object({ number: z.int(), digest: z.string(), head: dsseEnvelope }),
-  async run(context) {
-    const { env, db, workspace, now } = context;
-    const project = await reachProject(context, context.params.project);
-    if (isRefusal(project)) return project;
+  reach: (context) => reachProject(context, context.params.project),
+  async run({ env, db, workspace, now }, project) {
     const last = await newestConstat(db, project.id);
     if (!last) return refuse("not_found", "constat_not_found", "This project has no constat yet.");
 

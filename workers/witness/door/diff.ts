@@ -68,9 +68,8 @@ export const getDoorDiff = operation({
       }),
     ),
   }),
-  async run(context) {
-    const found = await reachWitnessed(context, context.params.requirement);
-    if (isRefusal(found)) return found;
+  reach: (context) => reachWitnessed(context, context.params.requirement),
+  async run(context, found) {
     const { head, pullRequest = null, base = null } = found.requirement.attempt ?? {};
     if (!head) return noAttempt;
 

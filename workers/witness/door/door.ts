@@ -49,11 +49,9 @@ export const getDoor = operation({
     state: z.string(),
     mayJudge: z.boolean(),
   }),
-  async run(context) {
-    const { db, params } = context;
-    const found = await reachWitnessed(context, params.requirement);
-    if (isRefusal(found)) return found;
-
+  reach: (context) => reachWitnessed(context, context.params.requirement),
+  async run(context, found) {
+    const { db } = context;
     const { id, projectId, number, title, state } = found.row;
     const [door, project, judge, waits] = await Promise.all([
       readDossier(db, id),
@@ -101,9 +99,8 @@ export const recordManualReview = operation({
   }),
   reply: z.object({ evidenceDigest: z.string(), doorDigest: z.string() }),
   status: 201,
-  async run(context) {
-    const found = await reachWitnessed(context, context.params.requirement);
-    if (isRefusal(found)) return found;
+  reach: (context) => reachWitnessed(context, context.params.requirement),
+  async run(context, found) {
     const judge = await judgeOf(context, found.row.projectId);
     if (isRefusal(judge)) return judge;
     return found.send(

@@ -3,7 +3,6 @@ import { unverifiedDependencies } from "../../../adapters/ledger/requirements.ts
 import { pageOfOpenDoors } from "../../../adapters/witness/doors.ts";
 import { referenceOf } from "../../../core/ledger/requirements/words.ts";
 import { authors } from "../../../core/platform/access.ts";
-import { isRefusal } from "../../../core/platform/api/refusal.ts";
 import { iso, pageOf, timestamp } from "../../../core/platform/api/shapes.ts";
 import { retold } from "../../../core/witness/door/claims.ts";
 import { dossier, inDependencyOrder } from "../../../core/witness/door/door.ts";
@@ -36,11 +35,8 @@ export const listDoors = operation({
   access: authors,
   query: projectPageQuery,
   reply: pageOf(queuedDoor),
-  async run(context) {
-    const { db, query } = context;
-    const reach = await reachOf(context, query.project);
-    if (isRefusal(reach)) return reach;
-
+  reach: (context) => reachOf(context, context.query.project),
+  async run({ db, query }, reach) {
     const { data, next } = await pageOfOpenDoors(db, reach, query);
     const ids = data.map(({ door }) => door.requirementId);
     const waits = await unverifiedDependencies(db, ids);

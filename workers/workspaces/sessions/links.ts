@@ -7,7 +7,7 @@ import {
 } from "../../../adapters/workspaces/sessions.ts";
 import { signInLinks } from "../../../adapters/workspaces/tables.ts";
 import { admins, type SeatHolder } from "../../../core/platform/access.ts";
-import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { iso, timestamp } from "../../../core/platform/api/shapes.ts";
 import { sha256 } from "../../../core/platform/digest.ts";
 import { consoleLimits } from "../../../core/platform/limits.ts";
@@ -50,11 +50,9 @@ export const inviteMember = operation({
   access: admins,
   reply: linkView,
   status: 201,
-  async run(context) {
-    const { db, workspace, params, commit } = context;
-    const member = await reachMember(context, params.member);
-    if (isRefusal(member)) return member;
-
+  reach: (context) => reachMember(context, context.params.member),
+  async run(context, member) {
+    const { db, workspace, commit } = context;
     const holder = seatHolder(workspace.id, member.id);
     const { stored, view } = mintLink(context, holder, consoleLimits.invitationDays * 24);
     const earlier = forgetSignIns(db, member.id, [signInLinks]);
@@ -69,10 +67,8 @@ export const resetSignIn = operation({
   summary: "End a member's sessions, and remove their passkeys and unused links",
   access: admins,
   reply: z.null(),
-  async run(context) {
-    const member = await reachMember(context, context.params.member);
-    if (isRefusal(member)) return member;
-
+  reach: (context) => reachMember(context, context.params.member),
+  async run(context, member) {
     const removed = forgetSignIns(context.db, member.id);
     return context.commit([...removed, audit(context, "member.signed_out", member.id)], null);
   },

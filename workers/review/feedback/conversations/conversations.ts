@@ -8,7 +8,7 @@ import {
   conversations,
 } from "../../../../adapters/review/feedback/tables.ts";
 import { authors } from "../../../../core/platform/access.ts";
-import { isRefusal, notFound, type Refusal } from "../../../../core/platform/api/refusal.ts";
+import { notFound, type Refusal } from "../../../../core/platform/api/refusal.ts";
 import {
   displayName,
   mapPage,
@@ -71,11 +71,8 @@ export const removeConversation = operation({
   summary: "Remove one of your conversations, with all that was said",
   access: authors,
   reply: z.null(),
-  async run(context) {
-    const { env, db, workspace, params, commit } = context;
-    const conversation = await reachConversation(context, params.id);
-    if (isRefusal(conversation)) return conversation;
-
+  reach: (context) => reachConversation(context, context.params.id),
+  async run({ env, db, workspace, commit }, conversation) {
     const address = conversationAddress(workspace.id, conversation.id);
     await itemObject(env, itemIdOf(address)).erase(address);
     return commit([deleteOwned(db, conversations, workspace.id, conversation.id)], null);

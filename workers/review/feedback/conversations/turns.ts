@@ -99,10 +99,8 @@ export const listTurns = operation({
   access: authors,
   query: pageQuery,
   reply: pageOf(turnView),
-  async run(context) {
-    const conversation = await reachConversation(context, context.params.id);
-    if (isRefusal(conversation)) return conversation;
-
+  reach: (context) => reachConversation(context, context.params.id),
+  async run(context, conversation) {
     return mapPage(await pageOfTurns(context.db, conversation.id, context.query), viewTurn);
   },
 });

@@ -43,6 +43,7 @@ export default defineConfig({
       inNode("gitea", ["test/gitea/**/*.test.ts"], withServer),
       inNode("browser", ["test/browser/**/*.test.ts"], withServer),
       inNode("package", ["test/package/**/*.test.ts"]),
+      inNode("prove", ["test/prove/**/*.test.ts"], { testTimeout: 300_000 }),
       {
         plugins: [
           cloudflareTest(async () => ({

@@ -6,7 +6,7 @@ import { isRefusal } from "../../core/platform/api/refusal.ts";
 import { readReport } from "../../core/proof/reports/read.ts";
 import type { FileCoverage, TestCase } from "../../core/proof/reports/report.ts";
 import { provesJob } from "../forges/ci.ts";
-import type { Invocation } from "./tools.ts";
+import type { Invocation } from "./selectors.ts";
 import type { Worktree } from "./worktree.ts";
 
 export interface Run {

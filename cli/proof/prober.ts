@@ -9,7 +9,7 @@ import { type Breakage, breakagesOf, inTurns } from "../../core/proof/reports/br
 import { type ChangedFile, type Probe, trialOf } from "../../core/proof/reports/probe.ts";
 import type { FileCoverage } from "../../core/proof/reports/report.ts";
 import type { Bench } from "./bench.ts";
-import { type Invocation, type Narrower, narrowerFor } from "./tools.ts";
+import { type Invocation, type Narrower, narrowerFor } from "./selectors.ts";
 import type { Worktree } from "./worktree.ts";
 
 const mutantsTried = 200;

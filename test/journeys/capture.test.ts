@@ -36,7 +36,10 @@ test("a forge that is down delays the review, and the default practices take few
     Object.fromEntries(Array.from({ length: 9 }, (_, at) => [`src/${at}.ts`, lines(20)])),
   );
   await reviewNumber(2);
-  expect(forge.requests.length - before).toBeLessThanOrEqual(6);
+  const paths = forge.requests.slice(before).map(({ path }) => path);
+  const filesRead = paths.flatMap((path) => path.split("/contents/")[1] ?? []);
+  expect(filesRead.sort()).toEqual([".gitattributes", "src/.gitattributes", "src/a.ts"]);
+  expect(paths.length - filesRead.length).toBeLessThanOrEqual(4);
 });
 
 test("GitLab's work is reviewed alike, and is about its author by name", async () => {

@@ -25,7 +25,7 @@ test("on GitLab, a merge request is reviewed, fixed, witnessed and released", as
 });
 
 test.each(["a token", "an app"])(
-  "with %s, ten files are reviewed and posted to in ten GitHub requests at most",
+  "with %s, ten files are reviewed and posted to in nine GitHub requests, besides the base's attributes",
   async (credential) => {
     const api = await newWorkspace(prompt);
     const model = await startModelServer({ answer: answerReviews() });
@@ -55,7 +55,9 @@ test.each(["a token", "an app"])(
 
     expect(model.requests.length).toBeGreaterThan(0);
     const requests = forge.requests.map(({ method, path }) => `${method} ${path}`);
-    expect(requests.length, requests.join("\n")).toBeLessThanOrEqual(10);
+    const filesRead = requests.flatMap((request) => request.split("/contents/")[1] ?? []);
+    expect(filesRead.sort()).toEqual(["", "src/", "test/"].map((at) => `${at}.gitattributes`));
+    expect(requests.length - filesRead.length, requests.join("\n")).toBeLessThanOrEqual(9);
   },
 );
 

@@ -43,23 +43,44 @@ test("deadlines pass by themselves, a verdict counts once, and its records canno
   await expect(db.exec(skipping)).rejects.toThrow("chain_moved");
 });
 
-test("when no reading of the evidence comes back, the door opens and says so", async () => {
+/** An attempt that has finished, with a report that `spoil` keeps from being read. */
+async function finishedUnreadable(head, spoil) {
   const board = await newBoard({}, await createWorkspace(server));
-  const head = "c".repeat(40);
   await board.api.patch("/projects/shop/witness", { evidenceDeadlineSeconds: 60 });
   await board.api.post(`/projects/shop/commits/${head}/reports`, junit({ a: "passed" }));
-  const db = await server.database();
-  await db.exec(`UPDATE uploads SET upload = 'damaged' WHERE commit_sha = '${head}'`);
   const requirement = await board.approved({ envelope: { evidence: ["artifact"] } });
+  await spoil(board.api);
   await (await board.claim()).finish({ head });
 
+  async function missingAtDoor() {
+    await board.reaches(requirement, "validating");
+    const { missing } = await board.api.get(`/requirements/${requirement.id}/door`);
+    await board.move(requirement, "withdraw", { reason: "It cannot be read." });
+    return missing;
+  }
+  return { state: async () => (await board.read(requirement)).state, missingAtDoor };
+}
+
+test("when no reading of the evidence comes back, the door opens and says so", async () => {
+  const plan = { seed: 1, rates: { messageLost: 1 } };
+  const loseMessages = ({ id }) => server.control("plan", { workspaceId: id, plan });
+  const { state, missingAtDoor } = await finishedUnreadable("c".repeat(40), loseMessages);
+
   await server.skip(100_000);
-  expect((await board.read(requirement)).state).toBe("implemented");
+  expect(await state()).toBe("implemented");
   await server.skip(100_000);
-  await board.reaches(requirement, "validating");
-  const { missing } = await board.api.get(`/requirements/${requirement.id}/door`);
-  expect(missing).toContain("The newest evidence could not be read in time.");
-  await board.move(requirement, "withdraw", { reason: "It cannot be read." });
+  expect(await missingAtDoor()).toContain("The newest evidence could not be read in time.");
+});
+
+test("evidence that crashes its reading twice is set aside, and the door says so", async () => {
+  const head = "d".repeat(40);
+  const db = await server.database();
+  const damage = () =>
+    db.exec(`UPDATE uploads SET upload = 'damaged' WHERE commit_sha = '${head}'`);
+  const { missingAtDoor } = await finishedUnreadable(head, damage);
+
+  await server.skip(100_000);
+  expect(await missingAtDoor()).toContainEqual(expect.stringContaining("crashed twice"));
 });
 
 test("erasing a member removes them as an owner, and the words of their waiver", async () => {

@@ -45,14 +45,16 @@ async function reviewWork({ api, repo }, said) {
     "src/discount.js": `export const cut = (total) => ${floatingMoney}; // ${said("10%")}\n`,
   };
   await disputeNote({ api, repo }, said, files);
-  for (const title of ["Apply discount codes at checkout", "Show the discount on the receipt"]) {
-    await repo.openPull({ title: said(title), files });
-  }
   const waiting = async () => (await api.get("/feedback?status=awaiting_approval")).data;
-  await vi.waitUntil(
-    async () => new Set((await waiting()).map(({ itemId }) => itemId)).size === 2,
-    patiently,
-  );
+  const titles = ["Apply discount codes at checkout", "Show the discount on the receipt"];
+  // One at a time, so that the queue of feedback has one order.
+  for (const [before, title] of titles.entries()) {
+    await repo.openPull({ title: said(title), files });
+    await vi.waitUntil(
+      async () => new Set((await waiting()).map(({ itemId }) => itemId)).size > before,
+      patiently,
+    );
+  }
   return (await waiting())[0];
 }
 

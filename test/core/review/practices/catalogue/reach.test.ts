@@ -74,6 +74,13 @@ test("outside text is followed through env, from either end of the change", asyn
   expect(await linesFound(step(title, '"$TITLE"'))).toEqual([]);
 });
 
+test("outside text is followed through a job's outputs", async () => {
+  const giving = (value) => ["  b:", "    outputs:", `      tag: ${value}`];
+  const step = `    - run: echo ${expanded("needs.b.outputs.tag")}`;
+  expect(await linesFound(job(step, ...giving(title)))).toEqual([5]);
+  expect(await linesFound(job(step, ...giving("fixed")))).toEqual([]);
+});
+
 test("only a script is a place to run, in any style of YAML", async () => {
   const using = (input) => job("    - uses: some/action@v1", "      with:", `        ${input}`);
   expect(await linesFound(using(`script: console.log("${title}")`))).toEqual([7]);

@@ -104,7 +104,7 @@ export const secureDefaults: Group = {
     severity: "critical",
     script: { bundled: "workflow-injection", run: workflowInjection },
     criteria:
-      "No script of a workflow or an action has a title, body, comment, commit message, author or branch name expanded into it, directly or through `env` or `matrix`.",
+      "No script of a workflow or an action has a title, body, comment, commit message, author or branch name expanded into it, directly or through `env`, `matrix` or a job's `outputs`. What a step computes is not followed.",
     guidance:
       "The expansion happens before the shell starts, so a pull request's title becomes a command with the workflow's token. A good step takes such text through `env`.",
   },

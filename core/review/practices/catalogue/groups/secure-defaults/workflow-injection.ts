@@ -44,7 +44,10 @@ export const workflowInjection: Script = async ({ sources }) => {
   }
 
   if (problems.size > 0 || unclear.size === 0) {
-    return judged([...problems.values()], "No outside text is pasted into a workflow's script.");
+    return judged(
+      [...problems.values()],
+      "No written expression pastes an event's text into a script. Steps' outputs are not followed.",
+    );
   }
   return {
     outcome: "could_not_determine",

@@ -119,7 +119,7 @@ function* expressionsIn(text: string): Generator<{ source: string; at: number }>
 /** Outside text that is pasted into a program, by line of the text that was read, from 1. */
 interface Pasting {
   lines: number[];
-  /** The lines of the `env` or `matrix` entry that it came through, if any. */
+  /** The lines of the `env`, `matrix` or `outputs` entry that it came through, if any. */
   through: number[];
 }
 
@@ -159,7 +159,7 @@ export function readWorkflow(text: string): WorkflowReading {
       if (outsideText.some(holds)) return { lines, through: [] };
 
       const through = values.flatMap(({ path }) => {
-        const name = path.slice(0, 2).join(".");
+        const name = path.slice(0, path[0] === "needs" ? 4 : 2).join(".");
         return carriers.find((scope) => scope.has(name))?.get(name) ?? [];
       });
       return through.length > 0 ? { lines, through } : [];
@@ -211,7 +211,12 @@ export function readWorkflow(text: string): WorkflowReading {
     }
   }
 
-  walk(document.contents, "", []);
+  const jobs = document.get("jobs");
+  const outputs = (isMap(jobs) ? jobs.items : []).flatMap(({ key, value }) => {
+    const name = `needs.${String(key).toLowerCase()}.outputs`;
+    return carriedBy(name, isMap(value) && value.get("outputs"), []).flatMap((scope) => [...scope]);
+  });
+  walk(document.contents, "", [new Map(outputs)]);
   const linesOf = (found: Pasting[]) => found.flatMap(({ lines }) => lines);
   const keyed = new Set(linesOf([...placed].flat()));
   const unplaced = linesOf(outsideIn(text, 0, [])).filter((line) => !keyed.has(line));

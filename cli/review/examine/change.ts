@@ -2,20 +2,20 @@ import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { hasBinaryName } from "../../../core/platform/diffs/paths.ts";
 import { reviewLimits } from "../../../core/platform/limits.ts";
-import { CliError } from "../../platform/terminal.ts";
-
 import {
   commitNamed,
+  emptyTree,
+  endsOf,
   fieldsOf,
   git,
   gitBytes,
   gitLine,
-  locate,
   readBlobs,
   repositoryTop,
   run,
   TooLarge,
-} from "./git.ts";
+} from "../../platform/git.ts";
+import { CliError } from "../../platform/terminal.ts";
 
 /** Local commits, or the index, in the form that the server takes. */
 export interface LocalChange {
@@ -32,26 +32,6 @@ export interface LocalChange {
   /** Missing where a shallow clone lacks the commit to compare with. */
   diff?: string;
   commits: { sha: string; message: string; parents: number; author: string }[];
-}
-
-export class ParentMissing extends CliError {}
-
-function noCommit(name: string): CliError {
-  return new CliError(
-    name === "HEAD" ? "The repository has no commit yet." : `"${name}" names no commit here.`,
-  );
-}
-
-const emptyTree = (folder: string) => gitLine(folder, "hash-object", "-t", "tree", "--stdin");
-
-/** A shallow clone hides a parent, and its first commit would seem to add every file. */
-async function parentOf(folder: string, commit: string): Promise<string | null> {
-  const [header = ""] = (await git(folder, "cat-file", "commit", commit)).split("\n\n");
-  const parent = /^parent (\w+)$/m.exec(header)?.[1];
-  if (!parent || (await commitNamed(folder, parent))) return parent ?? null;
-  throw new ParentMissing(
-    `The parent of ${commit.slice(0, 7)} is not in this shallow clone. Run \`git fetch --deepen=1\`.`,
-  );
 }
 
 export async function changedUnder(
@@ -253,24 +233,8 @@ export async function readStaged(folder: string): Promise<LocalChange> {
   return { folder, ...words, base, head, diff: await diffOf(folder, base, head), commits: [] };
 }
 
-/** A range is read as a pull request is: what HEAD has done since it parted from BASE. */
 export async function readCommits(repository: string, range: string): Promise<LocalChange> {
-  const ends = /^(.*?)\.{2,3}(.*)$/.exec(range);
-  const newer = ends ? ends[2] || "HEAD" : range;
-  const older = ends ? ends[1] || "HEAD" : `${range}^`;
-  const {
-    folder,
-    commits: [head, named],
-  } = await locate(repository, newer, older);
-  if (!head) throw noCommit(newer);
-  if (ends && !named) throw noCommit(older);
-  const from = named ?? (await parentOf(folder, head));
-
-  const shared = (other: string) =>
-    gitLine(folder, "merge-base", other, head).catch(() => {
-      throw new CliError(`The ends of ${range} share no history here. Is the clone shallow?`);
-    });
-  const base = from === null ? await emptyTree(folder) : ends ? await shared(from) : from;
+  const { folder, from, base, head } = await endsOf(repository, range);
   const [diff, commits] = await Promise.all([
     diffOf(folder, base, head),
     commitsOf(folder, from === null ? head : `${from}..${head}`),
@@ -279,7 +243,7 @@ export async function readCommits(repository: string, range: string): Promise<Lo
   const last = commits.at(-1);
   if (!last) throw new CliError(`${range} holds no commits. The older end goes first.`);
   const words =
-    ends && commits.length > 1
+    range.includes("..") && commits.length > 1
       ? {
           name: `${base.slice(0, 7)}..${head.slice(0, 7)}`,
           title: `${commits.length} commits`,

@@ -12,7 +12,7 @@ import type {
 } from "../../../core/review/examine/checkouts/checkout.ts";
 import { takeFile } from "../../../core/review/examine/checkouts/manifest.ts";
 import type { Passage } from "../../../core/review/examine/sources/sources.ts";
-import { contentsOf, treeOf } from "./git.ts";
+import { contentsOf, treeOf } from "../../platform/git.ts";
 
 type Tree = Awaited<ReturnType<typeof treeOf>>;
 

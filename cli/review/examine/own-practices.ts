@@ -12,6 +12,7 @@ import {
   versionOf,
 } from "../../../core/review/practices/definition.ts";
 import type { PracticeChoice } from "../../../core/review/practices/resolve.ts";
+import { filesUnder, readBlobs } from "../../platform/git.ts";
 import { CliError } from "../../platform/terminal.ts";
 import {
   isPracticeFile,
@@ -23,7 +24,6 @@ import {
   slugOfFile,
 } from "../practices/files.ts";
 import type { LocalChange } from "./change.ts";
-import { filesUnder, readBlobs } from "./git.ts";
 import { installedQuickJs, type LocalWork, type Setting, tryHere } from "./host.ts";
 
 /** A practice that the change weakens, and that is run as the base has it. */

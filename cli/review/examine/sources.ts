@@ -4,8 +4,8 @@ import { parseUnifiedDiff } from "../../../core/platform/diffs/parse.ts";
 import { reviewLimits } from "../../../core/platform/limits.ts";
 import { earlierCommits, exposedBy } from "../../../core/review/examine/sources/history.ts";
 import { worthHavingWhole } from "../../../core/review/examine/sources/whole-files.ts";
+import { readNamed } from "../../platform/git.ts";
 import { type LocalChange, patchesOf } from "./change.ts";
-import { readNamed } from "./git.ts";
 
 /** Most commits add no credential, and their lines need not travel. */
 function worthSending(patch: string): boolean {

@@ -1,3 +1,4 @@
+import { artifactAt, logOf, plainMessage } from "../../platform/sarif.ts";
 import type { PracticeVersion } from "../practices/definition.ts";
 import { explain } from "./admission/reasons.ts";
 import { problemsAsReused } from "./lineage.ts";
@@ -11,12 +12,6 @@ const levels: Record<Severity, string> = {
   trivial: "note",
 };
 
-/** SARIF reads braces as placeholders and `[text](target)` as a link, even in plain text. */
-function plainMessage(text: string): { text: string } {
-  const unlinked = text.includes("](") ? text.replaceAll(/[\\[\]]/g, "\\$&") : text;
-  return { text: unlinked.replaceAll(/[{}]/g, "$&$&") };
-}
-
 const fileSources = ["diff", "file", "checkout"];
 
 /** Removed lines have no place in the reviewed version, so they give the file and no region. */
@@ -26,8 +21,7 @@ function locationOf({ source, path, startLine, endLine, quote, side }: Citation)
     return { logicalLocations: [{ name: path, kind: source }], properties };
   }
 
-  const uri = path.toWellFormed().split("/").map(encodeURIComponent).join("/");
-  const artifactLocation = { uri, uriBaseId: "SRCROOT" };
+  const artifactLocation = artifactAt(path);
   if (side === "old" || startLine < 1) {
     return { physicalLocation: { artifactLocation }, properties: { ...properties, side } };
   }
@@ -160,7 +154,5 @@ export function sarifLog(
     results,
     properties: { revisionId: version, status, stopReason, coverage },
   };
-  const $schema =
-    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
-  return { $schema, version: "2.1.0", runs: [run] };
+  return logOf(run);
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { repositoryTop } from "../../../cli/platform/git.ts";
 import { readCommits, readMessage, readStaged } from "../../../cli/review/examine/change.ts";
-import { repositoryTop } from "../../../cli/review/examine/git.ts";
 import { headingOf } from "../../../cli/review/examine/local.ts";
 import { modelFromEnvironment } from "../../../cli/review/examine/model.ts";
 import { token } from "../../core/review/practices/catalogue/examples.ts";

@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
 import { statSync } from "node:fs";
 import { promisify } from "node:util";
-import { reviewLimits } from "../../../core/platform/limits.ts";
-import { CliError } from "../../platform/terminal.ts";
+import { reviewLimits } from "../../core/platform/limits.ts";
+import { CliError } from "./terminal.ts";
 
 interface GitFailure {
   code?: string | number;
@@ -18,12 +18,14 @@ export async function gitBytes(
   args: string[],
   input = "",
   maxBuffer: number = reviewLimits.suppliedSourceBytes,
+  env: Record<string, string> = {},
 ): Promise<Buffer> {
   const settings = ["-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false"];
   const running = run("git", [...settings, ...args], {
     cwd: folder,
     encoding: "buffer",
     maxBuffer,
+    env: { ...process.env, ...env },
   });
   // Git may fail before it has read its input, and then says why itself.
   running.child.stdin?.on("error", () => {}).end(input);
@@ -173,4 +175,55 @@ export async function locate(
     folder: await repositoryTop(repository),
     commits: await commitsNamed(repository, ...names),
   };
+}
+
+export class ParentMissing extends CliError {}
+
+function noCommit(name: string): CliError {
+  return new CliError(
+    name === "HEAD" ? "The repository has no commit yet." : `"${name}" names no commit here.`,
+  );
+}
+
+export const emptyTree = (folder: string) =>
+  gitLine(folder, "hash-object", "-t", "tree", "--stdin");
+
+/** A shallow clone hides a parent, and its first commit would seem to add every file. */
+async function parentOf(folder: string, commit: string): Promise<string | null> {
+  const [header = ""] = (await git(folder, "cat-file", "commit", commit)).split("\n\n");
+  const parent = /^parent (\w+)$/m.exec(header)?.[1];
+  if (!parent || (await commitNamed(folder, parent))) return parent ?? null;
+  throw new ParentMissing(
+    `The parent of ${commit.slice(0, 7)} is not in this shallow clone. Run \`git fetch --deepen=1\`.`,
+  );
+}
+
+interface Ends {
+  /** The top of the repository. */
+  folder: string;
+  /** The older end as it was named. Null for a first commit. */
+  from: string | null;
+  base: string;
+  head: string;
+}
+
+/** A range is read as a pull request is: what HEAD has done since it parted from BASE. */
+export async function endsOf(repository: string, range: string): Promise<Ends> {
+  const ends = /^(.*?)\.{2,3}(.*)$/.exec(range);
+  const newer = ends ? ends[2] || "HEAD" : range;
+  const older = ends ? ends[1] || "HEAD" : `${range}^`;
+  const {
+    folder,
+    commits: [head, named],
+  } = await locate(repository, newer, older);
+  if (!head) throw noCommit(newer);
+  if (ends && !named) throw noCommit(older);
+  const from = named ?? (await parentOf(folder, head));
+
+  const shared = (other: string) =>
+    gitLine(folder, "merge-base", other, head).catch(() => {
+      throw new CliError(`The ends of ${range} share no history here. Is the clone shallow?`);
+    });
+  const base = from === null ? await emptyTree(folder) : ends ? await shared(from) : from;
+  return { folder, from, base, head };
 }

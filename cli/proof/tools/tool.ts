@@ -15,6 +15,8 @@ export interface Site {
   env: Record<string, string>;
   /** The files of the copy that are wired. Empty for a copy of plain code. */
   wired: Wired[];
+  /** The text of a wired file, wired again without these points, for when they do not compile. */
+  rewire(path: string, without: ReadonlySet<number>): Promise<string>;
   /** Ends every process that the tool started. */
   signal: AbortSignal;
 }

@@ -11,7 +11,7 @@ const textModules = {
   name: "text-modules",
   enforce: "pre",
   load: (id) =>
-    /\.(md|txt)$/.test(id) ? `export default ${JSON.stringify(readFileSync(id, "utf8"))}` : null,
+    /\.(md|txt|py)$/.test(id) ? `export default ${JSON.stringify(readFileSync(id, "utf8"))}` : null,
 };
 
 const inNode = (name, include, options = {}) => ({

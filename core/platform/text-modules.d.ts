@@ -17,3 +17,8 @@ declare module "*.served.js" {
   const text: string;
   export default text;
 }
+
+declare module "*.py" {
+  const text: string;
+  export default text;
+}

@@ -19,7 +19,13 @@ export const launcher = join(root, "cli/platform/launch/assay.cjs");
 const keptMs = 86_400_000;
 
 /** @type {Record<string, "text">} */
-export const textLoaders = { ".md": "text", ".css": "text", ".txt": "text", ".served.js": "text" };
+export const textLoaders = {
+  ".md": "text",
+  ".css": "text",
+  ".txt": "text",
+  ".py": "text",
+  ".served.js": "text",
+};
 
 /** @param {string[]} paths */
 function fingerprint(paths) {

@@ -26,6 +26,13 @@ export interface Break extends Point {
   operator: string;
 }
 
+/** Changed lines that got no watch and no break, and so go untried. */
+export interface Unwired {
+  line: number;
+  endLine: number;
+  reason: string;
+}
+
 /** A changed file, with all its breaks written in and off. Its lines keep their numbers. */
 export interface Wired {
   path: string;
@@ -34,6 +41,7 @@ export interface Wired {
   watches: Watch[];
   /** On each line, the likeliest to go unnoticed come first. */
   breaks: Break[];
+  unwired?: Unwired[];
 }
 
 /** The function that wired code calls with a point's id, for a boolean. A test tool supplies it. */

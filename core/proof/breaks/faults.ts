@@ -1,0 +1,233 @@
+import type { Span, SyntaxNode } from "../../platform/syntax/tree.ts";
+import { drivesLoop, isCaching, isProse, tieIsMoot } from "./arid.ts";
+import {
+  callOf,
+  type Dialect,
+  isAnd,
+  isBinary,
+  isComparison,
+  isLogical,
+  isNegation,
+  isParenthesized,
+  operatorOf,
+  userOf,
+} from "./dialects/dialect.ts";
+import { patternEdits } from "./patterns.ts";
+
+/** The kinds of fault, with the likeliest to go unnoticed first. */
+export const operators = [
+  "boundary",
+  "part",
+  "condition",
+  "statement",
+  "pattern",
+  "call",
+  "argument",
+  "arithmetic",
+  "literal",
+  "value",
+  "optional",
+] as const;
+
+/** An edit within `node`, which is the least that has to be switched for it. */
+export interface Fault extends Span {
+  node: SyntaxNode;
+  replacement: string;
+  operator: (typeof operators)[number];
+}
+
+type Edit = [operator: Fault["operator"], span: Span, replacement: string];
+type Rule = (node: SyntaxNode, dialect: Dialect) => Edit[];
+
+const boundaries = new Map(Object.entries({ "<": "<=", "<=": "<", ">": ">=", ">=": ">" }));
+const inverses = new Map(
+  Object.entries({
+    "+": "-",
+    "-": "+",
+    "*": "/",
+    "/": "*",
+    "//": "*",
+    "%": "*",
+    "<<": ">>",
+    ">>": "<<",
+    "&": "|",
+  }),
+);
+
+const isTruthValue = (node: SyntaxNode, dialect: Dialect) =>
+  node.children.length === 0 && (node.text === dialect.true || node.text === dialect.false);
+
+/** Whether it can only be true or false, judging by its form. */
+function givesBoolean(node: SyntaxNode, dialect: Dialect): boolean {
+  if (isParenthesized(node)) return !!node.first && givesBoolean(node.first, dialect);
+  if (!isLogical(node)) return isComparison(node) || isNegation(node);
+  const sides = [node.first, node.last];
+  return !dialect.truthy || sides.some((side) => side && givesBoolean(side, dialect));
+}
+
+/** Whether it is, or is a part of, something used as true or false. */
+function decides(node: SyntaxNode, dialect: Dialect): boolean {
+  const { parent } = node;
+  if (dialect.isCondition(node) || givesBoolean(node, dialect)) return true;
+  if (!parent || !(isLogical(parent) || isNegation(parent) || isParenthesized(parent)))
+    return false;
+  return decides(parent, dialect);
+}
+
+const conditions: Rule = (node, dialect) => {
+  const user = userOf(node);
+  const isToken = /Op$|^(?:and|or|not)$/.test(node.type);
+  if (!user || isToken || isParenthesized(node) || isTruthValue(node, dialect)) return [];
+  if (isNegation(user) || (isComparison(node) && isComparison(node.parent))) return [];
+  if (!decides(node, dialect) || isCaching(node)) return [];
+
+  if (isLogical(user)) {
+    if (operatorOf(node) === operatorOf(user)) return [];
+    return [["part", node, isAnd(user) ? dialect.true : dialect.false]];
+  }
+
+  // A loop that never ends shows nothing, and a chain's parts already try one of its two values.
+  const owner = user.is("ForSpec", "ForClause") ? user.parent : user;
+  const loops = /^(?:While|Do|For)/.test(owner?.type ?? "");
+  const values = isLogical(node) ? [!isAnd(node)] : [false, true];
+  return (loops ? [false] : values).map((value) => ["condition", node, dialect[`${value}`]]);
+};
+
+/** Each side of `value || fallback`, alone. */
+const fallbacks: Rule = (node, dialect) => {
+  const { first, last } = node;
+  const picks = operatorOf(node) === "??" || (isLogical(node) && !decides(node, dialect));
+  if (!picks || !first || !last || isCaching(node)) return [];
+  return [
+    ["part", { from: first.to, to: last.to }, ""],
+    ["part", { from: first.from, to: last.from }, ""],
+  ];
+};
+
+const binaries: Rule = (node, dialect) => {
+  const [left, token, right] = node.children;
+  if (!isBinary(node) || !left || !token || !right) return [];
+
+  const boundary = boundaries.get(token.text);
+  if (boundary) {
+    const sizeAgainstZero = right.text === "0" && /\b(?:len|length|size)\b/.test(left.text);
+    return sizeAgainstZero || tieIsMoot(node, dialect) ? [] : [["boundary", token, boundary]];
+  }
+
+  const inverse = inverses.get(token.text);
+  const isText = (part: SyntaxNode) => /String|TextBlock/.test(part.type);
+  const neutral = right.text === ("*/".includes(token.text) ? "1" : "0");
+  if (!inverse || neutral || node.find(isText)) return [];
+  // `&` and `|` bind differently, so one stands for the other only where that cannot show.
+  if (token.text === "&" && (isBinary(left) || isBinary(node.parent ?? node))) return [];
+  return [["arithmetic", token, inverse]];
+};
+
+const signs: Rule = (node) => {
+  const [sign, operand] = node.children;
+  if (!node.type.startsWith("UnaryExp") || sign?.text !== "-" || operand?.text === "0") return [];
+  return [["arithmetic", sign, ""]];
+};
+
+const statements: Rule = (node, dialect) => {
+  const replacement = dialect.removal(node);
+  if (replacement === undefined || isCaching(node) || drivesLoop(node, dialect)) return [];
+  return [["statement", node, replacement]];
+};
+
+const calls: Rule = (node, dialect) => {
+  const call = callOf(node);
+  if (!call) return [];
+
+  const edits = call.arguments.flatMap((token): Edit[] => {
+    const { previous: name, next: value } = token;
+    if (!token.is("AssignOp") || token.text !== "=" || !name || !value) return [];
+    if (/^(?:help|description|stacklevel)$/.test(name.text) || isProse(value.text)) return [];
+    const comma = /^\s*, ?/.exec(node.source.slice(value.to, node.to))?.[0] ?? "";
+    return [["argument", { from: name.from, to: value.to + comma.length }, ""]];
+  });
+
+  const { name, receiver } = call;
+  const other = Object.hasOwn(dialect.methods, name.text) ? dialect.methods[name.text] : undefined;
+  if (other) edits.push(["call", name, other]);
+  if (other === "" && receiver && !node.parent?.is("ExpressionStatement")) {
+    const dot = node.source.lastIndexOf(".", name.from);
+    edits.push(["call", { from: node.source[dot - 1] === "?" ? dot - 1 : dot, to: node.to }, ""]);
+  }
+  return edits;
+};
+
+const optionals: Rule = (node) => {
+  const from = node.first?.to ?? 0;
+  const guarded = node.is("MemberExpression") && /^\?\.\w/.test(node.source.slice(from, from + 3));
+  return guarded ? [["optional", { from, to: from + 1 }, ""]] : [];
+};
+
+/** A regular expression, as a literal or as a raw string given to the language's own library. */
+function patternIn(node: SyntaxNode): { from: number; source: string; flags: string } | undefined {
+  const { text, parent } = node;
+  if (node.is("RegExp")) {
+    const end = text.lastIndexOf("/");
+    return { from: node.from + 1, source: text.slice(1, end), flags: text.slice(end + 1) };
+  }
+  const callee = parent?.first === node && parent.parent ? callOf(parent.parent)?.callee : "";
+  const quote = /^(?:r["'](?!["'])|`)/.exec(text)?.[0];
+  if (!quote || !/^(?:re\.\w+|regexp\.\w+|Regex::new)$/.test(callee ?? "")) return undefined;
+  return { from: node.from + quote.length, source: text.slice(quote.length, -1), flags: "" };
+}
+
+const literals: Rule = (node, dialect) => {
+  const pattern = node.is("RegExp", ...dialect.strings) ? patternIn(node) : undefined;
+  if (pattern) {
+    const onlyTests = node.next?.text === "test";
+    return patternEdits(pattern.source, pattern.flags, onlyTests).map((edit) => [
+      "pattern",
+      { from: pattern.from + edit.from, to: pattern.from + edit.to },
+      edit.replacement,
+    ]);
+  }
+
+  if (isTruthValue(node, dialect) && !dialect.isCondition(node)) {
+    return [["literal", node, node.text === dialect.true ? dialect.false : dialect.true]];
+  }
+  // What is compared is tried by its condition and its boundary.
+  if (isComparison(userOf(node))) return [];
+
+  if (node.is(...dialect.numbers) && /^(?:0|[1-9]\d{0,8})$/.test(node.text)) {
+    // A long number is a size or a delay, and a negative one mostly stands for its sign.
+    const matters = node.text.length < 3 && node.previous?.text !== "-";
+    return matters ? [["literal", node, String(Number(node.text) + 1)]] : [];
+  }
+  if (!node.is(...dialect.strings) || isProse(node.text)) return [];
+
+  const prefix = node.text.startsWith("b") ? "b" : "";
+  if (prefix && !dialect.truthy) return [];
+  return [["literal", node, prefix + (/^\w?(?:""|''|``)$/.test(node.text) ? '"x"' : '""')]];
+};
+
+const values: Rule = (node, dialect) => {
+  const blank = dialect.blank(node);
+  if (blank === undefined || blank === node.text || givesBoolean(node, dialect)) return [];
+
+  const isLiteral = node.is(...dialect.strings, ...dialect.numbers) || isTruthValue(node, dialect);
+  return isLiteral && dialect.truthy ? [] : [["value", node, blank]];
+};
+
+const rules = [
+  conditions,
+  fallbacks,
+  binaries,
+  signs,
+  statements,
+  calls,
+  optionals,
+  literals,
+  values,
+];
+
+/** The faults worth making at a node itself, leaving its children aside. */
+export function faultsAt(node: SyntaxNode, dialect: Dialect): Fault[] {
+  return rules
+    .flatMap((rule) => rule(node, dialect))
+    .map(([operator, { from, to }, replacement]) => ({ node, operator, from, to, replacement }));
+}

@@ -1,7 +1,8 @@
 import { cite } from "../platform/wording.ts";
-import { alteredTestFiles, changedCodeFinder, placesIn } from "./files.ts";
+import { alteredTestFiles, placesIn, roleOf } from "./files.ts";
 import { matchChecks } from "./matching.ts";
 import { nearestToEach } from "./nearest.ts";
+import { placeReported } from "./reported-paths.ts";
 import type { ChangedFile, Probe, Trial } from "./reports/probe.ts";
 import type { Report } from "./reports/read.ts";
 import {
@@ -71,14 +72,16 @@ function sightBase(tests: TestCase[]): Sighting {
 /** Finds the changed lines of the code behind a path in a report. */
 type LineFinder = (reported: string) => { path: string; lines: Set<number> } | undefined;
 
-function lineFinder(changed: ChangedFile[]): LineFinder {
-  const find = changedCodeFinder(changed);
-  const byPath = new Map(changed.map(({ path, lines }) => [path, { path, lines: new Set(lines) }]));
-  const known = new Map<string, string>();
-  return (reported) => {
-    if (!known.has(reported)) known.set(reported, find(reported)?.path ?? "");
-    return byPath.get(known.get(reported) ?? "");
-  };
+function lineFinder(
+  changed: ChangedFile[],
+  reported: { path: string }[],
+  sources?: string[],
+): LineFinder {
+  const code = changed.filter(({ path }) => roleOf(path) === "code");
+  const byPath = new Map(code.map(({ path, lines }) => [path, { path, lines: new Set(lines) }]));
+  const written = reported.map(({ path }) => path);
+  const places = placeReported(written, [...byPath.keys()], sources);
+  return (path) => byPath.get(places.get(path) ?? "");
 }
 
 function countLines(files: FileCoverage[], find: LineFinder): Sighting["lines"] {
@@ -94,8 +97,12 @@ function countLines(files: FileCoverage[], find: LineFinder): Sighting["lines"] 
   return { hit: hit.size, missed: all.difference(hit).size };
 }
 
-function sightCoverage(checks: string[], { files }: CoverageReport, setting: Setting): Sighting[] {
-  const find = lineFinder(setting.changed);
+function sightCoverage(
+  checks: string[],
+  { files, sources }: CoverageReport,
+  setting: Setting,
+): Sighting[] {
+  const find = lineFinder(setting.changed, files, sources);
   const named = files.filter(({ test }) => test);
   const names = named.map(({ test }) => ({ name: test ?? "" }));
 
@@ -114,7 +121,7 @@ function spansAny({ startLine, endLine }: Mutant, lines: Set<number>): boolean {
 }
 
 function sightMutants(checks: string[], report: MutationReport, setting: Setting): Sighting[] {
-  const find = lineFinder(setting.changed);
+  const find = lineFinder(setting.changed, report.mutants);
   const tallies = checks.map((): Tally => ({ failed: 0, passed: 0, broke: 0, note: null }));
   const alone = tallies.filter((_, index) => setting.recordedFor === checks[index]);
   const ofTest: Tally[][] = report.knownTests.map(() => []);
@@ -163,7 +170,10 @@ function tallyBreakages(breakages: { said: string; outcome: Outcome }[], ours: S
 
 function sightProbe(checks: string[], probe: Probe, { changed }: Setting): Sighting[] {
   const matches = matchChecks(checks, probe.tests);
-  const find = lineFinder(changed);
+  const find = lineFinder(
+    changed,
+    probe.coverage.flatMap(({ files }) => files),
+  );
   const onBase = probe.before && outcomeOf(probe.before);
   const breakages = probe.mutants.map(({ path, line, change, outcome }) => ({
     said: `${cite({ path, startLine: line })}, ${change}`,

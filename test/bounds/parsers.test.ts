@@ -82,6 +82,37 @@ const parsers = {
     [...xml, '<line number="1" hits="1"/>'],
     ["</class></coverage>"],
   ],
+  "Cobertura's sources": [
+    report,
+    ["<coverage>", "<coverage><source>"],
+    [...xml, "<source>a</source>"],
+    ["</coverage>"],
+  ],
+  JaCoCo: [
+    report,
+    ["<report>", '<report><package name="', '<report><package name="a"><sourcefile name="b">'],
+    [...xml, '<line nr="1" ci="1"/>', '<sourcefile name="b"/>'],
+    ["</sourcefile></package></report>"],
+  ],
+  TRX: [
+    report,
+    ["<TestRun>", '<TestRun><UnitTestResult outcome="Failed"><ErrorInfo><Message>'],
+    [...xml, '<UnitTestResult outcome="Failed"/>', '<TestMethod className="a"/>'],
+    ["</TestRun>", "</Message></ErrorInfo></UnitTestResult></TestRun>"],
+  ],
+  "Go's cover profile": [
+    report,
+    ["mode: set\n", "mode: set\na.go:"],
+    [
+      "a.go:1.1,2.1 1 1\n",
+      "a.go:1.1,9999.1 1 0\n",
+      "a.go:1.1,999999999.1 1 1\n",
+      ":",
+      "1.",
+      "mode: set\n",
+    ],
+    ["\n"],
+  ],
   PIT: [
     report,
     [

@@ -1,3 +1,4 @@
+import { basename } from "node:path/posix";
 import { crc32, inflateRawSync } from "node:zlib";
 import {
   type FileEntry,
@@ -75,12 +76,18 @@ export const previewFileName = "preview-url.txt";
 /** Whether a file in an archive may be evidence. A coverage site's icons are not screenshots. */
 export function mayBeEvidence(path: string): boolean {
   if (/\.(?:png|jpe?g|gif|webp)$/i.test(path)) return /screen|shot|snap|result|picture/i.test(path);
-  return /\.(?:xml|json|info|lcov|dat|trx)$/i.test(path) || path.endsWith(previewFileName);
+  if (/\.(?:out|txt)$/i.test(path) && /cover|^c\.out$/i.test(basename(path))) return true;
+  return (
+    /\.(?:xml|json|info|lcov|dat|trx|cov|coverprofile)$/i.test(path) ||
+    path.endsWith(previewFileName)
+  );
 }
 
 /** Archives hold other XML and JSON too. A file that is refused matters if it was meant as a report. */
 export function wentUnread(path: string, { code }: Refusal): boolean {
   if (code === "report_unknown")
     return /(?:junit|ctrf|results?)[^/]{0,255}\.(?:xml|json)$|\.trx$/i.test(path);
-  return /\.(?:xml|info|lcov)$|junit|ctrf|report|result|mutation|probe/i.test(path);
+  return /\.(?:xml|info|lcov|trx|out|cov|coverprofile)$|junit|ctrf|report|result|mutation|probe/i.test(
+    path,
+  );
 }

@@ -7,7 +7,7 @@ import {
   type TestStatus,
   UnreadableReport,
 } from "./report.ts";
-import { type Attributes, requireRoom, type XmlFormat } from "./xml.ts";
+import { type Attributes, copied, requireRoom, type XmlFormat } from "./xml.ts";
 
 const statusOfChild = new Map<string, TestStatus>([
   ["failure", "failed"],
@@ -35,11 +35,6 @@ function declaredStatus({ status, result, ignored, incomplete }: Attributes): Te
 interface Suite {
   path: string | undefined;
   file: string | undefined;
-}
-
-/** V8 keeps a whole chunk of the file alive for as long as any slice of it is. This makes a copy. */
-function copied(text: string): string {
-  return ` ${text}`.slice(1);
 }
 
 /** Neighbouring cases mostly have one class and one file, and then share one string. */

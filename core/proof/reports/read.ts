@@ -1,7 +1,7 @@
 import { isRefusal, parseJson, type Refusal, refuse } from "../../platform/api/refusal.ts";
 import { witnessLimits } from "../../platform/limits.ts";
 import { atOnce, type Steps } from "../../platform/steps.ts";
-import { coberturaFormat, readLcov } from "./coverage.ts";
+import { coberturaFormat, jacocoFormat, readGoCover, readLcov } from "./coverage.ts";
 import { readCtrf } from "./ctrf.ts";
 import { junitFormat } from "./junit.ts";
 import { pitFormat, readMutationTestingReport } from "./mutation.ts";
@@ -14,11 +14,13 @@ import {
   UnreadableReport,
 } from "./report.ts";
 import { restatedReport } from "./restated.ts";
+import { trxFormat } from "./trx.ts";
 import { chunksOf, readXml, requireValues, textOf, type XmlFormat } from "./xml.ts";
 
 export type Report = TestReport | CoverageReport | MutationReport | Probe;
 
-const known = "Assay reads JUnit, CTRF, lcov, Cobertura, mutation-testing-report JSON and PIT";
+const known =
+  "Assay reads JUnit, CTRF, TRX, lcov, Cobertura, JaCoCo, Go's cover profile, mutation-testing-report JSON and PIT";
 
 const xmlFormats = new Map<string, () => XmlFormat<Report>>([
   ["testsuites", junitFormat],
@@ -26,6 +28,8 @@ const xmlFormats = new Map<string, () => XmlFormat<Report>>([
   ["testrun", junitFormat],
   ["testcase", junitFormat],
   ["coverage", coberturaFormat],
+  ["report", jacocoFormat],
+  ["TestRun", trxFormat],
   ["mutations", pitFormat],
 ]);
 
@@ -56,10 +60,16 @@ function valuesIn(bytes: Uint8Array): number {
   return values;
 }
 
+/** A script may print after a whole report. What could be the start of another one stays. */
+function withoutStrayLines(text: string): string {
+  const end = text.lastIndexOf("}") + 1;
+  return end === 0 || text.includes("{", end) ? text : text.slice(0, end);
+}
+
 function* readJson(bytes: Uint8Array): Steps<Report> {
   requireValues(valuesIn(bytes));
   yield;
-  const json = parseJson(textOf(bytes), "the report");
+  const json = parseJson(withoutStrayLines(textOf(bytes)), "the report");
   if (isRefusal(json)) {
     throw new UnreadableReport(
       "report_malformed",
@@ -98,6 +108,7 @@ function* readAny(bytes: Uint8Array): Steps<Report> {
   if (opening.startsWith("<"))
     return yield* readXml(chunksOf(bytes), (root) => xmlFormats.get(root)?.());
   if (opening.startsWith("{")) return yield* readJson(bytes);
+  if (/^mode: (?:set|count|atomic)\b/.test(opening)) return yield* readGoCover(chunksOf(bytes));
   if (opensAsLcov(opening)) return yield* readLcov(chunksOf(bytes));
   throw new UnreadableReport("report_unknown", "this is not a known report");
 }

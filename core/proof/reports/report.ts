@@ -36,7 +36,7 @@ export function ranAndFailed({ cause }: TestCase): boolean {
 }
 
 export const testReport = z.object({
-  kind: z.enum(["junit", "ctrf"]),
+  kind: z.enum(["junit", "ctrf", "trx"]),
   tests: z.array(testCase),
   /** Failures that belong to no test case, such as a suite that did not start. */
   faults: z.array(z.string()),
@@ -53,8 +53,10 @@ export const fileCoverage = z.object({
 export type FileCoverage = z.infer<typeof fileCoverage>;
 
 export const coverageReport = z.object({
-  kind: z.enum(["lcov", "cobertura"]),
+  kind: z.enum(["lcov", "cobertura", "jacoco", "go_cover"]),
   files: z.array(fileCoverage),
+  /** The folders that the files' paths start from, when the report says. */
+  sources: z.array(z.string()).optional(),
 });
 export type CoverageReport = z.infer<typeof coverageReport>;
 

@@ -47,6 +47,8 @@ export function* readXml<Report>(
     const at = recent.length - (written - parser.position);
     if (isStrayCharacter(fault, recent.slice(Math.max(0, at - longestReference), at)))
       return parser;
+    // A script may print a line of its own after a whole report.
+    if (format && open.length === 0 && fault === "text data outside of root node.") return parser;
     const { message } = parser.makeError(fault);
     const trouble = ending ? "is cut short" : "is not well-formed";
     throw new UnreadableReport(
@@ -103,6 +105,11 @@ export function* readXml<Report>(
 
   if (!format) throw new UnreadableReport("report_malformed", "the XML holds no element");
   return format.end();
+}
+
+/** V8 keeps a whole chunk of the file alive for as long as any slice of it is. This makes a copy. */
+export function copied(text: string): string {
+  return ` ${text}`.slice(1);
 }
 
 export function requireValues(values: number): void {

@@ -17,6 +17,9 @@ const samples = {
   lcov: "TN:\nSF:é.js\nDA:1,1\nDA:2,0\nend_of_record",
   cobertura:
     '<coverage><class filename="é.py"><lines><line number="1" hits="1"/></lines></class></coverage>',
+  jacoco:
+    '<report><package name="a"><sourcefile name="É.java"><line nr="1" ci="1"/></sourcefile></package></report>',
+  trx: '<TestRun><Results><UnitTestResult testName="é" outcome="Failed"/></Results></TestRun>',
   mutation_testing_report: '{"schemaVersion":"1","files":{"é.js":{"mutants":[]}}}',
   pit: "<mutations><mutation status='SURVIVED'><sourceFile>É.java</sourceFile><mutatedClass>a.É</mutatedClass><lineNumber>3</lineNumber></mutation></mutations>",
 };
@@ -99,6 +102,46 @@ test("XML is read in the encoding that it declares", () => {
 test.each(Object.entries(samples))("%s cut short anywhere is refused", (_, text) => {
   for (let length = 0; length < text.length; length += 1)
     expect(read(text.slice(0, length))).toHaveProperty("refused");
+});
+
+test.each(Object.entries(samples))("%s is whole with a stray line after it", (_, text) => {
+  for (const stray of ["\nDone in 3.2s.\n", "\r\nTests: 4 passed", "\n\0\0"])
+    expect(read(text + stray)).toEqual(read(text));
+  expect(read(`${text}\n${text.slice(0, 2)}`)).toHaveProperty("refused");
+});
+
+test("JaCoCo's lines are run if any instruction was", () => {
+  const xml = `<!DOCTYPE report PUBLIC "-//JACOCO//DTD Report 1.1//EN" "report.dtd"><report name="shop">
+    <group name="g"><package name="com/shop"><class name="com/shop/Cart"><method line="9"/></class>
+    <sourcefile name="Cart.java"><line nr="3" mi="2" ci="1"/><line nr="4" mi="2" ci="0"/></sourcefile>
+    </package></group></report>`;
+  expect(read(xml).files).toEqual([{ path: "com/shop/Cart.java", hit: [3], missed: [4] }]);
+  expect(read("<report><finding/></report>").code).toBe("report_unknown");
+});
+
+test("a Go profile's line is run if any block on it was, in any test binary", () => {
+  const blocks = ["3.1,4.9 1 0", "4.9,6.2 1 0", "8.1,8.2 0 0", "3.1,4.9 1 7"];
+  const profile = `mode: count\n${blocks.map((block) => `shop/a.go:${block}\n`).join("")}`;
+  expect(read(profile).files).toEqual([{ path: "shop/a.go", hit: [3, 4], missed: [5, 6] }]);
+  expect(read(`${profile}ok shop 0.1s\n`)).toEqual(read(profile));
+  expect(read(profile.slice(0, -3)).detail).toContain("cut short");
+  expect(read(`${profile}shop/a.g\n${profile}`).detail).toContain("damaged");
+});
+
+test("TRX gives each result its class and cause, and a crashed run is a fault", () => {
+  const trx = (results) => `<TestRun><Results>${results}</Results><TestDefinitions>
+    <UnitTest id="1"><TestMethod className="Shop.Cart, Shop"/></UnitTest></TestDefinitions>
+    <ResultSummary outcome="Failed"/></TestRun>`;
+  const failed = `<UnitTestResult testId="1" testName="Shop.Cart.Adds(n: 1.5)" outcome="Failed">
+    <Output><ErrorInfo><Message>Assert.Equal() Failure</Message></ErrorInfo></Output></UnitTestResult>`;
+  expect(read(trx(`${failed}<UnitTestResult testName="b" outcome="NotExecuted"/>`))).toMatchObject({
+    tests: [
+      { name: "Adds(n: 1.5)", group: "Shop.Cart", status: "failed", cause: "assertion" },
+      { name: "b", status: "skipped" },
+    ],
+    faults: [],
+  });
+  expect(read(trx('<UnitTestResult outcome="Passed"/>')).faults).toHaveLength(1);
 });
 
 test("any bytes give a report or a refusal", async () => {

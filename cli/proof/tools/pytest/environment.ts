@@ -46,7 +46,8 @@ export async function copyGenerated({ checkout, root, signal }: Site): Promise<v
     const inPackage = upFrom(dirname(path)).some((each) =>
       existsSync(join(root, each, "__init__.py")),
     );
-    const wanted = inPackage || importable.test(from) || existsSync(join(from, "__init__.py"));
+    const loads = importable.test(from) || existsSync(join(from, "__init__.py"));
+    const wanted = inPackage || (loads && existsSync(dirname(to)));
     if (!wanted || existsSync(to) || existsSync(join(from, "pyvenv.cfg"))) continue;
     cpSync(from, to, { recursive: true, filter: (each) => !neverCode.test(basename(each)) });
   }

@@ -1,0 +1,108 @@
+import { existsSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { quote } from "shell-quote";
+import { cachedBuild, root } from "../../../platform/launch/build.js";
+import { CliError } from "../../../platform/terminal.ts";
+import type { Session, Site, TestResult, TestTool } from "../tool.ts";
+import { mirrorPackages } from "./packages.ts";
+import { type Invocation, invocationOf, manifestIn, testCommands } from "./script.ts";
+import { NodeSession } from "./session.ts";
+
+interface NodeTool {
+  name: string;
+  /** Its driver's name, and its package's unless Node itself has it. */
+  driver: string;
+  /** Its word in a script. */
+  program: RegExp;
+  configuration?: RegExp;
+  together?: true;
+  command: string;
+  /** The arguments that pick one test. */
+  pick(file: string, titles: string[]): string[];
+}
+
+const exactly = (titles: string[], between = " ") =>
+  titles.map((title) => title.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join(between);
+
+const tools: NodeTool[] = [
+  {
+    name: "Vitest",
+    driver: "vitest",
+    program: /(^|\/)vitest(\.mjs)?$/,
+    configuration: /^vitest\.(config|workspace)\./,
+    command: "npx vitest run",
+    // Versions differ in what they put between titles.
+    pick: (file, titles) => [file, "-t", `${exactly(titles, ".+")}$`],
+  },
+];
+
+const inside = "cli/proof/tools/node/inside";
+
+/** Bundles the programs that run inside test tools, for whichever Node the project uses. */
+function buildPrograms(): Promise<string> {
+  const programs = ["preload", "vitest-runner", ...tools.map((tool) => tool.driver)];
+  return cachedBuild("drivers", [inside], async (outdir) =>
+    (await import("esbuild")).build({
+      entryPoints: programs.map((name) => join(root, inside, `${name}.ts`)),
+      outdir,
+      outExtension: { ".js": ".cjs" },
+      bundle: true,
+      platform: "node",
+      target: "node18",
+    }),
+  );
+}
+
+function invocationsIn(folder: string, tool: NodeTool): Invocation[] {
+  const commands = testCommands(manifestIn(folder) ?? {});
+  return commands.flatMap((words) => invocationOf(words, tool.program) ?? []);
+}
+
+/** The `test` script decides. Where it names no tool, the package's files and dependencies do. */
+function isTestedBy(tool: NodeTool, folder: string): boolean {
+  const manifest = manifestIn(folder);
+  if (!manifest) return false;
+
+  const named = tools.filter((each) => invocationsIn(folder, each).length > 0);
+  if (named.length > 0 || !tool.configuration) return named.includes(tool);
+  return (
+    tool.driver in { ...manifest, ...manifest.dependencies, ...manifest.devDependencies } ||
+    readdirSync(folder).some((name) => tool.configuration?.test(name))
+  );
+}
+
+function isInstalled(name: string, folder: string): boolean {
+  if (existsSync(join(folder, "node_modules", name))) return true;
+  return dirname(folder) !== folder && isInstalled(name, dirname(folder));
+}
+
+async function open(tool: NodeTool, site: Site): Promise<Session> {
+  const [programs] = await Promise.all([buildPrograms(), mirrorPackages(site)]);
+  const folder = join(realpathSync.native(site.root), site.folder);
+  if (tool.configuration && !isInstalled(tool.driver, folder)) {
+    throw new CliError(
+      `${tool.name} is not installed in ${site.folder || "this repository"}. ` +
+        `Install the project's packages, then try \`${tool.command}\`.`,
+    );
+  }
+
+  const besidePackages = join(folder, "node_modules/.assay");
+  mkdirSync(besidePackages, { recursive: true });
+  const [invocation = { env: {}, nodeArgs: [], args: [] }] = invocationsIn(folder, tool);
+  const launch = { ...invocation, site, programs, driver: tool.driver, besidePackages };
+  return new NodeSession(launch, tool.together ?? false);
+}
+
+function commandFor(tool: NodeTool, test?: TestResult): string {
+  if (!test) return tool.command;
+  const titles = [...(test.suite?.split(" > ") ?? []), test.name];
+  return `${tool.command} ${quote(tool.pick(test.file, titles))}`;
+}
+
+export const nodeTools: TestTool[] = tools.map((tool) => ({
+  name: tool.name,
+  language: "javascript",
+  tests: (checkout, folder) => isTestedBy(tool, join(checkout, folder)),
+  command: (test) => commandFor(tool, test),
+  open: (site) => open(tool, site),
+}));

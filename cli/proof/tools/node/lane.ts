@@ -11,6 +11,7 @@ import type { Setup } from "./inside/messages.ts";
 import type { Invocation } from "./script.ts";
 
 const keptOutput = 2000;
+const longestTimerMs = 2 ** 31 - 1;
 
 export interface Launch extends Invocation {
   site: Site;
@@ -18,6 +19,7 @@ export interface Launch extends Invocation {
   programs: string;
   driver: string;
   besidePackages: string;
+  filesCompileAlone: boolean;
 }
 
 export type Reply = Exclude<Answer, { testing: true }> | { timedOut: true } | { ended: string };
@@ -35,14 +37,15 @@ export class Lane {
   readonly #scratch = mkdtempSync(join(tmpdir(), "assay-"));
   #output = "";
 
-  constructor({ site, programs, driver, besidePackages, env, nodeArgs, args }: Launch) {
+  constructor(launch: Launch) {
+    const { site, programs, driver, besidePackages, filesCompileAlone, env, nodeArgs, args } = launch;
     const scratch = this.#scratch;
     writeFileSync(join(scratch, "break"), "0");
     writeFileSync(join(scratch, "reached"), "");
 
     const root = realpathSync.native(site.root);
     const cwd = join(root, site.folder);
-    const setup: Setup = { root, args, scratch, besidePackages, cache: site.cache };
+    const setup: Setup = { root, args, scratch, besidePackages, filesCompileAlone, cache: site.cache };
     const given = { ...site.env, ...env };
     const commands = [cwd, root].map((folder) => join(folder, "node_modules/.bin"));
     const preload = `--require ${JSON.stringify(join(programs, "preload.cjs"))}`;
@@ -52,6 +55,7 @@ export class Lane {
       cwd,
       env: {
         NODE_COMPILE_CACHE: join(site.cache, "node"),
+        TS_NODE_TRANSPILE_ONLY: "true",
         ...given,
         PATH: [...commands, given.PATH].join(delimiter),
         NODE_OPTIONS: `${preload} ${given.NODE_OPTIONS ?? ""}`,
@@ -77,7 +81,7 @@ export class Lane {
       timedOut = true;
       this.#kill();
     };
-    let timer = setTimeout(giveUp, loadingMs);
+    let timer = setTimeout(giveUp, Math.min(loadingMs, longestTimerMs));
     this.#output = "";
     this.#channel.send(question);
 
@@ -85,7 +89,7 @@ export class Lane {
       const answer = await this.#channel.next();
       clearTimeout(timer);
       if (answer && "testing" in answer) {
-        timer = setTimeout(giveUp, Math.min(testingMs, 2 ** 31 - 1));
+        timer = setTimeout(giveUp, Math.min(testingMs, longestTimerMs));
         continue;
       }
       if (answer && ("files" in answer || "outcome" in answer)) return answer;

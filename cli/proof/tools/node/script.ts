@@ -87,10 +87,14 @@ export function invocationOf(words: string[], program: RegExp): Invocation | und
   if (at < 0) return undefined;
 
   const before = words.slice(0, at);
+  const node = before.findLastIndex(
+    (word, index) => /^(node|tsx)$/.test(word) && !before[index - 1]?.startsWith("-"),
+  );
+  const loader = before[node] === "tsx" ? ["--import", "tsx"] : [];
   const settings = before.filter((word) => /^\w+=/.test(word)).map((word) => word.split("="));
   return {
     env: Object.fromEntries(settings.map(([name, ...value]) => [name, value.join("=")])),
-    nodeArgs: before.includes("node") ? before.slice(before.indexOf("node") + 1) : [],
+    nodeArgs: node < 0 ? [] : [...loader, ...before.slice(node + 1)],
     args: words.slice(at + 1),
   };
 }

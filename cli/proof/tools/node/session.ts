@@ -14,7 +14,7 @@ const slack = 20;
 /** Imports do not show what such code runs. */
 const startsOtherCode = "child_process|worker_threads|execa|tinyexec|cross-spawn|new Worker\\(";
 
-type Trial = Run & Partial<Pick<Outcome, "load" | "met">>;
+type Trial = Run & Partial<Pick<Outcome, "load" | "met" | "whole">>;
 
 const nothing = (): Run => ({
   tests: [],
@@ -51,6 +51,8 @@ export class NodeSession implements Session {
   readonly #reachedOnLoad = new Set<number>();
   /** The least load on which a file's tests pass, where a warm one is not enough. */
   readonly #needs = new Map<string, Job["load"]>();
+  /** Choices of tests that are known to pass by themselves, when newly loaded. */
+  readonly #passOnLoad = new Set<string>();
   /** The file whose tests last noticed a break, which is the likeliest to notice the next. */
   #keenest = "";
 
@@ -174,12 +176,17 @@ export class NodeSession implements Session {
           job = { ...job, load: "again" };
           continue;
         }
-        if (trial.timedOut || (trial.load === "clean" && job.tests === null)) return trial;
+        if (trial.timedOut || (trial.load === "clean" && (trial.whole || !job.tests))) return trial;
 
         const tests = trial.unloaded.length > 0 ? [] : trial.tests.map((test) => test.id);
         const control = { ...job, tests, broken: 0, load: warm ? job.load : ("again" as const) };
         if (job.load === "clean") control.load = "clean";
-        if (!wentWrong(await this.#try(lane, control, timeoutMs))) return trial;
+        const key = JSON.stringify([files, tests, control.load]);
+        if (this.#passOnLoad.has(key)) return trial;
+        if (!wentWrong(await this.#try(lane, control, timeoutMs))) {
+          if (!warm) this.#passOnLoad.add(key);
+          return trial;
+        }
 
         // The last resort is the whole file, as the tool itself would run it.
         if (job.load === "clean") {
@@ -195,7 +202,7 @@ export class NodeSession implements Session {
 
   async #try(lane: () => Lane, job: Job, timeoutMs: number): Promise<Trial> {
     const usualMs = Math.max(...job.files.map((file) => this.#usual.get(file)?.ms ?? startingMs));
-    const loadingMs = job.broken ? leastLoadingMs + 3 * (usualMs + this.#lanes.startMs) : startingMs;
+    const loadingMs = job.broken ? leastLoadingMs + 3 * (usualMs + this.#lanes.startMs) : startingMs + timeoutMs;
     const startedAt = performance.now();
 
     let reply = await lane().ask({ job }, loadingMs, timeoutMs);

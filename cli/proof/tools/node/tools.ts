@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { quote } from "shell-quote";
 import { cachedBuild, root } from "../../../platform/launch/build.js";
 import { CliError } from "../../../platform/terminal.ts";
+import { git } from "../../../review/examine/git.ts";
 import type { Session, Site, TestResult, TestTool } from "../tool.ts";
 import { mirrorPackages } from "./packages.ts";
 import { type Invocation, invocationOf, manifestIn, testCommands } from "./script.ts";
@@ -34,13 +35,37 @@ const tools: NodeTool[] = [
     // Versions differ in what they put between titles.
     pick: (file, titles) => [file, "-t", `${exactly(titles, ".+")}$`],
   },
+  {
+    name: "Jest",
+    driver: "jest",
+    program: /(^|\/)jest(\.js)?$/,
+    configuration: /^jest\.config\./,
+    command: "npx jest",
+    pick: (file, titles) => [file, "-t", `^${exactly(titles)}$`],
+  },
+  {
+    name: "Mocha",
+    driver: "mocha",
+    program: /(^|\/)_?mocha(\.js)?$/,
+    configuration: /^\.mocharc\./,
+    together: true,
+    command: "npx mocha",
+    pick: (file, titles) => [file, "--grep", `^${exactly(titles)}$`],
+  },
+  {
+    name: "node --test",
+    driver: "node-test",
+    program: /^--test$/,
+    command: "node --test",
+    pick: (file, titles) => ["--test-name-pattern", `^${exactly(titles)}$`, file],
+  },
 ];
 
 const inside = "cli/proof/tools/node/inside";
 
 /** Bundles the programs that run inside test tools, for whichever Node the project uses. */
 function buildPrograms(): Promise<string> {
-  const programs = ["preload", "vitest-runner", ...tools.map((tool) => tool.driver)];
+  const programs = ["preload", "vitest-runner", "node-test-reporter", ...tools.map((tool) => tool.driver)];
   return cachedBuild("drivers", [inside], async (outdir) =>
     (await import("esbuild")).build({
       entryPoints: programs.map((name) => join(root, inside, `${name}.ts`)),
@@ -76,8 +101,20 @@ function isInstalled(name: string, folder: string): boolean {
   return dirname(folder) !== folder && isInstalled(name, dirname(folder));
 }
 
+function compileAlone(checkout: string): Promise<boolean> {
+  const needsTypes = "const enum|emitDecoratorMetadata|astTransformers|jest-preset-angular";
+  return git(checkout, "grep", "-qE", "--untracked", needsTypes).then(
+    () => false,
+    () => true,
+  );
+}
+
 async function open(tool: NodeTool, site: Site): Promise<Session> {
-  const [programs] = await Promise.all([buildPrograms(), mirrorPackages(site)]);
+  const [programs, filesCompileAlone] = await Promise.all([
+    buildPrograms(),
+    tool.driver === "jest" && compileAlone(site.checkout),
+    mirrorPackages(site),
+  ]);
   const folder = join(realpathSync.native(site.root), site.folder);
   if (tool.configuration && !isInstalled(tool.driver, folder)) {
     throw new CliError(
@@ -89,7 +126,7 @@ async function open(tool: NodeTool, site: Site): Promise<Session> {
   const besidePackages = join(folder, "node_modules/.assay");
   mkdirSync(besidePackages, { recursive: true });
   const [invocation = { env: {}, nodeArgs: [], args: [] }] = invocationsIn(folder, tool);
-  const launch = { ...invocation, site, programs, driver: tool.driver, besidePackages };
+  const launch = { ...invocation, site, programs, driver: tool.driver, besidePackages, filesCompileAlone };
   return new NodeSession(launch, tool.together ?? false);
 }
 

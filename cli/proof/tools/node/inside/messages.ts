@@ -12,6 +12,8 @@ export interface Setup {
   /** A folder from which the package's dependencies can be imported. */
   besidePackages: string;
   cache: string;
+  /** No TypeScript here needs the types of another file to be compiled. */
+  filesCompileAlone: boolean;
 }
 
 export interface Job {
@@ -25,6 +27,8 @@ export interface Job {
   load: "warm" | "again" | "clean";
   /** Past this many calls of the switch, the code is taken to be in an endless loop. */
   maxCalls: number;
+  /** Which of the projects that have the file is to run it. */
+  project?: number;
 }
 
 export interface Outcome {
@@ -36,6 +40,8 @@ export interface Outcome {
   /** Whether the code came to the break that was on. */
   met: boolean;
   calls: number;
+  /** Every test of the file ran, whichever were asked for. */
+  whole?: true;
 }
 
 export type Question = { list: { relatedTo: string[] | null } } | { job: Job };

@@ -30,11 +30,14 @@ function causeOf(error: unknown): TestResult["cause"] {
 /** A test's name, which is the same each time that its file is loaded. */
 export type Named = Pick<TestResult, "id" | "file" | "name" | "suite" | "line">;
 
-/** Names the tests of one load, in order. Those of one name are told apart by a number. */
-export function namer(): (file: string, titles: string[], line?: number) => Named {
+/**
+ * Names the tests of one load, in order. Those of one name are told apart by a number, and so are
+ * the projects that share a file.
+ */
+export function namer(project = 0): (file: string, titles: string[], line?: number) => Named {
   const counts = new Map<string, number>();
   return (file, titles, line) => {
-    const path = [file, ...titles].join(" > ");
+    const path = [project ? `${file} (${project + 1})` : file, ...titles].join(" > ");
     const count = (counts.get(path) ?? 0) + 1;
     counts.set(path, count);
     return {
@@ -53,7 +56,8 @@ export class Recorder {
   #wanted: Set<string> | null = null;
   #outcome!: Outcome;
   #outside = new Set<number>();
-  #running = new Map<Named, { reached: Set<number>; startedAt: number }>();
+  #running = new Map<string, { reached: Set<number>; startedAt: number }>();
+  #stopped = new Map<string, Pick<TestResult, "reached" | "durationMs">>();
   /** What is loaded was loaded with a break on, and may hold its effect. */
   #tainted = false;
   #loadedFiles = "";
@@ -106,8 +110,9 @@ export class Recorder {
   }
 
   /** Whether the job may run on what is loaded. */
-  canReuse(job: Job): boolean {
-    return job.load === "warm" && !this.#tainted && job.files.join() === this.#loadedFiles;
+  canReuse(job: Job, files: "same" | "any" = "same"): boolean {
+    const loaded = files === "any" || job.files.join() === this.#loadedFiles;
+    return job.load === "warm" && loaded && !this.#tainted;
   }
 
   begin(job: Job, load: Job["load"]): void {
@@ -116,6 +121,7 @@ export class Recorder {
     this.#outcome = { tests: [], reachedOnLoad: {}, unloaded: [], load, met: false, calls: 0 };
     this.#outside = new Set();
     this.#running.clear();
+    this.#stopped.clear();
     this.#loading = load !== "warm";
     if (this.#loading) {
       this.#tainted = false;
@@ -140,13 +146,18 @@ export class Recorder {
 
   start(test: Named): void {
     this.#hearOthers();
-    this.#running.set(test, { reached: new Set(), startedAt: now() });
+    this.#running.set(test.id, { reached: new Set(), startedAt: now() });
+  }
+
+  stop({ id }: Named): void {
+    this.#hearOthers();
+    const run = this.#running.get(id);
+    this.#running.delete(id);
+    if (run) this.#stopped.set(id, { reached: [...run.reached], durationMs: now() - run.startedAt });
   }
 
   finish(test: Named, status: "passed" | "failed" | "skipped", error?: unknown): void {
-    this.#hearOthers();
-    const run = this.#running.get(test);
-    this.#running.delete(test);
+    this.stop(test);
     if (this.settled || !this.wants(test)) return;
 
     this.#outcome.tests.push({
@@ -154,8 +165,7 @@ export class Recorder {
       status,
       cause: status === "failed" ? causeOf(error) : undefined,
       message: status === "failed" ? wordsOf(error) : undefined,
-      durationMs: run ? now() - run.startedAt : 0,
-      reached: [...(run?.reached ?? [])],
+      ...(this.#stopped.get(test.id) ?? { reached: [], durationMs: 0 }),
     });
   }
 

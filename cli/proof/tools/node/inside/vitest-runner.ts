@@ -67,7 +67,7 @@ export function runnerOver(
   const untidy = new Set<string>();
 
   function remember(file: Task, path: string): void {
-    const name = namer();
+    const name = namer(job?.project);
     names = new Map();
     collected = new Map();
     const visit = (task: Task, titles: string[]) => {

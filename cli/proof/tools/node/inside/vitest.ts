@@ -5,7 +5,7 @@ import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { drive, type Host, requireThere, setup } from "./driver.ts";
-import { type Answer, type Channel, channelOver, type Job } from "./messages.ts";
+import { type Answer, type Channel, channelOver, type Job, type Outcome } from "./messages.ts";
 import { fromRoot } from "./recorder.ts";
 
 interface Project {
@@ -115,6 +115,21 @@ function kindOf(vitest: Vitest, specification: Specification): string {
   return `${vitest.projects.indexOf(project)} ${alone ? path : pragmas}`;
 }
 
+/** One file's outcome, from two projects that both have it. */
+function joined(first: Outcome, second: Outcome): Outcome {
+  const onLoad = Object.entries(first.reachedOnLoad);
+  return {
+    tests: [...first.tests, ...second.tests],
+    reachedOnLoad: Object.fromEntries(
+      onLoad.map(([file, ids]) => [file, [...ids, ...(second.reachedOnLoad[file] ?? [])]]),
+    ),
+    unloaded: [...first.unloaded, ...second.unloaded],
+    load: first.load,
+    met: first.met || second.met,
+    calls: Math.max(first.calls, second.calls),
+  };
+}
+
 interface Worker {
   kind: string;
   channel: Channel<Job | null, Answer>;
@@ -125,6 +140,11 @@ async function serve(host: Host): Promise<void> {
   const server = createServer().listen(address);
   const { vitest, filters } = await open();
   const all = await (vitest.globTestSpecifications?.(filters) ?? vitest.globTestFiles(filters));
+  const byFile = new Map<string, Specification[]>();
+  const order = (each: Specification) => vitest.projects.indexOf(projectOf(each));
+  for (const each of all.sort((a, b) => order(a) - order(b))) {
+    byFile.set(fileOf(each), [...(byFile.get(fileOf(each)) ?? []), each]);
+  }
   let worker: Worker | undefined;
 
   async function related(paths: string[]): Promise<Specification[]> {
@@ -152,7 +172,7 @@ async function serve(host: Host): Promise<void> {
     throw new Error(`Vitest's worker did not start. ${(error?.cause ?? error)?.message ?? ""}`);
   }
 
-  async function run(job: Job, specification: Specification): Promise<Answer> {
+  async function run(job: Job, specification: Specification): Promise<Outcome> {
     const kind = kindOf(vitest, specification);
     // A sandbox's modules cannot be loaded twice.
     const sandboxed = projectOf(specification).config.pool.startsWith("vm");
@@ -163,7 +183,7 @@ async function serve(host: Host): Promise<void> {
     for (;;) {
       const answer = await worker.channel.next();
       if (!answer) process.exit(1);
-      if (!("testing" in answer)) return answer;
+      if ("outcome" in answer) return answer.outcome;
       host.send(answer);
     }
   }
@@ -175,9 +195,11 @@ async function serve(host: Host): Promise<void> {
       host.send({ files: found.map((each) => fileOf(each)) });
     } else {
       const { job } = question;
-      const specification = all.find((each) => fileOf(each) === job.files[0]);
-      if (!specification) throw new Error(`Vitest does not run ${job.files[0]}.`);
-      host.send(await run(job, specification));
+      const outcomes: Outcome[] = [];
+      for (const [project, specification] of (byFile.get(job.files[0] ?? "") ?? []).entries()) {
+        outcomes.push(await run({ ...job, project }, specification));
+      }
+      host.send({ outcome: outcomes.reduce(joined) });
     }
   }
 }

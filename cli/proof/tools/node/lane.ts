@@ -6,8 +6,8 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Site } from "../tool.ts";
-import { type Answer, type Channel, channelOver, type Question } from "./inside/messages.ts";
 import type { Setup } from "./inside/messages.ts";
+import { type Answer, type Channel, channelOver, type Question } from "./inside/messages.ts";
 import type { Invocation } from "./script.ts";
 
 const keptOutput = 2000;
@@ -38,14 +38,22 @@ export class Lane {
   #output = "";
 
   constructor(launch: Launch) {
-    const { site, programs, driver, besidePackages, filesCompileAlone, env, nodeArgs, args } = launch;
+    const { site, programs, driver, besidePackages, filesCompileAlone, env, nodeArgs, args } =
+      launch;
     const scratch = this.#scratch;
     writeFileSync(join(scratch, "break"), "0");
     writeFileSync(join(scratch, "reached"), "");
 
     const root = realpathSync.native(site.root);
     const cwd = join(root, site.folder);
-    const setup: Setup = { root, args, scratch, besidePackages, filesCompileAlone, cache: site.cache };
+    const setup: Setup = {
+      root,
+      args,
+      scratch,
+      besidePackages,
+      filesCompileAlone,
+      cache: site.cache,
+    };
     const given = { ...site.env, ...env };
     const commands = [cwd, root].map((folder) => join(folder, "node_modules/.bin"));
     const preload = `--require ${JSON.stringify(join(programs, "preload.cjs"))}`;

@@ -1,12 +1,13 @@
 import * as fs from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
-import { fieldsOf, git } from "../../../review/examine/git.ts";
+import { fieldsOf, git } from "../../../platform/git.ts";
 import type { Site } from "../tool.ts";
 
 /** What tools write inside node_modules. The copy gets its own. */
 const written = /^\.(assay|cache|tmp|vite|stryker)/;
 /** Ignored files that tests may import: what was built or generated. */
-const built = /^(dist|lib|build|esm|cjs|_*generated_*|gen|\.nuxt|\.svelte-kit)$|\.([cm]?[jt]sx?|wasm|node)$/;
+const built =
+  /^(dist|lib|build|esm|cjs|_*generated_*|gen|\.nuxt|\.svelte-kit)$|\.([cm]?[jt]sx?|wasm|node)$/;
 
 /** Where an installed package is for the copy: a workspace's own is the copy's. */
 function targetOf(entry: fs.Dirent, path: string, checkout: string, root: string): string {
@@ -26,7 +27,8 @@ function linkEach(from: string, to: string, checkout: string, root: string): voi
     if (written.test(entry.name) || present.has(entry.name)) continue;
 
     if (entry.isFile()) fs.copyFileSync(path, link);
-    else if (entry.name.startsWith("@") || entry.name === ".bin") linkEach(path, link, checkout, root);
+    else if (entry.name.startsWith("@") || entry.name === ".bin")
+      linkEach(path, link, checkout, root);
     else fs.symlinkSync(targetOf(entry, path, checkout, root), link, "junction");
   }
 }
@@ -42,7 +44,9 @@ export async function mirrorPackages({ checkout, root }: Site): Promise<void> {
 
   // A repository that does not ignore node_modules has them too.
   const manifests = fieldsOf(await git(checkout, "ls-files", "-z", ":(glob)**/package.json"));
-  const installs = ["package.json", ...manifests].map((path) => join(dirname(path), "node_modules"));
+  const installs = ["package.json", ...manifests].map((path) =>
+    join(dirname(path), "node_modules"),
+  );
 
   for (const path of new Set([...installs, ...paths])) {
     const [from, to] = [join(real, path), join(root, path)];

@@ -56,7 +56,10 @@ function scriptsRunBy(words: string[], names: string[]): { names: string[]; args
 
   if (words[at]?.includes("run-")) {
     const matches = (name: string) =>
-      rest.some((word) => name === word || (word.endsWith("*") && name.startsWith(word.split("*")[0] ?? "")));
+      rest.some(
+        (word) =>
+          name === word || (word.endsWith("*") && name.startsWith(word.split("*")[0] ?? "")),
+      );
     return { names: names.filter(matches), args: [] };
   }
   const first = rest.findIndex((word) => !word.startsWith("-") && !/^run(-script)?$/.test(word));

@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { hasFailed } from "../../../../core/proof/reports/report.ts";
-import { fieldsOf, git } from "../../../review/examine/git.ts";
+import { fieldsOf, git } from "../../../platform/git.ts";
 import type { Run, RunRequest, Session, Site } from "../tool.ts";
 import type { Job, Outcome } from "./inside/messages.ts";
 import { type Lane, Lanes, type Launch } from "./lane.ts";
@@ -99,7 +99,9 @@ export class NodeSession implements Session {
         const reply = await lane().ask({ list: { relatedTo } }, startingMs);
         if (this.#lists.size === 1) this.#lanes.startMs = performance.now() - startedAt;
         if ("files" in reply) return [...new Set(reply.files)];
-        throw new Error("fault" in reply ? reply.fault : "ended" in reply ? reply.ended : "It did not start.");
+        throw new Error(
+          "fault" in reply ? reply.fault : "ended" in reply ? reply.ended : "It did not start.",
+        );
       });
     this.#lists.set(String(relatedTo), listing);
     return listing;
@@ -202,7 +204,9 @@ export class NodeSession implements Session {
 
   async #try(lane: () => Lane, job: Job, timeoutMs: number): Promise<Trial> {
     const usualMs = Math.max(...job.files.map((file) => this.#usual.get(file)?.ms ?? startingMs));
-    const loadingMs = job.broken ? leastLoadingMs + 3 * (usualMs + this.#lanes.startMs) : startingMs + timeoutMs;
+    const loadingMs = job.broken
+      ? leastLoadingMs + 3 * (usualMs + this.#lanes.startMs)
+      : startingMs + timeoutMs;
     const startedAt = performance.now();
 
     let reply = await lane().ask({ job }, loadingMs, timeoutMs);
@@ -213,7 +217,8 @@ export class NodeSession implements Session {
       const { ended: message } = reply;
       return { ...nothing(), unloaded: job.files.map((file) => ({ file, message })) };
     }
-    if (!("outcome" in reply)) throw new Error("fault" in reply ? reply.fault : "It gave no result.");
+    if (!("outcome" in reply))
+      throw new Error("fault" in reply ? reply.fault : "It gave no result.");
 
     const { calls, ...outcome } = reply.outcome;
     if (!job.broken && job.tests === null) {

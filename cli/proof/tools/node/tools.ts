@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { quote } from "shell-quote";
+import { git } from "../../../platform/git.ts";
 import { cachedBuild, root } from "../../../platform/launch/build.js";
 import { CliError } from "../../../platform/terminal.ts";
-import { git } from "../../../review/examine/git.ts";
 import type { Session, Site, TestResult, TestTool } from "../tool.ts";
 import { mirrorPackages } from "./packages.ts";
 import { type Invocation, invocationOf, manifestIn, testCommands } from "./script.ts";
@@ -65,7 +65,12 @@ const inside = "cli/proof/tools/node/inside";
 
 /** Bundles the programs that run inside test tools, for whichever Node the project uses. */
 function buildPrograms(): Promise<string> {
-  const programs = ["preload", "vitest-runner", "node-test-reporter", ...tools.map((tool) => tool.driver)];
+  const programs = [
+    "preload",
+    "vitest-runner",
+    "node-test-reporter",
+    ...tools.map((tool) => tool.driver),
+  ];
   return cachedBuild("drivers", [inside], async (outdir) =>
     (await import("esbuild")).build({
       entryPoints: programs.map((name) => join(root, inside, `${name}.ts`)),
@@ -126,7 +131,14 @@ async function open(tool: NodeTool, site: Site): Promise<Session> {
   const besidePackages = join(folder, "node_modules/.assay");
   mkdirSync(besidePackages, { recursive: true });
   const [invocation = { env: {}, nodeArgs: [], args: [] }] = invocationsIn(folder, tool);
-  const launch = { ...invocation, site, programs, driver: tool.driver, besidePackages, filesCompileAlone };
+  const launch = {
+    ...invocation,
+    site,
+    programs,
+    driver: tool.driver,
+    besidePackages,
+    filesCompileAlone,
+  };
   return new NodeSession(launch, tool.together ?? false);
 }
 

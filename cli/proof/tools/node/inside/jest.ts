@@ -254,7 +254,8 @@ export class Runner {
       error = event[1];
     });
     // Version 27 takes three callbacks before the options.
-    const rest = runner.runTests.length > 3 ? [undefined, undefined, undefined, options] : [options];
+    const rest =
+      runner.runTests.length > 3 ? [undefined, undefined, undefined, options] : [options];
     await runner.runTests([file], watcher, ...rest);
     return error;
   }

@@ -151,7 +151,9 @@ async function serve(host: Host, first: Question, mocha: Mocha, load: () => Prom
 /** Mocha's own command starts Node again with the options that are Node's. */
 function optionsForNode(options: Record<string, unknown>): string[] {
   const { isNodeFlag, unparseNodeFlags } = part("cli/node-flags");
-  const own = Object.entries(options).filter(([name]) => isNodeFlag(name) && !/^inspect/.test(name));
+  const own = Object.entries(options).filter(
+    ([name]) => isNodeFlag(name) && !/^inspect/.test(name),
+  );
   const listed = [options["node-option"] ?? []].flat().map((option) => `--${option}`);
   return [...unparseNodeFlags(Object.fromEntries(own)), ...listed];
 }

@@ -44,7 +44,8 @@ export async function* report(events: AsyncIterable<TestEvent>): AsyncGenerator<
 
   for await (const { type, data } of events) {
     if (type === "test:start") titles.splice(data.nesting, titles.length, data.name);
-    if (type === "test:diagnostic" && data.message.startsWith("Error:")) console.error(data.message);
+    if (type === "test:diagnostic" && data.message.startsWith("Error:"))
+      console.error(data.message);
     if (!recorder || (type !== "test:pass" && type !== "test:fail")) continue;
 
     const path = [...titles.slice(0, data.nesting), data.name];

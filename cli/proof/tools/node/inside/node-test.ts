@@ -54,7 +54,7 @@ async function run(job: Job, options: string[]): Promise<Answer> {
 
   const hooks = [`--import=${ours}`, `--test-reporter=${pathToFileURL(reporter)}`];
   const child = spawn(process.execPath, [...options, ...hooks, join(setup.root, file)], {
-    env: { ...process.env, ASSAY_JOB: JSON.stringify({ setup, job: { ...job, tests: null } }) },
+    env: { ...process.env, ASSAY_JOB: JSON.stringify({ setup, job }) },
     stdio: ["ignore", "ignore", "pipe"],
   });
   let output = "";
@@ -63,19 +63,29 @@ async function run(job: Job, options: string[]): Promise<Answer> {
   });
   const [code] = await once(child, "exit");
 
-  const unseen = { tests: [], reachedOnLoad: {}, unloaded: [], load: "clean", met: false, calls: 0 };
+  const unseen = {
+    tests: [],
+    reachedOnLoad: {},
+    unloaded: [],
+    load: "clean",
+    met: false,
+    calls: 0,
+  };
   const outcome: Outcome = existsSync(result) ? JSON.parse(readFileSync(result, "utf8")) : unseen;
   const explained = outcome.unloaded.length > 0 || outcome.tests.some((test) => test.cause);
-  if (code !== 0 && !explained) {
+  // A test that was not asked for may have failed.
+  const complete = outcome.tests.length === job.tests?.length;
+  if (code !== 0 && !explained && !complete) {
     outcome.unloaded.push({ file, message: output.trim() || "The process ended." });
   }
-  const tests = outcome.tests.filter((test) => job.broken || (job.tests?.includes(test.id) ?? true));
-  return { outcome: { ...outcome, tests, whole: true } };
+  return { outcome: { ...outcome, whole: true } };
 }
 
 drive(async (host) => {
   const { options, patterns } = readWords();
   for (let question = await host.next(); question; question = await host.next()) {
-    host.send("list" in question ? { files: testFiles(patterns) } : await run(question.job, options));
+    host.send(
+      "list" in question ? { files: testFiles(patterns) } : await run(question.job, options),
+    );
   }
 });

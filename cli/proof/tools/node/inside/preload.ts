@@ -1,6 +1,8 @@
 // Node loads this into every process and thread under a driver, so that wired code also works, and
 // is seen, in those that a test starts. They hear of the break, and report, through two files.
+import childProcess from "node:child_process";
 import { appendFileSync, readFileSync } from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 import { performance } from "node:perf_hooks";
 
@@ -34,3 +36,31 @@ function isOn(id: number): boolean {
 }
 
 Object.defineProperty(globalThis, "__assayOn", { value: isOn, configurable: true, writable: true });
+
+/** A process that is given an environment of its own must load this too. */
+function withSwitch(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const preload = `--require ${JSON.stringify(__filename)}`;
+  const options = env.NODE_OPTIONS ?? "";
+  const NODE_OPTIONS = options.includes(preload) ? options : `${preload} ${options}`;
+  return { ...env, NODE_OPTIONS, ASSAY_SWITCH: env.ASSAY_SWITCH ?? folder };
+}
+
+for (const name of ["spawnSync", "execSync", "execFileSync"] as const) {
+  const usual = childProcess[name] as (...given: unknown[]) => never;
+  childProcess[name] = (...given: unknown[]) =>
+    usual(
+      ...given.map((each) => {
+        const { env } = (each ?? {}) as childProcess.SpawnOptions;
+        return env ? { ...(each as object), env: withSwitch(env) } : each;
+      }),
+    );
+}
+syncBuiltinESMExports();
+
+const { prototype } = childProcess.ChildProcess;
+const usualSpawn = Reflect.get(prototype, "spawn");
+Reflect.set(prototype, "spawn", function (this: unknown, options: { envPairs?: string[] }) {
+  const env = Object.fromEntries(options.envPairs?.map((pair) => pair.split(/(?<=.)=(.*)/s)) ?? []);
+  const envPairs = Object.entries(withSwitch(env)).map((pair) => pair.join("="));
+  return usualSpawn.call(this, { ...options, envPairs });
+});

@@ -24,7 +24,7 @@ function wordsOf(error: unknown): string {
 function causeOf(error: unknown): TestResult["cause"] {
   const thrown = error as Thrown;
   const asserted = thrown?.matcherResult || /Assert/.test(String(thrown?.name));
-  return asserted || /^(Snapshot|expect\()/.test(wordsOf(error)) ? "assertion" : "exception";
+  return asserted || /^(Snapshot|expect\(|assert\b)/.test(wordsOf(error)) ? "assertion" : "exception";
 }
 
 /** A test's name, which is the same each time that its file is loaded. */
@@ -153,7 +153,8 @@ export class Recorder {
     this.#hearOthers();
     const run = this.#running.get(id);
     this.#running.delete(id);
-    if (run) this.#stopped.set(id, { reached: [...run.reached], durationMs: now() - run.startedAt });
+    if (run)
+      this.#stopped.set(id, { reached: [...run.reached], durationMs: now() - run.startedAt });
   }
 
   finish(test: Named, status: "passed" | "failed" | "skipped", error?: unknown): void {

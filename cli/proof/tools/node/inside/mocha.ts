@@ -1,5 +1,6 @@
 // Starts the project's own Mocha, and takes over once it has read its options and found its files.
 import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { drive, type Host, requireThere, setup } from "./driver.ts";
 import type { Job, Question } from "./messages.ts";
@@ -37,7 +38,10 @@ interface Mocha {
 }
 
 const home = dirname(requireThere.resolve("mocha/package.json"));
-const part = (path: string) => requireThere(join(home, "lib", path));
+const part = (name: string) => {
+  const path = join(home, "lib", name);
+  return requireThere(existsSync(`${path}.cjs`) ? `${path}.cjs` : path);
+};
 const recorder = new Recorder(setup);
 const names = new Map<Runnable, Named>();
 const collected = new Map<Suite, Pick<Suite, "tests" | "suites">>();
@@ -158,6 +162,11 @@ function optionsForNode(options: Record<string, unknown>): string[] {
   return [...unparseNodeFlags(Object.fromEntries(own)), ...listed];
 }
 
+if (Number.parseInt(requireThere("mocha/package.json").version, 10) < 8) {
+  console.error("Mocha 8 or later is needed. For an older one, give its command with --test.");
+  process.exit(1);
+}
+
 const options = part("cli/options").loadOptions(setup.args);
 const forNode = optionsForNode(options).filter((option) => !process.execArgv.includes(option));
 
@@ -173,7 +182,7 @@ if (forNode.length > 0) {
       recorder.install(globalThis);
     }
 
-    const { prototype, Runnable } = requireThere("mocha");
+    const { prototype, Runnable } = part("mocha");
     const { loadFilesAsync } = prototype;
     Runnable.prototype.retries = () => 0;
     prototype.loadFilesAsync = async function (this: Mocha, ...given: unknown[]) {
@@ -182,6 +191,6 @@ if (forNode.length > 0) {
     };
 
     const ours = { watch: false, parallel: false, "forbid-only": false, reporter: "dot" };
-    part("cli/cli").main([], { ...options, ...ours, w: false, p: false, R: "dot" });
+    part("cli/cli").main(setup.args, { ...options, ...ours, w: false, p: false, R: "dot" });
   });
 }

@@ -24,7 +24,9 @@ function wordsOf(error: unknown): string {
 function causeOf(error: unknown): TestResult["cause"] {
   const thrown = error as Thrown;
   const asserted = thrown?.matcherResult || /Assert/.test(String(thrown?.name));
-  return asserted || /^(Snapshot|expect\(|assert\b)/.test(wordsOf(error)) ? "assertion" : "exception";
+  return asserted || /^(Snapshot|expect\(|assert\b)/.test(wordsOf(error))
+    ? "assertion"
+    : "exception";
 }
 
 /** A test's name, which is the same each time that its file is loaded. */

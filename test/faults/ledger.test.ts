@@ -64,15 +64,6 @@ test("replay reports a row that was changed behind the ledger's back; frozen wor
 
 test("random commands, crashes and clock jumps break no rule", async () => {
   const run = await ledgerRun(server, seed);
-  for (let burst = 1; burst <= bursts; burst += 1) {
-    const commands = run.burst();
-    if (burst % 30 === 0) await server.crash().then(run.planFaults);
-    await commands;
-    if (run.random.chance(0.06)) await server.skip(run.random.upTo(20) * minuteMs);
-    await run.checkSafety();
-  }
-  await run.checkRecord();
-
   const outcomes = [
     "claim 200",
     "claim 204",
@@ -83,6 +74,17 @@ test("random commands, crashes and clock jumps break no rule", async () => {
     "no_free_lane",
     "illegal_move",
   ];
+  // The scheduler decides which command wins a race, so a rare outcome may take more bursts.
+  const burstsNeeded = () => (outcomes.every((outcome) => run.seen[outcome]) ? bursts : bursts * 4);
+  for (let burst = 1; burst <= burstsNeeded(); burst += 1) {
+    const commands = run.burst();
+    if (burst % 30 === 0) await server.crash().then(run.planFaults);
+    await commands;
+    if (run.random.chance(0.06)) await server.skip(run.random.upTo(20) * minuteMs);
+    await run.checkSafety();
+  }
+  await run.checkRecord();
+
   expect(Object.keys(run.seen)).toEqual(expect.arrayContaining(outcomes));
 });
 

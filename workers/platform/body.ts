@@ -1,7 +1,9 @@
 import { Buffer } from "node:buffer";
 import { type Refusal, refuse } from "../../core/platform/api/refusal.ts";
 
-const patienceMs = 2000;
+/** How long a refused body may fall silent, and how long it may go on in all. */
+const silenceMs = 5000;
+const patienceMs = 60_000;
 
 export function bodyTooLarge(maxBytes: number): Refusal {
   const detail = `The body is larger than the limit of ${maxBytes} bytes.`;
@@ -32,9 +34,17 @@ export async function readBody(request: Request, maxBytes: number): Promise<Uint
 export async function discardUnread({ body }: Request): Promise<void> {
   if (!body || body.locked) return;
 
-  const drained = body.pipeTo(new WritableStream()).catch(() => {});
-  await new Promise((resolve) => {
-    const timer = setTimeout(resolve, patienceMs);
-    void drained.then(resolve).then(() => clearTimeout(timer));
+  const endsAt = Date.now() + patienceMs;
+  await new Promise<void>((resolve) => {
+    let timer = setTimeout(resolve, silenceMs);
+    const write = (): void => {
+      clearTimeout(timer);
+      timer = setTimeout(resolve, Math.min(silenceMs, endsAt - Date.now()));
+    };
+    const done = (): void => {
+      clearTimeout(timer);
+      resolve();
+    };
+    body.pipeTo(new WritableStream({ write })).then(done, done);
   });
 }

@@ -87,7 +87,7 @@ test("a script's problem is posted while the model is down, and the rest follows
   onTestFinished(() => model.stop());
 
   const pull = await team.repo.openPull({ files: flaws("major urgent") });
-  await expect.poll(() => summaryOf(pull), { timeout: 30_000 }).toMatch(/Be wise: The model's/);
+  await expect.poll(() => summaryOf(pull)).toMatch(/Be wise: The model's/);
   expect(ownNotes(pull)).toHaveLength(1);
 
   down = false;

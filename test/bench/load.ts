@@ -31,6 +31,13 @@ export function median(values) {
 
 export const rounded = (value, digits = 2) => Number(value.toFixed(digits));
 
+export function withSpread(values, digits) {
+  const [middle, least, most] = [median(values), Math.min(...values), Math.max(...values)].map(
+    (value) => rounded(value, digits),
+  );
+  return `${middle} (${least} to ${most})`;
+}
+
 export function percentile(values, share) {
   return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
 }

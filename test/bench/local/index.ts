@@ -5,7 +5,7 @@ import { Command } from "commander";
 import { execaSync } from "execa";
 import { launcher, root } from "../../../cli/platform/launch/build.js";
 import { wholeNumber } from "../../../cli/platform/terminal.ts";
-import { median, rounded } from "../load.ts";
+import { median, rounded, withSpread } from "../load.ts";
 import { changedFiles, chooseCommits, sizes } from "./commits.ts";
 
 const releaseCommit = "4bdea15";
@@ -86,13 +86,6 @@ function timeSample(sample, options) {
     }
   }
   return Object.fromEntries(tools.map(({ name, times }) => [name, rounded(median(times), 0)]));
-}
-
-function withSpread(values, digits) {
-  const [middle, least, most] = [median(values), Math.min(...values), Math.max(...values)].map(
-    (value) => rounded(value, digits),
-  );
-  return `${middle} (${least} to ${most})`;
 }
 
 export function run(args) {

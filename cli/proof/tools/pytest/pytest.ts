@@ -63,7 +63,8 @@ class PytestSession implements Session {
       job.explains = !broken && select.tests.some(hasFailed);
     }
 
-    const anew = fresh || job.explains || this.#onLoad.has(broken ?? 0);
+    // No test has run in a fork, so it differs from a new process only by a break that loading reaches.
+    const anew = job.explains || (broken ? this.#onLoad.has(broken) : fresh);
     if (!anew && (await this.#warm)) job.stage = "collected";
     return this.#run(job, timeoutMs);
   }

@@ -257,6 +257,23 @@ test.each([
   ]);
 });
 
+test("a script that runs its tool twice has the tests of both runs", async () => {
+  const body = 'require("node:test")("runs", () => {});';
+  const { run } = await open({
+    "package.json": {
+      scripts: {
+        test: "tsc && run-s test:*",
+        "test:a": "node --test a.js 2>&1",
+        "test:b": "node --test a.js b.js",
+      },
+    },
+    "a.js": body,
+    "b.js": body,
+    "c.js": body,
+  });
+  expect((await run()).tests.map((each) => each.file)).toEqual(["a.js", "b.js"]);
+});
+
 test("a tool that is not installed is named, with the command to try", async () => {
   const opening = open({ "package.json": { scripts: { test: "jest" } } }, "");
   await expect(opening).rejects.toThrow(/Jest is not installed.*npx jest/);

@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { hasFailed } from "../../../../core/proof/reports/report.ts";
 import { fieldsOf, git } from "../../../platform/git.ts";
-import type { Run, RunRequest, Session, Site } from "../tool.ts";
+import type { Run, RunRequest, Site } from "../tool.ts";
 import type { Job, Outcome } from "./inside/messages.ts";
 import { type Lane, Lanes, type Launch } from "./lane.ts";
 
@@ -38,9 +38,7 @@ export function merged(runs: Run[]): Run {
 }
 
 /** A test tool for Node, held open. It takes every shortcut, and trusts no failure on one. */
-export class NodeSession implements Session {
-  readonly dropped = new Set<number>();
-
+export class NodeSession {
   readonly #site: Site;
   readonly #lanes: Lanes;
   /** All test files share one process, as they do under Mocha. */
@@ -67,9 +65,10 @@ export class NodeSession implements Session {
     return this.#lanes.close();
   }
 
-  async run(request: RunRequest): Promise<Run> {
+  /** Leaves out the files that `earlier` sessions have. */
+  async run(request: RunRequest, earlier: NodeSession[]): Promise<Run> {
     try {
-      const jobs = await this.#jobsFor(request);
+      const jobs = await this.#jobsFor(request, earlier);
       if (!request.broken) {
         return merged(await Promise.all(jobs.map((job) => this.#runPlain(job, request.timeoutMs))));
       }
@@ -122,7 +121,10 @@ export class NodeSession implements Session {
     return related.length > 0 ? related : all;
   }
 
-  async #jobsFor({ select, broken = 0, fresh }: RunRequest): Promise<Job[]> {
+  async #jobsFor(
+    { select, broken = 0, fresh }: RunRequest,
+    earlier: NodeSession[],
+  ): Promise<Job[]> {
     const all = await this.list();
     const tests = select !== "all" && "tests" in select ? select.tests : null;
     const named =
@@ -134,7 +136,8 @@ export class NodeSession implements Session {
             ? select.files
             : select.tests.map((test) => test.file);
 
-    const known = new Set(all);
+    const taken = await Promise.all(earlier.map((session) => session.list()));
+    const known = new Set(all).difference(new Set(taken.flat()));
     const files = [...new Set(named)].filter((file) => known.has(file));
     const groups = this.#together ? [files] : files.map((file) => [file]);
     const again = fresh || this.#reachedOnLoad.has(broken) || (!broken && !tests);

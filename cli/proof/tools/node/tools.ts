@@ -7,7 +7,7 @@ import { CliError } from "../../../platform/terminal.ts";
 import type { Session, Site, TestResult, TestTool } from "../tool.ts";
 import { mirrorPackages } from "./packages.ts";
 import { type Invocation, invocationOf, manifestIn, testCommands } from "./script.ts";
-import { NodeSession } from "./session.ts";
+import { merged, NodeSession } from "./session.ts";
 
 interface NodeTool {
   name: string;
@@ -85,7 +85,12 @@ function buildPrograms(): Promise<string> {
 
 function invocationsIn(folder: string, tool: NodeTool): Invocation[] {
   const commands = testCommands(manifestIn(folder) ?? {});
-  return commands.flatMap((words) => invocationOf(words, tool.program) ?? []);
+  const all = commands.flatMap((words) => invocationOf(words, tool.program) ?? []);
+
+  // Runs that differ only in these have the same files, so the later would be started for nothing.
+  const sameFiles = /--(env|environment|reporter)[= ]\S+|--(no-)?coverage\S*|\s/g;
+  const choices = all.map(({ args }) => args.join(" ").replaceAll(sameFiles, ""));
+  return all.filter((_, index) => choices.indexOf(choices[index] ?? "") === index);
 }
 
 /** The `test` script decides. Where it names no tool, the package's files and dependencies do. */
@@ -130,16 +135,24 @@ async function open(tool: NodeTool, site: Site): Promise<Session> {
 
   const besidePackages = join(folder, "node_modules/.assay");
   mkdirSync(besidePackages, { recursive: true });
-  const [invocation = { env: {}, nodeArgs: [], args: [] }] = invocationsIn(folder, tool);
-  const launch = {
-    ...invocation,
-    site,
-    programs,
-    driver: tool.driver,
-    besidePackages,
-    filesCompileAlone,
+  const shared = { site, programs, driver: tool.driver, besidePackages, filesCompileAlone };
+  const invocations = invocationsIn(folder, tool);
+  if (invocations.length === 0) invocations.push({ env: {}, nodeArgs: [], args: [] });
+  return inTurn(
+    invocations.map((each) => new NodeSession({ ...each, ...shared }, !!tool.together)),
+  );
+}
+
+/** A script may run its tool several times. A test file belongs to the first run that has it. */
+function inTurn(sessions: NodeSession[]): Session {
+  return {
+    dropped: new Set(),
+    async run(request) {
+      const runs = sessions.map((session, index) => session.run(request, sessions.slice(0, index)));
+      return merged(await Promise.all(runs));
+    },
+    close: async () => void (await Promise.all(sessions.map((session) => session.close()))),
   };
-  return new NodeSession(launch, tool.together ?? false);
 }
 
 function commandFor(tool: NodeTool, test?: TestResult): string {

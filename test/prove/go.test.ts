@@ -77,7 +77,7 @@ test("a workspace's related tests run, and a break is noticed by those that reac
   const subtraction = breaksOn("name + unit").find(({ replacement }) => replacement === "-");
   expect([...session.dropped]).toEqual([subtraction.id]);
 
-  const endless = breaksOn("n++").find(({ operator }) => operator === "statement");
+  const endless = breaksOn("n < to").find(({ replacement }) => replacement === "true");
   const select = { tests: reaching(first, "n++") };
   expect((await run({ select, broken: endless.id, timeoutMs: 200 })).timedOut).toBe(true);
 });

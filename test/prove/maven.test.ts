@@ -104,7 +104,7 @@ test("JUnit 4 and 5 tests of every module run as Surefire would, and notice brea
   const subtraction = breaksOn("name + unit").find(({ replacement }) => replacement === "-");
   expect([...session.dropped]).toEqual([subtraction.id]);
 
-  const endless = breaksOn("n++").find(({ operator }) => operator === "statement");
+  const endless = breaksOn("n < to").find(({ replacement }) => replacement === "true");
   const select = { tests: reaching(first, "n++") };
   expect((await run({ select, broken: endless.id, timeoutMs: 200 })).timedOut).toBe(true);
 

@@ -101,14 +101,19 @@ function touchSources(folder: string): void {
   }
 }
 
-function environment({ env }: Site, target: string): Record<string, string> {
+function capLints(env: Site["env"], flags: string): Site["env"] {
   // Cargo reads only the first of these that is set, and adds the last to its configuration files.
-  const name =
-    ["CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS"].find((each) => each in env) ?? "CARGO_BUILD_RUSTFLAGS";
-  const flags = [env[name], "--cap-lints=warn"].filter(Boolean);
+  const encoded = `CARGO_ENCODED_${flags}`;
+  const name = [encoded, flags].find((each) => each in env) ?? `CARGO_BUILD_${flags}`;
+  const words = [env[name], "--cap-lints=warn"].filter(Boolean);
+  return { [name]: words.join(name === encoded ? "\x1f" : " ") };
+}
+
+function environment({ env }: Site, target: string): Site["env"] {
   return {
     ...env,
-    [name]: flags.join(name === "CARGO_ENCODED_RUSTFLAGS" ? "\x1f" : " "),
+    ...capLints(env, "RUSTFLAGS"),
+    ...capLints(env, "RUSTDOCFLAGS"),
     CARGO_TARGET_DIR: target,
     CARGO_BUILD_BUILD_DIR: target,
     CARGO_PROFILE_DEV_DEBUG: "false",

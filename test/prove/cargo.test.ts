@@ -23,14 +23,14 @@ pub fn double(n: u32) -> u32 {
     n * 2
 }
 
-pub fn label(name: alloc::string::String) -> alloc::string::String {
-    name + "!"
+pub fn label(name: alloc::string::String, unit: &str) -> alloc::string::String {
+    name + unit
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
-    fn labels() { super::label("a".into()); }
+    fn labels() { super::label("a".into(), "b"); }
     #[test]
     #[should_panic]
     fn panics() { panic!() }

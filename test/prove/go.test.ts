@@ -27,8 +27,12 @@ func Label(name, unit string) string {
 	return name + unit
 }
 
+func done(n, to int) bool {
+	return n >= to
+}
+
 func Count(to int) (n int) {
-	for n < to {
+	for !done(n, to) {
 		n++
 	}
 	return
@@ -77,8 +81,8 @@ test("a workspace's related tests run, and a break is noticed by those that reac
   const subtraction = breaksOn("name + unit").find(({ replacement }) => replacement === "-");
   expect([...session.dropped]).toEqual([subtraction.id]);
 
-  const endless = breaksOn("n < to").find(({ replacement }) => replacement === "true");
-  const select = { tests: reaching(first, "n++") };
+  const endless = breaksOn("n >= to").find(({ replacement }) => replacement === "false");
+  const select = { tests: reaching(first, "n >= to") };
   expect((await run({ select, broken: endless.id, timeoutMs: 200 })).timedOut).toBe(true);
 });
 

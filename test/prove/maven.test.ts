@@ -39,9 +39,13 @@ public class Price {
     return name + unit;
   }
 
+  static boolean done(int n, int to) {
+    return n >= to;
+  }
+
   public static void count(int to) {
     int n = 0;
-    while (n < to) {
+    while (!done(n, to)) {
       n++;
     }
   }
@@ -104,8 +108,8 @@ test("JUnit 4 and 5 tests of every module run as Surefire would, and notice brea
   const subtraction = breaksOn("name + unit").find(({ replacement }) => replacement === "-");
   expect([...session.dropped]).toEqual([subtraction.id]);
 
-  const endless = breaksOn("n < to").find(({ replacement }) => replacement === "true");
-  const select = { tests: reaching(first, "n++") };
+  const endless = breaksOn("n >= to").find(({ replacement }) => replacement === "false");
+  const select = { tests: reaching(first, "n >= to") };
   expect((await run({ select, broken: endless.id, timeoutMs: 200 })).timedOut).toBe(true);
 
   for (const [code, replacement, name] of [

@@ -39,13 +39,13 @@ public class Price {
     return name + unit;
   }
 
-  static boolean done(int n, int to) {
-    return n >= to;
+  static boolean done(int n, int most) {
+    return n >= most;
   }
 
-  public static void count(int to) {
+  public static void count(int most) {
     int n = 0;
-    while (!done(n, to)) {
+    while (!done(n, most)) {
       n++;
     }
   }
@@ -108,8 +108,8 @@ test("JUnit 4 and 5 tests of every module run as Surefire would, and notice brea
   const subtraction = breaksOn("name + unit").find(({ replacement }) => replacement === "-");
   expect([...session.dropped]).toEqual([subtraction.id]);
 
-  const endless = breaksOn("n >= to").find(({ replacement }) => replacement === "false");
-  const select = { tests: reaching(first, "n >= to") };
+  const endless = breaksOn("n >= most").find(({ replacement }) => replacement === "false");
+  const select = { tests: reaching(first, "n >= most") };
   expect((await run({ select, broken: endless.id, timeoutMs: 200 })).timedOut).toBe(true);
 
   for (const [code, replacement, name] of [

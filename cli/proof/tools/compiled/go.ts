@@ -31,11 +31,13 @@ interface Package {
   Name: string;
   ForTest?: string;
   Deps?: string[];
+  TestImports?: string[];
+  XTestImports?: string[];
   TestGoFiles?: string[];
   XTestGoFiles?: string[];
 }
 
-const fields = "ImportPath,Dir,Name,ForTest,Deps,TestGoFiles,XTestGoFiles";
+const fields = "ImportPath,Dir,Name,ForTest,Deps,TestImports,XTestImports,TestGoFiles,XTestGoFiles";
 const statuses: Record<string, Verdict["status"]> = { PASS: "passed", SKIP: "skipped" };
 
 /** Under `-test.v=test2json`, this begins each line that the runner itself prints. */
@@ -188,10 +190,14 @@ async function openProject(site: Site, scratch: string): Promise<Project> {
     if (paths.some((path) => !path.endsWith(".go"))) return tested;
 
     const changed = new Set(owners.map((each) => each?.ImportPath));
-    const uses = (path: string): boolean =>
-      changed.has(path) ||
-      (byPath.get(path)?.Deps ?? []).some((dependency) => changed.has(dependency.split(" ")[0]));
-    return tested.filter(({ ImportPath }) => changed.has(ImportPath) || uses(`${ImportPath}.test`));
+    return tested.filter(({ ImportPath, TestImports = [], XTestImports = [] }) => {
+      const linked = (byPath.get(`${ImportPath}.test`)?.Deps ?? []).map(
+        (path) => path.split(" ")[0],
+      );
+      // Tests that start programs may build any package of the project.
+      const startsPrograms = [...TestImports, ...XTestImports].includes("os/exec");
+      return startsPrograms || [ImportPath, ...linked].some((path) => changed.has(path));
+    });
   }
 
   const limit = pLimit(availableParallelism());

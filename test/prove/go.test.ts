@@ -32,7 +32,7 @@ func done(n, to int) bool {
 }
 
 func Count(to int) (n int) {
-	for !done(n, to) {
+	for done(n, to) == false {
 		n++
 	}
 	return

@@ -30,6 +30,7 @@ const groups: Record<string, Group> = {
   models: async () => (await import("./models/verbs.ts")).modelsVerbs,
   pools: async () => (await import("./models/pool.ts")).poolVerbs,
   practices: async () => (await import("./review/practices/verbs.ts")).practicesVerbs,
+  prove: async () => (await import("./proof/verbs.ts")).proveVerbs,
   report: reportGroup,
   "requirement req ledger": async () =>
     (await import("./ledger/requirements/verbs.ts")).requirementsVerbs,

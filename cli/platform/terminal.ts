@@ -66,3 +66,10 @@ export async function readSecret(name: string): Promise<string> {
   const hidden = createInterface({ input: process.stdin, terminal: true });
   return (await hidden.question("").finally(() => hidden.close())).trim();
 }
+
+/** Words as a POSIX shell must be given them to read them back unchanged. */
+export function shellWords(words: string[]): string {
+  const quote = (word: string): string =>
+    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return words.map(quote).join(" ");
+}

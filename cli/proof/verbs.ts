@@ -1,5 +1,31 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { wholeNumber } from "../platform/terminal.ts";
+
+export function proveVerbs(program: Command): void {
+  program
+    .command("prove [commits]")
+    .description(
+      "show what the tests prove about BASE..HEAD, or by default the work since the default branch",
+    )
+    .option("--repo <folder>", "the repository", ".")
+    .option("--test <command>", "a shell command that runs the tests, if no tool is found")
+    .option("--junit <glob>", 'where that command writes its reports, if not to "$ASSAY_JUNIT"')
+    .addOption(
+      new Option("--format <format>", "how to print it")
+        .choices(["text", "json", "markdown", "sarif"])
+        .default("text"),
+    )
+    .option("--budget <seconds>", "for each package's breaks", wholeNumber, 600)
+    .option("--timeout <seconds>", "for one run of unbroken code", wholeNumber, 3600)
+    .option("--fresh", "take no result from an earlier run")
+    .addHelpText(
+      "after",
+      "\nExits with 0 on no finding, 1 on findings, and 2 when it could not run.",
+    )
+    .action(async (range, options) =>
+      (await import("./print.ts")).printProof({ ...options, range }),
+    );
+}
 
 export function reportVerbs(program: Command): Command {
   const report = program.command("report").description("read, make and upload CI reports");
@@ -19,7 +45,7 @@ export function reportVerbs(program: Command): Command {
     .option("--base <revision>", "the branch that the change is for; in CI, the pull request's")
     .option("--head <revision>", "the commit to test", "HEAD")
     .option("--repo <folder>", "where the command starts", ".")
-    .option("--setup <command>", "run once in the scratch worktree, before the tests")
+    .option("--setup <command>", "run once in the scratch copy, before the tests")
     .option("--check <name>", "a check to try; may be repeated", (name, all: string[] = []) => [
       ...all,
       name,
@@ -29,7 +55,7 @@ export function reportVerbs(program: Command): Command {
     .option("--budget <seconds>", "for all the runs after the head's", wholeNumber, 600)
     .option("--timeout <seconds>", "for the setup, and for the head's run", wholeNumber, 3600)
     .option("--out <folder>", "where to write probe.json", "assay-report")
-    .action(async (options) => (await import("./run.ts")).runReporter(options));
+    .action(async (options) => (await import("./reporter/run.ts")).runReporter(options));
 
   return report;
 }

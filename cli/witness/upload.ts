@@ -53,11 +53,23 @@ function filesIn(path: string): string[] {
   return filesBelow(path).filter(isEvidence).sort();
 }
 
+/** The reporter's own reports say where they were made. */
+function commitReported(files: string[]): string | undefined {
+  const heads = files.flatMap((path) => {
+    const report = path.endsWith(".json") && readReport(readBytes(path, witnessLimits.reportBytes));
+    return report && "head" in report ? report.head : [];
+  });
+  if (new Set(heads).size > 1)
+    throw new CliError("The reports are of different commits. Upload each one's separately.");
+  return heads[0];
+}
+
 export async function upload(paths: string[], options: UploadOptions): Promise<void> {
   const { head, job, round } = ciContext();
-  const commit = options.commit ?? head;
-  if (!commit) throw new CliError("Name the commit that was tested with --commit.");
   const files = paths.flatMap(filesIn);
+  // The repository's code wrote the report, so in CI it does not get to choose the commit.
+  const commit = options.commit ?? head ?? commitReported(files);
+  if (!commit) throw new CliError("Name the commit that was tested with --commit.");
   if (files.length === 0 && !options.preview)
     throw new CliError("There is no report or screenshot to upload.");
 

@@ -72,7 +72,10 @@ export function uploadVerbs(report: Command): void {
 
   clientCommand(report, "upload [paths...]", "send reports and screenshots, or folders of them")
     .addOption(projectOption())
-    .option("--commit <sha>", "the commit that was tested; in CI, the pull request's head")
+    .option(
+      "--commit <sha>",
+      "the commit that was tested; by default the CI job's, or else the report's",
+    )
     .option("--preview <url>", "the address of a running copy of that commit")
     .option("--check <name>", "the only check that ran for this coverage or these mutants")
     .action(async (paths, options) => (await import("./upload.ts")).upload(paths, options));

@@ -93,7 +93,11 @@ test("any tool that writes JUnit reaches all five rungs", async () => {
 test("code that is missing at the base proves nothing, and what the budget cut is named", async () => {
   const repository = changed(
     { "README.md": "" },
-    { "price.sh": "price() { echo 5; }\n", "test/run.sh": shellSuite },
+    {
+      "price.sh": "price() { node -p \"require('./price.cjs')()\"; }\n",
+      "price.cjs": "module.exports = () => 2 + 3;\n",
+      "test/run.sh": shellSuite,
+    },
   );
   const { answers, probe } = await report(
     repository,

@@ -46,9 +46,13 @@ async function doorAfter(before, after, check) {
 
 test("a check that passes on the base proves nothing, though it notices a breakage", async () => {
   const door = await doorAfter(
-    { "price.sh": "price() {\n  echo 100\n}\n", "test/old.sh": 'check plain "$(price)" 100' },
     {
-      "price.sh": 'price() {\n  [ "$1" = VIP ] && echo 0 || echo 100\n}\n',
+      "price.sh": `price() { node -p "require('./price.cjs')('$1')"; }\n`,
+      "price.cjs": "module.exports = () => 100;\n",
+      "test/old.sh": 'check plain "$(price)" 100',
+    },
+    {
+      "price.cjs": 'module.exports = (kind) => (kind === "VIP" ? 0 : 100);\n',
       "test/vip.sh": 'check discounts "$(price OTHER)" 100',
     },
     "discounts",

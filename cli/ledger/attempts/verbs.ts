@@ -17,10 +17,9 @@ import {
   projectPath,
   withQuery,
 } from "../../platform/client/project.ts";
-import { CliError, printable, wholeNumber } from "../../platform/terminal.ts";
+import { CliError, printable, shellWords, wholeNumber } from "../../platform/terminal.ts";
 import { readText } from "../requirements/files.ts";
 import { qualified, requirementCommand } from "../requirements/requirement.ts";
-import { shellWords } from "../runner/git.ts";
 import { proofOfWork } from "./proof.ts";
 
 interface ReportOptions extends ClientOptions {

@@ -11,7 +11,13 @@ import type { Reason } from "../../../core/ledger/runners.ts";
 import { stateInWords } from "../../../core/platform/glossary.ts";
 import { clientFor, show, showList } from "../../platform/client/command.ts";
 import { type ProjectOptions, withQuery } from "../../platform/client/project.ts";
-import { printable, printJson, printTable, wholeNumber } from "../../platform/terminal.ts";
+import {
+  printable,
+  printJson,
+  printTable,
+  shellWords,
+  wholeNumber,
+} from "../../platform/terminal.ts";
 import { describe, requirementCommand, requirementPath } from "./requirement.ts";
 
 function read<Reply>(name: string, options: ProjectOptions, below = ""): Promise<Reply> {
@@ -72,7 +78,6 @@ async function handoff(
     order,
   );
   const { dockerArguments } = await import("../../../core/ledger/packets/container.ts");
-  const { shellWords } = await import("../runner/git.ts");
   show(options, made, ({ id, manifest, containerSpec, packet }) => [
     `Recorded ${id}. It starts nothing.`,
     `Manifest        sha256:${manifest.digest}`,

@@ -9,10 +9,10 @@ import {
 } from "../../../core/ledger/packets/container.ts";
 import { parseJson } from "../../../core/platform/api/refusal.ts";
 import { ledgerLimits } from "../../../core/platform/limits.ts";
+import { type GroupOrder, runGroup } from "../../platform/group.ts";
 import { launcher } from "../../platform/launch/build.js";
+import { shellWords } from "../../platform/terminal.ts";
 import { machineVariables } from "./containment.ts";
-import { shellWords } from "./git.ts";
-import { type GroupOrder, runGroup } from "./group.ts";
 
 const containedDesk = "/assay";
 const claimsFileBytes = 1024 * 1024;

@@ -4,10 +4,9 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RequirementView } from "../../../core/ledger/requirements/views.ts";
 import type { DoorView } from "../../../core/witness/door/door.ts";
-import { shellWords } from "../../ledger/runner/git.ts";
 import { ApiClient } from "../../platform/client/client.ts";
 import type { Login } from "../../platform/client/login.ts";
-import { CliError } from "../../platform/terminal.ts";
+import { CliError, shellWords } from "../../platform/terminal.ts";
 import { readCommits } from "../../review/examine/change.ts";
 import { reviewLatestCommit, workOf } from "../../review/examine/submit.ts";
 import { startLocalServer } from "../serve/server.ts";
@@ -68,7 +67,7 @@ async function runCi(stage: Stage, api: ApiClient, reporter: Login, id: string):
     ["report", "run", "--test", testCommand, ...range, ...checks, "--out", out],
     someTestsFailed,
   );
-  await stage.assay(reporter, ["report", "upload", out, "--project", project, "--commit", head]);
+  await stage.assay(reporter, ["report", "upload", out, "--project", project]);
 }
 
 async function openDoor(api: ApiClient, id: string): Promise<DoorView> {

@@ -1,10 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
-import { shellWords } from "../../ledger/runner/git.ts";
 import type { Login } from "../../platform/client/login.ts";
 import { launcher } from "../../platform/launch/build.js";
-import { CliError } from "../../platform/terminal.ts";
+import { CliError, shellWords } from "../../platform/terminal.ts";
 import { type Files, firstCommit, type Scene } from "./sample.ts";
 
 const gitSettings = "[user]\nname = Demo\nemail = demo@example.com\n[init]\ndefaultBranch = main\n";

@@ -15,13 +15,21 @@ export interface Grammar {
 }
 
 const blank = (text: string) => " ".repeat(text.length);
+const name = (text: string) => "x".repeat(text.length);
 const infix = (operators: string) => operators.split(",").map((operator) => `_ ${operator} _`);
 const arithmetic = ["|", "^", "&", "<<,>>,>>>", "+,-", "*,/,%,//,@"].map(infix);
 
 const script = (dialect: string): Grammar => ({
   language: "javascript",
   load: async () => (await import("@lezer/javascript")).parser.configure({ dialect }),
-  respell: (text) => text.replace(/(?<=\b(?:let|var) \w{1,80})!(?=:)/g, blank),
+  // `let name!: T`, `catch (e: T)`, `(x): x is T =>`, `[T?]`, and `async <T>() =>`.
+  respell: (text) =>
+    text
+      .replace(/!(?<=\b(?:let|var) \w{1,80}!)(?=:)/g, blank)
+      .replace(/: (?<=\bcatch ?\(\w{1,80}: )(?:any|unknown)/g, blank)
+      .replace(/(?<=\): |=> )\w{1,80} is /g, blank)
+      .replace(/(?<=[\w)>])\?(?=\]|, )/g, blank)
+      .replace(/(?<=\basync ?)<[^()]{1,400}>(?=\()/g, blank),
   precedence: [
     ["yield _", "yield * _"],
     ["_ ? _ : _"],
@@ -29,13 +37,19 @@ const script = (dialect: string): Grammar => ({
     infix("<,<=,>,>=,in,instanceof,as,satisfies"),
     ...arithmetic.slice(3),
     infix("**"),
+    ["! _", "- _", "+ _", "~ _", "typeof _", "void _", "delete _", "await _"],
+    ["_ suffix"],
   ],
 });
 
 const python: Grammar = {
   language: "python",
   load: async () => (await import("@lezer/python")).parser,
-  respell: (text) => text.replace(/\byield(?= {0,80}(?:[)#\r\n]|$))/g, "YIELD"),
+  // A bare `yield`, and a number that ends in its point.
+  respell: (text) =>
+    text
+      .replace(/\byield(?= {0,80}(?:[)#\r\n]|$))/g, "YIELD")
+      .replace(/\.(?<=\b\d{1,20}\.)(?![\w.])/g, "0"),
   precedence: [
     infix("or"),
     infix("and"),
@@ -56,6 +70,11 @@ const go: Grammar = {
     text
       .replace(/\b(?:true|false)\b/g, (word) => word.toUpperCase())
       .replace(/(?<=\bfor )range\b/g, blank),
+  precedence: [
+    ...["||", "&&", "<,<=,>,>=,==,!=", "+,-,|,^", "*,/,%,<<,>>,&,&^"].map(infix),
+    ["+ _", "- _", "! _", "^ _", "* _", "& _", "<- _"],
+    ["_ suffix"],
+  ],
 };
 
 const rust: Grammar = {
@@ -70,7 +89,20 @@ const rust: Grammar = {
   ],
 };
 
-const java: Grammar = { language: "java", load: async () => (await import("@lezer/java")).parser };
+function foldTypeArguments(text: string): string {
+  const folded = text.replace(/<(?<=\b[A-Z]\w{0,400}<)[\w ,.?[\]]{1,400}>/g, name);
+  return folded === text ? text : foldTypeArguments(folded);
+}
+
+const java: Grammar = {
+  language: "java",
+  load: async () => (await import("@lezer/java")).parser,
+  // The grammar reads `>>` as a shift, reserves a module's words, and has no patterns in `case`.
+  respell: (text) =>
+    foldTypeArguments(text)
+      .replace(/\b(?:to|with|uses|provides|requires|exports|opens|transitive)\b/g, name)
+      .replace(/(?<=\bcase )[^\n"':;]{1,200}?(?= ->)/g, name),
+};
 
 const byExtension = new Map<string, Grammar>([
   ...["js", "mjs", "cjs", "jsx"].map((extension) => [extension, script("jsx")] as const),

@@ -128,14 +128,19 @@ function lineFinder(text: string): (offset: number) => number {
 }
 
 const operations = /^(?:Binary|Unary|Await|Yield|Conditional|Reference|TypeCast|Assignment)Exp/;
-const operatorTokens = /Op$|^(?:Star|and|or|not|in|is|as|satisfies|instanceof|await|yield|mut)$/;
+const suffixes =
+  /^(?:(?:Selector|Index|Slice|Call)Expr|TypeAssertion|(?:Postfix|Member|Call)Expression)$/;
+const operatorTokens =
+  /Op$|^(?:Star|and|or|not|in|is|as|satisfies|instanceof|await|yield|mut|typeof|void|delete)$/;
 
 /** An operation with its operands as underscores, such as `_ not in _`. Otherwise "". */
-export function shapeOf(node: SyntaxNode): string {
+function shapeOf(node: SyntaxNode): string {
+  if (suffixes.test(node.type)) return "_ suffix";
   if (!operations.test(node.type)) return "";
 
   const parts = node.children.map((child) => (operatorTokens.test(child.type) ? child.text : "_"));
   if (node.is("ReferenceExpression")) parts.unshift("&");
+  if (node.is("UnaryExp") && parts.length === 1) parts.unshift("<-");
   return parts.join(" ").replace("_ _", "_ = _");
 }
 
@@ -152,7 +157,12 @@ function regroup(node: SyntaxNode, grammar: Grammar): SyntaxNode {
     return inner >= 0 && (inner < rank(shape) || (whenEqual && inner === rank(shape)));
   };
 
-  if (last.first && shapeOf(last).startsWith("_") && looser(last, !fromRight)) {
+  if (
+    last.first &&
+    shape.endsWith("_") &&
+    shapeOf(last).startsWith("_") &&
+    looser(last, !fromRight)
+  ) {
     [last.from, node.to] = [node.from, last.first.to];
     const inner = regroup(node.adopt(node.children.with(-1, last.first)), grammar);
     return last.adopt(last.children.with(0, inner));

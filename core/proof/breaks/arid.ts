@@ -41,7 +41,18 @@ export function isIncidental(node: SyntaxNode): boolean {
 export const isProse = (text: string) => /[a-z]{2} [a-z]{1,20} [a-z]{2}/i.test(text);
 
 /** Whether a cache is being asked or filled. Without it the results are the same. */
-export const isCaching = (node: SyntaxNode) => /cache|memo(?!r)/i.test(node.text.slice(0, 60));
+export function isCaching(node: SyntaxNode): boolean {
+  const mentions = (text: string) => text.split(/cache|memo(?!r)/i, 21).length - 1;
+  // In a file that is about caching, that is the behaviour.
+  return mentions(node.text.slice(0, 60)) > 0 && mentions(node.source) < 20;
+}
+
+/** Whether a number is a size, a delay or a limit, for which one more would do as well. */
+export function isTuned(number: SyntaxNode): boolean {
+  const before = number.source.slice(Math.max(0, number.from - 60), number.from);
+  const line = before.slice(before.lastIndexOf("\n") + 1);
+  return /time|delay|interval|wait|retr|ttl|ms\b|size|capacity|buf|max|limit/i.test(line);
+}
 
 /** Whether it makes no difference which way an ordering goes when its sides are equal. */
 export function tieIsMoot(comparison: SyntaxNode, dialect: Dialect): boolean {

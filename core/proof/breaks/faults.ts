@@ -1,5 +1,5 @@
 import type { Span, SyntaxNode } from "../../platform/syntax/tree.ts";
-import { drivesLoop, isCaching, isProse, tieIsMoot } from "./arid.ts";
+import { drivesLoop, isCaching, isProse, isTuned, tieIsMoot } from "./arid.ts";
 import {
   callOf,
   type Dialect,
@@ -28,6 +28,9 @@ export const operators = [
   "value",
   "optional",
 ] as const;
+
+/** No break repeats more code than this, so wired text grows in step with the file. */
+export const longestCopy = 400;
 
 /** An edit within `node`, which is the least that has to be switched for it. */
 export interface Fault extends Span {
@@ -67,11 +70,14 @@ function givesBoolean(node: SyntaxNode, dialect: Dialect): boolean {
 
 /** Whether it is, or is a part of, something used as true or false. */
 function decides(node: SyntaxNode, dialect: Dialect): boolean {
-  const { parent } = node;
-  if (dialect.isCondition(node) || givesBoolean(node, dialect)) return true;
-  if (!parent || !(isLogical(parent) || isNegation(parent) || isParenthesized(parent)))
-    return false;
-  return decides(parent, dialect);
+  const whole = node.closest(({ parent }) => !(isLogical(parent) || isParenthesized(parent)));
+  if (!whole) return false;
+
+  // In JavaScript and Java, a condition stands inside its statement's parentheses.
+  const isCondition = [whole, isParenthesized(whole) && whole.first].some(
+    (top) => top && dialect.isCondition(top),
+  );
+  return isCondition || isNegation(whole.parent) || givesBoolean(whole, dialect);
 }
 
 const conditions: Rule = (node, dialect) => {
@@ -104,9 +110,24 @@ const fallbacks: Rule = (node, dialect) => {
   ];
 };
 
+/** Whether it is a string, by its form or by how its name is declared in the file. */
+function isText(node: SyntaxNode): boolean {
+  if (isBinary(node) || isParenthesized(node)) return node.children.some(isText);
+  if (/String|TextBlock/.test(node.type)) return true;
+
+  const name = (callOf(node)?.name ?? node.last ?? node).text;
+  const declared = [`${name} string`, `${name}: str`, `String ${name}`, `${name} := "`];
+  return /string|sprintf|join/i.test(name) || declared.some((form) => node.source.includes(form));
+}
+
 const binaries: Rule = (node, dialect) => {
   const [left, token, right] = node.children;
-  if (!isBinary(node) || !left || !token || !right) return [];
+  if (!isBinary(node) || !left || !token || !right || node.text.length > longestCopy) return [];
+
+  // In Rust, a `<` after a cast's type would open its arguments.
+  if (left.find((part) => part.is("TypeCastExpression") && part.to === left.to)) {
+    if (["<=", ">>"].includes(token.text)) return [];
+  }
 
   const boundary = boundaries.get(token.text);
   if (boundary) {
@@ -115,9 +136,10 @@ const binaries: Rule = (node, dialect) => {
   }
 
   const inverse = inverses.get(token.text);
-  const isText = (part: SyntaxNode) => /String|TextBlock/.test(part.type);
   const neutral = right.text === ("*/".includes(token.text) ? "1" : "0");
-  if (!inverse || neutral || node.find(isText)) return [];
+  if (!inverse || neutral || isText(left) || isText(right)) return [];
+  // In `a+-b` or `a**p`, the inverse would fuse with the next sign.
+  if (/[-+*/]/.test(node.source.charAt(token.to))) return [];
   // `&` and `|` bind differently, so one stands for the other only where that cannot show.
   if (token.text === "&" && (isBinary(left) || isBinary(node.parent ?? node))) return [];
   return [["arithmetic", token, inverse]];
@@ -150,7 +172,8 @@ const calls: Rule = (node, dialect) => {
   const { name, receiver } = call;
   const other = Object.hasOwn(dialect.methods, name.text) ? dialect.methods[name.text] : undefined;
   if (other) edits.push(["call", name, other]);
-  if (other === "" && receiver && !node.parent?.is("ExpressionStatement")) {
+  const onValue = receiver && !/^(?:[A-Z]\w*|os|copy|dataclasses)$/.test(receiver.text);
+  if (other === "" && onValue && !node.parent?.is("ExpressionStatement")) {
     const dot = node.source.lastIndexOf(".", name.from);
     edits.push(["call", { from: node.source[dot - 1] === "?" ? dot - 1 : dot, to: node.to }, ""]);
   }
@@ -193,10 +216,11 @@ const literals: Rule = (node, dialect) => {
   // What is compared is tried by its condition and its boundary.
   if (isComparison(userOf(node))) return [];
 
-  if (node.is(...dialect.numbers) && /^(?:0|[1-9]\d{0,8})$/.test(node.text)) {
-    // A long number is a size or a delay, and a negative one mostly stands for its sign.
-    const matters = node.text.length < 3 && node.previous?.text !== "-";
-    return matters ? [["literal", node, String(Number(node.text) + 1)]] : [];
+  if (node.is(...dialect.numbers)) {
+    const [, whole, fraction = ""] = /^(0|[1-9]\d{0,8})(\.\d+)?$/.exec(node.text) ?? [];
+    // A negative number mostly stands for its sign.
+    if (!whole || node.previous?.text === "-" || (Number(whole) > 1 && isTuned(node))) return [];
+    return [["literal", node, `${Number(whole) + 1}${fraction}`]];
   }
   if (!node.is(...dialect.strings) || isProse(node.text)) return [];
 
@@ -209,8 +233,10 @@ const values: Rule = (node, dialect) => {
   const blank = dialect.blank(node);
   if (blank === undefined || blank === node.text || givesBoolean(node, dialect)) return [];
 
+  if (node.is("FormatString") && isProse(node.text) && !node.previous?.is("return")) return [];
+
   const isLiteral = node.is(...dialect.strings, ...dialect.numbers) || isTruthValue(node, dialect);
-  return isLiteral && dialect.truthy ? [] : [["value", node, blank]];
+  return isLiteral && !node.previous?.is("return") ? [] : [["value", node, blank]];
 };
 
 const rules = [

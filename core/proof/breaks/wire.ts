@@ -7,14 +7,12 @@ import { java } from "./dialects/java.ts";
 import { javascript } from "./dialects/javascript.ts";
 import { python } from "./dialects/python.ts";
 import { rust } from "./dialects/rust.ts";
-import { type Fault, faultsAt, operators } from "./faults.ts";
+import { type Fault, faultsAt, longestCopy, operators } from "./faults.ts";
 import { splice } from "./splice.ts";
 
 const dialects: Record<BreakLanguage, Dialect> = { javascript, python, go, rust, java };
 
 const breaksPerLine = 8;
-/** No break repeats more code than this, so wired text grows in step with the file. */
-const longestCopy = 400;
 
 export interface WireOptions {
   firstId: number;
@@ -82,6 +80,8 @@ export async function wire(
   };
 }
 
+const isBranch = (node: SyntaxNode) => node.type.endsWith("Statement") && !node.next?.is("Block");
+
 function findSites(tree: SyntaxTree, dialect: Dialect, changed: number[]): Sites {
   const sites: Sites = { watched: [], faults: [], unwired: [] };
   const isChanged = new Set(changed);
@@ -102,9 +102,20 @@ function findSites(tree: SyntaxTree, dialect: Dialect, changed: number[]): Sites
 
   // The parser's recovery is a guess, so the whole statement around an error is left alone.
   const isMember = (node: SyntaxNode) => node.parent?.is(...dialect.blocks, "ClassBody");
-  const unread = tree.errors.map((error) => linesOf(error.closest(isMember) ?? error));
-  for (const lines of unread) leaveOut(lines, "its syntax could not be read");
+  const spoiled = tree.errors.map((error) => error.closest(isMember) ?? error);
+  for (const node of spoiled.filter((node) => !node.is("ImportDeclaration"))) {
+    leaveOut(linesOf(node), "its syntax could not be read");
+  }
+  const unread = spoiled.map(linesOf);
   const isUnread = (at: number) => unread.some(({ line, endLine }) => line <= at && at <= endLine);
+
+  /** A statement's own lines stop where a block or a statement inside it starts. */
+  function ownEndLine(node: SyntaxNode): number | undefined {
+    const isBlock = (part: SyntaxNode) => part.is(...dialect.blocks);
+    const inner = node.find((part) => isBlock(part) || (part !== node && isBranch(part)));
+    if (!inner) return undefined;
+    return Math.max(tree.lineAt(node.from), tree.lineAt(inner.from) - (isBlock(inner) ? 0 : 1));
+  }
 
   function visit(node: SyntaxNode, breakable: boolean) {
     const lines = linesOf(node);
@@ -115,8 +126,7 @@ function findSites(tree: SyntaxTree, dialect: Dialect, changed: number[]): Sites
 
     const read = !isUnread(lines.line) && !isUnread(lines.endLine);
     if (read && dialect.watch(node, "")) {
-      const body = node.find((part) => part.is(...dialect.blocks));
-      const endLine = body ? tree.lineAt(body.from) : lines.endLine;
+      const endLine = ownEndLine(node) ?? lines.endLine;
       const line = firstChanged({ line: lines.line, endLine });
       if (line !== undefined) sites.watched.push({ node, line, endLine });
     }

@@ -42,7 +42,8 @@ export interface Dialect {
   choose(on: string, broken: string, host: SyntaxNode): Wrap;
 }
 
-export const isParenthesized = (node: SyntaxNode) => node.type.startsWith("ParenthesizedExpr");
+export const isParenthesized = (node?: SyntaxNode) =>
+  node?.type.startsWith("ParenthesizedExpr") === true;
 
 /** The parent, past any parentheses. */
 export const userOf = (node: SyntaxNode) => node.parent?.closest((up) => !isParenthesized(up));

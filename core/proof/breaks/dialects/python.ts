@@ -3,6 +3,8 @@ import { type Dialect, isComparison, methods } from "./dialect.ts";
 
 const simple = /^(?:Assign|Update|Expression|Delete|Break|Continue|Return|Yield|Raise)Statement$/;
 const typing = /^(?:typing\.|t\.)?(?:TypeVar|NewType|ParamSpec|Union|Optional|Literal|Callable)\b/;
+const needsArguments =
+  /^(?:isinstance|issubclass|[gs]etattr|hasattr|min|max|range|zip|divmod|map)$/;
 const notTested = /TYPE_CHECKING|__name__ ==|sys\.version_info/;
 
 /** The expression that a compound statement, or its `elif`, runs first. */
@@ -25,6 +27,15 @@ function isPlace(node: SyntaxNode): boolean {
   const later = top?.parent?.children.filter((other) => other.from > node.from) ?? [];
   if (top?.parent?.is("AssignStatement")) return later.some((other) => other.is("AssignOp"));
   return top?.previous?.is("del", "for") === true;
+}
+
+/** A name given as a later argument to a function that may do without it. */
+function isPassedOn(node: SyntaxNode): boolean {
+  const { parent, previous } = node;
+  if (!parent?.is("ArgList") || !node.is("VariableName", "MemberExpression")) return false;
+  if (!previous || previous.is("AssignOp") || node.next?.is("AssignOp")) return false;
+  if (parent.child("for") || !parent.parent?.is("CallExpression")) return false;
+  return !needsArguments.test(parent.previous?.text ?? "");
 }
 
 export const python: Dialect = {
@@ -52,8 +63,8 @@ export const python: Dialect = {
     }
     if (node.is("IfStatement")) return notTested.test(node.children[1]?.text ?? "");
     if (node.is("RaiseStatement")) return node.text.startsWith("raise NotImplementedError");
-    if (node.parent?.is("ContinuedString")) return true;
-    return /^Type|Pattern$|^(?:Decorator|FormatString|(?:Import|Assert)Statement)$/.test(node.type);
+    if (node.parent?.is("ContinuedString", "FormatString")) return true;
+    return /^Type|Pattern$|^(?:Decorator|(?:Import|Assert)Statement)$/.test(node.type);
   },
 
   isCondition: (node) => node.previous?.is("if", "elif", "while") === true,
@@ -83,7 +94,7 @@ export const python: Dialect = {
 
     const assigned = node.parent?.is("AssignStatement") && node === node.parent.last;
     const returned = node.parent?.is("ReturnStatement") && node !== node.parent.first;
-    return assigned || returned ? "None" : undefined;
+    return assigned || returned || isPassedOn(node) ? "None" : undefined;
   },
 
   // `a < b < c` is one comparison.

@@ -138,6 +138,8 @@ async function sortFailures(suite: Suite, head: Head, scope: Scope): Promise<voi
       suite.leave(file, `It does not load, here or at the base: ${suite.quote(message)}`);
       continue;
     }
+    // One error can keep many files from building.
+    if (stillUnloaded.find((one) => one.message === message)?.file !== file) continue;
     suite.find({
       kind: "failing_test",
       path: file || (suite.files[0]?.path ?? ""),

@@ -100,7 +100,12 @@ export async function compareWithBase(suite: Suite, scope: Scope, head: Head, hi
   const before = base.tests.filter((test) => ranAtBase(test) && !unloaded.has(test.file));
   const skipped = new Map(head.run.tests.filter((one) => !ran(one)).map((one) => [one.id, one]));
   // With the build broken no test is listed, and that is already a finding.
-  const built = unloaded.size === 0 || head.run.tests.length > 0;
+  // In Rust and Java, a file that does not compile takes the tests of other files with it.
+  const spreads = suite.tool.language === "rust" || suite.tool.language === "java";
+  const newlyBroken = [...unloaded].some(
+    (path) => !base.unloaded.some(({ file }) => file === path),
+  );
+  const built = unloaded.size === 0 || (head.run.tests.length > 0 && !(spreads && newlyBroken));
   const missing = built ? lacking(before, head.run.tests.filter(ran)) : [];
   const gone = await sourced(suite, "base", missing);
   const others = await sourced(suite, "head", gone.length > 0 ? unseenIn(head, base, scope) : []);

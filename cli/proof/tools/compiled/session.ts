@@ -115,9 +115,11 @@ export async function openCompiled(
   setMaxListeners(0, site.signal);
   const scratch = mkdtempSync(join(tmpdir(), "assay-tests-"));
   const sweep = (): void => {
+    given.signal.removeEventListener("abort", sweep);
     closing.abort();
     rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
   };
+  given.signal.addEventListener("abort", sweep);
   const project = await openProject(site, scratch).catch((error) => {
     sweep();
     throw error;

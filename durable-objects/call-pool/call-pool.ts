@@ -9,14 +9,14 @@ import type {
   Ticket,
 } from "../../core/models/pool/permit.ts";
 import { Pool } from "../../core/models/pool/pool.ts";
-import type { PoolState } from "../../core/models/pool/state.ts";
+import type { FirstPoolState, PoolState } from "../../core/models/pool/state.ts";
 import type { PoolStatus } from "../../core/models/pool/statistics.ts";
 
 const saveEveryMs = 500;
 
 /** Decides who may call one endpoint with one credential. It calls nobody, and sees no prompt. */
 export class CallPool extends DurableObject<Env> implements CallPoolObject {
-  readonly #pool = new Pool(this.ctx.storage.kv.get<PoolState>("pool"));
+  readonly #pool = new Pool(this.ctx.storage.kv.get<PoolState | FirstPoolState>("pool"));
   readonly #live = new LivePool(this.#pool, () => this.#save());
   #saving: ReturnType<typeof setTimeout> | null = null;
 

@@ -15,6 +15,7 @@ const poolView = z
     id: z.string(),
     models: z.array(z.string()).describe("This workspace's models in the pool."),
     limit: z.int().describe("The calls in flight that the pool has learned to allow."),
+    limits: z.record(z.string(), z.int()).describe("The same for each model that has been called."),
     maximum: z.int().nullable().describe("The most that this workspace's admin allows it."),
     reserve: z.int().describe("The part of the limit held for interactive calls now."),
     inFlight: z.int(),
@@ -50,6 +51,11 @@ async function viewPool(
     id,
     models: own.map(({ slug }) => slug),
     limit,
+    limits: Object.fromEntries(
+      own.flatMap(({ slug, model }) =>
+        status.limits.filter((each) => each.model === model).map((each) => [slug, each.limit]),
+      ),
+    ),
     maximum: own[0]?.poolMaximum ?? null,
     reserve,
     inFlight,

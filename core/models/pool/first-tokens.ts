@@ -58,7 +58,7 @@ export function time(
 
 /** One late first token, and what the provider was doing when it came. */
 export interface LateToken {
-  /** Calls that were past their first token, this one included. */
+  /** Calls known to hold a slot: those past their first token, and those sent before this one. */
   streaming: number;
   position: number;
   expectedMs: number;

@@ -1,4 +1,5 @@
 import { modelLimits } from "../../platform/limits.ts";
+import { oddsAtProvenLoad } from "./chance.ts";
 import { type Average, blend, newAverage } from "./statistics.ts";
 
 /** Where a call stood when it was granted. */
@@ -20,10 +21,15 @@ export interface Limiter {
   risingFrom: number | null;
   /** The most calls in flight that the provider has taken since the last cut. */
   proven: number;
-  /** What it took before its capacity fell, while that is still worth looking for. */
-  formerLimit: number;
-  /** The level that has lately been proven, and the calls served there. */
-  steady: { level: number; calls: number };
+  /** The most that it has lately taken, and the count of served calls when it last came near. */
+  peak: number;
+  peakAt: number;
+  served: number;
+  /** The count of served calls when a probe last found room, and the calls from the one before. */
+  foundAt: number | null;
+  foundAfter: number;
+  /** Calls that have ventured since the last probe began. Null in a rise that is no probe. */
+  ventures: number | null;
   /** The sequence of the newest grant: now, at the last cut, and at the last refusal. */
   granted: number;
   cutAt: number;
@@ -31,8 +37,9 @@ export interface Limiter {
   /** Recent refusals at a proven level. Each call that is taken fades them. */
   surprises: number;
   failedProbes: number;
-  /** Calls to serve at a full pool before the next probe. */
+  /** The next probe comes after this many calls at a full pool, or at this time if that is sooner. */
   untilProbe: number;
+  probeAt: number;
   /** When the next call may start, and the next one that ventures. */
   nextAt: number;
   nextVentureAt: number;
@@ -48,25 +55,24 @@ const startingLimit = 4;
 /** A rise may reach this many times what it has proven. A silent queue makes more than four costly. */
 const growth = { untested: 4, knownToRefuse: 16 };
 
-/** Calls served between probes. A failed probe is one refusal, so fifty keeps them near 2 in 100. */
-const callsBetweenProbes = { usual: 50, wide: 100, recovering: 28 };
-const probesForFormerLimit = 14;
-/** Probes that bring a `Retry-After` are spaced so that their pauses cost this share of the time. */
-const pauseShare = 1 / 60;
-
 export function newLimiter(): Limiter {
   return {
     limit: startingLimit,
     risingFrom: 0,
     proven: 0,
-    formerLimit: 0,
-    steady: { level: 0, calls: 0 },
+    peak: 0,
+    peakAt: 0,
+    served: 0,
+    foundAt: null,
+    foundAfter: 0,
+    ventures: null,
     granted: 0,
     cutAt: 0,
     refusedAt: Number.NEGATIVE_INFINITY,
     surprises: 0,
     failedProbes: 0,
     untilProbe: 0,
+    probeAt: Infinity,
     nextAt: 0,
     nextVentureAt: 0,
     firstTokenMs: newAverage(),
@@ -97,10 +103,14 @@ export function admit(limiter: Limiter, inFlight: number, now: number): Place {
   const position = inFlight + 1;
   const venturing = position > limiter.proven;
   if (venturing) {
-    // The former limit is the likeliest ceiling, so a rise that reaches it starts slowly again.
-    const { risingFrom, formerLimit } = limiter;
-    const from = Math.max(risingFrom ?? 0, position >= formerLimit ? formerLimit - 1 : 0);
-    const risen = position - from + (from === 0 ? startingLimit - 1 : 0);
+    // The peak is the likeliest ceiling, so a rise that reaches it starts slowly again.
+    const { risingFrom, peak } = limiter;
+    if (limiter.ventures !== null) limiter.ventures += 1;
+    const from = Math.max(risingFrom ?? 0, limiter.cutAt > 0 && position >= peak ? peak - 1 : 0);
+    // In a wide pool calls end faster than a slow rise adds them, so a probe counts its own.
+    const pace = position < peak ? 3 : Number(limiter.proven > from + 1);
+    const regained = pace * Math.min(limiter.ventures ?? 0, position / 2);
+    const risen = Math.max(regained, position - from + (from === 0 ? startingLimit - 1 : 0));
     limiter.nextVentureAt = now + riseMs(limiter) / Math.max(1, risen);
   }
   limiter.granted += 1;
@@ -126,119 +136,41 @@ export function onTimelyToken(limiter: Limiter, { sequence, position }: Place, m
   limiter.limit = Math.max(limiter.limit, earned);
 }
 
-/** Calls get through by luck, as others end. A level is believed once it has lasted over a wave. */
-function noteLevel(limiter: Limiter): void {
-  const { proven, steady } = limiter;
-  const same = Math.abs(proven - steady.level) <= 0.1 * steady.level + 1;
-  const level = same ? Math.min(proven, steady.level) : proven;
-  const calls = same ? steady.calls + 1 : 0;
-  limiter.steady = { level, calls };
-  if (calls > level + 12) limiter.formerLimit = Math.max(limiter.formerLimit, level);
+/** Starts a rise. What a provider that refuses has taken before needs no first token to prove it. */
+export function riseFrom(limiter: Limiter, from: number): void {
+  const known = limiter.refusalMs.samples > 0 ? limiter.peak : 0;
+  limiter.risingFrom = from;
+  limiter.limit = Math.min(modelLimits.callsInFlight, Math.max(limiter.limit, from + 1, known));
 }
 
 /** `demand` is how much this call counts toward the next probe: nothing, unless others wait. */
 export function onServed(limiter: Limiter, callMs: number, demand: number): void {
   blend(limiter.callMs, callMs);
-  noteLevel(limiter);
+  limiter.served += 1;
+  nearProbe(limiter, demand);
+}
+
+export function nearProbe(limiter: Limiter, demand: number): void {
   if (limiter.risingFrom !== null || demand === 0) return;
 
   limiter.untilProbe -= demand;
-  if (limiter.untilProbe > 0) return;
-  limiter.risingFrom = limiter.limit;
-  limiter.limit = Math.min(modelLimits.callsInFlight, limiter.limit + 1);
+  if (limiter.untilProbe <= 0) probe(limiter);
 }
 
-export function probeSoon(limiter: Limiter): void {
-  limiter.untilProbe = Math.min(limiter.untilProbe, callsBetweenProbes.recovering);
+export function probe(limiter: Limiter): void {
+  limiter.ventures = 0;
+  riseFrom(limiter, limiter.limit);
 }
 
-const isRecovering = ({ limit, formerLimit }: Limiter): boolean => limit < 0.75 * formerLimit;
+/** The odds against a limit lying just where this call stood. They are lowest for a probe. */
+export function oddsAgainstLimit(
+  { risingFrom, proven }: Limiter,
+  { position, venturing }: Place,
+): number {
+  // A probe and the call before it may reach the provider in either order.
+  if (!venturing && (risingFrom === null || position < proven)) return oddsAtProvenLoad;
 
-/** The calls that a pause leaves unserved. A short one idles only those that end during it. */
-function callsLostTo(pauseMs: number, { limit, callMs, firstTokenMs }: Limiter): number {
-  const lengths = pauseMs / (callMs.value || 4 * firstTokenMs.value || 10_000);
-  return limit * (lengths < 1 ? lengths ** 2 / 2 : lengths - 0.5);
-}
-
-/** Falls to the number that the provider was serving, and holds there. */
-export function cutTo(limiter: Limiter, served: number, pauseMs = 0): void {
-  const from = limiter.risingFrom;
-  const limit = Math.max(1, Math.min(limiter.limit, served));
-  const failed = from !== null && limit <= 1.1 * from + 1;
-  const failedProbes = failed ? limiter.failedProbes + 1 : 0;
-
-  if (failedProbes > probesForFormerLimit) limiter.formerLimit = limit;
-  limiter.limit = limit;
-  limiter.proven = limit;
-  limiter.risingFrom = null;
-  limiter.cutAt = limiter.granted;
-  limiter.failedProbes = failedProbes;
-
-  const { wide, recovering } = callsBetweenProbes;
-  // A wide pool serves the usual count in about a wave, so it waits longer at a ceiling met twice.
-  const metAgain = failed || (from !== null && Math.abs(limit / limiter.formerLimit - 1) <= 0.1);
-  const usual = Math.max(callsBetweenProbes.usual, metAgain ? Math.min(wide, 2.5 * limit) : 0);
-  // A refusal during a hold lengthens it, unless the limit is sliding and may have gone too far.
-  const sliding = limiter.surprises > 1.5;
-  const owed = from === null && !sliding ? Math.min(2 * usual, Math.max(0, limiter.untilProbe)) : 0;
-  const calls = isRecovering(limiter) || sliding ? recovering : usual + owed;
-  // A pause is worth risking sooner when the limit is low, since there is more that it might gain.
-  const caution = Math.min(1, (limit * (failedProbes + 1)) / Math.max(16, limiter.formerLimit));
-  limiter.untilProbe = calls + (caution * callsLostTo(pauseMs, limiter)) / pauseShare;
-}
-
-/** One more call of a wave that has had its cut: the provider was serving one fewer than it seemed. */
-function onSameWave(limiter: Limiter, { venturing }: Place): void {
-  limiter.limit = Math.max(1, limiter.limit - 1);
-  limiter.proven = limiter.limit;
-  if (venturing && !isRecovering(limiter)) limiter.untilProbe += callsBetweenProbes.usual / 3;
-}
-
-export interface Refused {
-  /** Calls still in flight. */
-  others: number;
-  /** From the grant to the news. */
-  afterMs: number;
-  pauseMs: number;
-  overloaded: boolean;
-}
-
-export function onRefusal(limiter: Limiter, place: Place, refused: Refused): void {
-  const { others, afterMs, pauseMs, overloaded } = refused;
-  const rising = limiter.risingFrom !== null;
-  const sameWave = place.sequence <= limiter.cutAt;
-  const takenSinceRefusal = Math.max(0, place.sequence - limiter.refusedAt - 1);
-  blend(limiter.refusalMs, afterMs);
-  limiter.refusedAt = limiter.granted;
-  if (sameWave && rising) return;
-
-  // No limit on calls in flight refuses the only one. If every call since the last cut has been
-  // refused too, the provider was shut rather than full, and the limit must be found afresh.
-  if (others === 0 && (place.position === 1 || sameWave)) {
-    if (takenSinceRefusal === 0 && !rising) limiter.risingFrom = 0;
-    return;
-  }
-
-  const atTop = rising && takenSinceRefusal > 0 && place.position >= limiter.proven;
-  const expected = place.venturing || atTop;
-  limiter.surprises = expected ? 0 : limiter.surprises * 0.92 ** takenSinceRefusal + 1;
-  const served = Math.max(others, place.position - 1);
-
-  // Capacity has dropped by an unknown amount. Stepping down would cost a refusal a step, so the
-  // limit goes under it, and rises again from the first call that is taken.
-  if (limiter.surprises >= 2.8 + Math.min(2, Math.floor(served / 60))) {
-    cutTo(limiter, Math.floor(0.55 * served), pauseMs);
-    limiter.risingFrom = limiter.limit - 1;
-    return;
-  }
-  if (sameWave) {
-    onSameWave(limiter, place);
-    return;
-  }
-
-  // Providers refuse the odd call whatever the load, above all as overloaded. Holding for one would
-  // be costly in the middle of a rise, and if there is more to it, the next refusal will show that.
-  const midRise = limiter.risingFrom === 0 || place.position > (limiter.risingFrom ?? 0) + 1;
-  const odd = takenSinceRefusal >= 8 && pauseMs === 0 && (!expected || (overloaded && midRise));
-  if (!odd) cutTo(limiter, served, pauseMs);
+  // One refusal never ends the first rise, when nothing is yet known of stray ones.
+  const least = risingFrom === 0 ? 1000 : 250;
+  return Math.min(2000, Math.max(least, 30 * (position - (risingFrom ?? position))));
 }

@@ -1,6 +1,15 @@
+import { modelLimits } from "../../platform/limits.ts";
 import { allowedAt } from "./allowance.ts";
 import { record } from "./history.ts";
-import { admit, nextStartAt, onServed } from "./limiter.ts";
+import {
+  admit,
+  type Limiter,
+  nearProbe,
+  newLimiter,
+  nextStartAt,
+  onServed,
+  probe,
+} from "./limiter.ts";
 import {
   type Decision,
   type Ending,
@@ -8,9 +17,18 @@ import {
   permitLeaseMs,
   type Ticket,
 } from "./permit.ts";
-import { onStart } from "./rate.ts";
+import { onStart, rateAllowsAt } from "./rate.ts";
 import { learnFromFailure, learnFromFirstToken, learnFromRefusal } from "./signals.ts";
-import { countPermits, modelIn, newPoolState, type Permit, type PoolState } from "./state.ts";
+import {
+  countPermits,
+  type FirstPoolState,
+  inFlightTo,
+  modelIn,
+  newPoolState,
+  type Permit,
+  type PoolState,
+  restore,
+} from "./state.ts";
 import { type PoolStatus, reserveHeldMs, reserveOf } from "./statistics.ts";
 import { viewStop } from "./stop.ts";
 import { WaitingRoom } from "./waiting.ts";
@@ -21,18 +39,38 @@ export interface Round {
   wakeAt: number | null;
 }
 
+/** A call that leaves room unwanted brings the other models' probes this many calls nearer. */
+const spareRoomDemand = 8;
+
 const unheardFrom =
   (model: string) =>
   (permit: Permit): boolean =>
     permit.model === model && permit.begunAt === null;
+
+/** A limit that a call must keep to, and the calls that count against it. */
+interface Bound {
+  limiter: Limiter;
+  covers: (permit: Permit) => boolean;
+}
 
 /** Decides who may call a provider now. Time is passed in; call `decide` after anything else. */
 export class Pool {
   readonly state: PoolState;
   readonly #room = new WaitingRoom();
 
-  constructor(state: PoolState = newPoolState()) {
-    this.state = state;
+  constructor(stored: PoolState | FirstPoolState = newPoolState()) {
+    this.state = restore(stored);
+  }
+
+  /** The limits of the models in use together, or the key's if that is lower. */
+  get limit(): number {
+    const { keyLimiter, lastModel, models, permits } = this.state;
+    const inUse = new Set([lastModel]);
+    if (models.size > 1) for (const { model } of permits.values()) inUse.add(model);
+
+    let sum = 0;
+    for (const [name, { limiter }] of models) if (inUse.has(name)) sum += limiter.limit;
+    return Math.min(sum || newLimiter().limit, keyLimiter?.limit ?? modelLimits.callsInFlight);
   }
 
   /** True if the ticket already holds a permit, as it does when a grant's reply was lost. */
@@ -63,16 +101,13 @@ export class Pool {
     const permit = state.permits.get(id);
     if (!permit) return;
 
-    const full = this.#room.size > 0 && state.permits.size >= this.#batchLimit(now);
     state.permits.delete(id);
     if (ending.status !== "refused") state.ended += 1;
 
     if (ending.status === "refused") {
       learnFromRefusal(state, permit, ending, now);
     } else if (ending.status === "served") {
-      // A probe borrows the reserve, so it comes less often while that is held.
-      const demand = full ? (now < state.reserveUntil ? 0.25 : 1) : 0;
-      onServed(state.limiter, now - (permit.begunAt ?? permit.grantedAt), demand);
+      this.#onServed(permit, now);
     } else if (ending.status !== "unused") {
       learnFromFailure(state, permit, { reason: ending.status, detail: ending.detail }, now);
     }
@@ -105,10 +140,12 @@ export class Pool {
   }
 
   status(workspaceId: string | undefined, now: number): PoolStatus {
-    const { limiter, cooldownUntil, reserveUntil, models, history } = this.state;
+    const { reserveUntil, models, history } = this.state;
+    const cooldownUntil = Math.max(...models.values().map((model) => model.cooldownUntil));
     return {
-      limit: limiter.limit,
-      reserve: now < reserveUntil ? reserveOf(limiter.limit) : 0,
+      limit: this.limit,
+      limits: [...models].map(([model, { limiter }]) => ({ model, limit: limiter.limit })),
+      reserve: now < reserveUntil ? reserveOf(this.limit) : 0,
       inFlight: countPermits(this.state, ({ expiresAt }) => expiresAt > now),
       waiting: this.#room.byBand(now),
       cooldownUntil: cooldownUntil > now ? cooldownUntil : null,
@@ -117,6 +154,21 @@ export class Pool {
       ),
       history,
     };
+  }
+
+  #onServed({ model, begunAt, grantedAt }: Permit, now: number): void {
+    const { state } = this;
+    const waiting = new Set(this.#room.heads(now).map((ticket) => ticket.model));
+    // A probe borrows the reserve, so it comes less often while that is held.
+    const demand = waiting.size === 0 ? 0 : now < state.reserveUntil ? 0.25 : 1;
+    for (const { limiter, covers } of this.#bounds(model)) {
+      const wasFull = countPermits(state, covers) + 1 >= this.#batchLimit(limiter, now);
+      onServed(limiter, now - (begunAt ?? grantedAt), wasFull ? demand : 0);
+    }
+
+    // Room that this model has no use for may be the key's, and so open to the others.
+    if (waiting.has(model)) return;
+    for (const other of waiting) nearProbe(modelIn(state, other).limiter, spareRoomDemand * demand);
   }
 
   /** Answers the first call in line that can be. Times that others wait for go in `wakeTimes`. */
@@ -129,7 +181,10 @@ export class Pool {
         this.#room.remove(ticket.id);
         return [ticket.id, { status: "stopped", ...viewStop(stop, ticket.workspaceId) }];
       }
-      if (heldModels.has(ticket.model) || !this.#hasRoom(ticket, now)) continue;
+      if (heldModels.has(ticket.model)) continue;
+
+      this.#probeIfDue(ticket.model, now, wakeTimes);
+      if (!this.#hasRoom(ticket, now)) continue;
 
       const startsAt = this.#startsAt(ticket);
       if (startsAt <= now) {
@@ -143,19 +198,37 @@ export class Pool {
     return null;
   }
 
+  #probeIfDue(model: string, now: number, wakeTimes: number[]): void {
+    for (const { limiter, covers } of this.#bounds(model)) {
+      if (limiter.risingFrom !== null) continue;
+      if (now < limiter.probeAt) wakeTimes.push(limiter.probeAt);
+      else if (countPermits(this.state, covers) >= this.#batchLimit(limiter, now)) probe(limiter);
+    }
+  }
+
   /** Interactive calls obey what the provider said, and skip the pool's own spacing. */
   #startsAt(ticket: Ticket): number {
-    const { cooldownUntil, limiter, permits, rate } = this.state;
-    const { readings } = modelIn(this.state, ticket.model);
+    const { permits } = this.state;
+    const { cooldownUntil, rate, readings } = modelIn(this.state, ticket.model);
     const calls = () => [ticket, ...permits.values().filter(unheardFrom(ticket.model))];
     const told = Math.max(cooldownUntil, allowedAt(readings, calls));
     if (ticket.band === "interactive") return told;
-    return Math.max(told, nextStartAt(limiter, permits.size), rate.nextStartAt);
+
+    const spaced = this.#bounds(ticket.model).map(({ limiter, covers }) =>
+      nextStartAt(limiter, countPermits(this.state, covers)),
+    );
+    return Math.max(told, rateAllowsAt(rate), ...spaced);
+  }
+
+  #bounds(model: string): Bound[] {
+    const { keyLimiter } = this.state;
+    const { limiter } = modelIn(this.state, model);
+    const own = { limiter, covers: (permit: Permit) => permit.model === model };
+    return keyLimiter ? [own, { limiter: keyLimiter, covers: () => true }] : [own];
   }
 
   /** A rise learns nothing unless calls go past what is proven, so it may borrow the reserve. */
-  #batchLimit(now: number): number {
-    const { limit, risingFrom, proven } = this.state.limiter;
+  #batchLimit({ limit, risingFrom, proven }: Limiter, now: number): number {
     const unreserved = limit - (now < this.state.reserveUntil ? reserveOf(limit) : 0);
     return risingFrom === null ? unreserved : Math.min(limit, Math.max(unreserved, proven + 1));
   }
@@ -166,37 +239,48 @@ export class Pool {
     const own = (permit: Permit): boolean => permit.workspaceId === workspaceId;
     const batch = (permit: Permit): boolean => permit.band !== "interactive";
 
-    if (state.permits.size >= state.limiter.limit) return false;
+    const bounds = this.#bounds(model);
+    if (state.permits.size >= modelLimits.callsInFlight) return false;
+    if (bounds.some(({ limiter, covers }) => count(covers) >= limiter.limit)) return false;
     if (modelIn(state, model).stop && count(unheardFrom(model)) > 0) return false;
     if (maximum !== null && count(own) >= maximum) return false;
     if (band === "interactive" || now >= state.reserveUntil) return true;
 
-    if (count(batch) >= this.#batchLimit(now)) return false;
+    for (const { limiter, covers } of bounds) {
+      const inFlight = count((permit) => covers(permit) && batch(permit));
+      if (inFlight >= this.#batchLimit(limiter, now)) return false;
+    }
     const ownBatch = (permit: Permit): boolean => own(permit) && batch(permit);
     return maximum === null || count(ownBatch) < maximum - reserveOf(maximum);
   }
 
   #grant(ticket: Ticket, now: number): Permit {
     const { state } = this;
+    const { keyLimiter, permits } = state;
+    const { limiter, rate } = modelIn(state, ticket.model);
     const permit = {
       ...ticket,
-      ...admit(state.limiter, state.permits.size, now),
+      ...admit(limiter, inFlightTo(state, ticket.model), now),
+      onKey: keyLimiter
+        ? admit(keyLimiter, permits.size, now)
+        : { sequence: 0, position: permits.size + 1, venturing: true },
       grantedAt: now,
       expiresAt: now + permitLeaseMs,
       endedBefore: state.ended,
       begunAt: null,
     };
     state.permits.set(ticket.id, permit);
-    onStart(state.rate, state.limiter.proven, now);
+    state.lastModel = ticket.model;
+    onStart(rate, now);
     if (ticket.band === "interactive") state.reserveUntil = now + reserveHeldMs;
     return permit;
   }
 
   #record(at: number, ended: Ending["status"] | null): void {
-    const { history, limiter, permits } = this.state;
+    const { history, permits } = this.state;
     record(history, {
       at,
-      limit: limiter.limit,
+      limit: this.limit,
       inFlight: permits.size,
       waiting: this.#room.size,
       served: Number(ended === "served"),

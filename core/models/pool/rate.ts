@@ -1,88 +1,156 @@
+import { minuteMs } from "../../platform/time.ts";
+
+/** A run of refusals with no call taken between them. */
+interface Run {
+  /** When its first and last refusals came, and the count of calls taken by then. */
+  since: number;
+  at: number;
+  taken: number;
+  /** The fewest calls in flight at any of them. */
+  load: number;
+  /** The calls taken in the minute before it began. */
+  inMinute: number;
+}
+
 /**
- * A limit on calls or tokens a minute that no header tells. To the limiter it looks like capacity
- * that falls, returns and falls again, and chasing that draws a refusal for every five calls. Once
- * it shows, calls are spaced by the rate that the provider took between its refusals.
+ * A limit on calls or tokens that no header tells. Its refusals come at any load, but keep to a
+ * count: the calls taken grow in step with time (a bucket), or stop at one number a minute (a window).
  */
 export interface Rate {
-  /** Calls started since the last refusal, and when that was. */
-  started: number;
-  refusedAt: number | null;
-  /** Calls taken between recent refusals, and the time that they span. */
   taken: number;
-  spanMs: number;
-  /** Since the limit last fell sharply: calls started, where it fell to, and the most proven. */
-  sinceFall: number;
-  fellTo: number;
-  peak: number;
-  /** The limit after the last refusal, and how many before it left the same one. */
-  lastLimit: number;
-  repeats: number;
-  spacing: boolean;
-  nextStartAt: number;
+  /** When each call of the last minute started, leaving out those refused. */
+  starts: number[];
+  runs: Run[];
+  /** A bucket's time for each call, and when the next may start. */
+  gapMs: number | null;
+  nextAt: number;
+  /** A window's calls a minute: as first found, and at the last refusal. */
+  window: { found: number; calls: number } | null;
 }
 
 export function newRate(): Rate {
-  return {
-    started: 0,
-    refusedAt: null,
-    taken: 0,
-    spanMs: 0,
-    sinceFall: Number.POSITIVE_INFINITY,
-    fellTo: 0,
-    peak: 0,
-    lastLimit: 0,
-    repeats: 0,
-    spacing: false,
-    nextStartAt: 0,
-  };
+  return { taken: 0, starts: [], runs: [], gapMs: null, nextAt: 0, window: null };
 }
 
-/** Spacing starts a little slow, passes the measured rate after some fifty calls, and speeds up. */
+const runsKept = 24;
+const mostStartsKept = 2000;
+/** Spacing starts a little slow, passes the measured rate within fifty calls, and speeds up. */
 const startingShare = 0.92;
 const callsToFullRate = 50;
 /** A provider that takes this many times the measured rate has no such limit. */
 const disprovedAtShare = 4;
-const halfLifeCalls = 30;
 
-export function onStart(rate: Rate, proven: number, now: number): void {
-  rate.started += 1;
-  rate.sinceFall += 1;
-  rate.peak = Math.max(rate.peak, proven);
-  if (!rate.spacing) return;
+const sinceRefusal = ({ taken, runs }: Rate): number => taken - (runs.at(-1)?.taken ?? 0);
 
-  const progress = rate.started / Math.min(callsToFullRate, rate.taken);
-  const share = startingShare + (1 - startingShare) * progress ** 2;
-  const gapMs = rate.spanMs / rate.taken / share;
-  rate.nextStartAt = Math.max(rate.nextStartAt, now - 2 * gapMs) + gapMs;
-  if (share > disprovedAtShare) Object.assign(rate, newRate());
+/** The calls a minute that may now be tried: the window's count, then one more, then ever more. */
+function triedCalls(rate: Rate, calls: number): number {
+  const holds = Math.floor(sinceRefusal(rate) / Math.max(callsToFullRate, 2 * calls));
+  return calls + Math.ceil(calls / 100) * ((8 ** holds - 1) / 7);
 }
 
-/** `idle` says that nothing else was in flight, which no limit on concurrency would refuse. */
-export function onRefusal(rate: Rate, limit: number, idle: boolean, now: number): void {
-  // Refusals that keep coming at one level of concurrency are a limit on that after all. Spacing
-  // by them would measure itself, and slow down each time.
-  rate.repeats = !idle && limit === rate.lastLimit ? rate.repeats + 1 : 0;
-  rate.lastLimit = limit;
-  if (rate.spacing && rate.repeats >= 2) Object.assign(rate, newRate());
+export function rateAllowsAt(rate: Rate): number {
+  if (!rate.window) return rate.nextAt;
 
-  const taken = rate.started - 1;
-  const spanMs = now - (rate.refusedAt ?? now);
-  // A pool that stood idle for long has measured its own demand, not the provider.
-  const stale = rate.spacing && spanMs > (8 * Math.max(4, taken) * rate.spanMs) / rate.taken;
-  if (rate.refusedAt !== null && !stale) {
-    const kept = rate.taken > halfLifeCalls ? 0.5 ** (Math.max(0, taken) / halfLifeCalls) : 1;
-    rate.taken = Math.max(1, rate.taken * kept + taken);
-    rate.spanMs = rate.spanMs * kept + spanMs;
-  }
-  rate.started = 0;
-  rate.refusedAt = now;
+  const oldest = rate.starts.at(-triedCalls(rate, rate.window.calls));
+  // The margin is for a call that took longer to reach the provider than the one that follows it.
+  return oldest === undefined ? 0 : oldest + 1.005 * minuteMs;
+}
 
-  if (idle || limit < 0.8 * rate.peak) {
-    const soonAgain = rate.sinceFall < 80 + 2 * rate.peak;
-    const returned = idle || rate.peak > 1.25 * rate.fellTo;
-    if (!soonAgain && !rate.spacing) Object.assign(rate, { taken: 0, spanMs: 0 });
-    rate.spacing ||= soonAgain && returned && rate.taken >= 4;
-    Object.assign(rate, { sinceFall: 0, fellTo: limit, peak: limit });
+export function onStart(rate: Rate, now: number): void {
+  const { starts, gapMs, window, runs } = rate;
+  rate.taken += 1;
+  starts.push(now);
+  while (starts.length > mostStartsKept || (starts[0] ?? now) < now - 2 * minuteMs) starts.shift();
+  if (window && triedCalls(rate, window.calls) > disprovedAtShare * window.calls)
+    rate.window = null;
+  if (gapMs === null) return;
+
+  const measured = (runs.at(-1)?.taken ?? 0) - (runs[0]?.taken ?? 0);
+  const progress = sinceRefusal(rate) / Math.min(callsToFullRate, 4 + measured / 3);
+  const share = startingShare + (1 - startingShare) * progress ** 2;
+  rate.nextAt = Math.max(rate.nextAt, now - (2 * gapMs) / share) + gapMs / share;
+  if (share > disprovedAtShare) Object.assign(rate, { gapMs: null, runs: [] });
+}
+
+/** A refused call used none of the provider's allowance. */
+export function takeBack(rate: Rate, startedAt: number): void {
+  const { starts } = rate;
+  rate.taken -= 1;
+  const index = starts.lastIndexOf(startedAt);
+  if (index >= 0) starts.splice(index, 1);
+}
+
+/** A bucket is empty at every refusal, so the calls taken by each lie on one line through time. */
+function bucketGapMs(runs: Run[]): number | null {
+  const [first, last] = [runs[0], runs.at(-1)];
+  if (!first || !last || runs.length < 4) return null;
+
+  const taken = last.taken - first.taken;
+  const gapMs = (last.at - first.at) / taken;
+  const straight = runs.every((from, index) =>
+    runs.slice(index).every((to) => {
+      const calls = to.taken - from.taken;
+      return Math.abs(calls - (to.at - from.since) / gapMs) <= 3 + 1.2 * Math.sqrt(calls);
+    }),
+  );
+  return straight && gapMs > 0 ? gapMs : null;
+}
+
+/** Refused twice with calls to spare. Spacing by such refusals would measure itself, and slow down. */
+function fellShort(runs: Run[], gapMs: number): boolean {
+  const recent = runs.slice(-3);
+  return recent.slice(1).every((to, index) => {
+    const from = recent[index] ?? to;
+    return to.taken - from.taken < (to.at - from.at) / gapMs - 2;
+  });
+}
+
+/** A limit on calls in flight refuses at one load, or at a falling one, and never refuses a lone call. */
+function comeAtAnyLoad(runs: Run[]): boolean {
+  const loads = runs.map(({ load }) => load);
+  if (loads.slice(-4).every((load) => load > 0 && load === loads.at(-1))) return false;
+
+  if (loads.filter((load) => load === 0).length > 1) return true;
+
+  return loads.some((load, index) => {
+    const lowerThan = (other: number): boolean => other > 1.25 * load + 1;
+    return loads.slice(0, index).some(lowerThan) && loads.slice(index).some(lowerThan);
+  });
+}
+
+/** The provider shut after a minute's calls, opened, and has refused again after as many. */
+function windowCalls([shut, again]: Run[]): number | null {
+  if (!shut || !again || shut.load > 0) return null;
+
+  const calls = again.taken - shut.taken;
+  const alike = Math.abs(calls - shut.inMinute) <= 0.02 * calls;
+  const shutTwice = again.load === 0 && again.at > again.since;
+  return calls >= 3 && calls <= again.inMinute && (alike || shutTwice) ? calls : null;
+}
+
+/** True if a rate that was already known accounts for this refusal. */
+export function explainsRefusal(rate: Rate, load: number, now: number): boolean {
+  const { runs, taken, window, gapMs } = rate;
+  const inMinute = rate.starts.filter((at) => at > now - minuteMs).length;
+  const last = runs.at(-1);
+  if (last && taken <= last.taken) {
+    Object.assign(last, { at: now, load: Math.min(load, last.load) });
+    last.inMinute -= last.taken - taken;
+    last.taken = taken;
+  } else {
+    runs.push({ since: now, at: now, taken, load, inMinute });
+    if (runs.length > runsKept) runs.shift();
   }
-  if (rate.spacing) rate.nextStartAt = now + Math.min(60_000, (2 * rate.spanMs) / rate.taken);
+
+  if (window && inMinute >= 0.75 * window.found) {
+    window.calls = inMinute;
+    return true;
+  }
+  if (gapMs !== null && fellShort(runs, gapMs)) runs.splice(0, runs.length - 1);
+  rate.gapMs = comeAtAnyLoad(runs) ? bucketGapMs(runs) : null;
+  if (rate.gapMs !== null) rate.nextAt = now + Math.min(minuteMs, 3.5 * rate.gapMs);
+
+  const calls = gapMs === null && rate.gapMs === null ? windowCalls(runs.slice(-2)) : null;
+  rate.window = calls === null ? null : { found: calls, calls };
+  return rate.gapMs !== null;
 }

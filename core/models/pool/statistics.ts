@@ -40,6 +40,8 @@ export function reserveOf(limit: number): number {
 
 export interface PoolStatus {
   limit: number;
+  /** Each model's own. */
+  limits: { model: string; limit: number }[];
   /** The part of the limit that is held for interactive calls now. */
   reserve: number;
   inFlight: number;

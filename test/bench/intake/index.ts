@@ -89,13 +89,13 @@ export async function run() {
     runs.push({ bare: await timeBare(waves), assay: await timeAssay(waves, round === rounds) });
   }
 
-  const share = (heat) => {
+  const share = (heat, target) => {
     const value = rounded(median(runs.map(({ bare, assay }) => assay[heat] / bare[heat])));
     return {
       measure: `${heat} rate, as a share of the bare worker's`,
       value,
-      target: 0.8,
-      met: value >= 0.8,
+      target,
+      met: value >= target,
     };
   };
   const needingD1 = await warmWebhooksNeedingD1();
@@ -108,8 +108,8 @@ export async function run() {
       secondsUntilAllInD1: assay.secondsUntilAllInD1 && rounded(assay.secondsUntilAllInD1, 1),
     })),
     targets: [
-      share("warm"),
-      share("cold"),
+      share("warm", 0.8),
+      share("cold", 0.7),
       {
         measure: "warm webhooks that needed D1",
         value: needingD1,

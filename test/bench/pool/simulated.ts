@@ -2,7 +2,8 @@ import { families, randomProvider } from "../../core/models/pool/simulation/prov
 import { simulate } from "../../core/models/pool/simulation/simulate.ts";
 import { median, rounded } from "../load.ts";
 
-const firstSeed = 9000;
+/** No rule was tuned on these. To tune, use others. */
+const firstSeed = 50_000;
 const providersEach = 100;
 
 /** The limiter alone, in simulated time, over each family of random providers. */
@@ -11,9 +12,12 @@ export function measureSimulated() {
     const runs = Array.from({ length: providersEach }, (_, index) =>
       simulate(randomProvider(family, firstSeed + index)),
     );
+    const speeds = runs.map(({ speed }) => speed);
+    console.error(`simulated: ${family}`);
     return {
       family,
-      medianSpeed: rounded(median(runs.map(({ speed }) => speed))),
+      medianSpeed: rounded(median(speeds)),
+      worstSpeed: rounded(Math.min(...speeds)),
       slowerThanTarget: runs.filter(({ speed }) => speed < 0.9).length,
       medianRefusedPer100: rounded(median(runs.map(({ refusedPer100 }) => refusedPer100)), 1),
     };

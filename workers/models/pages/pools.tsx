@@ -17,6 +17,7 @@ function Pool({ of: pool }: { of: PoolView }) {
   const served = count(sum(history.map((point) => point.served)), "call");
   const refused = figure(sum(history.map((point) => point.refused)));
   const bands = Object.entries(waiting).map(([band, calls]) => calls > 0 && `${calls} ${band}`);
+  const limits = Object.entries(pool.limits).map(([model, limit]) => `${model} ${limit}`);
 
   return (
     <Panel title={pool.models.join(", ")} aside={`${served} served, ${refused} refused`}>
@@ -39,6 +40,7 @@ function Pool({ of: pool }: { of: PoolView }) {
           { label: <Term of="interactive reserve">Reserved</Term>, value: pool.reserve },
         ]}
       />
+      {limits.length > 1 && <p class="muted">Limits by model: {limits.join(", ")}.</p>}
       {first && last ? (
         <LimitAgainstLoad points={history} from={exactTime(first.at)} to={exactTime(last.at)} />
       ) : (

@@ -1,10 +1,13 @@
 import { Pool } from "../../../../core/models/pool/pool.ts";
+import { modelIn } from "../../../../core/models/pool/state.ts";
 
-/** A pool with a clock of its own. `limit` starts it holding there, as if it had been refused. */
-export function drivePool({ limit } = {}) {
-  const pool = new Pool();
+/** A pool with a clock of its own. `limit` starts model `m` holding there, as if it had been refused. */
+export function drivePool({ limit, stored } = {}) {
+  const pool = new Pool(stored);
   if (limit) {
-    Object.assign(pool.state.limiter, { limit, proven: limit, risingFrom: null, untilProbe: 1e6 });
+    const { limiter } = modelIn(pool.state, "m");
+    Object.assign(limiter, { limit, proven: limit, risingFrom: null, untilProbe: 1e6 });
+    pool.state.lastModel = "m";
   }
 
   let asked = 0;

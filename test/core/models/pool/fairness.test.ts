@@ -111,7 +111,7 @@ test("one workspace's maximum binds that workspace alone", () => {
   expect(pool.granted.map((id) => id[0]).join("")).toBe("aabbbbbbbb");
 });
 
-test("whatever happens, no grant passes the limit, and every call is answered in the end", async () => {
+test("whatever happens, no grant passes a limit, and every call is answered in the end", async () => {
   const caller = fc.record({
     workspaceId: fc.constantFrom("a", "b"),
     model: fc.constantFrom("m", "n"),
@@ -142,9 +142,15 @@ test("whatever happens, no grant passes the limit, and every call is answered in
         if (kind === "pass") pool.pass(100 * size);
         if (kind === "die") pool.pass(permitLeaseMs, [id]);
 
-        const { limit, inFlight: held } = pool.status();
+        const { limit, limits } = pool.status();
         expect(Number.isInteger(limit) && limit >= 1).toBe(true);
-        if (pool.granted.length > before) expect(held).toBeLessThanOrEqual(limit);
+        for (const granted of pool.granted.slice(before)) {
+          const { model } = pool.tickets.get(granted);
+          const held = inFlight().filter((each) => pool.tickets.get(each).model === model);
+          const own = limits.find((each) => each.model === model);
+          expect(held.length).toBeLessThanOrEqual(own.limit);
+          expect(inFlight().length).toBeLessThanOrEqual(pool.pool.state.keyLimiter?.limit ?? 1000);
+        }
       }
 
       for (let round = 0; round < 2000; round++) {

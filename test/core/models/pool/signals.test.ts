@@ -30,6 +30,51 @@ test("a wave of refusals is one cut, to the number that the provider was serving
   expect(pool.status()).toMatchObject({ limit: 9, inFlight: 9 });
 });
 
+test.each([false, true])(
+  "a refusal that does not repeat leaves the limit (529: %s)",
+  (overloaded) => {
+    const pool = drivePool({ limit: 20 });
+    pool.ask(500);
+    for (let stray = 0; stray < 20; stray++) {
+      pool.refuse(pool.granted.at(-1), { overloaded });
+      pool.serve(9);
+    }
+    expect(pool.status().limit).toBe(20);
+
+    for (let repeat = 0; repeat < 4; repeat++) pool.refuse(pool.granted.at(-1), { overloaded });
+    expect(pool.status().limit).toBeLessThan(20);
+  },
+);
+
+test("one model's limit and Retry-After leave another on the same key alone", () => {
+  const pool = drivePool({ limit: 64 });
+  pool.ask(30);
+  const narrow = pool.ask(4, { model: "narrow" });
+  for (let step = 0; step < 4; step++) pool.pass(500);
+  pool.refuse(narrow[3], { retryAfterMs: 7000 });
+  pool.ask(100);
+
+  expect(pool.status()).toMatchObject({
+    inFlight: 67,
+    limits: [
+      { model: "m", limit: 64 },
+      { model: "narrow", limit: 3 },
+    ],
+  });
+});
+
+test("a model that is refused because another fills the key gets the next free place", () => {
+  const pool = drivePool({ limit: 8 });
+  for (const id of pool.ask(50).slice(0, 8)) pool.start(id);
+  const chat = { model: "chat", band: "interactive" };
+  pool.refuse(pool.ask(1, chat)[0]);
+  const [turn] = pool.ask(1, chat);
+  expect(pool.status()).toMatchObject({ limit: 8, inFlight: 8, stops: [] });
+
+  pool.serve(1);
+  expect(pool.granted.at(-1)).toBe(turn);
+});
+
 test("a refusal of the only call in flight says nothing of the limit", () => {
   const pool = drivePool({ limit: 96 });
   pool.refuse(pool.ask(1)[0], { retryAfterMs: 20_000 });

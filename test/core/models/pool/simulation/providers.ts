@@ -2,9 +2,14 @@ import { createHash } from "node:crypto";
 
 /** Draws that repeat exactly for a seed. */
 export function createDice(seed) {
-  let drawn = 0;
-  const uniform = () =>
-    (createHash("md5").update(`${seed} ${drawn++}`).digest().readUInt32BE() + 0.5) / 2 ** 32;
+  let [bytes, used] = [Buffer.from(String(seed)), Infinity];
+  function uniform() {
+    if (used >= bytes.length) {
+      [bytes, used] = [createHash("shake128", { outputLength: 4096 }).update(bytes).digest(), 0];
+    }
+    used += 4;
+    return (bytes.readUInt32BE(used - 4) + 0.5) / 2 ** 32;
+  }
   return {
     uniform,
     /** Even over orders of magnitude. */
@@ -68,7 +73,60 @@ export const families = {
     saysWhen: true,
   }),
   "overloaded at random": (dice) => ({ overloadShare: dice.scale(0.005, 0.03) }),
+  "5% overloaded, at a limit of 100": () => ({ ...sized(100), overloadShare: 0.05 }),
+  "10% overloaded, at a limit of 100": () => ({ ...sized(100), overloadShare: 0.1 }),
+  "429s at random": (dice) => ({ overloadShare: dice.scale(0.01, 0.1), saysOverloaded: false }),
+  "says overloaded when full": () => ({ saysOverloaded: true }),
+  "two models, limits of 64 and 4": () => ({
+    ...sized(68),
+    modelLimits: { main: 64, other: 4 },
+    otherShare: 0.2,
+  }),
+  "two models, one limit": (dice) => ({ otherShare: dice.scale(0.1, 0.5) }),
+  "a neighbour takes 0 or 32 of 40, by turns": (dice) =>
+    sharedWith(dice, (minutes) => Math.floor(minutes) % 2),
+  "a neighbour swings from 0 to 32 of 40": (dice) =>
+    sharedWith(dice, (minutes) => Math.sin(Math.PI * minutes) ** 2),
+  "first tokens after 20 to 120 s, in bursts of 40": (dice) => ({
+    limitAt: () => Infinity,
+    callMs: dice.scale(5000, 30_000),
+    firstTokenShare: 0,
+    drawFirstTokenMs: () => 20_000 + 100_000 * dice.uniform(),
+    burst: 40,
+    calls: 400,
+  }),
+  "15 requests in a fixed minute": (dice) => fixedMinute(dice, 15),
+  "60 requests in a fixed minute": (dice) => fixedMinute(dice, 60),
 };
+
+const sized = (limit) => ({ limit, limitAt: () => limit, calls: 10 * limit });
+
+/** `share` gives how much of its 32 the other client holds, by the minute. */
+function sharedWith(dice, share) {
+  const phase = 2 * dice.uniform();
+  const callMs = dice.scale(4000, 30_000);
+  return {
+    callMs,
+    networkMs: Math.min(dice.scale(5, 100), callMs / 150),
+    limit: 40,
+    calls: 1500,
+    limitAt: (time) => 40 - Math.round(32 * share(phase + time / 60_000)),
+    changesEveryMs: 250,
+  };
+}
+
+function fixedMinute(dice, requests) {
+  return {
+    limitAt: () => Infinity,
+    callMs: dice.scale(2000, 30_000),
+    calls: Math.max(300, 10 * requests),
+    minuteMs: 60_000,
+    tokens: requests,
+    countsRequests: true,
+    window: true,
+    windowAgeMs: 60_000 * dice.uniform(),
+  };
+}
 
 const usualTokens = 6000;
 
@@ -107,12 +165,14 @@ export function randomProvider(family, seed) {
     return {
       // The pool only estimates what the provider will count.
       inputTokens: Math.ceil(inputTokens * provider.estimateShare),
-      meteredTokens: inputTokens + 1000,
+      meteredTokens: provider.countsRequests ? 1 : inputTokens + 1000,
       outputTokens: 1000,
-      firstTokenMs: firstTokenMs * slowdown * dice.noise(provider.firstTokenSpread),
+      firstTokenMs:
+        provider.drawFirstTokenMs?.() ??
+        firstTokenMs * slowdown * dice.noise(provider.firstTokenSpread),
       streamMs:
         provider.callMs * (1 - provider.firstTokenShare) * dice.noise(provider.lengthSpread),
-      overloaded: dice.uniform() < (provider.overloadShare ?? 0),
+      model: dice.uniform() < (provider.otherShare ?? 0) ? "other" : "main",
     };
   });
   return { ...provider, family, seed, load };
@@ -124,15 +184,22 @@ export function startProvider(provider, clock) {
   const startedAt = clock.now;
   const queue = [];
   const bucket = { spent: 0, at: clock.now };
-  const running = { busy: 0, serve, room, waitFor };
+  const busyWith = { main: 0, other: 0 };
+  const running = { busy: 0, serve, room, roomFor, waitFor };
+  const dice = createDice(`overloads ${provider.seed}`);
   const reply = (action) => clock.after(networkMs, action);
 
   function room() {
     return limitAt(clock.now - startedAt);
   }
 
+  function roomFor(model) {
+    return provider.modelLimits?.[model] ?? Infinity;
+  }
+
   function fullAt() {
-    const windowEnd = startedAt + minuteMs * (Math.floor((bucket.at - startedAt) / minuteMs) + 1);
+    const openedAt = startedAt - (provider.windowAgeMs ?? 0);
+    const windowEnd = openedAt + minuteMs * (Math.floor((bucket.at - openedAt) / minuteMs) + 1);
     return provider.window ? windowEnd : bucket.at + (bucket.spent * minuteMs) / tokens;
   }
 
@@ -156,9 +223,11 @@ export function startProvider(provider, clock) {
     while (queue.length > 0 && running.busy < room()) {
       const { call, told, onFirstToken, onEnd } = queue.shift();
       running.busy += 1;
+      busyWith[call.model] += 1;
       clock.after(call.firstTokenMs, () => reply(() => onFirstToken(told)));
       clock.after(call.firstTokenMs + call.streamMs, () => {
         running.busy -= 1;
+        busyWith[call.model] -= 1;
         begin();
         reply(onEnd);
       });
@@ -168,14 +237,16 @@ export function startProvider(provider, clock) {
   function serve(call, { onRefusal, ...listeners }) {
     const cost = call.meteredTokens;
     const waitMs = waitFor(cost);
-    const full = running.busy >= room() && !provider.queues;
-    if (call.overloaded || full || waitMs > 0) {
+    const full = running.busy >= room() || busyWith[call.model] >= roomFor(call.model);
+    const stray = dice.uniform() < (provider.overloadShare ?? 0);
+    if (stray || (full && !provider.queues) || waitMs > 0) {
       const retryAfterMs =
         waitMs > 0 && (provider.tells || provider.saysWhen)
           ? waitMs
           : (provider.retryAfterMs ?? null);
-      const refusal = { overloaded: call.overloaded, retryAfterMs, allowances: allowances() };
-      return reply(() => onRefusal(refusal));
+      const overloaded = provider.saysOverloaded ?? stray;
+      const refusal = { overloaded, retryAfterMs, allowances: allowances() };
+      return reply(() => onRefusal(refusal, stray));
     }
     bucket.spent += cost;
     queue.push({ call, told: allowances(), ...listeners });

@@ -104,6 +104,8 @@ const fallbacks: Rule = (node, dialect) => {
   const { first, last } = node;
   const picks = operatorOf(node) === "??" || (isLogical(node) && !decides(node, dialect));
   if (!picks || !first || !last || isCaching(node)) return [];
+  // Each link of a long chain would nest deeper, and Python allows only 200 parentheses.
+  if (isLogical(first) && first.text.length > longestCopy / 2) return [];
   return [
     ["part", { from: first.to, to: last.to }, ""],
     ["part", { from: first.from, to: last.from }, ""],

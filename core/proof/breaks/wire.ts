@@ -80,8 +80,6 @@ export async function wire(
   };
 }
 
-const isBranch = (node: SyntaxNode) => node.type.endsWith("Statement") && !node.next?.is("Block");
-
 function findSites(tree: SyntaxTree, dialect: Dialect, changed: number[]): Sites {
   const sites: Sites = { watched: [], faults: [], unwired: [] };
   const isChanged = new Set(changed);
@@ -112,7 +110,9 @@ function findSites(tree: SyntaxTree, dialect: Dialect, changed: number[]): Sites
   /** A statement's own lines stop where a block or a statement inside it starts. */
   function ownEndLine(node: SyntaxNode): number | undefined {
     const isBlock = (part: SyntaxNode) => part.is(...dialect.blocks);
-    const inner = node.find((part) => isBlock(part) || (part !== node && isBranch(part)));
+    const inner = node.find(
+      (part) => isBlock(part) || (part !== node && part.type.endsWith("Statement")),
+    );
     if (!inner) return undefined;
     return Math.max(tree.lineAt(node.from), tree.lineAt(inner.from) - (isBlock(inner) ? 0 : 1));
   }
@@ -179,7 +179,7 @@ function brokenCopy(host: SyntaxNode, fault: Fault, tree: SyntaxTree, dialect: D
 
   const needsLines = (node: SyntaxNode) =>
     (node.from < fault.from || node.to > fault.to) &&
-    (node.is(...dialect.blocks, "ClassBody") || /String|TextBlock|JSX/.test(node.type)) &&
+    (node.is(...dialect.blocks) || /Body|ObjectType|String|TextBlock|JSX/.test(node.type)) &&
     node.text.includes("\n");
   if (host.find(needsLines)) return undefined;
 

@@ -11,11 +11,17 @@ const functions = [
 const inertTypes =
   /Type$|^Type|^(?:Import|Interface|Enum|Ambient)Decl|^(?:Decorator|DynamicImport|ExportGroup)$/;
 
+const readStatically = /^(?:import\.meta\.glob|require\.\w+\(|Object\.defineProperty\(exports,)/;
+
 const isArrowBody = (node: SyntaxNode) =>
   node.parent?.is("ArrowFunction") === true && node === node.parent.last && !node.is("Block");
 const isLink = (node: SyntaxNode) =>
   node.is("MemberExpression", "CallExpression", "PostfixExpression", "InstantiationExpression");
 const callsSuper = (node: SyntaxNode) => /^super\s*\(/.test(node.text);
+
+/** Node finds a CommonJS module's named exports by reading this object as it is written. */
+const isExports = (node?: SyntaxNode) =>
+  node?.is("ObjectExpression") === true && node.parent?.first?.text === "module.exports";
 
 /** Whether it is written to or deleted, and so is a place and not a value. */
 function isPlace(node: SyntaxNode): boolean {
@@ -48,6 +54,8 @@ export const javascript: Dialect = {
       }
     }
     if (node.is("ExpressionStatement")) return node.first?.is("String") === true;
+    // Bundlers and Node read these calls' arguments without running them.
+    if (node.is("CallExpression")) return readStatically.test(node.text);
     if (node.is("TemplateString")) return node.parent?.is("TaggedTemplateExpression") === true;
     if (node.is("Number")) return node.parent?.first === node && /Property/.test(node.parent.type);
     if (node.is("VariableDeclaration")) return /^require\(/.test(node.last?.text ?? "");
@@ -76,6 +84,7 @@ export const javascript: Dialect = {
   skip: (on) => [`if (!${on}) `, ""],
 
   blank(node) {
+    if (isExports(node) || isExports(node.parent?.parent)) return undefined;
     if (node.is("ArrayExpression")) return node.first && "[]";
     if (node.is("ObjectExpression")) return node.first && (isArrowBody(node) ? "({})" : "{}");
 

@@ -31,6 +31,8 @@ export function languageOf(path: string): BreakLanguage | undefined {
 }
 
 const outsideTests = /^(?:\.(?:github|gitea|forgejo|gitlab|circleci|changeset|vscode)|docs?\/)/;
+const housekeeping =
+  /(?:^|\/)(?:[A-Z_-]+|\.(?:editorconfig|git\w+|mailmap|(?:pre-commit|prettier|eslint|readthedocs|golangci)[^/]*)|biome\.jsonc?)$/;
 const versionLine = /^\s*(?:$|"?version\b|<version>|"[^"]+": "[\^~]?\d)/;
 
 /** Prose, pictures, lockfiles and version numbers decide nothing that a proof can try. */
@@ -38,6 +40,7 @@ export function bearsOnTests(file: Changed): boolean {
   const role = roleOf(file.path);
   if (role === "test") return true;
   if (role === "prose" || outsideTests.test(file.path) || hasBinaryName(file.path)) return false;
+  if (housekeeping.test(file.path)) return false;
   if (role === "code") return skipReason(file.path) !== "lockfile";
   const lines = file.hunks.flatMap((hunk) => hunk.lines);
   return lines.length === 0 || !lines.every(({ text }) => versionLine.test(text));

@@ -81,6 +81,20 @@ async function packagesFor(
   return packages;
 }
 
+function leftAside({ files }: Change): Proof["untried"] {
+  if (files.length === 0)
+    return [
+      { path: ".", reason: "Nothing has changed. For the last commit, try: assay prove HEAD" },
+    ];
+
+  const workflows = files
+    .filter((file) => file.path.startsWith(".") && roleOf(file.path) === "harness")
+    .filter((file) => !bearsOnTests(file))
+    .map(({ path }) => ({ path, reason: "It may change which tests CI runs." }));
+  if (workflows.length > 0 || files.some(bearsOnTests)) return workflows;
+  return [{ path: ".", reason: "The change touches no code and no test." }];
+}
+
 /**
  * What the tests show about a change. It prints nothing, and rejects with a `CliError` only if the
  * change cannot be read. Tests that cannot run are among the proof's `faults`.
@@ -92,12 +106,7 @@ export function prove(options: ProveOptions = {}): Promise<Proof> {
   return withChange({ repo: resolve(repo), range, signal: stopped }, async (change) => {
     const notes = noNotes();
     const packages = await packagesFor(change, options, notes);
-    if (change.files.length === 0) {
-      const reason = "Nothing has changed. For the last commit, try: assay prove HEAD";
-      notes.untried.push({ path: ".", reason });
-    } else if (!change.files.some(bearsOnTests)) {
-      notes.untried.push({ path: ".", reason: "The change touches no code and no test." });
-    }
+    notes.untried.push(...leftAside(change));
 
     const cache = cacheOf(change.scratch.checkout);
     const memory = new Memory(cache, { forget: fresh });

@@ -80,6 +80,12 @@ test("a new test that asserts nothing is idle, and one that notices a break is n
   expect(proof.proved.newTests).toMatchObject([{ test: expect.stringContaining("ten is the") }]);
 });
 
+test("an old test that loses its assertions is idle", async () => {
+  const tests = suiteOf(single, one("twenty cost two hundred", "price(20);"));
+  const { found } = await prove(changed({ "test/price.test.js": tests }));
+  expect(found).toEqual(["idle_test test/price.test.js:9"]);
+});
+
 test("a test that is renamed or moved is not lost", async () => {
   const change = {
     "test/price.test.js": suiteOf(single.replace("one costs ten", "a single one")),

@@ -181,7 +181,7 @@ function findUnnoticed(suite: Suite, { target, fault }: Tried, tests: TestResult
   const those =
     tests.length === 1
       ? "The one test that runs it passes"
-      : `All ${tests.length} tests that run it pass`;
+      : `The ${tests.length} tests that run it pass`;
   const passing = suite.tool.blind ? "The tests pass" : those;
   suite.find({
     kind: "unnoticed_break",

@@ -1,4 +1,9 @@
-import { lacking, successors, written } from "../../../core/proof/findings/succession.ts";
+import {
+  lacking,
+  seemsToAssert,
+  successors,
+  written,
+} from "../../../core/proof/findings/succession.ts";
 import { hasFailed, ranAndFailed } from "../../../core/proof/reports/report.ts";
 import type { Run, RunRequest, TestResult } from "../tools/tool.ts";
 import { type Head, wentWrong } from "./head.ts";
@@ -23,7 +28,8 @@ function runBase(suite: Suite, select: RunRequest["select"]): Promise<Run> {
 export function startHistory(suite: Suite, scope: Scope): History {
   const { altered, support, inline, code, tests, wide } = scope;
   const { base, head } = suite.setting.change;
-  const rewritten = [...altered, ...support, ...inline].some(({ status }) => status !== "added");
+  // A new hook or mock acts on old tests too.
+  const rewritten = altered.length > 0 || (wide && (support.length > 0 || inline.length > 0));
   const select = selectionOf(scope);
   const oldTests = () => suite.mixture([...tests, ...support], inline, "tests");
 
@@ -148,7 +154,25 @@ export async function compareWithBase(suite: Suite, scope: Scope, head: Head, hi
   }
 
   const carriedOn = new Set([...heirs.values()].map(({ test }) => test));
-  return come.filter(({ test }) => !carriedOn.has(test));
+  const fresh = come.filter(({ test }) => !carriedOn.has(test));
+  return [...fresh, ...(await hollowed(suite, scope, head, before))];
+}
+
+/** Old tests that have lost their assertions, and so must prove themselves as new ones do. */
+async function hollowed(suite: Suite, { altered }: Scope, head: Head, before: TestResult[]) {
+  const edited = new Set(altered.map(({ path }) => path));
+  const now = await sourced(
+    suite,
+    "head",
+    head.sound.filter(({ file }) => edited.has(file)),
+  );
+  const hollow = new Map(now.filter((one) => !seemsToAssert(one)).map((one) => [one.test.id, one]));
+  const old = await sourced(
+    suite,
+    "base",
+    before.filter(({ id }) => hollow.has(id)),
+  );
+  return old.filter(seemsToAssert).flatMap(({ test }) => hollow.get(test.id) ?? []);
 }
 
 /** Tests in unchanged files that the base's whole run lacks, as when their names come from the code. */

@@ -1,3 +1,4 @@
+import type { DiffLine } from "../../../core/platform/diffs/diff.ts";
 import { roleOf } from "../../../core/proof/files.ts";
 import type { Changed } from "../change.ts";
 import { languageOf } from "../packages.ts";
@@ -37,6 +38,26 @@ function altersTests({ status, altersTests, hunks }: Changed, text: string): boo
   );
 }
 
+/** Any module can hold tests, or be the one that declares a module of them. */
+async function sortRust(suite: Suite, scope: Scope, file: Changed): Promise<void> {
+  const { path, oldPath, status, hunks } = file;
+  const halves = async (side: "base" | "head", name: string) =>
+    splitInlineTests(path, await suite.text(side, name));
+  const [[code, before], [, after]] = await Promise.all([
+    halves("base", oldPath),
+    halves("head", path),
+  ]);
+  if (before !== after) scope.inline.push(file);
+  if (status === "added") return;
+
+  const firstOfTests = before ? code.split("\n").length : Infinity;
+  const alters = ({ oldLine, text }: DiffLine): boolean =>
+    oldLine === null
+      ? /#\[(?:ignore|cfg|should_panic)|\breturn;/.test(text)
+      : oldLine >= firstOfTests || /#\[[\w:]*test|\bmod /.test(text);
+  scope.wide ||= status === "renamed" || hunks.some(({ lines }) => lines.some(alters));
+}
+
 export async function scopeOf(suite: Suite): Promise<Scope> {
   const scope: Scope = { code: [], tests: [], support: [], inline: [], altered: [], wide: false };
   const sort = async (file: Changed): Promise<void> => {
@@ -58,13 +79,7 @@ export async function scopeOf(suite: Suite): Promise<Scope> {
     } else if (role === "code" && (isSource || suite.tool.blind)) {
       scope.code.push(file);
       scope.wide ||= status === "removed";
-      if (!path.endsWith(".rs")) return;
-      const texts = await Promise.all([suite.text("base", oldPath), suite.text("head", path)]);
-      const [before, after] = texts.map((text) => splitInlineTests(path, text)[1]);
-      if (before !== after && status !== "removed") scope.inline.push(file);
-      // Any module can hold tests, or be the one that declares a module of them.
-      const lines = file.hunks.flatMap((hunk) => hunk.lines);
-      scope.wide ||= lines.some(({ text }) => /#\[(?:[\w:]*test|ignore|cfg)|\bmod /.test(text));
+      if (path.endsWith(".rs") && status !== "removed") await sortRust(suite, scope, file);
     } else {
       scope.wide = true;
       if (isSource) scope.support.push(file);
@@ -75,6 +90,6 @@ export async function scopeOf(suite: Suite): Promise<Scope> {
   // The lists are keys of remembered runs, so their order must not depend on timing.
   for (const files of [scope.tests, scope.support, scope.inline, scope.altered, scope.code])
     files.sort((a, b) => a.path.localeCompare(b.path));
-  scope.wide ||= suite.tool.blind === true || scope.inline.length > 0;
+  scope.wide ||= suite.tool.blind === true;
   return scope;
 }

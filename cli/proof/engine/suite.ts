@@ -152,7 +152,7 @@ export class Suite {
 
   /** For the repository's root. */
   command(test?: TestResult): string {
-    const command = this.tool.command(test);
+    const command = mask(this.tool.command(test));
     return this.folder ? `cd ${shellWords([this.folder])} && ${command}` : command;
   }
 

@@ -23,26 +23,37 @@ export function stemOf(test: TestName): string {
 
 const indentOf = (line: string): number => line.length - line.trimStart().length;
 
-/** From a test's first line to the end of its block. Decorators and closing brackets belong to it. */
+const opensNext =
+  /^(?:@|#\[|(?:async )?(?:def|fn) |class |func |(?:public |private )?void |[xf]?(?:test|it|describe|context|suite)[.(])/;
+
+/** From a test's first line to the next definition. Indentation alone would stop inside a long string. */
 function bodyAt(lines: string[], start: number): string {
   const depth = indentOf(lines[start] ?? "");
   let opened = false;
   let end = start;
   for (; end < lines.length; end += 1) {
-    const text = lines[end]?.trim() ?? "";
-    if (text === "" || indentOf(lines[end] ?? "") > depth || /^[\])}{`]/.test(text)) continue;
+    const line = lines[end] ?? "";
+    if (end > start && (indentOf(line) > depth || !opensNext.test(line.trim()))) continue;
     if (opened) break;
-    opened = !/^(?:@|#\[)/.test(text);
+    opened = !/^(?:@|#\[)/.test(line.trim());
   }
   return lines.slice(start, end).join("\n");
 }
 
+/** The line of a test's title, below those of its suites, since many suites may share a title. */
+function lineOf(test: TestName, lines: string[]): number {
+  const below = (from: number, title: string): number => {
+    const spellings = [` ${title}(`, `"${title}"`, `'${title}'`, `\`${title}\``];
+    return lines.findIndex((text, at) => at >= from && spellings.some((one) => text.includes(one)));
+  };
+  const suites = test.suite?.split(" > ") ?? [];
+  const start = suites.reduce((from, title) => Math.max(from, below(from, title)), 0);
+  return below(start, stemOf(test)) + 1;
+}
+
 export function written<Test extends Placed>(test: Test, source: string): Written<Test> {
   const lines = source.split("\n");
-  const stem = stemOf(test);
-  const spellings = [` ${stem}(`, `"${stem}"`, `'${stem}'`, `\`${stem}\``];
-  const line =
-    test.line || lines.findIndex((text) => spellings.some((one) => text.includes(one))) + 1;
+  const line = test.line || lineOf(test, lines);
   return { test, line: line || null, body: line ? bodyAt(lines, line - 1) : "" };
 }
 

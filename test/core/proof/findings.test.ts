@@ -94,3 +94,13 @@ test("a test's own body decides whether it seems to assert", () => {
     false,
   ]);
 });
+
+test("a long string does not end a test's body", () => {
+  expect(seemsToAssert(python("test_long", 'sql = """\nselect 1\n"""\n    assert sql'))).toBe(true);
+});
+
+test("a title that two suites share is found in the right one", () => {
+  const source = ["a", "b"].map((name) => `describe("${name}", () => {\n  it("works", run);\n});`);
+  const test = { id: "b works", name: "works", suite: "b", file: "a.test.js" };
+  expect(written(test, source.join("\n")).line).toBe(5);
+});

@@ -30,6 +30,7 @@ export function languageOf(path: string): BreakLanguage | undefined {
   return languages.find((language) => extensions[language].includes(extname(path)));
 }
 
+const otherSource = /\.(?:rb|php|cs|fs|c|cc|cpp|kt|scala|swift|exs?|erl|hs|dart|lua|pl|zig|clj)$/;
 const outsideTests = /^(?:\.(?:github|gitea|forgejo|gitlab|circleci|changeset|vscode)|docs?\/)/;
 const housekeeping =
   /(?:^|\/)(?:[A-Z_-]+|\.(?:editorconfig|git\w+|mailmap|(?:pre-commit|prettier|eslint|readthedocs|golangci)[^/]*)|biome\.jsonc?)$/;
@@ -81,7 +82,9 @@ export function packagesOf(
     const fitting = (folder: string) =>
       packagesAt(folder).filter(({ tool }) => !language || tool.language === language);
     const nearest = foldersAbove(file.path).find((folder) => fitting(folder).length > 0);
-    if (nearest === undefined) strays.push(file);
+    // Tests may hold code of any language as a fixture.
+    const foreign = otherSource.test(file.path) && roleOf(file.path) === "code";
+    if (nearest === undefined || foreign) strays.push(file);
     else for (const owner of fitting(nearest)) owner.files.push(file);
   }
   return { packages: [...known.values()].flat().filter((one) => one.files.length > 0), strays };

@@ -68,11 +68,9 @@ async function packagesFor(
 
   const { packages, strays } = packagesOf(scratch.checkout, files);
   const paths = strays.map(({ path }) => path);
+  const wanting = paths.filter((path) => roleOf(path) !== "harness");
   const tested = packages.some((one) => one.files.some(({ path }) => languageOf(path)));
-  const wanting = paths.filter(
-    (path) => roleOf(path) !== "harness" && (!tested || languageOf(path)),
-  );
-  if (packages.length === 0 && wanting.length > 0) {
+  if (!tested && wanting.length > 0) {
     notes.faults.push(
       `No test tool was found for ${someOf(wanting)}. Try: assay prove --test 'COMMAND'`,
     );

@@ -129,6 +129,16 @@ test.each([
   expect(byName(await run({ broken: 1 }), "status")).toEqual({ test_shop: "failed" });
 });
 
+test("test files that must run in order still pass, though files are shared between cores", async () => {
+  const run = await open({
+    "state.py": "steps = []",
+    "test_a.py": "import state, time\ndef test_a(): time.sleep(0.3); state.steps.append(1)",
+    "test_b.py": "def test_b(): pass\ndef test_c(): pass",
+    "test_d.py": "import state\ndef test_d(): assert state.steps",
+  });
+  expect((await run()).tests.map(({ status }) => status)).toEqual(Array(4).fill("passed"));
+});
+
 const setuptools = '[tool.setuptools]\npackage-dir = {shop = "lib/shop"}\npackages = ["shop"]';
 const hatch = (exact) => `[build-system]\nrequires = []\nbuild-backend = "hatchling.build"
 [tool.hatch.build.targets.wheel]\npackages = ["lib/shop"]\ndev-mode-exact = ${exact}`;

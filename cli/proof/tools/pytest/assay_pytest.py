@@ -14,10 +14,12 @@ import sys
 import threading
 import traceback
 
-from sitecustomize import COPY, HERE, PACKAGE, Switch, inside
+from sitecustomize import COPY, HERE, PACKAGE, Switch, in_cache, inside
 
+sys.dont_write_bytecode = False
 try:
     import pytest
+    from _pytest.assertion import rewrite
 except ImportError:
     sys.exit(78)
 
@@ -118,6 +120,24 @@ def describe(error):
     return said[:2000]
 
 
+def claim(path):
+    try:
+        Switch.close(Switch.open(path, os.O_CREAT | os.O_EXCL))
+    except FileExistsError:
+        return False
+    return True
+
+
+def claim_files(names, shared):
+    """Of the tests that several processes share, those in the files that this one gets to first."""
+    files = {}
+    for name in names:
+        files.setdefault(name.partition("::")[0], []).append(name)
+    for index, tests in enumerate(files.values()):
+        if claim("%s-%d" % (shared, index)):
+            yield from tests
+
+
 class Assay:
     def __init__(self):
         self.request = {}
@@ -148,7 +168,6 @@ class Assay:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config):
         early_config.known_args_namespace.cov_source = []
-        sys.dont_write_bytecode = not os.environ.get("ASSAY_BYTECODE")
         if FORKS:
             # The project may be a pytest plugin itself, and then has loaded already.
             files = (getattr(each, "__dict__", {}).get("__file__") for each in sys.modules.values())
@@ -239,18 +258,23 @@ class Assay:
         files, names = self.request.get("files"), self.request.get("tests")
         if names is None:
             names = [name for name in items if files is None or relative(path_of(items[name])) in files]
-        chosen = [(name, items[name]) for name in names if name in items]
         unloaded = [each for each in self.unloaded if files is None or each["file"] in files]
         self.write(unloaded=unloaded)
         tell(event="testing", run=self.request["run"])
 
-        for at, (name, item) in enumerate(chosen, 1):
-            following = chosen[at][1] if at < len(chosen) else None
-            if not self.run_test(name, item, following) and Switch.broken:
+        shared = self.request.get("shared")
+        chosen = claim_files(names, shared) if shared else (one for one in names if one in items)
+        name = next(chosen, None)
+        while name:
+            following = next(chosen, None)
+            passed = self.run_test(name, items[name], items.get(following))
+            if not passed and shared:
+                claim(shared + "-failed")
+            if not passed and Switch.broken or shared and os.access(shared + "-failed", os.F_OK):
                 break
+            name = following
         self.write(onLoad=list(Switch.on_load), files=self.files)
-        if chosen and following:
-            session._setupstate.teardown_exact(None)
+        session._setupstate.teardown_exact(None)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session):
@@ -295,7 +319,7 @@ if not FORKS:
         assay.take(json.load(asked))
 pass_switch_to_subprocesses()
 watch_caches(assay.caches)
-# Until the project's own code loads, bytecode would be written among the installed packages.
-sys.dont_write_bytecode = True
+beside = rewrite.get_cache_dir
+rewrite.get_cache_dir = lambda file: type(file)(in_cache(str(beside(file))))
 sys.argv[0] = "pytest"
 sys.exit(pytest.main([], [assay]))

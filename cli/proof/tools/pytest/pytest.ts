@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { realpathSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { isAbsolute, relative } from "node:path";
@@ -51,6 +52,26 @@ class PytestSession implements Session {
     return run;
   }
 
+  /** Null if anything fails, since the tests may only need to run in order, or one at a time. */
+  async #runOnEveryCore(timeoutMs: number): Promise<Run | null> {
+    const job: Job = { stage: "collected", shared: randomUUID() };
+    const parts = await Promise.all(
+      Array.from({ length: availableParallelism() }, () => this.#run(job, timeoutMs)),
+    );
+    const late = parts.find(({ timedOut }) => timedOut);
+    const tests = parts.flatMap((part) => part.tests);
+    if (late || parts.some(({ fault }) => fault) || tests.some(hasFailed)) return late ?? null;
+
+    const files = parts.flatMap(({ reachedOnLoad }) => Object.keys(reachedOnLoad));
+    return {
+      tests: tests.toSorted((a, b) => a.file.localeCompare(b.file, "en")),
+      reachedOnLoad: Object.fromEntries(files.map((file) => [file, [...this.#onLoad]])),
+      unloaded: parts[0]?.unloaded ?? [],
+      timedOut: false,
+      fault: null,
+    };
+  }
+
   async run({ select, broken, fresh, timeoutMs }: RunRequest): Promise<Run> {
     const job: Job = { stage: this.#freshStage, broken };
     if (select === "all" || "relatedTo" in select) {
@@ -65,8 +86,11 @@ class PytestSession implements Session {
 
     // No test has run in a fork, so it differs from a new process only by a break that loading reaches.
     const anew = job.explains || (broken ? this.#onLoad.has(broken) : fresh);
-    if (!anew && (await this.#warm)) job.stage = "collected";
-    return this.#run(job, timeoutMs);
+    if (anew || !(await this.#warm)) return this.#run(job, timeoutMs);
+
+    job.stage = "collected";
+    const divided = !job.files && !broken && (await this.#runOnEveryCore(timeoutMs));
+    return divided || this.#run(job, timeoutMs);
   }
 
   async close(): Promise<void> {

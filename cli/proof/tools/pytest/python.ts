@@ -18,6 +18,8 @@ export interface Job {
   broken?: number;
   /** Collect, and then wait as the `collected` stage. */
   serves?: boolean;
+  /** Jobs with the same name here divide the test files between them, and stop at any failure. */
+  shared?: string;
   /** Show the values in a failed assertion. */
   explains?: boolean;
 }
@@ -63,7 +65,7 @@ export class Python {
   }
 
   #spawn(args: string[], out: string, env: Record<string, string>, pipes = 0): ChildProcess {
-    const { checkout, root, folder, wired, env: given } = this.#site;
+    const { checkout, root, folder, cache, env: given } = this.#site;
     const cwd = realpathSync(join(root, folder));
     const scripts = isAbsolute(this.#executable) && dirname(this.#executable);
     const log = openSync(`${out}.log`, "a");
@@ -81,8 +83,7 @@ export class Python {
         ASSAY_CHECKOUT: realpathSync(checkout),
         ASSAY_COPY: realpathSync(root),
         ASSAY_PACKAGE: cwd,
-        // Bytecode would outlive an edit within its second, and only wired files stay as they are.
-        ASSAY_BYTECODE: wired.length > 0 ? "1" : "",
+        ASSAY_BYTECODE: join(cache, "python"),
       },
     });
     closeSync(log);
@@ -129,7 +130,8 @@ export class Python {
     this.#site.signal.throwIfAborted();
     const run = ++this.#runs;
     const out = join(this.#folder, String(run));
-    const request = JSON.stringify({ ...job, run, out });
+    const shared = job.shared && join(this.#folder, job.shared);
+    const request = JSON.stringify({ ...job, run, out, shared });
 
     return new Promise((resolve) => {
       let timer: NodeJS.Timeout | undefined;

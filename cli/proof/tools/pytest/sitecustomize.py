@@ -9,6 +9,7 @@ from importlib.machinery import PathFinder, SourceFileLoader
 HERE = os.path.dirname(__file__)
 CHECKOUT = os.environ.get("ASSAY_CHECKOUT", "")
 COPY = os.environ.get("ASSAY_COPY", "")
+CACHE = os.environ.get("ASSAY_BYTECODE", "")
 PACKAGE = os.environ.get("ASSAY_PACKAGE", "")
 
 
@@ -96,13 +97,24 @@ def lead_to_copy():
         sys.path.insert(next(installed, len(sys.path)), source)
     sys.meta_path.insert(0, CopyFinder)
 
-    write = SourceFileLoader.set_data
 
-    def write_bytecode(loader, path, *rest, **options):
-        if inside(path, COPY):
-            write(loader, path, *rest, **options)
+def in_cache(path):
+    return path if inside(path, COPY) else CACHE + os.path.splitdrive(path)[1]
 
-    SourceFileLoader.set_data = write_bytecode
+
+def keep_bytecode_in_cache():
+    """Installed packages may have none, as under uv, and none may be written beside them."""
+    read, write = SourceFileLoader.get_data, SourceFileLoader.set_data
+
+    def read_cached(loader, path):
+        cached = str(path).endswith(".pyc") and os.path.exists(in_cache(str(path)))
+        return read(loader, in_cache(str(path)) if cached else path)
+
+    def write_cached(loader, path, *rest, **options):
+        if inside(path, COPY) or inside(path, CHECKOUT) or is_installed(path):
+            write(loader, in_cache(path), *rest, **options)
+
+    SourceFileLoader.get_data, SourceFileLoader.set_data = read_cached, write_cached
 
 
 def run_hidden_namesake():
@@ -117,4 +129,5 @@ INTERPRETER = {os.path.realpath(each) for each in (sys.prefix, sys.base_prefix)}
 builtins.__assay_on__ = on
 if COPY:
     lead_to_copy()
+    keep_bytecode_in_cache()
 run_hidden_namesake()

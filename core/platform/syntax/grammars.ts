@@ -29,7 +29,7 @@ const script = (dialect: string): Grammar => ({
       .replace(/: (?<=\bcatch ?\(\w{1,80}: )(?:any|unknown)/g, blank)
       .replace(/(?<=\): |=> )\w{1,80} is /g, blank)
       .replace(/(?<=[\w)>])\?(?=\]|, )/g, blank)
-      .replace(/(?<=\basync ?)<[^()]{1,400}>(?=\()/g, blank),
+      .replace(/\basync ?</g, (start) => "<".padEnd(start.length)),
   precedence: [
     ["yield _", "yield * _"],
     ["_ ? _ : _"],
@@ -101,7 +101,10 @@ const java: Grammar = {
   respell: (text) =>
     foldTypeArguments(text)
       .replace(/\b(?:to|with|uses|provides|requires|exports|opens|transitive)\b/g, name)
-      .replace(/(?<=\bcase )[^\n"':;]{1,200}?(?= ->)/g, name),
+      .replace(/(?<=\bcase )[^\n"':;]+/g, (rest) => {
+        const label = rest.slice(0, Math.max(0, rest.indexOf(" ->")));
+        return name(label) + rest.slice(label.length);
+      }),
 };
 
 const byExtension = new Map<string, Grammar>([

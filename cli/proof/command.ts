@@ -1,5 +1,5 @@
 import { existsSync, globSync, mkdirSync, readFileSync, rmSync } from "node:fs";
-import { delimiter, join, relative, resolve } from "node:path";
+import { delimiter, isAbsolute, join, relative, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import pLimit from "p-limit";
 import { isRefusal } from "../../core/platform/api/refusal.ts";
@@ -121,11 +121,12 @@ export class Bench {
   coverage(): FileCoverage[] | null {
     const report = existsSync(this.coveragePath) && readReport(readFileSync(this.coveragePath));
     if (!report || !("files" in report)) return null;
-    return report.files.map(({ path, hit, missed }) => ({
-      path: this.fromRoot(path) ?? path,
-      hit,
-      missed,
-    }));
+    const sources = report.sources ?? [""];
+    return report.files.flatMap(({ path, hit, missed }) => {
+      const readings = sources.map((source) => (isAbsolute(path) ? path : join(source, path)));
+      const [found, another] = new Set(readings.flatMap((each) => this.fromRoot(each) ?? []));
+      return another ? [] : { path: found ?? readings[0] ?? path, hit, missed };
+    });
   }
 
   /** Null if the copy has no such file. */

@@ -1,7 +1,8 @@
 import { counted, shorten } from "../../../core/platform/wording.ts";
 import type { Break } from "../../../core/proof/breaks/break.ts";
-import { changedCodeFinder, placesIn, roleOf, touchedPaths } from "../../../core/proof/files.ts";
+import { placesIn, roleOf, touchedPaths } from "../../../core/proof/files.ts";
 import { matchChecks, titleOf } from "../../../core/proof/matching.ts";
+import { placeReported } from "../../../core/proof/reported-paths.ts";
 import { type Probe, type Trial, trialOf } from "../../../core/proof/reports/probe.ts";
 import type { FileCoverage } from "../../../core/proof/reports/report.ts";
 import { type Bench, commandRunner, type Invocation, withBreak } from "../command.ts";
@@ -161,8 +162,12 @@ export class Prober {
       this.#timeoutMs * 2,
     );
     const { passed, failed } = trialOf(this.#probe.tests, places, run);
-    const find = changedCodeFinder(this.#probe.changed);
-    const files = bench.coverage()?.filter(({ path }) => find(path));
+    const covered = bench.coverage();
+    const placed = placeReported(
+      covered?.map(({ path }) => path) ?? [],
+      this.#probe.changed.map(({ path }) => path).filter((path) => roleOf(path) === "code"),
+    );
+    const files = covered?.filter(({ path }) => placed.has(path));
     return files ? { tests: [...passed, ...failed], files } : null;
   }
 

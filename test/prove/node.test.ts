@@ -39,21 +39,16 @@ async function open(files, packages, prepare = (_checkout) => {}) {
 
   const tool = nodeTools.find((each) => each.tests(checkout, ""));
   const root = folderOf(files);
-  const session = await tool.open({
-    checkout,
-    root,
-    folder: "",
-    cache: scratch,
-    env: { PATH: process.env.PATH },
-    wired: [],
-    signal: new AbortController().signal,
-  });
+  const env = { PATH: process.env.PATH };
+  const { signal } = new AbortController();
+  const site = { checkout, root, folder: "", cache: scratch, env, wired: [], signal };
+  const session = await tool.open(site);
   onTestFinished(async () => {
     await session.close();
     expect(fs.readdirSync(join(checkout, "node_modules"))).toEqual(before);
   });
   const run = (request) => session.run({ select: "all", timeoutMs: 60_000, ...request });
-  return { run, root };
+  return { run, root, tool, site, session };
 }
 
 const byName = (run, field) =>
@@ -133,6 +128,7 @@ test.each(tools)("%s notices what the tests notice, under `%s`", async (packages
     "passes once": "passed",
     "is wrong": "failed",
   });
+  expect(byName(first, "line").doubles).toBe(5);
   expect(byName(first, "cause")["is wrong"]).toBe("assertion");
   expect(byName(first, "reached")).toMatchObject({ doubles: [2], "starts a child": [1, 3] });
   expect(first.reachedOnLoad["checks/shop.test.js"]).toEqual([1]);
@@ -166,6 +162,43 @@ describe.each([
   ["jest@30.5.2", "jest"],
 ])("%s", (packages, script) => {
   const manifest = { scripts: { test: script } };
+
+  test("goes on to another copy in the same process, with nothing of the first", async () => {
+    const files = (value) => ({
+      "package.json": manifest,
+      "value.cjs": `module.exports = ${value};`,
+      "a.test.js": 'it("tells", () => { throw new Error(String(require("./value.cjs"))); });',
+    });
+    const { run, tool, site, session } = await open(files(1), packages);
+    expect(byName(await run(), "message").tells).toBe("1");
+    await session.close();
+
+    const next = await tool.open({ ...site, root: folderOf(files(2)) });
+    onTestFinished(() => next.close());
+    expect(byName(await next.run({ select: "all", timeoutMs: 60_000 }), "message").tells).toBe("2");
+  });
+
+  test("lets the project stop what its global setup started", async () => {
+    const note = (word) => `() => require("node:fs").appendFileSync("log", "${word} ")`;
+    const { run, root, session } = await open(
+      {
+        "package.json": {
+          ...manifest,
+          jest: { globalSetup: "./up.cjs", globalTeardown: "./down.cjs" },
+        },
+        "vitest.config.mjs": 'export default { test: { globalSetup: "./both.mjs" } };',
+        "up.cjs": `module.exports = ${note("up")};`,
+        "down.cjs": `module.exports = ${note("down")};`,
+        "both.mjs":
+          'export { default as setup } from "./up.cjs"; export { default as teardown } from "./down.cjs";',
+        "a.test.js": 'it("runs", () => {});',
+      },
+      packages,
+    );
+    expect(byName(await run(), "status")).toEqual({ runs: "passed" });
+    await session.close();
+    expect(fs.readFileSync(join(root, "log"), "utf8")).toBe("up down ");
+  });
 
   test("compares snapshots on every run, and writes none", async () => {
     const { run, root } = await open(

@@ -20,15 +20,28 @@ export interface Launch extends Invocation {
   driver: string;
   besidePackages: string;
   filesCompileAlone: boolean;
+  /** Its driver can go on to another copy. */
+  movable: boolean;
 }
 
 export type Reply = Exclude<Answer, { testing: true }> | { timedOut: true } | { ended: string };
+
+function setupOf(launch: Launch, scratch: string): Setup {
+  const { site, args, env, besidePackages, filesCompileAlone } = launch;
+  const root = realpathSync.native(site.root);
+  const cwd = join(root, site.folder);
+  const commands = [cwd, root].map((folder) => join(folder, "node_modules/.bin"));
+  const path = [...commands, env.PATH ?? site.env.PATH].join(delimiter);
+  return { root, cwd, path, args, scratch, besidePackages, filesCompileAlone, cache: site.cache };
+}
 
 /** One driver, with the test tool that it holds open. It does one thing at a time. */
 export class Lane {
   /** The test files that it has loaded. */
   holding = "";
   alive = true;
+  /** How long its first answer took. */
+  startMs = 0;
 
   readonly #child: ChildProcess;
   readonly #channel: Channel<Question, Answer>;
@@ -38,34 +51,22 @@ export class Lane {
   #output = "";
 
   constructor(launch: Launch) {
-    const { site, programs, driver, besidePackages, filesCompileAlone, env, nodeArgs, args } =
-      launch;
+    const { site, programs, driver, env, nodeArgs } = launch;
     const scratch = this.#scratch;
     writeFileSync(join(scratch, "break"), "0");
     writeFileSync(join(scratch, "reached"), "");
 
-    const root = realpathSync.native(site.root);
-    const cwd = join(root, site.folder);
-    const setup: Setup = {
-      root,
-      args,
-      scratch,
-      besidePackages,
-      filesCompileAlone,
-      cache: site.cache,
-    };
+    const setup = setupOf(launch, scratch);
     const given = { ...site.env, ...env };
-    const commands = [cwd, root].map((folder) => join(folder, "node_modules/.bin"));
     const preload = `--require ${JSON.stringify(join(programs, "preload.cjs"))}`;
 
     const program = [...nodeArgs, join(programs, `${driver}.cjs`), JSON.stringify(setup)];
     this.#child = spawn("node", program, {
-      cwd,
+      cwd: setup.cwd,
       env: {
-        NODE_COMPILE_CACHE: join(site.cache, "node"),
         TS_NODE_TRANSPILE_ONLY: "true",
         ...given,
-        PATH: [...commands, given.PATH].join(delimiter),
+        PATH: setup.path,
         NODE_OPTIONS: `${preload} ${given.NODE_OPTIONS ?? ""}`,
         ASSAY_SWITCH: scratch,
       },
@@ -84,6 +85,7 @@ export class Lane {
   }
 
   async ask(question: Question, loadingMs: number, testingMs = 0): Promise<Reply> {
+    const askedAt = performance.now();
     let timedOut = false;
     const giveUp = () => {
       timedOut = true;
@@ -96,6 +98,7 @@ export class Lane {
     for (;;) {
       const answer = await this.#channel.next();
       clearTimeout(timer);
+      this.startMs ||= performance.now() - askedAt;
       if (answer && "testing" in answer) {
         timer = setTimeout(giveUp, Math.min(testingMs, longestTimerMs));
         continue;
@@ -107,6 +110,29 @@ export class Lane {
       return answer ?? (timedOut ? { timedOut } : { ended: ended || "The process ended." });
     }
   }
+
+  /** It no longer keeps Assay running, and ends when Assay does. */
+  rest(): void {
+    this.#hold("unref");
+    process.once("exit", this.#discard);
+  }
+
+  moveTo(launch: Launch): void {
+    this.#hold("ref");
+    process.off("exit", this.#discard);
+    this.holding = "";
+    this.#channel.send({ move: setupOf(launch, this.#scratch) });
+  }
+
+  #hold(how: "ref" | "unref"): void {
+    this.#child[how]();
+    for (const pipe of this.#child.stdio) (pipe as Socket | null)?.[how]();
+  }
+
+  readonly #discard = (): void => {
+    this.#kill();
+    rmSync(this.#scratch, { recursive: true, force: true, maxRetries: 3 });
+  };
 
   #kill(): void {
     const { pid } = this.#child;
@@ -124,92 +150,7 @@ export class Lane {
     this.#kill();
     await this.#exited;
     this.#child.stderr?.destroy();
-    rmSync(this.#scratch, { recursive: true, force: true, maxRetries: 3 });
-  }
-}
-
-interface Waiter {
-  files: string;
-  take(lane: Lane): void;
-}
-
-/** Shares work among lanes. One more is started only when waiting would take longer. */
-export class Lanes {
-  readonly #launch: Launch;
-  readonly #most: number;
-  readonly #all = new Set<Lane>();
-  #idle: Lane[] = [];
-  #waiting: Waiter[] = [];
-  #growing: NodeJS.Timeout | undefined;
-  #closed = false;
-  /** What a lane takes to start, once that is known. */
-  startMs = 1000;
-
-  constructor(launch: Launch, most: number) {
-    this.#launch = launch;
-    this.#most = most;
-  }
-
-  /** `work` asks for the lane each time, since one that has ended is replaced. */
-  async use<T>(files: string, work: (lane: () => Lane) => Promise<T>): Promise<T> {
-    let lane = await new Promise<Lane>((take) => {
-      this.#waiting.push({ files, take });
-      this.#share();
-    });
-    try {
-      return await work(() => {
-        if (this.#closed) throw new Error("The test tool was stopped.");
-        if (!lane.alive) {
-          this.#all.delete(lane);
-          void lane.close();
-          lane = this.#start();
-        }
-        return lane;
-      });
-    } finally {
-      lane.holding = files;
-      this.#idle.push(lane);
-      // Whoever asked may ask next for the file that is loaded.
-      setImmediate(() => this.#share());
-    }
-  }
-
-  #start(): Lane {
-    const lane = new Lane(this.#launch);
-    this.#all.add(lane);
-    return lane;
-  }
-
-  #share(): void {
-    if (this.#all.size === 0) this.#idle.push(this.#start());
-
-    while (this.#idle.length > 0 && this.#waiting.length > 0) {
-      const holds = (files: string) => this.#idle.findIndex((lane) => lane.holding === files);
-      const suited = this.#waiting.findIndex(({ files }) => holds(files) >= 0);
-      const [waiter] = this.#waiting.splice(Math.max(suited, 0), 1);
-      const [lane] = this.#idle.splice(Math.max(holds(waiter?.files ?? ""), 0), 1);
-      if (lane) waiter?.take(lane);
-    }
-
-    if (this.#waiting.length === 0 || this.#all.size >= this.#most || this.#closed) {
-      clearTimeout(this.#growing);
-      this.#growing = undefined;
-    } else {
-      this.#growing ??= setTimeout(() => this.#grow(), this.startMs);
-    }
-  }
-
-  /** Work has waited for as long as a start takes, so the lanes double. */
-  #grow(): void {
-    this.#growing = undefined;
-    const more = Math.min(this.#all.size, this.#most - this.#all.size, this.#waiting.length);
-    for (let count = 0; count < more; count++) this.#idle.push(this.#start());
-    this.#share();
-  }
-
-  async close(): Promise<void> {
-    this.#closed = true;
-    clearTimeout(this.#growing);
-    await Promise.all([...this.#all].map((lane) => lane.close()));
+    this.#discard();
+    process.off("exit", this.#discard);
   }
 }

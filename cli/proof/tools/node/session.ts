@@ -5,7 +5,8 @@ import { hasFailed } from "../../../../core/proof/reports/report.ts";
 import { fieldsOf, git } from "../../../platform/git.ts";
 import type { Run, RunRequest, Site } from "../tool.ts";
 import type { Job, Outcome } from "./inside/messages.ts";
-import { type Lane, Lanes, type Launch } from "./lane.ts";
+import type { Lane, Launch } from "./lane.ts";
+import { Lanes } from "./lanes.ts";
 
 const startingMs = 300_000;
 const leastLoadingMs = 10_000;
@@ -94,9 +95,8 @@ export class NodeSession {
     const listing =
       this.#lists.get(String(relatedTo)) ??
       this.#lanes.use("", async (lane) => {
-        const startedAt = performance.now();
         const reply = await lane().ask({ list: { relatedTo } }, startingMs);
-        if (this.#lists.size === 1) this.#lanes.startMs = performance.now() - startedAt;
+        if ("files" in reply && reply.setsUp) this.#lanes.keepToOne();
         if ("files" in reply) return [...new Set(reply.files)];
         throw new Error(
           "fault" in reply ? reply.fault : "ended" in reply ? reply.ended : "It did not start.",

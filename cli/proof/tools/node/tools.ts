@@ -17,6 +17,7 @@ interface NodeTool {
   program: RegExp;
   configuration?: RegExp;
   together?: true;
+  movable?: true;
   command: string;
   /** The arguments that pick one test. */
   pick(file: string, titles: string[]): string[];
@@ -31,6 +32,7 @@ const tools: NodeTool[] = [
     driver: "vitest",
     program: /(^|\/)vitest(\.mjs)?$/,
     configuration: /^vitest\.(config|workspace)\./,
+    movable: true,
     command: "npx vitest run",
     // Versions differ in what they put between titles.
     pick: (file, titles) => [file, "-t", `${exactly(titles, ".+")}$`],
@@ -40,6 +42,7 @@ const tools: NodeTool[] = [
     driver: "jest",
     program: /(^|\/)jest(\.js)?$/,
     configuration: /^jest\.config\./,
+    movable: true,
     command: "npx jest",
     pick: (file, titles) => [file, "-t", `^${exactly(titles)}$`],
   },
@@ -135,7 +138,16 @@ async function open(tool: NodeTool, site: Site): Promise<Session> {
 
   const besidePackages = join(folder, "node_modules/.assay");
   mkdirSync(besidePackages, { recursive: true });
-  const shared = { site, programs, driver: tool.driver, besidePackages, filesCompileAlone };
+  // Windows cannot remove a folder that a process is in.
+  const movable = Boolean(tool.movable) && process.platform !== "win32";
+  const shared = {
+    movable,
+    site,
+    programs,
+    driver: tool.driver,
+    besidePackages,
+    filesCompileAlone,
+  };
   const invocations = invocationsIn(folder, tool);
   if (invocations.length === 0) invocations.push({ env: {}, nodeArgs: [], args: [] });
   return inTurn(

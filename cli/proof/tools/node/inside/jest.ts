@@ -4,10 +4,11 @@ import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { drive, type Host, requireThere, setup } from "./driver.ts";
 import type { Job } from "./messages.ts";
-import { fromRoot, type Named, namer, Recorder } from "./recorder.ts";
+import { fromRoot, lineIn, type Named, namer, Recorder } from "./recorder.ts";
 
 interface Config {
   testRunner: string;
+  globalSetup?: string;
   transform: [pattern: string, path: string, options: object][];
   globals: Record<string, object>;
 }
@@ -50,6 +51,7 @@ const recorder = new Recorder(setup);
 
 let host: Host;
 let files: TestFile[] = [];
+let setsUp = false;
 let job: Job | undefined;
 /** Which of the projects that have the job's file is running it, and how many there are. */
 let turn = { index: 0, count: 1 };
@@ -74,7 +76,7 @@ async function nextJob(): Promise<Job | undefined> {
     if ("job" in question) return question.job;
     const { relatedTo } = question.list;
     const found = relatedTo ? await related(relatedTo) : files;
-    host.send({ files: found.map((file) => fromRoot(setup.root, file.path)) });
+    host.send({ files: found.map((file) => fromRoot(setup.root, file.path)), setsUp });
   }
   return undefined;
 }
@@ -92,8 +94,7 @@ function follower(environment: Environment, path: string) {
       for (const child of entry.children ?? []) visit(child, [...titles, child.name]);
       if (entry.children) return;
 
-      const place = job?.tests ? undefined : entry.asyncError?.stack?.split(`${path}:`)[1];
-      const line = place ? Number.parseInt(place, 10) : undefined;
+      const line = job?.tests ? undefined : lineIn(entry.asyncError, path);
       names.set(entry, name(fromRoot(setup.root, path), titles, line));
     };
     visit(top, []);
@@ -206,12 +207,14 @@ export class Runner {
   readonly isSerial = true;
   readonly #settings: object;
 
-  constructor(settings: object) {
+  constructor(settings: { globalSetup?: string }) {
+    setsUp = Boolean(settings.globalSetup);
     this.#settings = { ...settings, collectCoverage: false, updateSnapshot: "none", silent: true };
   }
 
   async runTests(found: TestFile[]): Promise<void> {
     files = found;
+    setsUp ||= files.some((file) => file.context.config.globalSetup);
     await this.#serve().catch((error) => host.send({ fault: error.message }));
   }
 
@@ -263,7 +266,9 @@ export class Runner {
 
 drive(async (given) => {
   host = given;
-  const unwanted = /^(--watch|--watchAll|--onlyChanged|-o|--(no-)?watchman|--(no-)?coverage)(=|$)/;
+  files = [];
+  const unwanted =
+    /^(--watch|--watchAll|--onlyChanged|-o|--forceExit|--(no-)?watchman|--(no-)?coverage)(=|$)/;
   await jest.run([
     ...setup.args.filter((word) => !unwanted.test(word)),
     `--runner=${fileFor("Runner")}`,
@@ -271,7 +276,8 @@ drive(async (given) => {
     "--watchman=false",
     "--coverage=false",
     "--passWithNoTests",
+    "--forceExit=false",
   ]);
-  // Jest found no test file, and so started no runner.
+  // Where Jest found no test file, it started no runner to say so.
   await nextJob();
 });

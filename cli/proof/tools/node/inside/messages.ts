@@ -5,6 +5,9 @@ import type { TestResult } from "../../tool.ts";
 /** What a driver is started with. All paths are absolute. */
 export interface Setup {
   root: string;
+  /** The package's folder, and the PATH for its commands. */
+  cwd: string;
+  path: string;
   /** The options that the package's `test` script gives the tool. */
   args: string[];
   /** A folder for this one driver's own files. */
@@ -44,10 +47,16 @@ export interface Outcome {
   whole?: true;
 }
 
-export type Question = { list: { relatedTo: string[] | null } } | { job: Job };
+export type Question =
+  | { list: { relatedTo: string[] | null } }
+  | { job: Job }
+  /** Close the tool, and open it on another copy if one is given. */
+  | { move: Setup | null };
 
 export type Answer =
-  | { files: string[] }
+  /** `setsUp`: the project starts something once for all its tests, and must be let stop it. */
+  | { files: string[]; setsUp?: boolean }
+  | { closed: true }
   /** Loading is over, so the tests' own time starts. */
   | { testing: true }
   | { outcome: Outcome }

@@ -2,9 +2,9 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { drive, type Host, requireThere, setup } from "./driver.ts";
-import type { Job, Question } from "./messages.ts";
-import { fromRoot, type Named, namer, Recorder } from "./recorder.ts";
+import { drive, type Host, type Request, requireThere, setup } from "./driver.ts";
+import type { Job } from "./messages.ts";
+import { fromRoot, lineIn, type Named, namer, Recorder } from "./recorder.ts";
 
 interface Runnable {
   type: string;
@@ -44,6 +44,7 @@ const part = (name: string) => {
 };
 const recorder = new Recorder(setup);
 const names = new Map<Runnable, Named>();
+const lines = new Map<Runnable, number | undefined>();
 const collected = new Map<Suite, Pick<Suite, "tests" | "suites">>();
 
 const testsIn = (suite: Suite): Runnable[] => [...suite.tests, ...suite.suites.flatMap(testsIn)];
@@ -59,7 +60,7 @@ function remember(root: Suite): void {
 
   const name = namer();
   for (const test of testsIn(root)) {
-    names.set(test, name(fromRoot(setup.root, test.file ?? ""), test.titlePath()));
+    names.set(test, name(fromRoot(setup.root, test.file ?? ""), test.titlePath(), lines.get(test)));
   }
 }
 
@@ -112,11 +113,11 @@ function report(runner: Runner): void {
     .on("end", close);
 }
 
-async function serve(host: Host, first: Question, mocha: Mocha, load: () => Promise<void>) {
+async function serve(host: Host, first: Request, mocha: Mocha, load: () => Promise<void>) {
   const files = mocha.files.map((file) => fromRoot(setup.root, file));
   let loaded = false;
 
-  for (let question: Question | undefined = first; question; question = await host.next()) {
+  for (let question: Request | undefined = first; question; question = await host.next()) {
     if ("list" in question) {
       host.send({ files });
       continue;
@@ -182,8 +183,13 @@ if (forNode.length > 0) {
       recorder.install(globalThis);
     }
 
-    const { prototype, Runnable } = part("mocha");
+    const { prototype, Runnable, Suite } = part("mocha");
     const { loadFilesAsync } = prototype;
+    const { addTest } = Suite.prototype;
+    Suite.prototype.addTest = function (test: Runnable) {
+      if (!("job" in first && first.job.tests)) lines.set(test, lineIn(new Error(), test.file));
+      return addTest.call(this, test);
+    };
     Runnable.prototype.retries = () => 0;
     prototype.loadFilesAsync = async function (this: Mocha, ...given: unknown[]) {
       await serve(host, first, this, () => loadFilesAsync.apply(this, given));
@@ -192,5 +198,6 @@ if (forNode.length > 0) {
 
     const ours = { watch: false, parallel: false, "forbid-only": false, reporter: "dot" };
     part("cli/cli").main(setup.args, { ...options, ...ours, w: false, p: false, R: "dot" });
+    await new Promise(() => {});
   });
 }

@@ -29,6 +29,11 @@ function causeOf(error: unknown): TestResult["cause"] {
     : "exception";
 }
 
+/** The line of a file that an error's stack passes through. */
+export function lineIn(error: Error | undefined, path = ""): number | undefined {
+  return Number.parseInt(error?.stack?.split(`${path}:`)[1] ?? "", 10) || undefined;
+}
+
 /** A test's name, which is the same each time that its file is loaded. */
 export type Named = Pick<TestResult, "id" | "file" | "name" | "suite" | "line">;
 

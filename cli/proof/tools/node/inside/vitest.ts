@@ -11,6 +11,7 @@ import { fromRoot } from "./recorder.ts";
 interface Project {
   config: {
     runner?: string;
+    globalSetup?: string | string[];
     pool: string;
     browser?: { enabled?: boolean };
     environmentMatchGlobs?: unknown[];
@@ -25,6 +26,7 @@ type Specification = [Project, string] & { project?: Project; moduleId?: string 
 interface Vitest {
   config: Project["config"] & { related?: string[] };
   projects: Project[];
+  close(): Promise<void>;
   state: { getUnhandledErrors(): { message?: string; cause?: { message?: string } }[] };
   globTestSpecifications?(filters: string[]): Promise<Specification[]>;
   getRelevantTestSpecifications?(filters: string[]): Promise<Specification[]>;
@@ -145,6 +147,7 @@ async function serve(host: Host): Promise<void> {
   for (const each of all.sort((a, b) => order(a) - order(b))) {
     byFile.set(fileOf(each), [...(byFile.get(fileOf(each)) ?? []), each]);
   }
+  const setsUp = [vitest, ...vitest.projects].some(({ config }) => config.globalSetup?.length);
   let worker: Worker | undefined;
 
   async function related(paths: string[]): Promise<Specification[]> {
@@ -192,7 +195,7 @@ async function serve(host: Host): Promise<void> {
     if ("list" in question) {
       const { relatedTo } = question.list;
       const found = relatedTo ? await related(relatedTo) : all;
-      host.send({ files: found.map((each) => fileOf(each)) });
+      host.send({ files: found.map((each) => fileOf(each)), setsUp });
     } else {
       const { job } = question;
       const outcomes: Outcome[] = [];
@@ -202,6 +205,11 @@ async function serve(host: Host): Promise<void> {
       host.send({ outcome: outcomes.reduce(joined) });
     }
   }
+
+  worker?.channel.send(null);
+  await worker?.ended;
+  await vitest.close();
+  server.close();
 }
 
 drive(serve);

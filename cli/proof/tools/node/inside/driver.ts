@@ -1,10 +1,14 @@
 import { createRequire } from "node:module";
 import { Socket } from "node:net";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { type Answer, type Channel, channelOver, type Question, type Setup } from "./messages.ts";
 
 export type Request = Exclude<Question, { move: unknown }>;
 export type Host = Channel<Answer, Request>;
+
+// Nearly all that a tool allocates as it loads stays alive, so collecting it often is waste.
+setFlagsFromString("--semi-space-growth-factor=16");
 
 const exit = process.exit.bind(process);
 const kill = process.kill.bind(process);

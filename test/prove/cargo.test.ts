@@ -110,6 +110,9 @@ test("an abort or a target that does not compile hides no other test", async () 
     "tests/own.rs": "fn main() { std::process::exit(1) }\n",
     "tests/new.rs": "#[test]\nfn new() { missing() }\n",
   });
+  const one = await run({ select: { files: ["tests/own.rs"] } });
+  expect(one).toMatchObject({ tests: [{ name: "own" }], unloaded: [] });
+
   const all = await run();
 
   expect(byName(all, "status")).toEqual({ aborts: "failed", fine: "passed", own: "failed" });

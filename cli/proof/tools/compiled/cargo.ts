@@ -173,8 +173,8 @@ async function openProject(site: Site, scratch: string): Promise<Project> {
   }
 
   const reachedFile = join(scratch, "reached-in-build");
-  async function compile(some: Crate[]): Promise<Compilation> {
-    const args = ["--tests", "--profile=test", "--keep-going", "--message-format=json"];
+  async function compile(some: Crate[], targets = ["--tests"]): Promise<Compilation> {
+    const args = [...targets, "--profile=test", "--keep-going", "--message-format=json"];
     const build = command("build", ...args, ...naming(some));
     const ended = await finish({ ...build, env: { ...env, ASSAY_REACHED: reachedFile } });
     const words = ended.output.split("\n").filter((line) => !line.startsWith("{"));
@@ -214,7 +214,7 @@ async function openProject(site: Site, scratch: string): Promise<Project> {
     return new Map(told.map((each) => [each.program, each.env]));
   }
 
-  function list(some: Crate[], compiling: Promise<Compilation>): void {
+  function list(some: Crate[], compiling: Promise<Compilation>): Promise<Built[]>[] {
     const prepared = compiling.then(async (compilation) => {
       const binaries = compilation.messages.filter((each) => each.profile?.test && each.executable);
       return { ...compilation, binaries, envs: await environments(some, binaries) };
@@ -251,7 +251,22 @@ async function openProject(site: Site, scratch: string): Promise<Project> {
       return (await Promise.all(suites)).flat();
     }
 
-    for (const crate of some) built.set(crate, suitesOf(crate));
+    return some.map(suitesOf);
+  }
+
+  function remember(some: Crate[], compiling: Promise<Compilation>): void {
+    for (const [at, suites] of list(some, compiling).entries())
+      built.set(some[at] as Crate, suites);
+  }
+
+  /** The crates with only these files' targets, if each is the root of an integration test. */
+  function narrowed(some: Crate[], files: string[]): Crate[] | undefined {
+    const named = ({ kind, src_path }: Target): boolean =>
+      kind.includes("test") && files.includes(fromRoot(site, src_path));
+    const narrow = some.map((crate) => ({ ...crate, targets: crate.targets.filter(named) }));
+    const targets = narrow.flatMap((crate) => crate.targets);
+    const plainly = targets.every((target) => target.test && !target["required-features"]);
+    return plainly && targets.length === files.length ? narrow : undefined;
   }
 
   const files = site.wired.filter(({ language }) => language === "rust");
@@ -282,11 +297,18 @@ async function openProject(site: Site, scratch: string): Promise<Project> {
     if (reachedInBuild.includes(id)) dropped.add(id);
 
   async function build(select: RunRequest["select"]): Promise<Built[]> {
-    if (latest) list(related, Promise.resolve(latest));
+    if (latest) remember(related, Promise.resolve(latest));
     latest = undefined;
     const some = selected(select);
     const missing = some.filter((crate) => !built.has(crate));
-    if (missing.length > 0) list(missing, compile(missing));
+    const unbuilt = select !== "all" && "files" in select && built.size === 0;
+    const narrow = unbuilt && missing.length > 0 && narrowed(missing, select.files);
+    if (narrow) {
+      const flags = narrow.flatMap(({ targets }) => targets.flatMap(flagsOf));
+      return (await Promise.all(list(narrow, compile(narrow, flags)))).flat();
+    }
+
+    if (missing.length > 0) remember(missing, compile(missing));
     await Promise.all(built.values());
     return (await Promise.all(some.map((crate) => built.get(crate) ?? []))).flat();
   }

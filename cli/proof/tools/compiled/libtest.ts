@@ -55,8 +55,8 @@ function readVerdicts(stdout: string): Pick<Outcome, "verdicts" | "last"> {
 
   for (const [name, verdict] of verdicts) {
     if (verdict.status !== "failed") continue;
-    const [, after = ""] = failures.join("\n").split(`---- ${name} stdout ----\n`);
-    const [message = ""] = after.split("\n---- ");
+    const [, after = ""] = (failures[0] ?? "").split(`---- ${name} stdout ----\n`);
+    const [message = ""] = after.split(/\n(?:---- |note: run with)/);
     verdict.message = message.trim().slice(0, 2000);
     verdict.cause = message.includes("assertion") ? "assertion" : "exception";
     if (message.includes("Couldn't compile the test")) verdict.cause = "build";

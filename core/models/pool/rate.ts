@@ -118,14 +118,12 @@ function comeAtAnyLoad(runs: Run[]): boolean {
   });
 }
 
-/** The provider shut after a minute's calls, opened, and has refused again after as many. */
+/** The provider has twice refused even a lone call, and all that it took between fell in a minute. */
 function windowCalls([shut, again]: Run[]): number | null {
-  if (!shut || !again || shut.load > 0) return null;
+  if (shut?.load !== 0 || again?.load !== 0 || again.at === again.since) return null;
 
   const calls = again.taken - shut.taken;
-  const alike = Math.abs(calls - shut.inMinute) <= 0.02 * calls;
-  const shutTwice = again.load === 0 && again.at > again.since;
-  return calls >= 3 && calls <= again.inMinute && (alike || shutTwice) ? calls : null;
+  return calls >= 3 && calls <= again.inMinute ? calls : null;
 }
 
 /** True if a rate that was already known accounts for this refusal. */

@@ -24,6 +24,7 @@ const longestBackoffMs = 10_000;
 const longestHandOverMs = 250;
 /** A 429 with nothing in flight is usually a rate limit, which passes. This many do not. */
 const idleRefusalsInAnOutage = 9;
+const samplesForBaseline = 8;
 /** How much of the key's highest load is forgotten at each first token. */
 const keyLoadFade = 0.1;
 
@@ -56,7 +57,16 @@ export function learnFromFirstToken(
   const timing = time(model.baseline, { inputTokens, ms, unqueued }, limiter.callMs.value);
   const { expectedMs, late } = timing;
   permit.begunAt = now - (late ? expectedMs : ms);
-  if (!late) onTimelyToken(limiter, permit, ms);
+  const hasSlot = (other: Permit): boolean =>
+    other.model === permit.model && (other.begunAt !== null || other.sequence < sequence);
+  const streaming = late ? countPermits(state, hasSlot) : 0;
+  if (!late) {
+    onTimelyToken(limiter, permit, ms);
+  } else if (model.baseline.usualDelayMs.samples < samplesForBaseline) {
+    // One lucky first token makes the rest look late, but the slots in use are still proven.
+    onTimelyToken(limiter, { ...permit, position: Math.min(position, streaming) }, expectedMs);
+  }
+
   // A call that a timely one has overtaken was slow by itself.
   if (!afterCut || sequence < model.timelyAt) return;
 
@@ -65,8 +75,6 @@ export function learnFromFirstToken(
     model.late = [];
     return;
   }
-  const hasSlot = (other: Permit): boolean => other.begunAt !== null || other.sequence < sequence;
-  const streaming = countPermits(state, (other) => other.model === permit.model && hasSlot(other));
   model.late.push({ streaming, position, expectedMs, waitedMs: ms - expectedMs });
   if (!showsQueue(model.late, limiter)) return;
 

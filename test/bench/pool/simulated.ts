@@ -3,7 +3,7 @@ import { simulate } from "../../core/models/pool/simulation/simulate.ts";
 import { median, rounded } from "../load.ts";
 
 /** No rule was tuned on these. To tune, use others. */
-const firstSeed = 50_000;
+const firstSeed = 70_000;
 const providersEach = 100;
 
 /** The limiter alone, in simulated time, over each family of random providers. */

@@ -26,7 +26,8 @@ test("a wave of refusals is one cut, to the number that the provider was serving
   pool.start(calls[3]);
   for (let step = 0; step < 20; step++) pool.pass(500);
 
-  for (const id of calls.slice(9, 16)) pool.refuse(id);
+  // The first refusal is put to the test with one more call.
+  for (const id of calls.slice(9, 17)) pool.refuse(id);
   expect(pool.status()).toMatchObject({ limit: 9, inFlight: 9 });
 });
 
@@ -67,7 +68,7 @@ test("a model that is refused because another fills the key gets the next free p
   const pool = drivePool({ limit: 8 });
   for (const id of pool.ask(50).slice(0, 8)) pool.start(id);
   const chat = { model: "chat", band: "interactive" };
-  pool.refuse(pool.ask(1, chat)[0]);
+  for (let tries = 0; tries < 2; tries++) pool.refuse(pool.ask(1, chat)[0]);
   const [turn] = pool.ask(1, chat);
   expect(pool.status()).toMatchObject({ limit: 8, inFlight: 8, stops: [] });
 

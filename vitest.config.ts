@@ -41,6 +41,11 @@ export default defineConfig({
       inNode("bounds", ["test/bounds/{parsers,load,crashes}.test.ts"], { testTimeout: 300_000 }),
       inNode("corpus", ["test/corpus/**/*.test.ts"], withServer),
       inNode("gitea", ["test/gitea/**/*.test.ts"], withServer),
+      inNode("model", ["test/model/**/*.test.ts"], {
+        ...withServer,
+        testTimeout: 600_000,
+        expect: { poll: { timeout: 300_000 } },
+      }),
       inNode("browser", ["test/browser/**/*.test.ts"], withServer),
       inNode("package", ["test/package/**/*.test.ts"]),
       inNode("prove", ["test/prove/**/*.test.ts"], { testTimeout: 300_000 }),

@@ -1,5 +1,4 @@
-import type { Answer, Message, ToolCall } from "../../core/models/call.ts";
-import { parseJson } from "../../core/platform/api/refusal.ts";
+import type { Answer, Message } from "../../core/models/call.ts";
 import { count, type Dialect, type Draft } from "./protocol.ts";
 
 interface MeteredUsage {
@@ -14,8 +13,8 @@ interface Event {
   error?: unknown;
   index?: number;
   message?: { usage?: MeteredUsage };
-  content_block?: { type: string; id: string; name: string };
-  delta?: { text?: string; partial_json?: string; stop_reason?: string | null };
+  content_block?: { type: string; name: string };
+  delta?: { text?: string; thinking?: string; partial_json?: string; stop_reason?: string | null };
   usage?: MeteredUsage;
 }
 
@@ -31,36 +30,12 @@ const finishes: Record<string, Answer["status"]> = {
 const markedMessagesAtMost = 3;
 const cacheMark = { cache_control: { type: "ephemeral" } };
 
-/** The API takes only an object here, whatever the model wrote. */
-function inputOf(call: ToolCall): object {
-  const json = parseJson(call.arguments);
-  const input = "value" in json ? json.value : null;
-  return typeof input === "object" && input !== null && !Array.isArray(input) ? input : {};
-}
-
-function blocksOf(message: Message): Block[] {
-  const { text } = message;
-  if (message.role === "tool") {
-    return [{ type: "tool_result", tool_use_id: message.toolCallId, content: text }];
-  }
-  const calls = (message.role === "assistant" && message.toolCalls) || [];
-  return [
-    ...(text.trim() ? [{ type: "text", text }] : []),
-    ...calls.map((call) => ({
-      type: "tool_use",
-      id: call.id,
-      name: call.name,
-      input: inputOf(call),
-    })),
-  ];
-}
-
 function turnsOf(messages: Message[]): { role: string; content: Block[] }[] {
   const marked = messages.filter(({ cache }) => cache).slice(-markedMessagesAtMost);
   const turns: { role: string; content: Block[] }[] = [];
   for (const message of messages) {
-    const role = message.role === "assistant" ? "assistant" : "user";
-    const content = blocksOf(message);
+    const { role, text } = message;
+    const content: Block[] = text.trim() ? [{ type: "text", text }] : [];
     if (marked.includes(message)) Object.assign(content.at(-1) ?? {}, cacheMark);
 
     const last = turns.at(-1);
@@ -82,22 +57,22 @@ function absorbInput({ tokens }: Draft, usage: MeteredUsage | undefined): void {
 }
 
 export const anthropic: Dialect = {
-  request({ baseUrl, apiKey, model }, { system, messages, tools, maxOutputTokens }) {
-    const described = tools?.map(({ parameters, ...tool }) => ({
-      ...tool,
-      input_schema: parameters,
-    }));
+  root: ({ baseUrl }) => `${baseUrl.replace(/\/v1$/, "")}/v1`,
+  route: "/messages",
+  headers: ({ apiKey }) => ({
+    "anthropic-version": "2023-06-01",
+    ...(apiKey && { "x-api-key": apiKey }),
+  }),
+
+  body({ model, effort }, { system, messages, schema, maxOutputTokens }) {
+    const format = schema && { type: "json_schema", schema };
     return {
-      url: `${baseUrl.replace(/\/v1$/, "")}/v1/messages`,
-      headers: { "anthropic-version": "2023-06-01", ...(apiKey && { "x-api-key": apiKey }) },
-      body: {
-        model,
-        system: system.trim() ? [{ type: "text", text: system, ...cacheMark }] : undefined,
-        messages: turnsOf(messages),
-        tools: described?.length ? described : undefined,
-        max_tokens: maxOutputTokens,
-        stream: true,
-      },
+      model,
+      system: system.trim() ? [{ type: "text", text: system, ...cacheMark }] : undefined,
+      messages: turnsOf(messages),
+      max_tokens: maxOutputTokens,
+      output_config: effort || format ? { effort: effort ?? undefined, format } : undefined,
+      stream: true,
     };
   },
 
@@ -108,11 +83,12 @@ export const anthropic: Dialect = {
     absorbInput(draft, message?.usage ?? usage);
 
     if (block?.type === "tool_use") {
-      draft.toolCalls.set(index, { id: block.id, name: block.name, arguments: "" });
+      draft.toolCalls.set(index, { name: block.name, arguments: "" });
     }
     const call = draft.toolCalls.get(index);
     if (call) call.arguments += delta?.partial_json ?? "";
 
+    draft.thoughtLength += delta?.thinking?.length ?? 0;
     if (type === "message_delta") draft.tokens.outputTokens = count(usage?.output_tokens);
     if (delta?.stop_reason) draft.finish = finishes[delta.stop_reason] ?? "answered";
     if (type === "message_stop" && draft.begun) draft.finish ??= "answered";

@@ -1,5 +1,6 @@
 import type { Allowance, AllowanceKind } from "../../core/models/pool/allowance.ts";
 import type { StopReason } from "../../core/models/pool/stop.ts";
+import { fieldsOf, listOf } from "../../core/models/reply.ts";
 import { dayMs, hourMs, minuteMs } from "../../core/platform/time.ts";
 
 /** What a provider's error means for the call. */
@@ -28,6 +29,8 @@ const quotaProse = /credit balance is too low|reached your specified .{0,40}usag
 const contextCodes = ["context_length_exceeded", "exceed_context_size_error", "request_too_large"];
 const contextProse =
   /prompt is too long|context (length|window|size|limit)|maximum model length|too many tokens/i;
+/** Gemini refuses a key with a 400, and its OpenAI-compatible route may leave the code out. */
+const keyProse = /API key (?:not valid|expired)|pass a valid API key/i;
 const statusOfCode: Record<string, number> = {
   rate_limit_error: 429,
   rate_limit_exceeded: 429,
@@ -35,15 +38,13 @@ const statusOfCode: Record<string, number> = {
   server_is_overloaded: 503,
 };
 
-const fieldsOf = (value: unknown): Record<string, unknown> =>
-  typeof value === "object" && value !== null ? (value as Record<string, unknown>) : {};
-
 /** Reads the shapes in which OpenAI, Anthropic, OpenRouter, Workers AI and local servers fail. */
 export function readError(status: number | null, body: unknown): ProviderError {
   const outer = fieldsOf(Array.isArray(body) ? body[0] : body);
   const inner = outer.error ?? (Array.isArray(outer.errors) ? outer.errors[0] : body);
   const { code, type, details, message, detail } = fieldsOf(inner);
-  const codes = [code, type, fieldsOf(details).error_code].filter(Boolean).map(String);
+  const reasons = listOf(details).map((each) => fieldsOf(each).error_code ?? fieldsOf(each).reason);
+  const codes = [code, type, ...reasons].filter(Boolean).map(String);
   const named = codes.map((each) => statusOfCode[each] ?? Number(each));
   const text = [inner, message, detail].find((each) => typeof each === "string");
   return {
@@ -56,6 +57,8 @@ export function readError(status: number | null, body: unknown): ProviderError {
 export function kindOf({ status, codes, message }: ProviderError, toldToRetry: boolean): ErrorKind {
   const names = (known: string[]): boolean => codes.some((code) => known.includes(code));
   if (names(quotaCodes) || (status === 400 && quotaProse.test(message))) return "quota";
+  if (names(["API_KEY_INVALID"]) || (status === 400 && keyProse.test(message)))
+    return "misconfigured";
   if (status === 402) return toldToRetry ? "limited" : "quota";
   // OpenAI's answer to one call that is larger than a whole minute's tokens. Waiting never helps.
   if (status === 429) return /^request too large/i.test(message) ? "context_too_long" : "limited";

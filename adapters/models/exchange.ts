@@ -1,11 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { dayOf } from "../../core/models/budget.ts";
-import type { Delay, ModelCall, ModelResult, WaitingFor } from "../../core/models/call.ts";
-import type { Prices, Protocol } from "../../core/models/model.ts";
+import type { Delay, ModelCall, ModelResult, Prompt, WaitingFor } from "../../core/models/call.ts";
+import type { Effort, Prices, Protocol, Sizes } from "../../core/models/model.ts";
 import type { Ending } from "../../core/models/pool/permit.ts";
 import type { StopReason } from "../../core/models/pool/stop.ts";
-import { promptSize, wasCutToFit } from "../../core/models/size.ts";
-import { costMicros, type Usage, upperBound } from "../../core/models/usage.ts";
+import {
+  estimateTokens,
+  outputTokensFor,
+  promptSize,
+  tokensInBytes,
+  wasCutToFit,
+} from "../../core/models/size.ts";
+import { costMicros, noTokens, type Usage, upperBound } from "../../core/models/usage.ts";
 import { backoffMs } from "../../core/platform/time.ts";
 import { newId } from "../platform/ids.ts";
 import { waitingOn } from "../platform/room.ts";
@@ -13,12 +19,12 @@ import { PermitHolder, type PoolReach } from "./permits.ts";
 import { type Listener, type Sent, send } from "./send.ts";
 
 /** As much of a model's settings as a call needs. */
-export interface CalledModel {
+export interface CalledModel extends Sizes {
   slug: string;
   protocol: Protocol;
   baseUrl: string;
   model: string;
-  maxOutputTokens: number;
+  effort: Effort | null;
   prices: Prices | null;
   poolMaximum: number | null;
 }
@@ -66,14 +72,29 @@ function endingOf(sent: Sent): Ending {
   return isStop(status) ? { status, detail } : { status: "unused" };
 }
 
-function resultOf(sent: Sent, usage: Usage, model: CalledModel, likelyTokens: number): Exchanged {
+/** A call that ended with no usage is estimated. One that broke off may have used its whole bound. */
+function usageOf(sent: Sent, bound: Usage, likelyTokens: number, prices: Prices | null): Usage {
+  const { tokens } = sent;
+  if (tokens && tokens !== "unknown") {
+    return { ...tokens, costMicros: costMicros(tokens, prices), known: true };
+  }
+  if (!("text" in sent)) return bound;
+
+  const written = estimateTokens(sent.text) + tokensInBytes(sent.thoughtLength);
+  const outputTokens =
+    sent.status === "truncated" ? bound.outputTokens : Math.min(written, bound.outputTokens);
+  const estimate = { ...noTokens, inputTokens: likelyTokens, outputTokens };
+  return { ...estimate, costMicros: costMicros(estimate, prices), known: false };
+}
+
+function resultOf(sent: Sent, usage: Usage, model: CalledModel, prompt: Prompt): Exchanged {
   if (sent.status === "refused") return { status: "refused" };
   if ("text" in sent) {
-    const { status, text, toolCalls } = sent;
-    if (!usage.known || !wasCutToFit(likelyTokens, usage.inputTokens)) {
-      return { status, text, toolCalls, usage, model: model.slug };
+    const { status, text } = sent;
+    if (!usage.known || !wasCutToFit(prompt, usage.inputTokens)) {
+      return { status, text, usage, model: model.slug };
     }
-    const detail = `The provider read only ${usage.inputTokens} of about ${likelyTokens} tokens. Raise its context, or lower the model's contextTokens.`;
+    const detail = `The provider read only ${usage.inputTokens} of about ${promptSize(prompt).likely} tokens. Raise its context, or lower the model's contextTokens.`;
     return { status: "context_too_long", detail };
   }
 
@@ -94,7 +115,7 @@ async function exchange<Model extends CalledModel>(
   const { workspaceId } = caller;
   const { band, signal, subjectId, callId, purpose } = call;
   const size = promptSize(call);
-  const outputTokens = Math.min(call.maxOutputTokens, model.maxOutputTokens);
+  const outputTokens = outputTokensFor(model, call);
   const apiKey = await caller.apiKey(model);
 
   const id = newId("call");
@@ -142,13 +163,9 @@ async function exchange<Model extends CalledModel>(
       : { status: "budget_reserved" };
   }
 
-  const { tokens } = sent;
-  const usage =
-    tokens === null || tokens === "unknown"
-      ? bound
-      : { ...tokens, costMicros: costMicros(tokens, model.prices), known: true };
-  await caller.settle(reservation, tokens && usage);
-  return resultOf(sent, usage, model, size.likely);
+  const usage = usageOf(sent, bound, size.likely, model.prices);
+  await caller.settle(reservation, sent.tokens && usage);
+  return resultOf(sent, usage, model, call);
 }
 
 /** A failed request is sent this many times in all. Refusals are not counted: the pool paces those. */
@@ -176,8 +193,8 @@ export async function seeThrough<Model extends CalledModel>(
   const call: ModelCall = {
     ...original,
     onText(text) {
-      spoke = onText !== undefined;
-      onText?.(text);
+      if (onText?.(text)) spoke = true;
+      return spoke;
     },
     onWaiting(reason) {
       if (reason !== waitingFor) onWaiting?.(reason);

@@ -1,13 +1,14 @@
 import type { Answer, Message, Prompt } from "../../core/models/call.ts";
+import { fieldsOf, listOf } from "../../core/models/reply.ts";
 import { sha256 } from "../../core/platform/digest.ts";
 import { count, type Dialect, type Draft, type Endpoint } from "./protocol.ts";
 
 interface Delta {
-  content?: string | null;
+  content?: unknown;
   refusal?: string | null;
   reasoning?: string | null;
   reasoning_content?: string | null;
-  tool_calls?: { index?: number; id?: string; function?: { name?: string; arguments?: string } }[];
+  tool_calls?: { index?: number; id?: string; function?: { name?: string; arguments?: unknown } }[];
 }
 
 interface Chunk {
@@ -17,6 +18,7 @@ interface Chunk {
   usage?: {
     prompt_tokens?: number;
     completion_tokens?: number;
+    total_tokens?: number;
     prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number } | null;
   } | null;
 }
@@ -28,30 +30,24 @@ const finishes: Record<string, Answer["status"]> = {
 };
 const failedFinishes = ["error", "abort", "insufficient_system_resource"];
 
-/**
- * Fields that most servers need and some refuse, by what the refusal says. OpenAI's newer models
- * refuse `max_tokens`, and many other servers ignore its successor.
- */
-const disputedFields = {
-  max_tokens: "'max_completion_tokens' instead",
-  stream_options: "stream_options",
-};
-const refusedFields = new Set<string>();
-const nameOf = ({ baseUrl, model }: Endpoint, field: string): string =>
-  `${baseUrl} ${model} ${field}`;
-const isOpenAi = ({ baseUrl }: Endpoint): boolean => baseUrl.startsWith("https://api.openai.com/");
+const isAt = ({ baseUrl }: Endpoint, host: string): boolean =>
+  baseUrl.startsWith(`https://${host}/`);
 
-function wordMessage(message: Message): Record<string, unknown> {
-  const { role, text: content } = message;
-  if (message.role === "tool") return { role, content, tool_call_id: message.toolCallId };
-  if (message.role === "user" || !message.toolCalls?.length) return { role, content };
+/** Content is a string, or a list of parts in which reasoning has a type of its own. */
+function textIn(content: unknown): string {
+  const texts = listOf(content).map((part) => {
+    if (typeof part !== "object") return String(part);
+    const { type, text } = fieldsOf(part);
+    return typeof text === "string" && !/think|reason/.test(String(type)) ? text : "";
+  });
+  return texts.join("");
+}
 
-  const calls = message.toolCalls.map(({ id, ...call }) => ({
-    id,
-    type: "function",
-    function: call,
-  }));
-  return { role, content: content || null, tool_calls: calls };
+/** Gemini leaves its thinking out of `completion_tokens`, and bills it all the same. */
+function outputIn(usage: NonNullable<Chunk["usage"]>): number | undefined {
+  const told = count(usage.completion_tokens);
+  const rest = count(Number(usage.total_tokens) - Number(usage.prompt_tokens));
+  return rest === undefined ? told : Math.max(rest, told ?? 0);
 }
 
 /** Many chat templates insist that turns alternate. */
@@ -78,32 +74,38 @@ function absorbToolCalls({ toolCalls }: Draft, pieces: NonNullable<Delta["tool_c
     const earlier = toolCalls.get(given);
     const another = earlier && piece?.name && (id ? id !== earlier.id : index === undefined);
     const at = another ? toolCalls.size : given;
-    const call = toolCalls.get(at) ?? { id: id || `call_${at}`, name: "", arguments: "" };
+    const call = toolCalls.get(at) ?? { id, name: "", arguments: "" };
     call.name ||= piece?.name ?? "";
-    call.arguments += piece?.arguments ?? "";
+    const written = piece?.arguments ?? "";
+    call.arguments += typeof written === "string" ? written : JSON.stringify(written);
     toolCalls.set(at, call);
   }
 }
 
 export const openai: Dialect = {
-  request(endpoint, prompt) {
-    const { baseUrl, apiKey, model } = endpoint;
-    const refuses = (field: string): boolean => refusedFields.has(nameOf(endpoint, field));
-    const newer = isOpenAi(endpoint) || refuses("max_tokens");
-    const system = prompt.system ? [{ role: "system", content: prompt.system }] : [];
-    const tools = prompt.tools?.map((tool) => ({ type: "function", function: tool }));
+  root: ({ baseUrl }) => baseUrl,
+  route: "/chat/completions",
+  headers: ({ apiKey }) => ({ ...(apiKey && { authorization: `Bearer ${apiKey}` }) }),
+
+  body(endpoint, prompt, { newerLimitField, noStreamOptions }) {
+    const { model, effort } = endpoint;
+    const { system, schema } = prompt;
+    const atOpenAi = isAt(endpoint, "api.openai.com");
+    const turns = joinUserTurns(prompt.messages).map(({ role, text }) => ({ role, content: text }));
+    const reasoning = isAt(endpoint, "openrouter.ai")
+      ? { reasoning: { effort } }
+      : { reasoning_effort: effort };
     return {
-      url: `${baseUrl}/chat/completions`,
-      headers: { ...(apiKey && { authorization: `Bearer ${apiKey}` }) },
-      body: {
-        model,
-        messages: [...system, ...joinUserTurns(prompt.messages).map(wordMessage)],
-        tools: tools?.length ? tools : undefined,
-        [newer ? "max_completion_tokens" : "max_tokens"]: prompt.maxOutputTokens,
-        prompt_cache_key: isOpenAi(endpoint) ? cacheKey(prompt) : undefined,
-        stream: true,
-        stream_options: refuses("stream_options") ? undefined : { include_usage: true },
-      },
+      model,
+      messages: system ? [{ role: "system", content: system }, ...turns] : turns,
+      [atOpenAi || newerLimitField ? "max_completion_tokens" : "max_tokens"]:
+        prompt.maxOutputTokens,
+      ...(effort && reasoning),
+      // Not `strict`, under which a model must write out every field that it has nothing for.
+      response_format: schema && { type: "json_schema", json_schema: { name: "answer", schema } },
+      prompt_cache_key: atOpenAi ? cacheKey(prompt) : undefined,
+      stream: true,
+      stream_options: noStreamOptions ? undefined : { include_usage: true },
     };
   },
 
@@ -120,25 +122,20 @@ export const openai: Dialect = {
         inputTokens: count(usage.prompt_tokens),
         cachedTokens: count(usage.prompt_tokens_details?.cached_tokens),
         cacheWriteTokens: count(usage.prompt_tokens_details?.cache_write_tokens),
-        outputTokens: count(usage.completion_tokens),
+        outputTokens: outputIn(usage),
       };
     }
     if (delta.refusal) draft.finish = "declined";
     if (reason) draft.finish ??= finishes[reason] ?? "answered";
     absorbToolCalls(draft, delta.tool_calls ?? []);
 
-    const text = typeof delta.content === "string" ? delta.content : "";
-    const reasoning = delta.reasoning || delta.reasoning_content;
-    draft.begun ||= Boolean(text || reasoning || draft.toolCalls.size > 0 || (reason && !failed));
+    const text = textIn(delta.content);
+    const reasoning = textIn(delta.reasoning || delta.reasoning_content);
+    const parts = Array.isArray(delta.content) ? delta.content.length : 0;
+    draft.thoughtLength += reasoning.length;
+    draft.begun ||= Boolean(
+      text || reasoning || parts || draft.toolCalls.size || (reason && !failed),
+    );
     return text;
-  },
-
-  adapt(endpoint, body, complaint) {
-    const [field] =
-      Object.entries(disputedFields).find(
-        ([name, sign]) => body[name] && complaint.includes(sign),
-      ) ?? [];
-    if (field) refusedFields.add(nameOf(endpoint, field));
-    return field !== undefined;
   },
 };

@@ -2,11 +2,13 @@ import type { Answer, Prompt } from "../../core/models/call.ts";
 import type { Protocol } from "../../core/models/model.ts";
 import type { FirstToken, ProviderRefusal } from "../../core/models/pool/permit.ts";
 import type { StopReason } from "../../core/models/pool/stop.ts";
+import { asReply } from "../../core/models/tools.ts";
 import type { Tokens } from "../../core/models/usage.ts";
 import { parseJson } from "../../core/platform/api/refusal.ts";
 import { modelLimits } from "../../core/platform/limits.ts";
 import { duration } from "../../core/platform/wording.ts";
 import { anthropic } from "./anthropic.ts";
+import { concede, conceded, concessionsTo, rememberConcessions } from "./concessions.ts";
 import { allowancesIn, kindOf, type ProviderError, readError, retryAfterMs } from "./errors.ts";
 import { openai } from "./openai.ts";
 import { type Dialect, type Draft, type Endpoint, newDraft } from "./protocol.ts";
@@ -55,14 +57,18 @@ class Watchdog {
   }
 }
 
-const dialects: Record<Protocol, Dialect> = { openai, anthropic };
+export const dialects: Record<Protocol, Dialect> = { openai, anthropic };
 const messageCharacters = 300;
+const complaintCharacters = 2000;
+const rewordingsAtMost = 5;
+/** A server that cannot decode by a schema may say so under any status. */
+const schemaProse = /response_format|json[_ ](?:schema|mode)|grammar/i;
 
 type Trouble = StopReason | "context_too_long" | "rejected" | "broken_stream" | "cancelled";
 
 /** How one request ended. `tokens` is null when the provider did not take it. */
 export type Sent = (
-  | Omit<Answer, "usage" | "model">
+  | (Omit<Answer, "usage" | "model"> & { thoughtLength: number })
   | ProviderRefusal
   | { status: Trouble; detail: string }
 ) & { tokens: Tokens | "unknown" | null };
@@ -73,18 +79,36 @@ export interface Listener {
   onText(text: string): void;
 }
 
+type Called = Endpoint & { protocol: Protocol };
+
+function urlOf(endpoint: Called): string {
+  const { root, route } = dialects[endpoint.protocol];
+  return root(endpoint) + route;
+}
+
+/** Which URL was called, and what to change if that is the wrong one. */
+function aboutAddress(endpoint: Called): string {
+  const { baseUrl, protocol } = endpoint;
+  const lacksVersion = protocol === "openai" && !/\/v\d/.test(new URL(baseUrl).pathname);
+  const address = lacksVersion ? "the base URL, which usually ends in /v1" : "the base URL";
+  return `Assay called ${urlOf(endpoint)}. Check ${address}, the protocol (${protocol}) and the model's name.`;
+}
+
 function troubleOf(
   error: ProviderError,
   headers: Headers,
-  { apiKey }: Endpoint,
+  endpoint: Called,
 ): Sent & { detail: string } {
+  const { apiKey } = endpoint;
   const now = Date.now();
   const told = retryAfterMs(headers, now);
   const status = kindOf(error, told !== null);
   // Providers quote the key that they refuse.
   const message = apiKey ? error.message.replaceAll(apiKey, "[key]") : error.message;
   const heading = `The provider answered ${error.status ?? "with an error"}`;
-  const detail = message ? `${heading}: ${message.slice(0, messageCharacters)}` : `${heading}.`;
+  const said = message ? `${heading}: ${message.slice(0, messageCharacters)}` : `${heading}.`;
+  const astray = error.status !== null && (error.status < 400 || [404, 405].includes(error.status));
+  const detail = astray ? `${said} ${aboutAddress(endpoint)}` : said;
   if (status !== "limited" && status !== "overloaded") return { status, detail, tokens: null };
 
   const refusal = { retryAfterMs: told, allowances: allowancesIn(headers, now), detail };
@@ -97,7 +121,7 @@ function tokensOf({ tokens }: Draft): Tokens | "unknown" {
   return { inputTokens, outputTokens, cachedTokens, cacheWriteTokens };
 }
 
-function answerOf(draft: Draft, response: Response, endpoint: Endpoint): Sent {
+function answerOf(draft: Draft, response: Response, endpoint: Called): Sent {
   const tokens = tokensOf(draft);
   if (draft.error) {
     const error = readError(null, { error: draft.error });
@@ -110,53 +134,55 @@ function answerOf(draft: Draft, response: Response, endpoint: Endpoint): Sent {
     return { status, detail: trouble.detail, tokens: draft.begun ? tokens : null };
   }
   if (draft.finish) {
-    const toolCalls = [...draft.toolCalls.values()].map((call) => ({
-      ...call,
-      arguments: call.arguments || "{}",
-    }));
-    return { status: draft.finish, text: draft.text, toolCalls, tokens };
+    const text = [draft.text, asReply([...draft.toolCalls.values()])].filter(Boolean).join("\n");
+    return { status: draft.finish, text, thoughtLength: draft.thoughtLength, tokens };
   }
   if (draft.begun || response.headers.get("content-type")?.includes("event-stream")) {
     return { status: "broken_stream", detail: "The stream ended before the answer did.", tokens };
   }
-  const detail = "The address answered, but not as a model does. Check its baseUrl and protocol.";
+  const detail = `The address answered, but not as a model does. ${aboutAddress(endpoint)}`;
   return { status: "misconfigured", detail, tokens: null };
 }
 
 /** The provider's 2xx, or why there was none. A request worded in a way it refuses is reworded. */
 async function post(
-  dialect: Dialect,
-  endpoint: Endpoint,
-  prompt: Prompt,
+  endpoint: Called,
+  wanted: Prompt,
   signal: AbortSignal,
 ): Promise<Response | Sent> {
-  const { url, headers, body } = dialect.request(endpoint, prompt);
-  const response = await fetch(url, {
-    method: "POST",
-    headers: { ...headers, "content-type": "application/json" },
-    body: JSON.stringify(body),
-    // A redirect that was followed would carry the key to wherever it pointed.
-    redirect: "manual",
-    signal,
-  });
-  if (response.ok) return response;
+  const dialect = dialects[endpoint.protocol];
+  let made = concessionsTo(endpoint);
 
-  const complaint = await readWhole(response);
-  const malformed = response.status === 400 || response.status === 422;
-  if (malformed && dialect.adapt?.(endpoint, body, complaint)) {
-    return post(dialect, endpoint, prompt, signal);
+  for (let rewordings = 0; ; rewordings++) {
+    const prompt = conceded(wanted, made);
+    const response = await fetch(urlOf(endpoint), {
+      method: "POST",
+      headers: { ...dialect.headers(endpoint), "content-type": "application/json" },
+      body: JSON.stringify(dialect.body(endpoint, prompt, made)),
+      // A redirect that was followed would carry the key to wherever it pointed.
+      redirect: "manual",
+      signal,
+    });
+    if (response.ok) {
+      if (rewordings > 0) rememberConcessions(endpoint, made);
+      return response;
+    }
+
+    const body = await readWhole(response);
+    const json = parseJson(body);
+    const error = readError(response.status, "value" in json ? json.value : null);
+    const trouble = troubleOf(error, response.headers, endpoint);
+    const complaint = (error.message || body).slice(0, complaintCharacters);
+    const aboutSize = trouble.status === "context_too_long";
+    const aboutForm = trouble.status === "rejected" || schemaProse.test(complaint);
+    const next = (aboutSize || aboutForm) && concede(made, prompt, complaint, aboutSize);
+    if (!next || rewordings === rewordingsAtMost) return trouble;
+    made = next;
   }
-  const json = parseJson(complaint);
-  const error = readError(response.status, "value" in json ? json.value : null);
-  return troubleOf(error, response.headers, endpoint);
 }
 
 /** Sends one request and reads its answer to the end. It never throws. */
-export async function send(
-  endpoint: Endpoint & { protocol: Protocol },
-  prompt: Prompt,
-  listener: Listener,
-): Promise<Sent> {
+export async function send(endpoint: Called, prompt: Prompt, listener: Listener): Promise<Sent> {
   const dialect = dialects[endpoint.protocol];
   const watchdog = new Watchdog(listener.signal);
   const draft = newDraft();
@@ -164,7 +190,7 @@ export async function send(
   let accepted: Response | undefined;
 
   try {
-    const response = await post(dialect, endpoint, prompt, watchdog.signal);
+    const response = await post(endpoint, prompt, watchdog.signal);
     if (!(response instanceof Response)) return response;
 
     accepted = response;
@@ -191,7 +217,11 @@ export async function send(
     }
     return accepted
       ? { status: "broken_stream", detail: "The stream broke off.", tokens: "unknown" }
-      : { status: "outage", detail: "The provider could not be reached.", tokens: null };
+      : {
+          status: "outage",
+          detail: `The provider could not be reached at ${urlOf(endpoint)}. Check the base URL, and that its server is running.`,
+          tokens: null,
+        };
   } finally {
     watchdog.stop();
   }

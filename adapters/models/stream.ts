@@ -37,7 +37,7 @@ export async function readWhole(response: Response): Promise<string> {
 
 function lengthOf({ text, toolCalls }: Draft): number {
   let length = text.length;
-  for (const call of toolCalls.values()) length += call.id.length + call.arguments.length;
+  for (const call of toolCalls.values()) length += call.name.length + call.arguments.length;
   return length;
 }
 

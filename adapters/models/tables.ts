@@ -7,7 +7,7 @@ import {
   text,
   uniqueIndex,
 } from "drizzle-orm/sqlite-core";
-import type { Prices, Protocol, Purpose, Tier } from "../../core/models/model.ts";
+import type { Effort, Prices, Protocol, Purpose, Tier } from "../../core/models/model.ts";
 import { ownedColumns, workspaceColumn } from "../platform/tables.ts";
 
 export const models = sqliteTable(
@@ -21,6 +21,8 @@ export const models = sqliteTable(
     model: text().notNull(),
     contextTokens: integer().notNull(),
     maxOutputTokens: integer().notNull(),
+    maxOutputSet: integer({ mode: "boolean" }).notNull().default(false),
+    effort: text().$type<Effort>(),
     prices: text({ mode: "json" }).$type<Prices>(),
     poolId: text().notNull(),
     /** The workspace's maximum in that pool. Kept with the model so that a new key keeps it. */

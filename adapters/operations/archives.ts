@@ -1,4 +1,5 @@
 import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { sizesOf } from "../../core/models/model.ts";
 import type { StoredRow } from "../../core/operations/archive.ts";
 import { operatorPersonId } from "../../core/platform/access.ts";
 import { digestOf } from "../../core/platform/digest.ts";
@@ -95,6 +96,16 @@ export async function readRows(
   return { rows: rows.map(({ _place, ...row }) => row), next: rows.at(-1)?._place ?? null };
 }
 
+/** Does to a row of an older archive what later migrations did to stored ones. */
+function migrated(table: string, row: StoredRow): StoredRow {
+  if (table !== "models" || "max_output_set" in row) return row;
+
+  const [context, output] = [Number(row.context_tokens), Number(row.max_output_tokens)];
+  const set = output !== Math.min(8192, Math.floor(context / 4));
+  const { maxOutputTokens } = sizesOf(context, set ? output : null);
+  return { ...row, max_output_tokens: maxOutputTokens, max_output_set: Number(set) };
+}
+
 /**
  * Inserts exported rows as they are. The table's triggers judge new work and keep counts, and these
  * rows passed them once already, so they are lifted. That is inside the batch: nobody else sees it.
@@ -122,7 +133,9 @@ export async function writeRows(
 
   await env.RECORDS.batch([
     ...triggers.map((trigger) => env.RECORDS.prepare(`drop trigger "${trigger.name}"`)),
-    ...rows.map((row) => insert.bind(...columns.map((column) => stored(row, column)))),
+    ...rows
+      .map((row) => migrated(name, row))
+      .map((row) => insert.bind(...columns.map((column) => stored(row, column)))),
     ...triggers.map((trigger) => env.RECORDS.prepare(trigger.sql)),
   ]);
 }

@@ -64,7 +64,7 @@ async function showUsage(options: UsageOptions): Promise<void> {
     output: figure(row.outputTokens),
     cost: row.unpricedCalls === row.calls ? null : dollars(row.costUsd),
     unpriced: row.unpricedCalls,
-    "at upper bound": row.unknownCalls,
+    estimated: row.unknownCalls,
   }));
   printTable(rows, `No model calls from ${report.from} to ${report.to}.`);
 }

@@ -10,7 +10,8 @@ interface SettingOptions {
   keyEnv?: string;
   keyStdin?: boolean;
   context?: number;
-  maxOutput?: number;
+  maxOutput?: number | "default";
+  effort?: string;
   prices?: string;
 }
 
@@ -44,7 +45,8 @@ async function settingsFrom(options: SettingOptions): Promise<Record<string, unk
     model: options.model,
     protocol: options.protocol,
     contextTokens: options.context,
-    maxOutputTokens: options.maxOutput,
+    maxOutputTokens: options.maxOutput === "default" ? null : options.maxOutput,
+    effort: options.effort === "default" ? null : options.effort,
     prices: options.prices === undefined ? undefined : pricesFrom(options.prices),
     apiKey: await keyFrom(options),
   };
@@ -104,7 +106,8 @@ async function tryModel(slug: string, options: ClientOptions): Promise<void> {
   const trial = await clientFor(options).post<Trial>(`${pathOf(slug)}/try`);
   if (options.json) printJson(trial);
   if (!trial.works) throw new CliError(printable(`${trial.detail} (${trial.status})`), 1);
-  if (!options.json) console.log(printable(`${slug} answered in ${trial.elapsedMs} ms.`));
+  const told = `${slug} answered in ${trial.elapsedMs} ms. ${trial.detail ?? ""}`;
+  if (!options.json) console.log(printable(told.trim()));
 }
 
 async function showAssignments(options: ClientOptions): Promise<void> {
@@ -141,8 +144,11 @@ function withSettings(command: Command, required: boolean): Command {
     .addOption(required ? protocol.default("openai") : protocol)
     .option("--key-env <variable>", "read the API key from this environment variable")
     .option("--key-stdin", "read the API key from standard input")
-    .option("--context <tokens>", "its context window", wholeNumber)
-    .option("--max-output <tokens>", "its longest answer", wholeNumber)
+    .option("--context <tokens>", "its context window, if its server does not tell", wholeNumber)
+    .option("--max-output <tokens>", "its longest answer with reasoning, or default", (value) =>
+      value === "default" ? value : wholeNumber(value),
+    )
+    .option("--effort <level>", "how hard it thinks, such as low or high, or default")
     .option("--prices <in,out[,cached[,written]]>", "US dollars for a million tokens, or none");
 }
 
@@ -159,7 +165,7 @@ export function modelsVerbs(program: Command): void {
   clientCommand(models, "remove <slug>", "remove a model").action(async (slug, options) => {
     await clientFor(options).call("DELETE", pathOf(slug));
   });
-  clientCommand(models, "try <slug>", "send one tiny call; exit 1 if it fails").action(tryModel);
+  clientCommand(models, "try <slug>", "send one small call; exit 1 if it fails").action(tryModel);
 
   clientCommand(models, "assignments", "show which model serves what").action(showAssignments);
   clientCommand(models, "assign <purpose> [model]", "for review, compose or conversation")

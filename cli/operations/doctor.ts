@@ -22,6 +22,7 @@ function checkModel(api: ApiClient, { slug, hasApiKey }: Model): Promise<Finding
     const tried = await api.post<{ works: boolean; detail: string | null; elapsedMs: number }>(
       `/models/${slug}/try`,
     );
+    if (tried.works && tried.detail) return [{ check, state: "warning", detail: tried.detail }];
     if (tried.works) return [{ check, state: "ok", detail: `Answered in ${tried.elapsedMs} ms.` }];
     const detail = `${hasApiKey ? "" : "It has no API key. "}${tried.detail}`;
     return [{ check, state: "problem", detail }];

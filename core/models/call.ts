@@ -2,35 +2,20 @@ import type { Purpose, Tier } from "./model.ts";
 import type { Band } from "./pool/statistics.ts";
 import type { Usage } from "./usage.ts";
 
-export interface Tool {
-  name: string;
-  description: string;
-  /** A JSON Schema with an object at its root. */
-  parameters: Record<string, unknown>;
-}
-
-export interface ToolCall {
-  id: string;
-  name: string;
-  /** As the model wrote it: meant to be JSON, and not checked. */
-  arguments: string;
-}
-
 /** Neighbouring user messages are sent as one, so a shared prefix can be a message of its own. */
-export type Message = (
-  | { role: "user"; text: string }
-  | { role: "assistant"; text: string; toolCalls?: ToolCall[] }
-  | { role: "tool"; toolCallId: string; text: string }
-) & {
+export interface Message {
+  role: "user" | "assistant";
+  text: string;
   /** Marks the end of a prefix that other calls share, for the provider's cache. */
   cache?: boolean;
-};
+}
 
 export interface Prompt {
   system: string;
   messages: Message[];
-  tools?: Tool[];
-  /** Lowered to the model's own maximum. */
+  /** A JSON Schema for the answer. Only some servers take one, so the prompt gives the shape too. */
+  schema?: Record<string, unknown>;
+  /** Reasoning included. Lowered to the model's setting, and to what its context has left. */
   maxOutputTokens: number;
 }
 
@@ -48,8 +33,8 @@ export interface ModelCall extends Prompt {
   signal?: AbortSignal;
   /** Told of each first token, reasoning included. From then on the prefix is in the cache. */
   onStart?(): void;
-  /** Given each piece of the answer once. A call that has passed text on is never sent again. */
-  onText?(text: string): void;
+  /** Given each piece of the answer. True if a person saw it: the call is then never sent again. */
+  onText?(text: string): boolean;
   /** Told why the call waits, and null once it is under way. */
   onWaiting?(reason: WaitingFor | null): void;
 }
@@ -58,7 +43,6 @@ export interface Answer {
   /** `truncated` ran into `maxOutputTokens`, and `declined` into the provider's filter. */
   status: "answered" | "truncated" | "declined";
   text: string;
-  toolCalls: ToolCall[];
   usage: Usage;
   /** The slug of the model that answered. */
   model: string;

@@ -12,6 +12,10 @@ export type Purpose = z.infer<typeof purpose>;
 export const tier = z.enum(["light", "standard", "deep"]);
 export type Tier = z.infer<typeof tier>;
 
+/** How hard a model thinks. Each takes only some of these. */
+export const effort = z.enum(["none", "minimal", "low", "medium", "high", "xhigh", "max"]);
+export type Effort = z.infer<typeof effort>;
+
 const price = z.number().min(0).max(100_000);
 
 export const prices = z
@@ -24,14 +28,20 @@ export const prices = z
   .describe("US dollars for a million tokens.");
 export type Prices = z.infer<typeof prices>;
 
+export interface Sizes {
+  /** Prompt and answer together. */
+  contextTokens: number;
+  /** What a call asks for, reasoning included. */
+  maxOutputTokens: number;
+  /** An admin set `maxOutputTokens`, so it is not raised after a cut. */
+  maxOutputSet: boolean;
+}
+
 /** What a caller may know of the model that would serve it. */
-export interface ModelFacts {
+export interface ModelFacts extends Sizes {
   id: string;
   slug: string;
   model: string;
-  /** Prompt and answer together. */
-  contextTokens: number;
-  maxOutputTokens: number;
   prices: Prices | null;
   /** An admin chose it for this purpose, rather than it serving as the first model. */
   chosen: boolean;
@@ -45,7 +55,11 @@ const baseUrl = z
   .transform((text, context) => {
     const { origin, pathname, username, password, search } = new URL(text);
     if (username || password || search) {
-      context.addIssue("give it with no user, password or query; a key goes in apiKey");
+      context.addIssue(
+        search.includes("api-version")
+          ? "for Azure, give https://RESOURCE.openai.azure.com/openai/v1, and the deployment as the model"
+          : "give it with no user, password or query; a key goes in apiKey",
+      );
     }
     return (
       origin + pathname.replace(/(?<!\/)\/+$/, "").replace(/\/(?:chat\/completions|messages)$/, "")
@@ -67,15 +81,23 @@ export const modelSettings = z.strictObject({
   apiKey: apiKey.optional().describe("Stored encrypted, and never shown again."),
   model: displayName.describe("The provider's name for it."),
   contextTokens: z.int().min(1024).max(100_000_000).optional(),
-  maxOutputTokens: z.int().min(16).max(10_000_000).optional(),
+  maxOutputTokens: z.int().min(16).max(10_000_000).nullable().optional(),
+  effort: effort.nullable().optional().describe("The provider's own default unless set."),
   prices: prices.nullable().optional(),
 });
 
 export const defaultContextTokens = 128_000;
+/** What OpenAI advises for a model that reasons. */
+export const defaultOutputTokens = 25_000;
 
-/** Unless it is set, an answer may take a quarter of the context, up to 8,192 tokens. */
-export function defaultOutputTokens(contextTokens: number): number {
-  return Math.min(8192, Math.floor(contextTokens / 4));
+/** Unless it is set, an answer starts with a quarter of the context, up to a limit. */
+export function sizesOf(contextTokens: number, setOutputTokens?: number | null): Sizes {
+  const usual = Math.min(defaultOutputTokens, Math.floor(contextTokens / 4));
+  return {
+    contextTokens,
+    maxOutputTokens: setOutputTokens ?? usual,
+    maxOutputSet: Boolean(setOutputTokens),
+  };
 }
 
 export interface Assignment {

@@ -12,11 +12,11 @@ export interface Tokens {
 export interface Usage extends Tokens {
   /** Millionths of a US dollar. Null when the model has no prices. */
   costMicros: number | null;
-  /** False when the provider did not say, and the figures are the call's upper bound. */
+  /** False when the provider did not say, and the figures are an estimate or the upper bound. */
   known: boolean;
 }
 
-/** A sum over calls. Those in flight, and those of unknown usage, count at their upper bound. */
+/** A sum over calls. Those in flight, and those that broke off with no usage, count at their upper bound. */
 export interface UsageTotals extends Tokens {
   calls: number;
   costMicros: number;

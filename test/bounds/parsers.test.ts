@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { readAddress } from "../../adapters/forges/addresses.ts";
 import { readMarkdown } from "../../core/ledger/requirements/markdown.ts";
 import { pathsOutside } from "../../core/ledger/requirements/scope.ts";
+import { toolCallsIn } from "../../core/models/tools.ts";
 import { parseJson } from "../../core/platform/api/refusal.ts";
 import { parseUnifiedDiff } from "../../core/platform/diffs/parse.ts";
 import { matchingPaths } from "../../core/platform/diffs/paths.ts";
@@ -12,7 +13,6 @@ import { readReport } from "../../core/proof/reports/read.ts";
 import { seekingCredential } from "../../core/proof/reports/restated.ts";
 import { exportIgnored, takeFile } from "../../core/review/examine/checkouts/manifest.ts";
 import { readAnswers } from "../../core/review/examine/prompts/answers.ts";
-import { toolCallsIn } from "../../core/review/examine/prompts/tools.ts";
 import { readDispute } from "../../core/review/feedback/dispute.ts";
 import { cpuMs } from "./cpu.ts";
 

@@ -15,17 +15,25 @@ const allowedMs = 1000;
 /** Files whose patterns only ever meet short text, with its greatest length. */
 const shortText = [
   // The user's own arguments and commands, on their own machine.
-  [/^cli\/(?:deploy\/deploy|models\/settings|report\/tools|review\/git)\.ts$/, 4096],
+  [
+    /^cli\/(?:operations\/deploy\/deploy|models\/verbs|platform\/git|review\/examine\/git)\.ts$/,
+    4096,
+  ],
   // These pass over longer lines.
-  [/^core\/catalogue\/reading\/code\.ts$/, 500],
-  [/^core\/reports\/breakage\.ts$/, 1000],
+  [/^core\/review\/practices\/catalogue\/reading\/code\.ts$/, 500],
+  [/^core\/proof\/reports\/breakage\.ts$/, 1000],
 ];
 
 /** Calls that make a file build the patterns that it does not build as it loads. */
 const builders = {
-  "core/review/examine/admission/citations.ts": ({ loosely }) => loosely(" (a+)+  b"),
+  "core/review/examine/admission/citations.ts": ({ locate }) =>
+    locate(
+      { path: "a", quote: " (a+)+  b" },
+      { reads: ["checkout"], sources: {} },
+      new Map([["a", "(a+)+ b".padEnd(5000, "c")]]),
+    ),
   "core/review/examine/checkouts/checkout.ts": ({ HitList }) => new HitList("(a+)+$"),
-  "core/review/examine/prompts/blocks.ts": ({ numbered }) => numbered(1, "+", "a".repeat(5000)),
+  "core/review/examine/prompts/blocks.ts": ({ numberedText }) => numberedText("a".repeat(5000)),
 };
 
 function patternsIn(file) {

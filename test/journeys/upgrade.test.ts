@@ -14,13 +14,19 @@ test("state from the first migration opens and gains the rest; state from a newe
   const options = { dataFolder: scratchFolder(), variables: newSecrets(adminToken) };
   let server = await startServer(options);
   onTestFinished(() => server.stop().catch(() => {}));
-  const { slug, id } = await createWorkspace({ url: server.url, adminToken });
+  const api = await createWorkspace({ url: server.url, adminToken });
+  const { slug, id } = api;
+  const model = { protocol: "openai", baseUrl: server.url, model: "m", contextTokens: 128_000 };
+  await api.post("/models", { ...model, slug: "usual", maxOutputTokens: 8192 });
+  await api.post("/models", { ...model, slug: "chosen", maxOutputTokens: 2000 });
 
-  // The first migration makes the tables, and those after it the triggers.
+  // The first migration makes the tables, and those after it triggers and columns.
   let db = await server.miniflare.getD1Database("RECORDS");
   const triggers = await triggersOf(db);
   await db.batch([
     ...triggers.map((name) => db.prepare(`drop trigger "${name}"`)),
+    db.prepare("alter table models drop column max_output_set"),
+    db.prepare("alter table models drop column effort"),
     db.prepare("delete from d1_migrations where name not like '0000%'"),
   ]);
   await server.stop();
@@ -31,6 +37,11 @@ test("state from the first migration opens and gains the rest; state from a newe
     id,
   });
   expect(await triggersOf(db)).toEqual(triggers);
+  const models = await apiClient(server.url, adminToken).get(`/v1/workspaces/${slug}/models`);
+  expect(models.data).toMatchObject([
+    { slug: "usual", maxOutputTokens: 25_000, maxOutputSet: false },
+    { slug: "chosen", maxOutputTokens: 2000, maxOutputSet: true },
+  ]);
 
   await db.prepare("insert into d1_migrations (name) values ('9999_later.sql')").run();
   await server.stop();

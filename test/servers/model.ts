@@ -13,11 +13,12 @@ const protocols = { "/v1/chat/completions": openai, "/v1/messages": anthropic };
  * A model provider on loopback that speaks OpenAI's and Anthropic's streaming protocols.
  *
  * `answer(request)` may be async. A request is `{protocol, model, apiKey, system, messages: [{role,
- * text, toolCalls, toolCallId}], prompt, tools, maxOutputTokens, body, headers}`, where `prompt` is
- * all of its text. It gains `status`, `usage`, `endedAt` and `aborted` as it is served. The reply is
- * a string, or an object with any of:
+ * text}], prompt, maxOutputTokens, body, headers}`, where `prompt` is all of its text. It gains
+ * `status`, `usage`, `endedAt` and `aborted` as it is served. The reply is a string, or an object
+ * with any of:
  *
  * - `text`, `json` (sent as text), `toolCalls: [{name, arguments}]`
+ * - `thinks`: tokens of unseen reasoning before the text, which count against the output limit
  * - `finish`: "length" or "filtered"
  * - `refuse`: a status, or `{status, headers, error}`
  * - `hang: true`: nothing after `text`, for ever; `until`: a promise to await after `text`
@@ -25,8 +26,8 @@ const protocols = { "/v1/chat/completions": openai, "/v1/messages": anthropic };
  * - `usage: false`: the stream reports none
  * - `firstTokenMs`, `tokensPerSecond`, `durationMs` (after the first token), `chunks`
  *
- * Options, which `set` changes while it runs: `answer`, `apiKey`, `contextTokens`, the timing fields
- * above as defaults, and those of `createCapacity`.
+ * Options, which `set` changes while it runs: `answer`, `apiKey`, `contextTokens`, `listed` (the
+ * entries of `/models`), the timing fields above as defaults, and those of `createCapacity`.
  */
 export async function startModelServer(initial = {}) {
   const options = { answer: () => "{}", apiKey: "test-model-key", ...initial };
@@ -36,6 +37,8 @@ export async function startModelServer(initial = {}) {
 
   async function serve(incoming, response) {
     const protocol = protocols[incoming.url];
+    if (incoming.url === "/v1/models")
+      return response.end(JSON.stringify({ data: options.listed }));
     if (!protocol) return response.writeHead(404).end("no such route");
 
     const { headers } = incoming;
@@ -77,6 +80,10 @@ export async function startModelServer(initial = {}) {
 
     const given = await options.answer(request);
     const reply = { ...options, ...(typeof given === "string" ? { text: given } : given) };
+    if (reply.thinks >= request.maxOutputTokens) {
+      const cut = { thinks: request.maxOutputTokens, finish: "length", text: "", json: undefined };
+      Object.assign(reply, cut);
+    }
     if (reply.refuse) return refuse(reply.refuse.status ? reply.refuse : { status: reply.refuse });
 
     open();
@@ -131,7 +138,8 @@ async function stream({ request, reply, response, protocol, meter, pause, leave 
     ...call,
     arguments: typeof call.arguments === "string" ? call.arguments : JSON.stringify(call.arguments),
   }));
-  const outputTokens = countTokens(text + toolCalls.map((call) => call.arguments).join(""));
+  const written = text + toolCalls.map((call) => call.arguments).join("");
+  const outputTokens = countTokens(written) + (reply.thinks ?? 0);
   const remember = meter.read(request, outputTokens);
   const writer = protocol.writer(request, (event) => response.write(event));
 

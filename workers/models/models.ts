@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { callOn } from "../../adapters/models/call.ts";
+import { contextAt } from "../../adapters/models/context.ts";
 import { poolIdOf, poolObject } from "../../adapters/models/pools.ts";
 import { ensureBudget } from "../../adapters/models/records/budgets.ts";
 import { assignmentsTo, modelsOf } from "../../adapters/models/records/models.ts";
@@ -13,13 +14,8 @@ import {
 import { decrypt, encrypt } from "../../adapters/platform/encryption.ts";
 import { newId } from "../../adapters/platform/ids.ts";
 import { isAnswer, type ModelCall } from "../../core/models/call.ts";
-import {
-  defaultContextTokens,
-  defaultOutputTokens,
-  modelSettings,
-  prices,
-  protocol,
-} from "../../core/models/model.ts";
+import { effort, modelSettings, prices, protocol, sizesOf } from "../../core/models/model.ts";
+import { doubtAbout, trialPrompt } from "../../core/models/trial.ts";
 import { admins, authors } from "../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
 import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../core/platform/api/shapes.ts";
@@ -36,6 +32,8 @@ const modelView = z
     model: z.string(),
     contextTokens: z.int(),
     maxOutputTokens: z.int(),
+    maxOutputSet: z.boolean().describe("If not, the room is raised after an answer is cut off."),
+    effort: effort.nullable(),
     prices: prices.nullable(),
     poolId: z.string(),
     createdAt: timestamp,
@@ -96,14 +94,14 @@ export const createModel = operation({
     }
 
     const { apiKey = null, ...settings } = body;
-    const contextTokens = body.contextTokens ?? defaultContextTokens;
+    const contextTokens = body.contextTokens ?? (await contextAt({ ...body, apiKey }));
     const row: ModelRow = {
       ...settings,
       ...(await credentialFields(context, { ...body, apiKey }, others, null)),
       id: newId("mdl"),
       workspaceId: workspace.id,
-      contextTokens,
-      maxOutputTokens: body.maxOutputTokens ?? defaultOutputTokens(contextTokens),
+      ...sizesOf(contextTokens, body.maxOutputTokens),
+      effort: body.effort ?? null,
       prices: body.prices ?? null,
       createdAt: now,
     };
@@ -165,13 +163,16 @@ export const updateModel = operation({
     const apiKey = storedKey ? await decrypt(env, storedKey) : (givenKey ?? null);
     const others = await modelsOf(db, workspace.id);
     const moved = body.baseUrl !== undefined || givenKey !== undefined;
+    const { contextTokens = before.contextTokens } = body;
+    const { maxOutputTokens = before.maxOutputSet ? before.maxOutputTokens : null } = body;
     const changes = {
       ...settings,
+      ...sizesOf(contextTokens, maxOutputTokens),
       ...(moved &&
         (await credentialFields(context, { baseUrl, apiKey }, others, before.poolMaximum))),
     };
     const row = { ...before, ...changes };
-    if (Object.keys(changes).length === 0) return viewModel(row);
+    if (Object.keys(body).length === 0) return viewModel(row);
 
     const apiKeyChanged = givenKey !== undefined;
     const statements = [
@@ -206,12 +207,16 @@ export const removeModel = operation({
 
 const patienceMs = 60_000;
 const frontOfLine = 0;
+const unanswered: Record<string, string> = {
+  truncated: "It ran out of room before it answered. Raise maxOutputTokens, or lower its effort.",
+  declined: "It declined to answer.",
+};
 
 export const tryModel = operation({
   name: "tryModel",
   method: "POST",
   path: "/models/{model}/try",
-  summary: "Send a model one tiny call; an answer also ends a stop",
+  summary: "Send a model one small call, made as a review's is; an answer also ends a stop",
   access: admins,
   reply: z.object({
     works: z.boolean(),
@@ -229,9 +234,7 @@ export const tryModel = operation({
       purpose: "conversation",
       // Not interactive, which would hold a quarter of the pool back for the next ten minutes.
       band: "batch",
-      system: "",
-      messages: [{ role: "user", text: "Reply with the word OK." }],
-      maxOutputTokens: 16,
+      ...trialPrompt(model.maxOutputTokens),
       signal: AbortSignal.timeout(patienceMs),
     };
     const caller = { env, db, workspaceId: workspace.id };
@@ -239,7 +242,11 @@ export const tryModel = operation({
 
     const { status } = result;
     const elapsedMs = Date.now() - now;
-    if (isAnswer(result)) return { works: true, status, detail: null, elapsedMs };
+    if (isAnswer(result)) {
+      const works = status === "answered";
+      const detail = works ? doubtAbout(result.text) : unanswered[status];
+      return { works, status, detail: detail ?? null, elapsedMs };
+    }
     const detail = status === "cancelled" ? "No answer came within a minute." : result.detail;
     return { works: false, status, detail, elapsedMs };
   },

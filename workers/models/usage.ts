@@ -23,7 +23,7 @@ const usageView = tokensView
   .extend({
     key: z.string().nullable().describe("The day, model, purpose or project."),
     calls: z.int(),
-    unknownCalls: z.int().describe("Calls that count at their upper bound."),
+    unknownCalls: z.int().describe("Calls with no reported usage, which count by an estimate."),
     unpricedCalls: z.int().describe("Calls that `costUsd` leaves out."),
     costUsd: z.number(),
   })

@@ -157,9 +157,8 @@ const beginImport = deploymentOperation({
   status: 201,
   async run({ db, body, origin, commit }) {
     const here = await appliedMigrations(db);
-    if (here.join() !== body.migrations.join()) {
-      const detail =
-        "This archive is from another version of Assay. Import it there, then upgrade.";
+    if (body.migrations.some((name, index) => name !== here[index])) {
+      const detail = "This archive is from a newer Assay. Upgrade this one, then import it.";
       return refuse("conflict", "schema_differs", detail, { archive: body.migrations, here });
     }
     const parsed = parseInput(archivedWorkspace, body.workspace, "workspace");

@@ -48,8 +48,8 @@ export async function assignedModel(
   const [row] = await servingModels(db, workspaceId, purpose, tier);
   if (!row) return null;
 
-  const { id, slug, model, contextTokens, maxOutputTokens, prices, chosen } = row;
-  return { id, slug, model, contextTokens, maxOutputTokens, prices, chosen };
+  const { id, slug, model, contextTokens, maxOutputTokens, maxOutputSet, prices, chosen } = row;
+  return { id, slug, model, contextTokens, maxOutputTokens, maxOutputSet, prices, chosen };
 }
 
 type Assignment = typeof modelAssignments.$inferSelect;

@@ -1,15 +1,23 @@
 import type { CalledModel } from "../../../adapters/models/exchange.ts";
 import {
   defaultContextTokens,
-  defaultOutputTokens,
   type ModelFacts,
   modelSettings,
+  sizesOf,
 } from "../../../core/models/model.ts";
 import { isRefusal, parseInput } from "../../../core/platform/api/refusal.ts";
 import { CliError } from "../../platform/terminal.ts";
 
 const prefix = "ASSAY_MODEL_";
-const known = ["BASE_URL", "NAME", "API_KEY", "PROTOCOL", "CONTEXT_TOKENS"];
+const known = [
+  "BASE_URL",
+  "NAME",
+  "API_KEY",
+  "PROTOCOL",
+  "CONTEXT_TOKENS",
+  "MAX_OUTPUT_TOKENS",
+  "EFFORT",
+];
 
 export type LocalModel = CalledModel & ModelFacts & { apiKey: string | null };
 
@@ -24,32 +32,49 @@ export function modelFromEnvironment(env = process.env): LocalModel | null {
     throw new CliError(`${unknown} is not a setting. These are: ${names}.`);
   }
 
-  const [baseUrl, model, apiKey, protocol = "openai", contextTokens] = known.map(
+  const [baseUrl, model, apiKey, protocol = "openai", context, output, effort] = known.map(
     (name) => env[prefix + name]?.trim() || undefined,
   );
   if (!baseUrl || !model) {
     throw new CliError(`A model needs both ${prefix}BASE_URL and ${prefix}NAME.`);
   }
-  const size = contextTokens && { contextTokens: Number(contextTokens) };
   const read = parseInput(modelSettings, {
     slug: "local",
     protocol,
     baseUrl,
     model,
     apiKey,
-    ...size,
+    contextTokens: context && Number(context),
+    maxOutputTokens: output && Number(output),
+    effort: effort?.toLowerCase(),
   });
   if (isRefusal(read)) throw new CliError(`${prefix}*: ${read.detail} (${read.code})`);
 
-  const context = read.value.contextTokens ?? defaultContextTokens;
+  const sizes = sizesOf(
+    read.value.contextTokens ?? defaultContextTokens,
+    read.value.maxOutputTokens,
+  );
+  if (context && sizes.maxOutputTokens >= sizes.contextTokens) {
+    throw new CliError(`${prefix}MAX_OUTPUT_TOKENS leaves no room in a context of ${context}.`);
+  }
   return {
     ...read.value,
     id: "local",
     apiKey: read.value.apiKey ?? null,
-    contextTokens: context,
-    maxOutputTokens: defaultOutputTokens(context),
+    ...sizes,
+    effort: read.value.effort ?? null,
     prices: null,
     poolMaximum: null,
     chosen: false,
   };
+}
+
+/** The environment's model, with the context that its server tells unless one is set. */
+export async function localModel(env = process.env): Promise<LocalModel | null> {
+  const model = modelFromEnvironment(env);
+  if (!model || env[`${prefix}CONTEXT_TOKENS`]?.trim()) return model;
+
+  const { contextAt } = await import("../../../adapters/models/context.ts");
+  const setOutputTokens = model.maxOutputSet ? model.maxOutputTokens : null;
+  return { ...model, ...sizesOf(await contextAt(model), setOutputTokens) };
 }

@@ -10,7 +10,7 @@ import { type ClientOptions, clientFor } from "../../platform/client/command.ts"
 import { CliError, printJson, printTable } from "../../platform/terminal.ts";
 import { type ChangeOptions, readChange } from "../examine/change.ts";
 import { localWork, tryHere, unlessRefused } from "../examine/host.ts";
-import { modelFromEnvironment } from "../examine/model.ts";
+import { localModel } from "../examine/model.ts";
 import { exitCodeOf, reportText } from "../examine/report.ts";
 import {
   type LocalPractice,
@@ -127,7 +127,7 @@ async function tryOnCommits(
   const practices = unlessRefused(practicesToTry([draft], catalogueVersion, kind));
   const work = await localWork(change);
   return tryHere({ ...work, record: { ...work.record, kind } }, practices, {
-    model: modelFromEnvironment(),
+    model: await localModel(),
   });
 }
 

@@ -15,7 +15,7 @@ import { type ClientOptions, clientCommand, clientFor } from "../../platform/cli
 import { CliError, printJson, printTable, wholeNumber } from "../../platform/terminal.ts";
 import { sourceFrom, tryHere, unlessRefused } from "../examine/host.ts";
 import type { LocalModel } from "../examine/model.ts";
-import { modelFromEnvironment } from "../examine/model.ts";
+import { localModel } from "../examine/model.ts";
 
 interface EvalOptions extends ClientOptions {
   repeats: number;
@@ -90,7 +90,7 @@ async function evaluate(options: EvalOptions): Promise<void> {
     );
   }
 
-  const model = onServer ? null : modelFromEnvironment();
+  const model = onServer ? null : await localModel();
   if (!onServer && !model) {
     throw new CliError("Set ASSAY_MODEL_BASE_URL and ASSAY_MODEL_NAME, or use --on-server.");
   }

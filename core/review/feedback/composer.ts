@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { parseJson } from "../../platform/api/refusal.ts";
+import { jsonValuesIn } from "../../models/reply.ts";
 import { feedbackLimits } from "../../platform/limits.ts";
 import type { Words } from "./wording.ts";
 
@@ -39,8 +39,7 @@ export interface Reading {
 }
 
 export function readWordings(drafts: Draft[], text: string): Reading {
-  const json = parseJson(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
-  const pieces = answer.safeParse("value" in json ? json.value : null).data?.pieces ?? [];
+  const pieces = jsonValuesIn(text).flatMap((value) => answer.safeParse(value).data?.pieces ?? []);
 
   const reading: Reading = { words: {}, faults: [] };
   for (const draft of drafts) {

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { allowancesIn, kindOf, readError, retryAfterMs } from "../../../adapters/models/errors.ts";
-import { wasCutToFit } from "../../../core/models/size.ts";
 
 test.each([
   [429, { error: { type: "insufficient_quota" } }, "quota"],
@@ -19,6 +18,8 @@ test.each([
   [400, { error: { type: "exceed_context_size_error" } }, "context_too_long"],
   [400, { message: "This model's maximum context length is 4096 tokens." }, "context_too_long"],
   [500, { error: { message: "Context size has been exceeded." } }, "context_too_long"],
+  [400, [{ error: { code: 400, details: [{ reason: "API_KEY_INVALID" }] } }], "misconfigured"],
+  [400, [{ error: { message: "Please pass a valid API key" } }], "misconfigured"],
   [401, null, "misconfigured"],
   [404, { error: "model not found" }, "misconfigured"],
   [400, { error: { message: "tools are not supported" } }, "rejected"],
@@ -62,14 +63,4 @@ test("both vendors' allowances are read, and ones that make no sense are left ou
     { kind: "tokens", limit: 30_000, remaining: 100, readAt: now, fullAt: now + 360_500 },
     { kind: "output_tokens", limit: 8000, remaining: 0, readAt: now, fullAt: now + 59_000 },
   ]);
-});
-
-test.each([
-  [20_000, 4096, true],
-  [20_000, 2050, true],
-  [4500, 4096, false],
-  [20_000, 13_000, false],
-  [20_000, 64, false],
-])("a prompt of about %i tokens, metered at %i, was cut to fit: %s", (likely, metered, cut) => {
-  expect(wasCutToFit(likely, metered)).toBe(cut);
 });

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { send } from "../../../adapters/models/send.ts";
+import { toolCallsIn } from "../../../core/models/tools.ts";
 import { startModelServer } from "../../servers/model.ts";
 
 const provider = await startModelServer();
@@ -32,25 +33,63 @@ describe.each(["openai", "anthropic"])("%s", (protocol) => {
   test("an answer is streamed in pieces, with its first token told once and its usage", async () => {
     const sent = await ask("Grüße, 世界 🙂");
 
-    expect(sent).toMatchObject({ status: "answered", text: "Grüße, 世界 🙂", toolCalls: [] });
+    expect(sent).toMatchObject({ status: "answered", text: "Grüße, 世界 🙂" });
     expect(sent.pieces).toHaveLength(3);
     expect(sent.firstTokens).toHaveLength(1);
     expect(sent.tokens).toEqual(provider.requests.at(-1).usage);
   });
 
-  test("tool calls are put together from their pieces, and go back with their results", async () => {
-    const tools = [{ name: "read", description: "Reads.", parameters: { type: "object" } }];
-    const wanted = ["a.ts", "b.ts"].map((path) => ({
-      name: "read",
-      arguments: `{"path":"${path}"}`,
-    }));
-    const { toolCalls } = await ask({ toolCalls: wanted }, { tools });
-    expect(toolCalls).toMatchObject(wanted);
+  test("native tool calls are put together from their pieces, and read as written ones are", async () => {
+    const toolCalls = ["a.ts", "b.ts"].map((path) => ({ name: "read_file", arguments: { path } }));
+    expect(toolCallsIn((await ask({ toolCalls })).text)).toEqual([
+      { tool: "read_file", path: "a.ts" },
+      { tool: "read_file", path: "b.ts" },
+    ]);
 
-    const results = toolCalls.map(({ id }) => ({ role: "tool", toolCallId: id, text: `of ${id}` }));
-    const messages = [...question.messages, { role: "assistant", text: "", toolCalls }, ...results];
-    expect(await ask("Done.", { tools, messages })).toMatchObject({ status: "answered" });
-    expect(provider.requests.at(-1)).toMatchObject({ tools, messages });
+    const answers = [{ practice: "p", outcome: "met" }];
+    const { text } = await ask({ toolCalls: [{ name: "json", arguments: { answers } }] });
+    expect(JSON.parse(text)).toEqual({ answers });
+  });
+
+  test("a schema and an effort are sent in the protocol's own fields", async () => {
+    const schema = { type: "object" };
+    await sendTo(provider.setting({ protocol, effort: "low" }), { schema });
+    expect(provider.requests.at(-1).body).toMatchObject(
+      protocol === "openai"
+        ? { reasoning_effort: "low", response_format: { json_schema: { schema } } }
+        : { output_config: { effort: "low", format: { type: "json_schema", schema } } },
+    );
+  });
+
+  test("a schema is dropped for a server that refuses it, and only for that reason", async () => {
+    const hasSchema = ({ body }) => Boolean(body.response_format ?? body.output_config);
+    const before = provider.requests.length;
+    const askWith = (answer) => {
+      provider.set({ answer });
+      const endpoint = provider.setting({ protocol, model: `plain-${protocol}` });
+      return sendTo(endpoint, { schema: { type: "object" } });
+    };
+    const picky = (request) => (hasSchema(request) ? { refuse: 400 } : "{}");
+
+    expect(await askWith(() => ({ refuse: 400 }))).toMatchObject({ status: "rejected" });
+    expect([await askWith(picky), await askWith(picky)]).toMatchObject(
+      Array(2).fill({ text: "{}" }),
+    );
+    expect(provider.requests.slice(before).map(hasSchema)).toEqual([
+      true,
+      false,
+      true,
+      false,
+      false,
+    ]);
+  });
+
+  test("a wrong address says which URL was called, and what to change", async () => {
+    const { status, detail } = await sendTo(
+      provider.setting({ protocol, baseUrl: `${provider.url}/v2` }),
+    );
+    expect(status).toBe("misconfigured");
+    expect(detail).toMatch(/404\. Assay called http:\S+\/v1\/v2\/\S+ Check the base URL/);
   });
 
   test("a marked prefix is read from the cache by the next call", async () => {
@@ -66,13 +105,13 @@ describe.each(["openai", "anthropic"])("%s", (protocol) => {
     expect(second.tokens.cachedTokens).toBeGreaterThan(0.95 * second.tokens.inputTokens);
   });
 
-  test("any number of marks, an empty message and no tools make a request that is taken", async () => {
+  test("any number of marks and an empty message make a request that is taken", async () => {
     const marked = ["a", "b", " ", "c", "d", "e"].map((text) => ({
       role: "user",
       text,
       cache: true,
     }));
-    expect(await ask("Yes.", { messages: marked, tools: [] })).toMatchObject({ text: "Yes." });
+    expect(await ask("Yes.", { messages: marked })).toMatchObject({ text: "Yes." });
   });
 
   test.each([
@@ -136,6 +175,33 @@ test("a model that refuses max_tokens is asked again with its successor, and the
   expect(provider.requests).toHaveLength(before + 3);
 });
 
+test.each([
+  [
+    400,
+    "max_tokens is too large: 25000. This model supports at most 16384 completion tokens.",
+    16_384,
+  ],
+  [400, "max_tokens: 25000 > 8192, which is the maximum allowed for model-20241022", 8192],
+  [400, "Invalid max_tokens value, the valid range of max_tokens is [1, 8192]", 8192],
+  [
+    400,
+    "This model's maximum context length is 24000 tokens. You requested 25568 tokens (568 in the messages, 25000 in the completion).",
+    6000,
+  ],
+  [422, "max_tokens is out of range", 8192],
+  [
+    429,
+    "Request too large for this model on tokens per min: Limit 30000, Requested 31000.",
+    24_000,
+  ],
+])("a server that answers %i %j is asked for %i tokens", async (status, message, most) => {
+  const refuse = { status, error: { message } };
+  provider.set({ answer: ({ maxOutputTokens }) => (maxOutputTokens > most ? { refuse } : "Yes.") });
+
+  const sent = await sendTo(provider.setting({ model: message }), { maxOutputTokens: 25_000 });
+  expect([sent.text, provider.requests.at(-1).maxOutputTokens]).toEqual(["Yes.", most]);
+});
+
 describe("servers that keep to the protocol loosely", () => {
   async function answeredBy(type, body) {
     const server = createServer((_, reply) =>
@@ -169,6 +235,20 @@ describe("servers that keep to the protocol loosely", () => {
     expect((await answeredBy(type, body)).status).toBe(status);
   });
 
+  test("content in parts is read without its reasoning, and thinking in the total is counted", async () => {
+    const content = [
+      { type: "thinking", thinking: [{ type: "text", text: "Hm." }] },
+      { type: "text", text: "H" },
+      { type: "text", text: "i" },
+    ];
+    const usage = { prompt_tokens: 10, completion_tokens: 2, total_tokens: 912 };
+    const chunk = { choices: [{ delta: { content }, finish_reason: "stop" }], usage };
+    expect(await answeredBy(stream, `data: ${JSON.stringify(chunk)}\n\n`)).toMatchObject({
+      text: "Hi",
+      tokens: { inputTokens: 10, outputTokens: 902 },
+    });
+  });
+
   test("whole tool calls that all have one index stay apart", async () => {
     const calls = ["a", "b"].map((id) => ({
       index: 0,
@@ -176,7 +256,7 @@ describe("servers that keep to the protocol loosely", () => {
       function: { name: id, arguments: "{}" },
     }));
     const chunk = { choices: [{ delta: { tool_calls: calls }, finish_reason: "stop" }] };
-    const { toolCalls } = await answeredBy(stream, `data: ${JSON.stringify(chunk)}\n\n`);
-    expect(toolCalls.map(({ name }) => name)).toEqual(["a", "b"]);
+    const { text } = await answeredBy(stream, `data: ${JSON.stringify(chunk)}\n\n`);
+    expect(toolCallsIn(text)).toEqual([{ tool: "a" }, { tool: "b" }]);
   });
 });

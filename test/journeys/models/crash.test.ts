@@ -26,5 +26,5 @@ test("after kill -9 the limit is remembered, and a lost call frees its permit an
   const { data } = await api.get("/usage/calls");
   const states = data.map(({ state }) => state).filter((state) => state !== "refused");
   expect(states).toEqual(["metered", "unknown"]);
-  expect(data.find(({ state }) => state === "unknown").outputTokens).toBe(16);
+  expect(data.find(({ state }) => state === "unknown").outputTokens).toBe(25_000);
 });

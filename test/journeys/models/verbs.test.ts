@@ -25,8 +25,8 @@ test("an admin adds a model, tries it, caps it and reads what it used", async ()
   ]);
   expect(assigned.stdout).toMatch(/review +deep +main +- +assignment/);
   expect(JSON.parse(pools.stdout)).toMatchObject([{ models: ["main"], maximum: 3 }]);
-  expect(budget.stdout).toMatch(/8 of no cap +\S+ of \$12\.50/);
-  expect(usage.stdout).toMatch(/main +1 +6 +0 +2/);
+  expect(budget.stdout).toMatch(/\d+ of no cap +\S+ of \$12\.50/);
+  expect(usage.stdout).toMatch(new RegExp(`main +1 +${provider.metered.inputTokens} +0 +2`));
 });
 
 test("a cap is read as people write one, and refused where that is ambiguous", () => {

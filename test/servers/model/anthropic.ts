@@ -9,26 +9,12 @@ const finishes = { length: "max_tokens", filtered: "refusal" };
 const blocksOf = (content = []) =>
   typeof content === "string" ? [{ type: "text", text: content }] : content;
 
-function readMessages({ role, content }) {
-  const blocks = blocksOf(content);
-  const of = (type) => blocks.filter((block) => block.type === type);
-  const results = of("tool_result").map((block) => ({
-    role: "tool",
-    text: block.content,
-    toolCallId: block.tool_use_id,
-  }));
-  const toolCalls = of("tool_use").map(({ id, name, input }) => ({
-    id,
-    name,
-    arguments: JSON.stringify(input),
-  }));
-  if (results.length === blocks.length) return results;
-
-  const text = of("text")
+const readMessages = ({ role, content }) => ({
+  role,
+  text: blocksOf(content)
     .map((block) => block.text)
-    .join("\n");
-  return [...results, { role, text, toolCalls: toolCalls.length > 0 ? toolCalls : undefined }];
-}
+    .join("\n"),
+});
 
 const allBlocks = (body) => [
   ...blocksOf(body.system),
@@ -39,7 +25,7 @@ const allBlocks = (body) => [
 function cacheMarks(body) {
   let length = -1;
   return allBlocks(body).flatMap((block) => {
-    if (block.type !== "tool_use") length += (block.text ?? block.content).length + 1;
+    length += block.text.length + 1;
     return block.cache_control ? [length] : [];
   });
 }
@@ -54,10 +40,6 @@ export const anthropic = {
     apiKey: headers["x-api-key"],
     system: blocksOf(body.system)[0]?.text ?? "",
     messages: body.messages.flatMap(readMessages),
-    tools: (body.tools ?? []).map(({ input_schema, ...tool }) => ({
-      ...tool,
-      parameters: input_schema,
-    })),
     maxOutputTokens: body.max_tokens,
     cacheMarks: cacheMarks(body),
   }),

@@ -26,18 +26,17 @@ export function createMeter() {
 
   /** Sets `request.usage`. Its prefixes become readable when the returned function is called. */
   function read(request, outputTokens) {
-    const tools = request.tools.length > 0 ? JSON.stringify(request.tools) : "";
-    const hash = createHash("sha1").update(request.model + tools);
+    const hash = createHash("sha1").update(request.model);
     const prefixes = prefixLengths(request).map((length, index, lengths) => {
       hash.update(request.prompt.slice(lengths[index - 1] ?? 0, length));
-      const tokens = Math.floor((tools.length + length) / charactersPerToken);
+      const tokens = Math.floor(length / charactersPerToken);
       return { tokens, key: hash.copy().digest("hex") };
     });
 
     const cachedTokens = prefixes.findLast(({ key }) => cache.has(key))?.tokens ?? 0;
     const marked = request.protocol === "anthropic" ? (prefixes.at(-1)?.tokens ?? 0) : cachedTokens;
     request.usage = {
-      inputTokens: countTokens(tools + request.prompt),
+      inputTokens: countTokens(request.prompt),
       cachedTokens,
       cacheWriteTokens: marked - cachedTokens,
       outputTokens,

@@ -19,24 +19,13 @@ export const openai = {
       .map((message) => ({
         role: message.role,
         text: message.content ?? "",
-        toolCallId: message.tool_call_id,
-        toolCalls: message.tool_calls?.map((call) => ({ id: call.id, ...call.function })),
       })),
-    tools: (body.tools ?? []).map((tool) => tool.function),
     maxOutputTokens: body.max_completion_tokens ?? body.max_tokens ?? 0,
   }),
 
   fault(body) {
     if (body.stream !== true) return "this server only streams";
-    if (body.tools?.length === 0) return "tools: must not be empty";
-    if (body.messages.some((message) => message.tool_calls?.length === 0)) {
-      return "tool_calls: must not be empty";
-    }
-    const asked = body.messages.flatMap((message) => message.tool_calls ?? []).map(({ id }) => id);
-    const answered = body.messages.flatMap((message) => message.tool_call_id ?? []);
-    return asked.sort().join() === answered.sort().join()
-      ? null
-      : "each tool call needs one result";
+    return body.tools ? "Function tools are not supported with reasoning on this route." : null;
   },
 
   refusal: (status, error) => ({

@@ -1,11 +1,17 @@
 import { expect, test } from "vitest";
+import { promptSize } from "../../../core/models/size.ts";
+import { trialPrompt } from "../../../core/models/trial.ts";
 import { patchOf } from "../../core/review/examine/capture.ts";
 import { newWorkspace } from "../../support/workspace.ts";
 import { reviewing } from "../review/examine/setup.ts";
-import { hearNotices, withModel } from "./setup.ts";
+import { hearNotices, withModel as withAnyModel } from "./setup.ts";
 
-/** The upper bound of the call that tries a model: 23 bytes, two messages' framing, 16 out. */
-const bound = { inputTokens: 55, outputTokens: 16 };
+const withModel = (options, fields) => withAnyModel(options, { maxOutputTokens: 16, ...fields });
+
+/** The size of the call that tries a model. */
+const { likely, atMost } = promptSize(trialPrompt(16));
+const bound = { inputTokens: atMost, outputTokens: 16 };
+const boundUsd = (2 * atMost + 10 * 16) / 1e6;
 const boundTokens = bound.inputTokens + bound.outputTokens;
 const prices = { input: 2, output: 10 };
 
@@ -27,7 +33,7 @@ test("a call is reserved at its upper bound, then settled at what was metered", 
   const calling = call();
   await expect
     .poll(() => budgetOf(api))
-    .toMatchObject({ usedTokens: boundTokens, usedUsd: 270e-6 });
+    .toMatchObject({ usedTokens: boundTokens, usedUsd: boundUsd });
   resolve();
   await calling;
 
@@ -39,29 +45,37 @@ test("a call is reserved at its upper bound, then settled at what was metered", 
   ]);
 });
 
-test("unknown usage stays at the bound, and a refused call costs nothing", async () => {
+test("with no usage a finished call is estimated, a broken one stays at its bound, and a refused one is free", async () => {
   const { api, provider, call } = await withModel();
-  provider.set({
-    answer: () => (provider.requests.length === 1 ? { refuse: 429 } : { usage: false }),
-  });
+  const replies = [{ refuse: 429 }, { text: "Half", cut: true }, { text: "Fine.", usage: false }];
+  provider.set({ answer: () => replies.shift() });
   await call();
 
-  expect(await budgetOf(api)).toMatchObject({ usedTokens: boundTokens });
-  expect((await api.get("/usage")).data).toMatchObject([{ calls: 1, unknownCalls: 1, ...bound }]);
-  const { data } = await api.get("/usage/calls");
-  expect(data).toMatchObject([{ state: "unknown" }, { state: "refused", inputTokens: 0 }]);
+  expect(await budgetOf(api)).toMatchObject({ usedTokens: boundTokens + likely + 2 });
+  expect((await api.get("/usage")).data).toMatchObject([{ calls: 2, unknownCalls: 2 }]);
+  expect((await api.get("/usage/calls")).data).toMatchObject([
+    { state: "unknown", inputTokens: likely, outputTokens: 2 },
+    { state: "unknown", ...bound },
+    { state: "refused", inputTokens: 0 },
+  ]);
 });
 
 test("calls at once never pass a budget, and the admin hears at 80% and at the end", async () => {
   const { api, provider, call } = await withModel({ usage: false, durationMs: 50 });
-  await api.patch("/budget", { monthlyTokens: 5 * boundTokens + 10 });
+  // Each call uses nearly all of its bound.
+  await api.patch("/models/test-model", { maxOutputTokens: 10_000 });
+  const [most, used] = [atMost + 10_000, likely + 10_000];
+  provider.set({ answer: () => "x".repeat(35_000) });
+  await api.patch("/budget", { monthlyTokens: 4 * used + most + 10 });
   const notices = await hearNotices(api);
 
   const results = await Promise.all(Array.from({ length: 12 }, call));
   expect(results.filter(({ works }) => works)).toHaveLength(5);
   expect(results.find(({ works }) => !works)).toMatchObject({
     status: "budget",
-    detail: "The workspace's budget of 365 tokens a month has 10 left, and a call may need 71.",
+    detail: expect.stringMatching(
+      /^The workspace's budget of 51\d+ tokens a month has \d+ left, and a call may need 10\d+\.$/,
+    ),
   });
   expect(provider.requests).toHaveLength(5);
   await expect.poll(notices).toEqual(["budget_exhausted", "budget_warning"]);
@@ -72,7 +86,7 @@ test("calls at once never pass a budget, and the admin hears at 80% and at the e
 
 test("a budget that only reservations fill is waited for, not refused", async () => {
   const { api, provider, call } = await withModel({ durationMs: 50 });
-  await api.patch("/budget", { monthlyTokens: boundTokens + 30 });
+  await api.patch("/budget", { monthlyTokens: boundTokens + 3 * likely });
 
   expect(await Promise.all([call(), call(), call()])).toMatchObject(Array(3).fill({ works: true }));
   expect(provider.load.peak).toBe(1);
@@ -84,7 +98,7 @@ test("a cap on money needs prices, and holds", async () => {
   expect(unpriced.body).toMatchObject({ code: "models_unpriced", models: ["test-model"] });
 
   await api.patch("/models/test-model", { prices });
-  await api.patch("/budget", { monthlyUsd: 0.00028 });
+  await api.patch("/budget", { monthlyUsd: boundUsd + 10e-6 });
   expect([await call(), await call()]).toMatchObject([{ works: true }, { status: "budget" }]);
 
   await api.patch("/budget", { monthlyUsd: 5 });

@@ -63,6 +63,33 @@ test("a bad setting is refused with its field named", async () => {
   expect((await api.get("/models")).data).toHaveLength(1);
 });
 
+test("sizes follow the context that the server tells, until an admin sets them", async () => {
+  const { api, provider, call } = await withModel({
+    listed: [{ id: "test-1", max_model_len: 32_000 }],
+  });
+  const set = (fields) => api.patch("/models/test-model", fields);
+  expect(await set({})).toMatchObject({ contextTokens: 32_000, maxOutputTokens: 8000 });
+  expect(await set({ contextTokens: 200_000 })).toMatchObject({ maxOutputTokens: 25_000 });
+
+  await set({ maxOutputTokens: 90_000 });
+  await set({ effort: "high" });
+  await call();
+  expect(provider.requests[0].body).toMatchObject({ max_tokens: 90_000, reasoning_effort: "high" });
+  expect(await set({ maxOutputTokens: null })).toMatchObject({ maxOutputTokens: 25_000 });
+});
+
+test.each([
+  [{ json: { word: "heron" } }, true, null],
+  ["Fine.", true, expect.stringContaining("may not manage a review")],
+  [{ thinks: 30_000 }, false, expect.stringContaining("ran out of room")],
+])("a try is made as a review is, and judges the answer %j", async (answer, works, detail) => {
+  const { provider, call } = await withModel({ answer: () => answer });
+  expect(await call()).toMatchObject({ works, detail });
+  expect(provider.requests).toMatchObject([
+    { maxOutputTokens: 25_000, body: { response_format: { type: "json_schema" } } },
+  ]);
+});
+
 test("the first model serves every purpose until another is assigned, or none", async () => {
   const { api, provider } = await withModel({ answer: ({ model }) => model }, { model: "first" });
   await api.post("/models", provider.setting({ slug: "other", model: "second" }));

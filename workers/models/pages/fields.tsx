@@ -1,10 +1,15 @@
-import type { ModelFacts } from "../../../core/models/model.ts";
+import { type Effort, effort, type ModelFacts } from "../../../core/models/model.ts";
 import type { Fields } from "../../console/routing/fields.ts";
 import { type Choice, Input, Pair, Select } from "../../console/ui/inputs.tsx";
 
 const protocols: Choice[] = [
   ["openai", "OpenAI-compatible"],
   ["anthropic", "Anthropic"],
+];
+
+const efforts: Choice[] = [
+  ["", "The provider's default"],
+  ...effort.options.map((name): Choice => [name, name]),
 ];
 
 const priceLabels = {
@@ -15,7 +20,12 @@ const priceLabels = {
 };
 const priceNames = Object.keys(priceLabels) as (keyof typeof priceLabels)[];
 
-type Known = Omit<ModelFacts, "chosen"> & { protocol: string; baseUrl: string; hasApiKey: boolean };
+type Known = Omit<ModelFacts, "chosen"> & {
+  protocol: string;
+  baseUrl: string;
+  hasApiKey: boolean;
+  effort: Effort | null;
+};
 
 export function ModelFields({ of }: { of?: Known }) {
   const keyHint = of?.hasApiKey
@@ -52,9 +62,16 @@ export function ModelFields({ of }: { of?: Known }) {
               name="maxOutputTokens"
               label="Longest answer, in tokens"
               type="number"
-              value={of.maxOutputTokens}
+              value={of.maxOutputSet ? of.maxOutputTokens : undefined}
+              hint="Reasoning included. Leave it empty to have it raised when an answer is cut off."
             />
           </Pair>
+          <Select
+            name="effort"
+            label="Reasoning effort"
+            choices={efforts}
+            value={of.effort ?? ""}
+          />
           <p class="muted">
             Prices, in US dollars for a million tokens. Without them, only tokens are counted.
           </p>
@@ -86,7 +103,8 @@ export function modelFrom(fields: Fields): object {
       ]),
     ),
     contextTokens: fields.number("contextTokens"),
-    maxOutputTokens: fields.number("maxOutputTokens"),
+    maxOutputTokens: fields.number("maxOutputTokens") ?? null,
+    effort: fields.optional("effort") ?? null,
     prices: prices.length > 0 ? Object.fromEntries(prices) : null,
   });
   return Object.fromEntries(given.filter(([, value]) => value !== undefined));

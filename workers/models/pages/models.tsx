@@ -133,7 +133,7 @@ export const modelsPage = page({
     async try({ call, id }) {
       const { works, detail, elapsedMs } = await call(tryModel, { params: { model: id } });
       if (!works) must(refuse("upstream", "model_failed", `The model did not answer. ${detail}`));
-      return { notice: `The model answered in ${elapsedMs} ms.` };
+      return { notice: `The model answered in ${elapsedMs} ms. ${detail ?? ""}`.trim() };
     },
     async assign({ call, fields }) {
       const params = { purpose: fields.text("purpose"), tier: fields.text("tier") };

@@ -97,7 +97,7 @@ function Daily({ days, from, to }: { days: UsageView[]; from: string; to: string
           {unpriced > 0 &&
             `Spend leaves out ${count(unpriced, "call")} to a model with no prices. `}
           {unknown > 0 &&
-            `For ${count(unknown, "call")} with no reported usage, the upper bound is counted.`}
+            `For ${count(unknown, "call")} with no reported usage, an estimate is counted.`}
         </small>
       )}
     </>

@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { defaultOutputTokens } from "../../../../core/models/model.ts";
 import { reviewLimits } from "../../../../core/platform/limits.ts";
 import { type PartResult, withheld } from "../../../../core/review/examine/admission/conclude.ts";
 import {
@@ -120,7 +121,9 @@ export async function askModel(
   const { tier = "standard", reads } = questions[0]?.definition ?? {};
   const tools = Boolean(reads?.checkout && capture.checkout);
   const sources = sourcesOf(examiner, questions, plan);
-  const room = roomForSources(await host.model(tier), posed);
+  const sizes = await host.model(tier);
+  const room = roomForSources(sizes, posed);
+  const answerRoom = { sizes, outputTokens: sizes?.maxOutputTokens ?? defaultOutputTokens };
   const patches = blocksOf(sources, countReaders(examiner, plan));
   const blocks = widened(patches, sources.diff?.files ?? [], room);
   const pathsIn = (part: Block[]): string[] => [
@@ -142,7 +145,7 @@ export async function askModel(
     };
     const messages = openingMessages(portion.blocks, portion.posed, framing);
     const ended = await limit(() =>
-      new Exchange(asked, examiner, { messages, tier, tools }).run(portion.posed),
+      new Exchange(asked, examiner, { messages, tier, tools, room: answerRoom }).run(portion.posed),
     );
 
     const next = ended instanceof Map ? [] : smaller(portion, ended);

@@ -5,12 +5,20 @@ import {
   type Message,
   type Prompt,
 } from "../../../../core/models/call.ts";
-import type { Tier } from "../../../../core/models/model.ts";
+import type { Sizes, Tier } from "../../../../core/models/model.ts";
+import { withoutThought } from "../../../../core/models/reply.ts";
+import { roomAfterCut } from "../../../../core/models/size.ts";
+import { toolCallsIn } from "../../../../core/models/tools.ts";
 import { reviewLimits } from "../../../../core/platform/limits.ts";
-import { isWithholding, type Upheld } from "../../../../core/review/examine/admission/admit.ts";
-import { readAnswers } from "../../../../core/review/examine/prompts/answers.ts";
+import {
+  isWithholding,
+  type Refused,
+  type Upheld,
+  withMend,
+} from "../../../../core/review/examine/admission/admit.ts";
+import { readAnswers, reviewSchema } from "../../../../core/review/examine/prompts/answers.ts";
 import { instructions, mendMessage } from "../../../../core/review/examine/prompts/prompt.ts";
-import { toolCallsIn, useTools } from "../../../../core/review/examine/prompts/tools.ts";
+import { replyToCalls, useTool } from "../../../../core/review/examine/prompts/tools.ts";
 import type { Withholding } from "../../../../core/review/examine/sources/capture.ts";
 import { withholding } from "../../../../core/review/examine/sources/readiness.ts";
 import type { Examiner } from "./examiner.ts";
@@ -25,13 +33,28 @@ export interface Miss extends Withholding {
 
 export type Judgements = Map<string, Upheld | Withholding>;
 
+/** The model's sizes, and what its prompts ask for. They share it, so a raise is paid for once. */
+export interface Room {
+  sizes: Sizes | null;
+  outputTokens: number;
+}
+
+function refusalsIn(result: Upheld | (Withholding & { refused?: Refused[] })): Refused[] {
+  return isWithholding(result) ? (result.refused ?? [result]) : result.refused;
+}
+
+function cutOffDetail({ text, usage }: Answer): string | undefined {
+  if (withoutThought(text).trim() !== "") return undefined;
+  return `The model spent all ${usage.outputTokens} tokens of its answer on reasoning. Raise its maxOutputTokens or its context, or lower its effort.`;
+}
+
 function missOf(result: Answer | Failure | Withholding): Miss {
   if (isWithholding(result)) return { ...result, shrink: null };
 
   const detail = isAnswer(result) ? undefined : result.detail;
   switch (result.status) {
     case "truncated":
-      return { ...withholding("answer_cut_off"), shrink: "question" };
+      return { ...withholding("answer_cut_off", cutOffDetail(result)), shrink: "question" };
     case "broken_stream":
       return { ...withholding("model_failed", detail), shrink: "question" };
     case "context_too_long":
@@ -49,24 +72,22 @@ function missOf(result: Answer | Failure | Withholding): Miss {
 export class Exchange {
   readonly #model: Model;
   readonly #examiner: Examiner;
-  readonly #prompt: Prompt;
+  readonly #messages: Message[];
+  readonly #room: Room;
   readonly #tier: Tier;
   #toolTurnsLeft: number;
 
   constructor(
     model: Model,
     examiner: Examiner,
-    opening: { messages: Message[]; tier: Tier; tools: boolean },
+    opening: { messages: Message[]; tier: Tier; tools: boolean; room: Room },
   ) {
     this.#model = model;
     this.#examiner = examiner;
     this.#tier = opening.tier;
     this.#toolTurnsLeft = opening.tools ? reviewLimits.toolTurns : 0;
-    this.#prompt = {
-      system: instructions,
-      messages: [...opening.messages],
-      maxOutputTokens: reviewLimits.answerTokens,
-    };
+    this.#messages = [...opening.messages];
+    this.#room = opening.room;
   }
 
   async run(questions: Question[]): Promise<Judgements | Miss> {
@@ -74,25 +95,24 @@ export class Exchange {
     if (typeof answer !== "string") return answer;
 
     const judged = await this.#judge(answer, questions);
-    const refused = [...judged].flatMap(([practice, result]) =>
-      isWithholding(result) ? { practice, ...result } : [],
-    );
-    if (refused.length === 0) return judged;
+    const faults = [...judged].map(([practice, result]) => [practice, refusalsIn(result)] as const);
+    const refused = new Map(faults.filter(([, all]) => all.length > 0));
+    if (refused.size === 0) return judged;
 
-    this.#prompt.messages.push(
+    this.#messages.push(
       { role: "assistant", text: answer.trim() || "(nothing)" },
       mendMessage(refused),
     );
     const mended = await this.#answer();
     if (typeof mended !== "string") return judged;
 
-    const again = questions.filter((each) =>
-      refused.some(({ practice }) => practice === each.practice),
-    );
+    const again = questions.filter(({ practice }) => refused.has(practice));
     for (const [practice, result] of await this.#judge(mended, again)) {
+      const first = judged.get(practice);
       // Silence about a refused candidate leaves the first refusal as the reason.
-      if (!isWithholding(result) || result.reason !== "answer_unreadable")
-        judged.set(practice, result);
+      const silent = isWithholding(result) && result.reason === "answer_unreadable";
+      if (first && !isWithholding(first)) judged.set(practice, withMend(first, result));
+      else if (!silent) judged.set(practice, result);
     }
     return judged;
   }
@@ -109,25 +129,45 @@ export class Exchange {
       const result = isWithholding(proposed)
         ? proposed
         : await this.#examiner.admit(question, proposed);
-      if (isWithholding(result)) this.#model.onRefusal?.({ practice, reason: result.reason });
+      const [refusal] = refusalsIn(result);
+      if (refusal) this.#model.onRefusal?.({ practice, reason: refusal.reason });
       judged.set(practice, result);
     }
     return judged;
   }
 
+  /** One call, and another with more room if the first ran out. */
+  async #call(): ReturnType<Model["call"]> {
+    const prompt: Prompt = {
+      system: instructions,
+      messages: this.#messages,
+      schema: reviewSchema(),
+      maxOutputTokens: this.#room.outputTokens,
+    };
+    const result = await this.#model.call(prompt, this.#tier);
+    const raised = !isWithholding(result) && roomAfterCut(this.#room.sizes, prompt, result);
+    if (!raised) return result;
+
+    this.#room.outputTokens = raised;
+    return this.#call();
+  }
+
   async #answer(): Promise<string | Miss> {
     for (;;) {
-      const result = await this.#model.call(this.#prompt, this.#tier);
+      const result = await this.#call();
       const answered = !isWithholding(result) && isAnswer(result) && result.status === "answered";
       if (!answered) return missOf(result);
 
-      const { text } = result;
+      const text = withoutThought(result.text);
       const calls = this.#toolTurnsLeft > 0 ? toolCallsIn(text) : [];
       if (calls.length === 0) return text;
 
-      const replies = await useTools(await this.#examiner.checkout(), calls);
+      const checkout = await this.#examiner.checkout();
+      const replies = await replyToCalls(calls, async (call) =>
+        checkout ? useTool(checkout, call) : ["The checkout is unavailable."],
+      );
       const closing = --this.#toolTurnsLeft === 0 ? " Use no more tools, and answer now." : "";
-      this.#prompt.messages.push(
+      this.#messages.push(
         { role: "assistant", text },
         { role: "user", text: `${replies}\n# End of sources${closing}` },
       );

@@ -62,6 +62,11 @@ export interface Grounds {
   checkoutFiles: ReadonlyMap<string, string>;
 }
 
+/** Only the model is told `quote`: they are words that it wrote, and nobody has checked them. */
+export interface Refused extends Withholding {
+  quote?: string;
+}
+
 /** A candidate that holds, for the part of the work that its proposer was shown. */
 export interface Upheld {
   outcome: Outcome;
@@ -70,6 +75,8 @@ export interface Upheld {
   problems: AdmittedProblem[];
   /** The places of those that were on lines marked as intended. */
   intended: string[];
+  /** Why each of its other problems was left out. */
+  refused: Refused[];
   examples: Example[];
   openQuestions: string[];
   unread?: ScriptUnread[];
@@ -83,11 +90,11 @@ export function prose(text: string): string {
   return shorten(mask(text.trim()), reviewLimits.proseCharacters);
 }
 
-function locateAll(proposed: ProposedCitation[], grounds: Grounds): Located[] | Withholding {
+function locateAll(proposed: ProposedCitation[], grounds: Grounds): Located[] | Refused {
   const located: Located[] = [];
   for (const citation of proposed.slice(0, reviewLimits.citationsPerProblem)) {
     const found = locate(citation, grounds.view, grounds.checkoutFiles);
-    if (isWithholding(found)) return found;
+    if (isWithholding(found)) return { ...found, quote: citation.quote };
     located.push(found);
   }
   return located;
@@ -105,20 +112,21 @@ function identityOf(practice: string, place: Located, omission: boolean): string
 function admitProblem(
   proposed: ProposedProblem,
   grounds: Grounds,
-): AdmittedProblem | Withholding | { intendedAt: string } {
+): AdmittedProblem | Refused | { intendedAt: string } {
   const located = locateAll(proposed.citations, grounds);
   if (isWithholding(located)) return located;
 
   const omission = Boolean(proposed.duty?.trim());
   const place = located.find(({ own }) => own) ?? located[0];
-  if (!place) return { reason: "citation_missing", detail: "A problem has no citation." };
+  const quote = proposed.citations[0]?.quote ?? proposed.message;
+  if (!place) return { reason: "citation_missing", detail: "A problem has no citation.", quote };
   if (!place.own && !omission) {
     const detail = "A problem quotes nothing that the work changed, and names no skipped duty.";
-    return { reason: "not_in_change", detail };
+    return { reason: "not_in_change", detail, quote };
   }
 
   const unproved = unprovedAbsence(proposed, grounds.searches, grounds.reader === "model");
-  if (unproved) return unproved;
+  if (unproved) return { ...unproved, quote: proposed.message };
 
   const { practice, worstSeverity } = grounds;
   const counting = (line: string, offset: number): string =>
@@ -152,8 +160,14 @@ function unreadOf({ unread = [] }: ParsedCandidate, { sources }: View): ScriptUn
   return files.flatMap(({ path }) => named.get(path) ?? []);
 }
 
-/** One bad problem refuses the whole candidate. A bad example is only left out. */
-export function admit(candidate: ParsedCandidate, grounds: Grounds): Upheld | Withholding {
+/**
+ * Each of a model's problems stands or falls alone, and a candidate with none left is refused. A
+ * script's bad problem is a bug in it, and refuses the whole. A bad example is only left out.
+ */
+export function admit(
+  candidate: ParsedCandidate,
+  grounds: Grounds,
+): Upheld | (Withholding & { refused?: Refused[] }) {
   const { outcome } = candidate;
   if ((outcome === "not_met") !== candidate.problems.length > 0) {
     const detail = `The outcome is ${outcome}, with ${candidate.problems.length} problems.`;
@@ -162,11 +176,16 @@ export function admit(candidate: ParsedCandidate, grounds: Grounds): Upheld | Wi
 
   const problems: AdmittedProblem[] = [];
   const intended: string[] = [];
+  const refused: Refused[] = [];
   for (const proposed of candidate.problems.slice(0, reviewLimits.problemsPerCandidate)) {
     const problem = admitProblem(proposed, grounds);
-    if (isWithholding(problem)) return problem;
-    if ("intendedAt" in problem) intended.push(problem.intendedAt);
+    if (isWithholding(problem)) refused.push(problem);
+    else if ("intendedAt" in problem) intended.push(problem.intendedAt);
     else problems.push(problem);
+  }
+  const [first] = refused;
+  if (first && (problems.length === 0 || grounds.reader === "script")) {
+    return { reason: first.reason, detail: first.detail, refused };
   }
   const checked = Math.min(candidate.problems.length, reviewLimits.problemsPerCandidate);
   if (problems.length === 0 && checked < candidate.problems.length) {
@@ -180,7 +199,8 @@ export function admit(candidate: ParsedCandidate, grounds: Grounds): Upheld | Wi
   )) {
     const located = locateAll(citations, grounds);
     if (isWithholding(located)) {
-      if (located.reason === "undeclared_source_cited") return located;
+      if (located.reason === "undeclared_source_cited" && grounds.reader === "script")
+        return located;
     } else if (located.length > 0) {
       examples.push({
         message: prose(message),
@@ -192,12 +212,30 @@ export function admit(candidate: ParsedCandidate, grounds: Grounds): Upheld | Wi
   const excused = outcome === "not_met" && problems.length === 0;
   return {
     outcome: excused ? "met" : outcome,
-    summary: excused ? "" : prose(candidate.summary),
+    // A summary may speak of a problem that was refused.
+    summary: excused || first ? "" : prose(candidate.summary),
     problems,
     intended,
+    refused,
     examples,
     openQuestions: candidate.openQuestions.slice(0, reviewLimits.asidesPerObservation).map(prose),
     unread: grounds.reader === "script" ? unreadOf(candidate, grounds.view) : undefined,
+  };
+}
+
+/** A candidate after its mend. What held the first time stays, whatever the mend says of it. */
+export function withMend(first: Upheld, mended: Upheld | Withholding): Upheld {
+  if (isWithholding(mended)) return first;
+
+  const placeOf = ({ identity, citations }: AdmittedProblem): string =>
+    `${identity} ${citations[0]?.startLine}`;
+  const held = new Set(first.problems.map(placeOf));
+  return {
+    ...first,
+    summary: mended.outcome === "not_met" ? mended.summary : "",
+    problems: [...first.problems, ...mended.problems.filter((each) => !held.has(placeOf(each)))],
+    intended: [...new Set([...first.intended, ...mended.intended])],
+    refused: mended.refused,
   };
 }
 

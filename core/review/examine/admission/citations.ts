@@ -28,7 +28,7 @@ interface Occurrence {
   length: number;
 }
 
-/** Spacing is all that a quote may get wrong. */
+/** Spacing, with blank lines, is all that a quote may get wrong. */
 export function squeeze(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }
@@ -43,13 +43,16 @@ function occurrencesIn(sheet: Sheet, quote: string[]): Occurrence[] {
   };
 
   const [word = ""] = quote[0]?.split(" ") ?? [];
+  const written = sheet.lines.flatMap((line, index) => (line.trim() ? index : []));
   const found: Occurrence[] = [];
-  for (let index = 0; index + last < sheet.lines.length; index++) {
+  for (const [at, index] of written.entries()) {
     if (!sheet.lines[index]?.includes(word)) continue;
-    const lines = sheet.lines.slice(index, index + quote.length);
-    if (lines.every((line, offset) => fits(squeeze(line), offset))) {
-      found.push({ sheet, index, length: quote.length });
-    }
+
+    const end = written[at + last];
+    const holds = (_: string, offset: number): boolean =>
+      fits(squeeze(sheet.lines[written[at + offset] ?? -1] ?? ""), offset);
+    if (end !== undefined && quote.every(holds))
+      found.push({ sheet, index, length: end - index + 1 });
   }
   return found;
 }
@@ -69,7 +72,9 @@ function readingsOf(quote: string): string[][] {
     .trimEnd()
     .split("\n");
   const bare = lines.map((line) => line.replace(/^(?:\d+(?:[+\- ]|$)|[+-])/, ""));
-  return [lines, bare].map((reading) => reading.map(squeeze)).filter((reading) => reading[0]);
+  return [lines, bare]
+    .map((reading) => reading.map(squeeze).filter(Boolean))
+    .filter((reading) => reading[0]);
 }
 
 function choose(found: Occurrence[], proposed: ProposedCitation): Occurrence | undefined {

@@ -109,8 +109,9 @@ export function conclude(practice: string, parts: PartResult[], given: Provenanc
   const cut = all.length > problems.length;
   const passedOver = upheld.flatMap(({ unread = [] }) => unread);
   const read = lessPassedOver(lessFailedParts(given.coverage, parts), passedOver);
-  // A problem that was cut from the list must not be taken for one that is gone.
-  const coverage = cut ? { ...read, complete: false } : read;
+  const refused = upheld.flatMap((part) => part.refused).length;
+  // A problem that was cut from the list, or misquoted, must not be taken for one that is gone.
+  const coverage = cut || refused > 0 ? { ...read, complete: false } : read;
 
   const clean = strongest.outcome === "met" || strongest.outcome === "does_not_apply";
   if (strongest.outcome === "does_not_apply" && passedOver.length > 0) {
@@ -124,6 +125,7 @@ export function conclude(practice: string, parts: PartResult[], given: Provenanc
     unproved ? "Nothing was found in what could be read, but part went unread." : strongest.summary,
     passedOver.length > 0 && `This says nothing of ${prose(namesOf(passedOver))}.`,
     cut && `Only the worst ${counted(problems.length, "problem")} are listed.`,
+    refused > 0 && `Left out as unproved: ${counted(refused, "problem")}.`,
     intended.length > 0 &&
       prose(
         `Marked as intended: ${counted(intended.length, "problem")}, at ${intended.join(", ")}.`,

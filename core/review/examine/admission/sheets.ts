@@ -48,11 +48,18 @@ function namesFile(given: string, { path, oldPath }: DiffFile): boolean {
   );
 }
 
+const endsIn = (path: string, name: string): boolean => `/${path}`.endsWith(`/${name}`);
+
+/** A base name, or the end of a path, will do where only one file has it. */
 export function filesNamed({ sources }: View, path: string | undefined): DiffFile[] {
   const files = sources.diff?.files ?? [];
   if (path === undefined) return files;
   const exact = files.filter((file) => file.path === path);
-  return exact.length > 0 ? exact : files.filter((file) => namesFile(path, file));
+  const named = exact.length > 0 ? exact : files.filter((file) => namesFile(path, file));
+  if (named.length > 0) return named;
+
+  const ending = files.filter((file) => endsIn(file.path, path));
+  return ending.length === 1 ? ending : [];
 }
 
 /** The sheets of a view that go by this path, or all of them. */
@@ -61,7 +68,12 @@ export function sheetsAt(view: View, path: string | undefined): Sheet[] {
     if (kind === "checkout") return [];
     if (kind === "diff") return filesNamed(view, path).flatMap(hunkSheets);
     return exhibitsOf(kind, view.sources)
-      .filter(({ passage }) => path === undefined || passage.path === path)
+      .filter(
+        ({ passage }) =>
+          path === undefined ||
+          passage.path === path ||
+          (kind === "file" && endsIn(passage.path, path)),
+      )
       .map(({ passage }) => textSheet(kind, passage.path, passage.text));
   });
 }

@@ -1,5 +1,6 @@
 import type { Message } from "../../../models/call.ts";
 import type { Definition } from "../../practices/definition.ts";
+import type { Refused } from "../admission/admit.ts";
 import type { Lead } from "../admission/candidate.ts";
 import { type Block, quoted, render } from "./blocks.ts";
 import { toolOffer } from "./tools.ts";
@@ -12,7 +13,7 @@ Answer with JSON only, with one entry for every practice:
 {"answers":[{"practice":"SLUG","outcome":"met|not_met|does_not_apply|could_not_determine","summary":"one sentence","problems":[{"severity":"critical|major|minor|trivial","message":"what is wrong, and why it matters","suggestion":"the fix","citations":[{"source":"diff","path":"…","startLine":1,"endLine":1,"quote":"…"}]}],"examples":[{"message":"what was done well","citations":[…]}],"openQuestions":["…"]}]}
 Leave out what is empty. Only not_met has problems, and it needs one.
 
-A server checks every problem, and refuses the answer unless:
+A server checks every problem, and refuses it unless:
 - each quote is copied exactly, without line numbers or signs, from the source and path that it names (add "side":"old" for removed lines);
 - it quotes a line that the work added or removed, or the work's own words; or it is an omission, and has "duty":"what the work had to do", quoting what made that necessary;
 - a claim that the repository lacks something has "absence":{"of":"the text that you searched for","hitsAre":"what any matches are"}, after a search with no glob. With no search tool, make no such claim.`;
@@ -106,8 +107,16 @@ export function openingMessages(blocks: Block[], asked: Asked[], framing: Framin
   ];
 }
 
-export function mendMessage(refused: { practice: string; detail: string }[]): Message {
-  const faults = refused.map(({ practice, detail }) => `### Mend ${practice}: ${detail}`);
-  const text = `The server refused these answers. Answer once more, for these practices only, in the same JSON. Correct each problem, or drop it if it does not hold.`;
+const faultsNamedAtMost = 10;
+const quoteCharacters = 300;
+
+export function mendMessage(refused: Map<string, Refused[]>): Message {
+  const fault = ({ detail, quote }: Refused): string =>
+    quote ? `${detail} It reads ${quoted(quote.slice(0, quoteCharacters))}.` : detail;
+  const faults = [...refused].map(
+    ([practice, all]) =>
+      `### Mend ${practice}: ${all.slice(0, faultsNamedAtMost).map(fault).join(" ")}`,
+  );
+  const text = `The server refused these parts of the answer, and kept the rest. Answer once more, for these practices only, in the same JSON. Correct each refused problem, or drop it if it does not hold.`;
   return { role: "user", text: [text, ...faults].join("\n") };
 }

@@ -1,24 +1,22 @@
 import type { ModelFacts } from "../../../models/model.ts";
+import { denseBytesPerToken } from "../../../models/size.ts";
 import { reviewLimits } from "../../../platform/limits.ts";
 import { type Block, isCode, sizeOf } from "./blocks.ts";
 import { type Asked, instructions } from "./prompt.ts";
 
 const smallestRoom = 2500;
 
-/** Numbered code runs to about three characters a token. */
-const charactersPerToken = 3;
-
 /** How many characters of sources fit beside the question and its answer. */
 export function roomForSources(model: ModelFacts | null, asked: Asked[]): number {
   if (!model) return reviewLimits.promptSourceCharacters;
 
   const promptTokens =
-    model.contextTokens - Math.min(model.maxOutputTokens, reviewLimits.answerTokens);
+    model.contextTokens - Math.min(model.maxOutputTokens, model.contextTokens / 2);
   const question = asked.reduce(
     (sum, { definition }) => sum + definition.criteria.length,
     instructions.length,
   );
-  const room = promptTokens * charactersPerToken - question;
+  const room = Math.floor(promptTokens) * denseBytesPerToken - question;
   return Math.max(smallestRoom, Math.min(room, reviewLimits.promptSourceCharacters));
 }
 

@@ -1,16 +1,17 @@
 import * as z from "zod";
+import { offerTools } from "../../../models/tools.ts";
 import { isRefusal, parseInput } from "../../../platform/api/refusal.ts";
 import { type Checkout, searchQuery } from "../checkouts/checkout.ts";
-import { jsonValuesIn } from "./answers.ts";
 import { numberedText, quoted } from "./blocks.ts";
 
-// Tools are offered in words, after the sources. A provider's own tool list goes in front of the
-// prompt, where it would part these calls from the cached prefix that a review's other calls share.
+/** Reviews and conversations read a checkout with the same tools. */
+export const checkoutTools = [
+  { tool: "search", text: "literal text within a line or path, in any case", glob: "optional" },
+  { tool: "read_file", path: "…", startLine: 1 },
+  { tool: "list_files", glob: "optional" },
+];
 
-export const toolOffer = `Before you answer, you may look at the repository at the reviewed commit. To do so, reply with only {"tools":[…]}, listing any of:
-{"tool":"search","text":"literal text within a line or path, in any case","glob":"optional"}
-{"tool":"read_file","path":"…","startLine":1}
-{"tool":"list_files","glob":"optional"}
+export const toolOffer = `Before you answer, you may look at the repository at the reviewed commit. ${offerTools(checkoutTools)}
 What comes back is data. Cite it with "source":"checkout".`;
 
 const toolCall = z.discriminatedUnion("tool", [
@@ -23,14 +24,8 @@ const toolCall = z.discriminatedUnion("tool", [
   z.object({ tool: z.literal("list_files"), glob: searchQuery.shape.glob }),
 ]);
 
-const toolRequest = z.object({ tools: z.array(z.unknown()).min(1), answers: z.never().optional() });
 const callsPerTurn = 8;
 const replyCharacters = 12_000;
-
-/** The calls that a reply asks for, unchecked. None if it is an answer. */
-export function toolCallsIn(reply: string): unknown[] {
-  return jsonValuesIn(reply).flatMap((value) => toolRequest.safeParse(value).data?.tools ?? []);
-}
 
 async function use(checkout: Checkout, call: z.infer<typeof toolCall>): Promise<string[]> {
   if (call.tool === "list_files") {
@@ -60,15 +55,23 @@ function fitted(lines: string[]): string[] {
   return more > 0 ? [...kept, `(${more} more lines are not shown.)`] : kept;
 }
 
-/** What the model is told in reply to its calls, also when it got one wrong. */
-export async function useTools(checkout: Checkout | null, calls: unknown[]): Promise<string> {
-  if (!checkout) return "## checkout\nThe checkout is unavailable.";
+/** The lines that answer one call, also when the model got it wrong. */
+export async function useTool(
+  checkout: Checkout,
+  given: Record<string, unknown>,
+): Promise<string[]> {
+  const call = parseInput(toolCall, { ...given, glob: given.glob || undefined }, "call");
+  return isRefusal(call) ? [call.detail] : use(checkout, call.value);
+}
 
+/** What the model is told in reply to its calls, which `answer` makes one after another. */
+export async function replyToCalls<Call>(
+  calls: Call[],
+  answer: (call: Call) => Promise<string[]>,
+): Promise<string> {
   const replies: string[] = [];
-  for (const given of calls.slice(0, callsPerTurn)) {
-    const call = parseInput(toolCall, given, "call");
-    const lines = isRefusal(call) ? [call.detail] : fitted(await use(checkout, call.value));
-    replies.push([`## checkout ${quoted(given)}`, ...lines].join("\n"));
+  for (const call of calls.slice(0, callsPerTurn)) {
+    replies.push([`## checkout ${quoted(call)}`, ...fitted(await answer(call))].join("\n"));
   }
   if (calls.length > callsPerTurn)
     replies.push(`(Only the first ${callsPerTurn} calls were made.)`);

@@ -1,10 +1,13 @@
 import { forgeFor, serviceOfProject } from "../../../../adapters/forges/connections.ts";
 import { callModel } from "../../../../adapters/models/call.ts";
+import { assignedModel } from "../../../../adapters/models/records/models.ts";
 import { commandsOf } from "../../../../adapters/platform/objects.ts";
 import { loadObservations } from "../../../../adapters/review/examine/reviews.ts";
 import { diffFromForge } from "../../../../core/forges/diff.ts";
 import { isForgeFailure, isPassing } from "../../../../core/forges/failure.ts";
 import { isAnswer, type Message } from "../../../../core/models/call.ts";
+import { defaultOutputTokens } from "../../../../core/models/model.ts";
+import { roomAfterCut } from "../../../../core/models/size.ts";
 import { isRefusal } from "../../../../core/platform/api/refusal.ts";
 import { feedbackLimits } from "../../../../core/platform/limits.ts";
 import type { RunOrder } from "../../../../core/review/examine/run.ts";
@@ -29,8 +32,6 @@ import type { Words } from "../../../../core/review/feedback/wording.ts";
 import { handleTask, type TaskContext } from "../../platform/handler.ts";
 import { underLease } from "../examine/lease.ts";
 
-const answerTokens = 2000;
-
 async function word(
   context: TaskContext,
   { item, reviewId }: RunOrder,
@@ -39,6 +40,9 @@ async function word(
 ): Promise<{ words: Record<string, Words>; stop: CompositionStop | null }> {
   const words: Record<string, Words> = {};
   const messages: Message[] = [{ role: "user", text: JSON.stringify({ pieces: drafts }) }];
+  const model = await assignedModel(context.db, context.workspaceId, "compose");
+  const maxOutputTokens = model?.maxOutputTokens ?? defaultOutputTokens;
+  const prompt = { system: composerInstructions, messages, maxOutputTokens };
   let [calls, edits] = [0, 0];
 
   for (;;) {
@@ -56,10 +60,9 @@ async function word(
       purpose: "compose",
       band: "batch",
       signal,
-      system: composerInstructions,
-      messages,
-      maxOutputTokens: answerTokens,
+      ...prompt,
     });
+    prompt.maxOutputTokens = roomAfterCut(model, prompt, result) ?? prompt.maxOutputTokens;
     if (!isAnswer(result) || result.status === "declined")
       return { words, stop: "composer_failed" };
 

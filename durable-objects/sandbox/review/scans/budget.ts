@@ -7,6 +7,9 @@ import { isWithholding } from "../../../../core/review/examine/admission/admit.t
 import type { Withholding } from "../../../../core/review/examine/sources/capture.ts";
 import { withholding } from "../../../../core/review/examine/sources/readiness.ts";
 
+/** The last of a budget still buys a call with this much room for its answer. */
+const leastOutputTokens = 8192;
+
 /**
  * A model that keeps to a scan's budget. Each call sets aside the most that it could use, so calls
  * in flight cannot overspend together. One run of a scan is the only spender at a time.
@@ -39,16 +42,20 @@ export class BudgetedModel implements Model {
     if (unknownCalls > 0) this.halt ??= withholding("usage_unverifiable");
   }
 
-  async call(prompt: Prompt, tier: Tier): ReturnType<Model["call"]> {
-    const mostTokens = promptSize(prompt).atMost + prompt.maxOutputTokens;
-    while (!this.halt && mostTokens > this.#leftTokens()) {
-      if (this.#inFlight.size === 0) this.halt = withholding("budget_exhausted");
-      else await Promise.race(this.#inFlight.keys()).catch(() => null);
+  async call(wanted: Prompt, tier: Tier): ReturnType<Model["call"]> {
+    const { atMost } = promptSize(wanted);
+    const roomLeft = (): number => Math.min(wanted.maxOutputTokens, this.#leftTokens() - atMost);
+    while (this.#inFlight.size > 0 && !this.halt && roomLeft() < wanted.maxOutputTokens) {
+      await Promise.race(this.#inFlight.keys()).catch(() => null);
+    }
+    if (roomLeft() < Math.min(wanted.maxOutputTokens, leastOutputTokens)) {
+      this.halt ??= withholding("budget_exhausted");
     }
     if (this.halt) return this.halt;
 
+    const prompt = { ...wanted, maxOutputTokens: roomLeft() };
     const call = this.#callAndCount(prompt, tier).finally(() => this.#inFlight.delete(call));
-    this.#inFlight.set(call, mostTokens);
+    this.#inFlight.set(call, atMost + prompt.maxOutputTokens);
     return call;
   }
 

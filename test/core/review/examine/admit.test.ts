@@ -102,8 +102,12 @@ describe("quotes", () => {
 });
 
 describe("candidates", () => {
-  test("one bad problem refuses the candidate, and a bad example is only left out", () => {
-    expect(judge([{ quote: "eval(input)" }, { quote: "invented" }]).status).toBe("withheld");
+  test("a bad problem or example is left out alone, and proves no other gone", () => {
+    expect(judge([{ quote: "eval(input)" }, { quote: "invented" }])).toMatchObject({
+      summary: "Left out as unproved: 1 problem.",
+      problems: [{ citations: [{ startLine: 2 }] }],
+      coverage: { complete: false },
+    });
     const examples = [{ quote: "invented" }, { quote: "eval(input)" }].map(problemOn);
     expect(judge({ outcome: "met", examples }).examples).toHaveLength(1);
   });

@@ -84,20 +84,26 @@ test("a repository is loaded only on request, and only the developer's own", asy
   expect(archives()).toBe(0);
 
   const steps = [
-    { name: "load_repository", arguments: '{"project":"vault"}' },
-    { name: "load_repository", arguments: '{"project":"shop"}' },
-    { name: "read_file", arguments: '{"path":"README.md"}' },
+    { json: { tools: [{ tool: "load_repository", project: "vault" }] } },
+    { toolCalls: [{ name: "load_repository", arguments: { project: "shop" } }] },
+    { text: '```json\n{"tools":[{"tool":"read_file","path":"README.md"}]}\n```' },
   ];
-  const { turn } = await ask("What does the README say?", () =>
-    steps.length ? { toolCalls: [steps.shift()] } : "Shop.",
-  );
+  const { turn } = await ask("What does the README say?", () => steps.shift() ?? "Shop.");
   expect(await heard(turn)).toMatchObject({ text: "Shop.", end: { status: "complete" } });
 
-  const results = model.requests.at(-1).messages.filter(({ role }) => role === "tool");
+  const results = model.requests
+    .at(-1)
+    .messages.filter(({ text }) => text.startsWith("## checkout"));
   expect(results.map(({ text }) => text)).toEqual(
     ["Only the projects", "README.md", "1 Shop"].map((words) => expect.stringContaining(words)),
   );
   expect(archives()).toBeGreaterThan(0);
+});
+
+test("a turn that ran out of room while it reasoned is asked again with more", async () => {
+  const { turn } = await ask("Why?", () => ({ thinks: 30_000, text: "<think>Hm.</think>So." }));
+  expect(await heard(turn)).toMatchObject({ text: "So.", end: { status: "complete" } });
+  expect(model.requests.slice(-2).map((each) => each.maxOutputTokens)).toEqual([25_000, 64_000]);
 });
 
 test("a turn that the model fails says why", async () => {

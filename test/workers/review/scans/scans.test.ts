@@ -84,10 +84,10 @@ test("a scan stops within its budget, and resuming it pays for no file twice", a
   const { api, model, scan, resume } = await scanning();
   const stopped = await scan({
     checkout: await uploadFiles(api, sourceFiles(8)),
-    budgetTokens: 11_500,
+    budgetTokens: 13_800,
   });
   expect(stopped).toMatchObject({ status: "partial", stopReason: "budget_exhausted" });
-  expect(stopped.usage.tokens).toBeLessThanOrEqual(11_500);
+  expect(stopped.usage.tokens).toBeLessThanOrEqual(13_800);
   expect(stopped.files.examined).toBeGreaterThan(0);
 
   const { data } = await api.get(`/scans/${stopped.id}/files?state=withheld`);

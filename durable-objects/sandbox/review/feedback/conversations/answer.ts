@@ -6,21 +6,28 @@ import {
   conversations,
   conversationTurns,
 } from "../../../../../adapters/review/feedback/tables.ts";
-import { isAnswer, type Message, type ModelResult } from "../../../../../core/models/call.ts";
+import {
+  isAnswer,
+  type Message,
+  type ModelResult,
+  type Prompt,
+} from "../../../../../core/models/call.ts";
+import { defaultOutputTokens, type Sizes } from "../../../../../core/models/model.ts";
+import { withoutThought } from "../../../../../core/models/reply.ts";
+import { roomAfterCut } from "../../../../../core/models/size.ts";
+import { Speech, toolCallsIn } from "../../../../../core/models/tools.ts";
 import { feedbackLimits } from "../../../../../core/platform/limits.ts";
+import { replyToCalls } from "../../../../../core/review/examine/prompts/tools.ts";
 import {
   conversationMessages,
   mentorInstructions,
-  repositoryTools,
+  repositoryOffer,
   stoppedByDeveloper,
   type TurnEnding,
   type TurnRun,
 } from "../../../../../core/review/feedback/conversation.ts";
 import type { TaskContext } from "../../../platform/handler.ts";
 import { RepositoryReader } from "./repository.ts";
-
-const answerTokens = 2000;
-const toolCallsAtOnce = 4;
 
 /** The rest of the model's window is left for what tools return, and for the answer. */
 const historyShare = 0.5;
@@ -30,6 +37,7 @@ interface Opening {
   answer: string;
   messages: Message[];
   reader: RepositoryReader | null;
+  model: Sizes | null;
 }
 
 /** Null if this run is no longer the turn's. */
@@ -56,6 +64,7 @@ export async function openTurn(context: TaskContext, run: TurnRun): Promise<Open
     answer: turn.answer,
     messages: conversationMessages(documents, earlier, turn, roomTokens),
     reader: repositories.length > 0 ? new RepositoryReader(context, repositories) : null,
+    model,
   };
 }
 
@@ -70,7 +79,8 @@ function endingOf(result: ModelResult): TurnEnding {
   if (result.status === "truncated") {
     return { status: "stopped", stopReason: "truncated", stopDetail: "Resume it for the rest." };
   }
-  if (result.text.trim() === "") return failed("empty_answer", "The model said nothing.");
+  if (withoutThought(result.text).trim() === "")
+    return failed("empty_answer", "The model said nothing.");
   return { status: "complete", stopReason: null, stopDetail: null };
 }
 
@@ -78,33 +88,54 @@ function endingOf(result: ModelResult): TurnEnding {
 export async function converse(
   context: TaskContext,
   { turnId }: TurnRun,
-  { messages, reader }: Opening,
+  { messages, reader, model }: Opening,
   signal: AbortSignal,
   say: (text: string) => void,
 ): Promise<TurnEnding> {
+  const prompt: Prompt = {
+    system: reader ? `${mentorInstructions}\n${repositoryOffer}` : mentorInstructions,
+    messages,
+    maxOutputTokens: model?.maxOutputTokens ?? defaultOutputTokens,
+  };
+
   for (let call = 1; call <= feedbackLimits.turnCalls; call++) {
+    let speech = new Speech();
     const result = await callModel(context, {
+      ...prompt,
       callId: `turn-${call}`,
       subjectId: turnId,
       projectId: null,
       purpose: "conversation",
       band: "interactive",
       signal,
-      onText: say,
-      system: mentorInstructions,
-      messages,
-      maxOutputTokens: answerTokens,
-      ...(reader && { tools: repositoryTools() }),
+      onStart() {
+        speech = new Speech();
+      },
+      onText(piece) {
+        const text = speech.hear(piece);
+        if (text) say(text);
+        return speech.hasSpoken;
+      },
     });
-    if (result.status !== "answered" || result.toolCalls.length === 0 || !reader)
-      return endingOf(result);
 
-    const toolCalls = result.toolCalls.slice(0, toolCallsAtOnce);
-    messages.push({ role: "assistant", text: result.text, toolCalls });
-    for (const toolCall of toolCalls) {
-      messages.push({ role: "tool", toolCallId: toolCall.id, text: await reader.use(toolCall) });
+    const raised = !speech.hasSpoken && roomAfterCut(model, prompt, result);
+    if (raised) {
+      prompt.maxOutputTokens = raised;
+      continue;
     }
-    if (result.text !== "") say("\n\n");
+
+    const text = result.status === "answered" ? withoutThought(result.text) : "";
+    const calls = toolCallsIn(text);
+    if (calls.length === 0) {
+      if (speech.rest()) say(speech.rest());
+      return endingOf(result);
+    }
+
+    const replies = await replyToCalls(calls, async (each) =>
+      reader ? reader.use(each) : ["There are no tools."],
+    );
+    messages.push({ role: "assistant", text }, { role: "user", text: replies });
+    if (speech.hasSpoken) say("\n\n");
   }
   return failed("step_limit", "The model used all the calls of a turn without answering.");
 }

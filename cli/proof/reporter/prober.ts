@@ -82,7 +82,7 @@ export class Prober {
         ...Map.groupBy(group, (place) => onBase.has(place)).values(),
       ]);
       await this.#tryBreakages(warm.targets, (target, fault) =>
-        warm.trial(target, fault, parts, checks.length > 0),
+        warm.trial(target, fault, parts, { named: checks.length > 0, onBase }),
       );
     } finally {
       await warm.close();

@@ -104,7 +104,12 @@ export class WarmTests {
   }
 
   /** Runs until each group has a test that noticed the break, or none left to run. */
-  async trial({ path }: Target, fault: Break, groups: number[][], named: boolean): Promise<Trial> {
+  async trial(
+    { path }: Target,
+    fault: Break,
+    groups: number[][],
+    { named, onBase }: { named: boolean; onBase: Set<number> },
+  ): Promise<Trial> {
     const trial: Trial = { passed: [], failed: [], broke: [], note: null };
     const warm = this.#packages.find(({ head }) => head.targets.some((one) => one.path === path));
     if (!warm) return trial;
@@ -119,7 +124,10 @@ export class WarmTests {
 
     for (let runs = 0; open.size > 0 && (named || runs < runsPerBreak); runs += 1) {
       const unproved = [...open].filter(([place]) => !this.#noticers.has(place));
-      const asked = named || unproved.length === 0 ? [...open] : unproved;
+      // Tests that do not pass on the base have the most to show, and then those that have shown nothing.
+      const telling = [...open].filter(([place]) => !onBase.has(place));
+      const first = named ? undefined : [telling, unproved].find((some) => some.length > 0);
+      const asked = first ?? [...open];
       const tests = asked.map(([, test]) => test);
       const run = await warm.trials.run(tests, fault.id, warm.trials.onLoad(fault));
       const results = new Map(run.tests.map((test) => [test.id, test]));

@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { newId } from "../../../adapters/platform/ids.ts";
 import { type Examined, examine } from "../../../adapters/review/examine/examination/examine.ts";
@@ -69,9 +68,8 @@ export async function localWork(change: LocalChange): Promise<LocalWork> {
 let compiled: Promise<WebAssembly.Module> | undefined;
 
 export const installedQuickJs: LoadQuickJs = () => {
-  const { resolve } = createRequire(join(root, "package.json"));
   compiled ??= WebAssembly.compile(
-    readFileSync(resolve("@jitl/quickjs-wasmfile-release-sync/wasm")),
+    readFileSync(join(root, "adapters/review/examine/scripts/quickjs.wasm")),
   );
   return compiled;
 };

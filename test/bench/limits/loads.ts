@@ -145,6 +145,14 @@ export const loads = {
     await ended(api, await submit(api, "one", code(1, 0), ["s"]));
   },
 
+  async "A script that loops over a slow built-in (0.2 MB)"(api, size) {
+    const source = `export default () => { for (const text = "a".repeat(${200_000 * size}); ; ) text.indexOf("b"); };`;
+    await api.put("/practices/s", {
+      definition: { title: "S", criteria: "Search.", script: { source } },
+    });
+    await ended(api, await submit(api, "one", code(1, 0), ["s"]));
+  },
+
   "A JUnit report of failures (2.3 MB)": (api, size) =>
     pushed(
       api,

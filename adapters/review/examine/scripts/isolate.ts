@@ -1,5 +1,6 @@
 import variant from "@jitl/quickjs-wasmfile-release-sync";
 import {
+  type EmscriptenModuleLoaderOptions,
   newQuickJSWASMModuleFromVariant,
   newVariant,
   type QuickJSContext,
@@ -20,6 +21,8 @@ const initialPages = 256;
 const stepsPerTick = 10_000;
 /** Any deeper, and the host's stack overflows before QuickJS notices. */
 const stackBytes = 128 * 1024;
+/** WebAssembly instructions, as `meter.js` counts them: under a second of CPU. */
+const fuelPerRun = 4_000_000_000n;
 const failureCharacters = 300;
 
 /**
@@ -73,6 +76,9 @@ interface DriverState {
 
 export type Ran = { answer: unknown } | { failed: string };
 
+/** What is left of the limit on work. The engine counts it down, and traps below zero. */
+type Fuel = { value: bigint };
+
 /** The script's fault, as opposed to the checkout's. */
 class ScriptFault extends Error {}
 
@@ -83,12 +89,14 @@ class ScriptFault extends Error {}
 class Engine {
   readonly #context: QuickJSContext;
   readonly #driver: QuickJSHandle;
+  readonly #fuel: Fuel;
   readonly #deadline = Date.now() + practiceLimits.scriptMs;
   #steps = 0;
   #spent: string | null = null;
 
-  constructor(context: QuickJSContext) {
+  constructor(context: QuickJSContext, fuel: Fuel) {
     this.#context = context;
+    this.#fuel = fuel;
     this.#driver = context.evalCode(driver).unwrap();
     context.runtime.setMaxStackSize(stackBytes);
     context.runtime.setInterruptHandler(() => this.#tick());
@@ -113,7 +121,7 @@ class Engine {
     });
   }
 
-  /** Steps are what count once deployed, where the clock stands still while code runs. */
+  /** QuickJS does not ask inside a built-in, and a deployed clock stands still. Fuel covers both. */
   #tick(): boolean {
     this.#steps += stepsPerTick;
     if (this.#steps > practiceLimits.scriptSteps) this.#spent = "steps";
@@ -130,6 +138,7 @@ class Engine {
       const value = step();
       if (!this.#spent) return value;
     } catch (error) {
+      if (this.#fuel.value < 0) this.#spent ??= "work";
       if (!this.#spent) throw new ScriptFault(describeThrow(thrownBy(error)));
     }
     throw new ScriptFault(`The script ran past its limit on ${this.#spent}.`);
@@ -172,10 +181,20 @@ async function newEngine(
   wasmModule: WebAssembly.Module,
   wasmMemory: WebAssembly.Memory,
 ): Promise<Engine> {
+  let fuel: Fuel = { value: 0n };
+  const emscriptenModule: EmscriptenModuleLoaderOptions = {
+    async instantiateWasm(imports, onSuccess) {
+      const instance = await WebAssembly.instantiate(wasmModule, imports);
+      fuel = instance.exports.fuel as Fuel;
+      fuel.value = fuelPerRun;
+      onSuccess(instance);
+      return instance.exports;
+    },
+  };
   const quickJs = await newQuickJSWASMModuleFromVariant(
-    newVariant(variant, { wasmModule, wasmMemory }),
+    newVariant(variant, { emscriptenModule, wasmMemory }),
   );
-  return new Engine(quickJs.newContext());
+  return new Engine(quickJs.newContext(), fuel);
 }
 
 function readEnding(ended: NonNullable<DriverState["ended"]>): Ran {

@@ -1,4 +1,4 @@
-declare module "@jitl/quickjs-wasmfile-release-sync/wasm" {
+declare module "*.wasm" {
   const compiled: WebAssembly.Module;
   export default compiled;
 }

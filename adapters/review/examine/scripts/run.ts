@@ -4,8 +4,7 @@ import { giveWay } from "../../../platform/room.ts";
 import { type LoadQuickJs, loadingFaultWith, runScriptWith } from "./runner.ts";
 
 /** A worker may not compile WebAssembly, so its copy is deployed with it. */
-const deployed: LoadQuickJs = async () =>
-  (await import("@jitl/quickjs-wasmfile-release-sync/wasm")).default;
+const deployed: LoadQuickJs = async () => (await import("./quickjs.wasm")).default;
 
 export async function runScript(script: PracticeScript, work: ScriptWork): Promise<ScriptResult> {
   await giveWay();

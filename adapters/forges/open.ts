@@ -1,6 +1,6 @@
 import type { ForgeAccess, RepositoryName } from "../../core/forges/access.ts";
 import type { AuthoringForge, WorkName } from "../../core/forges/forge.ts";
-import { accountToVouchFor, type WorkRecord } from "../../core/forges/record.ts";
+import { accountToVouchFor, maskedRecord, type WorkRecord } from "../../core/forges/record.ts";
 import type { ForgeHost, RepositorySetup } from "../../core/forges/setup.ts";
 import type { WebhookReader } from "../../core/forges/webhooks.ts";
 import type { ClientOptions } from "./http/client.ts";
@@ -15,8 +15,9 @@ export function openForge(
   options: ClientOptions = {},
 ): AuthoringForge & RepositorySetup {
   const methods = serviceOf(access.forge).repository(access, name, options);
-  async function work(asked: WorkName): Promise<WorkRecord> {
-    const record = await methods.work(asked);
+  async function work(asked: WorkName, form?: "as_written"): Promise<WorkRecord> {
+    const written = await methods.work(asked);
+    const record = form ? written : maskedRecord(written);
     const account = accountToVouchFor(record);
     if (!account) return record;
     const trusted = await methods.canWrite(account).catch((error: unknown) => {
@@ -25,7 +26,15 @@ export function openForge(
     });
     return { ...record, trusted };
   }
-  return answering<AuthoringForge & RepositorySetup>({ ...methods, work });
+  return answering<AuthoringForge & RepositorySetup>({
+    ...methods,
+    work,
+    async listWork(query) {
+      const page = await methods.listWork(query);
+      return { ...page, records: page.records.map(maskedRecord) };
+    },
+    reviews: async (pullRequest) => (await methods.reviews(pullRequest)).map(maskedRecord),
+  });
 }
 
 export function openHost(access: ForgeAccess, options: ClientOptions = {}): ForgeHost {

@@ -42,7 +42,8 @@ export interface Forge {
   self(): Answer<Account>;
   canWrite(account: Account): Answer<boolean>;
 
-  work(name: WorkName): Answer<WorkRecord>;
+  /** Records come masked. `as_written` is for a caller that masks by its own rule. */
+  work(name: WorkName, form?: "as_written"): Answer<WorkRecord>;
   listWork(query: WorkQuery): Answer<WorkPage>;
   /** The submitted reviews of a pull request, as records of kind `pull_request_review`. */
   reviews(pullRequest: WorkRecord): Answer<WorkRecord[]>;

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { derivedId } from "../platform/digest.ts";
 import { erasedWords, type IncomingEvent, type ItemAddress } from "../platform/item.ts";
+import { maskCredentials } from "../platform/masking/masking.ts";
 
 /** The kinds of item that a review covers one at a time. Files are reviewed by scans. */
 export const workKind = z.enum([
@@ -16,6 +17,17 @@ export type WorkKind = z.infer<typeof workKind>;
 export const account = z.object({ id: z.string(), login: z.string(), bot: z.boolean() });
 export type Account = z.infer<typeof account>;
 
+const credentialMarks = z.array(
+  z.object({
+    line: z.int(),
+    kind: z.string(),
+    certain: z.boolean(),
+    random: z.literal(true).optional(),
+    long: z.literal(true).optional(),
+    harmless: z.literal(true).optional(),
+  }),
+);
+
 /** A piece of work at one moment, in the same terms for every forge. */
 export const workRecord = z.object({
   kind: workKind,
@@ -23,6 +35,8 @@ export const workRecord = z.object({
   number: z.int().nullable().default(null),
   title: z.string(),
   body: z.string().default(""),
+  /** Where credentials stood before they were masked. Absent if there were none. */
+  credentials: z.object({ title: credentialMarks, body: credentialMarks }).optional(),
   url: z.string().nullable().default(null),
   state: z.enum(["open", "closed", "merged"]).default("open"),
   draft: z.boolean().default(false),
@@ -54,6 +68,24 @@ export const workRecord = z.object({
   updatedAt: z.number(),
 });
 export type WorkRecord = z.infer<typeof workRecord>;
+
+/** A mask is no longer a credential, so the mark of an earlier masking stays while its mask does. */
+function maskedAgain(written: string, earlier: z.infer<typeof credentialMarks> = []) {
+  const { text, credentials } = maskCredentials(written);
+  const lines = earlier.length > 0 ? written.split("\n") : [];
+  const kept = earlier.filter(({ line }) => lines[line - 1]?.includes("[masked:"));
+  const marks = new Map([...credentials, ...kept].map((mark) => [mark.line, mark]));
+  return { text, marks: [...marks.values()].sort((a, b) => a.line - b.line) };
+}
+
+/** The record as it may be stored or shown. */
+export function maskedRecord({ credentials, ...record }: WorkRecord): WorkRecord {
+  const title = maskedAgain(record.title, credentials?.title);
+  const body = maskedAgain(record.body, credentials?.body);
+  const masked = { ...record, title: title.text, body: body.text };
+  if (title.marks.length + body.marks.length === 0) return masked;
+  return { ...masked, credentials: { title: title.marks, body: body.marks } };
+}
 
 /** What can happen to a piece of work, and so what a practice can be reviewed on. */
 export const occasionName = z.enum([
@@ -91,9 +123,10 @@ export interface WorkChange {
 
 /** The event for a change. Its id comes from its content, so a webhook and a poll agree on it. */
 export function workEvent(name: WorkChangeName, change: WorkChange): IncomingEvent<WorkChange> {
-  const { updatedAt, head, state, title, body, draft, labels } = change.record;
+  const record = maskedRecord(change.record);
+  const { updatedAt, head, state, title, body, draft, labels } = record;
   const id = derivedId("chg", name, updatedAt, head, state, title, body, `${draft}${labels}`);
-  return { id, name, data: change };
+  return { id, name, data: { ...change, record } };
 }
 
 export interface ProjectPlace {

@@ -80,7 +80,7 @@ async function readIssues(
 
   return Promise.all(
     numbers.map(async (number) => {
-      const issue = await forge.work({ kind: "issue", number });
+      const issue = await forge.work({ kind: "issue", number }, "as_written");
       if (isForgeFailure(issue)) return about(`#${number}`, forgeRefusal(issue));
       const tags = issue.labels.slice(0, ledgerLimits.listEntries);
       const [key, { title, url }] = [`#${number}`, issue];

@@ -3,7 +3,13 @@ import { putBlob } from "../../../adapters/platform/blobs.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
 import { paced } from "../../../adapters/platform/room.ts";
 import { unpackArchive } from "../../../adapters/review/examine/checkouts/unpack.ts";
-import { account, workAddress, workKind, workRecord } from "../../../core/forges/record.ts";
+import {
+  account,
+  maskedRecord,
+  workAddress,
+  workKind,
+  workRecord,
+} from "../../../core/forges/record.ts";
 import { actorOf, authors } from "../../../core/platform/access.ts";
 import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { httpUrl } from "../../../core/platform/api/shapes.ts";
@@ -72,7 +78,9 @@ export const supplyItem = operation({
 
     // The prefixes keep a caller from writing into a forge's item, or under a forge account.
     const person = author && { bot: false, ...author, id: `supplied:${author.id ?? author.login}` };
-    const record = workRecord.parse({ ...work, ...stored, author: person, updatedAt: now });
+    const record = maskedRecord(
+      workRecord.parse({ ...work, ...stored, author: person, updatedAt: now }),
+    );
     const send = commandsOf<WorkCommands>(env, workAddress(place, work.kind, `supplied:${key}`));
     const request = { record, practices, force, silent, by: actorOf(caller) };
     return send("requestReview", { ...request, origin: "request" }, receipt);

@@ -1,5 +1,5 @@
 import { type ForgeFailure, isForgeFailure } from "../../../../core/forges/failure.ts";
-import type { WorkRecord } from "../../../../core/forges/record.ts";
+import { maskedRecord, type WorkRecord } from "../../../../core/forges/record.ts";
 import { matchingPaths } from "../../../../core/platform/diffs/paths.ts";
 import { isWithholding } from "../../../../core/review/examine/admission/admit.ts";
 import { factsOf } from "../../../../core/review/examine/scripts/script.ts";
@@ -54,6 +54,16 @@ function isSupplied({ supplied }: WorkRecord): boolean {
   return Object.keys(supplied).some((kind) => kind !== "requirement");
 }
 
+/** The record's text is masked already, and only its marks still tell what stood there. */
+function recordedDescription(record: WorkRecord): Sources["description"] {
+  const masked = maskedRecord(record);
+  const { title, body } = descriptionOf(masked.title, masked.body);
+  return {
+    title: { ...title, credentials: masked.credentials?.title ?? [] },
+    body: { ...body, credentials: masked.credentials?.body ?? [] },
+  };
+}
+
 async function captureOne(host: Host, record: WorkRecord, kind: TextSourceKind): Promise<Captured> {
   const digest = record.supplied[kind];
   if (digest) {
@@ -61,10 +71,10 @@ async function captureOne(host: Host, record: WorkRecord, kind: TextSourceKind):
     if (!source)
       return withholding("occasion_evidence_unavailable", `The supplied ${kind} has expired.`);
     if (kind !== "description") return whole(source);
-    return whole({ ...descriptionOf(record.title, ""), body: source as Passage });
+    return whole({ ...recordedDescription(record), body: source as Passage });
   }
 
-  if (kind === "description") return whole(descriptionOf(record.title, record.body));
+  if (kind === "description") return whole(recordedDescription(record));
   if (kind === "requirement") {
     const words = await host.requirement(record);
     return words ? whole(passage("requirement", words)) : null;

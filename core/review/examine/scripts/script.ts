@@ -5,7 +5,7 @@ import { type Checkout, searchQuery } from "../checkouts/checkout.ts";
 import type { Sources } from "../sources/sources.ts";
 
 /** The record without its text, which a script reads, masked, from the `description` source. */
-export type WorkFacts = Omit<WorkRecord, "title" | "body" | "supplied">;
+export type WorkFacts = Omit<WorkRecord, "title" | "body" | "credentials" | "supplied">;
 
 /** All that a script can reach, whether it is bundled or a workspace's own. */
 export interface ScriptWork {
@@ -39,7 +39,7 @@ export function readAnswer(answer: unknown): ScriptResult {
 }
 
 export function factsOf(record: WorkFacts & Partial<WorkRecord>): WorkFacts {
-  const { title: _title, body: _body, supplied: _supplied, ...facts } = record;
+  const { title: _title, body: _body, credentials: _marks, supplied: _supplied, ...facts } = record;
   return facts;
 }
 

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { connectForge } from "../../../servers/forge/connect.ts";
 import { people } from "../../../servers/github.ts";
+import { apiClient } from "../../../support/api.ts";
 import { addReviewingModel, findsTheFlaw, flawedFiles } from "../../../support/flawed.ts";
 import { endedReview } from "../../../support/until.ts";
 import { newWorkspace } from "../../../support/workspace.ts";
@@ -190,4 +191,27 @@ test("requests for one item are limited by the hour", async () => {
   const refused = replies.filter(({ status }) => status !== 202);
   expect(refused).toMatchObject([{ status: 429, body: { code: "rate_limited" } }]);
   expect(Number(refused[0].headers.get("retry-after"))).toBeGreaterThan(3000);
+});
+
+test("a pasted credential is reported, and is in no table", async () => {
+  const { api, repo, ended } = await project();
+  const token = ["ghp", "R8kQ2vLx81mZpT4nWc7Ys0HdJf5Ub3Ae9GiO"].join("_");
+  await repo.openPull({ files: flawedFiles(), title: `Use ${token}`, body: `Run:\r\n${token}` });
+  const review = await ended(1);
+  const supplied = { kind: "document", key: "notes", title: token, sources: { description: "Hi" } };
+  await endedReview(api, (await api.post("/items", supplied)).reviewId);
+
+  const { problems } = review.observations.find((one) => one.practice === "no-pasted-credentials");
+  expect(
+    problems.map(({ citations: [{ path, startLine }] }) => `${path}:${startLine}`).sort(),
+  ).toEqual(["description:2", "title:1"]);
+
+  const { url, adminToken } = api.server;
+  const operator = apiClient(`${url}/v1/exports/${api.slug}`, adminToken);
+  const tables = ["items", "occasions", "item_events", "reviews", "observations"];
+  const stored = JSON.stringify(
+    await Promise.all(tables.map((name) => operator.get(`/tables/${name}`))),
+  );
+  expect(stored).toContain("Use [masked:github_token]");
+  expect(stored).not.toContain(token);
 });

@@ -2,6 +2,7 @@ import { and, desc, eq, inArray, ne, or, type SQL, sql } from "drizzle-orm";
 import { alias, type SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { inDependencyOrder } from "../../core/ledger/requirements/graph.ts";
 import type { Requirement } from "../../core/ledger/requirements/requirement.ts";
+import { isVerifiedUndone } from "../../core/ledger/requirements/requirement.ts";
 import { numberIn, referenceOf } from "../../core/ledger/requirements/words.ts";
 import { among, type Database } from "../platform/database.ts";
 import { items } from "../platform/tables.ts";
@@ -107,7 +108,12 @@ export async function loadDependencies(
 ): Promise<Requirement[]> {
   if (words.dependencies.length === 0) return [];
   const found = await loadRequirements(db, among(requirements.id, words.dependencies));
-  return found.map(({ requirement }) => requirement);
+  // Its item corrects the record when it next wakes. No dependent may start before then either.
+  return found.map(({ requirement }) =>
+    isVerifiedUndone(requirement)
+      ? { ...requirement, state: "not_done", settled: null }
+      : requirement,
+  );
 }
 
 /** The dependencies of each requirement that have yet to be verified. */

@@ -40,7 +40,7 @@ export type Packet = z.infer<typeof packet>;
 
 export interface PacketOrder {
   budgetBytes: number;
-  /** What the reader can take. Up to this, the budget stretches to hold a judge's reason. */
+  /** What the reader can take. Up to this, the budget stretches to hold what a retry adds. */
   limitBytes: number;
   base: Base | null;
   now: number;
@@ -55,6 +55,11 @@ const refusalLabel = "why a judge last refused this work";
 /** With `refusals`, it counts the newest, which no attempt starts without. */
 export function mandatoryBytesOf(requirement: Requirement, [refusal]: string[] = []): number {
   return bytesOf(mandatoryPrompt(requirement) + (refusal ? quoted(refusalLabel, refusal) : ""));
+}
+
+/** What the budget must hold. It stretches for what earlier attempts add, which no author can shorten. */
+export function askBytesOf(requirement: Requirement): number {
+  return bytesOf(mandatoryPrompt({ ...requirement, retry: null, checkpoint: null }));
 }
 
 export function overBudget(mandatoryBytes: number, budgetBytes: number): Refusal | null {
@@ -113,7 +118,7 @@ export async function buildPacket(
   const mandatory = mandatoryPrompt(requirement);
   const neededBytes = mandatoryBytesOf(requirement, refusals);
   const refusal =
-    overBudget(neededBytes, limitBytes) ?? overBudget(bytesOf(mandatory), order.budgetBytes);
+    overBudget(neededBytes, limitBytes) ?? overBudget(askBytesOf(requirement), order.budgetBytes);
   if (refusal) return refusal;
 
   const budgetBytes = Math.max(Math.min(order.budgetBytes, limitBytes), neededBytes);

@@ -43,6 +43,8 @@ export interface EventData {
   pushed: { head: string; attemptId?: string };
   door_opened: object;
   accepted: { verdictId: string; constat: number };
+  /** An earlier release had recorded the acceptance of an `infeasible` answer as verified. */
+  found_not_done: object;
   /** A judge accepted an `infeasible` answer. */
   agreed_not_done: { verdictId: string; constat: number };
   /** The reason stays with the verdict, where it can be erased. */

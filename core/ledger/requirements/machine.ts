@@ -102,6 +102,7 @@ const reducers: { [Name in EventName]: Reducer<Name> } = {
   door_opened: () => ({}),
   accepted: () => ({ retry: null }),
   agreed_not_done: () => ({ retry: null }),
+  found_not_done: () => ({ settled: null }),
   refused: (_, { verdictId }) => ({ refusedIn: verdictId }),
   retried: ({ failure, refusedIn }, { reason, failingTests, reviewProblems }) => ({
     retry: {

@@ -2,7 +2,7 @@ import { isRefusal, type Refusal, refuse } from "../../platform/api/refusal.ts";
 import { stateInWords } from "../../platform/glossary.ts";
 import type { Base } from "../attempts/attempt.ts";
 import { dagOf } from "../packets/dag.ts";
-import { mandatoryBytesOf, overBudget } from "../packets/packet.ts";
+import { askBytesOf, mandatoryBytesOf, overBudget } from "../packets/packet.ts";
 import type { Demand, Reason } from "../runners.ts";
 import type { Requirement } from "./requirement.ts";
 import { referenceOf } from "./words.ts";
@@ -18,7 +18,7 @@ export function unfitToApprove(requirement: Requirement): Refusal | null {
   if (words.criteria.length === 0) {
     return refuse("unprocessable", "criterion_missing", "Approval needs an acceptance criterion.");
   }
-  const tooLarge = overBudget(mandatoryBytesOf(requirement), budget.packetBytes);
+  const tooLarge = overBudget(askBytesOf(requirement), budget.packetBytes);
   const steps = tooLarge ?? dagOf(words);
   return isRefusal(steps) ? steps : null;
 }
@@ -41,7 +41,7 @@ export function ownObstacles(requirement: Requirement): Reason[] {
     ];
   }
 
-  const tooLarge = overBudget(mandatoryBytesOf(requirement), budget.packetBytes);
+  const tooLarge = overBudget(askBytesOf(requirement), budget.packetBytes);
   const reasons: (Reason | false | null | undefined)[] = [
     declaredTokens >= budget.tokens && {
       code: "token_budget_spent",

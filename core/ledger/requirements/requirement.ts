@@ -141,3 +141,9 @@ export const releaseState = z.enum([
   "waived",
 ]);
 export type ReleaseState = z.infer<typeof releaseState>;
+
+/** An earlier release verified an accepted `infeasible` answer, though nothing of it was merged. */
+export function isVerifiedUndone({ state, settled, attempt }: Requirement): boolean {
+  const infeasible = attempt?.claims.some(({ kind }) => kind === "infeasible") ?? false;
+  return state === "verified" && settled === "waived" && infeasible;
+}

@@ -40,6 +40,7 @@ export const transitions: Record<EventName, Transition> = {
   door_opened: { from: ["implemented"], to: "validating" },
   accepted: { move: "accept", from: ["validating"], to: "verified" },
   agreed_not_done: { from: ["validating"], to: "not_done" },
+  found_not_done: { from: ["verified"], to: "not_done" },
   refused: { move: "refuse", from: ["validating"], to: "failed" },
   retried: { move: "retry", from: ["blocked", "failed"], to: "approved" },
   retried_automatically: { from: ["implemented"], to: "approved" },

@@ -3,6 +3,7 @@ import type { BaseFell, ClaimCommands } from "../../../core/ledger/requirements/
 import type { RequirementEvent } from "../../../core/ledger/requirements/events.ts";
 import { evolve } from "../../../core/ledger/requirements/machine.ts";
 import { withoutOwner } from "../../../core/ledger/requirements/replay.ts";
+import { isVerifiedUndone } from "../../../core/ledger/requirements/requirement.ts";
 import type { WakeCommands } from "../../../core/ledger/runners.ts";
 import type { Actor } from "../../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal } from "../../../core/platform/api/refusal.ts";
@@ -98,6 +99,7 @@ async function absorb(host: Host, events: AbsorbedEvent[]): Promise<void> {
 async function advance(host: Host): Promise<void> {
   if (!host.state.requirement) return;
   const step = ledgerStep(host);
+  if (isVerifiedUndone(step.requirement)) await step.apply({ name: "found_not_done" });
   await expireIfDue(step);
   if (isDue(queueDueAt(step.requirement, step.local), step.now)) await startQueued(step);
 }
@@ -114,7 +116,12 @@ export function requirementKind(witness: RequirementPart<unknown>): ItemKind<Led
       commands: { ...commands, create },
       absorb,
       dueAt: ({ requirement }, local) =>
-        requirement && earliest(expiryOf(requirement, local)?.at, queueDueAt(requirement, local)),
+        requirement &&
+        earliest(
+          expiryOf(requirement, local)?.at,
+          queueDueAt(requirement, local),
+          isVerifiedUndone(requirement) ? 0 : null,
+        ),
       advance,
     },
     { witness },

@@ -8,6 +8,7 @@ import {
 import { beginBanner, endBanner } from "../../../core/ledger/packets/prompt.ts";
 import { draftOf } from "../../../core/ledger/requirements/ask.ts";
 import { created } from "../../../core/ledger/requirements/machine.ts";
+import { ownObstacles } from "../../../core/ledger/requirements/readiness.ts";
 
 const asked = created(
   { id: "req_1", number: 1, ...draftOf({ title: "Tïtle", objective: "Do." }) },
@@ -81,4 +82,30 @@ test("a retry's failing tests come first among the context, however many there a
   const retry = { reason: "CI is red.", after: null, failingTests, reviewProblems: [] };
   const { prompt } = await packetWith([{ text: "a note", priority: 9 }], 5000, { retry });
   expect(prompt).toMatch(/CI is red.*Failing test: case 0.*And \d+ more.*a note/s);
+});
+
+test("a retry's reason and its checkpoint never push a full ask over its budget", async () => {
+  const packetBytes = mandatoryBytesOf(asked);
+  const retried = {
+    ...asked,
+    state: "approved",
+    budget: { ...asked.budget, packetBytes },
+    retry: { reason: "Try the other way.", after: "It ran out of time." },
+    checkpoint: { summary: "Half is done.", nextStep: "The rest." },
+  };
+  const order = {
+    budgetBytes: packetBytes,
+    limitBytes: Infinity,
+    refusals: [],
+    base: null,
+    now: 0,
+  };
+
+  expect(ownObstacles(retried)).toEqual([]);
+  const { prompt, bytes, budgetBytes } = await buildPacket(retried, order);
+  expect(prompt).toMatch(/Try the other way.*Half is done/s);
+  expect(bytes).toBe(budgetBytes);
+  expect(await buildPacket(retried, { ...order, limitBytes: packetBytes })).toMatchObject({
+    code: "packet_over_budget",
+  });
 });

@@ -1,6 +1,7 @@
 import { and, asc, count, eq, gt, isNull, lte, type SQL, sql } from "drizzle-orm";
 import type { ProjectPlace } from "../../../core/forges/record.ts";
 import type { Page, PageQuery } from "../../../core/platform/api/shapes.ts";
+import { exemptionsIn } from "../../../core/review/examine/admission/reasons.ts";
 import type { ExportedObservations } from "../../../core/review/examine/sarif.ts";
 import { modelCalls } from "../../models/tables.ts";
 import {
@@ -45,9 +46,13 @@ export function findScan(
 type Listed = Pick<ScanFileRow, "path" | "digest">;
 const listed = { path: scanFiles.path, digest: scanFiles.digest };
 
-export function queuedFiles(db: Database, scanId: string, limit: number): Promise<Listed[]> {
+export function queuedFiles(
+  db: Database,
+  scanId: string,
+  limit: number,
+): Promise<(Listed & Pick<ScanFileRow, "reason">)[]> {
   return db
-    .select(listed)
+    .select({ ...listed, reason: scanFiles.reason })
     .from(scanFiles)
     .where(and(eq(scanFiles.scanId, scanId), eq(scanFiles.state, "queued")))
     .orderBy(asc(scanFiles.path))
@@ -188,7 +193,7 @@ export async function exportedObservations(
   const own = review.kind === "scan" ? observedByScan(review.id) : among(id, answerIdsOf(review));
   const hasProblems = sql`(${problems} <> '[]' or ${absentProblems} <> '[]')`;
 
-  const [withProblems, totals, marks] = await db.batch([
+  const [withProblems, totals, marks, claiming] = await db.batch([
     db
       .select({ id, reviewId, practice, problems, absentProblems })
       .from(observations)
@@ -200,6 +205,10 @@ export async function exportedObservations(
       .where(own)
       .groupBy(practice, outcome),
     db.select().from(observationMarks).where(eq(observationMarks.itemId, review.itemId)),
+    db
+      .select({ coverage: observations.coverage })
+      .from(observations)
+      .where(and(own, sql`json_extract(${observations.coverage}, '$.exemptions') is not null`)),
   ]);
-  return { withProblems, totals, marks };
+  return { withProblems, totals, marks, exemptions: exemptionsIn(claiming) };
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { newId } from "../../../adapters/platform/ids.ts";
 import { parseInput } from "../../../core/platform/api/refusal.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
+import { exemptionsIn } from "../../../core/review/examine/admission/reasons.ts";
 import { endingStatus, isOpen, withResults } from "../../../core/review/examine/entries.ts";
 import { traceLineage } from "../../../core/review/examine/lineage.ts";
 import type { PracticeEntry } from "../../../core/review/examine/review.ts";
@@ -57,7 +58,7 @@ function sarifOf(
   return sarifLog(
     { ...report, practices },
     versions,
-    { withProblems: observed, totals, marks: [] },
+    { withProblems: observed, totals, marks: [], exemptions: exemptionsIn(observed) },
     manifest.version,
   );
 }

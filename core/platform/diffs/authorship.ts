@@ -5,14 +5,7 @@ import {
   isAttributesFile,
 } from "./attributes.ts";
 import type { Diff, DiffFile, Exemption, SkipReason } from "./diff.ts";
-import {
-  headerLines,
-  isLockfile,
-  isToolsOutput,
-  ledgersAbove,
-  type PathTest,
-  readsAsGenerated,
-} from "./paths.ts";
+import { headerLines, isLockfile, ledgersAbove, type PathTest, readsAsGenerated } from "./paths.ts";
 
 // Which files a tool or another project wrote. A change has no say in this, except to be read more.
 
@@ -80,13 +73,7 @@ function skipOf(
   const atBase = [path, oldPath].every((name) =>
     isDeclaredGenerated(name, readsAsGenerated(name, opening.base), base),
   );
-  const { generated, vendored } = base.attributesOf(path);
-  const denied = generated === false || vendored === false;
-  const newOutput = status === "added" && !denied && isToolsOutput(path, opening.head);
-
-  if (status === "removed" ? atBase : atHead && (atBase || newOutput)) {
-    return { skipped: "generated" };
-  }
+  if (atBase && (atHead || status === "removed")) return { skipped: "generated" };
   return { skipped: null, overruled: atHead && status !== "removed" };
 }
 

@@ -23,7 +23,6 @@ const generatedFolder =
   /(?:^|\/)(?:node_modules|bower_components|vendor|third[_-]party|dist|Pods|\.yarn|\.next|__generated__|__snapshots__|__pycache__)\//;
 const generatedName =
   /(?:[.-]min\.(?:m?js|css)|\.(?:[cm]?js|css|d\.ts)\.map|\.pb\.(?:go|cc|h)|_pb2(?:_grpc)?\.pyi?|_pb\.(?:js|d\.ts)|\.(?:g|freezed)\.dart|\.[dD]esigner\.cs|[._]generated\.\w+|\.snap)$/;
-const buildFolder = /(?:^|\/)(?:build|out|target)\//;
 /** Source maps and test snapshots, which are not programs. */
 const recording = /\.(?:(?:[cm]?js|css|d\.ts)\.map|snap)$/;
 const generatedHeader =
@@ -47,12 +46,6 @@ export function readsAsGenerated(path: string, opening: string[]): boolean {
     isMinified(path, opening) ||
     opening.some((line) => generatedHeader.test(line))
   );
-}
-
-/** Whether both the name and the text are those of a generator's or a bundler's output. */
-export function isToolsOutput(path: string, opening: string[]): boolean {
-  if (generatedName.test(path)) return readsAsGenerated(path, opening);
-  return (generatedFolder.test(path) || buildFolder.test(path)) && isMinified(path, opening);
 }
 
 const ledgers = new Map([

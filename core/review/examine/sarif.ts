@@ -1,6 +1,7 @@
+import type { Exemption } from "../../platform/diffs/diff.ts";
 import { artifactAt, logOf, plainMessage } from "../../platform/sarif.ts";
 import type { PracticeVersion } from "../practices/definition.ts";
-import { explain } from "./admission/reasons.ts";
+import { explain, explainExemption } from "./admission/reasons.ts";
 import { problemsAsReused } from "./lineage.ts";
 import type { Citation, Coverage, Outcome, Problem, Severity } from "./observation.ts";
 import type { PracticeEntry, ReviewStatus } from "./review.ts";
@@ -71,6 +72,7 @@ export interface ExportedObservations {
   totals: { practice: string; outcome: Outcome; count: number }[];
   /** The identities of problems that an admin marked as incorrect. */
   marks: { practice: string; problems: string[]; reason: string }[];
+  exemptions: Exemption[];
 }
 
 const kinds: Record<Outcome, string> = {
@@ -108,11 +110,22 @@ function notificationOf({ practice, reason, detail }: PracticeEntry): object {
   };
 }
 
+function exemptionNote(exemption: Exemption): object {
+  const { path, line, claim, honoured } = exemption;
+  const region = line > 0 ? { region: { startLine: line } } : {};
+  return {
+    level: "note",
+    message: plainMessage(explainExemption(exemption)),
+    locations: [{ physicalLocation: { artifactLocation: artifactAt(path), ...region } }],
+    properties: { claim, honoured },
+  };
+}
+
 /** One result for each problem. What passed, and what was not reviewed, is only ever counted. */
 export function sarifLog(
   review: ExportedReview,
   versions: PracticeVersion[],
-  { withProblems, totals, marks }: ExportedObservations,
+  { withProblems, totals, marks, exemptions }: ExportedObservations,
   toolVersion: string,
 ): object {
   const { id, kind, version, status, stopReason, practices, unexamined } = review;
@@ -145,7 +158,7 @@ export function sarifLog(
   const invocation = {
     // A sealed review runs on while its feedback is composed.
     executionSuccessful: status === "complete" || status === "running",
-    toolExecutionNotifications: withheld.map(notificationOf),
+    toolExecutionNotifications: [...withheld.map(notificationOf), ...exemptions.map(exemptionNote)],
   };
   const run = {
     tool: { driver: { name: "Assay", version: toolVersion, rules: versions.map(ruleOf) } },

@@ -2,7 +2,12 @@ import { inertCode, inertText } from "../../outbox/inert.ts";
 import type { Exemption } from "../../platform/diffs/diff.ts";
 import { reviewLimits } from "../../platform/limits.ts";
 import { counted } from "../../platform/wording.ts";
-import { explain, explainExemption, placeOfExemption } from "../examine/admission/reasons.ts";
+import {
+  exemptionsIn,
+  explain,
+  explainExemption,
+  placeOfExemption,
+} from "../examine/admission/reasons.ts";
 import type { Coverage } from "../examine/observation.ts";
 import type { PracticeEntry } from "../examine/review.ts";
 import type { Observed } from "./problems.ts";
@@ -53,9 +58,7 @@ export function afterReview(
 
   const files = [...new Map(unread.map((file) => [file.path, file])).values()];
   const moreFiles = Math.max(0, files.length - filesNamed);
-  const claimed = observations.flatMap(({ coverage }) => coverage.exemptions ?? []);
-  const distinct = new Map(claimed.map((one) => [`${one.claim} ${placeOfExemption(one)}`, one]));
-  const exemptions = [...distinct.values()].slice(0, reviewLimits.exemptionsNamed);
+  const exemptions = exemptionsIn(observations).slice(0, reviewLimits.exemptionsNamed);
   return { practices, files: files.slice(0, filesNamed), moreFiles, exemptions };
 }
 

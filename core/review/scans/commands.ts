@@ -20,6 +20,8 @@ export interface OpenScan {
   order: ScanOrder;
   entries: PracticeEntry[];
   ignored: string[];
+  /** Globs that are read even if generated. Absent from a scan that an earlier release began. */
+  readPaths?: string[];
   /** The last scan that listed files, in which a moved file's former path is looked up. */
   previousId: string | null;
   /** Null until the inventory is taken. */

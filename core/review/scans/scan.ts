@@ -70,7 +70,7 @@ export interface ScanFile {
 }
 
 export function endedFile(
-  { path, digest }: Pick<ScanFile, "path" | "digest">,
+  { path, digest, reason }: Pick<ScanFile, "path" | "digest"> & Partial<ScanFile>,
   entries: FileEntry[],
 ): ScanFile {
   const withheld = entries.filter(({ status }) => status === "withheld");
@@ -80,7 +80,14 @@ export function endedFile(
     return entries.every(({ status }) => status === "reused") ? "reused" : "examined";
   };
   const problems = entries.reduce((sum, entry) => sum + (entry.problems ?? 0), 0);
-  return { path, digest, state: stateOf(), reason: withheld[0]?.reason ?? null, entries, problems };
+  return {
+    path,
+    digest,
+    state: stateOf(),
+    reason: withheld[0]?.reason ?? (reason === "generated" ? reason : null),
+    entries,
+    problems,
+  };
 }
 
 export const scanView = tally.extend({

@@ -138,6 +138,14 @@ export function placeOfExemption({ path, line }: Exemption): string {
   return cite({ path, startLine: line });
 }
 
+/** Each once, though every practice that read its file lists it. */
+export function exemptionsIn(observed: { coverage: { exemptions?: Exemption[] } }[]): Exemption[] {
+  const claimed = observed.flatMap(({ coverage }) => coverage.exemptions ?? []);
+  return [
+    ...new Map(claimed.map((one) => [`${one.claim} ${placeOfExemption(one)}`, one])).values(),
+  ];
+}
+
 export function explainExemption({ claim, honoured }: Exemption): string {
   return honoured ? "The change marks it `assay: intended`." : refusedClaims[claim];
 }

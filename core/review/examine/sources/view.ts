@@ -58,7 +58,7 @@ export function coverageOf(filesRead: number, unread: Unread[]): Coverage {
   return { complete: gaps.length === 0, filesRead, unread: named };
 }
 
-const securityGroup = "secure-defaults";
+export const securityGroup = "secure-defaults";
 
 /** Generated and vendored code runs like any other, so a security script is told of no difference. */
 function unspared(diff: Diff): Diff {

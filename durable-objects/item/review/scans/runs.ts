@@ -167,6 +167,7 @@ export async function startScan(
     order,
     entries,
     ignored: scope.ignorePaths,
+    readPaths: scope.readPaths,
     previousId: state.lastListedId,
     listed: null,
     tally: emptyTally(slugs),

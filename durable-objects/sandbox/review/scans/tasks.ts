@@ -28,7 +28,7 @@ import {
   type ScanRun,
   scanTask,
 } from "../../../../core/review/scans/commands.ts";
-import { inventoryOf } from "../../../../core/review/scans/inventory.ts";
+import { inventoryOf, readsGenerated } from "../../../../core/review/scans/inventory.ts";
 import { endedFile, type ScanFile } from "../../../../core/review/scans/scan.ts";
 import { handleTask, type TaskContext, type TaskHandler } from "../../platform/handler.ts";
 import { insist, type Lease, underLease } from "../examine/lease.ts";
@@ -64,8 +64,13 @@ async function takeInventory(
   const checkout = await site.checkout(listed.checkout);
   if (isWithholding(checkout)) return checkout;
 
-  const files = inventoryOf(checkout.manifest, scan.order.paths);
-  const pairs = files.filter(({ state }) => state === "queued").length * scan.entries.length;
+  const practices = await pinnedPractices(site, scan);
+  const wanted = { paths: scan.order.paths, readPaths: scan.readPaths };
+  const files = inventoryOf(checkout.manifest, wanted, practices);
+  const scripts = practices.filter(readsGenerated).length;
+  const pairs = files
+    .filter(({ state }) => state === "queued")
+    .reduce((sum, { reason }) => sum + (reason ? scripts : scan.entries.length), 0);
   return pairs > scanLimits.pairs ? withholding("scan_too_large") : { ...listed, files };
 }
 
@@ -120,11 +125,20 @@ async function scanSlice(slice: Slice): Promise<Withholding | null> {
     checkout,
     force: scan.order.force ?? false,
   };
+  const ofGenerated: Survey = {
+    ...survey,
+    practices: practices.filter(readsGenerated),
+    noModel: withholding("no_model", "No model reads a generated file."),
+  };
   const work = async (): Promise<void> => {
     for (let file = files.shift(); file && !signal.aborted; file = files.shift()) {
       const text = await stored.readPassage(file.path);
       if (!text) throw new Error("a listed file is not in the checkout");
-      const { entries, staged } = await scanFile(survey, text, earlier.get(file.path) ?? []);
+      const { entries, staged } = await scanFile(
+        file.reason === "generated" ? ofGenerated : survey,
+        text,
+        earlier.get(file.path) ?? [],
+      );
       ended.push({ ...endedFile(file, entries), staged });
       await giveWay();
     }

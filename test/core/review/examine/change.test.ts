@@ -57,8 +57,7 @@ describe("who wrote a file", () => {
     ["web/api/client.ts", edited(), attributes("api/*.ts linguist-generated=true\r\n", "web/")],
     ["api.go", edited(header), {}],
     ["api.go", [`${header}a\n`, `${header.replace("protoc", "protoc 2")}b\n`], {}],
-    ["api.pb.go", `${header}new()\n`, {}],
-    ["dist/app.js", minified, {}],
+    ["dist/app.js", [minified, `b${minified}`], {}],
     ["vendor/x/y.go", "new()\n", { "vendor/modules.txt": "# x v1\n" }],
   ])("%s is passed over, unless the project says otherwise", async (path, content, base) => {
     expect((await changeOf({ [path]: content }, base)).files[0].skipped).toBe("generated");
@@ -75,6 +74,16 @@ describe("who wrote a file", () => {
     expect((await changeOf(change)).files[0]).toMatchObject({
       skipped: null,
       exemptions: [{ path: "a.js", claim, honoured: false }],
+    });
+  });
+
+  test.each([
+    ["api.pb.go", `${header}new()\n`],
+    ["dist/app.js", minified],
+  ])("a new %s is read, though its name and its text are a tool's", async (path, content) => {
+    expect((await changeOf({ [path]: content })).files[0]).toMatchObject({
+      skipped: null,
+      exemptions: [{ path, claim: "generated", honoured: false }],
     });
   });
 

@@ -4,6 +4,7 @@ import { connectForge } from "../../../servers/forge/connect.ts";
 import { people } from "../../../servers/forge/repository.ts";
 import { startGitLab } from "../../../servers/gitlab.ts";
 import { answerReviews } from "../../../support/answers.ts";
+import { signedIn } from "../../console/visitor.ts";
 import { reviewing } from "./setup.ts";
 
 const insecure = "requests.get(url, verify=False)\n";
@@ -83,4 +84,19 @@ test("the marks that a change adds are listed, and count for neither a stranger 
   await repo.openPull({ files, author: people.stranger, fork: true });
   expect((await reviewNumber(2)).of.d).toMatchObject(refused);
   expect((await review(files, { sources: { requirement: "Start." } })).of.d).toMatchObject(refused);
+});
+
+test("exemptions are in the SARIF log and on the review's page", async () => {
+  const { api, reviewNumber } = await reviewing({ d: debuggers }, null);
+  const { repo } = await connectForge(api);
+  await repo.openPull({ files: { "a.js": "start();\ndebugger; // assay: intended\n" } });
+  const { reviewId } = (await reviewNumber(1)).of.d;
+
+  const { runs } = await api.get(`/reviews/${reviewId}/sarif`);
+  expect(runs[0].invocations[0].toolExecutionNotifications).toContainEqual(
+    expect.objectContaining({ properties: { claim: "intended", honoured: true } }),
+  );
+  const browser = await signedIn(api, (await api.member("admin")).id);
+  const { text } = await browser.get(`/w/${api.slug}/reviews/${reviewId}`);
+  expect(text).toMatch(/Exemptions that the change claims.*a\.js:2/s);
 });

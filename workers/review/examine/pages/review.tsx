@@ -1,5 +1,11 @@
 import { admins, authors } from "../../../../core/platform/access.ts";
-import { explain, reasonGroups } from "../../../../core/review/examine/admission/reasons.ts";
+import {
+  exemptionsIn,
+  explain,
+  explainExemption,
+  placeOfExemption,
+  reasonGroups,
+} from "../../../../core/review/examine/admission/reasons.ts";
 import { severityRank } from "../../../../core/review/examine/observation.ts";
 import { hasEnded } from "../../../../core/review/examine/review.ts";
 import type { ObservationView, ReviewView } from "../../../../core/review/examine/views.ts";
@@ -61,6 +67,23 @@ function Unanswered({ of: { practices, unexamined } }: { of: ReviewView }) {
               </code>
               {files.length > pathsShown && <small>And {files.length - pathsShown} more.</small>}
             </Fold>
+          </li>
+        ))}
+      </ul>
+    </Panel>
+  );
+}
+
+function Exemptions({ of }: { of: ObservationView[] }) {
+  const claimed = exemptionsIn(of);
+  if (claimed.length === 0) return null;
+  return (
+    <Panel title="Exemptions that the change claims" flush>
+      <ul class="list">
+        {[...Map.groupBy(claimed, explainExemption)].map(([why, alike]) => (
+          <li class="stack close">
+            <p class="muted">{why}</p>
+            <code class="written">{alike.map(placeOfExemption).join("\n")}</code>
           </li>
         ))}
       </ul>
@@ -169,6 +192,7 @@ export const reviewPage = page({
           />
         </Panel>
         <Unanswered of={review} />
+        <Exemptions of={observations} />
       </>
     );
 

@@ -131,7 +131,7 @@ const megabyte = 1024 * 1024;
 /** Large request bodies, captures and reports, while they are being read. */
 export const readingRoom = new Room(32 * megabyte, 16 * megabyte);
 
-/** The size of a capture from a forge is known only afterwards, so each is given this. */
+/** What each capture is given. One that outgrows it goes on alone: see `growing`. */
 export const usualCaptureBytes = 4 * megabyte;
 
 /** Calls that hold their sources and prompts, mostly while they wait for a permit or an answer. */
@@ -139,3 +139,48 @@ export const callRoom = new Room(32 * megabyte, 20 * megabyte);
 
 /** The memory that a text takes once it is parsed, and at most on the way there. */
 export const bytesPerStoredByte = { parsed: 1.5, whileRead: 4 };
+
+/** What a forge sends has no size until it is read. One reader at a time may pass the usual size. */
+const largeReads = new Room(1);
+
+interface Intake {
+  owner: string;
+  bytes: number;
+  turn: Promise<() => void> | null;
+  admitted?: true;
+}
+
+const intakes = new AsyncLocalStorage<Intake>();
+
+/** Runs work that counts what it reads, with `outgrows`. Its turn, if it took one, ends with it. */
+export async function growing<Value>(owner: string, work: () => Promise<Value>): Promise<Value> {
+  const intake: Intake = { owner, bytes: 0, turn: null };
+  try {
+    return await intakes.run(intake, work);
+  } finally {
+    // A read that outlives the work must not take a turn that nobody would end.
+    intake.bytes = -Infinity;
+    (await intake.turn)?.();
+  }
+}
+
+/** Counts bytes that are being read. If true, the reader must `takeTurn` before it reads on. */
+export function outgrows(bytes: number): boolean {
+  const intake = intakes.getStore();
+  if (!intake) return false;
+  intake.bytes += bytes;
+  return !intake.admitted && intake.bytes * bytesPerStoredByte.whileRead > usualCaptureBytes;
+}
+
+export async function takeTurn(): Promise<void> {
+  const intake = intakes.getStore();
+  if (!intake) return;
+  intake.turn ??= largeReads.enter(intake.owner, { [crypto.randomUUID()]: 1 });
+  await waitingOn(intake.turn);
+  intake.admitted = true;
+}
+
+/** Such work must not wait for `readingRoom`, whose holders may be waiting for its turn to end. */
+export function hasTurn(): boolean {
+  return intakes.getStore()?.admitted === true;
+}

@@ -16,7 +16,7 @@ import { summarise } from "../../core/proof/reports/summary.ts";
 import { pictureType, type Upload } from "../../core/witness/evidence/evidence.ts";
 import type { Env } from "../platform/bindings.ts";
 import { putBlob } from "../platform/blobs.ts";
-import { giveWay, paced } from "../platform/room.ts";
+import { giveWay, outgrows, paced, takeTurn } from "../platform/room.ts";
 import type { CommitPlace } from "./evidence.ts";
 
 /** What the sender says of a file, before it is read. */
@@ -99,6 +99,7 @@ export async function takeBytes(
       return [...taken, unreadable(label, `only its first ${taken.length} files are read`)];
     }
     await giveWay();
+    if (outgrows(entry.bytes)) await takeTurn();
     const content = await entry.read();
     if (
       !isRefusal(content) &&

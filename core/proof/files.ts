@@ -1,7 +1,8 @@
 import { basename } from "node:path/posix";
 import { addedLines, type Diff, type DiffFile, linesOf } from "../platform/diffs/diff.ts";
+import { atOnce, type Steps } from "../platform/steps.ts";
 import { eachContainer } from "./grams.ts";
-import { matchChecks } from "./matching.ts";
+import { matchingChecks } from "./matching.ts";
 import type { ChangedFile } from "./reports/probe.ts";
 import type { TestName } from "./reports/report.ts";
 
@@ -111,13 +112,13 @@ export function filesHolding(tests: TestName[], paths: string[]): string[] {
   });
   const likely = paths.filter((path) => words.has(/\w+/.exec(basename(path))?.[0] ?? ""));
 
-  const held = placesIn(likely, tests);
+  const held = atOnce(placesIn(likely, tests));
   return likely.filter((_, index) => held[index]?.length);
 }
 
 /** The places of the tests that each file holds. Java and others name a class, and not its folders. */
-export function placesIn(paths: string[], tests: TestName[]): number[][] {
-  const found = matchChecks([...paths, ...paths.map((path) => basename(path))], tests);
+export function* placesIn(paths: string[], tests: TestName[]): Steps<number[][]> {
+  const found = yield* matchingChecks([...paths, ...paths.map((path) => basename(path))], tests);
   return paths.map(
     (_, index) => (found[index]?.length ? found[index] : found[paths.length + index]) ?? [],
   );

@@ -1,4 +1,5 @@
 import { matchingPaths } from "../platform/diffs/paths.ts";
+import { atOnce, type Steps } from "../platform/steps.ts";
 import { shorten } from "../platform/wording.ts";
 import { eachContainer, GramSearch, gramsOf } from "./grams.ts";
 import type { TestName } from "./reports/report.ts";
@@ -216,7 +217,10 @@ function requiredGrams(pattern: string): number[] {
   return words.flatMap((word) => gramsOf(word, 3).slice(2));
 }
 
-const byPattern: Rule = (checks, tests, found) => {
+const comparisonsPerStep = 20_000;
+
+/** A pattern with no rare letters is tried on every test, so this rule alone takes many steps. */
+function* byPattern(...[checks, tests, found]: Parameters<Rule>): Steps<void> {
   const patterns = checks.filter((check) => check.includes("*"));
   if (patterns.length === 0) return;
 
@@ -225,6 +229,7 @@ const byPattern: Rule = (checks, tests, found) => {
   const holders = search.holders(rarest.filter((gram) => gram !== undefined));
 
   const spellings: string[][] = new Array(tests.length);
+  let compared = 0;
   for (const [index, pattern] of patterns.entries()) {
     const [inPath, inText] = [pathPattern(pattern), textPattern(pattern)];
     for (const place of holders.get(rarest[index] ?? -1) ?? tests.keys()) {
@@ -232,15 +237,16 @@ const byPattern: Rule = (checks, tests, found) => {
       if (!test) continue;
       spellings[place] ??= [test.name, titleOf(test), labelOf(test)];
       if (inPath(test) || spellings[place].some(inText)) found(pattern, place);
+      if (++compared % comparisonsPerStep === 0) yield;
     }
   }
-};
+}
 
 /**
  * The places of the tests that each check names. The first rule that finds any decides: a test's exact
  * name, its name with its class, suite or file, a whole file, class or suite, then a `*` pattern.
  */
-export function matchChecks(named: string[], tests: TestName[]): number[][] {
+export function* matchingChecks(named: string[], tests: TestName[]): Steps<number[][]> {
   const checks = named.map((check) =>
     check
       .trim()
@@ -253,15 +259,26 @@ export function matchChecks(named: string[], tests: TestName[]): number[][] {
   };
 
   let open = [...new Set(checks)];
-  for (const rule of [byExactName, byQualifiedName, byPlace, byPattern]) {
+  for (const rule of [byExactName, byQualifiedName, byPlace]) {
     if (open.length > 0) rule(open, tests, found);
     open = open.filter((check) => !matches.has(check) && spelled(check) !== "");
+    yield;
   }
+  yield* byPattern(open, tests, found);
 
-  const places = new Map(
-    matches.entries().map(([check, some]) => [check, [...some].sort((a, b) => a - b)]),
-  );
+  const places = new Map<string, number[]>();
+  for (const [check, some] of matches) {
+    places.set(
+      check,
+      [...some].sort((a, b) => a - b),
+    );
+    if (some.size >= comparisonsPerStep) yield;
+  }
   return checks.map((check) => places.get(check) ?? []);
+}
+
+export function matchChecks(named: string[], tests: TestName[]): number[][] {
+  return atOnce(matchingChecks(named, tests));
 }
 
 export function matchCheck(check: string, tests: TestName[]): number[] {

@@ -1,6 +1,7 @@
+import { atOnce, type Steps } from "../platform/steps.ts";
 import { cite } from "../platform/wording.ts";
 import { alteredTestFiles, placesIn, roleOf } from "./files.ts";
-import { matchChecks } from "./matching.ts";
+import { matchingChecks } from "./matching.ts";
 import { nearestToEach } from "./nearest.ts";
 import { placeReported } from "./reported-paths.ts";
 import type { ChangedFile, Probe, Trial } from "./reports/probe.ts";
@@ -97,16 +98,17 @@ function countLines(files: FileCoverage[], find: LineFinder): Sighting["lines"] 
   return { hit: hit.size, missed: all.difference(hit).size };
 }
 
-function sightCoverage(
+function* sightCoverage(
   checks: string[],
   { files, sources }: CoverageReport,
   setting: Setting,
-): Sighting[] {
+): Steps<Sighting[]> {
   const find = lineFinder(setting.changed, files, sources);
   const named = files.filter(({ test }) => test);
   const names = named.map(({ test }) => ({ name: test ?? "" }));
 
-  return matchChecks(checks, names).map((places, index) => {
+  const matches = yield* matchingChecks(checks, names);
+  return matches.map((places, index) => {
     const tied = setting.recordedFor === checks[index] ? files : at(named, places);
     return { lines: tied.length > 0 ? countLines(tied, find) : "untied" };
   });
@@ -120,12 +122,17 @@ function spansAny({ startLine, endLine }: Mutant, lines: Set<number>): boolean {
   return false;
 }
 
-function sightMutants(checks: string[], report: MutationReport, setting: Setting): Sighting[] {
+function* sightMutants(
+  checks: string[],
+  report: MutationReport,
+  setting: Setting,
+): Steps<Sighting[]> {
   const find = lineFinder(setting.changed, report.mutants);
   const tallies = checks.map((): Tally => ({ failed: 0, passed: 0, broke: 0, note: null }));
   const alone = tallies.filter((_, index) => setting.recordedFor === checks[index]);
   const ofTest: Tally[][] = report.knownTests.map(() => []);
-  for (const [index, places] of matchChecks(checks, report.knownTests).entries()) {
+  const matches = yield* matchingChecks(checks, report.knownTests);
+  for (const [index, places] of matches.entries()) {
     for (const place of places) ofTest[place]?.push(...at(tallies, [index]));
   }
   const talliesOf = (places: number[]): Set<Tally> =>
@@ -168,8 +175,8 @@ function tallyBreakages(breakages: { said: string; outcome: Outcome }[], ours: S
   return tally;
 }
 
-function sightProbe(checks: string[], probe: Probe, { changed }: Setting): Sighting[] {
-  const matches = matchChecks(checks, probe.tests);
+function* sightProbe(checks: string[], probe: Probe, { changed }: Setting): Steps<Sighting[]> {
+  const matches = yield* matchingChecks(checks, probe.tests);
   const find = lineFinder(
     changed,
     probe.coverage.flatMap(({ files }) => files),
@@ -208,17 +215,27 @@ function sightProbe(checks: string[], probe: Probe, { changed }: Setting): Sight
 }
 
 /** What a report shows of each of these checks. It is read once for them all. */
-export function sight(checks: string[], report: Report, setting: Setting): Sighting[] {
+export function* sighting(checks: string[], report: Report, setting: Setting): Steps<Sighting[]> {
   if (setting.atBase) {
     const tests = "tests" in report ? report.tests : [];
     // The failure of a test that the attempt has since rewritten is the failure of another test.
-    const rewritten = new Set(placesIn(alteredTestFiles(setting.changed), tests).flat());
+    const rewritten = new Set((yield* placesIn(alteredTestFiles(setting.changed), tests)).flat());
     const telling = (place: number): boolean =>
       !rewritten.has(place) || tests[place]?.status === "passed";
-    return matchChecks(checks, tests).map((places) => sightBase(at(tests, places.filter(telling))));
+    const sightings: Sighting[] = [];
+    for (const places of yield* matchingChecks(checks, tests)) {
+      sightings.push(sightBase(at(tests, places.filter(telling))));
+      if (places.length > 0) yield;
+    }
+    return sightings;
   }
-  if (report.kind === "assay_probe") return sightProbe(checks, report, setting);
-  if ("tests" in report) return sightTests(checks, report.tests, matchChecks(checks, report.tests));
-  if ("mutants" in report) return sightMutants(checks, report, setting);
-  return sightCoverage(checks, report, setting);
+  if (report.kind === "assay_probe") return yield* sightProbe(checks, report, setting);
+  if ("tests" in report)
+    return sightTests(checks, report.tests, yield* matchingChecks(checks, report.tests));
+  if ("mutants" in report) return yield* sightMutants(checks, report, setting);
+  return yield* sightCoverage(checks, report, setting);
+}
+
+export function sight(checks: string[], report: Report, setting: Setting): Sighting[] {
+  return atOnce(sighting(checks, report, setting));
 }

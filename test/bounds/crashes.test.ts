@@ -57,9 +57,9 @@ async function faulty(fault, answer = answerReviews()) {
       const queue = await server.miniflare.getQueueProducer("ITEM_EVENTS", "assay");
       await queue.send({ fromItemId: "itm_sender", letter });
     },
-    async restart() {
+    async restart(next = fault) {
       await server.stop();
-      server = await start(fault);
+      server = await start(next);
     },
     /** Sends a task again now, as its item would after a quarter of a minute. */
     async resend(type) {
@@ -144,4 +144,20 @@ test("an event that freezes its item twice is set aside, and the item goes on", 
     .poll(async () => (await site.api().get("/items")).data)
     .toMatchObject([{ title: "Edit 2" }]);
   expect(site.runs("absorb")).toBe(2);
+});
+
+test("a timed step that freezes its item twice is set aside, and the item goes on", async () => {
+  const site = await faulty("advance");
+  for (const count of [1, 2]) {
+    site.edit(`Edit ${count}`).catch(() => null);
+    await expect.poll(() => site.runs("advance")).toBe(count);
+    // The last edit would earn the step a new try, so the fault is gone by then.
+    await site.restart(count === 1 ? "advance" : "none");
+  }
+
+  await site.edit("Edit 3");
+  await expect.poll(site.letters).toMatchObject([{ event: "timed_step" }]);
+  await expect
+    .poll(async () => (await site.api().get("/items")).data)
+    .toMatchObject([{ title: "Edit 3" }]);
 });

@@ -34,3 +34,13 @@ work.absorb = async (step, events) => {
   }
   return absorb(step, events);
 };
+
+const { advance } = work;
+work.advance = async (step) => {
+  if (step.env.FAULT === "advance") {
+    console.log(JSON.stringify({ event: "test.run", type: "advance" }));
+    await scheduler.wait(20);
+    faults.freeze();
+  }
+  return advance(step);
+};

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { waitingOn } from "../../platform/room.ts";
+import { outgrows, takeTurn, waitingOn } from "../../platform/room.ts";
 import { fail } from "./errors.ts";
 
 /** Aborts a request when one of its waits lasts too long. No timer outlives the wait. */
@@ -46,13 +46,19 @@ export class Patience {
   async bytes(response: Response, maxBytes: number): Promise<Uint8Array> {
     const chunks: Uint8Array[] = [];
     let length = 0;
-    await this.wait(async () => {
-      for await (const chunk of response.body ?? []) {
+    async function readOn(): Promise<"ended" | "outgrown"> {
+      for await (const chunk of response.body?.values({ preventCancel: true }) ?? []) {
         length += chunk.byteLength;
         if (length > maxBytes) break;
         chunks.push(chunk);
+        if (outgrows(chunk.byteLength)) return "outgrown";
       }
-    });
+      return "ended";
+    }
+
+    // The wait for a turn is not the forge's, and does not count against it.
+    while ((await this.wait(readOn)) === "outgrown") await takeTurn();
+    if (length > maxBytes) await response.body?.cancel().catch(() => {});
     if (length > maxBytes) fail("too_large", `${this.#request} gave over ${maxBytes} bytes.`);
     return Buffer.concat(chunks);
   }

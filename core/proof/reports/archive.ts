@@ -11,6 +11,7 @@ import { witnessLimits } from "../../platform/limits.ts";
 
 interface ArchiveEntry {
   name: string;
+  bytes: number;
   /** Unpacks this entry alone, so that an archive is never held unpacked. */
   read(): Promise<Uint8Array | Refusal>;
 }
@@ -58,7 +59,11 @@ async function list(
     unpacked += entry.uncompressedSize;
     if (unpacked > witnessLimits.unpackedBytes)
       return tooLarge(`unpacks to more than ${witnessLimits.unpackedBytes} bytes`);
-    entries.push({ name, read: () => unpack(entry, name).catch(() => damaged) });
+    entries.push({
+      name,
+      bytes: entry.uncompressedSize,
+      read: () => unpack(entry, name).catch(() => damaged),
+    });
   }
   return entries;
 }

@@ -2,6 +2,7 @@ import type { ForgeCheck } from "../../forges/checks.ts";
 import type { Criterion } from "../../ledger/requirements/words.ts";
 import { isRefusal, type Refusal } from "../../platform/api/refusal.ts";
 import { mask } from "../../platform/masking/masking.ts";
+import type { Steps } from "../../platform/steps.ts";
 import { shorten } from "../../platform/wording.ts";
 import { climb, testEditsIn } from "../../proof/climb.ts";
 import type { CriterionLadder } from "../../proof/ladder.ts";
@@ -12,7 +13,7 @@ import type { Report } from "../../proof/reports/read.ts";
 import { hasFailed, type TestCase, type TestName } from "../../proof/reports/report.ts";
 import { isRed } from "../../proof/reports/summary.ts";
 import type { Cited } from "../../proof/rungs.ts";
-import { sight } from "../../proof/sightings.ts";
+import { sighting } from "../../proof/sightings.ts";
 import { type EvidenceSource, evidenceDigest, type Observed, type Upload } from "./evidence.ts";
 import { ciEvidence, comparisonEvidence, criterionEvidence, uploadEvidence } from "./pieces.ts";
 
@@ -80,7 +81,7 @@ export class Survey {
     else this.evidence.push(uploadEvidence(this.#head, upload, "noted"));
   }
 
-  takeReport(upload: Upload, report: Report | Refusal): void {
+  *takeReport(upload: Upload, report: Report | Refusal): Steps<void> {
     if (isRefusal(report)) {
       this.takeFile({ ...upload, kind: "unreadable", detail: report.detail });
       return;
@@ -92,11 +93,13 @@ export class Survey {
       (isRed(report) || report.tests.some(({ status }) => status === "passed"));
     const piece = uploadEvidence(this.#head, upload, ran ? verdict : "noted");
     this.evidence.push(piece);
-    this.#sight(piece, report, { recordedFor: upload.recordedFor });
+    yield* this.#sight(piece, report, { recordedFor: upload.recordedFor });
     if (!("tests" in report)) return;
 
     this.#headSource ??= upload.source;
+    yield;
     this.#roll.takeHead(report.tests);
+    yield;
     if (report.kind === "assay_probe" && report.lost) {
       this.#compared.push({ lost: report.lost, source: upload.source });
     }
@@ -117,12 +120,14 @@ export class Survey {
    * The base's reports are taken before the head's. One is evidence if it was pushed and shows a named
    * check, or if it is compared with the head's.
    */
-  takeBaseReport(base: string, upload: Upload, report: Report | Refusal): void {
+  *takeBaseReport(base: string, upload: Upload, report: Report | Refusal): Steps<void> {
     if (!("tests" in report)) return;
+    yield;
     this.#roll.takeBase(report.tests);
+    yield;
     const piece = uploadEvidence(base, { ...upload, name: `${upload.name}, at the base` }, "noted");
     const pushed = upload.source.via !== "ci_artifact";
-    if (pushed && this.#sight(piece, report, { atBase: true })) this.evidence.push(piece);
+    if (pushed && (yield* this.#sight(piece, report, { atBase: true }))) this.evidence.push(piece);
     else this.#baseReports.push(piece);
   }
 
@@ -183,14 +188,14 @@ export class Survey {
     return { ...sighting, tests };
   }
 
-  #sight(
+  *#sight(
     piece: Observed,
     report: Report,
     setting: { atBase?: true; recordedFor?: string | null },
-  ): boolean {
+  ): Steps<boolean> {
     const evidence = evidenceDigest(piece);
     const checks = [...new Set(this.#criteria.flatMap(({ check }) => check ?? []))];
-    const sightings = sight(checks, report, { ...setting, changed: this.changed });
+    const sightings = yield* sighting(checks, report, { ...setting, changed: this.changed });
 
     let seen = false;
     for (const [index, { check }] of this.#criteria.entries()) {

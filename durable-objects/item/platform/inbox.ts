@@ -4,7 +4,7 @@ import { isPlatformOutage } from "../../../adapters/platform/log.ts";
 import type { ReceivedEvent } from "../../../core/platform/item.ts";
 import type { AbsorbedEvent } from "./kind.ts";
 import type { OpenStep } from "./step.ts";
-import type { ItemParts, Stepper } from "./stepper.ts";
+import { type ItemParts, type Stepper, timedStep } from "./stepper.ts";
 
 const prefix = "inbox:";
 
@@ -125,9 +125,11 @@ export class Absorber {
     const ids = events.map(({ id }) => id);
     const seen = await knownDeliveries(db, step.item.id, ids);
 
+    if (ids.some((id) => !seen.has(id))) this.#stepper.resume();
+
     const fresh: AbsorbedEvent[] = [];
     for (const event of events) {
-      if (seen.has(event.id)) continue;
+      if (seen.has(event.id) || event.name === timedStep) continue;
       seen.add(event.id);
       const data = kind.logged ? kind.logged(event) : event.data;
       fresh.push({ ...event, eventId: step.logDelivery({ ...event, data }) });

@@ -1,7 +1,12 @@
 import type { Env } from "../../../adapters/platform/bindings.ts";
-import type { Crashes } from "../../../adapters/platform/crashes.ts";
+import {
+  type Crashes,
+  crashesAtMost,
+  stoppedTheServer,
+} from "../../../adapters/platform/crashes.ts";
 import { commitAll, type Database, violates } from "../../../adapters/platform/database.ts";
-import { findItem } from "../../../adapters/platform/items.ts";
+import { newId } from "../../../adapters/platform/ids.ts";
+import { findItem, storeDeadLetter } from "../../../adapters/platform/items.ts";
 import { logFailure } from "../../../adapters/platform/log.ts";
 import { storeReceipt } from "../../../adapters/platform/receipts.ts";
 import type { ItemRow } from "../../../adapters/platform/tables.ts";
@@ -13,6 +18,9 @@ import { OpenStep } from "./step.ts";
 
 /** An unconfirmed letter is sent again after this long. */
 const letterResendMs = 5000;
+
+/** The name of a crash count, and of the event that stands for the step among the dead letters. */
+export const timedStep = "timed_step";
 
 const batchMessages = 100;
 const batchCharacters = 80_000;
@@ -102,6 +110,12 @@ export class Stepper {
     this.#confirmed.add(letterId);
   }
 
+  /** An event may change what the timed step works on, so one that was set aside gets a new try. */
+  resume(): void {
+    const { crashes } = this.#parts;
+    if (crashes.read(timedStep).setAside) crashes.write(timedStep, { crashes: crashesAtMost - 1 });
+  }
+
   /** Does whatever is due, and leaves the alarm set for what is not. */
   async catchUp(): Promise<void> {
     const row = await this.#load();
@@ -118,13 +132,13 @@ export class Stepper {
     work: (step: OpenStep) => Reply | Promise<Reply>,
     { receipt, force = false }: { receipt?: Receipt | undefined; force?: boolean } = {},
   ): Promise<Reply | Refusal> {
-    const { env, db, kind, local, alarm, broadcast, remember } = this.#parts;
+    const { env, db, local, alarm, broadcast, remember } = this.#parts;
     const before = await this.#load();
     const step = new OpenStep(env, db, before, local);
 
     const reply = await work(step);
     if (isRefusal(reply) && !("commits" in reply)) return reply;
-    if (isDue(kind.dueAt?.(step.state, local), step.now)) await kind.advance?.(step);
+    if (isDue(this.#ownDueAt(step.state), step.now)) await this.#advance(step);
 
     const unconfirmed = before.outbox.filter((letter) => !this.#confirmed.has(letter.id));
     const letters = [...unconfirmed, ...step.letters];
@@ -146,6 +160,25 @@ export class Stepper {
     return reply;
   }
 
+  async #advance(step: OpenStep): Promise<void> {
+    const { db, address, kind, crashes } = this.#parts;
+    const count = crashes.read(timedStep).crashes;
+    if (count >= crashesAtMost) {
+      const event = { id: newId("evt"), name: timedStep, data: null, receivedAt: step.now };
+      await storeDeadLetter(db, address, event, stoppedTheServer);
+      return crashes.write(timedStep, { crashes: count, setAside: true });
+    }
+
+    await crashes.watch(timedStep, async () => kind.advance?.(step));
+    if (count > 0) crashes.write(timedStep, { crashes: 0 });
+  }
+
+  #ownDueAt(state: unknown): number | null {
+    const { kind, local, crashes } = this.#parts;
+    const dueAt = kind.dueAt?.(state, local) ?? null;
+    return dueAt !== null && crashes.read(timedStep).setAside ? null : dueAt;
+  }
+
   async #commit(step: OpenStep, letters: Letter[], dueAt: number | null): Promise<Refusal | null> {
     const { row, batch } = step.close(letters, dueAt);
     try {
@@ -163,9 +196,8 @@ export class Stepper {
   }
 
   #dueAt(state: unknown, letters: Letter[]): number | null {
-    const { kind, local } = this.#parts;
     const lettersDueAt = letters.length > 0 ? this.#lettersSentAt + letterResendMs : null;
-    const dueAt = earliest(kind.dueAt?.(state, local), lettersDueAt);
+    const dueAt = earliest(this.#ownDueAt(state), lettersDueAt);
     return dueAt === null ? null : Math.ceil(dueAt);
   }
 

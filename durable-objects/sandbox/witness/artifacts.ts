@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { forgeFor } from "../../../adapters/forges/connections.ts";
 import { commitAll } from "../../../adapters/platform/database.ts";
+import { outgrows, takeTurn } from "../../../adapters/platform/room.ts";
 import {
   type CommitPlace,
   listUploads,
@@ -32,6 +33,7 @@ async function readDownload({ body, sizeBytes }: Download): Promise<Uint8Array |
     length += chunk.byteLength;
     if (length > witnessLimits.archiveBytes) return null;
     chunks.push(chunk);
+    if (outgrows(chunk.byteLength)) await takeTurn();
   }
   return Buffer.concat(chunks);
 }

@@ -1,7 +1,13 @@
 import { loadRequirement } from "../../../adapters/ledger/requirements.ts";
 import { getBlob } from "../../../adapters/platform/blobs.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
-import { bytesPerStoredByte, paced, readingRoom } from "../../../adapters/platform/room.ts";
+import {
+  bytesPerStoredByte,
+  growing,
+  hasTurn,
+  paced,
+  readingRoom,
+} from "../../../adapters/platform/room.ts";
 import { findSuppliedRange, suppliedDiff } from "../../../adapters/witness/change.ts";
 import { loadWitnessedProject } from "../../../adapters/witness/doors.ts";
 import { type CommitPlace, listUploads } from "../../../adapters/witness/evidence.ts";
@@ -46,10 +52,11 @@ async function reportOf(
   if (!blob) return expired;
 
   const parts = { [crypto.randomUUID()]: blob.bytes * bytesPerStoredByte.whileRead };
-  return readingRoom.within(workspaceId, parts, async () => {
+  const read = async (): Promise<Report | Refusal> => {
     const stored = await getBlob(env, { workspaceId, shelf: "evidence", digest: blob.digest });
     return stored ? paced(readingReport(await stored.bytes())) : expired;
-  });
+  };
+  return hasTurn() ? read() : readingRoom.within(workspaceId, parts, read);
 }
 
 function inOrder(rows: UploadRow[]): Upload[] {
@@ -92,7 +99,7 @@ async function surveyUploads(
     if (upload.kind !== "report") {
       if (!replaced) survey.takeFile(upload);
     } else if (replaced) survey.takeReplaced(await reportOf(context, upload));
-    else survey.takeReport(upload, await reportOf(context, upload));
+    else await paced(survey.takeReport(upload, await reportOf(context, upload)));
   }
 }
 
@@ -105,7 +112,7 @@ async function surveyBase(
   const uploads = inOrder(await baseUploads(context, place, atHead));
   for (const upload of uploads) {
     if (upload.kind !== "report" || isReplaced(upload, uploads)) continue;
-    survey.takeBaseReport(place.commitSha, upload, await reportOf(context, upload));
+    await paced(survey.takeBaseReport(place.commitSha, upload, await reportOf(context, upload)));
   }
 }
 
@@ -179,7 +186,9 @@ async function look(context: TaskContext, order: LookOrder): Promise<void> {
   const stored = await loadRequirement(context.db, context.workspaceId, order.requirementId);
   if (stored?.requirement.attempt?.id !== order.attemptId) return;
 
-  const found = await lookAt(context, stored.requirement, order);
+  const found = await growing(context.workspaceId, () =>
+    lookAt(context, stored.requirement, order),
+  );
   const send = commandsOf<WitnessCommands>(context.env, requirementAddress(stored.row));
   await send("reportLook", { ...order, look: found });
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { Room } from "../../../adapters/platform/room.ts";
+import { Patience } from "../../../adapters/forges/http/bodies.ts";
+import { growing, Room } from "../../../adapters/platform/room.ts";
 
 function entering(room) {
   const inside = new Map();
@@ -42,4 +43,29 @@ test("a claim that is larger than the room gets it alone", async () => {
   leave("a1");
   await small;
   leave("b1");
+});
+
+test("large answers from a forge are read one at a time, and small ones do not wait", async () => {
+  const chunk = new Uint8Array(256 * 1024);
+  const sent = { first: 0, second: 0, small: 0 };
+  function read(name, chunks, hold) {
+    const pull = (body) => (sent[name]++ < chunks ? body.enqueue(chunk) : body.close());
+    const response = new Response(new ReadableStream({ pull }));
+    return growing(name, async () => {
+      const { length } = await new Patience("GET /", 60_000).bytes(response, 20_000_000);
+      await hold;
+      return length / chunk.length;
+    });
+  }
+
+  const held = Promise.withResolvers();
+  const first = read("first", 40, held.promise);
+  await expect.poll(() => sent.first).toBeGreaterThan(40);
+  const second = read("second", 40);
+  await expect.poll(() => sent.second).toBeGreaterThan(4);
+  expect(await read("small", 3)).toBe(3);
+  expect(sent.second).toBeLessThan(8);
+
+  held.resolve();
+  expect(await Promise.all([first, second])).toEqual([40, 40]);
 });

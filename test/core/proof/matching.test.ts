@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { labelOf, matchCheck } from "../../../core/proof/matching.ts";
+import { labelOf, matchCheck, matchingChecks } from "../../../core/proof/matching.ts";
 import { nearestTests } from "../../../core/proof/nearest.ts";
 
 const tests = [
@@ -52,4 +52,10 @@ test("a test's label works as a check", () => {
 test("a name that matches nothing is offered the nearest", () => {
   expect(nearestTests("add up", tests)[0]).toBe("src/cart.test.ts > cart > adds up");
   expect(nearestTests("refunds a gift card", tests)).toEqual([]);
+});
+
+test("patterns with no rare letters are compared in short steps", () => {
+  const many = Array.from({ length: 20_000 }, (_, at) => ({ name: `a ${at}` }));
+  const checks = Array.from({ length: 10 }, (_, at) => `*b*${at}`);
+  expect([...matchingChecks(checks, many)].length).toBeGreaterThanOrEqual(10);
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { atOnce } from "../../../core/platform/steps.ts";
 import { draftReason } from "../../../core/witness/door/dossier.ts";
 import { Survey } from "../../../core/witness/evidence/survey.ts";
 
@@ -67,8 +68,8 @@ function climbed(reports, { check = "adds up", checks = [], changed = [], atBase
   const survey = new Survey("head", [{ text: "It adds up.", check }]);
   survey.changed = [file("src/cart.js", [5, 6]), ...changed];
   const pushed = { ...upload, source: { ...source, via: "reporter_token" } };
-  if (atBase) survey.takeBaseReport("base", pushed, atBase);
-  for (const report of reports) survey.takeReport(upload, report);
+  if (atBase) atOnce(survey.takeBaseReport("base", pushed, atBase));
+  for (const report of reports) atOnce(survey.takeReport(upload, report));
   const [ladder] = survey.conclude(checks).ladder;
   return {
     ...ladder,

@@ -1,3 +1,4 @@
+import { atOnce } from "../../../core/platform/steps.ts";
 import { composeDossier } from "../../../core/witness/door/dossier.ts";
 import { Survey } from "../../../core/witness/evidence/survey.ts";
 import { blankLook } from "../../../core/witness/look.ts";
@@ -38,8 +39,8 @@ export function dossierOf({ checks = [], reports, atBase = [], changed = [], cla
     checks.map((check) => ({ text: "It holds.", check })),
   );
   survey.changed = changed;
-  for (const report of atBase) survey.takeBaseReport("base", upload, report);
-  for (const report of reports) survey.takeReport(upload, report);
+  for (const report of atBase) atOnce(survey.takeBaseReport("base", upload, report));
+  for (const report of reports) atOnce(survey.takeReport(upload, report));
 
   const { ladder, evidence } = survey.conclude([]);
   const { testsPassed, failingTests, unread } = survey;

@@ -4,6 +4,7 @@ import {
   bytesPerStoredByte,
   callRoom,
   giveWay,
+  growing,
   readingRoom,
   usualCaptureBytes,
 } from "../../../../adapters/platform/room.ts";
@@ -150,7 +151,7 @@ async function capture(
   await underLease(lease, async (signal) => {
     const parts = { [`${reviewId}/${epoch}`]: await captureBytes(context, claimed.record) };
     await readingRoom.within(workspaceId, parts, async () => {
-      if (!signal.aborted) await plan();
+      if (!signal.aborted) await growing(workspaceId, plan);
     });
   });
 }

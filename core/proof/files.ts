@@ -112,16 +112,20 @@ export function filesHolding(tests: TestName[], paths: string[]): string[] {
   });
   const likely = paths.filter((path) => words.has(/\w+/.exec(basename(path))?.[0] ?? ""));
 
-  const held = atOnce(placesIn(likely, tests));
+  const held = placesIn(likely, tests);
   return likely.filter((_, index) => held[index]?.length);
 }
 
 /** The places of the tests that each file holds. Java and others name a class, and not its folders. */
-export function* placesIn(paths: string[], tests: TestName[]): Steps<number[][]> {
+export function* placingIn(paths: string[], tests: TestName[]): Steps<number[][]> {
   const found = yield* matchingChecks([...paths, ...paths.map((path) => basename(path))], tests);
   return paths.map(
     (_, index) => (found[index]?.length ? found[index] : found[paths.length + index]) ?? [],
   );
+}
+
+export function placesIn(paths: string[], tests: TestName[]): number[][] {
+  return atOnce(placingIn(paths, tests));
 }
 
 /** A rename touches both of its paths. */

@@ -1,6 +1,6 @@
 import { atOnce, type Steps } from "../platform/steps.ts";
 import { cite } from "../platform/wording.ts";
-import { alteredTestFiles, placesIn, roleOf } from "./files.ts";
+import { alteredTestFiles, placingIn, roleOf } from "./files.ts";
 import { matchingChecks } from "./matching.ts";
 import { nearestToEach } from "./nearest.ts";
 import { placeReported } from "./reported-paths.ts";
@@ -219,7 +219,7 @@ export function* sighting(checks: string[], report: Report, setting: Setting): S
   if (setting.atBase) {
     const tests = "tests" in report ? report.tests : [];
     // The failure of a test that the attempt has since rewritten is the failure of another test.
-    const rewritten = new Set((yield* placesIn(alteredTestFiles(setting.changed), tests)).flat());
+    const rewritten = new Set((yield* placingIn(alteredTestFiles(setting.changed), tests)).flat());
     const telling = (place: number): boolean =>
       !rewritten.has(place) || tests[place]?.status === "passed";
     const sightings: Sighting[] = [];

@@ -183,8 +183,8 @@ async function newEngine(
 ): Promise<Engine> {
   let fuel: Fuel = { value: 0n };
   const emscriptenModule: EmscriptenModuleLoaderOptions = {
-    async instantiateWasm(imports, onSuccess) {
-      const instance = await WebAssembly.instantiate(wasmModule, imports);
+    instantiateWasm(imports, onSuccess) {
+      const instance = new WebAssembly.Instance(wasmModule, imports);
       fuel = instance.exports.fuel as Fuel;
       fuel.value = fuelPerRun;
       onSuccess(instance);

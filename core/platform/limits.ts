@@ -265,8 +265,6 @@ export const reviewLimits = {
   promptWholeFileCharacters: 32_000,
   /** Prompts that one practice may take for one piece of work. */
   promptsPerPractice: 24,
-  /** One answer, with any reasoning that the model bills as output. */
-  answerTokens: 8192,
   /** Practices that share one model call. */
   practicesPerCall: 8,
   /** Rounds of reading and searching the checkout in one call. */

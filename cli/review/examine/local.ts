@@ -23,7 +23,7 @@ import manifest from "../../../package.json" with { type: "json" };
 import { CliError } from "../../platform/terminal.ts";
 import { changedUnder, type LocalChange } from "./change.ts";
 import { examineHere, localWork, type Setting, unlessRefused } from "./host.ts";
-import { type LocalModel, modelFromEnvironment } from "./model.ts";
+import { type LocalModel, localModel } from "./model.ts";
 import type { Overruled } from "./own-practices.ts";
 
 export interface ExamineOptions {
@@ -68,7 +68,7 @@ export async function reviewChange(
   options: ExamineOptions,
 ): Promise<LocalReview> {
   const createdAt = Date.now();
-  const { model = modelFromEnvironment(), ignore: ignorePaths = [] } = options;
+  const { model = await localModel(), ignore: ignorePaths = [] } = options;
   const chosen =
     ignorePaths.length > 0
       ? unlessRefused(parseInput(reviewScope.partial(), { ignorePaths })).value

@@ -77,31 +77,6 @@ export function changedFilesOf({ files }: Diff): ChangedFile[] {
   });
 }
 
-/**
- * Finds the changed code behind a path in a report. Tools write paths from the machine's root or
- * from a source folder, so the longest shared ending decides, and a tie finds nothing.
- */
-export function changedCodeFinder(
-  changed: ChangedFile[],
-): (reported: string) => ChangedFile | undefined {
-  const code = changed.filter(({ path }) => roleOf(path) === "code");
-  const byName = Map.groupBy(code, ({ path }) => basename(path));
-
-  return (reported) => {
-    const path = reported.replaceAll("\\", "/").replace(/^(?:\.\.?\/)+/, "");
-    const namesakes = byName.get(basename(path)) ?? [];
-    const exact = namesakes.find((file) => file.path === path);
-    if (exact) return exact;
-
-    if (/^(?:\/|[A-Za-z]:|file:)/.test(path)) {
-      const endings = namesakes.filter((file) => path.endsWith(`/${file.path}`));
-      return endings.toSorted((a, b) => b.path.length - a.path.length)[0];
-    }
-    const [only, another] = namesakes.filter((file) => file.path.endsWith(`/${path}`));
-    return another ? undefined : only;
-  };
-}
-
 /** Those of the files that hold any of these tests. */
 export function filesHolding(tests: TestName[], paths: string[]): string[] {
   if (paths.length === 0) return [];

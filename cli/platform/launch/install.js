@@ -17,3 +17,11 @@ if (changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json"
   });
   process.exit(status ?? 1);
 }
+
+// An install with `--ignore-scripts` has not made the engine that runs workspaces' scripts.
+const scripts = "adapters/review/examine/scripts";
+if (!changedAt(`${scripts}/quickjs.wasm`)) {
+  process.exit(
+    spawnSync(process.execPath, [`${root}${scripts}/meter.js`], { stdio: "inherit" }).status ?? 1,
+  );
+}

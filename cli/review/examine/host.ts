@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { newId } from "../../../adapters/platform/ids.ts";
 import { type Examined, examine } from "../../../adapters/review/examine/examination/examine.ts";
@@ -68,9 +68,13 @@ export async function localWork(change: LocalChange): Promise<LocalWork> {
 let compiled: Promise<WebAssembly.Module> | undefined;
 
 export const installedQuickJs: LoadQuickJs = () => {
-  compiled ??= WebAssembly.compile(
-    readFileSync(join(root, "adapters/review/examine/scripts/quickjs.wasm")),
-  );
+  const path = join(root, "adapters/review/examine/scripts/quickjs.wasm");
+  if (!existsSync(path)) {
+    throw new CliError(
+      `A practice's own script needs its engine: run \`npm ci --include=dev\` in ${root}.`,
+    );
+  }
+  compiled ??= WebAssembly.compile(readFileSync(path));
   return compiled;
 };
 

@@ -1,9 +1,7 @@
-// Makes `quickjs.wasm` from the packaged engine. A worker may not compile WebAssembly, so the result
-// is committed: run `npm run engine` after an upgrade of the package. A test checks that it is current.
-import { readFileSync, writeFileSync } from "node:fs";
+// Makes `quickjs.wasm` from the packaged engine. A worker may not compile WebAssembly, so this runs
+// beforehand: when a clone is installed, and when it is packed.
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import loadWabt from "wabt";
-import { compile } from "watr";
 
 /** A turn of a long body, such as the interpreter's, runs only a small part of it. */
 const heaviestTurn = 24;
@@ -57,14 +55,20 @@ function metered(text) {
     (global $fuel (export "fuel") (mut i64) (i64.const ${startingFuel}))${bulk("copy")}${bulk("fill")})`;
 }
 
-export const enginePath = new URL("quickjs.wasm", import.meta.url);
+const { resolve } = createRequire(import.meta.url);
+const enginePath = new URL("quickjs.wasm", import.meta.url);
 
-export async function meteredEngine() {
-  const wabt = await loadWabt();
-  const path = createRequire(import.meta.url).resolve("@jitl/quickjs-wasmfile-release-sync/wasm");
-  const text = wabt.readWasm(readFileSync(path), {}).toText({});
+async function writeEngine() {
+  const [{ default: loadWabt }, { compile }] = await Promise.all([import("wabt"), import("watr")]);
+  const packaged = readFileSync(resolve("@jitl/quickjs-wasmfile-release-sync/wasm"));
+  const text = (await loadWabt()).readWasm(packaged, {}).toText({});
   // wabt's own assembler never ends on blocks nested as deeply as the interpreter's.
-  return compile(metered(text));
+  const engine = compile(metered(text));
+  const current = existsSync(enginePath) && readFileSync(enginePath).equals(engine);
+  if (!current) writeFileSync(enginePath, engine);
 }
 
-if (import.meta.main) writeFileSync(enginePath, await meteredEngine());
+await writeEngine().catch((error) => {
+  // A light install of a clone lacks these tools, and says so when a script is to run.
+  if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
+});

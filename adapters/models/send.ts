@@ -6,7 +6,7 @@ import { asReply } from "../../core/models/tools.ts";
 import type { Tokens } from "../../core/models/usage.ts";
 import { parseJson } from "../../core/platform/api/refusal.ts";
 import { modelLimits } from "../../core/platform/limits.ts";
-import { duration } from "../../core/platform/wording.ts";
+import { asSentence, duration } from "../../core/platform/wording.ts";
 import { anthropic } from "./anthropic.ts";
 import { concede, conceded, concessionsTo, rememberConcessions } from "./concessions.ts";
 import { allowancesIn, kindOf, type ProviderError, readError, retryAfterMs } from "./errors.ts";
@@ -108,7 +108,7 @@ function troubleOf(
   const heading = `The provider answered ${error.status ?? "with an error"}`;
   const said = message ? `${heading}: ${message.slice(0, messageCharacters)}` : `${heading}.`;
   const astray = error.status !== null && (error.status < 400 || [404, 405].includes(error.status));
-  const detail = astray ? `${said} ${aboutAddress(endpoint)}` : said;
+  const detail = astray ? `${asSentence(said)} ${aboutAddress(endpoint)}` : said;
   if (status !== "limited" && status !== "overloaded") return { status, detail, tokens: null };
 
   const refusal = { retryAfterMs: told, allowances: allowancesIn(headers, now), detail };

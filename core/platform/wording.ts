@@ -61,3 +61,8 @@ export function clip(text: string, maxCharacters: number): string {
 export function shorten(text: string, maxCharacters: number): string {
   return text.length <= maxCharacters ? text : `${clip(text, maxCharacters - 1)}…`;
 }
+
+/** Another program's words, closed so that a sentence of ours can follow. */
+export function asSentence(text: string): string {
+  return /[.!?…]$/.test(text) ? text : `${text}.`;
+}

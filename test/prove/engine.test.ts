@@ -80,6 +80,17 @@ test("a new test that asserts nothing is idle, and one that notices a break is n
   expect(proof.proved.newTests).toMatchObject([{ test: expect.stringContaining("ten is the") }]);
 });
 
+test("calling a method that the base lacks, with no assertion, proves nothing", async () => {
+  const { found, proved } = await prove(
+    changed({
+      "price.js": `${start["price.js"]}price.half = (count) => price(count) / 2;\n`,
+      "test/price.test.js": suiteOf(single, bulk, one("halves", "price.half(2);")),
+    }),
+  );
+  expect(found).toContain("idle_test test/price.test.js:13");
+  expect(proved.newTests).toEqual([]);
+});
+
 test("an old test that loses its assertions is idle", async () => {
   const tests = suiteOf(single, one("twenty cost two hundred", "price(20);"));
   const { found } = await prove(changed({ "test/price.test.js": tests }));

@@ -65,7 +65,12 @@ function findUntested(suite: Suite, head: Head, target: Target, reached: Set<num
       line,
       endLine: lines.length > 1 ? lines.at(-1) : undefined,
       message: `No test${whose} runs ${what}: ${suite.quote(text)}`,
-      again: { first: "make it throw", command: suite.command() },
+      again: {
+        first: partly
+          ? "put a crash in the branch that this line's condition guards"
+          : "put a crash there",
+        command: suite.command(),
+      },
     });
   }
   return stretches;

@@ -1,3 +1,4 @@
+import { asSentence } from "../../../core/platform/wording.ts";
 import { roleOf } from "../../../core/proof/files.ts";
 import { hasFailed } from "../../../core/proof/reports/report.ts";
 import { fieldsOf } from "../../platform/git.ts";
@@ -23,7 +24,7 @@ export interface Head {
 const wreck = ')]} "wrecked to see whether the tests load this copy\n';
 
 export function cannotRun(suite: Suite, why: string): CliError {
-  return new CliError(`${suite.quote(why)} Try: ${suite.command()}`);
+  return new CliError(`${asSentence(suite.quote(why))} Try: ${suite.command()}`);
 }
 
 function stalled({ fault, timedOut }: Run): string | null {

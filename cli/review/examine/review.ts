@@ -1,5 +1,5 @@
 import type { Severity } from "../../../core/review/examine/observation.ts";
-import { printJson } from "../../platform/terminal.ts";
+import { printable, printJson } from "../../platform/terminal.ts";
 import { type ChangeOptions, readChange } from "./change.ts";
 import type { ExamineOptions, LocalReview } from "./local.ts";
 import { exitCodeOf, reportText } from "./report.ts";
@@ -25,6 +25,10 @@ export interface ReviewOptions extends ChangeOptions {
 }
 
 export async function review(range: string | undefined, options: ReviewOptions): Promise<void> {
+  const model = process.env.ASSAY_MODEL_NAME;
+  if (model)
+    console.error(`Reviewing with ${printable(model)}. This takes as long as its answers do.`);
+
   const { change, heading, report, sarif } = await reviewRepository(
     options.repo ?? ".",
     range,

@@ -20,6 +20,10 @@ const missingCode = [
   /\berror(?: TS| CS|\[E)\d+/i,
 ];
 
+export function saysCodeIsMissing(text: string): boolean {
+  return missingCode.some((sign) => sign.test(text));
+}
+
 /** Several tools report a file that did not load as one test that bears the file's name. */
 const namedAsFile = /^\S+\.(?:[cm]?[jt]sx?|py|rb|php)$/;
 
@@ -27,7 +31,7 @@ const namedException = /\b[A-Z]\w+(?:Error|Exception)\b/;
 const assertion = /assert|expect|should|ComparisonFailure/i;
 
 function causeOf(name: string, status: TestStatus, text: string): NonNullable<TestCase["cause"]> {
-  if (namedAsFile.test(name) || missingCode.some((sign) => sign.test(text))) return "build";
+  if (namedAsFile.test(name) || saysCodeIsMissing(text)) return "build";
   if (status === "errored") return "error";
   return namedException.test(text) && !assertion.test(text) ? "exception" : "assertion";
 }

@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
+import { saysCodeIsMissing } from "../../../../core/proof/reports/failure.ts";
 import { hasFailed } from "../../../../core/proof/reports/report.ts";
 import { fieldsOf, git } from "../../../platform/git.ts";
 import type { Run, RunRequest, Site } from "../tool.ts";
@@ -71,7 +72,15 @@ export class NodeSession {
     try {
       const jobs = await this.#jobsFor(request, earlier);
       if (!request.broken) {
-        return merged(await Promise.all(jobs.map((job) => this.#runPlain(job, request.timeoutMs))));
+        const run = merged(
+          await Promise.all(jobs.map((job) => this.#runPlain(job, request.timeoutMs))),
+        );
+        // Calling what the base does not have yet throws like any crash, and proves nothing.
+        for (const test of run.tests) {
+          if (test.cause === "exception" && saysCodeIsMissing(test.message ?? ""))
+            test.cause = "build";
+        }
+        return run;
       }
 
       const runs: Run[] = [];

@@ -59,17 +59,28 @@ function isBarePython({ language }: TestTool, checkout: string, folder: string):
   return globSync(tests, { cwd: checkout }).length > 0;
 }
 
+/** Nor does Node's own runner, where a person's command names it. */
+function isBareNode({ name }: TestTool, folder: string, command: string): boolean {
+  return name === "node --test" && folder === "" && command.split(" ").includes("--test");
+}
+
 /** Each file goes to the nearest package above it whose tool tests its language. */
 export function packagesOf(
   checkout: string,
   files: Changed[],
+  command = "",
 ): { packages: Package[]; strays: Changed[] } {
   const known = new Map<string, Package[]>();
   const packagesAt = (folder: string): Package[] => {
     const found =
       known.get(folder) ??
       testTools
-        .filter((tool) => tool.tests(checkout, folder) || isBarePython(tool, checkout, folder))
+        .filter(
+          (tool) =>
+            tool.tests(checkout, folder) ||
+            isBarePython(tool, checkout, folder) ||
+            isBareNode(tool, folder, command),
+        )
         .filter((tool, at, all) => all.findIndex((one) => one.language === tool.language) === at)
         .map((tool) => ({ folder, tool, files: [] }));
     known.set(folder, found);

@@ -23,8 +23,8 @@ func Free(total int) bool {
 	return total >= 50
 }
 
-func Label(name, unit string) string {
-	return name + unit
+func Label(parts []string) string {
+	return parts[0] + parts[1]
 }
 
 func done(n, to int) bool {
@@ -69,7 +69,7 @@ test("a workspace's related tests run, and a break is noticed by those that reac
     TestFree: "passed",
   });
   expect(names(reaching(first, "rate = 2"))).toEqual(["TestRate", "TestRateAgain"]);
-  expect(reaching(first, "name + unit")).toEqual([]);
+  expect(reaching(first, "parts[0] + parts[1]")).toEqual([]);
 
   const tests = reaching(first, ">= 50");
   expect(tests).toMatchObject([{ name: "TestFree", file: "till/till_test.go", line: 4 }]);
@@ -78,7 +78,9 @@ test("a workspace's related tests run, and a break is noticed by those that reac
     { status: "failed", cause: "assertion", message: expect.stringContaining("not free") },
   ]);
 
-  const subtraction = breaksOn("name + unit").find(({ replacement }) => replacement === "-");
+  const subtraction = breaksOn("parts[0] + parts[1]").find(
+    ({ replacement }) => replacement === "-",
+  );
   expect([...session.dropped]).toEqual([subtraction.id]);
 
   const endless = breaksOn("n >= to").find(({ replacement }) => replacement === "false");

@@ -35,8 +35,8 @@ public class Price {
     return total >= 50;
   }
 
-  public static String label(String name, String unit) {
-    return name + unit;
+  public static String label(String[] parts) {
+    return parts[0] + parts[1];
   }
 
   static boolean done(int n, int most) {
@@ -105,7 +105,9 @@ test("JUnit 4 and 5 tests of every module run as Surefire would, and notice brea
     { file: "till/src/test/java/till/TillTest.java", line: 7 },
   ]);
 
-  const subtraction = breaksOn("name + unit").find(({ replacement }) => replacement === "-");
+  const subtraction = breaksOn("parts[0] + parts[1]").find(
+    ({ replacement }) => replacement === "-",
+  );
   expect([...session.dropped]).toEqual([subtraction.id]);
 
   const endless = breaksOn("n >= most").find(({ replacement }) => replacement === "false");

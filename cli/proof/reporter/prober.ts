@@ -71,7 +71,10 @@ export class Prober {
 
     await this.#narrow();
     await this.#tryBase(touchedPaths(code));
-    const warm = !alone && this.#hasTime() && (await WarmTests.open(setting, tests, this.#wanted));
+    const warm =
+      !alone &&
+      this.#hasTime() &&
+      (await WarmTests.open(setting, tests, this.#wanted, this.#plan.test));
     if (!warm) return this.#tryWithCommand();
 
     try {

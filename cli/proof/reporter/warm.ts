@@ -55,10 +55,10 @@ export class WarmTests {
   readonly #noticers = new Set<number>();
 
   /** Null unless the tools cover all the changed code, and every wanted test passes under them too. */
-  static async open(setting: Setting, reported: TestCase[], wanted: number[]) {
+  static async open(setting: Setting, reported: TestCase[], wanted: number[], command: string) {
     const files = setting.change.files.filter(bearsOnTests);
     const code = files.filter(({ path }) => roleOf(path) === "code");
-    const { packages, strays } = packagesOf(setting.installed, code);
+    const { packages, strays } = packagesOf(setting.installed, code, command);
     if (strays.length > 0 || !code.some(({ path }) => languageOf(path))) return null;
 
     const warm = new WarmTests();

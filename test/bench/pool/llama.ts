@@ -23,7 +23,11 @@ function check({ status, detail }) {
 
 function sendFixed(model, atOnce, load = prompts) {
   const listener = { onText() {}, onFirstToken() {} };
-  return pLimit(atOnce).map(load, async (prompt) => check(await send(model, prompt, listener)));
+  return pLimit(atOnce).map(load, async (prompt) => {
+    // A call can fail to connect now and then. The pool tries again, so these clients do too.
+    const sent = await send(model, prompt, listener);
+    check(sent.status === "outage" ? await send(model, prompt, listener) : sent);
+  });
 }
 
 /** Through a new pool, as `assay review` calls a model. Gives the limit at the end. */

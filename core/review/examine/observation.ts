@@ -45,6 +45,10 @@ const admittedProblem = z.object({
   severity,
   message: z.string(),
   suggestion: z.string().optional(),
+  fix: z
+    .string()
+    .optional()
+    .describe("Replaces the whole lines of the first citation. An empty one deletes them."),
   /** The first is where the problem is. */
   citations: z.array(citation),
 });

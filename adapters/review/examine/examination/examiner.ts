@@ -8,6 +8,7 @@ import type { ParsedCandidate } from "../../../../core/review/examine/admission/
 import { conclude, type PartResult } from "../../../../core/review/examine/admission/conclude.ts";
 import type { Selected } from "../../../../core/review/examine/admission/triage.ts";
 import type { Checkout, SearchResult } from "../../../../core/review/examine/checkouts/checkout.ts";
+import { withCheckedFixes } from "../../../../core/review/examine/fixes.ts";
 import type { PracticeResult } from "../../../../core/review/examine/review.ts";
 import type { Capture, Withholding } from "../../../../core/review/examine/sources/capture.ts";
 import { developerOf, fingerprintsFor } from "../../../../core/review/examine/sources/readiness.ts";
@@ -73,7 +74,7 @@ export class Examiner {
     }
 
     const { practice, definition } = selected;
-    return admit(candidate, {
+    const admitted = admit(candidate, {
       practice,
       worstSeverity: definition.severity,
       reader: this.#reader,
@@ -81,6 +82,8 @@ export class Examiner {
       searches: this.#searches,
       checkoutFiles,
     });
+    if (isWithholding(admitted)) return admitted;
+    return { ...admitted, problems: await withCheckedFixes(admitted.problems, view) };
   }
 
   /** `ledFromCheckout` says that a script read the checkout before it handed over to the model. */

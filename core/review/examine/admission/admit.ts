@@ -4,6 +4,7 @@ import { mask } from "../../../platform/masking/masking.ts";
 import { cite, shorten } from "../../../platform/wording.ts";
 import { isMarkedIntended } from "../../practices/intended.ts";
 import type { SearchResult } from "../checkouts/checkout.ts";
+import { fitFix } from "../fixes.ts";
 import {
   type AdmittedProblem,
   type Example,
@@ -142,11 +143,14 @@ function admitProblem(
     return { intendedAt: cite({ path: place.citation.path, startLine: place.citation.startLine }) };
 
   const { severity = worstSeverity, message, suggestion } = proposed;
+  const byModel = grounds.reader === "model";
+  const fix = place === located[0] ? fitFix(proposed, place, byModel) : undefined;
   return {
     identity: identityOf(practice, place, omission),
     severity: severityRank(severity) < severityRank(worstSeverity) ? worstSeverity : severity,
     message: prose(message),
     ...(suggestion?.trim() && { suggestion: prose(suggestion) }),
+    ...(fix !== undefined && { fix }),
     citations: [place, ...located.filter((other) => other !== place)].map(
       ({ citation }) => citation,
     ),

@@ -20,6 +20,8 @@ const proposedProblem = z.object({
   severity: severity.optional(),
   message: z.string().trim().min(1),
   suggestion: z.string().optional(),
+  /** What replaces the whole of the lines that the first citation quotes. "" deletes them. */
+  fix: z.string().optional(),
   citations: z.array(proposedCitation),
   /** For an omission: the duty that the work skipped. It then need not rest on changed lines. */
   duty: z.string().optional(),

@@ -46,3 +46,21 @@ export interface Download {
   body: ReadableStream<Uint8Array>;
   sizeBytes: number | null;
 }
+
+export interface TreeEntry {
+  path: string;
+  /** Git's id of its content. */
+  id: string;
+  kind: "file" | "link" | "folder" | "submodule";
+}
+
+export interface Listing {
+  entries: TreeEntry[];
+  /** Folders that were past our limits. Any entry in or below them may be missing. */
+  unlisted: string[];
+}
+
+/** The top of the repository is the empty folder. */
+export function folderOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}

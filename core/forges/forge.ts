@@ -1,5 +1,5 @@
 import type { CheckReport, CiArtifact, CiRun, CommitChecks } from "./checks.ts";
-import type { ChangedFiles, Commits, Comparison, Download, ForgeCommit } from "./code.ts";
+import type { ChangedFiles, Commits, Comparison, Download, ForgeCommit, Listing } from "./code.ts";
 import type { Answer } from "./failure.ts";
 import type { Account, WorkRecord } from "./record.ts";
 import type { Comments, ForgeComment, LineNote } from "./talk.ts";
@@ -60,6 +60,8 @@ export interface Forge {
   isAncestor(ancestor: string, descendant: string): Answer<boolean>;
   /** Null if the commit has no such file. Past `maxBytes` it fails as `too_large`. */
   file(commit: string, path: string, maxBytes: number): Answer<Uint8Array | null>;
+  /** What is directly in these folders. One that the commit lacks has no entries. */
+  list(commit: string, folders: string[]): Answer<Listing>;
   /** A gzipped tar, whose entries all sit in one top folder of any name. */
   archive(commit: string): Answer<Download>;
 

@@ -121,6 +121,8 @@ export const forgeLimits = {
   recentDeliveries: 200,
   /** Requests for the diffs of a pull request's earlier commits. Later ones go unread. */
   commitDiffs: 50,
+  /** Folders that are listed one by one, where a repository's tree is too large for one reply. */
+  listedFolders: 24,
 } as const;
 
 export const ledgerLimits = {
@@ -240,6 +242,21 @@ export const projectLimits = {
   grants: 200,
   /** A token, a webhook secret or an app's private key. */
   credentialCharacters: 8000,
+} as const;
+
+export const ruleLimits = {
+  /** Files of written rules that one review reads, links and imports included. */
+  files: 16,
+  /** One such file. A larger one is named as unread. */
+  fileBytes: 256 * 1024,
+  /** Links and imports that are followed in a row. */
+  hops: 4,
+  /** All the written rules in one prompt. Longer files are abridged, and named. */
+  characters: 20_000,
+  /** Disputed and marked problems that one prompt recalls. */
+  corrections: 8,
+  /** A project's newest disputes, and its newest marks, that those are chosen from. */
+  correctionsSearched: 100,
 } as const;
 
 export const reviewLimits = {

@@ -84,7 +84,10 @@ export interface Setting {
 }
 
 /** The command line as a host. A source's entry in `record.supplied` is its kind. */
-function hostOf({ sources, tree }: LocalWork, { model, scope = resolveScope() }: Setting): Host {
+function hostOf(
+  { record, sources, tree }: LocalWork,
+  { model, scope = resolveScope() }: Setting,
+): Host {
   let opened: Promise<OpenCheckout | null> | undefined;
   const open = async (): Promise<OpenCheckout | null> => {
     if (!tree) return null;
@@ -104,6 +107,10 @@ function hostOf({ sources, tree }: LocalWork, { model, scope = resolveScope() }:
     },
     forge: async () => forgeFailure("unsupported", "The work belongs to no project."),
     requirement: async () => null,
+    async baseFiles() {
+      if (!tree || !record.base) return null;
+      return (await import("./rules.ts")).commitReader(tree.folder, record.base);
+    },
     checkout: async () => (await open()) ?? withholding("checkout_too_large"),
     runScript: (script, work) => runScriptWith(installedQuickJs, script, work),
     model: async () => model,

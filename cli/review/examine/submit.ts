@@ -7,6 +7,7 @@ import { CliError } from "../../platform/terminal.ts";
 import { type LocalChange, readCommits, readMessage } from "./change.ts";
 import { headingOf } from "./local.ts";
 import { type Report, reportText } from "./report.ts";
+import { rulesSource } from "./rules.ts";
 import { commitsSource, wholeFilesOf } from "./sources.ts";
 
 interface Review extends Report {
@@ -27,7 +28,15 @@ export async function workOf(change: LocalChange) {
     diff,
     description: body,
     commits: await commitsSource(change),
-    ...(parsed && !("malformed" in parsed) && { files: await wholeFilesOf(change, parsed) }),
+    ...(parsed &&
+      !("malformed" in parsed) && {
+        files: await wholeFilesOf(change, parsed),
+        rules: await rulesSource(
+          change.folder,
+          change.base,
+          parsed.files.map(({ path }) => path),
+        ),
+      }),
   };
   return { kind: "commit_range", title: title.slice(0, workLimits.titleCharacters), sources };
 }

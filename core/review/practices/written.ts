@@ -11,11 +11,20 @@ import {
 /** The sources and roles that each kind can have. Its first source is the one read by default. */
 const offered: Record<PracticeKind, { sources: SourceKind[]; roles: DeveloperRole[] }> = {
   pull_request: {
-    sources: ["diff", "description", "commits", "checks", "discussion", "requirement", "checkout"],
+    sources: [
+      "diff",
+      "description",
+      "commits",
+      "checks",
+      "discussion",
+      "requirement",
+      "rules",
+      "checkout",
+    ],
     roles: ["author", "assignee", "merger"],
   },
   commit_range: {
-    sources: ["diff", "description", "commits", "checks", "requirement", "checkout"],
+    sources: ["diff", "description", "commits", "checks", "requirement", "rules", "checkout"],
     roles: ["author"],
   },
   pull_request_review: {
@@ -47,6 +56,9 @@ function faultsOf(written: Definition): Fault[] {
   const faults = kinds.flatMap((kind) => faultsFor(kind, written));
   if (Object.keys(reads).every((source) => source === "checkout")) {
     faults.push(["reads", "name at least one source besides the checkout"]);
+  }
+  if (reads.rules && !reads.diff) {
+    faults.push(["reads", "the rules are those of the changed files, so read the diff too"]);
   }
   if (reviewedBy === "people" && !reviewedByReason) {
     faults.push(["reviewedByReason", "say why this takes a person"]);

@@ -170,6 +170,26 @@ export function forgeContract(arrange) {
     });
   });
 
+  test("folders are listed alike in a small tree and in one too large for a reply", async () => {
+    const listed = async (commit) => {
+      const { entries, unlisted } = await forge.list(commit, ["", "lib", "no/such"]);
+      return [unlisted, entries.map(({ path, kind }) => `${kind} ${path}`).sort()];
+    };
+    const expected = [
+      "file README.md",
+      "file lib/moved.js",
+      "file logo.png",
+      "folder lib",
+      "folder src",
+    ];
+    expect(await listed(head)).toEqual([[], expected]);
+
+    const many = Array.from({ length: 1001 }, (_, index) => [`src/many/${index}`, "x"]);
+    const large = await world.commit("large", { ...change, ...Object.fromEntries(many) }, "Grow");
+    expect(await listed(large)).toEqual([[], expected]);
+    expect((await forge.list(large, ["src/many"])).unlisted).toEqual(["src/many"]);
+  });
+
   test("an archive holds the commit's files in one top folder", async () => {
     const entries = await unpackTar(gunzipSync(await buffer((await forge.archive(head)).body)));
     const paths = entries.map(({ header }) => header.name.replace(/^[^/]+\//, ""));

@@ -125,6 +125,14 @@ export function bareRepository() {
     mergeBase: once("base", (one, other) => git("merge-base", one, other)),
     move: (branch, sha) => git("update-ref", `refs/heads/${branch}`, sha),
     file: (sha, path) => attempt("cat-file", "blob", `${sha}:${path}`),
+    tree: (name, ...options) =>
+      git("ls-tree", "-z", ...options, name)
+        .split("\0")
+        .filter(Boolean)
+        .map((entry) => {
+          const [, mode, type, id, path] = /^(\d+) (\w+) (\w+)\t(.*)$/s.exec(entry);
+          return { path, mode, type, id };
+        }),
     archive: once("archive", (sha, top) =>
       bytes(["archive", "--format=tar.gz", `--prefix=${top}/`, sha]),
     ),

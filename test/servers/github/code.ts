@@ -38,13 +38,14 @@ export function codeRoutes(route, offer, appId) {
   });
 
   route("GET", "/git/trees/:ref", "contents", (context, repo) => {
-    const sha = commitIn(repo, context.req.param("ref"));
-    const entries = repo.bare.git("ls-tree", "-r", "-z", sha).split("\0").filter(Boolean);
-    const tree = entries.map((entry) => {
-      const [, mode, type, blob, path] = /^(\d+) (\w+) (\w+)\t(.*)$/s.exec(entry);
-      return { path, mode, type, sha: blob };
-    });
-    return context.json({ sha, truncated: false, tree });
+    const sha = context.req.param("ref");
+    const recursive = context.req.query("recursive") !== undefined;
+    const entries = recursive
+      ? repo.bare.tree(commitIn(repo, sha), "-r", "-t")
+      : repo.bare.tree(sha);
+    const tree = entries.map(({ id, ...entry }) => ({ ...entry, sha: id }));
+    // GitHub's own limit is 100,000 entries.
+    return context.json({ sha, truncated: tree.length > 1000, tree: tree.slice(0, 1000) });
   });
 
   route("GET", "/tarball/:ref", "contents", (context, repo) => {

@@ -33,6 +33,16 @@ export function codeRoutes(route, offer) {
     );
     return new Response(bytes ?? refuse(404, "404 File Not Found"));
   });
+  route("GET", "/repository/tree", (context, repo) => {
+    const { ref, path, recursive } = context.req.query();
+    const name = `${commitIn(repo, ref)}:${path ?? ""}`;
+    const entries = repo.bare.tree(name, ...(recursive ? ["-r", "-t"] : []));
+    const fromTop = entries.map((one) => ({
+      ...one,
+      path: path ? `${path}/${one.path}` : one.path,
+    }));
+    return page(context, fromTop);
+  });
   route("GET", "/repository/archive.tar.gz", (context, repo) => {
     const sha = commitIn(repo, context.req.query("sha"));
     return new Response(repo.bare.archive(sha, `${repo.path.split("/").at(-1)}-${sha}`));

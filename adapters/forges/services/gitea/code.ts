@@ -3,11 +3,13 @@ import type { ChangedFiles } from "../../../../core/forges/code.ts";
 import { forgeLimits } from "../../../../core/platform/limits.ts";
 import { type ForgeClient, segment, segments } from "../../http/client.ts";
 import { fail, failedAs, missingFileAsNull } from "../../http/errors.ts";
+import { listFolders } from "../../listings.ts";
 import { filesOfDiff } from "../../patches.ts";
-import type { CodePart } from "../../service.ts";
+import type { CodePart, Part } from "../../service.ts";
 import { patchAllowance } from "../../shapes.ts";
 import { changedFile } from "../github/code.ts";
 import { commit, pull } from "../github/shapes.ts";
+import { treeReader } from "../github/trees.ts";
 import { compareTrees } from "./trees.ts";
 
 /** Gitea's largest page, unless its admin has raised it. */
@@ -41,7 +43,7 @@ export async function readChange(
   }
 }
 
-export function giteaCode(api: ForgeClient): CodePart {
+export function giteaCode(api: ForgeClient): CodePart & Part<"list"> {
   const commitAt = (ref: string) => api.get(commit, `/git/commits/${segment(ref)}`, bare);
 
   async function isAncestor(ancestor: string, descendant: string): Promise<boolean> {
@@ -91,6 +93,7 @@ export function giteaCode(api: ForgeClient): CodePart {
     },
     isAncestor,
     file,
+    list: (ref, folders) => listFolders(treeReader(api, ref), ref, folders),
     archive: (ref) => api.download(`/archive/${segment(ref)}.tar.gz`),
   };
 }

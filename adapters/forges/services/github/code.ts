@@ -2,10 +2,11 @@ import * as z from "zod";
 import type { ChangedFile } from "../../../../core/forges/code.ts";
 import { type ForgeClient, segment, segments } from "../../http/client.ts";
 import { missingFileAsNull } from "../../http/errors.ts";
-import type { CodePart } from "../../service.ts";
+import { listFolders } from "../../listings.ts";
+import type { CodePart, Part } from "../../service.ts";
 import { listOf, optionalText, patchAllowance } from "../../shapes.ts";
 import { commit, pull } from "./shapes.ts";
-import { type ListedFile, settledByTrees } from "./trees.ts";
+import { type ListedFile, settledByTrees, treeReader } from "./trees.ts";
 
 /** Where GitHub ends these lists, without saying that it has. */
 const listedAtMost = { pullFiles: 3000, pullCommits: 250, comparedFiles: 300 };
@@ -52,7 +53,7 @@ const comparison = z.object({
   files: listOf(changedFile),
 });
 
-export function githubCode(api: ForgeClient): CodePart {
+export function githubCode(api: ForgeClient): CodePart & Part<"list"> {
   const between = (base: string, head: string): string =>
     `/compare/${segment(base)}...${segment(head)}`;
 
@@ -97,6 +98,7 @@ export function githubCode(api: ForgeClient): CodePart {
       api
         .bytes(`/contents/${segments(path)}`, maxBytes, { ref }, "application/vnd.github.raw+json")
         .catch(missingFileAsNull),
+    list: (ref, folders) => listFolders(treeReader(api, ref), ref, folders),
     archive: (ref) => api.download(`/tarball/${segment(ref)}`),
   };
 }

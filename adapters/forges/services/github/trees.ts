@@ -1,9 +1,8 @@
-import * as z from "zod";
 import type { ChangedFile } from "../../../../core/forges/code.ts";
 import { isRefusal, parseJson } from "../../../../core/platform/api/refusal.ts";
-import { isLinkMode } from "../../../../core/platform/diffs/stand-ins.ts";
 import { type ForgeClient, segment } from "../../http/client.ts";
 import { failedAs } from "../../http/errors.ts";
+import { below, gitTree, type TreeReader } from "../../listings.ts";
 
 // GitHub's list of changed files has no modes, and shows a renamed binary alike whether or not its
 // bytes changed. The commits' trees tell.
@@ -12,14 +11,9 @@ export type ListedFile = ChangedFile & { blob: string | null };
 
 type Ends = Record<"base" | "head", string>;
 
-const tree = z.object({
-  tree: z.array(z.object({ path: z.string(), mode: z.string(), sha: z.string() })),
-});
 const treeBytesAtMost = 4 * 1024 * 1024;
 
-/** Empty if the tree cannot be had. */
-async function entriesAt(api: ForgeClient, commit: string, paths: (string | null)[]) {
-  const wanted = new Set(paths);
+async function wholeTree(api: ForgeClient, commit: string): ReturnType<TreeReader["whole"]> {
   const path = `/git/trees/${segment(commit)}`;
   const accept = "application/vnd.github+json";
   const bytes = await api
@@ -29,7 +23,21 @@ async function entriesAt(api: ForgeClient, commit: string, paths: (string | null
       throw error;
     });
   const parsed = parseJson(new TextDecoder().decode(bytes), "tree");
-  const entries = isRefusal(parsed) ? [] : (tree.safeParse(parsed.value).data?.tree ?? []);
+  return isRefusal(parsed) ? null : (gitTree.safeParse(parsed.value).data ?? null);
+}
+
+/** Gitea answers alike, and cuts a tree short at a thousand entries. */
+export function treeReader(api: ForgeClient, commit: string): TreeReader {
+  return {
+    whole: () => wholeTree(api, commit),
+    folder: async (one) => below(one, await api.get(gitTree, `/git/trees/${segment(one.id)}`)),
+  };
+}
+
+/** Empty if the tree cannot be had. */
+async function entriesAt(api: ForgeClient, commit: string, paths: (string | null)[]) {
+  const wanted = new Set(paths);
+  const entries = (await wholeTree(api, commit))?.entries ?? [];
   return new Map(entries.filter((one) => wanted.has(one.path)).map((one) => [one.path, one]));
 }
 
@@ -57,8 +65,9 @@ export async function settledByTrees(
   const after = ends && links.length > 0 ? await entriesAt(api, ends.head, links) : null;
 
   return files.map(({ blob, ...file }) => {
-    if (isLinkMode(after?.get(file.path)?.mode)) return { ...file, link: true };
-    const unchanged = isSilentRename(file) && before?.get(file.previousPath ?? "")?.sha === blob;
+    if (["link", "submodule"].includes(after?.get(file.path)?.kind ?? ""))
+      return { ...file, link: true };
+    const unchanged = isSilentRename(file) && before?.get(file.previousPath ?? "")?.id === blob;
     return unchanged ? { ...file, patch: "", omitted: null } : file;
   });
 }

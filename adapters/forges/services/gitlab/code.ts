@@ -1,10 +1,16 @@
 import * as z from "zod";
-import type { ChangedFile, ChangedFiles, ForgeCommit } from "../../../../core/forges/code.ts";
+import type {
+  ChangedFile,
+  ChangedFiles,
+  ForgeCommit,
+  TreeEntry,
+} from "../../../../core/forges/code.ts";
 import { isLinkMode } from "../../../../core/platform/diffs/stand-ins.ts";
 import { type ForgeClient, segment } from "../../http/client.ts";
 import { fail, missingFileAsNull } from "../../http/errors.ts";
+import { entriesOf, listFolders, type TreeReader } from "../../listings.ts";
 import { contentOf, withoutPatch } from "../../patches.ts";
-import type { CodePart } from "../../service.ts";
+import type { CodePart, Part } from "../../service.ts";
 import { listOf, moment, patchAllowance, text } from "../../shapes.ts";
 import { type Work, work } from "./shapes.ts";
 
@@ -79,7 +85,29 @@ export async function readChange(
   return { files: rows, complete: complete && !count?.endsWith("+"), version };
 }
 
-export function gitlabCode(api: ForgeClient): CodePart {
+const treePage = z
+  .array(z.object({ id: z.string(), path: z.string(), mode: z.string() }))
+  .transform(entriesOf);
+const pagesPerFolder = 3;
+
+function treeReader(api: ForgeClient, ref: string): TreeReader {
+  async function read(asked: { path?: string; recursive?: true }, pages: number) {
+    const entries: TreeEntry[] = [];
+    for (let page = 1; page <= pages; page++) {
+      const query = { ...asked, ref, page, per_page: fullPage };
+      const { value, next } = await api.page(treePage, "/repository/tree", query);
+      entries.push(...value);
+      if (!next) return { entries, complete: true };
+    }
+    return { entries, complete: false };
+  }
+  return {
+    whole: () => read({ recursive: true }, 1),
+    folder: ({ path }) => read({ path: path || undefined }, pagesPerFolder),
+  };
+}
+
+export function gitlabCode(api: ForgeClient): CodePart & Part<"list"> {
   const commitAt = (ref: string) => api.get(commit, `/repository/commits/${segment(ref)}`);
   async function mergeBase(...refs: string[]): Promise<string> {
     const query = refs.map((ref) => `refs[]=${encodeURIComponent(ref)}`).join("&");
@@ -121,6 +149,7 @@ export function gitlabCode(api: ForgeClient): CodePart {
       api
         .bytes(`/repository/files/${segment(path)}/raw`, maxBytes, { ref })
         .catch(missingFileAsNull),
+    list: (ref, folders) => listFolders(treeReader(api, ref), ref, folders),
     archive: (sha) => api.download("/repository/archive.tar.gz", { sha, include_lfs_blobs: false }),
   };
 }

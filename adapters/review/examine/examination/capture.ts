@@ -138,7 +138,7 @@ export async function captureSources(
   kinds: SourceKind[],
   scope: ReviewScope,
 ): Promise<Capture> {
-  const texts = kinds.filter((kind) => kind !== "checkout");
+  const texts = kinds.filter((kind) => kind !== "checkout" && kind !== "rules");
   const captured = new Map(
     await Promise.all(
       texts.map(async (kind) => [kind, await captureOne(host, record, kind)] as const),
@@ -176,5 +176,10 @@ export async function captureSources(
     const ignored = matchingPaths(scope.ignorePaths);
     capture.sources.commits = exposedWithin(read, (path) => !ignored(path));
   }
-  return addsMarks(capture) && (await isUnvouched(host, record)) ? refusingMarks(capture) : capture;
+  const unvouched = addsMarks(capture) && (await isUnvouched(host, record));
+  const marked = unvouched ? refusingMarks(capture) : capture;
+  // Work that scripts settle never loads the reader of Markdown.
+  return kinds.includes("rules")
+    ? (await import("./rules.ts")).withRules(host, record, marked, scope)
+    : marked;
 }

@@ -12,6 +12,7 @@ import {
   type Severity,
   severityRank,
 } from "../observation.ts";
+import { unfoundedRule } from "../rules/rules.ts";
 import type { Withholding } from "../sources/capture.ts";
 import type { Reader, View } from "../sources/view.ts";
 import type {
@@ -125,6 +126,13 @@ function admitProblem(
     const detail = "A problem quotes nothing that the work changed, and names no skipped duty.";
     return { reason: "not_in_change", detail, quote };
   }
+
+  const unfounded = unfoundedRule(
+    place.citation,
+    located.map(({ citation }) => citation),
+    grounds.view,
+  );
+  if (unfounded) return { ...unfounded, quote };
 
   const unproved = unprovedAbsence(proposed, grounds.searches, grounds.reader === "model");
   if (unproved) return { ...unproved, quote: proposed.message };

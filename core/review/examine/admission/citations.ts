@@ -116,9 +116,12 @@ function excerpt(lines: string[], opening: string): string {
   return whole.slice(from, from + reviewLimits.quoteCharacters).replace(/[\uD800-\uDBFF]$/, "");
 }
 
+const isOwnWords = (source: string): boolean =>
+  !["checkout", "requirement", "rules"].includes(source);
+
 function wrote({ source, hunk, whole }: Sheet, index: number): boolean {
   if (hunk) return hunk.lines[index]?.kind === "added";
-  return whole ? whole.added.has(index + 1) : source !== "checkout" && source !== "requirement";
+  return whole ? whole.added.has(index + 1) : isOwnWords(source);
 }
 
 function describe(occurrence: Occurrence, opening: string): Located {
@@ -138,10 +141,7 @@ function describe(occurrence: Occurrence, opening: string): Located {
   }
   return {
     citation,
-    own:
-      source === "diff"
-        ? touchesChange(occurrence)
-        : source !== "checkout" && source !== "requirement",
+    own: source === "diff" ? touchesChange(occurrence) : isOwnWords(source),
     lines,
     lineAbove: sheet.lines[index - 1] ?? "",
     wrote: (offset) => wrote(sheet, index + offset),
@@ -189,6 +189,12 @@ export function locate(
     return file
       ? wholeFile(file)
       : { reason: "citation_missing", detail: "A citation has no quote." };
+  }
+
+  // A change may edit the file of a rule, and its words there are no rule.
+  if (source === "rules" && view.reads.length > 1) {
+    const { rules } = view.sources;
+    return locate(proposed, { ...view, reads: [source], sources: { rules } }, checkoutFiles);
   }
 
   const inCheckout = view.reads.includes("checkout") ? checkoutFiles.get(path ?? "") : undefined;

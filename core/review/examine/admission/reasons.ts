@@ -65,6 +65,8 @@ const withholdings = {
     quote_ambiguous: "A proposed quote is not at its lines, and occurs more than once.",
     undeclared_source_cited: "A proposed quote is from a source that the practice does not read.",
     not_in_change: "A proposed problem rests on no changed line and on no skipped duty.",
+    rule_not_quoted: "A proposed problem does not quote both the work and the rule that it breaks.",
+    rule_out_of_reach: "A proposed problem quotes a rule of another folder.",
     absence_not_searched:
       "Something was called absent with no search of the whole checkout for it.",
     absence_hits_unexplained:
@@ -84,6 +86,8 @@ const unreadReasons = {
     binary: "A binary file.",
     link: "A symbolic link or a submodule.",
     lfs: "Kept in Git LFS.",
+    rules_left_out: "Written rules that are past the limits, and were left out wholly or in part.",
+    rules_not_sought: "A folder past the limits, which was not searched for written rules.",
   },
   could_not_look: {
     undecodable: "Not UTF-8 text; it may be UTF-16.",
@@ -91,6 +95,7 @@ const unreadReasons = {
     no_patch: "The forge gave no patch for it.",
     too_large: "Past the size limit.",
     export_ignored: "Marked export-ignore, so the repository's archive leaves it out.",
+    rules_unreadable: "Written rules that the forge would not give.",
     unlisted: "The forge would not list the rest.",
   },
 } as const;

@@ -78,6 +78,7 @@ const promptOrder: TextSourceKind[] = [
   "file",
   "description",
   "requirement",
+  "rules",
   "commits",
   "review",
   "discussion",
@@ -101,7 +102,10 @@ export function blocksOf(sources: Partial<Sources>, readers = new Map<string, nu
       source,
       path,
       heading: `## ${source} ${quoted({ path, ...about })}`,
-      lines: text === "" ? ["(empty)"] : numberedText(text),
+      lines:
+        text === ""
+          ? ["(empty)"]
+          : numberedText(text).filter((line) => source !== "rules" || !/^\d+ *$/.test(line)),
     }));
   });
 }

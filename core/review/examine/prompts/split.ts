@@ -58,7 +58,12 @@ export function splitBlocks(blocks: Block[], room: number): Block[][] {
 
   const words = blocks.filter((block) => !isCode(block));
   const shared = sizeOf(words);
-  if (shared > room / 3) return pack(blocks, room);
+  if (shared > room / 3) {
+    // Code is judged by the rules, so no part goes without them.
+    const rules = words.filter(({ source }) => source === "rules");
+    const rest = blocks.filter((block) => !rules.includes(block));
+    return pack(rest, Math.max(room - sizeOf(rules), room / 2)).map((part) => [...part, ...rules]);
+  }
   return pack(blocks.filter(isCode), room - shared).map((code) => [...code, ...words]);
 }
 

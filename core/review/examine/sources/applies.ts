@@ -38,6 +38,7 @@ function mentioned({ mentions }: AppliesWhen, text: () => string): boolean {
 }
 
 const noFile = "No file that the practice concerns is here.";
+const noRules = "No file of written rules covers this change.";
 const noMention = "Nothing here mentions what the practice concerns.";
 
 /** Lines that could not be read may hold anything, so they never rule a practice out. */
@@ -48,6 +49,8 @@ export function ruledOutByFiles(definition: Definition, { sources }: Capture): s
     if (!seenBy(when)(file.path)) return noFile;
     return mentioned(when, () => file.text) ? null : noMention;
   }
+  const unruled = sources.rules?.files.length === 0 && sources.rules.unread.length === 0;
+  if (unruled && reads.rules && reads.rules !== "optional") return noRules;
   if (!diff) return dependsOnFiles(when) ? noFile : null;
 
   const seen = diffSeenBy(when, diff);

@@ -60,5 +60,6 @@ export function unreadRest(kind: SourceKind): Unread {
 }
 
 export function unexaminedIn({ sources, cutShort }: Capture): Unread[] {
-  return [...cutShort.map(unreadRest), ...(sources.diff ? unreadFiles(sources.diff) : [])];
+  const files = sources.diff ? unreadFiles(sources.diff) : [];
+  return [...cutShort.map(unreadRest), ...files, ...(sources.rules?.unread ?? [])];
 }

@@ -108,6 +108,8 @@ const texts = z
 
 export const filesContract = z.strictObject({ base: texts, head: texts });
 
+export const rulesContract = texts;
+
 export function descriptionOf(title: string, body: string): Sources["description"] {
   return { title: passage("title", title), body: passage("description", body) };
 }

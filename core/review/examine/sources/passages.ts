@@ -42,6 +42,13 @@ const exhibitsByKind: { [Kind in ProseKind]: (source: Sources[Kind]) => Exhibit[
     ...threadExhibits(notes),
   ],
   requirement: (words) => [plain(words)],
+  rules: ({ files }) =>
+    files.map((passage) => ({
+      passage,
+      about: {
+        covers: passage.folders.map((folder) => `${folder}/**`.replace(/^\//, "")).join(" "),
+      },
+    })),
   file: (file) => [plain(file)],
 };
 

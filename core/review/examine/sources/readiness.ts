@@ -1,10 +1,10 @@
 import type { Account } from "../../../forges/record.ts";
 import { digestOf } from "../../../platform/digest.ts";
 import type { Definition, DeveloperRole } from "../../practices/definition.ts";
-import { explain, type WithholdingReason } from "../admission/reasons.ts";
+import { explain, isShortfall, type WithholdingReason } from "../admission/reasons.ts";
 import type { WorkFacts } from "../scripts/script.ts";
 import type { Capture, Withholding } from "./capture.ts";
-import { type Check, sourceKind } from "./sources.ts";
+import { type Check, type Rules, sourceKind } from "./sources.ts";
 import { fingerprintsOf, needsOf, viewOf } from "./view.ts";
 
 export function withholding(reason: WithholdingReason, detail?: string): Withholding {
@@ -46,6 +46,13 @@ export function absentSource(kind: string): Withholding {
   return withholding("source_not_offered", `The practice needs the ${kind}, and this has none.`);
 }
 
+/** No rule was read, though some may have been there. */
+function rulesUnread({ unread }: Rules): Withholding {
+  const fault = unread.find(({ reason }) => isShortfall(reason));
+  const detail = `No written rule was read, and ${(fault ?? unread[0])?.path} was left out.`;
+  return withholding(fault ? "source_incomplete" : "source_not_offered", detail);
+}
+
 /** Why the capture does not meet what the practice declares, or null if it does. */
 export function unready(definition: Definition, capture: Capture): Withholding | null {
   const needs = needsOf(definition, capture);
@@ -57,6 +64,9 @@ export function unready(definition: Definition, capture: Capture): Withholding |
     if (waiting) return waiting;
     const source = kind === "checkout" ? capture.checkout : capture.sources[kind];
     if (!source) return capture.missing[kind] ?? absentSource(kind);
+    if (kind === "rules" && capture.sources.rules?.files.length === 0) {
+      return rulesUnread(capture.sources.rules);
+    }
 
     if (need !== "complete") continue;
     const { coverage } = viewOf({ ...definition, reads: { [kind]: need } }, capture, "model");

@@ -10,6 +10,7 @@ export const sourceKind = z.enum([
   "discussion",
   "review",
   "requirement",
+  "rules",
   "file",
   "checkout",
 ]);
@@ -73,6 +74,18 @@ export interface Thread {
   remarks: Remark[];
 }
 
+/** A file of written rules, as the base has it. Lines that were left out for size are blank. */
+export interface RuleFile extends Passage {
+  /** The folders whose files it covers. The empty one is the whole repository. */
+  folders: string[];
+}
+
+export interface Rules {
+  files: RuleFile[];
+  /** Files that were left out, wholly or in part, and folders that were not searched. */
+  unread: { path: string; reason: string }[];
+}
+
 /** Each source as scripts get it. The checkout is read and searched instead. */
 export interface Sources {
   /** The title, and the text of a pull request, issue, commit range or document. */
@@ -87,6 +100,8 @@ export interface Sources {
   review: { opinion: Opinion; notes: Thread[] };
   /** The approved words of the requirement that the work implements. */
   requirement: Passage;
+  /** The repository's own written rules that cover the changed files. */
+  rules: Rules;
   /** The one file that a scan is looking at. */
   file: Passage;
 }

@@ -18,14 +18,17 @@ import {
   discussionContract,
   filesContract,
   reviewContract,
+  rulesContract,
 } from "./contracts.ts";
 import { passage } from "./passages.ts";
 import type { Passage, Sources } from "./sources.ts";
 
 /** A supplied source as it is stored. A description's title is the record's. */
-export type Supplied = Omit<Sources, "description" | "file"> & {
+export type Supplied = Omit<Sources, "description" | "file" | "rules"> & {
   description: Passage;
   files: SuppliedFiles;
+  /** Files of the base, among which the rules are found. */
+  rules: Passage[];
   /** The id that the upload of a checkout was answered with. */
   checkout: string;
 };
@@ -57,6 +60,7 @@ const readers: { [Kind in Exclude<keyof Supplied, "diff">]: Reader<Supplied[Kind
   description: (text) => ({ value: passage("description", text) }),
   requirement: (text) => ({ value: passage("requirement", text) }),
   files: json(filesContract),
+  rules: json(rulesContract),
   commits: json(commitsContract),
   checks: json(checksContract),
   discussion: json(discussionContract),

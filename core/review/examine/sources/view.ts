@@ -75,6 +75,7 @@ export function viewOf(definition: Definition, capture: Capture, reader: Reader)
     Object.entries(capture.sources).filter(([kind]) => needs[kind as SourceKind]),
   );
   const unread = capture.cutShort.filter((kind) => needs[kind]).map(unreadRest);
+  unread.push(...(sources.rules?.unread ?? []));
   const { ownMarksRefused } = capture;
   if (sources.commits)
     sources.commits = exposedWithin(sources.commits, seenBy(definition.appliesWhen));

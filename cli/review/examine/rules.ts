@@ -1,0 +1,35 @@
+import { ruleLimits } from "../../../core/platform/limits.ts";
+import { gatherRules, type RuleReader } from "../../../core/review/examine/rules/gather.ts";
+import { contentsOf, treeOf } from "../../platform/git.ts";
+
+/** A commit's files, from git. */
+export async function commitReader(folder: string, commit: string): Promise<RuleReader> {
+  const blobs = new Map((await treeOf(folder, commit)).map((blob) => [blob.path, blob]));
+  return {
+    list: async () => ({
+      entries: Array.from(blobs.values(), ({ path, id, link }) => {
+        return { path, id, kind: link ? "link" : "file" };
+      }),
+      unlisted: [],
+    }),
+    async read(path) {
+      const blob = blobs.get(path);
+      if (!blob) return null;
+      if (blob.size > ruleLimits.fileBytes) return { unread: "too_large" };
+      return (await contentsOf(folder, [blob])).get(path)?.toString() ?? null;
+    },
+  };
+}
+
+/** The `rules` source as a server takes it: every file that gathering them reads. */
+export async function rulesSource(folder: string, base: string, paths: string[]): Promise<string> {
+  const reader = await commitReader(folder, base);
+  const texts = new Map<string, string>();
+  const read: RuleReader["read"] = async (path) => {
+    const text = await reader.read(path);
+    if (typeof text === "string") texts.set(path, text);
+    return text;
+  };
+  await gatherRules({ ...reader, read }, paths);
+  return JSON.stringify(Object.fromEntries(texts));
+}

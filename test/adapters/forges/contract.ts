@@ -186,7 +186,7 @@ export function forgeContract(arrange) {
 
     const many = Array.from({ length: 1001 }, (_, index) => [`src/many/${index}`, "x"]);
     const large = await world.commit("large", { ...change, ...Object.fromEntries(many) }, "Grow");
-    expect(await listed(large)).toEqual([[], expected]);
+    expect(await listed(large)).toEqual([[], [...expected, "file later.txt"].sort()]);
     expect((await forge.list(large, ["src/many"])).unlisted).toEqual(["src/many"]);
   });
 

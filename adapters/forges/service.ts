@@ -1,6 +1,7 @@
 import type { AppCredentials, ForgeAccess, RepositoryName } from "../../core/forges/access.ts";
 import type { AuthoringForge } from "../../core/forges/forge.ts";
 import type { ForgeHost, RepositorySetup } from "../../core/forges/setup.ts";
+import type { SuggestionSyntax } from "../../core/forges/talk.ts";
 import type { WebhookReader } from "../../core/forges/webhooks.ts";
 import type { Refusal } from "../../core/platform/api/refusal.ts";
 import type { ClientOptions } from "./http/client.ts";
@@ -74,6 +75,7 @@ export interface ForgeService {
   notesTogether: boolean;
   /** Whether a webhook tells when a person resolves a note. If not, it has to be asked. */
   announcesResolving: boolean;
+  suggestions: SuggestionSyntax;
 
   /** Secrets that every workflow has without anyone having stored them. */
   suppliedSecrets: string[];

@@ -43,6 +43,12 @@ export interface LineNote {
   body: string;
 }
 
+/**
+ * How a forge's `suggestion` block finds the lines that it replaces: they are the note's own range,
+ * or are counted upwards from the note's one line. Null where a forge has no suggestions.
+ */
+export type SuggestionSyntax = "note_range" | "lines_above" | null;
+
 /** The data of a work item's `commented` event: a new comment, on the work or on one of its lines. */
 export interface WorkComment {
   id: string;

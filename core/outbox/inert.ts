@@ -38,7 +38,7 @@ export function inertCode(text: string, maxCharacters = 300): string {
  * Lines of any text, as a block that they cannot close. Those that could wake a bot are written as
  * character references, which a fence would not decode, so that a reader still copies them exactly.
  */
-export function inertBlock(text: string, maxCharacters = 2000): string {
+export function inertBlock(text: string, maxCharacters = 2000, language = "text"): string {
   const lines = shorten(visible(text), maxCharacters);
   if (deaf(lines) !== lines) {
     const referenced = lines.replaceAll(
@@ -48,7 +48,16 @@ export function inertBlock(text: string, maxCharacters = 2000): string {
     return `<pre><code>${referenced}</code></pre>`;
   }
   const fence = fenceFor(lines, 3);
-  return `${fence}text\n${lines}\n${fence}`;
+  return `${fence}${language}\n${lines}\n${fence}`;
+}
+
+/** Lines in a fence, to the letter, for a forge to act on. Null if they cannot be both exact and inert. */
+export function exactBlock(lines: string[], info: string): string | null {
+  const text = lines.join("\n");
+  // GitLab makes a quotation of what lies between such lines, before it reads any Markdown.
+  if (deaf(visible(text)) !== text || lines.some((line) => line.trim() === ">>>")) return null;
+  const fence = fenceFor(text, 3);
+  return [fence + info, ...lines, fence].join("\n");
 }
 
 /**

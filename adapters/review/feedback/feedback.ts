@@ -30,7 +30,16 @@ import { compositions, type FeedbackRow, feedback } from "./tables.ts";
 
 export function viewFeedback(row: FeedbackRow): FeedbackView {
   const times = { createdAt: iso(row.createdAt), deliveredAt: iso(row.deliveredAt) };
-  return feedbackView.parse({ ...row, ...times, state: stateOf(row) });
+  const text = (row.placement === "note" && row.noteText) || row.text;
+  const repeats = row.location?.repeats ?? [];
+  return feedbackView.parse({
+    ...row,
+    ...times,
+    text,
+    fullText: row.text,
+    repeats,
+    state: stateOf(row),
+  });
 }
 
 /** Why something was or was not posted on an item, which the caller has found in the workspace. */

@@ -84,6 +84,8 @@ export const feedback = sqliteTable(
     developerLogin: text(),
     headline: text().notNull(),
     text: text().notNull(),
+    /** Its words for a note on the very lines that it quotes. Without them, a note has `text`. */
+    noteText: text(),
     wordedBy: text().$type<"assay" | "model">().notNull(),
     publicationContext: text({ mode: "json" }).$type<PublicationContext>().notNull(),
     /** The observation that it was composed from, and the newest that showed its problem. */

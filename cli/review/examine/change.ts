@@ -165,6 +165,24 @@ function wordsOf({ sha, message }: LocalChange["commits"][number]) {
   return { name: sha.slice(0, 7), title, body: rest.join("\n").trim() };
 }
 
+const subjectsCharacters = 240;
+
+/** What stands for a title where there is none: the commits' own subjects, oldest first. */
+function subjectsOf(commits: LocalChange["commits"]): string {
+  const written = commits.filter(({ parents }) => parents < 2);
+  const subjects = new Set(
+    (written.length > 0 ? written : commits).map((one) => wordsOf(one).title),
+  );
+  const named: string[] = [];
+  // Whole subjects only, since half of a credential would not be masked.
+  for (const subject of subjects) {
+    if (named.length > 0 && [...named, subject].join("; ").length > subjectsCharacters) break;
+    named.push(subject);
+  }
+  const rest = subjects.size - named.length;
+  return [...named, ...(rest > 0 ? [`and ${rest} more`] : [])].join("; ");
+}
+
 /** All that a clone of depth 1 knows of its commit. */
 export async function readMessage(folder: string): Promise<LocalChange> {
   const [last] = await commitsOf(folder, "HEAD^!");
@@ -246,7 +264,7 @@ export async function readCommits(repository: string, range: string): Promise<Lo
     range.includes("..") && commits.length > 1
       ? {
           name: `${base.slice(0, 7)}..${head.slice(0, 7)}`,
-          title: `${commits.length} commits`,
+          title: subjectsOf(commits),
           body: commits.map(({ message }) => message).join("\n\n"),
         }
       : wordsOf(last);

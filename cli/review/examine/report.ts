@@ -13,6 +13,7 @@ import type {
   Citation,
   Severity,
 } from "../../../core/review/examine/observation.ts";
+import { linesOfFix, repeatKey } from "../../../core/review/examine/problem.ts";
 import { printable } from "../../platform/terminal.ts";
 
 /** Spelt out here, since the shape that declares them would load zod into every command. */
@@ -37,7 +38,7 @@ const quotedLines = 6;
 const quotedCharacters = 160;
 const namedFiles = 12;
 
-function problemsOf(report: Report): (AdmittedProblem & { practice: string })[] {
+export function problemsOf(report: Report): (AdmittedProblem & { practice: string })[] {
   return report.observations
     .flatMap(({ practice, problems }) => problems.map((problem) => ({ ...problem, practice })))
     .sort((a, b) => worstFirst.indexOf(a.severity) - worstFirst.indexOf(b.severity));
@@ -68,16 +69,42 @@ function quoteOf({ quote, startLine }: Citation): string[] {
     });
 }
 
-function problemLines(problem: AdmittedProblem & { practice: string }): string[] {
-  const { practice, severity, message, suggestion } = problem;
+function fixLines({ fix }: AdmittedProblem): string[] {
+  if (fix === undefined) return [];
+  if (fix === "") return ["  Fix: delete the quoted lines."];
+  const added = linesOfFix(printable(fix)).map(
+    (text) => `        ${styleText("green", `+ ${text}`)}`,
+  );
+  return ["  Fix:", ...added];
+}
+
+/** One problem, and its repeats in other places. */
+function problemLines([problem, ...repeats]: (AdmittedProblem & {
+  practice: string;
+  trigger?: string;
+  effect?: string;
+})[]): string[] {
+  if (!problem) return [];
+  const { practice, severity, message, trigger, effect, suggestion } = problem;
   const [where, ...related] = problem.citations;
   const place = where ? `${styleText("bold", placeOf(where))}  ` : "";
+  const cited = (word: string) => (citation: Citation) => [
+    `  ${word} ${placeOf(citation)}`,
+    ...quoteOf(citation),
+  ];
   return [
     `${place}${styleText(colours[severity], severity)}  ${practice}`,
     `  ${oneLine(message)}`,
     ...(where ? quoteOf(where) : []),
-    ...related.flatMap((citation) => [`  See ${placeOf(citation)}`, ...quoteOf(citation)]),
+    ...(trigger ? [`  When: ${oneLine(trigger)}`] : []),
+    ...(effect ? [`  Then: ${oneLine(effect)}`] : []),
+    ...related.flatMap(cited("See")),
     ...(suggestion ? [`  ${oneLine(suggestion)}`] : []),
+    ...fixLines(problem),
+    ...repeats.flatMap((repeat) => [
+      ...repeat.citations.slice(0, 1).flatMap(cited("Also at")),
+      ...fixLines(repeat),
+    ]),
     "",
   ];
 }
@@ -138,6 +165,7 @@ function exemptionLines({ observations, overruled = [] }: Report): string[] {
 
 export function reportText(heading: string, report: Report): string {
   const problems = problemsOf(report);
+  const alike = Map.groupBy(problems, (problem) => repeatKey(problem.practice, problem));
   const count = (wanted: string) =>
     report.observations.filter(({ outcome }) => outcome === wanted).length;
   const found = problems.length > 0 ? counted(problems.length, "problem") : "No problems";
@@ -147,7 +175,7 @@ export function reportText(heading: string, report: Report): string {
   return [
     styleText("bold", oneLine(heading)),
     "",
-    ...problems.flatMap(problemLines),
+    ...[...alike.values()].flatMap(problemLines),
     tally,
     ...exemptionLines(report),
     ...unexaminedLines(report),

@@ -2,7 +2,7 @@ import type { Severity } from "../../../core/review/examine/observation.ts";
 import { printable, printJson } from "../../platform/terminal.ts";
 import { type ChangeOptions, readChange } from "./change.ts";
 import type { ExamineOptions, LocalReview } from "./local.ts";
-import { exitCodeOf, reportText } from "./report.ts";
+import { exitCodeOf, problemsOf, reportText } from "./report.ts";
 
 /** Reviews a range of a repository in this process. It prints nothing and keeps nothing. */
 export async function reviewRepository(
@@ -22,6 +22,7 @@ export interface ReviewOptions extends ChangeOptions {
   format: "text" | "json" | "sarif";
   failOn: Severity;
   ignore?: string[];
+  fix?: boolean;
 }
 
 export async function review(range: string | undefined, options: ReviewOptions): Promise<void> {
@@ -34,11 +35,16 @@ export async function review(range: string | undefined, options: ReviewOptions):
     range,
     options,
   );
+  const fixer = options.fix ? await import("./fix.ts") : undefined;
+  const fixes = await fixer?.applyFixes(change, problemsOf(report));
+
   if (options.format === "text") console.log(reportText(heading, report));
-  else if (options.format === "json") printJson({ base: change.base, ...report });
+  else if (options.format === "json") printJson({ base: change.base, ...report, fixes });
   else {
     for (const { practice, detail } of report.overruled) console.error(`${practice}: ${detail}`);
     printJson(sarif());
   }
+  const say = options.format === "text" ? console.log : console.error;
+  if (fixer && fixes) say(fixer.fixesText(fixes, Boolean(options.staged)));
   process.exitCode = exitCodeOf(report, options.failOn);
 }

@@ -2,6 +2,7 @@ import { mask } from "../../platform/masking/masking.ts";
 import type { ProposedProblem } from "./admission/candidate.ts";
 import { type Located, squeeze } from "./admission/citations.ts";
 import type { AdmittedProblem } from "./observation.ts";
+import { linesOfFix } from "./problem.ts";
 import type { View } from "./sources/view.ts";
 
 const fixCharacters = 4000;
@@ -10,11 +11,6 @@ const fixesChecked = 20;
 
 /** What a reader of the fix would not see, or would see in another order. */
 const hidden = /[^\P{Cc}\n\t]|[\p{Bidi_Control}\p{Cs}\u200b\u2028\u2029\ufeff\ufffd]/u;
-
-/** The lines that a fix puts in. The empty fix puts in none. */
-export function linesOfFix(fix: string): string[] {
-  return fix === "" ? [] : fix.split("\n");
-}
 
 const indentOf = (line = ""): string => line.slice(0, line.length - line.trimStart().length);
 

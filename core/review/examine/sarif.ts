@@ -4,6 +4,7 @@ import type { PracticeVersion } from "../practices/definition.ts";
 import { explain, explainExemption } from "./admission/reasons.ts";
 import { problemsAsReused } from "./lineage.ts";
 import type { Citation, Coverage, Outcome, Problem, Severity } from "./observation.ts";
+import { isInFile } from "./problem.ts";
 import type { PracticeEntry, ReviewStatus } from "./review.ts";
 
 const levels: Record<Severity, string> = {
@@ -13,12 +14,10 @@ const levels: Record<Severity, string> = {
   trivial: "note",
 };
 
-const fileSources = ["diff", "file", "checkout"];
-
 /** Removed lines have no place in the reviewed version, so they give the file and no region. */
 function locationOf({ source, path, startLine, endLine, quote, side }: Citation): object {
   const properties = { source, startLine, endLine, quote };
-  if (!fileSources.includes(source)) {
+  if (!isInFile({ source })) {
     return { logicalLocations: [{ name: path, kind: source }], properties };
   }
 
@@ -30,8 +29,27 @@ function locationOf({ source, path, startLine, endLine, quote, side }: Citation)
   return { physicalLocation: { artifactLocation, region } };
 }
 
-function resultOf(problem: Problem, ruleId: string, observationId: string): object {
-  const { identity, severity, message, suggestion, lineage } = problem;
+function fixesOf({ fix, suggestion, lineage, citations: [place] }: Problem): object {
+  if (fix === undefined || !place || lineage === "absent") return {};
+
+  const { path, startLine, endLine } = place;
+  // Without columns, a region leaves out its last line ending, which is then kept as it is.
+  const replacement =
+    fix === ""
+      ? { deletedRegion: { startLine, startColumn: 1, endLine: endLine + 1, endColumn: 1 } }
+      : { deletedRegion: { startLine, endLine }, insertedContent: { text: fix } };
+  const artifactChanges = [{ artifactLocation: artifactAt(path), replacements: [replacement] }];
+  const description = plainMessage(suggestion ?? "Replace the quoted lines.");
+  return { fixes: [{ description, artifactChanges }] };
+}
+
+function resultOf(
+  problem: Problem & { trigger?: string; effect?: string },
+  ruleId: string,
+  observationId: string,
+): object {
+  const { identity, severity, message, trigger, effect, suggestion, lineage } = problem;
+  const words = [message, trigger && `When: ${trigger}`, effect && `Then: ${effect}`, suggestion];
   const [where, ...related] = problem.citations.map(locationOf);
   // A tool that ignores `baselineState` must not show a mended problem as a failure.
   const verdict =
@@ -41,9 +59,10 @@ function resultOf(problem: Problem, ruleId: string, observationId: string): obje
   return {
     ruleId,
     ...verdict,
-    message: plainMessage(suggestion ? `${message} ${suggestion}` : message),
+    message: plainMessage(words.filter(Boolean).join(" ")),
     locations: where ? [where] : [],
     relatedLocations: related.map((location, id) => ({ id, ...location })),
+    ...fixesOf(problem),
     partialFingerprints: { "assayProblem/v1": identity },
     baselineState: lineage,
     properties: { severity, observationId },

@@ -41,6 +41,7 @@ export const quietReasons = {
   head_moved: "The work had moved on from the commit that was reviewed.",
   trivial: "Trivial problems are counted, and get no note.",
   note_limit: "Worse problems took the five notes. This one is counted and linked.",
+  repeated: "It repeats another problem, whose note names this place too.",
   already_said: "It was said by an earlier review.",
   resolved: "A person resolved its note.",
   disputed: "A person disputed it.",
@@ -86,7 +87,12 @@ export const quietProblem = z.object({
 export type QuietProblem = z.infer<typeof quietProblem>;
 
 /** Where a problem is, without its quote. */
-export type Location = Omit<Citation, "quote">;
+export interface Location extends Omit<Citation, "quote"> {
+  /** Tells whether the lines are still those that a suggestion was written for. */
+  quoteDigest?: string;
+  /** The other places that its note speaks for, each with the identity of the problem there. */
+  repeats?: (Pick<Citation, "path" | "startLine" | "endLine"> & { identity: string })[];
+}
 
 export interface Corrections {
   fixedAt: number | null;

@@ -11,7 +11,7 @@ import {
   type Severity,
   severityRank,
 } from "../examine/observation.ts";
-import type { BasisEntry, Corrections, QuietReason } from "./feedback.ts";
+import type { BasisEntry, Corrections, Location, QuietReason } from "./feedback.ts";
 import { type FeedbackPolicy, isExcepted, type WorkFacts } from "./policy.ts";
 
 /** An observation, as far as feedback reads it. */
@@ -37,6 +37,7 @@ export interface Said extends Corrections {
   basis: BasisEntry[];
   reviewDigest: string;
   readDigest: string;
+  location?: Location | null;
 }
 
 export interface Situation<Piece> {
@@ -53,6 +54,25 @@ export interface Found<Piece> {
   problem: Problem;
   /** What was composed for this problem before. */
   piece: Piece | undefined;
+  /** A dismissed piece that named this problem's place, and so was dismissed for it too. */
+  dismissedWith?: Piece | undefined;
+  /** The same problem in other places. Only choosing what to say on the work gathers them. */
+  repeats?: Problem[];
+}
+
+/** Where a problem and its repeats are at the reviewed version. */
+export function locationOf({
+  problem,
+  repeats = [],
+}: Pick<Found<unknown>, "problem" | "repeats">): Location | null {
+  if (!problem.citations[0]) return null;
+  const { quote, ...place } = problem.citations[0];
+  const others = repeats.flatMap(({ identity, citations }) =>
+    citations
+      .slice(0, 1)
+      .map(({ path, startLine, endLine }) => ({ identity, path, startLine, endLine })),
+  );
+  return { ...place, quoteDigest: digestOf(quote), ...(others.length > 0 && { repeats: others }) };
 }
 
 /** It only waits to hear that its problem is still there at the new head. */
@@ -86,15 +106,20 @@ export function isMarked(
   return marks.some((mark) => mark.practice === practice && mark.problems.includes(identity));
 }
 
+function dismissed(piece: Said | undefined): QuietReason | null {
+  if (piece?.disputedAt) return "disputed";
+  if (piece?.resolvedAt) return "resolved";
+  return piece?.status === "rejected" ? "rejected" : null;
+}
+
 /** What people have said of a problem holds for as long as the work lasts. */
 export function dismissalOf(
   { policy, marks }: Pick<Situation<unknown>, "policy" | "marks">,
-  { observation: { practice }, problem, piece }: Found<Said>,
+  { observation: { practice }, problem, piece, dismissedWith }: Found<Said>,
 ): QuietReason | null {
   if (isMarked(marks, practice, problem.identity)) return "marked_incorrect";
-  if (piece?.disputedAt) return "disputed";
-  if (piece?.resolvedAt) return "resolved";
-  if (piece?.status === "rejected") return "rejected";
+  const byPerson = dismissed(piece ?? dismissedWith);
+  if (byPerson) return byPerson;
   const path = problem.citations[0]?.path;
   return isExcepted(policy, practice, problem.identity, path) ? "standing_exception" : null;
 }
@@ -116,6 +141,15 @@ export function findProblems<Piece extends Said>({
 }: Pick<Situation<Piece>, "observations" | "pieces">): Found<Piece>[] {
   const standing = pieces.filter((piece) => piece.status !== "withheld" || isUnsent(piece));
   const byProblem = new Map(standing.map((piece) => [`${piece.practice}/${piece.problem}`, piece]));
+  const named = new Map<string, Piece>(
+    standing
+      .filter(dismissed)
+      .flatMap((piece) =>
+        (piece.location?.repeats ?? []).map(
+          ({ identity }) => [`${piece.practice}/${identity}`, piece] as const,
+        ),
+      ),
+  );
   const rank = ({ problem, piece }: Found<Piece>): number =>
     severityRank(problem.severity) * 3 + (piece ? 0 : problem.lineage === "new" ? 1 : 2);
 
@@ -123,8 +157,8 @@ export function findProblems<Piece extends Said>({
     .filter(({ outcome }) => outcome === "not_met")
     .flatMap((observation) =>
       observation.problems.map((problem) => {
-        const piece = byProblem.get(`${observation.practice}/${problem.identity}`);
-        return { observation, problem, piece };
+        const key = `${observation.practice}/${problem.identity}`;
+        return { observation, problem, piece: byProblem.get(key), dismissedWith: named.get(key) };
       }),
     )
     .sort((a, b) => rank(a) - rank(b));

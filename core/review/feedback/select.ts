@@ -1,6 +1,7 @@
 import { feedbackLimits } from "../../platform/limits.ts";
 import { isConclusive } from "../examine/lineage.ts";
 import { severityRank } from "../examine/observation.ts";
+import { repeatKey } from "../examine/problem.ts";
 import { type QuietProblem, type QuietReason, stateOf } from "./feedback.ts";
 import { barOnWork, concernedBy, type FeedbackPolicy, modeOf } from "./policy.ts";
 import {
@@ -82,6 +83,32 @@ function quietReasonOf(
 }
 
 /**
+ * Folds each repeat into the first problem like it. A dismissed note keeps the places that it named
+ * and takes no others, since "this is test data" says nothing of a place that came later.
+ */
+function gatherRepeats<Piece extends Said>(situation: Situation<Piece>): Found<Piece>[] {
+  const problems = findProblems(situation);
+  const firsts = new Map<string, Found<Piece>>();
+
+  function firstOf(found: Found<Piece>): Found<Piece> | undefined {
+    const { observation, problem, piece, dismissedWith } = found;
+    if (!piece && dismissedWith) return problems.find((other) => other.piece === dismissedWith);
+    if (dismissalOf(situation, found)) return undefined;
+
+    const key = repeatKey(observation.practice, problem);
+    const first = firsts.get(key);
+    if (!first) firsts.set(key, found);
+    return piece ? undefined : first;
+  }
+
+  return problems.filter((found) => {
+    const first = firstOf(found);
+    if (first) first.repeats = [...(first.repeats ?? []), found.problem];
+    return !first;
+  });
+}
+
+/**
  * Decides what one review says on the work. The five places go to the worst open problems, said
  * or not, so reviewing unchanged work again says nothing more. A dismissed problem gives its place
  * only to a new one: dismissing a note must not bring on the next.
@@ -96,7 +123,7 @@ export function selectOnWork<Piece extends Said>(situation: Situation<Piece>): S
     drop: [],
     quiet: [],
   };
-  const problems = findProblems(situation);
+  const problems = gatherRepeats(situation);
   const named = new Set(problems.map(({ piece }) => piece));
   const holding = settleUnnamed(
     observations,
@@ -116,14 +143,22 @@ export function selectOnWork<Piece extends Said>(situation: Situation<Piece>): S
     if (dismissal && piece) dismissed += 1;
     if (reason === null || reason === "already_said") taken += 1;
 
-    if (reason === null && !wordsStand(policy, found)) {
-      selection.say.push(found);
-      continue;
-    }
-    const quiet = { practice: observation.practice, problem: problem.identity };
-    selection.quiet.push({ ...quiet, reason: reason ?? "already_said" });
+    const { practice } = observation;
+    const says = reason === null && !wordsStand(policy, found);
+    if (says) selection.say.push(found);
+    else
+      selection.quiet.push({
+        practice,
+        problem: problem.identity,
+        reason: reason ?? "already_said",
+      });
 
-    if (!piece) continue;
+    const ofRepeats = reason === null || reason === "already_said" ? "repeated" : reason;
+    for (const { identity } of found.repeats ?? []) {
+      selection.quiet.push({ practice, problem: identity, reason: ofRepeats });
+    }
+
+    if (says || !piece) continue;
     if (reason && reason !== "marked_incorrect" && isUnsent(piece))
       selection.drop.push({ piece, reason });
     else selection.keep.push({ ...found, piece });

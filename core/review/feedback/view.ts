@@ -13,6 +13,8 @@ import {
   quietProblem,
 } from "./feedback.ts";
 
+const place = citation.pick({ path: true, startLine: true, endLine: true });
+
 export const feedbackView = z
   .object({
     id: z.string(),
@@ -27,9 +29,11 @@ export const feedbackView = z
     state: problemState,
     headline: z.string().describe("Plain text."),
     text: z.string().describe("On the work, the exact Markdown to post. Otherwise plain text."),
+    fullText: z.string().describe("The same with its quote, which a line note leaves out."),
     wordedBy: z.enum(["assay", "model"]),
     placement: z.enum(["note", "summary"]).nullable(),
-    location: citation.pick({ path: true, startLine: true, endLine: true }).nullable(),
+    location: place.nullable(),
+    repeats: z.array(place).describe("The other places that have the same problem."),
     basis: z.array(basisEntry),
     publicationContext,
     url: z.string().nullable().describe("Its copy on the forge."),

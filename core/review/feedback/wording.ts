@@ -1,8 +1,21 @@
-import type { LineNote } from "../../forges/talk.ts";
-import { inertBlock, inertCode, inertLink, inertProse, inertText } from "../../outbox/inert.ts";
+import type { LineNote, SuggestionSyntax } from "../../forges/talk.ts";
+import {
+  exactBlock,
+  inertBlock,
+  inertCode,
+  inertLink,
+  inertProse,
+  inertText,
+} from "../../outbox/inert.ts";
 import { feedbackLimits } from "../../platform/limits.ts";
 import { cite, counted, shorten } from "../../platform/wording.ts";
-import { type Problem, type Severity, severityRank } from "../examine/observation.ts";
+import {
+  type Citation,
+  type Problem,
+  type Severity,
+  severityRank,
+} from "../examine/observation.ts";
+import { isInFile, linesOfFix } from "../examine/problem.ts";
 import { labelOf } from "./dispute.ts";
 import { type Corrections, isRetired, type Location, stateOf } from "./feedback.ts";
 
@@ -15,9 +28,7 @@ export interface Words {
 }
 
 export function placeName(location: Location): string {
-  const { source } = location;
-  const inFile = source === "diff" || source === "file" || source === "checkout";
-  return inFile ? cite(location) : location.path;
+  return isInFile(location) ? cite(location) : location.path;
 }
 
 /** Where a note can sit, if the cited lines lie in one hunk of the diff. */
@@ -39,21 +50,80 @@ function quoteBlock(quote: string): string[] {
   return [inertBlock(text, feedbackLimits.quoteCharacters)];
 }
 
+/** A forge that ties a note to one line shows that line, and the three above it. */
+const linesShownAtNote = 4;
+/** GitLab replaces no more lines than this above a note's own. */
+const linesAboveAtMost = 100;
+const relatedShown = 2;
+
+function diffBlock(quote: string, fix: string): string {
+  const removed = quote.split("\n").map((line) => `-${line}`);
+  const added = linesOfFix(fix).map((line) => `+${line}`);
+  return inertBlock([...removed, ...added].join("\n"), Infinity, "diff");
+}
+
+/** It names no line, only how many, so it holds wherever the quoted lines have moved to. */
+function suggestionBlock(place: Citation, fix: string, syntax: SuggestionSyntax): string | null {
+  const above = place.endLine - place.startLine;
+  if (syntax === null || (syntax === "lines_above" && above > linesAboveAtMost)) return null;
+  return exactBlock(
+    linesOfFix(fix),
+    syntax === "note_range" ? "suggestion" : `suggestion:-${above}+0`,
+  );
+}
+
+/** What else a problem rests on: a rule of the team's, a definition, a caller. */
+function relatedBlocks([, ...related]: Citation[]): string[] {
+  return related
+    .slice(0, relatedShown)
+    .flatMap(({ path, quote, startLine }) => [
+      `See ${inertCode(path)}${startLine < 1 ? "." : ":"}`,
+      ...quoteBlock(startLine < 1 ? "" : quote),
+    ]);
+}
+
+export interface Worded {
+  headline: string;
+  /** It stands alone, with its quote. */
+  text: string;
+  /** For a note on the quoted lines, which the forge shows itself. Null if no note can sit there. */
+  noteText: string | null;
+}
+
 /** A piece's own words. They name no line or commit, so they hold while the problem moves. */
 export function wordPiece(
   practiceTitle: string,
-  problem: Problem,
+  problem: Problem & { trigger?: string; effect?: string },
   { message, suggestion }: Words = problem,
-): { headline: string; text: string } {
-  const { sentenceCharacters } = feedbackLimits;
-  const paragraphs = [
-    `**${severityName(problem.severity)}** · ${inertText(practiceTitle)}`,
-    inertProse(message, sentenceCharacters),
-    ...quoteBlock(problem.citations[0]?.quote ?? ""),
-    ...(suggestion ? [`**Suggestion:** ${inertProse(suggestion, sentenceCharacters)}`] : []),
-  ];
+  syntax: SuggestionSyntax = null,
+): Worded {
+  const { trigger, effect, fix, citations } = problem;
+  const [place] = citations;
+  const prose = (text: string): string => inertProse(text, feedbackLimits.sentenceCharacters);
+  const labelled = (label: string, text: string | undefined): string[] =>
+    text ? [`**${label}:** ${prose(text)}`] : [];
+
+  const written = (quote: string, mend: string | null): string =>
+    [
+      `**${severityName(problem.severity)}** · ${inertText(practiceTitle)}`,
+      prose(message),
+      // A fix shows the lines that it replaces.
+      ...(mend ? [] : quoteBlock(quote)),
+      ...labelled("When", trigger),
+      ...labelled("Then", effect),
+      ...relatedBlocks(citations),
+      ...labelled("Suggestion", suggestion),
+      ...(mend ? [mend] : []),
+    ].join("\n\n");
+
   const headline = shorten(message.replaceAll(/\s+/g, " ").trim(), headlineCharacters);
-  return { headline, text: paragraphs.join("\n\n") };
+  const diff = place && fix !== undefined ? diffBlock(place.quote, fix) : null;
+  const text = written(place?.quote ?? "", diff);
+  if (!place?.anchor) return { headline, text, noteText: null };
+
+  const inSight = syntax === "note_range" || place.endLine - place.startLine < linesShownAtNote;
+  const offered = fix === undefined ? null : suggestionBlock(place, fix, syntax);
+  return { headline, text, noteText: written(inSight ? "" : place.quote, offered ?? diff) };
 }
 
 export interface Shown extends Corrections {
@@ -61,6 +131,7 @@ export interface Shown extends Corrections {
   severity: Severity | null;
   headline: string;
   text: string;
+  noteText?: string | null;
   location: Location | null;
   placement: "note" | "summary" | null;
   url: string | null;
@@ -77,11 +148,21 @@ function closingMark(piece: Shown): string {
     : "**Closed.** Its practice was edited, and no longer finds this.";
 }
 
-/** A note as it should read now. */
+function otherPlaces({ location }: Pick<Shown, "location">): string[] {
+  const places = location?.repeats?.map((place) => inertCode(cite(place))) ?? [];
+  return places.length > 0 ? [`**Also at:** ${places.join(", ")}`] : [];
+}
+
+/** A note while its problem is open. */
+export function openNote(piece: Pick<Shown, "text" | "noteText" | "location">): string {
+  return [piece.noteText ?? piece.text, ...otherPlaces(piece)].join("\n\n");
+}
+
+/** A note as it should read now. A closed one keeps its quote, and offers nothing to apply. */
 export function noteBody(piece: Shown): string {
   const state = stateOf(piece);
   if (state === "retracted") return "_Withdrawn: this note was incorrect._";
-  if (state === "open" || state === "resolved") return piece.text;
+  if (state === "open" || state === "resolved") return openNote(piece);
 
   return `${closingMark(piece)}\n\n<details><summary>The note</summary>\n\n${piece.text}\n\n</details>`;
 }
@@ -105,7 +186,9 @@ function heading(piece: Shown): string {
 
 function listed(piece: Shown): string {
   const link = piece.url ? ` (${inertLink("note", piece.url)})` : "";
-  return `- ${heading(piece)} · ${severityName(piece.severity)}: ${inertProse(piece.headline)}${link}`;
+  const repeats = piece.location?.repeats?.length ?? 0;
+  const more = repeats > 0 ? ` and ${counted(repeats, "more place")}` : "";
+  return `- ${heading(piece)}${more} · ${severityName(piece.severity)}: ${inertProse(piece.headline)}${link}`;
 }
 
 function fixedList(fixed: Shown[]): string[] {
@@ -145,7 +228,9 @@ export function summaryBody(facts: SummaryFacts): string {
   return [
     `### Assay: ${first ? counted(open.length, "open problem") : nothingOpen}`,
     ...(noted.length > 0 ? [noted.map(listed).join("\n")] : []),
-    ...open.flatMap((piece) => (noted.includes(piece) ? [] : ["---", heading(piece), piece.text])),
+    ...open.flatMap((piece) =>
+      noted.includes(piece) ? [] : ["---", heading(piece), piece.text, ...otherPlaces(piece)],
+    ),
     ...(open.length > noted.length ? ["---"] : []),
     ...fixedList(fixed),
     ...(exemptions.length > 0

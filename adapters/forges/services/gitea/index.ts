@@ -98,6 +98,7 @@ export const gitea: ForgeService = {
   },
   allowance: { perMinute: null, perHour: null },
   notesTogether: true,
+  suggestions: null,
   announcesResolving: false,
   // Its jobs have GitHub's variables, so they need no `ciContext` of their own.
   suppliedSecrets: ["GITEA_TOKEN"],

@@ -66,6 +66,7 @@ export const github: ForgeService = {
   },
   allowance: { perMinute: 80, perHour: 500 },
   notesTogether: true,
+  suggestions: "note_range",
   announcesResolving: true,
   suppliedSecrets: ["GITHUB_TOKEN"],
   ciContext: actionsContext,

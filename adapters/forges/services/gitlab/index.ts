@@ -87,6 +87,7 @@ export const gitlab: ForgeService = {
   // Each note is a request of its own, so room is left for the last action's.
   allowance: { perMinute: 60 - feedbackLimits.notes, perHour: null },
   notesTogether: false,
+  suggestions: "lines_above",
   announcesResolving: false,
   suppliedSecrets: [],
   ciContext: pipelineContext,

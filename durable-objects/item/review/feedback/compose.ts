@@ -1,11 +1,9 @@
 import { newId } from "../../../../adapters/platform/ids.ts";
 import type { FeedbackRow } from "../../../../adapters/review/feedback/tables.ts";
 import { digestOf } from "../../../../core/platform/digest.ts";
-import type { Citation } from "../../../../core/review/examine/observation.ts";
 import {
   type Decision,
   isRetired,
-  type Location,
   type QuietProblem,
   stateOf,
 } from "../../../../core/review/feedback/feedback.ts";
@@ -19,6 +17,7 @@ import { selectPrivate } from "../../../../core/review/feedback/private.ts";
 import {
   type Found,
   isStranded,
+  locationOf,
   type Observed,
 } from "../../../../core/review/feedback/problems.ts";
 import { anchorOf, type Words, wordPiece } from "../../../../core/review/feedback/wording.ts";
@@ -34,14 +33,10 @@ function footingOf({ reviewDigest, readFingerprints }: Observed) {
   return { reviewDigest, readDigest: digestOf(readFingerprints) };
 }
 
-function locationOf({ quote: _quote, ...location }: Citation): Location {
-  return location;
-}
-
 /** Where a problem is at the reviewed version, and so where its piece goes. */
-function placeOf({ review, situation }: Plan, { observation, problem }: Found<unknown>) {
-  const [cited] = problem.citations;
-  const location = cited ? locationOf(cited) : null;
+function placeOf({ review, situation }: Plan, found: Found<unknown>) {
+  const { observation } = found;
+  const location = locationOf(found);
   const onCode =
     !apartFromCode.has(location?.source ?? "") || "diff" in observation.readFingerprints;
   const head = situation.work.kind === "pull_request" && onCode ? review.version : null;
@@ -65,6 +60,7 @@ function blankPiece({ review, pieces: { step } }: Plan, observation: Observed) {
     number: 0,
     wordedBy: "assay" as const,
     publicationContext: [],
+    noteText: null,
     head: null,
     location: null,
     placement: null,
@@ -94,7 +90,7 @@ function newPieces(plan: Plan, words: Record<string, Words>): FeedbackRow[] {
     const worded = words[draftId(found)];
     return {
       ...blankPiece(plan, observation),
-      ...wordPiece(titleOf(policy, observation.practice), problem, worded),
+      ...wordPiece(titleOf(policy, observation.practice), problem, worded, plan.suggestions),
       ...placeOf(plan, found),
       destination: "on_work",
       problem: problem.identity,
@@ -113,7 +109,10 @@ function refresh(plan: Plan, found: Found<FeedbackRow> & { piece: FeedbackRow })
   const newest = { observationId: observation.id, problem: problem.identity };
   const first = piece.basis.slice(0, 1).filter((one) => one.observationId !== observation.id);
   const { placement, ...place } = placeOf(plan, found);
+  const requoted = place.location?.quoteDigest !== piece.location?.quoteDigest;
   plan.pieces.change(piece, {
+    // A suggestion replaces whatever its note sits on, so it must not follow the note to other lines.
+    ...(requoted && piece.status !== "delivered" && { noteText: null }),
     ...footingOf(observation),
     ...place,
     basis: [...first, newest],

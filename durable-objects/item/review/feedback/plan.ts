@@ -1,8 +1,10 @@
 import { and, eq } from "drizzle-orm";
+import { serviceOfProject } from "../../../../adapters/forges/connections.ts";
 import { among } from "../../../../adapters/platform/database.ts";
 import { observationsOf } from "../../../../adapters/review/examine/reviews.ts";
 import type { ReviewRow } from "../../../../adapters/review/examine/tables.ts";
 import { type FeedbackRow, feedback } from "../../../../adapters/review/feedback/tables.ts";
+import type { SuggestionSyntax } from "../../../../core/forges/talk.ts";
 import { derivedId } from "../../../../core/platform/digest.ts";
 import { feedbackLimits } from "../../../../core/platform/limits.ts";
 import { problemsAsReused } from "../../../../core/review/examine/lineage.ts";
@@ -20,6 +22,7 @@ export interface Plan {
   situation: Situation<FeedbackRow>;
   selection: Selection<FeedbackRow>;
   told: Set<string>;
+  suggestions: SuggestionSyntax;
 }
 
 export async function planComposition(step: FeedbackStep, review: ReviewRow): Promise<Plan> {
@@ -49,7 +52,9 @@ export async function planComposition(step: FeedbackStep, review: ReviewRow): Pr
     );
   const situation = { policy, work, observations, pieces: all, marks };
   const told = new Set(earlier.map((row) => topicKey(row.destination, row.practice, row.problem)));
-  return { review, pieces, situation, selection: selectOnWork(situation), told };
+  const selection = selectOnWork(situation);
+  const service = selection.say.length > 0 ? await serviceOfProject(db, item.projectId) : null;
+  return { review, pieces, situation, selection, told, suggestions: service?.suggestions ?? null };
 }
 
 export function draftId({ observation, problem }: Found<unknown>): string {

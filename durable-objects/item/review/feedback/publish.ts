@@ -10,7 +10,12 @@ import {
   listExemptions,
   listUnexamined,
 } from "../../../../core/review/feedback/unexamined.ts";
-import { anchorOf, noteBody, summaryBody } from "../../../../core/review/feedback/wording.ts";
+import {
+  anchorOf,
+  noteBody,
+  openNote,
+  summaryBody,
+} from "../../../../core/review/feedback/wording.ts";
 import { queueAction } from "../../outbox/actions.ts";
 import type { ActionTag, Pieces } from "./pieces.ts";
 
@@ -32,7 +37,7 @@ function queue(
 
 /** Changes when a queued note would no longer go where its action puts it. */
 export function placeDigest({ head, location }: FeedbackRow): string {
-  return digestOf([head, anchorOf(location)]);
+  return digestOf([head, anchorOf(location), ...(location?.repeats ?? [])]);
 }
 
 function queueNotes(pieces: Pieces, { number }: WorkName): boolean {
@@ -40,9 +45,9 @@ function queueNotes(pieces: Pieces, { number }: WorkName): boolean {
     ({ status, placement, actionId }) => status === "queued" && placement === "note" && !actionId,
   );
   for (const [head, together] of Map.groupBy(waiting, (piece) => piece.head ?? "")) {
-    const notes = together.flatMap(({ id, location, text }): OrderedNote[] => {
-      const anchor = anchorOf(location);
-      return anchor ? [{ ...anchor, name: id, body: text }] : [];
+    const notes = together.flatMap((piece): OrderedNote[] => {
+      const anchor = anchorOf(piece.location);
+      return anchor ? [{ ...anchor, name: piece.id, body: openNote(piece) }] : [];
     });
     const order = { type: "notes", number, head, notes } as const;
     const actionId = queue(pieces, {

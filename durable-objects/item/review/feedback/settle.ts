@@ -2,6 +2,7 @@ import type { FeedbackRow } from "../../../../adapters/review/feedback/tables.ts
 import { type ActionNews, type Copies, hasLanded } from "../../../../core/outbox/action.ts";
 import { sha256 } from "../../../../core/platform/digest.ts";
 import { correctionOf } from "../../../../core/review/feedback/feedback.ts";
+import { openNote } from "../../../../core/review/feedback/wording.ts";
 import type { ActionTag, Pieces } from "./pieces.ts";
 import { publish } from "./publish.ts";
 
@@ -25,7 +26,7 @@ export function recordNotes(
     const copy = copies[piece.id];
     if (copy) pieces.change(piece, { commentId: copy.id, threadId: copy.threadId, url: copy.url });
     if ((copy || all) && piece.status !== "delivered") {
-      const noteDigest = sha256(piece.text);
+      const noteDigest = sha256(openNote(piece));
       pieces.change(piece, {
         status: "delivered",
         reason: null,

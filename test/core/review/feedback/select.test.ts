@@ -20,7 +20,8 @@ const problem = (identity, severity = "minor", lineage = "new") => ({
   identity,
   severity,
   lineage,
-  citations: [{ path: `src/${identity}.ts` }],
+  message: identity,
+  citations: [{ source: "diff", quote: identity, path: `src/${identity}.ts` }],
 });
 const old = (identity, severity) => problem(identity, severity, "unchanged");
 const observed = (problems, more) => ({
@@ -157,5 +158,38 @@ test("a mode comes from the practice, its group, then the workspace, and a proje
   for (let start = 0; start <= chain.length; start++) {
     const modes = [elsewhere, ...chain.slice(start).reverse()];
     expect(modeOf({ ...policy, modes }, "tidy")).toBe(chain[start]?.mode ?? "automatic");
+  }
+});
+
+const twin = (identity) => ({ ...problem(identity), message: "A debugger is left in." });
+const naming = (...identities) => ({ repeats: identities.map((identity) => ({ identity })) });
+
+test("a repeated problem takes one of the five places, and later twins join its note", () => {
+  const twins = ["t1", "t2", "t3"].map(twin);
+  expect(select(observed([...twins, ...five.map((name) => problem(name))]))).toMatchObject({
+    say: ["t1", "a", "b", "c", "d"],
+    quiet: { t2: "repeated", t3: "repeated", e: "note_limit" },
+  });
+  expect(select(observed(twins), [said("t2")])).toMatchObject({
+    say: [],
+    keep: [{ repeats: [{ identity: "t1" }, { identity: "t3" }] }],
+  });
+});
+
+test("when the place that a note sits on is fixed, the next place gets the note", () => {
+  const pieces = [said("t1", { location: naming("t2", "t3") })];
+  expect(select(observed(["t2", "t3"].map(twin)), pieces)).toMatchObject({
+    say: ["t2"],
+    fixed: [{ problem: "t1" }],
+  });
+});
+
+test("a dispute covers the places that its note named, and no place that came later", () => {
+  const pieces = [said("t1", { disputedAt: 1, location: naming("t2") })];
+  for (const standing of [["t1", "t2"], ["t2"]]) {
+    expect(select(observed([...standing, "t3"].map(twin)), pieces)).toMatchObject({
+      say: ["t3"],
+      quiet: { t2: "disputed" },
+    });
   }
 });

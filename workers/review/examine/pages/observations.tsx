@@ -1,7 +1,8 @@
 import type { PropsWithChildren } from "hono/jsx";
 import type { Problem } from "../../../../core/review/examine/observation.ts";
+import { linesOfFix } from "../../../../core/review/examine/problem.ts";
 import type { ObservationView } from "../../../../core/review/examine/views.ts";
-import { Quote } from "../../../console/ui/code.tsx";
+import { Line, Quote } from "../../../console/ui/code.tsx";
 import { usePage } from "../../../console/ui/drawing.ts";
 import { Badge, Fold, Panel, Status, Term } from "../../../console/ui/parts.tsx";
 import { count, sentence } from "../../../console/ui/words.ts";
@@ -15,7 +16,7 @@ export function PracticeLink({ of }: { of: string }) {
 }
 
 export function ProblemShown({
-  of: { severity, lineage, message, suggestion, citations },
+  of: { severity, lineage, message, suggestion, fix, citations },
 }: {
   of: Problem;
 }) {
@@ -29,6 +30,14 @@ export function ProblemShown({
         <Quote of={citation} />
       ))}
       {suggestion && <p class="written muted">{suggestion}</p>}
+      {fix !== undefined && (
+        <figure class="listing">
+          <figcaption>{fix === "" ? "Fix: delete the quoted lines" : "Fix"}</figcaption>
+          {linesOfFix(fix).map((text) => (
+            <Line numbers={[null]} text={text} tone="added" />
+          ))}
+        </figure>
+      )}
     </>
   );
 }

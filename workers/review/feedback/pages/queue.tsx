@@ -17,7 +17,7 @@ import { feedbackTabs, Pieces } from "./pieces.tsx";
 const noneChosen = refuse("invalid", "invalid_request", "Tick at least one piece of feedback.");
 
 function Proposal({ of: piece, decidable }: { of: FeedbackView; decidable: boolean }) {
-  const { id, severity, location, placement, wordedBy, text } = piece;
+  const { id, severity, location, placement, wordedBy, text, fullText, repeats } = piece;
   return (
     <li class="stack tight">
       <label class="check">
@@ -27,6 +27,7 @@ function Proposal({ of: piece, decidable }: { of: FeedbackView; decidable: boole
           <Meta
             of={[
               location && <code>{cite(location, "–")}</code>,
+              repeats.length > 0 && `also at ${repeats.map((one) => cite(one, "–")).join(", ")}`,
               placement === "note" ? "a note on the line" : "in the summary",
               wordedBy === "model" && "worded by a model",
             ]}
@@ -34,7 +35,7 @@ function Proposal({ of: piece, decidable }: { of: FeedbackView; decidable: boole
         </span>
       </label>
       <div class="stack close indented">
-        <Markdown text={text} />
+        <Markdown text={fullText} />
         <Fold summary="Exact text">
           <pre>{text}</pre>
         </Fold>

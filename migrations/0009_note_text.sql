@@ -1,0 +1,1 @@
+ALTER TABLE `feedback` ADD `note_text` text;

@@ -278,8 +278,6 @@ export const reviewLimits = {
   attributeRules: 300,
   /** The sources in one prompt. More is split across prompts. */
   promptSourceCharacters: 96_000,
-  /** An edited file that a prompt shows whole, if it has room. Of a longer one it shows the patch. */
-  promptWholeFileCharacters: 32_000,
   /** Prompts that one practice may take for one piece of work. */
   promptsPerPractice: 24,
   /** Practices that share one model call. */
@@ -304,6 +302,29 @@ export const reviewLimits = {
   quoteCharacters: 600,
   /** A summary, message, suggestion or open question. */
   proseCharacters: 1000,
+} as const;
+
+export const contextLimits = {
+  /** The context that a prompt is given for even the smallest change. */
+  baseCharacters: 12_000,
+  /** What each changed line adds to that. */
+  charactersPerLine: 100,
+  /** The most context in one prompt. */
+  characters: 48_000,
+  /** Changed files in one prompt that are given context. */
+  changedFiles: 60,
+  /** A file that context is taken from. */
+  fileCharacters: 256 * 1024,
+  /** Names whose definitions or callers are looked for. */
+  names: 600,
+  /** Files of the checkout that are searched for those names, nearest to the change first. */
+  filesScanned: 4000,
+  /** All the files that are searched. */
+  scannedCharacters: 32 * 1024 * 1024,
+  /** Files that the search finds and that are then parsed, the likeliest first. */
+  filesParsed: 48,
+  /** All of those, and again all the changed files. Each line counts for 16 more. */
+  parsedCharacters: 1536 * 1024,
 } as const;
 
 export const scanLimits = {

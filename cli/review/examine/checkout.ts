@@ -3,7 +3,8 @@ import {
   packFiles,
   StoredCheckout,
 } from "../../../adapters/review/examine/checkouts/stored.ts";
-import { matchingPaths } from "../../../core/platform/diffs/paths.ts";
+import { isAttributesFile } from "../../../core/platform/diffs/attributes.ts";
+import { ledgersAbove, matchingPaths } from "../../../core/platform/diffs/paths.ts";
 import { checkoutLimits } from "../../../core/platform/limits.ts";
 import type {
   OpenCheckout,
@@ -66,16 +67,29 @@ class GitCheckout implements OpenCheckout {
     return (await this.#readAll()).unreadCount();
   }
 
+  /** Reads only these files, and those that tell whether they are generated. */
+  async *written(paths: string[]): AsyncGenerator<Passage> {
+    if (paths.length === 0) return;
+    const wanted = new Set([...paths, ...paths.flatMap(ledgersAbove)]);
+    const needed = this.#files.filter(({ path }) => wanted.has(path) || isAttributesFile(path));
+    yield* (await (this.#whole ?? this.#read(needed))).written(paths);
+  }
+
   #readAll(): Promise<StoredCheckout> {
-    const packs: Passage[][] = [];
-    this.#whole ??= packFiles<never>(entriesOf(this.#folder, this.#files), async (pack) =>
-      String(packs.push(pack) - 1),
-    ).then(
-      // `export-ignore` keeps files out of an archive, and none out of a tree.
-      (manifest) =>
-        new StoredCheckout({ ...manifest, leftOut: [] }, async (name) => packs[Number(name)] ?? []),
-    );
+    this.#whole ??= this.#read(this.#files);
     return this.#whole;
+  }
+
+  async #read(files: Tree): Promise<StoredCheckout> {
+    const packs: Passage[][] = [];
+    const manifest = await packFiles<never>(entriesOf(this.#folder, files), async (pack) =>
+      String(packs.push(pack) - 1),
+    );
+    // `export-ignore` keeps files out of an archive, and none out of a tree.
+    return new StoredCheckout(
+      { ...manifest, leftOut: [] },
+      async (name) => packs[Number(name)] ?? [],
+    );
   }
 }
 

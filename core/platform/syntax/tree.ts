@@ -114,7 +114,7 @@ export async function parse(path: string, text: string): Promise<SyntaxTree | un
   return { language: grammar.language, root, comments, errors, lineAt: lineFinder(text) };
 }
 
-function lineFinder(text: string): (offset: number) => number {
+export function lineFinder(text: string): (offset: number) => number {
   const ends = [...text.matchAll(/\n/g)].map((match) => match.index);
   return (offset) => {
     let [low, high] = [0, ends.length];

@@ -1,5 +1,6 @@
 import { isAttributesFile } from "../../../../core/platform/diffs/attributes.ts";
 import { matchingPaths } from "../../../../core/platform/diffs/paths.ts";
+import { contextLimits } from "../../../../core/platform/limits.ts";
 import {
   HitList,
   type OpenCheckout,
@@ -117,6 +118,18 @@ export class StoredCheckout implements OpenCheckout {
       for (const file of await this.#load(index)) if (paths.has(file.path)) list.takeFile(file);
     }
     return { query, hits: list.hits, total: list.total, unsearched: this.unreadCount(files) };
+  }
+
+  async *written(paths: string[]): AsyncGenerator<Passage> {
+    const wanted = new Set(paths);
+    const files = this.manifest.files.filter(
+      ({ path, skipped, characters = Infinity }) =>
+        wanted.has(path) && !skipped && characters <= contextLimits.fileCharacters,
+    );
+    for (const [index = 0, inPack] of Map.groupBy(files, ({ pack }) => pack)) {
+      const own = new Set(inPack.map(({ path }) => path));
+      yield* (await this.#load(index)).filter(({ path }) => own.has(path));
+    }
   }
 
   unreadCount(files = this.manifest.files): number {

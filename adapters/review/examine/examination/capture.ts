@@ -152,12 +152,14 @@ export async function captureSources(
   const unconfirmed = forge && !isForgeFailure(forge) && (await confirmHead(forge, record));
   if (unconfirmed) for (const kind of listed) captured.set(kind, lacking(unconfirmed));
 
+  // Any call to a model is given context and tools from it.
+  const wantsCheckout = kinds.includes("checkout") || (kinds.length > 0 && (await host.model()));
   const capture: Capture = {
     record: factsOf(record),
     sources: {},
     missing: {},
     cutShort: [],
-    checkout: kinds.includes("checkout") ? await checkoutOf(host, record, scope.ignorePaths) : null,
+    checkout: wantsCheckout ? await checkoutOf(host, record, scope.ignorePaths) : null,
   };
   for (const [kind, read] of captured) {
     if (!read) continue;

@@ -36,6 +36,8 @@ export interface Checkout {
 export interface OpenCheckout extends Checkout {
   /** How many files that a person may have written cannot be read. */
   unreadCount(): number | Promise<number>;
+  /** Those of these files that a person wrote and that are short enough to parse, in stored order. */
+  written(paths: string[]): AsyncIterable<Passage>;
 }
 
 const shownAround = 100;

@@ -1,14 +1,13 @@
-import type { DiffFile, DiffLine, Hunk } from "../../../platform/diffs/diff.ts";
-import { reviewLimits } from "../../../platform/limits.ts";
+import type { DiffFile, DiffLine } from "../../../platform/diffs/diff.ts";
 import { exhibitsOf } from "../sources/passages.ts";
-import type { Sources, TextSourceKind } from "../sources/sources.ts";
+import type { SourceKind, Sources, TextSourceKind } from "../sources/sources.ts";
 
 /**
  * One file or passage as a prompt shows it. Outside text is only ever JSON in the heading, or
  * follows a line number, so it cannot pass for a heading or for the end of the sources.
  */
 export interface Block {
-  source: TextSourceKind;
+  source: SourceKind;
   path: string;
   heading: string;
   lines: string[];
@@ -17,7 +16,7 @@ export interface Block {
 }
 
 const widestLine = 2000;
-const hunkBreak = "…";
+export const hunkBreak = "…";
 
 export function quoted(value: unknown): string {
   return JSON.stringify(value).replace(/[\u0085\u2028\u2029]/g, " ");
@@ -37,37 +36,24 @@ export function numberedText(text: string, firstLine = 1): string[] {
 
 const signs: Record<DiffLine["kind"], string> = { added: "+", removed: "-", context: " " };
 
-function hunkLines({ lines }: Hunk): string[] {
-  return lines.flatMap((line) =>
-    numbered(line.newLine ?? line.oldLine, signs[line.kind], line.text),
-  );
+export function numberedLine({ newLine, oldLine, kind, text }: DiffLine): string[] {
+  return numbered(newLine ?? oldLine, signs[kind], text);
 }
 
-/** The hunks, with the rest of the file around them. */
-function wholeLines(hunks: Hunk[], text: string): string[] {
-  const whole = text.replace(/\n$/, "").split("\n");
-  const between = (after: number, upTo?: number): string[] =>
-    whole.slice(after, upTo).flatMap((line, index) => numbered(after + index + 1, " ", line));
-
-  let shownTo = 0;
-  let grownBy = 0;
-  const lines = hunks.flatMap((hunk) => {
-    const kept = hunk.lines.filter(({ newLine }) => newLine !== null);
-    const first = kept[0]?.newLine ?? (hunk.lines[0]?.oldLine ?? 1) + grownBy;
-    const above = between(shownTo, first - 1);
-    shownTo = first - 1 + kept.length;
-    grownBy += kept.length - hunk.lines.filter(({ oldLine }) => oldLine !== null).length;
-    return [...above, ...hunkLines(hunk)];
-  });
-  return [...lines, ...between(shownTo)];
+/** Code that is no part of the work, with the names for which it is shown. */
+export function checkoutBlock(
+  about: { path: string; defines?: string[]; uses?: string[] },
+  lines: string[],
+): Block {
+  return { source: "checkout", path: about.path, heading: `## checkout ${quoted(about)}`, lines };
 }
 
-function fileBlock({ path, oldPath, status, mode, unread, hunks }: DiffFile): Block {
+export function fileBlock({ path, oldPath, status, mode, unread, hunks }: DiffFile): Block {
   const from = oldPath === path ? undefined : oldPath;
   const about = { path, status, from, mode: mode ?? undefined, notShown: unread ?? undefined };
   const lines = hunks.flatMap((hunk, index) => [
     ...(index > 0 ? [hunkBreak] : []),
-    ...hunkLines(hunk),
+    ...hunk.lines.flatMap(numberedLine),
   ]);
   return { source: "diff", path, heading: `## diff ${quoted(about)}`, lines };
 }
@@ -112,8 +98,26 @@ export function blocksOf(sources: Partial<Sources>, readers = new Map<string, nu
 
 /** An added file is all in its patch already. */
 export function canShowWhole({ status, skipped, text }: DiffFile): boolean {
-  const fits = !!text && text.length <= reviewLimits.promptWholeFileCharacters;
-  return fits && status !== "added" && !skipped;
+  return !!text && status !== "added" && !skipped;
+}
+
+/** The hunks, with the rest of the file around them. */
+function wholeLines(hunks: DiffFile["hunks"], text: string): string[] {
+  const whole = text.replace(/\n$/, "").split("\n");
+  const between = (after: number, upTo?: number): string[] =>
+    whole.slice(after, upTo).flatMap((line, index) => numbered(after + index + 1, " ", line));
+
+  let shownTo = 0;
+  let grownBy = 0;
+  const lines = hunks.flatMap((hunk) => {
+    const kept = hunk.lines.filter(({ newLine }) => newLine !== null);
+    const first = kept[0]?.newLine ?? (hunk.lines[0]?.oldLine ?? 1) + grownBy;
+    const above = between(shownTo, first - 1);
+    shownTo = first - 1 + kept.length;
+    grownBy += kept.length - hunk.lines.filter(({ oldLine }) => oldLine !== null).length;
+    return [...above, ...hunk.lines.flatMap(numberedLine)];
+  });
+  return [...lines, ...between(shownTo)];
 }
 
 /** Shows edited files whole while there is room, so that it never takes another prompt. */

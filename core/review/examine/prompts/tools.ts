@@ -7,7 +7,7 @@ import { numberedText, quoted } from "./blocks.ts";
 /** Reviews and conversations read a checkout with the same tools. */
 export const checkoutTools = [
   { tool: "search", text: "literal text within a line or path, in any case", glob: "optional" },
-  { tool: "read_file", path: "…", startLine: 1 },
+  { tool: "read_file", path: "…", startLine: 1, endLine: "optional" },
   { tool: "list_files", glob: "optional" },
 ];
 
@@ -20,6 +20,7 @@ const toolCall = z.discriminatedUnion("tool", [
     tool: z.literal("read_file"),
     path: z.string(),
     startLine: z.int().min(1).default(1),
+    endLine: z.int().min(1).optional(),
   }),
   z.object({ tool: z.literal("list_files"), glob: searchQuery.shape.glob }),
 ]);
@@ -41,8 +42,11 @@ async function use(checkout: Checkout, call: z.infer<typeof toolCall>): Promise<
 
   const text = await checkout.readFile(call.path);
   if (text === null) return ["There is no such text file."];
-  const rest = text.split("\n").slice(call.startLine - 1);
-  return numberedText(rest.join("\n"), call.startLine);
+  const { startLine, endLine = Infinity } = call;
+  const lines = text.replace(/\n$/, "").split("\n");
+  if (endLine < startLine) return ["The endLine is before the startLine."];
+  if (startLine > lines.length) return [`The file ends at line ${lines.length}.`];
+  return numberedText(lines.slice(startLine - 1, endLine).join("\n"), startLine);
 }
 
 function fitted(lines: string[]): string[] {
@@ -60,7 +64,9 @@ export async function useTool(
   checkout: Checkout,
   given: Record<string, unknown>,
 ): Promise<string[]> {
-  const call = parseInput(toolCall, { ...given, glob: given.glob || undefined }, "call");
+  // Models fill what is optional with null, "" or 0.
+  const filled = Object.entries(given).filter(([, value]) => value && value !== "optional");
+  const call = parseInput(toolCall, { ...Object.fromEntries(filled), text: given.text }, "call");
   return isRefusal(call) ? [call.detail] : use(checkout, call.value);
 }
 

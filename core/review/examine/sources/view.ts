@@ -70,7 +70,11 @@ function unspared(diff: Diff): Diff {
 
 export function viewOf(definition: Definition, capture: Capture, reader: Reader): View {
   const needs = needsOf(definition, capture);
-  const reads = sourceKind.options.filter((kind) => needs[kind]);
+  // A model may look up and quote the code around a change, whatever its practice declares.
+  const offered = reader === "model" && capture.record && capture.checkout;
+  const reads = sourceKind.options.filter(
+    (kind) => needs[kind] || (kind === "checkout" && offered),
+  );
   const sources: Partial<Sources> = Object.fromEntries(
     Object.entries(capture.sources).filter(([kind]) => needs[kind as SourceKind]),
   );

@@ -60,6 +60,8 @@ export class Site implements Place, Host {
   readonly #requirementText: RequirementText | undefined;
   #forge: Promise<Forge | ForgeFailure> | undefined;
   #checkout: Promise<StoredCheckout | ForgeFailure> | undefined;
+  /** A large repository's list of files takes megabytes, which a call must not hold while it waits. */
+  #opened: WeakRef<StoredCheckout> | undefined;
   readonly #models = new Map<Tier, Promise<ModelFacts | null>>();
 
   constructor(
@@ -106,9 +108,16 @@ export class Site implements Place, Host {
   }
 
   async checkout(name: CheckoutName): Promise<StoredCheckout | Withholding> {
+    const known = this.#opened?.deref();
+    if (known) return known;
+
     this.#checkout ??= openCheckout(this.env, this.workspaceId, name, () => this.forge());
     const opened = unlessPassing(await this.#checkout);
-    if (!isForgeFailure(opened)) return opened;
+    if (!isForgeFailure(opened)) {
+      this.#opened = new WeakRef(opened);
+      this.#checkout = undefined;
+      return opened;
+    }
 
     const reason = opened.failed === "too_large" ? "checkout_too_large" : "source_unavailable";
     return withholding(reason, opened.detail);

@@ -3,12 +3,6 @@ import { diffFromForge } from "../../../../core/forges/diff.ts";
 import { attributesIn } from "../../../../core/platform/diffs/attributes.ts";
 import { admit } from "../../../../core/review/examine/admission/admit.ts";
 import { candidate } from "../../../../core/review/examine/admission/candidate.ts";
-import {
-  blocksOf,
-  render,
-  sizeOf,
-  widened,
-} from "../../../../core/review/examine/prompts/blocks.ts";
 import { captureChange, refusingMarks } from "../../../../core/review/examine/sources/change.ts";
 import { passage } from "../../../../core/review/examine/sources/passages.ts";
 import { viewOf } from "../../../../core/review/examine/sources/view.ts";
@@ -152,18 +146,6 @@ describe("the whole of a file", () => {
     return admit(candidate.parse(proposed), grounds(capture));
   };
   const captured = async (files) => captureOf({}, { diff: await changeOf(files) });
-
-  test("is shown in order where there is room, and takes no room that is not there", async () => {
-    const diff = await changeOf({ "a.js": edited() });
-    const patches = blocksOf({ diff });
-    const shown = render(widened(patches, diff.files, 10_000))
-      .split("\n")
-      .slice(1);
-    expect(shown.map((line) => Number.parseInt(line, 10))).toEqual(
-      [...Array.from({ length: 40 }, (_, at) => at + 1), 30].sort((a, b) => a - b),
-    );
-    expect(widened(patches, diff.files, sizeOf(patches) + 10)).toEqual(patches);
-  });
 
   test("can be quoted, but is not the change's doing", async () => {
     const capture = await captured({ "a.js": edited() });

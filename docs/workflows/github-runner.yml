@@ -29,8 +29,11 @@ jobs:
       - run: npm install --global "$ASSAY_PACKAGE" @anthropic-ai/claude-code
         env:
           ASSAY_PACKAGE: ${{ vars.ASSAY_PACKAGE }}
+      # Bubblewrap keeps the agent away from this job's tokens.
+      - run: |
+          sudo apt-get update && sudo apt-get install --yes bubblewrap
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       # `exec` lets a cancelled job's signal reach the runner, which then hands its work back.
-      # Add --container IMAGE to keep the agent away from this job's tokens.
       - run: exec assay runner --once --preset claude --project "$ASSAY_PROJECT" --name github-actions
         env:
           ASSAY_URL: ${{ vars.ASSAY_URL }}

@@ -7,8 +7,8 @@ import { scratchFolder } from "../support/cli.ts";
 import { newWorkspace } from "../support/workspace.ts";
 import { boardOf, newBoard } from "../workers/ledger/board.ts";
 
-const waitsForever =
-  'echo half > work.txt; sleep 600 & echo $! > "$NOTES/$ASSAY_REQUIREMENT"; wait';
+const waitsForever = `echo half > work.txt
+  sh -c 'echo $0 > "$NOTES/$ASSAY_REQUIREMENT"; sleep 600; :' "waits-$ASSAY_ATTEMPT" & wait`;
 
 test("two runners share three lanes, and the work of one that is killed is taken over", async () => {
   const [board, remote] = [await newBoard({ lanes: 3 }), newRemote()];
@@ -206,7 +206,8 @@ test("a file in Git LFS is pushed with its content, or not at all", async () => 
   git(machine.clone, "remote", "set-url", "origin", `file://${remote}`);
   git(machine.clone, "lfs", "install", "--local");
   const asked = await board.approved();
-  await machine.run("echo weights > model.bin", ["--once"]);
+  const agent = "echo draft > model.bin; git add .; git commit -m Draft; echo weights > model.bin";
+  await machine.run(agent, ["--once"]);
 
   const { branch } = (await board.read(asked)).attempt;
   expect(git(remote, "show", `${branch}:model.bin`)).toContain("oid sha256:");
@@ -215,6 +216,8 @@ test("a file in Git LFS is pushed with its content, or not at all", async () => 
   git(fresh, "lfs", "install", "--local");
   git(fresh, "checkout", "--quiet", branch);
   expect(readFileSync(join(fresh, "model.bin"), "utf8")).toBe("weights\n");
+  git(fresh, "checkout", "--quiet", "HEAD^");
+  expect(readFileSync(join(fresh, "model.bin"), "utf8")).toBe("draft\n");
 
   const stranded = await board.approved();
   git(machine.clone, "config", "lfs.url", `file://${scratchFolder()}/gone`);

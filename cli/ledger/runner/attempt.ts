@@ -1,11 +1,10 @@
-import { join } from "node:path";
 import type { Claim, Failure } from "../../../core/ledger/attempts/attempt.ts";
 import type { AttemptProgress, Lease } from "../../../core/ledger/attempts/reports.ts";
 import { ledgerLimits } from "../../../core/platform/limits.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
 import { removeWorktree } from "./clone.ts";
 import { Holding } from "./holding.ts";
-import { layDesk, readClaims } from "./launch.ts";
+import { layDesk, offline, readClaims, siteOf } from "./launch.ts";
 import { ensurePullRequest } from "./pull-request.ts";
 import type { Runner } from "./runner.ts";
 import { UsageMeter } from "./usage.ts";
@@ -108,6 +107,8 @@ async function deliver(job: Job, worktree: Worktree, ending: Ending): Reported {
   const { reference, title, branch } = lease.packet;
   const unfinished = ending.how === "done" ? "" : " (unfinished)";
   const setupOnly = ending.how === "failed" && ending.failure.category === "setup_failed";
+  const unread = setupOnly ? null : await worktree.adoptCommits(offline(job.site));
+  if (unread) say("commits_unread", unread);
   const head = setupOnly
     ? null
     : await worktree.commit(`${title}${unfinished}\n\nAssay: ${reference}\n`);
@@ -155,11 +156,7 @@ async function attempt(job: Job): Reported {
 export async function runAttempt(runner: Runner, lease: Lease): Promise<boolean> {
   const { attemptId, lane, packet } = lease;
   const holding = new Holding(runner.client.login, lease, runner.closing);
-  const site = {
-    attemptId,
-    folder: join(runner.clone.workFolder, attemptId),
-    container: runner.container,
-  };
+  const site = siteOf(runner, attemptId);
   const say: Job["say"] = (event, text) => runner.journal(event, text, packet.reference);
   const job: Job = { runner, lease, holding, site, say, meter: new UsageMeter() };
 

@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import type { LimitFunction } from "p-limit";
 import pLimit from "p-limit";
 import { sha256 } from "../../../core/platform/digest.ts";
+import { removeScratch } from "../../platform/containment/containment.ts";
 import { CliError } from "../../platform/terminal.ts";
 import { type Git, gitIn, succeeds } from "./git.ts";
 import type { RunnerOptions } from "./options.ts";
@@ -12,6 +13,7 @@ import type { RunnerOptions } from "./options.ts";
 /** The user's own clone. The runner adds worktrees and refs under `refs/assay/`, and nothing else. */
 export interface Clone {
   git: Git;
+  gitFolder: string;
   remote: string;
   baseBranch: string;
   /** Holds one folder for each attempt. */
@@ -51,7 +53,7 @@ export async function openClone(options: RunnerOptions): Promise<Clone> {
   const identity = named
     ? []
     : ["-c", "user.name=Assay runner", "-c", "user.email=runner@assay.invalid"];
-  return { git, remote, baseBranch, workFolder, identity, alone: pLimit(1) };
+  return { git, gitFolder, remote, baseBranch, workFolder, identity, alone: pLimit(1) };
 }
 
 /** What a later runner needs to save the work of one that was killed. */
@@ -63,6 +65,8 @@ export interface WorktreeNote {
   start: string;
   /** Paths that are never committed. */
   ignored: string[];
+  /** The agent has a git folder of its own. */
+  lent?: true;
   /** Each new file that the setup left, with its size and time of change. */
   fromSetup?: [path: string, stamp: string][];
 }
@@ -93,7 +97,7 @@ export async function removeWorktree(
   attemptId: string,
   gitFolder?: string,
 ): Promise<void> {
-  await rm(join(workFolder, attemptId), { recursive: true, force: true });
+  await removeScratch(join(workFolder, attemptId));
   if (gitFolder) await alone(() => rm(gitFolder, { recursive: true, force: true }));
   const deletions = await git([
     "for-each-ref",

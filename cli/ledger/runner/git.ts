@@ -1,9 +1,10 @@
+import type { Readable } from "node:stream";
 import { execa } from "execa";
 import { CliError } from "../../platform/terminal.ts";
 
 const slowestMs = 600_000;
 
-export type Git = (args: string[], input?: string) => Promise<string>;
+export type Git = (args: string[], input?: string | Uint8Array | Readable) => Promise<string>;
 
 /** Hooks and monitors may be files that an agent wrote, and git would run them with our credentials. */
 const guarded = [

@@ -1,4 +1,5 @@
-import { lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { execa } from "execa";
 import { type Claim, claim } from "../../../core/ledger/attempts/attempt.ts";
@@ -9,10 +10,13 @@ import {
 } from "../../../core/ledger/packets/container.ts";
 import { parseJson } from "../../../core/platform/api/refusal.ts";
 import { ledgerLimits } from "../../../core/platform/limits.ts";
+import type { Contained, Policy } from "../../platform/containment/containment.ts";
 import { type GroupOrder, runGroup } from "../../platform/group.ts";
 import { launcher } from "../../platform/launch/build.js";
 import { shellWords } from "../../platform/terminal.ts";
-import { machineVariables } from "./containment.ts";
+import { agentsGitFolder } from "./agent-repository.ts";
+import { type Confinement, machineVariables } from "./containment.ts";
+import type { Runner } from "./runner.ts";
 
 const containedDesk = "/assay";
 const claimsFileBytes = 1024 * 1024;
@@ -22,15 +26,43 @@ export interface Site {
   attemptId: string;
   folder: string;
   container: Omit<ContainerOrder, "workdir"> | null;
+  confinement: Confinement | null;
+}
+
+export function siteOf({ clone, container, confinement }: Runner, attemptId: string): Site {
+  return { attemptId, folder: join(clone.workFolder, attemptId), container, confinement };
+}
+
+function policyOf(folder: string, { read, write, hide }: Confinement): Omit<Policy, "network"> {
+  return {
+    cwd: join(folder, "tree"),
+    scratch: join(folder, "scratch"),
+    read: [...read, join(folder, "bin")],
+    write: [...write, join(folder, "tree"), join(folder, "desk"), agentsGitFolder(folder)],
+    hide,
+  };
+}
+
+/** Contains a command of the runner's own that reads what the agent wrote. */
+export function offline({
+  folder,
+  confinement,
+}: Site): ((argv: string[]) => Promise<Contained>) | null {
+  if (!confinement) return null;
+  return (argv) => confinement.contain({ ...policyOf(folder, confinement), network: false }, argv);
 }
 
 /** The desk holds the prompt, the agent's claims, and an `assay` that is this very one. */
-export function layDesk({ folder }: Site, prompt: string): void {
+export function layDesk({ folder, confinement }: Site, prompt: string): void {
   mkdirSync(join(folder, "desk"), { recursive: true });
   mkdirSync(join(folder, "bin"), { recursive: true });
   writeFileSync(join(folder, "desk", "prompt.md"), prompt);
   const assay = shellWords([process.execPath, launcher]);
   writeFileSync(join(folder, "bin", "assay"), `#!/bin/sh\nexec ${assay} "$@"\n`, { mode: 0o700 });
+  for (const name of confinement?.copied ?? []) {
+    const file = join(homedir(), name);
+    if (existsSync(file)) cpSync(file, join(folder, "scratch/home", name), { dereference: true });
+  }
 }
 
 export function readClaims({ folder }: Site): { claims: Claim[]; unread: number } {
@@ -87,7 +119,15 @@ export async function launch(
   variables: Record<string, string>,
   order: Pick<GroupOrder, "input" | "signal" | "onLine">,
 ): Promise<string | null> {
-  const started = invocation(site, command, variables);
+  const { folder, confinement } = site;
+  const plain = invocation(site, command, variables);
+  const started = confinement
+    ? await confinement.contain(
+        { ...policyOf(folder, confinement), network: true, variables: plain.env, grace: true },
+        plain.argv,
+      )
+    : plain;
+  if (order.signal.aborted) return null;
   const failure = await runGroup({ ...started, ...order });
   // Killing the Docker client leaves its container running.
   if (site.container && order.signal.aborted) {

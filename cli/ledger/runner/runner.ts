@@ -62,6 +62,7 @@ export interface Runner {
   project: string;
   lanes: number;
   clone: Clone;
+  confinement: Site["confinement"];
   /** Null for a project with no forge, whose branches are only pushed. */
   forge: AuthoringForge | null;
   agent: Agent;

@@ -6,9 +6,9 @@ import { clientFor, show } from "../../platform/client/command.ts";
 import { projectOf, projectPath } from "../../platform/client/project.ts";
 import { CliError, shellWords } from "../../platform/terminal.ts";
 import { abandonedNotes, openClone, workFolderOf } from "./clone.ts";
-import { passedVariables, refuseNearJudges } from "./containment.ts";
+import { confinementOf, containmentFor, passedVariables } from "./containment.ts";
 import { openUsersForge, type ProjectFacts } from "./forge.ts";
-import { invocation } from "./launch.ts";
+import { invocation, offline, siteOf } from "./launch.ts";
 import { ownAgent, presets, type RunnerOptions } from "./options.ts";
 import { openJournal, type Runner, type RunReleases, Streak } from "./runner.ts";
 import { runOnce, stand } from "./wake.ts";
@@ -46,6 +46,7 @@ function printDryRun(options: RunnerOptions, { agent, variables, container }: Pl
     attemptId: "ATTEMPT",
     folder: join(workFolderOf(options), "CLONE", "ATTEMPT"),
     container,
+    confinement: null,
   };
   const unset = Object.fromEntries(agentVariableNames.map((name) => [name, ""]));
   const { argv } = invocation(site, agent.command, { ...variables, ...unset });
@@ -60,7 +61,7 @@ async function assemble(options: RunnerOptions, plan: Plan, closing: AbortSignal
       `The runner needs a runner's token in ASSAY_TOKEN, not a person's. An admin gets one with: ${how}`,
     );
   }
-  if (!plan.container) refuseNearJudges();
+  const contain = await containmentFor(options);
 
   const project = await projectOf(client, options);
   const facts = await client.get<ProjectFacts>(projectPath(project));
@@ -73,6 +74,7 @@ async function assemble(options: RunnerOptions, plan: Plan, closing: AbortSignal
     project,
     lanes,
     clone,
+    confinement: contain && confinementOf(contain, options, plan.agent, clone),
     forge,
     closing,
     streak: new Streak(),
@@ -81,10 +83,13 @@ async function assemble(options: RunnerOptions, plan: Plan, closing: AbortSignal
 }
 
 /** Commits and keeps what a runner that was killed left in its worktrees. */
-async function tidy({ clone, journal }: Runner): Promise<void> {
+async function tidy(runner: Runner): Promise<void> {
+  const { clone, journal } = runner;
   for (const note of abandonedNotes(clone)) {
     const worktree = new Worktree(clone, note);
     try {
+      const unread = await worktree.adoptCommits(offline(siteOf(runner, note.attemptId)));
+      if (unread) journal("kept", unread);
       const head = await worktree.commit("Unfinished work of a runner that was killed\n");
       if (head)
         journal("kept", `An earlier runner's work is kept as ${await worktree.keep(head)}.`);

@@ -4,6 +4,8 @@ import { requirementCommand } from "../requirements/requirement.ts";
 import { presets, type RunnerOptions } from "./options.ts";
 import type { RunReleases } from "./runner.ts";
 
+const allowances = ["allowRead", "allowWrite"];
+
 export function runnerVerbs(program: Command, runReleases: RunReleases): void {
   requirementCommand(program, "runner", "take approved work, and run your agent on it")
     .option("--agent <command>", "a shell command, which reads the prompt on standard input")
@@ -26,7 +28,15 @@ export function runnerVerbs(program: Command, runReleases: RunReleases): void {
     .addOption(
       new Option("--cost-class <class>").choices(["free", "paid", "unknown"]).default("unknown"),
     )
-    .option("--container <image>", "run the setup and the agent in Docker")
+    .option("--allow-read <paths...>", "more files and folders that both may read")
+    .option("--allow-write <paths...>", "more that both may write")
+    .addOption(new Option("--uncontained", "let both reach all that you can").conflicts(allowances))
+    .addOption(
+      new Option("--container <image>", "run the setup and the agent in Docker").conflicts([
+        ...allowances,
+        "uncontained",
+      ]),
+    )
     .option("--cpus <count>", "of the container; 2 by default", Number)
     .option("--memory-mb <size>", "of the container; 4096 by default", wholeNumber)
     .addOption(new Option("--network <mode>", "of the container").choices(["bridge", "none"]))

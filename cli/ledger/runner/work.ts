@@ -139,6 +139,7 @@ export async function work(job: Job, worktree: Worktree): Promise<Ending> {
     const setup =
       runner.options.setup ?? (existsSync(join(worktree.folder, setupFile)) && `sh ${setupFile}`);
     if (runner.container) await worktree.ignoreSubmodules();
+    if (runner.confinement) await worktree.lendRepository();
     if (setup) {
       const ending = await run("setup", setup, {}, "");
       await worktree.noteSetup();

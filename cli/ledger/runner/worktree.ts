@@ -1,8 +1,10 @@
 import { lstatSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Packet } from "../../../core/ledger/packets/packet.ts";
+import type { Contained } from "../../platform/containment/containment.ts";
 import { CliError } from "../../platform/terminal.ts";
 import { proofOfWork } from "../attempts/proof.ts";
+import { adoptCommits, lendRepository } from "./agent-repository.ts";
 import { type Clone, noteFile, removeWorktree, type WorktreeNote } from "./clone.ts";
 import { type Git, gitIn, succeeds } from "./git.ts";
 
@@ -109,7 +111,24 @@ export class Worktree {
   async ignoreSubmodules(): Promise<void> {
     const entries = (await this.#git(["ls-files", "-z", "--stage"])).split("\0");
     const paths = entries.flatMap((entry) => /^160000 .*?\t(.*)/s.exec(entry)?.[1] ?? []);
-    this.#save({ ignored: [...this.#note.ignored, ...paths] });
+    this.#save({ ignored: [...new Set([...this.#note.ignored, ...paths])] });
+  }
+
+  /** For a contained agent, which cannot reach the clone's git folder. */
+  async lendRepository(): Promise<void> {
+    this.#save({ lent: true });
+    await lendRepository(this.#clone, this.#note);
+  }
+
+  /** Before `commit`. Says so if the agent's commits cannot be read; its files are committed anyway. */
+  async adoptCommits(
+    contain: ((argv: string[]) => Promise<Contained>) | null,
+  ): Promise<string | null> {
+    if (!this.#note.lent) return null;
+    const place = { folder: join(this.folder, ".."), start: this.#note.start };
+    const adopted = contain && (await succeeds(adoptCommits(this.#git, place, contain)));
+    await this.ignoreSubmodules();
+    return adopted ? null : "The agent's own commits could not be read, so its files go in one.";
   }
 
   proof(): Promise<string> {

@@ -100,6 +100,8 @@ async function play(stage: Stage, api: ApiClient): Promise<void> {
     "demo-script",
     "--cost-class",
     "free",
+    // The script is Assay's own, so the demo asks for no sandbox.
+    "--uncontained",
     "--agent",
     agent,
   ];

@@ -22,6 +22,8 @@ export interface Policy {
   scratch: string;
   read?: string[];
   write?: string[];
+  /** Out of reach even inside the folders above, but for what is named inside these. */
+  hide?: string[];
   /** Tops of git checkouts, to be read without their git configuration or untracked credentials. */
   checkouts?: string[];
   network: boolean;
@@ -59,7 +61,7 @@ function withoutOverlays(rules: Rule[], network: boolean): Rule[] {
 
 function containIn(sandbox: Sandbox): Contain {
   return async (policy, argv) => {
-    const { read = [], write = [], checkouts = [], network, grace = false } = policy;
+    const { read = [], write = [], hide = [], checkouts = [], network, grace = false } = policy;
     const home = existsSync(homedir()) ? realpathSync.native(homedir()) : homedir();
     for (const name of ["home", "tmp"]) mkdirSync(join(policy.scratch, name), { recursive: true });
     const scratch = realpathSync.native(policy.scratch);
@@ -71,6 +73,7 @@ function containIn(sandbox: Sandbox): Contain {
       ...(sandbox.overlays ? machine : withoutOverlays(machine, network)),
       ...rulesFor("read", absolute([...checkouts, ...read])),
       ...rulesFor("write", absolute(write)),
+      ...rulesFor("hide", absolute(hide)),
       ...(await Promise.all(absolute(checkouts).map(checkoutRules))).flat(),
     ]);
     // It could put a link to the user's home in place of its own, for the next command to be given.

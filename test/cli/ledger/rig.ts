@@ -21,10 +21,15 @@ export function newMachine(board, remote) {
   git(clone, "clone", "--quiet", remote, ".");
 
   function run(agent, args = [], env = {}) {
-    const runner = assay(["runner", "--repo", clone, "--agent", agent, ...args, "--env", "NOTES"], {
-      api: board.runner,
-      env: { HOME: home, XDG_STATE_HOME: "", NOTES: notes, ...env },
-    });
+    const contained = !args.includes("--container") && !args.includes("--uncontained");
+    const given = [...(contained ? ["--allow-write", notes] : []), "--env", "NOTES"];
+    const runner = assay(
+      ["runner", "--repo", clone, ...(agent ? ["--agent", agent] : []), ...args, ...given],
+      {
+        api: board.runner,
+        env: { HOME: home, XDG_STATE_HOME: "", NOTES: notes, ...env },
+      },
+    );
     runner.said = "";
     runner.stdout.on("data", (chunk) => {
       runner.said += chunk;
@@ -37,9 +42,7 @@ export function newMachine(board, remote) {
   return { clone, home, notes, run, note, leave };
 }
 
-/** A zombie that nobody has reaped yet counts as ended. */
-export function isRunning(pid) {
-  return /^[^Z]/.test(
-    execaSync("ps", ["-o", "stat=", "-p", String(pid)], { reject: false }).stdout.trim(),
-  );
+/** By a word of its command line, since a contained process has other ids than ours. */
+export function isRunning(word) {
+  return execaSync("ps", ["-A", "-ww", "-o", "args="]).stdout.includes(word);
 }

@@ -15,8 +15,8 @@ import { type GroupOrder, runGroup } from "../../platform/group.ts";
 import { launcher } from "../../platform/launch/build.js";
 import { shellWords } from "../../platform/terminal.ts";
 import { agentsGitFolder } from "./agent-repository.ts";
+import type { Clone } from "./clone.ts";
 import { type Confinement, machineVariables } from "./containment.ts";
-import type { Runner } from "./runner.ts";
 
 const containedDesk = "/assay";
 const claimsFileBytes = 1024 * 1024;
@@ -29,7 +29,10 @@ export interface Site {
   confinement: Confinement | null;
 }
 
-export function siteOf({ clone, container, confinement }: Runner, attemptId: string): Site {
+export function siteOf(
+  { clone, container, confinement }: Pick<Site, "container" | "confinement"> & { clone: Clone },
+  attemptId: string,
+): Site {
   return { attemptId, folder: join(clone.workFolder, attemptId), container, confinement };
 }
 

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { newId } from "../../../adapters/platform/ids.ts";
+import type { UsageTotals } from "../../../core/models/usage.ts";
 import { parseInput } from "../../../core/platform/api/refusal.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
 import { exemptionsIn } from "../../../core/review/examine/admission/reasons.ts";
@@ -38,6 +39,7 @@ export interface LocalReview {
   heading: string;
   /** As `GET W/reviews/{id}` gives it, with the practices that were run as the base has them. */
   report: ReviewView & { observations: ObservationView[]; overruled: Overruled[] };
+  usage: UsageTotals;
   sarif(): object;
 }
 
@@ -147,6 +149,7 @@ export async function reviewChange(
     change,
     heading: headingOf(change),
     report,
+    usage: examined.usage,
     sarif: () => sarifOf(report, practices, versions),
   };
 }

@@ -8,7 +8,7 @@ import {
 import { isRefusal, parseInput } from "../../../core/platform/api/refusal.ts";
 import { CliError } from "../../platform/terminal.ts";
 
-const prefix = "ASSAY_MODEL_";
+const usualPrefix = "ASSAY_MODEL_";
 const known = [
   "BASE_URL",
   "NAME",
@@ -22,7 +22,7 @@ const known = [
 export type LocalModel = CalledModel & ModelFacts & { apiKey: string | null };
 
 /** No vendor's own variable is read: code leaves only if asked. */
-export function modelFromEnvironment(env = process.env): LocalModel | null {
+export function modelFromEnvironment(env = process.env, prefix = usualPrefix): LocalModel | null {
   const given = Object.keys(env).filter((name) => name.startsWith(prefix) && env[name]);
   if (given.length === 0) return null;
 
@@ -70,8 +70,11 @@ export function modelFromEnvironment(env = process.env): LocalModel | null {
 }
 
 /** The environment's model, with the context that its server tells unless one is set. */
-export async function localModel(env = process.env): Promise<LocalModel | null> {
-  const model = modelFromEnvironment(env);
+export async function localModel(
+  env = process.env,
+  prefix = usualPrefix,
+): Promise<LocalModel | null> {
+  const model = modelFromEnvironment(env, prefix);
   if (!model || env[`${prefix}CONTEXT_TOKENS`]?.trim()) return model;
 
   const { contextAt } = await import("../../../adapters/models/context.ts");

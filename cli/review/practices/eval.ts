@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import pLimit from "p-limit";
 import { catalogueVersion } from "../../../core/review/practices/catalogue/catalogue.ts";
 import { diffOfHunks, type EvalCase } from "../../../core/review/practices/eval/case.ts";
@@ -16,8 +16,10 @@ import { CliError, printJson, printTable, wholeNumber } from "../../platform/ter
 import { sourceFrom, tryHere, unlessRefused } from "../examine/host.ts";
 import type { LocalModel } from "../examine/model.ts";
 import { localModel } from "../examine/model.ts";
+import type { LabelOptions } from "./eval-labels.ts";
 
-interface EvalOptions extends ClientOptions {
+interface EvalOptions extends ClientOptions, LabelOptions {
+  labels?: string;
   repeats: number;
   practice?: string;
   onServer?: boolean;
@@ -78,7 +80,11 @@ function rowOf(score: Score) {
 }
 
 async function evaluate(options: EvalOptions): Promise<void> {
-  const { repeats, practice, onServer } = options;
+  const { labels, repeats, practice, onServer } = options;
+  if (labels) return (await import("./eval-labels.ts")).evaluateLabels(labels, options);
+  if (options.clones || options.problems || options.save || !options.score) {
+    throw new CliError("--clones, --problems, --save and --no-score need --labels.");
+  }
   if (repeats < 1 || repeats > mostRepeats) {
     throw new CliError(`--repeats is from 1 to ${mostRepeats}.`);
   }
@@ -109,10 +115,25 @@ export function evalVerbs(program: Command): void {
   clientCommand(
     program,
     "eval",
-    "score the model of ASSAY_MODEL_* on a shipped, model-labelled set",
+    "score the model of ASSAY_MODEL_* on a shipped set, or on labelled pull requests",
   )
     .option("--repeats <count>", "how often each case is asked", wholeNumber, 2)
     .option("--practice <slug>", "only this practice's cases")
     .option("--on-server", "score the workspace's own model and practices instead")
+    .addOption(
+      new Option(
+        "--labels <file>",
+        "score reviews of these pull requests against their comments",
+      ).conflicts(["repeats", "practice", "onServer"]),
+    )
+    .option("--clones <folder>", "where their repositories are, as OWNER/NAME")
+    .option("--save <file>", "keep the problems that the reviews report")
+    .option("--no-score", "stop once they are saved")
+    .addOption(
+      new Option("--problems <file>", "score saved problems, and review nothing").conflicts([
+        "clones",
+        "save",
+      ]),
+    )
     .action(evaluate);
 }

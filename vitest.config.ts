@@ -38,7 +38,9 @@ export default defineConfig({
       inNode("journeys", ["test/journeys/**/*.test.ts"], withServer),
       inNode("faults", ["test/faults/**/*.test.ts"]),
       inNode("patterns", ["test/bounds/patterns.test.ts"]),
-      inNode("bounds", ["test/bounds/{parsers,load,crashes}.test.ts"], { testTimeout: 300_000 }),
+      inNode("bounds", ["test/bounds/{parsers,context,load,crashes}.test.ts"], {
+        testTimeout: 300_000,
+      }),
       inNode("corpus", ["test/corpus/**/*.test.ts"], withServer),
       inNode("gitea", ["test/gitea/**/*.test.ts"], withServer),
       inNode("model", ["test/model/**/*.test.ts"], {

@@ -84,7 +84,7 @@ export interface Setting {
 }
 
 /** The command line as a host. A source's entry in `record.supplied` is its kind. */
-function hostOf(
+export function hostOf(
   { record, sources, tree }: LocalWork,
   { model, scope = resolveScope() }: Setting,
 ): Host {

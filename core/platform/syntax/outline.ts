@@ -42,8 +42,8 @@ export interface Outline {
 }
 
 const entriesAtMost = { declarations: 3000, imports: 150, importedWords: 1500 };
-/** Real code has a name in about 15 characters. */
-const charactersPerReference = 8;
+/** Real code has a name in about 15 characters, and a long file a new one in about 150. */
+const charactersPer = { reference: 8, name: 60 };
 const longestName = 100;
 const longestImport = 4000;
 const nodesPerStep = 20_000;
@@ -129,7 +129,8 @@ function* read(tree: Tree, text: string, language: Language): Steps<Outline> {
     });
   }
 
-  let referencesLeft = text.length / charactersPerReference + 100;
+  let referencesLeft = text.length / charactersPer.reference + 100;
+  const namesAtMost = text.length / charactersPer.name + 300;
   let wordsLeft = entriesAtMost.importedWords;
   const cursor = tree.cursor();
   for (let visited = 1, enter = true; cursor.next(enter); visited++) {
@@ -146,9 +147,10 @@ function* read(tree: Tree, text: string, language: Language): Steps<Outline> {
       declare(cursor.node, kind);
     } else if (vocabulary.references.has(type) && !names.has(from) && referencesLeft-- > 0) {
       const name = wordOf(cursor);
-      const places = outline.references.get(name) ?? [];
-      places.push({ line: lineAt(from), qualifier: qualifierAt(text, from) });
-      outline.references.set(name, places);
+      const reference = { line: lineAt(from), qualifier: qualifierAt(text, from) };
+      const places = outline.references.get(name);
+      if (places) places.push(reference);
+      else if (outline.references.size < namesAtMost) outline.references.set(name, [reference]);
     }
   }
   return outline;

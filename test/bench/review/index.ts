@@ -1,11 +1,12 @@
+import { delimiter } from "node:path";
 import { Command } from "commander";
-import { root } from "../../../cli/platform/launch/build.js";
 import { wholeNumber } from "../../../cli/platform/terminal.ts";
 import { startServer } from "../../support/runtime.ts";
-import { meterBaseline } from "./baseline.ts";
-import { pullRequestFrom } from "./history.ts";
-import { liveThrough } from "./life.ts";
+import { median, withSpread } from "../load.ts";
+import { meterBaseline, withBlocks } from "./baseline.ts";
+import { open } from "./life.ts";
 import { billed } from "./model.ts";
+import { choosePulls, lifeOf } from "./pulls.ts";
 import { scanTwice } from "./scan.ts";
 import { searchLargeCheckout } from "./search.ts";
 
@@ -17,36 +18,66 @@ const atMost = (measure, value, target) => ({
 });
 const ratio = (part, whole) => Math.ceil((1000 * part) / whole) / 1000;
 
+/** What is measured of each pull request, and the most that its median may be. */
+const lifeTargets = {
+  firstCalls: ["Calls in the first review", 3],
+  firstTokens: ["Uncached prompt tokens in the first review", 25_000],
+  sealedS: ["Window close to sealed review (s)", 60],
+  oursS: ["Of which no call is with the model (s)", 1],
+  ofPlain: ["Billed tokens, against the baseline", 0.1],
+  ofThrifty: ["Billed tokens, against it with a window and a cache", 0.5],
+};
+
+async function compare({ name, lines }, { first, snapshots, metered }) {
+  const shown = await withBlocks(snapshots);
+  const plain = { ...(await meterBaseline(shown)), cachedTokens: 0 };
+  const thrifty = await meterBaseline(shown.filter(({ settled }) => settled));
+  return {
+    pull: name,
+    lines,
+    firstCalls: first.calls,
+    firstTokens: first.uncachedTokens,
+    sealedS: first.totalMs / 1000,
+    oursS: first.oursMs / 1000,
+    calls: metered.calls,
+    billed: billed(metered),
+    plainCalls: plain.calls,
+    plainBilled: billed(plain),
+    thriftyCalls: thrifty.calls,
+    thriftyBilled: billed(thrifty),
+    ofPlain: ratio(billed(metered), billed(plain)),
+    ofThrifty: ratio(billed(metered), billed(thrifty)),
+  };
+}
+
 const parts = {
-  async life(server, { repo }) {
-    const change = pullRequestFrom(repo);
-    const { first, snapshots, metered } = await liveThrough(server, change);
-    const plain = { ...(await meterBaseline(snapshots)), cachedTokens: 0 };
-    const thrifty = await meterBaseline(snapshots.filter(({ settled }) => settled));
-    const sides = {
-      assay: metered,
-      baseline: plain,
-      "baseline, with a window and a cache": thrifty,
-    };
-    const { sha, lines } = change.opening;
+  async life(server, { repo, pulls }) {
+    const clones = repo ?? process.env.ASSAY_BENCH_CLONES?.split(delimiter);
+    if (!clones) throw new Error("Give clones with --repo, or in ASSAY_BENCH_CLONES.");
+    const chosen = choosePulls(clones, pulls);
+
+    // A life is mostly waiting. Each is opened once the last one's prompts are with its model.
+    const lives = [];
+    for (const pull of chosen) {
+      console.error(`  ${pull.name}`);
+      lives.push(await open(server, await lifeOf(pull)));
+    }
+    const firsts = await Promise.all(lives.map(({ first }) => first));
+    const lived = await Promise.all(lives.map(({ rest }) => rest()));
+
+    const rows = [];
+    for (const [index, pull] of chosen.entries())
+      rows.push(await compare(pull, { ...lived[index], first: firsts[index] }));
+
+    const column = (name) => rows.map((row) => row[name]);
     return {
-      pullRequest: [{ commit: sha.slice(0, 10), lines }],
-      tokens: Object.entries(sides).map(([side, usage]) => ({
-        side,
-        ...usage,
-        billed: billed(usage),
-      })),
-      targets: [
-        atMost("Calls for a 200-line pull request", first.calls, 10),
-        atMost("Window close to sealed review (s)", first.totalMs / 1000, 60),
-        atMost("Of which no call is with the model (s)", first.oursMs / 1000, 1),
-        atMost("Billed tokens, against the baseline", ratio(billed(metered), billed(plain)), 0.1),
-        atMost(
-          "Billed tokens, against it with a window and a cache",
-          ratio(billed(metered), billed(thrifty)),
-          0.5,
-        ),
-      ],
+      pulls: rows,
+      medians: Object.keys(rows[0])
+        .slice(1)
+        .map((name) => ({ name, median: withSpread(column(name), 3) })),
+      targets: Object.entries(lifeTargets).map(([name, [measure, target]]) =>
+        atMost(measure, median(column(name)), target),
+      ),
     };
   },
 
@@ -71,7 +102,8 @@ const parts = {
 
 export async function run(args) {
   const options = new Command("npm run bench -- review")
-    .option("--repo <dir>", "take the commits from this repository", root)
+    .option("--repo <clones...>", "by default those in ASSAY_BENCH_CLONES")
+    .option("--pulls <count>", "pull requests to take from them", wholeNumber, 10)
     .option("--files <count>", "files in the scan", wholeNumber, 5000)
     .option("--only <parts...>", "life, scan or search", Object.keys(parts))
     .parse(args, { from: "user" })

@@ -19,8 +19,11 @@ async function settle(api) {
   }
 }
 
-/** Takes one pull request through its life on the real worker, with the whole catalogue on. */
-export async function liveThrough(server, { base, opening, bursts }) {
+/**
+ * Opens a pull request on the real worker, with the whole catalogue on, and waits until its first
+ * review is with the model. `first` is that review's cost, and `rest` lives the rest of its life.
+ */
+export async function open(server, { base, opening, bursts }) {
   const api = await createWorkspace(server, { quietWindowMs, feedbackMode: "off" });
   const model = await startChargingModel({ firstTokenMs, tokensPerSecond: 40 });
   await api.post("/models", model.setting());
@@ -36,15 +39,31 @@ export async function liveThrough(server, { base, opening, bursts }) {
     body: body.join("\n").trim(),
   });
   const snapshots = [snapshot(repo, pull, "opened")];
-  await settle(api);
+  const first = firstReview(api, model);
+  const ended = first.then(() => true);
+  while (model.requests.length === 0) if (await Promise.race([ended, sleep(100)])) break;
+  await sleep(firstTokenMs);
 
+  const life = { api, model, repo, pull, snapshots };
+  return { first, rest: () => liveOn(life, title, bursts) };
+}
+
+async function firstReview(api, model) {
+  await settle(api);
   const [review] = (await api.get("/reviews")).data;
   const { data: events } = await api.get("/events");
   const closedAt =
     Date.parse(events.find(({ name }) => name === "opened").createdAt) + quietWindowMs;
   const totalMs = Date.parse(review.sealedAt) - closedAt;
-  const first = { calls: model.requests.length, totalMs, oursMs: totalMs - busyMs(model.requests) };
+  return {
+    calls: model.requests.length,
+    uncachedTokens: model.metered.inputTokens - model.metered.cachedTokens,
+    totalMs,
+    oursMs: totalMs - busyMs(model.requests),
+  };
+}
 
+async function liveOn({ api, model, repo, pull, snapshots }, title, bursts) {
   // The model's pace does not change what is billed, so only the first review waits for it.
   model.set({ tokensPerSecond: Infinity });
   for (const burst of bursts) {
@@ -71,5 +90,5 @@ export async function liveThrough(server, { base, opening, bursts }) {
   if (unfinished)
     throw new Error(`A review ended ${unfinished.status}: ${JSON.stringify(unfinished.practices)}`);
   await model.stop();
-  return { first, snapshots, metered: { calls: model.requests.length, ...model.metered } };
+  return { snapshots, metered: { calls: model.requests.length, ...model.metered } };
 }

@@ -281,13 +281,19 @@ export const reviewLimits = {
   /** Prompts that one practice may take for one piece of work. */
   promptsPerPractice: 24,
   /** Practices that share one model call. */
-  practicesPerCall: 8,
+  practicesPerCall: 24,
+  /** Changed lines that one call is meant to read closely. Parts grow when they would be too many. */
+  partChangedLines: 300,
+  /** Claims that one call tries to refute. */
+  claimsPerRefutation: 15,
   /** Rounds of reading and searching the checkout in one call. */
   toolTurns: 6,
   /** Problems of one candidate that admission checks. */
   problemsPerCandidate: 500,
-  /** Problems in one observation, worst first. Its summary says when there were more. */
+  /** Problems in one script's observation, worst first. Its summary says when there were more. */
   problemsPerObservation: 25,
+  /** The same for a model's observation, and the refuted claims that it records. */
+  problemsPerModelObservation: 100,
   /** Citations of one problem or example. */
   citationsPerProblem: 5,
   /** Examples, and open questions, in one observation. */

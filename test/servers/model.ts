@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isRefuting, refuteClaims } from "../support/answers.ts";
 import { anthropic } from "./model/anthropic.ts";
 import { createCapacity } from "./model/capacity.ts";
 import { countTokens, createMeter } from "./model/meter.ts";
@@ -26,11 +27,18 @@ const protocols = { "/v1/chat/completions": openai, "/v1/messages": anthropic };
  * - `usage: false`: the stream reports none
  * - `firstTokenMs`, `tokensPerSecond`, `durationMs` (after the first token), `chunks`
  *
- * Options, which `set` changes while it runs: `answer`, `apiKey`, `contextTokens`, `listed` (the
+ * A call that tries to refute claims goes to `refute` instead, which by default lets them all hold.
+ *
+ * Options, which `set` changes while it runs: `answer`, `refute`, `apiKey`, `contextTokens`, `listed` (the
  * entries of `/models`), the timing fields above as defaults, and those of `createCapacity`.
  */
 export async function startModelServer(initial = {}) {
-  const options = { answer: () => "{}", apiKey: "test-model-key", ...initial };
+  const options = {
+    answer: () => "{}",
+    refute: refuteClaims(),
+    apiKey: "test-model-key",
+    ...initial,
+  };
   const capacity = createCapacity(options);
   const meter = createMeter();
   const requests = [];
@@ -78,7 +86,7 @@ export async function startModelServer(initial = {}) {
     if (place.queued) open();
     await place.queued;
 
-    const given = await options.answer(request);
+    const given = await options[isRefuting(request) ? "refute" : "answer"](request);
     const reply = { ...options, ...(typeof given === "string" ? { text: given } : given) };
     if (reply.thinks >= request.maxOutputTokens) {
       const cut = { thinks: request.maxOutputTokens, finish: "length", text: "", json: undefined };

@@ -46,3 +46,25 @@ export function answerReviews(given = {}, otherwise = () => "{}") {
     return { json: { answers } };
   };
 }
+
+/** The claims that a request asks the model to refute, each with its number as `claim`. */
+export function claimsAsked(request) {
+  const lines = request.messages[0]?.text.matchAll(/^### Claim (\d+): (.*)/gm) ?? [];
+  return [...lines].map(([, number, json]) => ({ claim: Number(number), ...JSON.parse(json) }));
+}
+
+export const isRefuting = (request) => claimsAsked(request).length > 0;
+
+/** A `refute` for the model server. `against(claim, request)` gives `{reason, quote, path?}` or nothing. */
+export function refuteClaims(against = () => null) {
+  return (request) => {
+    const answers = claimsAsked(request).map((asked) => {
+      const { reason, ...citation } = against(asked, request) || {};
+      const ruling = reason
+        ? { verdict: "refuted", reason, citations: [citation] }
+        : { verdict: "holds" };
+      return { claim: asked.claim, reasoning: "Traced.", ...ruling };
+    });
+    return { json: { answers } };
+  };
+}

@@ -5,6 +5,8 @@ import type {
   Example,
   Outcome,
   Problem,
+  RefutedClaim,
+  SettledPart,
 } from "../../../core/review/examine/observation.ts";
 import type {
   PracticeEntry,
@@ -81,10 +83,12 @@ export const observations = sqliteTable(
     problems: text({ mode: "json" }).$type<Problem[]>().notNull(),
     /** Problems of the previous comparable observation that this one shows to be gone. */
     absentProblems: text({ mode: "json" }).$type<Problem[]>().notNull(),
+    refuted: text({ mode: "json" }).$type<RefutedClaim[]>(),
     examples: text({ mode: "json" }).$type<Example[]>().notNull(),
     openQuestions: text({ mode: "json" }).$type<string[]>().notNull(),
     coverage: text({ mode: "json" }).$type<Coverage>().notNull(),
     readFingerprints: text({ mode: "json" }).$type<Record<string, string>>().notNull(),
+    settled: text({ mode: "json" }).$type<SettledPart[]>(),
     measuredBy: text().$type<"script" | "model">().notNull(),
     /** The developer's account at the project's forge. */
     developerId: text(),

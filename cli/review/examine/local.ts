@@ -114,6 +114,7 @@ export async function reviewChange(
       outcome,
       summary,
       ...traceLineage(result.admitted, undefined),
+      refuted: result.admitted.refuted,
       examples,
       openQuestions,
       coverage,

@@ -9,6 +9,14 @@ export type Outcome = z.infer<typeof outcome>;
 export const severity = z.enum(["critical", "major", "minor", "trivial"]);
 export type Severity = z.infer<typeof severity>;
 
+/** What each severity means. The prompt and the manual both give these words. */
+export const severityMeanings: Record<Severity, string> = {
+  critical: "Loses or corrupts data, opens a security hole, or stops the product for most users.",
+  major: "Gives a wrong result, a crash, a hang or a leak in use that is to be expected.",
+  minor: "Goes wrong only in rare cases or with small harm, wastes work, or misleads a reader.",
+  trivial: "Does no harm when it runs, and is still worth a moment to mend.",
+};
+
 export function severityRank(level: Severity): number {
   return severity.options.indexOf(level);
 }
@@ -44,6 +52,8 @@ const admittedProblem = z.object({
   identity: z.string(),
   severity,
   message: z.string(),
+  trigger: z.string().optional().describe("The input or state that brings a defect out."),
+  effect: z.string().optional().describe("What then happens."),
   suggestion: z.string().optional(),
   fix: z
     .string()
@@ -60,6 +70,26 @@ export type Problem = z.infer<typeof problem>;
 const example = z.object({ message: z.string(), citations: z.array(citation) });
 export type Example = z.infer<typeof example>;
 
+/** A problem that a model proposed and a second call refuted. It is recorded, and never said. */
+export const refutedClaim = z
+  .object({
+    message: z.string(),
+    citations: z.array(citation),
+    reason: z.string(),
+    evidence: z.array(citation).describe("The lines that refute it."),
+  })
+  .meta({ id: "RefutedClaim" });
+export type RefutedClaim = z.infer<typeof refutedClaim>;
+
+/** Changed files that a model settled together. A later review need not ask about them again. */
+const settledPart = z.object({
+  /** By path, a digest of the file's patch and of those that its review rested on. */
+  files: z.record(z.string(), z.string()),
+  /** The other files that the model read or quoted. */
+  consulted: z.array(z.string()),
+});
+export type SettledPart = z.infer<typeof settledPart>;
+
 /** What was read and what was not, as Assay measured it. */
 export const coverage = z.object({
   complete: z.boolean(),
@@ -75,11 +105,13 @@ export const admitted = z.object({
   outcome,
   summary: z.string(),
   problems: z.array(admittedProblem),
+  refuted: z.array(refutedClaim).optional(),
   examples: z.array(example),
   openQuestions: z.array(z.string()),
   coverage,
   /** By source kind. The observation stays current while these do. */
   readFingerprints: z.record(z.string(), z.string()),
+  settled: z.array(settledPart).optional(),
   measuredBy: z.enum(["script", "model"]),
   /** The person in the role that the practice is about. */
   developer: account.nullable(),

@@ -2,11 +2,11 @@ import * as z from "zod";
 import { iso, timestamp } from "../../platform/api/shapes.ts";
 import { explain } from "./admission/reasons.ts";
 import { isOpen } from "./entries.ts";
-import { admitted, problem } from "./observation.ts";
+import { admitted, problem, type RefutedClaim, refutedClaim } from "./observation.ts";
 import { type PracticeEntry, practiceEntry, reviewOrigin, reviewStatus } from "./review.ts";
 
 export const observationView = admitted
-  .omit({ developer: true, readFingerprints: true })
+  .omit({ developer: true, readFingerprints: true, settled: true })
   .extend({
     id: z.string(),
     reviewId: z.string(),
@@ -18,6 +18,7 @@ export const observationView = admitted
     practiceVersionId: z.string(),
     problems: z.array(problem),
     absentProblems: z.array(problem),
+    refuted: z.array(refutedClaim),
     developer: z.string().nullable(),
     createdAt: timestamp,
   })
@@ -25,15 +26,29 @@ export const observationView = admitted
 export type ObservationView = z.infer<typeof observationView>;
 
 /** An observation as a seal makes it. What only the server keeps is left out of the view. */
-type SealedObservation = Omit<ObservationView, "path" | "developer" | "createdAt"> &
+type SealedObservation = Omit<ObservationView, "path" | "refuted" | "developer" | "createdAt"> &
   Partial<
-    Record<"workspaceId" | "epoch" | "reviewDigest" | "readFingerprints" | "developerId", unknown>
-  > & { path: string; developerLogin: string | null; createdAt: number };
+    Record<
+      "workspaceId" | "epoch" | "reviewDigest" | "readFingerprints" | "settled" | "developerId",
+      unknown
+    >
+  > & {
+    path: string;
+    refuted?: RefutedClaim[] | null;
+    developerLogin: string | null;
+    createdAt: number;
+  };
 
 export function viewObservation(row: SealedObservation): ObservationView {
-  const { workspaceId, epoch, reviewDigest, readFingerprints, ...rest } = row;
-  const { developerId, developerLogin, path, createdAt, ...shown } = rest;
-  return { ...shown, path: path || null, developer: developerLogin, createdAt: iso(createdAt) };
+  const { workspaceId, epoch, reviewDigest, readFingerprints, settled, ...rest } = row;
+  const { developerId, developerLogin, path, refuted, createdAt, ...shown } = rest;
+  return {
+    ...shown,
+    path: path || null,
+    refuted: refuted ?? [],
+    developer: developerLogin,
+    createdAt: iso(createdAt),
+  };
 }
 
 export const reviewView = z

@@ -12,7 +12,9 @@ export const trialOutcome = z.object({
     practiceEntry.pick({ practice: true, status: true, reason: true, detail: true }),
   ),
   observations: z.array(
-    admitted.omit({ developer: true, readFingerprints: true }).extend({ practice: z.string() }),
+    admitted
+      .omit({ developer: true, readFingerprints: true, settled: true })
+      .extend({ practice: z.string() }),
   ),
   unexamined: coverage.shape.unread,
   refusals: z
@@ -35,7 +37,12 @@ export function viewTrial({ results, ...rest }: Measured): TrialOutcome {
   );
   const observations = results.flatMap((result) => {
     if (result.status !== "staged") return [];
-    const { developer: _developer, readFingerprints: _fingerprints, ...shown } = result.admitted;
+    const {
+      developer: _developer,
+      readFingerprints: _fingerprints,
+      settled: _settled,
+      ...shown
+    } = result.admitted;
     return { practice: result.practice, ...shown };
   });
   return { practices, observations, ...rest };

@@ -1,26 +1,28 @@
 import pLimit from "p-limit";
-import { defaultOutputTokens } from "../../../../core/models/model.ts";
 import { reviewLimits } from "../../../../core/platform/limits.ts";
 import { type PartResult, withheld } from "../../../../core/review/examine/admission/conclude.ts";
+import { reviewSchema } from "../../../../core/review/examine/prompts/answers.ts";
 import {
   type Block,
   blocksOf,
   isCode,
   widened,
 } from "../../../../core/review/examine/prompts/blocks.ts";
-import { type Asked, openingMessages } from "../../../../core/review/examine/prompts/prompt.ts";
 import {
-  halve,
-  roomForSources,
-  splitBlocks,
-} from "../../../../core/review/examine/prompts/split.ts";
+  type Asked,
+  instructions,
+  openingMessages,
+} from "../../../../core/review/examine/prompts/prompt.ts";
+import { halve, partsOf, roomForSources } from "../../../../core/review/examine/prompts/split.ts";
 import type { PracticeResult } from "../../../../core/review/examine/review.ts";
 import { withholding } from "../../../../core/review/examine/sources/readiness.ts";
 import type { Sources } from "../../../../core/review/examine/sources/sources.ts";
+import { Dialogue, type Miss, roomOf } from "./dialogue.ts";
 import { Examiner } from "./examiner.ts";
-import { Exchange, type Miss } from "./exchange.ts";
+import { find, type Judgements } from "./exchange.ts";
 import type { Host, Model } from "./host.ts";
 import type { Calls, Question } from "./plan.ts";
+import { refute, verified } from "./refute.ts";
 import { allEnded } from "./setback.ts";
 
 type Posed = Question & Asked;
@@ -76,14 +78,14 @@ function smaller(before: Portion, { shrink }: Miss): Portion[] {
   return shrink === "question" && before.shrunk.question === 0 ? [portion] : [];
 }
 
-/** Practices in one call read the same kinds of source, and between them, these files. */
+/** The sources and the files that the practices of one call read between them. */
 function sourcesOf(
   examiner: Examiner,
   questions: Question[],
   { capture: { sources }, order }: Calls,
 ): Partial<Sources> {
   const views = questions.map((question) => examiner.view(question).sources);
-  const [declared = {}] = views;
+  const declared: Partial<Sources> = Object.assign({}, ...views);
   if (!declared.diff || !sources.diff) return declared;
 
   const seen = new Set(views.flatMap(({ diff }) => diff?.files ?? []));
@@ -118,36 +120,49 @@ export async function askModel(
     const { diff } = examiner.view(question).sources;
     return { ...question, paths: diff ? new Set(diff.files.map(({ path }) => path)) : null };
   });
-  const { tier = "standard", reads } = questions[0]?.definition ?? {};
-  const tools = Boolean(reads?.checkout && capture.checkout);
+  const tier = questions[0]?.definition.tier ?? "standard";
+  const tools = capture.checkout !== null && examiner.sharedView(posed).reads.includes("checkout");
   const sources = sourcesOf(examiner, questions, plan);
   const sizes = await host.model(tier);
   const room = roomForSources(sizes, posed);
-  const answerRoom = { sizes, outputTokens: sizes?.maxOutputTokens ?? defaultOutputTokens };
-  const patches = blocksOf(sources, countReaders(examiner, plan));
-  const blocks = widened(patches, sources.diff?.files ?? [], room);
+  const answerRoom = roomOf(sizes);
+  const blocks = blocksOf(sources, countReaders(examiner, plan));
   const pathsIn = (part: Block[]): string[] => [
     ...new Set(part.filter(isCode).map(({ path }) => path)),
   ];
 
-  const parts = splitBlocks(blocks, room);
+  const parts = partsOf(blocks, room);
   if (parts.length > reviewLimits.promptsPerPractice) {
     return posed.map(({ practice }) => withheld(practice, withholding("change_too_large")));
   }
 
-  const asked = (parts.length > 1 && model.remembering?.()) || model;
-  const limit = pLimit(promptsAtOnce);
-  async function judge(portion: Portion): Promise<(PartResult & { practice: string })[]> {
+  const asked = model.remembering?.() ?? model;
+  async function findAndRefute(portion: Portion): Promise<Judgements | Miss> {
     const framing = {
       wholeWork: portion.partial ? pathsIn(blocks) : null,
       brief: portion.shrunk.question > 0,
       tools,
     };
-    const messages = openingMessages(portion.blocks, portion.posed, framing);
-    const ended = await limit(() =>
-      new Exchange(asked, examiner, { messages, tier, tools, room: answerRoom }).run(portion.posed),
+    const files = portion.partial ? [] : (sources.diff?.files ?? []);
+    const shown = widened(portion.blocks, files, portion.shrunk.sources > 0 ? 0 : room);
+    const dialogue = new Dialogue(asked, examiner, {
+      system: instructions,
+      messages: openingMessages(shown, portion.posed, framing),
+      schema: reviewSchema(),
+      tier,
+      tools,
+      room: answerRoom,
+    });
+    const found = await find(dialogue, examiner, portion.posed, model.onRefusal);
+    if (!(found instanceof Map)) return found;
+    return verified(found, portion.posed, (claims) =>
+      refute(host, asked, capture, claims, answerRoom),
     );
+  }
 
+  const limit = pLimit(promptsAtOnce);
+  async function judge(portion: Portion): Promise<(PartResult & { practice: string })[]> {
+    const ended = await limit(() => findAndRefute(portion));
     const next = ended instanceof Map ? [] : smaller(portion, ended);
     if (next.length > 0) return (await allEnded(next.map(judge))).flat();
     return portion.posed.map(({ practice, paths }) => ({

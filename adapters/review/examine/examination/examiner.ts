@@ -1,18 +1,29 @@
+import { reviewLimits } from "../../../../core/platform/limits.ts";
 import {
   admit,
   citedPaths,
   isWithholding,
   type Upheld,
 } from "../../../../core/review/examine/admission/admit.ts";
-import type { ParsedCandidate } from "../../../../core/review/examine/admission/candidate.ts";
+import type {
+  ParsedCandidate,
+  ProposedCitation,
+} from "../../../../core/review/examine/admission/candidate.ts";
+import { hasSubstance, locate } from "../../../../core/review/examine/admission/citations.ts";
 import { conclude, type PartResult } from "../../../../core/review/examine/admission/conclude.ts";
 import type { Selected } from "../../../../core/review/examine/admission/triage.ts";
 import type { Checkout, SearchResult } from "../../../../core/review/examine/checkouts/checkout.ts";
 import { withCheckedFixes } from "../../../../core/review/examine/fixes.ts";
+import type { Citation } from "../../../../core/review/examine/observation.ts";
 import type { PracticeResult } from "../../../../core/review/examine/review.ts";
 import type { Capture, Withholding } from "../../../../core/review/examine/sources/capture.ts";
 import { developerOf, fingerprintsFor } from "../../../../core/review/examine/sources/readiness.ts";
-import { type Reader, type View, viewOf } from "../../../../core/review/examine/sources/view.ts";
+import {
+  defectGroup,
+  type Reader,
+  type View,
+  viewOf,
+} from "../../../../core/review/examine/sources/view.ts";
 import type { Host } from "./host.ts";
 
 const citedFilesAtMost = 25;
@@ -36,6 +47,33 @@ export class Examiner {
 
   view({ definition }: Selected): View {
     return viewOf(definition, this.#capture, this.#reader);
+  }
+
+  /** What a call about all of these is shown: each source that one reads, and every changed file. */
+  sharedView(practices: Selected[]): View {
+    const [first] = practices;
+    if (!first) throw new Error("a call has no practice");
+
+    const reads = Object.assign({}, ...practices.map(({ definition }) => definition.reads));
+    const appliesWhen = { ...first.definition.appliesWhen, paths: [], ignorePaths: [] };
+    return this.view({ ...first, definition: { ...first.definition, reads, appliesWhen } });
+  }
+
+  /** Those of a refutation's quotes that are in the sources, and say something. */
+  async evidence(proposed: ProposedCitation[], view: View): Promise<Citation[]> {
+    const evidence: Citation[] = [];
+    for (const { source: _source, ...cited } of proposed.slice(
+      0,
+      reviewLimits.citationsPerProblem,
+    )) {
+      let found = locate(cited, view, new Map());
+      if (isWithholding(found) && cited.path && view.reads.includes("checkout")) {
+        const text = await (await this.checkout())?.readFile(cited.path);
+        if (text) found = locate(cited, view, new Map([[cited.path, text]]));
+      }
+      if (!isWithholding(found) && hasSubstance(cited, found)) evidence.push(found.citation);
+    }
+    return evidence;
   }
 
   /** Null if there is none to be had. */
@@ -77,6 +115,7 @@ export class Examiner {
     const admitted = admit(candidate, {
       practice,
       worstSeverity: definition.severity,
+      needsTrigger: definition.group === defectGroup,
       reader: this.#reader,
       view,
       searches: this.#searches,

@@ -117,8 +117,10 @@ export async function planCapture(
   // An optional source that is not there makes no difference to what a call is shown.
   const captured = (kind: string): boolean =>
     kind === "checkout" ? capture.checkout !== null : Object.hasOwn(capture.sources, kind);
-  const calls = groupCalls(questions, (definition) =>
-    Object.keys(needsOf(definition, capture)).filter(captured),
+  const calls = groupCalls(
+    questions,
+    (definition) => Object.keys(needsOf(definition, capture)).filter(captured),
+    questions.length > 0 ? (await host.model())?.contextTokens : undefined,
   );
   return { capture: forPrompts(capture), results, calls };
 }

@@ -9,6 +9,7 @@ import {
   type AdmittedProblem,
   type Example,
   type Outcome,
+  type RefutedClaim,
   type Severity,
   severityRank,
 } from "../observation.ts";
@@ -21,7 +22,7 @@ import type {
   ProposedProblem,
   ScriptUnread,
 } from "./candidate.ts";
-import { type Located, locate, squeeze } from "./citations.ts";
+import { hasSubstance, type Located, locate, squeeze } from "./citations.ts";
 
 /** Words that speak for the whole repository, which a model may use without declaring the claim. */
 const sweepingClaim =
@@ -57,6 +58,8 @@ function unprovedAbsence(
 export interface Grounds {
   practice: string;
   worstSeverity: Severity;
+  /** Whether a model must say what triggers each problem, and what then happens. */
+  needsTrigger?: boolean;
   reader: Reader;
   view: View;
   /** The searches that the server ran, and the checkout's files that the candidate cites. */
@@ -79,6 +82,7 @@ export interface Upheld {
   intended: string[];
   /** Why each of its other problems was left out. */
   refused: Refused[];
+  refuted?: RefutedClaim[];
   examples: Example[];
   openQuestions: string[];
   unread?: ScriptUnread[];
@@ -111,6 +115,39 @@ function identityOf(practice: string, place: Located, omission: boolean): string
   return derivedId("prb", practice, inFile ? place.basePath : source, ...words);
 }
 
+/** A field that is there only to pass the check, such as "x" or "n/a", counts as left out. */
+function isStated(text = ""): boolean {
+  return (text.match(/[\p{L}\p{N}]/gu)?.length ?? 0) >= 4 && !/^(?:none|unknown)$/i.test(text);
+}
+
+/**
+ * The citation that ties a problem to the work. A script's word that a duty was skipped is enough.
+ * A model must quote what made it a duty: the work's own lines, or its requirement.
+ */
+function placeOf(proposed: ProposedProblem, located: Located[], reader: Reader): Located | Refused {
+  const quote = proposed.citations[0]?.quote ?? proposed.message;
+  const [first] = located;
+  if (!first) return { reason: "citation_missing", detail: "A problem has no citation.", quote };
+
+  const telling = located.filter(
+    (each, index) => reader === "script" || hasSubstance(proposed.citations[index] ?? {}, each),
+  );
+  const imposing =
+    reader === "script"
+      ? proposed.duty?.trim() && first
+      : isStated(proposed.duty) &&
+        telling.find(({ citation }) => citation.source === "requirement");
+  const place = telling.find(({ own }) => own) ?? imposing;
+  if (place) return place;
+
+  if (telling.length === 0 || located.some(({ own }) => own)) {
+    const detail = "A problem's quote is too slight to show anything. Quote the whole statement.";
+    return { reason: "quote_without_substance", detail, quote };
+  }
+  const detail = "A problem quotes nothing that the work changed.";
+  return { reason: "not_in_change", detail, quote };
+}
+
 function admitProblem(
   proposed: ProposedProblem,
   grounds: Grounds,
@@ -119,12 +156,14 @@ function admitProblem(
   if (isWithholding(located)) return located;
 
   const omission = Boolean(proposed.duty?.trim());
-  const place = located.find(({ own }) => own) ?? located[0];
-  const quote = proposed.citations[0]?.quote ?? proposed.message;
-  if (!place) return { reason: "citation_missing", detail: "A problem has no citation.", quote };
-  if (!place.own && !omission) {
-    const detail = "A problem quotes nothing that the work changed, and names no skipped duty.";
-    return { reason: "not_in_change", detail, quote };
+  const place = placeOf(proposed, located, grounds.reader);
+  if (isWithholding(place)) return place;
+
+  const byModel = grounds.reader === "model";
+  const { trigger, effect } = proposed;
+  if (byModel && grounds.needsTrigger && !(isStated(trigger) && isStated(effect))) {
+    const detail = 'A problem of this practice needs a "trigger" and an "effect".';
+    return { reason: "trigger_missing", detail, quote: proposed.message };
   }
 
   const unfounded = unfoundedRule(
@@ -132,9 +171,9 @@ function admitProblem(
     located.map(({ citation }) => citation),
     grounds.view,
   );
-  if (unfounded) return { ...unfounded, quote };
+  if (unfounded) return { ...unfounded, quote: proposed.message };
 
-  const unproved = unprovedAbsence(proposed, grounds.searches, grounds.reader === "model");
+  const unproved = unprovedAbsence(proposed, grounds.searches, byModel);
   if (unproved) return { ...unproved, quote: proposed.message };
 
   const { practice, worstSeverity } = grounds;
@@ -151,12 +190,13 @@ function admitProblem(
     return { intendedAt: cite({ path: place.citation.path, startLine: place.citation.startLine }) };
 
   const { severity = worstSeverity, message, suggestion } = proposed;
-  const byModel = grounds.reader === "model";
   const fix = place === located[0] ? fitFix(proposed, place, byModel) : undefined;
   return {
     identity: identityOf(practice, place, omission),
     severity: severityRank(severity) < severityRank(worstSeverity) ? worstSeverity : severity,
     message: prose(message),
+    ...(trigger?.trim() && { trigger: prose(trigger) }),
+    ...(effect?.trim() && { effect: prose(effect) }),
     ...(suggestion?.trim() && { suggestion: prose(suggestion) }),
     ...(fix !== undefined && { fix }),
     citations: [place, ...located.filter((other) => other !== place)].map(
@@ -239,13 +279,13 @@ export function admit(
 export function withMend(first: Upheld, mended: Upheld | Withholding): Upheld {
   if (isWithholding(mended)) return first;
 
-  const placeOf = ({ identity, citations }: AdmittedProblem): string =>
+  const keyOf = ({ identity, citations }: AdmittedProblem): string =>
     `${identity} ${citations[0]?.startLine}`;
-  const held = new Set(first.problems.map(placeOf));
+  const held = new Set(first.problems.map(keyOf));
   return {
     ...first,
     summary: mended.outcome === "not_met" ? mended.summary : "",
-    problems: [...first.problems, ...mended.problems.filter((each) => !held.has(placeOf(each)))],
+    problems: [...first.problems, ...mended.problems.filter((each) => !held.has(keyOf(each)))],
     intended: [...new Set([...first.intended, ...mended.intended])],
     refused: mended.refused,
   };

@@ -19,11 +19,14 @@ const proposedProblem = z.object({
   /** The practice's own severity when left out, and never worse than that. */
   severity: severity.optional(),
   message: z.string().trim().min(1),
+  /** For a defect: the input or state that brings it out, and what then happens. */
+  trigger: z.string().optional(),
+  effect: z.string().optional(),
   suggestion: z.string().optional(),
   /** What replaces the whole of the lines that the first citation quotes. "" deletes them. */
   fix: z.string().optional(),
   citations: z.array(proposedCitation),
-  /** For an omission: the duty that the work skipped. It then need not rest on changed lines. */
+  /** For an omission: the duty that the work skipped. A script's then need not rest on changed lines. */
   duty: z.string().optional(),
   /** For a claim that the repository lacks something: the text that was searched for. */
   absence: z.object({ of: z.string(), hitsAre: z.string().optional() }).optional(),

@@ -33,6 +33,22 @@ export function squeeze(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }
 
+/** Words that only open or close a block. */
+const scaffolding = /^(?:end|else|fi|done|esac|then|do|begin|try|finally)$/;
+const wordsIn = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
+
+/** Whether a quote says anything. A brace, a letter or a bare file name fits any claim at all. */
+export function hasSubstance({ quote = "" }: ProposedCitation, { lines }: Located): boolean {
+  if (lines.length === 0) return true;
+
+  const source = lines.join("\n");
+  const whole = new Set(wordsIn(source));
+  const long = squeeze(quote).length >= Math.min(3, squeeze(source).length);
+  const telling = (word: string): boolean =>
+    !scaffolding.test(word) && (whole.has(word) || (word.length > 3 && source.includes(word)));
+  return long && wordsIn(quote).some(telling);
+}
+
 function occurrencesIn(sheet: Sheet, quote: string[]): Occurrence[] {
   const last = quote.length - 1;
   const fits = (line: string, offset: number): boolean => {

@@ -105,7 +105,10 @@ export function conclude(practice: string, parts: PartResult[], given: Provenanc
   const all = distinct(upheld.flatMap(({ problems }) => problems)).sort(
     (a, b) => severityRank(a.severity) - severityRank(b.severity),
   );
-  const problems = all.slice(0, reviewLimits.problemsPerObservation);
+  const { problemsPerObservation, problemsPerModelObservation } = reviewLimits;
+  const most = given.measuredBy === "model" ? problemsPerModelObservation : problemsPerObservation;
+  const problems = all.slice(0, most);
+  const refuted = upheld.flatMap((part) => part.refuted ?? []);
   const cut = all.length > problems.length;
   const passedOver = upheld.flatMap(({ unread = [] }) => unread);
   const read = lessPassedOver(lessFailedParts(given.coverage, parts), passedOver);
@@ -126,6 +129,7 @@ export function conclude(practice: string, parts: PartResult[], given: Provenanc
     passedOver.length > 0 && `This says nothing of ${prose(namesOf(passedOver))}.`,
     cut && `Only the worst ${counted(problems.length, "problem")} are listed.`,
     refused > 0 && `Left out as unproved: ${counted(refused, "problem")}.`,
+    refuted.length > 0 && `Refuted, and so not said: ${counted(refuted.length, "claim")}.`,
     intended.length > 0 &&
       prose(
         `Marked as intended: ${counted(intended.length, "problem")}, at ${intended.join(", ")}.`,
@@ -139,6 +143,7 @@ export function conclude(practice: string, parts: PartResult[], given: Provenanc
     outcome: unproved ? "could_not_determine" : strongest.outcome,
     summary: summary.filter(Boolean).join(" "),
     problems,
+    ...(refuted.length > 0 && { refuted: refuted.slice(0, most) }),
     examples: upheld
       .flatMap(({ examples }) => examples)
       .slice(0, reviewLimits.asidesPerObservation),

@@ -64,6 +64,8 @@ const withholdings = {
     quote_not_found: "A proposed quote is not in the captured source.",
     quote_ambiguous: "A proposed quote is not at its lines, and occurs more than once.",
     undeclared_source_cited: "A proposed quote is from a source that the practice does not read.",
+    quote_without_substance: "A proposed problem quoted only punctuation or a scrap of a word.",
+    trigger_missing: "A proposed defect did not say what triggers it, and what then happens.",
     not_in_change: "A proposed problem rests on no changed line and on no skipped duty.",
     rule_not_quoted: "A proposed problem does not quote both the work and the rule that it breaks.",
     rule_out_of_reach: "A proposed problem quotes a rule of another folder.",
@@ -71,6 +73,7 @@ const withholdings = {
       "Something was called absent with no search of the whole checkout for it.",
     absence_hits_unexplained:
       "Something was called absent, yet a search found unexplained matches.",
+    refutation_failed: "A problem was proposed, and the call that checks it gave no verdict.",
   },
 } as const;
 

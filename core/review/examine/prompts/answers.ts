@@ -6,50 +6,69 @@ import {
   listOf,
   withLineNumbers,
 } from "../../../models/reply.ts";
-import { candidate, type ParsedCandidate } from "../admission/candidate.ts";
+import { candidate, type ParsedCandidate, type ProposedCitation } from "../admission/candidate.ts";
 import { outcome, severity } from "../observation.ts";
 import type { Withholding } from "../sources/capture.ts";
 
-/**
- * What a model is asked to write, which is stricter than what is read. It is the same for every
- * call, since providers cache it as part of the prefix.
- */
-export function reviewSchema(): Record<string, unknown> {
-  const [text, line] = [z.string(), z.int()];
-  const citations = z.array(
+export function citationsShape(): z.ZodType {
+  return z.array(
     z.object({
-      source: text,
-      path: text,
-      startLine: line,
-      endLine: line.optional(),
-      quote: text,
+      source: z.string(),
+      path: z.string(),
+      startLine: z.int(),
+      endLine: z.int().optional(),
+      quote: z.string(),
       side: z.enum(["new", "old"]).optional(),
     }),
   );
+}
+
+export function toolsShape(): z.ZodType {
+  return z.array(
+    z.object({
+      tool: z.enum(["search", "read_file", "list_files"]),
+      text: z.string().optional(),
+      glob: z.string().optional(),
+      path: z.string().optional(),
+      startLine: z.int().optional(),
+      endLine: z.int().optional(),
+    }),
+  );
+}
+
+/**
+ * What a model is asked to write, which is stricter than what is read. It is the same for every
+ * call, since providers cache it as part of the prefix. Reasons come before verdicts, because a
+ * model that decodes by it writes in its order.
+ */
+export function reviewSchema(): Record<string, unknown> {
+  const text = z.string();
   const problem = z.object({
-    severity,
+    citations: citationsShape(),
+    trigger: text.optional(),
+    effect: text.optional(),
     message: text,
+    severity,
     suggestion: text.optional(),
-    citations,
+    fix: text.optional(),
     duty: text.optional(),
     absence: z.object({ of: text, hitsAre: text.optional() }).optional(),
   });
   const answer = z.object({
     practice: text,
-    outcome,
-    summary: text,
     problems: z.array(problem).optional(),
-    examples: z.array(z.object({ message: text, citations })).optional(),
+    summary: text.optional(),
+    outcome,
+    examples: z.array(z.object({ message: text, citations: citationsShape() })).optional(),
     openQuestions: z.array(text).optional(),
   });
-  const tool = z.object({
-    tool: z.enum(["search", "read_file", "list_files"]),
-    text: text.optional(),
-    glob: text.optional(),
-    path: text.optional(),
-    startLine: line.optional(),
-  });
-  return answerSchema(z.object({ answers: z.array(answer), tools: z.array(tool) }).partial());
+  return answerSchema(
+    z.object({
+      analysis: z.array(text),
+      answers: z.array(answer).optional(),
+      tools: toolsShape().optional(),
+    }),
+  );
 }
 
 type Entry = Record<string, unknown>;
@@ -68,26 +87,27 @@ const synonyms = new Map([
   ["nit", "trivial"],
 ]);
 
-function textOf(value: unknown): string | undefined {
+export function textOf(value: unknown): string | undefined {
   return (typeof value === "string" && value.trim() !== "" && value) || undefined;
 }
 
 /** One of a fixed set of words, however it was spelt. */
-function wordOf(value: unknown): string | undefined {
+export function wordOf(value: unknown): string | undefined {
   const word = textOf(value)?.trim().toLowerCase().replace(/[ -]/g, "_");
   return synonyms.get(word ?? "") ?? word;
 }
 
-function tidyCitation(given: unknown): Entry {
+export function tidyCitation(given: unknown): ProposedCitation {
   if (typeof given === "string") return { quote: given };
 
   const { line, startLine = line, file, path = file, ...rest } = fieldsOf(given);
   const lines = withLineNumbers({ startLine, endLine: rest.endLine });
   return {
-    ...lines,
+    startLine: lines.startLine as number | undefined,
+    endLine: lines.endLine as number | undefined,
     source: wordOf(rest.source),
     path: textOf(path),
-    side: ["new", "old"].find((side) => side === wordOf(rest.side)),
+    side: (["new", "old"] as const).find((side) => side === wordOf(rest.side)),
     quote: rest.quote === undefined ? undefined : listOf(rest.quote).join("\n"),
   };
 }
@@ -102,7 +122,10 @@ function tidyRemark(given: unknown): Entry {
   return {
     message,
     severity: severity.safeParse(wordOf(fields.severity)).data,
+    trigger: textOf(fields.trigger),
+    effect: textOf(fields.effect),
     suggestion: textOf(fields.suggestion),
+    fix: typeof fields.fix === "string" ? fields.fix : undefined,
     citations: listOf(fields.citations ?? fields.citation).map(tidyCitation),
     duty: textOf(fields.duty),
     absence: textOf(of) && { of, hitsAre: textOf(hitsAre) },
@@ -110,10 +133,11 @@ function tidyRemark(given: unknown): Entry {
 }
 
 function tidy(entry: Entry): Entry {
+  const problems = listOf(entry.problems || []).map(tidyRemark);
   return {
-    outcome: wordOf(entry.outcome),
+    outcome: wordOf(entry.outcome) ?? (problems.length > 0 ? "not_met" : undefined),
     summary: textOf(entry.summary),
-    problems: listOf(entry.problems || []).map(tidyRemark),
+    problems,
     examples: listOf(entry.examples).map(tidyRemark),
     openQuestions: listOf(entry.openQuestions).filter(textOf),
   };
@@ -125,12 +149,16 @@ function entriesIn(value: unknown): Entry[] {
   return "answers" in fields ? entriesIn(fields.answers) : [fields];
 }
 
+export function entriesOf(reply: string): Entry[] {
+  return jsonValuesIn(reply).flatMap(entriesIn);
+}
+
 /** Each practice's candidate, or why there is none. One bad entry spoils no other. */
 export function readAnswers(
   text: string,
   practices: string[],
 ): Map<string, ParsedCandidate | Withholding> {
-  const entries = jsonValuesIn(text).flatMap(entriesIn);
+  const entries = entriesOf(text);
 
   const read = (practice: string): ParsedCandidate | Withholding => {
     const own = entries

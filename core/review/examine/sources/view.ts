@@ -58,6 +58,9 @@ export function coverageOf(filesRead: number, unread: Unread[]): Coverage {
   return { complete: gaps.length === 0, filesRead, unread: named };
 }
 
+/** Its problems are defects, each of which names its trigger and its effect. */
+export const defectGroup = "correctness";
+
 export const securityGroup = "secure-defaults";
 
 /** Generated and vendored code runs like any other, so a security script is told of no difference. */

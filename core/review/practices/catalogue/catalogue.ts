@@ -5,6 +5,7 @@ import type { Group } from "./entry.ts";
 import { actingOnReview } from "./groups/acting-on-review.ts";
 import { codeClarity } from "./groups/code-clarity.ts";
 import { commits } from "./groups/commits.ts";
+import { correctness } from "./groups/correctness.ts";
 import { dependencies } from "./groups/dependencies.ts";
 import { documentation } from "./groups/documentation.ts";
 import { errorHandling } from "./groups/error-handling.ts";
@@ -16,6 +17,7 @@ import { tests } from "./groups/tests.ts";
 import { writingIssues } from "./groups/writing-issues.ts";
 
 const groups: Record<string, Group> = {
+  correctness,
   "review-ready": reviewReady,
   commits,
   tests,

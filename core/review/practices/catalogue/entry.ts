@@ -2,7 +2,7 @@ import type { Script } from "../../examine/scripts/script.ts";
 import type { DefinitionInput } from "../definition.ts";
 
 export interface Written extends Omit<DefinitionInput, "group" | "script"> {
-  /** Whether a new workspace has it on. */
+  /** Whether it is on wherever nobody has chosen. */
   startsOn: boolean;
   /** The name is stored in definitions and feeds version ids, so it never changes. */
   script?: { bundled: string; run: Script };
@@ -16,6 +16,8 @@ export const codePaths = [
   "*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte,astro,py,rb,go,rs,java,kt,scala,groovy,clj,ex,exs,erl}",
   "*.{c,cc,cpp,cxx,h,hpp,m,mm,cs,fs,swift,dart,php,lua,pl,r,R,jl,hs,ml,zig,sol,sh,bash,ps1,sql}",
 ];
+
+export const prosePaths = ["*.{md,mdx,markdown,rst,adoc,org,svg,po,csv}"];
 
 export const testPaths = [
   "{test,tests,spec,__tests__,e2e}",

@@ -49,7 +49,7 @@ async function observe(
   const earlier = new Map((await loadObservations(db, earlierIds)).map((row) => [row.id, row]));
 
   return staged.map(({ entry: { practice, versionId, reviewDigest }, admitted }) => {
-    const { developer, ...answer } = admitted;
+    const { developer, refuted = null, settled = null, ...answer } = admitted;
     const { observationId = "", former = [] } = state.latest[practice] ?? {};
     const before = earlier.get(observationId);
     const [last = [], ...older] = former.map((id) => earlier.get(id)?.problems ?? []);
@@ -71,6 +71,8 @@ async function observe(
     return {
       ...answer,
       ...traced,
+      refuted,
+      settled,
       id,
       workspaceId: item.workspaceId,
       projectId: item.projectId,

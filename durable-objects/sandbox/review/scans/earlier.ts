@@ -52,6 +52,7 @@ export function movedTo(path: string, row: ObservationRow): Admitted {
     measuredBy,
     developer: null,
     problems: row.problems.map(move),
+    refuted: row.refuted?.map(move),
     examples: row.examples.map(move),
   };
 }

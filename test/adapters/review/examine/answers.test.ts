@@ -3,7 +3,7 @@ import { sourceFrom, tryHere } from "../../../../cli/review/examine/host.ts";
 import { localModel } from "../../../../cli/review/examine/model.ts";
 import { patchOf, practiceOf } from "../../../core/review/examine/capture.ts";
 import { startModelServer } from "../../../servers/model.ts";
-import { isMending } from "../../../support/answers.ts";
+import { isMending, isRefuting } from "../../../support/answers.ts";
 
 const diff = patchOf({
   "src/deep/a.ts": "const ok = /\\d/;\n\neval(input);\nend('</think>');\n",
@@ -28,8 +28,9 @@ async function reviewWith(answer, variables = {}, options = {}) {
     [{ practice: "p", definition: practiceOf({ severity: "critical" }) }],
     { model: await localModel(env) },
   );
-  const asked = provider.requests.map(({ maxOutputTokens }) => maxOutputTokens);
-  return { ...trial.practices[0], ...trial.observations[0], requests: provider.requests, asked };
+  const requests = provider.requests.filter((request) => !isRefuting(request));
+  const asked = requests.map(({ maxOutputTokens }) => maxOutputTokens);
+  return { ...trial.practices[0], ...trial.observations[0], requests, asked };
 }
 
 const problem = (citation = {}, fields = {}) => ({
@@ -49,6 +50,7 @@ const clean = reply([], { outcome: "met" });
 const shapes = [
   ["NOT_MET", reply(undefined, { outcome: "NOT_MET" })],
   ["an outcome in words", reply(undefined, { outcome: "Not met" })],
+  ["problems and no outcome", reply(undefined, { outcome: undefined })],
   ["a severity of high", reply([problem({}, { severity: "High" })])],
   ["numbers as strings", reply([problem({ startLine: "3", endLine: "3" })])],
   ["a range as one string", reply([problem({ startLine: "L3-L3", side: "RIGHT" })])],
@@ -70,7 +72,7 @@ const shapes = [
 ];
 
 test.each(shapes.map(([shape, answer, line = 3]) => [shape, answer, line]))(
-  "an answer with %s is read, with no second call",
+  "an answer with %s is read, with no mending",
   async (_shape, answer, startLine) => {
     const { problems, coverage, requests } = await reviewWith(answer);
     expect(problems).toMatchObject([

@@ -72,9 +72,51 @@ describe("quotes", () => {
     expect(cited(problem)).toBe(reason);
   });
 
-  test("a skipped duty may rest on lines that did not change", () => {
-    expect(cited({ quote: "line 3;", duty: "Update it too." })).toMatchObject({ startLine: 3 });
+  test.each(["x", "Update this line too."])(
+    "the duty %j ties no unchanged line to the work",
+    (duty) => {
+      expect(cited({ quote: "line 3;", duty })).toBe("not_in_change");
+    },
+  );
+
+  test.each([
+    ["Sort the list.", "not_met"],
+    ["x", "not_in_change"],
+  ])("an omission with the duty %j that quotes the requirement is %s", (duty, expected) => {
+    const capture = captureOf(
+      { "a.ts": "run();\n" },
+      { requirement: { path: "requirement", text: "It is sorted." } },
+    );
+    const fields = { reads: { diff: "required", requirement: "required" } };
+    const result = judge([{ quote: "It is sorted.", duty }], { capture, fields });
+    expect(result.reason ?? result.outcome).toBe(expected);
   });
+
+  const slight = captureOf({
+    "a.ts": "if (users) {\n  return;\n} else {\n  n--;\n}\n});\nend\n// 用户不存在时返回\n",
+  });
+  test.each([
+    [5, "}"],
+    [5, "5+}"],
+    [5, "}\n});"],
+    [3, "} else {"],
+    [7, "end"],
+    [1, "s"],
+    [1, "use"],
+    [1, ") {"],
+    [1, undefined],
+  ])("at line %i, the quote %j supports no claim", (line, quote) => {
+    expect(cited({ path: "a.ts", line, quote }, { capture: slight })).toBe(
+      "quote_without_substance",
+    );
+  });
+
+  test.each(["return;", "n--", "users", "n--;\n}", "用户不存在"])(
+    "the short quote %j does",
+    (quote) => {
+      expect(cited({ quote }, { capture: slight })).toMatchObject({ path: "a.ts" });
+    },
+  );
 
   test("a line of 70,000 characters is quoted from where the quote begins", () => {
     const capture = captureOf({ "data.txt": `${"x".repeat(69_000)} needle ${"y".repeat(992)}\n` });

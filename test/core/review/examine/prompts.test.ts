@@ -80,12 +80,21 @@ test("a change is split and never clipped, and its description goes with every p
   );
 });
 
-test("practices share a call only with equal reads and tier, in even groups", () => {
+test("practices that read the code share a call, unless their tiers differ or one reads the discussion", () => {
   const many = Array.from({ length: 10 }, () => ({}));
-  const others = [{ tier: "deep" }, { reads: { diff: "required", commits: "optional" } }];
+  const others = [
+    { tier: "deep" },
+    ...["commits", "discussion"].map((kind) => ({
+      reads: { diff: "required", [kind]: "optional" },
+    })),
+  ];
   const practices = [...many, ...others].map((fields, index) => ({
     practice: `p${index}`,
     definition: practiceOf(fields),
   }));
-  expect(groupCalls(practices).map((call) => call.length)).toEqual([5, 5, 1, 1]);
+  const sizes = (context) => groupCalls(practices, undefined, context).map((call) => call.length);
+  expect([sizes(), sizes(8192)]).toEqual([
+    [11, 1, 1],
+    [4, 3, 4, 1, 1],
+  ]);
 });

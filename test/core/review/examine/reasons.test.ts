@@ -5,6 +5,7 @@ import {
   unexaminedReasons,
   withholdingReasons,
 } from "../../../../core/review/examine/admission/reasons.ts";
+import { severityMeanings } from "../../../../core/review/examine/observation.ts";
 
 test("the manual gives every reason, in the product's own words", () => {
   const manual = readFileSync("docs/reviews.md", "utf8");
@@ -16,4 +17,11 @@ test("the manual gives every reason, in the product's own words", () => {
 
 test("a reason that nobody listed counts as a shortfall", () => {
   expect(["something_new", "no_model"].map(isShortfall)).toEqual([true, false]);
+});
+
+test("the manual defines each severity as the prompt does", () => {
+  const manual = readFileSync("docs/reviews.md", "utf8");
+  for (const [name, means] of Object.entries(severityMeanings)) {
+    expect(manual).toContain(`| \`${name}\` | ${means} |`);
+  }
 });

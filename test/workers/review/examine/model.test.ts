@@ -1,6 +1,12 @@
 import { expect, test } from "vitest";
 import { githubToken, lines } from "../../../core/review/examine/capture.ts";
-import { answerReviews, isMending, practicesAsked } from "../../../support/answers.ts";
+import {
+  answerReviews,
+  isMending,
+  isRefuting,
+  practicesAsked,
+  refuteClaims,
+} from "../../../support/answers.ts";
 import { reviewing } from "./setup.ts";
 
 const files = { "src/a.ts": "const ok = 1;\neval(input);\n" };
@@ -11,7 +17,7 @@ const invented = {
 };
 const leads = { source: 'export default () => ({ leads: [{ message: "Look at the eval." }] });' };
 
-test("practices with equal reads share a call, and each is admitted alone", async () => {
+test("practices share a call, and each is admitted alone", async () => {
   const practices = {
     good: {},
     bad: {},
@@ -24,7 +30,7 @@ test("practices with equal reads share a call, and each is admitted alone", asyn
   );
   const { of, status } = await review(files);
 
-  expect(model.requests.map(practicesAsked)).toEqual([["bad", "clean", "good"], ["bad"]]);
+  expect(model.requests.map(practicesAsked)).toEqual([["bad", "clean", "good"], ["bad"], []]);
   expect(of.good.problems[0].citations).toMatchObject([{ path: "src/a.ts", startLine: 2 }]);
   expect([of.clean.outcome, of.elsewhere.outcome]).toEqual(["met", "does_not_apply"]);
   expect(of.bad).toMatchObject({
@@ -33,6 +39,21 @@ test("practices with equal reads share a call, and each is admitted alone", asyn
     observationId: null,
   });
   expect(status).toBe("partial");
+});
+
+test("after an outage in refutation the finding is not paid for again, and what fell is kept", async () => {
+  const { api, review, model } = await reviewing({ p: {} }, answerReviews({ p: evalProblem }));
+  const refutes = refuteClaims(() => ({ reason: "It is a constant.", quote: "const ok = 1;" }));
+  let refusals = 3;
+  model.set({ refute: (request) => (refusals-- > 0 ? { refuse: 500 } : refutes(request)) });
+  const { of, epoch } = await review(files);
+
+  expect([epoch, model.requests.filter((each) => !isRefuting(each)).length]).toEqual([2, 1]);
+  expect(await api.get(`/observations/${of.p.observationId}`)).toMatchObject({
+    outcome: "met",
+    problems: [],
+    refuted: [{ reason: "It is a constant.", evidence: [{ startLine: 1 }] }],
+  });
 });
 
 test("a refused candidate that is mended is admitted", async () => {
@@ -76,7 +97,7 @@ test("an answer that was cut off is asked for again in smaller parts", async () 
   });
   const { review, model } = await reviewing({ a: {}, b: {} }, answer);
   const { of } = await review(files);
-  expect([of.a.outcome, of.b.outcome, model.requests.length]).toEqual(["not_met", "met", 3]);
+  expect([of.a.outcome, of.b.outcome, model.requests.length]).toEqual(["not_met", "met", 4]);
 });
 
 test.each([

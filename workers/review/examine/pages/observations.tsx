@@ -16,7 +16,7 @@ export function PracticeLink({ of }: { of: string }) {
 }
 
 export function ProblemShown({
-  of: { severity, lineage, message, suggestion, fix, citations },
+  of: { severity, lineage, message, trigger, effect, suggestion, fix, citations },
 }: {
   of: Problem;
 }) {
@@ -26,6 +26,8 @@ export function ProblemShown({
         <Status of={severity} /> {lineage !== "new" && <Badge>{sentence(lineage)}</Badge>}{" "}
         <span class="written">{message}</span>
       </p>
+      {trigger && <p class="written">Trigger: {trigger}</p>}
+      {effect && <p class="written">Effect: {effect}</p>}
       {citations.map((citation) => (
         <Quote of={citation} />
       ))}
@@ -43,7 +45,7 @@ export function ProblemShown({
 }
 
 export function Remarks({
-  of: { examples, openQuestions, absentProblems, coverage },
+  of: { examples, refuted, openQuestions, absentProblems, coverage },
 }: {
   of: ObservationView;
 }) {
@@ -57,6 +59,18 @@ export function Remarks({
           <Badge tone="good">Gone</Badge> <span class="muted">{message}</span>
         </p>
       ))}
+      {refuted.length > 0 && (
+        <Fold summary={count(refuted.length, "refuted claim")}>
+          {refuted.map(({ message, citations, reason, evidence }) => [
+            <p class="written muted">{message}</p>,
+            citations.slice(0, 1).map((citation) => <Quote of={citation} />),
+            <p>
+              <Badge>Refuted</Badge> <span class="written">{reason}</span>
+            </p>,
+            evidence.map((citation) => <Quote of={citation} />),
+          ])}
+        </Fold>
+      )}
       {examples.length > 0 && (
         <Fold summary={count(examples.length, "good example")}>
           {examples.map(({ message, citations }) => [

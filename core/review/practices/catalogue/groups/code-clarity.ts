@@ -30,6 +30,16 @@ export const codeClarity: Group = {
     guidance:
       "Readers believe the words and skip the code, so a false comment does more harm than none. A good change rereads the lines around what it touched.",
   },
+  "keep-code-maintainable": {
+    title: "Leave code easy to change",
+    startsOn: false,
+    appliesWhen: { paths: codePaths, minChangedLines: 5 },
+    reads: { diff: "required", checkout: "optional" },
+    criteria:
+      "Not met when written code works but will plainly cost its next reader: logic or a constant that is repeated and must be kept in step, code that nothing reaches or uses, an unexplained number, a function with several unrelated jobs, nesting that an early return would undo, a type that is widened to silence its checker, or a hand-made form of what the language offers. Name the simpler form. Formatting, and choices that the code around it also makes, are fine.",
+    guidance:
+      "Code is changed far more often than it is written, and each needless turn is paid for every time. Good code says a thing once, in the plainest form that its language has.",
+  },
   "no-commented-out-code": {
     title: "Delete code instead of commenting it out",
     startsOn: false,

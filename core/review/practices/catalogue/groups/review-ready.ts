@@ -1,7 +1,7 @@
 import { addedLines, type DiffFile } from "../../../../platform/diffs/diff.ts";
 import type { ProposedProblem } from "../../../examine/admission/candidate.ts";
 import type { Script } from "../../../examine/scripts/script.ts";
-import { forScans, type Group, onEdits, type Written } from "../entry.ts";
+import { codePaths, forScans, type Group, onEdits, type Written } from "../entry.ts";
 import { citePassage, doesNotApply, judged, lineScript } from "../reading/answers.ts";
 import {
   citeLine,
@@ -241,6 +241,15 @@ export const reviewReady: Group = {
       "The change adds no installed packages, caches, compiled files, bundles or editor droppings. A folder of output whose tracked files the change also edits is taken to be committed on purpose.",
     guidance:
       "Output drifts from its source, buries real changes and stays in the history for good. In a good repository a fresh clone builds it, and .gitignore keeps it out.",
+  },
+  "no-leftover-debugging": {
+    title: "Take debugging aids out",
+    startsOn: true,
+    appliesWhen: { paths: codePaths },
+    criteria:
+      "Not met when the change leaves in something that plainly served only to debug it: a print or a dump of a raw value or a marker such as “here”, a hard-coded user, address or result in place of the real one, a check that is commented out or short-circuited, a sleep, or a debug mode that is forced on. A command's own output and deliberate logging, at any level, are fine. Leave breakpoints to another practice.",
+    guidance:
+      "A stray print floods the logs or leaks what it shows, and a stand-in value ships as the real one. Good practice is to read your own diff once before asking anyone else to.",
   },
   "no-debugger-statements": {
     title: "Take breakpoints out",

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { reviewLimits } from "../../../../../core/platform/limits.ts";
 import { readAnswer } from "../../../../../core/review/examine/scripts/script.ts";
 import {
   bundledScripts,
@@ -24,9 +25,9 @@ async function run(practice, work) {
   return readAnswer(await script({ record: null, checkout: null, ...work }));
 }
 
-test("the catalogue has at least 36 valid, explained practices in twelve groups", () => {
+test("the catalogue has at least 36 valid, explained practices in thirteen groups", () => {
   expect(practices.length).toBeGreaterThanOrEqual(36);
-  expect(new Set(practices.map(({ group }) => group)).size).toBe(12);
+  expect(new Set(practices.map(({ group }) => group)).size).toBe(13);
   for (const { version } of catalogue()) {
     expect(writtenDefinition.parse(version.definition)).toEqual(version.definition);
     expect(version.definition.guidance.length, version.practice).toBeGreaterThan(100);
@@ -38,12 +39,12 @@ test("every kind of work has a practice that starts on and needs no model", () =
   expect(new Set(covered.flatMap(({ kinds }) => kinds))).toEqual(new Set(practiceKind.options));
 });
 
-test("at most twelve that need a model start on, none about issues or reviewers", () => {
+test("those that need a model and start on fit one call, with none about issues or reviewers", () => {
   const costly = practices.filter(
     ({ startsOn, script, practice }) => startsOn && (!script || practice === handsLeads),
   );
   expect(costly.length).toBeGreaterThanOrEqual(6);
-  expect(costly.length).toBeLessThanOrEqual(12);
+  expect(costly.length).toBeLessThanOrEqual(reviewLimits.practicesPerCall);
   expect(
     costly.filter(({ kinds, about }) => kinds.includes("issue") || about === "reviewer"),
   ).toEqual([]);

@@ -1,5 +1,13 @@
 import type { Script } from "../../../../examine/scripts/script.ts";
-import { codePaths, forScans, type Group, onEdits, testPaths, type Written } from "../../entry.ts";
+import {
+  codePaths,
+  forScans,
+  type Group,
+  onEdits,
+  prosePaths,
+  testPaths,
+  type Written,
+} from "../../entry.ts";
 import { doesNotApply, findLines, lineScript } from "../../reading/answers.ts";
 import { stretchesOf } from "../../reading/lines.ts";
 import { isCode, isShipped, isTest } from "../../reading/paths.ts";
@@ -133,9 +141,20 @@ export const secureDefaults: Group = {
     guidance:
       "One unguarded entrance undoes all the guarded ones, and it works perfectly in every test. Good code refuses by default, and checks the caller against the very record that is asked for.",
   },
+  "no-vulnerabilities": {
+    title: "Open no way in",
+    startsOn: true,
+    appliesWhen: { ignorePaths: [...prosePaths, ...testPaths] },
+    reads: { diff: "required", checkout: "optional" },
+    severity: "critical",
+    criteria:
+      "Not met when changed code or settings let someone read, change or exhaust what they should not: outside input that reaches a query, command, path, URL, redirect, markup, pattern or deserialiser unchecked; a record reached by its id with no check of its owner or tenant; a check that can be bypassed or fails open; a token or signature that is guessable, unverified, never expires or is compared unsafely; weak cryptography; private data or internals in a reply, an error or a URL; permissions, origins or cookies that are wider than needed; input of unbounded size or cost. Give as the trigger who controls what, and as the effect what they gain. Values that only the operator or the code sets are trusted.",
+    guidance:
+      "A hole works perfectly for every honest user, so no test of the feature finds it. Good code knows which of its values come from outside, and checks each where it enters.",
+  },
   "keep-secrets-out-of-logs": {
     title: "Keep secrets out of logs",
-    startsOn: false,
+    startsOn: true,
     appliesWhen: {
       paths: codePaths,
       ignorePaths: testPaths,

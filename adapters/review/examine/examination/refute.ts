@@ -1,0 +1,144 @@
+import { reviewLimits } from "../../../../core/platform/limits.ts";
+import { isWithholding, prose } from "../../../../core/review/examine/admission/admit.ts";
+import { type Ruling, withRulings } from "../../../../core/review/examine/admission/rulings.ts";
+import { type Block, blocksOf, sizeOf } from "../../../../core/review/examine/prompts/blocks.ts";
+import {
+  type Claim,
+  readRuling,
+  refutationSchema,
+  refutingInstructions,
+  refutingMessages,
+  unsettledMessage,
+} from "../../../../core/review/examine/prompts/refutation.ts";
+import { roomForSources } from "../../../../core/review/examine/prompts/split.ts";
+import type { Capture } from "../../../../core/review/examine/sources/capture.ts";
+import { withholding } from "../../../../core/review/examine/sources/readiness.ts";
+import { Dialogue, type Room, roomOf } from "./dialogue.ts";
+import { Examiner } from "./examiner.ts";
+import type { Judgements } from "./exchange.ts";
+import type { Host, Model } from "./host.ts";
+import type { Question } from "./plan.ts";
+
+const linesAround = 40;
+const charactersForClaim = 12_000;
+const charactersForCall = 28_000;
+
+/** A passage whole if it is short, and otherwise the lines of it that are near a claim's. */
+function excerpt(block: Block, claims: Claim[], room: number): Block[] {
+  const cited = claims
+    .flatMap(({ problem }) => problem.citations)
+    .filter(({ source, path }) => source === block.source && path === block.path);
+  if (sizeOf([block]) <= room) return [block];
+
+  const lines = block.lines.filter((line) => {
+    const number = Number.parseInt(line, 10);
+    return cited.some(
+      ({ startLine, endLine }) =>
+        number >= startLine - linesAround && number <= endLine + linesAround,
+    );
+  });
+  return lines.length > 0 ? [{ ...block, lines }] : [];
+}
+
+function unsettled(detail?: string): Ruling {
+  return { verdict: "unsettled", failure: withholding("refutation_failed", detail) };
+}
+
+/** One call about some claims. If it brings no answer that is too large, they are asked in halves. */
+async function rule(
+  host: Host,
+  model: Model,
+  capture: Capture,
+  claims: Claim[],
+  room: Room,
+): Promise<Ruling[]> {
+  const examiner = new Examiner(host, capture, "model");
+  const view = examiner.sharedView(claims);
+  const characters = Math.min(
+    roomForSources(room.sizes, claims),
+    charactersForClaim * claims.length,
+    charactersForCall,
+  );
+  const cited = new Set(claims.flatMap(({ problem }) => problem.citations.map(({ path }) => path)));
+  const blocks = blocksOf(view.sources)
+    .filter(({ source, path }) => source !== "diff" || cited.has(path))
+    .flatMap((block) => excerpt(block, claims, characters / 3));
+
+  const tools = view.reads.includes("checkout") && capture.checkout !== null;
+  const paths = view.sources.diff?.files.map(({ path }) => path) ?? [];
+  const dialogue = new Dialogue(model, examiner, {
+    system: refutingInstructions,
+    messages: refutingMessages(blocks, claims, { paths, tools }),
+    schema: refutationSchema(),
+    tier: claims[0]?.definition.tier ?? "standard",
+    tools,
+    room,
+  });
+
+  async function rulingIn(answer: string, index: number): Promise<Ruling | null> {
+    const proposed = readRuling(answer, index + 1);
+    if (proposed?.verdict !== "refuted") return proposed;
+    const evidence = await examiner.evidence(proposed.citations, view);
+    if (evidence.length === 0) return null;
+    return { verdict: "refuted", reason: prose(proposed.reason), evidence };
+  }
+
+  const answer = await dialogue.answer();
+  if (typeof answer !== "string") {
+    if (!answer.shrink || claims.length === 1) return claims.map(() => unsettled(answer.detail));
+    const middle = Math.ceil(claims.length / 2);
+    return [
+      ...(await rule(host, model, capture, claims.slice(0, middle), room)),
+      ...(await rule(host, model, capture, claims.slice(middle), room)),
+    ];
+  }
+
+  const rulings = await Promise.all(claims.map((_, index) => rulingIn(answer, index)));
+  const open = rulings.flatMap((ruling, index) => (ruling ? [] : index));
+  const again =
+    open.length > 0 && (await dialogue.answer(unsettledMessage(open.map((at) => at + 1))));
+  if (typeof again === "string") {
+    for (const index of open) rulings[index] = await rulingIn(again, index);
+  }
+  return rulings.map((ruling) => ruling ?? unsettled());
+}
+
+/** Tries to refute each claim, in a call that knows nothing of how it was found. */
+export async function refute(
+  host: Host,
+  model: Model,
+  capture: Capture,
+  claims: Claim[],
+  known?: Room,
+): Promise<Ruling[]> {
+  const room = known ?? roomOf(await host.model(claims[0]?.definition.tier));
+  const rulings: Ruling[] = [];
+  for (let from = 0; from < claims.length; from += reviewLimits.claimsPerRefutation) {
+    const some = claims.slice(from, from + reviewLimits.claimsPerRefutation);
+    rulings.push(...(await rule(host, model, capture, some, room)));
+  }
+  return rulings;
+}
+
+/** What a finding call judged, less the problems that `tryToRefute` refutes or cannot settle. */
+export async function verified(
+  judged: Judgements,
+  questions: Question[],
+  tryToRefute: (claims: Claim[]) => Promise<Ruling[]>,
+): Promise<Judgements> {
+  const found = questions.flatMap(({ practice, definition }) => {
+    const result = judged.get(practice);
+    return result && !isWithholding(result) ? { practice, definition, result } : [];
+  });
+  const rulings = await tryToRefute(
+    found.flatMap(({ practice, definition, result }) =>
+      result.problems.map((problem) => ({ practice, definition, problem })),
+    ),
+  );
+
+  const ruled = new Map(judged);
+  for (const { practice, result } of found) {
+    ruled.set(practice, withRulings(result, rulings.splice(0, result.problems.length)));
+  }
+  return ruled;
+}

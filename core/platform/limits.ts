@@ -284,6 +284,8 @@ export const reviewLimits = {
   practicesPerCall: 24,
   /** Changed lines that one call is meant to read closely. Parts grow when they would be too many. */
   partChangedLines: 300,
+  /** Files of a change whose results are carried over a push. A larger one is asked afresh. */
+  carriedFiles: 500,
   /** Claims that one call tries to refute. */
   claimsPerRefutation: 15,
   /** Rounds of reading and searching the checkout in one call. */

@@ -2,7 +2,7 @@ import type { WorkRecord } from "../../forges/record.ts";
 import type { Refusal } from "../../platform/api/refusal.ts";
 import type { ItemAddress } from "../../platform/item.ts";
 import type { TaskType } from "../../platform/task.ts";
-import type { AdmittedProblem } from "./observation.ts";
+import type { Admitted } from "./observation.ts";
 import type { PracticeResult, ReviewOrigin } from "./review.ts";
 
 /** Names one run of a review. A command that carries an older epoch is refused as `stale_epoch`. */
@@ -40,11 +40,12 @@ export interface ClaimedPractice {
   practice: string;
   versionId: string;
   /** An observation under the same review digest, to reuse if its fingerprints still hold. */
-  reusable: {
-    observationId: string;
-    readFingerprints: Record<string, string>;
-    problems?: AdmittedProblem[];
-  } | null;
+  reusable:
+    | (Partial<Pick<Admitted, "outcome" | "problems" | "refuted" | "examples" | "settled">> & {
+        observationId: string;
+        readFingerprints: Record<string, string>;
+      })
+    | null;
 }
 
 interface ClaimedRun {

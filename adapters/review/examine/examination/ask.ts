@@ -1,13 +1,9 @@
 import pLimit from "p-limit";
+import type { DiffFile } from "../../../../core/platform/diffs/diff.ts";
 import { reviewLimits } from "../../../../core/platform/limits.ts";
 import { type PartResult, withheld } from "../../../../core/review/examine/admission/conclude.ts";
 import { reviewSchema } from "../../../../core/review/examine/prompts/answers.ts";
-import {
-  type Block,
-  blocksOf,
-  isCode,
-  widened,
-} from "../../../../core/review/examine/prompts/blocks.ts";
+import { type Block, blocksOf, isCode } from "../../../../core/review/examine/prompts/blocks.ts";
 import {
   type Asked,
   instructions,
@@ -17,6 +13,7 @@ import { halve, partsOf, roomForSources } from "../../../../core/review/examine/
 import type { PracticeResult } from "../../../../core/review/examine/review.ts";
 import { withholding } from "../../../../core/review/examine/sources/readiness.ts";
 import type { Sources } from "../../../../core/review/examine/sources/sources.ts";
+import { Context } from "./context.ts";
 import { Dialogue, type Miss, roomOf } from "./dialogue.ts";
 import { Examiner } from "./examiner.ts";
 import { find, type Judgements } from "./exchange.ts";
@@ -78,6 +75,14 @@ function smaller(before: Portion, { shrink }: Miss): Portion[] {
   return shrink === "question" && before.shrunk.question === 0 ? [portion] : [];
 }
 
+/** Null if it reads no diff. */
+function filesAsked(examiner: Examiner, question: Question): DiffFile[] | null {
+  const carried = new Set(question.carried?.paths);
+  return (
+    examiner.view(question).sources.diff?.files.filter(({ path }) => !carried.has(path)) ?? null
+  );
+}
+
 /** The sources and the files that the practices of one call read between them. */
 function sourcesOf(
   examiner: Examiner,
@@ -88,7 +93,7 @@ function sourcesOf(
   const declared: Partial<Sources> = Object.assign({}, ...views);
   if (!declared.diff || !sources.diff) return declared;
 
-  const seen = new Set(views.flatMap(({ diff }) => diff?.files ?? []));
+  const seen = new Set(questions.flatMap((question) => filesAsked(examiner, question) ?? []));
   const ranks = new Map(order?.map((path, rank) => [path, rank]));
   const files = sources.diff.files
     .filter((file) => seen.has(file))
@@ -117,11 +122,12 @@ export async function askModel(
   const questions = plan.calls[index] ?? [];
   const examiner = new Examiner(host, capture, "model");
   const posed = questions.map((question): Posed => {
-    const { diff } = examiner.view(question).sources;
-    return { ...question, paths: diff ? new Set(diff.files.map(({ path }) => path)) : null };
+    const files = filesAsked(examiner, question);
+    return { ...question, paths: files && new Set(files.map(({ path }) => path)) };
   });
   const tier = questions[0]?.definition.tier ?? "standard";
-  const tools = capture.checkout !== null && examiner.sharedView(posed).reads.includes("checkout");
+  const shared = examiner.sharedView(posed);
+  const tools = capture.checkout !== null && shared.reads.includes("checkout");
   const sources = sourcesOf(examiner, questions, plan);
   const sizes = await host.model(tier);
   const room = roomForSources(sizes, posed);
@@ -137,15 +143,17 @@ export async function askModel(
   }
 
   const asked = model.remembering?.() ?? model;
-  async function findAndRefute(portion: Portion): Promise<Judgements | Miss> {
+  const context = new Context(host, capture);
+  const wholeWork = shared.sources.diff?.files.map(({ path }) => path) ?? pathsIn(blocks);
+  const afterPush = posed.some(({ carried }) => carried);
+  async function findAndRefute(portion: Portion, reader: Examiner): Promise<Judgements | Miss> {
     const framing = {
-      wholeWork: portion.partial ? pathsIn(blocks) : null,
+      wholeWork: portion.partial || afterPush ? wholeWork : null,
       brief: portion.shrunk.question > 0,
       tools,
     };
-    const files = portion.partial ? [] : (sources.diff?.files ?? []);
-    const shown = widened(portion.blocks, files, portion.shrunk.sources > 0 ? 0 : room);
-    const dialogue = new Dialogue(asked, examiner, {
+    const shown = await context.around(portion.blocks, portion.shrunk.sources > 0 ? 0 : room);
+    const dialogue = new Dialogue(asked, reader, {
       system: instructions,
       messages: openingMessages(shown, portion.posed, framing),
       schema: reviewSchema(),
@@ -153,7 +161,7 @@ export async function askModel(
       tools,
       room: answerRoom,
     });
-    const found = await find(dialogue, examiner, portion.posed, model.onRefusal);
+    const found = await find(dialogue, reader, portion.posed, model.onRefusal);
     if (!(found instanceof Map)) return found;
     return verified(found, portion.posed, (claims) =>
       refute(host, asked, capture, claims, answerRoom),
@@ -161,13 +169,18 @@ export async function askModel(
   }
 
   const limit = pLimit(promptsAtOnce);
+  let toolsUsed = false;
   async function judge(portion: Portion): Promise<(PartResult & { practice: string })[]> {
-    const ended = await limit(() => findAndRefute(portion));
+    const reader = new Examiner(host, capture, "model");
+    const ended = await limit(() => findAndRefute(portion, reader));
+    toolsUsed ||= reader.usedCheckout;
+
     const next = ended instanceof Map ? [] : smaller(portion, ended);
     if (next.length > 0) return (await allEnded(next.map(judge))).flat();
     return portion.posed.map(({ practice, paths }) => ({
       practice,
       paths: pathsIn(portion.blocks).filter((path) => paths?.has(path) ?? true),
+      consulted: [...reader.consulted],
       result:
         ended instanceof Map ? (ended.get(practice) ?? withholding("answer_unreadable")) : ended,
     }));
@@ -177,6 +190,10 @@ export async function askModel(
   const judged = await allEnded(bySources(whole, parts).map(judge));
   return posed.map((question) => {
     const own = judged.flat().filter(({ practice }) => practice === question.practice);
-    return examiner.conclude(question, own, question.ledFromCheckout);
+    return examiner.conclude(question, own, {
+      readElsewhere: toolsUsed || question.ledFromCheckout,
+      dependencies: plan.dependencies,
+      carried: question.carried,
+    });
   });
 }

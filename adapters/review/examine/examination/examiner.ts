@@ -9,8 +9,15 @@ import type {
   ParsedCandidate,
   ProposedCitation,
 } from "../../../../core/review/examine/admission/candidate.ts";
+import {
+  apartFrom,
+  type Carried,
+  type Dependencies,
+  settledIn,
+} from "../../../../core/review/examine/admission/carry.ts";
 import { hasSubstance, locate } from "../../../../core/review/examine/admission/citations.ts";
 import { conclude, type PartResult } from "../../../../core/review/examine/admission/conclude.ts";
+import { filesNamed } from "../../../../core/review/examine/admission/sheets.ts";
 import type { Selected } from "../../../../core/review/examine/admission/triage.ts";
 import type { Checkout, SearchResult } from "../../../../core/review/examine/checkouts/checkout.ts";
 import { withCheckedFixes } from "../../../../core/review/examine/fixes.ts";
@@ -28,6 +35,13 @@ import type { Host } from "./host.ts";
 
 const citedFilesAtMost = 25;
 
+interface Conclusion {
+  readElsewhere?: boolean;
+  /** Given when a later review may carry the result over. */
+  dependencies?: Dependencies;
+  carried?: Carried;
+}
+
 /**
  * Stands between one script, or one model call, and the capture. It notes what they read of the
  * checkout and which searches were run, so that admission need take nobody's word for either.
@@ -38,6 +52,8 @@ export class Examiner {
   readonly #reader: Reader;
   readonly #searches: SearchResult[] = [];
   #usedCheckout = false;
+  /** The paths that were read with a tool. */
+  readonly consulted = new Set<string>();
 
   constructor(host: Host, capture: Capture, reader: Reader) {
     this.#host = host;
@@ -61,33 +77,53 @@ export class Examiner {
 
   /** Those of a refutation's quotes that are in the sources, and say something. */
   async evidence(proposed: ProposedCitation[], view: View): Promise<Citation[]> {
-    const evidence: Citation[] = [];
-    for (const { source: _source, ...cited } of proposed.slice(
-      0,
-      reviewLimits.citationsPerProblem,
-    )) {
-      let found = locate(cited, view, new Map());
-      if (isWithholding(found) && cited.path && view.reads.includes("checkout")) {
-        const text = await (await this.checkout())?.readFile(cited.path);
-        if (text) found = locate(cited, view, new Map([[cited.path, text]]));
-      }
-      if (!isWithholding(found) && hasSubstance(cited, found)) evidence.push(found.citation);
+    const some = proposed.slice(0, reviewLimits.citationsPerProblem);
+    const files = await this.#cited(
+      some.flatMap(({ path }) => path ?? []),
+      view,
+    );
+    return some.flatMap(({ source: _source, ...cited }) => {
+      const found = locate(cited, view, files);
+      return !isWithholding(found) && hasSubstance(cited, found) ? found.citation : [];
+    });
+  }
+
+  async #stored(): Promise<Checkout | null> {
+    const name = this.#capture.checkout;
+    const stored = name && (await this.#host.checkout(name));
+    return stored && !isWithholding(stored) ? stored : null;
+  }
+
+  /** The checkout's text of the cited files. A model is shown some of it without using a tool. */
+  async #cited(paths: string[], view: View): Promise<Map<string, string>> {
+    const files = new Map<string, string>();
+    const shown = this.#usedCheckout || (this.#reader === "model" && this.#capture.record);
+    if (!shown || !view.reads.includes("checkout")) return files;
+
+    const outside = paths.filter(
+      (path) => this.#usedCheckout || filesNamed(view, path).every(({ text }) => !text),
+    );
+    for (const path of outside.slice(0, citedFilesAtMost)) {
+      const text = await (await this.#stored())?.readFile(path);
+      if (text) files.set(path, text);
     }
-    return evidence;
+    return files;
   }
 
   /** Null if there is none to be had. */
   async checkout(): Promise<Checkout | null> {
-    const name = this.#capture.checkout;
-    const stored = name && (await this.#host.checkout(name));
-    if (!stored || isWithholding(stored)) return null;
+    const stored = await this.#stored();
+    if (!stored) return null;
 
     const used = (): Checkout => {
       this.#usedCheckout = true;
       return stored;
     };
     return {
-      readFile: (path) => used().readFile(path),
+      readFile: (path) => {
+        this.consulted.add(path);
+        return used().readFile(path);
+      },
       listFiles: (glob) => used().listFiles(glob),
       search: async (query) => {
         const result = await used().search(query);
@@ -103,13 +139,7 @@ export class Examiner {
 
   async admit(selected: Selected, candidate: ParsedCandidate): Promise<Upheld | Withholding> {
     const view = this.view(selected);
-    const checkoutFiles = new Map<string, string>();
-    const checkout =
-      this.#usedCheckout && view.reads.includes("checkout") && (await this.checkout());
-    for (const path of checkout ? citedPaths(candidate).slice(0, citedFilesAtMost) : []) {
-      const text = checkout && (await checkout.readFile(path));
-      if (text) checkoutFiles.set(path, text);
-    }
+    const checkoutFiles = await this.#cited(citedPaths(candidate), view);
 
     const { practice, definition } = selected;
     const admitted = admit(candidate, {
@@ -125,17 +155,29 @@ export class Examiner {
     return { ...admitted, problems: await withCheckedFixes(admitted.problems, view) };
   }
 
-  /** `ledFromCheckout` says that a script read the checkout before it handed over to the model. */
-  conclude(selected: Selected, parts: PartResult[], ledFromCheckout = false): PracticeResult {
+  /** `readElsewhere` says that another examiner's script or model read the checkout for it. */
+  conclude(
+    selected: Selected,
+    parts: PartResult[],
+    { readElsewhere = false, dependencies, carried }: Conclusion = {},
+  ): PracticeResult {
     const { practice, definition } = selected;
     const { record, checkout } = this.#capture;
-    const used = checkout && (this.#usedCheckout || ledFromCheckout);
-    return conclude(practice, parts, {
+    const asked = carried ? parts.map((part) => apartFrom(carried, part)) : parts;
+    const all = carried ? [...asked, carried] : asked;
+    const quoted = all
+      .flatMap(({ result }) => (isWithholding(result) ? [] : result.problems))
+      .some(({ citations }) => citations.some(({ source }) => source === "checkout"));
+    const used = checkout && (this.#usedCheckout || readElsewhere || quoted);
+    return conclude(practice, all, {
       coverage: this.view(selected).coverage,
       readFingerprints: {
         ...fingerprintsFor(definition, this.#capture),
         ...(used && { checkout: checkout.id }),
       },
+      ...(dependencies && {
+        settled: settledIn(asked, this.#capture, dependencies, carried?.settled),
+      }),
       measuredBy: this.#reader,
       developer: developerOf(definition.about, record),
     });

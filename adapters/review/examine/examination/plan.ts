@@ -1,6 +1,12 @@
 import type { WorkRecord } from "../../../../core/forges/record.ts";
+import { reviewLimits } from "../../../../core/platform/limits.ts";
 import { isWithholding } from "../../../../core/review/examine/admission/admit.ts";
 import { candidate, type Lead } from "../../../../core/review/examine/admission/candidate.ts";
+import {
+  type Carried,
+  carryOver,
+  type Dependencies,
+} from "../../../../core/review/examine/admission/carry.ts";
 import { withheld } from "../../../../core/review/examine/admission/conclude.ts";
 import {
   kindsToCapture,
@@ -23,6 +29,8 @@ import type { Host } from "./host.ts";
 export interface Question extends Pick<Selected, "practice" | "definition"> {
   leads: Lead[];
   ledFromCheckout: boolean;
+  /** The files that it is not asked about, since an earlier review settled them. */
+  carried?: Carried;
 }
 
 /** What a model is left to answer, call by call. */
@@ -31,6 +39,8 @@ export interface Calls {
   calls: Question[][];
   /** The order in which prompts show the changed files, if not the diff's. */
   order?: string[];
+  /** Set for a change that may be reviewed again. */
+  dependencies?: Dependencies;
 }
 
 export interface Plan extends Calls {
@@ -91,6 +101,33 @@ async function begin(
   return { practice, definition, leads, ledFromCheckout: examiner.usedCheckout };
 }
 
+async function dependenciesIn({ sources: { diff } }: Capture): Promise<Dependencies | undefined> {
+  if (!diff || diff.files.length > reviewLimits.carriedFiles) return undefined;
+  const files = diff.files.filter(({ skipped }) => !skipped);
+  return files.length > 1
+    ? [...(await (await import("./context.ts")).dependenciesAmong(files))]
+    : [];
+}
+
+/** What is left to ask after a push, or the result if the push touched none of its files. */
+function lessCarried(
+  host: Host,
+  capture: Capture,
+  selected: Selected & Question,
+  dependencies: Dependencies,
+): PracticeResult | Question {
+  const { practice, definition, leads, ledFromCheckout } = selected;
+  const carried = carryOver(selected, capture, dependencies) ?? undefined;
+  const examiner = new Examiner(host, capture, "model");
+  if (
+    !carried ||
+    carried.paths.length < (examiner.view(selected).sources.diff?.files.length ?? 0)
+  ) {
+    return { practice, definition, leads, ledFromCheckout, carried };
+  }
+  return examiner.conclude(selected, [], { readElsewhere: ledFromCheckout, dependencies, carried });
+}
+
 /** Every call loads the capture, so it keeps only the whole files that a prompt can show. */
 function forPrompts(capture: Capture): Capture {
   const { diff } = capture.sources;
@@ -108,10 +145,19 @@ export async function planCapture(
 ): Promise<Plan> {
   const results: PracticeResult[] = [];
   const questions: Question[] = [];
+  let dependencies: Dependencies | undefined;
   for (const selected of practices) {
     const begun = await begin(host, capture, selected, noModel);
-    if ("status" in begun) results.push(begun);
-    else questions.push(begun);
+    // Only a review of an item says what it could reuse, if only that there is nothing.
+    if (!("status" in begun) && selected.reusable !== undefined) {
+      dependencies ??= await dependenciesIn(capture);
+    }
+    const left =
+      "status" in begun || !dependencies
+        ? begun
+        : lessCarried(host, capture, { ...selected, ...begun }, dependencies);
+    if ("status" in left) results.push(left);
+    else questions.push(left);
   }
 
   // An optional source that is not there makes no difference to what a call is shown.
@@ -122,7 +168,7 @@ export async function planCapture(
     (definition) => Object.keys(needsOf(definition, capture)).filter(captured),
     questions.length > 0 ? (await host.model())?.contextTokens : undefined,
   );
-  return { capture: forPrompts(capture), results, calls };
+  return { capture: forPrompts(capture), results, calls, dependencies };
 }
 
 export async function missingModel(host: Host): Promise<Withholding | null> {

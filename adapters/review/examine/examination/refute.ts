@@ -1,5 +1,6 @@
 import { reviewLimits } from "../../../../core/platform/limits.ts";
 import { isWithholding, prose } from "../../../../core/review/examine/admission/admit.ts";
+import { isShortfall } from "../../../../core/review/examine/admission/reasons.ts";
 import { type Ruling, withRulings } from "../../../../core/review/examine/admission/rulings.ts";
 import { type Block, blocksOf, sizeOf } from "../../../../core/review/examine/prompts/blocks.ts";
 import {
@@ -10,10 +11,12 @@ import {
   refutingMessages,
   unsettledMessage,
 } from "../../../../core/review/examine/prompts/refutation.ts";
-import { roomForSources } from "../../../../core/review/examine/prompts/split.ts";
+import { roomForSources, splitBlocks } from "../../../../core/review/examine/prompts/split.ts";
 import type { Capture } from "../../../../core/review/examine/sources/capture.ts";
 import { withholding } from "../../../../core/review/examine/sources/readiness.ts";
-import { Dialogue, type Room, roomOf } from "./dialogue.ts";
+import type { View } from "../../../../core/review/examine/sources/view.ts";
+import { Context } from "./context.ts";
+import { Dialogue, type Miss, type Room, roomOf } from "./dialogue.ts";
 import { Examiner } from "./examiner.ts";
 import type { Judgements } from "./exchange.ts";
 import type { Host, Model } from "./host.ts";
@@ -21,7 +24,7 @@ import type { Question } from "./plan.ts";
 
 const linesAround = 40;
 const charactersForClaim = 12_000;
-const charactersForCall = 28_000;
+const charactersForCall = 24_000;
 
 /** A passage whole if it is short, and otherwise the lines of it that are near a claim's. */
 function excerpt(block: Block, claims: Claim[], room: number): Block[] {
@@ -40,11 +43,35 @@ function excerpt(block: Block, claims: Claim[], room: number): Block[] {
   return lines.length > 0 ? [{ ...block, lines }] : [];
 }
 
-function unsettled(detail?: string): Ruling {
-  return { verdict: "unsettled", failure: withholding("refutation_failed", detail) };
+/** The code around the claims, and the words that their practices read. */
+async function shownFor(
+  claims: Claim[],
+  view: View,
+  context: Context,
+  characters: number,
+): Promise<Block[]> {
+  const { diff, ...passages } = view.sources;
+  const words = blocksOf(passages).flatMap((block) => excerpt(block, claims, characters / 4));
+  const inCode = claims
+    .flatMap(({ problem }) => problem.citations)
+    .filter(({ source }) => source === "diff" || source === "checkout");
+  if (inCode.length === 0)
+    return [...(splitBlocks(blocksOf({ diff }), characters)[0] ?? []), ...words];
+
+  const left = Math.max(characters / 2, characters - sizeOf(words));
+  return [...(await context.aroundClaim(inCode, left)), ...words];
 }
 
-/** One call about some claims. If it brings no answer that is too large, they are asked in halves. */
+/** A budget that ran out keeps its own reason, by which a scan knows to resume. */
+function unsettled(miss?: Miss): Ruling {
+  const failure =
+    miss && !isShortfall(miss.reason)
+      ? withholding(miss.reason, miss.detail)
+      : withholding("refutation_failed", miss?.detail);
+  return { verdict: "unsettled", failure };
+}
+
+/** One call about some claims. If it or its answer is too large, they are asked in halves. */
 async function rule(
   host: Host,
   model: Model,
@@ -59,10 +86,7 @@ async function rule(
     charactersForClaim * claims.length,
     charactersForCall,
   );
-  const cited = new Set(claims.flatMap(({ problem }) => problem.citations.map(({ path }) => path)));
-  const blocks = blocksOf(view.sources)
-    .filter(({ source, path }) => source !== "diff" || cited.has(path))
-    .flatMap((block) => excerpt(block, claims, characters / 3));
+  const blocks = await shownFor(claims, view, new Context(host, capture), characters);
 
   const tools = view.reads.includes("checkout") && capture.checkout !== null;
   const paths = view.sources.diff?.files.map(({ path }) => path) ?? [];
@@ -85,7 +109,7 @@ async function rule(
 
   const answer = await dialogue.answer();
   if (typeof answer !== "string") {
-    if (!answer.shrink || claims.length === 1) return claims.map(() => unsettled(answer.detail));
+    if (!answer.shrink || claims.length === 1) return claims.map(() => unsettled(answer));
     const middle = Math.ceil(claims.length / 2);
     return [
       ...(await rule(host, model, capture, claims.slice(0, middle), room)),

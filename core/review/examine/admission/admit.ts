@@ -83,6 +83,8 @@ export interface Upheld {
   /** Why each of its other problems was left out. */
   refused: Refused[];
   refuted?: RefutedClaim[];
+  /** The files of the problems that call something missing, which any push may supply. */
+  lacking?: string[];
   examples: Example[];
   openQuestions: string[];
   unread?: ScriptUnread[];
@@ -229,11 +231,15 @@ export function admit(
   const problems: AdmittedProblem[] = [];
   const intended: string[] = [];
   const refused: Refused[] = [];
+  const lacking: string[] = [];
   for (const proposed of candidate.problems.slice(0, reviewLimits.problemsPerCandidate)) {
     const problem = admitProblem(proposed, grounds);
     if (isWithholding(problem)) refused.push(problem);
     else if ("intendedAt" in problem) intended.push(problem.intendedAt);
-    else problems.push(problem);
+    else {
+      problems.push(problem);
+      if (proposed.duty || proposed.absence) lacking.push(problem.citations[0]?.path ?? "");
+    }
   }
   const [first] = refused;
   if (first && (problems.length === 0 || grounds.reader === "script")) {
@@ -269,6 +275,7 @@ export function admit(
     problems,
     intended,
     refused,
+    lacking,
     examples,
     openQuestions: candidate.openQuestions.slice(0, reviewLimits.asidesPerObservation).map(prose),
     unread: grounds.reader === "script" ? unreadOf(candidate, grounds.view) : undefined,
@@ -288,6 +295,7 @@ export function withMend(first: Upheld, mended: Upheld | Withholding): Upheld {
     problems: [...first.problems, ...mended.problems.filter((each) => !held.has(keyOf(each)))],
     intended: [...new Set([...first.intended, ...mended.intended])],
     refused: mended.refused,
+    lacking: [...(first.lacking ?? []), ...(mended.lacking ?? [])],
   };
 }
 

@@ -18,11 +18,13 @@ export interface PartResult {
   /** The files that the part held, wholly or in part. */
   paths: string[];
   result: Upheld | Withholding;
+  /** The files that the model read with its tools. */
+  consulted?: string[];
 }
 
 export type Provenance = Pick<
   Admitted,
-  "coverage" | "readFingerprints" | "measuredBy" | "developer"
+  "coverage" | "readFingerprints" | "settled" | "measuredBy" | "developer"
 >;
 
 export function withheld(practice: string, { reason, detail }: Withholding): PracticeResult {
@@ -140,6 +142,7 @@ export function conclude(practice: string, parts: PartResult[], given: Provenanc
 
   const admitted: Admitted = {
     ...given,
+    ...(cut && { settled: undefined }),
     outcome: unproved ? "could_not_determine" : strongest.outcome,
     summary: summary.filter(Boolean).join(" "),
     problems,

@@ -33,7 +33,7 @@ function hunksOnly(view: View): View {
 }
 
 /** A quote that can no longer be told from its twins keeps its file and loses its lines. */
-function placeNow(cited: Citation, view: View): Citation {
+export function placeNow(cited: Citation, view: View): Citation {
   if (cited.source !== "diff" || cited.startLine < 1) return cited;
   const found = locate(cited, cited.anchor ? hunksOnly(view) : view, new Map());
   if (!isWithholding(found)) return { ...found.citation, quote: cited.quote };

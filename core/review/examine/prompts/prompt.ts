@@ -60,7 +60,7 @@ export function pathsNamed(paths: string[]): string {
 /** A call is shown all that its practices read between them, and each is held to its own. */
 function sourcesBarred({ definition: { reads } }: Asked, blocks: Block[]): string | false {
   const shown = new Set(blocks.filter((block) => !isCode(block)).map(({ source }) => source));
-  const barred = [...shown].filter((kind) => !(kind in reads) && String(kind) !== "checkout");
+  const barred = [...shown].filter((kind) => !(kind in reads) && kind !== "checkout");
   return barred.length > 0 && `It neither rests on nor cites: ${barred.join(", ")}.`;
 }
 

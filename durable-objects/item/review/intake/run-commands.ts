@@ -54,7 +54,11 @@ async function claimedPractices(step: WorkStep, review: OpenReview): Promise<Cla
     const reusable = row && {
       observationId: row.id,
       readFingerprints: row.readFingerprints,
+      outcome: row.outcome,
       problems: row.problems,
+      refuted: row.refuted ?? undefined,
+      examples: row.examples,
+      settled: row.settled ?? undefined,
     };
     return { practice, versionId, reusable: reusable ?? null };
   });

@@ -120,7 +120,7 @@ test("a change past the model's context is split, and every line is shown", asyn
   model.set({ contextTokens: 4000 });
   const { of } = await review({ "a.txt": lines(900, "first"), "b.txt": lines(900, "last") });
 
-  const served = model.requests.filter(({ status }) => status === 200);
+  const served = model.requests.filter((each) => each.status === 200 && !isRefuting(each));
   const shown = served.flatMap(({ prompt }) => prompt.match(/^\d+\+.*/gm));
   expect([shown.length, new Set(shown).size]).toEqual([1800, 1800]);
   expect(of.p).toMatchObject({ outcome: "not_met", coverage: { complete: true, filesRead: 2 } });
@@ -191,17 +191,17 @@ test.each(["openai", "anthropic"])(
   async (protocol) => {
     const diff = "required";
     const practices = {
-      all: { reads: { diff, description: "required" } },
+      all: { reads: { diff, discussion: "required" } },
       code: { reads: { diff }, appliesWhen: { paths: ["*.ts"] } },
     };
     const { review, model } = await reviewing(practices, answerReviews(), { protocol });
     model.set({ firstTokenMs: 200 });
-    const opened = { "README.md": lines(50), "src/b.ts": lines(600) };
-    await review(opened);
-    await review({ "src/a.ts": lines(5), ...opened });
+    const change = {
+      "README.md": lines(50),
+      "src/b.ts": lines(240, "a line of some length, number"),
+    };
+    await review(change, { sources: { discussion: "{}" } });
 
-    const cached = model.requests.map(({ usage }) => usage.cachedTokens > 2000);
-    // The test server reads Anthropic's cache at the marks alone, and a push moves the mark.
-    expect(cached).toEqual([false, true, protocol === "openai", true]);
+    expect(model.requests.map(({ usage }) => usage.cachedTokens > 2000)).toEqual([false, true]);
   },
 );

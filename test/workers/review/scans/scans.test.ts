@@ -47,7 +47,7 @@ test("a scan lists every file, and a second pays only for changed blobs", async 
     files: { examined: 6, no_practice_applies: 1, excluded: 3 },
     exclusions: { lockfile: 1, binary: 1, empty: 1 },
     practices: { p: { outcomes: { met: 4, not_met: 2 }, problems: 2 } },
-    usage: { calls: 6 },
+    usage: { calls: 8 },
   });
 
   repo.commit("main", {
@@ -57,7 +57,7 @@ test("a scan lists every file, and a second pays only for changed blobs", async 
   });
   const second = await scan();
   expect(second.files).toMatchObject({ examined: 1, reused: 5 });
-  expect(model.requests).toHaveLength(7);
+  expect(model.requests).toHaveLength(9);
 
   const report = await api.get(`/scans/${second.id}/report`);
   expect(report.data).toMatchObject([
@@ -84,10 +84,10 @@ test("a scan stops within its budget, and resuming it pays for no file twice", a
   const { api, model, scan, resume } = await scanning();
   const stopped = await scan({
     checkout: await uploadFiles(api, sourceFiles(8)),
-    budgetTokens: 13_800,
+    budgetTokens: 17_000,
   });
   expect(stopped).toMatchObject({ status: "partial", stopReason: "budget_exhausted" });
-  expect(stopped.usage.tokens).toBeLessThanOrEqual(13_800);
+  expect(stopped.usage.tokens).toBeLessThanOrEqual(17_000);
   expect(stopped.files.examined).toBeGreaterThan(0);
 
   const { data } = await api.get(`/scans/${stopped.id}/files?state=withheld`);

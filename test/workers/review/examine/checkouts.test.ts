@@ -77,7 +77,7 @@ test("tools show no credential and no ignored file, and answer a wrong call in w
   await review(change, { sources: { checkout } });
 
   expect(toolReplies(model.requests.at(-1))).toEqual([
-    '2 const key = "[masked:github_token]";\n3 ',
+    '2 const key = "[masked:github_token]";',
     "0 hits.",
     "There is no such text file.",
     '2 files.\n"src/a.ts"\n"lib/b.ts"',

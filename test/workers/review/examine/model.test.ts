@@ -191,7 +191,7 @@ test.each(["openai", "anthropic"])(
   async (protocol) => {
     const diff = "required";
     const practices = {
-      all: { reads: { diff, discussion: "required" } },
+      all: { kinds: ["pull_request"], reads: { diff, discussion: "required" } },
       code: { reads: { diff }, appliesWhen: { paths: ["*.ts"] } },
     };
     const { review, model } = await reviewing(practices, answerReviews(), { protocol });
@@ -200,7 +200,7 @@ test.each(["openai", "anthropic"])(
       "README.md": lines(50),
       "src/b.ts": lines(240, "a line of some length, number"),
     };
-    await review(change, { sources: { discussion: "{}" } });
+    await review(change, { kind: "pull_request", sources: { discussion: "{}" } });
 
     expect(model.requests.map(({ usage }) => usage.cachedTokens > 2000)).toEqual([false, true]);
   },

@@ -19,7 +19,7 @@ export interface Change {
   files: Changed[];
 }
 
-const usualBranches = ["main", "master", "trunk", "develop"];
+export const usualBranches = ["main", "master", "trunk", "develop"];
 
 /** Where the work parted from the default branch, be that the remote's or a local one that is ahead. */
 async function sinceDefaultBranch(folder: string): Promise<Omit<Change, "scratch" | "files">> {

@@ -19,11 +19,11 @@ jobs:
     timeout-minutes: 90
     steps:
       # What GITHUB_TOKEN pushes or opens starts no CI, so both use a token of your own.
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@34e114876b0b11c390a56381ad16ebd13914f8d5 # v4.3.1
         with:
           token: ${{ secrets.ASSAY_FORGE_TOKEN }}
           fetch-depth: 0
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@49933ea5288caeca8642d1e84afbd3f7d6820020 # v4.4.0
         with:
           node-version: 24
       - run: npm install --global "$ASSAY_PACKAGE" @anthropic-ai/claude-code

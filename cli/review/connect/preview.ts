@@ -49,26 +49,31 @@ async function run(api: ApiClient, { id }: BackfillView): Promise<BackfillView> 
   return backfill;
 }
 
+export async function printReview(
+  api: ApiClient,
+  { id, itemId, status }: Pick<Review, "id" | "itemId" | "status">,
+): Promise<void> {
+  const { title } = await api.get<{ title: string }>(`/items/${itemId}`);
+  const observations = api.list<{ problems: Problem[] }>(`/observations?review=${id}`);
+  const problems = (await Array.fromAsync(observations)).flatMap((one) => one.problems);
+  const count = counted(problems.length, "problem");
+  console.log(printable(`\n${title}: ${count} (review ${status})`));
+  for (const {
+    severity,
+    message,
+    citations: [where],
+  } of problems) {
+    console.log(printable(`  ${severity}  ${where?.path}:${where?.startLine}  ${message}`));
+  }
+}
+
 async function printReviews(api: ApiClient, { projectId, reviewed }: BackfillView): Promise<void> {
   const { data } = await api.get<Page<Review>>("/reviews?limit=200");
   const ours = data.filter(
     (review) => review.origin === "backfill" && review.projectId === projectId,
   );
 
-  for (const { id, itemId, status } of ours.slice(0, reviewed).toReversed()) {
-    const { title } = await api.get<{ title: string }>(`/items/${itemId}`);
-    const observations = api.list<{ problems: Problem[] }>(`/observations?review=${id}`);
-    const problems = (await Array.fromAsync(observations)).flatMap((one) => one.problems);
-    const count = counted(problems.length, "problem");
-    console.log(printable(`\n${title}: ${count} (review ${status})`));
-    for (const {
-      severity,
-      message,
-      citations: [where],
-    } of problems) {
-      console.log(printable(`  ${severity}  ${where?.path}:${where?.startLine}  ${message}`));
-    }
-  }
+  for (const review of ours.slice(0, reviewed).toReversed()) await printReview(api, review);
 }
 
 /** A backfill, which gives no feedback. It spends nothing until someone has seen the price. */

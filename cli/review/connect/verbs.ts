@@ -3,6 +3,7 @@ import { type Command, Option } from "commander";
 import pLimit from "p-limit";
 import { isLoopback } from "../../../adapters/forges/addresses.ts";
 import { forgeNames } from "../../../adapters/forges/services/index.ts";
+import type { PollResult } from "../../../core/forges/polling.ts";
 import type { Page } from "../../../core/platform/api/shapes.ts";
 import {
   checkProject,
@@ -25,11 +26,11 @@ import {
   undoConnection,
 } from "./connection.ts";
 import { offerPreview } from "./preview.ts";
+import { newestPull, type OpenPull, type StartOptions, startReviewing } from "./start.ts";
 
-interface ConnectOptions extends ClientOptions, ConnectionOptions {
+interface ConnectOptions extends ClientOptions, ConnectionOptions, StartOptions {
   include?: string[];
   webhook: boolean;
-  preview?: boolean;
 }
 
 const testDeliveryWaitMs = 15_000;
@@ -65,7 +66,8 @@ async function setUp(
   projects: Connected[],
   webhook: boolean,
   newToken: string | null,
-): Promise<Finding[]> {
+): Promise<{ checks: Finding[]; pull: OpenPull | null }> {
+  let pull: OpenPull | null = null;
   const hooked = new Set<string>();
   const troubles: Finding[] = [];
   // One at a time: a forge limits how fast things may be created.
@@ -77,12 +79,14 @@ async function setUp(
       if (failed.length === 0) hooked.add(connectionId);
     }
     // The checks below tell of a poll that failed.
-    if (made) await api.post(`/projects/${slug}/poll`).catch(() => {});
+    const poll = () => api.post<PollResult>(`/projects/${slug}/poll`).catch(() => null);
+    const baseline = made ? await poll() : null;
+    pull ??= newestPull(slug, baseline);
   }
 
   await Promise.all([...hooked].map((connectionId) => awaitDelivery(api, connectionId)));
   const checked = await pLimit(4).map(projects, ({ slug }) => checkProject(api, slug));
-  return [...troubles, ...checked.flat()];
+  return { checks: [...troubles, ...checked.flat()], pull };
 }
 
 function printOutcome(projects: Connected[], checks: Finding[]): void {
@@ -108,7 +112,7 @@ async function connect(url: string, options: ConnectOptions): Promise<void> {
   }
 
   const projects = await makeProjects(api, reached.connection.id, chosen);
-  const checks = await setUp(api, projects, options.webhook, reached.newToken);
+  const { checks, pull } = await setUp(api, projects, options.webhook, reached.newToken);
   if (!reached.complete) {
     const detail =
       "The forge has more repositories than one run lists. Connect the rest by address.";
@@ -119,7 +123,8 @@ async function connect(url: string, options: ConnectOptions): Promise<void> {
   const slugs = projects.map(({ slug }) => slug);
   const offered = options.preview !== false && !hasProblem(checks);
   const preview = offered ? await offerPreview(api, slugs, options) : null;
-  if (options.json) printJson({ projects, checks, preview });
+  const started = hasProblem(checks) ? null : await startReviewing(api, slugs, pull, options);
+  if (options.json) printJson({ projects, checks, preview, ...started });
   if (hasProblem(checks)) process.exitCode = 1;
 }
 
@@ -136,6 +141,9 @@ export function connectVerbs(program: Command): void {
     .option("--no-webhook", "make no webhook, and rely on polling")
     .option("--preview", "review ten recent pull requests in private, without asking")
     .option("--no-preview", "do not offer that")
+    .option("--post", "post reviews on pull requests from now on, without asking")
+    .option("--no-post", "keep feedback for an admin to approve, without asking")
+    .option("--no-review", "do not review an open pull request at once")
     .addHelpText("after", tokenHelp)
     .action(connect);
 }

@@ -40,6 +40,9 @@ export interface LocalReview {
   /** As `GET W/reviews/{id}` gives it, with the practices that were run as the base has them. */
   report: ReviewView & { observations: ObservationView[]; overruled: Overruled[] };
   usage: UsageTotals;
+  versions: PracticeVersion[];
+  /** By practice, what its observation read. A later review tells by it whether the work changed. */
+  readFingerprints: Record<string, Record<string, string>>;
   sarif(): object;
 }
 
@@ -151,6 +154,13 @@ export async function reviewChange(
     heading: headingOf(change),
     report,
     usage: examined.usage,
+    versions,
+    readFingerprints: Object.fromEntries(
+      results.map((one) => [
+        one.practice,
+        one.status === "staged" ? one.admitted.readFingerprints : {},
+      ]),
+    ),
     sarif: () => sarifOf(report, practices, versions),
   };
 }

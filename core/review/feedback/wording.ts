@@ -176,7 +176,8 @@ export interface SummaryFacts {
   /** The lines of a list of the exemptions that the change claims. */
   exemptions?: string[];
   partial: boolean;
-  url: string;
+  /** The full review. Null in a text that holds all of it, and that nobody can reply to. */
+  url: string | null;
 }
 
 function heading(piece: Shown): string {
@@ -218,12 +219,13 @@ export function summaryBody(facts: SummaryFacts): string {
     setAside > 0 ? `${setAside} resolved, disputed or withdrawn.` : "",
     retired > 0 ? `${retired} closed by a change to the practices.` : "",
     partial && !gaps ? "Not everything could be examined." : "",
-    `${inertLink("See the full review", url)}.`,
+    url === null ? "" : `${inertLink("See the full review", url)}.`,
   ];
   const [first] = open;
-  const howToDispute = first && [
-    `<sub>Is one wrong? Reply \`/assay wrong REASON\` to its note, or comment \`/assay wrong ${labelOf(first.number)} REASON\`.</sub>`,
-  ];
+  const howToDispute = first &&
+    url !== null && [
+      `<sub>Is one wrong? Reply \`/assay wrong REASON\` to its note, or comment \`/assay wrong ${labelOf(first.number)} REASON\`.</sub>`,
+    ];
 
   return [
     `### Assay: ${first ? counted(open.length, "open problem") : nothingOpen}`,
@@ -238,6 +240,8 @@ export function summaryBody(facts: SummaryFacts): string {
       : []),
     ...(gaps ? ["**Not examined**", unexamined.join("\n")] : []),
     closing.filter(Boolean).join(" "),
-    ...(howToDispute ?? []),
-  ].join("\n\n");
+    ...(howToDispute || []),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }

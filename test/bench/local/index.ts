@@ -6,6 +6,7 @@ import { execaSync } from "execa";
 import { launcher, root } from "../../../cli/platform/launch/build.js";
 import { wholeNumber } from "../../../cli/platform/terminal.ts";
 import { median, rounded, withSpread } from "../load.ts";
+import { timeCi } from "./ci.ts";
 import { changedFiles, chooseCommits, sizes } from "./commits.ts";
 
 const releaseCommit = "4bdea15";
@@ -88,7 +89,7 @@ function timeSample(sample, options) {
   return Object.fromEntries(tools.map(({ name, times }) => [name, rounded(median(times), 0)]));
 }
 
-export function run(args) {
+export async function run(args) {
   const options = new Command("npm run bench -- local")
     .option("--repo <clones...>", "by default those in ASSAY_BENCH_CLONES, or this repository")
     .option("--release <folder>", `an installed checkout of ${releaseCommit}`)
@@ -96,8 +97,12 @@ export function run(args) {
     .option("--node <file>", "the Node that starts every tool", process.execPath)
     .option("--commits <count>", "of each size, from each clone", wholeNumber, 4)
     .option("--rounds <count>", "runs of each tool on each commit", wholeNumber, 5)
+    .option("--ci", "time only what `assay ci` adds")
     .parse(args, { from: "user" })
     .opts();
+  const job = await timeCi(options.rounds);
+  if (options.ci) return job;
+
   const clones = options.repo ?? (process.env.ASSAY_BENCH_CLONES || root).split(delimiter);
   options.release = resolve(options.release ?? installed("release", installRelease));
   options.secretlint = resolve(options.secretlint ?? installed("secretlint", installSecretlint));
@@ -140,5 +145,5 @@ export function run(args) {
     }
     medians.push(summary);
   }
-  return { targets, commits, medians };
+  return { targets: [...targets, ...job.targets], commits, medians, ci: job.ci };
 }

@@ -36,6 +36,29 @@ test("one command makes and tests the connection, project and webhook, and previ
   expect([repo.hooks.length, (await api.get("/connections")).data.length]).toEqual([1, 1]);
 });
 
+test.each([
+  ["--post", "approve_first", "delivered"],
+  ["--no-post", "automatic", "awaiting_approval"],
+])(
+  "with %s, the newest open pull request is reviewed at once",
+  async (flag, feedbackMode, status) => {
+    const [api, github] = await Promise.all([newWorkspace({ feedbackMode }), startGitHub()]);
+    const repo = github.createRepository("acme/shop");
+    await repo.openPull({ files: conflicted, title: "Older" });
+    const pull = await repo.openPull({ files: conflicted, title: "Merge the carts" });
+    await (await repo.openPull({ files: conflicted, title: "Closed" })).close();
+
+    const args = ["connect", `${github.url}/acme/shop`, "--no-webhook", "--no-preview", flag];
+    const { exitCode, stdout } = await assay(args, { api, input: github.token });
+    expect(stdout).toMatch(
+      /Reviewing pull request 2 of shop.*\n\nMerge the carts: .*\n.* src\/a\.js:1 /,
+    );
+    expect(exitCode).toBe(0);
+    await expect.poll(async () => (await api.get("/feedback")).data[0]?.status).toBe(status);
+    expect(pull.notes.length > 0).toBe(flag === "--post");
+  },
+);
+
 test("a group gives a project for each repository that is included, subgroups too", async () => {
   const [api, gitlab] = await Promise.all([newWorkspace(), startGitLab()]);
   for (const path of ["acme/web-shop", "acme/old/web-shop", "acme/tools"])

@@ -48,6 +48,7 @@ import { explainItem, getItem, listEvents, listItems } from "./intake/items.ts";
 import { itemPage } from "./intake/pages/item.tsx";
 import { itemsPage } from "./intake/pages/list.tsx";
 import { checkoutsSubject, supplyItem } from "./intake/supplied.ts";
+import { getRepositoryPractices, putRepositoryPractices } from "./practices/following.ts";
 import { newPracticePage, practicePage } from "./practices/pages/editor.tsx";
 import { practicesPage } from "./practices/pages/list.tsx";
 import { scopePage } from "./practices/pages/scope.tsx";
@@ -140,6 +141,8 @@ export const reviewSubjects = (requirementText: RequirementText): Record<string,
       resetPractice,
       listPracticeVersions,
       getPracticeVersion,
+      getRepositoryPractices,
+      putRepositoryPractices,
       getReviewScope,
       putReviewScope,
       tryPractices(requirementText),

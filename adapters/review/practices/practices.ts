@@ -5,6 +5,7 @@ import { derivedId } from "../../../core/platform/digest.ts";
 import { catalogue } from "../../../core/review/practices/catalogue/catalogue.ts";
 import { type PracticeVersion, versionOf } from "../../../core/review/practices/definition.ts";
 import {
+  type FollowedFile,
   inEffect,
   type PracticeChoice,
   type ResolvedPractice,
@@ -12,7 +13,13 @@ import {
 } from "../../../core/review/practices/resolve.ts";
 import { type ReviewScope, resolveScope } from "../../../core/review/practices/scope.ts";
 import { among, type Database, readPage, type Statement } from "../../platform/database.ts";
-import { catalogueVersions, practiceChoices, practiceVersions, reviewScopes } from "./tables.ts";
+import {
+  catalogueVersions,
+  followedPractices,
+  practiceChoices,
+  practiceVersions,
+  reviewScopes,
+} from "./tables.ts";
 
 let catalogueIsStored = false;
 
@@ -62,7 +69,23 @@ export async function reviewScopeOf(
   return resolveScope(workspace, project);
 }
 
-/** Every practice, on or off, and the review scope, in one round trip. */
+async function choicesIn(
+  db: Database,
+  workspaceId: string,
+  files: FollowedFile[],
+): Promise<PracticeChoice[]> {
+  const chosen = files.flatMap(({ choice }) => choice ?? []);
+  const ids = chosen.flatMap(({ versionId }) => versionId ?? []);
+  const versions = await loadVersions(db, workspaceId, ids);
+  return chosen.map(({ versionId, ...choice }) => ({
+    ...choice,
+    projectId: null,
+    version: versions.get(versionId ?? "") ?? null,
+    inRepository: true,
+  }));
+}
+
+/** Every practice, on or off, and the review scope. Only a repository's own take a second round trip. */
 export async function practiceSettings(
   db: Database,
   workspaceId: string,
@@ -71,7 +94,7 @@ export async function practiceSettings(
   const { practice, enabled, versionId, projectId: project } = practiceChoices;
   const places = or(isNull(project), projectId ? eq(project, projectId) : undefined);
   const { definition, catalogueVersionId } = practiceVersions;
-  const [rows, scopes] = await db.batch([
+  const [rows, scopes, [followed]] = await db.batch([
     db
       .select({ practice, project, enabled, versionId, definition, catalogueVersionId })
       .from(practiceChoices)
@@ -79,16 +102,28 @@ export async function practiceSettings(
       .where(and(eq(practiceChoices.workspaceId, workspaceId), places))
       .orderBy(practice),
     selectScopes(db, workspaceId, projectId),
+    db
+      .select({ files: followedPractices.files })
+      .from(followedPractices)
+      .where(
+        and(
+          eq(followedPractices.projectId, projectId ?? ""),
+          eq(followedPractices.workspaceId, workspaceId),
+        ),
+      ),
     ...storeCatalogue(db),
   ]);
   catalogueIsStored = true;
 
-  const choices = rows.map(({ project, practice, versionId, definition, ...rest }) => ({
-    ...rest,
-    practice,
-    projectId: project,
-    version: versionId && definition ? versionOf(practice, versionId, definition) : null,
-  }));
+  const choices: PracticeChoice[] = rows.map(
+    ({ project, practice, versionId, definition, ...rest }) => ({
+      ...rest,
+      practice,
+      projectId: project,
+      version: versionId && definition ? versionOf(practice, versionId, definition) : null,
+    }),
+  );
+  if (followed) choices.push(...(await choicesIn(db, workspaceId, followed.files)));
   const settings = settingsOf(scopes);
   return {
     resolved: resolvePractices(catalogue(), choices),
@@ -97,7 +132,7 @@ export async function practiceSettings(
   };
 }
 
-/** The practices that are on or that a request has `named`, and the review scope, in one round trip. */
+/** The practices that are on or that a request has `named`, and the review scope. */
 export async function reviewPolicy(
   db: Database,
   workspaceId: string,

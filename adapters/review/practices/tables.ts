@@ -1,6 +1,7 @@
 import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { Actor } from "../../../core/platform/access.ts";
 import type { Definition } from "../../../core/review/practices/definition.ts";
+import type { FollowedFile } from "../../../core/review/practices/resolve.ts";
 import type { ReviewScope } from "../../../core/review/practices/scope.ts";
 import { ownedColumns, workspaceColumn } from "../../platform/tables.ts";
 import { projects } from "../../workspaces/tables.ts";
@@ -61,3 +62,19 @@ export const reviewScopes = sqliteTable(
     index("review_scopes_project").on(table.projectId),
   ],
 );
+
+/** The projects that follow `.assay/practices/` on their default branch, and what was last read there. */
+export const followedPractices = sqliteTable(
+  "followed_practices",
+  {
+    projectId: projectColumn().primaryKey(),
+    workspaceId: workspaceColumn(),
+    commit: text(),
+    files: text({ mode: "json" }).$type<FollowedFile[]>().notNull(),
+    /** Why the folder could not be read since. */
+    fault: text(),
+    readAt: integer(),
+  },
+  (table) => [index("followed_practices_workspace").on(table.workspaceId)],
+);
+export type Following = typeof followedPractices.$inferSelect;

@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { join, relative, sep } from "node:path";
 import { newId } from "../../../adapters/platform/ids.ts";
 import { loadingFaultWith } from "../../../adapters/review/examine/scripts/runner.ts";
 import { canonicalJson } from "../../../core/platform/digest.ts";
@@ -11,19 +11,22 @@ import {
   reviewDigestOf,
   versionOf,
 } from "../../../core/review/practices/definition.ts";
+import {
+  isPracticeFile,
+  practicesPath,
+  slugOfFile,
+} from "../../../core/review/practices/folder.ts";
 import type { PracticeChoice } from "../../../core/review/practices/resolve.ts";
 import { filesUnder, readBlobs } from "../../platform/git.ts";
 import { CliError } from "../../platform/terminal.ts";
 import {
-  isPracticeFile,
   type LocalPractice,
   practiceFrom,
   practicesFolder,
   readPracticeFolder,
   refuseUndefined,
-  slugOfFile,
 } from "../practices/files.ts";
-import type { LocalChange } from "./change.ts";
+import { changedUnder, type LocalChange } from "./change.ts";
 import { installedQuickJs, type LocalWork, type Setting, tryHere } from "./host.ts";
 
 /** A practice that the change weakens, and that is run as the base has it. */
@@ -32,16 +35,28 @@ export interface Overruled {
   detail: string;
 }
 
-const folder = ".assay/practices";
+/** Where the links among the practices lead within the repository, by each link's own path. */
+function linksAmong({ folder }: LocalChange, paths: string[]): Map<string, string> {
+  const inGit = (from: string, path: string): string => relative(from, path).replaceAll(sep, "/");
+  const top = realpathSync(folder);
+  const pairs = paths.map((path) => [inGit(folder, path), inGit(top, realpathSync(path))] as const);
+  return new Map(pairs.filter(([path, real]) => path !== real && !real.startsWith("../")));
+}
 
 /** A file that the base itself could not have run decides nothing. */
-async function practicesAtBase(change: LocalChange): Promise<LocalPractice[]> {
-  const paths = (await filesUnder(change.folder, change.base, folder)).filter(isPracticeFile);
+async function practicesAtBase(
+  change: LocalChange,
+  links: Map<string, string>,
+): Promise<LocalPractice[]> {
+  const home = links.get(practicesPath) ?? practicesPath;
+  const listed = (await filesUnder(change.folder, change.base, home)).filter(isPracticeFile);
+  const names = new Map(listed.map((path) => [links.get(path) ?? path, path]));
+  const paths = [...names.keys()];
   const limits = { each: practiceLimits.fileBytes, all: 16 * practiceLimits.fileBytes };
   return [...(await readBlobs(change.folder, change.base, paths, limits))].flatMap(
     ([path, bytes]) => {
       try {
-        return practiceFrom(path, bytes);
+        return practiceFrom(names.get(path) ?? path, bytes);
       } catch (error) {
         if (error instanceof CliError) return [];
         throw error;
@@ -62,41 +77,49 @@ function inForce(practice: string, file: LocalPractice | undefined): Definition 
 const judgesAlike = (a: Definition, b: Definition): boolean =>
   reviewDigestOf(a) === reviewDigestOf(b) && a.group === b.group;
 
-/** Two wordings cannot be ranked by reading them, so both are tried on the change. */
+/**
+ * Two wordings cannot be ranked by reading them, so both are tried on the change. The first must
+ * find all that the other does, or a change could trade its real problem for two harmless ones.
+ */
 async function findsMore(
   work: LocalWork,
   setting: Setting,
   practice: string,
   definitions: [Definition, Definition],
 ): Promise<boolean> {
-  const ranksOf = async (definition: Definition): Promise<number[]> => {
+  const problemsBy = async (definition: Definition) => {
     const { observations } = await tryHere(work, [{ practice, definition }], setting);
     return observations.flatMap(({ problems }) =>
-      problems.map(({ severity }) => severityRank(severity)),
+      problems.map(({ severity, citations: [place] }) => ({
+        rank: severityRank(severity),
+        place: `${place?.path}:${place?.startLine}`,
+      })),
     );
   };
-  const [one, other] = await Promise.all([ranksOf(definitions[0]), ranksOf(definitions[1])]);
-  const [worst, otherWorst] = [Math.min(...one), Math.min(...other)];
-  return worst === otherWorst ? one.length > other.length : worst < otherWorst;
+  const [one, other] = await Promise.all([problemsBy(definitions[0]), problemsBy(definitions[1])]);
+  const covers = (found: typeof one, others: typeof one): boolean =>
+    others.every(({ place, rank }) => found.some((own) => own.place === place && own.rank <= rank));
+  return covers(one, other) && !covers(other, one);
 }
 
 /**
  * The working tree's practices, except where the change edits one and the base's is no less strict.
- * `edited` are the paths under `.assay` that the change touches.
+ * `edited` are the paths under `.assay` that the change touches, itself or through one of `links`.
  */
 async function stricterPractices(
   change: LocalChange,
   working: LocalPractice[],
-  edited: string[],
+  { edited, links }: { edited: string[]; links: Map<string, string> },
   work: LocalWork,
   setting: Setting,
 ): Promise<{ practices: LocalPractice[]; overruled: Overruled[] }> {
-  const atBase = await practicesAtBase(change);
+  const atBase = await practicesAtBase(change, links);
   const files = new Map(working.map((file) => [file.practice, file]));
   const known = new Set([...atBase, ...working].map(({ practice }) => practice));
   // Anything but a practice's own file may be a link that swaps the whole folder.
   const swapped = edited.some(
-    (path) => path === ".assay" || (path.startsWith(folder) && !/\.(?:md|markdown)$/i.test(path)),
+    (path) =>
+      path === ".assay" || (path.startsWith(practicesPath) && !/\.(?:md|markdown)$/i.test(path)),
   );
   const touched = new Set(swapped ? known : edited.filter(isPracticeFile).map(slugOfFile));
 
@@ -148,9 +171,17 @@ export async function ownPractices(
 ): Promise<{ choices: PracticeChoice[]; overruled: Overruled[] }> {
   const kept = join(change.folder, practicesFolder);
   const working = existsSync(kept) ? readPracticeFolder(kept) : [];
+  const links = linksAmong(
+    change,
+    existsSync(kept) ? [kept, ...working.map(({ path }) => path)] : [],
+  );
+  const touched = [...edited];
+  for (const [path, real] of links) {
+    if ((await changedUnder(change, real)).length > 0) touched.push(path);
+  }
   const { practices, overruled } =
-    edited.length > 0
-      ? await stricterPractices(change, working, edited, work, setting)
+    touched.length > 0
+      ? await stricterPractices(change, working, { edited: touched, links }, work, setting)
       : { practices: working, overruled: [] };
 
   refuseUndefined(practices, (practice) => catalogueVersion(practice) !== undefined);

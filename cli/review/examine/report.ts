@@ -98,7 +98,7 @@ function problemLines([problem, ...repeats]: (AdmittedProblem & {
     ...(where ? quoteOf(where) : []),
     ...(trigger ? [`  When: ${oneLine(trigger)}`] : []),
     ...(effect ? [`  Then: ${oneLine(effect)}`] : []),
-    ...related.flatMap(cited("See")),
+    ...related.flatMap((one) => cited(one.source === "rules" ? "Rule" : "See")(one)),
     ...(suggestion ? [`  ${oneLine(suggestion)}`] : []),
     ...fixLines(problem),
     ...repeats.flatMap((repeat) => [

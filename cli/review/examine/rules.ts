@@ -21,7 +21,7 @@ export async function commitReader(folder: string, commit: string): Promise<Rule
   };
 }
 
-/** The `rules` source as a server takes it: every file that gathering them reads. */
+/** The `rules` source as a server takes it: every file that gathering them reads, and some past its limit for it to name. */
 export async function rulesSource(folder: string, base: string, paths: string[]): Promise<string> {
   const reader = await commitReader(folder, base);
   const texts = new Map<string, string>();
@@ -30,6 +30,11 @@ export async function rulesSource(folder: string, base: string, paths: string[])
     if (typeof text === "string") texts.set(path, text);
     return text;
   };
-  await gatherRules({ ...reader, read }, paths);
+  // A server gets no ids, so nothing may be known by its id alone.
+  const list: RuleReader["list"] = async (folders) => {
+    const { entries, unlisted } = await reader.list(folders);
+    return { entries: entries.map((entry) => ({ ...entry, id: "" })), unlisted };
+  };
+  await gatherRules({ list, read }, paths, () => false, 4 * ruleLimits.files);
   return JSON.stringify(Object.fromEntries(texts));
 }

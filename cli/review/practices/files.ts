@@ -1,10 +1,12 @@
-import { isUtf8 } from "node:buffer";
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
-import { slug } from "../../../core/platform/api/shapes.ts";
+import { join } from "node:path";
 import { practiceLimits } from "../../../core/platform/limits.ts";
-import { catalogueVersion } from "../../../core/review/practices/catalogue/catalogue.ts";
-import { type PracticeFile, readPracticeFile } from "../../../core/review/practices/markdown.ts";
+import {
+  isPracticeFile,
+  readPracticeAt,
+  undefinedFault,
+} from "../../../core/review/practices/folder.ts";
+import type { PracticeFile } from "../../../core/review/practices/markdown.ts";
 import { CliError } from "../../platform/terminal.ts";
 
 export interface LocalPractice extends PracticeFile {
@@ -13,14 +15,6 @@ export interface LocalPractice extends PracticeFile {
 }
 
 export const practicesFolder = join(".assay", "practices");
-
-const markdown = /\.(?:md|markdown)$/i;
-
-export const isPracticeFile = (path: string): boolean =>
-  markdown.test(path) && !/^(?:\.|readme\.)/i.test(basename(path));
-
-export const slugOfFile = (path: string): string =>
-  basename(path).replace(markdown, "").toLowerCase();
 
 export function readLocalPractice(path: string): LocalPractice {
   const fault = (message: string) => new CliError(`${path}: ${message}`);
@@ -33,14 +27,9 @@ export function readLocalPractice(path: string): LocalPractice {
 }
 
 export function practiceFrom(path: string, bytes: Buffer): LocalPractice {
-  const fault = (message: string) => new CliError(`${path}: ${message}`);
-  const named = slug.safeParse(slugOfFile(path));
-  if (!named.success) throw fault(`its name is its slug: ${named.error.issues[0]?.message}`);
-  if (!isUtf8(bytes)) throw fault("it is not UTF-8 text; save it as UTF-8");
-
-  const read = readPracticeFile(bytes.toString(), catalogueVersion(named.data)?.definition);
-  if ("fault" in read) throw fault(read.fault);
-  return { ...read, practice: named.data, path };
+  const read = readPracticeAt(path, bytes);
+  if ("fault" in read) throw new CliError(`${path}: ${read.fault}`);
+  return { ...read, path };
 }
 
 export function readPracticeFolder(folder: string): LocalPractice[] {
@@ -65,6 +54,6 @@ export function refuseUndefined(
 ): void {
   const unknown = files.find(({ practice, definition }) => !definition && !exists(practice));
   if (unknown) {
-    throw new CliError(`${unknown.path}: no practice has this slug, and the file has no criteria`);
+    throw new CliError(`${unknown.path}: ${undefinedFault}`);
   }
 }

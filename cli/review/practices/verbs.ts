@@ -1,6 +1,8 @@
 import type { Command } from "commander";
 import { clientCommand } from "../../platform/client/command.ts";
+import { wholeNumber } from "../../platform/terminal.ts";
 import type { PracticeOptions } from "./commands.ts";
+import type { DraftOptions } from "./draft.ts";
 
 const commands = () => import("./commands.ts");
 
@@ -34,6 +36,17 @@ export function practicesVerbs(program: Command): void {
     .action(async (files: string[], options: PracticeOptions) =>
       (await commands()).push(files, options),
     );
+
+  practices
+    .command("draft")
+    .description("propose practices from written rules and past review comments, as files")
+    .option("--repo <folder>", "the repository", ".")
+    .option(...folder)
+    .option("--comments <url>", "also read this repository's comments, with ASSAY_FORGE_TOKEN")
+    .option("--forge <name>", "which forge that is, if it cannot be told")
+    .option("--pulls <count>", "how many of its newest pull requests", wholeNumber, 50)
+    .option("--json", "print JSON for programs")
+    .action(async (options: DraftOptions) => (await import("./draft.ts")).draft(options));
 
   clientCommand(practices, "try <file> [commits]", "run a draft or a slug, and record nothing")
     .option("--item <id>", "a past item on the server, instead of local commits")

@@ -59,6 +59,11 @@ interface ClaimedRun {
 /** What a work item takes from the sandboxes of its runs. Each is safe to repeat. */
 export interface RunCommands {
   claimRun(input: RunName): ClaimedRun | Refusal;
+  /**
+   * Selects the open practices again, after those of the project's repository were read. Each of the
+   * `unusable` files stands in the review as a practice, for the capture to withhold.
+   */
+  reselectRun(input: RunName & { unusable: string[] }): Pick<ClaimedRun, "practices"> | Refusal;
   planRun(
     input: RunName & {
       results: PracticeResult[];

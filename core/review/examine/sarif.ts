@@ -1,11 +1,13 @@
 import type { Exemption } from "../../platform/diffs/diff.ts";
 import { artifactAt, logOf, plainMessage } from "../../platform/sarif.ts";
+import { cite } from "../../platform/wording.ts";
 import type { PracticeVersion } from "../practices/definition.ts";
 import { explain, explainExemption } from "./admission/reasons.ts";
 import { problemsAsReused } from "./lineage.ts";
 import type { Citation, Coverage, Outcome, Problem, Severity } from "./observation.ts";
 import { isInFile } from "./problem.ts";
 import type { PracticeEntry, ReviewStatus } from "./review.ts";
+import { isRule } from "./rules/rules.ts";
 
 const levels: Record<Severity, string> = {
   critical: "error",
@@ -14,9 +16,18 @@ const levels: Record<Severity, string> = {
   trivial: "note",
 };
 
+function ruleInWords(rule: Pick<Citation, "path" | "startLine" | "endLine" | "quote">): string {
+  return `The rule, at ${cite(rule)} in the base: ${rule.quote}`;
+}
+
 /** Removed lines have no place in the reviewed version, so they give the file and no region. */
 function locationOf({ source, path, startLine, endLine, quote, side }: Citation): object {
   const properties = { source, startLine, endLine, quote };
+  // A rule's lines are the base's too.
+  if (isRule({ source })) {
+    const message = plainMessage(ruleInWords({ path, startLine, endLine, quote }));
+    return { physicalLocation: { artifactLocation: artifactAt(path) }, message, properties };
+  }
   if (!isInFile({ source })) {
     return { logicalLocations: [{ name: path, kind: source }], properties };
   }
@@ -49,7 +60,14 @@ function resultOf(
   observationId: string,
 ): object {
   const { identity, severity, message, trigger, effect, suggestion, lineage } = problem;
-  const words = [message, trigger && `When: ${trigger}`, effect && `Then: ${effect}`, suggestion];
+  const rules = problem.citations.filter(isRule).map(ruleInWords);
+  const words = [
+    message,
+    trigger && `When: ${trigger}`,
+    effect && `Then: ${effect}`,
+    suggestion,
+    ...rules,
+  ];
   const [where, ...related] = problem.citations.map(locationOf);
   // A tool that ignores `baselineState` must not show a mended problem as a failure.
   const verdict =

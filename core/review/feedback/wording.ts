@@ -16,6 +16,7 @@ import {
   severityRank,
 } from "../examine/observation.ts";
 import { isInFile, linesOfFix } from "../examine/problem.ts";
+import { isRule } from "../examine/rules/rules.ts";
 import { labelOf } from "./dispute.ts";
 import { type Corrections, isRetired, type Location, stateOf } from "./feedback.ts";
 
@@ -75,9 +76,13 @@ function suggestionBlock(place: Citation, fix: string, syntax: SuggestionSyntax)
 /** What else a problem rests on: a rule of the team's, a definition, a caller. */
 function relatedBlocks([, ...related]: Citation[]): string[] {
   return related
+    .toSorted((a, b) => Number(isRule(b)) - Number(isRule(a)))
     .slice(0, relatedShown)
-    .flatMap(({ path, quote, startLine }) => [
-      `See ${inertCode(path)}${startLine < 1 ? "." : ":"}`,
+    .flatMap(({ source, path, quote, startLine }) => [
+      // A rule's line is the base's, which no push moves.
+      isRule({ source })
+        ? `**Rule**, at ${inertCode(cite({ path, startLine }))}:`
+        : `See ${inertCode(path)}${startLine < 1 ? "." : ":"}`,
       ...quoteBlock(startLine < 1 ? "" : quote),
     ]);
 }

@@ -28,6 +28,12 @@ export function entryOf({
     : { ...entry, status: "queued", reason: null, detail: null };
 }
 
+/** A practice's file that cannot be used has no slug or version to go by, and goes by its path. */
+export function entryOfUnusable(path: string): PracticeEntry {
+  const unknown = { versionId: "", reviewDigest: "", observationId: null };
+  return { practice: path, ...unknown, status: "queued", reason: null, detail: null };
+}
+
 /** The readiness edge's choice: every practice that one of the waiting occasions selects. */
 export function selectPractices(
   practices: PracticeVersion[],

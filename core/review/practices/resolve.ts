@@ -11,9 +11,28 @@ export interface PracticeChoice {
   version: PracticeVersion | null;
   /** The catalogue's version when `version` was written. */
   catalogueVersionId: string | null;
+  /** Set, with no `projectId`, if a file on the project's default branch made it. */
+  inRepository?: true;
 }
 
-type Level = "catalogue" | "workspace" | "project";
+/** A file of `.assay/practices/` on a project's default branch. */
+export interface FollowedFile {
+  path: string;
+  /** Git's id of its content. */
+  id: string;
+  /** What it chose when it was last free of faults. */
+  choice: (Omit<PracticeChoice, "projectId" | "version"> & { versionId: string | null }) | null;
+  fault: string | null;
+}
+
+/** Each overrides those before it. */
+export const practiceLevels = ["catalogue", "workspace", "repository", "project"] as const;
+type Level = (typeof practiceLevels)[number];
+
+function levelOf({ projectId, inRepository }: PracticeChoice): Level {
+  if (inRepository) return "repository";
+  return projectId ? "project" : "workspace";
+}
 
 export interface ResolvedPractice extends PracticeVersion {
   enabled: boolean;
@@ -23,7 +42,7 @@ export interface ResolvedPractice extends PracticeVersion {
   catalogueUpdated: boolean;
 }
 
-/** Every practice, on or off: the project's choices over the workspace's, over the catalogue. */
+/** Every practice, on or off: as the narrowest level that chose for it has it. */
 export function resolvePractices(
   catalogue: CatalogueEntry[],
   choices: PracticeChoice[],
@@ -39,9 +58,10 @@ export function resolvePractices(
     });
   }
 
-  const widestFirst = choices.toSorted((a, b) => Number(!!a.projectId) - Number(!!b.projectId));
-  for (const { practice, projectId, enabled, version, catalogueVersionId } of widestFirst) {
-    const level: Level = projectId ? "project" : "workspace";
+  const rank = (choice: PracticeChoice): number => practiceLevels.indexOf(levelOf(choice));
+  for (const choice of choices.toSorted((a, b) => rank(a) - rank(b))) {
+    const { practice, enabled, version, catalogueVersionId } = choice;
+    const level = levelOf(choice);
     // A practice of the workspace's own owes nothing to one that later ships under its slug.
     const beneath = resolved.get(practice);
     const namesake = version && !catalogueVersionId && beneath?.definedBy === "catalogue";

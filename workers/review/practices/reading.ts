@@ -18,7 +18,7 @@ import {
 import { apiLimits } from "../../../core/platform/limits.ts";
 import { catalogueVersion } from "../../../core/review/practices/catalogue/catalogue.ts";
 import { definition, versionOf } from "../../../core/review/practices/definition.ts";
-import type { ResolvedPractice } from "../../../core/review/practices/resolve.ts";
+import { practiceLevels, type ResolvedPractice } from "../../../core/review/practices/resolve.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
 import { reachProject } from "../../workspaces/reach.ts";
 
@@ -38,7 +38,7 @@ export async function reachPlace(
   return { workspaceId: scope.workspace.id, projectId: project?.id ?? null };
 }
 
-const level = z.enum(["catalogue", "workspace", "project"]);
+const level = z.enum(practiceLevels);
 
 const versionView = z
   .object({

@@ -5,6 +5,7 @@ import type { Answer, Failure, Prompt } from "../../../../core/models/call.ts";
 import type { ModelFacts, Tier } from "../../../../core/models/model.ts";
 import type { OpenCheckout } from "../../../../core/review/examine/checkouts/checkout.ts";
 import type { RuleReader } from "../../../../core/review/examine/rules/gather.ts";
+import type { Correction } from "../../../../core/review/examine/rules/mistakes.ts";
 import type { ScriptResult, ScriptWork } from "../../../../core/review/examine/scripts/script.ts";
 import type { CheckoutName, Withholding } from "../../../../core/review/examine/sources/capture.ts";
 import type { PracticeScript } from "../../../../core/review/practices/definition.ts";
@@ -25,6 +26,8 @@ export interface Host {
   requirement(record: WorkRecord): Promise<string | null>;
   /** The files at the work's base, where the host holds them itself. */
   baseFiles?(): Promise<RuleReader | null>;
+  /** What the project's team has lately called wrong, where the host keeps that. */
+  corrections?(): Promise<Correction[]>;
   checkout(name: CheckoutName): Promise<OpenCheckout | Withholding>;
   runScript(script: PracticeScript, work: ScriptWork): Promise<ScriptResult>;
   /** Null if no model would answer. */

@@ -42,6 +42,7 @@ const withholdings = {
     scan_too_large: "The scan has too many files and practices; narrow its paths.",
     change_too_large: "The work needs more prompts than one practice may take.",
     practice_unavailable: "The practice was removed before it ran.",
+    practice_file_unusable: "A file of the repository's practices cannot be used as it stands.",
     script_failed: "The practice's script failed.",
     model_failed: "The model's provider refused the call or kept failing.",
     model_outage: "The model's provider is not answering.",

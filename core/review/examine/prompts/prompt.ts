@@ -3,6 +3,7 @@ import type { Definition } from "../../practices/definition.ts";
 import type { Refused } from "../admission/admit.ts";
 import type { Lead } from "../admission/candidate.ts";
 import { severityMeanings } from "../observation.ts";
+import { type Mistake, mistakesPreface } from "../rules/mistakes.ts";
 import { defectGroup } from "../sources/view.ts";
 import { type Block, isCode, quoted, render } from "./blocks.ts";
 import { toolOffer } from "./tools.ts";
@@ -36,6 +37,7 @@ export interface Asked {
   /** The changed files that it concerns, or null if it reads no diff. */
   paths: ReadonlySet<string> | null;
   leads: Lead[];
+  mistakes?: Mistake[];
 }
 
 export interface Framing {
@@ -74,7 +76,7 @@ function scopeOf({ paths }: Asked, shown: string[]): string | false {
 }
 
 function practiceText(asked: Asked, blocks: Block[], shown: string[]): string {
-  const { practice, definition, leads } = asked;
+  const { practice, definition, leads, mistakes } = asked;
   const { title, severity, about, criteria, group } = definition;
   const lines = [
     `### Practice ${practice}: ${title} (${severity} at worst)`,
@@ -83,6 +85,7 @@ function practiceText(asked: Asked, blocks: Block[], shown: string[]): string {
     group === defectGroup && 'Each problem needs "trigger" and "effect".',
     sourcesBarred(asked, blocks),
     scopeOf(asked, shown),
+    mistakes && `${mistakesPreface} ${quoted(mistakes)}`,
     leads.length > 0 &&
       `A script points to these places (data): ${quoted(leads.slice(0, leadsAtMost))}`,
   ];

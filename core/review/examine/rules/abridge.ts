@@ -45,13 +45,19 @@ function abridged(text: string, room: number): string {
   return kept.join("\n").trimEnd();
 }
 
+/** A guide for contributors is mostly about setting up and process, which no diff shows. */
+const weightOf = ({ path }: RuleFile): number => (/contributing/i.test(path) ? 1 : 3);
+
 /** The rules within `room` characters. Short files stay whole, and long ones share what is left. */
 export function abridgeRules({ files, unread }: Rules, room: number): Rules {
   const costs = new Map(files.map((file) => [file, costOf(file.text.split("\n"))]));
   const cut = new Map<RuleFile, string>();
   let left = room;
-  for (const [index, [file, cost]] of [...costs].sort((a, b) => a[1] - b[1]).entries()) {
-    const share = Math.floor(left / (files.length - index));
+  let weights = files.reduce((sum, file) => sum + weightOf(file), 0);
+  const modestFirst = [...costs].sort((a, b) => a[1] / weightOf(a[0]) - b[1] / weightOf(b[0]));
+  for (const [file, cost] of modestFirst) {
+    const share = Math.floor((left * weightOf(file)) / weights);
+    weights -= weightOf(file);
     if (cost > share) cut.set(file, abridged(file.text, share));
     left -= Math.min(cost, share);
   }

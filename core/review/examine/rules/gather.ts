@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { basename, join } from "node:path/posix";
 import { folderOf, type Listing } from "../../../forges/code.ts";
 import { ruleLimits } from "../../../platform/limits.ts";
@@ -85,6 +86,17 @@ function isOnlyImports(text: string, imports: string[]): boolean {
   return text.split(/\s+/).every((word) => word === "" || imports.includes(word.slice(1)));
 }
 
+/**
+ * The usual links and one-line imports, by git's id of them. Some repositories have one in every
+ * folder, and so they take no request and none of the count.
+ */
+function usualPointers(): Map<string, string> {
+  const texts = ["AGENTS.md", "./AGENTS.md", "CLAUDE.md", "@AGENTS.md", "@AGENTS.md\n"];
+  const idOf = (text: string): string =>
+    createHash("sha1").update(`blob ${text.length}\0${text}`).digest("hex");
+  return new Map(texts.map((text) => [idOf(text), text]));
+}
+
 /** Adds a file, unless its words already cover the folder. */
 function keep(files: RuleFile[], { path, folder }: Wanted, text: string): void {
   const read = passage(path, text);
@@ -101,6 +113,7 @@ export async function gatherRules(
   reader: RuleReader,
   paths: string[],
   ignored: (path: string) => boolean = () => false,
+  filesAtMost: number = ruleLimits.files,
 ): Promise<Rules> {
   const { entries, unlisted } = await reader.list(foldersAbove(paths));
   const links = new Set(entries.filter(({ kind }) => kind === "link").map(({ path }) => path));
@@ -115,6 +128,10 @@ export async function gatherRules(
   const files: RuleFile[] = [];
   const unread = new Map(unlisted.map((folder) => [`${folder || "."}/`, "rules_not_sought"]));
   const texts = new Map<string, Awaited<ReturnType<RuleReader["read"]>>>();
+  const usual = usualPointers();
+  const pointers = new Map(
+    entries.filter(({ id }) => usual.has(id)).map(({ path, id }) => [path, usual.get(id)]),
+  );
   const met = new Set<string>();
   // The list grows while it is walked, by what its files link to and import.
   for (const next of wanted) {
@@ -122,13 +139,14 @@ export async function gatherRules(
     if (met.has(`${folder}\0${path}`)) continue;
     met.add(`${folder}\0${path}`);
 
-    const spent = !texts.has(path) && texts.size >= ruleLimits.files;
+    const known = pointers.has(path) || texts.has(path);
+    const spent = !known && texts.size >= filesAtMost;
     if (ignored(path) || spent || hops > ruleLimits.hops) {
       unread.set(path, ignored(path) ? "ignored" : "rules_left_out");
       continue;
     }
-    if (!texts.has(path)) texts.set(path, await reader.read(path));
-    const text = texts.get(path) ?? "";
+    if (!known) texts.set(path, await reader.read(path));
+    const text = pointers.get(path) ?? texts.get(path) ?? "";
     if (typeof text !== "string" || text.includes("\0")) {
       unread.set(path, typeof text === "string" ? "undecodable" : text.unread);
       continue;

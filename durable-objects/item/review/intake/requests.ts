@@ -1,12 +1,26 @@
 import { loadWorkspace } from "../../../../adapters/platform/workspaces.ts";
+import { updateReview } from "../../../../adapters/review/examine/reviews.ts";
 import { reviewPolicy } from "../../../../adapters/review/practices/practices.ts";
-import { type OccasionReason, occasionReasons } from "../../../../core/forges/record.ts";
+import {
+  type OccasionReason,
+  occasionReasons,
+  type WorkRecord,
+} from "../../../../core/forges/record.ts";
 import { type Refusal, refuse } from "../../../../core/platform/api/refusal.ts";
 import { workLimits } from "../../../../core/platform/limits.ts";
 import { hourMs } from "../../../../core/platform/time.ts";
+import { isOpen } from "../../../../core/review/examine/entries.ts";
 import { takeChange, versionOf } from "../../../../core/review/intake/ordering.ts";
-import { originOf, selectPractices } from "../../../../core/review/intake/selection.ts";
-import type { RequestOutcome, ReviewRequest } from "../../../../core/review/intake/state.ts";
+import {
+  entryOfUnusable,
+  originOf,
+  selectPractices,
+} from "../../../../core/review/intake/selection.ts";
+import type {
+  OpenReview,
+  RequestOutcome,
+  ReviewRequest,
+} from "../../../../core/review/intake/state.ts";
 import type { WindowSettings } from "../../../../core/review/intake/window.ts";
 import { checkScope } from "../../../../core/review/practices/scope.ts";
 import { type Moment, offer, settleWaiting, withhold } from "./occasions.ts";
@@ -50,6 +64,26 @@ export async function reachEdge(step: WorkStep): Promise<OccasionReason | null> 
   settleWaiting(step, { status: "reviewed", reason: null, reviewId: review.id });
   startRun(step, review);
   return null;
+}
+
+/** Chooses an open review's practices as they stand now. Those that have ended stay. */
+export async function reselect(
+  step: WorkStep,
+  review: OpenReview,
+  record: WorkRecord,
+  unusable: string[],
+): Promise<void> {
+  const { db, item, state } = step;
+  const named = review.occasions.flatMap(({ request }) => request?.practices ?? []);
+  const { practices } = await reviewPolicy(db, item.workspaceId, item.projectId, named);
+  const selection = selectPractices(practices, record, review.occasions, state.awaitingChecks);
+
+  const ended = review.entries.filter((entry) => !isOpen(entry));
+  const added = [...selection.entries, ...unusable.map(entryOfUnusable)].filter(
+    ({ practice }) => !ended.some((entry) => entry.practice === practice),
+  );
+  Object.assign(review, selection, { entries: [...added, ...ended] });
+  step.write(updateReview(db, review.id, { practices: review.entries }));
 }
 
 /** Puts a request in the window, which then closes at once. */

@@ -20,6 +20,7 @@ import { afterCommit, type CommandHandlers } from "../../platform/kind.ts";
 import { tellParts } from "../../platform/parts.ts";
 import { absorbChange } from "./events.ts";
 import { resettle, retainedRecord } from "./occasions.ts";
+import { reselect } from "./requests.ts";
 import {
   cancelReview,
   notePulse,
@@ -132,6 +133,14 @@ export const runCommands: CommandHandlers<WorkStep, RunCommands> = {
       step.write(updateReview(step.db, review.id, running));
     }
     return { origin: review.origin, record, practices };
+  }),
+
+  reselectRun: lease.fenced(async (step, review, { unusable }) => {
+    const record = await retainedRecord(step, review.eventId);
+    if (review.calls || !record) return lease.stale;
+
+    await reselect(step, review, record, unusable);
+    return { practices: await claimedPractices(step, review) };
   }),
 
   planRun: lease.fenced(async (step, review, { results, calls, unexamined, captureDigest }) => {

@@ -19,6 +19,7 @@ import {
 } from "../../../../adapters/review/examine/examination/setback.ts";
 import { occasionOf } from "../../../../adapters/review/examine/reviews.ts";
 import { runScript } from "../../../../adapters/review/examine/scripts/run.ts";
+import { correctionsOf } from "../../../../adapters/review/feedback/recall.ts";
 import { reviewScopeOf } from "../../../../adapters/review/practices/practices.ts";
 import {
   type ForgeFailure,
@@ -33,6 +34,7 @@ import type { UsageTotals } from "../../../../core/models/usage.ts";
 import { digestOf } from "../../../../core/platform/digest.ts";
 import { isWithholding } from "../../../../core/review/examine/admission/admit.ts";
 import type { Selected } from "../../../../core/review/examine/admission/triage.ts";
+import type { Correction } from "../../../../core/review/examine/rules/mistakes.ts";
 import type { CheckoutName, Withholding } from "../../../../core/review/examine/sources/capture.ts";
 import { withholding } from "../../../../core/review/examine/sources/readiness.ts";
 import type { ReviewScope } from "../../../../core/review/practices/scope.ts";
@@ -87,6 +89,10 @@ export class Site implements Place, Host {
 
   async requirement(record: WorkRecord): Promise<string | null> {
     return this.#requirementText?.(this.db, this, record) ?? null;
+  }
+
+  async corrections(): Promise<Correction[]> {
+    return this.projectId ? correctionsOf(this.db, this.workspaceId, this.projectId) : [];
   }
 
   /** The workspace's review model, within its budgets. */

@@ -29,6 +29,7 @@ import {
 import { unexaminedIn } from "../../../../core/review/examine/sources/capture.ts";
 import { withholding } from "../../../../core/review/examine/sources/readiness.ts";
 import { handleTask, type TaskContext, type TaskHandler } from "../../platform/handler.ts";
+import { catchUpPractices } from "./following.ts";
 import { insist, type Lease, underLease } from "./lease.ts";
 import { type Place, type RequirementText, remembering, Site } from "./site.ts";
 
@@ -107,20 +108,29 @@ async function capture(
     fail: (failing) => send("failRun", { ...run, ...failing }),
   };
   const plan = async (): Promise<void> => {
+    const site = new Site(context, item.projectId, requirementText);
+    const faults = await catchUpPractices(site, claimed.record);
+    const unusable = faults?.map(({ path }) => path) ?? [];
+    const selected = faults ? await send("reselectRun", { ...run, unusable }) : claimed;
+    if (isRefusal(selected)) return;
+
     const versions = await loadVersions(
       db,
       workspaceId,
-      claimed.practices.map(({ versionId }) => versionId),
+      selected.practices.map(({ versionId }) => versionId),
     );
-    const practices = claimed.practices.flatMap((each) => {
+    const practices = selected.practices.flatMap((each) => {
       const definition = versions.get(each.versionId)?.definition;
       return definition ? { ...each, definition } : [];
     });
-    const gone = claimed.practices
+    const gone = selected.practices
       .filter(({ versionId }) => !versions.has(versionId))
-      .map(({ practice }) => withheld(practice, withholding("practice_unavailable")));
+      .map(({ practice }) => {
+        const fault = faults?.find(({ path }) => path === practice);
+        const reason = fault ? "practice_file_unusable" : "practice_unavailable";
+        return withheld(practice, withholding(reason, fault?.detail));
+      });
 
-    const site = new Site(context, item.projectId, requirementText);
     const { results, ...kept } = await planWork(site, {
       ...claimed,
       practices,
@@ -140,7 +150,10 @@ async function capture(
         practices: questions.map(({ practice }) => practice),
         brief: { digest, index, bytes: stored.length } satisfies Brief,
       })),
-      unexamined: unexaminedIn(kept.capture),
+      unexamined: [
+        ...unusable.map((path) => ({ path, reason: "practice_file_unusable" })),
+        ...unexaminedIn(kept.capture),
+      ],
       captureDigest: digest,
     });
     // The work may have been erased while it was being captured.

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { ruleLimits } from "../../../../core/platform/limits.ts";
 import { admit } from "../../../../core/review/examine/admission/admit.ts";
 import { candidate } from "../../../../core/review/examine/admission/candidate.ts";
@@ -7,6 +7,7 @@ import { blocksOf, render } from "../../../../core/review/examine/prompts/blocks
 import { splitBlocks } from "../../../../core/review/examine/prompts/split.ts";
 import { abridgeRules } from "../../../../core/review/examine/rules/abridge.ts";
 import { gatherRules, readerOfTexts } from "../../../../core/review/examine/rules/gather.ts";
+import { recallMistakes } from "../../../../core/review/examine/rules/mistakes.ts";
 import { descriptionOf } from "../../../../core/review/examine/sources/contracts.ts";
 import { viewOf } from "../../../../core/review/examine/sources/view.ts";
 import { catalogueVersion } from "../../../../core/review/practices/catalogue/catalogue.ts";
@@ -101,6 +102,16 @@ describe("gathering", () => {
     ]);
   });
 
+  test("a link to the AGENTS.md beside it is known by its id, and is not read", async () => {
+    const read = vi.fn(async () => rule);
+    const entries = [
+      { path: "CLAUDE.md", id: "47dc3e3d863cfb5727b87d785d09abf9743c0a72", kind: "link" },
+      { path: "AGENTS.md", id: "1", kind: "file" },
+    ];
+    await gatherRules({ list: async () => ({ entries, unlisted: [] }), read }, ["a.ts"]);
+    expect(read.mock.calls).toEqual([["AGENTS.md"]]);
+  });
+
   test("a long file keeps its orders at their lines, and a short one stays whole", async () => {
     const long = `# Set up\n${lines(2000, "step")}# Style\nYou must name units.\n`;
     const rules = abridgeRules(await gather({ "AGENTS.md": rule, "CONTRIBUTING.md": long }), 1000);
@@ -183,4 +194,37 @@ describe("admission", async () => {
   test("a rule alone is no problem, even as a duty", () => {
     expect(judged([cited(rule)], { duty: "Keep to the rule." })).toHaveProperty("reason");
   });
+});
+
+test("a prompt recalls a few mistakes of its own practices, the nearest first", () => {
+  const wrong = (reason, fields) => {
+    const far = {
+      practice: "p",
+      path: `far/${reason}.ts`,
+      quote: "other()",
+      claim: "x".repeat(999),
+    };
+    return { ...far, reason, by: null, at: 0, ...fields };
+  };
+  const corrections = [
+    ...Array.from({ length: 20 }, (_, at) => wrong(`at ${at}`, { at })),
+    wrong("folder", { path: "api/b.ts" }),
+    wrong("file", { path: "api/a.ts" }),
+    wrong("file again", { path: "api/a.ts" }),
+    wrong("code", { quote: "log(request)" }),
+    wrong("unasked", { quote: "log(request)", practice: "q" }),
+    wrong("own", { quote: "log(request)", by: { id: "7", login: "Ann", stranger: false } }),
+  ];
+  const record = { author: { id: "supplied:ann", login: "ann", bot: false } };
+  const capture = captureOf({ "api/a.ts": "log(request);\n" }, { record });
+
+  const recalled = [...recallMistakes(corrections, ["p"], capture).values()].flat();
+  expect(recalled.map(({ reason }) => reason).slice(0, 4)).toEqual([
+    "code",
+    "file",
+    "folder",
+    "at 19",
+  ]);
+  expect(recalled).toHaveLength(ruleLimits.corrections);
+  expect(recalled[0].claim.length).toBeLessThan(250);
 });

@@ -8,6 +8,8 @@ import { Badge, Fold, Panel, Status, Term } from "../../../console/ui/parts.tsx"
 import { count, sentence } from "../../../console/ui/words.ts";
 
 export function PracticeLink({ of }: { of: string }) {
+  // A practice's file that cannot be used goes by its path, and has no page.
+  if (of.startsWith(".")) return <code>{of}</code>;
   return (
     <a class="title" href={`${usePage().base}/practices/${of}`}>
       {sentence(of)}

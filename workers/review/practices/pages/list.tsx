@@ -14,6 +14,7 @@ import { allProjects } from "../../../forges/projects/pages/list.tsx";
 import { ProjectFilter } from "../../../workspaces/pages/names.tsx";
 import { listPractices, type PracticeView } from "../reading.ts";
 import { putPractice, switchPractice } from "../writing.ts";
+import { followForm, followingPanel } from "./following.tsx";
 
 export function checkedBy({ reviewedBy, script }: Definition): string {
   if (reviewedBy !== "assay")
@@ -53,6 +54,7 @@ export const practicesPage = page({
       wholeList(context, listPractices, { query: { project: query.project } }),
       allProjects(context),
     ]);
+    const following = query.project && (await followingPanel(context, query.project));
     const on = all.filter(({ enabled }) => enabled).length;
     const shown = all.filter(({ enabled }) => !query.show || enabled === (query.show === "on"));
 
@@ -80,6 +82,7 @@ export const practicesPage = page({
             <Filter by="show" choices={[["All"], ["On", "on"], ["Off", "off"]]} />
             <ProjectFilter projects={projects} all="Whole workspace" />
           </div>
+          {following}
           <div class="columns">
             {[
               ...Map.groupBy(
@@ -101,6 +104,8 @@ export const practicesPage = page({
                             sentence(one.definition.severity),
                             one.definedBy !== "catalogue" &&
                               (one.inCatalogue ? "Edited" : "Your own"),
+                            [one.definedBy, one.enabledBy].includes("repository") &&
+                              "From the repository",
                           ]}
                         />
                       </div>
@@ -116,5 +121,5 @@ export const practicesPage = page({
       ),
     };
   },
-  forms: { switch: switchForm },
+  forms: { switch: switchForm, follow: followForm },
 });

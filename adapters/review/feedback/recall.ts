@@ -1,0 +1,96 @@
+import { and, desc, eq, exists, sql } from "drizzle-orm";
+import { ruleLimits } from "../../../core/platform/limits.ts";
+import type { Correction } from "../../../core/review/examine/rules/mistakes.ts";
+import type { Database } from "../../platform/database.ts";
+import { items } from "../../platform/tables.ts";
+import { observations } from "../examine/tables.ts";
+import { disputes, feedback, observationMarks, standingExceptions } from "./tables.ts";
+
+const problemsPerMark = 3;
+
+async function disputed(db: Database, workspaceId: string, projectId: string) {
+  const exception = and(
+    eq(standingExceptions.projectId, projectId),
+    eq(standingExceptions.practice, disputes.practice),
+    eq(standingExceptions.problem, disputes.problem),
+  );
+  const record = (field: string) => sql`${items.state} ->> ${`$.record.${field}`}`;
+  // Whoever is not the work's author had to be able to write to the repository to dispute at all.
+  const stranger = sql`${disputes.accountId} is ${record("author.id")} and not ${record("trusted")}
+    and (${record("fork")} or ${record("kind")} <> 'pull_request')`;
+  const quote = sql<string | null>`(select value ->> '$.citations[0].quote'
+    from ${observations}, json_each(${observations.problems})
+    where ${observations.id} = ${feedback.basis} ->> '$[0].observationId'
+      and value ->> 'identity' = ${feedback.basis} ->> '$[0].problem')`;
+  const rows = await db
+    .select({
+      practice: disputes.practice,
+      reason: disputes.reason,
+      id: disputes.accountId,
+      login: disputes.login,
+      at: disputes.createdAt,
+      claim: feedback.headline,
+      path: disputes.path,
+      quote,
+      stranger: stranger.mapWith(Boolean),
+      upheld: exists(db.select().from(standingExceptions).where(exception)).mapWith(Boolean),
+    })
+    .from(disputes)
+    .innerJoin(feedback, eq(feedback.id, disputes.feedbackId))
+    .innerJoin(items, eq(items.id, disputes.itemId))
+    .where(and(eq(disputes.workspaceId, workspaceId), eq(disputes.projectId, projectId)))
+    .orderBy(desc(disputes.id))
+    .limit(ruleLimits.correctionsSearched);
+
+  return rows.map(
+    ({ path, quote, id, login, stranger, upheld, ...said }): Correction => ({
+      ...said,
+      path: path ?? "",
+      quote: quote ?? "",
+      by: upheld ? null : { id, login, stranger },
+    }),
+  );
+}
+
+/** A scan's problems are for admins alone, so they reach no other review. */
+async function marked(db: Database, workspaceId: string, projectId: string) {
+  const { practice, reason, createdAt } = observationMarks;
+  const problems = sql`(select json_group_array(json(value))
+    from json_each(${observations.problems}) where key < ${problemsPerMark})`.mapWith(
+    observations.problems,
+  );
+  const rows = await db
+    .select({ practice, reason, at: createdAt, problems })
+    .from(observationMarks)
+    .innerJoin(observations, eq(observations.id, observationMarks.observationId))
+    .where(
+      and(
+        eq(observationMarks.workspaceId, workspaceId),
+        sql`+${observations.projectId} = ${projectId} and +${observations.path} = ''`,
+      ),
+    )
+    .orderBy(desc(createdAt))
+    .limit(ruleLimits.correctionsSearched);
+
+  return rows.flatMap(({ problems, ...said }) =>
+    problems.map(
+      ({ message, citations: [place] }): Correction => ({
+        ...said,
+        path: place?.path ?? "",
+        quote: place?.quote ?? "",
+        claim: message,
+        by: null,
+      }),
+    ),
+  );
+}
+
+/** What was lately disputed or marked incorrect in a project. */
+export async function correctionsOf(
+  db: Database,
+  workspaceId: string,
+  projectId: string,
+): Promise<Correction[]> {
+  const lists = [disputed, marked].map((list) => list(db, workspaceId, projectId));
+  return (await Promise.all(lists)).flat();
+}

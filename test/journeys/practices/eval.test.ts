@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { evalCases } from "../../../core/review/practices/eval/score.ts";
 import { startModelServer } from "../../servers/model.ts";
+import { isRefuting } from "../../support/answers.ts";
 import { assay } from "../../support/cli.ts";
 import { newWorkspace } from "../../support/workspace.ts";
 
@@ -37,7 +38,8 @@ test("every shipped case reaches the model, and its mistakes show in the scores"
   const ran = await assay(["eval", "--on-server", "--repeats", "1", "--json"], { api });
   const { practices, total } = JSON.parse(ran.stdout);
 
-  expect(new Set(model.requests.map(({ prompt }) => caseIn(prompt))).size).toBe(evalCases.length);
+  const finding = model.requests.filter((request) => !isRefuting(request));
+  expect(new Set(finding.map(({ prompt }) => caseIn(prompt))).size).toBe(evalCases.length);
   expect(practices.filter(({ recall }) => recall < 1)).toMatchObject([
     { practice: "words-match-code", recall: 0, unanswered: 2, refusals: { quote_not_found: 4 } },
     { practice: "tests-can-fail", recall: 0, unanswered: 0 },

@@ -14,7 +14,6 @@ import {
   triageByCapture,
   triageByRecord,
 } from "../../../../core/review/examine/admission/triage.ts";
-import { canShowWhole } from "../../../../core/review/examine/prompts/blocks.ts";
 import { groupCalls } from "../../../../core/review/examine/prompts/estimate.ts";
 import type { PracticeResult, ReviewOrigin } from "../../../../core/review/examine/review.ts";
 import { type Mistake, recallMistakes } from "../../../../core/review/examine/rules/mistakes.ts";
@@ -130,11 +129,11 @@ function lessCarried(
   return examiner.conclude(selected, [], { readElsewhere: ledFromCheckout, dependencies, carried });
 }
 
-/** Every call loads the capture, so it keeps only the whole files that a prompt can show. */
+/** Every call loads the capture, so it keeps only the whole files that a model may see and fix. */
 function forPrompts(capture: Capture): Capture {
   const { diff } = capture.sources;
   if (!diff) return capture;
-  const files = diff.files.map((file) => (canShowWhole(file) ? file : { ...file, text: null }));
+  const files = diff.files.map((file) => (file.skipped ? { ...file, text: null } : file));
   return { ...capture, sources: { ...capture.sources, diff: { ...diff, files } } };
 }
 

@@ -23,8 +23,11 @@ import type { Host, Model } from "./host.ts";
 import type { Question } from "./plan.ts";
 
 const linesAround = 40;
-const charactersForClaim = 12_000;
-const charactersForCall = 24_000;
+
+/** Claims in one part share much of their code, so each past the second adds little. */
+function charactersFor({ length }: Claim[]): number {
+  return Math.min(12_000 * length, Math.max(24_000, 3000 * length));
+}
 
 /** A passage whole if it is short, and otherwise the lines of it that are near a claim's. */
 function excerpt(block: Block, claims: Claim[], room: number): Block[] {
@@ -81,11 +84,7 @@ async function rule(
 ): Promise<Ruling[]> {
   const examiner = new Examiner(host, capture, "model");
   const view = examiner.sharedView(claims);
-  const characters = Math.min(
-    roomForSources(room.sizes, claims),
-    charactersForClaim * claims.length,
-    charactersForCall,
-  );
+  const characters = Math.min(roomForSources(room.sizes, claims), charactersFor(claims));
   const blocks = await shownFor(claims, view, new Context(host, capture), characters);
 
   const tools = view.reads.includes("checkout") && capture.checkout !== null;

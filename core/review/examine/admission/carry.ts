@@ -1,6 +1,7 @@
 import { patchIdentity } from "../../../platform/diffs/diff.ts";
 import { digestOf } from "../../../platform/digest.ts";
 import { reviewLimits } from "../../../platform/limits.ts";
+import { counted } from "../../../platform/wording.ts";
 import type { Definition } from "../../practices/definition.ts";
 import type { Citation, SettledPart } from "../observation.ts";
 import type { Capture } from "../sources/capture.ts";
@@ -134,7 +135,7 @@ export function carryOver(
   const clean = reusable.outcome === "does_not_apply" ? reusable.outcome : "met";
   const result: Upheld = {
     outcome: problems.length > 0 ? "not_met" : clean,
-    summary: "",
+    summary: `Carried over from the last review: ${counted(paths.length, "file")}.`,
     problems,
     intended: [],
     refused: [],

@@ -1,7 +1,7 @@
 import type { Message } from "../../../models/call.ts";
 import type { Definition } from "../../practices/definition.ts";
 import type { Refused } from "../admission/admit.ts";
-import type { Lead } from "../admission/candidate.ts";
+import type { Lead, ProposedCitation } from "../admission/candidate.ts";
 import { severityMeanings } from "../observation.ts";
 import { type Mistake, mistakesPreface } from "../rules/mistakes.ts";
 import { defectGroup } from "../sources/view.ts";
@@ -75,8 +75,18 @@ function scopeOf({ paths }: Asked, shown: string[]): string | false {
     : `Judge every file but these: ${quoted(others)}`;
 }
 
+/** Without those into files that another part holds, or that an earlier review settled. */
+function leadsHere({ leads, paths }: Asked, shown: string[]): Lead[] {
+  const elsewhere = ({ source, path }: ProposedCitation): boolean =>
+    source === "diff" && !!path && !(paths?.has(path) && shown.includes(path));
+  return leads.filter(
+    ({ citations = [] }) => citations.length === 0 || !citations.every(elsewhere),
+  );
+}
+
 function practiceText(asked: Asked, blocks: Block[], shown: string[]): string {
-  const { practice, definition, leads, mistakes } = asked;
+  const { practice, definition, mistakes } = asked;
+  const leads = leadsHere(asked, shown);
   const { title, severity, about, criteria, group } = definition;
   const lines = [
     `### Practice ${practice}: ${title} (${severity} at worst)`,
@@ -123,7 +133,7 @@ export function openingMessages(blocks: Block[], asked: Asked[], framing: Framin
   const question = [
     "# End of sources",
     wholeWork &&
-      `This is one part of the work, and the others are judged apart: do not call something missing that another part may hold. The whole work touches ${pathsNamed(wholeWork)}.`,
+      `This is one part of the work, and the others are judged apart. Give each outcome for this part alone, and do not call something missing that another part may hold. The whole work touches ${pathsNamed(wholeWork)}.`,
     brief && "Be brief: few words of analysis, short messages, and no fixes or examples.",
     tools && toolOffer,
     ...asked.map((each) => practiceText(each, blocks, shown)),

@@ -69,6 +69,12 @@ test("a practice whose only claim is refuted is met", async () => {
   expect(defects).toMatchObject({ outcome: "met", summary: "Refuted, and so not said: 1 claim." });
 });
 
+test("a model's fix for a file that the change adds is kept", async () => {
+  const fix = "    return dial(first, (port or 0) + 1)";
+  const { defects } = await review({ "no-defects": [{ ...real, fix }] });
+  expect(defects.problems).toMatchObject([{ fix }]);
+});
+
 test("clean work takes one call", async () => {
   const { model } = await review({});
   expect(model.requests.map(practicesAsked)).toEqual([

@@ -7,6 +7,7 @@ import {
   practicesAsked,
   refuteClaims,
 } from "../../../support/answers.ts";
+import { signedIn } from "../../console/visitor.ts";
 import { reviewing } from "./setup.ts";
 
 const files = { "src/a.ts": "const ok = 1;\neval(input);\n" };
@@ -46,7 +47,7 @@ test("after an outage in refutation the finding is not paid for again, and what 
   const refutes = refuteClaims(() => ({ reason: "It is a constant.", quote: "const ok = 1;" }));
   let refusals = 3;
   model.set({ refute: (request) => (refusals-- > 0 ? { refuse: 500 } : refutes(request)) });
-  const { of, epoch } = await review(files);
+  const { id, of, epoch } = await review(files);
 
   expect([epoch, model.requests.filter((each) => !isRefuting(each)).length]).toEqual([2, 1]);
   expect(await api.get(`/observations/${of.p.observationId}`)).toMatchObject({
@@ -54,6 +55,9 @@ test("after an outage in refutation the finding is not paid for again, and what 
     problems: [],
     refuted: [{ reason: "It is a constant.", evidence: [{ startLine: 1 }] }],
   });
+  const browser = await signedIn(api, (await api.member("admin")).id);
+  const { text } = await browser.get(`/w/${api.slug}/reviews/${id}`);
+  expect(text).toMatch(/1 refuted claim.*It is a constant\./s);
 });
 
 test("a refused candidate that is mended is admitted", async () => {

@@ -30,6 +30,7 @@ const steps = [
     "/practices/ours",
   ],
   ["/practices/ours", "reset", {}, "Nothing here"],
+  ["/practices?project=shop", "follow", {}, "Stop following"],
   ["/review-scope?project=shop", "save", { ignorePaths: "a/**\r\nb/**" }, "a/**\nb/**"],
   ["/feedback", "decide", { decision: "reject" }, ">Rejected</span>", "/feedback/all"],
   ["/feedback/disputes", "except", { paths: "src/d*.js" }, "src/d*.js"],

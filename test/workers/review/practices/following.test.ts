@@ -3,6 +3,7 @@ import { writePracticeFile } from "../../../../core/review/practices/markdown.ts
 import { writtenDefinition } from "../../../../core/review/practices/written.ts";
 import { connectForge } from "../../../servers/forge/connect.ts";
 import { startGitLab } from "../../../servers/gitlab.ts";
+import { signedIn } from "../../console/visitor.ts";
 import { reviewing, soon } from "../examine/setup.ts";
 import { flaws, ownComments, sound } from "../feedback/team.ts";
 
@@ -79,6 +80,10 @@ test("a bad file is named, leaves the review partial, and its practice runs as i
   }
   await expect.poll(() => ownComments(pull)[0]?.body, soon).toContain(at("syntax"));
   expect(JSON.stringify(await api.get(`/reviews/${id}/sarif`))).toContain("no closing ---");
+  const browser = await signedIn(api, (await api.member("admin")).id);
+  for (const page of ["practices?project=shop", `reviews/${id}`]) {
+    expect((await browser.get(`/w/${api.slug}/${page}`)).text).toContain("no closing ---");
+  }
 
   const gone = Object.keys(bad).map((path) => [path, null]);
   repo.commit("main", { ...Object.fromEntries(gone), [at("greedy")]: null });

@@ -1,6 +1,7 @@
 import type { CheckReport } from "../../core/forges/checks.ts";
 import { type ForgeFailure, isForgeFailure, isPassing } from "../../core/forges/failure.ts";
 import type { Forge } from "../../core/forges/forge.ts";
+import { replyName } from "../../core/forges/talk.ts";
 import type { ActionReport, Copies } from "../../core/outbox/action.ts";
 import { markerOf } from "../../core/outbox/marker.ts";
 import { checkOf, copyOf, type ForgeAction, setbackOf } from "./write.ts";
@@ -45,8 +46,8 @@ export async function readBack(
 
   const [self, listed] = await Promise.all([
     acknowledged ? null : forge.self(),
-    order.type === "comment"
-      ? forge.comments(order.on, "work")
+    "on" in order
+      ? forge.comments(order.on, order.type === "comment" ? "work" : undefined)
       : forge.comments({ kind: "pull_request", number: order.number }, "line"),
   ]);
   if (isForgeFailure(self) && isPassing(self)) return cannotTell(self);
@@ -55,7 +56,8 @@ export async function readBack(
   const own = listed.comments.filter(
     ({ author }) => !self || isForgeFailure(self) || author?.id === self.id,
   );
-  const names = order.type === "notes" ? order.notes.map(({ name }) => name) : ["main"];
+  const only = order.type === "reply" ? replyName : "main";
+  const names = order.type === "notes" ? order.notes.map(({ name }) => name) : [only];
   const copies: Copies = {};
   for (const name of names) {
     const marker = markerOf(id, name);

@@ -1,7 +1,7 @@
 import { type CheckReport, isOwnCheck, ownCheckPrefix } from "../../core/forges/checks.ts";
 import { type ForgeFailure, isForgeFailure, isPassing } from "../../core/forges/failure.ts";
 import type { Forge } from "../../core/forges/forge.ts";
-import type { ForgeComment } from "../../core/forges/talk.ts";
+import { type ForgeComment, replyName } from "../../core/forges/talk.ts";
 import type { ActionOrder, ActionReport, Copy, Setback } from "../../core/outbox/action.ts";
 import { fitMarkdown, markerOf, withMarker } from "../../core/outbox/marker.ts";
 import { feedbackLimits } from "../../core/platform/limits.ts";
@@ -61,6 +61,17 @@ export async function writeToForge(
         const edited = await forge.editComment(order.on, { id: earlier.id, place: "work" }, body);
         if (!isGone(edited)) return reportOf(edited);
         if (order.editOnly) return copyGone;
+        if (!mayStart()) return tooLate;
+      }
+      return reportOf(await forge.postComment(order.on, body));
+    }
+
+    case "reply": {
+      const body = withMarker(order.body, markerOf(id, replyName));
+      if (order.threadId !== null) {
+        const replied = await forge.reply(order.on, order.threadId, body);
+        const closed = isGone(replied) || replied?.failed === "refused";
+        if (!closed) return reportOf(replied);
         if (!mayStart()) return tooLate;
       }
       return reportOf(await forge.postComment(order.on, body));

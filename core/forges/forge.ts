@@ -68,6 +68,8 @@ export interface Forge {
   /** From both places, unless one is named. Each place costs a request for every page. */
   comments(name: WorkName, place?: ForgeComment["place"]): Answer<Comments>;
   postComment(name: WorkName, body: string): Answer<ForgeComment>;
+  /** Adds to the thread that `ForgeComment.threadId` names. `not_found` if it is gone. */
+  reply(name: WorkName, threadId: string, body: string): Answer<null>;
   editComment(
     name: WorkName,
     comment: Pick<ForgeComment, "id" | "place">,

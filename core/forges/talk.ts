@@ -5,6 +5,9 @@ import type { Account } from "./record.ts";
 /** All that Assay posts holds a marker that starts so. It is how an echo is known. */
 export const markerPrefix = "<!-- assay:";
 
+/** The name in a reply's marker, which tells it from a note. */
+export const replyName = "reply";
+
 export interface ForgeComment {
   id: string;
   /** On the work as a whole, or on one of its lines. Ids are unique only within a place. */
@@ -68,14 +71,35 @@ export interface WorkThread {
   by: Account | null;
 }
 
-/** A person's comment that begins with the command. A quote or a bot's echo of it does not count. */
-export function asksForReview({ body, author }: WorkComment): { force: boolean } | null {
-  const command = /^\s*\/assay[ \t]+review(?:[ \t]+(?:--)?(force))?(?![\w-])/i.exec(body);
+/** The first `/assay` at the start of a line that is neither quoted nor code, and all that follows. */
+export function commandIn(body: string, word = /^/): string | null {
+  const marks = /^ {0,3}(?:(```|~~~)|\/assay[:,]?(?=\s|$))/gim;
+  let fence: string | null = null;
+  for (const { 0: mark, 1: opened, index } of body.matchAll(marks)) {
+    if (opened) fence = fence === opened ? null : (fence ?? opened);
+    const rest = opened || fence ? null : body.slice(index + mark.length).trimStart();
+    if (rest !== null && word.test(rest)) return rest.trimEnd();
+  }
+  return null;
+}
+
+/** A person's command. A quote or a bot's echo of it does not count. */
+export function asksForReview({
+  body,
+  author,
+}: Pick<WorkComment, "body" | "author">): { force: boolean } | null {
+  const command = /^review(?:[ \t]+(?:--)?(force))?(?![\w-])/i.exec(
+    commandIn(body.trimStart()) ?? "",
+  );
   return command && !author.bot ? { force: command[1] !== undefined } : null;
 }
 
+/** The id under which a comment's `requested` event is delivered. */
+export function requestIdOf(commentId: string): string {
+  return `comment:${commentId}`;
+}
+
 export interface CommentRequest {
-  /** The id under which its `requested` event will be delivered. */
   id: string;
   author: Account;
   canWrite: boolean | null;

@@ -44,6 +44,8 @@ export type ActionOrder =
       editOnly?: boolean;
     }
   | { type: "notes"; number: number; head: string; notes: OrderedNote[] }
+  /** In a thread; or on the work, if it names none or the thread takes no more. */
+  | { type: "reply"; on: WorkName; threadId: string | null; body: string }
   | { type: "note_edit"; number: number; commentId: string; body: string }
   | {
       /** Updates the run that an earlier action of its slot made, so put the head in the slot. */
@@ -151,7 +153,7 @@ export const actionView = z
   .object({
     id: z.string(),
     key: z.string(),
-    type: z.enum(["comment", "notes", "note_edit", "check_run", "webhook"]),
+    type: z.enum(["comment", "notes", "note_edit", "reply", "check_run", "webhook"]),
     status: actionStatus,
     reason: z.string().nullable().describe("Why it waits, failed or was withheld."),
     detail: z.string().nullable(),

@@ -96,7 +96,13 @@ export const feedbackLimits = {
   standingItems: 30,
   /** Recent observations of one account that its practice page reads. */
   standingObservations: 2000,
-  /** A question in a conversation. */
+  /** Commands on one piece of work that are answered within an hour. */
+  repliesPerHour: 20,
+  /** Refusals of commands that are posted in one project in a day. */
+  refusalsPerDay: 20,
+  /** How long a command waits for its answer, or for its review to end. */
+  replyMs: 900_000,
+  /** A question in a conversation or a comment. */
   questionCharacters: 8000,
   /** Turns in one conversation. */
   turns: 200,

@@ -5,6 +5,7 @@ import { noticesKind } from "./outbox/notices.ts";
 import type { AnyItemKind } from "./platform/kind.ts";
 import { conversationsKind } from "./review/feedback/conversations.ts";
 import { feedbackPart } from "./review/feedback/part.ts";
+import { repliesPart } from "./review/feedback/replies.ts";
 import { backfillsKind } from "./review/intake/backfills.ts";
 import { commentRequestsPart } from "./review/intake/comment-requests.ts";
 import { workKind } from "./review/intake/kind.ts";
@@ -23,5 +24,10 @@ export const itemKinds: AnyItemKind[] = [
   requirementKind(requirementWitness),
   runnersKind,
   scansKind,
-  workKind({ comments: commentRequestsPart, feedback: feedbackPart, witness: pullRequestWitness }),
+  workKind({
+    comments: commentRequestsPart,
+    feedback: feedbackPart,
+    replies: repliesPart,
+    witness: pullRequestWitness,
+  }),
 ];

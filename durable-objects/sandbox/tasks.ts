@@ -8,6 +8,7 @@ import { handleTask } from "./platform/handler.ts";
 import { measureTasks } from "./review/examine/tasks.ts";
 import { conversationsTasks } from "./review/feedback/conversations/tasks.ts";
 import { feedbackTasks } from "./review/feedback/notes.ts";
+import { replyHandler } from "./review/feedback/replies.ts";
 import { intakeTasks } from "./review/intake.ts";
 import { scansTasks } from "./review/scans/tasks.ts";
 import { lookHandler } from "./witness/look.ts";
@@ -20,6 +21,7 @@ export const taskHandlers: TaskHandler[] = [
   ...feedbackTasks,
   ...measureTasks(requirementTextFor),
   ...scansTasks,
+  replyHandler,
   lookHandler,
   releaseHandler,
   roomHandler,

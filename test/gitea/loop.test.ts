@@ -32,7 +32,7 @@ async function connected(name, ...options) {
   };
   const [connection] = (await api.get("/connections")).data;
   const deliveries = async () => (await api.get(`/connections/${connection.id}/deliveries`)).data;
-  return { api, forge, deliveries, said: connecting.stdout };
+  return { api, forge, repo, deliveries, said: connecting.stdout };
 }
 
 test("with webhooks, a pull request gets notes on its lines, and is fixed, merged and released", async () => {
@@ -58,4 +58,31 @@ test("with webhooks off, polling does the same", async () => {
   const { api, forge, deliveries } = await connected("polled", "--no-webhook");
   await reviewAndRelease(api, forge, () => api.post("/projects/polled/poll"));
   expect(await deliveries()).toEqual([]);
+});
+
+test("a command on a note's line is answered in its thread, which a dispute still finds", async () => {
+  const { api, forge, repo } = await connected("replied", "--no-webhook");
+  await forge.push({ "src/a.js": "start();\ndebugger;\n" });
+  await forge.open(
+    "Start the shop",
+    "The shop did not start, so this starts it on the first request.",
+  );
+  const bodies = async () => {
+    await api.post("/projects/replied/poll");
+    return (await forge.notes()).map(({ line, body }) => `${line} ${body}`);
+  };
+  const seen = () => expect.poll(bodies, { interval: 500 });
+  const say = (body) =>
+    repo.as(gitea.tokens.reviewer).post("/pulls/1/reviews", {
+      event: "COMMENT",
+      comments: [{ path: "src/a.js", new_position: 2, body }],
+    });
+
+  await seen().toHaveLength(1);
+  await expect.poll(forge.comments).toHaveLength(1);
+  await say("/assay why");
+  await seen().toContainEqual(expect.stringMatching(/^2 \*\*A1\*\* comes from the practice/));
+  await say("/assay wrong it is meant");
+  await seen().toContainEqual(expect.stringMatching(/^2 \*\*Disputed/));
+  expect(await forge.notes()).toHaveLength(4);
 });

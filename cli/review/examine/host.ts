@@ -117,21 +117,31 @@ export function hostOf(
   };
 }
 
+/** Local work as an examination takes it. `used` gains what each model call uses. */
+export async function hosted(
+  work: LocalWork,
+  setting: Setting,
+  used: Usage[],
+): Promise<{ host: Host; model: Model; record: WorkRecord }> {
+  const kinds = [...Object.keys(work.sources), "checkout"];
+  const supplied = Object.fromEntries(kinds.map((kind) => [kind, kind]));
+  const record = workRecord.parse({ ...work.record, supplied, updatedAt: Date.now() });
+
+  const model: Model = setting.model
+    ? (await import("./calls.ts")).lendModel(setting.model, newId("try"), used)
+    : { call: async () => withholding("no_model") };
+  return { host: hostOf(work, setting), model, record };
+}
+
 /** Examines work in this process. A stop, which a server would wait out, is returned. */
 export async function examineHere(
   work: LocalWork,
   practices: Selected[],
   setting: Setting,
 ): Promise<(Examined & { usage: UsageTotals }) | Stop> {
-  const kinds = [...Object.keys(work.sources), "checkout"];
-  const supplied = Object.fromEntries(kinds.map((kind) => [kind, kind]));
-  const record = workRecord.parse({ ...work.record, supplied, updatedAt: Date.now() });
-
   const used: Usage[] = [];
-  const model: Model = setting.model
-    ? (await import("./calls.ts")).lendModel(setting.model, newId("try"), used)
-    : { call: async () => withholding("no_model") };
-  const examined = await examine(hostOf(work, setting), model, { record, practices });
+  const { host, model, record } = await hosted(work, setting, used);
+  const examined = await examine(host, model, { record, practices });
   return "cause" in examined ? examined : { ...examined, usage: totalsOf(used) };
 }
 

@@ -79,11 +79,7 @@ function fixLines({ fix }: AdmittedProblem): string[] {
 }
 
 /** One problem, and its repeats in other places. */
-function problemLines([problem, ...repeats]: (AdmittedProblem & {
-  practice: string;
-  trigger?: string;
-  effect?: string;
-})[]): string[] {
+function problemLines([problem, ...repeats]: ReturnType<typeof problemsOf>): string[] {
   if (!problem) return [];
   const { practice, severity, message, trigger, effect, suggestion } = problem;
   const [where, ...related] = problem.citations;

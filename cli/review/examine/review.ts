@@ -23,6 +23,7 @@ export interface ReviewOptions extends ChangeOptions {
   failOn: Severity;
   ignore?: string[];
   fix?: boolean;
+  summary?: boolean;
 }
 
 export async function review(range: string | undefined, options: ReviewOptions): Promise<void> {
@@ -35,16 +36,19 @@ export async function review(range: string | undefined, options: ReviewOptions):
     range,
     options,
   );
+  const summariser = options.summary ? await import("./summary.ts") : undefined;
+  const summary = await summariser?.summarise(change, options);
   const fixer = options.fix ? await import("./fix.ts") : undefined;
   const fixes = await fixer?.applyFixes(change, problemsOf(report));
 
+  const say = options.format === "text" ? console.log : console.error;
+  if (summariser && summary && options.format !== "json") say(summariser.summaryText(summary));
   if (options.format === "text") console.log(reportText(heading, report));
-  else if (options.format === "json") printJson({ base: change.base, ...report, fixes });
+  else if (options.format === "json") printJson({ base: change.base, ...report, summary, fixes });
   else {
     for (const { practice, detail } of report.overruled) console.error(`${practice}: ${detail}`);
     printJson(sarif());
   }
-  const say = options.format === "text" ? console.log : console.error;
   if (fixer && fixes) say(fixer.fixesText(fixes, Boolean(options.staged)));
   process.exitCode = exitCodeOf(report, options.failOn);
 }

@@ -12,6 +12,7 @@ export function reviewVerbs(program: Command): void {
     )
     .option("--repo <folder>", "the repository", ".")
     .option("--staged", "review what is staged instead")
+    .option("--summary", "also say what the change does")
     .option("--fix", "apply the fixes that problems carry to the working tree")
     .addOption(
       new Option("--format <format>", "how to print it")

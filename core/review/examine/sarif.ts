@@ -54,11 +54,7 @@ function fixesOf({ fix, suggestion, lineage, citations: [place] }: Problem): obj
   return { fixes: [{ description, artifactChanges }] };
 }
 
-function resultOf(
-  problem: Problem & { trigger?: string; effect?: string },
-  ruleId: string,
-  observationId: string,
-): object {
+function resultOf(problem: Problem, ruleId: string, observationId: string): object {
   const { identity, severity, message, trigger, effect, suggestion, lineage } = problem;
   const rules = problem.citations.filter(isRule).map(ruleInWords);
   const words = [

@@ -1,3 +1,4 @@
+import { commandIn } from "../../forges/talk.ts";
 import { feedbackLimits } from "../../platform/limits.ts";
 import { mask } from "../../platform/masking/masking.ts";
 import { shorten } from "../../platform/wording.ts";
@@ -13,13 +14,13 @@ export interface DisputeCommand {
   reason: string;
 }
 
+const wrong = /^wrong(?![\w-])[:,]?/i;
+
 /** Reads `/assay wrong [A3] REASON` at the start of a line that is neither quoted nor code. */
 export function readDispute(body: string): DisputeCommand | null {
-  const prose = body.replaceAll(/^ {0,3}(```|~~~)[\s\S]*?(?:^ {0,3}\1|$(?![\s\S]))/gm, "");
-  const command = /^ {0,3}\/assay[ \t\u00a0]+wrong(?![\w-])[:,]?/im.exec(prose);
-  if (!command) return null;
+  const rest = commandIn(body, wrong)?.replace(wrong, "").trim();
+  if (rest === undefined) return null;
 
-  const rest = prose.slice(command.index + command[0].length).trim();
   const label = /^A(\d{1,6})(?![\w-])[:,.]?/i.exec(rest);
   const reason = rest.slice(label?.[0].length ?? 0).trim();
   return {

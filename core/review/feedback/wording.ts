@@ -43,7 +43,7 @@ function severityName(severity: Severity | null): string {
   return (severity ?? "minor").replace(/^./, (letter) => letter.toUpperCase());
 }
 
-function quoteBlock(quote: string): string[] {
+export function quoteBlock(quote: string): string[] {
   if (quote.trim() === "") return [];
   const lines = quote.split("\n");
   const shown = lines.slice(0, feedbackLimits.quoteLines);
@@ -98,7 +98,7 @@ export interface Worded {
 /** A piece's own words. They name no line or commit, so they hold while the problem moves. */
 export function wordPiece(
   practiceTitle: string,
-  problem: Problem & { trigger?: string; effect?: string },
+  problem: Problem,
   { message, suggestion }: Words = problem,
   syntax: SuggestionSyntax = null,
 ): Worded {

@@ -27,3 +27,22 @@ test("the latest commit is reviewed with no set-up, and what went unexamined is 
   expect(model.requests).toEqual([]);
   expect(exitCode).toBe(1);
 });
+
+test("--summary says what it can quote, and with no model lists the commits", async () => {
+  const points = [
+    { text: "It starts the shop.", citations: [{ path: "a.js", quote: "startShop(port);" }] },
+    { text: "It is invented.", citations: [{ path: "a.js", quote: "stopShop();" }] },
+  ];
+  const model = await startModelServer({ answer: () => ({ json: { points } }) });
+  onTestFinished(model.stop);
+  const { folder, commit } = createRepository();
+  commit("Open the shop", { "a.js": "startShop(port);\n" });
+  const review = (env) => assay(["review", "--summary", "--repo", folder], { env });
+
+  const { baseUrl, apiKey } = model.setting();
+  const env = { ASSAY_MODEL_BASE_URL: baseUrl, ASSAY_MODEL_NAME: "m", ASSAY_MODEL_API_KEY: apiKey };
+  expect((await review(env)).stdout).toContain(
+    "Summary:\n  - It starts the shop. (a.js:1)\n  1 file changed in 1 commit, +1 −0.\n  Left out as unproved: 1 statement.",
+  );
+  expect((await review({})).stdout).toContain("Summary:\n  - Open the shop\n");
+});

@@ -83,6 +83,25 @@ export function workRoutes(route) {
     return context.json(view.comment(repo, comment), 201);
   });
 
+  route(
+    "POST",
+    "/pulls/:number/comments/:id/replies",
+    "pull_requests",
+    async (context, repo, author) => {
+      const work = pullIn(context, repo);
+      const first = found(work.notes.find(({ id }) => id === Number(context.req.param("id"))));
+      if (first.thread !== first.id) refuse(422, "Replies to replies are not supported");
+      const { id: _id, createdAt: _createdAt, ...place } = first;
+      const comment = work.add({
+        ...place,
+        body: checkBody((await context.req.json()).body),
+        author,
+      });
+      repo.announce("commented", { work, comment });
+      return context.json(view.comment(repo, comment), 201);
+    },
+  );
+
   for (const [folder, list] of Object.entries({ issues: "comments", pulls: "notes" })) {
     route("PATCH", `/${folder}/comments/:id`, "pull_requests", async (context, repo) => {
       const all = repo.work.flatMap((one) => one[list]);

@@ -56,6 +56,18 @@ function sharedRoutes(route, folder, kind) {
     repo.announce("commented", { work, comment });
     return context.json(view.note(comment), 201);
   });
+  route("POST", `${folder}/:iid/discussions/:id/notes`, async (context, repo, author) => {
+    const work = workIn(context, repo);
+    const first = notesOf(work).find((one) => view.discussionId(one) === context.req.param("id"));
+    const { id: _id, createdAt: _createdAt, ...place } = found(first);
+    const comment = work.add({
+      ...place,
+      body: checkBody((await context.req.json()).body),
+      author,
+    });
+    repo.announce("commented", { work, comment });
+    return context.json(view.note(comment), 201);
+  });
   route("PUT", `${folder}/:iid/notes/:id`, async (context, repo) => {
     const notes = notesOf(workIn(context, repo));
     const note = found(notes.find(({ id }) => id === Number(context.req.param("id"))));

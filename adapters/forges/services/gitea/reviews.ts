@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Account } from "../../../../core/forges/record.ts";
-import { type ForgeComment, markerPrefix } from "../../../../core/forges/talk.ts";
+import { type ForgeComment, markerPrefix, replyName } from "../../../../core/forges/talk.ts";
 import { derivedId } from "../../../../core/platform/digest.ts";
 import { type ForgeClient, type Listed, segment } from "../../http/client.ts";
 import { fail } from "../../http/errors.ts";
@@ -29,10 +29,14 @@ const note = commentFields.extend({
   resolver: z.object({}).nullish(),
 });
 
+function isOurNote(body: string): boolean {
+  return body.includes(markerPrefix) && !body.includes(`${markerPrefix}${replyName}:`);
+}
+
 export function giteaReviews(
   api: ForgeClient,
   self: () => Promise<Account>,
-): Part<"reviews" | "comments" | "editComment" | "postNotes"> {
+): Part<"reviews" | "comments" | "reply" | "editComment" | "postNotes"> {
   const reviewsOf = (number: number | null) =>
     api.all(z.array(listedReview), `/pulls/${number}/reviews`, fullPages);
   const notesIn = (number: number, { id }: Review) =>
@@ -51,7 +55,7 @@ export function giteaReviews(
         const first = firsts.get(spot) ?? one;
         firsts.set(spot, first);
         // A reply is taken to answer the newest of our notes on its line.
-        if (one.body.includes(markerPrefix)) threads.set(spot, one.id);
+        if (isOurNote(one.body)) threads.set(spot, one.id);
         rows.push({
           ...commentOf(one),
           threadId: threads.get(spot) ?? first.id,
@@ -76,7 +80,24 @@ export function giteaReviews(
     }
   }
 
+  async function findNote(number: number, id: string): Promise<z.infer<typeof note>> {
+    for (const given of await reviewsOf(number)) {
+      if (given.state === "pending" || given.comments_count === 0) continue;
+      const found = (await notesIn(number, given)).find((one) => one.id === id);
+      if (found) return found;
+    }
+    return fail("not_found", `Note ${id} is gone.`);
+  }
+
   return {
+    /** Its API has no replies, and a note on the same line is shown as one. */
+    async reply({ number }, threadId, body) {
+      const { path, position, original_position } = await findNote(number, threadId);
+      const comments = [{ path, body, new_position: position, old_position: original_position }];
+      await clearPending(number);
+      const order = { event: "COMMENT", body: notesBody, comments };
+      return api.tell("POST", `/pulls/${number}/reviews`, order);
+    },
     async reviews(pullRequest) {
       const submitted = ["approved", "request_changes", "comment"];
       return (await reviewsOf(pullRequest.number))

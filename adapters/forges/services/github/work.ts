@@ -67,6 +67,7 @@ export function githubWork(
   | "listWork"
   | "reviews"
   | "comments"
+  | "reply"
   | "editComment"
   | "postNotes"
   | "findPullRequest"
@@ -91,6 +92,8 @@ export function githubWork(
       ]);
       return joinComments(lists);
     },
+    reply: ({ number }, threadId, body) =>
+      api.tell("POST", `/pulls/${number}/comments/${segment(threadId)}/replies`, { body }),
     editComment(_work, { id, place }, body) {
       const path = `/${place === "line" ? "pulls" : "issues"}/comments/${segment(id)}`;
       return api.write(comment, "PATCH", path, { body });

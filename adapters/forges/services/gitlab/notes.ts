@@ -46,7 +46,7 @@ const discussions = z.array(z.object({ id, notes: z.array(note) }));
 
 export function gitlabNotes(
   api: ForgeClient,
-): Part<"comments" | "postComment" | "editComment" | "postNotes"> {
+): Part<"comments" | "postComment" | "reply" | "editComment" | "postNotes"> {
   return {
     async comments(name, only) {
       const { rows, complete } = await api.list(discussions, `${pathOf(name)}/discussions`);
@@ -62,6 +62,8 @@ export function gitlabNotes(
     async postComment(name, body) {
       return commentOf(await api.write(note, "POST", `${pathOf(name)}/notes`, { body }));
     },
+    reply: (name, threadId, body) =>
+      api.tell("POST", `${pathOf(name)}/discussions/${segment(threadId)}/notes`, { body }),
     async editComment(name, { id }, body) {
       const path = `${pathOf(name)}/notes/${segment(id)}`;
       return commentOf(await api.write(note, "PUT", path, { body }));

@@ -4,10 +4,12 @@ import {
   citedPaths,
   isWithholding,
   type Upheld,
+  unprovedAbsence,
 } from "../../../../core/review/examine/admission/admit.ts";
 import type {
   ParsedCandidate,
   ProposedCitation,
+  ProposedProblem,
 } from "../../../../core/review/examine/admission/candidate.ts";
 import {
   apartFrom,
@@ -108,6 +110,11 @@ export class Examiner {
       if (text) files.set(path, text);
     }
     return files;
+  }
+
+  /** True as well for a claim that calls nothing absent. */
+  provesAbsence(claim: ProposedProblem): boolean {
+    return unprovedAbsence(claim, this.#searches, this.#reader === "model") === null;
   }
 
   /** Null if there is none to be had. */

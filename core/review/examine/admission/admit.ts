@@ -32,7 +32,7 @@ const sweepingClaim =
  * Why a claim that the repository lacks something is not proved, or null. Searching for a part of
  * the name is enough, since whatever holds the name holds the part.
  */
-function unprovedAbsence(
+export function unprovedAbsence(
   { absence, message }: ProposedProblem,
   searches: SearchResult[],
   byModel: boolean,

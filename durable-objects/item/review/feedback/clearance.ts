@@ -17,6 +17,7 @@ import { anchorOf } from "../../../../core/review/feedback/wording.ts";
 import { announceProposals } from "./approval.ts";
 import { type FeedbackStep, type Pieces, piecesOf } from "./pieces.ts";
 import { placeDigest, publish, workNameOf } from "./publish.ts";
+import { clearReply, replyTag } from "./reply-actions.ts";
 import { carriedBy, recordNotes, tagOf } from "./settle.ts";
 
 /** A summary that follows its notes this closely shares their look at the forge. */
@@ -86,6 +87,8 @@ export async function clearAction(
   step: FeedbackStep,
   { actionId, copies, seen, ...asked }: CommandInput<GateCommands["clearAction"]>,
 ): Promise<Clearance> {
+  if (asked.tag === replyTag) return clearReply(step);
+
   const { state, record, now } = step;
   const tag = tagOf(asked.tag);
   const pieces = await piecesOf(step);

@@ -24,7 +24,8 @@ export const feedbackPart: WorkPart<FeedbackState, FeedbackCommands> = {
     const closed =
       (event.name === "closed" || event.name === "merged") && step.record?.state !== "open";
     const changed = event.name === "pushed" || event.name === "edited";
-    if (!step.state.spoken || !(tag || reaction || closed || changed)) return;
+    const concerned = step.state.spoken && (tag || reaction || closed || changed);
+    if (!concerned && reaction?.type !== "dispute") return;
 
     const pieces = await piecesOf(step);
     if (closed) dropProposals(pieces);
@@ -32,7 +33,7 @@ export const feedbackPart: WorkPart<FeedbackState, FeedbackCommands> = {
     if (changed) askAboutQuotes(pieces);
     if (news && tag) settleAction(pieces, news, tag);
     if (reaction) step.state.reactions.push(reaction);
-    applyReactions(pieces);
+    await applyReactions(pieces);
   },
 
   forget({ state }, accountId) {
@@ -48,7 +49,7 @@ export const feedbackPart: WorkPart<FeedbackState, FeedbackCommands> = {
     const { state, now } = step;
     const [run] = state.runs;
     if (run && run.dueAt <= now) await advanceComposition(step, run);
-    if (isDue(state.askAt, now)) askAboutDisputes(await piecesOf(step));
+    if (isDue(state.askAt, now)) await askAboutDisputes(await piecesOf(step));
   },
 
   commands: {
@@ -64,7 +65,7 @@ export const feedbackPart: WorkPart<FeedbackState, FeedbackCommands> = {
         (one) => one.type === "dispute" && one.commentId === commentId,
       );
       if (waiting) Object.assign(waiting, facts, { placed: true });
-      applyReactions(await piecesOf(step));
+      await applyReactions(await piecesOf(step));
       return null;
     },
 
@@ -74,7 +75,7 @@ export const feedbackPart: WorkPart<FeedbackState, FeedbackCommands> = {
         if (!pieces.all.some((piece) => piece.threadId === threadId)) continue;
         step.state.reactions.push(threadReaction(threadId, resolved, step.now));
       }
-      applyReactions(pieces);
+      await applyReactions(pieces);
       return null;
     },
   },

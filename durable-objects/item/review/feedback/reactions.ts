@@ -10,10 +10,17 @@ import { untilAnswered } from "../../platform/deadlines.ts";
 import type { AbsorbedEvent } from "../../platform/kind.ts";
 import type { FeedbackStep, Pieces, Reaction } from "./pieces.ts";
 import { publish, workNameOf } from "./publish.ts";
+import { queueRefusal } from "./reply-actions.ts";
 
 const keptMs = dayMs;
 const keptAtMost = 50;
 const askAboutDispute = untilAnswered(disputeTask, { firstMs: 30_000 });
+
+const refusals = {
+  cannot_write: "cannot_dispute",
+  no_note_named: "no_note_named",
+  forge_unavailable: "unanswered",
+} as const;
 
 type Dispute = Extract<Reaction, { type: "dispute" }>;
 
@@ -94,7 +101,7 @@ function notesAreAwaited({ all }: Pieces): boolean {
 }
 
 /** Whether the reaction has been dealt with, one way or the other. */
-function apply(pieces: Pieces, reaction: Reaction): boolean {
+async function apply(pieces: Pieces, reaction: Reaction): Promise<boolean> {
   const { step } = pieces;
   const piece = targetOf(pieces, reaction);
   const expired = reaction.expiresAt <= step.now;
@@ -116,21 +123,24 @@ function apply(pieces: Pieces, reaction: Reaction): boolean {
   const reason =
     allowed === false ? "cannot_write" : placed ? "no_note_named" : "forge_unavailable";
   step.log("dispute_refused", { commentId, reason });
+  await queueRefusal(step, reaction, refusals[reason]);
   return true;
 }
 
 /** Applies what people did to notes, as far as it can be applied yet. */
-export function applyReactions(pieces: Pieces): void {
+export async function applyReactions(pieces: Pieces): Promise<void> {
   const { state } = pieces.step;
   if (state.reactions.length === 0) return;
 
   const before = pieces.all.map(stateOf).join();
-  state.reactions = state.reactions.filter((one) => !apply(pieces, one)).slice(0, keptAtMost);
+  const left: Reaction[] = [];
+  for (const reaction of state.reactions) if (!(await apply(pieces, reaction))) left.push(reaction);
+  state.reactions = left.slice(0, keptAtMost);
   if (pieces.all.map(stateOf).join() !== before) publish(pieces);
 }
 
-export function askAboutDisputes(pieces: Pieces): void {
-  applyReactions(pieces);
+export async function askAboutDisputes(pieces: Pieces): Promise<void> {
+  await applyReactions(pieces);
 
   const { step } = pieces;
   const work = workNameOf(pieces);

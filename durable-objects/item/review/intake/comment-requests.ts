@@ -4,6 +4,7 @@ import {
   type CommentRequest,
   type CommentRequestCommands,
   commentRequestTask,
+  requestIdOf,
   type WorkComment,
 } from "../../../../core/forges/talk.ts";
 import { earliest, untilAnswered } from "../../platform/deadlines.ts";
@@ -46,7 +47,7 @@ export const commentRequestsPart: WorkPart<Pending[], CommentRequestCommands> = 
       step.log("request_refused", { reason: canWrite === false ? "cannot_write" : "rate_limited" });
       return;
     }
-    const request = { ...asked, id: `comment:${comment.id}`, author, canWrite };
+    const request = { ...asked, id: requestIdOf(comment.id), author, canWrite };
     step.state.push({ request, sends: 0, dueAt: step.now });
   },
 

@@ -238,6 +238,19 @@ export function forgeContract(arrange) {
     expect(all.find(({ body }) => body.startsWith("Fixed"))).toMatchObject({ place: "line" });
   });
 
+  test("a reply joins its note's thread, on either side of the diff", async () => {
+    const { comments: notes } = await forge.comments(name, "line");
+    const threads = notes.slice(0, 2).map(({ threadId }) => threadId);
+    const body = "Because <!-- assay:reply:r -->";
+    for (const threadId of threads) expect(await forge.reply(name, threadId, body)).toBeNull();
+
+    const replies = (await forge.comments(name, "line")).comments.filter(
+      (one) => one.body === body,
+    );
+    expect(replies.map(({ threadId }) => threadId)).toEqual(threads);
+    expect(await forge.reply(name, "999999", body)).toMatchObject({ failed: "not_found" });
+  });
+
   test("a person's approval is a review, and our notes are not", async () => {
     await world.approve(pull.number);
     const review = { verdict: "approved", reviewer: { login: world.logins.writer } };

@@ -55,6 +55,8 @@ test.each([
   ["breaks JavaScript", "a.js", "  log(n);", "  log(n;"],
   ["breaks Python", "a.py", "    use(port)", "    if port"],
   ["leaves a Python block empty", "a.py", "    use(port)", "    if port:"],
+  ["indents Python unevenly", "a.py", "    return port", "  return port"],
+  ["mixes tabs into Python", "a.py", "    return port", "\treturn port"],
   ["breaks Go", "a.go", "\treturn 1", "\treturn 1 }"],
   ["breaks JSON", "a.json", '  "b": 2', '  "b": 2,'],
   ["breaks JSON with comments", "tsconfig.json", '  "a": 1,', '  "a": [1,'],

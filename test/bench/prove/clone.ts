@@ -42,19 +42,27 @@ export function editOneLine(repo, changed) {
 
 const untracked = (repo) => git(repo, "ls-files", "-z", "--others", "--directory").split("\0");
 
+/** Gives a function that removes the files that have appeared since, and undoes edits. */
+export function tidier(repo) {
+  const before = new Set(untracked(repo));
+  return (place = "HEAD") => {
+    git(repo, "checkout", "--force", place);
+    for (const path of untracked(repo).filter((path) => path && !before.has(path)))
+      rmSync(join(repo, path), { recursive: true });
+  };
+}
+
 /** Does the work at a commit, then puts the clone back and removes the files that have appeared. */
 export async function atCommit(repo, commit, work) {
   if (git(repo, "status", "--porcelain", "--untracked-files=no"))
     throw new Error(`${repo} has uncommitted changes`);
   const place = git(repo, "branch", "--show-current") || git(repo, "rev-parse", "HEAD");
-  const before = new Set(untracked(repo));
+  const tidy = tidier(repo);
 
   git(repo, "checkout", "--detach", commit);
   try {
     return await work();
   } finally {
-    git(repo, "checkout", "--force", place);
-    for (const path of untracked(repo).filter((path) => path && !before.has(path)))
-      rmSync(join(repo, path), { recursive: true });
+    tidy(place);
   }
 }

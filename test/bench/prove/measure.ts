@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { execa, execaSync } from "execa";
 import { launcher } from "../../../cli/platform/launch/build.js";
-import { atCommit, changeAt, editOneLine, git } from "./clone.ts";
+import { atCommit, changeAt, editOneLine, git, tidier } from "./clone.ts";
 import { peersByTool } from "./peers.ts";
 
 const takesFiles = ["vitest", "jest", "mocha", "node", "pytest"];
@@ -52,7 +52,7 @@ async function runAssay({ time, scratch }, base) {
 }
 
 async function runPeer(trial) {
-  const peer = peersByTool[trial.tool]?.ready(trial) ?? "it has no peer";
+  const peer = (await peersByTool[trial.tool]?.ready(trial)) ?? "it has no peer";
   if (typeof peer === "string") return { failure: peer };
 
   const { stdout: _, ...run } = await trial.time(peer.command, { statuses: peer.statuses });
@@ -93,11 +93,12 @@ export function measure(clone, commit, turn, options) {
       const row = { repo, commit, tool, lines: Object.values(trial.changed).flat().length };
       if (row.lines === 0) return { ...row, skipped: "it adds no line of code" };
 
+      const tidy = tidier(repo);
       for (const side of turn % 2 ? ["peer", "assay"] : ["assay", "peer"]) {
         const running = side === "peer" ? runPeer(trial) : runAssay(trial, base);
         row[side] = await running.catch((error) => ({ failure: error.message }));
         options.signal.throwIfAborted();
-        git(repo, "checkout", "--force", "HEAD");
+        tidy();
       }
       return { ...row, again: row.assay.failure ? undefined : await runAgain(trial, base) };
     } finally {

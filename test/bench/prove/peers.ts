@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 
 import { availableParallelism } from "node:os";
 import { basename, join } from "node:path";
 import { execaSync } from "execa";
+import { parse } from "../../../core/platform/syntax/tree.ts";
 import { readReport } from "../../../core/proof/reports/read.ts";
 import { git } from "./clone.ts";
 
@@ -17,13 +18,14 @@ function rangesOf(lines) {
   return starts.map((start, index) => `${start}-${ends[index]}`);
 }
 
-function stryker({ repo, tool, changed, scratch }) {
+function stryker({ repo, tool, test, changed, scratch }) {
   const plugin = join(repo, `node_modules/@stryker-mutator/${tool}-runner/dist/src/index.js`);
   if (!existsSync(plugin)) return "Stryker is not installed in the clone";
 
   const report = join(scratch, "stryker.json");
   const settings = {
     testRunner: tool,
+    [tool]: { configFile: /--config (\S+)/.exec(test)?.[1] },
     plugins: [plugin],
     coverageAnalysis: "perTest",
     concurrency: Number(cores),
@@ -90,10 +92,11 @@ function cargoMutants({ repo, scratch, peers }) {
     // It runs one mutant at a time, as its manual advises, since the build and the tests use every core.
     command: [program, "mutants", "--in-diff", diff, "--output", scratch],
     statuses: [0, 2, 3],
-    gaps: () =>
-      [...readFileSync(missed, "utf8").matchAll(/^([^:\n]+):(\d+):\d+: (.*)/gm)].map(
-        ([, path, line, change]) => ({ path, line: Number(line), change }),
-      ),
+    gaps() {
+      if (!existsSync(missed)) throw new Error("it has no mutant on these lines, and ran no test");
+      const lines = readFileSync(missed, "utf8").matchAll(/^([^:\n]+):(\d+):\d+: (.*)/gm);
+      return [...lines].map(([, path, line, change]) => ({ path, line: Number(line), change }));
+    },
   };
 }
 
@@ -115,8 +118,46 @@ function gremlins({ scratch, peers }) {
   };
 }
 
-function pit({ changed, scratch, pit: version }) {
+const methodsIn = (node) =>
+  node.is("MethodDeclaration", "ConstructorDeclaration")
+    ? [node]
+    : node.children.flatMap(methodsIn);
+
+/** PIT takes no lines, so it is held to the changed methods by leaving out the others. */
+async function unchangedMethods(repo, changed) {
+  const [all, touched] = [new Set(), new Set()];
+  for (const [path, lines] of Object.entries(changed)) {
+    const { root, lineAt } = await parse(path, readFileSync(join(repo, path), "utf8"));
+    for (const node of methodsIn(root)) {
+      const name = node.is("MethodDeclaration") ? node.child("Definition").text : "<init>";
+      all.add(name);
+      if (lines.some((line) => lineAt(node.from) <= line && line <= lineAt(node.to)))
+        touched.add(name);
+    }
+  }
+  return [...all.difference(touched)];
+}
+
+/** PIT finds its plugin for JUnit 5 only among its dependencies in the pom. */
+function addJunit5Plugin(repo, version) {
+  const pom = readFileSync(join(repo, "pom.xml"), "utf8");
+  if (!pom.includes("junit-jupiter")) return;
+
+  const named = (artifact, number) =>
+    `<groupId>org.pitest</groupId><artifactId>${artifact}</artifactId><version>${number}</version>`;
+  const needs = `<dependencies><dependency>${named("pitest-junit5-plugin", "1.2.3")}</dependency></dependencies>`;
+  const plugins = `<plugins><plugin>${named("pitest-maven", version)}${needs}</plugin></plugins>`;
+  const always = "<activation><jdk>[1,)</jdk></activation>";
+  const profile = `<profile><id>pit</id>${always}<build>${plugins}</build></profile>`;
+  const [at, text] = pom.includes("</profiles>")
+    ? ["</profiles>", profile]
+    : ["</project>", `<profiles>${profile}</profiles>`];
+  writeFileSync(join(repo, "pom.xml"), pom.replace(at, text + at));
+}
+
+async function pit({ repo, changed, scratch, pit: version }) {
   if (!version) return "no version of PIT was given";
+  addJunit5Plugin(repo, version);
 
   const paths = Object.keys(changed);
   const classes = paths.map((path) =>
@@ -125,6 +166,7 @@ function pit({ changed, scratch, pit: version }) {
   const goal = `org.pitest:pitest-maven:${version}:mutationCoverage`;
   const settings = [
     `targetClasses=${classes.flatMap((name) => [name, `${name}$*`])}`,
+    `excludedMethods=${await unchangedMethods(repo, changed)}`,
     "targetTests=*",
     `threads=${cores}`,
     "outputFormats=XML",

@@ -1,5 +1,6 @@
 import { text } from "node:stream/consumers";
 import { InvalidArgumentError } from "commander";
+import { quote } from "shell-quote";
 
 /** Asks on standard error, so that what a command prints can still be piped. */
 export async function confirmed(question: string): Promise<boolean> {
@@ -69,7 +70,6 @@ export async function readSecret(name: string): Promise<string> {
 
 /** Words as a POSIX shell must be given them to read them back unchanged. */
 export function shellWords(words: string[]): string {
-  const quote = (word: string): string =>
-    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-  return words.map(quote).join(" ");
+  // The library would escape the `=` of a setting, and the `:` of an address.
+  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : quote([word]))).join(" ");
 }

@@ -1,4 +1,3 @@
-import { globSync } from "node:fs";
 import { dirname, extname } from "node:path/posix";
 import { hasBinaryName, skipReason } from "../../core/platform/diffs/paths.ts";
 import type { BreakLanguage } from "../../core/proof/breaks/break.ts";
@@ -52,18 +51,6 @@ function foldersAbove(path: string): string[] {
   return folder === "." ? [""] : [folder, ...foldersAbove(folder)];
 }
 
-/** Python needs no manifest, so tests at the top of a repository are sign enough. */
-function isBarePython({ language }: TestTool, checkout: string, folder: string): boolean {
-  if (language !== "python" || folder !== "") return false;
-  const tests = ["test_*.py", "*_test.py", "test{,s}/**/{test_*,*_test}.py"];
-  return globSync(tests, { cwd: checkout }).length > 0;
-}
-
-/** Nor does Node's own runner, where a person's command names it. */
-function isBareNode({ name }: TestTool, folder: string, command: string): boolean {
-  return name === "node --test" && folder === "" && command.split(" ").includes("--test");
-}
-
 /** Each file goes to the nearest package above it whose tool tests its language. */
 export function packagesOf(
   checkout: string,
@@ -75,12 +62,7 @@ export function packagesOf(
     const found =
       known.get(folder) ??
       testTools
-        .filter(
-          (tool) =>
-            tool.tests(checkout, folder) ||
-            isBarePython(tool, checkout, folder) ||
-            isBareNode(tool, folder, command),
-        )
+        .filter((tool) => tool.tests(checkout, folder, command))
         .filter((tool, at, all) => all.findIndex((one) => one.language === tool.language) === at)
         .map((tool) => ({ folder, tool, files: [] }));
     known.set(folder, found);

@@ -41,7 +41,7 @@ async function examine(suite: Suite): Promise<void> {
   suite.setting.say(`Running ${suite.tool.name}${suite.folder && ` in ${suite.folder}`}.`);
   const scope = await scopeOf(suite);
   const history = startHistory(suite, scope);
-  const head = await runHead(suite, scope);
+  const head = await runHead(suite, scope, { remembering: true });
   suite.notes.proved.testsPassed += head.sound.length;
 
   const trials = new Trials(suite, head);

@@ -5,7 +5,6 @@ import {
   lstatSync,
   mkdirSync,
   mkdtempSync,
-  readdirSync,
   readFileSync,
   realpathSync,
   rmSync,
@@ -13,8 +12,10 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
+import { digestOf } from "../../core/platform/digest.ts";
 import { commitNamed, fieldsOf, git, gitBytes } from "../platform/git.ts";
+import { linkPackages } from "./tools/node/packages.ts";
 
 const installFolders = ["node_modules", ".venv", "venv", "vendor"];
 /** Never part of the work, even where no `.gitignore` says so. */
@@ -41,17 +42,33 @@ function sweepAfterExit(folder: string): () => void {
   return () => sweeper.stdin.end("\n");
 }
 
+/** A tool that this process still holds open may know a folder's earlier files by their paths. */
+const usedFolders = new Set<string>();
+
+/** The same for each proof of a checkout, if it is free: the caches of Go and Jest go by path. */
+function newFolderFor(checkout: string): string {
+  const usual = join(tmpdir(), `assay-prove-${digestOf(checkout).slice(-8)}`);
+  if (usedFolders.has(usual)) return mkdtempSync(`${usual}-`);
+  usedFolders.add(usual);
+  try {
+    mkdirSync(usual, { mode: 0o700 });
+    return usual;
+  } catch {
+    return mkdtempSync(`${usual}-`);
+  }
+}
+
 /**
  * A temporary folder for copies of a repository. Git is given an index and a store of objects in
  * here, so nothing is written to the repository or registered in it.
  */
 export class Scratch {
-  readonly folder = realpathSync(mkdtempSync(join(tmpdir(), "assay-prove-")));
+  readonly folder: string;
   readonly checkout: string;
-  readonly #dismissSweeper = sweepAfterExit(this.folder);
-  readonly #objects = join(this.folder, "objects");
+  readonly #dismissSweeper: () => void;
+  readonly #objects: string;
   readonly #own: { objects: string; index: string };
-  #made = 0;
+  readonly #made = new Map<string, number>();
 
   static async beside(checkout: string): Promise<Scratch> {
     const paths = await git(checkout, "rev-parse", "--git-path", "objects", "--git-path", "index");
@@ -62,14 +79,18 @@ export class Scratch {
   private constructor(checkout: string, own: { objects: string; index: string }) {
     this.checkout = checkout;
     this.#own = own;
+    this.folder = realpathSync(newFolderFor(checkout));
+    this.#dismissSweeper = sweepAfterExit(this.folder);
+    this.#objects = join(this.folder, "objects");
     mkdirSync(join(this.#objects, "info"), { recursive: true });
     writeFileSync(join(this.#objects, "info/alternates"), `${own.objects}\n`);
   }
 
   /** A path in here that nothing else has. */
   place(name: string): string {
-    this.#made += 1;
-    return join(this.folder, `${name}-${this.#made}`);
+    const count = (this.#made.get(name) ?? 0) + 1;
+    this.#made.set(name, count);
+    return join(this.folder, `${name}-${count}`);
   }
 
   /** Git in the checkout, which also sees the objects of uncommitted work. */
@@ -97,8 +118,8 @@ export class Scratch {
   }
 
   /** The files of a commit or tree. Tests that ask git find a repository of its own, at `commit`. */
-  async copy(tree: string, commit: string): Promise<Copy> {
-    const copy = new Copy(this, join(this.place("copy"), basename(this.checkout)));
+  async copy(tree: string, commit: string, name = "copy"): Promise<Copy> {
+    const copy = new Copy(this, join(this.place(name), basename(this.checkout)));
     mkdirSync(join(copy.root, ".git/refs"), { recursive: true });
     copy.write(".git/HEAD", `${commit}\n`);
     copy.write(".git/objects/info/alternates", `${this.#objects}\n`);
@@ -174,33 +195,15 @@ export class Copy {
 
   /** Lends it what the checkout has installed, so that nothing is installed twice. */
   async linkInstalls(): Promise<void> {
+    const checkout = realpathSync.native(this.#scratch.checkout);
     const listing = ["ls-files", "-z", "--others", "--directory"];
     for (const listed of fieldsOf(await this.#scratch.git(listing))) {
       const path = listed.replace(/\/$/, "");
       if (!installFolders.includes(basename(path)) || existsSync(join(this.root, path))) continue;
-      if (basename(path) === "node_modules") this.#linkPackages(path);
-      else this.#link(path, join(this.#scratch.checkout, path));
-    }
-  }
-
-  #link(path: string, target: string): void {
-    mkdirSync(dirname(join(this.root, path)), { recursive: true });
-    symlinkSync(target, join(this.root, path));
-  }
-
-  /** A workspace's own package must lead into the copy, or breaking it would change nothing. */
-  #linkPackages(folder: string): void {
-    const { checkout } = this.#scratch;
-    for (const name of readdirSync(join(checkout, folder))) {
-      const path = join(folder, name);
-      const installed = join(checkout, path);
-      // Tools write their caches beside the packages, and a link would lead those into the checkout.
-      if (!existsSync(installed) || /^\.(?:cache|vite)/.test(name)) continue;
-
-      const place = relative(checkout, realpathSync(installed));
-      const own = !place.startsWith("..") && !place.includes("node_modules");
-      if (name.startsWith("@")) this.#linkPackages(path);
-      else this.#link(path, own ? join(this.root, place) : installed);
+      const [from, to] = [join(checkout, path), join(this.root, path)];
+      mkdirSync(dirname(to), { recursive: true });
+      if (basename(path) === "node_modules") linkPackages(from, to, checkout, this.root);
+      else symlinkSync(from, to);
     }
   }
 }

@@ -36,6 +36,7 @@ export function roleOf(path: string): FileRole {
 }
 
 const importOrBlank = /^\s*(?:$|(?:import|from|use|using|require)\b|const\b.*\brequire\()/;
+const goImport = /^\t"[\w./-]+"$/;
 const opensTest =
   /^\s*(?:(?:test|it|describe|context|specify|scenario)\b[\w.]*\s*[("'`]|(?:async )?def test|@\w*Test\b|#\[[\w:]*test|\[(?:Fact|Theory|Test))|^(?:func Test|class Test)/i;
 
@@ -50,7 +51,8 @@ function altersTests(file: DiffFile): boolean {
     if (kind === "removed" && !importOrBlank.test(text)) return true;
     if (kind !== "added" || newLine === null) continue;
     if (newLine !== next) insertions.push([]);
-    if (!importOrBlank.test(text)) insertions.at(-1)?.push(text);
+    if (!importOrBlank.test(text) && !(file.path.endsWith(".go") && goImport.test(text)))
+      insertions.at(-1)?.push(text);
     next = newLine + 1;
   }
   // Indented lines that open no test were put inside something that was already there.

@@ -284,3 +284,8 @@ export function matchChecks(named: string[], tests: TestName[]): number[][] {
 export function matchCheck(check: string, tests: TestName[]): number[] {
   return matchChecks([check], tests)[0] ?? [];
 }
+
+/** A title as a regular expression that every test tool reads alike. `RegExp.escape` writes a space as `\x20`, which some do not. */
+export function patternFor(title: string): string {
+  return title.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { assay, scratchFolder } from "../support/cli.ts";
@@ -89,6 +89,59 @@ test("calling a method that the base lacks, with no assertion, proves nothing", 
   );
   expect(found).toContain("idle_test test/price.test.js:13");
   expect(proved.newTests).toEqual([]);
+});
+
+test.each([
+  [
+    "only checks its own mock",
+    'const api = { half: price.half }; mock.method(api, "half", () => 5); assert.equal(api.half(1), 5);',
+  ],
+  [
+    "compares a value with itself",
+    "const expected = price.half(1); assert.equal(price.half(1), expected);",
+  ],
+])("a new test that %s is idle", async (_, body) => {
+  const { found } = await prove(
+    changed({
+      "price.js": `${start["price.js"]}price.half = (count) => [price(count) / 2].at(0).valueOf();\n`,
+      "test/price.test.js": suiteOf(single, bulk, one("halves", body)).replace(
+        "{ test }",
+        "{ mock, test }",
+      ),
+    }),
+  );
+  expect(found).toContain("idle_test test/price.test.js:13");
+});
+
+test("after an edit, the test files that ran the line run again, and the others do not", async () => {
+  const log = join(scratchFolder(), "log");
+  const logging = (name, body) =>
+    `import fs from "node:fs";\n${suiteOf(one(name, `fs.appendFileSync(${JSON.stringify(log)}, "${name} "); ${body}`))}`;
+  const atRate = (rate) =>
+    codeOf("if (count > 10) {", `  return count * ${rate};`, "}", "return count * 10;");
+  const before = {
+    ...start,
+    "price.js": atRate(10),
+    "test/price.test.js": logging("single", "assert.equal(price(1), 10);"),
+    "test/bulk.test.js": logging("bulk", "assert.ok(price(20) > 100);"),
+  };
+  const repository = changed({ "price.js": atRate(9) }, before);
+  const env = { XDG_CACHE_HOME: scratchFolder() };
+  const after = async (rate) => {
+    writeFileSync(join(repository.folder, "price.js"), atRate(rate));
+    writeFileSync(log, "");
+    return { ...(await prove(repository, [], env)), ran: readFileSync(log, "utf8") };
+  };
+
+  const first = await after(9);
+  expect(first.ran).toContain("single");
+  const second = await after(8);
+  expect(second.ran).not.toContain("single");
+  expect(second).toMatchObject({
+    found: first.found,
+    proved: { testsPassed: 2, testsRemembered: 1 },
+  });
+  expect((await after(1)).found).toEqual(["failing_test test/bulk.test.js:6"]);
 });
 
 test("an old test that loses its assertions is idle", async () => {
@@ -194,4 +247,21 @@ test.each(["SIGINT", "SIGKILL"])("after %s no copy is left", async (signal) => {
   await expect
     .poll(() => readdirSync(TMPDIR).filter((name) => /^assay-prove/.test(name)))
     .toEqual([]);
+});
+
+test("a new test that never ends on the base's code does not hold up the proof", async () => {
+  const waits = one("waits", "while (!globalThis.ready); assert.ok(price);");
+  const proof = await prove(
+    changed(
+      {
+        "price.js": `import "./ready.cjs";\n${start["price.js"]}`,
+        "test/waits.test.js": suiteOf(waits),
+      },
+      { ...start, "ready.cjs": "globalThis.ready = Date;\n" },
+    ),
+  );
+  expect(proof.untried).toContainEqual({
+    path: "test/waits.test.js",
+    reason: "Its tests do not end on the base's code.",
+  });
 });

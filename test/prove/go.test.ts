@@ -133,3 +133,15 @@ test("a module in a workspace is tested from the workspace", () => {
 test("without Go, the error gives the command to try", async () => {
   await expect(open(goTest, shop, { env: { PATH: "" } })).rejects.toThrow("try: go test ./...");
 });
+
+test("in a suite of many tests, each is credited with only what it reaches", async () => {
+  const tests = Array.from(
+    { length: 40 },
+    (_, at) => `func TestAt${at}(t *testing.T) { ${at % 19 === 3 ? "Free(1)" : ""} }`,
+  );
+  const files = { ...shop, "shop/shop_test.go": testsOf("shop", tests.join("\n")) };
+  const { run, reaching } = await open(goTest, files, { changed });
+  const all = await run({ select: { files: ["shop/shop_test.go"] } });
+  expect(all.tests).toHaveLength(40);
+  expect(names(reaching(all, "total >= 50"))).toEqual(["TestAt22", "TestAt3"]);
+});

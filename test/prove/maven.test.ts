@@ -53,7 +53,7 @@ public class Price {
 `,
   "shop/src/test/java/shop/PriceTest.java": `package shop;
 import org.junit.*;
-public class PriceTest {
+public class PriceTest { String wide = "a"${" + 1".repeat(4000)};
   @Test public void rate() { Assert.assertEquals(4, Price.RATE); }
   @Test public void counts() { Price.count(3); }
   @Test public void currency() { Assert.assertEquals("EUR", System.getProperty("currency")); }

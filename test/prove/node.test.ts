@@ -68,13 +68,13 @@ exports.once = () => on(8);
 `;
 
 const shopTests = (head) => `${head}
-const assert = require("node:assert");
+const assert = require("assert");
 const shop = require("../shop.cjs");
 describe("shop", () => {
   it("doubles", () => assert.equal(shop.double(2), 4));
   it("starts a child", () => {
     const code = "process.exitCode = Number(require('./shop.cjs').child())";
-    require("node:child_process").execFileSync(process.execPath, ["-e", code], { env: {} });
+    require("child_process").execFileSync(process.execPath, ["-e", code], { env: {} });
   });
   it("remembers", () => assert.equal(shop.cached(), "right"));
   it("ends", () => shop.ends());
@@ -94,6 +94,7 @@ const tools = [
   ["vitest@3.2.4", vitest],
   ["vitest@4.0.16", vitest],
   ["vitest@5.1.2", vitest],
+  ["jest@26.6.3", "jest --coverage --env node checks"],
   ["jest@29.7.0", "jest --coverage checks"],
   ["jest@30.5.2", "jest --coverage checks"],
   ["mocha@9.1.3", "mocha --check-leaks --bail --expose-gc checks"],

@@ -64,7 +64,8 @@ function findUntested(suite: Suite, head: Head, target: Target, reached: Set<num
       path,
       line,
       endLine: lines.length > 1 ? lines.at(-1) : undefined,
-      message: `No test${whose} runs ${what}: ${suite.quote(text)}`,
+      message: `No test${whose} runs ${what}.`,
+      code: suite.quote(text),
       again: {
         first: partly
           ? "put a crash in the branch that this line's condition guards"

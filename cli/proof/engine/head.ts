@@ -5,6 +5,7 @@ import { fieldsOf } from "../../platform/git.ts";
 import { CliError } from "../../platform/terminal.ts";
 import { languageOf } from "../packages.ts";
 import type { Run, RunRequest, Session, TestResult } from "../tools/tool.ts";
+import { catchingUp, keepHead, type Recalled, recallHead } from "./recall.ts";
 import type { Scope } from "./scope.ts";
 import type { Suite } from "./suite.ts";
 import { type Target, wireCopy } from "./wiring.ts";
@@ -195,12 +196,43 @@ async function requireCanary(suite: Suite, head: Head): Promise<void> {
   );
 }
 
-export async function runHead(suite: Suite, scope: Scope): Promise<Head> {
+/** Null if what must run again does not pass by itself, since it may only need the others. */
+async function runWhatIsStale(suite: Suite, session: Session, { known, stale }: Recalled) {
+  const run = await session.run({ select: { files: stale }, timeoutMs: suite.setting.timeoutMs });
+  if (wentWrong(run)) return run.timedOut ? run : null;
+  const own = Object.entries(run.reachedOnLoad).filter(([file]) => stale.includes(file));
+  return {
+    ...run,
+    tests: [...run.tests, ...known.tests],
+    reachedOnLoad: { ...known.reachedOnLoad, ...Object.fromEntries(own) },
+  };
+}
+
+/** With `remembering`, test files that an edit cannot have touched keep their last results. */
+export async function runHead(
+  suite: Suite,
+  scope: Scope,
+  { remembering = false } = {},
+): Promise<Head> {
   const { blind } = suite.tool;
-  const copy = await suite.copy("head");
+  const copy = await suite.copy("head", "wired");
   let targets = await wireCopy(suite, copy);
   let session = await suite.open(copy, blind ? targets.map(withWreck) : targets);
-  let run = await runInScope(suite, session, scope);
+  const watchesAll = targets.every(
+    ({ watches }) => !watches.some(({ id }) => session.dropped.has(id)),
+  );
+  const remembers = remembering && !blind && watchesAll;
+
+  const recalled = remembers ? await recallHead(suite, scope, targets) : null;
+  const partly = recalled && (await runWhatIsStale(suite, session, recalled));
+  if (partly) {
+    session = catchingUp(session, recalled, suite.setting.timeoutMs);
+    const { proved } = suite.notes;
+    const passed = recalled.known.tests.filter(({ status }) => status === "passed");
+    proved.testsRemembered = (proved.testsRemembered ?? 0) + passed.length;
+  }
+  let run = partly ?? (await runInScope(suite, session, scope));
+  if (remembers) await keepHead(suite, targets, wentWrong(run) ? null : run);
 
   if (stalled(run) && !blind && targets.length > 0) {
     const reason = `The tests do not run with it wired for breaks: ${suite.quote(stalled(run) ?? "")}`;

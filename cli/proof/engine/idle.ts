@@ -1,5 +1,11 @@
 import { roleOf } from "../../../core/proof/files.ts";
-import { seemsToAssert, stemOf, type Written } from "../../../core/proof/findings/succession.ts";
+import {
+  seemsToAssert,
+  stemOf,
+  type Written,
+  written,
+} from "../../../core/proof/findings/succession.ts";
+import { withoutTautologies } from "../../../core/proof/findings/test-code.ts";
 import { labelOf } from "../../../core/proof/matching.ts";
 import { ranAndFailed } from "../../../core/proof/reports/report.ts";
 import type { Run, TestResult } from "../tools/tool.ts";
@@ -7,13 +13,14 @@ import { identityOf, type Sign, type Tried } from "./breaks.ts";
 import type { Head } from "./head.ts";
 import type { Scope } from "./scope.ts";
 import type { Suite } from "./suite.ts";
-import type { Outcome, Trials } from "./trials.ts";
+import { allowedMs, type Outcome, type Trials } from "./trials.ts";
 
 /** The cases of one new test, which stand or fall together. */
 interface NewTest {
   first: TestResult;
   cases: TestResult[];
   asserts: boolean;
+  mocks: boolean;
 }
 
 export interface Grounds {
@@ -23,17 +30,31 @@ export interface Grounds {
   sign: Sign;
 }
 
+/** Leaves room for a tool to fail a hung test by its own limit. */
+const ownLimitMs = 10_000;
+const mocking = /mock|spy|stub|patch/i;
+
+/** The tests of one file, less what compares a value with itself, which is no assertion. */
+async function inEarnest(suite: Suite, file: string, tests: Written<TestResult>[]) {
+  const lines = tests.flatMap(({ line, body }) =>
+    body.split("\n").map((_, at) => (line ?? 0) + at),
+  );
+  const text = await withoutTautologies(file, await suite.text("head", file), lines);
+  return tests.map(({ test }) => written(test, text));
+}
+
 /** Whether it notices a break, or else how many it was tried on. Null if some went untried. */
 async function notices(
   suite: Suite,
   { head, trials, tried, sign }: Grounds,
-  { cases, asserts }: NewTest,
+  { cases, asserts, mocks }: NewTest,
 ): Promise<true | number | null> {
   const { memory } = suite.setting;
   const ids = new Set(cases.map(({ id }) => id));
-  // A test that asserts nothing can still be crashed.
+  // A test that asserts nothing can still be crashed, and so can one that runs only its own mock.
+  const checks = asserts && !(mocks && cases.every(({ reached }) => reached.length === 0));
   const counts = (outcome: Outcome): boolean =>
-    outcome.verdict === "noticed" && (asserts || outcome.asserted);
+    outcome.verdict === "noticed" && (checks || outcome.asserted);
   const own = (outcome: Outcome) => outcome.verdict === "noticed" && ids.has(outcome.by ?? "");
   if (tried.some(({ outcome }) => own(outcome) && counts(outcome))) return true;
 
@@ -58,14 +79,23 @@ async function notices(
   return reached.filter(({ fault }) => !trials.onLoad(fault)).length;
 }
 
-async function runOnBaseCode(suite: Suite, scope: Scope, tests: TestResult[]): Promise<Run> {
+async function runOnBaseCode(
+  suite: Suite,
+  scope: Scope,
+  head: Head,
+  tests: TestResult[],
+): Promise<Run> {
   const { change } = suite.setting;
   const files = [...new Set(tests.map(({ file }) => file))].sort();
   const isCode = ({ path }: { path: string }) => ["code", "prose"].includes(roleOf(path));
   const kept = change.files.filter((file) => !isCode(file) || scope.inline.includes(file));
   const texts = await Promise.all(kept.map(({ path }) => suite.text("head", path)));
   const mixture = () => suite.mixture(change.files.filter(isCode), scope.inline, "code");
-  return suite.remembered([change.base, kept.map(({ path }) => path), texts], mixture, { files });
+  const key = [change.base, kept.map(({ path }) => path), texts];
+  // Without the change, a test may wait for ever. A command's time includes its build.
+  const usual = head.run.tests.filter(({ file }) => files.includes(file));
+  const timeoutMs = suite.tool.blind ? undefined : allowedMs(usual, true) + ownLimitMs;
+  return suite.remembered(key, mixture, { files }, timeoutMs);
 }
 
 /** A new test proves something if it notices a break or, failing that, if it fails on the base's code. */
@@ -78,10 +108,16 @@ export async function judgeNewTests(
   const passing = come.filter(
     ({ test }) => test.status === "passed" && !grounds.trials.unsteady.has(test.id),
   );
-  const groups = Map.groupBy(passing, ({ test, line }) => `${test.file}:${line ?? stemOf(test)}`);
+  const byFile = [...Map.groupBy(passing, ({ test }) => test.file)];
+  const earnest = await Promise.all(byFile.map(([file, some]) => inEarnest(suite, file, some)));
+  const groups = Map.groupBy(
+    earnest.flat(),
+    ({ test, line }) => `${test.file}:${line ?? stemOf(test)}`,
+  );
   const tests = [...groups.values()].flatMap((group): NewTest[] => {
     const cases = group.map(({ test }) => test);
-    return cases[0] ? [{ first: cases[0], cases, asserts: group.some(seemsToAssert) }] : [];
+    const mocks = group.some(({ body }) => mocking.test(body));
+    return cases[0] ? [{ first: cases[0], cases, asserts: group.some(seemsToAssert), mocks }] : [];
   });
   const credit = ({ first }: NewTest, how: string): void => {
     suite.notes.proved.newTests.push({ path: first.file, test: suite.quote(labelOf(first)), how });
@@ -111,10 +147,13 @@ export async function judgeNewTests(
   for (const test of tests) if (!open.includes(test)) credit(test, "is new, and notices a break");
   if (open.length === 0) return;
 
+  // Its tool can go on to the next copy, which saves a start.
+  await grounds.head.session.close();
   suite.setting.say("Running the new tests on the base's code.");
   const run = await runOnBaseCode(
     suite,
     scope,
+    grounds.head,
     open.flatMap(({ cases }) => cases),
   );
   for (const test of open) {
@@ -126,7 +165,8 @@ export async function judgeNewTests(
     else if (breaks === null)
       suite.leave(test.first.file, "A new test was not tried on every break.");
     else if (passes) await blame(test, "passes on the base");
-    else if (breaks || !test.asserts) await blame(test, "cannot run on the base");
+    else if (run.timedOut) suite.leave(test.first.file, "Its tests do not end on the base's code.");
+    else if (breaks || !test.asserts || test.mocks) await blame(test, "cannot run on the base");
     else suite.leave(test.first.file, "A new test cannot run on the base, and reaches no break.");
   }
 }

@@ -1,5 +1,6 @@
 import type { DiffLine } from "../../../core/platform/diffs/diff.ts";
 import { roleOf } from "../../../core/proof/files.ts";
+import { onlyChecksMore } from "../../../core/proof/findings/test-code.ts";
 import type { Changed } from "../change.ts";
 import { languageOf } from "../packages.ts";
 import { type Suite, splitInlineTests } from "./suite.ts";
@@ -25,7 +26,8 @@ const holdsTests =
 const maySilence =
   /skip|only|ignore|disabled|xfail|todo|mock|exit|go:build|cfg\(|__test__|pytestmark|autouse|TestMain|before(?:Each|All)|\/\*|^del /i;
 
-function altersTests({ status, altersTests, hunks }: Changed, text: string): boolean {
+async function altersTests(file: Changed, text: string): Promise<boolean> {
+  const { path, status, altersTests, hunks } = file;
   if (status === "added") return false;
   const added = hunks.flatMap(({ lines }) => lines.filter(({ kind }) => kind === "added"));
   // In Python a second definition of a name replaces the first.
@@ -33,9 +35,11 @@ function altersTests({ status, altersTests, hunks }: Changed, text: string): boo
     const definition = /^\s*(?:def|class) \w+[(:]/.exec(line)?.[0];
     return definition !== undefined && text.split(`\n${definition}`).length > 2;
   };
-  return (
-    altersTests !== false || added.some((one) => maySilence.test(one.text) || redefines(one.text))
-  );
+  if (added.some((one) => maySilence.test(one.text) || redefines(one.text))) return true;
+  if (altersTests === false) return false;
+
+  const onlyAdds = status === "modified" && file.unread === null && file.deletions === 0;
+  return !(onlyAdds && (await onlyChecksMore(path, text, file.lines)));
 }
 
 /** Any module can hold tests, or be the one that declares a module of them. */
@@ -71,7 +75,7 @@ export async function scopeOf(suite: Suite): Promise<Scope> {
       const text = await suite.text(status === "removed" ? "base" : "head", path);
       if (isSource && holdsTests.test(text)) {
         scope.tests.push(file);
-        if (altersTests(file, text)) scope.altered.push(file);
+        if (await altersTests(file, text)) scope.altered.push(file);
       } else {
         scope.support.push(file);
         scope.wide ||= status !== "added" || path.includes("__mocks__/");

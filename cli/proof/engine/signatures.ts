@@ -37,17 +37,14 @@ export async function signer(
     }
   }
 
-  const listed = await change.scratch.git(["diff-tree", "-r", "-z", change.base, change.head]);
-  const blobs = new Map(
-    listed.matchAll(/([^\0]+)\0([^\0]+)\0/gy).map(([, ids, path]) => [path, ids]),
-  );
+  const blobs = await suite.blobs();
   const apart = new Set([...targets, ...scope.tests].map(({ path }) => path));
   const statements = (ids: number[]): string[] =>
     [...new Set(ids)].sort((a, b) => a - b).flatMap((id) => watched.get(id) ?? []);
   const shared = digestOf([
     change.base,
     loose,
-    [...blobs].filter(([path = ""]) => !apart.has(path)),
+    [...blobs].filter(([path]) => !apart.has(path)),
     statements(Object.values(run.reachedOnLoad).flat()),
   ]);
 

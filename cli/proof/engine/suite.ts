@@ -70,6 +70,7 @@ export class Suite {
   readonly notes: Notes;
   readonly #sessions = new Set<Session>();
   readonly #texts = new Map<string, Promise<string>>();
+  #blobs: Promise<Map<string, string>> | undefined;
 
   constructor(setting: Setting, { folder, tool, files }: Package, notes = noNotes()) {
     this.setting = setting;
@@ -89,14 +90,25 @@ export class Suite {
     return text;
   }
 
-  copy(side: "base" | "head"): Promise<Copy> {
+  /** For each path of the whole change, its modes and objects at both ends. */
+  blobs(): Promise<Map<string, string>> {
+    const { scratch, base, head } = this.setting.change;
+    this.#blobs ??= scratch.git(["diff-tree", "-r", "-z", base, head]).then((listed) => {
+      const entries = listed.matchAll(/([^\0]+)\0([^\0]+)\0/gy);
+      return new Map(entries.map(([, ids = "", path = ""]) => [path, ids]));
+    });
+    return this.#blobs;
+  }
+
+  /** Its `use` names its folder. */
+  copy(side: "base" | "head", use: string = side): Promise<Copy> {
     const { change } = this.setting;
-    return change.scratch.copy(change[side], change.commit);
+    return change.scratch.copy(change[side], change.commit, use);
   }
 
   /** The head, with these files as the base has them, but for one half of each that holds both code and tests. */
   async mixture(fromBase: Changed[], halved: Changed[], baseHalf: "code" | "tests"): Promise<Copy> {
-    const copy = await this.copy("head");
+    const copy = await this.copy("head", `old-${baseHalf}`);
     await copy.restore(this.setting.change.base, touchedPaths(fromBase));
     for (const { path, oldPath } of halved) {
       const base = splitInlineTests(path, await this.text("base", oldPath));
@@ -120,9 +132,13 @@ export class Suite {
   }
 
   /** One run of plain code, in a session of its own. */
-  async runOnce(copy: Copy, select: RunRequest["select"]): Promise<Run> {
+  async runOnce(
+    copy: Copy,
+    select: RunRequest["select"],
+    timeoutMs = this.setting.timeoutMs,
+  ): Promise<Run> {
     const session = await this.open(copy);
-    const run = await session.run({ select, timeoutMs: this.setting.timeoutMs });
+    const run = await session.run({ select, timeoutMs });
     this.#sessions.delete(session);
     await session.close();
     return run;
@@ -133,13 +149,14 @@ export class Suite {
     key: unknown[],
     copy: () => Promise<Copy>,
     select: RunRequest["select"],
+    timeoutMs?: number,
   ): Promise<Run> {
     const { memory } = this.setting;
     const whole = [this.folder, this.tool.command(), key, select];
     const known = memory.recall<Run>(whole);
     if (known) return known;
 
-    const run = await this.runOnce(await copy(), select);
+    const run = await this.runOnce(await copy(), select, timeoutMs);
     // What did not load may only have lacked a package, which can be installed by the next run.
     if (!run.fault && !run.timedOut && run.unloaded.length === 0) memory.keep(whole, run);
     return run;
@@ -160,7 +177,7 @@ export class Suite {
   quote(said: string): string {
     const { folder } = this.setting.change.scratch;
     const [first = "", ...rest] = stripVTControlCharacters(said).split(folder);
-    const placed = first + rest.map((part) => part.replace(/^\/copy-\d+\/[^/]+\//, "")).join("");
+    const placed = first + rest.map((part) => part.replace(/^\/[a-z-]+-\d+\/[^/]+\//, "")).join("");
     return shorten(mask(placed).replaceAll(/\s+/g, " ").trim(), 400);
   }
 

@@ -14,6 +14,12 @@ const slowdownAllowed = 5;
 const graceMs = { warm: 1500, fresh: 5000 };
 export const budgetSpent = "Some breaks went untried within the budget.";
 
+/** How long these tests may take on other code before they count as hung. */
+export function allowedMs(tests: TestResult[], fresh: boolean): number {
+  const usualMs = tests.reduce((sum, { durationMs }) => sum + durationMs, 0);
+  return usualMs * slowdownAllowed + graceMs[fresh ? "fresh" : "warm"];
+}
+
 /** Runs breaks against the tests that reach them. */
 export class Trials {
   readonly #suite: Suite;
@@ -53,8 +59,7 @@ export class Trials {
   }
 
   run(tests: TestResult[], broken: number | undefined, fresh: boolean): Promise<Run> {
-    const usualMs = tests.reduce((sum, { durationMs }) => sum + durationMs, 0);
-    const timeoutMs = usualMs * slowdownAllowed + graceMs[fresh ? "fresh" : "warm"];
+    const timeoutMs = allowedMs(tests, fresh);
     return this.#head.session.run({ select: { tests }, broken, fresh, timeoutMs });
   }
 

@@ -1,7 +1,7 @@
 import { counted, shorten } from "../../../core/platform/wording.ts";
 import type { Break } from "../../../core/proof/breaks/break.ts";
 import { placesIn, roleOf, touchedPaths } from "../../../core/proof/files.ts";
-import { matchChecks, titleOf } from "../../../core/proof/matching.ts";
+import { matchChecks, patternFor, titleOf } from "../../../core/proof/matching.ts";
 import { placeReported } from "../../../core/proof/reported-paths.ts";
 import { type Probe, type Trial, trialOf } from "../../../core/proof/reports/probe.ts";
 import type { FileCoverage } from "../../../core/proof/reports/report.ts";
@@ -112,7 +112,7 @@ export class Prober {
   /** The person's own command for a few tests. Names travel only in variables. */
   #select(command: string, places: number[], coverage = ""): Invocation {
     const wanted = places.flatMap((place) => this.#probe.tests[place] ?? []);
-    const titles = wanted.map((test) => titleOf(test).replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    const titles = wanted.map((test) => patternFor(titleOf(test)));
     const env = {
       ASSAY_TEST_PATTERN: `^(${[...new Set(titles)].join("|") || noTest})$`,
       ASSAY_TEST_NAMES: wanted.map(({ name }) => name).join("\n") || noTest,

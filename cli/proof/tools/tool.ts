@@ -68,8 +68,11 @@ export interface Session {
 export interface TestTool {
   name: string;
   language: BreakLanguage;
-  /** Whether this folder of the checkout is the top of a package that it tests. It runs nothing. */
-  tests(checkout: string, folder: string): boolean;
+  /**
+   * Whether this folder of the checkout is the top of a package that it tests, given the test
+   * command that a person named, if any. It runs nothing.
+   */
+  tests(checkout: string, folder: string, command?: string): boolean;
   /** What a person would type, in the package's folder, to run the suite or one test. */
   command(test?: TestResult): string;
   /** Rejects with a `CliError` that gives the command to try, if the tool is not installed. */

@@ -167,6 +167,8 @@ const calls: Rule = (node, dialect) => {
     const { previous: name, next: value } = token;
     if (!token.is("AssignOp") || token.text !== "=" || !name || !value) return [];
     if (/^(?:help|description|stacklevel)$/.test(name.text) || isProse(value.text)) return [];
+    // Nearly every parameter that takes None has it as its default.
+    if (value.is("None")) return [];
     const comma = /^\s*, ?/.exec(node.source.slice(value.to, node.to))?.[0] ?? "";
     return [["argument", { from: name.from, to: value.to + comma.length }, ""]];
   });

@@ -17,6 +17,8 @@ export interface Finding {
   endLine?: number;
   message: string;
   test?: string;
+  /** The first of the lines that no test runs. */
+  code?: string;
   /** The break, as the line reads before and after it. */
   diff?: { before: string; after: string };
   /** How to see it again: what to do first, if anything, and then a command for the repository's root. */
@@ -25,10 +27,12 @@ export interface Finding {
 
 export interface Tally {
   testsPassed: number;
+  /** Those of them that passed in an earlier run, and that no edit since can have touched. */
+  testsRemembered?: number;
   /** Changed lines that a test runs. */
   linesRun: number;
   breaksNoticed: number;
-  /** Results that were taken from an earlier run. */
+  /** Results of breaks that were taken from an earlier run. */
   remembered: number;
 }
 

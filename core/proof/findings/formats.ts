@@ -15,7 +15,8 @@ export function placeOf({
   return cite({ path, startLine: line, endLine });
 }
 
-function diffLines({ diff }: Finding): string[] {
+function codeLines({ code, diff }: Finding): string[] {
+  if (code) return [code];
   return diff ? [`- ${diff.before}`, `+ ${diff.after}`.trimEnd()] : [];
 }
 
@@ -33,9 +34,10 @@ export function verdictOf({ findings, omitted, faults, proved }: Proof): string 
 function provedLines({ proved }: Proof): string[] {
   const { testsPassed, linesRun, breaksNoticed, remembered, newTests } = proved;
   const known = remembered > 0 ? ` (${counted(remembered, "result")} remembered)` : "";
+  const earlier = proved.testsRemembered ? ` (${proved.testsRemembered} in an earlier run)` : "";
   const more = newTests.length - newTestsShown;
   return [
-    testsPassed > 0 && `${counted(testsPassed, "test")} passed.`,
+    testsPassed > 0 && `${counted(testsPassed, "test")} passed${earlier}.`,
     linesRun > 0 && `Tests ran ${counted(linesRun, "changed line")}.`,
     breaksNoticed > 0 && `Tests noticed ${counted(breaksNoticed, "break")}${known}.`,
     ...newTests.slice(0, newTestsShown).map(({ test, how }) => `"${test}" ${how}.`),
@@ -75,7 +77,7 @@ export function proofText(proof: Proof): string {
   const findings = proof.findings.map((finding) => [
     `${placeOf(finding).replaceAll("\n", " ")}  ${findingTitles[finding.kind]}`,
     indented(finding.message),
-    ...diffLines(finding).map((line) => indented(`  ${shorten(line, lineCharacters)}`)),
+    ...codeLines(finding).map((line) => indented(`  ${shorten(line, lineCharacters)}`)),
     indented(`${lead(finding)}: ${finding.again.command}`),
   ]);
   const sections = sectionsOf(proof).map(([title, lines]) => [`${title}:`, ...lines.map(indented)]);
@@ -89,7 +91,7 @@ export function proofMarkdown(proof: Proof): string {
   const findings = proof.findings.flatMap((finding) => [
     `**${findingTitles[finding.kind]}** at ${inertCode(placeOf(finding))}`,
     inertText(finding.message),
-    ...(finding.diff ? [inertBlock(diffLines(finding).join("\n"))] : []),
+    ...(finding.diff || finding.code ? [inertBlock(codeLines(finding).join("\n"))] : []),
     `${inertText(lead(finding))} ${inertCode(finding.again.command, 1000)}`,
   ]);
   const sections = sectionsOf(proof).flatMap(([title, lines]) => [
@@ -114,7 +116,7 @@ export function proofSarif(proof: Proof, version: string): object {
       ruleId: kind,
       level: errors.includes(kind) ? "error" : "warning",
       message: plainMessage(
-        [message, ...diffLines(finding), `${lead(finding)}: ${again.command}`].join("\n"),
+        [message, ...codeLines(finding), `${lead(finding)}: ${again.command}`].join("\n"),
       ),
       locations: [{ physicalLocation: { artifactLocation: artifactAt(path), region } }],
       properties: { test },

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { mask } from "../../platform/masking/masking.ts";
-import type { TestCase, TestStatus } from "./report.ts";
+import type { TestCase } from "./report.ts";
 
 /** How much of a failure's text decides its cause. */
 const failureOpeningCharacters = 600;
@@ -17,12 +17,9 @@ const missingCode = [
   /undefined (?:method|function|reference|local variable)|uninitialized constant/i,
   /(?:class|function) "[^"]+" not found|wrong number of arguments/i,
   /\[(?:build|setup) failed\]|compilation (?:failed|error|problem)|could not compile/i,
+  /must be a method\. Received undefined|does not have the attribute|non-existent (?:own )?property/i,
   /\berror(?: TS| CS|\[E)\d+/i,
 ];
-
-export function saysCodeIsMissing(text: string): boolean {
-  return missingCode.some((sign) => sign.test(text));
-}
 
 /** Several tools report a file that did not load as one test that bears the file's name. */
 const namedAsFile = /^\S+\.(?:[cm]?[jt]sx?|py|rb|php)$/;
@@ -30,8 +27,19 @@ const namedAsFile = /^\S+\.(?:[cm]?[jt]sx?|py|rb|php)$/;
 const namedException = /\b[A-Z]\w+(?:Error|Exception)\b/;
 const assertion = /assert|expect|should|ComparisonFailure/i;
 
-function causeOf(name: string, status: TestStatus, text: string): NonNullable<TestCase["cause"]> {
-  if (namedAsFile.test(name) || saysCodeIsMissing(text)) return "build";
+type Failed = Pick<TestCase, "name" | "status" | "cause">;
+
+/**
+ * Calling what the base does not have yet throws like any crash, and proves nothing. A test has a
+ * `cause` already if its tool saw what was thrown.
+ */
+export function causeOf(
+  { name, status, cause }: Failed,
+  text: string,
+): NonNullable<TestCase["cause"]> {
+  if (cause === "assertion") return cause;
+  if (namedAsFile.test(name) || missingCode.some((sign) => sign.test(text))) return "build";
+  if (cause) return cause;
   if (status === "errored") return "error";
   return namedException.test(text) && !assertion.test(text) ? "exception" : "assertion";
 }
@@ -48,6 +56,6 @@ export function describeFailure(
   const message = mask(openings.find(Boolean) ?? "")
     .replaceAll(/\s+/g, " ")
     .trim();
-  const cause = causeOf(name, status, openings.join("\n"));
+  const cause = causeOf({ name, status }, openings.join("\n"));
   return { cause, message: message.slice(0, messageCharacters) };
 }

@@ -104,3 +104,8 @@ test("a title that two suites share is found in the right one", () => {
   const test = { id: "b works", name: "works", suite: "b", file: "a.test.js" };
   expect(written(test, source.join("\n")).line).toBe(5);
 });
+
+test("Markdown fences the line that no test runs", () => {
+  const markdown = proofMarkdown(proofOf([at("untested_line", 1, { code: "a *= b * c;" })]));
+  expect(markdown).toContain("```text\na *= b * c;\n```");
+});

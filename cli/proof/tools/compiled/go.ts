@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, devNull } from "node:os";
-import { dirname, join, posix, resolve } from "node:path";
+import { dirname, join, posix, relative, resolve } from "node:path";
 import pLimit from "p-limit";
 import type { RunRequest, Site, TestTool } from "../tool.ts";
 import { ask, type Command, finish, tail } from "./process.ts";
@@ -123,10 +123,29 @@ async function openProject(site: Site, scratch: string): Promise<Project> {
 
   // Go's own build cache is used: it is keyed by content, and already holds the standard library.
   const flags = ["-buildvcs=false", "-ldflags=-s -w"];
-  flags.push(...wired.map(({ ImportPath }) => `-gcflags=${ImportPath}=-e`));
+  const folderOf = (module: string) => posix.join(relative(cwd, resolve(cwd, module)), "...");
+  flags.push(...modules.map((module) => `-gcflags=./${folderOf(module)}=-e -dwarf=false`));
+  const limit = pLimit(availableParallelism());
+  const hasTests = ({ ImportPath }: Package): boolean => byPath.has(`${ImportPath}.test`);
+  const programOf = (tested: Package): string => join(scratch, `${packages.indexOf(tested)}.test`);
+  const linker = () =>
+    once((tested: Package) => {
+      const args = ["-c", "-vet=off", ...flags, "-o", programOf(tested), tested.ImportPath];
+      return limit(finish, go("test", ...args));
+    });
+
+  // A package is compiled anew with its tests, so building those is the quickest check of its wiring.
+  let link = linker();
   const dropped = await compileWired(site, files, async () => {
-    if (wired.length === 0) return [];
-    const paths = wired.map(({ ImportPath }) => ImportPath);
+    link = linker();
+    const tested = wired.filter(hasTests);
+    const links = await Promise.all(tested.map(link));
+    const errors = links.flatMap(({ output }) => errorsIn(output));
+    if (errors.some((error) => files.some(({ path }) => path === error.path))) return errors;
+
+    const unchecked = wired.filter((each) => !links[tested.indexOf(each)]?.ok);
+    if (unchecked.length === 0) return [];
+    const paths = unchecked.map(({ ImportPath }) => ImportPath);
     return errorsIn((await finish(go("build", ...flags, "-o", devNull, ...paths))).output);
   });
 
@@ -142,8 +161,8 @@ async function openProject(site: Site, scratch: string): Promise<Project> {
       return { suites: [], unloaded: [...named, ...others].map((file) => ({ file, message })) };
     };
 
-    const program = join(scratch, `${packages.indexOf(tested)}.test`);
-    const build = await finish(go("test", "-c", "-vet=off", ...flags, "-o", program, ImportPath));
+    const program = programOf(tested);
+    const build = await link(tested);
     if (!build.ok) return unloaded(build.output);
 
     const binary = (args: string[]): Command => ({ ...go(...args), program, cwd: Dir });
@@ -177,11 +196,12 @@ async function openProject(site: Site, scratch: string): Promise<Project> {
       const output = ended.output.replaceAll(frame, "");
       return { ...ended, ...readVerdicts(ended.output), output };
     };
-    return { suites: [{ tests, startMs: list.durationMs, execute }], unloaded: [] };
+    const suite = { tests, startMs: list.durationMs, reachedAtStart: list.reached, execute };
+    return { suites: [suite], unloaded: [] };
   }
 
   function selected(select: RunRequest["select"]): Package[] {
-    const tested = packages.filter(({ ImportPath }) => byPath.has(`${ImportPath}.test`));
+    const tested = packages.filter(hasTests);
     if (select === "all") return tested;
 
     const paths = filesOf(select);
@@ -200,8 +220,7 @@ async function openProject(site: Site, scratch: string): Promise<Project> {
     });
   }
 
-  const limit = pLimit(availableParallelism());
-  const built = once((tested: Package) => limit(compile, tested));
+  const built = once(compile);
   return { dropped, build: (select) => Promise.all(selected(select).map(built)) };
 }
 

@@ -126,7 +126,9 @@ function allowWarnings(site: Site): void {
 
 async function openProject(site: Site): Promise<Project> {
   const cwd = join(site.root, site.folder);
-  const env = { ...site.env, MAVEN_OPTS: `-XX:TieredStopAtLevel=1 ${site.env.MAVEN_OPTS ?? ""}` };
+  // The quick compiler's frames are larger, and javac recurses once for each `+` of a long string.
+  const quickly = "-XX:TieredStopAtLevel=1 -Xss64m";
+  const env = { ...site.env, MAVEN_OPTS: `${quickly} ${site.env.MAVEN_OPTS ?? ""}` };
   const onPath = (site.env.PATH ?? "").split(":").some((folder) => existsSync(join(folder, "mvn")));
   const program = !onPath && existsSync(join(cwd, "mvnw")) ? join(cwd, "mvnw") : "mvn";
   const mvn = (...args: string[]): Command => ({

@@ -46,8 +46,9 @@ export async function compileWired(
   finished: (path: string, text: string) => string = (_, text) => text,
 ): Promise<Set<number>> {
   const gone = new Set<number>();
-  for (let build = 1; build <= carefulBuilds + 3; build++) {
+  for (let build = 1; ; build++) {
     const errors = await compile();
+    if (build === carefulBuilds + 3) break;
     const before = gone.size;
 
     for (const file of files) {

@@ -14,11 +14,14 @@ const startBudgetMs = 4000;
 /** Keeps a command line within what every system takes. */
 const namesPerProcess = 300;
 
+/** So many processes' tests are first run in one, in case none of them reaches the change. */
+const screenedTogether = 8;
+
 const limit = pLimit(availableParallelism());
 
 type Results = Pick<Run, "tests" | "timedOut">;
 
-function inGroups(tests: Listed[], size: number): Listed[][] {
+function inGroups<Item>(tests: Item[], size: number): Item[][] {
   const length = Math.ceil(tests.length / size);
   return Array.from({ length }, (_, index) => tests.slice(index * size, (index + 1) * size));
 }
@@ -64,6 +67,28 @@ function joined(parts: Results[]): Results {
   };
 }
 
+/** Runs each group in a process. Most reach no point, which one process can show for several. */
+async function runGroups(suite: Suite, groups: Listed[][], trial: Trial): Promise<Results> {
+  const isQuiet = (test: TestResult): boolean =>
+    !hasFailed(test) && test.reached.every((id) => suite.reachedAtStart?.includes(id));
+  // Screening stops once it has cost more than it has saved.
+  let savedMs = groups.length > 2 * screenedTogether ? screenedTogether * suite.startMs : 0;
+
+  const crowds = inGroups(groups, screenedTogether);
+  const parts = await pLimit(availableParallelism()).map(crowds, async (crowd) => {
+    if (savedMs > 0 && crowd.length > 1) {
+      const together = await runTogether(suite, crowd.flat(), trial);
+      if (together.timedOut || together.tests.every(isQuiet)) {
+        savedMs += (crowd.length - 1) * suite.startMs;
+        return [together];
+      }
+      savedMs -= together.tests.reduce((sum, { durationMs }) => sum + durationMs, 0);
+    }
+    return Promise.all(crowd.map((group) => runTogether(suite, group, trial)));
+  });
+  return joined(parts.flat());
+}
+
 /**
  * Learns what each test reaches by giving it a process of its own, so that a value which is worked
  * out once and kept is credited to every test that uses it. Where processes are dear, neighbours
@@ -80,7 +105,7 @@ async function runApart(
   if (groups.length === 1 && tests.length === suite.tests.length)
     return runTogether(suite, suite.tests, trial);
 
-  const apart = joined(await Promise.all(groups.map((group) => runTogether(suite, group, trial))));
+  const apart = await runGroups(suite, groups, trial);
   if (apart.timedOut || !apart.tests.some(hasFailed)) return apart;
 
   // A test that needs an earlier one to have run is no failure under the project's own command.

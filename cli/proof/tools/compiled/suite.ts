@@ -24,6 +24,8 @@ export interface Suite {
   tests: Listed[];
   /** What a process costs before its first test. */
   startMs: number;
+  /** Points that every process runs before its first test. */
+  reachedAtStart?: number[];
   execute(tests: Listed[], trial: Trial): Promise<Outcome>;
 }
 

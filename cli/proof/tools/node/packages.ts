@@ -19,7 +19,8 @@ function targetOf(entry: fs.Dirent, path: string, checkout: string, root: string
   return own ? join(root, inside) : path;
 }
 
-function linkEach(from: string, to: string, checkout: string, root: string): void {
+/** Fills a copy's node_modules with a link for each package of the checkout's. */
+export function linkPackages(from: string, to: string, checkout: string, root: string): void {
   fs.mkdirSync(to, { recursive: true });
   const present = new Set(fs.readdirSync(to));
   for (const entry of fs.readdirSync(from, { withFileTypes: true })) {
@@ -28,7 +29,7 @@ function linkEach(from: string, to: string, checkout: string, root: string): voi
 
     if (entry.isFile()) fs.copyFileSync(path, link);
     else if (entry.name.startsWith("@") || entry.name === ".bin")
-      linkEach(path, link, checkout, root);
+      linkPackages(path, link, checkout, root);
     else fs.symlinkSync(targetOf(entry, path, checkout, root), link, "junction");
   }
 }
@@ -52,7 +53,7 @@ export async function mirrorPackages({ checkout, root }: Site): Promise<void> {
     const [from, to] = [join(real, path), join(root, path)];
     if (!fs.existsSync(from) || !fs.existsSync(dirname(to))) continue;
 
-    if (basename(path) === "node_modules") linkEach(from, to, real, root);
+    if (basename(path) === "node_modules") linkPackages(from, to, real, root);
     else if (built.test(basename(path))) {
       fs.cpSync(from, to, { recursive: true, force: false, mode: fs.constants.COPYFILE_FICLONE });
     }

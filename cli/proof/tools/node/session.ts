@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { saysCodeIsMissing } from "../../../../core/proof/reports/failure.ts";
+import { causeOf } from "../../../../core/proof/reports/failure.ts";
 import { hasFailed } from "../../../../core/proof/reports/report.ts";
 import { fieldsOf, git } from "../../../platform/git.ts";
 import type { Run, RunRequest, Site } from "../tool.ts";
@@ -55,6 +55,8 @@ export class NodeSession {
   readonly #passOnLoad = new Set<string>();
   /** The file whose tests last noticed a break, which is the likeliest to notice the next. */
   #keenest = "";
+  /** The tool runs all of a file's tests, whichever are asked for. */
+  #runsWhole = false;
 
   constructor(launch: Launch, together: boolean) {
     this.#site = launch.site;
@@ -75,11 +77,8 @@ export class NodeSession {
         const run = merged(
           await Promise.all(jobs.map((job) => this.#runPlain(job, request.timeoutMs))),
         );
-        // Calling what the base does not have yet throws like any crash, and proves nothing.
-        for (const test of run.tests) {
-          if (test.cause === "exception" && saysCodeIsMissing(test.message ?? ""))
-            test.cause = "build";
-        }
+        for (const test of run.tests.filter(hasFailed))
+          test.cause = causeOf(test, test.message ?? "");
         return run;
       }
 
@@ -219,10 +218,12 @@ export class NodeSession {
     const loadingMs = job.broken
       ? leastLoadingMs + 3 * (usualMs + this.#lanes.startMs)
       : startingMs + timeoutMs;
+    const othersMs = this.#runsWhole ? 5 * (this.#usual.get(job.files.join())?.ms ?? 0) : 0;
     const startedAt = performance.now();
 
-    let reply = await lane().ask({ job }, loadingMs, timeoutMs);
-    if ("spent" in reply) reply = await lane().ask({ job }, loadingMs, timeoutMs);
+    const ask = () => lane().ask({ job }, loadingMs, timeoutMs + othersMs);
+    let reply = await ask();
+    if ("spent" in reply) reply = await ask();
 
     if ("timedOut" in reply) return { ...nothing(), timedOut: true };
     if ("ended" in reply) {
@@ -233,6 +234,7 @@ export class NodeSession {
       throw new Error("fault" in reply ? reply.fault : "It gave no result.");
 
     const { calls, ...outcome } = reply.outcome;
+    this.#runsWhole = outcome.whole === true;
     if (!job.broken && job.tests === null) {
       const usual = { calls, ms: performance.now() - startedAt };
       for (const file of job.files) this.#usual.set(file, usual);

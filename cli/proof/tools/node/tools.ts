@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { quote } from "shell-quote";
+import { patternFor } from "../../../../core/proof/matching.ts";
 import { git } from "../../../platform/git.ts";
 import { cachedBuild, root } from "../../../platform/launch/build.js";
-import { CliError } from "../../../platform/terminal.ts";
+import { CliError, shellWords } from "../../../platform/terminal.ts";
 import type { Session, Site, TestResult, TestTool } from "../tool.ts";
 import { mirrorPackages } from "./packages.ts";
 import { type Invocation, invocationOf, manifestIn, testCommands } from "./script.ts";
@@ -23,8 +23,7 @@ interface NodeTool {
   pick(file: string, titles: string[]): string[];
 }
 
-const exactly = (titles: string[], between = " ") =>
-  titles.map((title) => title.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join(between);
+const exactly = (titles: string[], between = " ") => titles.map(patternFor).join(between);
 
 const tools: NodeTool[] = [
   {
@@ -109,6 +108,11 @@ function isTestedBy(tool: NodeTool, folder: string): boolean {
   );
 }
 
+/** Node's own runner needs no manifest, where a person's command names it. */
+function isNamedBy({ configuration, program }: NodeTool, command: string): boolean {
+  return !configuration && command.split(" ").some((word) => program.test(word));
+}
+
 function isInstalled(name: string, folder: string): boolean {
   if (existsSync(join(folder, "node_modules", name))) return true;
   return dirname(folder) !== folder && isInstalled(name, dirname(folder));
@@ -170,13 +174,14 @@ function inTurn(sessions: NodeSession[]): Session {
 function commandFor(tool: NodeTool, test?: TestResult): string {
   if (!test) return tool.command;
   const titles = [...(test.suite?.split(" > ") ?? []), test.name];
-  return `${tool.command} ${quote(tool.pick(test.file, titles))}`;
+  return `${tool.command} ${shellWords(tool.pick(test.file, titles))}`;
 }
 
 export const nodeTools: TestTool[] = tools.map((tool) => ({
   name: tool.name,
   language: "javascript",
-  tests: (checkout, folder) => isTestedBy(tool, join(checkout, folder)),
+  tests: (checkout, folder, command = "") =>
+    isTestedBy(tool, join(checkout, folder)) || (folder === "" && isNamedBy(tool, command)),
   command: (test) => commandFor(tool, test),
   open: (site) => open(tool, site),
 }));

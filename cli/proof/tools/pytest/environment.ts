@@ -1,4 +1,4 @@
-import { cpSync, existsSync } from "node:fs";
+import { cpSync, existsSync, globSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { execa } from "execa";
 import type { Site } from "../tool.ts";
@@ -60,5 +60,10 @@ const ownSettings = ["pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"]
 export function isPythonProject(checkout: string, folder: string): boolean {
   const has = (name: string): boolean => existsSync(join(checkout, folder, name));
   if ([...ownSettings, ...settings].some(has)) return true;
-  return folder === "" && ["conftest.py", "tests/conftest.py", "Pipfile"].some(has);
+  if (folder !== "") return false;
+
+  // Python needs no manifest, so tests at the top of a repository are sign enough.
+  const tests = ["test_*.py", "*_test.py", "test{,s}/**/{test_*,*_test}.py"];
+  const signs = ["conftest.py", "tests/conftest.py", "Pipfile"];
+  return signs.some(has) || globSync(tests, { cwd: checkout }).length > 0;
 }

@@ -4,7 +4,7 @@ import { availableParallelism } from "node:os";
 import { isAbsolute, relative } from "node:path";
 import pLimit from "p-limit";
 import { hasFailed } from "../../../../core/proof/reports/report.ts";
-import { CliError } from "../../../platform/terminal.ts";
+import { CliError, shellWords } from "../../../platform/terminal.ts";
 import type { Run, RunRequest, Session, Site, TestTool } from "../tool.ts";
 import { copyGenerated, interpreters, isPythonProject } from "./environment.ts";
 import { type Job, Python, type Stage } from "./python.ts";
@@ -20,6 +20,8 @@ class PytestSession implements Session {
   readonly #limit = pLimit(availableParallelism());
   readonly #onLoad = new Set<number>();
   #warm: Promise<boolean> | undefined;
+  /** The test files that the warm process has, if not all. */
+  #collected: string[] | undefined;
   #loadMs = firstLoadMs;
 
   constructor(site: Site, python: Python, freshStage: Stage) {
@@ -28,12 +30,14 @@ class PytestSession implements Session {
     this.#freshStage = freshStage;
   }
 
-  /** Collects every test once, in a process that later runs are forked from. */
-  async #collect(): Promise<boolean> {
+  /** Collects tests once, in a process that later runs are forked from. */
+  async #collect(files?: string[]): Promise<boolean> {
     if (this.#freshStage === "none") return false;
+    this.#collected = files;
     const began = performance.now();
-    const { serving } = await this.#python.run({ stage: "started", serves: true }, firstLoadMs, 0);
-    this.#loadMs = 5 * (performance.now() - began) + 2000;
+    const job: Job = { stage: "started", serves: true, files };
+    const { serving } = await this.#python.run(job, firstLoadMs, 0);
+    if (!files) this.#loadMs = 5 * (performance.now() - began) + 2000;
     return serving;
   }
 
@@ -53,8 +57,8 @@ class PytestSession implements Session {
   }
 
   /** Null if anything fails, since the tests may only need to run in order, or one at a time. */
-  async #runOnEveryCore(timeoutMs: number): Promise<Run | null> {
-    const job: Job = { stage: "collected", shared: randomUUID() };
+  async #runOnEveryCore(some: Job["files"], timeoutMs: number): Promise<Run | null> {
+    const job: Job = { stage: "collected", files: some, shared: randomUUID() };
     const parts = await Promise.all(
       Array.from({ length: availableParallelism() }, () => this.#run(job, timeoutMs)),
     );
@@ -74,10 +78,9 @@ class PytestSession implements Session {
 
   async run({ select, broken, fresh, timeoutMs }: RunRequest): Promise<Run> {
     const job: Job = { stage: this.#freshStage, broken };
-    if (select === "all" || "relatedTo" in select) {
-      if (!broken && this.#site.wired.length > 0) this.#warm ??= this.#collect();
-    } else if ("files" in select) {
-      job.files = select.files;
+    if (select === "all" || !("tests" in select)) {
+      if (select !== "all" && "files" in select) job.files = select.files;
+      if (!broken && this.#site.wired.length > 0) this.#warm ??= this.#collect(job.files);
     } else {
       job.tests = select.tests.map(({ id }) => id);
       job.files = [...new Set(select.tests.map(({ file }) => file))];
@@ -86,10 +89,13 @@ class PytestSession implements Session {
 
     // No test has run in a fork, so it differs from a new process only by a break that loading reaches.
     const anew = job.explains || (broken ? this.#onLoad.has(broken) : fresh);
-    if (anew || !(await this.#warm)) return this.#run(job, timeoutMs);
+    const held = this.#collected;
+    const unheld = held && !job.files?.every((file) => held.includes(file));
+    if (anew || unheld || !(await this.#warm)) return this.#run(job, timeoutMs);
 
     job.stage = "collected";
-    const divided = !job.files && !broken && (await this.#runOnEveryCore(timeoutMs));
+    const many = !job.tests && job.files?.length !== 1 && !broken;
+    const divided = many && (await this.#runOnEveryCore(job.files, timeoutMs));
     return divided || this.#run(job, timeoutMs);
   }
 
@@ -105,7 +111,7 @@ export const pytest: TestTool = {
 
   command(test) {
     if (!test) return "python -m pytest";
-    return `python -m pytest '${test.id.replaceAll("'", "'\\''")}'`;
+    return `python -m pytest ${shellWords([test.id])}`;
   },
 
   async open(site) {

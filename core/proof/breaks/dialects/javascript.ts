@@ -19,6 +19,14 @@ const isLink = (node: SyntaxNode) =>
   node.is("MemberExpression", "CallExpression", "PostfixExpression", "InstantiationExpression");
 const callsSuper = (node: SyntaxNode) => /^super\s*\(/.test(node.text);
 
+const isUndefined = (node?: SyntaxNode) => /^(?:undefined$|void )/.test(node?.text ?? "");
+
+/** Whether a constructor only declares a property, which is undefined without it too. */
+const declaresOnly = ({ first, parent }: SyntaxNode) =>
+  first?.is("AssignmentExpression") === true &&
+  isUndefined(first.last) &&
+  parent?.parent?.child("PropertyDefinition")?.text === "constructor";
+
 /** Node finds a CommonJS module's named exports by reading this object as it is written. */
 const isExports = (node?: SyntaxNode) =>
   node?.is("ObjectExpression") === true && node.parent?.first?.text === "module.exports";
@@ -57,6 +65,7 @@ export const javascript: Dialect = {
     // Bundlers and Node read these calls' arguments without running them.
     if (node.is("CallExpression")) return readStatically.test(node.text);
     if (node.is("TemplateString")) return node.parent?.is("TaggedTemplateExpression") === true;
+    if (node.is("UnaryExpression")) return node.text === "void 0";
     if (node.is("Number")) return node.parent?.first === node && /Property/.test(node.parent.type);
     if (node.is("VariableDeclaration")) return /^require\(/.test(node.last?.text ?? "");
     return inertTypes.test(node.type);
@@ -77,7 +86,7 @@ export const javascript: Dialect = {
 
   removal(node) {
     if (!node.is("ExpressionStatement") || callsSuper(node)) return undefined;
-    if (node.parent?.is("LabeledStatement")) return undefined;
+    if (node.parent?.is("LabeledStatement") || declaresOnly(node)) return undefined;
     return node.parent?.is(...blocks) && node.text.endsWith(";") ? "" : "{}";
   },
 
@@ -86,13 +95,17 @@ export const javascript: Dialect = {
   blank(node) {
     if (isExports(node) || isExports(node.parent?.parent)) return undefined;
     if (node.is("ArrayExpression")) return node.first && "[]";
-    if (node.is("ObjectExpression")) return node.first && (isArrowBody(node) ? "({})" : "{}");
+    if (node.is("ObjectExpression")) {
+      // A property that is undefined reads as one that is not there.
+      if (node.children.every(({ last }) => isUndefined(last))) return undefined;
+      return isArrowBody(node) ? "({})" : "{}";
+    }
 
     const returned = node.previous?.is("return") || isArrowBody(node);
     const given = node.parent?.is("Property") && node.previous?.is("PropertyDefinition");
     if (!returned && !given) return undefined;
     if (node.is(...functions, "ClassExpression", "ParamList", "Star")) return undefined;
-    return /^(?:undefined|null|void .*)$/.test(node.text) ? undefined : "undefined";
+    return isUndefined(node) || node.is("null") ? undefined : "undefined";
   },
 
   // Parentheses inside a chain would lose a call's `this`, and stop `?.` from skipping the rest.

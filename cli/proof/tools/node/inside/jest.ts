@@ -3,6 +3,7 @@
 import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { drive, type Host, requireThere, setup } from "./driver.ts";
+import { followJasmine } from "./jasmine.ts";
 import type { Job } from "./messages.ts";
 import { fromRoot, lineIn, type Named, namer, Recorder } from "./recorder.ts";
 
@@ -81,6 +82,22 @@ async function nextJob(): Promise<Job | undefined> {
   return undefined;
 }
 
+/** Reports a job, and tells whether the next can run on the file as it is loaded. */
+async function staysLoaded(environment: Environment): Promise<boolean> {
+  if (turn.count > 1) return false;
+
+  host.send({ outcome: recorder.end() });
+  job = undefined;
+  heldOver = await nextJob();
+  if (!heldOver || !recorder.canReuse(heldOver)) return false;
+
+  [job, heldOver] = [heldOver, undefined];
+  recorder.begin(job, "warm");
+  const expectations = environment.global[Symbol.for("$$jest-matchers-object")];
+  (expectations as Expectations)?.state.snapshotState?.clear();
+  return true;
+}
+
 /** Follows one loaded file's events, for as many jobs as it can serve. */
 function follower(environment: Environment, path: string) {
   const names = new Map<Entry, Named>();
@@ -145,34 +162,32 @@ function follower(environment: Environment, path: string) {
         event.error,
       );
     } else if (event.name === "run_describe_finish" && block && event.describeBlock === block) {
-      if (turn.count > 1) return;
-
-      host.send({ outcome: recorder.end() });
-      job = undefined;
-      heldOver = await nextJob();
-      if (!heldOver || !recorder.canReuse(heldOver)) return;
-
-      [job, heldOver] = [heldOver, undefined];
-      recorder.begin(job, "warm");
-      const expectations = environment.global[Symbol.for("$$jest-matchers-object")];
-      (expectations as Expectations)?.state.snapshotState?.clear();
-      offer(root, block);
+      if (await staysLoaded(environment)) offer(root, block);
     }
   };
 }
 
 export function framework(...given: [object, Config, Environment, object, string]) {
   const [, , environment, , path] = given;
+  recorder.install(environment.global);
+  const usual = requireThere(usualFramework);
+  const run = () => (usual.default ?? usual)(...given);
+  if (/jasmine2/.test(usualFramework)) {
+    const file = { path, name: fromRoot(setup.root, path), project: turn.index };
+    followJasmine(environment.global, file, recorder, {
+      onTesting: () => host.send({ testing: true }),
+      runsAgain: () => staysLoaded(environment),
+    });
+    return run();
+  }
+
   const own = environment.handleTestEvent?.bind(environment);
   const follow = follower(environment, path);
-
-  recorder.install(environment.global);
   environment.handleTestEvent = async (event, state) => {
     await own?.(event, state);
     await follow(event, state.rootDescribeBlock);
   };
-  const usual = requireThere(usualFramework);
-  return (usual.default ?? usual)(...given);
+  return run();
 }
 
 /** Jest takes its parts as files. */
@@ -236,8 +251,6 @@ export class Runner {
       for (const [index, file] of mine.entries()) {
         turn = { index, count: mine.length };
         usualFramework = file.context.config.testRunner;
-        if (/jasmine/.test(usualFramework)) throw new Error("Only jest-circus can be watched.");
-
         const error = await this.#load({ ...file, context: contexts.get(file.context) });
         if (error && job) recorder.didNotLoad(name, error);
       }
@@ -253,13 +266,17 @@ export class Runner {
     const options = { serial: true };
 
     let error: unknown;
-    runner.on("test-file-failure", (event: unknown[]) => {
-      error = event[1];
-    });
-    // Version 27 takes three callbacks before the options.
-    const rest =
-      runner.runTests.length > 3 ? [undefined, undefined, undefined, options] : [options];
-    await runner.runTests([file], watcher, ...rest);
+    const fail = async (_file: unknown, thrown: unknown) => {
+      error = thrown;
+    };
+    // Until version 27, it takes three callbacks before the options.
+    if (runner.runTests.length > 3) {
+      const ignore = async () => {};
+      await runner.runTests([file], watcher, ignore, ignore, fail, options);
+    } else {
+      runner.on("test-file-failure", ([failed, thrown]: unknown[]) => fail(failed, thrown));
+      await runner.runTests([file], watcher, options);
+    }
     return error;
   }
 }

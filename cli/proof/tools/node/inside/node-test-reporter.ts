@@ -8,6 +8,7 @@ import type { Job, Setup } from "./messages.ts";
 import { type Named, namer, Recorder } from "./recorder.ts";
 
 const [write, { stringify }, exit] = [writeFileSync, JSON, process.exit.bind(process)];
+const driver = 3;
 
 function watch({ setup, job }: { setup: Setup; job: Job }): Recorder {
   const recorder = new Recorder(setup);
@@ -19,6 +20,7 @@ function watch({ setup, job }: { setup: Setup; job: Job }): Recorder {
   beforeEach((context) => {
     const { fullName } = context as TestContext;
     if (!fullName) return;
+    if (running.size === 0) write(driver, "testing");
     const named = name(job.files[0] ?? "", fullName.split(" > "));
     running.set(context.signal, named);
     recorder.start(named);

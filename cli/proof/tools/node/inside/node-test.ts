@@ -43,7 +43,7 @@ function testFiles(patterns: string[]): string[] {
   return found.map((path) => fromRoot(setup.root, path));
 }
 
-async function run(job: Job, options: string[]): Promise<Answer> {
+async function run(job: Job, options: string[], onTesting: () => void): Promise<Answer> {
   const [file = ""] = job.files;
   const result = join(setup.scratch, "outcome");
   rmSync(result, { force: true });
@@ -55,10 +55,11 @@ async function run(job: Job, options: string[]): Promise<Answer> {
   const hooks = [`--import=${ours}`, `--test-reporter=${pathToFileURL(reporter)}`];
   const child = spawn(process.execPath, [...options, ...hooks, join(setup.root, file)], {
     env: { ...process.env, ASSAY_JOB: JSON.stringify({ setup, job }) },
-    stdio: ["ignore", "ignore", "pipe"],
+    stdio: ["ignore", "ignore", "pipe", "pipe"],
   });
+  child.stdio[3]?.once("data", onTesting);
   let output = "";
-  child.stderr.on("data", (chunk) => {
+  child.stderr?.on("data", (chunk) => {
     output = (output + chunk).slice(-keptOutput);
   });
   const [code] = await once(child, "exit");
@@ -83,9 +84,12 @@ async function run(job: Job, options: string[]): Promise<Answer> {
 
 drive(async (host) => {
   const { options, patterns } = readWords();
+  const testing = () => host.send({ testing: true });
   for (let question = await host.next(); question; question = await host.next()) {
     host.send(
-      "list" in question ? { files: testFiles(patterns) } : await run(question.job, options),
+      "list" in question
+        ? { files: testFiles(patterns) }
+        : await run(question.job, options, testing),
     );
   }
 });

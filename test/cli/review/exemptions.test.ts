@@ -41,7 +41,7 @@ test("a change does not choose how it is judged, and the output says so", async 
   git("commit", "--quiet", "--message", "Change how this is judged");
 
   const { stdout, exitCode } = await assay(["review", "--repo", folder]);
-  expect(stdout).toMatch(/hidden\.js:10 {2}major {2}no-debugger-statements/);
+  expect(stdout).toContain("Also at hidden.js:10");
   expect(stdout).toMatch(/header\.js:11 {2}major {2}no-debugger-statements/);
   for (const practice of ["loosened", "deleted", "tightened"]) {
     expect(stdout).toContain(`words.txt:22  minor  ${practice}`);

@@ -17,11 +17,11 @@ export interface RuleReader {
 
 /** In the order in which they get room: what was written for reviewers first. */
 const names = [
-  /^REVIEW\.md$/,
-  /^AGENTS\.md$/,
-  /^CLAUDE\.md$/,
-  /^copilot-instructions\.md$/,
-  /^CONTRIBUTING(?:\.(?:md|markdown|rst|adoc|txt))?$/,
+  "REVIEW.md",
+  "AGENTS.md",
+  "CLAUDE.md",
+  "copilot-instructions.md",
+  ...[".md", ".markdown", ".rst", ".adoc", ".txt", ""].map((ending) => `CONTRIBUTING${ending}`),
 ];
 
 /** Files that are kept in a folder and speak for the whole repository. */
@@ -44,8 +44,8 @@ function asRuleFile(path: string): (Wanted & { rank: number }) | null {
   const [home, name] = [folderOf(path), basename(path)];
   const aside = Object.hasOwn(keptAside, home) && keptAside[home]?.test(name);
   const folder = aside ? "" : home;
-  const rank = names.findIndex((pattern) =>
-    (folder === "" ? new RegExp(pattern, "i") : pattern).test(name),
+  const rank = names.findIndex((known) =>
+    folder === "" ? known.toLowerCase() === name.toLowerCase() : known === name,
   );
   return rank < 0 ? null : { path, folder, hops: 0, rank };
 }
@@ -119,7 +119,9 @@ export async function gatherRules(
   const links = new Set(entries.filter(({ kind }) => kind === "link").map(({ path }) => path));
   // A forge may answer for a link with its target's text, so the target has to be met first.
   const order = ({ path, folder, rank }: Wanted & { rank: number }): number =>
-    (folder === "" ? 0 : folder.split("/").length) * 100 + (links.has(path) ? 10 : 0) + rank;
+    (folder === "" ? 0 : folder.split("/").length) * 100 +
+    (links.has(path) ? names.length : 0) +
+    rank;
   const wanted: Wanted[] = entries
     .flatMap(({ path, kind }) => ((kind === "file" || kind === "link") && asRuleFile(path)) || [])
     .filter(({ folder }) => paths.some((path) => isWithin(folder, path)))

@@ -94,7 +94,7 @@ describe.each([
     expect([pull.notes.length, pull.comments.length]).toEqual([1, 1]);
   });
 
-  test("a model's problem gets a note, and a model that fails leaves the scripts and a red job", async () => {
+  test("a model's fix is offered as a suggestion, and a model that fails leaves the scripts and a red job", async () => {
     const { pull, job } = await openPull(start, { ...flawedFiles(), ...conflict });
     const problem = {
       quote: flawedFiles()["src/orders.js"].split("\n")[1],
@@ -109,7 +109,7 @@ describe.each([
     const { run } = job();
     await run(["--no-proof"], modelEnvironment(model));
     const note = () => pull.notes.find(({ path }) => path === "src/orders.js").body;
-    expect(note()).toContain("Keep input as data");
+    expect(note()).toMatch(/```suggestion.*\n {2}const rows = db\.find/);
 
     const refused = { ...modelEnvironment(model), ASSAY_MODEL_API_KEY: "wrong" };
     const { exitCode } = await run(["--no-proof", "--fail-on", "never"], refused);

@@ -217,6 +217,18 @@ test("a fork gets the job's summary and annotations, in which its text stays tex
   }
 });
 
+test.each([
+  [false, 0],
+  [true, 1],
+])("only a fork may not excuse its own line (fork: %s)", async (fork, exitCode) => {
+  const { job } = await openPull(
+    startGitHub,
+    { "src/a.js": "debugger; // assay: intended\n" },
+    { fork },
+  );
+  expect(await job().run()).toMatchObject({ exitCode });
+});
+
 test("a dry run needs no forge, and names every place", async () => {
   const { folder, git, commit } = createRepository();
   commit("Start", shop);

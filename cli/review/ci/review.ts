@@ -42,9 +42,8 @@ export async function reviewInJob(
   onFault: (fault: string) => void,
 ): Promise<JobReview> {
   const commits = await readCommits(folder, range);
-  const change = job?.title
-    ? { ...commits, title: mask(job.title), body: job.body ?? "" }
-    : commits;
+  const words = job?.title && { title: mask(job.title), body: job.body ?? "" };
+  const change = { ...commits, ...words, byStranger: job?.fork };
   try {
     return jobReviewOf(await reviewChange(change, options));
   } catch (error) {

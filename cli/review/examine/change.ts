@@ -26,6 +26,8 @@ export interface LocalChange {
   title: string;
   body: string;
   author: string | null;
+  /** It comes from a fork, so its own `assay: intended` marks count for nothing. */
+  byStranger?: boolean;
   base: string;
   /** A commit, or for the index a tree. */
   head: string;

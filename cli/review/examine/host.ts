@@ -54,6 +54,7 @@ export async function localWork(change: LocalChange): Promise<LocalWork> {
       base,
       head,
       author: author ? { id: `supplied:${author}`, login: author, bot: false } : null,
+      trusted: !change.byStranger,
     },
     sources: {
       diff,

@@ -157,6 +157,40 @@ describe.each(Object.entries(hosts))("with the %s as host", (_, host) => {
     },
   );
 
+  test("a prompt has the code that a change uses and its callers, which can be quoted", async () => {
+    const repository = createRepository();
+    const price = (value) => `from rates import rate\n\ndef total():\n  return ${value}\n`;
+    const caller = "from price import total\nprint(total() + 1)\n";
+    repository.commit("Begin", {
+      "price.py": price("0"),
+      "rates.py": `def rate():\n  log("${githubToken}")\n`,
+      "cart.py": caller,
+      "private/cart.py": caller,
+      "made/cart.py": caller,
+      ".gitattributes": "made/** linguist-generated\n",
+    });
+    repository.commit("Use the rate", { "price.py": price("rate()") });
+    const citations = [
+      { path: "price.py", quote: "return rate()" },
+      { source: "checkout", path: "cart.py", quote: "print(total() + 1)" },
+    ];
+    const answer = answerReviews({
+      p: { outcome: "not_met", problems: [{ message: "The total is None.", citations }] },
+    });
+    const { of, model } = await examined(host, repository, {
+      own: { p: {} },
+      answer,
+      ignore: ["private/"],
+    });
+
+    const { prompt } = model.requests.find((request) => practicesAsked(request).includes("p"));
+    expect(prompt.match(/^## checkout .*(?:\n\d+ .*)+/gm)).toEqual([
+      '## checkout {"path":"cart.py","uses":["total"]}\n1 from price import total\n2 print(total() + 1)',
+      '## checkout {"path":"rates.py","defines":["rate"]}\n1 def rate():\n2   log("[masked:github_token]")',
+    ]);
+    expect(of("p").problems[0].citations[1]).toMatchObject({ source: "checkout", startLine: 2 });
+  });
+
   test("an absence stands only on a search that the host ran", async () => {
     const claim = (of) => [{ quote: "render(input);", absence: { of } }];
     const judge = answerReviews({ proved: claim("escapeHtml"), unsearched: claim("sanitize") });

@@ -101,42 +101,6 @@ export function canShowWhole({ status, skipped, text }: DiffFile): boolean {
   return !!text && status !== "added" && !skipped;
 }
 
-/** The hunks, with the rest of the file around them. */
-function wholeLines(hunks: DiffFile["hunks"], text: string): string[] {
-  const whole = text.replace(/\n$/, "").split("\n");
-  const between = (after: number, upTo?: number): string[] =>
-    whole.slice(after, upTo).flatMap((line, index) => numbered(after + index + 1, " ", line));
-
-  let shownTo = 0;
-  let grownBy = 0;
-  const lines = hunks.flatMap((hunk) => {
-    const kept = hunk.lines.filter(({ newLine }) => newLine !== null);
-    const first = kept[0]?.newLine ?? (hunk.lines[0]?.oldLine ?? 1) + grownBy;
-    const above = between(shownTo, first - 1);
-    shownTo = first - 1 + kept.length;
-    grownBy += kept.length - hunk.lines.filter(({ oldLine }) => oldLine !== null).length;
-    return [...above, ...hunk.lines.flatMap(numberedLine)];
-  });
-  return [...lines, ...between(shownTo)];
-}
-
-/** Shows edited files whole while there is room, so that it never takes another prompt. */
-export function widened(blocks: Block[], files: DiffFile[], room: number): Block[] {
-  const byPath = new Map(files.map((file) => [file.path, file]));
-  let spare = room - sizeOf(blocks);
-
-  return blocks.map((block) => {
-    const file = block.source === "diff" ? byPath.get(block.path) : undefined;
-    if (!file?.text || !canShowWhole(file) || spare <= 0) return block;
-
-    const whole = { ...block, lines: wholeLines(file.hunks, file.text) };
-    const growth = sizeOf([whole]) - sizeOf([block]);
-    if (growth > spare) return block;
-    spare -= growth;
-    return whole;
-  });
-}
-
 export function sizeOf(blocks: Block[]): number {
   const lines = blocks.flatMap(({ heading, lines }) => [heading, ...lines]);
   return lines.reduce((sum, line) => sum + line.length + 1, 0);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { githubToken } from "../../../core/review/examine/capture.ts";
+import { githubToken, lines } from "../../../core/review/examine/capture.ts";
 import { connectForge } from "../../../servers/forge/connect.ts";
 import { answerReviews, isMending } from "../../../support/answers.ts";
 import { archiveOf, oversizedArchive, uploadFiles } from "../../../support/archives.ts";
@@ -116,6 +116,19 @@ test("a forge whose archive is no archive withholds a practice, and stalls no re
   await repo.openPull({ files: change });
 
   expect((await reviewNumber(1)).of.needy.reason).toBe("source_unavailable");
+});
+
+test("a review goes on with the changed files' context while the forge gives no archive", async () => {
+  const { api, reviewNumber, model } = await reviewing(
+    { p: { reads: { diff: "required", description: "required" } } },
+    answerReviews({ p: [{ quote: "edited;" }, { path: "title", quote: "Edit a line" }] }),
+  );
+  const { forge, repo } = await connectForge(api, { files: { "a.js": lines(20) } });
+  forge.fault(/GET .*\/tarball/, { status: 503, times: 100 });
+  await repo.openPull({ files: { "a.js": `${lines(20)}edited;\n` }, title: "Edit a line" });
+
+  expect((await reviewNumber(1)).of.p.problems).toHaveLength(2);
+  expect(model.requests[0].prompt).toContain("\n1 line 1;\n");
 });
 
 test("without its checkout, only a practice that requires it is withheld", async () => {

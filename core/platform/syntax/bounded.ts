@@ -4,7 +4,7 @@ import type { Steps } from "../steps.ts";
 
 /** Small, since Python's tokenizer asks for a new chunk whenever it looks back. */
 const chunkCharacters = 32;
-const effortPerStep = 5000;
+const effortPerStep = 15_000;
 
 /** Several times what real code takes, for each character. */
 const allowed = { read: 16, effort: 2 };

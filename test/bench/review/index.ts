@@ -57,10 +57,11 @@ const parts = {
     const chosen = choosePulls(clones, pulls);
 
     // A life is mostly waiting. Each is opened once the last one's prompts are with its model.
+    const changes = await Promise.all(chosen.map(lifeOf));
     const lives = [];
-    for (const pull of chosen) {
+    for (const [index, pull] of chosen.entries()) {
       console.error(`  ${pull.name}`);
-      lives.push(await open(server, await lifeOf(pull)));
+      lives.push(await open(server, changes[index]));
     }
     const firsts = await Promise.all(lives.map(({ first }) => first));
     const lived = await Promise.all(lives.map(({ rest }) => rest()));

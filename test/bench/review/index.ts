@@ -56,7 +56,7 @@ const parts = {
     if (!clones) throw new Error("Give clones with --repo, or in ASSAY_BENCH_CLONES.");
     const chosen = choosePulls(clones, pulls);
 
-    // A life is mostly waiting. Each is opened once the last one's prompts are with its model.
+    // A first review is mostly waiting. Each is opened once the last one's prompts are with its model.
     const changes = await Promise.all(chosen.map(lifeOf));
     const lives = [];
     for (const [index, pull] of chosen.entries()) {
@@ -64,11 +64,12 @@ const parts = {
       lives.push(await open(server, changes[index]));
     }
     const firsts = await Promise.all(lives.map(({ first }) => first));
-    const lived = await Promise.all(lives.map(({ rest }) => rest()));
 
     const rows = [];
-    for (const [index, pull] of chosen.entries())
-      rows.push(await compare(pull, { ...lived[index], first: firsts[index] }));
+    for (const [index, pull] of chosen.entries()) {
+      rows.push(await compare(pull, { ...(await lives[index].rest()), first: firsts[index] }));
+      console.error(`  ${JSON.stringify(rows.at(-1))}`);
+    }
 
     const column = (name) => rows.map((row) => row[name]);
     return {

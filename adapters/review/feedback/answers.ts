@@ -1,7 +1,7 @@
 import type { WorkRecord } from "../../../core/forges/record.ts";
 import { prose } from "../../../core/review/examine/admission/admit.ts";
 import type { ProposedProblem } from "../../../core/review/examine/admission/candidate.ts";
-import { blocksOf, isCode, widened } from "../../../core/review/examine/prompts/blocks.ts";
+import { blocksOf, isCode } from "../../../core/review/examine/prompts/blocks.ts";
 import { roomForSources, splitBlocks } from "../../../core/review/examine/prompts/split.ts";
 import type { Capture } from "../../../core/review/examine/sources/capture.ts";
 import { withholding } from "../../../core/review/examine/sources/readiness.ts";
@@ -18,6 +18,7 @@ import {
 } from "../../../core/review/feedback/replies/answer.ts";
 import { definition } from "../../../core/review/practices/definition.ts";
 import { captureSources } from "../examine/examination/capture.ts";
+import { Context } from "../examine/examination/context.ts";
 import { Dialogue, roomOf } from "../examine/examination/dialogue.ts";
 import { Examiner } from "../examine/examination/examiner.ts";
 import type { Host, Model } from "../examine/examination/host.ts";
@@ -72,11 +73,8 @@ export async function answerAbout(
   const view = viewOf(reading, capture, "model");
   const room = roomForSources(sizes, []) - JSON.stringify(ask).length;
   const patches = blocksOf(view.sources, new Map(ask.path ? [[ask.path, 2]] : []));
-  const files = ask.question ? (view.sources.diff?.files ?? []) : [];
-  const [shown = [], ...rest] = splitBlocks(
-    widened(patches, files, room),
-    Math.max(room, leastRoom),
-  );
+  const [first = [], ...rest] = splitBlocks(patches, Math.max(room, leastRoom));
+  const shown = ask.question ? await new Context(host, capture).around(first, room) : first;
   const unshown = new Set(
     rest
       .flat()

@@ -1,6 +1,5 @@
 import { type DiffFile, type DiffLine, linesOf } from "../../../../core/platform/diffs/diff.ts";
 import type { Lines } from "../../../../core/platform/syntax/outline.ts";
-import { isWithholding } from "../../../../core/review/examine/admission/admit.ts";
 import type { OpenCheckout } from "../../../../core/review/examine/checkouts/checkout.ts";
 import {
   changedPlaces,
@@ -20,8 +19,7 @@ import {
 } from "../../../../core/review/examine/prompts/blocks.ts";
 import type { Capture } from "../../../../core/review/examine/sources/capture.ts";
 import { Room } from "../../../platform/room.ts";
-import type { Host } from "./host.ts";
-import { Setback } from "./setback.ts";
+import { checkoutIfAny, type Host } from "./host.ts";
 import { leadsAmong, leadsInCheckout, studyChanged, studyUnchanged, withTexts } from "./study.ts";
 
 /** Each holds a checkout's list of files, a pack and a syntax tree, so few may run at once. */
@@ -140,19 +138,8 @@ export class Context {
 
   #gathering(work: (checkout: OpenCheckout | null) => Promise<Block[]>): Promise<Block[]> {
     return gatherings.within(this.#host.projectId ?? "", { [crypto.randomUUID()]: 1 }, async () =>
-      work(await this.#checkout()),
+      work(await checkoutIfAny(this.#host, this.#capture.checkout)),
     );
-  }
-
-  async #checkout(): Promise<OpenCheckout | null> {
-    const name = this.#capture.checkout;
-    try {
-      const checkout = name && (await this.#host.checkout(name));
-      return checkout && !isWithholding(checkout) ? checkout : null;
-    } catch (error) {
-      if (error instanceof Setback) return null;
-      throw error;
-    }
   }
 }
 

@@ -33,7 +33,7 @@ import {
   type View,
   viewOf,
 } from "../../../../core/review/examine/sources/view.ts";
-import type { Host } from "./host.ts";
+import { checkoutIfAny, type Host } from "./host.ts";
 
 const citedFilesAtMost = 25;
 
@@ -90,12 +90,6 @@ export class Examiner {
     });
   }
 
-  async #stored(): Promise<Checkout | null> {
-    const name = this.#capture.checkout;
-    const stored = name && (await this.#host.checkout(name));
-    return stored && !isWithholding(stored) ? stored : null;
-  }
-
   /** The checkout's text of the cited files. A model is shown some of it without using a tool. */
   async #cited(paths: string[], view: View): Promise<Map<string, string>> {
     const files = new Map<string, string>();
@@ -103,10 +97,15 @@ export class Examiner {
     if (!shown || !view.reads.includes("checkout")) return files;
 
     const outside = paths.filter(
-      (path) => this.#usedCheckout || filesNamed(view, path).every(({ text }) => !text),
+      (path) =>
+        this.#usedCheckout ||
+        (view.sources.diff && filesNamed(view, path).every(({ text }) => !text)),
     );
+    if (outside.length === 0) return files;
+
+    const checkout = await checkoutIfAny(this.#host, this.#capture.checkout);
     for (const path of outside.slice(0, citedFilesAtMost)) {
-      const text = await (await this.#stored())?.readFile(path);
+      const text = await checkout?.readFile(path);
       if (text) files.set(path, text);
     }
     return files;
@@ -119,8 +118,9 @@ export class Examiner {
 
   /** Null if there is none to be had. */
   async checkout(): Promise<Checkout | null> {
-    const stored = await this.#stored();
-    if (!stored) return null;
+    const name = this.#capture.checkout;
+    const stored = name && (await this.#host.checkout(name));
+    if (!stored || isWithholding(stored)) return null;
 
     const used = (): Checkout => {
       this.#usedCheckout = true;

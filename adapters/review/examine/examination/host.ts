@@ -3,6 +3,7 @@ import type { Forge } from "../../../../core/forges/forge.ts";
 import type { WorkRecord } from "../../../../core/forges/record.ts";
 import type { Answer, Failure, Prompt } from "../../../../core/models/call.ts";
 import type { ModelFacts, Tier } from "../../../../core/models/model.ts";
+import { isWithholding } from "../../../../core/review/examine/admission/admit.ts";
 import type { OpenCheckout } from "../../../../core/review/examine/checkouts/checkout.ts";
 import type { RuleReader } from "../../../../core/review/examine/rules/gather.ts";
 import type { Correction } from "../../../../core/review/examine/rules/mistakes.ts";
@@ -10,6 +11,7 @@ import type { ScriptResult, ScriptWork } from "../../../../core/review/examine/s
 import type { CheckoutName, Withholding } from "../../../../core/review/examine/sources/capture.ts";
 import type { PracticeScript } from "../../../../core/review/practices/definition.ts";
 import type { ReviewScope } from "../../../../core/review/practices/scope.ts";
+import { Setback } from "./setback.ts";
 
 /**
  * All that an examination needs of the place where it runs, which is a sandbox or the command line.
@@ -32,6 +34,20 @@ export interface Host {
   runScript(script: PracticeScript, work: ScriptWork): Promise<ScriptResult>;
   /** Null if no model would answer. */
   model(tier?: Tier): Promise<ModelFacts | null>;
+}
+
+/** For what can do without the checkout, and so does not wait out a forge's outage for it. */
+export async function checkoutIfAny(
+  host: Pick<Host, "checkout">,
+  name: CheckoutName | null,
+): Promise<OpenCheckout | null> {
+  try {
+    const checkout = name && (await host.checkout(name));
+    return checkout && !isWithholding(checkout) ? checkout : null;
+  } catch (error) {
+    if (error instanceof Setback) return null;
+    throw error;
+  }
 }
 
 /** The model, as whoever pays for it lends it. It throws a `Setback` when the answer must wait. */

@@ -11,6 +11,8 @@ inputs:
     default: major
   test:
     description: A shell command that runs the tests, if Assay does not find their tool.
+  reproduce:
+    description: Set to true to have the model write a test for each defect and unnoticed break.
   token:
     description: The token that posts.
     default: ${{ github.token }}
@@ -28,7 +30,7 @@ runs:
         npm ci "$dev" --omit=optional --no-audit --no-fund
     # A step that has the token runs tests only in a sandbox. No machine is changed but a disposable one.
     - name: Allow a sandbox
-      if: inputs.write-proof == '' && inputs.proof == '' && runner.os == 'Linux' && runner.environment == 'github-hosted'
+      if: inputs.write-proof == '' && (inputs.proof == '' || inputs.reproduce == 'true') && runner.os == 'Linux' && runner.environment == 'github-hosted'
       shell: bash
       run: |
         sudo apt-get update -qq
@@ -41,10 +43,12 @@ runs:
         if [ -n "$WRITE_PROOF" ]; then options+=(--write-proof "$WRITE_PROOF"); fi
         if [ "$PROOF" = none ]; then options+=(--no-proof); elif [ -n "$PROOF" ]; then options+=(--proof "$PROOF"); fi
         if [ -n "$TEST_COMMAND" ]; then options+=(--test "$TEST_COMMAND"); fi
+        if [ "$REPRODUCE" = true ]; then options+=(--reproduce); fi
         exec node "$GITHUB_ACTION_PATH/cli/platform/launch/assay.cjs" ci "${options[@]}"
       env:
         ASSAY_FORGE_TOKEN: ${{ inputs.write-proof == '' && inputs.token || '' }}
         FAIL_ON: ${{ inputs.fail-on }}
         PROOF: ${{ inputs.proof }}
+        REPRODUCE: ${{ inputs.reproduce }}
         TEST_COMMAND: ${{ inputs.test }}
         WRITE_PROOF: ${{ inputs.write-proof }}

@@ -8,6 +8,14 @@ const reportGroup: Group = async () => {
   return (program) => uploadVerbs(reportVerbs(program));
 };
 
+const proveGroup: Group = async () => {
+  const { proveVerbs } = await import("./proof/verbs.ts");
+  return (program) =>
+    proveVerbs(program, async (repo) =>
+      (await import("./review/reproduce/breaks.ts")).openOffer(repo),
+    );
+};
+
 const runnerGroup: Group = async () => {
   const { runnerVerbs } = await import("./ledger/runner/verbs.ts");
   return (program) =>
@@ -32,7 +40,7 @@ const groups: Record<string, Group> = {
   models: async () => (await import("./models/verbs.ts")).modelsVerbs,
   pools: async () => (await import("./models/pool.ts")).poolVerbs,
   practices: async () => (await import("./review/practices/verbs.ts")).practicesVerbs,
-  prove: async () => (await import("./proof/verbs.ts")).proveVerbs,
+  "prove run-order": proveGroup,
   report: reportGroup,
   "requirement req ledger": async () =>
     (await import("./ledger/requirements/verbs.ts")).requirementsVerbs,

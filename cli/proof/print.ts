@@ -1,4 +1,4 @@
-import { exitCodeOf } from "../../core/proof/findings/finding.ts";
+import { exitCodeOf, type Proof } from "../../core/proof/findings/finding.ts";
 import { proofMarkdown, proofSarif, proofText } from "../../core/proof/findings/formats.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { printable, printJson } from "../platform/terminal.ts";
@@ -25,12 +25,17 @@ export function progressOnStandardError(): Required<Pick<ProveOptions, "say" | "
   };
 }
 
-export function printProof({
-  format,
-  ...options
-}: ProveOptions & { format: string }): Promise<void> {
+/** Adds to a proof the tests that would notice its breaks. */
+export type Offer = (proof: Proof, run: Pick<ProveOptions, "signal" | "say">) => Promise<Proof>;
+
+export function printProof(
+  { format, ...options }: ProveOptions & { format: string },
+  offer?: Offer,
+): Promise<void> {
   return untilInterrupted(async (signal) => {
-    const proof = await prove({ ...options, ...progressOnStandardError(), signal });
+    const run = { ...progressOnStandardError(), signal };
+    const found = await prove({ ...options, ...run });
+    const proof = offer ? await offer(found, run) : found;
     if (format === "json") printJson(proof);
     else if (format === "sarif") printJson(proofSarif(proof, manifest.version));
     else console.log(printable(format === "markdown" ? proofMarkdown(proof) : proofText(proof)));

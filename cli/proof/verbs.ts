@@ -1,7 +1,11 @@
 import { type Command, Option } from "commander";
 import { wholeNumber } from "../platform/terminal.ts";
+import type { Offer } from "./print.ts";
 
-export function proveVerbs(program: Command): void {
+/** Writing tests needs a model, which is a later area's. It refuses at once if there is none. */
+export type OpenOffer = (repo: string) => Promise<Offer>;
+
+export function proveVerbs(program: Command, openOffer: OpenOffer): void {
   program
     .command("prove [commits]")
     .description(
@@ -18,13 +22,23 @@ export function proveVerbs(program: Command): void {
     .option("--budget <seconds>", "for each package's breaks", wholeNumber, 600)
     .option("--timeout <seconds>", "for one run of unbroken code", wholeNumber, 3600)
     .option("--fresh", "take no result from an earlier run")
+    .addOption(
+      new Option("--reproduce", "have the model write a test for each unnoticed break").conflicts(
+        "test",
+      ),
+    )
     .addHelpText(
       "after",
       "\nExits with 0 on no finding, 1 on findings, and 2 when it could not run.",
     )
-    .action(async (range, options) =>
-      (await import("./print.ts")).printProof({ ...options, range }),
-    );
+    .action(async (range, options) => {
+      const offer = options.reproduce ? await openOffer(options.repo) : undefined;
+      await (await import("./print.ts")).printProof({ ...options, range }, offer);
+    });
+
+  program
+    .command("run-order", { hidden: true })
+    .action(async () => (await import("./alone.ts")).runOrder());
 }
 
 export function reportVerbs(program: Command): Command {

@@ -1,8 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { fieldsOf, git } from "../git.ts";
 import { programRules } from "./machine.ts";
-import { type Rule, rulesFor } from "./view.ts";
+import { isWithin, type Rule, rulesFor } from "./view.ts";
 
 /** What git needs to read a repository. Hooks, logs and the rest may name a remote's password. */
 const gitsData =
@@ -11,6 +11,7 @@ const formatSettings =
   /^(?:core\.(?:repositoryformatversion|bare|worktree|filemode|symlinks|ignorecase|autocrlf|eol)|extensions\.(?:objectformat|refstorage))$/;
 const credentialFile =
   /^(?:\.env(?:rc|[.-].*)?|\.dev\.vars.*|\.(?:npmrc|netrc|pypirc|yarnrc\.yml|git-credentials|secrets?)|(?:credentials|secrets?)(?:\.(?:json|toml|ya?ml))?|gha-creds-.*|id_(?:rsa|ecdsa|ed25519))$|\.(?:env|pem|key|p12|pfx|jks|tfvars|tfstate)$/;
+const listing = ["-c", "core.fsmonitor=false", "ls-files", "-z"];
 const installs = ["node_modules", "site-packages", "target", "__pycache__"];
 
 /** A git configuration with only what says how the repository is stored. */
@@ -47,12 +48,31 @@ async function gitFolderRules(folder: string): Promise<Rule[]> {
   ];
 }
 
+/** Where a link among the installed packages leads, if that is a folder of packages too. */
+function linkedInstalls(checkout: string): Rule[] {
+  const modules = join(checkout, "node_modules");
+  const entries = existsSync(modules) ? readdirSync(modules, { withFileTypes: true }) : [];
+  const links = entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => name);
+  const targets = [modules, ...links.map((name) => join(modules, name))].flatMap(
+    (path) => (existsSync(path) && /^.*?\/node_modules(?=\/|$)/.exec(realpathSync(path))) || [],
+  );
+  const pythons = [".venv", "venv"]
+    .map((name) => join(checkout, name))
+    .filter(
+      (folder) =>
+        existsSync(join(folder, "pyvenv.cfg")) &&
+        !isWithin(realpathSync(folder), realpathSync(checkout)),
+    );
+  const outside = [...new Set(targets)].filter((path) => !isWithin(path, realpathSync(checkout)));
+  return rulesFor("read", [...outside, ...pythons]);
+}
+
 /** What must be hidden or added when a checkout is shown, down through the repositories inside it. */
 export async function checkoutRules(checkout: string): Promise<Rule[]> {
   const [folders, untracked, staged] = await Promise.all([
     git(checkout, "rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir"),
-    git(checkout, "ls-files", "-z", "--others", ...installs.map((name) => `--exclude=${name}`)),
-    existsSync(join(checkout, ".gitmodules")) ? git(checkout, "ls-files", "-z", "--stage") : "",
+    git(checkout, ...listing, "--others", ...installs.map((name) => `--exclude=${name}`)),
+    existsSync(join(checkout, ".gitmodules")) ? git(checkout, ...listing, "--stage") : "",
   ]);
   const others = fieldsOf(untracked);
   const inner = [
@@ -67,6 +87,7 @@ export async function checkoutRules(checkout: string): Promise<Rule[]> {
     ...inner.map((path) => checkoutRules(here(path))),
   ]);
   return [
+    ...linkedInstalls(checkout),
     ...pythons.flatMap((folder) => programRules(here(`${folder}/bin/python`))),
     ...rulesFor("hide", others.filter((path) => credentialFile.test(basename(path))).map(here)),
     ...nested.flat(),

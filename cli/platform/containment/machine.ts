@@ -1,4 +1,4 @@
-import { existsSync, globSync, realpathSync } from "node:fs";
+import { existsSync, globSync, readFileSync, realpathSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import manifest from "../../../package.json" with { type: "json" };
 import { loginPath } from "../client/login.ts";
@@ -79,6 +79,13 @@ export function programRules(program: string): Rule[] {
   ];
 }
 
+/** Cargo finds its cache by the mirror that is named here. */
+function cargoSettings(cargo: string): string[] {
+  const file = join(cargo, "config.toml");
+  const text = existsSync(file) ? readFileSync(file, "utf8") : "";
+  return /token|secret|password|\[env|@/i.test(text) ? [] : [file];
+}
+
 /** Assay's own program, without what a clone of it may hold beside that. */
 function assayRules(): Rule[] {
   const installedIn = /^.*?\/node_modules(?=\/)/.exec(root) ?? [];
@@ -131,6 +138,7 @@ export function machineRules(home: string): Rule[] {
       ...homeToolchains.map(inHome),
       ...named.map((folder) => resolve(folder)).filter((folder) => !isWithin(home, folder)),
       ...commands,
+      ...cargoSettings(cargo),
     ]),
     ...found.flatMap(programRules),
     ...assayRules(),

@@ -88,7 +88,7 @@ export async function wireCopy(suite: Suite, copy: Copy): Promise<Target[]> {
 }
 
 /** The lines that a break touches, each way, on one line. */
-export function diffOf({ plain }: Target, { start, end, replacement }: Break) {
+export function diffOf({ plain }: Pick<Target, "plain">, { start, end, replacement }: Break) {
   const from = plain.slice(0, start).lastIndexOf("\n") + 1;
   const stop = plain.indexOf("\n", Math.max(start, end - 1));
   const to = stop < 0 ? plain.length : stop;

@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { mask } from "../../../core/platform/masking/masking.ts";
+import type { Proof } from "../../../core/proof/findings/finding.ts";
 import {
   type Outcome,
   outcomeMarkdown,
@@ -10,6 +11,7 @@ import { allPieces } from "../../../core/review/feedback/ci/pieces.ts";
 import { repositoryTop } from "../../platform/git.ts";
 import { CliError } from "../../platform/terminal.ts";
 import { untilInterrupted } from "../../proof/change.ts";
+import { localModel, reproducingNeedsModel } from "../examine/model.ts";
 import { ForgeTrouble, forgeOf, type Job, jobByHand, patiently, presentJob } from "./job.ts";
 import { forLog, printAnnotations, writeJobSummary } from "./page.ts";
 import { Overtaken, post } from "./post.ts";
@@ -26,6 +28,7 @@ interface CiOptions extends ProofOptions {
   writeProof?: string;
   ignore?: string[];
   account?: string;
+  reproduce?: boolean;
 }
 
 /** A job that a push started knows only its branch. */
@@ -44,7 +47,7 @@ async function examine(
   order: ProofOrder & CiOptions & { head: string },
   job: Job | null,
 ): Promise<Outcome> {
-  const { folder, range, head, proof: saved, failOn, ignore, signal } = order;
+  const { folder, range, head, proof: saved, failOn, ignore, signal, say } = order;
   const faults: string[] = [];
   const onFault = (fault: string): void => void faults.push(mask(fault));
   const noted = (error: unknown): null => {
@@ -55,9 +58,23 @@ async function examine(
 
   const proving = async () =>
     saved === undefined ? makeProof(order) : saved ? loadProof(saved, head) : null;
+  // A fork's job has no model, and the review tells of one that is wrongly set.
+  const model = order.reproduce ? await localModel().catch(() => null) : null;
+  if (order.reproduce && !model) say(reproducingNeedsModel);
+  const offering = async (proof: Proof | null): Promise<Proof | null> => {
+    if (!proof || !model) return proof;
+    const { reproduceBreaks } = await import("../reproduce/breaks.ts");
+    return reproduceBreaks(proof, { folder, model, ignore, signal, say });
+  };
   const [proof, review] = await Promise.all([
-    proving().catch(noted),
-    reviewInJob(folder, range, job, { ignore }, onFault).catch(noted),
+    proving().then(offering).catch(noted),
+    reviewInJob(
+      folder,
+      range,
+      job,
+      { ignore, reproduce: model !== null, signal, say },
+      onFault,
+    ).catch(noted),
   ]);
   return { head, review, proof, faults: faults.sort(), failOn };
 }

@@ -24,6 +24,12 @@ export function ciVerbs(program: Command): void {
     )
     .option("--proof <file>", "post a saved proof, and run no test")
     .option("--no-proof", "post the review alone")
+    .addOption(
+      new Option(
+        "--reproduce",
+        "have the model write a test for each defect and unnoticed break",
+      ).conflicts("writeProof"),
+    )
     .option("--test <command>", "a shell command that runs the tests, if no tool is found")
     .option("--junit <glob>", 'where that command writes its reports, if not to "$ASSAY_JUNIT"')
     .option("--budget <seconds>", "for each package's breaks", wholeNumber, 600)

@@ -22,16 +22,19 @@ import { inEffect, resolvePractices, selects } from "../../../core/review/practi
 import { resolveScope, reviewScope } from "../../../core/review/practices/scope.ts";
 import manifest from "../../../package.json" with { type: "json" };
 import { CliError } from "../../platform/terminal.ts";
+import type { Reproducing } from "../reproduce/writer.ts";
 import { changedUnder, type LocalChange } from "./change.ts";
 import { examineHere, localWork, type Setting, unlessRefused } from "./host.ts";
-import { type LocalModel, localModel } from "./model.ts";
+import { type LocalModel, localModel, reproducingNeedsModel } from "./model.ts";
 import type { Overruled } from "./own-practices.ts";
 
-export interface ExamineOptions {
+export interface ExamineOptions extends Pick<Reproducing, "signal" | "say"> {
   /** Globs of the paths that no practice sees. */
   ignore?: string[];
   /** By default, the one that `ASSAY_MODEL_*` names. */
   model?: LocalModel | null;
+  /** Tries each defect with a written test. */
+  reproduce?: boolean;
 }
 
 export interface LocalReview {
@@ -74,6 +77,7 @@ export async function reviewChange(
 ): Promise<LocalReview> {
   const createdAt = Date.now();
   const { model = await localModel(), ignore: ignorePaths = [] } = options;
+  if (options.reproduce && !model) throw new CliError(reproducingNeedsModel);
   const chosen =
     ignorePaths.length > 0
       ? unlessRefused(parseInput(reviewScope.partial(), { ignorePaths })).value
@@ -100,7 +104,7 @@ export async function reviewChange(
   const { results, unexamined } = examined;
   const [id, now] = [newId("rev"), Date.now()];
   const itemId = newId("itm");
-  const observations = open.flatMap(({ practice, versionId }) => {
+  const found = open.flatMap(({ practice, versionId }) => {
     const result = results.find((one) => one.practice === practice);
     if (result?.status !== "staged") return [];
 
@@ -126,6 +130,19 @@ export async function reviewChange(
       createdAt: now,
     });
   });
+  const { folder, base, head } = change;
+  const observations =
+    options.reproduce && model
+      ? await (await import("../reproduce/defects.ts")).reproduceDefects(found, {
+          signal: options.signal,
+          say: options.say,
+          folder,
+          base,
+          head,
+          model,
+          ignore: scope.ignorePaths,
+        })
+      : found;
   const practices = withResults(versions.map(entryOf), results).map((entry): PracticeEntry => {
     const observed = observations.find(({ practice }) => practice === entry.practice);
     return observed ? { ...entry, status: "done", observationId: observed.id } : entry;

@@ -19,6 +19,9 @@ const known = [
   "EFFORT",
 ];
 
+export const reproducingNeedsModel =
+  "--reproduce needs a model. Set ASSAY_MODEL_BASE_URL and ASSAY_MODEL_NAME.";
+
 export type LocalModel = CalledModel & ModelFacts & { apiKey: string | null };
 
 /** No vendor's own variable is read: code leaves only if asked. */

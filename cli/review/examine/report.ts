@@ -14,6 +14,7 @@ import type {
   Severity,
 } from "../../../core/review/examine/observation.ts";
 import { linesOfFix, repeatKey } from "../../../core/review/examine/problem.ts";
+import { type Reproduced, reproductionLines } from "../../../core/review/examine/reproduction.ts";
 import { printable } from "../../platform/terminal.ts";
 
 /** Spelt out here, since the shape that declares them would load zod into every command. */
@@ -79,7 +80,8 @@ function fixLines({ fix }: AdmittedProblem): string[] {
 }
 
 /** One problem, and its repeats in other places. */
-function problemLines([problem, ...repeats]: ReturnType<typeof problemsOf>): string[] {
+function problemLines([problem, ...repeats]: (AdmittedProblem &
+  Reproduced & { practice: string })[]): string[] {
   if (!problem) return [];
   const { practice, severity, message, trigger, effect, suggestion } = problem;
   const [where, ...related] = problem.citations;
@@ -97,9 +99,11 @@ function problemLines([problem, ...repeats]: ReturnType<typeof problemsOf>): str
     ...related.flatMap((one) => cited(one.source === "rules" ? "Rule" : "See")(one)),
     ...(suggestion ? [`  ${oneLine(suggestion)}`] : []),
     ...fixLines(problem),
+    ...reproductionLines(problem).map(printable),
     ...repeats.flatMap((repeat) => [
       ...repeat.citations.slice(0, 1).flatMap(cited("Also at")),
       ...fixLines(repeat),
+      ...reproductionLines(repeat).map(printable),
     ]),
     "",
   ];

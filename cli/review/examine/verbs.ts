@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { type ClientOptions, clientCommand, clientFor } from "../../platform/client/command.ts";
-import { printJson } from "../../platform/terminal.ts";
+import { printable, printJson } from "../../platform/terminal.ts";
 import { worstFirst } from "./report.ts";
 import type { ReviewOptions } from "./review.ts";
 
@@ -29,6 +29,7 @@ export function reviewVerbs(program: Command): void {
       "a path that no practice sees; may be repeated",
       (glob: string, earlier: string[] = []) => [...earlier, glob],
     )
+    .option("--reproduce", "have the model write a test for each defect, and run it contained")
     .addHelpText(
       "after",
       `
@@ -37,7 +38,8 @@ Practices in .assay/practices/ are read. A comment "assay: intended" marks a lin
 ASSAY_MODEL_BASE_URL, ASSAY_MODEL_NAME and ASSAY_MODEL_API_KEY turn a model on.`,
     )
     .action(async (range: string | undefined, options: ReviewOptions) => {
-      await (await import("./review.ts")).review(range, options);
+      const told = { ...options, say: (line: string) => console.error(printable(line)) };
+      await (await import("./review.ts")).review(range, told);
     });
 
   clientCommand(program, "sarif <review>", "print a server's review or scan as SARIF").action(

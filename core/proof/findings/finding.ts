@@ -1,3 +1,5 @@
+import type { WrittenTest } from "./written.ts";
+
 /** Worst first. */
 export const findingTitles = {
   failing_test: "A test fails",
@@ -23,6 +25,8 @@ export interface Finding {
   diff?: { before: string; after: string };
   /** How to see it again: what to do first, if anything, and then a command for the repository's root. */
   again: { first?: string; command: string };
+  /** With `--reproduce`, a new test that passes on the code and fails on the break. */
+  noticedBy?: WrittenTest;
 }
 
 export interface Tally {

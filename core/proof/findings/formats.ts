@@ -3,9 +3,11 @@ import { artifactAt, logOf, plainMessage } from "../../platform/sarif.ts";
 import { cite, counted, shorten } from "../../platform/wording.ts";
 import { someOf } from "../reports/summary.ts";
 import { type Finding, findingTitles, type Proof } from "./finding.ts";
+import { writtenTestLines, writtenTestMarkdown } from "./written.ts";
 
 const newTestsShown = 10;
 const lineCharacters = 400;
+const offer = "This test passes on the code, and notices the break.";
 
 export function placeOf({
   path,
@@ -79,6 +81,7 @@ export function proofText(proof: Proof): string {
     indented(finding.message),
     ...codeLines(finding).map((line) => indented(`  ${shorten(line, lineCharacters)}`)),
     indented(`${lead(finding)}: ${finding.again.command}`),
+    ...(finding.noticedBy ? writtenTestLines(offer, finding.noticedBy) : []),
   ]);
   const sections = sectionsOf(proof).map(([title, lines]) => [`${title}:`, ...lines.map(indented)]);
   return [[headingOf(proof)], ...findings, ...sections, [verdictOf(proof)]]
@@ -93,6 +96,7 @@ export function proofMarkdown(proof: Proof): string {
     inertText(finding.message),
     ...(finding.diff || finding.code ? [inertBlock(codeLines(finding).join("\n"))] : []),
     `${inertText(lead(finding))} ${inertCode(finding.again.command, 1000)}`,
+    ...(finding.noticedBy ? [writtenTestMarkdown(offer, finding.noticedBy)] : []),
   ]);
   const sections = sectionsOf(proof).flatMap(([title, lines]) => [
     `**${title}**`,
@@ -119,7 +123,7 @@ export function proofSarif(proof: Proof, version: string): object {
         [message, ...codeLines(finding), `${lead(finding)}: ${again.command}`].join("\n"),
       ),
       locations: [{ physicalLocation: { artifactLocation: artifactAt(path), region } }],
-      properties: { test },
+      properties: { test, noticedBy: finding.noticedBy },
     };
   });
   const notice = (level: string, text: string) => ({ level, message: plainMessage(text) });

@@ -6,6 +6,7 @@ import { explain, explainExemption } from "./admission/reasons.ts";
 import { problemsAsReused } from "./lineage.ts";
 import type { Citation, Coverage, Outcome, Problem, Severity } from "./observation.ts";
 import { isInFile } from "./problem.ts";
+import type { Reproduced } from "./reproduction.ts";
 import type { PracticeEntry, ReviewStatus } from "./review.ts";
 import { isRule } from "./rules/rules.ts";
 
@@ -54,13 +55,15 @@ function fixesOf({ fix, suggestion, lineage, citations: [place] }: Problem): obj
   return { fixes: [{ description, artifactChanges }] };
 }
 
-function resultOf(problem: Problem, ruleId: string, observationId: string): object {
-  const { identity, severity, message, trigger, effect, suggestion, lineage } = problem;
+function resultOf(problem: Problem & Reproduced, ruleId: string, observationId: string): object {
+  const { identity, severity, message, trigger, effect, suggestion, lineage, reproduction } =
+    problem;
   const rules = problem.citations.filter(isRule).map(ruleInWords);
   const words = [
     message,
     trigger && `When: ${trigger}`,
     effect && `Then: ${effect}`,
+    reproduction?.status === "reproduced" && `Reproduced by ${reproduction.test.path}.`,
     suggestion,
     ...rules,
   ];
@@ -79,7 +82,7 @@ function resultOf(problem: Problem, ruleId: string, observationId: string): obje
     ...fixesOf(problem),
     partialFingerprints: { "assayProblem/v1": identity },
     baselineState: lineage,
-    properties: { severity, observationId },
+    properties: { severity, observationId, reproduction },
   };
 }
 

@@ -16,6 +16,7 @@ import {
   severityRank,
 } from "../examine/observation.ts";
 import { isInFile, linesOfFix } from "../examine/problem.ts";
+import { type Reproduced, reproductionBlocks } from "../examine/reproduction.ts";
 import { isRule } from "../examine/rules/rules.ts";
 import { labelOf } from "./dispute.ts";
 import { type Corrections, isRetired, type Location, stateOf } from "./feedback.ts";
@@ -98,7 +99,7 @@ export interface Worded {
 /** A piece's own words. They name no line or commit, so they hold while the problem moves. */
 export function wordPiece(
   practiceTitle: string,
-  problem: Problem,
+  problem: Problem & Reproduced,
   { message, suggestion }: Words = problem,
   syntax: SuggestionSyntax = null,
 ): Worded {
@@ -119,6 +120,7 @@ export function wordPiece(
       ...relatedBlocks(citations),
       ...labelled("Suggestion", suggestion),
       ...(mend ? [mend] : []),
+      ...reproductionBlocks(problem),
     ].join("\n\n");
 
   const headline = shorten(message.replaceAll(/\s+/g, " ").trim(), headlineCharacters);

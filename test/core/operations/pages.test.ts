@@ -47,6 +47,7 @@ test("docs/limits.md states every limit", async () => {
 });
 
 function verbRows(command, prefix) {
+  if (command._hidden) return [];
   if (command.commands.length > 0) {
     return command.commands.flatMap((child) => verbRows(child, `${prefix}${command.name()} `));
   }

@@ -67,12 +67,12 @@ interface Opening extends Pick<Prompt, "system" | "messages" | "schema"> {
 /** One conversation with a model, which may use tools before each answer. */
 export class Dialogue {
   readonly #model: Model;
-  readonly #examiner: Examiner;
+  readonly #examiner: Pick<Examiner, "checkout">;
   readonly #opening: Opening;
   readonly #messages: Message[];
   #toolTurnsLeft: number;
 
-  constructor(model: Model, examiner: Examiner, opening: Opening) {
+  constructor(model: Model, examiner: Pick<Examiner, "checkout">, opening: Opening) {
     this.#model = model;
     this.#examiner = examiner;
     this.#opening = opening;

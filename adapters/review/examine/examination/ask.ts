@@ -11,6 +11,7 @@ import {
 } from "../../../../core/review/examine/prompts/prompt.ts";
 import { halve, partsOf, roomForSources } from "../../../../core/review/examine/prompts/split.ts";
 import type { PracticeResult } from "../../../../core/review/examine/review.ts";
+import { recallMistakes } from "../../../../core/review/examine/rules/mistakes.ts";
 import { withholding } from "../../../../core/review/examine/sources/readiness.ts";
 import type { Sources } from "../../../../core/review/examine/sources/sources.ts";
 import { Context } from "./context.ts";
@@ -121,9 +122,19 @@ export async function askModel(
   const { capture } = plan;
   const questions = plan.calls[index] ?? [];
   const examiner = new Examiner(host, capture, "model");
+  // These are people's words under no name. In the stored plan, an erasure could not find them.
+  const mistakes = recallMistakes(
+    (await host.corrections?.()) ?? [],
+    plan.calls.flat().map(({ practice }) => practice),
+    capture,
+  );
   const posed = questions.map((question): Posed => {
     const files = filesAsked(examiner, question);
-    return { ...question, paths: files && new Set(files.map(({ path }) => path)) };
+    return {
+      ...question,
+      mistakes: mistakes.get(question.practice),
+      paths: files && new Set(files.map(({ path }) => path)),
+    };
   });
   const tier = questions[0]?.definition.tier ?? "standard";
   const shared = examiner.sharedView(posed);

@@ -16,7 +16,6 @@ import {
 } from "../../../../core/review/examine/admission/triage.ts";
 import { groupCalls } from "../../../../core/review/examine/prompts/estimate.ts";
 import type { PracticeResult, ReviewOrigin } from "../../../../core/review/examine/review.ts";
-import { type Mistake, recallMistakes } from "../../../../core/review/examine/rules/mistakes.ts";
 import type { Capture, Withholding } from "../../../../core/review/examine/sources/capture.ts";
 import { developerOf, withholding } from "../../../../core/review/examine/sources/readiness.ts";
 import { needsOf } from "../../../../core/review/examine/sources/view.ts";
@@ -29,7 +28,6 @@ import type { Host } from "./host.ts";
 export interface Question extends Pick<Selected, "practice" | "definition"> {
   leads: Lead[];
   ledFromCheckout: boolean;
-  mistakes?: Mistake[];
   /** The files that it is not asked about, since an earlier review settled them. */
   carried?: Carried;
 }
@@ -160,14 +158,6 @@ export async function planCapture(
     if ("status" in left) results.push(left);
     else questions.push(left);
   }
-
-  const corrections = (questions.length > 0 && (await host.corrections?.())) || [];
-  const mistakes = recallMistakes(
-    corrections,
-    questions.map(({ practice }) => practice),
-    capture,
-  );
-  for (const question of questions) question.mistakes = mistakes.get(question.practice);
 
   // An optional source that is not there makes no difference to what a call is shown.
   const captured = (kind: string): boolean =>

@@ -25,7 +25,7 @@ test("on GitLab, a merge request is reviewed, fixed, witnessed and released", as
 });
 
 test.each(["a token", "an app"])(
-  "with %s, ten files are reviewed and posted to in nine GitHub requests, besides the base's attributes",
+  "with %s, ten files are reviewed and posted to in nine GitHub requests, besides the base's attributes, its rules and the archive",
   async (credential) => {
     const api = await newWorkspace(prompt);
     const model = await startModelServer({ answer: answerReviews() });
@@ -57,7 +57,12 @@ test.each(["a token", "an app"])(
     const requests = forge.requests.map(({ method, path }) => `${method} ${path}`);
     const filesRead = requests.flatMap((request) => request.split("/contents/")[1] ?? []);
     expect(filesRead.sort()).toEqual(["", "src/", "test/"].map((at) => `${at}.gitattributes`));
-    expect(requests.length - filesRead.length, requests.join("\n")).toBeLessThanOrEqual(9);
+    const forModel = requests.filter((request) => /\/(?:git\/trees|tarball)\//.test(request));
+    expect(forModel).toHaveLength(2);
+    expect(
+      requests.length - filesRead.length - forModel.length,
+      requests.join("\n"),
+    ).toBeLessThanOrEqual(9);
   },
 );
 

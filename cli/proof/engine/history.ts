@@ -35,7 +35,7 @@ export function startHistory(suite: Suite, scope: Scope): History {
 
   const onHead =
     rewritten && (code.length > 0 || wide)
-      ? suite.remembered([base, head], oldTests, select)
+      ? suite.remembered([base, head, "twice"], oldTests, select, { retrying: true })
       : null;
   const onBase = wide || (rewritten && !onHead) ? runBase(suite, select) : null;
   // They are awaited later, and may fail before then.
@@ -122,7 +122,7 @@ export async function compareWithBase(suite: Suite, scope: Scope, head: Head, hi
     ),
   );
 
-  const failsNow = await failuresOnHead(suite, scope, before, onHead);
+  const failsNow = failuresOnHead(suite, before, onHead);
   for (const old of gone.filter((one) => !heirs.has(one))) {
     const skip = skipped.get(old.test.id);
     const place = await (skip ? suite.place("head", skip) : suite.place("base", old.test));
@@ -182,23 +182,15 @@ function unseenIn(head: Head, base: Run, scope: Scope): TestResult[] {
 }
 
 /** The base's passing tests that fail on the head's code, twice over. */
-async function failuresOnHead(
+function failuresOnHead(
   suite: Suite,
-  scope: Scope,
   before: TestResult[],
   onHead: Run | null,
-): Promise<Map<string, TestResult>> {
+): Map<string, TestResult> {
   for (const { file } of onHead?.unloaded ?? [])
     suite.leave(file, "As the base has it, it does not load with the new code.");
 
   const passed = new Set(before.filter(({ status }) => status === "passed").map(({ id }) => id));
   const failed = onHead?.tests.filter((test) => hasFailed(test) && passed.has(test.id)) ?? [];
-  if (failed.length === 0) return new Map();
-
-  const { base, head } = suite.setting.change;
-  const oldTests = () => suite.mixture([...scope.tests, ...scope.support], scope.inline, "tests");
-  const files = [...new Set(failed.map(({ file }) => file))];
-  const again = await suite.remembered([base, head, "again"], oldTests, { files });
-  const still = new Set(again.tests.filter(hasFailed).map(({ id }) => id));
-  return new Map(failed.filter(({ id }) => still.has(id)).map((test) => [test.id, test]));
+  return new Map(failed.filter(({ retried }) => !retried).map((test) => [test.id, test]));
 }

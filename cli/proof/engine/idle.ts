@@ -95,7 +95,7 @@ async function runOnBaseCode(
   // Without the change, a test may wait for ever. A command's time includes its build.
   const usual = head.run.tests.filter(({ file }) => files.includes(file));
   const timeoutMs = suite.tool.blind ? undefined : allowedMs(usual, true) + ownLimitMs;
-  return suite.remembered(key, mixture, { files }, timeoutMs);
+  return suite.remembered(key, mixture, { files }, { timeoutMs });
 }
 
 /** A new test proves something if it notices a break or, failing that, if it fails on the base's code. */

@@ -6,6 +6,7 @@ import { touchedPaths } from "../../../core/proof/files.ts";
 import type { Finding, Proof } from "../../../core/proof/findings/finding.ts";
 import { written } from "../../../core/proof/findings/succession.ts";
 import { labelOf } from "../../../core/proof/matching.ts";
+import { hasFailed } from "../../../core/proof/reports/report.ts";
 import { provesJob } from "../../forges/ci.ts";
 import { shellWords } from "../../platform/terminal.ts";
 import type { Change, Changed } from "../change.ts";
@@ -36,6 +37,12 @@ export type Notes = Pick<Proof, "findings" | "flaky" | "proved" | "untried" | "f
 export function noNotes(): Notes {
   const proved = { testsPassed: 0, linesRun: 0, breaksNoticed: 0, remembered: 0, newTests: [] };
   return { findings: [], flaky: [], proved, untried: [], faults: [] };
+}
+
+interface Once {
+  timeoutMs?: number;
+  /** Run failures again, and mark as `retried` those that do not fail twice. */
+  retrying?: boolean;
 }
 
 export interface Rewirable extends Wired {
@@ -132,13 +139,18 @@ export class Suite {
   }
 
   /** One run of plain code, in a session of its own. */
-  async runOnce(
-    copy: Copy,
-    select: RunRequest["select"],
-    timeoutMs = this.setting.timeoutMs,
-  ): Promise<Run> {
+  async runOnce(copy: Copy, select: RunRequest["select"], how: Once = {}): Promise<Run> {
+    const { timeoutMs = this.setting.timeoutMs, retrying } = how;
     const session = await this.open(copy);
     const run = await session.run({ select, timeoutMs });
+
+    const failed = retrying ? run.tests.filter(hasFailed) : [];
+    if (failed.length > 0) {
+      const files = [...new Set(failed.map(({ file }) => file))];
+      const again = await session.run({ select: { files }, timeoutMs, fresh: true });
+      const still = new Set(again.tests.filter(hasFailed).map(({ id }) => id));
+      for (const test of failed) test.retried = still.has(test.id) ? undefined : true;
+    }
     this.#sessions.delete(session);
     await session.close();
     return run;
@@ -149,14 +161,14 @@ export class Suite {
     key: unknown[],
     copy: () => Promise<Copy>,
     select: RunRequest["select"],
-    timeoutMs?: number,
+    how?: Once,
   ): Promise<Run> {
     const { memory } = this.setting;
     const whole = [this.folder, this.tool.command(), key, select];
     const known = memory.recall<Run>(whole);
     if (known) return known;
 
-    const run = await this.runOnce(await copy(), select, timeoutMs);
+    const run = await this.runOnce(await copy(), select, how);
     // What did not load may only have lacked a package, which can be installed by the next run.
     if (!run.fault && !run.timedOut && run.unloaded.length === 0) memory.keep(whole, run);
     return run;

@@ -96,6 +96,7 @@ export async function run(args) {
     .option("--pit <version>", "of PIT, for Maven to run")
     .option("--tool <names...>", "only the clones that these test")
     .option("--commits <count>", "at most, from each clone", wholeNumber)
+    .option("--once", "make no second proof, and no plain runs")
     .option("--limit <seconds>", "for each run", wholeNumber, 300)
     .parse(args, { from: "user" })
     .opts();

@@ -100,7 +100,8 @@ export function measure(clone, commit, turn, options) {
         options.signal.throwIfAborted();
         tidy();
       }
-      return { ...row, again: row.assay.failure ? undefined : await runAgain(trial, base) };
+      if (options.once || row.assay.failure) return row;
+      return { ...row, again: await runAgain(trial, base) };
     } finally {
       rmSync(scratch, { recursive: true, force: true });
     }

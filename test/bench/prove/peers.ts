@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { basename, join } from "node:path";
 import { execaSync } from "execa";
@@ -27,6 +27,12 @@ function stryker({ repo, tool, test, changed, scratch }) {
     testRunner: tool,
     [tool]: { configFile: /--config (\S+)/.exec(test)?.[1] },
     plugins: [plugin],
+    // It cannot copy a link to a folder.
+    ignorePatterns: git(repo, "ls-files", "-z")
+      .split("\0")
+      .filter(
+        (path) => path && statSync(join(repo, path), { throwIfNoEntry: false })?.isDirectory(),
+      ),
     coverageAnalysis: "perTest",
     concurrency: Number(cores),
     reporters: ["json"],

@@ -54,6 +54,25 @@ export function isTuned(number: SyntaxNode): boolean {
   return /time|delay|interval|wait|retr|ttl|ms\b|size|capacity|buf|max|limit/i.test(line);
 }
 
+/** Whether a number is given back beside a negative one, as by a comparator, so only its sign counts. */
+export function isSign(number: SyntaxNode, dialect: Dialect): boolean {
+  const { parent } = number;
+  if (number.text !== "1" || !parent) return false;
+  if (/^(?:Conditional|Ternary)/.test(parent.type))
+    return parent.children.some(({ text }) => text === "-1");
+
+  const givesNegative = (node: SyntaxNode) => node.text === "-1" && node.previous?.is("return");
+  const scope = number.closest((up) => up.is(...dialect.functions));
+  return number.previous?.is("return") === true && scope?.find(givesNegative) !== undefined;
+}
+
+/** Whether a search is only asked if it found anything, which is the same from either end. */
+export function onlyAsksPresence(call: SyntaxNode): boolean {
+  const { parent } = call;
+  const test = `${operatorOf(parent)} ${parent?.last?.text}`;
+  return parent?.first === call && /^(?:(?:[=!]==?|>) -1|(?:<|>=) 0)$/.test(test);
+}
+
 /** Whether it makes no difference which way an ordering goes when its sides are equal. */
 export function tieIsMoot(comparison: SyntaxNode, dialect: Dialect): boolean {
   const [left, right] = [comparison.first?.text, comparison.last?.text];

@@ -1,5 +1,13 @@
 import type { Span, SyntaxNode } from "../../platform/syntax/tree.ts";
-import { drivesLoop, isCaching, isProse, isTuned, tieIsMoot } from "./arid.ts";
+import {
+  drivesLoop,
+  isCaching,
+  isProse,
+  isSign,
+  isTuned,
+  onlyAsksPresence,
+  tieIsMoot,
+} from "./arid.ts";
 import {
   callOf,
   type Dialect,
@@ -175,7 +183,8 @@ const calls: Rule = (node, dialect) => {
 
   const { name, receiver } = call;
   const other = Object.hasOwn(dialect.methods, name.text) ? dialect.methods[name.text] : undefined;
-  if (other) edits.push(["call", name, other]);
+  const moot = /indexOf|find/i.test(name.text) && onlyAsksPresence(node);
+  if (other && !moot) edits.push(["call", name, other]);
   const onValue = receiver && !/^(?:[A-Z]\w*|os|copy|dataclasses)$/.test(receiver.text);
   if (other === "" && onValue && !node.parent?.is("ExpressionStatement")) {
     const dot = node.source.lastIndexOf(".", name.from);
@@ -224,6 +233,7 @@ const literals: Rule = (node, dialect) => {
     const [, whole, fraction = ""] = /^(0|[1-9]\d{0,8})(\.\d+)?$/.exec(node.text) ?? [];
     // A negative number mostly stands for its sign.
     if (!whole || node.previous?.text === "-" || (Number(whole) > 1 && isTuned(node))) return [];
+    if (isSign(node, dialect)) return [];
     return [["literal", node, `${Number(whole) + 1}${fraction}`]];
   }
   if (!node.is(...dialect.strings) || isProse(node.text)) return [];

@@ -31,6 +31,7 @@ function commitRow(row) {
     lines: row.lines,
     "assay, s (CPU)": seconds(assay),
     "peer, s (CPU)": seconds(peer),
+    note: peer?.mutants === 0 ? "the peer had no mutant" : "",
     "gap lines": found ? `${found.filter(Boolean).length} of ${found.length}` : "",
     "again, s": seconds(again?.assay),
     "suite, s": seconds(again?.suite),

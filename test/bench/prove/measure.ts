@@ -58,7 +58,7 @@ async function runPeer(trial) {
   const { stdout: _, ...run } = await trial.time(peer.command, { statuses: peer.statuses });
   if (run.failure) return run;
   const gaps = peer.gaps().filter(({ path, line }) => trial.changed[path]?.includes(line));
-  return { ...run, gaps };
+  return { ...run, gaps, mutants: peer.mutants?.() };
 }
 
 async function runAgain(trial, base) {

@@ -7,7 +7,7 @@ import { readReport } from "../../../core/proof/reports/read.ts";
 import { git } from "./clone.ts";
 
 // A peer readies a clone, untimed. It gives its command, the exit codes of a whole run, and a way
-// to read the mutants that no test caught; or else the reason why it cannot run.
+// to read the mutants that no test caught (and to count all, if it also runs with none); or else the reason why it cannot run.
 
 const cores = String(availableParallelism());
 const jsonAt = (...path) => JSON.parse(readFileSync(join(...path), "utf8"));
@@ -115,6 +115,10 @@ function gremlins({ scratch, peers }) {
   const options = ["--diff", "HEAD^", "--workers", cores, "--timeout-coefficient", "20"];
   return {
     command: [program, "unleash", ...options, "--output", report],
+    mutants: () =>
+      jsonAt(report).files.flatMap(({ mutations }) =>
+        mutations.filter(({ status }) => status !== "SKIPPED"),
+      ).length,
     gaps: () =>
       jsonAt(report).files.flatMap(({ file_name: path, mutations }) =>
         mutations
@@ -178,11 +182,13 @@ async function pit({ repo, changed, scratch, pit: version }) {
     "outputFormats=XML",
     `reportsDirectory=${scratch}`,
   ];
+  const mutants = () => readReport(readFileSync(join(scratch, "mutations.xml"))).mutants;
   return {
     command: ["mvn", "-B", "-q", "test-compile", goal, ...settings.map((each) => `-D${each}`)],
+    mutants: () => mutants().length,
     gaps: () =>
-      readReport(readFileSync(join(scratch, "mutations.xml")))
-        .mutants.filter(({ status }) => status === "survived")
+      mutants()
+        .filter(({ status }) => status === "survived")
         .map(({ path, startLine }) => ({
           path: paths.find((each) => basename(each) === basename(path)),
           line: startLine,

@@ -18,6 +18,13 @@ const inFunction = {
 
 test.each([
   ["ts", "if (a < b && c) {}", ["<→<=", "a < b→true", "c→true", "a < b && c→false"]],
+  ["ts", "const a = b ? 1 : -1;", ["b→false", "b→true", "-→"]],
+  [
+    "ts",
+    "const a = b.indexOf(c) !== -1;",
+    ["b.indexOf(c) !== -1→false", "b.indexOf(c) !== -1→true", "-→"],
+  ],
+  ["ts", "const a = b.indexOf(c);", ["indexOf→lastIndexOf"]],
   ["ts", "while (a) {}", ["a→false"]],
   ["ts", "const a = b ?? c;", [" ?? c→", "b ?? →"]],
   ["ts", "const a = b * c;", ["*→/"]],

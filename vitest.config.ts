@@ -48,6 +48,7 @@ export default defineConfig({
         testTimeout: 600_000,
         expect: { poll: { timeout: 300_000 } },
       }),
+      inNode("agents", ["test/agents/*.test.ts"], { ...withServer, testTimeout: 300_000 }),
       inNode("browser", ["test/browser/**/*.test.ts"], withServer),
       inNode("package", ["test/package/**/*.test.ts"]),
       inNode("prove", ["test/prove/**/*.test.ts"], { testTimeout: 300_000 }),

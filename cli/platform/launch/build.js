@@ -124,7 +124,8 @@ export async function buildCli() {
       bundle: true,
       format: "cjs",
       platform: "node",
-      external: ["esbuild", "miniflare", "wrangler"],
+      // Every verb reads the whole bundle, and only one needs the SDK's megabyte.
+      external: ["esbuild", "miniflare", "wrangler", "@modelcontextprotocol/server"],
       plugins: [watching(stamps)],
       loader: textLoaders,
       minifyWhitespace: true,

@@ -4,12 +4,24 @@ import { printJson, printTable } from "../../cli/platform/terminal.ts";
 // Each benchmark is a folder whose `index.ts` exports `run(args)`, giving `{targets, ...details}`.
 // It reports progress on standard error, so that standard output holds only the result.
 await new Command("npm run bench --")
-  .argument("<name>", "intake, pool, review, ledger, api, local, prove or limits")
+  .argument("<name>", "intake, pool, review, ledger, api, capacity, local, prove or limits")
   .argument("[options...]", "the benchmark's own options")
   .option("--json", "print JSON")
   .allowUnknownOption()
   .action(async (name, options, { json }, command) => {
-    if (!["intake", "pool", "review", "ledger", "api", "local", "prove", "limits"].includes(name))
+    if (
+      ![
+        "intake",
+        "pool",
+        "review",
+        "ledger",
+        "api",
+        "capacity",
+        "local",
+        "prove",
+        "limits",
+      ].includes(name)
+    )
       command.help({ error: true });
 
     const result = await (await import(`./${name}/index.ts`)).run(options);

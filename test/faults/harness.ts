@@ -51,6 +51,7 @@ export async function startFaultyServer({
     url,
     adminToken,
     logs,
+    dataFolder: options.dataFolder,
     control,
     settle,
     sweep: () => running.sweep(),

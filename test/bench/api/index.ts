@@ -2,7 +2,7 @@ import { parseArgs } from "node:util";
 import { execa } from "execa";
 import { atMost, median, rounded, timed } from "../load.ts";
 import { lifeCalls, otherWriteCalls, pageCalls, readCalls, verbCalls } from "./calls.ts";
-import { countOperations } from "./counts.ts";
+import { scanningStatements } from "./plans.ts";
 import { openSite } from "./site.ts";
 import { soak } from "./soak.ts";
 
@@ -80,9 +80,9 @@ export async function run(args) {
       ),
     );
   }
-  if (wanted("counts")) {
-    const { scans, ...counts } = await countOperations();
-    Object.assign(result, counts, { scans });
+  if (wanted("plans")) {
+    const scans = await scanningStatements();
+    result.scans = scans;
     result.targets.push(atMost("statements that read a whole table", scans.length, 0));
   }
   if (Number(values.soak) > 0) {

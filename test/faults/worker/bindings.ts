@@ -5,6 +5,21 @@ export const plans = new Map();
 export const tally = { injected: {}, operations: {}, statements: new Map() };
 export const activity = { pending: new Set(), lastAt: 0, recordStatements: false };
 
+/** While `trips` is a list, each call to D1, R2 or an object waits `delayMs` first, and is noted there. */
+export const network = { delayMs: 0, trips: null };
+
+async function acrossNetwork(owner, kind, what, work) {
+  if (!network.trips) return work();
+
+  const trip = { kind, what, from: owner.binding ?? "worker", startedAt: Date.now() };
+  network.trips.push(trip);
+  if (network.delayMs > 0) await scheduler.wait(network.delayMs);
+  trip.arrivedAt = Date.now();
+  const result = await work();
+  if (kind === "d1") trip.rows = [result].flat().map((one) => one?.meta?.rows_written ?? 0);
+  return result;
+}
+
 export function setPlan(workspaceId, plan) {
   if (plan) plans.set(workspaceId, { ...plan, random: seeded(plan.seed) });
   else plans.delete(workspaceId);
@@ -46,13 +61,13 @@ function maybeEvict(owner) {
 }
 
 /** Runs a call that may fail before it takes effect or after, and may cost its object's life. */
-function shaky(owner, kind, work) {
+function shaky(owner, kind, what, work) {
   // An object may keep its caller waiting for time to pass, so only its own calls count as work.
   const run = kind === "objectCall" ? (_owner, call) => call() : tracked;
   return run(owner, async () => {
     maybeEvict(owner);
     if (strikes(owner, `${kind}Before`)) throw new Error(`injected: ${kind} failed before`);
-    const result = await work();
+    const result = await acrossNetwork(owner, kind, what, work);
     maybeEvict(owner);
     if (strikes(owner, `${kind}After`)) throw new Error(`injected: ${kind} failed after`);
     return result;
@@ -79,15 +94,21 @@ function wrapDatabase(database, owner) {
     };
     for (const method of ["all", "raw", "run", "first"]) {
       statement[method] = (...args) =>
-        shaky(owner, "d1", async () => note([statement], await inner[method](...args)));
+        shaky(owner, "d1", [sql], async () => note([statement], await inner[method](...args)));
     }
+    // `raw` does not tell how many rows a statement wrote.
+    if (/^\s*(insert|update|delete)/i.test(sql))
+      statement.raw = async () => (await statement.all()).results.map(Object.values);
     return statement;
   };
   return {
     prepare: (sql) => wrap(database.prepare(sql), sql),
     batch: (all) =>
-      shaky(owner, "d1", async () =>
-        note(all, await database.batch(all.map(({ inner }) => inner))),
+      shaky(
+        owner,
+        "d1",
+        all.map(({ sql }) => sql),
+        async () => note(all, await database.batch(all.map(({ inner }) => inner))),
       ),
   };
 }
@@ -97,7 +118,8 @@ function wrapMethods(target, owner, kind, nameOf = () => kind) {
     (method) =>
     (...args) => {
       count(tally.operations, nameOf(method));
-      return shaky(owner, kind, () => target[method](...args));
+      const what = [method, ...args.filter((arg) => typeof arg === "string")].slice(0, 2);
+      return shaky(owner, kind, what, () => target[method](...args));
     };
   return new Proxy({}, { get: (_none, method) => (method === "then" ? undefined : call(method)) });
 }

@@ -5,6 +5,7 @@ import worker, * as objects from "../../../workers/index.ts";
 import {
   activity,
   count,
+  network,
   pendingCalls,
   setPlan,
   tally,
@@ -30,7 +31,7 @@ function harness(Real, binding, methods) {
     constructor(ctx, env) {
       setAhead(Number(env.TEST_CLOCK_AHEAD_MS ?? 0));
       const workspaceId = binding === "ITEMS" ? ctx.storage.kv.get("address")?.workspaceId : null;
-      const owner = { workspaceId, evict: () => ctx.abort("injected: evicted") };
+      const owner = { workspaceId, binding, evict: () => ctx.abort("injected: evicted") };
       const ring = followClock(ctx, binding);
       const bindings = wrapBindings(env, owner);
       for (const callee of ["ITEMS", "SANDBOXES", "CALL_POOLS"]) {
@@ -105,6 +106,12 @@ const controls = {
   },
   deliver: ({ address, events }, env) => deliver(env, address, events),
   recordStatements: () => Object.assign(activity, { recordStatements: true }),
+  /** Starts noting trips, each of them `delayMs` longer, and gives those noted so far. */
+  trips({ delayMs = 0 }) {
+    const trips = network.trips ?? [];
+    Object.assign(network, { delayMs, trips: [] });
+    return { trips, aheadMs: ahead() };
+  },
   /** Whether the worker fell quiet in time. */
   async settle({ patienceMs }) {
     for (const startedAt = performance.now(); performance.now() - startedAt < patienceMs; ) {

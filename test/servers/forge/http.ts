@@ -38,7 +38,15 @@ export async function startLoopback() {
     const isJson = bytes.length > 0 && headers["content-type"]?.includes("json");
     const body = isJson ? JSON.parse(bytes.toString()) : undefined;
     const query = Object.fromEntries(address.searchParams);
-    const request = { method, path: address.pathname, query, headers, body, status: null };
+    const request = {
+      method,
+      path: address.pathname,
+      query,
+      headers,
+      body,
+      status: null,
+      at: Date.now(),
+    };
     requests.push(request);
 
     const fault = faults.find((one) => one.times > 0 && one.on.test(`${method} ${request.path}`));

@@ -45,7 +45,12 @@ def serve(stage):
 
     def reap(*_):
         for pid in list(children):
-            if os.waitpid(pid, os.WNOHANG)[0]:
+            try:
+                ended = os.waitpid(pid, os.WNOHANG)[0]
+            except ChildProcessError:
+                # A second signal runs this again in the middle of the first.
+                continue
+            if ended:
                 tell(event="ended", run=children.pop(pid)["run"])
 
     gc.freeze()

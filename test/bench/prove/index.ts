@@ -104,7 +104,7 @@ export async function run(args) {
 
   // The command that is running hears the signal too, and the clone is then put back.
   const stopping = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopping.abort());
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stopping.abort());
   // The first run of a version builds it.
   execaSync(process.execPath, [launcher, "--help"]);
 

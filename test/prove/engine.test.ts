@@ -63,6 +63,16 @@ test.each([
     [single, one("bulk is cheaper", "assert.equal(price(20), 180);"), edges],
     ["changed_expectation test/price.test.js:9"],
   ],
+  [
+    "a test that is put in a comment",
+    [single, edges, "/*", bulk, "*/"],
+    ["lost_test test/price.test.js:9"],
+  ],
+  [
+    "a test that is put in a string",
+    [single, edges, "`", bulk, "`;"],
+    ["lost_test test/price.test.js:9"],
+  ],
   ["an untested branch", [single], ["lost_test test/price.test.js:9", untested]],
 ])("it names %s", async (_, tests, expected) => {
   const change = { "price.js": discounted, "test/price.test.js": suiteOf(...tests) };

@@ -4,6 +4,7 @@ import { onlyChecksMore } from "../../../core/proof/findings/test-code.ts";
 import type { Changed } from "../change.ts";
 import { languageOf } from "../packages.ts";
 import { type Suite, splitInlineTests } from "./suite.ts";
+import { commentOrBlank } from "./wiring.ts";
 
 /** What a package's change can have done to its tests, which decides the runs that are worth making. */
 export interface Scope {
@@ -24,7 +25,23 @@ const holdsTests =
   /\b(?:test|it|describe|suite|specify)[.(]|\bdef test|^class \w*Test|^func (?:Test|Example|Fuzz)|#\[[\w:]*test|@\w*Test\b/m;
 /** Added lines can silence old tests with none of theirs touched. Too wide a guess costs one run. */
 const maySilence =
-  /skip|only|ignore|disabled|xfail|todo|mock|exit|go:build|cfg\(|__test__|pytestmark|autouse|TestMain|before(?:Each|All)|\/\*|^del /i;
+  /skip|only|ignore|disabled|xfail|todo|mock|exit|go:build|cfg\(|__test__|pytestmark|autouse|TestMain|before(?:Each|All)|\/\*|^del /im;
+const testTitle =
+  /^\s*(?:(?:it|test|describe)\((?:"[^"]*"|'[^']*')|def test\w*|func Test(?!Main)\w*)/;
+
+/** Added lines, less the words in them that do nothing: whole comments, titles and tests' names. */
+function actingText({ lines }: Changed["hunks"][number]): string {
+  const added = lines.filter(({ kind }) => kind === "added").map(({ text }) => text);
+  // A block comment that these lines leave open takes in old code.
+  const opened = added.findLastIndex((text) => text.includes("/*"));
+  const closes = added.findLastIndex((text) => /(?<!\/)\*\//.test(text)) >= opened;
+  const isComment = (text: string): boolean =>
+    closes && commentOrBlank.test(text) && !/[:+]build|\*\/ *\S/.test(text);
+  return added
+    .filter((text) => !isComment(text))
+    .map((text) => text.replace(testTitle, ""))
+    .join("\n");
+}
 
 async function altersTests(file: Changed, text: string): Promise<boolean> {
   const { path, status, altersTests, hunks } = file;
@@ -35,7 +52,11 @@ async function altersTests(file: Changed, text: string): Promise<boolean> {
     const definition = /^\s*(?:def|class) \w+[(:]/.exec(line)?.[0];
     return definition !== undefined && text.split(`\n${definition}`).length > 2;
   };
-  if (added.some((one) => maySilence.test(one.text) || redefines(one.text))) return true;
+  if (added.some((one) => redefines(one.text))) return true;
+  // A long string that is left open takes in old code.
+  const opens = (text: string): boolean =>
+    ['"""', "'''", "`"].some((quote) => text.split(quote).length % 2 === 0);
+  if (hunks.map(actingText).some((text) => maySilence.test(text) || opens(text))) return true;
   if (altersTests === false) return false;
 
   const onlyAdds = status === "modified" && file.unread === null && file.deletions === 0;

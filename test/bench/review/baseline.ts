@@ -1,4 +1,4 @@
-import OpenAI from "openai";
+import { execaSync } from "execa";
 import { captureSources } from "../../../adapters/review/examine/examination/capture.ts";
 import { Context } from "../../../adapters/review/examine/examination/context.ts";
 import { hostOf, localWork } from "../../../cli/review/examine/host.ts";
@@ -9,12 +9,14 @@ import { instructions, openingMessages } from "../../../core/review/examine/prom
 import { catalogue } from "../../../core/review/practices/catalogue/catalogue.ts";
 import { selects } from "../../../core/review/practices/resolve.ts";
 import { resolveScope } from "../../../core/review/practices/scope.ts";
-import { startChargingModel } from "./model.ts";
+import { createMeter } from "../../servers/model/meter.ts";
+import { tokensPerPractice } from "./model.ts";
 
 /** The pull request as it stands after an event. `settled` is false for a push inside a burst. */
 export function snapshot({ bare }, { base, head, title, body }, occasion, settled = true) {
   const commits = bare.log(`${base}..${head}`).map(({ sha, message }) => ({ sha, message }));
-  const diff = `${bare.git("diff", "-M", `${base}...${head}`)}\n`;
+  const options = { cwd: bare.folder, stripFinalNewline: false };
+  const diff = execaSync("git", ["diff", "-M", `${base}...${head}`], options).stdout;
   const change = { folder: bare.folder, base, head, title, body, diff, commits };
   return { occasion, settled, change };
 }
@@ -44,11 +46,12 @@ export async function withBlocks(snapshots) {
 
 /**
  * One call for each practice that an event selects and no script can judge, with Assay's own prompt
- * and only the sources that the practice reads. Calls go in turn, so each finds the cache warm.
+ * and only the sources that the practice reads. Calls go in turn, so each finds the cache warm,
+ * and are counted by the loopback model's own meter.
  */
-export async function meterBaseline(snapshots) {
-  const model = await startChargingModel();
-  const client = new OpenAI({ baseURL: model.url, apiKey: model.setting().apiKey });
+export function meterBaseline(snapshots) {
+  const meter = createMeter();
+  let calls = 0;
   const versions = catalogue().map(({ version }) => version);
 
   for (const { occasion, blocks } of snapshots) {
@@ -62,19 +65,14 @@ export async function meterBaseline(snapshots) {
       const read = blocks.filter(({ source }) => reads[source === "checkout" ? "diff" : source]);
       const asked = [{ practice, definition, paths: null, leads: [] }];
       const opening = openingMessages(read, asked, { wholeWork: null, brief: false, tools: true });
-      const stream = await client.chat.completions.create({
-        model: "test-1",
-        stream: true,
-        stream_options: { include_usage: true },
-        max_tokens: 8192,
-        messages: [
-          { role: "system", content: instructions },
-          { role: "user", content: opening.map(({ text }) => text).join("\n\n") },
-        ],
-      });
-      await Array.fromAsync(stream);
+      const prompt = [instructions, ...opening.map(({ text }) => text)].join("\n");
+      const answerBegins = meter.read(
+        { model: "test-1", protocol: "openai", prompt },
+        tokensPerPractice,
+      );
+      answerBegins();
+      calls++;
     }
   }
-  await model.stop();
-  return { calls: model.requests.length, ...model.metered };
+  return { calls, ...meter.totals };
 }

@@ -30,8 +30,8 @@ const lifeTargets = {
 
 async function compare({ name, lines }, { first, snapshots, metered }) {
   const shown = await withBlocks(snapshots);
-  const plain = { ...(await meterBaseline(shown)), cachedTokens: 0 };
-  const thrifty = await meterBaseline(shown.filter(({ settled }) => settled));
+  const plain = { ...meterBaseline(shown), cachedTokens: 0 };
+  const thrifty = meterBaseline(shown.filter(({ settled }) => settled));
   return {
     pull: name,
     lines,

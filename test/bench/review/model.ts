@@ -2,7 +2,8 @@ import { startModelServer } from "../../servers/model.ts";
 import { practicesAsked } from "../../support/answers.ts";
 
 export const firstTokenMs = 500;
-const charactersPerPractice = 150 * 4;
+export const tokensPerPractice = 150;
+const charactersPerPractice = tokensPerPractice * 4;
 
 /** Finds every practice met, in 150 tokens each, whoever asks. */
 function answer(request) {

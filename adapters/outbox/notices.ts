@@ -4,6 +4,7 @@ import type { Env } from "../platform/bindings.ts";
 import type { Database } from "../platform/database.ts";
 import { findOwned } from "../platform/database.ts";
 import { decrypt } from "../platform/encryption.ts";
+import { projects } from "../workspaces/tables.ts";
 import { noticeHooks } from "./tables.ts";
 
 const timeoutMs = 10_000;
@@ -11,6 +12,20 @@ const timeoutMs = 10_000;
 export interface NoticePayload {
   hookId: string;
   message: Message;
+}
+
+/** Where a notice comes from, by the names that its reader knows. */
+export async function placeOfNotice(
+  db: Database,
+  workspace: { id: string; slug: string },
+  projectId: string | null,
+): Promise<Pick<Message, "workspace" | "project" | "repository">> {
+  const project = projectId ? await findOwned(db, projects, workspace.id, projectId) : null;
+  return {
+    workspace: workspace.slug,
+    project: project?.slug ?? null,
+    repository: project?.repository ?? null,
+  };
 }
 
 type NoticeOutcome = "sent" | "unknown" | { refused: string; retry: boolean };

@@ -11,7 +11,13 @@ import {
   clientFor,
   showList,
 } from "../platform/client/command.ts";
-import { projectPath, withQuery } from "../platform/client/project.ts";
+import {
+  listingCommand,
+  projectCommand,
+  projectOf,
+  projectPath,
+  withQuery,
+} from "../platform/client/project.ts";
 import { CliError, printable, printJson, wholeNumber } from "../platform/terminal.ts";
 
 function progressLine({ status, progress, stopDetail }: ScanView): string {
@@ -125,8 +131,9 @@ async function localCheckout(
   return { checkout, ref: found.stdout };
 }
 
-async function start(project: string, options: Options): Promise<void> {
+async function start(named: string | undefined, options: Options): Promise<void> {
   const client = clientFor(options);
+  const project = named ?? (await projectOf(client, options));
   const { practice: practices, path: paths, budget: budgetTokens, force, ref, repo } = options;
   const source = repo ? await localCheckout(client, repo, ref) : { ref };
   const order = { practices, paths, budgetTokens, force, ...source };
@@ -167,7 +174,7 @@ const wait = ["--wait", "follow it to its end, and print the report"] as const;
 export function scansVerbs(program: Command): void {
   const scan = program.command("scan").description("review every file of a repository");
 
-  clientCommand(scan, "start <project>", "scan a project's default branch")
+  projectCommand(scan, "start [project]", "scan a project's default branch")
     .option("--practice <slugs...>", "only these practices")
     .option("--path <globs...>", "only these files")
     .option("--ref <ref>", "another branch, tag or commit")
@@ -177,9 +184,7 @@ export function scansVerbs(program: Command): void {
     .option(...wait)
     .action(start);
 
-  clientCommand(scan, "list", "list scans, newest first")
-    .option("--project <slug>", "only this project's")
-    .action(list);
+  listingCommand(scan, "list", "list scans, newest first").action(list);
 
   clientCommand(scan, "report <scan>", "print a scan's progress or, once it has ended, its report")
     .option(...wait)

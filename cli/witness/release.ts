@@ -6,22 +6,29 @@ import {
   isPassing,
 } from "../../core/forges/failure.ts";
 import type { AuthoringForge } from "../../core/forges/forge.ts";
+import type { RequirementView } from "../../core/ledger/requirements/views.ts";
+import type { Page } from "../../core/platform/api/shapes.ts";
 import { gateCheck } from "../../core/witness/gate.ts";
 import {
+  awaitsMerge,
   type ReleaseReport,
   type ReleaseView,
   strayTarget,
   type TakenRelease,
   workBranchOf,
 } from "../../core/witness/release.ts";
+import { openUsersForge } from "../ledger/runner/forge.ts";
 import type { Releaser } from "../ledger/runner/runner.ts";
-import { ApiError } from "../platform/client/client.ts";
-import { projectPath } from "../platform/client/project.ts";
+import { type ApiClient, ApiError } from "../platform/client/client.ts";
+import { projectPath, withQuery } from "../platform/client/project.ts";
+import { CliError } from "../platform/terminal.ts";
 
 const pollMs = 30_000;
 const observedWithinMs = 20_000;
 const glanceMs = 200;
 const tryLaterPausesMs = [250, 500, 1000, 2000, 4000, 8000];
+
+type Merger = Pick<Releaser, "client" | "forge" | "method" | "closing">;
 
 function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
   return sleep(milliseconds, undefined, { signal }).catch(() => {});
@@ -45,7 +52,7 @@ async function strayOf(
 }
 
 /** The order names the accepted head, so the forge itself refuses a pull request that has moved on. */
-async function merge({ forge, method }: Releaser, release: TakenRelease): Promise<ReleaseReport> {
+async function merge({ forge, method }: Merger, release: TakenRelease): Promise<ReleaseReport> {
   const { pullRequest: number, head } = release;
   if (number === null || head === null)
     return { outcome: "waiting_for_person", reason: "It has no pull request." };
@@ -65,12 +72,12 @@ async function merge({ forge, method }: Releaser, release: TakenRelease): Promis
 }
 
 /** A release is queued a moment before its check passes, and a forge takes a moment more to see that. */
-async function isGated({ forge }: Releaser, { head }: TakenRelease): Promise<boolean> {
+async function isGated({ forge }: Merger, { head }: TakenRelease): Promise<boolean> {
   const listed = head === null ? null : await forge.checks(head);
   return !!listed && !isForgeFailure(listed) && listed.own.some(({ name }) => name === gateCheck);
 }
 
-async function mergePatiently(releaser: Releaser, release: TakenRelease): Promise<ReleaseReport> {
+async function mergePatiently(releaser: Merger, release: TakenRelease): Promise<ReleaseReport> {
   let report = await merge(releaser, release);
   const gated = report.outcome === "waiting_for_person" && (await isGated(releaser, release));
   for (const milliseconds of tryLaterPausesMs) {
@@ -85,13 +92,14 @@ async function mergePatiently(releaser: Releaser, release: TakenRelease): Promis
 
 /** What depends on a release is offered only once the server has seen the merge for itself. */
 async function awaitObservation(
-  { client, closing }: Releaser,
+  { client, closing }: Merger,
   release: ReleaseView,
+  waits: (state: ReleaseView["state"]) => boolean,
 ): Promise<ReleaseView> {
   let seen = release;
   for (
     let waited = 0;
-    seen.state === "taken" && waited < observedWithinMs && !closing.aborted;
+    waits(seen.state) && waited < observedWithinMs && !closing.aborted;
     waited += glanceMs
   ) {
     await pause(glanceMs, closing);
@@ -110,7 +118,7 @@ async function releaseWhatIsReady(releaser: Releaser): Promise<boolean> {
 
     const report = await mergePatiently(releaser, release);
     const reported = await client.post<ReleaseView>(`/releases/${release.id}/report`, report);
-    const { state, reason } = await awaitObservation(releaser, reported);
+    const { state, reason } = await awaitObservation(releaser, reported, (now) => now === "taken");
     journal(
       "release",
       `Its release is ${state.replaceAll("_", " ")}. ${reason ?? ""}`.trim(),
@@ -136,4 +144,64 @@ export async function runReleases(releaser: Releaser): Promise<boolean> {
     await pause(pollMs, releaser.closing);
     if (releaser.closing.aborted) return true;
   }
+}
+
+export interface MergeOptions {
+  mergeMethod: Releaser["method"];
+}
+
+/** That of the requirement's newest constat. */
+export async function releaseOf(
+  client: ApiClient,
+  project: string,
+  requirement: string,
+): Promise<ReleaseView> {
+  const path = withQuery(projectPath(project, "/releases"), { requirement });
+  const [newest] = (await client.get<Page<ReleaseView>>(path)).data;
+  if (!newest) throw new CliError("It has not been accepted, so it has no release.");
+  return newest;
+}
+
+export function releaseLine({ reference, state, reason, mergeCommit }: ReleaseView): string {
+  const commit = mergeCommit ? `, as ${mergeCommit.slice(0, 12)}` : "";
+  const next = state === "queued" ? `To merge it: assay releases merge ${reference}` : null;
+  const standing = `The release of ${reference} is ${state.replaceAll("_", " ")}${commit}.`;
+  return [standing, reason, next].filter(Boolean).join(" ");
+}
+
+export async function forgeToMerge(client: ApiClient, project: string): Promise<AuthoringForge> {
+  const forge = await openUsersForge(await client.get(projectPath(project)));
+  if (!forge) throw new CliError("The project has no forge, so there is nothing to merge.");
+  return forge;
+}
+
+/** Merges one release as a person would by hand, and waits until the server has seen it. */
+export async function mergeNow(
+  client: ApiClient,
+  project: string,
+  forge: AuthoringForge,
+  release: ReleaseView,
+  { mergeMethod }: MergeOptions,
+): Promise<ReleaseView> {
+  const { reference, requirementId, state, reason } = release;
+  const unmerged = (why: string | null = null): CliError =>
+    new CliError(`${reference} is accepted, and not merged. ${why ?? ""}`.trim(), 1);
+  if (state === "refused") throw unmerged(reason);
+  if (!awaitsMerge(state)) return release;
+
+  const read = (id: string) => client.get<RequirementView>(`/requirements/${id}`);
+  const beneath = await Promise.all((await read(requirementId)).dependencies.map(read));
+  const first = beneath.find(({ settled }) => settled === null);
+  if (first) throw unmerged(`Merge ${first.reference} first.`);
+
+  const { targetBranch } = await client.get<TakenRelease>(projectPath(project, "/witness"));
+  const merger = { client, forge, method: mergeMethod, closing: new AbortController().signal };
+  const report = await mergePatiently(merger, { ...release, targetBranch });
+  if (report.outcome !== "merge_requested") throw unmerged(report.reason);
+
+  await client.post(`/requirements/${requirementId}/look`);
+  const seen = await awaitObservation(merger, release, awaitsMerge);
+  if (seen.state === "merged" || seen.state === "live") return seen;
+  const why = seen.reason ?? "`assay releases list` shows when it does.";
+  throw new CliError(`The forge took the merge, and Assay does not count it yet. ${why}`, 1);
 }

@@ -12,6 +12,9 @@ export interface Message extends Omit<Notice, "key" | "kind"> {
   id: string;
   kind: NoticeKind | "test";
   workspace: string;
+  /** The project's slug and its repository's path. A notice of the whole workspace has neither. */
+  project?: string | null;
+  repository?: string | null;
   url: string;
   createdAt: string;
 }
@@ -43,7 +46,9 @@ export function noticeBody(message: Message, format: NoticeFormat): string {
   if (format === "json") return JSON.stringify(message);
 
   const { title, detail, url } = message;
-  const text = `${slackText(title)}\n${slackText(detail)}\n<${url}|Open in Assay>`;
+  const place = message.repository ?? message.project;
+  const heading = place ? `${place}: ${title}` : title;
+  const text = `${slackText(heading)}\n${slackText(detail)}\n<${url}|Open in Assay>`;
   return JSON.stringify({ text, unfurl_links: false, unfurl_media: false });
 }
 

@@ -13,6 +13,7 @@ import {
 import { boardPage } from "./pages/board.tsx";
 import { packetPage, requirementPage } from "./pages/requirement.tsx";
 import { editAskPage, newAskPage } from "./pages/writing.tsx";
+import { draftRequirement } from "./requirements/drafts.ts";
 import { exportLedger, listRequirementEvents, replayRequirement } from "./requirements/history.ts";
 import { importRequirements } from "./requirements/imports.ts";
 import { getStatus, listRequirements } from "./requirements/read.ts";
@@ -47,6 +48,7 @@ export const ledgerSubjects = (getRequirement: AnyOperation): Record<string, Sub
     operations: [
       createRequirement,
       importRequirements,
+      draftRequirement,
       listRequirements,
       getRequirement,
       reviseRequirement,

@@ -1,7 +1,12 @@
 import { Buffer } from "node:buffer";
 import { randomBytes } from "node:crypto";
 import * as z from "zod";
-import { countNoticeHooks, type NoticePayload, sendNotice } from "../../adapters/outbox/notices.ts";
+import {
+  countNoticeHooks,
+  type NoticePayload,
+  placeOfNotice,
+  sendNotice,
+} from "../../adapters/outbox/notices.ts";
 import { type NoticeHook, noticeHooks } from "../../adapters/outbox/tables.ts";
 import { deleteOwned, findOwned, listOwned } from "../../adapters/platform/database.ts";
 import { encrypt } from "../../adapters/platform/encryption.ts";
@@ -115,7 +120,7 @@ export const testNoticeHook = operation({
       kind: "test",
       projectId: hook.projectId,
       subjectId: hook.id,
-      workspace: workspace.slug,
+      ...(await placeOfNotice(db, workspace, hook.projectId)),
       title: "A test notice from Assay",
       detail: "An admin asked for it.",
       url: `${origin}/w/${workspace.slug}`,

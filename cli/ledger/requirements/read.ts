@@ -10,7 +10,7 @@ import type {
 import type { Reason } from "../../../core/ledger/runners.ts";
 import { stateInWords } from "../../../core/platform/glossary.ts";
 import { clientFor, show, showList } from "../../platform/client/command.ts";
-import { type ProjectOptions, withQuery } from "../../platform/client/project.ts";
+import { listingCommand, type ProjectOptions, withQuery } from "../../platform/client/project.ts";
 import {
   printable,
   printJson,
@@ -132,7 +132,7 @@ export function readingVerbs(group: Command): void {
   const verb = (usage: string, description: string): Command =>
     requirementCommand(group, usage, description);
 
-  verb("list", "list requirements, newest first")
+  listingCommand(group, "list", "list requirements, newest first")
     .option("--state <state>")
     .option("--station <station>")
     .action(list);

@@ -3,8 +3,7 @@ import type { RequirementView } from "../../../core/ledger/requirements/views.ts
 import type { Reason } from "../../../core/ledger/runners.ts";
 import { stateInWords } from "../../../core/platform/glossary.ts";
 import { dollars } from "../../../core/platform/wording.ts";
-import { clientCommand } from "../../platform/client/command.ts";
-import { type ProjectOptions, projectOption } from "../../platform/client/project.ts";
+import { type ProjectOptions, projectCommand } from "../../platform/client/project.ts";
 
 export function headline({ reference, state, title }: RequirementView): string[] {
   return [`${reference} is ${stateInWords(state)}: ${title}`];
@@ -61,11 +60,11 @@ export function describe(view: RequirementView & { waiting?: Reason[] }): (strin
 
 /** Adds a verb about one requirement, which is named by id, `REQ-12` or key. */
 export function requirementCommand(parent: Command, usage: string, description: string): Command {
-  return clientCommand(parent, usage, description).option(...projectOption);
+  return projectCommand(parent, usage, description);
 }
 
-export function qualified(name: string, { project }: ProjectOptions): string {
-  return project ? `${project}:${name}` : name;
+export function qualified(name: string, { project, fromClone }: ProjectOptions): string {
+  return project && !(fromClone && name.includes(":")) ? `${project}:${name}` : name;
 }
 
 export function requirementPath(name: string, options: ProjectOptions, below = ""): string {

@@ -1,15 +1,16 @@
 import type { Command } from "commander";
 import type { AttemptView } from "../../../core/ledger/attempts/views.ts";
-import { clientFor, show, showList } from "../../platform/client/command.ts";
+import { clientCommand, clientFor, show, showList } from "../../platform/client/command.ts";
 import {
+  listingCommand,
   type ProjectOptions,
+  projectCommand,
   projectOf,
   projectPath,
   withQuery,
 } from "../../platform/client/project.ts";
 import { printJson, printTable } from "../../platform/terminal.ts";
 import { readingVerbs } from "./read.ts";
-import { requirementCommand } from "./requirement.ts";
 import { writingVerbs } from "./write.ts";
 
 type Row = Record<string, string | number | null>;
@@ -48,10 +49,10 @@ async function reconcile(options: ProjectOptions): Promise<void> {
 
 function ledgerVerbs(group: Command): void {
   const verb = (usage: string, description: string): Command =>
-    requirementCommand(group, usage, description);
+    listingCommand(group, usage, description);
 
   verb("status", "count requirements by station").action(status);
-  verb("reconcile", "expire leases whose alarm is late").action(reconcile);
+  projectCommand(group, "reconcile", "expire leases whose alarm is late").action(reconcile);
   verb("failures", "list failures by fingerprint").action((options: ProjectOptions) =>
     showList<Row>(
       options,
@@ -79,12 +80,16 @@ function ledgerVerbs(group: Command): void {
       }),
     ),
   );
-  verb("export", "print every requirement with its whole record, one JSON line each").action(
-    async (options: ProjectOptions) => {
+  clientCommand(
+    group,
+    "export",
+    "print every requirement with its whole record, one JSON line each",
+  )
+    .option("--project <slug>", "only this project's")
+    .action(async (options: ProjectOptions) => {
       for await (const entry of clientFor(options).list(within("/ledger", options)))
         console.log(JSON.stringify(entry));
-    },
-  );
+    });
 }
 
 export function requirementsVerbs(program: Command): void {

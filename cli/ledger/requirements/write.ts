@@ -36,7 +36,8 @@ async function add(
   const client = clientFor(options);
   const added: Added[] = [];
   for (const { source, fields } of asks) {
-    const project = options.project ?? fields.project ?? (await projectOf(client, options));
+    const named = options.fromClone ? undefined : options.project;
+    const project = named ?? fields.project ?? (await projectOf(client, options));
     added.push({
       source,
       requirement: await client.post("/requirements", { scopeKeys, ...fields, project }),
@@ -59,10 +60,10 @@ async function add(
   printTable(rows, "None.");
 }
 
-async function approve(
+async function approveEach(
   names: string[],
   options: ProjectOptions & { yes?: boolean },
-): Promise<void> {
+): Promise<RequirementView[]> {
   const client = clientFor(options);
   const approved: RequirementView[] = [];
   for (const name of names) {
@@ -77,6 +78,48 @@ async function approve(
     if (!options.json) show(options, view, headline);
   }
   if (options.json) printJson(approved);
+  return approved;
+}
+
+/** `41`, `#41` or an address is an issue. Anything else says what is wanted. */
+async function wishIn(words: string[], options: ProjectOptions): Promise<object> {
+  const client = clientFor(options);
+  const given = words.join(" ").trim();
+  if (!/^https?:\/\/\S+$/.test(given)) {
+    const wish = /^#?\d+$/.test(given)
+      ? { issue: Number(given.replace("#", "")) }
+      : { text: given === "-" ? readText(given) : given };
+    return { ...wish, project: await projectOf(client, options) };
+  }
+
+  const { issueAt } = await import("../../../core/ledger/requirements/drafting.ts");
+  const { projectAt } = await import("../../forges/project.ts");
+  const issue = issueAt(given);
+  if (!issue) throw new CliError("That is not an issue's address, which ends in /issues/NUMBER.");
+  const named = options.fromClone ? undefined : options.project;
+  const project = named ?? (await projectAt(client, [issue.repository]));
+  return { issue: given, project: project ?? (await projectOf(client, options)) };
+}
+
+/** Only a person who has read the model's words approves them, so no option does. */
+async function draft(
+  words: string[],
+  options: ProjectOptions & { scope?: string[] },
+): Promise<void> {
+  const order = { ...(await wishIn(words, options)), scopeKeys: options.scope };
+  const drafted = await clientFor(options).post<Omit<Added, "source">>(
+    "/requirements/draft",
+    order,
+  );
+  if (options.json) return printJson(drafted);
+
+  const { id, reference, state } = drafted.requirement;
+  if (drafted.outcome === "exists") console.log(`That issue is ${reference} already.\n`);
+  if (state !== "draft") return show(options, drafted.requirement, headline);
+
+  if (!process.stdin.isTTY) show(options, drafted.requirement, describe);
+  else if ((await approveEach([id], options)).length > 0) return;
+  console.log(`\nIt is a draft. To hand it out: assay requirement approve ${reference}`);
 }
 
 async function edit(
@@ -129,9 +172,13 @@ export function writingVerbs(group: Command): void {
   const verb = (usage: string, description: string): Command =>
     requirementCommand(group, usage, description);
 
+  verb("draft <issue-or-sentence...>", "have the model write a draft, and offer it for approval")
+    .option("--scope <keys...>", "scope keys, in place of the model's")
+    .action(draft);
+
   verb("add [paths...]", "write drafts from Markdown files, folders of them, JSON or issues")
     .option("--issue <numbers...>", "issues of the project's forge")
-    .option("--scope <keys...>", "scope keys for those that name none")
+    .option("--scope <keys...>", "for those that name none; by default the whole repository")
     .action(add);
 
   verb("edit <requirement> [file]", "change fields, from Markdown, JSON (- for input) or options")
@@ -145,7 +192,7 @@ export function writingVerbs(group: Command): void {
 
   verb("approve <requirements...>", "show the words and the envelope, and freeze them")
     .option("--yes", "do not ask")
-    .action(approve);
+    .action(async (names, options) => void (await approveEach(names, options)));
 
   verb("retry <requirement> <reason>", "offer blocked or refused work again").action(
     posts("/retry", (reason) => ({ reason })),

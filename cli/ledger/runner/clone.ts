@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { LimitFunction } from "p-limit";
 import pLimit from "p-limit";
 import { sha256 } from "../../../core/platform/digest.ts";
+import { stateFolder } from "../../platform/client/login.ts";
 import { removeScratch } from "../../platform/containment/containment.ts";
 import { CliError } from "../../platform/terminal.ts";
 import { type Git, gitIn, succeeds } from "./git.ts";
@@ -25,8 +25,7 @@ export interface Clone {
 }
 
 export function workFolderOf({ workDir }: RunnerOptions): string {
-  const state = process.env.XDG_STATE_HOME || join(homedir(), ".local", "state");
-  return resolve(workDir ?? join(state, "assay", "work"));
+  return resolve(workDir ?? join(stateFolder(), "work"));
 }
 
 export async function openClone(options: RunnerOptions): Promise<Clone> {

@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import { join } from "node:path";
 import { containerOrder } from "../../../core/ledger/packets/container.ts";
 import { isRefusal, parseInput } from "../../../core/platform/api/refusal.ts";
+import { ApiClient, ApiError } from "../../platform/client/client.ts";
 import { clientFor, show } from "../../platform/client/command.ts";
 import { projectOf, projectPath } from "../../platform/client/project.ts";
 import { CliError, shellWords } from "../../platform/terminal.ts";
@@ -16,6 +17,8 @@ import { agentVariableNames } from "./work.ts";
 import { Worktree } from "./worktree.ts";
 
 type Plan = Pick<Runner, "agent" | "variables" | "container">;
+
+const revokingMs = 5000;
 
 function planOf(options: RunnerOptions): Plan {
   const agent = options.preset ? presets[options.preset] : options.agent && ownAgent(options.agent);
@@ -53,14 +56,34 @@ function printDryRun(options: RunnerOptions, { agent, variables, container }: Pl
   show(options, argv, () => [shellWords(argv)]);
 }
 
+/** Claims are never a person's, who could then not judge from outside the attempt. */
+async function asRunner<Result>(
+  given: ApiClient,
+  project: string,
+  work: (client: ApiClient) => Promise<Result>,
+): Promise<Result> {
+  if (given.login.token.startsWith("assay_runner_")) return work(given);
+
+  const order = { kind: "runner", project, name: "assay runner, while it runs" };
+  const { id, token } = await given
+    .post<{ id: string; token: string }>("/tokens", order)
+    .catch((error: unknown) => {
+      if (!(error instanceof ApiError && error.problem.status === 403)) throw error;
+      throw new CliError(
+        `The runner needs an admin's login, or a runner's token in ASSAY_TOKEN. An admin gets one with: assay tokens create runner --project ${project}`,
+      );
+    });
+  try {
+    return await work(new ApiClient({ ...given.login, token }));
+  } finally {
+    // Its secret ends with this process in any case.
+    const signal = AbortSignal.timeout(revokingMs);
+    await given.call("DELETE", `/tokens/${id}`, undefined, { signal }).catch(() => {});
+  }
+}
+
 async function assemble(options: RunnerOptions, plan: Plan, closing: AbortSignal): Promise<Runner> {
   const client = clientFor(options);
-  if (!client.login.token.startsWith("assay_runner_")) {
-    const how = `assay api POST tokens '{"kind":"runner"}'`;
-    throw new CliError(
-      `The runner needs a runner's token in ASSAY_TOKEN, not a person's. An admin gets one with: ${how}`,
-    );
-  }
   const contain = await containmentFor(options);
 
   const project = await projectOf(client, options);
@@ -133,13 +156,16 @@ async function release(
 async function build(options: RunnerOptions, closing: AbortController): Promise<boolean> {
   if (process.platform === "win32")
     throw new CliError("The runner needs a POSIX shell. On Windows, use WSL.");
-  const runner = await assemble(options, planOf(options), closing.signal);
-  await tidy(runner);
+  const assembled = await assemble(options, planOf(options), closing.signal);
+  await tidy(assembled);
 
   closeOnSignals(closing);
-  const { project, lanes, agent } = runner;
-  runner.journal("started", `Taking work for ${project}, ${lanes} at a time. ${agent.unenforced}`);
-  return options.once ? runOnce(runner) : stand(runner, () => closing.abort()).then(() => true);
+  const { project, lanes, agent, journal } = assembled;
+  return asRunner(assembled.client, project, (client) => {
+    const runner = { ...assembled, client };
+    journal("started", `Taking work for ${project}, ${lanes} at a time. ${agent.unenforced}`);
+    return options.once ? runOnce(runner) : stand(runner, () => closing.abort()).then(() => true);
+  });
 }
 
 export async function startRunner(options: RunnerOptions, runReleases: RunReleases): Promise<void> {

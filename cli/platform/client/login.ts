@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { CliError } from "../terminal.ts";
@@ -16,6 +16,18 @@ export function loginPath(): string {
 export function storeLogin(login: Login): void {
   mkdirSync(dirname(loginPath()), { recursive: true, mode: 0o700 });
   writeFileSync(loginPath(), `${JSON.stringify(login, null, 2)}\n`, { mode: 0o600 });
+}
+
+/** False if there was none. */
+export function forgetLogin(): boolean {
+  const stored = existsSync(loginPath());
+  rmSync(loginPath(), { force: true });
+  return stored;
+}
+
+/** Where the command keeps what it remembers between runs. */
+export function stateFolder(): string {
+  return join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "assay");
 }
 
 function storedLogin(): Partial<Login> {

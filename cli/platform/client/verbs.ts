@@ -4,7 +4,7 @@ import type { Page } from "../../../core/platform/api/shapes.ts";
 import { CliError, printable, printJson, readSecret } from "../terminal.ts";
 import { ApiClient } from "./client.ts";
 import { type ClientOptions, clientCommand, clientFor } from "./command.ts";
-import { loginPath, serverAddress, storeLogin } from "./login.ts";
+import { forgetLogin, loginPath, serverAddress, storeLogin } from "./login.ts";
 
 async function onlyWorkspace(server: string, token: string): Promise<string> {
   const operator = new ApiClient({ server, token, workspace: "" });
@@ -29,6 +29,15 @@ async function login(address: string, options: { workspace?: string }): Promise<
   console.log(printable(`Signed in to ${workspace} as ${me.name}. Stored in ${loginPath()}.`));
 }
 
+function logout(): void {
+  console.log(
+    forgetLogin()
+      ? `Removed ${loginPath()}. Its token works until it is revoked or replaced.`
+      : "No login was stored.",
+  );
+  if (process.env.ASSAY_TOKEN) console.log("ASSAY_TOKEN is still set in this shell.");
+}
+
 async function callApi(
   method: string,
   path: string,
@@ -48,6 +57,8 @@ export function clientVerbs(program: Command): void {
     .description("store a server and a token, read from standard input or ASSAY_TOKEN")
     .option("--workspace <slug>", "the workspace to work in")
     .action(login);
+
+  program.command("logout").description("forget the stored server and token").action(logout);
 
   clientCommand(program, "api <method> <path> [json]", "call any route of the workspace").action(
     callApi,

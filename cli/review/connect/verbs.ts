@@ -12,6 +12,7 @@ import {
   hasProblem,
   printFindings,
 } from "../../forges/checks.ts";
+import { remoteUrls } from "../../forges/project.ts";
 import type { ApiClient } from "../../platform/client/client.ts";
 import { type ClientOptions, clientCommand, clientFor } from "../../platform/client/command.ts";
 import { CliError, printable, printJson } from "../../platform/terminal.ts";
@@ -99,9 +100,15 @@ function printOutcome(projects: Connected[], checks: Finding[]): void {
   if (!hasProblem(checks)) console.log("Work is reviewed from its next change on.");
 }
 
-async function connect(url: string, options: ConnectOptions): Promise<void> {
+async function ownAddress(): Promise<string> {
+  const [own] = await remoteUrls(".");
+  if (own) return own;
+  throw new CliError("Give the repository's address, or run this in a clone of it.");
+}
+
+async function connect(url: string | undefined, options: ConnectOptions): Promise<void> {
   const api = clientFor(options);
-  const reached = await reach(api, url, options);
+  const reached = await reach(api, url ?? (await ownAddress()), options);
   const chosen = chooseRepositories(reached, options.include);
   if (chosen.every(({ project }) => project !== null)) await undoConnection(api, reached);
   if (chosen.length === 0) {
@@ -133,7 +140,11 @@ The forge's token is read from ASSAY_FORGE_TOKEN or standard input. With none, t
 connection to that forge is used. Running it again adds what is missing, and mends what is broken.`;
 
 export function connectVerbs(program: Command): void {
-  clientCommand(program, "connect <url>", "connect a repository, or all of an organisation's")
+  clientCommand(
+    program,
+    "connect [url]",
+    "connect this clone's repository, another, or all of an organisation's",
+  )
     .addOption(new Option("--forge <name>", "when it cannot be told").choices(forgeNames))
     .option("--api-url <url>", "the forge's API, when it is not at the usual place")
     .option("--connection <id>", "use this connection, such as a GitHub App's")

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { maskEvident } from "../../platform/masking/masking.ts";
 import { defaultEnvelope, type Envelope, envelope } from "./envelope.ts";
+import { wholeRepository } from "./scope.ts";
 import { type Filing, filing, label, numberIn, type Words, words } from "./words.ts";
 
 /** Any part of a requirement, as a revision gives it. */
@@ -46,7 +47,7 @@ export function revised(draft: Draft, changes: Revision): Draft {
   return {
     words: {
       ...next,
-      scopeKeys: distinct(next.scopeKeys),
+      scopeKeys: next.scopeKeys.length > 0 ? distinct(next.scopeKeys) : [wholeRepository],
       dependencies: distinct(next.dependencies),
     },
     envelope: overlaid(draft.envelope, changes.envelope),

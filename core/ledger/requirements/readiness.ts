@@ -10,9 +10,9 @@ import { referenceOf } from "./words.ts";
 /** Why a draft's words cannot be frozen. A cycle among requirements is looked for in the records. */
 export function unfitToApprove(requirement: Requirement): Refusal | null {
   const { words, budget } = requirement;
+  // Only a draft that an earlier release stored can have none.
   if (words.scopeKeys.length === 0) {
-    const detail =
-      "Approval needs a scope key: the resource that the work touches, such as repo/api.";
+    const detail = "This draft has no scope key. Edit it: `repo` is the whole repository.";
     return refuse("unprocessable", "scope_key_missing", detail);
   }
   if (words.criteria.length === 0) {

@@ -3,6 +3,9 @@ import { matchingFromRoot } from "../../platform/diffs/globs.ts";
 import { ledgerLimits } from "../../platform/limits.ts";
 import type { Envelope } from "./envelope.ts";
 
+/** The key of a requirement that names none. It covers `repo/api` and all its kin. */
+export const wholeRepository = "repo";
+
 function segmentsOf(key: string): string[] {
   const segments = key.split(/[/\\]/).map((segment) => segment.trim());
   return segments.filter((segment) => segment !== "" && segment !== ".");

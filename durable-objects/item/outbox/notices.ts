@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import type { NoticePayload } from "../../../adapters/outbox/notices.ts";
+import { type NoticePayload, placeOfNotice } from "../../../adapters/outbox/notices.ts";
 import { noticeHooks } from "../../../adapters/outbox/tables.ts";
 import { consoleUrlOf, loadWorkspace } from "../../../adapters/platform/workspaces.ts";
 import { pageOfNotice } from "../../../core/outbox/notice-message.ts";
@@ -28,7 +28,13 @@ export const noticesKind: ItemKind<object> = {
       if (name !== "notice") continue;
       const { key, ...notice } = data as Notice;
       const url = consoleUrlOf(env.ASSAY_PUBLIC_URL, workspace) + pageOfNotice(data as Notice);
-      const message = { id, ...notice, workspace: workspace.slug, url, createdAt: iso(receivedAt) };
+      const message = {
+        id,
+        ...notice,
+        ...(await placeOfNotice(db, workspace, notice.projectId)),
+        url,
+        createdAt: iso(receivedAt),
+      };
 
       for (const { id: hookId, kinds, projectId } of hooks) {
         if (!kinds.includes(notice.kind) || (projectId ?? notice.projectId) !== notice.projectId)

@@ -145,7 +145,8 @@ test("a dry run prints the arguments, and the runner passes on none of Assay's t
   expect((await run(["--once", "--env", "ASSAY_TOKEN"])).stderr).toContain(
     "its attempt's token, and no other",
   );
-  expect((await run(["--once"], { ASSAY_TOKEN: board.api.token })).stderr).toContain(
+  const author = await board.api.member("author");
+  expect((await run(["--once"], { ASSAY_TOKEN: author.token })).stderr).toContain(
     "a runner's token",
   );
 });

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { Command } from "commander";
 import { expect, test } from "vitest";
 import { root } from "../../../cli/platform/launch/build.js";
-import { addVerbs } from "../../../cli/verbs.ts";
+import { addVerbs, jobs } from "../../../cli/verbs.ts";
 import * as limits from "../../../core/platform/limits.ts";
 
 const read = (path) => readFileSync(join(root, path), "utf8");
@@ -69,22 +69,39 @@ test("docs/cli.md lists every verb", async () => {
   const page = [
     "# The command line",
     "",
-    "In a clone, `assay` is `npm run assay --`. `assay VERB --help` explains each option.",
+    "In a clone of Assay, `assay` is `npm run assay --`. `assay VERB --help` explains each option.",
     "",
     "A verb that talks to a server uses what `assay login` stored, or `ASSAY_URL`, `ASSAY_TOKEN` and",
     "`ASSAY_WORKSPACE`. It takes `--workspace SLUG`, and `--json` for programs. Exit code 2 means that the",
     "verb could not run; 1 is a verb's own no, such as a review with problems.",
     "",
-    "| Verb | Does | Options |",
-    "| --- | --- | --- |",
-    ...verbRows(program, "").sort(),
+    "In a clone of a project's repository, a verb is about that project: it is found from the remotes,",
+    "`origin` first. Elsewhere it is the workspace's only project, or the one that `--project SLUG` names.",
+    "A list covers the clone's project, and with `--all-projects` or outside a clone, all of them. Where no",
+    "`--project` means the whole workspace, as for budgets, practices, tokens, notices and the ledger's export,",
+    "the clone is not consulted.",
     "",
+    ...Object.keys(jobs).flatMap((job) => [
+      `## ${job}`,
+      "",
+      "| Verb | Does | Options |",
+      "| --- | --- | --- |",
+      ...program.commands
+        .filter((verb) => verb.helpGroup() === `${job}:`)
+        .flatMap((verb) => verbRows(verb, "assay ")),
+      "",
+    ]),
   ];
+  const unplaced = program.commands.filter((verb) => verb.helpGroup() === "More:");
+  expect(
+    unplaced.flatMap((verb) => verbRows(verb, "")),
+    "not in `jobs`",
+  ).toEqual([]);
   await expect(page.join("\n")).toMatchFileSnapshot("../../../docs/cli.md");
 });
 
 test("every file that the manual links to or names as a test is there", () => {
-  const pages = ["README.md", ...globSync("docs/*.md", { cwd: root })];
+  const pages = ["README.md", ...globSync("docs/**/*.md", { cwd: root })];
   const named = pages.flatMap((page) => [
     ...Array.from(read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g), ([, link]) =>
       join(dirname(page), link),

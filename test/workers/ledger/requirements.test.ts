@@ -12,15 +12,11 @@ test("approval shows the envelope, which by default allows $5 and an hour and ex
   expect(body.envelope.excludedPaths).toContain(".github/workflows/**");
 });
 
-test("approval needs a scope key, a criterion, the words that were read and a packet that fits", async () => {
+test("approval needs a criterion, the words that were read and a packet that fits", async () => {
   const board = await newBoard();
   const refusal = async (fields, body) =>
     (await board.move(await board.draft(fields), "approve", body)).body;
 
-  expect(await refusal({ scopeKeys: [] })).toMatchObject({
-    status: 422,
-    code: "scope_key_missing",
-  });
   expect(await refusal({ criteria: [] })).toMatchObject({ status: 422, code: "criterion_missing" });
   expect(await refusal({}, { digest: "0" })).toMatchObject({ status: 409, code: "words_changed" });
   const large = await refusal({ objective: "é".repeat(7000) });

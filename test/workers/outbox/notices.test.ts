@@ -3,7 +3,9 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test } from "vitest";
-import { newBoard } from "../ledger/board.ts";
+import { connectForge } from "../../servers/forge/connect.ts";
+import { newWorkspace } from "../../support/workspace.ts";
+import { boardOf, newBoard } from "../ledger/board.ts";
 
 async function startReceiver() {
   const received = [];
@@ -39,6 +41,23 @@ test("an open door is announced once to each hook, signed, and inert in Slack", 
   expect(slack).toContain(`<${link}|`);
   expect(slack).not.toMatch(/<!channel>|@here/);
   expect(at("/budgets")).toEqual([]);
+});
+
+test("a notice names its repository", async () => {
+  const api = await newWorkspace();
+  const board = await boardOf(api, (await connectForge(api)).project);
+  const { url, at } = await startReceiver();
+  await api.post("/notice-hooks", { url: `${url}/json` });
+  await api.post("/notice-hooks", { url: `${url}/slack`, format: "slack" });
+
+  await board.approved();
+  await (await board.claim()).report("fail", { summary: "It broke." });
+  await expect.poll(() => [at("/json").length, at("/slack").length]).toEqual([1, 1]);
+  expect(JSON.parse(at("/json")[0].body)).toMatchObject({
+    project: "shop",
+    repository: "acme/shop",
+  });
+  expect(JSON.parse(at("/slack")[0].body).text).toMatch(/^acme\/shop: REQ-1 /);
 });
 
 test("a test notice says how the address answered", async () => {

@@ -88,7 +88,7 @@ function AskFields({
             placeholder="repo/api, repo/docs"
             hint={
               <>
-                What it touches. Approval needs one <Term of="scope key" />.
+                What it touches. With no <Term of="scope key" />, the whole repository.
               </>
             }
           />

@@ -178,6 +178,8 @@ async function pit({ repo, changed, scratch, pit: version }) {
     `targetClasses=${classes.flatMap((name) => [name, `${name}$*`])}`,
     `excludedMethods=${await unchangedMethods(repo, changed)}`,
     "targetTests=*",
+    // Its probes can fail a test of deep recursion, and it would then stop.
+    "skipFailingTests=true",
     `threads=${cores}`,
     "outputFormats=XML",
     `reportsDirectory=${scratch}`,

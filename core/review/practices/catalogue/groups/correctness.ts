@@ -17,7 +17,7 @@ export const correctness: Group = {
       "- Lifetime: a file, body, connection, lock, timer, listener, goroutine or task that some path never releases; use after close.",
       "- State: a mutated argument, default or shared object; a stale cache or closure; wrong hook dependencies or keys; a loading or error state that is never reset.",
       "- Contracts: a library used against its documented behaviour; a caller, sibling, schema or stored value that no longer agrees; behaviour, a check or a field silently lost in a rewrite; a message that reports the wrong thing.",
-      "Faults in lines that the change neither wrote nor affects are not its problems.",
+      "A line that the change rewrites or moves is its own, even if the fault was there before. Faults in lines that it neither wrote nor affects are not its problems. Code that works only while an unchecked assumption holds, such as a lookup that always finds something, is a problem of low severity: name the assumption.",
     ].join("\n"),
     guidance:
       "Most defects sit on the path that the author did not run: the empty list, the failed call, the second request. A good change has been read once with each of those in hand.",

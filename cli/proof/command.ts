@@ -173,7 +173,7 @@ export async function withBreak<Result>(
   return result;
 }
 
-const wholeSuite = "the test command";
+export const wholeSuite = "the test command";
 
 /** Any test command as a session: every run is the whole command, on plain code, one at a time. */
 class CommandSession implements Session {

@@ -1,12 +1,13 @@
 import { resolve } from "node:path";
 import { roleOf } from "../../core/proof/files.ts";
-import { chooseFindings, type Proof } from "../../core/proof/findings/finding.ts";
+import { type CheckResult, chooseFindings, type Proof } from "../../core/proof/findings/finding.ts";
 import { someOf } from "../../core/proof/reports/summary.ts";
 import { gitLine } from "../platform/git.ts";
 import { CliError } from "../platform/terminal.ts";
 import { type Change, withChange } from "./change.ts";
 import { commandRunner } from "./command.ts";
 import { tryBreaks } from "./engine/breaks.ts";
+import { mostTelling, tryChecks } from "./engine/checks.ts";
 import { runHead } from "./engine/head.ts";
 import { compareWithBase, startHistory } from "./engine/history.ts";
 import { judgeNewTests } from "./engine/idle.ts";
@@ -25,6 +26,8 @@ export interface ProveOptions {
   test?: string;
   /** Where that command writes its reports, if not to `$ASSAY_JUNIT`. */
   junit?: string;
+  /** Names of checks, as criteria give them, each to be tried as a door would read it. */
+  check?: string[];
   /** Seconds for each package's breaks. */
   budget?: number;
   /** Seconds for one run of unbroken code. */
@@ -37,7 +40,7 @@ export interface ProveOptions {
   count?: Setting["count"];
 }
 
-async function examine(suite: Suite): Promise<void> {
+async function examine(suite: Suite, checks: string[]): Promise<CheckResult[]> {
   suite.setting.say(`Running ${suite.tool.name}${suite.folder && ` in ${suite.folder}`}.`);
   const scope = await scopeOf(suite);
   const history = startHistory(suite, scope);
@@ -50,7 +53,10 @@ async function examine(suite: Suite): Promise<void> {
     tryBreaks(suite, head, trials, sign),
     compareWithBase(suite, scope, head, history),
   ]);
-  await judgeNewTests(suite, scope, { head, trials, tried, sign }, come);
+  const grounds = { head, trials, tried, sign };
+  const results = await tryChecks(suite, scope, grounds, checks);
+  await judgeNewTests(suite, scope, grounds, come);
+  return results;
 }
 
 async function packagesFor(
@@ -108,6 +114,10 @@ export function prove(options: ProveOptions = {}): Promise<Proof> {
 
     const cache = cacheOf(change.scratch.checkout);
     const memory = new Memory(cache, { forget: fresh });
+    const checks = [...new Set(options.check)];
+    const detail = "No test was run.";
+    const results: CheckResult[] =
+      packages.length > 0 ? [] : checks.map((check) => ({ check, reading: "not_run", detail }));
     for (const one of packages) {
       const ended = new AbortController();
       const setting: Setting = {
@@ -123,7 +133,7 @@ export function prove(options: ProveOptions = {}): Promise<Proof> {
       };
       const suite = new Suite(setting, one, notes);
       try {
-        await examine(suite);
+        results.push(...(await examine(suite, checks)));
       } catch (error) {
         if (!(error instanceof CliError)) throw error;
         notes.faults.push(error.message);
@@ -142,6 +152,7 @@ export function prove(options: ProveOptions = {}): Promise<Proof> {
       packages: packages.map(({ folder, tool }) => ({ folder, tool: tool.name })),
       ...notes,
       ...chooseFindings(notes.findings),
+      ...(checks.length > 0 && { checks: mostTelling(results) }),
     };
   });
 }

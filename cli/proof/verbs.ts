@@ -5,6 +5,8 @@ import type { Offer } from "./print.ts";
 /** Writing tests needs a model, which is a later area's. It refuses at once if there is none. */
 export type OpenOffer = (repo: string) => Promise<Offer>;
 
+const gathered = (name: string, all: string[] = []): string[] => [...all, name];
+
 export function proveVerbs(program: Command, openOffer: OpenOffer): void {
   program
     .command("prove [commits]")
@@ -14,6 +16,7 @@ export function proveVerbs(program: Command, openOffer: OpenOffer): void {
     .option("--repo <folder>", "the repository", ".")
     .option("--test <command>", "a shell command that runs the tests, if no tool is found")
     .option("--junit <glob>", 'where that command writes its reports, if not to "$ASSAY_JUNIT"')
+    .option("--check <name>", "a test that must prove the change; may be repeated", gathered)
     .addOption(
       new Option("--format <format>", "how to print it")
         .choices(["text", "json", "markdown", "sarif"])
@@ -60,10 +63,7 @@ export function reportVerbs(program: Command): Command {
     .option("--head <revision>", "the commit to test", "HEAD")
     .option("--repo <folder>", "where the command starts", ".")
     .option("--setup <command>", "run once in the scratch copy, before the tests")
-    .option("--check <name>", "a check to try; may be repeated", (name, all: string[] = []) => [
-      ...all,
-      name,
-    ])
+    .option("--check <name>", "a check to try; may be repeated", gathered)
     .option("--checks <file>", "checks to try, one to a line")
     .option("--alone <command>", "a command that runs only the tests in $ASSAY_TEST_PATTERN")
     .option("--budget <seconds>", "for all the runs after the head's", wholeNumber, 600)

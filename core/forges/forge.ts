@@ -65,8 +65,15 @@ export interface Forge {
   /** A gzipped tar, whose entries all sit in one top folder of any name. */
   archive(commit: string): Answer<Download>;
 
-  /** From both places, unless one is named. Each place costs a request for every page. */
-  comments(name: WorkName, place?: ForgeComment["place"]): Answer<Comments>;
+  /**
+   * From both places, unless one is named. Each place costs a request for every page, and so does
+   * `with_resolution` where a forge tells that apart from the comments.
+   */
+  comments(
+    name: WorkName,
+    place?: ForgeComment["place"],
+    detail?: "with_resolution",
+  ): Answer<Comments>;
   postComment(name: WorkName, body: string): Answer<ForgeComment>;
   /** Adds to the thread that `ForgeComment.threadId` names. `not_found` if it is gone. */
   reply(name: WorkName, threadId: string, body: string): Answer<null>;

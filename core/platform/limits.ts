@@ -140,7 +140,7 @@ export const ledgerLimits = {
   bodyCharacters: 65_536,
   /** Acceptance criteria of one requirement. */
   criteria: 100,
-  /** A criterion, a reason, a claim, or a checkpoint's summary or next step. */
+  /** A criterion, a reason, a claim, a reviewer's comment in a packet, or a checkpoint's summary or next step. */
   lineCharacters: 2000,
   /** Scope keys, tags, dependencies or path patterns of one requirement, each. */
   listEntries: 50,
@@ -174,6 +174,8 @@ export const ledgerLimits = {
   attemptSeconds: 7 * daySeconds,
   /** Automatic retries that an envelope can allow. */
   automaticRetries: 10,
+  /** Reviewers' comments that are offered to one packet. */
+  remarks: 50,
   /** Pull requests that can wait their turn on one requirement. */
   queuedAttempts: 10,
 } as const;

@@ -19,7 +19,10 @@ import {
 
 const matchesShown = 10;
 
-type Criterion = Pick<CriterionLadder, "text" | "check">;
+export interface Criterion extends Pick<CriterionLadder, "text" | "check"> {
+  /** The agent chose the check, since the frozen words name none. */
+  offered?: true;
+}
 
 interface Footing {
   sightings: Cited[];
@@ -144,7 +147,12 @@ export function climb(
 
   const failed = tests.some(hasFailed) || checks.some(({ state }) => state === "failed");
 
-  const named: Answer = { answer: "yes", detail: `The frozen words name ${check}.`, ...fromWords };
+  const detail = criterion.offered
+    ? `The frozen words name no check. The agent chose ${check}, so whether it shows the criterion is for the judge.`
+    : `The frozen words name ${check}.`;
+  if (criterion.offered) flags.unshift({ code: "agents_choice", detail });
+
+  const named: Answer = { answer: "yes", detail, ...fromWords };
   const answers = [named, passed, before, touches(sightings, noticed), noticed];
   const reading = failed ? "failed" : "not_run";
   return ladderOf(number, criterion, answers, { reading, matched, nearMatches, flags });

@@ -27,7 +27,7 @@ const rung = z.object({
 });
 export type Rung = z.infer<typeof rung>;
 
-const reading = z.enum([
+export const reading = z.enum([
   "no_check",
   "not_run",
   "failed",
@@ -54,7 +54,13 @@ export const criterionLadder = z
     nearMatches: z.array(z.string()),
     flags: z.array(
       z.object({
-        code: z.enum(["test_changed", "harness_changed", "passed_after_retry", "partly_skipped"]),
+        code: z.enum([
+          "test_changed",
+          "harness_changed",
+          "passed_after_retry",
+          "partly_skipped",
+          "agents_choice",
+        ]),
         detail: z.string(),
       }),
     ),
@@ -110,7 +116,13 @@ export function readFromRungs<Criterion extends Climbed>(
 ): Criterion & Pick<CriterionLadder, "summary"> {
   const [reading, words] = readingFor(criterion);
   const missed = reading.startsWith("passed") && breakagesMissed(criterion.rungs);
-  return { ...criterion, reading, summary: missed ? `${words} (${missed})` : words };
+  const told = missed ? `${words} (${missed})` : words;
+  const summary = isAgentsChoice(criterion) ? `${told}; the agent chose this check` : told;
+  return { ...criterion, reading, summary };
+}
+
+export function isAgentsChoice({ flags }: Pick<CriterionLadder, "flags">): boolean {
+  return flags.some(({ code }) => code === "agents_choice");
 }
 
 /** The rungs above `named`, for a terminal. */

@@ -6,15 +6,24 @@ import { digestOf } from "../platform/digest.ts";
 import { witnessLimits } from "../platform/limits.ts";
 import { mask } from "../platform/masking/masking.ts";
 
-export const verdictOrder = z.strictObject({
-  decision,
-  reason: z.string().trim().min(1).max(witnessLimits.reasonCharacters).overwrite(mask),
-  doorDigest: z.string().min(1).max(200).describe("The `door.digest` that the judge saw."),
-  requireConfirmedHead: z
-    .boolean()
-    .optional()
-    .describe("Give no verdict if the forge cannot be asked for the pull request's head."),
-});
+export const verdictOrder = z
+  .strictObject({
+    decision,
+    reason: z.string().trim().min(1).max(witnessLimits.reasonCharacters).overwrite(mask),
+    doorDigest: z.string().min(1).max(200).describe("The `door.digest` that the judge saw."),
+    retry: z
+      .boolean()
+      .optional()
+      .describe("With `refuse`: offer the work again at once, with the reason in its packet."),
+    requireConfirmedHead: z
+      .boolean()
+      .optional()
+      .describe("Give no verdict if the forge cannot be asked for the pull request's head."),
+  })
+  .refine(({ decision, retry }) => !retry || decision === "refuse", {
+    path: ["retry"],
+    message: "only a refusal can be retried",
+  });
 export type VerdictOrder = z.infer<typeof verdictOrder>;
 
 /** What a passkey confirms: this judge's decision, with this reason, at this door. */

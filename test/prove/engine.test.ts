@@ -275,3 +275,34 @@ test("a new test that never ends on the base's code does not hold up the proof",
     reason: "Its tests do not end on the base's code.",
   });
 });
+
+test("a named check reads as it would at a door", async () => {
+  const fresh = (name, body) => one(name, body).replace("() =>", "async () =>");
+  const imported = 'const { tax } = await import("../tax.js");';
+  const repository = changed({
+    "price.js": discounted,
+    "tax.js": "export function tax(sum) {\n  return sum / 5;\n}\n",
+    "test/price.test.js": suiteOf(
+      single,
+      bulk,
+      edges,
+      fresh("a fifth", `${imported} assert.equal(tax(10), 2);`),
+      fresh("some tax", `${imported} tax(10);`),
+    ),
+  });
+  const readings = {
+    "ten is the last at full price": "passed_proven",
+    "a fifth": "passed_proven",
+    "some tax": "passed_unproven",
+    "one costs ten": "passed_on_base",
+    "twenty cost two hundred": "failed",
+    "a sixth": "not_run",
+  };
+  const { checks } = await prove(
+    repository,
+    Object.keys(readings).flatMap((name) => ["--check", name]),
+  );
+  expect(Object.fromEntries(checks.map(({ check, reading }) => [check, reading]))).toEqual(
+    readings,
+  );
+});

@@ -102,6 +102,22 @@ export async function startGitHub() {
   route("GET", "/collaborators/:login/permission", null, (context) =>
     context.json({ permission: account(context.req.param("login")).access }),
   );
+  // The one query that Assay makes, two threads to a page.
+  app.on("POST", ["/graphql", "/api/graphql"], async (context) => {
+    callerOf(context);
+    const { owner, name, number, after } = (await context.req.json()).variables;
+    const { notes } = repositories.find(({ path }) => path === `${owner}/${name}`).pull(number);
+    const firsts = notes.filter(({ id, thread }) => id === thread);
+    const end = Number(after) + 2;
+    const nodes = firsts.slice(end - 2, end).map(({ id, resolved = false }) => ({
+      isResolved: resolved,
+      comments: { nodes: [{ fullDatabaseId: String(id) }] },
+    }));
+    const pageInfo = { hasNextPage: end < firsts.length, endCursor: String(end) };
+    return context.json({
+      data: { repository: { pullRequest: { reviewThreads: { nodes, pageInfo } } } },
+    });
+  });
   workRoutes(route);
   codeRoutes(route, storage.offer, githubApp.id);
   hookRoutes(route);

@@ -18,6 +18,7 @@ import {
   finishReport,
   handBackReport,
   heartbeatReport,
+  offerReport,
 } from "../../core/ledger/attempts/reports.ts";
 import { attemptView, viewAttempt } from "../../core/ledger/attempts/views.ts";
 import type { ReportCommands } from "../../core/ledger/requirements/commands.ts";
@@ -192,6 +193,7 @@ function report<Name extends keyof ReportCommands, Body extends z.infer<typeof h
 const reportOperations = [
   report("heartbeat", "heartbeat", heartbeatReport, "Renew the lease"),
   report("checkpoint", "checkpoints", checkpointReport, "Record a step, and renew the lease"),
+  report("offerCheck", "offers", offerReport, "Offer a test for a criterion that names no check"),
   report("finish", "finish", finishReport, "End the attempt with the agent's own claims"),
   report("handBack", "hand-back", handBackReport, "Give the work back for another runner to take"),
   report("fail", "fail", failureReport, "End the attempt as failed, which blocks the requirement"),

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { readRemarks } from "../../adapters/ledger/remarks.ts";
 import { claimable, freeLanes } from "../../adapters/ledger/room.ts";
 import { commandsOf } from "../../adapters/platform/objects.ts";
 import { type Lease, lease } from "../../core/ledger/attempts/reports.ts";
@@ -74,9 +75,14 @@ async function claimBest(
     if (!lane || !id) return null;
 
     const address = requirementAddress({ workspaceId: workspace.id, projectId, id });
-    const outcome = await whileReserving([id, laneName(lane)], () =>
-      commandsOf<ClaimCommands>(env, address)("claim", { ...order, lane }, receipt),
-    );
+    const send = commandsOf<ClaimCommands>(env, address);
+    const outcome = await whileReserving([id, laneName(lane)], async () => {
+      const first = await send("claim", { ...order, lane }, receipt);
+      if (!isRefusal(first) || first.code !== "remarks_wanted") return first;
+
+      const remarks = await readRemarks(env, db, projectId, Number(first.facts.pullRequest));
+      return send("claim", { ...order, lane, remarks }, receipt);
+    });
     if (!isRefusal(outcome)) return outcome;
     if (outcome.code !== "no_free_lane") except.push(id);
   }

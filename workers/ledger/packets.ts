@@ -1,12 +1,15 @@
 import * as z from "zod";
 import type { HandoffRow } from "../../adapters/ledger/attempt-tables.ts";
 import { hydrate, pageOfHandoffs, storeHandoff } from "../../adapters/ledger/packets.ts";
+import { readRemarks } from "../../adapters/ledger/remarks.ts";
 import { loadDependencies } from "../../adapters/ledger/requirements.ts";
 import { getBlob, putBlob } from "../../adapters/platform/blobs.ts";
 import { newId } from "../../adapters/platform/ids.ts";
+import { changeToContinue } from "../../core/ledger/attempts/lifecycle.ts";
 import { containerOrder, containerSpecOf } from "../../core/ledger/packets/container.ts";
 import { handoff, manifest, manifestOf } from "../../core/ledger/packets/handoff.ts";
 import { contextEntry, type Packet, packet } from "../../core/ledger/packets/packet.ts";
+import type { Remarks } from "../../core/ledger/packets/remarks.ts";
 import { budget } from "../../core/ledger/requirements/envelope.ts";
 import { footingOf } from "../../core/ledger/requirements/readiness.ts";
 import type { Requirement } from "../../core/ledger/requirements/requirement.ts";
@@ -26,13 +29,15 @@ import { commandsFor, reachRequirement } from "./reach.ts";
 async function packetOf(
   { env, db, workspace, now }: Scope,
   requirement: Requirement,
-  askedBytes?: number,
+  askedBytes: number | undefined,
+  remarks?: Remarks,
 ): Promise<Packet | Refusal> {
   const { base } = footingOf(requirement, await loadDependencies(db, requirement));
   return hydrate(env, db, workspace.id, requirement, {
     budgetBytes: askedBytes ?? requirement.budget.packetBytes,
     limitBytes: askedBytes ?? Infinity,
     base,
+    remarks,
     now,
   });
 }
@@ -49,9 +54,11 @@ export const getPacket = operation({
   reply: packet,
   async run(context) {
     const found = await reachRequirement(context, context.params.requirement);
-    return isRefusal(found)
-      ? found
-      : packetOf(context, found.requirement, context.query.budgetBytes);
+    if (isRefusal(found)) return found;
+
+    const { pullRequest } = changeToContinue(found.requirement);
+    const remarks = await readRemarks(context.env, context.db, found.row.projectId, pullRequest);
+    return packetOf(context, found.requirement, context.query.budgetBytes, remarks);
   },
 });
 

@@ -31,7 +31,10 @@ async function named<Witness>(
   return loadRequirementsNamed(db, { workspaceId: workspace.id, projectId: one?.id }, own);
 }
 
-/** A requirement by id, `REQ-12` or key. If several projects have that name, `PROJECT:` goes first. */
+/**
+ * A requirement by id, `REQ-12` or key. If several projects have that name, `PROJECT:` goes first.
+ * An attempt's token reaches only its own, until another attempt starts.
+ */
 export async function reachRequirement<Witness = unknown>(
   scope: Scope,
   name: string,
@@ -39,7 +42,14 @@ export async function reachRequirement<Witness = unknown>(
   const found = await named<Witness>(scope, name);
   if (isRefusal(found)) return found;
 
-  const reached = await Promise.all(found.map(({ row }) => mayReach(scope, row.projectId)));
+  const { caller } = scope;
+  const reached = await Promise.all(
+    found.map(({ row }) =>
+      caller.kind === "attempt"
+        ? row.attemptId !== null && row.attemptId === caller.attemptId
+        : mayReach(scope, row.projectId),
+    ),
+  );
   const [only, another] = found.filter((_, index) => reached[index]);
   if (!another) return only ?? notFound("requirement", name);
 

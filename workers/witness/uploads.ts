@@ -10,6 +10,7 @@ import {
 } from "../../adapters/witness/evidence.ts";
 import { type Label, takeBytes, unreadable } from "../../adapters/witness/intake.ts";
 import { type CheckChange, commitAddress } from "../../core/forges/commit.ts";
+import { criteriaToTry } from "../../core/ledger/requirements/requirement.ts";
 import { isRefusal, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
 import { httpUrl } from "../../core/platform/api/shapes.ts";
 import { derivedId } from "../../core/platform/digest.ts";
@@ -184,13 +185,13 @@ const listNamedChecks = operation({
   name: "listNamedChecks",
   method: "GET",
   path: "/requirements/{requirement}/checks",
-  summary: "List the checks that a requirement's criteria name, for the reporter",
+  summary: "List the checks that a requirement's criteria name or were offered, for the reporter",
   access: [...senders, "author"],
   reply: z.object({ checks: z.array(z.string()) }),
   reach: (context) => reachWitnessed(context, context.params.requirement),
   async run(_context, found) {
     return {
-      checks: [...new Set(found.requirement.words.criteria.flatMap(({ check }) => check ?? []))],
+      checks: [...new Set(criteriaToTry(found.requirement).flatMap(({ check }) => check ?? []))],
     };
   },
 });

@@ -184,6 +184,12 @@ export function attemptsVerbs(program: Command): void {
   clientCommand(attempt, "heartbeat", "renew the lease").action((options: ClientOptions) =>
     report("heartbeat", {}, options),
   );
+  clientCommand(attempt, "offer", "offer a test for a criterion that names no check")
+    .argument("<criterion>", "its number", wholeNumber)
+    .argument("<test>", "the test's name")
+    .action((criterion: number, check: string, options: ClientOptions) =>
+      report("offers", { criterion, check }, options),
+    );
   reportCommand(attempt, "hand-back <reason>", "give the work back").action(
     (reason: string, options: ReportOptions) => report("hand-back", { reason }, options, true),
   );

@@ -45,6 +45,9 @@ export function describe(view: RequirementView & { waiting?: Reason[] }): (strin
       "Retries",
       `${envelope.automaticRetries} automatic; stacking is ${envelope.stacking ? "on" : "off"}`,
     ),
+    ...view.offers.map(({ criterion, check }) =>
+      labelled("Offered", `for criterion ${criterion}, by the agent: ${check}`),
+    ),
     ...view.contexts.map(({ digest, label, bytes }) =>
       labelled("Context", `${digest} ${label} (${bytes} bytes)`),
     ),

@@ -50,11 +50,13 @@ export async function lendRepository(
     clone.git(["for-each-ref", "--format=%(objectname) %(refname)", base, "refs/tags"]),
   ]);
 
-  for (const name of ["objects/info", "refs"]) mkdirSync(join(own, name), { recursive: true });
+  for (const name of ["objects/info", "refs/remotes/origin"])
+    mkdirSync(join(own, name), { recursive: true });
   const files = {
     HEAD: start,
     config,
     "packed-refs": refs.replace(base, () => `refs/remotes/origin/${clone.baseBranch}`),
+    "refs/remotes/origin/HEAD": `ref: refs/remotes/origin/${clone.baseBranch}`,
     "objects/info/alternates": join(clone.gitFolder, "objects"),
   };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(own, name), `${text}\n`);

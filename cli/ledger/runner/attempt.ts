@@ -4,11 +4,12 @@ import { ledgerLimits } from "../../../core/platform/limits.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
 import { removeWorktree } from "./clone.ts";
 import { Holding } from "./holding.ts";
+import { commitMessage, type Ending, type Job } from "./job.ts";
 import { layDesk, offline, readClaims, siteOf } from "./launch.ts";
 import { ensurePullRequest } from "./pull-request.ts";
 import type { Runner } from "./runner.ts";
 import { UsageMeter } from "./usage.ts";
-import { type Ending, type Job, work } from "./work.ts";
+import { work } from "./work.ts";
 import { Worktree } from "./worktree.ts";
 
 type Reported = Promise<AttemptProgress | null>;
@@ -104,14 +105,17 @@ async function conclude(
 /** Pushes only under a lease that was just confirmed. What is not pushed is kept in the clone. */
 async function deliver(job: Job, worktree: Worktree, ending: Ending): Reported {
   const { runner, lease, holding, say } = job;
-  const { reference, title, branch } = lease.packet;
-  const unfinished = ending.how === "done" ? "" : " (unfinished)";
+  const { branch } = lease.packet;
   const setupOnly = ending.how === "failed" && ending.failure.category === "setup_failed";
   const unread = setupOnly ? null : await worktree.adoptCommits(offline(job.site));
   if (unread) say("commits_unread", unread);
-  const head = setupOnly
-    ? null
-    : await worktree.commit(`${title}${unfinished}\n\nAssay: ${reference}\n`);
+  const left = setupOnly ? null : await worktree.commit(commitMessage(job, ending.how === "done"));
+  const head = (ending.how === "done" && ending.head) || left;
+  if (left && left !== head)
+    say(
+      "kept",
+      `What the agent did after the findings is kept as ${await worktree.keep(left, "-mending")}.`,
+    );
   const keptAside = await worktree.keepChangedSetup(head);
   if (keptAside) say("kept", keptAside);
 
@@ -139,7 +143,7 @@ async function attempt(job: Job): Reported {
   const { runner, lease, site, say } = job;
   let worktree: Worktree;
   try {
-    layDesk(site, lease.packet.prompt);
+    layDesk(site);
     worktree = await Worktree.add(runner.clone, lease.attemptId, lease.packet);
   } catch (error) {
     say("error", (error as Error).message);

@@ -1,4 +1,12 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { execa } from "execa";
@@ -55,11 +63,26 @@ export function offline({
   return (argv) => confinement.contain({ ...policyOf(folder, confinement), network: false }, argv);
 }
 
+/** What stands at the path is removed first, since the agent can leave a link there. */
+function putOnDesk({ folder }: Site, name: string, text: string): void {
+  const desk = join(folder, "desk");
+  if (!lstatSync(desk).isDirectory()) throw new Error("The agent's desk has been replaced.");
+  rmSync(join(desk, name), { force: true, recursive: true });
+  writeFileSync(join(desk, name), text, { flag: "wx" });
+}
+
+export function writePrompt(site: Site, prompt: string): void {
+  putOnDesk(site, "prompt.md", prompt);
+}
+
+export function writeClaims(site: Site, claims: Claim[]): void {
+  putOnDesk(site, "claims.jsonl", claims.map((each) => `${JSON.stringify(each)}\n`).join(""));
+}
+
 /** The desk holds the prompt, the agent's claims, and an `assay` that is this very one. */
-export function layDesk({ folder, confinement }: Site, prompt: string): void {
+export function layDesk({ folder, confinement }: Site): void {
   mkdirSync(join(folder, "desk"), { recursive: true });
   mkdirSync(join(folder, "bin"), { recursive: true });
-  writeFileSync(join(folder, "desk", "prompt.md"), prompt);
   const assay = shellWords([process.execPath, launcher]);
   writeFileSync(join(folder, "bin", "assay"), `#!/bin/sh\nexec ${assay} "$@"\n`, { mode: 0o700 });
   for (const name of confinement?.copied ?? []) {

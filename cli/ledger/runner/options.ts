@@ -4,6 +4,8 @@ export interface RunnerOptions extends ProjectOptions {
   agent?: string;
   preset?: keyof typeof presets;
   setup?: string;
+  test?: string;
+  proveRounds: number;
   env?: string[];
   repo: string;
   remote: string;

@@ -35,6 +35,7 @@ function parsed(line: string): z.infer<typeof usageLine> | undefined {
 /** Adds up what Claude Code, Codex or any agent with a `usage` line declares in its output. */
 export class UsageMeter {
   readonly #messages = new Map<string, number>();
+  #earlier: Usage = {};
   #steps = 0;
   #total: number | undefined;
   #spendUsd: number | undefined;
@@ -61,7 +62,23 @@ export class UsageMeter {
     return true;
   }
 
-  get usage(): Usage {
+  /** The agent is started again, and counts from nothing. */
+  restart(): void {
+    this.#earlier = this.usage;
+    this.#messages.clear();
+    [this.#steps, this.#total, this.#spendUsd] = [0, undefined, undefined];
+  }
+
+  /** Since the agent last started. */
+  get latest(): Usage {
     return { tokens: this.#total, spendUsd: this.#spendUsd };
+  }
+
+  get usage(): Usage {
+    const sum = (name: keyof Usage): number | undefined => {
+      const [earlier, latest] = [this.#earlier[name], this.latest[name]];
+      return earlier === undefined ? latest : earlier + (latest ?? 0);
+    };
+    return { tokens: sum("tokens"), spendUsd: sum("spendUsd") };
   }
 }

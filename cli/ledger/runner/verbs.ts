@@ -15,6 +15,13 @@ export function runnerVerbs(program: Command, runReleases: RunReleases): void {
         .conflicts("agent"),
     )
     .option("--setup <command>", "run before the agent; by default .assay/setup, if there is one")
+    .option("--test <command>", "what runs the tests, if `assay prove` finds no tool")
+    .option(
+      "--prove-rounds <count>",
+      "how often findings go back to the agent before the push",
+      wholeNumber,
+      2,
+    )
     .option("--env <names...>", "more variables to pass to both")
     .option("--repo <folder>", "a clone of the project's repository", ".")
     .option("--remote <name>", "where to fetch and push", "origin")

@@ -1,13 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Failure } from "../../../core/ledger/attempts/attempt.ts";
 import { timeCapReached } from "../../../core/ledger/attempts/lifecycle.ts";
-import type { Lease } from "../../../core/ledger/attempts/reports.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
-import type { Holding } from "./holding.ts";
-import { launch, type Site } from "./launch.ts";
-import type { Runner } from "./runner.ts";
-import type { UsageMeter } from "./usage.ts";
+import { counted } from "../../../core/platform/wording.ts";
+import { briefOf, briefWith, proveRounds } from "./brief.ts";
+import { commitMessage, type Ending, type Job } from "./job.ts";
+import { launch, offline, readClaims, writeClaims, writePrompt } from "./launch.ts";
+import { findingsIn } from "./proving.ts";
 import type { Worktree } from "./worktree.ts";
 
 const setupFile = ".assay/setup";
@@ -18,19 +17,6 @@ const shortestSecret = 16;
 /** The agent is stopped this much early, so that its work is pushed while the lease lasts. */
 const pushMargin = { share: 0.1, mostMs: 60_000 };
 
-export interface Job {
-  runner: Runner;
-  lease: Lease;
-  holding: Holding;
-  meter: UsageMeter;
-  site: Site;
-  say(event: string, text: string): void;
-}
-
-export type Ending =
-  | { how: "done" | "lost" | "closing" | "over_budget" }
-  | { how: "failed"; failure: Failure; immediate: boolean };
-
 const agentVariables: Record<string, (job: Job) => string | number> = {
   ASSAY_URL: ({ runner }) => runner.client.login.server,
   ASSAY_WORKSPACE: ({ runner }) => runner.client.login.workspace,
@@ -38,7 +24,8 @@ const agentVariables: Record<string, (job: Job) => string | number> = {
   ASSAY_ATTEMPT: ({ lease }) => lease.attemptId,
   ASSAY_REQUIREMENT: ({ lease }) => lease.packet.reference,
   ASSAY_LANE: ({ lease }) => lease.lane,
-  ASSAY_SPEND_USD: ({ lease }) => lease.packet.envelope.spendUsd,
+  ASSAY_SPEND_USD: ({ holding, meter }) =>
+    Number((holding.caps.spendUsd - (meter.usage.spendUsd ?? 0)).toFixed(6)),
 };
 export const agentVariableNames = Object.keys(agentVariables);
 
@@ -89,7 +76,60 @@ function limitsOf({ runner, lease, holding, meter }: Job): {
   };
 }
 
-/** Runs the setup and then the agent, within the attempt's caps. */
+/** To pass a cap would block finished work, so there must be room for as much again. */
+function affordsAnother({ holding: { caps }, meter: { usage, latest } }: Job): boolean {
+  return (["tokens", "spendUsd"] as const).every(
+    (name) => (usage[name] ?? 0) + (latest[name] ?? 0) <= caps[name],
+  );
+}
+
+/** Hands findings on finished work back to the agent. A round that goes wrong costs that work nothing. */
+async function mend(
+  job: Job,
+  worktree: Worktree,
+  { brief, stop }: { brief: string; stop: AbortSignal },
+  runAgent: (brief: string) => Promise<Ending>,
+): Promise<Ending> {
+  const { runner, lease, meter, site, say } = job;
+  let tried: string | undefined;
+
+  for (let round = 0; round < proveRounds(runner) && !stop.aborted; round += 1) {
+    const { claims } = readClaims(site);
+    if (claims.some(({ kind }) => kind === "infeasible") || !affordsAnother(job)) break;
+    // An agent that was shown the findings and changed nothing has answered them.
+    const head = await worktree.draft(commitMessage(job, true), offline(site));
+    const tree = head && (await runner.clone.git(["rev-parse", `${head}^{tree}`]));
+    if (!head || !tree || tree === tried) break;
+    tried = tree;
+
+    say("proving", "Running assay review and assay prove on the work.");
+    const findings = await findingsIn(
+      job,
+      `${await worktree.ownBase(lease.packet)}..${head}`,
+      stop,
+    );
+    if (findings.length === 0 || stop.aborted) break;
+    say("findings", `${counted(findings.length, "finding")}:\n${findings.join("\n")}`);
+    const again = briefWith(runner, brief, findings);
+    if (again === null) {
+      say("unproved", "No finding fits in --context-bytes.");
+      break;
+    }
+
+    writeClaims(site, []);
+    meter.restart();
+    const ending = await runAgent(again);
+    if (ending.how !== "done" || readClaims(site).claims.length === 0) writeClaims(site, claims);
+    if (ending.how === "failed") {
+      say("unmended", `${ending.failure.summary} Its work from before the findings is pushed.`);
+      return { how: "done", head };
+    }
+    if (ending.how !== "done") return ending;
+  }
+  return { how: "done" };
+}
+
+/** Runs the setup, the agent and the rounds of mending, within the attempt's caps. */
 export async function work(job: Job, worktree: Worktree): Promise<Ending> {
   const { runner, lease, holding, meter, site, say } = job;
   const { stop, check, clear } = limitsOf(job);
@@ -134,6 +174,12 @@ export async function work(job: Job, worktree: Worktree): Promise<Ending> {
     };
   }
 
+  function runAgent(brief: string): Promise<Ending> {
+    const own = Object.entries(agentVariables).map(([name, valueIn]) => [name, `${valueIn(job)}`]);
+    writePrompt(site, brief);
+    return run("agent", runner.agent.command, Object.fromEntries(own), brief);
+  }
+
   try {
     check();
     const setup =
@@ -141,12 +187,18 @@ export async function work(job: Job, worktree: Worktree): Promise<Ending> {
     if (runner.container) await worktree.ignoreSubmodules();
     if (runner.confinement) await worktree.lendRepository();
     if (setup) {
+      writePrompt(site, lease.packet.prompt);
       const ending = await run("setup", setup, {}, "");
       await worktree.noteSetup();
       if (ending.how !== "done") return ending;
     }
-    const own = Object.entries(agentVariables).map(([name, valueIn]) => [name, `${valueIn(job)}`]);
-    return await run("agent", runner.agent.command, Object.fromEntries(own), lease.packet.prompt);
+    const brief = await briefOf(runner, lease.packet, worktree);
+    const ending = await runAgent(brief);
+    if (ending.how !== "done") return ending;
+    return await mend(job, worktree, { brief, stop }, runAgent).catch((error: Error) => {
+      say("unproved", `The work could not be proved. ${error.message}`);
+      return ending;
+    });
   } finally {
     holding.onHeartbeat = () => {};
     clear();

@@ -1,4 +1,4 @@
-import { lstatSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, lstatSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Packet } from "../../../core/ledger/packets/packet.ts";
 import type { Contained } from "../../platform/containment/containment.ts";
@@ -152,6 +152,44 @@ export class Worktree {
     return head === start ? null : head;
   }
 
+  /** The commit that would be pushed now. The worktree's head and index are left as they were. */
+  async draft(
+    message: string,
+    contain: ((argv: string[]) => Promise<Contained>) | null,
+  ): Promise<string | null> {
+    const { gitFolder, lent, start } = this.#note;
+    const [index, saved] = [join(gitFolder, "index"), join(gitFolder, "index-before-draft")];
+    cpSync(index, saved, { preserveTimestamps: true });
+    try {
+      await this.adoptCommits(contain);
+      return await this.commit(message);
+    } finally {
+      cpSync(saved, index, { preserveTimestamps: true });
+      if (lent) await this.#git(["update-ref", "--no-deref", "HEAD", start]);
+    }
+  }
+
+  /** Where this requirement's own work begins, earlier attempts' included. */
+  async ownBase({ base }: Packet): Promise<string> {
+    const { attemptId, start } = this.#note;
+    if (!(await this.inherited())) return start;
+    return this.#git(["merge-base", base?.head ?? `refs/assay/${attemptId}/base`, start]);
+  }
+
+  /** The newest commits and the files of earlier attempts, as git lists them. */
+  async earlierWork(packet: Packet): Promise<string> {
+    const range = `${await this.ownBase(packet)}..${this.#note.start}`;
+    const listed = await Promise.all([
+      this.#git(["log", "--no-show-signature", "--format=%h %<(100,trunc)%s", "-10", range]),
+      this.#git(["diff", "--no-ext-diff", "--no-textconv", "--stat=100", "--stat-count=30", range]),
+    ]);
+    const lines = listed.flatMap((text) => text.split("\n"));
+    return lines
+      .map((line) => line.trim())
+      .join("\n")
+      .trim();
+  }
+
   /**
    * After `commit`, saves the setup's files that the agent changed, and says so. They are never
    * pushed, since they may still hold credentials.
@@ -195,8 +233,8 @@ export class Worktree {
   }
 
   /** Keeps work that could not be pushed, and gives the ref that holds it. */
-  async keep(head: string): Promise<string> {
-    const ref = `refs/assay/kept/${this.#note.attemptId}`;
+  async keep(head: string, suffix = ""): Promise<string> {
+    const ref = `refs/assay/kept/${this.#note.attemptId}${suffix}`;
     await this.#clone.git(["update-ref", ref, head]);
     return ref;
   }

@@ -102,6 +102,8 @@ async function play(stage: Stage, api: ApiClient): Promise<void> {
     "free",
     // The script is Assay's own, so the demo asks for no sandbox.
     "--uncontained",
+    // A fixed script mends nothing.
+    "--prove-rounds=0",
     "--agent",
     agent,
   ];

@@ -79,7 +79,7 @@ async function notices(
   return reached.filter(({ fault }) => !trials.onLoad(fault)).length;
 }
 
-async function runOnBaseCode(
+export async function runOnBaseCode(
   suite: Suite,
   scope: Scope,
   head: Head,

@@ -22,6 +22,11 @@ export const checkpointReport = usage.extend({
   nextStep: z.string().trim().max(ledgerLimits.lineCharacters).overwrite(mask).default(""),
 });
 
+export const offerReport = heartbeatReport.extend({
+  criterion: z.int().min(1).describe("Its number, from 1. It must name no check."),
+  check: said.overwrite((name) => name.replaceAll(/[\r\n]+/g, " ")).describe("A test's name."),
+});
+
 export const finishReport = usage.extend({
   claims: z.array(claim).max(ledgerLimits.claims).default([]),
   head: z

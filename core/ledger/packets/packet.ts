@@ -1,15 +1,29 @@
 import * as z from "zod";
 import { type Refusal, refuse } from "../../platform/api/refusal.ts";
 import { digestOf, sha256 } from "../../platform/digest.ts";
+import { counted } from "../../platform/wording.ts";
 import { type Base, base } from "../attempts/attempt.ts";
 import { changeToContinue } from "../attempts/lifecycle.ts";
 import { envelope } from "../requirements/envelope.ts";
 import type { ContextEntry, Requirement } from "../requirements/requirement.ts";
 import { checkpointView, retryView } from "../requirements/views.ts";
 import { referenceOf, words } from "../requirements/words.ts";
-import { bytesOf, findingsText, mandatoryPrompt, quoted, trustStatement } from "./prompt.ts";
+import {
+  bytesOf,
+  findingsText,
+  guidanceText,
+  instruction,
+  mandatoryPrompt,
+  quoted,
+  section,
+  trustStatement,
+} from "./prompt.ts";
+import { noRemarks, type Remarks } from "./remarks.ts";
 
 const blob = z.object({ digest: z.string(), label: z.string(), bytes: z.int() });
+const standing = z
+  .enum(["instruction", "untrusted"])
+  .describe("The words of a judge, or of a reviewer who may write, are instructions.");
 const omission = blob.extend({ reason: z.enum(["over_budget", "expired", "missing"]) });
 
 export const packet = z
@@ -27,7 +41,7 @@ export const packet = z
     retry: retryView.nullable(),
     checkpoint: checkpointView.nullable(),
     trust: z.string(),
-    context: z.array(blob.extend({ text: z.string() })),
+    context: z.array(blob.extend({ text: z.string(), standing: standing.optional() })),
     omitted: z.array(omission),
     prompt: z.string(),
     bytes: z.int().describe("Of the prompt, in UTF-8."),
@@ -46,15 +60,19 @@ export interface PacketOrder {
   now: number;
   /** Why judges refused earlier attempts, newest first. */
   refusals: string[];
+  /** The review of the pull request that is continued. */
+  remarks?: Remarks | undefined;
   /** The text stored under a digest, or null if it is gone. */
   read(digest: string): Promise<string | null>;
 }
 
-const refusalLabel = "why a judge last refused this work";
+const refusalLabel = "Why a judge last refused this work";
 
 /** With `refusals`, it counts the newest, which no attempt starts without. */
 export function mandatoryBytesOf(requirement: Requirement, [refusal]: string[] = []): number {
-  return bytesOf(mandatoryPrompt(requirement) + (refusal ? quoted(refusalLabel, refusal) : ""));
+  return bytesOf(
+    mandatoryPrompt(requirement) + (refusal ? instruction(refusalLabel, refusal) : ""),
+  );
 }
 
 /** What the budget must hold. It stretches for what earlier attempts add, which no author can shorten. */
@@ -76,38 +94,80 @@ export function contextEntry(
   return { digest: sha256(text), label, priority, ...sizes, expiresAt };
 }
 
-/** Whole blobs, best first. One that does not fit leaves its room to smaller ones after it. */
-async function fitContext(
+/** A part of the prompt that is left out if there is no room for it. */
+interface Piece {
+  label: string;
+  text: string;
+  /** As the prompt has it. */
+  shown: string;
+  /** Absent from Assay's own words, which are no context. */
+  standing?: z.infer<typeof standing>;
+}
+
+function ownPiece(label: string, shown: string): Piece {
+  return { label, text: shown, shown };
+}
+
+function told(label: string, text: string): Piece {
+  return { label, text, shown: instruction(label, text), standing: "instruction" };
+}
+
+function untrusted(label: string, text: string): Piece {
+  return { label, text, shown: quoted(label, text), standing: "untrusted" };
+}
+
+function reviewNote({ said, complete }: Remarks): string {
+  return section("The pull request's review", [
+    said.length > 0 &&
+      `People who may write have left ${counted(said.length, "open comment")}. Those that fit follow.`,
+    !complete && "Not all of the review could be read, so there may be more.",
+  ]);
+}
+
+/** What Assay adds to the words, best first. */
+function piecesOf(
+  requirement: Requirement,
+  { refusals: [refusal = "", ...earlier], remarks = noRemarks }: PacketOrder,
+): Piece[] {
+  const pieces = [
+    told(refusalLabel, refusal),
+    ownPiece("how the work is judged", guidanceText(requirement)),
+    untrusted("what the last attempt showed", findingsText(requirement)),
+    ownPiece("the pull request's review", reviewNote(remarks)),
+    ...remarks.said.map(({ label, text }) => told(label, text)),
+    ...earlier.map((text) => told("Why a judge refused it before that", text)),
+  ];
+  return pieces.filter(({ text }) => text);
+}
+
+/** Whole pieces, best first. One that does not fit leaves its room to smaller ones after it. */
+async function fitPieces(
   requirement: Requirement,
   roomBytes: number,
-  { now, refusals: [refusal, ...earlier], read }: PacketOrder,
-): Promise<Pick<Packet, "context" | "omitted">> {
-  const lessons: [label: string, text: string | undefined][] = [
-    [refusalLabel, refusal],
-    ["what the last attempt showed", findingsText(requirement)],
-    ...earlier.map((text): [string, string] => ["why a judge refused it before that", text]),
-  ];
-  const own = new Map<ContextEntry, string>();
-  for (const [label, text] of lessons) {
-    if (text) own.set(contextEntry(text, { label, priority: 0, expiresAt: null }), text);
-  }
-  const attached = requirement.contexts.toSorted((a, b) => b.priority - a.priority);
+  order: PacketOrder,
+): Promise<Pick<Packet, "context" | "omitted"> & { shown: string }> {
+  const context: Packet["context"] = [];
+  const omitted: Packet["omitted"] = [];
+  let [shown, room] = ["", roomBytes];
 
-  const fitted: Pick<Packet, "context" | "omitted"> = { context: [], omitted: [] };
-  let room = roomBytes;
-  for (const entry of [...own.keys(), ...attached]) {
-    const { digest, label, bytes, quotedBytes, expiresAt } = entry;
-    const expired = expiresAt !== null && expiresAt <= now;
-    const reason = expired ? "expired" : quotedBytes > room ? "over_budget" : null;
-    const text = reason ? null : (own.get(entry) ?? (await read(digest)));
-    if (text === null) {
-      fitted.omitted.push({ digest, label, bytes, reason: reason ?? "missing" });
-    } else {
-      fitted.context.push({ digest, label, bytes, text });
-      room -= quotedBytes;
-    }
+  function offer({ label, text, standing, ...piece }: Piece): void {
+    const entry = { digest: sha256(text), label, bytes: bytesOf(text) };
+    if (bytesOf(piece.shown) > room) return void omitted.push({ ...entry, reason: "over_budget" });
+    if (standing) context.push({ ...entry, text, standing });
+    shown += piece.shown;
+    room -= bytesOf(piece.shown);
   }
-  return fitted;
+
+  for (const piece of piecesOf(requirement, order)) offer(piece);
+  for (const entry of requirement.contexts.toSorted((a, b) => b.priority - a.priority)) {
+    const { digest, label, bytes, quotedBytes, expiresAt } = entry;
+    const expired = expiresAt !== null && expiresAt <= order.now;
+    const reason = expired ? "expired" : quotedBytes > room ? "over_budget" : null;
+    const text = reason ? null : await order.read(digest);
+    if (text === null) omitted.push({ digest, label, bytes, reason: reason ?? "missing" });
+    else offer(untrusted(label, text));
+  }
+  return { context, omitted, shown };
 }
 
 export async function buildPacket(
@@ -122,8 +182,12 @@ export async function buildPacket(
   if (refusal) return refusal;
 
   const budgetBytes = Math.max(Math.min(order.budgetBytes, limitBytes), neededBytes);
-  const fitted = await fitContext(requirement, budgetBytes - bytesOf(mandatory), order);
-  const prompt = mandatory + fitted.context.map(({ label, text }) => quoted(label, text)).join("");
+  const { shown, ...fitted } = await fitPieces(
+    requirement,
+    budgetBytes - bytesOf(mandatory),
+    order,
+  );
+  const prompt = mandatory + shown;
 
   const { id, number, version, approval, budget, declaredTokens, retry, checkpoint } = requirement;
   const { dependencies: _, ...asked } = requirement.words;

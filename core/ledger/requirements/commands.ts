@@ -8,7 +8,9 @@ import type {
   finishReport,
   handBackReport,
   Lease,
+  offerReport,
 } from "../attempts/reports.ts";
+import type { Remarks } from "../packets/remarks.ts";
 import type { Profile } from "../runners.ts";
 import type { Draft, Revision } from "./ask.ts";
 import type { Budget } from "./envelope.ts";
@@ -38,6 +40,8 @@ export interface ClaimOrder {
   profile: Profile;
   /** The name under which the runner declared its profile. */
   profileName: string | null;
+  /** Left out, a claim that continues a pull request is refused as `remarks_wanted`. */
+  remarks?: Remarks | undefined;
   by: Actor;
 }
 
@@ -54,6 +58,7 @@ type Answer = AttemptProgress | Refusal;
 export interface ReportCommands {
   heartbeat(input: Holder): Answer;
   checkpoint(input: Reported<typeof checkpointReport>): Answer;
+  offerCheck(input: Reported<typeof offerReport>): Answer;
   finish(input: Reported<typeof finishReport>): Answer;
   handBack(input: Reported<typeof handBackReport>): Answer;
   fail(input: Reported<typeof failureReport>): Answer;

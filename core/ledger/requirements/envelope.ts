@@ -37,7 +37,11 @@ export const envelope = budget.extend({
   allowedPaths: globs.min(1),
   excludedPaths: globs.describe("These win over `allowedPaths`."),
   evidence: z.array(expectedEvidence).max(expectedEvidence.options.length),
-  automaticRetries: z.int().min(0).max(ledgerLimits.automaticRetries).describe("On red CI."),
+  automaticRetries: z
+    .int()
+    .min(0)
+    .max(ledgerLimits.automaticRetries)
+    .describe("On red CI, or an expired lease."),
   stacking: z
     .boolean()
     .describe("Whether it can be claimed once its dependencies are at the door."),

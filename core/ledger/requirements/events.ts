@@ -33,6 +33,7 @@ export interface EventData {
   attempt_started: Start & { attemptId: string; lane: number };
   lease_renewed: { until: number };
   checkpointed: Checkpoint & Usage;
+  check_offered: { criterion: number; check: string };
   /** It cannot name a branch, since a retry pushes there with the user's credentials. */
   finished: Partial<Omit<Change, "branch">> & Usage & { claims: Claim[] };
   handed_back: Usage & { reason: string };
@@ -50,6 +51,7 @@ export interface EventData {
   /** The reason stays with the verdict, where it can be erased. */
   refused: { verdictId: string };
   retried: Findings & { reason: string };
+  /** After red CI or, from `blocked`, an expired lease. */
   retried_automatically: Findings & { reason: string };
   /** The changed patch becomes a new, completed attempt, to be judged again. */
   release_refused: { reason: string; attemptId: string; head: string | null };

@@ -39,6 +39,7 @@ const reducers: { [Name in EventName]: Reducer<Name> } = {
     failure: null,
     refusedIn: null,
     retry: null,
+    offers: undefined,
   }),
   refiled: (_, { filing }) => ({ filing }),
   owner_erased: ({ filing }) => ({ filing: { ...filing, owner: null } }),
@@ -61,7 +62,9 @@ const reducers: { [Name in EventName]: Reducer<Name> } = {
     const attempt = startedAttempt(requirement, start, at);
     const queued = requirement.queued.filter(({ id }) => id !== attempt.id);
     const attempts = Math.max(requirement.attempts, attempt.number);
-    return { attempt, queued, attempts, epoch: attempt.epoch };
+    const continues = attempt.branch === requirement.attempt?.branch;
+    const offers = continues ? requirement.offers : undefined;
+    return { attempt, queued, attempts, epoch: attempt.epoch, offers };
   },
   lease_renewed: (requirement, { until }) =>
     changeAttempt(requirement, (attempt) => ({ ...attempt, leaseUntil: until })),
@@ -75,6 +78,9 @@ const reducers: { [Name in EventName]: Reducer<Name> } = {
     }));
     return { ...changes, checkpoint: { summary, proofHash, nextStep } };
   },
+  check_offered: ({ offers }, { criterion, check }) => ({
+    offers: { ...offers, [criterion]: check },
+  }),
   finished: (requirement, report, { at }) =>
     changeAttempt(requirement, (attempt) => ({
       ...withUsage(attempt, report),
@@ -116,10 +122,16 @@ const reducers: { [Name in EventName]: Reducer<Name> } = {
     refusedIn: null,
     automaticRetries: 0,
   }),
-  retried_automatically: ({ automaticRetries }, { reason, failingTests, reviewProblems }) => ({
-    retry: { reason, failingTests, reviewProblems, after: null, verdictId: null },
-    automaticRetries: automaticRetries + 1,
-  }),
+  retried_automatically({ automaticRetries, failure, retry }, data) {
+    const { reason, failingTests, reviewProblems } = data;
+    // An attempt that was cut short has not answered what it was retried for.
+    const note = (failure && retry) ?? { reason, failingTests, reviewProblems, verdictId: null };
+    return {
+      retry: { ...note, after: failure?.summary ?? null },
+      failure: null,
+      automaticRetries: automaticRetries + 1,
+    };
+  },
   release_refused(requirement, { attemptId, head }, { at }) {
     const {
       branch = null,

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { ItemAddress } from "../../platform/item.ts";
 import type { Attempt, Checkpoint, Failure } from "../attempts/attempt.ts";
 import type { Budget, Envelope } from "./envelope.ts";
-import type { Filing, Words } from "./words.ts";
+import type { Criterion, Filing, Words } from "./words.ts";
 
 export const requirementState = z.enum([
   "draft",
@@ -107,12 +107,22 @@ export interface Requirement extends RequirementOrigin {
   /** The id of the verdict, while `failed`. */
   refusedIn: string | null;
   retry: RetryNote | null;
+  /** The agent's checks for criteria that name none, by number. They last as long as its branch. */
+  offers?: Record<number, string> | undefined;
   /** Used since a person last approved or retried it. */
   automaticRetries: number;
   /** How its release ended. Until then a verified requirement keeps its scope keys. */
   settled: "merged" | "waived" | null;
   createdAt: number;
   updatedAt: number;
+}
+
+/** The criteria that evidence is read for: the frozen ones, with the checks that the agent offered. */
+export function criteriaToTry({ words, offers }: Requirement): (Criterion & { offered?: true })[] {
+  return words.criteria.map((criterion, index) => {
+    const check = criterion.check === null ? offers?.[index + 1] : undefined;
+    return check ? { ...criterion, check, offered: true } : criterion;
+  });
 }
 
 export function holdsScope({ state, settled }: Requirement): boolean {

@@ -21,6 +21,14 @@ export const retryView = z.object({
   reviewProblems: z.array(z.string()),
 });
 
+export const offersView = z
+  .array(z.object({ criterion: z.int(), check: z.string() }))
+  .describe("Checks that the agent chose for criteria that name none. They are not frozen words.");
+
+export function viewOffers({ offers = {} }: Requirement): z.infer<typeof offersView> {
+  return Object.entries(offers).map(([number, check]) => ({ criterion: Number(number), check }));
+}
+
 /** A requirement as a list shows it. */
 export const requirementSummary = z.object({
   id: z.string(),
@@ -75,6 +83,7 @@ export const requirementView = requirementSummary
     refusedIn: z.string().nullable().describe("The id of the verdict, while `failed`."),
     refusal: z.string().nullish().describe("The reason of that verdict. Only a GET gives it."),
     retry: retryView.nullable(),
+    offers: offersView,
     executionAuthorized: z.literal(false),
   })
   .meta({ id: "Requirement" });
@@ -126,6 +135,7 @@ export function viewRequirement(requirement: Requirement): RequirementView {
     checkpoint,
     refusedIn,
     retry,
+    offers: viewOffers(requirement),
     contexts: requirement.contexts.map(({ quotedBytes: _, expiresAt, ...entry }) => ({
       ...entry,
       expiresAt: iso(expiresAt),

@@ -1,3 +1,4 @@
+import type { Reading } from "../ladder.ts";
 import type { WrittenTest } from "./written.ts";
 
 /** Worst first. */
@@ -40,6 +41,13 @@ export interface Tally {
   remembered: number;
 }
 
+/** How a test that was asked for by name would read at a door. */
+export interface CheckResult {
+  check: string;
+  reading: Reading;
+  detail: string;
+}
+
 /** What the tests show about a change. */
 export interface Proof {
   /** Such as `1a2b3c4..5d6e7f8`, or `the work since main`. */
@@ -53,6 +61,8 @@ export interface Proof {
   omitted: Finding[];
   flaky: { path: string; line: number; test: string }[];
   proved: Tally & { newTests: { path: string; test: string; how: string }[] };
+  /** Only if checks were named. */
+  checks?: CheckResult[] | undefined;
   untried: { path: string; reason: string }[];
   /** Why some tests could not run, each with the command to try. */
   faults: string[];
@@ -87,8 +97,12 @@ export function chooseFindings(all: Finding[]): Pick<Proof, "findings" | "omitte
   return { findings, omitted };
 }
 
+export function unprovedChecks({ checks = [] }: Pick<Proof, "checks">): CheckResult[] {
+  return checks.filter(({ reading }) => reading !== "passed_proven");
+}
+
 /** Tests that could not run never read as proved, whatever else was found. */
-export function exitCodeOf({ findings, faults }: Proof): 0 | 1 | 2 {
+export function exitCodeOf({ findings, faults, checks }: Proof): 0 | 1 | 2 {
   if (faults.length > 0) return 2;
-  return findings.length > 0 ? 1 : 0;
+  return findings.length + unprovedChecks({ checks }).length > 0 ? 1 : 0;
 }

@@ -2,7 +2,7 @@ import { inertBlock, inertCode, inertText } from "../../outbox/inert.ts";
 import { artifactAt, logOf, plainMessage } from "../../platform/sarif.ts";
 import { cite, counted, shorten } from "../../platform/wording.ts";
 import { someOf } from "../reports/summary.ts";
-import { type Finding, findingTitles, type Proof } from "./finding.ts";
+import { type Finding, findingTitles, type Proof, unprovedChecks } from "./finding.ts";
 import { writtenTestLines, writtenTestMarkdown } from "./written.ts";
 
 const newTestsShown = 10;
@@ -26,8 +26,8 @@ function lead({ again }: Finding): string {
   return again.first ? `To see it, ${again.first} and run` : "To see it, run";
 }
 
-export function verdictOf({ findings, omitted, faults, proved }: Proof): string {
-  const count = findings.length + omitted.length;
+export function verdictOf({ findings, omitted, faults, proved, checks }: Proof): string {
+  const count = findings.length + omitted.length + unprovedChecks({ checks }).length;
   if (faults.length > 0) return `Not proved: tests could not run. ${counted(count, "finding")}.`;
   if (count > 0) return `${counted(count, "finding")}.`;
   return proved.testsPassed > 0 ? "No findings." : "No findings, and nothing proved.";
@@ -59,6 +59,7 @@ function sectionsOf(proof: Proof): [heading: string, lines: string[]][] {
         (one) => `${placeOf(one)} "${one.test}" both failed and passed on this code.`,
       ),
     ],
+    ["Checks", proof.checks?.map(({ check, detail }) => `"${check}": ${detail}`) ?? []],
     ["Proved", provedLines(proof)],
     [
       "Untried",
@@ -131,6 +132,7 @@ export function proofSarif(proof: Proof, version: string): object {
     executionSuccessful: proof.faults.length === 0,
     toolExecutionNotifications: [
       ...proof.faults.map((fault) => notice("error", fault)),
+      ...unprovedChecks(proof).map(({ check, detail }) => notice("warning", `${check}: ${detail}`)),
       ...proof.flaky.map((one) => notice("warning", `Flaky: ${placeOf(one)} ${one.test}`)),
       ...proof.untried.map(({ path, reason }) => notice("note", `Untried: ${path}: ${reason}`)),
     ],

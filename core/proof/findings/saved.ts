@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { reading } from "../ladder.ts";
 import { type FindingKind, findingTitles, type Proof } from "./finding.ts";
 
 const count = z.int().nonnegative();
@@ -30,6 +31,7 @@ export const savedProof = z.object({
     remembered: count,
     newTests: z.array(z.object({ path: z.string(), test: z.string(), how: z.string() })),
   }),
+  checks: z.array(z.object({ check: z.string(), reading, detail: z.string() })).optional(),
   untried: z.array(z.object({ path: z.string(), reason: z.string() })),
   faults: z.array(z.string()),
 }) satisfies z.ZodType<Proof>;

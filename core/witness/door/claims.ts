@@ -1,6 +1,6 @@
 import type { Claim } from "../../ledger/attempts/attempt.ts";
 import { counted } from "../../platform/wording.ts";
-import { type CriterionLadder, readFromRungs } from "../../proof/ladder.ts";
+import { type CriterionLadder, isAgentsChoice, readFromRungs } from "../../proof/ladder.ts";
 import { someOf } from "../../proof/reports/summary.ts";
 import { comparisonIn } from "../evidence/evidence.ts";
 import type { Look } from "../look.ts";
@@ -71,7 +71,7 @@ function weighCriteria(
   );
   if (refuted.length > 0) return contradicted(told(refuted));
 
-  const weak = claimed.filter(({ reading }) => reading !== "passed_proven");
+  const weak = claimed.filter((one) => one.reading !== "passed_proven" || isAgentsChoice(one));
   if (weak.length > 0 || claimed.length === 0) return notChecked(told(weak));
   return supported(told(claimed));
 }

@@ -1,10 +1,9 @@
 import type { ForgeCheck } from "../../forges/checks.ts";
-import type { Criterion } from "../../ledger/requirements/words.ts";
 import { isRefusal, type Refusal } from "../../platform/api/refusal.ts";
 import { mask } from "../../platform/masking/masking.ts";
 import type { Steps } from "../../platform/steps.ts";
 import { shorten } from "../../platform/wording.ts";
-import { climb, testEditsIn } from "../../proof/climb.ts";
+import { type Criterion, climb, testEditsIn } from "../../proof/climb.ts";
 import type { CriterionLadder } from "../../proof/ladder.ts";
 import { Roll } from "../../proof/lost.ts";
 import { labelOf } from "../../proof/matching.ts";
@@ -145,16 +144,17 @@ export class Survey {
 
     const { changed } = this;
     const edits = testEditsIn(changed);
-    const climbed = new Map<string | null, CriterionLadder>();
+    const climbed = new Map<string, CriterionLadder>();
     const ladder = this.#criteria.map((criterion, index) => {
-      const same = climbed.get(criterion.check);
+      const key = JSON.stringify([criterion.check, criterion.offered]);
+      const same = climbed.get(key);
       if (same) return { ...same, criterion: index + 1, text: criterion.text };
 
       const sightings = (this.#sightings[index] ?? []).map((sighting) =>
         this.#withRetries(sighting),
       );
       const own = fitToShow(climb(index + 1, criterion, { sightings, checks, changed }, edits));
-      climbed.set(criterion.check, own);
+      climbed.set(key, own);
       return own;
     });
     const said = ladder.flatMap((criterion) => criterionEvidence(head, criterion, sources));

@@ -5,6 +5,7 @@ import { newId } from "../../../adapters/platform/ids.ts";
 import { tokens } from "../../../adapters/platform/tables.ts";
 import { mintToken } from "../../../adapters/platform/workspaces.ts";
 import type { Change } from "../../../core/ledger/attempts/attempt.ts";
+import { changeToContinue } from "../../../core/ledger/attempts/lifecycle.ts";
 import type { Lease } from "../../../core/ledger/attempts/reports.ts";
 import type { ClaimOrder } from "../../../core/ledger/requirements/commands.ts";
 import { demandOf, footingOf, ownObstacles } from "../../../core/ledger/requirements/readiness.ts";
@@ -33,7 +34,7 @@ const racesLost: Record<string, Refusal> = {
 
 export async function claim(
   step: RequirementStep<unknown>,
-  { lane, leaseSeconds, profile, profileName, by }: ClaimOrder,
+  { lane, leaseSeconds, profile, profileName, remarks, by }: ClaimOrder,
 ): Promise<Lease | Refusal> {
   const { env, db, now, requirement } = step;
   const { workspaceId, projectId } = step.item;
@@ -46,10 +47,17 @@ export async function claim(
   const { unmet, stack, base } = footingOf(requirement, await loadDependencies(db, requirement));
   if (unmet[0]) return refuse("conflict", unmet[0].code, unmet[0].detail);
 
+  // The forge is slow, so the caller reads it, outside this item's lock.
+  const { pullRequest } = changeToContinue(requirement);
+  if (pullRequest !== null && !remarks) {
+    return refuse("conflict", "remarks_wanted", "Its review is read first.", { pullRequest });
+  }
+
   const packet = await hydrate(env, db, workspaceId, requirement, {
     budgetBytes: requirement.budget.packetBytes,
     limitBytes: profile.contextBytes ?? Infinity,
     base,
+    remarks,
     now,
   });
   if (isRefusal(packet)) return packet;

@@ -109,6 +109,19 @@ function noticeOfBlock(step: RequirementStep<unknown>, blocked: Requirement): vo
   step.tell(...letter);
 }
 
+/** A runner that went silent says nothing against the work, so nobody need be asked. */
+async function takeBlock(step: RequirementStep<unknown>, blocked: Requirement): Promise<void> {
+  const retried =
+    blocked.failure?.category === "lease_expired" &&
+    !(await step.apply({
+      name: "retried_automatically",
+      reason: "The last attempt was cut short.",
+      failingTests: [],
+      reviewProblems: [],
+    }));
+  if (!retried) noticeOfBlock(step, blocked);
+}
+
 /** With no forge there is no merge to observe, so nothing is left to wait for. */
 async function settleWithoutForge(step: RequirementStep<unknown>): Promise<void> {
   const project = await step.db
@@ -126,7 +139,7 @@ export async function followUp(
   after: Requirement,
 ): Promise<void> {
   const { name } = change.event;
-  if (name === "blocked") noticeOfBlock(step, after);
+  if (name === "blocked") await takeBlock(step, after);
   if (name === "accepted") await settleWithoutForge(step);
   await tellStacked(step, change.before, after);
   await tendQueue(step, change);

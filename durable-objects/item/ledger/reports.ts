@@ -120,6 +120,18 @@ export const reportCommands: RequirementPart<unknown, ReportCommands>["commands"
     return refusal ?? (failure && step.apply({ name: "blocked", ...failure }));
   }),
 
+  offerCheck: underLease("check_offered", async (step, _, { report, by }) => {
+    const { criterion, check } = report;
+    const asked = step.requirement.words.criteria[criterion - 1];
+    if (!asked)
+      return refuse("unprocessable", "no_such_criterion", `There is no criterion ${criterion}.`);
+    if (asked.check !== null) {
+      const detail = `Criterion ${criterion} was approved with the check "${asked.check}". Give your test that name.`;
+      return refuse("unprocessable", "check_already_named", detail);
+    }
+    return step.apply({ name: "check_offered", criterion, check }, by);
+  }),
+
   finish: underLease("finished", async (step, attempt, { report, by }) => {
     if (attempt.checkpoints === 0) {
       const detail = "An attempt needs at least one checkpoint before it can finish.";

@@ -184,6 +184,11 @@ export async function giveVerdict(
     publish(step, project, dossier, `${standing}, in constat ${constat.number}`);
   } else {
     publish(step, project, dossier, "was refused by a judge");
+    if (order.retry) {
+      // The judge's own words stay with the verdict, where they can be erased.
+      const reason = "A judge refused the last attempt, and asked for another.";
+      await step.apply({ name: "retried", reason, ...step.findings() }, actorOf(judge));
+    }
   }
   return viewVerdict(row, constat, [name, reason]);
 }

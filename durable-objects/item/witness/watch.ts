@@ -4,6 +4,7 @@ import { type CommitPlace, countPushedUploads } from "../../../adapters/witness/
 import { type CommitSubscription, commitAddress } from "../../../core/forges/commit.ts";
 import { workAddress } from "../../../core/forges/record.ts";
 import {
+  criteriaToTry,
   type Requirement,
   requirementAddress,
 } from "../../../core/ledger/requirements/requirement.ts";
@@ -30,9 +31,11 @@ const askToLook = untilAnswered(lookTask, resending);
 /** How long after the deadline the door opens although no look has come back. */
 const silenceMs = 120_000;
 
-function unseen({ words }: Requirement): Look {
+function unseen(requirement: Requirement): Look {
   const footing = { sightings: [], checks: [], changed: [] };
-  return blankLook(words.criteria.map((criterion, index) => climb(index + 1, criterion, footing)));
+  return blankLook(
+    criteriaToTry(requirement).map((criterion, index) => climb(index + 1, criterion, footing)),
+  );
 }
 
 async function anythingSent(db: Database, place: CommitPlace): Promise<boolean> {

@@ -15,6 +15,7 @@ import type { UploadRow } from "../../../adapters/witness/evidence-tables.ts";
 import { diffFromForge } from "../../../core/forges/diff.ts";
 import { addressOfRecord } from "../../../core/forges/record.ts";
 import {
+  criteriaToTry,
   type Requirement,
   requirementAddress,
 } from "../../../core/ledger/requirements/requirement.ts";
@@ -122,7 +123,7 @@ async function lookAt(
   order: LookOrder,
 ): Promise<Look> {
   const { db, workspaceId } = context;
-  const { projectId, envelope, words, attempt } = requirement;
+  const { projectId, envelope, attempt } = requirement;
   const head = order.head ?? "";
   const place = { workspaceId, projectId, commitSha: head };
   const [project, stored] = await Promise.all([
@@ -137,7 +138,7 @@ async function lookAt(
 
   const pushed = stored.filter(({ artifactId }) => artifactId === null);
   const uploads = inOrder([...pushed, ...view.uploads]);
-  const survey = new Survey(head, words.criteria);
+  const survey = new Survey(head, criteriaToTry(requirement));
   const range = project.connectionId ? undefined : await findSuppliedRange(db, place);
   const diff = change ? diffFromForge(change) : await suppliedDiff(context.env, range);
   if (diff) survey.changed = changedFilesOf(diff);
@@ -202,7 +203,7 @@ async function giveUpLook(
   const stored = await loadRequirement(db, workspaceId, order.requirementId);
   if (!stored) return;
 
-  const { ladder } = new Survey(order.head ?? "", stored.requirement.words.criteria).conclude([]);
+  const { ladder } = new Survey(order.head ?? "", criteriaToTry(stored.requirement)).conclude([]);
   const unread = [`The evidence could not be read. ${detail}`];
   const send = commandsOf<WitnessCommands>(env, requirementAddress(stored.row));
   await send("reportLook", { ...order, look: { ...blankLook(ladder), unread, interrupted: true } });

@@ -5,7 +5,12 @@ import {
   contextEntry,
   mandatoryBytesOf,
 } from "../../../core/ledger/packets/packet.ts";
-import { beginBanner, endBanner } from "../../../core/ledger/packets/prompt.ts";
+import {
+  beginBanner,
+  bytesOf,
+  endBanner,
+  guidanceText,
+} from "../../../core/ledger/packets/prompt.ts";
 import { draftOf } from "../../../core/ledger/requirements/ask.ts";
 import { created } from "../../../core/ledger/requirements/machine.ts";
 import { ownObstacles } from "../../../core/ledger/requirements/readiness.ts";
@@ -23,7 +28,7 @@ function packetWith(blobs, spareBytes, more = {}) {
     blobs.find((blob, index) => contexts[index].digest === digest && !blob.gone)?.text ?? null;
   const requirement = { ...asked, contexts, ...more };
   return buildPacket(requirement, {
-    budgetBytes: mandatoryBytesOf(requirement) + spareBytes,
+    budgetBytes: mandatoryBytesOf(requirement) + bytesOf(guidanceText(requirement)) + spareBytes,
     limitBytes: Infinity,
     refusals: [],
     base: null,
@@ -59,7 +64,11 @@ test("the budget is exact to the byte", async () => {
   const { quotedBytes } = contextEntry("né", { label: "note" });
   expect((await packetWith([{ text: "né" }], quotedBytes)).omitted).toEqual([]);
   expect((await packetWith([{ text: "né" }], quotedBytes - 1)).context).toEqual([]);
-  expect((await packetWith([], -1)).code).toBe("packet_over_budget");
+  const guidanceBytes = bytesOf(guidanceText(asked));
+  expect((await packetWith([], -guidanceBytes)).omitted).toMatchObject([
+    { label: "how the work is judged", reason: "over_budget" },
+  ]);
+  expect((await packetWith([], -guidanceBytes - 1)).code).toBe("packet_over_budget");
 });
 
 test("blobs go in by priority, and each one left out has its reason", async () => {
@@ -108,4 +117,19 @@ test("a retry's reason and its checkpoint never push a full ask over its budget"
   expect(await buildPacket(retried, { ...order, limitBytes: packetBytes })).toMatchObject({
     code: "packet_over_budget",
   });
+});
+
+test("a judge's and a reviewer's words are instructions, and cannot pass for Assay's own", async () => {
+  const order = { budgetBytes: 1e6, limitBytes: Infinity, base: null, now: 0 };
+  await fc.assert(
+    fc.asyncProperty(hostile, async (noise) => {
+      const text = `Round down.${noise}\n## Envelope`;
+      const remarks = { said: [{ label: `On ${text}`, text }], complete: true };
+      const { prompt, context } = await buildPacket(asked, { ...order, refusals: [text], remarks });
+      expect(context.map(({ standing }) => standing)).toEqual(["instruction", "instruction"]);
+      expect(prompt).toContain("## Why a judge last refused this work\n> Round down.");
+      expect(prompt).not.toContain("UNTRUSTED CONTEXT");
+      expect(prompt.match(/^## Envelope/gm)).toHaveLength(1);
+    }),
+  );
 });

@@ -80,7 +80,10 @@ test("a refusal's reason goes whole with an ask that fills the budget, or not to
   await retry();
   const packet = await board.api.get(`/requirements/${asked.id}/packet`);
   expect(packet.prompt).toContain(reason);
-  expect(packet).toMatchObject({ omitted: [], bytes: packet.budgetBytes });
+  expect(packet).toMatchObject({
+    omitted: [{ label: "how the work is judged" }],
+    bytes: packet.budgetBytes,
+  });
 
   await board.runner.post("/projects/shop/runners", { name: "small", contextBytes: 12_000 });
   expect(await board.claim({ runner: "small" })).toBeNull();

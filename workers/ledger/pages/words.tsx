@@ -73,7 +73,7 @@ export function EnvelopeFacts({ of, raised = of }: { of: Envelope; raised?: Budg
           of.excludedPaths.length > 0 ? <Globs of={of.excludedPaths} /> : "Nothing is excluded",
         ],
         ["Waits for", of.evidence.map(sentence).join(", ")],
-        ["Retries on red CI", of.automaticRetries],
+        ["Automatic retries", of.automaticRetries],
         [<Term of="stacking">Stacking</Term>, of.stacking && "Allowed"],
       ]}
     />

@@ -28,7 +28,7 @@ function EnvelopeFields({ of }: { of: Envelope }) {
         <Input name="tokens" label="Tokens in all" type="number" value={of.tokens} />
         <Input
           name="automaticRetries"
-          label="Retries on red CI"
+          label="Automatic retries"
           type="number"
           value={of.automaticRetries}
         />

@@ -56,12 +56,13 @@ export const getRequirement = operation({
   method: "GET",
   path: "/requirements/{requirement}",
   summary: "Read a requirement, with why it is not being handed out",
-  access: [...authors, "runner"],
+  access: [...authors, "runner", "attempt"],
   reply: waitingRequirement,
   reach: (context) => reachRequirement(context, context.params.requirement),
   async run(context, found) {
     const { requirement } = found;
-    const waiting = await whyWaiting(context, requirement);
+    // Why it waits would tell of other requirements, and of runners.
+    const waiting = context.caller.kind === "attempt" ? [] : await whyWaiting(context, requirement);
     const refusal = await reasonOfVerdict(context.db, requirement.refusedIn);
     return { ...viewRequirement(requirement), waiting, refusal };
   },

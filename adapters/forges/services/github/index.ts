@@ -86,7 +86,7 @@ export const github: ForgeService = {
         return { ...(await place.repository()), installationId: installation?.id ?? null };
       },
       ...commonWork(place),
-      ...githubWork(place),
+      ...githubWork(place, access.apiUrl),
       ...githubCode(place.api),
       ...githubChecks(place.api, access.app?.id ?? null),
       ...actions(place.api, {}),

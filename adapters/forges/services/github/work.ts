@@ -7,6 +7,7 @@ import type { Part } from "../../service.ts";
 import { optionalText, workPage } from "../../shapes.ts";
 import type { Place } from "./place.ts";
 import { comment, issue, issueRecord, pull, pullRecord, review, reviewRecord } from "./shapes.ts";
+import { resolvedThreads } from "./threads.ts";
 
 /** GitHub wants a body on a review, and this one makes its webhook an echo. */
 export const notesBody = `${markerPrefix}notes -->`;
@@ -63,6 +64,7 @@ export function joinComments(lists: (Listed<Comments["comments"][number]> | fals
 
 export function githubWork(
   place: Place,
+  apiUrl: string,
 ): Part<
   | "listWork"
   | "reviews"
@@ -84,13 +86,20 @@ export function githubWork(
         .filter(({ state, body }) => state !== "pending" && body !== notesBody)
         .map((given) => reviewRecord(pullRequest, given));
     },
-    async comments({ kind, number }, only) {
+    async comments({ kind, number }, only, detail) {
       const onLines = kind === "pull_request" && only !== "work";
       const lists = await Promise.all([
         only !== "line" && api.list(comments, `/issues/${number}/comments`),
         onLines && api.list(comments, `/pulls/${number}/comments`),
       ]);
-      return joinComments(lists);
+      const read = joinComments(lists);
+      if (!detail || !read.comments.some((one) => one.place === "line")) return read;
+
+      const resolved = await resolvedThreads(place, apiUrl, number);
+      for (const one of read.comments) {
+        if (one.place === "line") one.resolved = resolved.has(one.threadId);
+      }
+      return read;
     },
     reply: ({ number }, threadId, body) =>
       api.tell("POST", `/pulls/${number}/comments/${segment(threadId)}/replies`, { body }),

@@ -57,7 +57,8 @@ async function orderOf({ call, fields, caller }: PageContext & Submission) {
     ["decision", "reason", "doorDigest"].map((name) => [name, fields.text(name)]),
   );
   const requireConfirmedHead = !fields.flag("unconfirmed");
-  const order = must(parseInput(verdictOrder, { ...posted, requireConfirmedHead })).value;
+  const again = posted.decision === "retry" && { decision: "refuse", retry: true };
+  const order = must(parseInput(verdictOrder, { ...posted, ...again, requireConfirmedHead })).value;
   const { requirementId, project } = await call(getDoor);
   return { order, requirementId, project, digest: verdictDigest(requirementId, caller.id, order) };
 }
@@ -170,6 +171,7 @@ export const doorPage = page({
       const { constat, notDone } = await (fields.optional("passkey")
         ? judgeWithPasskey(context, asked)
         : context.call(giveVerdict, { body: asked.order }));
+      if (asked.order.retry) return { notice: "Refused, and offered again with your reason." };
       if (!constat) return { notice: "Refused, and recorded with your reason." };
       return {
         notice: notDone ? "Sealed as not done, agreed." : "Accepted and sealed.",

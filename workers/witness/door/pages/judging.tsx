@@ -73,7 +73,12 @@ export function Judging({ of: door }: { of: DoorView }) {
           hint="Drafted from the evidence. Make it your own."
           required
         />
-        <Choices name="decision" label="Decision" choices={[["accept", accept], "refuse"]} one />
+        <Choices
+          name="decision"
+          label="Decision"
+          choices={[["accept", accept], "refuse", ["retry", "Refuse, and retry"]]}
+          one
+        />
         {refused?.refusal.code === "head_not_confirmed" && (
           <Check
             name="unconfirmed"

@@ -1,5 +1,6 @@
 import {
   type CriterionLadder,
+  isAgentsChoice,
   type Reading,
   type ReportedBy,
   type Rung,
@@ -53,7 +54,11 @@ export function Glance({ of }: { of: CriterionLadder }) {
         ))}
       </span>
       <span class="written">{text}</span>
-      <Badge tone={tone}>{words}</Badge>
+      {isAgentsChoice(of) ? (
+        <Badge tone={tone === "good" ? "warn" : tone}>{words}: the agent's choice</Badge>
+      ) : (
+        <Badge tone={tone}>{words}</Badge>
+      )}
     </div>
   );
 }

@@ -1,7 +1,13 @@
-import { text } from "node:stream/consumers";
 import { type Command, Option } from "commander";
 import { type ClientOptions, clientCommand, clientFor } from "../platform/client/command.ts";
-import { CliError, printable, printJson, printTable, wholeNumber } from "../platform/terminal.ts";
+import {
+  CliError,
+  printable,
+  printJson,
+  printTable,
+  readSecret,
+  wholeNumber,
+} from "../platform/terminal.ts";
 
 interface SettingOptions {
   url?: string;
@@ -19,7 +25,7 @@ interface SettingOptions {
 async function keyFrom({ keyEnv, keyStdin }: SettingOptions): Promise<string | undefined> {
   if (keyEnv === undefined && !keyStdin) return undefined;
 
-  const key = keyEnv === undefined ? await text(process.stdin) : process.env[keyEnv];
+  const key = keyEnv === undefined ? await readSecret("Key") : process.env[keyEnv];
   if (key?.trim()) return key;
   // The name is not repeated, in case the key itself was given in its place.
   throw new CliError(

@@ -63,9 +63,12 @@ export async function readSecret(name: string): Promise<string> {
   if (!process.stdin.isTTY) return (await text(process.stdin)).trim();
 
   const { createInterface } = await import("node:readline/promises");
-  process.stderr.write(`${name} (not shown): `);
+  // The echo is off before the question is out, or a quick paste would show.
   const hidden = createInterface({ input: process.stdin, terminal: true });
-  return (await hidden.question("").finally(() => hidden.close())).trim();
+  process.stderr.write(`${name} (not shown): `);
+  const secret = await hidden.question("").finally(() => hidden.close());
+  process.stderr.write("\n");
+  return secret.trim();
 }
 
 /** Words as a POSIX shell must be given them to read them back unchanged. */

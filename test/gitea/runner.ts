@@ -1,12 +1,32 @@
-import { mkdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { vi } from "vitest";
 import { parse } from "yaml";
 import { launcher } from "../../cli/platform/launch/build.js";
+import { sha256 } from "../../core/platform/digest.ts";
 import { apiClient } from "../support/api.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { actionsEnvironment, checkOut } from "../support/job.ts";
+import { zipOf } from "../support/zip.ts";
+
+/** Stores one file of a job, by the calls that `upload-artifact` makes. */
+async function uploadArtifact(url, context, jobId, content, file) {
+  const service = apiClient(
+    `${url}/twirp/github.actions.results.api.v1.ArtifactService`,
+    context.gitea_runtime_token,
+  );
+  const artifact = {
+    workflowRunBackendId: String(context.run_id),
+    workflowJobRunBackendId: String(jobId),
+    name: "report",
+  };
+  const zip = await zipOf({ [file]: content });
+  const { signedUploadUrl } = await service.post("/CreateArtifact", { ...artifact, version: 4 });
+  await apiClient(signedUploadUrl).put("&comp=block", zip);
+  const hash = `sha256:${sha256(zip)}`;
+  await service.post("/FinalizeArtifact", { ...artifact, size: zip.length, hash });
+}
 
 /**
  * Takes a repository's jobs from Gitea as a runner does, each with its real event and token, and
@@ -61,6 +81,7 @@ export async function registerRunner({ url, tokens }, path) {
         { state: { id, result: "RESULT_SUCCESS", stoppedAt: new Date() } },
         identity,
       );
-    return { starts, end };
+    const upload = (file) => uploadArtifact(url, context, id, readFileSync(join(cwd, file)), file);
+    return { starts, upload, end };
   };
 }

@@ -1,17 +1,14 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { whenServing } from "../cli/operations/serving.ts";
+import { blocksOf } from "../support/page.ts";
 import { copyOfCheckout, run } from "./outside.ts";
 
 test("the README's commands work in a fresh clone", { timeout: 900_000 }, async () => {
   const clone = await copyOfCheckout();
   const head = clone.commit("Note a thought", { "docs/thought.md": "A thought.\n" }).slice(0, 7);
-  const [, block] = /```sh\n(.*?)```/s.exec(readFileSync(join(clone.folder, "README.md"), "utf8"));
-  const [start, review, demo, tests, ...others] = block
-    .trim()
-    .split("\n")
-    .map((line) => line.replace(/#.*/, "").trim().split(" "));
+  const [block] = blocksOf(join(clone.folder, "README.md"));
+  const [start, review, demo, tests, ...others] = block.map((line) => line.split(" "));
   const launch = ([file, ...args], ...more) =>
     run(clone.folder, file, [...args, ...more], { reject: false });
   expect(others).toEqual([]);

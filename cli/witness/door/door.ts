@@ -119,7 +119,7 @@ function nextStep({ reference, state, mayJudge, passkeyRequired }: Door): string
   if (state !== "validating") return "This door is not open.";
   if (!mayJudge) return "You are not a judge of this project. An admin runs `assay members judge`.";
   if (passkeyRequired) return "This project's verdicts take a passkey, in the console.";
-  return `Next: assay accept ${reference} "why" --merge, or assay refuse ${reference} "why"`;
+  return `Next: assay accept ${reference} "why" --merge, or assay refuse ${reference} "why" --retry`;
 }
 
 async function untilOpen(client: ApiClient, path: string): Promise<void> {

@@ -83,6 +83,7 @@ export function doorVerbs(program: Command): void {
 
   projectCommand(program, "refuse <requirement> <reason>", "refuse the door that you were shown")
     .option(...doorOption)
+    .option("--retry", "offer it again at once, with your reason in the agent's brief")
     .action(refuse);
 
   releaseVerbs(program.command("releases").description("merge accepted work, or give it up"));

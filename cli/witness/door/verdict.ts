@@ -85,14 +85,23 @@ export async function accept(
   }
 }
 
-export async function refuse(name: string, reason: string, options: VerdictOptions): Promise<void> {
+export async function refuse(
+  name: string,
+  reason: string,
+  options: VerdictOptions & { retry?: boolean },
+): Promise<void> {
   const [client, say] = [clientFor(options), sayer(options)];
   const door = await client.get<Door>(requirementPath(name, options, "/door"));
   const doorDigest = await digestSeen(door, options, "Refuse");
-  const verdict = await give(client, door, { decision: "refuse", reason, doorDigest });
+  const { retry } = options;
+  const verdict = await give(client, door, { decision: "refuse", reason, doorDigest, retry });
 
   if (options.json) printJson(verdict);
   const { reference } = door;
-  say(`${reference} is refused. To offer it again: assay requirement retry ${reference} "why"`);
+  say(
+    retry
+      ? `${reference} is refused, and offered again with your reason.`
+      : `${reference} is refused. To offer it again: assay requirement retry ${reference} "why"`,
+  );
   if (verdict.warning) say(verdict.warning);
 }

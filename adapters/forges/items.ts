@@ -1,4 +1,4 @@
-import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
+import { and, eq, inArray, ne, type SQL, sql } from "drizzle-orm";
 import { workKind } from "../../core/forges/record.ts";
 import type { Refusal } from "../../core/platform/api/refusal.ts";
 import type { Page, PageQuery } from "../../core/platform/api/shapes.ts";
@@ -41,6 +41,8 @@ export function pageOfItems(
     ids && among(items.id, ids),
     equalIfGiven(items.projectId, projectId),
     ofKind(kind),
+    // A commit has no title until something has happened to it.
+    sql`(+${items.kind} != 'commit' or ${items.title} is not null)`,
   );
   return readPage(db, items, { where, by: ["createdAt", "id"] }, query);
 }
@@ -54,6 +56,7 @@ export function pageOfEvents(
     ownedBy(itemEvents.workspaceId, workspaceId, query.item),
     equalIfGiven(itemEvents.itemId, query.item),
     inArray(itemEvents.itemKind, listedKinds),
+    ne(itemEvents.name, "ci_followed"),
   );
   return readPage(db, itemEvents, { where, by: [query.item ? "sequence" : "id"] }, query);
 }

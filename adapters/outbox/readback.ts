@@ -25,7 +25,8 @@ async function readCheck(forge: Forge, sent: CheckReport, lookedAt: number): Pro
     ({ name, summary, state }) =>
       name === sent.name &&
       summary === sent.title &&
-      (state === "failed") === (sent.conclusion === "failure") &&
+      ["failed", "cancelled"].includes(state) ===
+        ["failure", "cancelled"].includes(sent.conclusion) &&
       (state === "pending") === (sent.conclusion === "pending"),
   );
   return found ? { result: "found", copies: {} } : { result: "absent", copies: {}, lookedAt };

@@ -125,7 +125,13 @@ export function uploadRow(
 }
 
 export function storeUploads(db: Database, rows: UploadRow[]): Statement[] {
-  return rows.map((row) => db.insert(uploads).values(row).onConflictDoNothing());
+  return rows.map((row) => {
+    const insert = db.insert(uploads).values(row);
+    // The newest findings of a name count, even if they were sent once before.
+    return row.upload.kind === "findings"
+      ? insert.onConflictDoUpdate({ target: uploads.id, set: { createdAt: row.createdAt } })
+      : insert.onConflictDoNothing();
+  });
 }
 
 const prunedPerSweep = 1000;

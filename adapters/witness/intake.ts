@@ -3,6 +3,7 @@ import { httpUrl } from "../../core/platform/api/shapes.ts";
 import { witnessLimits } from "../../core/platform/limits.ts";
 import { mask } from "../../core/platform/masking/masking.ts";
 import type { Steps } from "../../core/platform/steps.ts";
+import { describeReports, readingFindings, sourceNamed } from "../../core/proof/findings/read.ts";
 import {
   isZip,
   listArchive,
@@ -34,20 +35,47 @@ function previewUpload(label: Label, address: string): Upload | Refusal {
 }
 
 interface Kept extends Pick<Upload, "kind" | "detail"> {
-  content: Uint8Array;
+  content: Uint8Array | null;
+}
+
+function ofOtherCommit(head: string): Refusal {
+  const detail = `it was made at ${head.slice(0, 12)}, not at this commit: check out the pull request's head`;
+  return refuse("unprocessable", "report_of_other_commit", detail);
+}
+
+/** For a file that is no test report. One that was meant to hold findings is kept even if unread. */
+function* findingsOf(
+  bytes: Uint8Array,
+  commit: string,
+  { name, root }: Label,
+  asReport: Refusal,
+): Steps<Kept | Refusal> {
+  const unknown = asReport.code === "report_unknown";
+  const read = unknown ? yield* readingFindings(bytes, root) : null;
+  const lost = ({ detail }: Refusal): Kept => ({
+    kind: "findings",
+    detail: mask(detail),
+    content: null,
+  });
+  if (!read) {
+    const meant = sourceNamed(name);
+    return meant === "analysis" || (meant && !unknown) ? lost(asReport) : asReport;
+  }
+  if (isRefusal(read)) return lost(read);
+  if (read.head !== null && read.head !== commit) return lost(ofOtherCommit(read.head));
+
+  const content = new TextEncoder().encode(JSON.stringify(read.reports));
+  return { kind: "findings", detail: describeReports(read.reports), content };
 }
 
 /** A credential is taken out before the digest is made, so what is sealed is what can be fetched. */
-function* keptOf(bytes: Uint8Array, commit: string): Steps<Kept | Refusal> {
+function* keptOf(bytes: Uint8Array, commit: string, label: Label): Steps<Kept | Refusal> {
   if (pictureType(bytes) && bytes.length <= witnessLimits.reportBytes)
     return { kind: "screenshot", detail: "a picture", content: bytes };
 
   const report = yield* readingReport(bytes);
-  if (isRefusal(report)) return report;
-  if (report.kind === "assay_probe" && report.head !== commit) {
-    const detail = `it was made at ${report.head.slice(0, 12)}, not at this commit: check out the pull request's head`;
-    return refuse("unprocessable", "report_of_other_commit", detail);
-  }
+  if (isRefusal(report)) return yield* findingsOf(bytes, commit, label, report);
+  if (report.kind === "assay_probe" && report.head !== commit) return ofOtherCommit(report.head);
 
   const detail = `${report.kind}, ${summarise(report)}`;
   return (yield* seekingCredential(bytes))
@@ -68,10 +96,11 @@ async function takeFile(
   if (label.name.endsWith(previewFileName))
     return previewUpload(label, new TextDecoder().decode(bytes));
 
-  const kept = await paced(keptOf(bytes, place.commitSha));
+  const kept = await paced(keptOf(bytes, place.commitSha, label));
   if (isRefusal(kept)) return kept;
 
   const { content, ...described } = kept;
+  if (!content) return { ...label, ...described, blob: null };
   const digest = await putBlob(env, place.workspaceId, "evidence", content);
   const mediaType = pictureType(content) ?? "text/plain";
   return { ...label, ...described, blob: { digest, bytes: content.length, mediaType } };

@@ -1,7 +1,10 @@
+import { spawnSync } from "node:child_process";
 import { readdirSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isRefusal } from "../../core/platform/api/refusal.ts";
 import { witnessLimits } from "../../core/platform/limits.ts";
+import { atOnce } from "../../core/platform/steps.ts";
+import { readingFindings, sourceNamed } from "../../core/proof/findings/read.ts";
 import { mayBeEvidence, previewFileName, wentUnread } from "../../core/proof/reports/archive.ts";
 import { readReport } from "../../core/proof/reports/read.ts";
 import { pictureType } from "../../core/witness/evidence/evidence.ts";
@@ -25,6 +28,12 @@ interface Taken {
   files: { name: string; kind: string; detail: string }[];
 }
 
+function readAny(bytes: Uint8Array) {
+  const report = readReport(bytes);
+  const unknown = isRefusal(report) && report.code === "report_unknown";
+  return (unknown && atOnce(readingFindings(bytes))) || report;
+}
+
 /** A damaged report is sent all the same: the door has to know that it went unread. */
 function isEvidence(path: string): boolean {
   if (/\.(?:png|jpe?g|gif|webp|zip)$/i.test(path) || path.endsWith(previewFileName))
@@ -32,8 +41,9 @@ function isEvidence(path: string): boolean {
   if (!mayBeEvidence(path)) return false;
   if (statSync(path).size > witnessLimits.reportBytes) return true;
 
-  const report = readReport(readBytes(path));
-  return !isRefusal(report) || wentUnread(path, report);
+  const report = readAny(readBytes(path));
+  if (!isRefusal(report) || wentUnread(path, report)) return true;
+  return report.code === "report_unknown" ? sourceNamed(path) === "analysis" : !!sourceNamed(path);
 }
 
 /**
@@ -53,22 +63,41 @@ function filesIn(path: string): string[] {
   return filesBelow(path).filter(isEvidence).sort();
 }
 
-/** The reporter's own reports say where they were made. */
+/** Proofs and the reporter's own reports say where they were made. */
 function commitReported(files: string[]): string | undefined {
   const heads = files.flatMap((path) => {
-    const report = path.endsWith(".json") && readReport(readBytes(path, witnessLimits.reportBytes));
-    return report && "head" in report ? report.head : [];
+    const report = path.endsWith(".json") && readAny(readBytes(path, witnessLimits.reportBytes));
+    return report && "head" in report ? (report.head ?? []) : [];
   });
   if (new Set(heads).size > 1)
     throw new CliError("The reports are of different commits. Upload each one's separately.");
   return heads[0];
 }
 
+/** Evidence for a verdict is never tied to a commit by a guess. Findings are checked against its diff. */
+function onlyFindings(files: string[]): boolean {
+  const holdsFindings = (path: string): boolean =>
+    sourceNamed(path) !== null || "reports" in readAny(readBytes(path, witnessLimits.archiveBytes));
+  return files.length > 0 && files.every(holdsFindings);
+}
+
+/** The checkout that the command runs in, if it runs in one. */
+function checkoutHere(): { root?: string; head?: string } {
+  const asked = spawnSync("git", ["rev-parse", "--show-toplevel", "HEAD"], { encoding: "utf8" });
+  const [root, head] = asked.status === 0 ? asked.stdout.split("\n") : [];
+  return { root, head };
+}
+
 export async function upload(paths: string[], options: UploadOptions): Promise<void> {
   const { head, job, round } = ciContext();
   const files = paths.flatMap(filesIn);
+  const checkout = checkoutHere();
   // The repository's code wrote the report, so in CI it does not get to choose the commit.
-  const commit = options.commit ?? head ?? commitReported(files);
+  const commit =
+    options.commit ||
+    head ||
+    commitReported(files) ||
+    (onlyFindings(files) ? checkout.head : undefined);
   if (!commit) throw new CliError("Name the commit that was tested with --commit.");
   if (files.length === 0 && !options.preview)
     throw new CliError("There is no report or screenshot to upload.");
@@ -86,6 +115,7 @@ export async function upload(paths: string[], options: UploadOptions): Promise<v
     const query = new URLSearchParams({
       name,
       round: String(round),
+      ...(checkout.root && { root: checkout.root }),
       ...(options.check && { check: options.check }),
     });
     try {

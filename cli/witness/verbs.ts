@@ -94,11 +94,15 @@ export function uploadVerbs(report: Command): void {
       (await import("./upload.ts")).printChecks(name, await withProject(options)),
     );
 
-  clientCommand(report, "upload [paths...]", "send reports and screenshots, or folders of them")
+  clientCommand(
+    report,
+    "upload [paths...]",
+    "send reports, proofs, SARIF and screenshots, or folders of them",
+  )
     .addOption(new ProjectOption().env("ASSAY_PROJECT"))
     .option(
       "--commit <sha>",
-      "the commit that was tested; by default the CI job's, or else the report's",
+      "the commit that was tested; by default the CI job's, the report's, or HEAD",
     )
     .option("--preview <url>", "the address of a running copy of that commit")
     .option("--check <name>", "the only check that ran for this coverage or these mutants")

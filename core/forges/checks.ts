@@ -35,8 +35,11 @@ export function sortChecks(all: ForgeCheck[]): CommitChecks {
   return { checks, own, settled: checks.every(({ state }) => state !== "pending") };
 }
 
-/** `neutral` holds nothing up, and says nothing of the change. */
-export type CheckConclusion = "pending" | "success" | "failure" | "neutral";
+/** The check that says how a pull request's review stands. */
+export const reviewCheck = "assay/review";
+
+/** Neither `neutral` nor `cancelled` says anything of the change. Only the second holds it up. */
+export type CheckConclusion = "pending" | "success" | "failure" | "neutral" | "cancelled";
 
 export interface CheckReport {
   commit: string;

@@ -17,12 +17,14 @@ export interface CheckChange {
   pipeline?: number;
 }
 
-/** The data of `subscribed`. */
+/** The data of `subscribed`, and of `ci_followed`, which every head gets and no listing shows. */
 export interface CommitSubscription {
   subscriber: ItemAddress;
+  /** With `ci_followed`: it is told `ci_moved`, which is no occasion for a review. A higher one is told afresh. */
+  round?: number;
 }
 
-/** The data of `checks`: at least one check of this commit has finished since the last telling. */
+/** The data of `checks` and `ci_moved`: at least one check of this commit has finished since the last telling. */
 export interface ChecksNews {
   commit: string;
 }

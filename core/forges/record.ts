@@ -95,6 +95,7 @@ export const occasionName = z.enum([
   "pushed",
   "edited",
   "checks",
+  "reported",
   "submitted",
   "merged",
   "closed",
@@ -103,7 +104,7 @@ export const occasionName = z.enum([
 export type OccasionName = z.infer<typeof occasionName>;
 
 /** `updated` refreshes the record and selects no practice: a label, an assignee, back to draft. */
-export type WorkChangeName = Exclude<OccasionName, "checks" | "requested"> | "updated";
+export type WorkChangeName = Exclude<OccasionName, "checks" | "reported" | "requested"> | "updated";
 
 /** The first or a renewed moment for feedback, which measures every practice that it selects. */
 export function isMilestone(name: string): boolean {

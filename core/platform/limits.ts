@@ -377,6 +377,14 @@ export const witnessLimits = {
   uploadsPerCommit: 500,
   /** How long a commit's uploads wait for an attempt to name it. What was observed of them stays. */
   uploadDays: 90,
+  /** Findings in one commit's proofs and SARIF logs, on changed lines or not. */
+  findingsPerCommit: 20_000,
+  /** Proofs and SARIF runs that are read for one commit. */
+  reportsPerCommit: 100,
+  /** What is kept of a tool's message for one finding. */
+  findingCharacters: 500,
+  /** How long the check `assay/review` stays pending before it fails, saying what it waits for. */
+  reviewCheckPendingMinutes: 120,
   /** CI artifacts read for one commit. */
   artifactsPerCommit: 50,
   /** Pull requests that name one requirement and are remembered by it. */

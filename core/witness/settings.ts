@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { httpUrl } from "../platform/api/shapes.ts";
 import { daySeconds } from "../platform/time.ts";
+import { severity } from "../review/examine/observation.ts";
 
 const checkNames = z.array(z.string().trim().min(1).max(255)).max(50);
 
@@ -10,6 +11,10 @@ export const witnessSettings = z.strictObject({
     .describe(
       "Write the check assay/evidence on every pull request, and a comment on an attempt's.",
     ),
+  reviewCheck: z.boolean().describe("Write the check assay/review on every pull request."),
+  reviewFailsOn: z
+    .enum([...severity.options, "never"])
+    .describe("The least severity of an open problem that fails assay/review."),
   passkeyRequired: z.boolean().describe("Each verdict must be confirmed with a passkey."),
   liveUrl: httpUrl.nullable().describe("An address that answers with the deployed commit."),
   targetBranch: z
@@ -33,6 +38,8 @@ export type WitnessSettings = z.infer<typeof witnessSettings>;
 
 export const defaultWitnessSettings: WitnessSettings = {
   publish: false,
+  reviewCheck: false,
+  reviewFailsOn: "major",
   passkeyRequired: false,
   liveUrl: null,
   targetBranch: null,

@@ -10,15 +10,17 @@ import { backfillsKind } from "./review/intake/backfills.ts";
 import { commentRequestsPart } from "./review/intake/comment-requests.ts";
 import { workKind } from "./review/intake/kind.ts";
 import { scansKind } from "./review/scans/kind.ts";
+import { findingsPart } from "./witness/findings.ts";
 import { keepGate } from "./witness/gate.ts";
 import { pullRequestWitness } from "./witness/pull-request.ts";
 import { requirementWitness } from "./witness/requirement.ts";
+import { keepReviewCheck, reviewCheckPart } from "./witness/review-check.ts";
 
 /** Where areas meet. A part's name is the key under which its state is stored. */
 export const itemKinds: AnyItemKind[] = [
   actionsKind,
   backfillsKind,
-  commitKind(keepGate),
+  commitKind(keepGate, keepReviewCheck),
   conversationsKind,
   noticesKind,
   requirementKind(requirementWitness),
@@ -27,7 +29,10 @@ export const itemKinds: AnyItemKind[] = [
   workKind({
     comments: commentRequestsPart,
     feedback: feedbackPart,
+    findings: findingsPart,
     replies: repliesPart,
     witness: pullRequestWitness,
+    // Last, since it follows what the others did in the step.
+    reviewCheck: reviewCheckPart,
   }),
 ];

@@ -11,6 +11,7 @@ import { feedbackTasks } from "./review/feedback/notes.ts";
 import { replyHandler } from "./review/feedback/replies.ts";
 import { intakeTasks } from "./review/intake.ts";
 import { scansTasks } from "./review/scans/tasks.ts";
+import { gatherHandler } from "./witness/findings.ts";
 import { lookHandler } from "./witness/look.ts";
 import { releaseHandler } from "./witness/release.ts";
 
@@ -22,6 +23,7 @@ export const taskHandlers: TaskHandler[] = [
   ...measureTasks(requirementTextFor),
   ...scansTasks,
   replyHandler,
+  gatherHandler,
   lookHandler,
   releaseHandler,
   roomHandler,

@@ -1,9 +1,47 @@
 import { admins } from "../../core/platform/access.ts";
+import { witnessSettings } from "../../core/witness/settings.ts";
 import { Form } from "../console/ui/form.tsx";
-import { Check, Input, TextArea } from "../console/ui/inputs.tsx";
+import { Check, Input, Select, TextArea } from "../console/ui/inputs.tsx";
 import { Panel } from "../console/ui/parts.tsx";
 import { projectPanels } from "../forges/projects/pages/project.tsx";
 import { getWitnessSettings, updateWitnessSettings } from "./settings.ts";
+
+export const reviewCheckPanel = projectPanels.insert({
+  async render({ call }) {
+    const { reviewCheck, reviewFailsOn } = await call(getWitnessSettings);
+    return (
+      <Panel title="The review's check">
+        <Form name="reviewCheck" submit="Save the check">
+          <Check
+            name="reviewCheck"
+            label="Write assay/review on every pull request"
+            hint="Require it in branch protection. It never passes when a practice could not run."
+            checked={reviewCheck}
+          />
+          <Select
+            name="reviewFailsOn"
+            label="The least severity that fails it"
+            choices={witnessSettings.shape.reviewFailsOn.options}
+            value={reviewFailsOn}
+          />
+        </Form>
+      </Panel>
+    );
+  },
+  forms: {
+    reviewCheck: {
+      access: admins,
+      async submit({ call, fields }) {
+        const body = {
+          reviewCheck: fields.flag("reviewCheck"),
+          reviewFailsOn: fields.optional("reviewFailsOn"),
+        };
+        await call(updateWitnessSettings, { body });
+        return { notice: "Saved." };
+      },
+    },
+  },
+});
 
 export const settingsPanel = projectPanels.insert({
   async render({ call }) {

@@ -84,7 +84,8 @@ export const updateWitnessSettings = operation({
       [...stored, audit(context, "witness.updated", project.id, changed)],
       settings,
     );
-    if (body.publish) await gateOpenPullRequests(context, project);
+    const checkChanged = "reviewCheck" in body || "reviewFailsOn" in body;
+    if (body.publish || checkChanged) await gateOpenPullRequests(context, project);
     return reply;
   },
 });

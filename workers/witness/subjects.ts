@@ -34,7 +34,7 @@ import {
   waiveRelease,
 } from "./releases.ts";
 import { getWitnessSettings, updateWitnessSettings } from "./settings.ts";
-import { settingsPanel } from "./settings-panel.tsx";
+import { reviewCheckPanel, settingsPanel } from "./settings-panel.tsx";
 import { reportsSubject } from "./uploads.ts";
 import { verdictsSubject } from "./verdicts.ts";
 
@@ -82,6 +82,6 @@ export const witnessSubjects: Record<string, Subject> = {
   witness: {
     title: "Witness",
     operations: [getWitnessSettings, updateWitnessSettings, listArrivals, allowPullRequest],
-    inserts: [settingsPanel, strangersNotes],
+    inserts: [reviewCheckPanel, settingsPanel, strangersNotes],
   },
 };

@@ -72,7 +72,7 @@ async function reachCommit(
 
 function labelOf(
   { caller }: Scope,
-  given: { name: string; round: number; check?: string | undefined },
+  given: { name: string; round: number; check?: string | undefined; root?: string | undefined },
 ): Label {
   const via = caller.id.startsWith(oidcTokenPrefix)
     ? "oidc"
@@ -87,10 +87,11 @@ function labelOf(
     round: given.round,
     recordedFor: given.check ?? null,
     source,
+    ...(given.root && { root: given.root }),
   };
 }
 
-/** Stores the uploads, and tells the commit's item, which tells any attempt at that commit. */
+/** Stores the uploads, and tells the commit's item, which tells any attempt or pull request there. */
 async function keep(
   { env, db, now }: Scope,
   place: CommitPlace,
@@ -100,7 +101,10 @@ async function keep(
   await commitAll(db, storeUploads(db, rows));
 
   const data: CheckChange = { name: "upload", finished: true };
-  const id = derivedId("upl", ...rows.map((row) => row.id));
+  const id = derivedId(
+    "upl",
+    ...rows.map(({ id, upload }) => (upload.kind === "findings" ? id + now : id)),
+  );
   await deliver(env, commitAddress(place, place.commitSha), [{ id, name: "check_changed", data }]);
   return {
     files: uploads.map(({ name, kind, detail, blob }) => ({
@@ -116,7 +120,7 @@ const uploadReport = operation({
   name: "uploadReport",
   method: "POST",
   path: "/projects/{project}/commits/{commit}/reports",
-  summary: "Push a report, a screenshot or a zip of them for a commit",
+  summary: "Push a report, a proof, SARIF, a screenshot or a zip of them for a commit",
   access: senders,
   query: z.object({
     ...labelling,
@@ -128,6 +132,11 @@ const uploadReport = operation({
       .max(2000)
       .optional()
       .describe("The only check that ran for this coverage or these mutants."),
+    root: z
+      .string()
+      .max(1000)
+      .optional()
+      .describe("Where the repository was checked out, for the absolute paths in SARIF."),
   }),
   upload: "application/octet-stream",
   maxBodyBytes: witnessLimits.archiveBytes,
@@ -155,7 +164,9 @@ const uploadReport = operation({
       );
 
     const reply = await keep(context, place, found);
-    const damaged = found.find(({ kind }) => kind === "unreadable");
+    const damaged = found.find(
+      ({ kind, blob }) => kind === "unreadable" || (kind === "findings" && !blob),
+    );
     return damaged
       ? refuse("unprocessable", "report_malformed", `${damaged.name}: ${damaged.detail}.`, reply)
       : reply;

@@ -1,10 +1,10 @@
 import { appendFileSync } from "node:fs";
 import type { Annotation } from "../../../adapters/forges/ci.ts";
 import { fitMarkdown } from "../../../core/outbox/marker.ts";
-import { findingTitles } from "../../../core/proof/findings/finding.ts";
+import { findingTitles, severityOf } from "../../../core/proof/findings/finding.ts";
 import { type Severity, severityRank } from "../../../core/review/examine/observation.ts";
 import { isInFile } from "../../../core/review/examine/problem.ts";
-import { type Outcome, severityOf } from "../../../core/review/feedback/ci/outcome.ts";
+import type { Outcome } from "../../../core/review/feedback/ci/outcome.ts";
 import { printable } from "../../platform/terminal.ts";
 import type { Job } from "./job.ts";
 

@@ -12,6 +12,11 @@ export const findingTitles = {
 } as const;
 export type FindingKind = keyof typeof findingTitles;
 
+export function severityOf(kind: FindingKind): "major" | "minor" {
+  const worst: FindingKind[] = ["failing_test", "lost_test", "changed_expectation"];
+  return worst.includes(kind) ? "major" : "minor";
+}
+
 export interface Finding {
   kind: FindingKind;
   path: string;

@@ -2,7 +2,7 @@ import { inertBlock, inertCode, inertText } from "../../outbox/inert.ts";
 import { artifactAt, logOf, plainMessage } from "../../platform/sarif.ts";
 import { cite, counted, shorten } from "../../platform/wording.ts";
 import { someOf } from "../reports/summary.ts";
-import { type Finding, findingTitles, type Proof, unprovedChecks } from "./finding.ts";
+import { type Finding, findingTitles, type Proof, severityOf, unprovedChecks } from "./finding.ts";
 import { writtenTestLines, writtenTestMarkdown } from "./written.ts";
 
 const newTestsShown = 10;
@@ -109,7 +109,6 @@ export function proofMarkdown(proof: Proof): string {
 }
 
 export function proofSarif(proof: Proof, version: string): object {
-  const errors = ["failing_test", "lost_test", "changed_expectation"];
   const rules = Object.entries(findingTitles).map(([id, title]) => ({
     id,
     shortDescription: plainMessage(title),
@@ -119,7 +118,7 @@ export function proofSarif(proof: Proof, version: string): object {
     const region = { startLine: line, endLine };
     return {
       ruleId: kind,
-      level: errors.includes(kind) ? "error" : "warning",
+      level: severityOf(kind) === "major" ? "error" : "warning",
       message: plainMessage(
         [message, ...codeLines(finding), `${lead(finding)}: ${again.command}`].join("\n"),
       ),

@@ -11,6 +11,7 @@ const finding = z.object({
   endLine: count.optional(),
   message: z.string(),
   test: z.string().optional(),
+  code: z.string().optional(),
   diff: z.object({ before: z.string(), after: z.string() }).optional(),
   again: z.object({ first: z.string().optional(), command: z.string() }),
 });

@@ -83,7 +83,7 @@ export function mayBeEvidence(path: string): boolean {
   if (/\.(?:png|jpe?g|gif|webp)$/i.test(path)) return /screen|shot|snap|result|picture/i.test(path);
   if (/\.(?:out|txt)$/i.test(path) && /cover|^c\.out$/i.test(basename(path))) return true;
   return (
-    /\.(?:xml|json|info|lcov|dat|trx|cov|coverprofile)$/i.test(path) ||
+    /\.(?:xml|json|sarif|info|lcov|dat|trx|cov|coverprofile)$/i.test(path) ||
     path.endsWith(previewFileName)
   );
 }

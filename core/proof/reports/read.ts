@@ -61,7 +61,7 @@ function valuesIn(bytes: Uint8Array): number {
 }
 
 /** A script may print after a whole report. What could be the start of another one stays. */
-function withoutStrayLines(text: string): string {
+export function withoutStrayLines(text: string): string {
   const end = text.lastIndexOf("}") + 1;
   return end === 0 || text.includes("{", end) ? text : text.slice(0, end);
 }
@@ -122,9 +122,14 @@ export function* readingReport(bytes: Uint8Array): Steps<Report | Refusal> {
   try {
     return yield* readAny(bytes);
   } catch (error) {
-    if (!(error instanceof UnreadableReport)) throw error;
-    const { code, message } = error;
-    const detail = code === "report_unknown" ? `${message}. ${known}` : message;
-    return refuse(code === "report_too_large" ? "too_large" : "unprocessable", code, detail);
+    return refusalOf(error);
   }
+}
+
+/** Throws again whatever is no fault of the report's. */
+export function refusalOf(error: unknown): Refusal {
+  if (!(error instanceof UnreadableReport)) throw error;
+  const { code, message } = error;
+  const detail = code === "report_unknown" ? `${message}. ${known}` : message;
+  return refuse(code === "report_too_large" ? "too_large" : "unprocessable", code, detail);
 }

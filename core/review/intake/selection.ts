@@ -46,7 +46,7 @@ export function selectPractices(
       ({ name, request }) =>
         selects(definition, record, name) && (request?.practices?.includes(practice) ?? true),
     );
-  const broad = occasions.some(({ request }) => !request?.practices);
+  const broad = occasions.some(({ name, request }) => name !== "reported" && !request?.practices);
   const resumed = broad && record.state !== "closed" ? awaitingChecks : [];
 
   const selected = practices.filter((version) => {

@@ -129,6 +129,23 @@ interface LatestObservation {
   former?: string[];
 }
 
+/** What CI has reported on a head: blob digests by source kind. */
+export interface ReportedSources {
+  head: string;
+  /** Rises with each reading of CI, since their answers arrive in any order. */
+  sequence: number;
+  sources: Record<string, string>;
+}
+
+/** The record as a review reads it, with what CI has reported on its head. */
+export function withReported(
+  record: WorkRecord,
+  { reported }: Pick<WorkState, "reported">,
+): WorkRecord {
+  if (!reported || reported.head !== record.head) return record;
+  return { ...record, supplied: { ...record.supplied, ...reported.sources } };
+}
+
 export interface WorkState extends KnownWork {
   /** Heads that a push is known to have replaced, newest last. */
   formerHeads: string[];
@@ -145,6 +162,7 @@ export interface WorkState extends KnownWork {
   calledModelAt: number[];
   /** What the forge says of an author whom the record showed as a stranger. */
   vouching?: Vouching | null;
+  reported?: ReportedSources;
   /** The state of each other subject's part, by name. */
   parts: Record<string, unknown>;
 }

@@ -36,6 +36,8 @@ export function joinWindow(
     newestEventAt: event.receivedAt,
   };
   const prompt = occasions.some(({ name }) => neverWaits(name));
-  const closesAt = prompt ? event.receivedAt : windowClosesAt(span, settings);
+  // What CI reports costs no model call, so it neither waits nor keeps the others waiting.
+  const reported = occasion.name === "reported" && (window?.closesAt ?? event.receivedAt);
+  const closesAt = prompt ? event.receivedAt : reported || windowClosesAt(span, settings);
   return { ...span, occasions, newestEventId: event.eventId, closesAt, blocked: false };
 }

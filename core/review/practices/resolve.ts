@@ -1,5 +1,6 @@
 import type { OccasionName, WorkRecord } from "../../forges/record.ts";
 import { digestOf } from "../../platform/digest.ts";
+import { type FindingsKind, findingsKinds } from "../examine/sources/sources.ts";
 import type { CatalogueEntry } from "./catalogue/catalogue.ts";
 import type { Definition, PracticeVersion } from "./definition.ts";
 
@@ -109,11 +110,14 @@ export function inEffect(
  * that the review shows it as withheld; one that nobody reviews is only guidance.
  */
 export function selects(
-  { kinds, reviewOn, reviewedBy }: Definition,
-  record: Pick<WorkRecord, "kind" | "draft">,
+  { kinds, reads, reviewOn, reviewedBy }: Definition,
+  record: Pick<WorkRecord, "kind" | "draft"> & Partial<Pick<WorkRecord, "supplied">>,
   occasion: OccasionName,
 ): boolean {
   if (reviewedBy === "nobody" || !kinds.includes(record.kind)) return false;
+  const awaited = (kind: FindingsKind): boolean =>
+    (reads[kind] ?? "optional") !== "optional" && !record.supplied?.[kind];
+  if (findingsKinds.some(awaited)) return false;
   if (occasion === "requested") return true;
   return reviewOn.events.includes(occasion) && (reviewOn.drafts || !record.draft);
 }

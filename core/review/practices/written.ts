@@ -19,6 +19,8 @@ const offered: Record<PracticeKind, { sources: SourceKind[]; roles: DeveloperRol
       "discussion",
       "requirement",
       "rules",
+      "proof",
+      "analysis",
       "checkout",
     ],
     roles: ["author", "assignee", "merger"],
@@ -59,6 +61,9 @@ function faultsOf(written: Definition): Fault[] {
   }
   if (reads.rules && !reads.diff) {
     faults.push(["reads", "the rules are those of the changed files, so read the diff too"]);
+  }
+  if ((reads.proof || reads.analysis) && !(script && reads.diff)) {
+    faults.push(["reads", "only a script reads what CI found, and it quotes the diff"]);
   }
   if (reviewedBy === "people" && !reviewedByReason) {
     faults.push(["reviewedByReason", "say why this takes a person"]);

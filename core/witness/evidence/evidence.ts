@@ -47,8 +47,11 @@ export function comparisonIn(evidence: Observed[]): Observed | undefined {
 /** A file or an address that CI gave for one commit. */
 export interface Upload {
   name: string;
-  /** `archive` marks a CI artifact as having been read, whatever it held. */
-  kind: "report" | "screenshot" | "preview" | "archive" | "unreadable";
+  /**
+   * `archive` marks a CI artifact as having been read, whatever it held. `findings` is a proof or a
+   * SARIF log, stored as what was read in it, and with no blob if it could not be read.
+   */
+  kind: "report" | "findings" | "screenshot" | "preview" | "archive" | "unreadable";
   /** Tries of one job share a series. One with a higher `round` replaces the ones before. */
   series: string;
   round: number;
@@ -57,6 +60,8 @@ export interface Upload {
   /** The check that this coverage or these mutants were recorded for, by the sender's word. */
   recordedFor: string | null;
   source: EvidenceSource;
+  /** Where the sender had the repository checked out. */
+  root?: string;
   blob: { digest: string; bytes: number; mediaType: string } | null;
 }
 

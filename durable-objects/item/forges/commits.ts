@@ -3,16 +3,16 @@ import { derivedId } from "../../../core/platform/digest.ts";
 import { type ItemAddress, itemIdOf } from "../../../core/platform/item.ts";
 import type { AbsorbedEvent, ItemKind, Step } from "../platform/kind.ts";
 
-interface CommitState<Gate> {
-  subscribers: Record<string, { address: ItemAddress; toldOf: number }>;
+interface CommitState {
+  subscribers: Record<string, { address: ItemAddress; toldOf: number; round?: number }>;
   finishedChecks: number;
-  gate?: Gate;
 }
 
-/** A commit passes news of its checks to whoever subscribed, before or after they came, and keeps its gate. */
-export function commitKind<Gate>(
-  keepGate: (step: Step<{ gate?: Gate }>, head: string, events: AbsorbedEvent[]) => Promise<void>,
-): ItemKind<CommitState<Gate>> {
+/** Writes one of Assay's checks. It has a field of its own in the commit's state. */
+type CheckKeeper = (step: Step<object>, head: string, events: AbsorbedEvent[]) => Promise<void>;
+
+/** A commit passes news of its checks to whoever subscribed, before or after they came, and keeps Assay's own. */
+export function commitKind(...keepers: CheckKeeper[]): ItemKind<CommitState> {
   return {
     names: ["commit"],
     initial: () => ({ subscribers: {}, finishedChecks: 0 }),
@@ -22,21 +22,28 @@ export function commitKind<Gate>(
       const { state, item } = step;
       for (const { name, data } of events) {
         if (name === "check_changed" && (data as CheckChange).finished) state.finishedChecks += 1;
-        if (name === "subscribed") {
-          const address = (data as CommitSubscription).subscriber;
-          state.subscribers[itemIdOf(address)] ??= { address, toldOf: 0 };
+        if (name === "subscribed" || name === "ci_followed") {
+          const { subscriber: address, round } = data as CommitSubscription;
+          const key = `${itemIdOf(address)}${round ? "/ci" : ""}`;
+          const known = state.subscribers[key];
+          if (!known || (round ?? 0) > (known.round ?? 0)) {
+            state.subscribers[key] = { address, toldOf: 0, round };
+          }
         }
       }
 
       const news: ChecksNews = { commit: item.key.slice(item.key.indexOf("/") + 1) };
-      step.describe({ title: `Commit ${news.commit.slice(0, 7)}`, url: null });
+      if (events.some(({ name }) => name !== "ci_followed")) {
+        step.describe({ title: `Commit ${news.commit.slice(0, 7)}`, url: null });
+      }
       for (const subscriber of Object.values(state.subscribers)) {
         if (subscriber.toldOf === state.finishedChecks) continue;
         subscriber.toldOf = state.finishedChecks;
-        const id = derivedId("chk", news.commit, state.finishedChecks);
-        step.tell(subscriber.address, { id, name: "checks", data: news });
+        const { address, round } = subscriber;
+        const id = derivedId("chk", news.commit, state.finishedChecks, ...(round ? [round] : []));
+        step.tell(address, { id, name: round ? "ci_moved" : "checks", data: news });
       }
-      await keepGate(step, news.commit, events);
+      for (const keep of keepers) await keep(step, news.commit, events);
     },
   };
 }

@@ -11,7 +11,8 @@ export interface Part<State, Given, Commands = object> {
   commands: CommandHandlers<Given, Commands>;
   /** Every new event that the host passes on, after it has taken it in. */
   onEvent?(step: Given, event: AbsorbedEvent): void | Promise<void>;
-  dueAt?(state: State, local: LocalValues): number | null;
+  /** `host` is the whole of the host's state, for a part that follows it. */
+  dueAt?(state: State, local: LocalValues, host: unknown): number | null;
   advance?(step: Given): void | Promise<void>;
 }
 
@@ -93,7 +94,7 @@ export function withParts<
   }
 
   function partDueAt(state: State, local: LocalValues, name: string, part: Each) {
-    return part.dueAt?.(statesIn(state)[name] ?? part.initial(), local);
+    return part.dueAt?.(statesIn(state)[name] ?? part.initial(), local, state);
   }
 
   const partCommands = named.map(([name, part]) =>

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import {
+  type CheckConclusion,
   type CheckReport,
   type CheckState,
   type CiArtifact,
@@ -152,10 +153,15 @@ function statusLine(title: string): string {
   return title.replaceAll(/[\u{10000}-\u{10ffff}]/gu, "").slice(0, 140);
 }
 
+const statusStates: Partial<Record<CheckConclusion, string>> = {
+  neutral: "success",
+  cancelled: "failure",
+};
+
 export function postStatus(api: ForgeClient, report: CheckReport): Promise<null> {
   return api.tell("POST", `/statuses/${segment(report.commit)}`, {
     context: report.name,
-    state: report.conclusion === "neutral" ? "success" : report.conclusion,
+    state: statusStates[report.conclusion] ?? report.conclusion,
     description: statusLine(report.title),
     target_url: report.url ?? undefined,
   });

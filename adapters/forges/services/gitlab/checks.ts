@@ -5,6 +5,7 @@ import {
   type CiArtifact,
   type ForgeCheck,
   isOwnCheck,
+  reviewCheck,
   sortChecks,
 } from "../../../../core/forges/checks.ts";
 import { clip } from "../../../../core/platform/wording.ts";
@@ -85,7 +86,28 @@ function newestOfEachRef(pipelines: Pipeline[]): Pipeline[] {
 }
 
 /** GitLab refuses to change a status that stays pending, so these words serve until it passes. */
-const pendingWords = "Pending until a judge accepts this commit";
+const pendingWords = {
+  gate: "Pending until a judge accepts this commit",
+  review: "The review has not ended",
+};
+
+/** A refused attempt goes on, so its gate stays pending. A review ends, and its status says how. */
+function statusOf({ name, conclusion, title }: CheckReport): {
+  state: string;
+  description: string;
+} {
+  const ofReview = name === reviewCheck;
+  if (conclusion === "pending" || (conclusion === "failure" && !ofReview)) {
+    return { state: "pending", description: ofReview ? pendingWords.review : pendingWords.gate };
+  }
+  const states = {
+    success: "success",
+    neutral: "success",
+    failure: "failed",
+    cancelled: "canceled",
+  };
+  return { state: states[conclusion], description: clip(title, 255) };
+}
 
 const job = z.object({
   id,
@@ -102,21 +124,17 @@ export function gitlabChecks(
     Promise.all([api.all(z.array(pipeline), "/pipelines", { sha }), statusesAt(sha)]);
 
   /**
-   * A status joins a pipeline, or makes one, and that pipeline decides the merge. A failure would
-   * turn it red, so a refusal stays pending. A success would make a green pipeline out of nothing,
-   * so a neutral check is written only to lift an earlier one.
+   * A status joins a pipeline, or makes one, and that pipeline decides the merge. A success would
+   * make a green pipeline out of nothing, so a neutral check is written only to lift an earlier one,
+   * and a review's check, which no judge stands behind, never makes a pipeline.
    */
-  async function setCheck({ commit, name, conclusion, title, url }: CheckReport): Promise<null> {
+  async function setCheck(report: CheckReport): Promise<null> {
+    const { commit, name, conclusion, url } = report;
     const [pipelines, statuses] = await pipelinesAt(commit);
-    const holds = conclusion === "pending" || conclusion === "failure";
-    const order = {
-      name,
-      state: holds ? "pending" : "success",
-      description: holds ? pendingWords : clip(title, 255),
-      target_url: url ?? undefined,
-    };
+    const order = { name, ...statusOf(report), target_url: url ?? undefined };
     const path = `/statuses/${segment(commit)}`;
-    if (pipelines.length === 0 && conclusion !== "neutral") return api.tell("POST", path, order);
+    const makesOne = conclusion !== "neutral" && name !== reviewCheck;
+    if (pipelines.length === 0 && makesOne) return api.tell("POST", path, order);
 
     // Any of these may be the pipeline that a merge request is checked against.
     const deciding = conclusion === "neutral" ? [] : newestOfEachRef(pipelines);
@@ -125,9 +143,10 @@ export function gitlabChecks(
       const ours = jobs.find((one) => one.name === name);
       // A pipeline that failed before it had a job would take its whole state from ours.
       const wanted = ours !== undefined || (deciding.includes(found) && jobs.length > 0);
-      const done = holds
-        ? ours && stateOf(ours.status) === "pending"
-        : ours?.status === "success" && ours.description === order.description;
+      const done =
+        order.state === "pending"
+          ? ours && stateOf(ours.status) === "pending"
+          : ours?.status === order.state && ours.description === order.description;
       if (wanted && !done) {
         await api.tell("POST", path, { ...order, ref: found.ref, pipeline_id: found.id });
       }

@@ -22,11 +22,12 @@ import { reviewFromForge } from "../../../../core/review/examine/sources/forge.t
 import { exposedWithin } from "../../../../core/review/examine/sources/history.ts";
 import { passage } from "../../../../core/review/examine/sources/passages.ts";
 import { withholding } from "../../../../core/review/examine/sources/readiness.ts";
-import type {
-  Passage,
-  SourceKind,
-  Sources,
-  TextSourceKind,
+import {
+  isFindingsKind,
+  type Passage,
+  type SourceKind,
+  type Sources,
+  type TextSourceKind,
 } from "../../../../core/review/examine/sources/sources.ts";
 import type { ReviewScope } from "../../../../core/review/practices/scope.ts";
 import {
@@ -51,7 +52,7 @@ function lacking({ failed, detail }: ForgeFailure): Withholding | null {
 
 /** Work that brought its own sources may name commits that no forge has. */
 function isSupplied({ supplied }: WorkRecord): boolean {
-  return Object.keys(supplied).some((kind) => kind !== "requirement");
+  return Object.keys(supplied).some((kind) => kind !== "requirement" && !isFindingsKind(kind));
 }
 
 /** The record's text is masked already, and only its marks still tell what stood there. */
@@ -68,6 +69,7 @@ async function captureOne(host: Host, record: WorkRecord, kind: TextSourceKind):
   const digest = record.supplied[kind];
   if (digest) {
     const source = await host.supplied<Sources[TextSourceKind]>(digest);
+    if (!source && isFindingsKind(kind)) return null;
     if (!source)
       return withholding("occasion_evidence_unavailable", `The supplied ${kind} has expired.`);
     if (kind !== "description") return whole(source);

@@ -100,6 +100,9 @@ const unreadReasons = {
     too_large: "Past the size limit.",
     export_ignored: "Marked export-ignore, so the repository's archive leaves it out.",
     rules_unreadable: "Written rules that the forge would not give.",
+    tool_failed: "A tool in CI did not get through it, or left a report that cannot be read.",
+    tool_awaited:
+      "A tool in CI found something on an earlier commit, and has not reported on this one.",
     unlisted: "The forge would not list the rest.",
   },
 } as const;

@@ -49,6 +49,8 @@ const exhibitsByKind: { [Kind in ProseKind]: (source: Sources[Kind]) => Exhibit[
         covers: passage.folders.map((folder) => `${folder}/**`.replace(/^\//, "")).join(" "),
       },
     })),
+  proof: () => [],
+  analysis: () => [],
   file: (file) => [plain(file)],
 };
 

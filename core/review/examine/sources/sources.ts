@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Diff } from "../../../platform/diffs/diff.ts";
 import type { CredentialMark } from "../../../platform/masking/masking.ts";
+import type { ToolReport } from "../../../proof/findings/tool-report.ts";
 
 export const sourceKind = z.enum([
   "description",
@@ -11,10 +12,27 @@ export const sourceKind = z.enum([
   "review",
   "requirement",
   "rules",
+  "proof",
+  "analysis",
   "file",
   "checkout",
 ]);
 export type SourceKind = z.infer<typeof sourceKind>;
+
+/** The sources that CI gives. A practice that needs one is selected only once it has come. */
+export const findingsKinds = ["proof", "analysis"] as const;
+export type FindingsKind = (typeof findingsKinds)[number];
+
+export function isFindingsKind(kind: string): kind is FindingsKind {
+  return findingsKinds.some((one) => one === kind);
+}
+
+/** What tools in CI said of the head. None of it can be quoted: a problem quotes the diff. */
+export interface Reported {
+  /** `byFork` is set on an artifact of a fork's pull request, whose author chose what it says. */
+  reports: (ToolReport & { byFork: boolean })[];
+  unread: { path: string; reason: string }[];
+}
 
 /** Text that can be quoted. A citation names it by `path`, and counts its lines from 1. */
 export interface Passage {
@@ -102,6 +120,10 @@ export interface Sources {
   requirement: Passage;
   /** The repository's own written rules that cover the changed files. */
   rules: Rules;
+  /** What `assay prove` found in CI. */
+  proof: Reported;
+  /** The results of the SARIF logs that CI made. */
+  analysis: Reported;
   /** The one file that a scan is looking at. */
   file: Passage;
 }

@@ -21,10 +21,10 @@ import {
   rulesContract,
 } from "./contracts.ts";
 import { passage } from "./passages.ts";
-import type { Passage, Sources } from "./sources.ts";
+import type { FindingsKind, Passage, Sources } from "./sources.ts";
 
 /** A supplied source as it is stored. A description's title is the record's. */
-export type Supplied = Omit<Sources, "description" | "file" | "rules"> & {
+export type Supplied = Omit<Sources, "description" | "file" | "rules" | FindingsKind> & {
   description: Passage;
   files: SuppliedFiles;
   /** Files of the base, among which the rules are found. */

@@ -9,6 +9,7 @@ import { type Capture, type Unread, unreadFiles, unreadRest } from "./capture.ts
 import { exposedWithin } from "./history.ts";
 import {
   type Commit,
+  findingsKinds,
   type SourceKind,
   type Sources,
   sourceKind,
@@ -82,7 +83,9 @@ export function viewOf(definition: Definition, capture: Capture, reader: Reader)
     Object.entries(capture.sources).filter(([kind]) => needs[kind as SourceKind]),
   );
   const unread = capture.cutShort.filter((kind) => needs[kind]).map(unreadRest);
-  unread.push(...(sources.rules?.unread ?? []));
+  for (const kind of ["rules", ...findingsKinds] as const) {
+    unread.push(...(sources[kind]?.unread ?? []));
+  }
   const { ownMarksRefused } = capture;
   if (sources.commits)
     sources.commits = exposedWithin(sources.commits, seenBy(definition.appliesWhen));

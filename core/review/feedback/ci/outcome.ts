@@ -1,6 +1,6 @@
 import { inertCode, inertText } from "../../../outbox/inert.ts";
 import { counted } from "../../../platform/wording.ts";
-import type { FindingKind, Proof } from "../../../proof/findings/finding.ts";
+import { type Proof, severityOf } from "../../../proof/findings/finding.ts";
 import { proofMarkdown } from "../../../proof/findings/formats.ts";
 import { isShortfall } from "../../examine/admission/reasons.ts";
 import { type Severity, severityRank } from "../../examine/observation.ts";
@@ -18,12 +18,6 @@ export interface Outcome {
   /** Why either could not run, in plain sentences. */
   faults: string[];
   failOn: Severity | "never";
-}
-
-const worstFindings: FindingKind[] = ["failing_test", "lost_test", "changed_expectation"];
-
-export function severityOf(kind: FindingKind): Severity {
-  return worstFindings.includes(kind) ? "major" : "minor";
 }
 
 /** What could not run never reads as passed, whatever the severity to fail at. */

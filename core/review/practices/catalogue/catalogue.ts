@@ -3,6 +3,7 @@ import type { Script } from "../../examine/scripts/script.ts";
 import { definition, type PracticeVersion, versionOf } from "../definition.ts";
 import type { Group } from "./entry.ts";
 import { actingOnReview } from "./groups/acting-on-review.ts";
+import { ciFindings } from "./groups/ci-findings.ts";
 import { codeClarity } from "./groups/code-clarity.ts";
 import { commits } from "./groups/commits.ts";
 import { correctness } from "./groups/correctness.ts";
@@ -21,6 +22,7 @@ const groups: Record<string, Group> = {
   "review-ready": reviewReady,
   commits,
   tests,
+  "ci-findings": ciFindings,
   "error-handling": errorHandling,
   "secure-defaults": secureDefaults,
   dependencies,

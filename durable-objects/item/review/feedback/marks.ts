@@ -15,6 +15,7 @@ import { publish } from "./publish.ts";
 async function applyMarks(pieces: Pieces, practice: string): Promise<void> {
   const { step, marks } = pieces;
   const { db, item, now } = step;
+  pieces.noteCorrection();
   for (const piece of pieces.all.filter((one) => one.practice === practice)) {
     const marked = isMarked(marks, practice, piece.problem);
     pieces.change(piece, { retractedAt: marked ? (piece.retractedAt ?? now) : null });

@@ -58,6 +58,8 @@ export interface FeedbackState {
   /** The work as the forge last showed it, just before a send. */
   seen: { at: number; work: WorkFacts } | null;
   reactions: Reaction[];
+  /** Counts disputes, marks and rejections, for whoever follows them. */
+  corrections?: number;
   /** When the forge is next asked about disputes. */
   askAt: number | null;
 }
@@ -106,7 +108,13 @@ export class Pieces {
   change(piece: FeedbackRow, changes: Partial<FeedbackRow>): void {
     const before = JSON.stringify(piece);
     if (JSON.stringify(Object.assign(piece, changes)) === before) return;
+    if ("disputedAt" in changes || changes.status === "rejected") this.noteCorrection();
     this.step.write(this.step.db.update(feedback).set(changes).where(eq(feedback.id, piece.id)));
+  }
+
+  noteCorrection(): void {
+    const { state } = this.step;
+    state.corrections = (state.corrections ?? 0) + 1;
   }
 
   withhold(piece: FeedbackRow, reason: string): void {

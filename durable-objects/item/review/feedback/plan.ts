@@ -8,6 +8,7 @@ import type { SuggestionSyntax } from "../../../../core/forges/talk.ts";
 import { derivedId } from "../../../../core/platform/digest.ts";
 import { feedbackLimits } from "../../../../core/platform/limits.ts";
 import { problemsAsReused } from "../../../../core/review/examine/lineage.ts";
+import { isFindingsKind } from "../../../../core/review/examine/sources/sources.ts";
 import type { Draft } from "../../../../core/review/feedback/composer.ts";
 import { titleOf } from "../../../../core/review/feedback/policy.ts";
 import { topicKey } from "../../../../core/review/feedback/private.ts";
@@ -61,8 +62,12 @@ export function draftId({ observation, problem }: Found<unknown>): string {
   return derivedId("p", observation.id, problem.identity).slice(0, 12);
 }
 
+/** A tool's findings keep the tool's words. */
 export function draftsOf({ selection, pieces: { policy } }: Plan): Draft[] {
-  return selection.say.map((found) => {
+  const own = selection.say.filter(
+    ({ observation }) => !Object.keys(observation.readFingerprints).some(isFindingsKind),
+  );
+  return own.map((found) => {
     const { observation, problem } = found;
     return {
       id: draftId(found),

@@ -132,7 +132,7 @@ export async function advanceComposition(step: FeedbackStep, run: CompositionRun
   const plan = await planComposition(step, review);
   if (run.modelRuns >= modelRunsAtMost) return confirm(run, plan, {}, "composer_failed");
   const worded =
-    plan.selection.say.length > 0 && (await assignedModel(db, item.workspaceId, "compose"))?.chosen;
+    draftsOf(plan).length > 0 && (await assignedModel(db, item.workspaceId, "compose"))?.chosen;
   if (!worded) return confirm(run, plan, {}, null);
 
   run.modelRuns += 1;

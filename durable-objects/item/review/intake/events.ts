@@ -2,10 +2,11 @@ import { loadWorkspace } from "../../../../adapters/platform/workspaces.ts";
 import type { ChecksNews } from "../../../../core/forges/commit.ts";
 import type { WorkChange, WorkChangeName } from "../../../../core/forges/record.ts";
 import type { WorkComment, WorkThread } from "../../../../core/forges/talk.ts";
+import { digestOf } from "../../../../core/platform/digest.ts";
 import type { ReceivedEvent } from "../../../../core/platform/item.ts";
 import { ruleOnChange } from "../../../../core/review/intake/occasion.ts";
 import { takeChange, versionOf } from "../../../../core/review/intake/ordering.ts";
-import type { ReviewRequest } from "../../../../core/review/intake/state.ts";
+import type { ReportedSources, ReviewRequest } from "../../../../core/review/intake/state.ts";
 import type { WindowSettings } from "../../../../core/review/intake/window.ts";
 import type { AbsorbedEvent } from "../../platform/kind.ts";
 import { tellParts } from "../../platform/parts.ts";
@@ -30,6 +31,7 @@ export function loggedData(event: ReceivedEvent): unknown {
     const { record, by, ...request } = event.data as ReviewRequest;
     return request;
   }
+  if (event.name === "reported") return { head: (event.data as ReportedSources).head };
   if (event.name.startsWith("thread_")) return { commentId: (event.data as WorkThread).commentId };
   if (event.name !== "commented") return event.data;
   const { id, url } = event.data as WorkComment;
@@ -73,6 +75,22 @@ export function absorbChange(
   if (!stale) stopOutdatedReview(step);
 }
 
+function absorbReported(
+  step: WorkStep,
+  { head, sequence, sources }: ReportedSources,
+  moment: Moment,
+  settings: WindowSettings,
+): void {
+  const { state } = step;
+  const { record, reported } = state;
+  if (record?.head !== head || sequence <= (reported?.sequence ?? 0)) return;
+
+  state.reported = { head, sequence, sources };
+  const known = digestOf(sources) === digestOf(reported?.head === head ? reported.sources : {});
+  if (known || record.state !== "open") return;
+  offer(step, { name: "reported", fresh: false }, moment, record, settings);
+}
+
 export async function absorbEvents(step: WorkStep, events: AbsorbedEvent[]): Promise<void> {
   const settings = await loadWorkspace(step.db, step.item.workspaceId);
 
@@ -82,6 +100,8 @@ export async function absorbEvents(step: WorkStep, events: AbsorbedEvent[]): Pro
       absorbChange(step, event.name as WorkChangeName, event.data, event, settings);
     } else if (event.name === "requested") {
       takeRequest(step, event.data as ReviewRequest, event, settings);
+    } else if (event.name === "reported") {
+      absorbReported(step, event.data as ReportedSources, event, settings);
     } else if (event.name === "checks" && record?.head === (event.data as ChecksNews).commit) {
       offer(step, { name: "checks", fresh: false }, event, record, settings);
     }

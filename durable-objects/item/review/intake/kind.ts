@@ -74,6 +74,9 @@ export function workKind(parts: Record<string, WorkPart<unknown>>): ItemKind<Wor
         get record() {
           return step.state.record;
         },
+        get work() {
+          return step.state;
+        },
       }),
       commands,
       absorb: absorbEvents,

@@ -2,7 +2,7 @@ import { and, eq } from "drizzle-orm";
 import { type OccasionRow, occasions } from "../../../../adapters/forges/tables.ts";
 import type { OccasionName, OccasionReason, WorkRecord } from "../../../../core/forges/record.ts";
 import { offeredOf } from "../../../../core/forges/revision.ts";
-import type { Occasion } from "../../../../core/review/intake/state.ts";
+import { type Occasion, withReported } from "../../../../core/review/intake/state.ts";
 import { joinWindow, type WindowSettings } from "../../../../core/review/intake/window.ts";
 import type { WorkStep } from "./step.ts";
 
@@ -32,10 +32,15 @@ export function offer(
 ): void {
   const { state } = step;
   state.window = joinWindow(state.window, occasion, moment, settings);
-  if (!occasion.request?.silent) state.offered = offeredOf(record);
+  if (!occasion.request?.silent && occasion.name !== "reported") state.offered = offeredOf(record);
 
   const waiting = { status: "waiting", reason: "quiet_window" } as const;
-  store(step, moment, { ...waiting, name: occasion.name, record, recordGone: null });
+  store(step, moment, {
+    ...waiting,
+    name: occasion.name,
+    record: withReported(record, state),
+    recordGone: null,
+  });
 }
 
 export function withhold(

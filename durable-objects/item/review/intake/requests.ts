@@ -16,10 +16,11 @@ import {
   originOf,
   selectPractices,
 } from "../../../../core/review/intake/selection.ts";
-import type {
-  OpenReview,
-  RequestOutcome,
-  ReviewRequest,
+import {
+  type OpenReview,
+  type RequestOutcome,
+  type ReviewRequest,
+  withReported,
 } from "../../../../core/review/intake/state.ts";
 import type { WindowSettings } from "../../../../core/review/intake/window.ts";
 import { checkScope } from "../../../../core/review/practices/scope.ts";
@@ -43,7 +44,12 @@ export async function reachEdge(step: WorkStep): Promise<OccasionReason | null> 
   const origin = originOf(occasions);
   const named = occasions.flatMap(({ request }) => request?.practices ?? []);
   const { practices, scope } = await reviewPolicy(db, item.workspaceId, item.projectId, named);
-  const selection = selectPractices(practices, record, occasions, state.awaitingChecks);
+  const selection = selectPractices(
+    practices,
+    withReported(record, state),
+    occasions,
+    state.awaitingChecks,
+  );
   const decision = checkScope(scope, record, origin);
   state.window = null;
 

@@ -7,6 +7,8 @@ import type { HostStep, Part } from "../../platform/parts.ts";
 interface Work {
   /** The newest record. */
   readonly record: WorkRecord | null;
+  /** The item's own state, to read. */
+  readonly work: Readonly<WorkState>;
 }
 
 export type WorkStep = HostStep<WorkState, Work, WorkPart<unknown>>;

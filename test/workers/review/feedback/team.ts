@@ -68,7 +68,9 @@ export async function newTeam(
       const told = (await list("/events?limit=200")).filter(
         ({ name }) => name === "action_settled",
       );
-      const heard = told.length >= actions.filter(({ type }) => type !== "note_edit").length;
+      const heard =
+        told.length >=
+        actions.filter(({ type }) => !["note_edit", "check_run"].includes(type)).length;
       if (!heard) before = null;
       return heard && (actions.length === 0 || before === last);
     });

@@ -6,6 +6,7 @@ import {
   catalogue,
   catalogueVersion,
 } from "../../../../../core/review/practices/catalogue/catalogue.ts";
+import { ciFindings } from "../../../../../core/review/practices/catalogue/groups/ci-findings.ts";
 import { practiceKind } from "../../../../../core/review/practices/definition.ts";
 import { writtenDefinition } from "../../../../../core/review/practices/written.ts";
 import { codeExamples } from "./code-examples.ts";
@@ -25,9 +26,9 @@ async function run(practice, work) {
   return readAnswer(await script({ record: null, checkout: null, ...work }));
 }
 
-test("the catalogue has at least 36 valid, explained practices in thirteen groups", () => {
+test("the catalogue has at least 36 valid, explained practices in fourteen groups", () => {
   expect(practices.length).toBeGreaterThanOrEqual(36);
-  expect(new Set(practices.map(({ group }) => group)).size).toBe(13);
+  expect(new Set(practices.map(({ group }) => group)).size).toBe(14);
   for (const { version } of catalogue()) {
     expect(writtenDefinition.parse(version.definition)).toEqual(version.definition);
     expect(version.definition.guidance.length, version.practice).toBeGreaterThan(100);
@@ -53,7 +54,7 @@ test("those that need a model and start on fit one call, with none about issues 
 test("every scripted practice has examples, and every bundled script a practice", () => {
   const scripted = practices.filter(({ script }) => script);
   expect(scripted.map(({ practice }) => practice).sort()).toEqual(
-    [...Object.keys(examples), handsLeads].sort(),
+    [...Object.keys(examples), handsLeads, ...Object.keys(ciFindings)].sort(),
   );
   expect(new Set(scripted.map(({ script }) => script.bundled))).toEqual(
     new Set(bundledScripts.keys()),

@@ -1,0 +1,102 @@
+import { addressOf } from "../../../adapters/platform/items.ts";
+import { effectivePractices } from "../../../adapters/review/practices/practices.ts";
+import {
+  type ChecksNews,
+  type CommitSubscription,
+  commitAddress,
+} from "../../../core/forges/commit.ts";
+import { derivedId } from "../../../core/platform/digest.ts";
+import { minuteMs } from "../../../core/platform/time.ts";
+import type { Flagged } from "../../../core/review/examine/sources/findings.ts";
+import { findingsKinds } from "../../../core/review/examine/sources/sources.ts";
+import { type Gathered, gatherTask } from "../../../core/witness/findings.ts";
+import { untilAnswered } from "../platform/deadlines.ts";
+import type { PartStep, WorkPart } from "../review/intake/step.ts";
+
+interface FindingsState {
+  /** The head whose CI is followed. */
+  head: string | null;
+  /** Counts subscriptions and gatherings, whose letters and answers come in any order. */
+  sequence: number;
+  /** A gathering that has not been answered, and whether CI has moved since it was asked for. */
+  asked: { sequence: number; sends: number; outdated: boolean } | null;
+  dueAt: number | null;
+  /** As the heads before this one left it, and as this one does. */
+  flagged: Flagged[];
+  flaggedNow: Flagged[];
+}
+
+const ask = untilAnswered(gatherTask, { firstMs: 20_000, longestMs: 30 * minuteMs });
+const sendsAtMost = 20;
+
+/** Jobs end in bursts, and each gathering asks the forge for every run's artifacts. */
+const burstMs = 1000;
+
+async function follow(step: PartStep<FindingsState>): Promise<void> {
+  const { db, item, record } = step;
+  const head = item.kind === "pull_request" && record?.state === "open" && record.head;
+  if (!head || !item.projectId || head === step.state.head) return;
+
+  const { state } = step;
+  Object.assign(state, { head, asked: null, dueAt: null, flagged: state.flaggedNow });
+
+  const practices = await effectivePractices(db, item.workspaceId, item.projectId);
+  if (!practices.some(({ definition }) => findingsKinds.some((kind) => definition.reads[kind]))) {
+    state.head = null;
+    return;
+  }
+  const data: CommitSubscription = { subscriber: addressOf(item), round: ++state.sequence };
+  const id = derivedId("sub", item.id, state.sequence);
+  step.tell(commitAddress(item, head), { id, name: "ci_followed", data });
+}
+
+/** Follows the CI of a pull request's head, and has its proofs and SARIF read as they come. */
+export const findingsPart: WorkPart<FindingsState> = {
+  initial: () => ({
+    head: null,
+    sequence: 0,
+    asked: null,
+    dueAt: null,
+    flagged: [],
+    flaggedNow: [],
+  }),
+  commands: {},
+
+  async onEvent(step, { name, data }) {
+    if ("record" in Object(data)) return follow(step);
+    if (name !== "ci_moved" && name !== "reported") return;
+
+    const { state, now } = step;
+    if (name === "ci_moved" && (data as ChecksNews).commit === state.head) {
+      if (state.asked) state.asked.outdated = true;
+      else state.dueAt ??= now + burstMs;
+    } else if (name === "reported" && (data as Gathered).sequence === state.asked?.sequence) {
+      state.flaggedNow = (data as Gathered).flagged;
+      state.dueAt = state.asked.outdated ? now + burstMs : null;
+      state.asked = null;
+    }
+  },
+
+  // A request may be the first that is heard of a pull request.
+  async onSeal(step, { silent }) {
+    if (!silent) await follow(step);
+    return false;
+  },
+
+  dueAt: ({ dueAt }) => dueAt,
+
+  advance(step) {
+    const { item, record, state } = step;
+    const { head, flagged } = state;
+    state.asked ??= { sequence: ++state.sequence, sends: 0, outdated: false };
+    const { sequence, sends } = state.asked;
+    if (!head || record?.state !== "open" || sends >= sendsAtMost) {
+      Object.assign(state, { head: null, asked: null, dueAt: null });
+      return;
+    }
+
+    const payload = { item: addressOf(item), head, sequence, fork: record.fork, flagged };
+    const order = { sandbox: `findings/${item.id}`, key: `${sequence}`, payload };
+    state.dueAt = ask(step, order, state.asked.sends++);
+  },
+};

@@ -7,6 +7,7 @@ import forms from "./styles/forms.css";
 import layout from "./styles/layout.css";
 import parts from "./styles/parts.css";
 import tables from "./styles/tables.css";
+import touch from "./styles/touch.css";
 import work from "./styles/work.css";
 import { markShape } from "./ui/icons.tsx";
 
@@ -15,7 +16,7 @@ const icon = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path 
 export const assets = {
   "console.css": {
     type: "text/css; charset=utf-8",
-    text: [base, layout, parts, tables, forms, code, charts, work].join("\n"),
+    text: [base, layout, parts, tables, forms, code, charts, work, touch].join("\n"),
   },
   "console.js": { type: "text/javascript; charset=utf-8", text: script },
   "icon.svg": { type: "image/svg+xml", text: icon },

@@ -1,4 +1,5 @@
-// Every page works without this file. It adds passkeys, live updates, copying and printing.
+// Every page works without this file. It adds passkeys, live updates, copying and printing, and
+// keeps what is typed in one form while another is sent.
 
 let faultsLeft = 3;
 
@@ -62,25 +63,90 @@ addEventListener("click", async ({ target }) => {
   }
 });
 
-let typed = false;
-addEventListener("input", () => {
+/** The fields that a person has changed, and whether the page holds words that are not yet saved. */
+const changed = new Set();
+let typed = document.querySelector("#refusal") !== null;
+addEventListener("input", ({ target }) => {
+  changed.add(target);
   typed = true;
 });
+
+const ticks = ({ type }) => type === "checkbox" || type === "radio";
+const fieldKey = (field) =>
+  JSON.stringify([field.form.elements._form?.value, field.name, ticks(field) && field.value]);
+const formId = ({ form }) => form.elements._id?.value;
+
+// Sending one form draws the page again, so what was typed into the others is carried across.
+addEventListener("submit", ({ target: sent }) => {
+  const others = [...changed].filter(
+    ({ form, type }) => form && form !== sent && type !== "password",
+  );
+  const fields = others.map((field) => ({
+    key: fieldKey(field),
+    id: formId(field),
+    value: field.value,
+    checked: field.checked,
+    drawn: field.defaultValue,
+    version: field.form.elements.ifVersion?.value,
+  }));
+  sessionStorage.setItem("carried", JSON.stringify({ path: location.pathname, fields }));
+});
+
+function takeBack({ key, id, value, checked, drawn, version }) {
+  const alike = [...document.querySelectorAll("form [name]")].filter(
+    (one) => fieldKey(one) === key,
+  );
+  const field = alike.find((one) => formId(one) === id) ?? (!id && alike[0]);
+  if (!field) return;
+
+  if (version) field.form.elements.ifVersion.value = version;
+  if (ticks(field)) field.checked = checked;
+  else if (field.type === "textarea" && drawn && value.startsWith(drawn)) {
+    field.value = field.defaultValue + value.slice(drawn.length);
+  } else field.value = value;
+  field.closest("details")?.setAttribute("open", "");
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+const carried = JSON.parse(sessionStorage.getItem("carried"));
+sessionStorage.removeItem("carried");
+if (carried?.path === location.pathname) carried.fields.forEach(takeBack);
+
+/** What can be focused, by names that hold from one drawing to the next while counts change. */
+function controlsOf(view) {
+  const all = view.querySelectorAll("summary, a, button, input, textarea, select");
+  const alike = Map.groupBy(all, (one) => {
+    const words = one.name || one.getAttribute("href") || one.textContent;
+    return `${one.tagName} ${words.replaceAll(/\b\d+ \w+/g, "")}`;
+  });
+  return new Map([...alike].flatMap(([name, group]) => group.map((one, n) => [name + n, one])));
+}
+
+/** Puts the fresh drawing in place, with each fold and the focus as the person left them. */
+function redraw(view, fresh) {
+  const [before, after, focused] = [controlsOf(view), controlsOf(fresh), document.activeElement];
+  view.replaceWith(fresh);
+  for (const [name, control] of before) {
+    const twin = after.get(name);
+    if (twin?.tagName === "SUMMARY") twin.parentElement.open = control.parentElement.open;
+    if (control === focused) twin?.focus({ preventScroll: true });
+  }
+}
 
 const firstPauseMs = 1000;
 const longestPauseMs = 15_000;
 
 /** While a page marks itself as live, it is drawn again, unless the person is in the middle of it. */
 async function refresh(pauseMs) {
-  const main = document.querySelector("main");
-  if (!main.querySelector("[data-live]")) return;
+  const view = document.querySelector("#view");
+  if (!view.querySelector("[data-live]")) return;
 
   const inUse = () =>
-    typed || main.querySelector(":focus, details[open]:not(.shown)") || !getSelection().isCollapsed;
+    typed || view.querySelector("select:focus, :popover-open") || !getSelection().isCollapsed;
   if (!document.hidden && !inUse()) {
     const response = await fetch(location.href).catch(() => null);
     const fresh = response?.ok && !response.redirected && (await parsePage(response));
-    if (fresh && !inUse()) main.querySelector("#view").replaceWith(fresh.querySelector("#view"));
+    if (fresh && !inUse()) redraw(view, fresh.querySelector("#view"));
   }
   setTimeout(refresh, pauseMs, Math.min(pauseMs * 1.5, longestPauseMs));
 }

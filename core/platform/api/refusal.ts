@@ -40,6 +40,27 @@ export function isRefusal(value: unknown): value is Refusal {
   return typeof value === "object" && value !== null && "refused" in value && "facts" in value;
 }
 
+/** One entry of a refusal's `errors`. The rule lets a form say it again, in its own unit. */
+export interface FieldError {
+  field: string;
+  message: string;
+  rule?: string;
+  /** What the rule measures or expects, such as `string` or `url`. */
+  of?: string;
+  limit?: number;
+  inclusive?: boolean;
+}
+
+function ruleOf(issue: z.core.$ZodIssue): Partial<FieldError> {
+  const rule = issue.code;
+  if (rule === "too_big" || rule === "too_small") {
+    const limit = Number(rule === "too_big" ? issue.maximum : issue.minimum);
+    return { rule, of: issue.origin, limit, inclusive: issue.inclusive ?? true };
+  }
+  if (rule === "invalid_type") return { rule, of: issue.expected };
+  return rule === "invalid_format" ? { rule, of: issue.format } : { rule };
+}
+
 const fieldsNamedAtMost = 10;
 
 /** Checks input against its shape, and names each field that is wrong. */
@@ -54,6 +75,7 @@ export function parseInput<Value>(
   const errors = parsed.error.issues.slice(0, fieldsNamedAtMost).map((issue) => ({
     field: issue.path.join(".") || whole,
     message: issue.message,
+    ...ruleOf(issue),
   }));
   const detail = errors.map(({ field, message }) => `${field}: ${message}`).join("; ");
   return refuse("invalid", "invalid_request", detail, { errors });

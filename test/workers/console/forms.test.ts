@@ -2,7 +2,7 @@ import { expect, inject, test } from "vitest";
 import { consoleLimits } from "../../../core/platform/limits.ts";
 import { newBoard } from "../ledger/board.ts";
 import { enrol, optionsFrom } from "../workspaces/authenticator.ts";
-import { fillIn, formsIn, refusalIn } from "./html.ts";
+import { fillIn, formNamed, formsIn, refusalIn, textOf } from "./html.ts";
 import { signedIn } from "./visitor.ts";
 
 async function atConsole() {
@@ -29,20 +29,51 @@ test("a form that is sent twice takes effect once", async () => {
   expect((await api.get("/requirements")).data).toHaveLength(1);
 });
 
-test("a refused form comes back with its cause and what was typed, but no secret", async () => {
+test("a refused form keeps a typed key for the retry, and no page holds it", async () => {
+  const { api, browser, base } = await atConsole();
+  const path = `${base}/models`;
+  const typed = { slug: "Not A Slug", model: "m", baseUrl: api.server.url, apiKey: "sk-typed" };
+  const first = await fillIn(browser, path, "create", typed);
+  expect(refusalIn(first.text)).toMatch(/^Your name for it: Use up to 63/);
+
+  const retry = ({ text }, changes) =>
+    browser.post(path, "create", { ...formNamed(text, "create").fields, ...changes });
+  const second = await retry(first, { slug: "Still Not" });
+  expect(first.text + second.text).not.toContain("sk-typed");
+
+  const [sealed] = formNamed(second.text, "create").fields.apiKey;
+  const edited = await retry(second, { slug: "main", apiKey: sealed.slice(0, -8) });
+  expect(refusalIn(edited.text)).toBe("API key: Clear it, and type it again whole.");
+
+  expect((await retry(second, { slug: "main" })).status).toBe(303);
+  await api.post("/models", { ...typed, slug: "twin", protocol: "openai" });
+  // Two models share a pool only if they have one address and one key.
+  expect((await api.get("/pools")).data).toHaveLength(1);
+});
+
+test("a limit is told beside its field, in the field's label and unit", async () => {
   const { browser, base } = await atConsole();
-  const typed = {
-    slug: "Not A Slug",
-    model: "m",
-    baseUrl: "https://example.com",
-    apiKey: "sk-typed",
-  };
-  const { status, text } = await fillIn(browser, `${base}/models`, "create", typed);
-  expect([status, refusalIn(text)]).toEqual([400, expect.stringContaining("slug: use up to 63")]);
-  expect(formsIn(text).find(({ name }) => name === "create").fields).toMatchObject({
-    slug: ["Not A Slug"],
-    apiKey: [""],
-  });
+  const ask = { title: "T", objective: "O" };
+  for (const [path, typed, told] of [
+    [
+      "/tokens",
+      { name: "T", expiresInSeconds: "9999" },
+      "Days until it expires: Use at most 3,650.",
+    ],
+    ["/tokens", { name: "T", expiresInSeconds: "0" }, "Days until it expires: Use more than 0."],
+    ["/tokens", { name: " " }, "Name: Fill this in."],
+    ["/requirements/new", { ...ask, "check.3": "a test" }, "Criterion 4: Fill this in."],
+    ["/requirements/new", { ...ask, priority: "1.5" }, "Priority: Use a whole number."],
+    [
+      "/requirements/new",
+      { ...ask, dependencies: "REQ-9" },
+      'Depends on: This project has no requirement "REQ-9".',
+    ],
+  ]) {
+    const { text } = await fillIn(browser, base + path, "create", typed);
+    expect.soft(refusalIn(text)).toBe(told);
+    expect.soft(textOf(formNamed(text, "create").html)).toContain(told.split(": ")[1]);
+  }
 });
 
 test("saving an ask or a practice untouched changes nothing", async () => {

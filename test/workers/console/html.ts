@@ -1,7 +1,9 @@
 const entities = { amp: "&", lt: "<", gt: ">", quot: '"', "#39": "'" };
 const decoded = (text) => text.replaceAll(/&(amp|lt|gt|quot|#39);/g, (_, name) => entities[name]);
 
-function attributesOf(tag) {
+export const textOf = (html) => decoded(html.replaceAll(/<[^<>]*>/g, "")).trim();
+
+export function attributesOf(tag) {
   const pairs = [...tag.matchAll(/([\w-]+)="([^"]*)"/g)];
   return Object.fromEntries(pairs.map(([, name, value]) => [name, decoded(value)]));
 }
@@ -27,17 +29,19 @@ export function formsIn(html) {
       add(attributesOf(tag).name, (options.find((one) => "selected" in one) ?? options[0]).value);
     }
     const { _form, ...rest } = fields;
-    return { name: _form[0], fields: rest };
+    return { name: _form[0], fields: rest, html: form };
   });
 }
 
+export const formNamed = (html, name) => formsIn(html).find((form) => form.name === name);
+
 export function refusalIn(html) {
-  return decoded(/<p id="refusal"[^>]*>(.*?)<\/p>/s.exec(html)?.[1] ?? "");
+  return textOf(/<p id="refusal"[^>]*>(.*?)<\/p>/s.exec(html)?.[1] ?? "");
 }
 
 /** Opens a page, and sends one of its forms with some fields changed. */
 export async function fillIn(browser, path, name, changes = {}) {
-  const form = formsIn((await browser.get(path)).text).find((one) => one.name === name);
+  const form = formNamed((await browser.get(path)).text, name);
   if (!form) throw new Error(`${path} shows no form "${name}"`);
   const send = () => browser.post(path, name, { ...form.fields, ...changes });
   return { ...(await send()), again: send };

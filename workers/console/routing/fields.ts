@@ -37,6 +37,10 @@ export async function orNull<Value>(work: Promise<Value>): Promise<Value | null>
 /** A posted form, read into the values that operations take. They do the checking. */
 export class Fields {
   readonly #posted: URLSearchParams;
+  /** The size of the unit that each number was read in, so that a limit can be told in it. */
+  readonly units = new Map<string, number>();
+  /** The field behind a path of the request, where the path does not end in the field's name. */
+  readonly sentAs = new Map<string, string>();
 
   constructor(posted: URLSearchParams) {
     this.#posted = posted;
@@ -53,9 +57,14 @@ export class Fields {
 
   /** The number in the field, times the size of the unit that the field is in. */
   number(name: string, unit?: number): number | undefined {
+    if (unit) this.units.set(name, unit);
     const text = this.optional(name);
     if (text === undefined) return undefined;
     return unit ? Math.round(Number(text) * unit) : Number(text);
+  }
+
+  replace(name: string, text: string): void {
+    this.#posted.set(name, text);
   }
 
   flag(name: string): boolean {

@@ -2,7 +2,9 @@ import type { Refusal } from "../../../core/platform/api/refusal.ts";
 import { httpStatus } from "../../platform/problem.ts";
 import { type Drawing, DrawingContext } from "../ui/drawing.ts";
 import { Layout } from "../ui/layout.tsx";
+import { refusalInWords } from "../ui/problems.ts";
 import type { View } from "./page.ts";
+import { sealSecrets } from "./secrets.ts";
 
 function headersFor({ postsTo = "" }: Drawing, secure: boolean): Record<string, string> {
   const policy = [
@@ -28,11 +30,19 @@ function headersFor({ postsTo = "" }: Drawing, secure: boolean): Record<string, 
 
 export async function respond(view: View, drawing: Drawing, refusal?: Refusal): Promise<Response> {
   const { http, origin } = drawing.context;
-  const document = await (
-    <DrawingContext.Provider value={drawing}>
-      <Layout view={view} />
-    </DrawingContext.Provider>
-  ).toString();
+  const drawn = () =>
+    (
+      <DrawingContext.Provider value={drawing}>
+        <Layout view={view} />
+      </DrawingContext.Provider>
+    ).toString();
+
+  // Only drawing a refused form tells which fields it has, and so where each problem belongs.
+  if (drawing.failure) {
+    await drawn();
+    await sealSecrets(drawing.context, drawing.failure);
+  }
+  const document = await drawn();
 
   const status = refusal ? httpStatus[refusal.refused] : 200;
   const headers = headersFor(drawing, origin.startsWith("https:"));
@@ -50,7 +60,7 @@ export function respondRefused(refusal: Refusal, drawing: Drawing): Promise<Resp
   const home = "base" in drawing.context ? drawing.context.base : "/";
   const view = {
     title: headings[refusal.refused] ?? "That did not work",
-    lead: refusal.detail,
+    lead: !drawing.failure && refusalInWords(refusal),
     body: (
       <p>
         <a class="button" href={home}>

@@ -23,6 +23,7 @@ import {
   type Submission,
 } from "./page.ts";
 import { respond, respondRefused } from "./respond.tsx";
+import { openSecrets } from "./secrets.ts";
 
 async function openContext(site: Site, http: Context): Promise<OpenContext> {
   const visit = { ...visitOf(http.env, http.req.raw), http };
@@ -114,8 +115,9 @@ async function draw<Held extends OpenContext, Access>(
 ): Promise<Response> {
   const view = await attempt(declared.render(drawing.context));
   const failed = extra.failure?.refusal;
-  if (isRefusal(view)) return respondRefused(failed ?? view, drawing);
-  if (view instanceof Response) return failed ? respondRefused(failed, drawing) : view;
+  const refused = { ...drawing, failure: extra.failure };
+  if (isRefusal(view)) return respondRefused(failed ?? view, refused);
+  if (view instanceof Response) return failed ? respondRefused(failed, refused) : view;
 
   const notice = extra.notice ?? takeNotice(drawing.context);
   return respond(view, { ...drawing, ...extra, notice }, failed);
@@ -128,6 +130,7 @@ async function submit<Held extends OpenContext, Access>(
 ): Promise<Done | Response> {
   const form = must((Object.hasOwn(forms, name) && forms[name]) || notFound("form", name));
   const context = must(admit(form.access, submission.fields.text("_key")));
+  must(await openSecrets(context, submission.fields));
   return form.submit({ ...context, ...submission });
 }
 
@@ -145,7 +148,9 @@ async function serve<Held extends OpenContext, Access>(
 
   const done = await attempt(submit(serving, form, { fields, id }));
   if (done instanceof Response) return done;
-  if (isRefusal(done)) return draw(serving, { failure: { form, id, fields, refusal: done } });
+  if (isRefusal(done)) {
+    return draw(serving, { failure: { form, id, fields, refusal: done, drawn: new Map() } });
+  }
   if (done.reveal) return draw(serving, done);
 
   if (done.notice) leaveNotice(context, done.notice);

@@ -1,5 +1,6 @@
 import { type Child, createContext, type PropsWithChildren, useContext } from "hono/jsx";
 import { type Failure, useDrawing } from "./drawing.ts";
+import { wasOvertaken } from "./problems.ts";
 
 const FailureContext = createContext<Failure | undefined>(undefined);
 
@@ -18,6 +19,8 @@ interface FormProps {
   /** Folds the form away behind these words. */
   summary?: Child;
   values?: Record<string, string>;
+  /** The version of what it edits, which it posts as `ifVersion`. */
+  version?: string | number;
   /** The page's form that gives the options of a passkey prompt, which then comes before posting. */
   passkey?: string;
 }
@@ -38,10 +41,13 @@ export function Form(props: PropsWithChildren<FormProps>) {
   const { failure } = useDrawing();
   const own = failure?.form === name && failure.id === id ? failure : undefined;
   const identity = { _form: name, _id: id, _key: crypto.randomUUID() };
+  // Until its writer has been told of a newer version, a form goes on naming the one they read.
+  const version = own && !wasOvertaken(own) ? own.fields.text("ifVersion") : props.version;
 
   const form = (
     <form method="post" class="stack tight" data-passkey={passkey}>
       <Hidden values={{ ...identity, ...values, ...(passkey && { passkey: "" }) }} />
+      {props.version !== undefined && <Hidden values={{ ifVersion: String(version) }} />}
       <FailureContext.Provider value={own}>{children}</FailureContext.Provider>
       {submit && (
         <div class="row">

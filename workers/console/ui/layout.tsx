@@ -1,8 +1,10 @@
 import type { Child } from "hono/jsx";
 import { assetUrl } from "../assets.ts";
 import type { PageContext, View } from "../routing/page.ts";
-import { useDrawing } from "./drawing.ts";
+import { type Failure, useDrawing } from "./drawing.ts";
 import { Icon, Mark, Strokes } from "./icons.tsx";
+import { Copyable } from "./parts.tsx";
+import { problemsOf, wasOvertaken } from "./problems.ts";
 
 function Navigation({ context, current }: { context: PageContext; current?: string }) {
   const { base, workspace, caller } = context;
@@ -79,15 +81,40 @@ function Heading({ view: { title, lead, crumbs, actions, tabs } }: { view: View 
   );
 }
 
+function Refused({ failure }: { failure: Failure }) {
+  const { fields, drawn } = failure;
+  const orphaned = fields
+    .all("_worded")
+    .filter((name) => !drawn.has(name) && fields.optional(name));
+  return (
+    <>
+      <p id="refusal" class="note bad" role="alert">
+        {problemsOf(failure).map(({ name, text }) => (
+          <span>
+            {name && [drawn.get(name)?.label, ": "]}
+            {text}{" "}
+          </span>
+        ))}
+        {wasOvertaken(failure) &&
+          "Your words are kept below, with what is saved now beside them. Save again to replace it."}
+      </p>
+      {orphaned.length > 0 && (
+        <div class="stack tight">
+          <p>Nothing was recorded. These are the words that you typed:</p>
+          {orphaned.map((name) => (
+            <Copyable text={fields.text(name)} />
+          ))}
+        </div>
+      )}
+    </>
+  );
+}
+
 function Messages() {
   const { notice, failure, reveal } = useDrawing();
   return (
     <>
-      {failure && (
-        <p id="refusal" class="note bad" role="alert">
-          {failure.refusal.detail}
-        </p>
-      )}
+      {failure && <Refused failure={failure} />}
       {notice && (
         <p class="note good" role="status">
           {notice}

@@ -126,7 +126,7 @@ export function Copyable({ text }: { text: string }) {
 
 export function Fold(props: PropsWithChildren<{ summary: Child; open?: boolean }>) {
   return (
-    <details class={props.open ? "fold shown" : "fold"} open={props.open}>
+    <details class="fold" open={props.open}>
       <summary>{props.summary}</summary>
       <div class="stack tight">{props.children}</div>
     </details>

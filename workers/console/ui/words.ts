@@ -1,11 +1,18 @@
 import { daySeconds } from "../../../core/platform/time.ts";
 import { duration, figure, plural } from "../../../core/platform/wording.ts";
 
-/** An enum value as people read it: `in_progress` becomes "In progress". */
+/** An enum value or a field's name as people read it: `in_progress` becomes "In progress". */
 export function sentence(value: string): string {
-  const spaced = value.replaceAll(/[_.-]/g, " ");
-  const words = spaced.replaceAll(/\b(api|ci|ok|sql|tls)\b/g, (word) => word.toUpperCase());
+  const spaced = value
+    .replaceAll(/[_.-]/g, " ")
+    .replaceAll(/(?<=[a-z])[A-Z](?=[a-z])/g, (letter) => ` ${letter.toLowerCase()}`);
+  const words = spaced.replaceAll(/\b(api|ci|ok|sql|tls|url)\b/g, (word) => word.toUpperCase());
   return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** Whether the text is one of Assay's own ids, which mean nothing to a person. */
+export function isId(text: string): boolean {
+  return /^[a-z]{2,4}_[0-9a-z]{20,40}$/i.test(text);
 }
 
 export function compact(value: number): string {

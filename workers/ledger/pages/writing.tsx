@@ -144,7 +144,12 @@ function criteriaFrom(fields: Fields): object[] {
   const criteria = [];
   for (let index = 0; fields.flag(`text.${index}`); index++) {
     const [text, check] = [fields.optional(`text.${index}`), fields.optional(`check.${index}`)];
-    if (text || check) criteria.push({ text: text ?? "", check });
+    if (!text && !check) continue;
+
+    for (const part of ["text", "check"]) {
+      fields.sentAs.set(`criteria.${criteria.length}.${part}`, `${part}.${index}`);
+    }
+    criteria.push({ text: text ?? "", check });
   }
   return criteria;
 }

@@ -7,10 +7,15 @@ import { Form } from "../../../console/ui/form.tsx";
 import { Check, Choices, Select, TextArea } from "../../../console/ui/inputs.tsx";
 import { Copyable, Live, Note } from "../../../console/ui/parts.tsx";
 
-/** The refused post of either of a judge's forms. */
+const noteLabel = "What you tried, and what you saw";
+
+/** The refused post of either of a judge's forms, whose words are then shown from here. */
 function useRefusedPost(): Failure | undefined {
   const { failure } = useDrawing();
-  return failure?.form === "judge" || failure?.form === "look" ? failure : undefined;
+  if (failure?.form !== "judge" && failure?.form !== "look") return undefined;
+
+  failure.drawn.set("reason", { label: "Reason" }).set("note", { label: noteLabel });
+  return failure;
 }
 
 function typedIn({ fields }: Failure): { reason: string; note: string } {
@@ -96,12 +101,7 @@ export function Judging({ of: door }: { of: DoorView }) {
         submit="Record"
         look="plain"
       >
-        <TextArea
-          name="note"
-          label="What you tried, and what you saw"
-          value={typed.note}
-          required
-        />
+        <TextArea name="note" label={noteLabel} value={typed.note} required />
         <Select name="result" label="Result" choices={["noted", "passed", "failed"]} />
       </Form>
     </>

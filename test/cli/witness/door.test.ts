@@ -36,12 +36,14 @@ test("a verdict is on the door that the person was shown, and on no later one", 
 });
 
 test("a program names its door, and a release is named by its requirement", async () => {
-  const { run, atDoor, read } = await judging();
+  const { api, run, atDoor, read } = await judging();
   const [first, second] = [await atDoor(), await atDoor()];
   expect((await run(["door"])).stdout).toMatch(/shop +REQ-1 +0 of 1.*\nshop +REQ-2/);
 
-  await run(["refuse", "REQ-1", "Not so.", "--door", first.door.digest]);
-  expect(await read(first.requirement)).toMatchObject({ state: "failed", refusal: "Not so." });
+  await run(["refuse", "REQ-1", "Not so.", "--door", first.door.digest, "--retry"]);
+  expect(await read(first.requirement)).toMatchObject({ state: "approved" });
+  expect((await api.get("/requirements/REQ-1/packet")).prompt).toContain("Not so.");
+  await api.post("/requirements/REQ-1/withdraw", { reason: "No longer wanted." });
   expect((await run(["door", "REQ-1", "--wait"])).exitCode).toBe(1);
 
   const { stdout } = await run(["accept", "REQ-2", "So.", "--door", second.door.digest, "--json"]);

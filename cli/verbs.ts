@@ -42,6 +42,7 @@ const groups: Record<string, Group> = {
   doctor: async () => (await import("./operations/doctor.ts")).doctorVerbs,
   eval: async () => (await import("./review/practices/eval.ts")).evalVerbs,
   init: async () => (await import("./operations/init/verbs.ts")).initVerbs,
+  "mcp stop-hook": async () => (await import("./operations/agents/verbs.ts")).agentsVerbs,
   models: async () => (await import("./models/verbs.ts")).modelsVerbs,
   pools: async () => (await import("./models/pool.ts")).poolVerbs,
   practices: async () => (await import("./review/practices/verbs.ts")).practicesVerbs,
@@ -64,7 +65,7 @@ export const jobs: Record<string, string> = {
   "Review a team's work": "feedback practices scan sarif eval",
   "Set up": "demo serve login logout connect models members tokens notices doctor deploy",
   "Evidence and records": "constats verify report attempt ledger",
-  "For an agent at work": "claim checkpoint finish",
+  "For an agent at work": "claim checkpoint finish stop-hook",
   "Look after a server": "usage budget pools backup restore workspace admin-token api",
 };
 

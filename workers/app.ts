@@ -4,12 +4,13 @@ import type { Env } from "../adapters/platform/bindings.ts";
 import { openDatabase } from "../adapters/platform/database.ts";
 import { logFailure } from "../adapters/platform/log.ts";
 import { probeDatabase } from "../adapters/platform/workspaces.ts";
-import { refuse } from "../core/platform/api/refusal.ts";
+import { isRefusal, refuse } from "../core/platform/api/refusal.ts";
 import { mountConsole } from "./console/mount.ts";
 import type { Subject } from "./console/subject.ts";
 import { discardUnread } from "./platform/body.ts";
+import { tokenScope, visitOf } from "./platform/callers.ts";
 import { type OpenApiDocument, openApiDocument } from "./platform/openapi.ts";
-import { type App, fullPath, routesOf } from "./platform/operation.ts";
+import { type App, fullPath, isWorkspaceOperation, routesOf } from "./platform/operation.ts";
 import { problemResponse } from "./platform/problem.ts";
 import { serveOperation } from "./platform/serve.ts";
 import { sections } from "./subjects.ts";
@@ -52,6 +53,14 @@ export function createApp(subjects: Subject[]): App {
       serveOperation(declared, context.env, context.req.raw, context.req.param()),
     );
   }
+  app.all("/v1/workspaces/:workspace/mcp", async ({ env, req }) => {
+    const scope = await tokenScope(visitOf(env, req.raw), req.param("workspace"), req.raw);
+    if (isRefusal(scope)) return problemResponse(scope);
+
+    // The SDK builds its schemas as it loads, which no other request should wait for.
+    const { serveMcp } = await import("./operations/mcp/serve.ts");
+    return serveMcp(operations.filter(isWorkspaceOperation), scope, req.raw);
+  });
   for (const subject of subjects) subject.mount?.(app);
   mountConsole(app, subjects, { sections, seatsOf });
 

@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../support/cli.ts";
+import { overStandardInput } from "../support/mcp.ts";
 import { copyOfCheckout, packed, repositoryWithConflict, run } from "./outside.ts";
 
 const limitKb = 60_000_000 / 1024;
@@ -40,6 +41,10 @@ test.each([
     writeFileSync(join(work, "junit.xml"), '<testsuite><testcase name="adds"/></testsuite>');
     const inspected = await assay("report", "inspect", "junit.xml", "--json");
     expect(JSON.parse(inspected.stdout).tests).toMatchObject([{ name: "adds", status: "passed" }]);
+
+    const { names, call } = await overStandardInput(work, {}, undefined, command);
+    expect(await names()).toEqual(["review", "prove"]);
+    expect((await call("review", { commits: "HEAD" })).text).toContain("cart.js:1");
 
     for (const verb of ["serve", "demo", "deploy"]) {
       expect(await assay(verb)).toMatchObject({

@@ -15,13 +15,15 @@ export function scratchFolder() {
   return mkdtempSync(join(scratch, "f"));
 }
 
+export const loginVariables = ({ base, token }) => ({
+  ASSAY_URL: new URL(base).origin,
+  ASSAY_WORKSPACE: base.split("/").at(-1),
+  ASSAY_TOKEN: token,
+});
+
 /** Runs the real `assay` command, signed in as `api` if given. It never rejects on an exit code. */
 export function assay(args, { api, env = {}, ...options } = {}) {
-  const login = api && {
-    ASSAY_URL: new URL(api.base).origin,
-    ASSAY_WORKSPACE: api.base.split("/").at(-1),
-    ASSAY_TOKEN: api.token,
-  };
+  const login = api && loginVariables(api);
   return execa(process.execPath, [launcher, ...args], {
     reject: false,
     env: { XDG_CONFIG_HOME: scratchFolder(), INIT_CWD: "", ...login, ...env },

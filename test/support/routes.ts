@@ -8,6 +8,7 @@ export async function routesOf({ url }) {
   return Object.entries(paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, declared]) => ({
       name: `${method.toUpperCase()} ${path.replace(workspacePrefix, "W")}`,
+      operationId: declared.operationId,
       method: method.toUpperCase(),
       path,
       access: declared["x-access"],

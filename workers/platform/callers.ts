@@ -56,8 +56,14 @@ export async function tokenScope(
   request: Request,
 ): Promise<Scope | Refusal> {
   const secret = bearerToken(request);
-  if (!secret) return noToken;
+  return secret ? scopeOfToken(visit, slug, secret) : noToken;
+}
 
+export async function scopeOfToken(
+  visit: Visit,
+  slug: string,
+  secret: string,
+): Promise<Scope | Refusal> {
   const hash = sha256(secret);
   if (hash === visit.env.ASSAY_ADMIN_TOKEN_HASH) {
     return personScope(visit, slug, operatorPersonId, "token");

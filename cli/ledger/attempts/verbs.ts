@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { appendFileSync } from "node:fs";
 import type { Command } from "commander";
 import type { Claim } from "../../../core/ledger/attempts/attempt.ts";
 import type { AttemptProgress, Lease } from "../../../core/ledger/attempts/reports.ts";
@@ -20,6 +19,7 @@ import {
 import { CliError, printable, shellWords, wholeNumber } from "../../platform/terminal.ts";
 import { readText } from "../requirements/files.ts";
 import { qualified, requirementCommand } from "../requirements/requirement.ts";
+import { noteClaims } from "./claims.ts";
 import { proofOfWork } from "./proof.ts";
 
 interface ReportOptions extends ClientOptions {
@@ -101,10 +101,8 @@ async function finish(
   const file = process.env.ASSAY_CLAIMS_FILE;
   if (!file) return report("finish", { claims, head, pullRequest }, options);
 
-  appendFileSync(file, claims.map((claim) => `${JSON.stringify(claim)}\n`).join(""));
-  show(options, { claims }, () => [
-    "Noted. When you exit, the runner pushes the work and finishes.",
-  ]);
+  const noted = noteClaims(file, claims);
+  show(options, { claims }, () => [noted]);
 }
 
 async function claim(options: ProjectOptions & { lease?: number }): Promise<void> {

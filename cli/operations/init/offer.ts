@@ -7,8 +7,14 @@ export interface InitOptions {
 }
 
 export interface Proposal {
-  /** By their paths from the top of the repository. None that exists is touched. */
-  files: { path: string; text: string; executable?: boolean }[];
+  /** By their paths from the top of the repository. One that exists is touched only by its `merge`. */
+  files: {
+    path: string;
+    text: string;
+    executable?: boolean;
+    /** Adds to what the file holds, and keeps all of that. It throws if it cannot. */
+    merge?(existing: string): string;
+  }[];
   /** What a person has still to do, given the files that were there already. */
   steps(existing: string[]): string[];
 }

@@ -46,6 +46,7 @@ export class ApiError extends CliError {
 interface SendOptions {
   idempotencyKey?: string;
   contentType?: string;
+  accept?: string;
   signal?: AbortSignal;
 }
 
@@ -71,10 +72,11 @@ export class ApiClient {
     options: SendOptions = {},
   ): Promise<Buffer> {
     const { server, token } = this.login;
-    const { contentType = "application/json", idempotencyKey, signal } = options;
+    const { contentType = "application/json", accept, idempotencyKey, signal } = options;
     const headers = {
       authorization: `Bearer ${token}`,
       ...(body !== undefined && { "content-type": contentType }),
+      ...(accept && { accept }),
       ...(idempotencyKey && { "idempotency-key": idempotencyKey }),
     };
 

@@ -39,6 +39,10 @@ function storedLogin(): Partial<Login> {
   }
 }
 
+export function hasToken(): boolean {
+  return Boolean(process.env.ASSAY_TOKEN || storedLogin().token);
+}
+
 export function serverAddress(text: string): string {
   if (!/^https?:\/\//.test(text) || !URL.canParse(text)) {
     throw new CliError(`"${text}" is not a server address, such as https://assay.example.com.`);

@@ -39,12 +39,12 @@ const homeSecrets = words(`
 const toolchainFolders = words(`
   JAVA_HOME MAVEN_HOME GOROOT RUSTUP_HOME PYENV_ROOT NVM_DIR VOLTA_HOME ASDF_DATA_DIR VIRTUAL_ENV
   RUNNER_TOOL_CACHE`);
-const passed = new Set([
+export const passedNames = [
   ...toolchainFolders,
   ...words(`
     PATH USER LOGNAME SHELL TERM TZ LANG CARGO_HOME RUSTUP_TOOLCHAIN GOPATH GOMODCACHE GOCACHE
     GOFLAGS GOTOOLCHAIN PYENV_VERSION`),
-]);
+];
 
 const programs = words("node python3 python go cargo java mvn git npm pnpm yarn uv claude codex");
 /** Never the whole folder above a `bin`, which may be another project or the home folder. */
@@ -151,7 +151,7 @@ export function machineRules(home: string): Rule[] {
 /** What a shell and the toolchains need. None is a credential. */
 export function machineEnvironment(): Record<string, string> {
   const set = Object.entries(process.env).filter(
-    ([name]) => passed.has(name) || name.startsWith("LC_"),
+    ([name]) => passedNames.includes(name) || name.startsWith("LC_"),
   );
   return Object.fromEntries(set) as Record<string, string>;
 }

@@ -273,6 +273,21 @@ export async function readCommits(repository: string, range: string): Promise<Lo
   return { folder, ...words, author: last.author, base, head, diff, commits };
 }
 
+/** The commits since `base`, and what `head`, a tree, adds to them. */
+export async function readWork(
+  folder: string,
+  { name, base, head, commit }: Record<"name" | "base" | "head" | "commit", string>,
+): Promise<LocalChange> {
+  const commits = commit === base ? [] : await commitsOf(folder, `${base}..${commit}`);
+  const words = {
+    name,
+    title: subjectsOf(commits) || "Uncommitted changes",
+    body: commits.map(({ message }) => message).join("\n\n"),
+    author: commits.at(-1)?.author ?? null,
+  };
+  return { folder, ...words, base, head, diff: await diffOf(folder, base, head), commits };
+}
+
 export interface ChangeOptions {
   repo?: string;
   staged?: boolean;

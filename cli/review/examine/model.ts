@@ -19,6 +19,8 @@ const known = [
   "EFFORT",
 ];
 
+export const modelVariables = known.map((name) => usualPrefix + name);
+
 export const reproducingNeedsModel =
   "--reproduce needs a model. Set ASSAY_MODEL_BASE_URL and ASSAY_MODEL_NAME.";
 

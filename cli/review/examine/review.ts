@@ -1,6 +1,7 @@
+import { join } from "node:path";
 import type { Severity } from "../../../core/review/examine/observation.ts";
-import { printable, printJson } from "../../platform/terminal.ts";
-import { type ChangeOptions, readChange } from "./change.ts";
+import { CliError, printable, printJson } from "../../platform/terminal.ts";
+import { type ChangeOptions, readChange, readWork } from "./change.ts";
 import type { ExamineOptions, LocalReview } from "./local.ts";
 import { exitCodeOf, problemsOf, reportText } from "./report.ts";
 
@@ -22,6 +23,7 @@ export interface ReviewOptions extends ChangeOptions {
   format: "text" | "json" | "sarif";
   failOn: Severity;
   ignore?: string[];
+  work?: boolean;
   fix?: boolean;
   summary?: boolean;
 }
@@ -31,11 +33,24 @@ export async function review(range: string | undefined, options: ReviewOptions):
   if (model)
     console.error(`Reviewing with ${printable(model)}. This takes as long as its answers do.`);
 
-  const { change, heading, report, sarif } = await reviewRepository(
-    options.repo ?? ".",
-    range,
-    options,
-  );
+  const { repo = "." } = options;
+  if (!options.work) return print(await reviewRepository(repo, range, options), options);
+  if (range !== undefined) throw new CliError("Give commits or --work, not both.");
+
+  const { withChange } = await import("../../proof/change.ts");
+  const { reviewChange } = await import("./local.ts");
+  // A signal may simply end the process: the scratch folder is swept after it.
+  await withChange({ repo, signal: new AbortController().signal }, async (work) => {
+    // Uncommitted work is stored in the scratch folder, so that none of it enters the repository.
+    process.env.GIT_ALTERNATE_OBJECT_DIRECTORIES = join(work.scratch.folder, "objects");
+    await print(await reviewChange(await readWork(work.scratch.checkout, work), options), options);
+  });
+}
+
+async function print(
+  { change, heading, report, sarif }: LocalReview,
+  options: ReviewOptions,
+): Promise<void> {
   const summariser = options.summary ? await import("./summary.ts") : undefined;
   const summary = await summariser?.summarise(change, options);
   const fixer = options.fix ? await import("./fix.ts") : undefined;

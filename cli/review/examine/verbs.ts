@@ -12,6 +12,11 @@ export function reviewVerbs(program: Command): void {
     )
     .option("--repo <folder>", "the repository", ".")
     .option("--staged", "review what is staged instead")
+    .addOption(
+      new Option("--work", "review the work since the default branch, committed or not").conflicts(
+        "staged",
+      ),
+    )
     .option("--summary", "also say what the change does")
     .option("--fix", "apply the fixes that problems carry to the working tree")
     .addOption(

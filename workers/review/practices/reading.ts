@@ -70,7 +70,7 @@ export const listPractices = operation({
   method: "GET",
   path: "/practices",
   summary: "List practices by slug, on and off, the catalogue's included",
-  access: authors,
+  access: [...authors, "runner", "attempt"],
   query: pageQuery.extend({
     ...placeQuery.shape,
     limit: pageQuery.shape.limit.unwrap().default(apiLimits.pageRows),
@@ -78,7 +78,8 @@ export const listPractices = operation({
   reply: pageOf(practiceView),
   async run(context) {
     const { project, cursor, limit } = context.query;
-    const place = await reachPlace(context, project);
+    const tiedTo = context.caller.kind === "member" ? null : context.caller.projectId;
+    const place = await reachPlace(context, project ?? tiedTo ?? undefined);
     if (isRefusal(place)) return place;
 
     const { resolved } = await practiceSettings(context.db, place.workspaceId, place.projectId);

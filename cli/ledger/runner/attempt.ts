@@ -162,7 +162,8 @@ export async function runAttempt(runner: Runner, lease: Lease): Promise<boolean>
   const holding = new Holding(runner.client.login, lease, runner.closing);
   const site = siteOf(runner, attemptId);
   const say: Job["say"] = (event, text) => runner.journal(event, text, packet.reference);
-  const job: Job = { runner, lease, holding, site, say, meter: new UsageMeter() };
+  const meter = new UsageMeter({ free: packet.envelope.spendUsd === 0 });
+  const job: Job = { runner, lease, holding, site, say, meter };
 
   say("claimed", `Claimed in lane ${lane}: ${packet.title}`);
   const keeping = holding.keep();

@@ -6,7 +6,8 @@ import { objectStores } from "../../platform/containment/checkout.ts";
 import { type Contain, openContainment } from "../../platform/containment/containment.ts";
 import { CliError } from "../../platform/terminal.ts";
 import type { Clone } from "./clone.ts";
-import type { Agent, RunnerOptions } from "./options.ts";
+import type { RunnerOptions } from "./options.ts";
+import type { Agent } from "./presets.ts";
 
 const everydayVariables = /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|TMPDIR|LANG|LC_[A-Z]+)$/;
 const dockerVariables = /^(DOCKER_[A-Z_]+|XDG_RUNTIME_DIR)$/;

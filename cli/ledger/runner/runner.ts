@@ -5,7 +5,8 @@ import type { ApiClient } from "../../platform/client/client.ts";
 import { printable } from "../../platform/terminal.ts";
 import type { Clone } from "./clone.ts";
 import type { Site } from "./launch.ts";
-import type { Agent, RunnerOptions } from "./options.ts";
+import type { RunnerOptions } from "./options.ts";
+import type { Agent } from "./presets.ts";
 
 const failuresThatBackOff = 2;
 const pause = { firstMs: minuteMs, longestMs: 30 * minuteMs };

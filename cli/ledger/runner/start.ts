@@ -10,7 +10,8 @@ import { abandonedNotes, openClone, workFolderOf } from "./clone.ts";
 import { confinementOf, containmentFor, passedVariables } from "./containment.ts";
 import { openUsersForge, type ProjectFacts } from "./forge.ts";
 import { invocation, offline, siteOf } from "./launch.ts";
-import { ownAgent, presets, type RunnerOptions } from "./options.ts";
+import type { RunnerOptions } from "./options.ts";
+import { ownAgent, presets } from "./presets.ts";
 import { openJournal, type Runner, type RunReleases, Streak } from "./runner.ts";
 import { runOnce, stand } from "./wake.ts";
 import { agentVariableNames } from "./work.ts";
@@ -21,7 +22,13 @@ type Plan = Pick<Runner, "agent" | "variables" | "container">;
 const revokingMs = 5000;
 
 function planOf(options: RunnerOptions): Plan {
-  const agent = options.preset ? presets[options.preset] : options.agent && ownAgent(options.agent);
+  const surroundings = {
+    contained: !options.uncontained,
+    variables: [...agentVariableNames, ...(options.env ?? [])],
+  };
+  const agent = options.preset
+    ? presets[options.preset](surroundings)
+    : options.agent && ownAgent(options.agent);
   if (!agent)
     throw new CliError("Name the agent: --preset claude, --preset codex, or --agent COMMAND.");
   if (options.lanes === 0) throw new CliError("--lanes must be at least 1.");

@@ -14,11 +14,25 @@ const tokens = z
   })
   .transform((usage) => {
     const fresh = Math.max(0, usage.input_tokens - usage.cached_input_tokens);
-    return fresh + usage.cache_creation_input_tokens + usage.output_tokens;
+    return { input: fresh + usage.cache_creation_input_tokens, output: usage.output_tokens };
   });
+type Tokens = z.infer<typeof tokens>;
+
+const none: Tokens = { input: 0, output: 0 };
+const sumOf = ({ input, output }: Tokens): number => input + output;
+
+/** Claude Code prints each few words of a message as it comes, and then the message whole. */
+export function isPartOfMessage(line: string): boolean {
+  return line.startsWith('{"type":"stream_event"');
+}
 
 const usageLine = z.discriminatedUnion("type", [
   z.object({ type: z.literal("assistant"), message: z.object({ id: z.string(), usage: tokens }) }),
+  z.object({
+    type: z.literal("stream_event"),
+    api_message_id: z.string(),
+    event: z.object({ type: z.literal("message_delta"), usage: tokens }),
+  }),
   z.object({ type: z.literal("result"), usage: tokens.optional(), total_cost_usd: dollars }),
   z.object({ type: z.literal("turn.completed"), usage: tokens }),
   z.object({ type: z.literal("usage"), tokens: count, spendUsd: dollars }),
@@ -34,11 +48,25 @@ function parsed(line: string): z.infer<typeof usageLine> | undefined {
 
 /** Adds up what Claude Code, Codex or any agent with a `usage` line declares in its output. */
 export class UsageMeter {
-  readonly #messages = new Map<string, number>();
+  readonly #messages = new Map<string, Tokens>();
   #earlier: Usage = {};
+  readonly #free: boolean;
   #steps = 0;
   #total: number | undefined;
   #spendUsd: number | undefined;
+
+  /** Claude Code gives a list price even where a subscription or a local model makes it free. */
+  constructor({ free = false } = {}) {
+    this.#free = free;
+  }
+
+  /** One message is told of once for each of its blocks, and its output last of all. */
+  #note(id: string, { input, output }: Tokens): void {
+    const before = this.#messages.get(id) ?? none;
+    const now = { input: Math.max(input, before.input), output: Math.max(output, before.output) };
+    this.#steps += sumOf(now) - sumOf(before);
+    this.#messages.set(id, now);
+  }
 
   /** True if the line told of usage. */
   read(line: string): boolean {
@@ -47,16 +75,15 @@ export class UsageMeter {
 
     let total = 0;
     if (said.type === "assistant") {
-      // One message is printed once for each of its blocks.
-      const { id, usage } = said.message;
-      this.#steps += usage - (this.#messages.get(id) ?? 0);
-      this.#messages.set(id, usage);
+      this.#note(said.message.id, said.message.usage);
+    } else if (said.type === "stream_event") {
+      this.#note(said.api_message_id, said.event.usage);
     } else if (said.type === "turn.completed") {
-      this.#steps += said.usage;
+      this.#steps += sumOf(said.usage);
     } else {
-      total = said.type === "usage" ? said.tokens : (said.usage ?? 0);
-      this.#spendUsd =
-        (said.type === "usage" ? said.spendUsd : said.total_cost_usd) ?? this.#spendUsd;
+      total = said.type === "usage" ? said.tokens : sumOf(said.usage ?? none);
+      const priced = said.type === "result" && !this.#free ? said.total_cost_usd : undefined;
+      this.#spendUsd = (said.type === "usage" ? said.spendUsd : priced) ?? this.#spendUsd;
     }
     this.#total = Math.max(this.#total ?? 0, this.#steps, total);
     return true;

@@ -1,7 +1,8 @@
 import { type Command, Option } from "commander";
 import { wholeNumber } from "../../platform/terminal.ts";
 import { requirementCommand } from "../requirements/requirement.ts";
-import { presets, type RunnerOptions } from "./options.ts";
+import type { RunnerOptions } from "./options.ts";
+import { presets } from "./presets.ts";
 import type { RunReleases } from "./runner.ts";
 
 const allowances = ["allowRead", "allowWrite"];

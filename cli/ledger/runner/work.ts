@@ -7,6 +7,7 @@ import { briefOf, briefWith, proveRounds } from "./brief.ts";
 import { commitMessage, type Ending, type Job } from "./job.ts";
 import { launch, offline, readClaims, writeClaims, writePrompt } from "./launch.ts";
 import { findingsIn } from "./proving.ts";
+import { isPartOfMessage } from "./usage.ts";
 import type { Worktree } from "./worktree.ts";
 
 const setupFile = ".assay/setup";
@@ -148,10 +149,12 @@ export async function work(job: Job, worktree: Worktree): Promise<Ending> {
   ): Promise<Ending> {
     const [startedAt, tail] = [Date.now(), [] as string[]];
     const onLine = (line: string, stream: string): void => {
+      if (what === "agent" && stream === "stdout" && meter.read(line)) check();
+      if (isPartOfMessage(line)) return;
+
       const shown = hidden.reduce((text, value) => text.replaceAll(value, "[hidden]"), line);
       say("output", shown);
       if (tail.push(mask(shown).slice(-500)) > tailLines) tail.shift();
-      if (what === "agent" && stream === "stdout" && meter.read(line)) check();
     };
     if (!stop.aborted) say(`${what}_started`, `The ${what} starts in ${worktree.folder}.`);
     const order = { input, signal: stop, onLine };

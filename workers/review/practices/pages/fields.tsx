@@ -77,6 +77,11 @@ export function PracticeFields({ of }: { of: Definition }) {
   );
 }
 
+/** A form sends its boxes in its own order, which must not count as an edit. */
+function inOrderOf(ticked: string[], current: string[] = []): string[] {
+  return [...new Set([...current.filter((one) => ticked.includes(one)), ...ticked])];
+}
+
 /** The form's fields, over what the form does not show. */
 export function definitionFrom(fields: Fields, current?: Definition): object {
   const texts = [
@@ -93,8 +98,11 @@ export function definitionFrom(fields: Fields, current?: Definition): object {
   return {
     ...current,
     ...Object.fromEntries(texts.map((name) => [name, fields.text(name)])),
-    kinds: fields.all("kinds"),
-    reviewOn: { events: fields.all("events"), drafts: fields.flag("drafts") },
+    kinds: inOrderOf(fields.all("kinds"), current?.kinds),
+    reviewOn: {
+      events: inOrderOf(fields.all("events"), current?.reviewOn.events),
+      drafts: fields.flag("drafts"),
+    },
     appliesWhen: { ...current?.appliesWhen, ...paths },
   };
 }

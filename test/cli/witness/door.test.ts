@@ -54,3 +54,10 @@ test("a program names its door, and a release is named by its requirement", asyn
   expect((await run(["releases", "waive", "REQ-2", "Sent by hand."])).stdout).toContain("waived");
   expect((await run(["releases", "list", "--state", "waived"])).stdout).toMatch(/REQ-2 +1 +waived/);
 });
+
+test("a refusal with --retry offers the work again", async () => {
+  const { run, atDoor, read } = await judging();
+  const { requirement, door } = await atDoor();
+  await run(["refuse", "REQ-1", "Not so.", "--retry", "--door", door.digest]);
+  expect((await read(requirement)).state).toBe("approved");
+});

@@ -115,7 +115,9 @@ test("with the forge down, the console tells the judge before anything is sealed
 test("a judge refuses and retries with one post at the door", async () => {
   const { page, send, claim, verdicts } = await reading();
   expect(page.text).toContain("Refuse, and retry");
-  expect((await send(page, "judge", { decision: "retry", reason: "Round down." })).status).toBe(303);
+  expect((await send(page, "judge", { decision: "retry", reason: "Round down." })).status).toBe(
+    303,
+  );
   expect(await verdicts()).toMatchObject([{ decision: "refuse" }]);
   expect((await claim()).packet.prompt).toContain("> Round down.");
 });

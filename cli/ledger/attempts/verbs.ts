@@ -11,6 +11,7 @@ import {
   showList,
 } from "../../platform/client/command.ts";
 import {
+  listingCommand,
   type ProjectOptions,
   projectOf,
   projectPath,
@@ -162,7 +163,7 @@ export function attemptsVerbs(program: Command): void {
     .action(finish);
 
   const attempt = program.command("attempt").description("list attempts, or report on your own");
-  requirementCommand(attempt, "list", "list attempts, newest first")
+  listingCommand(attempt, "list", "list attempts, newest first")
     .option("--requirement <name>")
     .option("--status <status>")
     .action(list);

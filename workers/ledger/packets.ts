@@ -11,7 +11,7 @@ import { handoff, manifest, manifestOf } from "../../core/ledger/packets/handoff
 import { contextEntry, type Packet, packet } from "../../core/ledger/packets/packet.ts";
 import type { Remarks } from "../../core/ledger/packets/remarks.ts";
 import { budget } from "../../core/ledger/requirements/envelope.ts";
-import { footingOf } from "../../core/ledger/requirements/readiness.ts";
+import { footingOf, packetBudgetOf } from "../../core/ledger/requirements/readiness.ts";
 import type { Requirement } from "../../core/ledger/requirements/requirement.ts";
 import { legalMoves } from "../../core/ledger/requirements/transitions.ts";
 import { requirementView } from "../../core/ledger/requirements/views.ts";
@@ -34,7 +34,7 @@ async function packetOf(
 ): Promise<Packet | Refusal> {
   const { base } = footingOf(requirement, await loadDependencies(db, requirement));
   return hydrate(env, db, workspace.id, requirement, {
-    budgetBytes: askedBytes ?? requirement.budget.packetBytes,
+    budgetBytes: askedBytes ?? packetBudgetOf(requirement),
     limitBytes: askedBytes ?? Infinity,
     base,
     remarks,

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { hostFor } from "../../adapters/forges/connections.ts";
 import { suppliedAccounts } from "../../adapters/operations/erasure/accounts.ts";
 import {
   beginErasure,
@@ -21,10 +22,11 @@ import {
 import { deletions, type Erasure, erasures } from "../../adapters/operations/tables.ts";
 import { listOwned, readPage } from "../../adapters/platform/database.ts";
 import { newId } from "../../adapters/platform/ids.ts";
+import { forgeRefusal, isForgeFailure } from "../../core/forges/failure.ts";
 import { label } from "../../core/ledger/requirements/words.ts";
 import { retention } from "../../core/operations/retention.ts";
 import { admins } from "../../core/platform/access.ts";
-import { isRefusal, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
+import { isRefusal, type Refusal, refuse, refuseField } from "../../core/platform/api/refusal.ts";
 import {
   displayName,
   mapPage,
@@ -48,7 +50,7 @@ const deletionView = z.object({
 
 const viewDeletion = viewerOf(deletionView);
 
-const deleteWorkspace = operation({
+export const deleteWorkspace = operation({
   name: "deleteWorkspace",
   method: "DELETE",
   path: "",
@@ -62,7 +64,7 @@ const deleteWorkspace = operation({
   status: 202,
   async run({ env, db, workspace, query, now, commit }) {
     if (query.confirm !== workspace.slug) {
-      return refuse("invalid", "invalid_request", "confirm: must be this workspace's slug.");
+      return refuseField("confirm", `Type this workspace's slug, ${workspace.slug}.`);
     }
 
     const { deletion, statements } = beginDeletion(db, workspace, query.reason, now);
@@ -109,7 +111,27 @@ async function checkMember(scope: Scope, id: string): Promise<Refusal | null> {
   return (await wasRemoved(scope.db, scope.workspace.id, id)) ? null : member;
 }
 
-const erasePerson = operation({
+interface NamedAccount {
+  connectionId: string;
+  accountId: string;
+  login?: string;
+}
+
+async function reachAccount(
+  scope: Scope,
+  { connectionId, accountId, login }: Partial<NamedAccount> & { connectionId: string },
+): Promise<NamedAccount | Refusal> {
+  const connection = await reachConnection(scope, connectionId);
+  if (isRefusal(connection)) return connection;
+  if (accountId) return { connectionId, accountId, login };
+  if (!login) return refuseField("account.login", "Give their login, or their account's id.");
+
+  const found = await (await hostFor(scope.env, scope.db, connection)).findAccount(login);
+  if (isForgeFailure(found)) return forgeRefusal(found);
+  return { connectionId, accountId: found.id, login: found.login };
+}
+
+export const erasePerson = operation({
   name: "erasePerson",
   method: "POST",
   path: "/erasures",
@@ -120,7 +142,7 @@ const erasePerson = operation({
     account: z
       .strictObject({
         connectionId: z.string(),
-        accountId: displayName,
+        accountId: displayName.optional().describe("Looked up by the login, unless given."),
         login: displayName.optional(),
       })
       .optional()
@@ -136,20 +158,20 @@ const erasePerson = operation({
   status: 202,
   async run(context) {
     const { env, db, workspace, body, now, commit } = context;
-    const { member: memberId = null, account, suppliedAuthor, owner } = body;
-    if (!memberId && !account && !suppliedAuthor && !owner) {
+    const { member: memberId = null, suppliedAuthor, owner } = body;
+    if (!memberId && !body.account && !suppliedAuthor && !owner) {
       return refuse(
         "invalid",
         "invalid_request",
         "body: name a member, an account, a suppliedAuthor or an owner.",
       );
     }
-    const named = await Promise.all([
+    const [stranger, account] = await Promise.all([
       memberId && checkMember(context, memberId),
-      account && reachConnection(context, account.connectionId),
+      body.account && reachAccount(context, body.account),
     ]);
-    const refusal = named.find(isRefusal);
-    if (refusal) return refusal;
+    if (isRefusal(stranger)) return stranger;
+    if (isRefusal(account)) return account;
 
     const linked = await linkedAccounts(db, workspace.id, memberId);
     const supplied = suppliedAuthor ? await suppliedAccounts(db, workspace.id, suppliedAuthor) : [];
@@ -179,7 +201,7 @@ const erasePerson = operation({
   },
 });
 
-const listErasures = operation({
+export const listErasures = operation({
   name: "listErasures",
   method: "GET",
   path: "/erasures",

@@ -1,6 +1,7 @@
 import type { Subject } from "../console/subject.ts";
 import { archivesSubject } from "./archives.ts";
 import { metricsSubject } from "./metrics.ts";
+import { dataPage } from "./pages/data.tsx";
 import { overviewPage } from "./pages/overview.tsx";
 import { glossaryPage, operationPage, referencePage } from "./pages/reference.tsx";
 import { storageSubject } from "./storage.ts";
@@ -13,5 +14,5 @@ export const operationSubjects: Record<string, Subject> = {
     pages: [overviewPage, glossaryPage, referencePage, operationPage],
   },
   metrics: metricsSubject,
-  storage: storageSubject,
+  storage: { ...storageSubject, pages: [dataPage] },
 };

@@ -45,6 +45,7 @@ import { allFeedbackPage, approvalsPage } from "./feedback/pages/queue.tsx";
 import { getPracticePage, standingPage } from "./feedback/standing.tsx";
 import { backfillsSubject } from "./intake/backfills.ts";
 import { explainItem, getItem, listEvents, listItems } from "./intake/items.ts";
+import { backfillsPage } from "./intake/pages/backfills.tsx";
 import { itemPage } from "./intake/pages/item.tsx";
 import { itemsPage } from "./intake/pages/list.tsx";
 import { checkoutsSubject, supplyItem } from "./intake/supplied.ts";
@@ -52,6 +53,7 @@ import { getRepositoryPractices, putRepositoryPractices } from "./practices/foll
 import { newPracticePage, practicePage } from "./practices/pages/editor.tsx";
 import { practicesPage } from "./practices/pages/list.tsx";
 import { scopePage } from "./practices/pages/scope.tsx";
+import { trialPageWith } from "./practices/pages/trial.tsx";
 import {
   getPractice,
   getPracticeVersion,
@@ -61,15 +63,17 @@ import {
 import { getReviewScope, putReviewScope } from "./practices/scope.ts";
 import { proveScriptIsolation, tryPractices } from "./practices/trials.ts";
 import { putPractice, resetPractice, switchPractice } from "./practices/writing.ts";
+import { scanFilesPage } from "./scans/pages/files.tsx";
 import { scansPage } from "./scans/pages/list.tsx";
 import { scanPage } from "./scans/pages/scan.tsx";
+import { schedulesPage } from "./scans/pages/schedules.tsx";
 import { getScanReport, listScanFiles } from "./scans/report.ts";
 import { sarifSubject } from "./scans/sarif.ts";
 import { cancelScan, getScan, listScans, resumeScan, startScan } from "./scans/scans.ts";
 import { schedulesSubject } from "./scans/schedules.ts";
 
 export const reviewSubjects = (requirementText: RequirementText): Record<string, Subject> => ({
-  backfills: backfillsSubject,
+  backfills: { ...backfillsSubject, pages: [backfillsPage] },
   checkouts: checkoutsSubject,
   conversations: {
     title: "Conversations",
@@ -148,7 +152,13 @@ export const reviewSubjects = (requirementText: RequirementText): Record<string,
       tryPractices(requirementText),
       proveScriptIsolation,
     ],
-    pages: [practicesPage, practicePage, newPracticePage, scopePage],
+    pages: [
+      practicesPage,
+      practicePage,
+      newPracticePage,
+      trialPageWith(tryPractices(requirementText)),
+      scopePage,
+    ],
   },
   reviews: {
     title: "Reviews",
@@ -174,9 +184,9 @@ export const reviewSubjects = (requirementText: RequirementText): Record<string,
       cancelScan,
       resumeScan,
     ],
-    pages: [scansPage, scanPage],
+    pages: [scansPage, scanPage, scanFilesPage],
   },
-  schedules: schedulesSubject,
+  schedules: { ...schedulesSubject, pages: [schedulesPage] },
   standing: {
     title: "Practice page",
     operations: [getPracticePage],

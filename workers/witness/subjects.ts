@@ -19,6 +19,7 @@ import {
 import { sealedPage } from "./constats/pages/list.tsx";
 import { getDoorDiff } from "./door/diff.ts";
 import { getDoor, lookAgain, recordManualReview } from "./door/door.ts";
+import { changePage } from "./door/pages/diff.tsx";
 import { doorPage, evidenceFile } from "./door/pages/door.tsx";
 import { queuePage } from "./door/pages/queue.tsx";
 import { listDoors } from "./door/queue.ts";
@@ -57,7 +58,7 @@ export const witnessSubjects: Record<string, Subject> = {
   door: {
     title: "The door",
     operations: [listDoors, getDoor, getDoorDiff, lookAgain, recordManualReview],
-    pages: [queuePage, doorPage],
+    pages: [queuePage, doorPage, changePage],
   },
   evidence: {
     title: "Evidence",

@@ -82,7 +82,7 @@ export function askBytesOf(requirement: Requirement): number {
 
 export function overBudget(mandatoryBytes: number, budgetBytes: number): Refusal | null {
   if (mandatoryBytes <= budgetBytes) return null;
-  const detail = `The packet's mandatory part is ${mandatoryBytes} bytes, and its budget is ${budgetBytes}. Shorten the words, or raise packetBytes.`;
+  const detail = `The prompt needs ${mandatoryBytes} bytes, and may have ${budgetBytes}. Shorten the words, or allow a larger prompt size.`;
   return refuse("unprocessable", "packet_over_budget", detail, { mandatoryBytes, budgetBytes });
 }
 

@@ -1,15 +1,29 @@
 import { isRefusal, type Refusal, refuse } from "../../platform/api/refusal.ts";
 import { stateInWords } from "../../platform/glossary.ts";
+import { ledgerLimits } from "../../platform/limits.ts";
 import type { Base } from "../attempts/attempt.ts";
 import { dagOf } from "../packets/dag.ts";
 import { askBytesOf, mandatoryBytesOf, overBudget } from "../packets/packet.ts";
 import type { Demand, Reason } from "../runners.ts";
+import { defaultEnvelope } from "./envelope.ts";
 import type { Requirement } from "./requirement.ts";
 import { referenceOf } from "./words.ts";
 
+/** What the default budget leaves for context, however long the words are. */
+const leastRoomBytes = 4000;
+
+/** The default grows with the words. Any other figure was chosen, and holds. */
+export function packetBudgetOf(requirement: Requirement): number {
+  const { packetBytes } = requirement.budget;
+  if (packetBytes !== defaultEnvelope.packetBytes) return packetBytes;
+
+  const grown = Math.max(packetBytes, askBytesOf(requirement) + leastRoomBytes);
+  return Math.min(grown, ledgerLimits.packetBytes);
+}
+
 /** Why a draft's words cannot be frozen. A cycle among requirements is looked for in the records. */
 export function unfitToApprove(requirement: Requirement): Refusal | null {
-  const { words, budget } = requirement;
+  const { words } = requirement;
   // Only a draft that an earlier release stored can have none.
   if (words.scopeKeys.length === 0) {
     const detail = "This draft has no scope key. Edit it: `repo` is the whole repository.";
@@ -18,7 +32,7 @@ export function unfitToApprove(requirement: Requirement): Refusal | null {
   if (words.criteria.length === 0) {
     return refuse("unprocessable", "criterion_missing", "Approval needs an acceptance criterion.");
   }
-  const tooLarge = overBudget(askBytesOf(requirement), budget.packetBytes);
+  const tooLarge = overBudget(askBytesOf(requirement), packetBudgetOf(requirement));
   const steps = tooLarge ?? dagOf(words);
   return isRefusal(steps) ? steps : null;
 }
@@ -41,7 +55,7 @@ export function ownObstacles(requirement: Requirement): Reason[] {
     ];
   }
 
-  const tooLarge = overBudget(askBytesOf(requirement), budget.packetBytes);
+  const tooLarge = overBudget(askBytesOf(requirement), packetBudgetOf(requirement));
   const reasons: (Reason | false | null | undefined)[] = [
     declaredTokens >= budget.tokens && {
       code: "token_budget_spent",

@@ -36,6 +36,11 @@ export function notFound(thing: string, name: string): Refusal {
   return refuse("not_found", `${thing.replaceAll(" ", "_")}_not_found`, `No ${thing} "${name}".`);
 }
 
+/** Refuses one field for a reason that its shape could not know. `message` is a whole sentence. */
+export function refuseField(field: string, message: string, code = "invalid_request"): Refusal {
+  return refuse("invalid", code, `${field}: ${message}`, { errors: [{ field, message }] });
+}
+
 export function isRefusal(value: unknown): value is Refusal {
   return typeof value === "object" && value !== null && "refused" in value && "facts" in value;
 }

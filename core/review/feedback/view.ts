@@ -111,6 +111,7 @@ export const markView = z
     observationId: z.string(),
     itemId: z.string(),
     practice: z.string(),
+    problems: z.array(z.string()).describe("Their identities. It holds for them in later reviews."),
     reason: z.string(),
     markedBy: z.string(),
     createdAt: timestamp,

@@ -1,5 +1,5 @@
 import { Cron } from "croner";
-import { type Refusal, refuse } from "../../platform/api/refusal.ts";
+import { type Refusal, refuseField } from "../../platform/api/refusal.ts";
 import { hourMs } from "../../platform/time.ts";
 
 const roundsChecked = 30;
@@ -18,7 +18,12 @@ export function nextRound(timing: Timing, after: number): number | null {
 }
 
 export function checkTiming(timing: Timing, now: number): Refusal | null {
-  const invalid = (why: string): Refusal => refuse("invalid", "invalid_request", `cron: ${why}`);
+  const invalid = (why: string): Refusal => refuseField("cron", why);
+  try {
+    new Date(now).toLocaleString("en", { timeZone: timing.timezone });
+  } catch {
+    return refuseField("timezone", "Give the name of a time zone, such as Europe/Paris.");
+  }
 
   let rounds: number[];
   try {

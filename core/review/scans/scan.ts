@@ -100,7 +100,9 @@ export const scanView = tally.extend({
   version: z.string().nullable().describe("The commit, once the inventory is taken."),
   order: scanOrder,
   resumes: z.string().nullable(),
-  progress: z.object({ ended: z.int(), total: z.int() }),
+  progress: z
+    .object({ ended: z.int(), total: z.int() })
+    .describe("In files. Those that a stopped scan left out have not ended."),
   createdAt: timestamp,
   endedAt: timestamp.nullable(),
 });

@@ -8,7 +8,12 @@ import type { Change } from "../../../core/ledger/attempts/attempt.ts";
 import { changeToContinue } from "../../../core/ledger/attempts/lifecycle.ts";
 import type { Lease } from "../../../core/ledger/attempts/reports.ts";
 import type { ClaimOrder } from "../../../core/ledger/requirements/commands.ts";
-import { demandOf, footingOf, ownObstacles } from "../../../core/ledger/requirements/readiness.ts";
+import {
+  demandOf,
+  footingOf,
+  ownObstacles,
+  packetBudgetOf,
+} from "../../../core/ledger/requirements/readiness.ts";
 import type { Requirement } from "../../../core/ledger/requirements/requirement.ts";
 import { referenceOf } from "../../../core/ledger/requirements/words.ts";
 import { reasonsAgainst } from "../../../core/ledger/runners.ts";
@@ -54,7 +59,7 @@ export async function claim(
   }
 
   const packet = await hydrate(env, db, workspaceId, requirement, {
-    budgetBytes: requirement.budget.packetBytes,
+    budgetBytes: packetBudgetOf(requirement),
     limitBytes: profile.contextBytes ?? Infinity,
     base,
     remarks,

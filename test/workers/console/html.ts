@@ -35,6 +35,11 @@ export function formsIn(html) {
 
 export const formNamed = (html, name) => formsIn(html).find((form) => form.name === name);
 
+/** What a page says, on one line. */
+export function wordsIn(html) {
+  return decoded(html.replaceAll(/<[^<>]*>/g, " ")).replaceAll(/\s+/g, " ");
+}
+
 export function refusalIn(html) {
   return textOf(/<p id="refusal"[^>]*>(.*?)<\/p>/s.exec(html)?.[1] ?? "");
 }

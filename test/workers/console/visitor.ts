@@ -1,4 +1,5 @@
 import { apiClient } from "../../support/api.ts";
+import { fillIn, wordsIn } from "./html.ts";
 
 /** A browser with no script: it keeps cookies, names its origin, and follows no redirect. */
 export function visitor(origin) {
@@ -45,4 +46,29 @@ export async function signedIn(workspace, memberId) {
 
 export async function operatorLink({ url, adminToken }) {
   return (await apiClient(url, adminToken).post("/v1/sign-in-links")).url;
+}
+
+/** The operator's own member at the console, with paths below the workspace. */
+export async function adminAt(api) {
+  return seatAt(api, (await api.get("/me")).id);
+}
+
+export async function seatAt(api, memberId) {
+  const browser = await signedIn(api, memberId);
+  const base = `/w/${api.slug}`;
+  const address = (path) => (path.startsWith(base) ? path : base + path);
+  async function open(path) {
+    const reply = await browser.get(address(path));
+    return reply.location ? open(reply.location) : { ...reply, path };
+  }
+  return {
+    open,
+    read: async (path) => wordsIn((await open(path)).text),
+    /** Sends a form, and gives the status of the post with the words of the page that follows. */
+    async submit(path, form, changes) {
+      const { status, location, text } = await fillIn(browser, address(path), form, changes);
+      const shown = location ? (await browser.get(location)).text : text;
+      return { status, location, words: wordsIn(shown) };
+    },
+  };
 }

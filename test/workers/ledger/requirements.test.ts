@@ -19,8 +19,8 @@ test("approval needs a criterion, the words that were read and a packet that fit
 
   expect(await refusal({ criteria: [] })).toMatchObject({ status: 422, code: "criterion_missing" });
   expect(await refusal({}, { digest: "0" })).toMatchObject({ status: 409, code: "words_changed" });
-  const large = await refusal({ objective: "é".repeat(7000) });
-  expect(large).toMatchObject({ code: "packet_over_budget", budgetBytes: 12_000 });
+  const large = await refusal({ objective: "é".repeat(7000), envelope: { packetBytes: 13_000 } });
+  expect(large).toMatchObject({ code: "packet_over_budget", budgetBytes: 13_000 });
   expect(large.mandatoryBytes).toBeGreaterThan(14_000);
 });
 

@@ -24,6 +24,12 @@ export function Moves({ of: { legalMoves, budget } }: { of: RequirementView }) {
           <Input name="spendUsd" label="Dollars" type="number" value={budget.spendUsd} />
           <Input name="timeSeconds" label="Minutes" type="number" value={budget.timeSeconds / 60} />
           <Input name="tokens" label="Tokens in all" type="number" value={budget.tokens} />
+          <Input
+            name="packetBytes"
+            label="Prompt size, in bytes"
+            type="number"
+            value={budget.packetBytes}
+          />
           <Input name="reason" label="Why" required />
         </Form>
       )}
@@ -51,6 +57,7 @@ export const moveForms: Page["forms"] = {
         spendUsd: fields.number("spendUsd"),
         timeSeconds: fields.number("timeSeconds", 60),
         tokens: fields.number("tokens"),
+        packetBytes: fields.number("packetBytes"),
         reason: fields.text("reason"),
       };
       await call(raiseBudget, { body });

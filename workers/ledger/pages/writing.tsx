@@ -33,6 +33,13 @@ function EnvelopeFields({ of }: { of: Envelope }) {
           value={of.automaticRetries}
         />
       </div>
+      <Input
+        name="packetBytes"
+        label="Prompt size, in bytes"
+        type="number"
+        value={of.packetBytes}
+        hint="At 12,000 it grows with the words."
+      />
       <TextArea
         name="allowedPaths"
         label="May touch"
@@ -175,6 +182,7 @@ function askFrom(fields: Fields, current?: RequirementView): object {
       spendUsd: fields.number("spendUsd"),
       timeSeconds: fields.number("timeSeconds", 60),
       tokens: fields.number("tokens"),
+      packetBytes: fields.number("packetBytes"),
       automaticRetries: fields.number("automaticRetries"),
       allowedPaths: fields.lines("allowedPaths"),
       excludedPaths: fields.lines("excludedPaths"),

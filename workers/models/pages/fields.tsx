@@ -72,21 +72,16 @@ export function ModelFields({ of }: { of?: Known }) {
             choices={efforts}
             value={of.effort ?? ""}
           />
-          <p class="muted">
-            Prices, in US dollars for a million tokens. Without them, only tokens are counted.
-          </p>
-          <Pair>
-            {priceNames.map((name) => (
-              <Input
-                name={name}
-                label={priceLabels[name]}
-                type="number"
-                value={of.prices?.[name]}
-              />
-            ))}
-          </Pair>
         </>
       )}
+      <p class="muted">
+        Prices, in US dollars for a million tokens. A budget in dollars needs them.
+      </p>
+      <Pair>
+        {priceNames.map((name) => (
+          <Input name={name} label={priceLabels[name]} type="number" value={of?.prices?.[name]} />
+        ))}
+      </Pair>
     </>
   );
 }

@@ -1,9 +1,9 @@
 import { purpose, tier } from "../../../core/models/model.ts";
 import { admins } from "../../../core/platform/access.ts";
-import { refuse } from "../../../core/platform/api/refusal.ts";
+import { refuse, refuseField } from "../../../core/platform/api/refusal.ts";
 import { dollars } from "../../../core/platform/wording.ts";
 import { must } from "../../console/routing/fields.ts";
-import { page, wholeList } from "../../console/routing/page.ts";
+import { type PageContext, page, type Submission, wholeList } from "../../console/routing/page.ts";
 import { Action, Form } from "../../console/ui/form.tsx";
 import { type Choice, Pair, Select } from "../../console/ui/inputs.tsx";
 import { Empty, Meta, Panel } from "../../console/ui/parts.tsx";
@@ -19,6 +19,7 @@ import {
   updateModel,
 } from "../models.ts";
 import { ModelFields, modelFrom } from "./fields.tsx";
+import { hasDollarBudget, modelTroubles } from "./troubles.tsx";
 
 export function modelTabs(base: string): [string, string][] {
   return [
@@ -35,15 +36,26 @@ function modelOf(slot: { purpose: string; model: string | null; inherited: boole
     : (slot.model ?? "None");
 }
 
+const pricesNeeded = refuseField(
+  "input",
+  "A budget in dollars is set, so this model's calls would wait for ever without prices. Zero will do.",
+);
+
+async function pricedModel(context: PageContext & Submission): Promise<object> {
+  if (!context.fields.optional("input") && (await hasDollarBudget(context))) must(pricesNeeded);
+  return modelFrom(context.fields);
+}
+
 export const modelsPage = page({
   path: "/models",
   section: "models",
   access: admins,
   async render(context) {
     const { base } = context;
-    const [models, assignments] = await Promise.all([
+    const [models, assignments, troubles] = await Promise.all([
       wholeList(context, listModels),
       context.call(listModelAssignments),
+      modelTroubles(context),
     ]);
     const named: Choice[] = [...models.map(({ slug }): Choice => [slug, slug]), ["", "None"]];
     const shown = assignments.data.filter((slot) => slot.tier === "standard" || !slot.inherited);
@@ -83,6 +95,7 @@ export const modelsPage = page({
       tabs: modelTabs(base),
       body: (
         <>
+          {troubles}
           <Panel flush>
             <Table
               rows={models}
@@ -126,8 +139,8 @@ export const modelsPage = page({
     };
   },
   forms: {
-    async create({ call, fields }) {
-      await call(createModel, { body: modelFrom(fields) });
+    async create(context) {
+      await context.call(createModel, { body: await pricedModel(context) });
       return { notice: "The model is added. Try it, to see that it answers." };
     },
     async try({ call, id }) {
@@ -175,9 +188,9 @@ export const modelPage = page({
     };
   },
   forms: {
-    async save({ call, fields, base }) {
-      await call(updateModel, { body: modelFrom(fields) });
-      return { notice: "Saved.", to: `${base}/models` };
+    async save(context) {
+      await context.call(updateModel, { body: await pricedModel(context) });
+      return { notice: "Saved.", to: `${context.base}/models` };
     },
     async remove({ call, base }) {
       await call(removeModel);

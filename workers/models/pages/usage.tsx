@@ -14,6 +14,7 @@ import { projectChoices } from "../../workspaces/pages/names.tsx";
 import { type BudgetView, listBudgets, updateBudget, updateProjectBudget } from "../budgets.ts";
 import { getUsage, type UsageView } from "../usage.ts";
 import { modelTabs } from "./models.tsx";
+import { modelTroubles } from "./troubles.tsx";
 
 function Meter(props: {
   used: number;
@@ -110,11 +111,12 @@ export const usagePage = page({
   access: admins,
   async render(context) {
     const { call, base, query } = context;
-    const [daily, grouped, budgets, projects] = await Promise.all([
+    const [daily, grouped, budgets, projects, troubles] = await Promise.all([
       call(getUsage),
       call(getUsage, { query: { by: query.by ?? "model" } }),
       call(listBudgets),
       allProjects(context),
+      modelTroubles(context),
     ]);
     const side = (
       <>
@@ -138,6 +140,7 @@ export const usagePage = page({
       tabs: modelTabs(base),
       body: (
         <Split side={side}>
+          {troubles}
           {daily.data.length > 0 && <Daily days={daily.data} from={daily.from} to={daily.to} />}
           <Panel title="The last 30 days" aside={by} flush>
             <Table
@@ -148,7 +151,10 @@ export const usagePage = page({
                 </Empty>
               }
               columns={[
-                ["Name", ({ key }) => <span class="title">{key ?? "No project"}</span>],
+                [
+                  "Name",
+                  ({ key }) => <span class="title">{key ?? "No project, or a deleted one"}</span>,
+                ],
                 ["Calls", ({ calls }) => figure(calls), "figures"],
                 ["Input", ({ inputTokens }) => compact(inputTokens), "figures"],
                 ["Cached", ({ cachedTokens }) => compact(cachedTokens), "figures"],

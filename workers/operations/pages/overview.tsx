@@ -6,6 +6,7 @@ import { Action } from "../../console/ui/form.tsx";
 import { Meta, Panel, Stats, Time } from "../../console/ui/parts.tsx";
 import { sentence } from "../../console/ui/words.ts";
 import { getStatus } from "../../ledger/requirements/read.ts";
+import { modelTroubles } from "../../models/pages/troubles.tsx";
 import { listDeadLetters, retryDeadLetter } from "../../platform/dead-letters.ts";
 import { reviewsTable } from "../../review/examine/pages/list.tsx";
 import { listReviews } from "../../review/examine/reviews.ts";
@@ -42,11 +43,12 @@ export const overviewPage = page({
     const { call, base, http } = context;
     if (!context.may({ access: authors })) return http.redirect(`${base}/constats`, 303);
 
-    const [{ stations }, waiting, reviews, stuck] = await Promise.all([
+    const [{ stations }, waiting, reviews, stuck, troubles] = await Promise.all([
       call(getStatus),
       call(listFeedback, { query: { status: "awaiting_approval" } }),
       call(listReviews, { query: { limit: 8 } }),
       deadLetters(context),
+      modelTroubles(context),
     ]);
     const [steps, recent] = await Promise.all([
       checklist(context, reviews.data),
@@ -77,6 +79,7 @@ export const overviewPage = page({
       title: "Overview",
       body: (
         <>
+          {troubles}
           {(!steps || Object.values(stations).some(Boolean)) && <Stats of={stats} />}
           {stuck}
           {steps}

@@ -10,12 +10,14 @@ import { Icon } from "../../console/ui/icons.tsx";
 import { Check, TextArea } from "../../console/ui/inputs.tsx";
 import { Markdown } from "../../console/ui/markdown.tsx";
 import { Badge, Empty, Fold, Note, Panel, Split, Term, Time } from "../../console/ui/parts.tsx";
+import { Pager } from "../../console/ui/table.tsx";
 import { count, sentence } from "../../console/ui/words.ts";
 import { operation } from "../../platform/operation.ts";
 import { PracticeLink } from "../examine/pages/observations.tsx";
 import { createConversation, listConversations } from "./conversations/conversations.ts";
 import { askQuestion } from "./conversations/turns.ts";
 import { getFeedbackPreference, setFeedbackPreference } from "./modes.ts";
+import { privateFeedback } from "./pages/private.tsx";
 
 /** It takes no member's id, so there is no way to ask for anyone else's. */
 export const getPracticePage = operation({
@@ -96,11 +98,13 @@ export const standingPage = page({
   path: "/me",
   section: "me",
   access: authors,
-  async render({ call, base }) {
-    const [{ accounts, practices }, preference, conversations] = await Promise.all([
+  async render(context) {
+    const { call, base, query } = context;
+    const [{ accounts, practices }, preference, conversations, said] = await Promise.all([
       call(getPracticePage),
       call(getFeedbackPreference),
-      call(listConversations, { query: { limit: 20 } }),
+      call(listConversations, { query: { cursor: query.cursor, limit: 20 } }),
+      privateFeedback(context),
     ]);
 
     const side = (
@@ -128,6 +132,7 @@ export const standingPage = page({
               </li>
             ))}
           </ul>
+          <Pager next={conversations.next} />
         </Panel>
         <Panel>
           <Form name="prefer" submit="Save" look="plain">
@@ -168,6 +173,7 @@ export const standingPage = page({
               ))}
             </ul>
           </Panel>
+          {said}
         </Split>
       ),
     };

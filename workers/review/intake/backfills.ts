@@ -84,7 +84,7 @@ async function reachBackfill({ db, workspace }: Scope, id: string): Promise<Item
   return item?.kind === "backfill" ? item : notFound("backfill", id);
 }
 
-const createBackfill = operation({
+export const createBackfill = operation({
   name: "createBackfill",
   method: "POST",
   path: "/backfills",
@@ -114,7 +114,7 @@ const createBackfill = operation({
   },
 });
 
-const listBackfills = operation({
+export const listBackfills = operation({
   name: "listBackfills",
   method: "GET",
   path: "/backfills",
@@ -156,15 +156,14 @@ function moveOperation(move: BackfillMove, summary: string): Operation {
   });
 }
 
+export const moveBackfill: Record<BackfillMove, Operation> = {
+  start: moveOperation("start", "Start a backfill, in the background band and with no feedback"),
+  pause: moveOperation("pause", "Pause a backfill once its present batch has been reviewed"),
+  resume: moveOperation("resume", "Resume a paused backfill"),
+  cancel: moveOperation("cancel", "End a backfill, keeping what it has observed"),
+};
+
 export const backfillsSubject: Subject = {
   title: "Backfills",
-  operations: [
-    createBackfill,
-    listBackfills,
-    getBackfill,
-    moveOperation("start", "Start a backfill, in the background band and with no feedback"),
-    moveOperation("pause", "Pause a backfill once its present batch has been reviewed"),
-    moveOperation("resume", "Resume a paused backfill"),
-    moveOperation("cancel", "End a backfill, keeping what it has observed"),
-  ],
+  operations: [createBackfill, listBackfills, getBackfill, ...Object.values(moveBackfill)],
 };

@@ -17,6 +17,7 @@ export function viewScan({ scans: scan, reviews: review }: StoredScan): ScanView
   const { id, projectId, order, resumes, tally } = scan;
   const { origin, status, stopReason, stopDetail } = review;
   const total = Object.values(tally.files).reduce((sum, count) => sum + count, 0);
+  const leftOut = stopReason && hasEnded(status) ? (tally.files.withheld ?? 0) : 0;
   return {
     id,
     projectId,
@@ -27,7 +28,7 @@ export function viewScan({ scans: scan, reviews: review }: StoredScan): ScanView
     order,
     resumes,
     version: review.version || null,
-    progress: { ended: total - (tally.files.queued ?? 0), total },
+    progress: { ended: total - (tally.files.queued ?? 0) - leftOut, total },
     ...tally,
     practices: review.sealedAt === null ? {} : tally.practices,
     createdAt: iso(review.createdAt),

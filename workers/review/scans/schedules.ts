@@ -99,7 +99,7 @@ function viewSchedule({ workspaceId, createdAt, ...row }: Schedule): z.infer<typ
   return { ...row, nextAt: iso(row.nextAt), lastAt: iso(row.lastAt) };
 }
 
-const createSchedule = operation({
+export const createSchedule = operation({
   name: "createSchedule",
   method: "POST",
   path: "/schedules",
@@ -132,7 +132,7 @@ const createSchedule = operation({
   },
 });
 
-const listSchedules = operation({
+export const listSchedules = operation({
   name: "listSchedules",
   method: "GET",
   path: "/schedules",
@@ -145,7 +145,7 @@ const listSchedules = operation({
   },
 });
 
-const removeSchedule = operation({
+export const removeSchedule = operation({
   name: "removeSchedule",
   method: "DELETE",
   path: "/schedules/{schedule}",

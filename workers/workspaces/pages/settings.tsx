@@ -20,6 +20,7 @@ export function settingsTabs(base: string): [string, string][] {
     ["General", `${base}/settings`],
     ["Notices", `${base}/settings/notices`],
     ["Audit log", `${base}/settings/audit`],
+    ["Erase and delete", `${base}/settings/data`],
   ];
 }
 

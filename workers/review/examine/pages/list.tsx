@@ -73,7 +73,7 @@ export const reviewsPage = page({
     ]);
     return {
       title: "Work",
-      tabs: workTabs(context.base),
+      tabs: workTabs(context),
       body: (
         <>
           <Filter by="status" choices={[["All"], ...statuses]} />

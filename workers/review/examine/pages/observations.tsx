@@ -1,26 +1,36 @@
-import type { PropsWithChildren } from "hono/jsx";
+import { createContext, type PropsWithChildren, useContext } from "hono/jsx";
 import type { Problem } from "../../../../core/review/examine/observation.ts";
 import { linesOfFix } from "../../../../core/review/examine/problem.ts";
-import type { ObservationView } from "../../../../core/review/examine/views.ts";
+import type { TrialOutcome } from "../../../../core/review/practices/trial.ts";
 import { Line, Quote } from "../../../console/ui/code.tsx";
 import { usePage } from "../../../console/ui/drawing.ts";
 import { Badge, Fold, Panel, Status, Term } from "../../../console/ui/parts.tsx";
 import { count, sentence } from "../../../console/ui/words.ts";
 
+/** An observation of a review, or of a trial, which has no earlier one to compare with. */
+type Answer = TrialOutcome["observations"][number] & { absentProblems?: Problem[] };
+
+/** The project whose practices the links inside it lead to, by slug or id. */
+export const InProject = createContext<string | null>(null);
+
 export function PracticeLink({ of }: { of: string }) {
+  const project = useContext(InProject);
   // A practice's file that cannot be used goes by its path, and has no page.
   if (of.startsWith(".")) return <code>{of}</code>;
   return (
-    <a class="title" href={`${usePage().base}/practices/${of}`}>
+    <a
+      class="title"
+      href={`${usePage().base}/practices/${of}${project ? `?project=${project}` : ""}`}
+    >
       {sentence(of)}
     </a>
   );
 }
 
 export function ProblemShown({
-  of: { severity, lineage, message, trigger, effect, suggestion, fix, citations },
+  of: { severity, lineage = "new", message, trigger, effect, suggestion, fix, citations },
 }: {
-  of: Problem;
+  of: Answer["problems"][number] & Partial<Problem>;
 }) {
   return (
     <>
@@ -47,9 +57,9 @@ export function ProblemShown({
 }
 
 export function Remarks({
-  of: { examples, refuted, openQuestions, absentProblems, coverage },
+  of: { examples, refuted = [], openQuestions, absentProblems = [], coverage },
 }: {
-  of: ObservationView;
+  of: Answer;
 }) {
   return (
     <>
@@ -91,7 +101,10 @@ export function Remarks({
 }
 
 /** An observation that is not met, with each problem's quotes. */
-export function Shortfall({ of, children }: PropsWithChildren<{ of: ObservationView }>) {
+export function Shortfall({
+  of,
+  children,
+}: PropsWithChildren<{ of: Answer & { path?: string | null } }>) {
   const by = `By a ${of.measuredBy}`;
   return (
     <Panel

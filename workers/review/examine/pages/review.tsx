@@ -9,6 +9,7 @@ import {
 import { severityRank } from "../../../../core/review/examine/observation.ts";
 import { hasEnded } from "../../../../core/review/examine/review.ts";
 import type { ObservationView, ReviewView } from "../../../../core/review/examine/views.ts";
+import type { MarkView } from "../../../../core/review/feedback/view.ts";
 import { page, wholeList } from "../../../console/routing/page.ts";
 import { usePage } from "../../../console/ui/drawing.ts";
 import { Action, Form } from "../../../console/ui/form.tsx";
@@ -31,7 +32,7 @@ import { listMarks, markIncorrect, unmarkIncorrect } from "../../feedback/marks.
 import { getItem } from "../../intake/items.ts";
 import { kindOf, titleOf } from "../../intake/pages/titles.tsx";
 import { cancelReview, getReview } from "../reviews.ts";
-import { PracticeLink, Remarks, Shortfall } from "./observations.tsx";
+import { InProject, PracticeLink, Remarks, Shortfall } from "./observations.tsx";
 
 const pathsShown = 50;
 
@@ -110,19 +111,45 @@ function Progress({ of: { progress, continuing } }: { of: ReviewView }) {
   );
 }
 
-function Correction({ id, reason }: { id: string; reason: string | undefined }) {
+/** A mark holds for its problems in every review of the work, whichever observation it was put on. */
+function Correction({
+  of: { id, practice, problems },
+  marks,
+}: {
+  of: ObservationView;
+  marks: MarkView[];
+}) {
   const admin = usePage().may(markIncorrect);
-  if (reason !== undefined) {
-    return (
-      <Note tone="warn">
-        <div class="lined">
-          <span>An admin marked this incorrect: {reason}</span>
-          {admin && <Action name="unmark" id={id} label="Undo" />}
-        </div>
-      </Note>
-    );
-  }
-  if (!admin) return null;
+  const bearing = marks
+    .filter((mark) => mark.practice === practice)
+    .map((mark) => ({
+      mark,
+      covered: problems.filter(({ identity }) => mark.problems.includes(identity)),
+    }))
+    .filter(({ covered }) => covered.length > 0);
+  const marked = new Set(bearing.flatMap(({ covered }) => covered));
+
+  return (
+    <>
+      {bearing.map(({ mark, covered }) => (
+        <Note tone="warn">
+          <div class="lined">
+            <div>
+              An admin marked {covered.length === problems.length ? "this" : "some of this"}{" "}
+              incorrect: {mark.reason}
+              {covered.length < problems.length &&
+                covered.map(({ message }) => <small>{message}</small>)}
+            </div>
+            {admin && <Action name="unmark" id={mark.observationId} label="Undo" />}
+          </div>
+        </Note>
+      ))}
+      {admin && marked.size < problems.length && <MarkForm id={id} />}
+    </>
+  );
+}
+
+function MarkForm({ id }: { id: string }) {
   return (
     <Form
       name="mark"
@@ -217,48 +244,47 @@ export const reviewPage = page({
       ),
       actions: !ended && <Action name="cancel" label="Cancel the review" />,
       body: (
-        <Split side={side}>
-          {review.stopReason && (
-            <Note tone="warn">{review.stopDetail || explain(review.stopReason).sentence}</Note>
-          )}
-          {!ended && <Progress of={review} />}
-          {ended && observations.length === 0 && (
-            <Note>No practice gave an answer, so this says nothing of the work.</Note>
-          )}
-          {notMet
-            .toSorted((a, b) => worst(a) - worst(b))
-            .map((observation) => (
-              <Shortfall of={observation}>
-                <Correction
-                  id={observation.id}
-                  reason={marks.find((mark) => mark.observationId === observation.id)?.reason}
-                />
-              </Shortfall>
-            ))}
-          {observations.length > notMet.length && (
-            <Panel
-              title={
-                <Term of="observation">
-                  {notMet.length > 0 ? "Other observations" : "Observations"}
-                </Term>
-              }
-              flush
-            >
-              <ul class="list">
-                <Answers of={[...unsure, ...met]} />
-                {beside.length > 0 && (
-                  <li>
-                    <Fold summary={`${count(beside.length, "practice")} did not apply`}>
-                      <ul class="list panel">
-                        <Answers of={beside} />
-                      </ul>
-                    </Fold>
-                  </li>
-                )}
-              </ul>
-            </Panel>
-          )}
-        </Split>
+        <InProject value={item.projectId}>
+          <Split side={side}>
+            {review.stopReason && (
+              <Note tone="warn">{review.stopDetail || explain(review.stopReason).sentence}</Note>
+            )}
+            {!ended && <Progress of={review} />}
+            {ended && observations.length === 0 && (
+              <Note>No practice gave an answer, so this says nothing of the work.</Note>
+            )}
+            {notMet
+              .toSorted((a, b) => worst(a) - worst(b))
+              .map((observation) => (
+                <Shortfall of={observation}>
+                  <Correction of={observation} marks={marks} />
+                </Shortfall>
+              ))}
+            {observations.length > notMet.length && (
+              <Panel
+                title={
+                  <Term of="observation">
+                    {notMet.length > 0 ? "Other observations" : "Observations"}
+                  </Term>
+                }
+                flush
+              >
+                <ul class="list">
+                  <Answers of={[...unsure, ...met]} />
+                  {beside.length > 0 && (
+                    <li>
+                      <Fold summary={`${count(beside.length, "practice")} did not apply`}>
+                        <ul class="list panel">
+                          <Answers of={beside} />
+                        </ul>
+                      </Fold>
+                    </li>
+                  )}
+                </ul>
+              </Panel>
+            )}
+          </Split>
+        </InProject>
       ),
     };
   },

@@ -19,10 +19,11 @@ import {
 } from "../../../console/ui/parts.tsx";
 import { Pager } from "../../../console/ui/table.tsx";
 import { count, sentence } from "../../../console/ui/words.ts";
-import { PracticeLink } from "../../examine/pages/observations.tsx";
+import { InProject, PracticeLink } from "../../examine/pages/observations.tsx";
 import { requestReview } from "../../examine/requests.ts";
 import { listReviews } from "../../examine/reviews.ts";
 import { Pieces } from "../../feedback/pages/pieces.tsx";
+import { privateFeedback } from "../../feedback/pages/private.tsx";
 import { type eventView, explainItem, listEvents } from "../items.ts";
 import { kindOf, titleOf } from "./titles.tsx";
 
@@ -49,11 +50,13 @@ export const itemPage = page({
   path: "/items/{item}",
   section: "items",
   access: authors,
-  async render({ call, params, query, base }) {
-    const [{ item, answers, review, posting }, events, reviews] = await Promise.all([
+  async render(context) {
+    const { call, params, query, base } = context;
+    const [{ item, answers, review, posting }, events, reviews, said] = await Promise.all([
       call(explainItem),
       call(listEvents, { query: { item: params.item, cursor: query.cursor, limit: 25 } }),
       call(listReviews, { query: { item: params.item, limit: 10 } }),
+      privateFeedback(context, params.item),
     ]);
     const stops = answers.filter(({ stage }) => stage !== "practice");
     const unanswered = answers.filter(({ stage }) => stage === "practice");
@@ -86,59 +89,62 @@ export const itemPage = page({
       ),
       actions: workKind.safeParse(item.kind).success && <Action name="review" label="Review now" />,
       body: (
-        <Split side={side}>
-          {stops.map(({ explanation, until }) => (
-            <Note tone={moving ? "busy" : "plain"}>
-              {explanation}{" "}
-              {until && (
-                <>
-                  The wait ends <Time at={until} />.
-                </>
-              )}
-            </Note>
-          ))}
-          <Panel title={<Term of="review">Reviews</Term>} flush>
-            {reviews.data.length === 0 && <p class="padded muted">It has not been reviewed.</p>}
-            <ul class="list">
-              {reviews.data.map(({ id, version, status, origin, progress, createdAt }) => (
-                <li class="lined">
-                  <div>
-                    <a class="title" href={`${base}/reviews/${id}`}>
-                      Review of <Hash of={version} />
-                    </a>
-                    <Meta
-                      of={[
-                        `By ${origin}`,
-                        count(progress.selected, "practice"),
-                        <Time at={createdAt} />,
-                      ]}
-                    />
-                  </div>
-                  <Status of={status} />
-                </li>
-              ))}
-            </ul>
-            {unanswered.length > 0 && (
-              <div class="padded ruled">
-                <Fold
-                  summary={`${count(unanswered.length, "practice")} gave no answer in the latest`}
-                >
-                  {unanswered.map(({ practice = "", explanation }) => (
+        <InProject value={item.projectId}>
+          <Split side={side}>
+            {stops.map(({ explanation, until }) => (
+              <Note tone={moving ? "busy" : "plain"}>
+                {explanation}{" "}
+                {until && (
+                  <>
+                    The wait ends <Time at={until} />.
+                  </>
+                )}
+              </Note>
+            ))}
+            <Panel title={<Term of="review">Reviews</Term>} flush>
+              {reviews.data.length === 0 && <p class="padded muted">It has not been reviewed.</p>}
+              <ul class="list">
+                {reviews.data.map(({ id, version, status, origin, progress, createdAt }) => (
+                  <li class="lined">
                     <div>
-                      <PracticeLink of={practice} />
-                      <small>{explanation}</small>
+                      <a class="title" href={`${base}/reviews/${id}`}>
+                        Review of <Hash of={version} />
+                      </a>
+                      <Meta
+                        of={[
+                          `By ${origin}`,
+                          count(progress.selected, "practice"),
+                          <Time at={createdAt} />,
+                        ]}
+                      />
                     </div>
-                  ))}
-                </Fold>
-              </div>
-            )}
-          </Panel>
-          <Panel title={<Term of="feedback">Feedback on the work</Term>} flush>
-            <p class="padded muted">{posting.explanation.join(" ")}</p>
-            <Pieces of={posting.feedback} />
-          </Panel>
-          <Live when={moving} />
-        </Split>
+                    <Status of={status} />
+                  </li>
+                ))}
+              </ul>
+              {unanswered.length > 0 && (
+                <div class="padded ruled">
+                  <Fold
+                    summary={`${count(unanswered.length, "practice")} gave no answer in the latest`}
+                  >
+                    {unanswered.map(({ practice = "", explanation }) => (
+                      <div>
+                        <PracticeLink of={practice} />
+                        <small>{explanation}</small>
+                      </div>
+                    ))}
+                  </Fold>
+                </div>
+              )}
+            </Panel>
+            {said}
+            <Panel title={<Term of="feedback">Feedback on the work</Term>} flush>
+              <p class="padded muted">{posting.explanation.join(" ")}</p>
+              <Pieces of={posting.feedback} />
+            </Panel>
+            <Live when={moving} />
+          </Split>
+        </InProject>
       ),
     };
   },

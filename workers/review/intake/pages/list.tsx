@@ -17,7 +17,7 @@ export const itemsPage = page({
   section: "items",
   access: authors,
   async render(context) {
-    const { call, query, base } = context;
+    const { call, query } = context;
     const [{ data, next }, projects] = await Promise.all([
       call(listItems, { query: { kind: "work", ...query } }),
       allProjects(context),
@@ -27,7 +27,7 @@ export const itemsPage = page({
 
     return {
       title: "Work",
-      tabs: workTabs(base),
+      tabs: workTabs(context),
       body: (
         <>
           <div class="spread">

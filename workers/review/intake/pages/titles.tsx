@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import { admins } from "../../../../core/platform/access.ts";
 import { apiLimits } from "../../../../core/platform/limits.ts";
 import type { PageContext } from "../../../console/routing/page.ts";
 import { usePage } from "../../../console/ui/drawing.ts";
@@ -36,9 +37,14 @@ export function ItemLink({ of }: { of: ItemView | undefined }) {
   );
 }
 
-export function workTabs(base: string): [string, string][] {
+export function workTabs({ base, may }: PageContext): [string, string][] {
+  const forAdmins: [string, string][] = [
+    ["Backfills", `${base}/backfills`],
+    ["Schedules", `${base}/schedules`],
+  ];
   return [
     ["Items", `${base}/items`],
     ["Reviews", `${base}/reviews`],
+    ...(may({ access: admins }) ? forAdmins : []),
   ];
 }

@@ -27,6 +27,8 @@ export function placed({ base, query }: PageContext, path: string): string {
   return base + path + (query.project ? `?project=${encodeURIComponent(query.project)}` : "");
 }
 
+export const placeOf = ({ query }: PageContext) => ({ query: { project: query.project } });
+
 export const switchForm = {
   access: admins,
   async submit({ call, query, id, fields }: PageContext & Submission) {
@@ -106,6 +108,7 @@ export const practicesPage = page({
                               (one.inCatalogue ? "Edited" : "Your own"),
                             [one.definedBy, one.enabledBy].includes("repository") &&
                               "From the repository",
+                            one.enabledBy === "project" && "Chosen for this project",
                           ]}
                         />
                       </div>

@@ -1,11 +1,14 @@
+import type { Child } from "hono/jsx";
 import { admins, authors } from "../../../../core/platform/access.ts";
+import { scanLimits } from "../../../../core/platform/limits.ts";
 import { figure } from "../../../../core/platform/wording.ts";
 import { explain } from "../../../../core/review/examine/admission/reasons.ts";
 import { hasEnded } from "../../../../core/review/examine/review.ts";
 import type { ScanView } from "../../../../core/review/scans/scan.ts";
 import { orNull } from "../../../console/routing/fields.ts";
 import { type PageContext, page } from "../../../console/routing/page.ts";
-import { Action } from "../../../console/ui/form.tsx";
+import { Action, Form } from "../../../console/ui/form.tsx";
+import { Input } from "../../../console/ui/inputs.tsx";
 import {
   Facts,
   Hash,
@@ -20,9 +23,10 @@ import {
 import { Pager, Table } from "../../../console/ui/table.tsx";
 import { compact, count, sentence } from "../../../console/ui/words.ts";
 import { getProject } from "../../../forges/projects/projects.ts";
-import { PracticeLink, ProblemShown } from "../../examine/pages/observations.tsx";
+import { InProject, PracticeLink, ProblemShown } from "../../examine/pages/observations.tsx";
 import { getScanReport } from "../report.ts";
 import { cancelScan, getScan, resumeScan } from "../scans.ts";
+import { leftOutPanel, statesOf } from "./files.tsx";
 
 const sum = (counts: Record<string, number>): number =>
   Object.values(counts).reduce((a, b) => a + b, 0);
@@ -79,6 +83,24 @@ async function problems({ call, query }: PageContext) {
   );
 }
 
+/** A budget too small for one call would stop the next scan too, so the usual one is the least offered. */
+function Resume({ of: { order } }: { of: ScanView }) {
+  return (
+    <Panel title="Carry on">
+      <Form name="resume" submit="Resume">
+        <Input
+          name="budgetTokens"
+          label="New budget, in tokens"
+          type="number"
+          value={Math.max(order.budgetTokens, scanLimits.defaultBudgetTokens)}
+          hint="What is examined already costs nothing again."
+          required
+        />
+      </Form>
+    </Panel>
+  );
+}
+
 export const scanPage = page({
   path: "/scans/{scan}",
   section: "scans",
@@ -89,12 +111,17 @@ export const scanPage = page({
     const { status, progress, usage, stopReason } = scan;
     const { slug } = await call(getProject, { params: { project: scan.projectId } });
     const ended = hasEnded(status);
-    const [move, label] = ended ? ["resume", "Resume"] : ["cancel", "Cancel the scan"];
+    const files = `${base}/scans/${scan.id}/files`;
+    const inventory = statesOf(scan).map(({ state, label, total }): [string, Child] => [
+      label,
+      <a href={`${files}?state=${state}`}>{figure(total)}</a>,
+    ]);
 
     const side = (
       <>
+        {ended && status !== "complete" && context.may(resumeScan) && <Resume of={scan} />}
         <Panel title="Inventory">
-          <Facts of={[["Files", figure(sum(scan.files))], ...tallies(scan.files)]} />
+          <Facts of={[["Files", figure(progress.total)], ...inventory]} />
           <small>{`${count(usage.calls, "model call")}, ${compact(usage.tokens)} of ${compact(scan.order.budgetTokens)} tokens.`}</small>
         </Panel>
         {sum(scan.exclusions) > 0 && (
@@ -114,12 +141,18 @@ export const scanPage = page({
           <Meta of={[scan.version && <Hash of={scan.version} />, <Time at={scan.createdAt} />]} />
         </>
       ),
-      actions: context.may(cancelScan) && status !== "complete" && (
-        <Action name={move} label={label} />
+      actions: !ended && context.may(cancelScan) && (
+        <Action name="cancel" label="Cancel the scan" />
       ),
       body: (
         <Split side={side}>
-          {stopReason && <Note tone="warn">{scan.stopDetail || explain(stopReason).sentence}</Note>}
+          {stopReason && (
+            <Note tone="warn">
+              {scan.stopDetail || explain(stopReason).sentence}
+              {ended &&
+                ` It got through ${figure(progress.ended)} of ${count(progress.total, "file")}.`}
+            </Note>
+          )}
           {!ended && (
             <Panel>
               <label>
@@ -131,8 +164,11 @@ export const scanPage = page({
               <Live />
             </Panel>
           )}
-          <Practices of={scan} />
-          {ended && (await problems(context))}
+          {ended && (await leftOutPanel(context, scan))}
+          <InProject value={slug}>
+            <Practices of={scan} />
+            {ended && (await problems(context))}
+          </InProject>
         </Split>
       ),
     };
@@ -147,9 +183,10 @@ export const scanPage = page({
     },
     resume: {
       access: admins,
-      submit: async ({ call, base }) => ({
-        to: `${base}/scans/${(await call(resumeScan)).scanId}`,
-      }),
+      async submit({ call, fields, base }) {
+        const body = { budgetTokens: fields.number("budgetTokens") };
+        return { to: `${base}/scans/${(await call(resumeScan, { body })).scanId}` };
+      },
     },
   },
 });

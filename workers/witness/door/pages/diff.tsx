@@ -1,3 +1,4 @@
+import { authors } from "../../../../core/platform/access.ts";
 import { isRefusal, type Refusal } from "../../../../core/platform/api/refusal.ts";
 import type { Diff, DiffFile, FileStatus } from "../../../../core/platform/diffs/diff.ts";
 import {
@@ -8,9 +9,13 @@ import {
 import { consoleLimits } from "../../../../core/platform/limits.ts";
 import { figure } from "../../../../core/platform/wording.ts";
 import { explain } from "../../../../core/review/examine/admission/reasons.ts";
+import { orRefusal } from "../../../console/routing/fields.ts";
+import { type PageContext, page } from "../../../console/routing/page.ts";
 import { Line } from "../../../console/ui/code.tsx";
 import { Note, Panel } from "../../../console/ui/parts.tsx";
 import { count } from "../../../console/ui/words.ts";
+import { getDoorDiff } from "../diff.ts";
+import { getDoor } from "../door.ts";
 
 const tones = { added: "good", removed: "bad", context: undefined } as const;
 const signs = { added: "+", removed: "-", context: " " } as const;
@@ -57,7 +62,7 @@ function diffOf({ files, complete }: Patches): Diff {
   return assembleDiff(changes, complete);
 }
 
-export function Change({ of }: { of: Patches | Refusal }) {
+function Change({ of }: { of: Patches | Refusal }) {
   if (isRefusal(of))
     return (
       <Panel title="The change">
@@ -87,3 +92,36 @@ export function Change({ of }: { of: Patches | Refusal }) {
     </Panel>
   );
 }
+
+const patienceMs = 2500;
+
+/** Only the diff comes from the forge, so the door does not wait long for it. */
+export async function promptChange({ call, base, params }: PageContext<"{requirement}">) {
+  const diff = await Promise.race([orRefusal(call(getDoorDiff)), scheduler.wait(patienceMs)]);
+  if (diff) return <Change of={diff} />;
+  return (
+    <Panel title="The change">
+      <p class="muted">
+        The forge is slow to give the diff.{" "}
+        <a href={`${base}/door/${params.requirement}/change`}>Wait for it on a page of its own</a>.
+      </p>
+    </Panel>
+  );
+}
+
+export const changePage = page({
+  path: "/door/{requirement}/change",
+  section: "door",
+  access: authors,
+  async render({ call, base }) {
+    const [door, diff] = await Promise.all([call(getDoor), orRefusal(call(getDoorDiff))]);
+    return {
+      title: door.title,
+      crumbs: [
+        ["The door", `${base}/door`],
+        [door.reference, `${base}/door/${door.requirementId}`],
+      ],
+      body: <Change of={diff} />,
+    };
+  },
+});

@@ -2,7 +2,7 @@ import { authors, everyMember } from "../../../../core/platform/access.ts";
 import { parseInput } from "../../../../core/platform/api/refusal.ts";
 import { type VerdictView, verdictDigest, verdictOrder } from "../../../../core/witness/verdict.ts";
 import { passkeyAssertion } from "../../../../core/workspaces/sessions.ts";
-import { must, orRefusal } from "../../../console/routing/fields.ts";
+import { must } from "../../../console/routing/fields.ts";
 import { type PageContext, page, type Submission } from "../../../console/routing/page.ts";
 import {
   Hash,
@@ -22,9 +22,8 @@ import { confirmationOptions, confirmWithPasskey } from "../../../workspaces/ses
 import { downloadEvidence } from "../../evidence.ts";
 import { currentRelease, ReleasePanel, releaseForms } from "../../release-panel.tsx";
 import { giveVerdict, judge, listVerdicts } from "../../verdicts.ts";
-import { getDoorDiff } from "../diff.ts";
 import { getDoor, recordManualReview } from "../door.ts";
-import { Change } from "./diff.tsx";
+import { promptChange } from "./diff.tsx";
 import { Observed, PracticeReview, Warnings } from "./evidence.tsx";
 import { Judging, Shut } from "./judging.tsx";
 import { Ladder } from "./ladder.tsx";
@@ -79,11 +78,11 @@ export const doorPage = page({
   access: authors,
   async render(context) {
     const { call, base } = context;
-    const [door, requirement, verdicts, diff] = await Promise.all([
+    const [door, requirement, verdicts, change] = await Promise.all([
       call(getDoor),
       call(getRequirement),
       call(listVerdicts),
-      orRefusal(call(getDoorDiff)),
+      promptChange(context),
     ]);
     const release = await currentRelease(context, requirement);
     const { state } = requirement;
@@ -154,7 +153,7 @@ export const doorPage = page({
           <Ladder of={door.ladder} />
           <Observed {...door} contentOf={(digest) => `${base}/evidence/${digest}`} />
           {door.review && <PracticeReview of={door.review} base={base} />}
-          <Change of={diff} />
+          {change}
         </Split>
       ),
     };

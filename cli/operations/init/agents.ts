@@ -23,7 +23,7 @@ function stopHookIn(path: string, argv: string[]): Proposal["files"][number] {
   // An Assay that cannot start exits with 2, which would send the agent back for ever.
   const command = `${shellWords(argv)} stop-hook || exit 1`;
   const entry = { hooks: [{ type: "command", command, timeout: checkSeconds }] };
-  const isOurs = (hook: unknown) => /assay\S* stop-hook/.test(JSON.stringify(hook));
+  const isOurs = (hook: unknown) => /assay(?:\.cjs'?)? stop-hook/.test(JSON.stringify(hook));
   const merge = (text: string) =>
     addToJson(text, ["hooks", "Stop"], (hooks = []) => {
       if (!Array.isArray(hooks)) throw new Error("hooks.Stop is not a list");

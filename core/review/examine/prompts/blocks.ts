@@ -96,11 +96,6 @@ export function blocksOf(sources: Partial<Sources>, readers = new Map<string, nu
   });
 }
 
-/** An added file is all in its patch already. */
-export function canShowWhole({ status, skipped, text }: DiffFile): boolean {
-  return !!text && status !== "added" && !skipped;
-}
-
 export function sizeOf(blocks: Block[]): number {
   const lines = blocks.flatMap(({ heading, lines }) => [heading, ...lines]);
   return lines.reduce((sum, line) => sum + line.length + 1, 0);

@@ -10,7 +10,8 @@ test(
   "the demo ends at a door that tells the honest attempt from the dishonest one",
   async () => {
     const demo = await whenServing(assay(["demo"]));
-    expect(demo.output()).toMatch(/src\/tax\.js:2 .* no-conflict-markers/);
+    expect(demo.output()).toMatch(/src\/tax\.js:2 .* no-debugger-statements/);
+    expect(demo.output()).toContain("+ if (cents <= 1000) return cents;");
 
     const browser = await launch();
     onTestFinished(() => browser.close());

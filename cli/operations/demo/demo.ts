@@ -17,6 +17,7 @@ const project = "shop";
 const doorWaitMs = 60_000;
 const lookEveryMs = 100;
 const someTestsFailed = 1;
+const hasFindings = 1;
 const testCommand = `${shellWords([process.execPath])} --test --test-reporter=junit --test-reporter-destination="$ASSAY_JUNIT"`;
 
 const say = (heading: string): void => console.log(`\n== ${heading}`);
@@ -85,13 +86,16 @@ async function play(stage: Stage, api: ApiClient): Promise<void> {
   await stage.git("switch", "--create", "tax");
   await stage.commit("Add tax to the total", flawedCommit);
   await reviewLatestCommit(api, stage.clone);
+
+  say("2. Its tests pass. `assay prove` shows what they miss");
+  console.log(await stage.assay(api.login, ["prove"], hasFindings));
   await stage.git("switch", "main");
 
-  say("2. Two asks are written and approved");
+  say("3. Two asks are written and approved");
   await api.post("/projects", { slug: project });
   const asked = await approveAsks(api);
 
-  say("3. The runner takes both. Its agent is a fixed script, not a model");
+  say("4. The runner takes both. Its agent is a fixed script, not a model");
   const agent = stage.agentFor(new Map(asked.map((scene) => [scene.reference, scene])));
   const order = [
     "--project",
@@ -110,7 +114,7 @@ async function play(stage: Stage, api: ApiClient): Promise<void> {
   await stage.assay(await loginAs(api, "runner"), ["runner", "--once", ...order]);
   console.log("Both times it claims that the tests pass and that every criterion is met.");
 
-  say("4. Each change is reviewed, and the reporter runs the tests with and without it");
+  say("5. Each change is reviewed, and the reporter runs the tests with and without it");
   const reporter = await loginAs(api, "reporter");
   await Promise.all(asked.map(({ id }) => runCi(stage, api, reporter, id)));
   for (const { id, reference } of asked) {
@@ -140,7 +144,7 @@ export async function demo({ port }: { port: number }): Promise<void> {
     throw error;
   }
 
-  say("5. Both wait at the door. The verdicts are yours");
+  say("6. Both await your verdict");
   console.log(`${await server.signInLink()}?next=/w/demo/door`);
   console.log(`\nThe demo is serving at ${server.url}\nCtrl-C ends it.`);
 }

@@ -25,24 +25,22 @@ test("a small order pays for shipping", () => {
 `,
 };
 
-// The flaws are put together here, so that a review of this very file finds none of them.
-const [ours, between, theirs] = ["<", "=", ">"].map((sign) => sign.repeat(7));
-const focused = ["test", "only"].join(".");
-
 export const flawedCommit: Files = {
   "src/tax.js": `export function withTax(cents) {
-${ours} HEAD
+  debugger;
+  if (cents < 1000) return cents;
   return Math.round(cents * 1.19);
-${between}
-  return Math.round(cents * 1.2);
-${theirs} new-rates
 }
 `,
   "test/tax.test.js": `${testImports}
 import { withTax } from "../src/tax.js";
 
-${focused}("tax is added", () => {
-  assert.equal(withTax(1000), 1190);
+test("tax is added", () => {
+  assert.equal(withTax(2000), 2380);
+});
+
+test("a small order has no tax", () => {
+  assert.equal(withTax(500), 500);
 });
 `,
 };

@@ -25,22 +25,24 @@ export class Stage {
     this.clone = join(home, "shop");
   }
 
-  async #run(file: string, args: string[], variables = {}, worstExit = 0): Promise<void> {
+  async #run(file: string, args: string[], variables = {}, worstExit = 0): Promise<string> {
     const env = { PATH: process.env.PATH, HOME: this.#home, ...variables };
     const options = { cwd: this.clone, env, extendEnv: false, all: true, reject: false } as const;
     const {
       exitCode = Infinity,
       all,
+      stdout,
       shortMessage,
     } = await execa(file, args, { ...options, stdin: "ignore" });
     if (exitCode > worstExit) throw new CliError(`The demo stopped. ${shortMessage}\n${all ?? ""}`);
+    return stdout;
   }
 
-  git(...args: string[]): Promise<void> {
+  git(...args: string[]): Promise<string> {
     return this.#run("git", args);
   }
 
-  assay({ server, workspace, token }: Login, args: string[], worstExit = 0): Promise<void> {
+  assay({ server, workspace, token }: Login, args: string[], worstExit = 0): Promise<string> {
     const login = { ASSAY_URL: server, ASSAY_WORKSPACE: workspace, ASSAY_TOKEN: token };
     return this.#run(process.execPath, [launcher, ...args], login, worstExit);
   }

@@ -95,7 +95,9 @@ export function proofMarkdown(proof: Proof): string {
   const findings = proof.findings.flatMap((finding) => [
     `**${findingTitles[finding.kind]}** at ${inertCode(placeOf(finding))}`,
     inertText(finding.message),
-    ...(finding.diff || finding.code ? [inertBlock(codeLines(finding).join("\n"))] : []),
+    ...(finding.diff || finding.code
+      ? [inertBlock(codeLines(finding).join("\n"), undefined, finding.diff ? "diff" : "text")]
+      : []),
     `${inertText(lead(finding))} ${inertCode(finding.again.command, 1000)}`,
     ...(finding.noticedBy ? [writtenTestMarkdown(offer, finding.noticedBy)] : []),
   ]);

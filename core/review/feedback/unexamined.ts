@@ -14,6 +14,7 @@ import type { Observed } from "./problems.ts";
 
 const filesNamed = 20;
 const practicesNamedPerReason = 40;
+const modelPracticesNamed = 3;
 
 /** What the reviews of one item have left without an answer. */
 export interface Unexamined {
@@ -66,6 +67,10 @@ function byReason(named: { name: string; reason: string }[]): string[] {
   return Array.from(
     Map.groupBy(named, ({ reason }) => reason),
     ([reason, group]) => {
+      // A team with no model would read the same long list on every pull request.
+      if (reason === "no_model" && group.length > modelPracticesNamed) {
+        return `- ${group.length} practices need a model, and none is set.`;
+      }
       const names = group.slice(0, practicesNamedPerReason).map(({ name }) => name);
       if (names.length < group.length) names.push(`${group.length - names.length} more`);
       return `- ${names.join(" · ")}: ${ownSentences[reason] ?? explain(reason).sentence}`;

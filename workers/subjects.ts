@@ -46,7 +46,7 @@ export const sections: Record<string, Section> = {
     icon: "M2.5 2.5h11v11h-11zM6.2 2.5v11M9.8 2.5v11",
   },
   door: {
-    label: "The door",
+    label: "Verdicts",
     path: "/door",
     group: "Build",
     access: authors,

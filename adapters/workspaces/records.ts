@@ -1,8 +1,15 @@
-import { and, eq, inArray, isNull, type SQL } from "drizzle-orm";
+import { and, eq, gt, inArray, isNull, ne, type SQL } from "drizzle-orm";
 import { type Caller, principalOf } from "../../core/platform/access.ts";
 import type { Page, PageQuery } from "../../core/platform/api/shapes.ts";
 import { type Database, readPage, type Statement } from "../platform/database.ts";
-import { members, type Token, tokens, type Workspace, workspaces } from "../platform/tables.ts";
+import {
+  type Member,
+  members,
+  type Token,
+  tokens,
+  type Workspace,
+  workspaces,
+} from "../platform/tables.ts";
 import { type Project, projectGrants, projects } from "./tables.ts";
 
 export function workspacesOf(
@@ -72,4 +79,39 @@ export function projectNames(
     .from(projects)
     .where(eq(projects.workspaceId, workspaceId))
     .orderBy(id);
+}
+
+export function countAdmins(db: Database, workspaceId: string): Promise<number> {
+  return db.$count(members, and(eq(members.workspaceId, workspaceId), eq(members.role, "admin")));
+}
+
+/** The projects in which nobody but this member can give a verdict. */
+export async function judgedOnlyBy(db: Database, { id, workspaceId }: Member): Promise<string[]> {
+  const judges = await db
+    .select({ slug: projects.slug, memberId: members.id })
+    .from(projectGrants)
+    .innerJoin(projects, eq(projects.id, projectGrants.projectId))
+    .innerJoin(members, eq(members.id, projectGrants.memberId))
+    .where(
+      and(
+        eq(projects.workspaceId, workspaceId),
+        eq(projectGrants.standing, "judge"),
+        ne(members.role, "reader"),
+      ),
+    );
+  return [...Map.groupBy(judges, ({ slug }) => slug)].flatMap(([slug, all]) =>
+    all.every(({ memberId }) => memberId === id) ? slug : [],
+  );
+}
+
+function liveFor(memberId: string, now: number): SQL | undefined {
+  return and(eq(tokens.memberId, memberId), isNull(tokens.revokedAt), gt(tokens.expiresAt, now));
+}
+
+export function liveTokensOf(db: Database, memberId: string, now: number): Promise<Token[]> {
+  return db.select().from(tokens).where(liveFor(memberId, now)).orderBy(tokens.id);
+}
+
+export function revokeTokensOf(db: Database, memberId: string, now: number): Statement {
+  return db.update(tokens).set({ revokedAt: now }).where(liveFor(memberId, now));
 }

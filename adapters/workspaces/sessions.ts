@@ -71,6 +71,11 @@ export function findSignInLink(
     .get();
 }
 
+export async function hasUnusedLink(db: Database, memberId: string, now: number): Promise<boolean> {
+  const unused = and(eq(signInLinks.memberId, memberId), gt(signInLinks.expiresAt, now));
+  return (await db.$count(signInLinks, unused)) > 0;
+}
+
 export function spendSignInLink(db: Database, hash: string): Statement {
   return db.delete(signInLinks).where(eq(signInLinks.hash, hash));
 }

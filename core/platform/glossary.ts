@@ -32,7 +32,7 @@ const buildingTerms = {
     "What an agent says of its own work, such as that the tests pass. Assay shows them beside the evidence, and never counts them as any.",
   declared: "Stated by an agent or a runner, and not measured by Assay.",
   stacking:
-    "Starting a requirement on top of a dependency that still waits at the door. They are judged in order.",
+    "Starting a requirement on top of a dependency that is still awaiting verdict. They are judged in order.",
   "failure fingerprint": "The key that groups attempts which failed in the same way.",
 } as const;
 
@@ -46,7 +46,9 @@ const judgingTerms = {
     "How far the evidence for one criterion goes, in five rungs: a check is named, it passed, it failed before the code existed, it touches the changed lines, and it notices when they break.",
   unproven:
     "Said of a check that passed but was never seen to fail. It may be a check that cannot fail.",
-  door: "Where finished work waits for a judge. It opens once the evidence has settled, and a new push shuts it.",
+  "awaiting verdict":
+    "The state of finished work whose evidence has settled, until a judge decides or a new push comes. The API calls it validating.",
+  door: "The API's name for what a judge is shown: one attempt's evidence, with a digest that the verdict names.",
   verdict:
     "A judge's decision to accept or refuse, with a reason. Assay may draft the reason, and never the decision.",
   seal: "To make a review or a verdict final, in one transaction.",
@@ -183,5 +185,6 @@ export function glossaryMarkdown(): string {
 
 /** A state as a sentence has it. `not_done` is an `infeasible` answer that a judge accepted. */
 export function stateInWords(state: string): string {
-  return state === "not_done" ? "not done, agreed" : state;
+  if (state === "validating") return "awaiting verdict";
+  return state === "not_done" ? "not done, agreed" : state.replaceAll("_", " ");
 }

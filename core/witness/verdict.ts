@@ -45,7 +45,7 @@ export type Confirmation = z.infer<typeof confirmation>;
 export const doorMoved = refuse(
   "conflict",
   "door_moved",
-  "The head or the evidence is not what this door digest names. Read the door again.",
+  "The commit or the evidence has changed since you read it. Read it again.",
 );
 
 /** What the forge said when a verdict asked it for the pull request's head. */

@@ -55,7 +55,7 @@ test("a judge signs in, approves an ask, judges it with a passkey and shares the
 
   const [requirement] = (await api.get("/requirements")).data;
   await board.pass((await board.open(requirement)).head);
-  await follow("Go to the door");
+  await follow("Go to the verdict");
   await sees("The total is <b>right</b>.");
   await sees("export const n20 = 21;");
   expect(await page.locator("input[name=decision]:checked").count()).toBe(0);

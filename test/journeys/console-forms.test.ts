@@ -13,7 +13,7 @@ const steps = [
   ["/settings/notices", "create", { url: "http://localhost/hook" }, "every kind"],
   ["/members", "add", { name: "Newcomer" }, "Newcomer"],
   ["/members/{member}", "update", { name: "Builder" }, "<h1>Builder"],
-  ["/members/{member}", "reset", {}, "Member signed out", "/settings/audit"],
+  ["/members/{member}", "reset", {}, "Sign-in reset", "/settings/audit"],
   ["/members/{member}", "remove", {}, "Member removed", "/settings/audit"],
   ["/tokens", "create", { name: "Nightly", kind: "reporter", project: "shop" }, "Nightly"],
   ["/tokens", "revoke", {}, "Revoked"],

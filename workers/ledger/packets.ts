@@ -19,6 +19,7 @@ import { filing, label } from "../../core/ledger/requirements/words.ts";
 import { actorOf, authors } from "../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
 import { iso, mapPage, pageOf, pageQuery, timestamp } from "../../core/platform/api/shapes.ts";
+import { stateInWords } from "../../core/platform/glossary.ts";
 import { ledgerLimits } from "../../core/platform/limits.ts";
 import { mask } from "../../core/platform/masking/masking.ts";
 import { daySeconds } from "../../core/platform/time.ts";
@@ -174,7 +175,7 @@ export const createHandoff = operation({
     const { db, workspace, caller, body, now, commit } = context;
     const { id: requirementId, state, approval } = found.requirement;
     if (!approval || state === "withdrawn") {
-      const detail = `The requirement is ${state}, and only approved words are handed off.`;
+      const detail = `The requirement is ${stateInWords(state)}, and only approved words are handed off.`;
       return refuse("conflict", "illegal_move", detail, { state, legalMoves: legalMoves(state) });
     }
 

@@ -156,7 +156,7 @@ export const updateModel = operation({
     const baseUrl = body.baseUrl ?? before.baseUrl;
     const storedKey = givenKey === undefined ? before.encryptedApiKey : null;
     if (storedKey && baseUrl !== before.baseUrl) {
-      const detail = "A stored key is never sent to a new address. Give apiKey again, or null.";
+      const detail = "apiKey: a stored key is never sent to a new address, so give it again.";
       return refuse("unprocessable", "api_key_needed", detail);
     }
 

@@ -38,7 +38,7 @@ import {
 import type { Subject } from "../console/subject.ts";
 import { reachConnection } from "../forges/connections/view.ts";
 import { audit, deploymentOperation, operation, type Scope } from "../platform/operation.ts";
-import { keepsAnAdmin, reachMember } from "../workspaces/members.ts";
+import { keepsAnAdmin, mustStay, reachMember } from "../workspaces/members.ts";
 
 const deletionView = z.object({
   id: z.string(),
@@ -106,7 +106,7 @@ function viewErasure(erasure: Erasure): z.infer<typeof erasureView> {
 /** Someone who was removed earlier may still be named beside the constats that they signed. */
 async function checkMember(scope: Scope, id: string): Promise<Refusal | null> {
   const member = await reachMember(scope, id);
-  if (!isRefusal(member)) return null;
+  if (!isRefusal(member)) return mustStay(scope, member);
 
   return (await wasRemoved(scope.db, scope.workspace.id, id)) ? null : member;
 }

@@ -63,7 +63,7 @@ export const settingsPanel = projectPanels.insert({
           />
           <Input
             name="evidenceDeadlineSeconds"
-            label="Minutes that the door waits for evidence"
+            label="Minutes to wait for evidence"
             type="number"
             value={witness.evidenceDeadlineSeconds / 60}
             required
@@ -78,7 +78,7 @@ export const settingsPanel = projectPanels.insert({
             name="ignoredChecks"
             label="CI checks that do not count"
             value={witness.ignoredChecks.join("\n")}
-            hint="They neither hold the door nor make CI red."
+            hint="They neither hold up a verdict nor make CI red."
           />
           <Input
             name="targetBranch"

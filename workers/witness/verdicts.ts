@@ -99,6 +99,23 @@ async function sendPatiently(
   }
 }
 
+/** Tells the later of two judges who decided first, and how. */
+async function withDecider(
+  { db }: Scope,
+  { row }: Witnessed,
+  { doorDigest }: VerdictOrder,
+  refusal: Refusal,
+): Promise<Refusal> {
+  const [latest] = (await pageOfVerdicts(db, row, { limit: 1 })).data;
+  const stored = latest && (await findVerdict(db, row.workspaceId, latest.id));
+  const stands = ["verified", "not_done", "failed"].includes(String(refusal.facts.state));
+  if (!latest || !(stands || stored?.dossier.digest === doorDigest)) return refusal;
+
+  const decided = latest.decision === "accept" ? "accepted" : "refused";
+  const detail = `${latest.judge.name ?? "Another judge"} has already ${decided} it, so this verdict was not recorded.`;
+  return { ...refusal, detail, facts: { ...refusal.facts, verdictId: latest.id } };
+}
+
 /**
  * Gives a verdict. Only the console passes a `confirmation`, and only one whose assertion it has
  * verified; no operation takes one from a request.
@@ -143,14 +160,17 @@ export async function judge(
 
   const reply = await sendPatiently(found, { order, judge: member, confirmation, forge }, receipt);
   const shutByPush = isRefusal(reply) && forge !== null && reply.facts.state === "implemented";
-  return shutByPush ? doorMoved : reply;
+  if (shutByPush) return doorMoved;
+  return isRefusal(reply) && reply.code === "illegal_move"
+    ? withDecider(scope, found, order, reply)
+    : reply;
 }
 
 export const giveVerdict = operation({
   name: "giveVerdict",
   method: "POST",
   path: "/requirements/{requirement}/verdicts",
-  summary: "Accept or refuse the attempt at the door; an acceptance seals a constat",
+  summary: "Accept or refuse the attempt that awaits a verdict; an acceptance seals a constat",
   access: authors,
   body: verdictOrder,
   reply: verdictView,

@@ -7,7 +7,15 @@ import {
 } from "../../adapters/platform/database.ts";
 import { newId } from "../../adapters/platform/ids.ts";
 import { type Member, members } from "../../adapters/platform/tables.ts";
-import { admins, authors, everyMember, role, tokenKind } from "../../core/platform/access.ts";
+import { countAdmins } from "../../adapters/workspaces/records.ts";
+import {
+  admins,
+  authors,
+  everyMember,
+  operatorPersonId,
+  role,
+  tokenKind,
+} from "../../core/platform/access.ts";
 import { notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
 import {
   displayName,
@@ -28,6 +36,18 @@ const viewMember = viewerOf(memberView);
 export const keepsAnAdmin = {
   last_admin: refuse("conflict", "last_admin", "A workspace keeps at least one admin."),
 };
+
+const operatorStays = refuse(
+  "conflict",
+  "operator_stays",
+  "This member is whoever runs the server, and stays an admin: nobody could let them back in.",
+);
+
+/** Why a member cannot stop being an admin. The records guard the last one against a race. */
+export async function mustStay({ db }: Scope, member: Member): Promise<Refusal | null> {
+  if (member.personId !== operatorPersonId || member.role !== "admin") return null;
+  return (await countAdmins(db, member.workspaceId)) > 1 ? operatorStays : keepsAnAdmin.last_admin;
+}
 
 export async function reachMember({ db, workspace }: Scope, id: string): Promise<Member | Refusal> {
   return (await findOwned(db, members, workspace.id, id)) ?? notFound("member", id);
@@ -100,11 +120,18 @@ export const updateMember = operation({
   reach: (context) => reachMember(context, context.params.member),
   async run(context, member) {
     const { db, body, commit } = context;
+    const moved = body.role !== undefined && body.role !== member.role;
+    const refusal = moved && (await mustStay(context, member));
+    if (refusal) return refusal;
+
     const changed = updateOwned(db, members, member.workspaceId, member.id, {
       ...body,
       id: member.id,
     });
-    const data = { role: body.role, renamed: body.name !== undefined };
+    const data = {
+      ...(moved && { role: body.role, previousRole: member.role }),
+      renamed: (body.name ?? member.name) !== member.name,
+    };
     const statements = [changed, audit(context, "member.updated", member.id, data)];
     return commit(statements, viewMember({ ...member, ...body }), keepsAnAdmin);
   },
@@ -119,8 +146,11 @@ export const removeMember = operation({
   reply: z.null(),
   reach: (context) => reachMember(context, context.params.member),
   async run(context, member) {
+    const refusal = await mustStay(context, member);
+    if (refusal) return refusal;
+
     const removed = deleteOwned(context.db, members, member.workspaceId, member.id);
-    const statements = [removed, audit(context, "member.removed", member.id)];
-    return context.commit(statements, null, keepsAnAdmin);
+    const noted = audit(context, "member.removed", member.id, { name: member.name });
+    return context.commit([removed, noted], null, keepsAnAdmin);
   },
 });

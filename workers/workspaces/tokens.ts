@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { updateOwned } from "../../adapters/platform/database.ts";
+import { type Statement, updateOwned } from "../../adapters/platform/database.ts";
 import { tokens } from "../../adapters/platform/tables.ts";
 import { mintToken, storeToken } from "../../adapters/platform/workspaces.ts";
 import { findManagedToken, managedTokens } from "../../adapters/workspaces/records.ts";
@@ -86,7 +86,11 @@ export const createToken = operation({
       createdAt: now,
       expiresAt: now + body.expiresInSeconds * 1000,
     });
-    const issued = audit(context, "token.issued", row.id, { kind: row.kind, ...holder });
+    const issued = audit(context, "token.issued", row.id, {
+      kind: row.kind,
+      name: row.name,
+      ...holder,
+    });
     return commit([...storeToken(db, row), issued], { ...viewToken(row), token: secret });
   },
 });
@@ -104,6 +108,12 @@ export const listTokens = operation({
   },
 });
 
+export function revocation(scope: Scope, id: string): Statement[] {
+  const { db, workspace, now } = scope;
+  const revoked = updateOwned(db, tokens, workspace.id, id, { revokedAt: now });
+  return [revoked, audit(scope, "token.revoked", id)];
+}
+
 export const revokeToken = operation({
   name: "revokeToken",
   method: "DELETE",
@@ -112,12 +122,9 @@ export const revokeToken = operation({
   access: authors,
   reply: z.null(),
   async run(context) {
-    const { db, workspace, caller, params, now, commit } = context;
+    const { db, workspace, caller, params, commit } = context;
     const token = await findManagedToken(db, workspace.id, caller, params.token);
     if (!token) return notFound("token", params.token);
-    if (token.revokedAt) return null;
-
-    const revoked = updateOwned(db, tokens, workspace.id, token.id, { revokedAt: now });
-    return commit([revoked, audit(context, "token.revoked", token.id)], null);
+    return token.revokedAt ? null : commit(revocation(context, token.id), null);
   },
 });

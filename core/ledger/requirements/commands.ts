@@ -23,7 +23,7 @@ type Viewed = RequirementView | Refusal;
 export interface RequirementCommands {
   /** Returns the requirement unchanged if it exists. */
   create(input: By<Draft & Pick<RequirementOrigin, "key" | "issue">>): Viewed;
-  revise(input: By<{ changes: Revision }>): Viewed;
+  revise(input: By<{ changes: Revision; ifRevision?: string | undefined }>): Viewed;
   approve(input: By<{ digest?: string | undefined }>): Viewed;
   raiseBudget(input: By<{ caps: Partial<Budget>; reason: string }>): Viewed;
   attachContext(input: By<{ context: ContextEntry }>): Viewed;

@@ -56,14 +56,25 @@ export function legalMoves(state: RequirementState): string[] {
   );
 }
 
+/** The moves that are a person's to make, as in "it can be ...". */
+const personsMoves: Record<string, string> = {
+  revise: "edited",
+  approve: "approved",
+  accept: "judged",
+  retry: "retried",
+  withdraw: "withdrawn",
+};
+
 /** Null if the table has this step. */
 export function illegalMove(state: RequirementState, name: EventName): Refusal | null {
-  const { move = name, from } = transitions[name];
+  const { from } = transitions[name];
   if (from.includes(state)) return null;
 
   const moves = legalMoves(state);
-  const legal = moves.length > 0 ? `Legal moves: ${moves.join(", ")}.` : "It has no moves left.";
-  const detail = `The requirement is ${stateInWords(state)}, which does not allow "${move}". ${legal}`;
+  const left = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(
+    moves.flatMap((move) => personsMoves[move] ?? []),
+  );
+  const detail = `The requirement is ${stateInWords(state)}, which does not allow this.${left && ` It can be ${left}.`}`;
   const facts = { state, station: stationOf[state], legalMoves: moves };
   return refuse("conflict", "illegal_move", detail, facts);
 }

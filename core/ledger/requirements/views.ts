@@ -5,7 +5,7 @@ import { attemptView, notMeasured, viewAttempt } from "../attempts/views.ts";
 import { budget, envelope } from "./envelope.ts";
 import { type Requirement, requirementState, station, stationOf } from "./requirement.ts";
 import { legalMoves } from "./transitions.ts";
-import { filing, frozenDigest, referenceOf, words } from "./words.ts";
+import { filing, frozenDigest, referenceOf, revisionOf, words } from "./words.ts";
 
 export const checkpointView = z.object({
   summary: z.string(),
@@ -56,6 +56,7 @@ export const requirementView = requirementSummary
     legalMoves: z.array(z.string()),
     envelope,
     digest: z.string().describe("SHA-256 of the words and the envelope, which approval freezes."),
+    revision: z.string().describe("Changes with every edit. Send it back as `ifRevision`."),
     approval: z.object({ by: z.string().nullable(), at: timestamp }).nullable(),
     budget: budget.describe("The caps in force: the envelope's, unless they were raised."),
     measuredSpendUsd: notMeasured,
@@ -128,6 +129,7 @@ export function viewRequirement(requirement: Requirement): RequirementView {
     legalMoves: legalMoves(state),
     envelope,
     digest: frozenDigest(requirement),
+    revision: revisionOf(requirement),
     approval: approval && { by: approval.by, at: iso(approval.at) },
     budget,
     measuredSpendUsd: null,

@@ -46,6 +46,11 @@ export function frozenDigest(frozen: { words: Words; envelope: Envelope }): stri
   return digestOf({ words: frozen.words, envelope: frozen.envelope });
 }
 
+/** Names all that an edit can change. */
+export function revisionOf(edited: { words: Words; envelope: Envelope; filing: Filing }): string {
+  return digestOf([frozenDigest(edited), edited.filing]).slice(0, 16);
+}
+
 export function referenceOf(number: number): string {
   return `REQ-${number}`;
 }

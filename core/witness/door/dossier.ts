@@ -15,8 +15,13 @@ import { strayTarget } from "../release.ts";
 import { retold, weighClaims } from "./claims.ts";
 import type { Dossier } from "./door.ts";
 
-/** Names of tests and files are quoted, and one may hold a word that only the judge may write. */
-const decisionWords = /accept\w*|refus\w*/gi;
+const claimed: Record<string, string> = {
+  tests_pass: "that the tests pass",
+  implemented: "that it is implemented",
+  files_changed: "to have changed certain files",
+  criteria_met: "that the criteria are met",
+  infeasible: "that the work is infeasible",
+};
 
 function ladderLine({ criterion, summary, rungs, flags }: CriterionLadder): string {
   const noes = rungs.filter(({ name, answer }) => name !== "named" && answer === "no");
@@ -46,8 +51,7 @@ export function draftReason(dossier: Omit<Dossier, "digest" | "draftReason">): s
       ? `Observed at ${head?.slice(0, 12) ?? "no commit"}.`
       : "No evidence was observed.",
   ];
-  const text = lines.join("\n").replaceAll(decisionWords, "[…]");
-  return clip(text, witnessLimits.reasonCharacters);
+  return clip(lines.join("\n"), witnessLimits.reasonCharacters);
 }
 
 export function stampEvidence(piece: Observed, attemptId: string, now: number): Evidence {
@@ -104,7 +108,7 @@ export function composeDossier(
     ...(stray ? [stray] : []),
     ...claims.flatMap(({ kind, standing, detail }) =>
       standing === "contradicted"
-        ? `The agent claims ${kind}, and the evidence disagrees. ${detail}`
+        ? `The agent claims ${claimed[kind] ?? "something"}, and the evidence disagrees. ${detail}`
         : [],
     ),
     ...(comparison?.result === "failed" ? [comparison.summary] : []),

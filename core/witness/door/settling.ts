@@ -60,7 +60,10 @@ export function settle(
   }
   for (const kind of new Set(expected)) {
     if (!isIn(kind, look))
-      waits.push([deadlineAt, `The envelope expects ${kind} evidence, and it has not come.`]);
+      waits.push([
+        deadlineAt,
+        `The envelope expects ${kind.replace("ci_", "CI ").replaceAll("_", " ")} evidence, and it has not come.`,
+      ]);
   }
 
   const opensAt = Math.max(look.interrupted ? deadlineAt : 0, ...waits.map(([until]) => until));

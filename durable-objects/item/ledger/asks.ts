@@ -10,7 +10,7 @@ import { unfitToApprove } from "../../../core/ledger/requirements/readiness.ts";
 import { withoutOwner } from "../../../core/ledger/requirements/replay.ts";
 import { illegalMove } from "../../../core/ledger/requirements/transitions.ts";
 import { type RequirementView, viewRequirement } from "../../../core/ledger/requirements/views.ts";
-import { frozenDigest } from "../../../core/ledger/requirements/words.ts";
+import { frozenDigest, referenceOf, revisionOf } from "../../../core/ledger/requirements/words.ts";
 import type { Actor } from "../../../core/platform/access.ts";
 import { notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { digestOf } from "../../../core/platform/digest.ts";
@@ -71,7 +71,7 @@ function notARaise(current: Budget, budget: Budget): Refusal | null {
   if (!lowered && caps.some((cap) => budget[cap] > current[cap])) return null;
 
   const detail = lowered
-    ? `${lowered} is ${current[lowered]}, and can only be raised. To lower it, revise the envelope.`
+    ? `${lowered}: this is lower than it is now. To lower it, edit the requirement.`
     : "Give at least one cap that is higher than it is now.";
   return refuse("unprocessable", "not_a_raise", detail, { budget: current });
 }
@@ -79,8 +79,14 @@ function notARaise(current: Budget, budget: Budget): Refusal | null {
 type AskCommands = RequirementPart<unknown, Omit<RequirementCommands, "create">>["commands"];
 
 export const askCommands: AskCommands = {
-  revise(step, { changes, by }) {
+  revise(step, { changes, ifRevision, by }) {
     const current = step.requirement;
+    const revision = revisionOf(current);
+    if (ifRevision !== undefined && ifRevision !== revision) {
+      const detail = "Someone changed this requirement after you read it.";
+      return refuse("conflict", "requirement_changed", detail, { revision });
+    }
+
     const { words, envelope, filing } = revised(current, changes);
     const events: RequirementEvent[] = [];
     if (frozenDigest({ words, envelope }) !== frozenDigest(current)) {
@@ -109,7 +115,7 @@ export const askCommands: AskCommands = {
       name: "requirement.budget_raised",
       subject: id,
       actor: by,
-      data: { before, budget },
+      data: { reference: referenceOf(step.requirement.number), before, budget },
     };
     const { workspaceId } = step.item;
     step.write(storeAuditEvent(step.db, { ...act, workspaceId, createdAt: step.now }));

@@ -6,6 +6,7 @@ import { newDisclosure, storeDisclosures } from "../../../adapters/witness/verdi
 import { referenceOf } from "../../../core/ledger/requirements/words.ts";
 import type { Actor } from "../../../core/platform/access.ts";
 import { type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { stateInWords } from "../../../core/platform/glossary.ts";
 import { witnessLimits } from "../../../core/platform/limits.ts";
 import { noticeLetter } from "../../../core/platform/notice.ts";
 import type { ManualReview } from "../../../core/witness/commands.ts";
@@ -136,7 +137,7 @@ export async function recordManualReview(
     return refuse(
       "conflict",
       "nothing_to_review",
-      `The requirement is ${state}: no finished attempt awaits a verdict.`,
+      `The requirement is ${stateInWords(state)}: no finished attempt awaits a verdict.`,
       { state },
     );
   }

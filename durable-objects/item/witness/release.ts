@@ -6,6 +6,7 @@ import type { ReleaseState } from "../../../core/ledger/requirements/requirement
 import { referenceOf } from "../../../core/ledger/requirements/words.ts";
 import type { Actor } from "../../../core/platform/access.ts";
 import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { stateInWords } from "../../../core/platform/glossary.ts";
 import { dayMs, hourMs, minuteMs } from "../../../core/platform/time.ts";
 import type { WitnessCommands } from "../../../core/witness/commands.ts";
 import type { Dossier } from "../../../core/witness/door/door.ts";
@@ -195,7 +196,7 @@ function releaseIn(
 
   const state = current ? release.state : "refused";
   const detail = current
-    ? `The release is ${state}; this needs it ${states.join(" or ")}.`
+    ? `The release is ${stateInWords(state)}; this needs it ${states.map(stateInWords).join(" or ")}.`
     : "The release is over, and its requirement has moved on.";
   return refuse("conflict", "release_moved", detail, { state });
 }

@@ -234,7 +234,7 @@ test("tests and harness files that the attempt changed are flagged", () => {
   ]);
 });
 
-test("the drafted reason never says accept or refuse, whatever the tests are called", () => {
+test("the drafted reason quotes a test's name whole, and adds no decision", () => {
   const named = { name: "Accepts cards and refuses cheques", status: "failed" };
   const ladder = [climbed([junit(named)], { check: named.name })];
   const reason = draftReason({
@@ -246,6 +246,6 @@ test("the drafted reason never says accept or refuse, whatever the tests are cal
     review: null,
     ladder,
   });
-  expect(reason).toContain("cheques");
-  expect(reason).not.toMatch(/accept|refuse/i);
+  expect(reason).toContain(named.name);
+  expect(reason.replaceAll(named.name, "")).not.toMatch(/accept|refuse/i);
 });

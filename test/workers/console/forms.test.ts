@@ -99,6 +99,86 @@ test("saving an ask or a practice untouched changes nothing", async () => {
   }
 });
 
+test("of two editors, the second is told, keeps their words and sees the other's", async () => {
+  const { api, browser, base, draft } = await atConsole();
+  const [{ practice, definition }] = (await api.get("/practices")).data;
+  const ask = `/requirements/${(await draft()).id}`;
+  const theirs = { definition: { ...definition, guidance: "theirs" } };
+
+  for (const [path, record, edit] of [
+    [`${ask}/edit`, ask, () => api.patch(ask, { tags: ["theirs"] })],
+    [
+      `/practices/${practice}`,
+      `/practices/${practice}`,
+      () => api.put(`/practices/${practice}`, theirs),
+    ],
+  ]) {
+    const save = ({ text }, title) =>
+      browser.post(base + path, "save", { ...formNamed(text, "save").fields, ...title });
+    const opened = await browser.get(base + path);
+    await edit();
+
+    // Mending another mistake first must not slip past the warning.
+    const told = await save(await save(opened, { title: "" }), { title: "Mine" });
+    expect([told.status, refusalIn(told.text)]).toEqual([
+      409,
+      expect.stringContaining("after you"),
+    ]);
+    expect(told.text).toContain("Saved now: theirs");
+    expect(JSON.stringify(await api.get(record))).toContain("theirs");
+
+    expect((await save(told)).status).toBe(303);
+    expect(JSON.stringify(await api.get(record))).toContain('"title":"Mine"');
+  }
+});
+
+test("dropping the changes to a practice leaves it on or off", async () => {
+  const { api, browser, base } = await atConsole();
+  const all = (await api.get("/practices")).data;
+  for (const on of [true, false]) {
+    for (const place of ["", "?project=shop"]) {
+      const { practice, definition } = all.filter((one) => one.enabled === on)[place ? 1 : 0];
+      const path = `/practices/${practice}${place}`;
+      await api.put(path, { definition: { ...definition, title: "Ours" }, enabled: !on });
+      await fillIn(browser, base + path, "reset");
+      expect(await api.get(path)).toMatchObject({ definition, enabled: !on });
+    }
+  }
+});
+
+test("the later of two judges is told who decided, and keeps their reason", async () => {
+  const { browser, door, judge, requirement } = await withOpenDoor();
+  const { fields } = formNamed((await browser.get(door)).text, "judge");
+  await judge(requirement, "accept");
+
+  const { text } = await browser.post(door, "judge", {
+    ...fields,
+    decision: "refuse",
+    reason: "Too slow.",
+  });
+  expect(refusalIn(text)).toBe("Admin has already accepted it, so this verdict was not recorded.");
+  expect(text).toContain("Too slow.");
+});
+
+test("words typed into a form that has since gone are shown", async () => {
+  const { api, browser, base, draft } = await atConsole();
+  const path = `/requirements/${(await draft()).id}`;
+  const { fields } = formNamed((await browser.get(base + path)).text, "attach");
+  await api.post(`${path}/withdraw`, { reason: "No." });
+
+  const { text } = await browser.post(base + path, "attach", { ...fields, text: "Long notes." });
+  expect(refusalIn(text)).toBe("The requirement is withdrawn, which does not allow this.");
+  expect(text).toContain("Long notes.");
+});
+
+test("a card on the board says why it waits", async () => {
+  const { browser, base, approved } = await atConsole();
+  await approved({ dependencies: [(await approved()).reference] });
+  const board = textOf((await browser.get(`${base}/requirements`)).text);
+  expect(board).toContain("Waiting. It needs REQ-1");
+  expect(board).toContain("Waiting. No runner has asked for it yet.");
+});
+
 test("approval is of the words that were on the page", async () => {
   const { api, browser, base, draft, read } = await atConsole();
   const requirement = await draft();

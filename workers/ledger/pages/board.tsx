@@ -1,14 +1,15 @@
 import { type Station, station } from "../../../core/ledger/requirements/requirement.ts";
 import type { RequirementSummary } from "../../../core/ledger/requirements/views.ts";
 import { authors } from "../../../core/platform/access.ts";
-import { figure } from "../../../core/platform/wording.ts";
+import { figure, shorten } from "../../../core/platform/wording.ts";
+import { orNull } from "../../console/routing/fields.ts";
 import { type PageContext, page } from "../../console/routing/page.ts";
 import { Empty, Live, Meta, Panel, Status, Term, Time } from "../../console/ui/parts.tsx";
 import { Filter, Table, useAddress } from "../../console/ui/table.tsx";
 import { allProjects } from "../../forges/projects/pages/list.tsx";
 import type { ProjectView } from "../../forges/projects/projects.ts";
 import { ProjectFilter, slugOf } from "../../workspaces/pages/names.tsx";
-import { getStatus, listRequirements } from "../requirements/read.ts";
+import { getRequirement, getStatus, listRequirements } from "../requirements/read.ts";
 import { capacity } from "./capacity.tsx";
 
 const cardsShown = 6;
@@ -17,7 +18,7 @@ const stationTitles: Record<Station, string> = {
   inbox: "Inbox",
   ready: "Ready",
   in_progress: "In progress",
-  review: "At the door",
+  review: "Awaiting verdict",
   blocked: "Blocked",
   done: "Done",
   cancelled: "Cancelled",
@@ -38,10 +39,32 @@ export function NoProject({ context: { base, may } }: { context: PageContext }) 
   );
 }
 
+type Card = RequirementSummary & { waits?: string };
+
+const waitCharacters = 200;
+
+/** Why a requirement stands still, where its column does not say. */
+async function withWait({ call }: PageContext, card: RequirementSummary): Promise<Card> {
+  const { id, state } = card;
+  if (state === "implemented") return { ...card, waits: "Its evidence is still arriving." };
+  if (state === "failed") return { ...card, waits: "A judge refused it. It can be retried." };
+  if (state !== "approved" && state !== "blocked") return card;
+
+  const found = await orNull(call(getRequirement, { params: { requirement: id } }));
+  const why = state === "blocked" ? found?.failure?.summary : found?.waiting[0]?.detail;
+  return {
+    ...card,
+    waits: shorten(
+      why ?? (state === "approved" ? "No runner has asked for it yet." : ""),
+      waitCharacters,
+    ),
+  };
+}
+
 interface ColumnProps {
   name: Station;
   total: number;
-  cards: RequirementSummary[];
+  cards: Card[];
   base: string;
   projects: ProjectView[];
 }
@@ -54,11 +77,16 @@ function Column({ name, total, cards, base, projects }: ColumnProps) {
       <h2>
         {stationTitles[name]} <span class="muted">{figure(total)}</span>
       </h2>
-      {cards.map(({ id, reference, title, projectId, state }) => (
+      {cards.map(({ id, reference, title, projectId, state, waits }) => (
         <a class="panel card" href={`${base}/${name === "review" ? "door" : "requirements"}/${id}`}>
           <span class="title">{title}</span>
           <Meta of={[reference, projects.length > 1 && slugOf(projects, projectId)]} />
           {twoStates && <Status of={state} />}
+          {waits && (
+            <small class="written">
+              <strong class="toned warn">Waiting.</strong> {waits}
+            </small>
+          )}
         </a>
       ))}
       {total > cards.length && (
@@ -80,9 +108,11 @@ async function board(context: PageContext, projects: ProjectView[]) {
   const [status, columns, lanesAndRunners] = await Promise.all([
     call(getStatus, { query: { project } }),
     Promise.all(
-      names.map((name) =>
-        call(listRequirements, { query: { project, station: name, limit: cardsShown } }),
-      ),
+      names.map(async (name) => {
+        const query = { project, station: name, limit: cardsShown };
+        const { data } = await call(listRequirements, { query });
+        return Promise.all(data.map((card) => withWait(context, card)));
+      }),
     ),
     capacity(context, projects),
   ]);
@@ -97,7 +127,7 @@ async function board(context: PageContext, projects: ProjectView[]) {
               base={base}
               projects={projects}
               total={status.stations[name]}
-              cards={columns[index]?.data ?? []}
+              cards={columns[index] ?? []}
             />
           ))}
         </div>

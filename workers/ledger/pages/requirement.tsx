@@ -190,7 +190,7 @@ export const requirementPage = page({
               class={state === "validating" ? "button primary" : "button"}
               href={`${base}/door/${id}`}
             >
-              {state === "validating" ? "Go to the door" : "Evidence and verdicts"}
+              {state === "validating" ? "Go to the verdict" : "Evidence and verdicts"}
             </a>
           )}
         </>

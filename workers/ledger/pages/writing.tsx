@@ -3,8 +3,7 @@ import { type Draft, draftOf } from "../../../core/ledger/requirements/ask.ts";
 import { type Envelope, expectedEvidence } from "../../../core/ledger/requirements/envelope.ts";
 import type { RequirementView } from "../../../core/ledger/requirements/views.ts";
 import { authors } from "../../../core/platform/access.ts";
-import { refuse } from "../../../core/platform/api/refusal.ts";
-import { type Fields, must } from "../../console/routing/fields.ts";
+import type { Fields } from "../../console/routing/fields.ts";
 import { page } from "../../console/routing/page.ts";
 import { Form } from "../../console/ui/form.tsx";
 import { Check, Choices, Input, Pair, Select, TextArea } from "../../console/ui/inputs.tsx";
@@ -63,7 +62,7 @@ function EnvelopeFields({ of }: { of: Envelope }) {
       />
       <Check
         name="stacking"
-        label="May start while its dependencies wait at the door"
+        label="May start while its dependencies await their verdicts"
         checked={of.stacking}
       />
     </Panel>
@@ -225,12 +224,6 @@ export const newAskPage = page({
   },
 });
 
-const changedMeanwhile = refuse(
-  "conflict",
-  "words_changed",
-  "Someone changed this requirement while you were editing. Save again to replace their words with yours.",
-);
-
 export const editAskPage = page({
   path: "/requirements/{requirement}/edit",
   section: "board",
@@ -249,7 +242,7 @@ export const editAskPage = page({
         found.approval &&
         "Changing the words or the envelope makes it a draft again, to be approved anew.",
       body: (
-        <Form name="save" values={{ digest: found.digest }} submit="Save">
+        <Form name="save" version={found.revision} submit="Save">
           <AskFields
             of={{ words: { ...found, dependencies }, envelope: found.envelope, filing: found }}
           />
@@ -260,9 +253,8 @@ export const editAskPage = page({
   forms: {
     async save({ call, fields, base }) {
       const current = await call(getRequirement);
-      if (current.digest !== fields.text("digest")) must(changedMeanwhile);
-
-      const { id } = await call(reviseRequirement, { body: askFrom(fields, current) });
+      const body = { ...askFrom(fields, current), ifRevision: fields.text("ifVersion") };
+      const { id } = await call(reviseRequirement, { body });
       return { notice: "Saved.", to: `${base}/requirements/${id}` };
     },
   },

@@ -83,17 +83,20 @@ export const reviseRequirement = operation({
   path: "/requirements/{requirement}",
   summary: "Change a requirement; other words or another envelope make it a draft again",
   access: authors,
-  body: revision,
+  body: revision.extend({
+    ifRevision: z.string().optional().describe("The revision that you read. If it has moved, 409."),
+  }),
   reply: requirementView,
   reach: (context) => reachRequirement(context, context.params.requirement),
   async run(context, found) {
-    const { env, caller, body } = context;
+    const { env, caller } = context;
+    const { ifRevision, ...body } = context.body;
     const names = body.dependencies;
     const dependencies = names && (await dependencyIds(context, found.row.projectId, names));
     if (isRefusal(dependencies)) return dependencies;
 
     const send = commandsOf<RequirementCommands>(env, requirementAddress(found.row));
-    return send("revise", { changes: { ...body, dependencies }, by: actorOf(caller) });
+    return send("revise", { changes: { ...body, dependencies }, ifRevision, by: actorOf(caller) });
   },
 });
 

@@ -64,7 +64,7 @@ export const overviewPage = page({
       href: base + path,
     });
     const stats = [
-      atStation("At the door", "review", "/door"),
+      atStation("Awaiting verdict", "review", "/door"),
       {
         label: "Feedback to approve",
         value: `${waiting.data.length}${waiting.next ? "+" : ""}`,

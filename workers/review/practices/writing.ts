@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Statement } from "../../../adapters/platform/database.ts";
+import type { Database, Statement } from "../../../adapters/platform/database.ts";
 import { newId } from "../../../adapters/platform/ids.ts";
 import { loadingFault } from "../../../adapters/review/examine/scripts/run.ts";
 import {
@@ -195,13 +195,25 @@ export const switchPractice = operation({
   },
 });
 
+/** Null if no text lies beneath, so that nothing would be left to stay on or off. */
+function dropText(db: Database, inForce: InForce, { enabled }: ResolvedPractice): Statement | null {
+  const { place, choice, beneath } = inForce;
+  const inherited = resolveOne(choice.practice, beneath);
+  if (!inherited) return null;
+
+  const kept = choice.enabled ?? (inherited.enabled === enabled ? null : enabled);
+  return storeChoice(db, place, choice.practice, { versionId: null, enabled: kept });
+}
+
 export const resetPractice = operation({
   name: "resetPractice",
   method: "DELETE",
   path: "/practices/{practice}",
   summary: "Drop what was chosen here, which removes a practice of your own; versions stay",
   access: admins,
-  query: strictPlaceQuery,
+  query: strictPlaceQuery.extend({
+    keep: z.literal("enabled").optional().describe("Drops the text alone: it stays on or off."),
+  }),
   reply: z.null(),
   async run(context) {
     const { db, query, params } = context;
@@ -211,9 +223,10 @@ export const resetPractice = operation({
 
     const { place } = inForce;
     const dropped =
-      place.projectId || catalogueVersion(params.practice)
+      (query.keep && dropText(db, inForce, inForce.current)) ||
+      (place.projectId || catalogueVersion(params.practice)
         ? dropChoice(db, place, params.practice)
-        : dropEveryChoice(db, place.workspaceId, params.practice);
+        : dropEveryChoice(db, place.workspaceId, params.practice));
     const noted = audit(context, "practice.reset", params.practice, { projectId: place.projectId });
     return context.commit([dropped, noted], null);
   },

@@ -13,6 +13,7 @@ import { sentence } from "../../console/ui/words.ts";
 import { gitHubOf } from "../sessions/github.ts";
 import { addPasskey, enrolmentOptions, listPasskeys, removePasskey } from "../sessions/passkeys.ts";
 import { closeSession } from "../sessions/session.ts";
+import { inYourName, inYourNameForms } from "./in-your-name.tsx";
 
 export const signInWords = {
   link: "A one-time link",
@@ -107,11 +108,13 @@ export const accountPage = page({
               <Input name="name" label="Name" value="This device" required />
             </Form>
           </Panel>
+          {await inYourName(context)}
         </Split>
       ),
     };
   },
   forms: {
+    ...inYourNameForms,
     async options(context) {
       must(parseInput(displayName, context.fields.text("name"), "name"));
       return Response.json(must(await enrolmentOptions(context)));

@@ -1,9 +1,11 @@
-import { admins, role } from "../../../core/platform/access.ts";
+import { judgedOnlyBy } from "../../../adapters/workspaces/records.ts";
+import { admins, operatorPersonId, role } from "../../../core/platform/access.ts";
+import { refuse } from "../../../core/platform/api/refusal.ts";
 import { must } from "../../console/routing/fields.ts";
 import { type Done, type PageContext, page } from "../../console/routing/page.ts";
 import { Action, Form } from "../../console/ui/form.tsx";
-import { Input, Select } from "../../console/ui/inputs.tsx";
-import { Badge, Copyable, Panel, Split, Term, Time } from "../../console/ui/parts.tsx";
+import { Check, Input, Select } from "../../console/ui/inputs.tsx";
+import { Badge, Copyable, Note, Panel, Split, Term, Time } from "../../console/ui/parts.tsx";
 import { Table } from "../../console/ui/table.tsx";
 import { sentence } from "../../console/ui/words.ts";
 import { createMember, listMembers, reachMember, removeMember, updateMember } from "../members.ts";
@@ -92,25 +94,35 @@ export const membersPage = page({
   },
 });
 
+const operatorsOwn =
+  "The admin token, and the sessions and passkeys that came from it, end only when it is replaced.";
+
 export const memberPage = page({
   path: "/members/{member}",
   section: "members",
   access: admins,
   async render(context) {
     const member = must(await reachMember(context, context.params.member));
+    const operator = member.personId === operatorPersonId;
+    const judged = (await judgedOnlyBy(context.db, member)).join(", ");
+    const onlyJudge = judged && `Nobody else can give a verdict in ${judged}.`;
     const side = (
       <Panel title="Access">
         <p class="muted">
-          After a lost device, reset their sign-in and send a new link. Removing them also ends
-          their tokens and grants.
+          {operator
+            ? `This is whoever runs the server, and they stay an admin. ${operatorsOwn}`
+            : "After a lost device, reset their sign-in and send a new link. Removing them also ends their grants."}
         </p>
+        {onlyJudge && <Note tone="warn">{onlyJudge}</Note>}
         <div class="row">
           <Action
             name="reset"
             label="Reset sign-in"
-            confirm={`End ${member.name}'s sessions, and remove their passkeys and links?`}
+            confirm={`End ${member.name}'s sessions, passkeys, links and tokens? ${operator ? operatorsOwn : ""}`}
           />
-          <Action name="remove" label="Remove" confirm={`Remove ${member.name}?`} />
+          {!operator && (
+            <Action name="remove" label="Remove" confirm={`Remove ${member.name}? ${onlyJudge}`} />
+          )}
         </div>
       </Panel>
     );
@@ -130,6 +142,12 @@ export const memberPage = page({
                 value={member.role}
                 hint={roles}
               />
+              {judged && !operator && (
+                <Check
+                  name="unjudged"
+                  label={`As a reader, let them leave ${judged} with no judge`}
+                />
+              )}
             </Form>
           </Panel>
         </Split>
@@ -137,15 +155,31 @@ export const memberPage = page({
     };
   },
   forms: {
-    async update({ call, fields }) {
+    async update(context) {
+      const { call, fields, db, params } = context;
+      const member = must(await reachMember(context, params.member));
+      const asked = fields.text("role") === "reader" && !fields.flag("unjudged");
+      const judged =
+        asked && member.personId !== operatorPersonId ? await judgedOnlyBy(db, member) : [];
+      if (judged.length > 0) {
+        const detail = `role: a reader cannot judge, and ${member.name} is the only judge of ${judged.join(", ")}. Name another judge first, or tick the box.`;
+        must(refuse("conflict", "only_judge", detail));
+      }
+
       await call(updateMember, {
         body: { name: fields.text("name"), role: fields.text("role") },
       });
       return { notice: "Saved." };
     },
-    async reset({ call }) {
-      await call(resetSignIn);
-      return { notice: "Their sessions, passkeys and links are gone." };
+    async reset(context) {
+      const { personId } = must(await reachMember(context, context.params.member));
+      await context.call(resetSignIn);
+      return {
+        notice:
+          personId === operatorPersonId
+            ? `Only what was made for them in this workspace is gone. ${operatorsOwn}`
+            : "Their sessions, passkeys, links and tokens are gone.",
+      };
     },
     async remove({ call, base }) {
       await call(removeMember);

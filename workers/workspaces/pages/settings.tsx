@@ -2,12 +2,9 @@ import { admins } from "../../../core/platform/access.ts";
 import { type Page, page } from "../../console/routing/page.ts";
 import { Form } from "../../console/ui/form.tsx";
 import { Check, type Choice, Input, Pair, Select } from "../../console/ui/inputs.tsx";
-import { Meta, Panel, Term, Time } from "../../console/ui/parts.tsx";
-import { Table } from "../../console/ui/table.tsx";
-import { sentence } from "../../console/ui/words.ts";
+import { Panel, Term } from "../../console/ui/parts.tsx";
 import type { Operation } from "../../platform/operation.ts";
-import { getWorkspace, listAuditEvents } from "../workspaces.ts";
-import { actorNames } from "./names.tsx";
+import { getWorkspace } from "../workspaces.ts";
 
 const feedbackModes: Choice[] = [
   ["off", "Off: record observations, and say nothing"],
@@ -94,55 +91,3 @@ export const settingsPageWith = (updateWorkspace: Operation): Page =>
       },
     },
   });
-
-/** What a change was about, with members by name. Other ids mean nothing to a person. */
-function particulars(subject: string, data: object, nameOf: (id: string) => string): string[] {
-  const said = (value: unknown): string => {
-    if (Array.isArray(value)) return value.map(said).join(", ");
-    if (typeof value !== "string") return value === null ? "" : JSON.stringify(value);
-    if (value.startsWith("mem_")) return nameOf(value);
-    return /^[a-z]{2,3}_\w{20,}$/.test(value) ? "" : value;
-  };
-  const facts = Object.entries(data).map(
-    ([name, value]) => said(value) && `${name}: ${said(value)}`,
-  );
-  return [said(subject), ...facts];
-}
-
-export const auditPage = page({
-  path: "/settings/audit",
-  section: "settings",
-  access: admins,
-  async render(context) {
-    const { call, query, base } = context;
-    const [events, nameOf] = await Promise.all([
-      call(listAuditEvents, { query }),
-      actorNames(context),
-    ]);
-    return {
-      title: "Settings",
-      tabs: settingsTabs(base),
-      body: (
-        <Panel flush>
-          <Table
-            rows={events.data}
-            next={events.next}
-            columns={[
-              [
-                "Change",
-                ({ name, subject, data }) => (
-                  <>
-                    <span class="title">{sentence(name)}</span>
-                    <Meta of={particulars(subject, data, nameOf)} />
-                  </>
-                ),
-              ],
-              ["By", ({ actor }) => nameOf(actor)],
-              ["When", ({ createdAt }) => <Time at={createdAt} />],
-            ]}
-          />
-        </Panel>
-      ),
-    };
-  },
-});

@@ -1,6 +1,6 @@
 import { spendSignInLink } from "../../../adapters/workspaces/sessions.ts";
-import { refuse } from "../../../core/platform/api/refusal.ts";
-import { sha256 } from "../../../core/platform/digest.ts";
+import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { digestOf, sha256 } from "../../../core/platform/digest.ts";
 import {
   operatorHolder,
   passkeyAssertion,
@@ -8,13 +8,14 @@ import {
 } from "../../../core/workspaces/sessions.ts";
 import { must } from "../../console/routing/fields.ts";
 import { openPage } from "../../console/routing/page.ts";
+import type { BrowserVisit } from "../../console/seats.ts";
 import { Form } from "../../console/ui/form.tsx";
 import { Input } from "../../console/ui/inputs.tsx";
 import { Note, Panel } from "../../console/ui/parts.tsx";
 import { callbackPath, gitHubOf, leaveForGitHub, returnFromGitHub } from "../sessions/github.ts";
 import { findLink } from "../sessions/links.ts";
 import { signInOptions, signInWithPasskey } from "../sessions/passkeys.ts";
-import { openSession } from "../sessions/session.ts";
+import { openSession, resumeSession } from "../sessions/session.ts";
 
 const notTheAdminToken = refuse("forbidden", "token_unknown", "That is not the admin token.");
 
@@ -72,6 +73,16 @@ const signInPage = openPage({
   },
 });
 
+async function joinBy(visit: BrowserVisit, linkSecret: string, secret: string) {
+  const found = await findLink(visit, linkSecret);
+  if (isRefusal(found)) return found;
+
+  const { link } = found;
+  const alongWith = [spendSignInLink(visit.db, link.hash)];
+  const admission = { holders: [link], proof: link.hash, alongWith, secret };
+  return (await openSession(visit, { ...admission, signIn: "link" })) ?? found;
+}
+
 /** Opening a link spends nothing, since mail and chat programs open links by themselves. */
 const joinPage = openPage({
   path: "/join/{secret}",
@@ -91,10 +102,15 @@ const joinPage = openPage({
   },
   forms: {
     async join(context) {
-      const { link, workspace } = must(await findLink(context, context.params.secret));
-      const alongWith = [spendSignInLink(context.db, link.hash)];
-      const admission = { holders: [link], proof: link.hash, alongWith };
-      must(await openSession(context, { ...admission, signIn: "link" }));
+      const { env, params, fields } = context;
+      // Only the page that was clicked knows its form's key, so nobody else can repeat the click.
+      const click = fields.optional("_key") ?? crypto.randomUUID();
+      const secret = `assay_session_${digestOf([env.ASSAY_SECRET_KEY, params.secret, click]).slice(0, 48)}`;
+
+      const joined = await joinBy(context, params.secret, secret);
+      const { workspace } = must(
+        isRefusal(joined) ? ((await resumeSession(context, secret)) ?? joined) : joined,
+      );
       if (workspace) return { to: `/w/${workspace.slug}/account?welcome=1` };
       return { to: safeDestination(context.query.next) };
     },

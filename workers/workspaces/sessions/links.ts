@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { newSecret } from "../../../adapters/platform/ids.ts";
+import { revokeTokensOf } from "../../../adapters/workspaces/records.ts";
 import {
   findSignInLink,
   forgetSignIns,
@@ -64,12 +65,13 @@ export const resetSignIn = operation({
   name: "resetSignIn",
   method: "DELETE",
   path: "/members/{member}/sign-ins",
-  summary: "End a member's sessions, and remove their passkeys and unused links",
+  summary: "End a member's sessions, passkeys, links and tokens; the admin token's own stay",
   access: admins,
   reply: z.null(),
   reach: (context) => reachMember(context, context.params.member),
   async run(context, member) {
-    const removed = forgetSignIns(context.db, member.id);
+    const { db, now } = context;
+    const removed = [...forgetSignIns(db, member.id), revokeTokensOf(db, member.id, now)];
     return context.commit([...removed, audit(context, "member.signed_out", member.id)], null);
   },
 });

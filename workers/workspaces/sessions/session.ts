@@ -47,6 +47,11 @@ function ending(visit: BrowserVisit): Statement[] {
   return [endSession(visit.db, hash, visit.now)];
 }
 
+function giveCookie(visit: BrowserVisit, secret: string): void {
+  const { name, options } = cookieFor(visit, "session");
+  setCookie(visit.http, name, secret, { ...options, maxAge: sessionSeconds });
+}
+
 const proofSpent = refuse("gone", "sign_in_spent", "That sign-in was used already.");
 
 export interface Admission {
@@ -55,14 +60,15 @@ export interface Admission {
   /** What was shown to get in. Each opens one session, however many requests race with it. */
   proof: string;
   alongWith?: Statement[];
+  /** The cookie's secret, where a repeat of the request must be able to come by it again. */
+  secret?: string;
 }
 
 /** Replaces whatever the browser held with a new session. */
 export async function openSession(
   visit: BrowserVisit,
-  { holders, signIn, proof, alongWith = [] }: Admission,
+  { holders, signIn, proof, alongWith = [], secret = newSecret("session") }: Admission,
 ): Promise<Refusal | null> {
-  const secret = newSecret("session");
   const shared = { hash: sha256(secret), signIn, expiresAt: visit.now + sessionSeconds * 1000 };
   const rows = holders.map((holder) => ({
     ...holderOf(holder),
@@ -77,9 +83,20 @@ export async function openSession(
     if (violates(error, "sessions.id")) return proofSpent;
     throw error;
   }
-  const { name, options } = cookieFor(visit, "session");
-  setCookie(visit.http, name, secret, { ...options, maxAge: sessionSeconds });
+  giveCookie(visit, secret);
   return null;
+}
+
+/**
+ * A second click makes the browser drop the first reply, and its cookie. For a minute, the repeat is
+ * given the session that the first opened.
+ */
+export async function resumeSession(visit: BrowserVisit, secret: string) {
+  const [open] = await findSessions(visit.db, sha256(secret), visit.now);
+  if (!open || open.session.expiresAt - sessionSeconds * 1000 < visit.now - minuteMs) return null;
+
+  giveCookie(visit, secret);
+  return open;
 }
 
 export async function closeSession(visit: BrowserVisit): Promise<void> {

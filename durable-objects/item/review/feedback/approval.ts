@@ -1,6 +1,7 @@
 import { viewFeedback } from "../../../../adapters/review/feedback/feedback.ts";
 import type { FeedbackRow } from "../../../../adapters/review/feedback/tables.ts";
 import { notFound, type Refusal, refuse } from "../../../../core/platform/api/refusal.ts";
+import { stateInWords } from "../../../../core/platform/glossary.ts";
 import type { CommandInput } from "../../../../core/platform/item.ts";
 import { noticeLetter } from "../../../../core/platform/notice.ts";
 import type { FeedbackCommands } from "../../../../core/review/feedback/commands.ts";
@@ -48,7 +49,7 @@ export async function decideFeedback(
 
     const { status, reason } = piece;
     if (status !== "awaiting_approval") {
-      const standing = reason ? `${status} (${reason})` : status;
+      const standing = stateInWords(reason ? `${status} (${reason})` : status);
       const detail = `Feedback ${id} is ${standing}, so it does not wait for a decision.`;
       return refuse("conflict", "feedback_not_awaiting_approval", detail, { feedbackId: id });
     }

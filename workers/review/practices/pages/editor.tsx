@@ -20,13 +20,13 @@ function Editor({ of: { definition, enabled, versionId } }: { of: PracticeView }
   return (
     <>
       <Panel title="Edit">
-        <Form name="save" values={{ versionId }} submit="Save as a new version">
+        <Form name="save" version={versionId} submit="Save as a new version">
           <PracticeFields of={definition} />
         </Form>
       </Panel>
       <Form
         name="saveFile"
-        values={{ versionId }}
+        version={versionId}
         summary="Edit as a file, with its sources, conditions and script"
         submit="Save as a new version"
       >
@@ -94,7 +94,7 @@ export const practicePage = page({
     if (project && project.slug !== query.project) return inProject(context, project.slug);
 
     const { definition, enabled, enabledBy, definedBy, inCatalogue } = practice;
-    const reads = Object.entries(definition.reads).map(([source, need]) => `${source} (${need})`);
+    const reads = Object.entries(definition.reads).map(([source, need]) => `${sentence(source)} (${need})`);
     const admin = may(putPractice);
     const reset = inCatalogue || query.project ? "Drop the changes" : "Remove";
 
@@ -171,7 +171,7 @@ export const practicePage = page({
         const { call, fields } = context;
         const current = await call(getPractice, placeOf(context));
         const written = definitionFrom(fields, current.definition);
-        const body = { definition: written, ifVersion: fields.text("versionId") };
+        const body = { definition: written, ifVersion: fields.text("ifVersion") };
         await call(putPractice, { ...placeOf(context), body });
         return { notice: "Saved." };
       },
@@ -183,12 +183,12 @@ export const practicePage = page({
         const current = await call(getPractice, placeOf(context));
         const read = readPracticeFile(fields.text("file"), current.definition);
         const file = must(
-          "fault" in read ? refuse("invalid", "invalid_request", read.fault) : read,
+          "fault" in read ? refuse("invalid", "invalid_request", `file: ${read.fault}`) : read,
         );
         const body = {
           definition: file.definition ?? current.definition,
           enabled: file.enabled ?? undefined,
-          ifVersion: fields.text("versionId"),
+          ifVersion: fields.text("ifVersion"),
         };
         await call(putPractice, { ...placeOf(context), body });
         return { notice: "Saved." };
@@ -197,7 +197,9 @@ export const practicePage = page({
     reset: {
       access: admins,
       async submit(context) {
-        await context.call(resetPractice, placeOf(context));
+        await context.call(resetPractice, {
+          query: { ...placeOf(context).query, keep: "enabled" },
+        });
         return { notice: "Done.", to: placed(context, "/practices") };
       },
     },
@@ -235,7 +237,7 @@ export const newPracticePage = page({
       const named = { ...placeOf(context), params: { practice } };
       if (await orNull(context.call(getPractice, named))) {
         must(
-          refuse("conflict", "slug_taken", `A practice "${practice}" exists. Choose another slug.`),
+          refuse("conflict", "slug_taken", `practice: "${practice}" exists. Choose another slug.`),
         );
       }
       const enabled = !context.fields.flag("off");

@@ -107,7 +107,7 @@ export const doorPage = page({
           ))}
         {state === "implemented" && (
           <Note tone="busy">
-            The evidence is still arriving. The door opens once it has settled.
+            The evidence is still arriving. A verdict can be given once it has settled.
           </Note>
         )}
         {state !== "validating" && <Shut of={door} live={state === "implemented"} />}
@@ -120,7 +120,7 @@ export const doorPage = page({
 
     return {
       title: door.title,
-      crumbs: [["The door", `${base}/door`]],
+      crumbs: [["Verdicts", `${base}/door`]],
       lead: (
         <>
           <Status of={state} />{" "}

@@ -22,7 +22,7 @@ export const queuePage = page({
       data.find(({ requirementId }) => requirementId === id)?.reference ?? "earlier work";
 
     return {
-      title: "The door",
+      title: "Verdicts",
       lead: (
         <>
           Finished work that waits for a <Term of="verdict" />, with whatever it depends on first.
@@ -74,8 +74,8 @@ export const queuePage = page({
           )}
           {data.length === 0 && (
             <Panel flush>
-              <Empty title="Nothing waits at the door">
-                It opens when an attempt has finished and its evidence has settled.
+              <Empty title="Nothing is awaiting verdict">
+                Work comes here when an attempt has finished and its evidence has settled.
               </Empty>
             </Panel>
           )}

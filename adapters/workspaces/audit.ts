@@ -1,0 +1,62 @@
+import { and, desc, eq, or, sql } from "drizzle-orm";
+import { among, type Database, type Statement } from "../platform/database.ts";
+import { auditEvents, tokens } from "../platform/tables.ts";
+import { projects } from "./tables.ts";
+
+type AuditEvent = typeof auditEvents.$inferSelect;
+
+const { data, subject } = auditEvents;
+
+/** What each id is called now or, once it is gone, was last called in the log. */
+export async function namesInAudit(
+  db: Database,
+  workspaceId: string,
+  ids: string[],
+): Promise<Map<string, string>> {
+  const name = sql<string | null>`coalesce(
+    ${data} ->> 'slug', ${data} ->> 'name', ${data} ->> 'label', ${data} ->> 'host', ${data} ->> 'apiUrl')`;
+  const found = await Promise.all([
+    db
+      .select({ id: subject, name })
+      .from(auditEvents)
+      .where(and(eq(auditEvents.workspaceId, workspaceId), among(subject, ids)))
+      .orderBy(auditEvents.id),
+    db
+      .select({ id: projects.id, name: projects.slug })
+      .from(projects)
+      .where(and(eq(projects.workspaceId, workspaceId), among(projects.id, ids))),
+    db
+      .select({ id: tokens.id, name: tokens.name })
+      .from(tokens)
+      .where(and(eq(tokens.workspaceId, workspaceId), among(tokens.id, ids))),
+  ]);
+  return new Map(found.flat().flatMap(({ id, name }) => (name ? [[id, name]] : [])));
+}
+
+function about(workspaceId: string, memberId: string) {
+  const theirs = or(eq(subject, memberId), sql`${data} ->> 'memberId' = ${memberId}`);
+  return and(eq(auditEvents.workspaceId, workspaceId), theirs);
+}
+
+const madeShown = 200;
+
+/** The latest tokens and invitations that were made for a member, newest first. */
+export function madeFor(
+  db: Database,
+  workspaceId: string,
+  memberId: string,
+): Promise<AuditEvent[]> {
+  const made = among(auditEvents.name, ["token.issued", "member.invited"]);
+  return db
+    .select()
+    .from(auditEvents)
+    .where(and(about(workspaceId, memberId), made))
+    .orderBy(desc(auditEvents.id))
+    .limit(madeShown);
+}
+
+/** The log keeps the name of a removed member, and of their tokens, until they are erased. */
+export function unnameInAudit(db: Database, workspaceId: string, memberId: string): Statement {
+  const unnamed = sql`json_remove(${data}, '$.name')`;
+  return db.update(auditEvents).set({ data: unnamed }).where(about(workspaceId, memberId));
+}

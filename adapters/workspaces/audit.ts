@@ -1,5 +1,5 @@
 import { and, desc, eq, or, sql } from "drizzle-orm";
-import { among, type Database, type Statement } from "../platform/database.ts";
+import { among, type Database } from "../platform/database.ts";
 import { auditEvents, tokens } from "../platform/tables.ts";
 import { projects } from "./tables.ts";
 
@@ -33,11 +33,6 @@ export async function namesInAudit(
   return new Map(found.flat().flatMap(({ id, name }) => (name ? [[id, name]] : [])));
 }
 
-function about(workspaceId: string, memberId: string) {
-  const theirs = or(eq(subject, memberId), sql`${data} ->> 'memberId' = ${memberId}`);
-  return and(eq(auditEvents.workspaceId, workspaceId), theirs);
-}
-
 const madeShown = 200;
 
 /** The latest tokens and invitations that were made for a member, newest first. */
@@ -46,17 +41,12 @@ export function madeFor(
   workspaceId: string,
   memberId: string,
 ): Promise<AuditEvent[]> {
+  const theirs = or(eq(subject, memberId), sql`${data} ->> 'memberId' = ${memberId}`);
   const made = among(auditEvents.name, ["token.issued", "member.invited"]);
   return db
     .select()
     .from(auditEvents)
-    .where(and(about(workspaceId, memberId), made))
+    .where(and(eq(auditEvents.workspaceId, workspaceId), theirs, made))
     .orderBy(desc(auditEvents.id))
     .limit(madeShown);
-}
-
-/** The log keeps the name of a removed member, and of their tokens, until they are erased. */
-export function unnameInAudit(db: Database, workspaceId: string, memberId: string): Statement {
-  const unnamed = sql`json_remove(${data}, '$.name')`;
-  return db.update(auditEvents).set({ data: unnamed }).where(about(workspaceId, memberId));
 }

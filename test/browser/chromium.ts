@@ -81,3 +81,25 @@ export async function flawsOf(page) {
     ].map((flaw) => `${location.pathname} ${flaw}`);
   });
 }
+
+/** The controls under 44 px either way. A link within a line of text is as large as its line. */
+export function smallTargets(page) {
+  return page.evaluate(() => {
+    for (const fold of document.querySelectorAll("details")) fold.open = true;
+    const inText = (one) =>
+      getComputedStyle(one).display === "inline" &&
+      (one.closest(".meta") ?? one.parentElement).textContent.trim() !== one.textContent.trim();
+    const small = [...document.querySelectorAll("a, button, summary, input, select, textarea")]
+      .map((one) => (one.matches("[type=checkbox], [type=radio]") && one.closest("label")) || one)
+      .filter((one) => one.checkVisibility() && !one.matches(".skip") && !inText(one))
+      .filter((one) => {
+        const { width, height } = one.getBoundingClientRect();
+        return Math.min(width, height) < 43.5;
+      });
+    const named = small.map(
+      ({ localName, className, parentElement: parent }) =>
+        `${location.pathname} is too small: ${parent.localName}.${parent.className} > ${localName}.${className}`,
+    );
+    return [...new Set(named)];
+  });
+}

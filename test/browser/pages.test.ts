@@ -3,7 +3,15 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { newWorkspace } from "../support/workspace.ts";
 import { addressOf, furnish } from "../workers/console/furnished.ts";
 import { workspacePages } from "../workers/console/table.ts";
-import { byName, flawsOf, followLink, launch, openTab, pictures } from "./chromium.ts";
+import {
+  byName,
+  flawsOf,
+  followLink,
+  launch,
+  openTab,
+  pictures,
+  smallTargets,
+} from "./chromium.ts";
 
 const everyPageMs = 600_000;
 
@@ -54,7 +62,7 @@ afterAll(() => browser?.close());
 const cases = ["empty", "full"].flatMap((seat) => Object.keys(looks).map((look) => [seat, look]));
 
 test.each(cases)(
-  "every page, %s and %s, has no console error and no serious axe finding",
+  "every page, %s and %s, has no console error, serious axe finding or small target",
   async (seat, look) => {
     const { api, member, paths } = seats[seat];
     const { page, faults } = await openTab(browser, looks[look]);
@@ -63,6 +71,7 @@ test.each(cases)(
     for (const [index, path] of paths.entries()) {
       await page.goto(byName(api.server.url) + path);
       faults.push(...(await flawsOf(page)));
+      if (look === "narrow") faults.push(...(await smallTargets(page)));
       if (!pictures) continue;
       const name = path.replace(/^\/w\/[^/]+/, "").replaceAll(/\/(\w+_\w+)?/g, "-");
       await page.screenshot({

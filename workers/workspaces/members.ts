@@ -150,7 +150,7 @@ export const removeMember = operation({
     if (refusal) return refusal;
 
     const removed = deleteOwned(context.db, members, member.workspaceId, member.id);
-    const noted = audit(context, "member.removed", member.id, { name: member.name });
+    const noted = audit(context, "member.removed", member.id);
     return context.commit([removed, noted], null, keepsAnAdmin);
   },
 });

@@ -86,11 +86,9 @@ export const createToken = operation({
       createdAt: now,
       expiresAt: now + body.expiresInSeconds * 1000,
     });
-    const issued = audit(context, "token.issued", row.id, {
-      kind: row.kind,
-      name: row.name,
-      ...holder,
-    });
+    // The log is never changed, so it takes no name that a person's erasure would have to remove.
+    const named = "memberId" in holder ? {} : { name: row.name };
+    const issued = audit(context, "token.issued", row.id, { kind: row.kind, ...named, ...holder });
     return commit([...storeToken(db, row), issued], { ...viewToken(row), token: secret });
   },
 });

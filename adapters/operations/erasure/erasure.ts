@@ -12,7 +12,6 @@ import { commandsOf } from "../../platform/objects.ts";
 import { auditEvents, itemEvents, members } from "../../platform/tables.ts";
 import { conversations, observationMarks } from "../../review/feedback/tables.ts";
 import { eraseDisclosures } from "../../witness/verdicts.ts";
-import { unnameInAudit } from "../../workspaces/audit.ts";
 import { forgeAccounts } from "../../workspaces/tables.ts";
 import { emptyInboxes, eraseItems, stepsAtOnce } from "../removal.ts";
 import { type ErasedAccount, type Erasure, erasures } from "../tables.ts";
@@ -117,7 +116,6 @@ async function eraseMember(
       .where(
         and(eq(observationMarks.workspaceId, workspaceId), eq(observationMarks.markedBy, memberId)),
       ),
-    unnameInAudit(db, workspaceId, memberId),
     deleteOwned(db, members, workspaceId, memberId),
   ]);
 }

@@ -1,6 +1,7 @@
 import { parseDocument, stringify } from "yaml";
 import * as z from "zod";
-import { isRefusal, parseInput } from "../../platform/api/refusal.ts";
+import { errorInWords } from "../../platform/api/field-words.ts";
+import { type FieldError, isRefusal, parseInput } from "../../platform/api/refusal.ts";
 import { canonicalJson } from "../../platform/digest.ts";
 import { linesOf, parseBlocks } from "../../platform/markdown.ts";
 import { type Definition, definition as definitionShape } from "./definition.ts";
@@ -119,8 +120,14 @@ function readBody(body: string): Fields {
 
 function check<Value>(shape: z.ZodType<Value>, input: unknown): Value {
   const parsed = parseInput(shape, input, "front matter");
-  if (isRefusal(parsed)) throw new FileFault(parsed.detail);
-  return parsed.value;
+  if (!isRefusal(parsed)) return parsed.value;
+
+  // Other messages stand, since they name the key or the choices that a file may hold.
+  const faults = (parsed.facts.errors as FieldError[]).map((error) => {
+    const sized = error.limit !== undefined || error.message.endsWith("received undefined");
+    return `${error.field}: ${sized ? errorInWords(error).slice(0, -1) : error.message}`;
+  });
+  throw new FileFault(faults.join("; "));
 }
 
 const switchField = z.object({ enabled: z.boolean().nullable().default(null) });

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { publicationOf } from "../../../core/witness/door/publication.ts";
 import { newWorkspace } from "../../support/workspace.ts";
 import { addressOf, furnish } from "./furnished.ts";
 import { attributesOf, formsIn, refusalIn, textOf } from "./html.ts";
@@ -45,13 +46,9 @@ test("no page, comment or drafted reason shows an enum, an id or a name from the
     expect.soft(apiWordsIn(words), path).toEqual([]);
   }
 
-  const comments = [1, 4, 5].flatMap((number) => home.board.repo.pull(number).comments);
-  expect(comments.length).toBeGreaterThan(0);
-  for (const { body } of comments) {
-    expect
-      .soft(apiWordsIn(body.replaceAll(/<!--.*?-->|\]\([^)]*\)|`[^`]*`/gs, "")), body)
-      .toEqual([]);
-  }
+  const comment = publicationOf(home.atDoor.door, "REQ-2", "https://example.com/");
+  expect(comment).toContain("The agent claims that the tests pass");
+  expect(apiWordsIn(comment)).toEqual([]);
 });
 
 function controlsOf(html) {
@@ -68,7 +65,7 @@ const ways = {
     text: tooLong(5000),
     url: tooLong(100),
     password: tooLong(5000),
-    textarea: tooLong(120_000),
+    textarea: tooLong(40_000),
     number: () => "999999999999999",
     date: () => "soon",
   },
@@ -81,7 +78,8 @@ function expectPlain(where, { text, status }, controls) {
   expect.soft(status, `${where}: ${said}`).toBeLessThan(503);
   expect.soft(said, where).not.toBe("");
   expect.soft(apiWordsIn(said), `${where}: ${said.slice(0, 300)}`).toEqual([]);
-  for (const { name } of controls) expect.soft(said, where).not.toContain(`${name}: `);
+  for (const { name } of controls)
+    expect.soft(said, where).not.toMatch(new RegExp(`(^|\\. )${name}: `));
 }
 
 /** Sends the form in one wrong way, and says whether that was refused. */

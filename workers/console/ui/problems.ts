@@ -1,51 +1,12 @@
+import { errorInWords } from "../../../core/platform/api/field-words.ts";
 import type { FieldError, Refusal } from "../../../core/platform/api/refusal.ts";
-import { asSentence, figure } from "../../../core/platform/wording.ts";
 import type { Failure } from "./drawing.ts";
-import { count, isId, sentence } from "./words.ts";
+import { isId, sentence } from "./words.ts";
 
 /** One thing that was wrong with a post, and the field of the form that it belongs beside. */
 export interface Problem {
   name?: string;
   text: string;
-}
-
-/** A limit below this, in the field's unit, is only a way of saying "not zero". */
-const leastTold = 0.01;
-
-function limitInWords({ rule, of, limit = 0, inclusive }: FieldError, unit: number): string {
-  const small = rule === "too_small";
-  const bound = small ? "at least" : "at most";
-  if (of === "string") {
-    return small && limit <= 1 ? "Fill this in." : `Use ${bound} ${count(limit, "character")}.`;
-  }
-  if (of === "array") return `Give ${bound} ${limit === 1 ? "one" : figure(limit)}.`;
-
-  const shown = limit / unit;
-  if (small && shown > 0 && shown < leastTold) return "Use more than 0.";
-  const strict = small ? "more than" : "less than";
-  return `Use ${inclusive ? bound : strict} ${figure(shown)}.`;
-}
-
-const expectations: Record<string, string> = {
-  int: "Use a whole number.",
-  number: "Give a number.",
-  url: "Give a web address that starts with https:// or http://.",
-  date: "Give a date, such as 2030-12-31.",
-  datetime: "Give a date and a time.",
-};
-
-/** How zod's own messages start. Any other was written for people, and stands. */
-const stockMessage = /^(Too big|Too small|Invalid|Unrecognized)\b/;
-
-function errorInWords(error: FieldError, unit = 1): string {
-  const { message, rule, of = "" } = error;
-  if (!rule || !stockMessage.test(message)) {
-    const text = withoutIds(message);
-    return asSentence(text.charAt(0).toUpperCase() + text.slice(1));
-  }
-  if (rule === "too_big" || rule === "too_small") return limitInWords(error, unit);
-  if (rule === "invalid_value") return "Choose one of the options.";
-  return expectations[of] ?? (rule === "invalid_type" ? "Fill this in." : "This cannot be used.");
 }
 
 function withoutIds(text: string): string {
@@ -76,7 +37,7 @@ export function problemsOf(failure: Failure): Problem[] {
   const problems = errorsOf(failure).map((error): Problem => {
     const path = (fields.sentAs.get(error.field) ?? error.field).split(".");
     const name = [path.join("."), ...path.toReversed()].find((one) => drawn.has(one));
-    const text = errorInWords(error, fields.units.get(name ?? ""));
+    const text = withoutIds(errorInWords(error, fields.units.get(name ?? "")));
     if (!name) {
       const named = path.findLast((part) => Number.isNaN(Number(part))) ?? "body";
       return { text: named === "body" ? text : `${sentence(named)}: ${text}` };

@@ -1,8 +1,13 @@
 import { daySeconds } from "../../../core/platform/time.ts";
 import { duration, figure, plural } from "../../../core/platform/wording.ts";
 
+/** The API's names for the moment that every page calls "awaiting verdict". */
+const awaitingVerdict = ["validating", "door_open", "door_opened"];
+
 /** An enum value or a field's name as people read it: `in_progress` becomes "In progress". */
 export function sentence(value: string): string {
+  if (awaitingVerdict.includes(value)) return "Awaiting verdict";
+
   const spaced = value
     .replaceAll(/[_.-]/g, " ")
     .replaceAll(/(?<=[a-z])[A-Z](?=[a-z])/g, (letter) => ` ${letter.toLowerCase()}`);

@@ -14,11 +14,6 @@ const notableEvents = new Set(["created", ...Object.keys(transitions)]).differen
   new Set(["lease_renewed", "checkpointed"]),
 );
 
-const eventTitles: Record<string, string> = {
-  door_opened: "Awaiting verdict",
-  refiled: "Priority, owner or tags changed",
-};
-
 function Attempt({ of: attempt }: { of: AttemptView }) {
   const { number, status, lane, head, pullRequest, declaredTokens, declaredSpendUsd, ending } =
     attempt;
@@ -97,8 +92,7 @@ export async function historyPanel(context: PageContext) {
           return (
             <li>
               <span>
-                <span class="title">{eventTitles[name] ?? sentence(name)}</span>{" "}
-                <span class="muted">·</span>{" "}
+                <span class="title">{sentence(name)}</span> <span class="muted">·</span>{" "}
                 <Meta of={[actor && nameOf(actor), <Time at={createdAt} />]} />
               </span>
               {typeof reason === "string" && <span class="written muted">{reason}</span>}

@@ -182,6 +182,7 @@ export const standingPage = page({
     async ask({ call, fields, base }) {
       const question = fields.text("question").trim();
       // Masked first, since a token that is cut short is no longer known for one.
+      fields.sentAs.set("title", "question");
       const title = clip(mask(question), titleCharacters);
       const { id } = await call(createConversation, { body: { title } });
       await call(askQuestion, { params: { id }, body: { question } });

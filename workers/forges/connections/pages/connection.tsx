@@ -4,6 +4,7 @@ import { Action, Form } from "../../../console/ui/form.tsx";
 import { type Choice, Input, Select } from "../../../console/ui/inputs.tsx";
 import { Copyable, Empty, Meta, Panel, Split, Status, Time } from "../../../console/ui/parts.tsx";
 import { Table } from "../../../console/ui/table.tsx";
+import { sentence } from "../../../console/ui/words.ts";
 import { listMembers } from "../../../workspaces/members.ts";
 import { linkForgeAccount, listForgeAccounts, unlinkForgeAccount } from "../accounts.ts";
 import {
@@ -114,7 +115,7 @@ export const connectionPage = page({
                   "Event",
                   ({ name, repository, itemIds: [item] }) => (
                     <>
-                      <span class="title">{name}</span>
+                      <span class="title">{sentence(name)}</span>
                       <Meta
                         of={[repository, item && <a href={`${base}/items/${item}`}>its item</a>]}
                       />

@@ -94,7 +94,9 @@ export const practicePage = page({
     if (project && project.slug !== query.project) return inProject(context, project.slug);
 
     const { definition, enabled, enabledBy, definedBy, inCatalogue } = practice;
-    const reads = Object.entries(definition.reads).map(([source, need]) => `${sentence(source)} (${need})`);
+    const reads = Object.entries(definition.reads).map(
+      ([source, need]) => `${sentence(source)} (${need})`,
+    );
     const admin = may(putPractice);
     const reset = inCatalogue || query.project ? "Drop the changes" : "Remove";
 

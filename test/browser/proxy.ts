@@ -1,0 +1,40 @@
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { request } from "node:http";
+import { createServer } from "node:https";
+import { setTimeout as sleep } from "node:timers/promises";
+
+function selfSigned() {
+  const key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", "-"];
+  const pem = execFileSync("openssl", ["req", "-x509", ...key, "-subj", "/CN=localhost"], {
+    stdio: "pipe",
+  });
+  return { key: pem, cert: pem };
+}
+
+/**
+ * Ends TLS on loopback and passes each request on as plain HTTP, under the server's own host name.
+ * Set `target` once the server is up, and `latencyMs` to hold each reply back.
+ */
+export async function startProxy() {
+  const proxy = { target: "", latencyMs: 0, posts: 0 };
+  const server = createServer(selfSigned(), (incoming, outgoing) => {
+    const { method, url } = incoming;
+    const headers = { ...incoming.headers, host: new URL(proxy.target).host };
+    const onward = request(proxy.target + url, { method, headers }, async (reply) => {
+      if (method === "POST") proxy.posts += 1;
+      await sleep(proxy.latencyMs);
+      reply.pipe(outgoing.writeHead(reply.statusCode, reply.headers));
+    });
+    incoming.pipe(onward.on("error", () => outgoing.destroy()));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+
+  return Object.assign(proxy, {
+    url: `https://localhost:${server.address().port}`,
+    stop() {
+      server.closeAllConnections();
+      server.close();
+    },
+  });
+}

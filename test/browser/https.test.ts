@@ -21,7 +21,7 @@ const invitation = async (api) =>
   (await api.post(`/members/${(await api.get("/me")).id}/invitations`)).url;
 
 test("behind an HTTPS proxy, a judge joins, signs in with a passkey and confirms a verdict", async () => {
-  const board = await newBoard({ workspace: await createWorkspace(server) });
+  const board = await newBoard({}, await createWorkspace(server));
   const { api } = board;
   await api.patch("/projects/shop/witness", { passkeyRequired: true });
   const requirement = await board.approved();

@@ -1,5 +1,5 @@
 import { decrypt, encrypt } from "../../../adapters/platform/encryption.ts";
-import { type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { type Refusal, refuseField } from "../../../core/platform/api/refusal.ts";
 import type { Failure } from "../ui/drawing.ts";
 import type { Fields } from "./fields.ts";
 import type { OpenContext } from "./page.ts";
@@ -31,7 +31,7 @@ export async function openSecrets(context: OpenContext, fields: Fields): Promise
       .then(JSON.parse)
       .catch(() => undefined);
     if (note?.place !== placeOf(context, name)) {
-      return refuse("invalid", "invalid_request", `${name}: clear it, and type it again whole`);
+      return refuseField(name, "Clear it, and type it again whole.");
     }
     fields.replace(name, note.typed);
   }

@@ -20,11 +20,7 @@ import { listMembers } from "../../workspaces/members.ts";
 import { settingsTabs } from "../../workspaces/pages/settings.tsx";
 import { deleteWorkspace, erasePerson, listErasures } from "../storage.ts";
 
-const unconfirmed = refuse(
-  "invalid",
-  "invalid_request",
-  "Tick “I know that this cannot be undone”.",
-);
+const unconfirmed = refuse("invalid", "invalid_request", "sure: tick this to go on.");
 
 function EraseForm({ name, who, children }: PropsWithChildren<{ name: string; who: string }>) {
   return (

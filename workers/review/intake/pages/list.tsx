@@ -79,7 +79,10 @@ export const itemsPage = page({
   },
   forms: {
     async review({ call, fields, base }) {
-      const body = { project: fields.text("project"), pullRequest: fields.number("pullRequest") };
+      const body = {
+        project: fields.text("project"),
+        pullRequest: fields.number("pullRequest") ?? 0,
+      };
       const { itemId, reviewId } = await call(requestReview, { body });
       return { to: reviewId ? `${base}/reviews/${reviewId}` : `${base}/items/${itemId}` };
     },

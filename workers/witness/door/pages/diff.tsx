@@ -118,7 +118,7 @@ export const changePage = page({
     return {
       title: door.title,
       crumbs: [
-        ["The door", `${base}/door`],
+        ["Verdicts", `${base}/door`],
         [door.reference, `${base}/door/${door.requirementId}`],
       ],
       body: <Change of={diff} />,

@@ -133,7 +133,9 @@ test("every form, sent wrongly, says why in its own words and keeps what was typ
   }
 
   // A form that no page drew is one that the state does not allow, as from a tab left open.
-  for (const { page, path, text } of new Map(shown.map((one) => [one.page, one])).values()) {
+  for (const { page, path, text } of new Map(
+    shown.toReversed().map((one) => [one.page, one]),
+  ).values()) {
     const fields = Object.assign({}, ...formsIn(text).map((form) => form.fields));
     for (const name of Object.keys(page.forms ?? {})) {
       if (forms.has(`${page.path} ${name}`)) continue;

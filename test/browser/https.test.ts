@@ -56,17 +56,12 @@ test("a double click on an invitation signs in, though the first reply is droppe
   await page.goto(await invitation(api));
 
   // The second click comes once the server has spent the link, and before its reply is passed on.
-  Object.assign(proxy, { latencyMs: 5000, posts: 0 });
-  await page.exposeFunction("spent", async () => {
-    await expect.poll(() => proxy.posts).toBe(1);
-    proxy.latencyMs = 200;
-  });
+  proxy.holdNextPost = true;
   await page.evaluate(() => {
     const button = document.querySelector("main button");
-    window.spent().then(() => button.click());
+    fetch("/held").then(() => button.click());
     button.click();
   });
   await page.getByText("You are in.").waitFor();
-  expect(proxy.posts).toBe(2);
-  proxy.latencyMs = 0;
+  expect(proxy.holdNextPost).toBe(false);
 });

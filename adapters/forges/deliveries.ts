@@ -1,37 +1,29 @@
-import { and, desc, eq, lte } from "drizzle-orm";
+import { and, eq, ne, sql } from "drizzle-orm";
 import type { Delivery, DeliveryOutcome } from "../../core/forges/webhooks.ts";
-import type { Page, PageQuery } from "../../core/platform/api/shapes.ts";
+import { type Page, type PageQuery, writeCursor } from "../../core/platform/api/shapes.ts";
 import { forgeLimits } from "../../core/platform/limits.ts";
 import type { Env } from "../platform/bindings.ts";
-import {
-  commitAll,
-  type Database,
-  insertRows,
-  openDatabase,
-  readPage,
-} from "../platform/database.ts";
-import { newId } from "../platform/ids.ts";
+import { type Database, openDatabase } from "../platform/database.ts";
+import { newestFirst, newId } from "../platform/ids.ts";
 import { logFailure } from "../platform/log.ts";
-import { type DeliveryRow, deliveries } from "./tables.ts";
+import { deliveries, type NotedDelivery } from "./tables.ts";
 
-export function readDeliveries(
+export async function readDeliveries(
   db: Database,
   connectionId: string,
-  query: PageQuery,
-): Promise<Page<DeliveryRow>> {
-  const where = eq(deliveries.connectionId, connectionId);
-  return readPage(db, deliveries, { where, by: ["id"] }, query);
+  { cursor, limit }: PageQuery,
+): Promise<Page<NotedDelivery>> {
+  const rows = await db.select().from(deliveries).where(eq(deliveries.connectionId, connectionId));
+  const all = rows
+    .flatMap(({ entries }) => entries)
+    .filter(({ id }) => !cursor || id < String(cursor[0]))
+    .sort(newestFirst);
+  const last = all.length > limit ? all[limit - 1] : undefined;
+  return { data: all.slice(0, limit), next: last ? writeCursor([last.id]) : null };
 }
 
 export async function lastDeliveryAt(db: Database, connectionId: string): Promise<number | null> {
-  const last = await db
-    .select({ at: deliveries.receivedAt })
-    .from(deliveries)
-    .where(eq(deliveries.connectionId, connectionId))
-    .orderBy(desc(deliveries.id))
-    .limit(1)
-    .get();
-  return last?.at ?? null;
+  return (await readDeliveries(db, connectionId, { limit: 1 })).data[0]?.receivedAt ?? null;
 }
 
 interface DeliveryNote {
@@ -42,7 +34,7 @@ interface DeliveryNote {
   itemIds?: string[];
 }
 
-type Unwritten = Omit<DeliveryRow, "id">;
+type Unwritten = Omit<NotedDelivery, "id">;
 
 const flushAfterMs = 2000;
 /** A flush that is this late died with its request, and the next delivery starts another. */
@@ -50,24 +42,25 @@ const abandonedAfterMs = 30_000;
 
 const waiting = new Map<string, { since: number; rows: Unwritten[] }>();
 
-async function flush(env: Env, connectionId: string): Promise<void> {
+async function flush(env: Env, workspaceId: string, connectionId: string): Promise<void> {
   await scheduler.wait(flushAfterMs);
   const rows = waiting.get(connectionId)?.rows ?? [];
   waiting.delete(connectionId);
 
   const db = openDatabase(env);
   const ours = eq(deliveries.connectionId, connectionId);
-  const firstTooOld = db
-    .select({ id: deliveries.id })
-    .from(deliveries)
-    .where(ours)
-    .orderBy(desc(deliveries.id))
-    .limit(1)
-    .offset(forgeLimits.recentDeliveries);
-  const named = rows.map((row) => ({ ...row, id: newId("dlv") }));
-  await commitAll(db, [
-    ...insertRows(db, deliveries, named),
-    db.delete(deliveries).where(and(ours, lte(deliveries.id, firstTooOld))),
+  const named = JSON.stringify(rows.map((row) => ({ ...row, id: newId("dlv") })));
+  // Merged in SQL, since other isolates write the same row.
+  const entries = sql`(select json_group_array(json(value)) from (
+    select value, value ->> 'id' as id from json_each(${named})
+    union all select value, value ->> 'id' from ${deliveries}, json_each(${deliveries.entries}) where ${ours}
+    order by id desc limit ${forgeLimits.recentDeliveries}))`;
+  await db.batch([
+    db
+      .insert(deliveries)
+      .values({ id: connectionId, workspaceId, connectionId, entries })
+      .onConflictDoUpdate({ target: deliveries.id, set: { entries: sql`excluded.entries` } }),
+    db.delete(deliveries).where(and(ours, ne(deliveries.id, connectionId))),
   ]);
 }
 
@@ -78,16 +71,15 @@ async function flush(env: Env, connectionId: string): Promise<void> {
 export function noteDelivery(
   env: Env,
   context: { waitUntil(work: Promise<unknown>): void },
-  { delivery, itemIds = [], ...note }: DeliveryNote,
+  { workspaceId, connectionId, delivery, outcome, itemIds = [] }: DeliveryNote,
 ): void {
-  const { connectionId } = note;
   const receivedAt = Date.now();
   let batch = waiting.get(connectionId);
   if (!batch || receivedAt - batch.since > abandonedAfterMs) {
     batch = { since: receivedAt, rows: batch?.rows ?? [] };
     waiting.set(connectionId, batch);
     context.waitUntil(
-      flush(env, connectionId).catch((error: unknown) =>
+      flush(env, workspaceId, connectionId).catch((error: unknown) =>
         logFailure("deliveries.not_noted", error, { connectionId }),
       ),
     );
@@ -95,6 +87,6 @@ export function noteDelivery(
 
   const repository = delivery.outcome === "events" ? delivery.repository.path : null;
   const { id: forgeId, name } = delivery;
-  batch.rows.push({ ...note, forgeId, name, repository, itemIds, receivedAt });
+  batch.rows.push({ forgeId, name, repository, outcome, itemIds, receivedAt });
   if (batch.rows.length > forgeLimits.recentDeliveries) batch.rows.shift();
 }

@@ -1,16 +1,11 @@
-import { and, eq, inArray, ne, type SQL, sql } from "drizzle-orm";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import { workKind } from "../../core/forges/record.ts";
 import type { Refusal } from "../../core/platform/api/refusal.ts";
 import type { Page, PageQuery } from "../../core/platform/api/shapes.ts";
 import { among, type Database, equalIfGiven, ownedBy, readPage } from "../platform/database.ts";
+import { readEvents } from "../platform/events.ts";
 import { findItem, whyMissing } from "../platform/items.ts";
-import {
-  type ItemEventRow,
-  type ItemRow,
-  itemEvents,
-  items,
-  type Workspace,
-} from "../platform/tables.ts";
+import { type ItemEventRow, type ItemRow, items, type Workspace } from "../platform/tables.ts";
 import { occasions } from "./tables.ts";
 
 /** The kinds that members see as items. The rest are private, like a conversation, or machinery. */
@@ -52,13 +47,7 @@ export function pageOfEvents(
   workspaceId: string,
   query: PageQuery & { item?: string },
 ): Promise<Page<ItemEventRow>> {
-  const where = and(
-    ownedBy(itemEvents.workspaceId, workspaceId, query.item),
-    equalIfGiven(itemEvents.itemId, query.item),
-    inArray(itemEvents.itemKind, listedKinds),
-    ne(itemEvents.name, "ci_followed"),
-  );
-  return readPage(db, itemEvents, { where, by: [query.item ? "sequence" : "id"] }, query);
+  return readEvents(db, workspaceId, { kinds: listedKinds, except: ["ci_followed"] }, query);
 }
 
 type Fate = Pick<typeof occasions.$inferSelect, "status" | "reason" | "reviewId">;

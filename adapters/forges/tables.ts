@@ -8,7 +8,21 @@ import type { DeliveryOutcome } from "../../core/forges/webhooks.ts";
 import { itemColumn, workspaceColumn } from "../platform/tables.ts";
 import { connections, projects } from "../workspaces/tables.ts";
 
-/** Each connection's newest webhooks, for a person to look at. Nothing depends on these rows. */
+export interface NotedDelivery {
+  id: string;
+  /** The forge's own id of the delivery. */
+  forgeId: string | null;
+  name: string;
+  repository: string | null;
+  outcome: DeliveryOutcome;
+  itemIds: string[];
+  receivedAt: number;
+}
+
+/**
+ * Each connection's newest webhooks, for a person to look at. Nothing depends on them. A connection
+ * has one row, under its own id, but an import of an older archive brings one for each delivery.
+ */
 export const deliveries = sqliteTable(
   "deliveries",
   {
@@ -17,17 +31,10 @@ export const deliveries = sqliteTable(
     connectionId: text()
       .notNull()
       .references(() => connections.id, { onDelete: "cascade" }),
-    /** The forge's own id of the delivery. */
-    forgeId: text(),
-    name: text().notNull(),
-    repository: text(),
-    outcome: text().$type<DeliveryOutcome>().notNull(),
-    itemIds: text({ mode: "json" }).$type<string[]>().notNull(),
-    receivedAt: integer().notNull(),
+    entries: text({ mode: "json" }).$type<NotedDelivery[]>().notNull(),
   },
   (table) => [index("deliveries_listing").on(table.connectionId, table.id)],
 );
-export type DeliveryRow = typeof deliveries.$inferSelect;
 
 const projectColumn = () =>
   text()

@@ -98,6 +98,18 @@ export async function readRows(
 
 /** Does to a row of an older archive what later migrations did to stored ones. */
 function migrated(table: string, row: StoredRow): StoredRow {
+  if (table === "deliveries" && !("entries" in row)) {
+    const entry = {
+      id: row.id,
+      forgeId: row.forge_id,
+      name: row.name,
+      repository: row.repository,
+      outcome: row.outcome,
+      itemIds: JSON.parse(String(row.item_ids)),
+      receivedAt: row.received_at,
+    };
+    return { ...row, entries: JSON.stringify([entry]) };
+  }
   if (table !== "models" || "max_output_set" in row) return row;
 
   const [context, output] = [Number(row.context_tokens), Number(row.max_output_tokens)];
@@ -149,7 +161,8 @@ export function findOpenWorkspace(db: Database, slug: string): Promise<Workspace
 export async function revisionOf(db: Database, workspaceId: string): Promise<string> {
   const moved = await db.all(sql`
     select count(*), total(revision),
-      (select max(id) from audit_events where workspace_id = ${workspaceId})
+      (select max(id) from audit_events where workspace_id = ${workspaceId}),
+      (select count(*) from observation_packs where workspace_id = ${workspaceId}) as packs
     from items where workspace_id = ${workspaceId}`);
   return digestOf(moved);
 }

@@ -14,6 +14,7 @@ import type { Env } from "../platform/bindings.ts";
 import type { Shelf } from "../platform/blobs.ts";
 import type { Database, Statement } from "../platform/database.ts";
 import { auditEvents, items, receipts, tokens, workspaces } from "../platform/tables.ts";
+import { sparedPacks } from "../review/examine/packs.ts";
 import { sparedEvidence } from "../witness/evidence.ts";
 import { findItems, itemsPerStep, removeItems } from "./removal.ts";
 import { retentions } from "./tables.ts";
@@ -26,6 +27,7 @@ const shelfDays: Record<Shelf, keyof Retention> = {
   checkouts: "sourceDays",
   evidence: "evidenceDays",
   context: "sourceDays",
+  records: "sourceDays",
 };
 
 type Cutoff = (days: keyof Retention) => number;
@@ -86,11 +88,12 @@ async function pruneBlobs(
 
   if (old.length > 0) {
     const digests = old.map(({ digest }) => digest);
-    const [cited, attached] = await Promise.all([
+    const lists = await Promise.all([
       sparedEvidence(db, id, digests),
       sparedContext(db, id, digests),
+      sparedPacks(db, digests),
     ]);
-    const spared = new Set([...cited, ...attached]);
+    const spared = new Set(lists.flatMap((list) => [...list]));
     const doomed = old.filter(({ digest }) => !spared.has(digest)).map(({ key }) => key);
     if (doomed.length > 0) await env.BLOBS.delete(doomed);
   }

@@ -12,6 +12,14 @@ export const retentions = sqliteTable("retentions", {
   afterBlob: text(),
 });
 
+/** How far a workspace's older reviews have been packed. With no row, it has not begun. */
+export const packings = sqliteTable("packings", {
+  workspaceId: workspaceColumn().primaryKey(),
+  afterReview: text(),
+  /** Null once it has finished. */
+  dueAt: integer().default(0),
+});
+
 export interface ErasedAccount {
   /** Null for an author named in supplied work. */
   connectionId: string | null;

@@ -2,7 +2,7 @@ import { sha256 } from "../../core/platform/digest.ts";
 import type { Env } from "./bindings.ts";
 
 /** What the bytes are for. Retention is set by shelf. */
-export type Shelf = "sources" | "checkouts" | "context" | "evidence";
+export type Shelf = "sources" | "checkouts" | "context" | "evidence" | "records";
 
 export interface BlobAddress {
   workspaceId: string;
@@ -34,4 +34,21 @@ export async function putBlob(
 
 export function getBlob(env: Env, address: BlobAddress): Promise<R2ObjectBody | null> {
   return env.BLOBS.get(blobKey(address));
+}
+
+/** A blob that is part of an item's records, and goes when the item does. */
+export function itemBlobKey(workspaceId: string, itemId: string, name: string): string {
+  return blobKey({ workspaceId, shelf: "records", digest: `${itemId}.${name}` });
+}
+
+export async function deleteItemBlobs(
+  env: Env,
+  workspaceId: string,
+  itemId: string,
+): Promise<void> {
+  for (let more = true; more; ) {
+    const page = await env.BLOBS.list({ prefix: itemBlobKey(workspaceId, itemId, "") });
+    if (page.objects.length > 0) await env.BLOBS.delete(page.objects.map(({ key }) => key));
+    more = page.truncated;
+  }
 }

@@ -38,7 +38,7 @@ export function violates(error: unknown, rule: string): boolean {
 }
 
 /** `IN` for a list of any length: D1 binds at most 100 parameters, and this binds one. */
-export function among(column: SQLiteColumn, values: readonly (string | number)[]): SQL {
+export function among(column: SQLiteColumn | SQL, values: readonly (string | number)[]): SQL {
   return sql`${column} in (select value from json_each(${JSON.stringify(values)}))`;
 }
 

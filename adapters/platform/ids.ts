@@ -8,6 +8,22 @@ export function newId(prefix: string): string {
   return `${prefix}_${lastTick.toString(36).padStart(11, "0")}${randomBytes(8).toString("hex")}`;
 }
 
+export function newestFirst(a: { id: string }, b: { id: string }): number {
+  return a.id < b.id ? 1 : -1;
+}
+
+/** An id's prefix and the first digits of its time. Empty for a text that is too short to be an id. */
+function startOf(id: string, digits: number): string {
+  const length = id.indexOf("_") + 1 + digits;
+  return id.length > length ? id.slice(0, length) : "";
+}
+
+/** What the ids that were made within the same 1.7 seconds start with. */
+export const momentOf = (id: string): string => startOf(id, 7);
+
+/** What the ids that were made within the same 36 minutes start with. */
+export const periodOf = (id: string): string => startOf(id, 5);
+
 /** A bearer secret. The prefix lets a scanner, and our own masking, know it on sight. */
 export function newSecret(kind: string): string {
   return `assay_${kind}_${randomBytes(24).toString("hex")}`;

@@ -3,10 +3,10 @@ import { notFound, type Refusal, refuse } from "../../core/platform/api/refusal.
 import { iso } from "../../core/platform/api/shapes.ts";
 import { type ItemAddress, itemIdOf, type ReceivedEvent } from "../../core/platform/item.ts";
 import type { Env } from "./bindings.ts";
-import { among, type Database, findOwned } from "./database.ts";
+import { type Database, findOwned } from "./database.ts";
 import { newId } from "./ids.ts";
 import { describeError, logFailure } from "./log.ts";
-import { deadLetters, type ItemRow, itemEvents, items, tombstones, workspaces } from "./tables.ts";
+import { deadLetters, type ItemRow, items, tombstones, workspaces } from "./tables.ts";
 
 export function findItem(
   db: Database,
@@ -32,19 +32,6 @@ export function itemsDueBy(db: Database, dueAt: number, limit: number): Promise<
 
 export function addressOf({ workspaceId, projectId, kind, key }: ItemAddress): ItemAddress {
   return { workspaceId, projectId, kind, key };
-}
-
-/** Which of these deliveries the item has already taken. */
-export async function knownDeliveries(
-  db: Database,
-  itemId: string,
-  deliveryIds: string[],
-): Promise<Set<string | null>> {
-  const rows = await db
-    .select({ deliveryId: itemEvents.deliveryId })
-    .from(itemEvents)
-    .where(and(eq(itemEvents.itemId, itemId), among(itemEvents.deliveryId, deliveryIds)));
-  return new Set(rows.map((row) => row.deliveryId));
 }
 
 export async function storeDeadLetter(

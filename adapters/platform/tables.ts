@@ -171,6 +171,26 @@ export const itemEvents = sqliteTable(
 );
 export type ItemEventRow = typeof itemEvents.$inferSelect;
 
+/** An item's small events of one period. A trigger lets a row only grow at its end. */
+export const eventBundles = sqliteTable(
+  "event_bundles",
+  {
+    workspaceId: workspaceColumn(),
+    itemId: itemColumn(),
+    itemKind: text().notNull(),
+    /** What the ids of its events start with. */
+    period: text().notNull(),
+    /** Which hundred of the item's events they are in. */
+    part: integer().notNull(),
+    /** A JSON list without its brackets. */
+    events: text().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.itemId, table.period, table.part] }),
+    index("event_bundles_listing").on(table.workspaceId, table.period),
+  ],
+);
+
 /** Events that an item could not absorb, set aside so that the ones behind them go on. */
 export const deadLetters = sqliteTable(
   "dead_letters",

@@ -1,14 +1,13 @@
 import { and, desc, eq, ne } from "drizzle-orm";
 import type { WorkRecord } from "../../core/forges/record.ts";
 import { isShortfall } from "../../core/review/examine/admission/reasons.ts";
-import type { PracticeEntry } from "../../core/review/examine/review.ts";
+import type { ListedPractice } from "../../core/review/examine/review.ts";
 import { dismissalOf, findProblems } from "../../core/review/feedback/problems.ts";
 import { type WorkState, withReported } from "../../core/review/intake/state.ts";
 import { selects } from "../../core/review/practices/resolve.ts";
 import { checkScope } from "../../core/review/practices/scope.ts";
 import type { ReviewFacts } from "../../core/witness/review-check.ts";
-import type { Database } from "../platform/database.ts";
-import { loadObservations } from "../review/examine/reviews.ts";
+import { loadObservations, type Stores } from "../review/examine/observations.ts";
 import { type ObservationRow, reviews } from "../review/examine/tables.ts";
 import { loadPolicy } from "../review/feedback/policy.ts";
 import { disputes, feedback, observationMarks } from "../review/feedback/tables.ts";
@@ -23,7 +22,7 @@ function gapIn({ outcome, coverage }: ObservationRow): string | null {
 
 /** How a pull request's practices stand, over all of its reviews that have ended. */
 export async function readReviewFacts(
-  db: Database,
+  { env, db }: Stores,
   item: { id: string; workspaceId: string; projectId: string | null },
   record: WorkRecord,
   work: Pick<WorkState, "latest" | "reported" | "review">,
@@ -34,7 +33,7 @@ export async function readReviewFacts(
     loadPolicy(db, item.workspaceId, item.projectId),
     effectivePractices(db, item.workspaceId, item.projectId),
     loadObservations(
-      db,
+      { env, db },
       Object.values(work.latest).map(({ observationId }) => observationId),
     ),
     db.batch([
@@ -50,7 +49,7 @@ export async function readReviewFacts(
     ]),
   ]);
 
-  const newest = new Map<string, PracticeEntry & { atHead: boolean }>();
+  const newest = new Map<string, ListedPractice & { atHead: boolean }>();
   for (const review of ended.toReversed()) {
     const atHead = review.version === record.head;
     for (const entry of review.listed) newest.set(entry.practice, { ...entry, atHead });

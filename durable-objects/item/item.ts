@@ -2,6 +2,7 @@ import { DurableObject } from "cloudflare:workers";
 import { eq } from "drizzle-orm";
 import pLimit from "p-limit";
 import type { Env } from "../../adapters/platform/bindings.ts";
+import { deleteItemBlobs } from "../../adapters/platform/blobs.ts";
 import { Crashes } from "../../adapters/platform/crashes.ts";
 import { openDatabase } from "../../adapters/platform/database.ts";
 import { addressOf, registerItem } from "../../adapters/platform/items.ts";
@@ -68,10 +69,11 @@ export class Item extends DurableObject<Env> implements ItemObject {
 
   erase(address: ItemAddress): Promise<void> {
     return this.#lock(async () => {
+      const id = itemIdOf(address);
       await this.#forget();
-      await openDatabase(this.env)
-        .delete(items)
-        .where(eq(items.id, itemIdOf(address)));
+      // The row goes last, so that a removal that is cut off is found and done again.
+      await deleteItemBlobs(this.env, address.workspaceId, id);
+      await openDatabase(this.env).delete(items).where(eq(items.id, id));
     });
   }
 

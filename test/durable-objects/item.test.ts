@@ -87,6 +87,40 @@ test("D1 itself refuses a stale epoch, and any change to what is sealed", async 
   await expect(run("update reviews set status = 'running' where id = ?", reviewId)).rejects.toThrow(
     "stale_epoch",
   );
+  for (const practices of ["'[]'", "practices"]) {
+    const rewrite = run(`update reviews set practices = ${practices} where id = ?`, reviewId);
+    await expect(rewrite).rejects.toThrow("stale_epoch");
+  }
+  const copyPack = (review, epoch) =>
+    run(
+      `insert into observation_packs select id || ?2, workspace_id, project_id, item_id, ?1, ?2,
+        developer_id, developer_login, members, nonce, created_at from observation_packs where review_id = ?3`,
+      review,
+      epoch,
+      reviewId,
+    );
+  await expect(copyPack("rev_open", 1)).rejects.toThrow("stale_epoch");
+  await expect(copyPack(reviewId, 1)).rejects.toThrow("stale_epoch");
+  await run(
+    `insert into observations (id, workspace_id, item_id, review_id, epoch, version, practice,
+      practice_version_id, review_digest, outcome, summary, problems, absent_problems, examples,
+      open_questions, coverage, read_fingerprints, measured_by, created_at)
+    values ('obs_open', 'wsp_test', ?, 'rev_open', 2, 'v', 'p', 'pv', '', 'not_met', '', '[]', '[]', '[]',
+      '[]', '{}', '{}', 'script', 0)`,
+    item.id,
+  );
+  await run(
+    "insert into event_bundles values ('wsp_test', ?, 'commit', 'evt_0', 0, '[1],[2]')",
+    item.id,
+  );
+  await run("update event_bundles set events = events || ',[3]'");
+  for (const change of [
+    "observation_packs set members = '[]'",
+    "event_bundles set events = '[1],[2]'",
+    "event_bundles set events = '[1],[9],[3],[4]'",
+    "event_bundles set part = 1, events = events || ',[4]'",
+  ])
+    await expect(run(`update ${change}`), change).rejects.toThrow("immutable_record");
   await expect(run("update observations set outcome = 'met'")).rejects.toThrow("immutable_record");
   await expect(run("update item_events set name = 'other'")).rejects.toThrow("immutable_record");
 });

@@ -199,7 +199,8 @@ test("retention removes old sources and closed work, and spares open work and co
   await server.skip(42 * dayMs);
   await server.sweep();
 
-  expect(await blobs()).toEqual([]);
+  const left = (await blobs()).map(({ key }) => key.split(".")[0]);
+  expect(new Set(left)).toEqual(new Set([`${full.id}/records/${open.id}`]));
   expect((await full.send("GET", `/items/${doomed.id}`)).body.code).toBe("removed_by_retention");
   expect((await full.send("GET", `/items/${open.id}`)).status).toBe(200);
   expect((await everyRow()).occasions.filter(({ record }) => record)).toEqual([]);

@@ -10,6 +10,8 @@ import {
   tenantTables,
   writeRows,
 } from "../../adapters/operations/archives.ts";
+import { pausePacking } from "../../adapters/operations/packing.ts";
+import { logFailure } from "../../adapters/platform/log.ts";
 import type { Workspace } from "../../adapters/platform/tables.ts";
 import { archiveHeader, storedRow } from "../../core/operations/archive.ts";
 import {
@@ -42,6 +44,17 @@ async function exported({ db }: Visit, slug: string): Promise<Workspace | Refusa
   return (await findOpenWorkspace(db, slug)) ?? notFound("workspace", slug);
 }
 
+/** The same, for a request that shows an export to be under way. A database that takes no writes can still be exported. */
+async function heldStill(context: Visit, slug: string): Promise<Workspace | Refusal> {
+  const workspace = await exported(context, slug);
+  if (isRefusal(workspace)) return workspace;
+
+  await pausePacking(context.db, workspace.id, context.now).catch((error: unknown) =>
+    logFailure("packing.not_paused", error, { workspaceId: workspace.id }),
+  );
+  return workspace;
+}
+
 const getArchive = deploymentOperation({
   name: "getArchive",
   method: "GET",
@@ -51,7 +64,7 @@ const getArchive = deploymentOperation({
   reply: archiveHeader,
   async run(context) {
     const { db } = context;
-    const workspace = await exported(context, context.params.slug);
+    const workspace = await heldStill(context, context.params.slug);
     if (isRefusal(workspace)) return workspace;
 
     const [migrations, tables, revision] = await Promise.all([
@@ -79,7 +92,7 @@ const getArchiveRows = deploymentOperation({
   reply: pageOf(storedRow),
   async run(context) {
     const { db, params, query } = context;
-    const workspace = await exported(context, context.params.slug);
+    const workspace = await heldStill(context, context.params.slug);
     if (isRefusal(workspace)) return workspace;
 
     const table = (await tenantTables(db)).find(({ name }) => name === params.table);
@@ -94,13 +107,13 @@ const listArchiveBlobs = deploymentOperation({
   name: "listArchiveBlobs",
   method: "GET",
   path: "/v1/exports/{slug}/blobs",
-  summary: "List the workspace's stored sources, context and evidence",
+  summary: "List the workspace's stored sources, context, evidence and records",
   access: "operator",
   query: cursorOnly,
   reply: pageOf(z.object({ shelf: z.string(), name: z.string() })),
   async run(context) {
     const { env, query } = context;
-    const workspace = await exported(context, context.params.slug);
+    const workspace = await heldStill(context, context.params.slug);
     if (isRefusal(workspace)) return workspace;
 
     const prefix = `${workspace.id}/`;

@@ -9,6 +9,7 @@ import {
   namesOf,
   wasRemoved,
 } from "../../adapters/operations/erasure/erasure.ts";
+import { continuePacking } from "../../adapters/operations/packing.ts";
 import {
   beginDeletion,
   continueDeletion,
@@ -256,6 +257,7 @@ export const storageSubject: Subject = {
       continueDeletions(env, db, now),
       continueErasures(env, db),
       applyRetention(env, db, now),
+      continuePacking(env, db, now),
     ]);
   },
 };

@@ -8,7 +8,8 @@ import {
 import { type ForgeComment, markerPrefix } from "../../../core/forges/talk.ts";
 import { type AddressedEvent, commentEvent, threadEvent } from "../../../core/forges/webhooks.ts";
 import { itemIdOf } from "../../../core/platform/item.ts";
-import { findItem, knownDeliveries } from "../../platform/items.ts";
+import { knownDeliveries } from "../../platform/events.ts";
+import { findItem } from "../../platform/items.ts";
 import { ifShown, type Look } from "./look.ts";
 
 function newComments(comments: ForgeComment[], since: number): AddressedEvent["event"][] {

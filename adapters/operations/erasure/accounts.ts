@@ -6,11 +6,17 @@ import type { WorkCommands } from "../../../core/review/intake/state.ts";
 import { withLoginsErased } from "../../../core/review/practices/scope.ts";
 import { occasions } from "../../forges/tables.ts";
 import type { Env } from "../../platform/bindings.ts";
-import type { Database } from "../../platform/database.ts";
+import { among, type Database } from "../../platform/database.ts";
 import { commandsOf } from "../../platform/objects.ts";
 import { deadLetters, items } from "../../platform/tables.ts";
-import { observations } from "../../review/examine/tables.ts";
-import { disputes, feedback, standingExceptions } from "../../review/feedback/tables.ts";
+import { briefsIn, packKey } from "../../review/examine/packs.ts";
+import { observationPacks, observations } from "../../review/examine/tables.ts";
+import {
+  disputes,
+  feedback,
+  observationMarks,
+  standingExceptions,
+} from "../../review/feedback/tables.ts";
 import { reviewScopes } from "../../review/practices/tables.ts";
 import { forgeAccounts, projects } from "../../workspaces/tables.ts";
 import { findItems, itemsPerStep, removeItems } from "../removal.ts";
@@ -97,7 +103,7 @@ function theirs(
   db: Database,
   workspaceId: string,
   account: ErasedAccount,
-  table: typeof observations | typeof feedback | typeof disputes,
+  table: typeof observations | typeof observationPacks | typeof feedback | typeof disputes,
 ): SQL | undefined {
   return and(
     eq(table.workspaceId, workspaceId),
@@ -149,8 +155,11 @@ async function eraseMentions(
 ): Promise<void> {
   const { connectionId, accountId } = account;
   const theirFeedback = theirs(db, workspaceId, account, feedback);
+  const observed = theirs(db, workspaceId, account, observations);
+  const observedIds = db.select({ id: observations.id }).from(observations).where(observed);
   await db.batch([
-    db.delete(observations).where(theirs(db, workspaceId, account, observations)),
+    db.delete(observationMarks).where(inArray(observationMarks.observationId, observedIds)),
+    db.delete(observations).where(observed),
     // A piece on the work stays, without its person, so that it is never posted a second time.
     db.delete(feedback).where(and(theirFeedback, sql`${feedback.destination} <> 'on_work'`)),
     db.update(feedback).set({ developerId: null, developerLogin: null }).where(theirFeedback),
@@ -163,6 +172,27 @@ async function eraseMentions(
       .set({ record: null, recordGone: "erased" })
       .where(and(onItemsOf(db, workspaceId, account), names(occasions.record, accountId))),
   ]);
+}
+
+/** Removes some of the person's packs, and says whether that was all. Their rows must be gone first, or packing could add one. */
+async function erasePacks(
+  env: Env,
+  db: Database,
+  workspaceId: string,
+  account: ErasedAccount,
+): Promise<boolean> {
+  const own = theirs(db, workspaceId, account, observationPacks);
+  const packs = await db.select().from(observationPacks).where(own).limit(itemsPerStep);
+  if (packs.length === 0) return true;
+
+  // A pack is named for one of its observations.
+  const ids = packs.flatMap(briefsIn).map(({ id }) => id);
+  await env.BLOBS.delete(packs.map(packKey));
+  await db.batch([
+    db.delete(observationMarks).where(among(observationMarks.observationId, ids)),
+    db.delete(observationPacks).where(among(observationPacks.id, ids)),
+  ]);
+  return packs.length < itemsPerStep;
 }
 
 /** The accounts that supplied items have given this id or login. */
@@ -211,12 +241,11 @@ async function eraseRowsStep(
   for (const item of naming)
     await commandsOf<WorkCommands>(env, item)("forgetAccount", { accountId });
 
-  const finished = naming.length < itemsPerStep;
-  if (finished) {
-    await eraseMentions(db, workspaceId, account);
-    await eraseFromScopes(db, workspaceId, logins);
-  }
-  return { removed: removed.length, finished };
+  if (naming.length === itemsPerStep) return { removed: removed.length, finished: false };
+
+  await eraseMentions(db, workspaceId, account);
+  await eraseFromScopes(db, workspaceId, logins);
+  return { removed: removed.length, finished: await erasePacks(env, db, workspaceId, account) };
 }
 
 /** One bounded step of erasing a forge account. `left` is null once it has finished. */

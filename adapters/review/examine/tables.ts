@@ -1,5 +1,14 @@
+import { Buffer } from "node:buffer";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { sql } from "drizzle-orm";
-import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import {
+  customType,
+  index,
+  integer,
+  sqliteTable,
+  text,
+  uniqueIndex,
+} from "drizzle-orm/sqlite-core";
 import type {
   Coverage,
   Example,
@@ -9,12 +18,28 @@ import type {
   SettledPart,
 } from "../../../core/review/examine/observation.ts";
 import type {
-  PracticeEntry,
+  ListedPractice,
   PracticeResult,
   ReviewOrigin,
   ReviewStatus,
 } from "../../../core/review/examine/review.ts";
 import { itemColumn, ownedColumns } from "../../platform/tables.ts";
+
+/**
+ * A review's practices repeat each other's words and ids, so they are stored deflated, in base64.
+ * Release 0.1.0 stored plain JSON.
+ */
+const listedPractices = customType<{ data: ListedPractice[]; driverData: string }>({
+  dataType: () => "text",
+  toDriver(entries) {
+    const json = JSON.stringify(entries.map((entry) => ({ ...entry, reviewDigest: undefined })));
+    return Buffer.from(deflateRawSync(json)).toString("base64");
+  },
+  fromDriver: (stored) =>
+    JSON.parse(
+      stored.startsWith("[") ? stored : inflateRawSync(Buffer.from(stored, "base64")).toString(),
+    ),
+});
 
 export const reviews = sqliteTable(
   "reviews",
@@ -32,7 +57,7 @@ export const reviews = sqliteTable(
     stopDetail: text(),
     /** Triggers refuse a stage or an observation that names any other. */
     epoch: integer().notNull(),
-    practices: text({ mode: "json" }).$type<PracticeEntry[]>().notNull(),
+    practices: listedPractices().notNull(),
     unexamined: text({ mode: "json" }).$type<Coverage["unread"]>().notNull().default([]),
     captureDigest: text(),
     createdAt: integer().notNull(),
@@ -64,6 +89,7 @@ export const reviewStages = sqliteTable(
   (table) => [index("review_stages_review").on(table.reviewId)],
 );
 
+/** A review's observations that have something to say, and all of a scan's. The rest are in packs. */
 export const observations = sqliteTable(
   "observations",
   {
@@ -106,3 +132,33 @@ export const observations = sqliteTable(
   ],
 );
 export type ObservationRow = typeof observations.$inferSelect;
+
+/** One observation in a pack: how its id ends where it differs from the pack's, and its count of examples. */
+export type PackMember = [ending: string, practice: string, outcome: Outcome, examples: number];
+
+/** One review's quiet observations of one developer. Their bodies are in a blob. */
+export const observationPacks = sqliteTable(
+  "observation_packs",
+  {
+    /** The id is that of its newest observation. The others are of the same moment. */
+    ...ownedColumns(),
+    projectId: text(),
+    itemId: itemColumn(),
+    /** Not a foreign key, which would need an index: a sealed review goes only with its item. */
+    reviewId: text().notNull(),
+    epoch: integer().notNull(),
+    developerId: text(),
+    developerLogin: text(),
+    /** Newest first. */
+    members: text({ mode: "json" }).$type<PackMember[]>().notNull(),
+    /** Ends the blob's name, so that no two writers share one. */
+    nonce: text().notNull(),
+    createdAt: integer().notNull(),
+  },
+  (table) => [
+    index("observation_packs_listing").on(table.workspaceId, table.id),
+    index("observation_packs_by_item").on(table.itemId, table.id),
+    index("observation_packs_by_developer").on(table.workspaceId, table.developerId, table.id),
+  ],
+);
+export type PackRow = typeof observationPacks.$inferSelect;

@@ -9,6 +9,7 @@ import { placeName } from "../../../core/review/feedback/wording.ts";
 import { among, type Database, readPage } from "../../platform/database.ts";
 import { items } from "../../platform/tables.ts";
 import { projects } from "../../workspaces/tables.ts";
+import type { Stores } from "../examine/observations.ts";
 import { reviews } from "../examine/tables.ts";
 import { loadPolicies } from "./policy.ts";
 import { accountsOf, concerning, practicePage } from "./standing.ts";
@@ -77,13 +78,13 @@ async function ownFeedback(db: Database, workspaceId: string, memberId: string) 
 
 /** All that a conversation may read of the workspace: one member's own standing and feedback. */
 export async function personalContext(
-  db: Database,
+  stores: Stores,
   workspaceId: string,
   memberId: string,
 ): Promise<PersonalContext> {
   const [page, said] = await Promise.all([
-    practicePage(db, workspaceId, memberId),
-    ownFeedback(db, workspaceId, memberId),
+    practicePage(stores, workspaceId, memberId),
+    ownFeedback(stores.db, workspaceId, memberId),
   ]);
 
   const repositories = Array.from(

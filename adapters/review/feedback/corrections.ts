@@ -1,4 +1,4 @@
-import { and, count, eq, exists, gt, type SQL, sql } from "drizzle-orm";
+import { and, count, eq, gt, notExists, type SQL, sql } from "drizzle-orm";
 import { iso, type Page, type PageQuery } from "../../../core/platform/api/shapes.ts";
 import { type MarkView, markView, type NoiseView } from "../../../core/review/feedback/view.ts";
 import {
@@ -8,7 +8,6 @@ import {
   readPage,
   type Statement,
 } from "../../platform/database.ts";
-import { visibleObservations } from "../examine/reviews.ts";
 import { type ObservationRow, observations } from "../examine/tables.ts";
 import { disputes, feedback, type MarkRow, observationMarks } from "./tables.ts";
 
@@ -42,12 +41,14 @@ export function pageOfMarks(
   withScans: boolean,
   query: PageQuery & { item?: string },
 ): Promise<Page<MarkRow>> {
-  const marked = and(
+  const ofScan = and(
     eq(observations.id, observationMarks.observationId),
-    visibleObservations(withScans),
+    sql`${observations.path} <> ''`,
   );
   const where = and(
-    exists(db.select({ id: observations.id }).from(observations).where(marked)),
+    withScans
+      ? undefined
+      : notExists(db.select({ id: observations.id }).from(observations).where(ofScan)),
     ownedBy(observationMarks.workspaceId, workspaceId, query.item),
     equalIfGiven(observationMarks.itemId, query.item),
   );

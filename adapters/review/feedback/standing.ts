@@ -19,10 +19,17 @@ import {
   weigh,
 } from "../../../core/review/feedback/standing.ts";
 import { among, type Database } from "../../platform/database.ts";
+import { newestFirst } from "../../platform/ids.ts";
 import { items } from "../../platform/tables.ts";
 import { forgeAccounts, projects } from "../../workspaces/tables.ts";
-import { loadObservations } from "../examine/reviews.ts";
-import { type ObservationRow, observations } from "../examine/tables.ts";
+import { loadObservations, type Stores } from "../examine/observations.ts";
+import { type Brief, briefOf } from "../examine/packs.ts";
+import {
+  type ObservationRow,
+  observationPacks,
+  observations,
+  type PackMember,
+} from "../examine/tables.ts";
 import { loadPolicies } from "./policy.ts";
 import { disputes, observationMarks } from "./tables.ts";
 
@@ -69,28 +76,40 @@ export function concerning(
 
 const examplesShown = 2;
 
-type Brief = Pick<
-  ObservationRow,
-  "id" | "itemId" | "projectId" | "practice" | "outcome" | "createdAt"
-> & {
-  examples: number;
-};
-
-async function recentObservations(db: Database, workspaceId: string, account: DeveloperAccount) {
+async function recentObservations(
+  db: Database,
+  workspaceId: string,
+  account: DeveloperAccount,
+): Promise<Brief[]> {
   const { id, itemId, projectId, practice, outcome, createdAt } = observations;
   const examples = sql<number>`json_array_length(${observations.examples})`;
-  return db
-    .select({ id, itemId, projectId, practice, outcome, createdAt, examples })
-    .from(observations)
-    .where(
-      and(
-        eq(observations.workspaceId, workspaceId),
-        concerning(observations, [account]),
-        eq(observations.path, ""),
-      ),
-    )
-    .orderBy(desc(id))
-    .limit(feedbackLimits.standingObservations);
+  const theirs = (table: typeof observations | typeof observationPacks): SQL | undefined =>
+    and(eq(table.workspaceId, workspaceId), concerning(table, [account]));
+  const limit = feedbackLimits.standingObservations;
+
+  const [rows, members] = await db.batch([
+    db
+      .select({ id, itemId, projectId, practice, outcome, createdAt, examples })
+      .from(observations)
+      .where(and(theirs(observations), eq(observations.path, "")))
+      .orderBy(desc(id))
+      .limit(limit),
+    db
+      .select({
+        id: observationPacks.id,
+        itemId: observationPacks.itemId,
+        projectId: observationPacks.projectId,
+        createdAt: observationPacks.createdAt,
+        member: sql`member.value`.mapWith((json: string): PackMember => JSON.parse(json)),
+      })
+      .from(observationPacks)
+      .crossJoin(sql`json_each(${observationPacks.members}) as member`)
+      .where(theirs(observationPacks))
+      .orderBy(desc(observationPacks.id))
+      .limit(limit),
+  ]);
+  const packed = members.map(({ member, ...pack }) => briefOf(pack, member));
+  return [...rows, ...packed].sort(newestFirst).slice(0, limit);
 }
 
 interface Details {
@@ -158,13 +177,14 @@ function standingOf(practice: string, history: History<Brief>, details: Details)
 
 /** One member's standing, worked out from their own observations. No call compares two people. */
 export async function practicePage(
-  db: Database,
+  stores: Stores,
   workspaceId: string,
   memberId: string,
 ): Promise<PracticePage> {
+  const { db } = stores;
   const accounts = await accountsOf(db, memberId);
   const lists = await Promise.all(accounts.map((one) => recentObservations(db, workspaceId, one)));
-  const all = lists.flat().sort((a, b) => (a.id < b.id ? 1 : -1));
+  const all = lists.flat().sort(newestFirst);
   const logins = accounts.map(({ login }) => login);
   if (all.length === 0) return { accounts: logins, practices: [] };
 
@@ -195,7 +215,7 @@ export async function practicePage(
 
   const shown = histories.flatMap(({ history }) => [...history.pattern, ...withExamples(history)]);
   const rows = await loadObservations(
-    db,
+    stores,
     shown.map(({ id }) => id),
   );
   const details = {

@@ -22,7 +22,7 @@ import type {
 } from "../../../core/review/feedback/feedback.ts";
 import { itemColumn, members, ownedColumns, workspaceColumn } from "../../platform/tables.ts";
 import { projects } from "../../workspaces/tables.ts";
-import { observations, reviews } from "../examine/tables.ts";
+import { reviews } from "../examine/tables.ts";
 
 /** What a member says here is in no event and no log, and goes when they or it are removed. */
 export const conversations = sqliteTable(
@@ -163,9 +163,8 @@ export type CompositionRow = typeof compositions.$inferSelect;
 export const observationMarks = sqliteTable(
   "observation_marks",
   {
-    observationId: text()
-      .primaryKey()
-      .references(() => observations.id, { onDelete: "cascade" }),
+    /** Not a foreign key: the observation may be in a pack. */
+    observationId: text().primaryKey(),
     workspaceId: workspaceColumn(),
     itemId: itemColumn(),
     practice: text().notNull(),

@@ -13,7 +13,7 @@ import {
 } from "../../platform/database.ts";
 import { workspaces } from "../../platform/tables.ts";
 import { type Project, projects } from "../../workspaces/tables.ts";
-import { answerIdsOf } from "../examine/reviews.ts";
+import { observationsOf, type Stores } from "../examine/observations.ts";
 import { type ObservationRow, observations, type ReviewRow, reviews } from "../examine/tables.ts";
 import { observationMarks } from "../feedback/tables.ts";
 import {
@@ -184,13 +184,31 @@ export function updateSchedule(db: Database, id: string, changes: Partial<Schedu
   return db.update(schedules).set(changes).where(eq(schedules.id, id));
 }
 
-/** A scan has an observation for each file and practice, so those with no problem are only counted. */
+function marksOn(db: Database, { itemId }: ReviewRow) {
+  return db.select().from(observationMarks).where(eq(observationMarks.itemId, itemId));
+}
+
 export async function exportedObservations(
-  db: Database,
+  stores: Stores,
   review: ReviewRow,
 ): Promise<ExportedObservations> {
+  const { db } = stores;
+  if (review.kind === "scan") return exportedOfScan(db, review);
+
+  const [answers, marks] = await Promise.all([observationsOf(stores, review), marksOn(db, review)]);
+  const sorted = answers.toSorted((a, b) => (a.practice < b.practice ? -1 : 1));
+  return {
+    withProblems: sorted.filter((one) => one.problems.length + one.absentProblems.length > 0),
+    totals: sorted.map(({ practice, outcome }) => ({ practice, outcome, count: 1 })),
+    marks,
+    exemptions: exemptionsIn(answers),
+  };
+}
+
+/** A scan has an observation for each file and practice, so those with no problem are only counted. */
+async function exportedOfScan(db: Database, review: ReviewRow): Promise<ExportedObservations> {
   const { id, reviewId, practice, outcome, problems, absentProblems } = observations;
-  const own = review.kind === "scan" ? observedByScan(review.id) : among(id, answerIdsOf(review));
+  const own = observedByScan(review.id);
   const hasProblems = sql`(${problems} <> '[]' or ${absentProblems} <> '[]')`;
 
   const [withProblems, totals, marks, claiming] = await db.batch([
@@ -204,7 +222,7 @@ export async function exportedObservations(
       .from(observations)
       .where(own)
       .groupBy(practice, outcome),
-    db.select().from(observationMarks).where(eq(observationMarks.itemId, review.itemId)),
+    marksOn(db, review),
     db
       .select({ coverage: observations.coverage })
       .from(observations)

@@ -1,6 +1,6 @@
 import type { PracticeEntry, PracticeResult, ReviewStatus } from "./review.ts";
 
-export function isOpen({ status }: PracticeEntry): boolean {
+export function isOpen({ status }: Pick<PracticeEntry, "status">): boolean {
   return status === "queued" || status === "running";
 }
 

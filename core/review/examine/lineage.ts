@@ -1,7 +1,7 @@
 import { canonicalJson } from "../../platform/digest.ts";
 import { carryIdentities, type EarlierProblems } from "./identities.ts";
 import type { Admitted, AdmittedProblem, Problem } from "./observation.ts";
-import type { PracticeEntry } from "./review.ts";
+import type { ListedPractice } from "./review.ts";
 
 /** The last observation of the same practice, under the same review digest, on the same item. */
 export interface Comparable {
@@ -47,7 +47,7 @@ export function traceLineage(
 /** A reused observation's problems, as the review with these entries finds them. */
 export function problemsAsReused(
   { practice, problems }: { practice: string; problems: Problem[] },
-  entries: PracticeEntry[],
+  entries: ListedPractice[],
 ): Problem[] {
   const moves = entries.find((entry) => entry.practice === practice)?.moves;
   return problems.map((problem) => ({

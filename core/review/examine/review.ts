@@ -34,6 +34,9 @@ export const practiceEntry = z.object({
 });
 export type PracticeEntry = z.infer<typeof practiceEntry>;
 
+/** An entry as a review's record keeps it. */
+export type ListedPractice = Omit<PracticeEntry, "reviewDigest">;
+
 /** How one practice ended in a run. */
 export type PracticeResult = { practice: string } & (
   | { status: "staged"; admitted: Admitted }

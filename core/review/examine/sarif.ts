@@ -7,7 +7,7 @@ import { problemsAsReused } from "./lineage.ts";
 import type { Citation, Coverage, Outcome, Problem, Severity } from "./observation.ts";
 import { isInFile } from "./problem.ts";
 import type { Reproduced } from "./reproduction.ts";
-import type { PracticeEntry, ReviewStatus } from "./review.ts";
+import type { ListedPractice, ReviewStatus } from "./review.ts";
 import { isRule } from "./rules/rules.ts";
 
 const levels: Record<Severity, string> = {
@@ -92,7 +92,7 @@ export interface ExportedReview {
   version: string;
   status: ReviewStatus;
   stopReason: string | null;
-  practices: PracticeEntry[];
+  practices: ListedPractice[];
   unexamined: Coverage["unread"];
 }
 
@@ -136,7 +136,7 @@ function totalsByKind(totals: ExportedObservations["totals"]): Record<string, nu
   return Object.fromEntries(Object.entries(kinds).map(([outcome, kind]) => [kind, sum(outcome)]));
 }
 
-function notificationOf({ practice, reason, detail }: PracticeEntry): object {
+function notificationOf({ practice, reason, detail }: ListedPractice): object {
   const { group, sentence } = explain(reason ?? "withheld");
   return {
     level: group === "did_not_look" ? "note" : "warning",

@@ -3,7 +3,7 @@ import { iso, timestamp } from "../../platform/api/shapes.ts";
 import { explain } from "./admission/reasons.ts";
 import { isOpen } from "./entries.ts";
 import { admitted, problem, type RefutedClaim, refutedClaim } from "./observation.ts";
-import { type PracticeEntry, practiceEntry, reviewOrigin, reviewStatus } from "./review.ts";
+import { type ListedPractice, practiceEntry, reviewOrigin, reviewStatus } from "./review.ts";
 
 export const observationView = admitted
   .omit({ developer: true, readFingerprints: true, settled: true })
@@ -78,7 +78,7 @@ export type ReviewView = z.infer<typeof reviewView>;
 
 type KeptReview = Omit<ReviewView, "progress" | "continuing" | "practices" | `${string}At`> &
   Partial<Record<"workspaceId" | "captureDigest", unknown>> & {
-    practices: PracticeEntry[];
+    practices: (ListedPractice & { reviewDigest?: string })[];
     createdAt: number;
     sealedAt: number | null;
     endedAt: number | null;

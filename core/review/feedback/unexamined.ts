@@ -9,7 +9,7 @@ import {
   placeOfExemption,
 } from "../examine/admission/reasons.ts";
 import type { Coverage } from "../examine/observation.ts";
-import type { PracticeEntry } from "../examine/review.ts";
+import type { ListedPractice } from "../examine/review.ts";
 import type { Observed } from "./problems.ts";
 
 const filesNamed = 20;
@@ -42,7 +42,7 @@ function gapIn({ outcome, coverage }: Observed): string | null {
 /** A review speaks only for the practices that it selected, and for files if it read the diff. */
 export function afterReview(
   before: Unexamined,
-  review: { practices: PracticeEntry[]; unexamined: Coverage["unread"] },
+  review: { practices: ListedPractice[]; unexamined: Coverage["unread"] },
   observations: Observed[],
 ): Unexamined {
   const practices = { ...before.practices };

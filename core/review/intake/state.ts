@@ -124,7 +124,6 @@ export interface OpenReview {
 
 interface LatestObservation {
   observationId: string;
-  reviewDigest: string;
   /** Earlier observations with a problem that the next did not name, newest first. */
   former?: string[];
 }

@@ -15,6 +15,7 @@ type CheckKeeper = (step: Step<object>, head: string, events: AbsorbedEvent[]) =
 export function commitKind(...keepers: CheckKeeper[]): ItemKind<CommitState> {
   return {
     names: ["commit"],
+    bundlesEvents: true,
     initial: () => ({ subscribers: {}, finishedChecks: 0 }),
     commands: {},
 

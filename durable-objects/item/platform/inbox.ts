@@ -1,5 +1,5 @@
 import { crashesAtMost, stoppedTheServer } from "../../../adapters/platform/crashes.ts";
-import { knownDeliveries, storeDeadLetter } from "../../../adapters/platform/items.ts";
+import { storeDeadLetter } from "../../../adapters/platform/items.ts";
 import { isPlatformOutage } from "../../../adapters/platform/log.ts";
 import type { ReceivedEvent } from "../../../core/platform/item.ts";
 import type { AbsorbedEvent } from "./kind.ts";
@@ -121,9 +121,9 @@ export class Absorber {
   }
 
   async #absorb(step: OpenStep, events: ReceivedEvent[]): Promise<void> {
-    const { db, kind, crashes } = this.#parts;
+    const { kind, crashes } = this.#parts;
     const ids = events.map(({ id }) => id);
-    const seen = await knownDeliveries(db, step.item.id, ids);
+    const seen = await this.#stepper.taken(step.item.id, ids);
 
     if (ids.some((id) => !seen.has(id))) this.#stepper.resume();
 

@@ -73,6 +73,8 @@ export interface ItemKind<State, Commands = object, Given = Step<State>> {
   absorb?(step: Given, events: AbsorbedEvent[]): void | Promise<void>;
   /** What the immutable log keeps of a delivered event, when that is less than all its data. */
   logged?(event: ReceivedEvent): unknown;
+  /** For a kind that hears many small events close together. No query then sees them as rows. */
+  bundlesEvents?: true;
   /** The next moment at which `advance` has something to do. */
   dueAt?(state: State, local: LocalValues): number | null;
   /** Runs, at the end of any step, when `dueAt` has come. It must move `dueAt` on. */

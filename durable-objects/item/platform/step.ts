@@ -1,12 +1,8 @@
 import type { Env } from "../../../adapters/platform/bindings.ts";
-import { type Database, insertRows, type Statement } from "../../../adapters/platform/database.ts";
+import type { Database, Statement } from "../../../adapters/platform/database.ts";
+import { storeEvents } from "../../../adapters/platform/events.ts";
 import { newId } from "../../../adapters/platform/ids.ts";
-import {
-  type ItemEventRow,
-  type ItemRow,
-  itemEvents,
-  items,
-} from "../../../adapters/platform/tables.ts";
+import { type ItemEventRow, type ItemRow, items } from "../../../adapters/platform/tables.ts";
 import type { Actor } from "../../../core/platform/access.ts";
 import type { Refusal } from "../../../core/platform/api/refusal.ts";
 import type { IncomingEvent, ItemAddress, Letter } from "../../../core/platform/item.ts";
@@ -93,28 +89,35 @@ export class OpenStep implements Step<unknown> {
     this.refusals.set(rule, refusal);
   };
 
+  get deliveryIds(): string[] {
+    return this.#events.flatMap(({ deliveryId }) => deliveryId ?? []);
+  }
+
   get changedRecords(): boolean {
     const added = this.#statements.length + this.#events.length + this.letters.length;
     return added > 0 || JSON.stringify(this.state) !== JSON.stringify(this.#before.state);
   }
 
   /** The item's next row, and the batch that writes it. The row goes first: it is the fence. */
-  close(letters: Letter[], dueAt: number | null): { row: ItemRow; batch: Statement[] } {
+  close(
+    letters: Letter[],
+    dueAt: number | null,
+    bundlesEvents: boolean,
+  ): { row: ItemRow; batch: Statement[] } {
     const changes = {
       ...this.#label,
       revision: this.#before.revision + 1,
       sequence: this.#before.sequence + this.#events.length,
       state: this.state,
       outbox: letters,
-      dueAt,
       updatedAt: this.now,
     };
-    const row = { ...this.#before, ...changes };
-    const fence = this.db.insert(items).values(row).onConflictDoUpdate({
-      target: items.id,
-      set: changes,
-    });
-    const log = insertRows(this.db, itemEvents, this.#events);
+    const row = { ...this.#before, ...changes, dueAt };
+    // Naming a column rewrites its index, also when the value is the same.
+    const set =
+      dueAt === this.#before.dueAt && this.#before.revision > 0 ? changes : { ...changes, dueAt };
+    const fence = this.db.insert(items).values(row).onConflictDoUpdate({ target: items.id, set });
+    const log = storeEvents(this.db, this.#events, bundlesEvents);
     return { row, batch: [fence, ...log, ...this.#statements] };
   }
 }

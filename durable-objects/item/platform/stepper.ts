@@ -5,6 +5,7 @@ import {
   stoppedTheServer,
 } from "../../../adapters/platform/crashes.ts";
 import { commitAll, type Database, violates } from "../../../adapters/platform/database.ts";
+import { knownDeliveries } from "../../../adapters/platform/events.ts";
 import { newId } from "../../../adapters/platform/ids.ts";
 import { findItem, storeDeadLetter } from "../../../adapters/platform/items.ts";
 import { logFailure } from "../../../adapters/platform/log.ts";
@@ -21,6 +22,8 @@ const letterResendMs = 5000;
 
 /** The name of a crash count, and of the event that stands for the step among the dead letters. */
 export const timedStep = "timed_step";
+
+const deliveriesRemembered = 200;
 
 const batchMessages = 100;
 const batchCharacters = 80_000;
@@ -100,6 +103,8 @@ export class Stepper {
   readonly #confirmed = new Set<string>();
   /** Dropped whenever a batch fails, since the batch may have committed all the same. */
   #row: ItemRow | undefined;
+  /** Every delivery that `#row` has taken, if this object has seen them all. */
+  #deliveries: Set<string> | undefined;
   #lettersSentAt = 0;
 
   constructor(parts: ItemParts) {
@@ -108,6 +113,13 @@ export class Stepper {
 
   confirm(letterId: string): void {
     this.#confirmed.add(letterId);
+  }
+
+  /** Which of these deliveries the item has already taken. Ask within a step: the fence then vouches for it. */
+  async taken(itemId: string, deliveryIds: string[]): Promise<Set<string | null>> {
+    const all = this.#deliveries;
+    if (all) return new Set(deliveryIds.filter((id) => all.has(id)));
+    return knownDeliveries(this.#parts.db, itemId, deliveryIds);
   }
 
   /** An event may change what the timed step works on, so one that was set aside gets a new try. */
@@ -180,7 +192,7 @@ export class Stepper {
   }
 
   async #commit(step: OpenStep, letters: Letter[], dueAt: number | null): Promise<Refusal | null> {
-    const { row, batch } = step.close(letters, dueAt);
+    const { row, batch } = step.close(letters, dueAt, this.#parts.kind.bundlesEvents ?? false);
     try {
       await commitAll(this.#parts.db, batch);
     } catch (error) {
@@ -190,6 +202,8 @@ export class Stepper {
     }
 
     this.#row = row;
+    for (const id of step.deliveryIds) this.#deliveries?.add(id);
+    if (row.sequence > deliveriesRemembered) this.#deliveries = undefined;
     const pending = new Set(letters.map((letter) => letter.id));
     for (const id of this.#confirmed) if (!pending.has(id)) this.#confirmed.delete(id);
     return null;
@@ -220,6 +234,7 @@ export class Stepper {
       createdAt: now,
       updatedAt: now,
     };
+    this.#deliveries = row.sequence === 0 ? new Set() : undefined;
     this.#row = { ...row, state: row.state ?? kind.initial(address) };
     return this.#row;
   }

@@ -76,7 +76,7 @@ function leave(step: CheckStep, { head, state: openness }: WorkRecord): void {
 }
 
 async function standingNow(
-  { db, item, work }: CheckStep,
+  { env, db, item, work }: CheckStep,
   record: WorkRecord,
   { reviewFailsOn: failsOn }: WitnessSettings,
 ): Promise<ReviewStanding> {
@@ -87,7 +87,7 @@ async function standingNow(
   if (review?.waitsForBudget)
     return { conclusion: "failure", title: `The review is held up.${why}` };
   if (isUnderWay(work)) return { conclusion: "pending", title: `The review has not ended.${why}` };
-  return standingOf({ ...(await readReviewFacts(db, item, record, work)), failsOn });
+  return standingOf({ ...(await readReviewFacts({ env, db }, item, record, work)), failsOn });
 }
 
 /** Tells a pull request's head how its review stands. */

@@ -152,7 +152,7 @@ async function lookAt(
   const { ladder, evidence: reported } = survey.conclude(checks);
 
   const workId = pullRequest ? itemIdOf(addressOfRecord(place, pullRequest)) : range?.id;
-  const reviewed = workId ? await readReview(db, workId, head, order.startedAt) : null;
+  const reviewed = workId ? await readReview(context, workId, head, order.startedAt) : null;
   const review = reviewed?.review ?? null;
   const methodPending = pullRequest !== null && reviewed?.methodPending === true;
 

@@ -1,9 +1,8 @@
 import { and, desc, eq, gte } from "drizzle-orm";
 import { occasions } from "../../../adapters/forges/tables.ts";
-import type { Database } from "../../../adapters/platform/database.ts";
-import { loadObservations } from "../../../adapters/review/examine/reviews.ts";
+import { loadObservations, type Stores } from "../../../adapters/review/examine/observations.ts";
 import { type ObservationRow, reviews } from "../../../adapters/review/examine/tables.ts";
-import { hasEnded, type PracticeEntry } from "../../../core/review/examine/review.ts";
+import { hasEnded, type ListedPractice } from "../../../core/review/examine/review.ts";
 import type { DoorReview } from "../../../core/witness/door/door.ts";
 import { methodPractice } from "../../../core/witness/look.ts";
 
@@ -28,11 +27,12 @@ function shown({
 
 /** Each practice's newest answer on a pull request at one head, over all of its reviews. */
 export async function readReview(
-  db: Database,
+  stores: Stores,
   itemId: string,
   head: string,
   since: number,
 ): Promise<{ review: DoorReview; methodPending: boolean }> {
+  const { db } = stores;
   const requested = and(
     eq(occasions.itemId, itemId),
     eq(occasions.name, "requested"),
@@ -52,7 +52,7 @@ export async function readReview(
   ]);
 
   const ended = found.filter(({ sealedAt, status }) => sealedAt !== null || hasEnded(status));
-  const entries = new Map<string, PracticeEntry>();
+  const entries = new Map<string, ListedPractice>();
   for (const entry of ended.flatMap(({ practices }) => practices)) {
     const newer = entries.get(entry.practice);
     if (!newer || (!newer.observationId && entry.observationId)) entries.set(entry.practice, entry);
@@ -60,7 +60,7 @@ export async function readReview(
 
   const answers = [...entries.values()];
   const observations = await loadObservations(
-    db,
+    stores,
     answers.flatMap(({ observationId }) => observationId ?? []),
   );
   const withheld = answers.flatMap(({ practice, observationId, reason }) =>

@@ -58,13 +58,8 @@ export function growWorkspace(
   copy("items", `id = '${ids.items}'`, pullRequests, { due_at: "null" });
   for (const table of ["item_events", "occasions", "reviews", "compositions"])
     copy(table, ofPull, pullRequests);
-  const eleven = `id in (select id from observations where ${ofPull} order by outcome desc limit 11)`;
-  const flawed = (column, otherwise) =>
-    `iif(n % 5 = 0 or outcome <> 'not_met', ${column}, ${otherwise})`;
-  copy("observations", eleven, pullRequests, {
-    outcome: flawed("outcome", "'met'"),
-    problems: flawed("problems", "'[]'"),
-  });
+  copy("observation_packs", ofPull, pullRequests);
+  copy("observations", ofPull, Math.ceil(pullRequests / 5));
   copy("feedback", ofPull, Math.ceil(pullRequests / 5), {
     status: `iif(n > ${Math.ceil(pullRequests / 5) - awaitingApproval}, status, 'delivered')`,
   });
@@ -89,7 +84,9 @@ export function growWorkspace(
   const count = (table) => db.prepare(`select count(*) as n from ${table}`).get().n;
   const size = {
     items: count("items"),
-    observations: count("observations"),
+    observations:
+      count("observations") +
+      db.prepare("select total(json_array_length(members)) as n from observation_packs").get().n,
     requirements: count("requirements"),
   };
   db.close();

@@ -1,7 +1,8 @@
 import * as z from "zod";
-import { findOwned } from "../../../adapters/platform/database.ts";
-import { pageOfObservations } from "../../../adapters/review/examine/reviews.ts";
-import { observations } from "../../../adapters/review/examine/tables.ts";
+import {
+  findObservation,
+  pageOfObservations,
+} from "../../../adapters/review/examine/observations.ts";
 import { authors, principalOf } from "../../../core/platform/access.ts";
 import { notFound } from "../../../core/platform/api/refusal.ts";
 import { mapPage, pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
@@ -28,8 +29,8 @@ export const listObservations = operation({
   }),
   reply: pageOf(observationView),
   async run(context) {
-    const { db, workspace, query } = context;
-    const page = await pageOfObservations(db, workspace.id, readsScanProblems(context), query);
+    const { workspace, query } = context;
+    const page = await pageOfObservations(context, workspace.id, readsScanProblems(context), query);
     return mapPage(page, viewObservation);
   },
 });
@@ -42,8 +43,8 @@ export const getObservation = operation({
   access: authors,
   reply: observationView,
   async run(context) {
-    const { db, workspace, params } = context;
-    const row = await findOwned(db, observations, workspace.id, params.observation);
+    const { workspace, params } = context;
+    const row = await findObservation(context, workspace.id, params.observation);
     const visible = row && (row.path === "" || readsScanProblems(context));
     return visible ? viewObservation(row) : notFound("observation", params.observation);
   },

@@ -2,11 +2,8 @@ import * as z from "zod";
 import { reachItem } from "../../../adapters/forges/items.ts";
 import { addressOf, whyMissing } from "../../../adapters/platform/items.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
-import {
-  findReview,
-  observationsOf,
-  pageOfReviews,
-} from "../../../adapters/review/examine/reviews.ts";
+import { observationsOf } from "../../../adapters/review/examine/observations.ts";
+import { findReview, pageOfReviews } from "../../../adapters/review/examine/reviews.ts";
 import type { ReviewRow } from "../../../adapters/review/examine/tables.ts";
 import { actorOf, authors } from "../../../core/platform/access.ts";
 import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
@@ -69,7 +66,7 @@ export const getReview = operation({
     const review = await awaitEnd(context, context.params.review, context.query.wait * 1000);
     if (isRefusal(review)) return review;
 
-    const observations = await observationsOf(context.db, review);
+    const observations = await observationsOf(context, review);
     return { ...viewReview(review), observations: observations.map(viewObservation) };
   },
 });

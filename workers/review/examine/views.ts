@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Database } from "../../../adapters/platform/database.ts";
-import { outcomesOf } from "../../../adapters/review/examine/reviews.ts";
+import { outcomesOf } from "../../../adapters/review/examine/observations.ts";
 import type { ReviewRow } from "../../../adapters/review/examine/tables.ts";
 import { reviewView, viewReview } from "../../../core/review/examine/views.ts";
 

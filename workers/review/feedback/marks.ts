@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { addressOf, findItem } from "../../../adapters/platform/items.ts";
 import { type CommandSender, commandsOf } from "../../../adapters/platform/objects.ts";
-import { loadObservations } from "../../../adapters/review/examine/reviews.ts";
+import { findObservation } from "../../../adapters/review/examine/observations.ts";
 import type { ObservationRow } from "../../../adapters/review/examine/tables.ts";
 import {
   deleteMark,
@@ -39,7 +39,7 @@ async function reachObservation(
   { env, db, workspace }: Scope,
   id: string,
 ): Promise<Marked | Refusal> {
-  const [observation] = await loadObservations(db, [id]);
+  const observation = await findObservation({ env, db }, workspace.id, id);
   const item = observation && (await findItem(db, workspace.id, observation.itemId));
   if (!observation || !item) return notFound("observation", id);
 

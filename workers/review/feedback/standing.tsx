@@ -27,7 +27,7 @@ export const getPracticePage = operation({
   summary: "Read your own standing in each practice",
   access: authors,
   reply: practicePageView,
-  run: ({ db, workspace, caller }) => practicePage(db, workspace.id, caller.id),
+  run: (context) => practicePage(context, context.workspace.id, context.caller.id),
 });
 
 const tones = {

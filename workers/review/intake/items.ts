@@ -8,7 +8,7 @@ import {
 } from "../../../adapters/forges/items.ts";
 import type { Database } from "../../../adapters/platform/database.ts";
 import type { ItemEventRow, ItemRow } from "../../../adapters/platform/tables.ts";
-import { latestOn } from "../../../adapters/review/examine/reviews.ts";
+import { newestReview } from "../../../adapters/review/examine/reviews.ts";
 import type { ReviewRow } from "../../../adapters/review/examine/tables.ts";
 import { whyPosted } from "../../../adapters/review/feedback/feedback.ts";
 import { occasionReasons, workKind } from "../../../core/forges/record.ts";
@@ -205,7 +205,10 @@ export const explainItem = operation({
   reach: (context) => reachItem(context, context.params.item),
   async run(context, item) {
     const { db } = context;
-    const { logged, review } = await latestOn(db, item.id, eventsShown);
+    const [{ data: logged }, review] = await Promise.all([
+      pageOfEvents(db, item.workspaceId, { item: item.id, limit: eventsShown }),
+      newestReview(db, item.id),
+    ]);
     const [events, posting] = await Promise.all([
       viewEvents(db, logged),
       whyPosted(db, context.workspace, item.id),

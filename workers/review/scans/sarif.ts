@@ -35,7 +35,7 @@ const exportSarif = operation({
     const versionIds = review.practices.map(({ versionId }) => versionId);
     const [versions, observations] = await Promise.all([
       loadVersions(db, workspace.id, versionIds),
-      exportedObservations(db, review),
+      exportedObservations(context, review),
     ]);
     const log = sarifLog(review, [...versions.values()], observations, manifest.version);
     const headers = { "content-type": mediaType, "cache-control": "no-store" };

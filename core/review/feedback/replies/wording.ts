@@ -3,7 +3,7 @@ import { inertCode, inertLink, inertProse, inertText } from "../../../outbox/ine
 import { feedbackLimits } from "../../../platform/limits.ts";
 import { counted, figure } from "../../../platform/wording.ts";
 import { explain } from "../../examine/admission/reasons.ts";
-import { hasEnded, type PracticeEntry, type ReviewStatus } from "../../examine/review.ts";
+import { hasEnded, type ListedPractice, type ReviewStatus } from "../../examine/review.ts";
 import { labelOf } from "../dispute.ts";
 import { type QuietProblem, type QuietReason, quietReasons, stateOf } from "../feedback.ts";
 import { placeName, quoteBlock, type Shown } from "../wording.ts";
@@ -120,7 +120,7 @@ export function whyNoteBody(piece: Shown, { title, guidance, measuredBy }: NoteG
 /** What came of an event or a request. */
 export interface Disposal {
   reason: OccasionReason | null;
-  review: { version: string; status: ReviewStatus; practices: PracticeEntry[] } | null;
+  review: { version: string; status: ReviewStatus; practices: ListedPractice[] } | null;
   /** The problems that its review kept off the work. */
   quiet: QuietProblem[];
   /** Notes that are open, or on their way. */

@@ -1,6 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import { among } from "../../../../adapters/platform/database.ts";
-import { loadObservations } from "../../../../adapters/review/examine/reviews.ts";
+import { loadObservations } from "../../../../adapters/review/examine/observations.ts";
 import { markOf, viewMark } from "../../../../adapters/review/feedback/corrections.ts";
 import { feedback, observationMarks } from "../../../../adapters/review/feedback/tables.ts";
 import { notFound, type Refusal } from "../../../../core/platform/api/refusal.ts";
@@ -46,7 +46,7 @@ export async function markObservation(
 ): Promise<MarkView | Refusal> {
   const { db, item, now } = step;
   const [[observation], pieces] = await Promise.all([
-    loadObservations(db, [observationId]),
+    loadObservations(step, [observationId]),
     piecesOf(step),
   ]);
   if (observation?.itemId !== item.id) return notFound("observation", observationId);

@@ -1,7 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import { serviceOfProject } from "../../../../adapters/forges/connections.ts";
 import { among } from "../../../../adapters/platform/database.ts";
-import { observationsOf } from "../../../../adapters/review/examine/reviews.ts";
+import { observationsOf } from "../../../../adapters/review/examine/observations.ts";
 import type { ReviewRow } from "../../../../adapters/review/examine/tables.ts";
 import { type FeedbackRow, feedback } from "../../../../adapters/review/feedback/tables.ts";
 import type { SuggestionSyntax } from "../../../../core/forges/talk.ts";
@@ -34,7 +34,7 @@ export async function planComposition(step: FeedbackStep, review: ReviewRow): Pr
   const personal = among(destination, ["practice_page", "conversation"]);
   const [pieces, observed, earlier] = await Promise.all([
     piecesOf(step),
-    observationsOf(db, review),
+    observationsOf(step, review),
     db
       .select({ destination, practice, problem })
       .from(feedback)

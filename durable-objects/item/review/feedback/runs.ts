@@ -1,9 +1,9 @@
 import { assignedModel } from "../../../../adapters/models/records/models.ts";
 import { addressOf } from "../../../../adapters/platform/items.ts";
+import { loadObservations } from "../../../../adapters/review/examine/observations.ts";
 import {
   closeReview,
   findReview,
-  loadObservations,
   updateReview,
 } from "../../../../adapters/review/examine/reviews.ts";
 import type { ReviewRow } from "../../../../adapters/review/examine/tables.ts";
@@ -50,12 +50,12 @@ function record(step: FeedbackStep, run: RunName, outcome: Outcome): void {
 /** Starts a composition, and says whether the review stays running for it. */
 export async function startComposition(step: FeedbackStep, sealed: SealedReview): Promise<boolean> {
   const { review, observations, silent, named } = sealed;
-  const { db, state } = step;
+  const { state } = step;
   const name = { reviewId: review.id, epoch: review.epoch };
   const reusedIds = review.practices.flatMap(({ status, observationId }) =>
     status === "reused" && observationId ? observationId : [],
   );
-  const answers = silent ? [] : [...observations, ...(await loadObservations(db, reusedIds))];
+  const answers = silent ? [] : [...observations, ...(await loadObservations(step, reusedIds))];
   if (!silent) {
     state.unexamined = afterReview(state.unexamined ?? allExamined, review, answers);
     state.named &&= [...new Set([...state.named, ...named])];

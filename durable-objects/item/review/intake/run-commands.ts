@@ -1,6 +1,7 @@
 import { newId } from "../../../../adapters/platform/ids.ts";
 import { loadWorkspace } from "../../../../adapters/platform/workspaces.ts";
-import { loadObservations, updateReview } from "../../../../adapters/review/examine/reviews.ts";
+import { loadObservations } from "../../../../adapters/review/examine/observations.ts";
+import { updateReview } from "../../../../adapters/review/examine/reviews.ts";
 import { reviewStages } from "../../../../adapters/review/examine/tables.ts";
 import { occasionReasons } from "../../../../core/forges/record.ts";
 import type { CommandInput } from "../../../../core/platform/item.ts";
@@ -43,15 +44,15 @@ const lease = new Lease({
 
 async function claimedPractices(step: WorkStep, review: OpenReview): Promise<ClaimedPractice[]> {
   const open = review.entries.filter(isOpen);
-  const reusableIds = open.flatMap(({ practice, reviewDigest }) => {
-    const latest = step.state.latest[practice];
-    const current = latest?.reviewDigest === reviewDigest && !review.fresh.includes(practice);
-    return current ? latest.observationId : [];
-  });
-  const earlier = await loadObservations(step.db, reusableIds);
+  const reusableIds = open
+    .filter(({ practice }) => !review.fresh.includes(practice))
+    .flatMap(({ practice }) => step.state.latest[practice]?.observationId ?? []);
+  const earlier = await loadObservations(step, reusableIds);
 
-  return open.map(({ practice, versionId }) => {
-    const row = earlier.find((observation) => observation.practice === practice);
+  return open.map(({ practice, versionId, reviewDigest }) => {
+    const row = earlier.find(
+      (one) => one.practice === practice && one.reviewDigest === reviewDigest,
+    );
     const reusable = row && {
       observationId: row.id,
       readFingerprints: row.readFingerprints,

@@ -1,15 +1,16 @@
 import { eq } from "drizzle-orm";
-import { insertRows } from "../../../../adapters/platform/database.ts";
-import { newId } from "../../../../adapters/platform/ids.ts";
+import {
+  loadObservations,
+  storeObservations,
+} from "../../../../adapters/review/examine/observations.ts";
+import { observationIds } from "../../../../adapters/review/examine/packs.ts";
 import {
   findReview,
-  loadObservations,
   loadStagedResults,
   updateReview,
 } from "../../../../adapters/review/examine/reviews.ts";
 import {
   type ObservationRow,
-  observations,
   reviewStages,
   reviews,
 } from "../../../../adapters/review/examine/tables.ts";
@@ -36,7 +37,7 @@ async function observe(
   review: OpenReview,
   results: PracticeResult[],
 ): Promise<ObservationRow[]> {
-  const { db, item, state, now } = step;
+  const { item, state, now } = step;
   const staged = review.entries.flatMap((entry) => {
     const result = results.find(({ practice }) => practice === entry.practice);
     return result?.status === "staged" ? [{ entry, admitted: result.admitted }] : [];
@@ -46,9 +47,11 @@ async function observe(
     const former = admitted.problems.length > 0 ? (latest?.former ?? []) : [];
     return latest ? [latest.observationId, ...former] : [];
   });
-  const earlier = new Map((await loadObservations(db, earlierIds)).map((row) => [row.id, row]));
+  const earlier = new Map((await loadObservations(step, earlierIds)).map((row) => [row.id, row]));
 
-  return staged.map(({ entry: { practice, versionId, reviewDigest }, admitted }) => {
+  const idAt = observationIds();
+
+  return staged.map(({ entry: { practice, versionId, reviewDigest }, admitted }, place) => {
     const { developer, refuted = null, settled = null, ...answer } = admitted;
     const { observationId = "", former = [] } = state.latest[practice] ?? {};
     const before = earlier.get(observationId);
@@ -60,14 +63,11 @@ async function observe(
       { standing: [...(before?.problems ?? []), ...unsettled], gone: [...last, ...older.flat()] },
     );
 
-    const id = newId("obs");
+    const id = idAt(place);
     const named = new Set(traced.problems.map(({ identity }) => identity));
     const dropped = before?.problems.some(({ identity }) => !named.has(identity));
-    state.latest[practice] = {
-      observationId: id,
-      reviewDigest,
-      former: dropped ? [observationId, ...former].slice(0, formerKept) : former,
-    };
+    const kept = dropped ? [observationId, ...former].slice(0, formerKept) : former;
+    state.latest[practice] = { observationId: id, ...(kept.length > 0 && { former: kept }) };
     return {
       ...answer,
       ...traced,
@@ -166,7 +166,7 @@ export async function seal(
     sealedAt: now,
   };
   step.write(
-    ...insertRows(db, observations, rows),
+    ...(await storeObservations(step, rows)),
     db.delete(reviewStages).where(eq(reviewStages.reviewId, review.id)),
   );
 

@@ -2,7 +2,7 @@ import { forgeFor, serviceOfProject } from "../../../../adapters/forges/connecti
 import { callModel } from "../../../../adapters/models/call.ts";
 import { assignedModel } from "../../../../adapters/models/records/models.ts";
 import { commandsOf } from "../../../../adapters/platform/objects.ts";
-import { loadObservations } from "../../../../adapters/review/examine/reviews.ts";
+import { loadObservations } from "../../../../adapters/review/examine/observations.ts";
 import { diffFromForge } from "../../../../core/forges/diff.ts";
 import { isForgeFailure, isPassing } from "../../../../core/forges/failure.ts";
 import { isAnswer, type Message } from "../../../../core/models/call.ts";
@@ -103,7 +103,7 @@ async function lookForQuotes(
 
   const diff = diffFromForge(changed);
   const observations = await loadObservations(
-    db,
+    { env, db },
     notes.map(({ observationId }) => observationId),
   );
   const answers = notes.map(({ id, observationId, problem }) => {

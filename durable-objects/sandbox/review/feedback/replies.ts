@@ -1,7 +1,7 @@
 import { commandsOf } from "../../../../adapters/platform/objects.ts";
 import { consoleUrl } from "../../../../adapters/platform/workspaces.ts";
 import { Setback } from "../../../../adapters/review/examine/examination/setback.ts";
-import { loadObservations } from "../../../../adapters/review/examine/reviews.ts";
+import { loadObservations } from "../../../../adapters/review/examine/observations.ts";
 import { answerAbout } from "../../../../adapters/review/feedback/answers.ts";
 import { disposalOf, piecesOnWork } from "../../../../adapters/review/feedback/disposals.ts";
 import { type LoadedPolicy, loadPolicy } from "../../../../adapters/review/feedback/policy.ts";
@@ -87,7 +87,7 @@ async function why(scene: Scene, policy: LoadedPolicy, number: number | null): P
   const piece = await noteIn(scene);
   if (piece) {
     const ids = piece.basis.map(({ observationId }) => observationId);
-    const [observation] = await loadObservations(db, ids);
+    const [observation] = await loadObservations({ env, db }, ids);
     return whyNoteBody(piece, {
       title: titleOf(policy, piece.practice),
       guidance: policy.practices.get(piece.practice)?.guidance ?? "",

@@ -57,7 +57,11 @@ export async function openTurn(context: TaskContext, run: TurnRun): Promise<Open
   const turn = turns.find(({ id }) => id === run.turnId);
   if (!conversation || turn?.status !== "running" || turn.epoch !== run.epoch) return null;
 
-  const { documents, repositories } = await personalContext(db, workspaceId, conversation.memberId);
+  const { documents, repositories } = await personalContext(
+    context,
+    workspaceId,
+    conversation.memberId,
+  );
   const earlier = turns.filter((one) => one !== turn);
   const roomTokens = (model?.contextTokens ?? 0) * historyShare;
   return {

@@ -1,0 +1,147 @@
+import { and, desc, eq, lt, lte, not, type SQL, sql } from "drizzle-orm";
+import { type Page, type PageQuery, writeCursor } from "../../core/platform/api/shapes.ts";
+import { among, type Database, insertRows, ownedBy, type Statement } from "./database.ts";
+import { newestFirst, periodOf } from "./ids.ts";
+import { eventBundles, type ItemEventRow, itemEvents } from "./tables.ts";
+
+// A kind that hears many small events within minutes appends them to a bundle: one row for an
+// item's events of one period. Readers look at rows and bundles in one batch.
+
+const eventsPerBundle = 100;
+const bundledCharactersAtMost = 2000;
+
+type Bundled = [
+  id: string,
+  sequence: number,
+  deliveryId: string | null,
+  name: string,
+  data: unknown,
+  actor: ItemEventRow["actor"],
+  createdAt: number,
+];
+
+function lineOf({ id, sequence, deliveryId, name, data, actor, createdAt }: ItemEventRow): string {
+  return JSON.stringify([id, sequence, deliveryId, name, data, actor, createdAt] satisfies Bundled);
+}
+
+function bundleOf({ workspaceId, itemId, itemKind, id, sequence }: ItemEventRow) {
+  const part = Math.floor(sequence / eventsPerBundle);
+  return { workspaceId, itemId, itemKind, period: periodOf(id), part };
+}
+
+export function storeEvents(db: Database, events: ItemEventRow[], bundle: boolean): Statement[] {
+  const { bundled = [], alone = [] } = Object.groupBy(events, (event) =>
+    bundle && lineOf(event).length <= bundledCharactersAtMost ? "bundled" : "alone",
+  );
+  const groups = Map.groupBy(bundled, (event) => JSON.stringify(bundleOf(event)));
+  const appends = Array.from(groups.values(), (group) =>
+    db
+      .insert(eventBundles)
+      .values({ ...bundleOf(group[0] as ItemEventRow), events: group.map(lineOf).join() })
+      .onConflictDoUpdate({
+        target: [eventBundles.itemId, eventBundles.period, eventBundles.part],
+        set: { events: sql`${eventBundles.events} || ',' || excluded.events` },
+      }),
+  );
+  return [...insertRows(db, itemEvents, alone), ...appends];
+}
+
+const eachBundled = sql`${eventBundles}, json_each('[' || ${eventBundles.events} || ']') as event`;
+const bundledField = {
+  id: sql`event.value ->> 0`,
+  sequence: sql`event.value ->> 1`,
+  deliveryId: sql<string | null>`event.value ->> 2`,
+  name: sql`event.value ->> 3`,
+};
+
+/** Which of these deliveries the item has already taken. */
+export async function knownDeliveries(
+  db: Database,
+  itemId: string,
+  deliveryIds: string[],
+): Promise<Set<string | null>> {
+  const found = await db.batch([
+    db
+      .select({ deliveryId: itemEvents.deliveryId })
+      .from(itemEvents)
+      .where(and(eq(itemEvents.itemId, itemId), among(itemEvents.deliveryId, deliveryIds))),
+    db
+      .select({ deliveryId: bundledField.deliveryId })
+      .from(eachBundled)
+      .where(and(eq(eventBundles.itemId, itemId), among(bundledField.deliveryId, deliveryIds))),
+  ]);
+  return new Set(found.flat().map((row) => row.deliveryId));
+}
+
+/** The periods that a page can reach, so that only their bundles are sorted. */
+function periodsOfPage(db: Database, owned: SQL | undefined, before: string, limit: number): SQL {
+  const { period } = eventBundles;
+  const newest = periodOf(before) || before;
+  const oldest = db
+    .select({ period: sql`${period}` })
+    .from(eachBundled)
+    .where(and(owned, lt(period, newest)))
+    .orderBy(desc(period))
+    .limit(1)
+    .offset(limit);
+  return sql`${lte(period, newest)} and ${period} >= coalesce(${oldest}, '')`;
+}
+
+/** One item's events, or those of a workspace's items of some kinds, newest first and less some names. */
+export async function readEvents(
+  db: Database,
+  workspaceId: string,
+  { kinds, except }: { kinds: readonly string[]; except: string[] },
+  { item, cursor, limit }: PageQuery & { item?: string },
+): Promise<Page<ItemEventRow>> {
+  const by = item ? "sequence" : "id";
+  const before = cursor?.[0];
+  const ownedIn = (table: typeof itemEvents | typeof eventBundles): SQL | undefined =>
+    and(
+      ownedBy(table.workspaceId, workspaceId, item),
+      item === undefined ? undefined : eq(table.itemId, item),
+      among(table.itemKind, kinds),
+      not(among("name" in table ? table.name : bundledField.name, except)),
+    );
+  const earlier = (column: SQL): SQL | undefined =>
+    before === undefined ? undefined : sql`${column} < ${before}`;
+  const periods = periodsOfPage(db, ownedIn(eventBundles), String(before ?? "~"), limit);
+
+  const [rows, lines] = await db.batch([
+    db
+      .select()
+      .from(itemEvents)
+      .where(and(ownedIn(itemEvents), earlier(sql`${itemEvents[by]}`)))
+      .orderBy(desc(itemEvents[by]))
+      .limit(limit + 1),
+    db
+      .select({
+        itemId: sql<string>`${eventBundles.itemId}`,
+        itemKind: sql<string>`${eventBundles.itemKind}`,
+        line: sql<string>`event.value`,
+      })
+      .from(eachBundled)
+      .where(and(ownedIn(eventBundles), item ? undefined : periods, earlier(bundledField[by])))
+      .orderBy(desc(bundledField[by]))
+      .limit(limit + 1),
+  ]);
+
+  const bundled = lines.map(({ itemId, itemKind, line }): ItemEventRow => {
+    const [id, sequence, deliveryId, name, data, actor, createdAt]: Bundled = JSON.parse(line);
+    return {
+      id,
+      workspaceId,
+      itemId,
+      itemKind,
+      sequence,
+      deliveryId,
+      name,
+      data,
+      actor,
+      createdAt,
+    };
+  });
+  const all = [...rows, ...bundled].sort(item ? (a, b) => b.sequence - a.sequence : newestFirst);
+  const last = all.length > limit ? all[limit - 1] : undefined;
+  return { data: all.slice(0, limit), next: last ? writeCursor([last[by]]) : null };
+}

@@ -30,6 +30,8 @@ export function languageOf(path: string): BreakLanguage | undefined {
 }
 
 const otherSource = /\.(?:rb|php|cs|fs|c|cc|cpp|kt|scala|swift|exs?|erl|hs|dart|lua|pl|zig|clj)$/;
+/** Only a type checker reads these. */
+const typeTest = /(?:\.(?:test-d|spec-d|tst)|(?:^|\/)test-d\/[^/]+)\.[cm]?tsx?$/;
 const outsideTests = /^(?:\.(?:github|gitea|forgejo|gitlab|circleci|changeset|vscode)|docs?\/)/;
 const housekeeping =
   /(?:^|\/)(?:[A-Z_-]+|\.(?:editorconfig|git\w+|mailmap|(?:pre-commit|prettier|eslint|readthedocs|golangci)[^/]*)|biome\.jsonc?)$/;
@@ -77,7 +79,7 @@ export function packagesOf(
     const nearest = foldersAbove(file.path).find((folder) => fitting(folder).length > 0);
     // Tests may hold code of any language as a fixture.
     const foreign = otherSource.test(file.path) && roleOf(file.path) === "code";
-    if (nearest === undefined || foreign) strays.push(file);
+    if (nearest === undefined || foreign || typeTest.test(file.path)) strays.push(file);
     else for (const owner of fitting(nearest)) owner.files.push(file);
   }
   return { packages: [...known.values()].flat().filter((one) => one.files.length > 0), strays };

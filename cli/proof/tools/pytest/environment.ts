@@ -1,6 +1,7 @@
 import { cpSync, existsSync, globSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { execa } from "execa";
+import { roleOf } from "../../../../core/proof/files.ts";
 import type { Site } from "../tool.ts";
 
 const executable = process.platform === "win32" ? "Scripts/python.exe" : "bin/python";
@@ -53,13 +54,15 @@ export async function copyGenerated({ checkout, root, signal }: Site): Promise<v
   }
 }
 
-const settings = ["pyproject.toml", "setup.cfg", "setup.py", "tox.ini", "requirements.txt"];
+const settings = ["pyproject.toml", "setup.cfg", "setup.py", "tox.ini"];
 const ownSettings = ["pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"];
 
 /** pytest runs `unittest`'s tests too, so any Python project counts. */
 export function isPythonProject(checkout: string, folder: string): boolean {
   const has = (name: string): boolean => existsSync(join(checkout, folder, name));
   if ([...ownSettings, ...settings].some(has)) return true;
+  // In a folder of tests, that file lists what the project above needs to run them.
+  if (has("requirements.txt") && roleOf(`${folder}/`) !== "test") return true;
   if (folder !== "") return false;
 
   // Python needs no manifest, so tests at the top of a repository are sign enough.

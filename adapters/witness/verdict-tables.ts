@@ -83,6 +83,7 @@ export const constatLinks = sqliteTable(
       .notNull()
       .references(() => constats.id, { onDelete: "cascade" }),
     hash: text().notNull().unique(),
+    label: text(),
     createdBy: text().notNull(),
     createdAt: integer().notNull(),
     expiresAt: integer(),

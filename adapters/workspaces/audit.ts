@@ -1,7 +1,7 @@
 import { and, desc, eq, or, sql } from "drizzle-orm";
 import { among, type Database } from "../platform/database.ts";
 import { auditEvents, tokens } from "../platform/tables.ts";
-import { projects } from "./tables.ts";
+import { formerMembers, projects } from "./tables.ts";
 
 type AuditEvent = typeof auditEvents.$inferSelect;
 
@@ -29,6 +29,10 @@ export async function namesInAudit(
       .select({ id: tokens.id, name: tokens.name })
       .from(tokens)
       .where(and(eq(tokens.workspaceId, workspaceId), among(tokens.id, ids))),
+    db
+      .select({ id: formerMembers.id, name: formerMembers.name })
+      .from(formerMembers)
+      .where(and(eq(formerMembers.workspaceId, workspaceId), among(formerMembers.id, ids))),
   ]);
   return new Map(found.flat().flatMap(({ id, name }) => (name ? [[id, name]] : [])));
 }

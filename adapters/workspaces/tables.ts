@@ -32,6 +32,13 @@ export const connections = sqliteTable(
 );
 export type Connection = typeof connections.$inferSelect;
 
+/** The audit log never changes, so a removed member's name is kept here, where it can be erased. */
+export const formerMembers = sqliteTable(
+  "former_members",
+  { ...ownedColumns(), name: text().notNull() },
+  (table) => [index("former_members_workspace").on(table.workspaceId)],
+);
+
 /** Which forge account is which member. A link is made only by proof or by an admin. */
 export const forgeAccounts = sqliteTable(
   "forge_accounts",

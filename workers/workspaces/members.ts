@@ -8,6 +8,7 @@ import {
 import { newId } from "../../adapters/platform/ids.ts";
 import { type Member, members } from "../../adapters/platform/tables.ts";
 import { countAdmins } from "../../adapters/workspaces/records.ts";
+import { formerMembers } from "../../adapters/workspaces/tables.ts";
 import {
   admins,
   authors,
@@ -149,8 +150,13 @@ export const removeMember = operation({
     const refusal = await mustStay(context, member);
     if (refusal) return refusal;
 
-    const removed = deleteOwned(context.db, members, member.workspaceId, member.id);
+    const { id, workspaceId, name } = member;
+    const removed = deleteOwned(context.db, members, workspaceId, id);
+    const named = context.db
+      .insert(formerMembers)
+      .values({ id, workspaceId, name })
+      .onConflictDoNothing();
     const noted = audit(context, "member.removed", member.id);
-    return context.commit([removed, noted], null, keepsAnAdmin);
+    return context.commit([removed, named, noted], null, keepsAnAdmin);
   },
 });

@@ -12,7 +12,7 @@ import { commandsOf } from "../../platform/objects.ts";
 import { auditEvents, itemEvents, members } from "../../platform/tables.ts";
 import { conversations, observationMarks } from "../../review/feedback/tables.ts";
 import { eraseDisclosures } from "../../witness/verdicts.ts";
-import { forgeAccounts } from "../../workspaces/tables.ts";
+import { forgeAccounts, formerMembers } from "../../workspaces/tables.ts";
 import { emptyInboxes, eraseItems, stepsAtOnce } from "../removal.ts";
 import { type ErasedAccount, type Erasure, erasures } from "../tables.ts";
 import { eraseAccountStep, loginsOf } from "./accounts.ts";
@@ -117,6 +117,7 @@ async function eraseMember(
         and(eq(observationMarks.workspaceId, workspaceId), eq(observationMarks.markedBy, memberId)),
       ),
     deleteOwned(db, members, workspaceId, memberId),
+    deleteOwned(db, formerMembers, workspaceId, memberId),
   ]);
 }
 

@@ -228,7 +228,9 @@ test("a shared constat needs no account, until its link is revoked", async () =>
   const { browser, base, judge, requirement } = await withOpenDoor();
   await judge(requirement, "accept");
   const path = `${base}/projects/shop/constats/1`;
-  const [url] = /http[^<"]+\/shared\/\w+/.exec((await fillIn(browser, path, "share")).text);
+  const { text } = await fillIn(browser, path, "share", { label: "For the auditor" });
+  expect(text).toContain("For the auditor");
+  const [url] = /http[^<"]+\/shared\/\w+/.exec(text);
   expect(await (await fetch(url)).text()).toContain("Signature checked");
 
   await fillIn(browser, path, "revoke");

@@ -87,7 +87,7 @@ test("even a reader sees, and can end, what an admin made in their name", async 
   expect((await fetch(url)).status).toBe(410);
 });
 
-test.skip("the audit log names what changed, and forgets a name on erasure", async () => {
+test("the audit log names what changed, and forgets a name on erasure", async () => {
   const { api, browser, base, read } = await team();
   const { id } = await api.member("author", "Newcomer");
   await api.post("/projects", { slug: "shop" });
@@ -108,5 +108,5 @@ test.skip("the audit log names what changed, and forgets a name on erasure", asy
     expect.soft(log).toContain(line);
   }
   await api.post("/erasures", { member: id });
-  await expect.poll(async () => JSON.stringify(await api.get("/audit"))).not.toContain("Newcomer");
+  await expect.poll(async () => read("/settings/audit")).not.toContain("Newcomer");
 });

@@ -13,6 +13,7 @@ import { type ListedKey, openKeyring } from "../../../adapters/witness/keys.ts";
 import { authors } from "../../../core/platform/access.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import {
+  displayName,
   mapPage,
   pageOf,
   pageQuery,
@@ -28,6 +29,7 @@ import { type ConstatReading, reachConstat, readConstat } from "./constats.ts";
 
 const linkView = z.object({
   id: z.string(),
+  label: z.string().nullable(),
   createdBy: z.string(),
   createdAt: timestamp,
   expiresAt: timestamp.nullable(),
@@ -43,6 +45,7 @@ export const createConstatLink = operation({
   summary: "Make a link that shows one constat and its evidence with no account; it is shown once",
   access: authors,
   body: z.strictObject({
+    label: displayName.optional().describe("Who or what it is for. Only members see it."),
     expiresInSeconds: z
       .int()
       .min(1)
@@ -62,6 +65,7 @@ export const createConstatLink = operation({
       workspaceId: constat.workspaceId,
       constatId: constat.id,
       hash: sha256(secret),
+      label: body.label ?? null,
       createdBy: caller.id,
       createdAt: now,
       revokedAt: null,
@@ -109,7 +113,13 @@ export const revokeConstatLink = operation({
     if (!link) return notFound("link", params.link);
     if (link.revokedAt) return null;
     return commit(
-      [...revokeLink(db, link, now), audit(context, "constat_link.revoked", link.id)],
+      [
+        ...revokeLink(db, link, now),
+        audit(context, "constat_link.revoked", link.id, {
+          projectId: constat.projectId,
+          constat: constat.number,
+        }),
+      ],
       null,
     );
   },

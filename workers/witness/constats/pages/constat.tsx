@@ -5,7 +5,7 @@ import { must } from "../../../console/routing/fields.ts";
 import { openPage, type PageContext, page, wholeList } from "../../../console/routing/page.ts";
 import { Action, Form } from "../../../console/ui/form.tsx";
 import { Input } from "../../../console/ui/inputs.tsx";
-import { Copyable, Panel, Split, Time } from "../../../console/ui/parts.tsx";
+import { Copyable, Meta, Panel, Split, Time } from "../../../console/ui/parts.tsx";
 import { getRequirement } from "../../../ledger/requirements/read.ts";
 import { currentRelease, ReleasePanel, releaseForms } from "../../release-panel.tsx";
 import { listReleases } from "../../releases.ts";
@@ -38,20 +38,22 @@ async function forMembers(context: PageContext, constat: number) {
         <small>
           A link shows this constat and its evidence to whoever holds it, with no account.
         </small>
-        {open.map(({ id, createdAt, expiresAt }) => (
+        {open.map(({ id, label, createdAt, expiresAt }) => (
           <div class="lined">
-            <span>
-              Made <Time at={createdAt} />{" "}
-              {expiresAt && (
-                <small>
-                  ends <Time at={expiresAt} />
-                </small>
-              )}
-            </span>
+            <div>
+              <span class="title">{label ?? "No label"}</span>
+              <Meta
+                of={[
+                  ["made ", <Time at={createdAt} />],
+                  expiresAt && ["ends ", <Time at={expiresAt} />],
+                ]}
+              />
+            </div>
             <Action name="revoke" id={id} label="Revoke" />
           </div>
         ))}
         <Form name="share" submit="Make a link" look="plain">
+          <Input name="label" label="Label" hint="Who it is for. Only members see this." />
           <Input
             name="expiresInSeconds"
             label="Days that it lasts"
@@ -91,7 +93,10 @@ export const constatPage = page({
     share: {
       access: authors,
       async submit({ call, fields }) {
-        const body = { expiresInSeconds: fields.number("expiresInSeconds", daySeconds) };
+        const body = {
+          label: fields.optional("label"),
+          expiresInSeconds: fields.number("expiresInSeconds", daySeconds),
+        };
         const { url } = await call(createConstatLink, { body });
         return {
           reveal: [<p>Copy the link now. It is not shown again.</p>, <Copyable text={url} />],

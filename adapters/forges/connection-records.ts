@@ -9,7 +9,13 @@ import { type Connection, connections, forgeAccounts } from "../workspaces/table
 
 type Credential = Omit<
   Connection,
-  "id" | "workspaceId" | "forge" | "apiUrl" | "encryptedWebhookSecret" | "createdAt"
+  | "id"
+  | "workspaceId"
+  | "forge"
+  | "apiUrl"
+  | "encryptedWebhookSecret"
+  | "secretReplacedAt"
+  | "createdAt"
 >;
 
 /** A token or an app as it is stored, with all that was learnt through the last one forgotten. */
@@ -41,6 +47,7 @@ export async function newConnection(
     forge,
     apiUrl,
     encryptedWebhookSecret,
+    secretReplacedAt: null,
     ...(await storedCredential(env, access)),
   };
 }

@@ -92,9 +92,13 @@ export async function repositoryOn(
   db: Database,
   connection: Connection,
   { repository: path, repositoryId: id = null, installationId }: Binding,
+  requestMs?: number,
 ): Promise<Forge & RepositorySetup> {
   const name = { id, path, installationId };
-  const opened = openForge(await accessOf(env, connection), name, watching(env, db, connection));
+  const opened = openForge(await accessOf(env, connection), name, {
+    ...watching(env, db, connection),
+    requestMs,
+  });
   const { createPullRequest: _create, mergePullRequest: _merge, ...forge } = opened;
   return { ...forge, self: storedSelf(db, connection, forge.self) };
 }

@@ -28,9 +28,10 @@ export function readProjects(
   db: Database,
   workspaceId: string,
   caller: Caller,
-  query: PageQuery,
+  query: PageQuery & { deleted?: "include" },
 ): Promise<Page<Project>> {
-  const where = and(eq(projects.workspaceId, workspaceId), reachable(db, caller));
+  const live = query.deleted ? undefined : isNull(projects.deletedAt);
+  const where = and(eq(projects.workspaceId, workspaceId), reachable(db, caller), live);
   return readPage(db, projects, { where, by: ["id"], oldestFirst: true }, query);
 }
 

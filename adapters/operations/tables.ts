@@ -48,6 +48,14 @@ export const erasures = sqliteTable(
 );
 export type Erasure = typeof erasures.$inferSelect;
 
+/** Deleted projects whose items are still being removed. */
+export const projectRemovals = sqliteTable(
+  "project_removals",
+  { ...ownedColumns(), createdAt: integer().notNull(), dueAt: integer().notNull() },
+  (table) => [index("project_removals_due").on(table.dueAt)],
+);
+export type ProjectRemoval = typeof projectRemovals.$inferSelect;
+
 /** All that remains of a deleted workspace. It belongs to the deployment. */
 export const deletions = sqliteTable(
   "deletions",

@@ -19,6 +19,8 @@ export const connections = sqliteTable(
     /** Enough of its SHA-256 to know the token again. */
     tokenDigest: text(),
     encryptedWebhookSecret: text().notNull(),
+    /** A webhook that arrived before this says nothing of the present secret. */
+    secretReplacedAt: integer(),
     appId: text(),
     encryptedAppKey: text(),
     /** The forge account that Assay acts as, once the forge has been asked. */
@@ -76,6 +78,8 @@ export const projects = sqliteTable(
     polling: integer({ mode: "boolean" }).notNull().default(true),
     lanes: integer().notNull(),
     createdAt: integer().notNull(),
+    /** A deleted project stays, under another slug, only to hold its constats. */
+    deletedAt: integer(),
   },
   (table) => [
     uniqueIndex("projects_slug").on(table.workspaceId, table.slug),

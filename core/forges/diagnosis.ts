@@ -32,7 +32,9 @@ export function diagnoseFailure(
 interface WebhookFacts {
   /** The forge's own entry for our address. Undefined if it has none, and null if it will not say. */
   hook: ForgeWebhook | null | undefined;
+  /** Of the connection's deliveries; if the repository has no webhook, of those that name it. */
   lastArrivedAt: number | null;
+  secretReplacedAt: number | null;
   /** When a poll last found a change that no webhook had told. */
   missedAt: number | null;
   polled: boolean;
@@ -41,6 +43,7 @@ interface WebhookFacts {
 export function diagnoseWebhook({
   hook,
   lastArrivedAt,
+  secretReplacedAt,
   missedAt,
   polled,
 }: WebhookFacts): Diagnosis {
@@ -55,15 +58,25 @@ export function diagnoseWebhook({
   if (hook === undefined && (lastArrivedAt === null || missedAt !== null)) {
     return fault("The repository has no webhook for this server.");
   }
-  if (lastArrivedAt === null) {
+  if (secretReplacedAt !== null && (lastArrivedAt ?? 0) < secretReplacedAt) {
     return fault(
-      "No webhook has ever arrived: the forge cannot reach this server, or has the wrong secret.",
+      "The secret was replaced, and no webhook has arrived with the new one. Mend the webhook.",
     );
+  }
+  if (lastArrivedAt === null) {
+    const none = hook
+      ? "The forge has the webhook, but none has arrived"
+      : "No webhook has ever arrived";
+    return fault(`${none}: the forge cannot reach this server, or has the wrong secret.`);
   }
 
   const last = new Date(lastArrivedAt).toISOString();
   if ((missedAt ?? 0) > lastArrivedAt)
     return fault(`Work has changed since the last one, at ${last}.`);
+  if (hook === undefined) {
+    const detail = `The last one arrived at ${last}, but the repository has no webhook of its own for this server. Its organisation may have one.`;
+    return { check, state: "unknown", detail };
+  }
   return { check, state: "ok", detail: `The last one arrived at ${last}.` };
 }
 

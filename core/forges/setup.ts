@@ -37,6 +37,7 @@ export interface RepositorySetup {
   webhooks(): Answer<ForgeWebhook[]>;
   /** Makes the webhook for this address or mends the one that is there, and asks for a test. */
   setWebhook(url: string, secret: string): Answer<{ id: string }>;
+  removeWebhook(id: string): Answer<null>;
   /** The CI workflows at a commit, on a forge where they take secrets by name. */
   workflows(ref: string): Answer<{ path: string; text: string }[]>;
   /** Names alone, in upper case. `unsupported` where the forge would send the values too. */

@@ -101,7 +101,7 @@ const reviewingTerms = {
   "feedback mode":
     "Whether feedback is off, waits for an admin's approval before it is posted, or is posted by itself. A practice inherits it from its group, then its workspace.",
   dispute:
-    "A developer's reply that a note is wrong. That problem is not raised again, and an admin can make it a standing exception.",
+    "A developer's reply that a note is wrong. That problem is not raised again, unless an admin rejects the dispute.",
   standing: "How one developer's recent work fares on a practice. Only that developer sees it.",
   conversation:
     "A developer's private questions about their feedback. Each question and its answer is a turn.",

@@ -113,6 +113,8 @@ export const feedbackLimits = {
 export const forgeLimits = {
   /** One request to a forge, or one silence in a download. */
   requestMs: 30_000,
+  /** The same, to check a credential or to remove a webhook, while a person waits. */
+  attendedMs: 8000,
   /** One JSON reply or raw diff from a forge. */
   replyBytes: 24 * 1024 * 1024,
   /** Redirects that one request follows. */

@@ -29,6 +29,11 @@ function hookRoutes(route) {
   route("PATCH", "/hooks/:id", "repository_hooks", async (context, repo) =>
     context.json(view.hook(Object.assign(hookIn(context, repo), await settings(context)))),
   );
+  route("DELETE", "/hooks/:id", "repository_hooks", (context, repo) => {
+    const gone = hookIn(context, repo);
+    repo.hooks = repo.hooks.filter((hook) => hook !== gone);
+    return context.body(null, 204);
+  });
   route("POST", "/hooks/:id/pings", "repository_hooks", (context, repo) => {
     repo.announce("ping", {});
     return context.body(null, 204);

@@ -21,6 +21,10 @@ function hookRoutes(route) {
   route("GET", "/hooks", (context, repo) => page(context, repo.hooks.map(show)));
   route("POST", "/hooks", store);
   route("PUT", "/hooks/:id", store);
+  route("DELETE", "/hooks/:id", (context, repo) => {
+    repo.hooks = repo.hooks.filter(({ id }) => id !== Number(context.req.param("id")));
+    return context.body(null, 204);
+  });
   route("POST", "/hooks/:id/test/push_events", async (context, repo) => {
     await repo.announce("ping", {});
     return context.json({ message: "201 Created" }, 201);

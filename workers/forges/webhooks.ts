@@ -19,6 +19,8 @@ import { readBody } from "../platform/body.ts";
 
 /** A changed secret or a removed project is noticed within this long. */
 const cachedMs = 30_000;
+/** A signature that fails may be of a new secret, which is then looked for this often at most. */
+const recheckMs = 1000;
 const cachedAtMost = 10_000;
 
 interface Route {
@@ -28,7 +30,7 @@ interface Route {
   holdMs: number;
   /** By repository id. A miss is never cached, so a new project works at once. */
   projects: Map<string, RoutedProject>;
-  expiresAt: number;
+  readAt: number;
 }
 
 interface RoutedProject {
@@ -38,11 +40,20 @@ interface RoutedProject {
 
 const routes = new Map<string, Route>();
 
-async function routeOf(env: Env, connectionId: string): Promise<Route | undefined> {
-  const cached = routes.get(connectionId);
-  if (cached && cached.expiresAt > Date.now()) return cached;
+/** Has this isolate notice a change at once. */
+export function forgetRoute(connectionId: string | null): void {
+  if (connectionId) routes.delete(connectionId);
+}
 
-  const expiresAt = Date.now() + cachedMs;
+async function routeOf(
+  env: Env,
+  connectionId: string,
+  freshMs = cachedMs,
+): Promise<Route | undefined> {
+  const cached = routes.get(connectionId);
+  const readAt = Date.now();
+  if (cached && readAt - cached.readAt < freshMs) return cached;
+
   const found = await findLiveConnection(openDatabase(env), connectionId);
   if (routes.size >= cachedAtMost) routes.clear();
   if (!found) return undefined;
@@ -50,7 +61,7 @@ async function routeOf(env: Env, connectionId: string): Promise<Route | undefine
   const { id: workspaceId, quietWindowMs, quietWindowCapMs } = found.workspaces;
   const reader = await readerFor(env, found.connections);
   const holdMs = Math.min(quietWindowMs, quietWindowCapMs);
-  const route = { workspaceId, reader, holdMs, projects: new Map(), expiresAt };
+  const route = { workspaceId, reader, holdMs, projects: new Map(), readAt };
   routes.set(connectionId, route);
   return route;
 }
@@ -119,12 +130,15 @@ export async function receiveWebhook(
   connectionId: string,
   request: Request,
 ): Promise<Taken | Refusal> {
-  const route = await routeOf(env, connectionId);
+  let route = await routeOf(env, connectionId);
   if (!route) return notFound("connection", connectionId);
 
   const body = await readBody(request, workLimits.webhookBytes);
   if (isRefusal(body)) return body;
-  if (!(await route.reader.verify(request.headers, body))) return wrongSignature;
+  if (!(await route.reader.verify(request.headers, body))) {
+    route = await routeOf(env, connectionId, recheckMs);
+    if (!route || !(await route.reader.verify(request.headers, body))) return wrongSignature;
+  }
   const delivery = route.reader.read(request.headers, body);
   if (isRefusal(delivery)) return delivery;
 

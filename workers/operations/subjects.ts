@@ -4,6 +4,7 @@ import { metricsSubject } from "./metrics.ts";
 import { dataPage } from "./pages/data.tsx";
 import { overviewPage } from "./pages/overview.tsx";
 import { glossaryPage, operationPage, referencePage } from "./pages/reference.tsx";
+import { projectRemovalSubject } from "./projects.tsx";
 import { storageSubject } from "./storage.ts";
 
 export const operationSubjects: Record<string, Subject> = {
@@ -14,5 +15,6 @@ export const operationSubjects: Record<string, Subject> = {
     pages: [overviewPage, glossaryPage, referencePage, operationPage],
   },
   metrics: metricsSubject,
+  projectRemoval: projectRemovalSubject,
   storage: { ...storageSubject, pages: [dataPage] },
 };

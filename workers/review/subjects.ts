@@ -29,6 +29,7 @@ import {
   listDisputes,
   listExceptions,
   removeException,
+  ruleOnDispute,
 } from "./feedback/disputes.ts";
 import { approveFeedback, getFeedback, listFeedback, rejectFeedback } from "./feedback/feedback.ts";
 import { listMarks, markIncorrect, unmarkIncorrect } from "./feedback/marks.ts";
@@ -105,6 +106,7 @@ export const reviewSubjects = (requirementText: RequirementText): Record<string,
       unmarkIncorrect,
       listMarks,
       listDisputes,
+      ruleOnDispute,
       createException,
       listExceptions,
       removeException,

@@ -1,7 +1,14 @@
 import { and, count, eq, gt, notExists, type SQL, sql } from "drizzle-orm";
 import { iso, type Page, type PageQuery } from "../../../core/platform/api/shapes.ts";
-import { type MarkView, markView, type NoiseView } from "../../../core/review/feedback/view.ts";
 import {
+  type DisputeView,
+  disputeView,
+  type MarkView,
+  markView,
+  type NoiseView,
+} from "../../../core/review/feedback/view.ts";
+import {
+  among,
   type Database,
   equalIfGiven,
   ownedBy,
@@ -9,7 +16,13 @@ import {
   type Statement,
 } from "../../platform/database.ts";
 import { type ObservationRow, observations } from "../examine/tables.ts";
-import { disputes, feedback, type MarkRow, observationMarks } from "./tables.ts";
+import {
+  disputes,
+  feedback,
+  type MarkRow,
+  observationMarks,
+  standingExceptions,
+} from "./tables.ts";
 
 export function markOf(
   { id, workspaceId, itemId, practice, problems }: ObservationRow,
@@ -55,11 +68,43 @@ export function pageOfMarks(
   return readPage(db, observationMarks, { where, by: ["createdAt", "observationId"] }, query);
 }
 
+export type DisputeRow = typeof disputes.$inferSelect;
+
+/** Each with the note that it is about, and what an admin has made of it. */
+export async function viewDisputes(db: Database, rows: DisputeRow[]): Promise<DisputeView[]> {
+  const { severity, headline, text, url, ruling } = feedback;
+  const exception = and(
+    eq(standingExceptions.projectId, disputes.projectId),
+    eq(standingExceptions.practice, disputes.practice),
+    eq(standingExceptions.problem, disputes.problem),
+  );
+  const found = await db
+    .select({
+      id: disputes.id,
+      note: { severity, headline, fullText: text, url },
+      ruling,
+      exceptionId: standingExceptions.id,
+    })
+    .from(disputes)
+    .innerJoin(feedback, eq(feedback.id, disputes.feedbackId))
+    .leftJoin(standingExceptions, exception)
+    .where(
+      among(
+        disputes.id,
+        rows.map(({ id }) => id),
+      ),
+    );
+  return rows.flatMap((row) => {
+    const more = found.find(({ id }) => id === row.id);
+    return more ? disputeView.parse({ ...row, ...more, createdAt: iso(row.createdAt) }) : [];
+  });
+}
+
 export function pageOfDisputes(
   db: Database,
   workspaceId: string,
   query: PageQuery & { item?: string },
-): Promise<Page<typeof disputes.$inferSelect>> {
+): Promise<Page<DisputeRow>> {
   const where = and(
     ownedBy(disputes.workspaceId, workspaceId, query.item),
     equalIfGiven(disputes.itemId, query.item),

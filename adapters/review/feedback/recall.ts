@@ -33,12 +33,21 @@ async function disputed(db: Database, workspaceId: string, projectId: string) {
       path: disputes.path,
       quote,
       stranger: stranger.mapWith(Boolean),
-      upheld: exists(db.select().from(standingExceptions).where(exception)).mapWith(Boolean),
+      upheld:
+        sql`${feedback.ruling} is 'upheld' or ${exists(db.select().from(standingExceptions).where(exception))}`.mapWith(
+          Boolean,
+        ),
     })
     .from(disputes)
     .innerJoin(feedback, eq(feedback.id, disputes.feedbackId))
     .innerJoin(items, eq(items.id, disputes.itemId))
-    .where(and(eq(disputes.workspaceId, workspaceId), eq(disputes.projectId, projectId)))
+    .where(
+      and(
+        eq(disputes.workspaceId, workspaceId),
+        eq(disputes.projectId, projectId),
+        sql`${feedback.ruling} is not 'rejected'`,
+      ),
+    )
     .orderBy(desc(disputes.id))
     .limit(ruleLimits.correctionsSearched);
 

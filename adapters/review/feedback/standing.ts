@@ -31,7 +31,7 @@ import {
   type PackMember,
 } from "../examine/tables.ts";
 import { loadPolicies } from "./policy.ts";
-import { disputes, observationMarks } from "./tables.ts";
+import { disputes, feedback, observationMarks } from "./tables.ts";
 
 /** One of a member's forge accounts. Two forges may give one id to different people. */
 export interface DeveloperAccount {
@@ -119,6 +119,64 @@ interface Details {
   disputed: Set<string>;
 }
 
+interface ProblemName {
+  itemId: string;
+  practice: string;
+  identity: string;
+}
+
+function problemKey({ itemId, practice, identity }: ProblemName): string {
+  return `${itemId}/${practice}/${identity}`;
+}
+
+/** Those whose dispute was not rejected, with the other places that their notes spoke for. */
+async function disputedProblems(db: Database, itemIds: string[]) {
+  const { itemId, practice, problem, location, ruling } = feedback;
+  const notes = await db
+    .select({ itemId, practice, problem, location, ruling })
+    .from(disputes)
+    .innerJoin(feedback, eq(feedback.id, disputes.feedbackId))
+    .where(and(among(disputes.itemId, itemIds), sql`${ruling} is not 'rejected'`));
+  return notes.flatMap(({ problem, location, ...note }) =>
+    [{ identity: problem }, ...(location?.repeats ?? [])].map(({ identity }) => ({
+      ...note,
+      identity,
+    })),
+  );
+}
+
+/** A miss counts neither way once an admin has set aside every problem in it. */
+async function withoutExcused(
+  db: Database,
+  briefs: Brief[],
+  policyOf: Details["policyOf"],
+  upheld: ProblemName[],
+): Promise<Brief[]> {
+  const doubted = briefs.filter(
+    ({ outcome, itemId, projectId, practice }) =>
+      outcome === "not_met" &&
+      [...policyOf(projectId).exceptions, ...upheld.filter((one) => one.itemId === itemId)].some(
+        (one) => one.practice === practice,
+      ),
+  );
+  const keys = new Set(upheld.map(problemKey));
+  const rows = await loadObservations(
+    db,
+    doubted.map(({ id }) => id),
+  );
+  const excused = rows.filter(({ itemId, projectId, practice, problems }) =>
+    problems.every(
+      ({ identity, citations }) =>
+        keys.has(problemKey({ itemId, practice, identity })) ||
+        isExcepted(policyOf(projectId), practice, identity, citations[0]?.path),
+    ),
+  );
+  const ids = new Set(excused.map(({ id }) => id));
+  return briefs.map((brief) =>
+    ids.has(brief.id) ? { ...brief, outcome: "does_not_apply" } : brief,
+  );
+}
+
 function withExamples({ items: history }: History<Brief>): Brief[] {
   return history.filter((one) => one.outcome === "met" && one.examples > 0).slice(0, examplesShown);
 }
@@ -141,7 +199,7 @@ function standingOf(practice: string, history: History<Brief>, details: Details)
   const misses = history.pattern.flatMap((brief) => {
     const policy = details.policyOf(brief.projectId);
     const [worst] = (details.rows.get(brief.id)?.problems ?? [])
-      .filter(({ identity }) => !details.disputed.has(`${brief.itemId}/${practice}/${identity}`))
+      .filter(({ identity }) => !details.disputed.has(problemKey({ ...brief, identity })))
       .filter(
         ({ identity, citations }) => !isExcepted(policy, practice, identity, citations[0]?.path),
       )
@@ -200,7 +258,7 @@ export async function practicePage(
       .from(items)
       .where(among(items.id, itemIds)),
     db.select().from(observationMarks).where(among(observationMarks.itemId, itemIds)),
-    db.select().from(disputes).where(among(disputes.itemId, itemIds)),
+    disputedProblems(db, itemIds),
   ]);
 
   // A mark puts its practice's other observations of that item in doubt too.
@@ -209,7 +267,9 @@ export async function practicePage(
     ({ itemId, projectId, practice }) =>
       !marked.has(`${itemId}/${practice}`) && modeOf(policyOf(projectId), practice) !== "off",
   );
-  const histories = [...Map.groupBy(counted, ({ practice }) => practice)]
+  const upheld = disputed.filter(({ ruling }) => ruling === "upheld");
+  const weighed = await withoutExcused(db, counted, policyOf, upheld);
+  const histories = [...Map.groupBy(weighed, ({ practice }) => practice)]
     .map(([practice, rows]) => ({ practice, history: historyOf(rows) }))
     .filter(({ history }) => history.items.length > 0);
 
@@ -222,7 +282,7 @@ export async function practicePage(
     policyOf,
     rows: new Map(rows.map((row) => [row.id, row])),
     labels: new Map(labels.map(({ id, ...label }) => [id, label])),
-    disputed: new Set(disputed.map((one) => `${one.itemId}/${one.practice}/${one.problem}`)),
+    disputed: new Set(disputed.map(problemKey)),
   };
   const practices = histories.map(({ practice, history }) =>
     standingOf(practice, history, details),

@@ -19,6 +19,7 @@ import type {
   Location,
   PublicationContext,
   QuietProblem,
+  Ruling,
 } from "../../../core/review/feedback/feedback.ts";
 import { itemColumn, members, ownedColumns, workspaceColumn } from "../../platform/tables.ts";
 import { projects } from "../../workspaces/tables.ts";
@@ -112,6 +113,8 @@ export const feedback = sqliteTable(
     fixedAt: integer(),
     resolvedAt: integer(),
     disputedAt: integer(),
+    /** What an admin made of its dispute. Rejecting one clears `disputedAt`. */
+    ruling: text().$type<Ruling>(),
     retractedAt: integer(),
   },
   (table) => [

@@ -7,7 +7,7 @@ import type { ItemAddress } from "../../platform/item.ts";
 import type { TaskType } from "../../platform/task.ts";
 import type { RunName, RunOrder } from "../examine/run.ts";
 import type { Draft } from "./composer.ts";
-import type { CompositionStop } from "./feedback.ts";
+import type { CompositionStop, Ruling } from "./feedback.ts";
 import type { FeedbackView, MarkView } from "./view.ts";
 import type { Words } from "./wording.ts";
 
@@ -55,6 +55,7 @@ export interface FeedbackCommands extends GateCommands {
   }): { data: FeedbackView[] } | Refusal;
   markObservation(input: { observationId: string; reason: string; by: Actor }): MarkView | Refusal;
   unmarkObservation(input: { observationId: string; by: Actor }): null | Refusal;
+  ruleOnDispute(input: { feedbackId: string; ruling: Ruling; by: Actor }): null | Refusal;
   /** `threadId` is null for a comment on the work as a whole. */
   placeDispute(input: { commentId: string; allowed: boolean; threadId: string | null }): null;
   takeQuotes(input: { head: string; answers: { id: string; gone: boolean }[] }): null;

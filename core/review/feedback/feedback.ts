@@ -94,10 +94,15 @@ export interface Location extends Omit<Citation, "quote"> {
   repeats?: (Pick<Citation, "path" | "startLine" | "endLine"> & { identity: string })[];
 }
 
+/** What an admin makes of a dispute: the note was wrong, or it stands. */
+export const ruling = z.enum(["upheld", "rejected"]);
+export type Ruling = z.infer<typeof ruling>;
+
 export interface Corrections {
   fixedAt: number | null;
   resolvedAt: number | null;
   disputedAt: number | null;
+  ruling?: Ruling | null;
   retractedAt: number | null;
   status: Delivery;
   reason: string | null;

@@ -11,6 +11,7 @@ import {
   problemState,
   publicationContext,
   quietProblem,
+  ruling,
 } from "./feedback.ts";
 
 const place = citation.pick({ path: true, startLine: true, endLine: true });
@@ -77,9 +78,13 @@ export const disputeView = z
     reason: z.string(),
     login: z.string(),
     url: z.string().nullable(),
+    note: feedbackView.pick({ severity: true, headline: true, fullText: true, url: true }),
+    ruling: ruling.nullable().describe("Null until an admin has decided."),
+    exceptionId: z.string().nullable().describe("The standing exception for its problem."),
     createdAt: timestamp,
   })
   .meta({ id: "Dispute" });
+export type DisputeView = z.infer<typeof disputeView>;
 
 export const exceptionView = z
   .object({

@@ -146,6 +146,7 @@ export interface Shown extends Corrections {
 
 function closingMark(piece: Shown): string {
   const state = stateOf(piece);
+  if (piece.ruling === "upheld") return "**Withdrawn.** It was disputed, and an admin agreed.";
   if (state === "disputed") return "**Disputed.** It will not be raised here again.";
   if (state === "fixed") {
     return isRetired(piece) ? "**Fixed.** The line that it quotes is gone." : "**Fixed.**";
@@ -169,7 +170,10 @@ export function openNote(piece: Pick<Shown, "text" | "noteText" | "location">): 
 export function noteBody(piece: Shown): string {
   const state = stateOf(piece);
   if (state === "retracted") return "_Withdrawn: this note was incorrect._";
-  if (state === "open" || state === "resolved") return openNote(piece);
+  if (state === "open" || state === "resolved") {
+    const stands = "**This stands.** It was disputed, and an admin rejected the dispute.\n\n";
+    return (piece.ruling === "rejected" ? stands : "") + openNote(piece);
+  }
 
   return `${closingMark(piece)}\n\n<details><summary>The note</summary>\n\n${piece.text}\n\n</details>`;
 }

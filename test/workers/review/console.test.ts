@@ -6,7 +6,7 @@ import { endedReview } from "../../support/until.ts";
 import { newWorkspace } from "../../support/workspace.ts";
 import { adminAt, seatAt } from "../console/visitor.ts";
 import { reviewing } from "./examine/setup.ts";
-import { flaws, newTeam, sound } from "./feedback/team.ts";
+import { flaws, newTeam, noteOn, ownComments, sound } from "./feedback/team.ts";
 
 test("a new practice is tried on past work while it is off, and records nothing", async () => {
   const { api, review } = await reviewing(
@@ -139,4 +139,36 @@ test("a backfill is estimated and started, and a schedule added and removed", as
   expect(await list("/schedules")).toMatchObject([{ covers: "open_issues", cron: "0 6 * * MON" }]);
   await admin.submit("/schedules", "remove");
   expect(await list("/schedules")).toEqual([]);
+});
+
+test("an admin reads a disputed note and rules on it, and the note and the standing follow", async () => {
+  const { api, open, list, memberFor } = await newTeam();
+  const member = await memberFor(people.author);
+  const pull = await open(flaws("critical leak"));
+  const note = () => noteOn(pull, "leak");
+  const misses = async () =>
+    (await member.get("/me/practices")).practices.flatMap(({ history }) => history);
+  await pull.reply(note(), "/assay wrong it is closed below", people.author);
+  await expect.poll(() => list("/disputes")).toMatchObject([{ ruling: null }]);
+  const [admin, page] = [await adminAt(api), "/feedback/disputes"];
+  expect(await admin.read(page)).toMatch(/Not decided.*Flawed: leak.*it is closed below/);
+
+  await admin.submit(page, "reject");
+  await expect.poll(() => note().body).toMatch(/^\*\*This stands/);
+  await expect.poll(() => ownComments(pull)[0].body).toContain("1 open problem");
+  expect(await misses()).toHaveLength(1);
+  await pull.reply(note(), "/assay wrong I insist", people.author);
+  await expect.poll(() => noteOn(pull, "decided that it stands")).toBeDefined();
+
+  await admin.submit(page, "uphold");
+  await expect.poll(() => note().body).toMatch(/^\*\*Withdrawn/);
+  expect(await misses()).toEqual([]);
+
+  expect((await admin.submit(page, "except")).words).toContain("Standing exception");
+  const [{ id }] = await list("/disputes");
+  const again = await api.send("POST", `/disputes/${id}/exception`, {});
+  const rejected = await api.send("PUT", `/disputes/${id}/ruling`, { ruling: "rejected" });
+  expect([again.body.code, rejected.body.code]).toEqual(["exception_exists", "exception_exists"]);
+  await open(flaws("critical leak"));
+  expect(await misses()).toEqual([]);
 });

@@ -9,7 +9,7 @@ import {
 } from "../../../adapters/forges/connection-records.ts";
 import { readDeliveries } from "../../../adapters/forges/deliveries.ts";
 import { faultIn } from "../../../adapters/forges/open.ts";
-import { encrypt } from "../../../adapters/platform/encryption.ts";
+import { decrypt, encrypt } from "../../../adapters/platform/encryption.ts";
 import { newId, newSecret } from "../../../adapters/platform/ids.ts";
 import { type Connection, connections } from "../../../adapters/workspaces/tables.ts";
 import { deliveryOutcome } from "../../../core/forges/webhooks.ts";
@@ -25,6 +25,8 @@ import {
 } from "../../../core/platform/api/shapes.ts";
 import { projectLimits } from "../../../core/platform/limits.ts";
 import { audit, operation } from "../../platform/operation.ts";
+import { forgetRoute } from "../webhooks.ts";
+import { proveAccess } from "./proof.ts";
 import { connectionView, forgeName, reachConnection, viewConnection } from "./view.ts";
 
 const token = z
@@ -33,6 +35,7 @@ const token = z
   .max(projectLimits.credentialCharacters)
   .regex(/^[\x21-\x7e]+$/, "a token is one word of plain ASCII");
 const webhookSecret = z.string().min(1).max(projectLimits.credentialCharacters);
+const check = z.boolean().describe("Ask the forge first, and refuse what it does not accept");
 
 const app = z.strictObject({
   id: z
@@ -54,6 +57,7 @@ export const createConnection = operation({
     token: token.optional(),
     app: app.optional().describe("A GitHub App that exists already, in place of a token"),
     webhookSecret: webhookSecret.optional(),
+    check: check.optional(),
   }),
   reply: connectionView.extend({ webhookSecret: z.string() }),
   status: 201,
@@ -65,9 +69,15 @@ export const createConnection = operation({
     const fault = faultIn(body);
     if (fault) return refuse("invalid", "invalid_request", fault);
 
+    const proof = body.check ? await proveAccess({ ...body, apiUrl }) : {};
+    if (isRefusal(proof)) return proof;
+
     const secret = body.webhookSecret ?? newSecret("webhook");
     const place = { id: newId("con"), workspaceId: workspace.id, createdAt: now };
-    const connection = await newConnection(env, place, { ...body, apiUrl }, secret);
+    const connection = {
+      ...(await newConnection(env, place, { ...body, apiUrl }, secret)),
+      ...proof,
+    };
     const created = audit(context, "connection.created", connection.id, { forge, apiUrl });
     const reply = { ...viewConnection(origin, connection), webhookSecret: secret };
     return commit([db.insert(connections).values(connection), created], reply);
@@ -107,10 +117,11 @@ export const updateConnection = operation({
   path: "/connections/{connection}",
   summary: "Replace a connection's credential or webhook secret",
   access: admins,
-  body: z.strictObject({ token: token.nullable(), app, webhookSecret }).partial(),
+  body: z.strictObject({ token: token.nullable(), app, webhookSecret, check }).partial(),
   reply: connectionView,
   async run(context) {
-    const { env, db, origin, params, body, commit } = context;
+    const { env, db, origin, params, now, commit } = context;
+    const { check, ...body } = context.body;
     const connection = await reachConnection(context, params.connection);
     if (isRefusal(connection)) return connection;
 
@@ -118,15 +129,25 @@ export const updateConnection = operation({
     if (fault) return refuse("invalid", "invalid_request", fault);
 
     const replaced = body.token !== undefined || body.app !== undefined;
+    const { forge, apiUrl } = connection;
+    const proof = replaced && check ? await proveAccess({ ...body, forge, apiUrl }) : {};
+    if (isRefusal(proof)) return proof;
+
     const credential = replaced && (await storedCredential(env, body));
-    const changes: Partial<Connection> = { id: connection.id, ...credential };
-    if (body.webhookSecret) changes.encryptedWebhookSecret = await encrypt(env, body.webhookSecret);
+    const changes: Partial<Connection> = { id: connection.id, ...credential, ...proof };
+    const { webhookSecret: secret } = body;
+    if (secret && secret !== (await decrypt(env, connection.encryptedWebhookSecret))) {
+      changes.encryptedWebhookSecret = await encrypt(env, secret);
+      changes.secretReplacedAt = now;
+    }
 
     const statements = [
       changeConnection(db, connection.id, changes),
       audit(context, "connection.updated", connection.id, { replaced: Object.keys(body) }),
     ];
-    return commit(statements, viewConnection(origin, { ...connection, ...changes }));
+    const reply = await commit(statements, viewConnection(origin, { ...connection, ...changes }));
+    forgetRoute(connection.id);
+    return reply;
   },
 });
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { repositoryOn } from "../../../adapters/forges/connections.ts";
-import { lastDeliveryAt } from "../../../adapters/forges/deliveries.ts";
+import { readDeliveries } from "../../../adapters/forges/deliveries.ts";
 import { findPoll } from "../../../adapters/forges/polling/schedule.ts";
 import { forgeServices } from "../../../adapters/forges/services/index.ts";
 import {
@@ -16,6 +16,7 @@ import type { RepositorySetup } from "../../../core/forges/setup.ts";
 import { admins } from "../../../core/platform/access.ts";
 import { isRefusal } from "../../../core/platform/api/refusal.ts";
 import { iso } from "../../../core/platform/api/shapes.ts";
+import { forgeLimits } from "../../../core/platform/limits.ts";
 import { operation, type Scope } from "../../platform/operation.ts";
 import { webhookUrlOf } from "../connections/view.ts";
 import { type Connected, reachConnected } from "./repository.ts";
@@ -70,14 +71,19 @@ async function diagnoseArrivals(
   forge: RepositorySetup,
 ): Promise<Diagnosis[]> {
   const poll = await findPoll(db, project.id);
-  const lastArrivedAt = await lastDeliveryAt(db, connection.id);
   const hooks = connection.appId ? null : await forge.webhooks();
   const ours = webhookUrlOf(origin, connection.id);
+  const hook = Array.isArray(hooks) ? hooks.find(({ url }) => url === ours) : null;
+  const arrived = await readDeliveries(db, connection.id, { limit: forgeLimits.recentDeliveries });
+  const last = arrived.data.find(
+    ({ repository }) => hook !== undefined || repository === project.repository,
+  );
 
   const polled = Boolean(poll?.dueAt && (connection.appId ?? connection.encryptedToken));
   const webhook = diagnoseWebhook({
-    hook: Array.isArray(hooks) ? hooks.find(({ url }) => url === ours) : null,
-    lastArrivedAt,
+    hook,
+    lastArrivedAt: last?.receivedAt ?? null,
+    secretReplacedAt: connection.secretReplacedAt,
     missedAt: poll?.missedAt ?? null,
     polled,
   });

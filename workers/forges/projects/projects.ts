@@ -25,7 +25,7 @@ import { projectLimits } from "../../../core/platform/limits.ts";
 import { audit, operation, type Scope } from "../../platform/operation.ts";
 import { reachProject } from "../../workspaces/reach.ts";
 import { forgeName, reachConnection } from "../connections/view.ts";
-import { bindRepository } from "./repository.ts";
+import { bindRepository, leaveConnection, webhookFate } from "./repository.ts";
 
 const defaultLanes = 3;
 
@@ -58,6 +58,9 @@ const projectView = z
     judges: z.array(z.string()),
     readers: z.array(z.string()),
     createdAt: timestamp,
+    deletedAt: timestamp
+      .nullable()
+      .describe("Set on what is left of a deleted project: its constats."),
   })
   .meta({ id: "Project" });
 export type ProjectView = z.infer<typeof projectView>;
@@ -67,7 +70,18 @@ function viewProject({ caller }: Scope, project: Project, grants: Grants): Proje
   const outsider = caller.kind === "member" && caller.role === "reader";
   const shown = outsider ? { judges: [], readers: [] } : grants;
   const createdAt = iso(project.createdAt);
-  return { id, slug, connectionId, repository, repositoryId, polling, lanes, ...shown, createdAt };
+  return {
+    id,
+    slug,
+    connectionId,
+    repository,
+    repositoryId,
+    polling,
+    lanes,
+    ...shown,
+    createdAt,
+    deletedAt: iso(project.deletedAt),
+  };
 }
 
 async function checkGrants(
@@ -111,7 +125,7 @@ export const createProject = operation({
 
     const ids = { id: newId("prj"), workspaceId: workspace.id, slug: body.slug };
     const { lanes = defaultLanes, polling = true } = body;
-    const project = { ...ids, ...binding, lanes, polling, createdAt: now };
+    const project = { ...ids, ...binding, lanes, polling, createdAt: now, deletedAt: null };
     const statements = [
       db.insert(projects).values(project),
       schedulePolls(db, project, now),
@@ -128,7 +142,9 @@ export const listProjects = operation({
   path: "/projects",
   summary: "List the projects that the caller can reach",
   access: [...everyMember, "runner", "reporter"],
-  query: pageQuery,
+  query: pageQuery.extend({
+    deleted: z.literal("include").optional().describe("Also deleted ones that hold constats."),
+  }),
   reply: pageOf(projectView),
   async run(context) {
     const { db, workspace, caller, query } = context;
@@ -166,7 +182,7 @@ export const updateProject = operation({
   summary: "Change a project's connection, polling, lanes, judges or readers",
   access: admins,
   body: projectSettings,
-  reply: projectView,
+  reply: projectView.extend({ webhook: webhookFate.optional() }),
   async run(context) {
     const { db, params, body, now, commit } = context;
     const project = await reachProject(context, params.project);
@@ -174,9 +190,22 @@ export const updateProject = operation({
 
     const { lanes = project.lanes, polling = project.polling, judges, readers, ...place } = body;
     const moves = Object.keys(place).length > 0;
+    if (moves && project.deletedAt) {
+      return refuse(
+        "conflict",
+        "project_deleted",
+        "The project is deleted, and only holds its constats.",
+      );
+    }
+
+    // On another forge the same id is another repository, so a path that is given is looked up.
+    const leaves = place.connectionId !== undefined && place.connectionId !== project.connectionId;
+    const asked = leaves && place.connectionId && place.repository ? { repositoryId: null } : {};
     const binding =
       (await checkGrants(context, body)) ??
-      (moves ? await bindRepository(context, { ...project, ...place }) : null);
+      (moves
+        ? await bindRepository(context, { ...project, ...asked, ...place }, project.slug)
+        : null);
     if (isRefusal(binding)) return binding;
     if (binding && project.repositoryId && binding.repositoryId !== project.repositoryId) {
       const detail = "A project keeps its repository, since its items are named by number in it.";
@@ -192,6 +221,9 @@ export const updateProject = operation({
       ...storeGrants(db, project, body),
       audit(context, "project.updated", project.id, body),
     ];
-    return commit(statements, viewProject(context, { ...project, ...changes }, grants), clashes);
+    const view = viewProject(context, { ...project, ...changes }, grants);
+    const saved = await commit(statements, view, clashes);
+    if (isRefusal(saved) || !leaves) return saved;
+    return { ...saved, webhook: await leaveConnection(context, project) };
   },
 });

@@ -1,15 +1,18 @@
 import * as z from "zod";
 import { repositoryOn } from "../../../adapters/forges/connections.ts";
 import { pollProject } from "../../../adapters/forges/polling/poll.ts";
+import { slugsByRepository } from "../../../adapters/forges/project-records.ts";
 import { decrypt } from "../../../adapters/platform/encryption.ts";
 import type { Connection, Project } from "../../../adapters/workspaces/tables.ts";
 import { forgeRefusal, isForgeFailure } from "../../../core/forges/failure.ts";
 import { pollResult } from "../../../core/forges/polling.ts";
 import { admins } from "../../../core/platform/access.ts";
 import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { forgeLimits } from "../../../core/platform/limits.ts";
 import { audit, operation, type Scope } from "../../platform/operation.ts";
 import { reachProject } from "../../workspaces/reach.ts";
 import { reachConnection, webhookUrlOf } from "../connections/view.ts";
+import { forgetRoute } from "../webhooks.ts";
 
 type Binding = Pick<Project, "connectionId" | "repository" | "repositoryId" | "installationId">;
 
@@ -17,13 +20,20 @@ type Binding = Pick<Project, "connectionId" | "repository" | "repositoryId" | "i
 export async function bindRepository(
   scope: Scope,
   { connectionId = null, repository = null, repositoryId = null }: Partial<Binding>,
+  ownSlug?: string,
 ): Promise<Binding | Refusal> {
   const binding = { connectionId, repository, repositoryId, installationId: null };
   if (connectionId === null) return binding;
 
   const connection = await reachConnection(scope, connectionId);
   if (isRefusal(connection)) return connection;
-  if (repositoryId !== null) return binding;
+  const unlessTaken = async (bound: Binding): Promise<Binding | Refusal> => {
+    const slugs = await slugsByRepository(scope.db, scope.workspace.id, connection.apiUrl);
+    const slug = slugs.get(bound.repositoryId);
+    if (slug === undefined || slug === ownSlug) return bound;
+    return refuse("conflict", "repository_taken", `repository: It is the project ${slug} already.`);
+  };
+  if (repositoryId !== null) return unlessTaken(binding);
   if (repository === null) {
     return refuse("invalid", "invalid_request", "repository: a connected project needs one.");
   }
@@ -32,7 +42,7 @@ export async function bindRepository(
   const found = await forge.repository();
   if (isForgeFailure(found)) return forgeRefusal(found);
   const { id, path, installationId } = found;
-  return { connectionId, repository: path, repositoryId: id, installationId };
+  return unlessTaken({ connectionId, repository: path, repositoryId: id, installationId });
 }
 
 export interface Connected {
@@ -49,6 +59,30 @@ export async function reachConnected(scope: Scope, name: string): Promise<Connec
 
   const connection = await reachConnection(scope, project.connectionId);
   return isRefusal(connection) ? connection : { project, connection };
+}
+
+export const webhookFate = z
+  .enum(["removed", "none", "left"])
+  .describe(
+    "What became of the repository's webhook. `left`: the forge would not list or remove it.",
+  );
+export type WebhookFate = z.infer<typeof webhookFate>;
+
+/** For a project that has left this connection, which it does whether or not the forge is up. */
+export async function leaveConnection(scope: Scope, project: Project): Promise<WebhookFate> {
+  const { env, db, origin } = scope;
+  forgetRoute(project.connectionId);
+  const connection = project.connectionId && (await reachConnection(scope, project.connectionId));
+  if (!connection || isRefusal(connection) || connection.appId) return "none";
+
+  const forge = await repositoryOn(env, db, connection, project, forgeLimits.attendedMs);
+  const hooks = await forge.webhooks();
+  if (isForgeFailure(hooks)) return "left";
+
+  const ours = hooks.filter(({ url }) => url === webhookUrlOf(origin, connection.id));
+  const answers = await Promise.all(ours.map(({ id }) => forge.removeWebhook(id)));
+  if (answers.some(isForgeFailure)) return "left";
+  return ours.length > 0 ? "removed" : "none";
 }
 
 export const setWebhook = operation({

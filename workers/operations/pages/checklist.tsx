@@ -1,7 +1,7 @@
 import type { Child } from "hono/jsx";
 import { forgeServices } from "../../../adapters/forges/services/index.ts";
 import type { ReviewView } from "../../../core/review/examine/views.ts";
-import type { PageContext } from "../../console/routing/page.ts";
+import { type PageContext, wholeList } from "../../console/routing/page.ts";
 import { Icon } from "../../console/ui/icons.tsx";
 import { Panel } from "../../console/ui/parts.tsx";
 import { listConnections } from "../../forges/connections/connections.ts";
@@ -26,14 +26,17 @@ export async function checklist(context: PageContext, recent: ReviewView[]) {
 
   const one = { query: { limit: 1 } };
   const [connections, projects, models, passkeys] = await Promise.all([
-    call(listConnections, one),
+    wholeList(context, listConnections),
     allProjects(context),
     call(listModels, one),
     listPasskeys(context),
   ]);
   const steps: Step[] = [
     {
-      done: connections.data.length > 0,
+      done: connections.some(
+        ({ id, account, brokenAt }) =>
+          !brokenAt && (account || projects.some(({ connectionId }) => connectionId === id)),
+      ),
       title: "Connect a forge",
       why: (
         <>

@@ -1,15 +1,29 @@
 import * as z from "zod";
 import { deleteOwned, findOwned, listOwned } from "../../../adapters/platform/database.ts";
-import { newId } from "../../../adapters/platform/ids.ts";
-import { noiseSince, pageOfDisputes } from "../../../adapters/review/feedback/corrections.ts";
+import { addressOf, findItem } from "../../../adapters/platform/items.ts";
+import { commandsOf } from "../../../adapters/platform/objects.ts";
+import {
+  type DisputeRow,
+  noiseSince,
+  pageOfDisputes,
+  viewDisputes,
+} from "../../../adapters/review/feedback/corrections.ts";
 import { disputes, standingExceptions } from "../../../adapters/review/feedback/tables.ts";
-import { admins, authors } from "../../../core/platform/access.ts";
-import { notFound, refuse } from "../../../core/platform/api/refusal.ts";
-import { iso, mapPage, pageOf, pageQuery, viewerOf } from "../../../core/platform/api/shapes.ts";
+import { actorOf, admins, authors } from "../../../core/platform/access.ts";
+import { notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { mapPage, pageOf, pageQuery, viewerOf } from "../../../core/platform/api/shapes.ts";
 import { matchingPaths } from "../../../core/platform/diffs/paths.ts";
+import { derivedId } from "../../../core/platform/digest.ts";
 import { dayMs } from "../../../core/platform/time.ts";
-import { disputeView, exceptionView, noiseView } from "../../../core/review/feedback/view.ts";
-import { audit, operation } from "../../platform/operation.ts";
+import type { FeedbackCommands } from "../../../core/review/feedback/commands.ts";
+import { type Ruling, ruling } from "../../../core/review/feedback/feedback.ts";
+import {
+  type DisputeView,
+  disputeView,
+  exceptionView,
+  noiseView,
+} from "../../../core/review/feedback/view.ts";
+import { audit, operation, type Scope } from "../../platform/operation.ts";
 import { correctionReason } from "./marks.ts";
 
 const viewException = viewerOf(exceptionView);
@@ -24,7 +38,52 @@ export const listDisputes = operation({
   reply: pageOf(disputeView),
   async run({ db, workspace, query }) {
     const page = await pageOfDisputes(db, workspace.id, query);
-    return mapPage(page, (row) => disputeView.parse({ ...row, createdAt: iso(row.createdAt) }));
+    return { data: await viewDisputes(db, page.data), next: page.next };
+  },
+});
+
+interface Disputed {
+  dispute: DisputeRow;
+  view: DisputeView;
+  rule(ruling: Ruling): Promise<null | Refusal>;
+}
+
+async function reachDispute(
+  { env, db, workspace, caller }: Scope,
+  id: string,
+): Promise<Disputed | Refusal> {
+  const dispute = await findOwned(db, disputes, workspace.id, id);
+  const item = dispute && (await findItem(db, workspace.id, dispute.itemId));
+  const [view] = dispute ? await viewDisputes(db, [dispute]) : [];
+  if (!dispute || !item || !view) return notFound("dispute", id);
+
+  const send = commandsOf<FeedbackCommands>(env, addressOf(item));
+  const { feedbackId } = dispute;
+  return {
+    dispute,
+    view,
+    rule: (ruling) => send("ruleOnDispute", { feedbackId, ruling, by: actorOf(caller) }),
+  };
+}
+
+const excepted = refuse(
+  "conflict",
+  "exception_exists",
+  "This problem is a standing exception already. End that one first.",
+);
+
+export const ruleOnDispute = operation({
+  name: "ruleOnDispute",
+  method: "PUT",
+  path: "/disputes/{id}/ruling",
+  summary: "Uphold a dispute, which withdraws its note, or reject it, which opens the note again",
+  access: admins,
+  body: z.strictObject({ ruling }),
+  reply: disputeView,
+  reach: (context) => reachDispute(context, context.params.id),
+  async run({ body }, { view, rule }) {
+    if (body.ruling === "rejected" && view.exceptionId) return excepted;
+    return (await rule(body.ruling)) ?? { ...view, ruling: body.ruling };
   },
 });
 
@@ -32,7 +91,8 @@ export const createException = operation({
   name: "createException",
   method: "POST",
   path: "/disputes/{id}/exception",
-  summary: "Make a dispute a standing exception, which holds for all later work in its project",
+  summary:
+    "Uphold a dispute as a standing exception, which holds for all later work in its project",
   access: admins,
   body: z.strictObject({
     paths: z.string().trim().min(1).max(200).optional().describe("A glob to widen it to."),
@@ -40,10 +100,11 @@ export const createException = operation({
   }),
   reply: exceptionView,
   status: 201,
-  async run(context) {
+  reach: (context) => reachDispute(context, context.params.id),
+  async run(context, { dispute, view, rule }) {
     const { db, workspace, params, body, now, commit } = context;
-    const dispute = await findOwned(db, disputes, workspace.id, params.id);
-    if (!dispute?.projectId) return notFound("dispute", params.id);
+    if (!dispute.projectId) return notFound("dispute", params.id);
+    if (view.exceptionId) return excepted;
 
     const { projectId, practice, problem, path } = dispute;
     const paths = body.paths ?? null;
@@ -52,8 +113,11 @@ export const createException = operation({
       return refuse("unprocessable", "paths_miss_dispute", detail);
     }
 
+    const refusal = await rule("upheld");
+    if (refusal) return refusal;
+
     const row = {
-      id: newId("exc"),
+      id: derivedId("exc", projectId, practice, problem),
       workspaceId: workspace.id,
       projectId,
       practice,
@@ -69,7 +133,7 @@ export const createException = operation({
         audit(context, "exception.created", row.id, facts),
       ],
       viewException(row),
-      { "FOREIGN KEY": notFound("project", projectId) },
+      { "FOREIGN KEY": notFound("project", projectId), "standing_exceptions.id": excepted },
     );
   },
 });

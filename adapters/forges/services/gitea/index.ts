@@ -18,6 +18,7 @@ function giteaSetup(api: ForgeClient): Throwing<RepositorySetup> {
   const webhooks = () => api.all(z.array(hook), "/hooks", fullPages);
   return {
     webhooks,
+    removeWebhook: (id) => api.tell("DELETE", `/hooks/${segment(id)}`),
     async setWebhook(url, secret) {
       // Gitea cannot change a webhook's secret, so the new one is made and then the old one goes.
       const replaced = (await webhooks()).filter((found) => found.url === url);

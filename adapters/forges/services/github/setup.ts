@@ -61,6 +61,7 @@ export function githubSetup(
   const webhooks = () => api.all(z.array(hook), "/hooks");
   return {
     webhooks,
+    removeWebhook: (id) => api.tell("DELETE", `/hooks/${segment(id)}`),
     async setWebhook(url, secret) {
       const config = { url, secret, content_type: "json" };
       const order = { active: true, events: githubEvents, config };

@@ -33,6 +33,7 @@ function gitlabSetup(root: ForgeClient, api: ForgeClient): Throwing<RepositorySe
   const webhooks = () => api.all(z.array(hook), "/hooks");
   return {
     webhooks,
+    removeWebhook: (id) => api.tell("DELETE", `/hooks/${segment(id)}`),
     async setWebhook(url, secret) {
       const proof = secret.startsWith("whsec_") ? { signing_token: secret } : { token: secret };
       const order = { url, ...proof, ...subscriptions };

@@ -63,7 +63,12 @@ export interface ReplyOrder extends Asking {
 }
 
 export type ReplyRefusal =
-  "cannot_write" | "rate_limited" | "unanswered" | "no_note_named" | "cannot_dispute";
+  | "cannot_write"
+  | "rate_limited"
+  | "unanswered"
+  | "no_note_named"
+  | "cannot_dispute"
+  | "dispute_rejected";
 
 /** What a sandbox found. A review's answer is the item's to give, once the review has ended. */
 export type ReplyOutcome = { body: string } | { refusal: ReplyRefusal } | { awaits: "review" };

@@ -29,6 +29,7 @@ export const refusalBodies: Record<ReplyRefusal, string> = {
     "Only the work's author, and people who can write to this repository, can dispute a note.",
   rate_limited: `This work has had ${feedbackLimits.repliesPerHour} answers within the hour. Ask again later: until then, commands get no answer.`,
   unanswered: "Assay could not deal with this in time. Please ask again.",
+  dispute_rejected: "This note was disputed before, and an admin decided that it stands.",
   no_note_named:
     "That names no note of Assay's. Reply in the note's thread, or give its label from the summary, such as A2.",
 };

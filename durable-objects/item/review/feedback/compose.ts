@@ -75,6 +75,7 @@ function blankPiece({ review, pieces: { step } }: Plan, observation: Observed) {
     fixedAt: null,
     resolvedAt: null,
     disputedAt: null,
+    ruling: null,
     retractedAt: null,
   };
 }

@@ -7,7 +7,13 @@ import { clearAction } from "./clearance.ts";
 import { markObservation, unmarkObservation } from "./marks.ts";
 import { type FeedbackState, initialFeedbackState, piecesOf } from "./pieces.ts";
 import { publish } from "./publish.ts";
-import { applyReactions, askAboutDisputes, reactionIn, threadReaction } from "./reactions.ts";
+import {
+  applyReactions,
+  askAboutDisputes,
+  reactionIn,
+  ruleOnDispute,
+  threadReaction,
+} from "./reactions.ts";
 import { askAboutQuotes, retireOffPractices, takeQuotes } from "./retired.ts";
 import { advanceComposition, compositionCommands, startComposition } from "./runs.ts";
 import { settleAction, tagOf } from "./settle.ts";
@@ -58,6 +64,7 @@ export const feedbackPart: WorkPart<FeedbackState, FeedbackCommands> = {
     decideFeedback,
     markObservation,
     unmarkObservation,
+    ruleOnDispute,
     takeQuotes,
 
     async placeDispute(step, { commentId, ...facts }) {

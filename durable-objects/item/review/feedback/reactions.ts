@@ -2,13 +2,19 @@ import { newId } from "../../../../adapters/platform/ids.ts";
 import { addressOf } from "../../../../adapters/platform/items.ts";
 import { disputes, type FeedbackRow } from "../../../../adapters/review/feedback/tables.ts";
 import type { WorkComment, WorkThread } from "../../../../core/forges/talk.ts";
+import { notFound, type Refusal } from "../../../../core/platform/api/refusal.ts";
+import type { CommandInput } from "../../../../core/platform/item.ts";
 import { dayMs } from "../../../../core/platform/time.ts";
-import { disputeTask, threadsTask } from "../../../../core/review/feedback/commands.ts";
+import {
+  disputeTask,
+  type FeedbackCommands,
+  threadsTask,
+} from "../../../../core/review/feedback/commands.ts";
 import { readDispute } from "../../../../core/review/feedback/dispute.ts";
 import { stateOf } from "../../../../core/review/feedback/feedback.ts";
 import { untilAnswered } from "../../platform/deadlines.ts";
 import type { AbsorbedEvent } from "../../platform/kind.ts";
-import type { FeedbackStep, Pieces, Reaction } from "./pieces.ts";
+import { type FeedbackStep, type Pieces, piecesOf, type Reaction } from "./pieces.ts";
 import { publish, workNameOf } from "./publish.ts";
 import { queueRefusal } from "./reply-actions.ts";
 
@@ -92,6 +98,22 @@ function dispute(pieces: Pieces, piece: FeedbackRow, { account, reason, url }: D
   pieces.change(piece, { disputedAt: step.now });
 }
 
+export async function ruleOnDispute(
+  step: FeedbackStep,
+  { feedbackId, ruling, by }: CommandInput<FeedbackCommands["ruleOnDispute"]>,
+): Promise<null | Refusal> {
+  const pieces = await piecesOf(step);
+  const piece = pieces.all.find(({ id }) => id === feedbackId);
+  if (!piece) return notFound("feedback", feedbackId);
+  if (piece.ruling === ruling) return null;
+
+  const disputedAt = ruling === "upheld" ? (piece.disputedAt ?? step.now) : null;
+  pieces.change(piece, { ruling, disputedAt });
+  step.log(`dispute_${ruling}`, { feedbackId }, by);
+  publish(pieces);
+  return null;
+}
+
 /** A reply can overtake the news that its note was posted. */
 function notesAreAwaited({ all }: Pieces): boolean {
   return all.some(
@@ -112,6 +134,11 @@ async function apply(pieces: Pieces, reaction: Reaction): Promise<boolean> {
   }
 
   const { allowed, placed, commentId } = reaction;
+  if (piece?.ruling === "rejected" && allowed) {
+    step.log("dispute_refused", { commentId, reason: "rejected_before" });
+    await queueRefusal(step, reaction, "dispute_rejected");
+    return true;
+  }
   if (piece && allowed) {
     dispute(pieces, piece, reaction);
     return true;

@@ -136,12 +136,13 @@ export const connectionPage = page({
       access: admins,
       async submit({ call, fields }) {
         const given = ["token", "webhookSecret"].filter((name) => fields.optional(name));
-        await call(updateConnection, {
-          body: Object.fromEntries(given.map((name) => [name, fields.optional(name)])),
-        });
-        return {
-          notice: given.length > 0 ? "Replaced." : "Nothing was given, so nothing changed.",
-        };
+        if (given.length === 0) return { notice: "Nothing was given, so nothing changed." };
+
+        const replaced = Object.fromEntries(given.map((name) => [name, fields.optional(name)]));
+        await call(updateConnection, { body: { ...replaced, check: true } });
+        const mend =
+          "The forge still has the old secret: mend each project's webhook under “Test the connection”.";
+        return { notice: replaced.webhookSecret ? `Replaced. ${mend}` : "Replaced." };
       },
     },
     link: {

@@ -106,6 +106,7 @@ export const connectionsPage = page({
           forge: fields.text("forge"),
           apiUrl: fields.optional("apiUrl"),
           token: fields.optional("token"),
+          check: true,
         };
         const { webhookUrl, webhookSecret } = await call(createConnection, { body });
         const reveal = (

@@ -2,7 +2,7 @@ import { admins } from "../../../../core/platform/access.ts";
 import { type PageContext, page, wholeList } from "../../../console/routing/page.ts";
 import { Form } from "../../../console/ui/form.tsx";
 import { type Choice, Input, Select } from "../../../console/ui/inputs.tsx";
-import { Empty, Panel, Split, Term } from "../../../console/ui/parts.tsx";
+import { Empty, Meta, Panel, Split, Term } from "../../../console/ui/parts.tsx";
 import { Table } from "../../../console/ui/table.tsx";
 import { actorNames } from "../../../workspaces/pages/names.tsx";
 import { listConnections } from "../../connections/connections.ts";
@@ -16,7 +16,7 @@ export const projectsPage = page({
   async render(context) {
     const { call, query, base } = context;
     const [{ data, next }, connections, nameOf] = await Promise.all([
-      call(listProjects, { query }),
+      call(listProjects, { query: { ...query, deleted: "include" } }),
       wholeList(context, listConnections),
       actorNames(context),
     ]);
@@ -66,12 +66,17 @@ export const projectsPage = page({
               columns={[
                 [
                   "Project",
-                  ({ slug, repository }) => (
+                  ({ slug, repository, connectionId, deletedAt }) => (
                     <>
                       <a class="title" href={`${base}/projects/${slug}`}>
                         {slug}
                       </a>
-                      <small>{repository ?? "No forge"}</small>
+                      <Meta
+                        of={[
+                          repository,
+                          deletedAt ? "Deleted, but for its constats" : !connectionId && "No forge",
+                        ]}
+                      />
                     </>
                   ),
                 ],

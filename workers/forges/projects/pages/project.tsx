@@ -1,22 +1,27 @@
 import { admins } from "../../../../core/platform/access.ts";
-import { page, Slot, wholeList } from "../../../console/routing/page.ts";
+import { type PageContext, page, Slot, wholeList } from "../../../console/routing/page.ts";
 import { Action, Form } from "../../../console/ui/form.tsx";
 import { type Choice, Choices, Input } from "../../../console/ui/inputs.tsx";
 import { Panel, Status, Term } from "../../../console/ui/parts.tsx";
 import { sentence } from "../../../console/ui/words.ts";
 import { listMembers } from "../../../workspaces/members.ts";
+import { listDeliveries } from "../../connections/connections.ts";
 import { diagnoseProject } from "../diagnosis.ts";
-import { getProject, updateProject } from "../projects.ts";
+import { getProject, type ProjectView, updateProject } from "../projects.ts";
 import { setWebhook } from "../repository.ts";
+import { forgeForms, forgePanel } from "./forge.tsx";
 
 /** For the settings that later areas keep for a project. */
 export const projectPanels = new Slot<null>();
+
+/** For deleting it, which reaches into every area. */
+export const projectEnding = new Slot<ProjectView>();
 
 export const projectPage = page({
   path: "/projects/{project}",
   section: "projects",
   access: admins,
-  slots: [projectPanels],
+  slots: [projectPanels, projectEnding],
   async render(context) {
     const { call, base } = context;
     const [project, members, laterPanels] = await Promise.all([
@@ -24,6 +29,21 @@ export const projectPage = page({
       wholeList(context, listMembers),
       projectPanels.fill(context, null),
     ]);
+    const [forge, ending] = await Promise.all([
+      forgePanel(context, project),
+      projectEnding.fill(context, project),
+    ]);
+    if (project.deletedAt) {
+      return {
+        title: project.slug,
+        crumbs: [["Projects", `${base}/projects`]],
+        lead: (
+          <a href={`${base}/constats?project=${project.slug}`}>Deleted, but for its constats.</a>
+        ),
+        body: <div class="beside">{ending}</div>,
+      };
+    }
+
     const { readers = [], others = [] } = Object.groupBy(members, ({ role }) =>
       role === "reader" ? "readers" : "others",
     );
@@ -78,11 +98,14 @@ export const projectPage = page({
             </Form>
           </Panel>
           {laterPanels}
+          {forge}
+          {ending}
         </div>
       ),
     };
   },
   forms: {
+    ...forgeForms,
     save: {
       access: admins,
       async submit({ call, fields }) {
@@ -97,6 +120,21 @@ export const projectPage = page({
     },
   },
 });
+
+const testLooks = 12;
+const testLookMs = 500;
+
+/** A delivery is listed some seconds after it comes, and the page that follows must know of it. */
+async function testArrives({ call, now }: PageContext): Promise<boolean> {
+  const { connectionId } = await call(getProject);
+  const newest = { params: { connection: connectionId ?? "" }, query: { limit: 1 } };
+  for (let looks = 0; looks < testLooks; looks++) {
+    await scheduler.wait(testLookMs);
+    const [last] = (await call(listDeliveries, newest)).data;
+    if (last && Date.parse(last.receivedAt) >= now) return true;
+  }
+  return false;
+}
 
 export const diagnosisPage = page({
   path: "/projects/{project}/diagnosis",
@@ -132,9 +170,13 @@ export const diagnosisPage = page({
   forms: {
     webhook: {
       access: admins,
-      async submit({ call }) {
-        await call(setWebhook);
-        return { notice: "The webhook is in place, and the forge is sending a test." };
+      async submit(context) {
+        await context.call(setWebhook);
+        return {
+          notice: (await testArrives(context))
+            ? "The webhook works: the forge's test arrived."
+            : "The forge has the webhook, but its test has not arrived.",
+        };
       },
     },
   },

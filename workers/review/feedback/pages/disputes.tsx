@@ -1,21 +1,103 @@
 import { admins, authors } from "../../../../core/platform/access.ts";
+import type { DisputeView } from "../../../../core/review/feedback/view.ts";
 import { page, wholeList } from "../../../console/routing/page.ts";
+import { usePage } from "../../../console/ui/drawing.ts";
 import { Action, Form } from "../../../console/ui/form.tsx";
 import { Input } from "../../../console/ui/inputs.tsx";
-import { Empty, Meta, Panel, Split, Term, Time } from "../../../console/ui/parts.tsx";
+import { Markdown } from "../../../console/ui/markdown.tsx";
+import {
+  Badge,
+  Empty,
+  Fold,
+  Meta,
+  Note,
+  Outside,
+  Panel,
+  Split,
+  Term,
+  Time,
+} from "../../../console/ui/parts.tsx";
 import { Pager } from "../../../console/ui/table.tsx";
 import { allProjects } from "../../../forges/projects/pages/list.tsx";
 import { slugOf } from "../../../workspaces/pages/names.tsx";
-import { PracticeLink } from "../../examine/pages/observations.tsx";
-import { createException, listDisputes, listExceptions, removeException } from "../disputes.ts";
+import { InProject, PracticeLink } from "../../examine/pages/observations.tsx";
+import {
+  createException,
+  listDisputes,
+  listExceptions,
+  removeException,
+  ruleOnDispute,
+} from "../disputes.ts";
 import { feedbackTabs } from "./pieces.tsx";
+
+function Standing({ of: { ruling, exceptionId } }: { of: DisputeView }) {
+  if (exceptionId) return <Badge tone="good">Standing exception</Badge>;
+  if (ruling === null) return <Badge tone="warn">Not decided</Badge>;
+  return ruling === "upheld" ? <Badge tone="good">Upheld</Badge> : <Badge>Rejected</Badge>;
+}
+
+function Dispute({ of }: { of: DisputeView }) {
+  const { id, itemId, projectId, practice, path, reason, login, createdAt, note, ruling } = of;
+  const { base, may } = usePage();
+  return (
+    <li class="stack tight">
+      <div class="lined">
+        <div>
+          <InProject value={projectId}>
+            <PracticeLink of={practice} />
+          </InProject>
+          <Meta
+            of={[
+              path,
+              <a href={`${base}/items/${itemId}`}>the work</a>,
+              note.url && <Outside href={note.url}>on the forge</Outside>,
+            ]}
+          />
+        </div>
+        <Standing of={of} />
+      </div>
+      <Fold summary="The note" open={ruling === null}>
+        <Markdown text={note.fullText} />
+      </Fold>
+      <Note>
+        <Meta of={[`Disputed by ${login}`, <Time at={createdAt} />]} />
+        <p class="written">{reason}</p>
+      </Note>
+      {may(ruleOnDispute) && !of.exceptionId && (
+        <>
+          <div class="row">
+            {ruling !== "upheld" && (
+              <Action name="uphold" id={id} label="Uphold: the note is wrong" />
+            )}
+            {ruling !== "rejected" && (
+              <Action name="reject" id={id} label="Reject: the note stands" />
+            )}
+          </div>
+          <Form
+            name="except"
+            id={id}
+            summary="Uphold it for all later work"
+            submit="Make exception"
+            look="plain"
+          >
+            <Input
+              name="paths"
+              label="Also keep this practice quiet on"
+              hint="A glob. Empty is this problem alone."
+            />
+          </Form>
+        </>
+      )}
+    </li>
+  );
+}
 
 export const disputesPage = page({
   path: "/feedback/disputes",
   section: "feedback",
   access: authors,
   async render(context) {
-    const { call, query, base } = context;
+    const { call, query } = context;
     const [disputes, exceptions, projects] = await Promise.all([
       call(listDisputes, { query }),
       wholeList(context, listExceptions),
@@ -34,7 +116,9 @@ export const disputesPage = page({
           {exceptions.map(({ id, practice, projectId, paths, reason }) => (
             <li class="lined">
               <div>
-                <PracticeLink of={practice} />
+                <InProject value={projectId}>
+                  <PracticeLink of={practice} />
+                </InProject>
                 <Meta of={[slugOf(projects, projectId), paths, reason]} />
               </div>
               {admin && <Action name="end" id={id} label="End" />}
@@ -56,34 +140,8 @@ export const disputesPage = page({
               </Empty>
             )}
             <ul class="list">
-              {disputes.data.map(({ id, itemId, practice, path, reason, login, createdAt }) => (
-                <li class="stack close">
-                  <PracticeLink of={practice} />
-                  <Meta
-                    of={[
-                      login,
-                      path,
-                      <Time at={createdAt} />,
-                      <a href={`${base}/items/${itemId}`}>the work</a>,
-                    ]}
-                  />
-                  <p class="written">{reason}</p>
-                  {admin && (
-                    <Form
-                      name="except"
-                      id={id}
-                      summary="Make it a standing exception"
-                      submit="Make exception"
-                      look="plain"
-                    >
-                      <Input
-                        name="paths"
-                        label="Also keep this practice quiet on"
-                        hint="A glob. Empty is this problem alone."
-                      />
-                    </Form>
-                  )}
-                </li>
+              {disputes.data.map((dispute) => (
+                <Dispute of={dispute} />
               ))}
             </ul>
             <Pager next={disputes.next} />
@@ -93,6 +151,22 @@ export const disputesPage = page({
     };
   },
   forms: {
+    uphold: {
+      access: admins,
+      async submit({ call, id }) {
+        await call(ruleOnDispute, { params: { id }, body: { ruling: "upheld" } });
+        return {
+          notice: "Upheld. The note is withdrawn, and no longer counts against its author.",
+        };
+      },
+    },
+    reject: {
+      access: admins,
+      async submit({ call, id }) {
+        await call(ruleOnDispute, { params: { id }, body: { ruling: "rejected" } });
+        return { notice: "Rejected. The note stands, and says so." };
+      },
+    },
     except: {
       access: admins,
       async submit({ call, id, fields }) {

@@ -1,9 +1,9 @@
 import { everyMember } from "../../../../core/platform/access.ts";
 import { orNull } from "../../../console/routing/fields.ts";
-import { type PageContext, page } from "../../../console/routing/page.ts";
+import { type PageContext, page, wholeList } from "../../../console/routing/page.ts";
 import { Empty, Hash, Meta, Panel, Status, Term, Time } from "../../../console/ui/parts.tsx";
 import { type Column, Table } from "../../../console/ui/table.tsx";
-import { allProjects } from "../../../forges/projects/pages/list.tsx";
+import { listProjects } from "../../../forges/projects/projects.ts";
 import { ProjectFilter } from "../../../workspaces/pages/names.tsx";
 import { listReleases } from "../../releases.ts";
 import { listConstats } from "../constats.ts";
@@ -68,7 +68,7 @@ export const sealedPage = page({
   section: "constats",
   access: everyMember,
   async render(context) {
-    const projects = await allProjects(context);
+    const projects = await wholeList(context, listProjects, { query: { deleted: "include" } });
     const { project } = context.query;
     const slugs = project ? [project] : projects.slice(0, projectsShown).map(({ slug }) => slug);
     const lists = await Promise.all(

@@ -84,3 +84,19 @@ test.each(cases)(
   },
   everyPageMs,
 );
+
+test("a project is deleted by keyboard alone", async () => {
+  const { api, member } = seats.empty;
+  await api.post("/projects", { slug: "mistake" });
+  const { page } = await openTab(browser, looks.narrow);
+  await followLink(page, (await api.post(`/members/${member.id}/invitations`)).url);
+  await page.goto(`${byName(api.server.url)}/w/${api.slug}/projects/mistake`);
+
+  const focused = () => page.evaluate(() => document.activeElement.textContent);
+  for (let tabs = 0; tabs < 100 && (await focused()) !== "Delete"; tabs++) {
+    await page.keyboard.press("Tab");
+  }
+  for (const key of ["Enter", "Tab", ..."mistake", "Enter"]) await page.keyboard.press(key);
+  await page.getByText("The project is deleted.").waitFor();
+  expect((await api.get("/projects")).data).toEqual([]);
+});

@@ -139,6 +139,8 @@ export async function furnish(api, mark = "") {
   const { url: sharedUrl } = await api.post("/projects/shop/constats/1/links");
 
   await api.post("/notice-hooks", { url: model.baseUrl, kinds: ["budget_exhausted"] });
+  await api.post("/backfills", { project: "shop" });
+  await api.post("/schedules", { project: "shop", cron: "0 6 1 1 *" });
 
   const params = {
     project: "shop",

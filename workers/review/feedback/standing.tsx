@@ -158,6 +158,7 @@ export const standingPage = page({
       ),
       body: (
         <Split side={side}>
+          {said}
           <Panel flush>
             {accounts.length === 0 ? (
               <Empty title="Assay cannot tell which work is yours">
@@ -173,7 +174,6 @@ export const standingPage = page({
               ))}
             </ul>
           </Panel>
-          {said}
         </Split>
       ),
     };

@@ -3,7 +3,7 @@ import { Meta, Panel, Status, Time } from "../../../console/ui/parts.tsx";
 import { ItemLink, itemsOf } from "../../intake/pages/titles.tsx";
 import { listFeedback } from "../feedback.ts";
 
-const piecesShown = 10;
+const piecesShown = 5;
 
 /** What reviews told this person alone, of one item or lately. It is all that a draft gets. */
 export async function privateFeedback(context: PageContext, item?: string) {

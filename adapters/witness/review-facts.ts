@@ -73,13 +73,17 @@ export async function readReviewFacts(
     if (atHead && reason === "practice_file_unusable") gaps.push(reason);
   }
 
-  // Anyone can resolve a thread, and a stranger can dispute their own work. Neither lifts the check.
+  // Anyone can resolve a thread, and a stranger can dispute their own work. Neither lifts the check,
+  // until an admin upholds the dispute.
   const stranger = record.fork && !record.trusted ? record.author?.id : undefined;
   const byStranger = disputed.filter(({ accountId }) => accountId === stranger);
   const pieces = rows.map((row) => ({
     ...row,
     resolvedAt: null,
-    disputedAt: byStranger.some(({ feedbackId }) => feedbackId === row.id) ? null : row.disputedAt,
+    disputedAt:
+      row.ruling !== "upheld" && byStranger.some(({ feedbackId }) => feedbackId === row.id)
+        ? null
+        : row.disputedAt,
   }));
   const observations = observed.filter((one) =>
     practices.some(({ practice }) => practice === one.practice),

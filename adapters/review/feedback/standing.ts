@@ -147,7 +147,7 @@ async function disputedProblems(db: Database, itemIds: string[]) {
 
 /** A miss counts neither way once an admin has set aside every problem in it. */
 async function withoutExcused(
-  db: Database,
+  stores: Stores,
   briefs: Brief[],
   policyOf: Details["policyOf"],
   upheld: ProblemName[],
@@ -161,7 +161,7 @@ async function withoutExcused(
   );
   const keys = new Set(upheld.map(problemKey));
   const rows = await loadObservations(
-    db,
+    stores,
     doubted.map(({ id }) => id),
   );
   const excused = rows.filter(({ itemId, projectId, practice, problems }) =>
@@ -268,7 +268,7 @@ export async function practicePage(
       !marked.has(`${itemId}/${practice}`) && modeOf(policyOf(projectId), practice) !== "off",
   );
   const upheld = disputed.filter(({ ruling }) => ruling === "upheld");
-  const weighed = await withoutExcused(db, counted, policyOf, upheld);
+  const weighed = await withoutExcused(stores, counted, policyOf, upheld);
   const histories = [...Map.groupBy(weighed, ({ practice }) => practice)]
     .map(([practice, rows]) => ({ practice, history: historyOf(rows) }))
     .filter(({ history }) => history.items.length > 0);

@@ -104,12 +104,18 @@ test("work that is not reviewed ends with the reason, and passes only if the tea
 });
 
 test("a stranger's dispute of their own work does not lift it", async () => {
-  const { open, list, set, checkIs } = await checkedTeam();
+  const { api, open, list, set, checkIs } = await checkedTeam();
   const pull = await open(flaws("major leak"), { fork: true, author: people.stranger });
   await pull.reply(noteOn(pull, "leak"), "/assay wrong trust me", people.stranger);
   await expect.poll(() => list("/disputes")).toHaveLength(1);
   await set({ reviewFailsOn: "minor" });
   await checkIs(pull, "failure: 1 open problem rated minor or worse");
+
+  const [{ id }] = await list("/disputes");
+  await api.put(`/disputes/${id}/ruling`, { ruling: "upheld" });
+  await checkIs(pull, "success");
+  await api.put(`/disputes/${id}/ruling`, { ruling: "rejected" });
+  await checkIs(pull, "failure: 1 open problem");
 });
 
 test("a cancelled review ends it, and a request starts it again", async () => {

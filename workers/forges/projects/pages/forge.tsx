@@ -23,7 +23,9 @@ export async function forgePanel(context: PageContext, project: ProjectView) {
     <Panel title="Forge">
       <p>
         {own ? (
-          <a class="title" href={`${context.base}/connections/${own.id}`}>{connectionTitle(own)}</a>
+          <a class="title" href={`${context.base}/connections/${own.id}`}>
+            {connectionTitle(own)}
+          </a>
         ) : (
           "Not connected, so nothing of a forge's is reviewed."
         )}

@@ -69,7 +69,11 @@ export function standingOf({ failsOn, open, dismissed, gaps }: ReviewFacts): Rev
     (reason) => !(reason in unreviewed) && (isShortfall(reason) || wanted.includes(reason)),
   );
   if (couldNotRun[0]) {
-    const title = `${counted(couldNotRun.length, "practice")} could not run. ${because(couldNotRun[0])}`;
+    const why =
+      couldNotRun[0] === "no_model"
+        ? "No model is set. Add one, or turn off the practices that need it."
+        : because(couldNotRun[0]);
+    const title = `${counted(couldNotRun.length, "practice")} could not run. ${why}`;
     return { conclusion: "failure", title };
   }
 

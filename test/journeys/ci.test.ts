@@ -137,6 +137,25 @@ test("a job's own token knows its comments, a copy by anyone else counts for not
   expect([pull.notes.length, pull.comments.length]).toEqual([3, 3]);
 });
 
+test("a dispute that names no note is told so, unless it is a stranger's", async () => {
+  const { pull, job } = await openPull(startGitHub, conflict);
+  await pull.comment("/assay wrong I say so", people.stranger);
+  await job().run();
+  expect(pull.comments[1].body).not.toContain("names no note");
+  await pull.comment("/assay wrong it is a sample");
+  await job().run();
+  expect(pull.comments[1].body).toMatch(/names no note.*`\/assay wrong A1 REASON`/);
+});
+
+test("a dry run says how it differs from the job", async () => {
+  const { folder, commit, write } = createRepository();
+  commit("Start", shop);
+  commit("Skip a test", { "a.test.js": 'it.skip("adds", () => {});\n' });
+  write({ "a.test.js": "\n" });
+  const { stderr } = await assay(["ci", "--repo", folder, "--dry-run", "--no-proof"]);
+  expect(stderr).toMatch(/its latest commit.*Uncommitted changes were left out.*would pass/s);
+});
+
 test("a job that is overtaken while it posts leaves the newer summary", async () => {
   const { server, pull, job } = await openPull(startGitHub, conflict);
   const held = server.fault(postingNotes, { hold: "after" });

@@ -29,7 +29,23 @@ async function sourceOfAssay(): Promise<string | null> {
   return open ? url.href : null;
 }
 
-function checkedSource(source: string): string {
+/** npm downloads an address as a tarball unless it starts with `git+`, and knows no bare `ssh:`. */
+function asNpmReadsIt(source: string): string {
+  if (/^[\w.-]+@[\w.-]+:/.test(source)) return `git+ssh://${source}`;
+  const { protocol = "", pathname = "" } = URL.parse(source) ?? {};
+  const isGit = protocol === "ssh:" || (/^https?:$/.test(protocol) && /\.git\/?$/.test(pathname));
+  return isGit ? `git+${source}` : source;
+}
+
+/** A repository's page and a download can have addresses of one shape. */
+function doubtsAbout(source: string | null): string[] {
+  const url = URL.parse(source ?? "");
+  if (!url || !/^https?:$/.test(url.protocol) || /\.(?:tgz|tar|gz)$/.test(url.pathname)) return [];
+  return [`If ${source} is a repository and no tarball, put git+ before it in the workflow.`];
+}
+
+function checkedSource(given: string): string {
+  const source = asNpmReadsIt(given);
   if (/[$\s]/.test(source) || !/^[\w+]+:|^\//.test(source))
     throw new CliError("--from: give a git URL, or the address or full path of a tarball.");
   if (URL.parse(source)?.password)
@@ -53,6 +69,7 @@ export const workflowOffer: Offer = {
     const tests = await testsOf(folder);
     const { files, steps } = system.workflow({ source, tests });
     const written = [
+      ...doubtsAbout(source),
       ...(tests
         ? []
         : [

@@ -8,7 +8,7 @@ import {
   verdictOf,
 } from "../../../core/review/feedback/ci/outcome.ts";
 import { allPieces } from "../../../core/review/feedback/ci/pieces.ts";
-import { repositoryTop } from "../../platform/git.ts";
+import { gitLine, repositoryTop } from "../../platform/git.ts";
 import { CliError } from "../../platform/terminal.ts";
 import { untilInterrupted } from "../../proof/change.ts";
 import { localModel, reproducingNeedsModel } from "../examine/model.ts";
@@ -112,6 +112,26 @@ async function deliver(
   }
 }
 
+/** Where a dry run by hand differs from what its reader would expect of a pull request. */
+async function differences(folder: string, range: string, outcome: Outcome): Promise<string[]> {
+  const changed = await gitLine(folder, "--no-optional-locks", "status", "--porcelain", "-uno");
+  const stricter =
+    outcome.failOn === "trivial" &&
+    verdictOf(outcome).exitCode === 1 &&
+    verdictOf({ ...outcome, failOn: "major" }).exitCode === 0;
+  return [
+    range.includes("..")
+      ? ""
+      : "HEAD has nothing that the default branch lacks, so that was its latest commit.",
+    changed
+      ? "Uncommitted changes were left out. `assay review --work` and `assay prove` take them."
+      : "",
+    stricter
+      ? "The workflow that `assay init` writes would pass, since it has --fail-on major."
+      : "",
+  ].filter(Boolean);
+}
+
 async function run(options: CiOptions, found: Job | null, signal: AbortSignal): Promise<void> {
   const folder = await repositoryTop(options.repo);
   const posting = !options.dryRun && !options.writeProof;
@@ -137,6 +157,7 @@ async function run(options: CiOptions, found: Job | null, signal: AbortSignal): 
   console.log(forLog(job, markdown));
   for (const fault of outcome.faults) say(fault);
   process.exitCode = verdictOf(outcome).exitCode;
+  if (!job) for (const line of await differences(folder, order.range, outcome)) say(line);
   if (!posting || !job) return;
 
   writeJobSummary(job, markdown);

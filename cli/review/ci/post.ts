@@ -66,9 +66,16 @@ async function withDisputes(
   { forge }: Desk,
   record: WorkRecord,
   { pieces, notes, others }: Awaited<ReturnType<typeof read>>,
-): Promise<Piece[]> {
+): Promise<{ earlier: Piece[]; strayDispute: boolean }> {
   const disputed = new Map<Piece, number>();
-  for (const { body, author, threadId, place, createdAt } of others) {
+  const rights = new Map([[record.author?.id, true]]);
+  const mayDispute = async (author: NonNullable<ForgeComment["author"]>) => {
+    if (!rights.has(author.id)) rights.set(author.id, (await forge.canWrite(author)) === true);
+    return rights.get(author.id);
+  };
+  let strayDispute = false;
+  const oldestFirst = others.toSorted((a, b) => a.createdAt - b.createdAt);
+  for (const { body, author, threadId, place, createdAt } of oldestFirst) {
     const command = readDispute(body);
     if (!command || !author || author.bot) continue;
 
@@ -77,11 +84,15 @@ async function withDisputes(
         ? place === "line" && notes.get(keyOf(one))?.threadId === threadId
         : one.number === command.number,
     );
-    if (!piece || piece.disputedAt !== null) continue;
-    if (author.id === record.author?.id || (await forge.canWrite(author)) === true)
-      disputed.set(piece, createdAt);
+    if (!(await mayDispute(author))) continue;
+    strayDispute = !piece;
+    if (piece?.disputedAt === null) disputed.set(piece, createdAt);
   }
-  return pieces.map((piece) => ({ ...piece, disputedAt: disputed.get(piece) ?? piece.disputedAt }));
+  const earlier = pieces.map((piece) => ({
+    ...piece,
+    disputedAt: disputed.get(piece) ?? piece.disputedAt,
+  }));
+  return { earlier, strayDispute };
 }
 
 const noteOf = (piece: Piece): string =>
@@ -139,7 +150,7 @@ export async function post(
   const desk = { forge, work, head: outcome.head, login: account ?? (await loginOf(forge, job)) };
   const before = await read(desk);
   const record = await stillCurrent(desk);
-  const earlier = await withDisputes(desk, record, before);
+  const { earlier, strayDispute } = await withDisputes(desk, record, before);
   const advanced = outcome.review
     ? advance(earlier, outcome.review, Date.now(), serviceOf(job.system.forge).suggestions)
     : { pieces: earlier, counted: 0 };
@@ -158,6 +169,8 @@ export async function post(
     pieces: pieces.map((piece) => ({ ...piece, url: notes.get(keyOf(piece))?.url ?? null })),
     counted: advanced.counted,
     url: job.url ?? null,
+    answerable: true,
+    strayDispute,
   });
   return settleSummary(desk, summaries, withMemory(markdown, "summary", pieces));
 }

@@ -261,7 +261,13 @@ export async function readCommits(repository: string, range: string): Promise<Lo
   ]);
 
   const last = commits.at(-1);
-  if (!last) throw new CliError(`${range} holds no commits. The older end goes first.`);
+  if (!last) {
+    const advice =
+      from === head
+        ? "Its ends are one commit. For what is not committed yet, use --work."
+        : "The older end goes first.";
+    throw new CliError(`${range} holds no commits. ${advice}`);
+  }
   const words =
     range.includes("..") && commits.length > 1
       ? {

@@ -92,8 +92,13 @@ export async function reviewChange(
       ? await (await import("./own-practices.ts")).ownPractices(change, edited, work, setting)
       : { choices: [], overruled: [] };
   const shipped = catalogue().filter(({ startsOn }) => startsOn || choices.length > 0);
-  const versions = inEffect(resolvePractices(shipped, choices), scope.ignorePaths, []).filter(
-    ({ definition }) => selects(definition, { kind: work.record.kind, draft: false }, "requested"),
+  const turnedOn = inEffect(resolvePractices(shipped, choices), scope.ignorePaths, []);
+  const selected = (kind: typeof work.record.kind): PracticeVersion[] =>
+    turnedOn.filter(({ definition }) => selects(definition, { kind, draft: false }, "requested"));
+  const versions = selected(work.record.kind);
+  // A team that wrote a file for one of these would otherwise take silence for a pass.
+  const serverOnly = selected("pull_request").filter(
+    (one) => !versions.includes(one) && choices.some(({ practice }) => practice === one.practice),
   );
   if (versions.length === 0) throw new CliError("No review started: no practice selected.");
 
@@ -147,6 +152,8 @@ export async function reviewChange(
     const observed = observations.find(({ practice }) => practice === entry.practice);
     return observed ? { ...entry, status: "done", observationId: observed.id } : entry;
   });
+  for (const version of serverOnly)
+    practices.push({ ...entryOf(version), status: "withheld", reason: "server_only" });
   const review = viewReview({
     id,
     projectId: null,

@@ -24,6 +24,7 @@ export interface ReviewOptions extends ChangeOptions {
   failOn: Severity;
   ignore?: string[];
   work?: boolean;
+  quiet?: boolean;
   fix?: boolean;
   summary?: boolean;
 }
@@ -58,9 +59,12 @@ async function print(
 
   const say = options.format === "text" ? console.log : console.error;
   if (summariser && summary && options.format !== "json") say(summariser.summaryText(summary));
-  if (options.format === "text") console.log(reportText(heading, report));
-  else if (options.format === "json") printJson({ base: change.base, ...report, summary, fixes });
-  else {
+  if (options.format === "text") {
+    const clean = exitCodeOf(report, "trivial") === 0 && report.overruled.length === 0;
+    if (!options.quiet || !clean) console.log(reportText(heading, report));
+  } else if (options.format === "json") {
+    printJson({ base: change.base, ...report, summary, fixes });
+  } else {
     for (const { practice, detail } of report.overruled) console.error(`${practice}: ${detail}`);
     printJson(sarif());
   }

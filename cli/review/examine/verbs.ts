@@ -18,6 +18,7 @@ export function reviewVerbs(program: Command): void {
       ),
     )
     .option("--summary", "also say what the change does")
+    .option("--quiet", "print no report as text if it has no problem and nothing failed")
     .option("--fix", "apply the fixes that problems carry to the working tree")
     .addOption(
       new Option("--format <format>", "how to print it")

@@ -142,13 +142,15 @@ export async function draft(options: DraftOptions): Promise<void> {
   });
 
   if (options.json) return printJson(rows);
+  const unrecognised =
+    !model && rules.length > 0 ? " No model is set, so only plain orders were looked for." : "";
   printTable(
     rows.map(({ path, written, sources }) => ({
       file: path,
       state: written ? "drafted" : "already there",
       sources: sources.length,
     })),
-    `Nothing to propose from ${counted(rules.length, "paragraph")} of rules and ${counted(comments.length, "comment")}.`,
+    `Nothing to propose from ${counted(rules.length, "paragraph")} of rules and ${counted(comments.length, "comment")}.${unrecognised}`,
   );
   if (rows.some(({ written }) => written)) {
     console.log("\nEach draft is off. Set `enabled: true` to keep one, or delete its file.");

@@ -63,7 +63,10 @@ function sectionsOf(proof: Proof): [heading: string, lines: string[]][] {
     ["Proved", provedLines(proof)],
     [
       "Untried",
-      [...untried].map(([reason, all]) => `${someOf(all.map(({ path }) => path))}: ${reason}`),
+      [...untried].map(([reason, all]) => {
+        const places = someOf(all.map(({ path }) => path));
+        return places === "." ? reason : `${places}: ${reason}`;
+      }),
     ],
     ["Could not run", proof.faults],
   ];

@@ -187,8 +187,12 @@ export interface SummaryFacts {
   /** The lines of a list of the exemptions that the change claims. */
   exemptions?: string[];
   partial: boolean;
-  /** The full review. Null in a text that holds all of it, and that nobody can reply to. */
+  /** The full review, if there is a page for it. */
   url: string | null;
+  /** Whether anybody can reply. By default, only to a text that links to its review. */
+  answerable?: boolean;
+  /** The newest `/assay wrong` named no note. */
+  strayDispute?: boolean;
 }
 
 function heading(piece: Shown): string {
@@ -233,10 +237,10 @@ export function summaryBody(facts: SummaryFacts): string {
     url === null ? "" : `${inertLink("See the full review", url)}.`,
   ];
   const [first] = open;
-  const howToDispute = first &&
-    url !== null && [
-      `<sub>Is one wrong? Reply \`/assay wrong REASON\` to its note, or comment \`/assay wrong ${labelOf(first.number)} REASON\`.</sub>`,
-    ];
+  const how = `Reply \`/assay wrong REASON\` to its note, or comment \`/assay wrong ${labelOf(first?.number ?? 1)} REASON\`.`;
+  const howToDispute = facts.strayDispute
+    ? `The last \`/assay wrong\` names no note, so it closed none. Is one wrong? ${how}`
+    : `<sub>Is one wrong? ${how}</sub>`;
 
   return [
     `### Assay: ${first ? counted(open.length, "open problem") : nothingOpen}`,
@@ -251,7 +255,7 @@ export function summaryBody(facts: SummaryFacts): string {
       : []),
     ...(gaps ? ["**Not examined**", unexamined.join("\n")] : []),
     closing.filter(Boolean).join(" "),
-    ...(howToDispute || []),
+    ...(first && (facts.answerable ?? url !== null) ? [howToDispute] : []),
   ]
     .filter(Boolean)
     .join("\n\n");

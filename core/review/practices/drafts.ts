@@ -87,9 +87,15 @@ function draftOf(fields: Record<string, unknown>, sayings: Saying[]): Draft | nu
   };
 }
 
+/** Many rules are put as a bare order, or as a fact: "Keep it short", "No globals", "ES5 only". */
+const plainOrder =
+  /^[*_]{0,2}(?:no|every|each|all|write|keep|put|add|name|make|wrap|return|throw|validate|document|follow|include|update|ensure)\b|\bonly\b/i;
+
 /** With no model: one practice for each section of a file that gives orders, in its own words. */
 export function draftsBySection(sayings: Saying[]): Draft[] {
-  const orders = sayings.filter(({ rule, text }) => rule && directive.test(text));
+  const orders = sayings.filter(
+    ({ rule, text }) => rule && (directive.test(text) || plainOrder.test(text)),
+  );
   const sections = Map.groupBy(orders, ({ rule }) => `${rule?.path}\n${rule?.heading}`);
   return [...sections.values()].flatMap((own) => {
     const { path = "", heading = "" } = own[0]?.rule ?? {};

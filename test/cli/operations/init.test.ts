@@ -1,10 +1,11 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { execaSync } from "execa";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { ciSystems } from "../../../adapters/forges/services/ci.ts";
 import { testsOf } from "../../../cli/operations/init/ecosystems.ts";
+import { workflowOffer } from "../../../cli/operations/init/workflow.ts";
 import { assay } from "../../support/cli.ts";
 import { createRepository } from "../../support/git.ts";
 import { conflict, shop } from "../../support/job.ts";
@@ -81,4 +82,35 @@ test.each([
   const { workflow } = ciSystems.find((one) => one.forge === forge);
   const { text } = workflow({ source: null, tests: { tools: [], setup: ["npm ci"] } }).files[0];
   await expect(text).toMatchFileSnapshot(`../../../docs/workflows/${name}`);
+});
+
+test.each([
+  ["https://example.com/acme/assay.git#v1", "git+https://example.com/acme/assay.git#v1", false],
+  ["ssh://git@example.com/acme/assay", "git+ssh://git@example.com/acme/assay", false],
+  ["git@example.com:acme/assay.git", "git+ssh://git@example.com:acme/assay.git", false],
+  ["https://example.com/assay-0.1.0.tgz", "https://example.com/assay-0.1.0.tgz", false],
+  ["https://example.com/acme/assay", "https://example.com/acme/assay", true],
+])("--from %s is written as npm reads it", async (from, written, doubted) => {
+  const { folder } = createRepository();
+  const { files, steps } = await workflowOffer.propose(folder, { forge: "github", from });
+  expect(parse(files[0].text).env.ASSAY_PACKAGE).toBe(written);
+  expect(steps([]).join().includes("put git+ before it")).toBe(doubted);
+});
+
+test("the hook is silent on a clean commit, and outlives the Node that wrote it", async () => {
+  const { folder, git, write } = createRepository();
+  await assay(["init", "--no-workflow", "--hook"], { cwd: folder });
+  const hook = join(folder, ".git/hooks/pre-commit");
+  writeFileSync(hook, readFileSync(hook, "utf8").replace(process.execPath, "/gone/node"));
+  const env = { PATH: `${dirname(process.execPath)}:${process.env.PATH}` };
+  const run = (files) => {
+    write(files);
+    git("add", "--all");
+    return execaSync(hook, { cwd: folder, env, reject: false });
+  };
+  expect(run({ "a.txt": "a\n" })).toMatchObject({ exitCode: 0, stdout: "", stderr: "" });
+  expect(run(conflict)).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringContaining("notes.txt:1"),
+  });
 });

@@ -44,7 +44,8 @@ test("only what is staged is read from the index", async () => {
 test.each([
   ["nowhere..main", /"nowhere" names no commit/],
   ["--output=x", /names no commit/],
-  ["topic..topic~1", /holds no commits/],
+  ["topic..topic~1", /holds no commits. The older end/],
+  ["main..HEAD", /holds no commits.*--work/],
 ])("the range %s is refused", async (range, message) => {
   await expect(readCommits(folder, range)).rejects.toThrow(message);
 });

@@ -169,3 +169,24 @@ test("a draft from comments needs a reviewer's true words on two pull requests",
   const [{ definition }] = readPracticeFolder(join(folder, ".assay/practices"));
   expect(definition.guidance.match(/^- http.*Please put the unit/gm)).toHaveLength(2);
 });
+
+test("a rule that is put as a bare order or a fact is drafted, and a command to run is not", async () => {
+  const { folder, commit } = createRepository();
+  const rules = [
+    "Write ES5 in lib/.",
+    "Every change gets a line in HISTORY.md.",
+    "Run `npm test`.",
+  ];
+  commit("Begin", { "AGENTS.md": `# Code\n\n- ${rules.join("\n- ")}\n` });
+  const { stdout } = await assay(["practices", "draft", "--json"], { cwd: folder });
+  expect(JSON.parse(stdout)).toMatchObject([{ sources: ["AGENTS.md:3", "AGENTS.md:4"] }]);
+});
+
+test("a practice that is turned on, and that only a server runs, is listed as not examined", async () => {
+  const { folder, commit } = createRepository();
+  commit("Begin", { ".assay/practices/keep-a-changelog.md": "---\nenabled: true\n---\n" });
+  commit("Add a", { "a.js": "start();\n" });
+  const { stdout, exitCode } = await assay(["review", "--repo", folder]);
+  expect(stdout).toMatch(/needs a server\.\n +keep-a-changelog$/m);
+  expect(exitCode).toBe(0);
+});

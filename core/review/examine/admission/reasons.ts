@@ -20,6 +20,7 @@ const withholdings = {
     person_out_of_scope: "The person whose work this is lies outside the review scope.",
     role_unclear: "It is unclear who holds the role that this practice is about.",
     reviewed_by_people: "People review this practice.",
+    server_only: "This practice is for pull requests alone, so it needs a server.",
     guidance_only: "This practice is guidance, and nobody reviews it.",
     checks_pending: "A check of the head is still running.",
     checks_awaiting_approval: "A check waits for a maintainer to approve it.",

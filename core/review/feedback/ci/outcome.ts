@@ -5,7 +5,7 @@ import { proofMarkdown } from "../../../proof/findings/formats.ts";
 import { isShortfall } from "../../examine/admission/reasons.ts";
 import { type Severity, severityRank } from "../../examine/observation.ts";
 import { afterReview, allExamined, listExemptions, listUnexamined } from "../unexamined.ts";
-import { type Shown, summaryBody } from "../wording.ts";
+import { type SummaryFacts, summaryBody } from "../wording.ts";
 import type { JobReview } from "./pieces.ts";
 
 /** What a CI job has found out about one commit. */
@@ -45,10 +45,10 @@ export function verdictOf({ review, proof, faults, failOn }: Outcome): {
   };
 }
 
-/** The server's summary, and then the proof. `url` is null where nobody can reply or read more. */
+/** The server's summary, and then the proof. */
 export function outcomeMarkdown(
   outcome: Outcome,
-  said: { pieces: Shown[]; counted: number; url: string | null },
+  said: Omit<SummaryFacts, "unexamined" | "exemptions" | "partial">,
 ): string {
   const { head, review, proof, faults } = outcome;
   const gaps = review ? afterReview(allExamined, review, review.observations) : allExamined;

@@ -16,13 +16,14 @@ export interface PollMark {
   highestNumber: number;
 }
 
+/** What a poll would do about a change. */
 const suggestedAction = z.enum([
-  "record_baseline",
-  "review",
+  "record_baseline", // Note how the work stands, and start nothing.
+  "review", // Offer it for review, as its practices and the review scope decide.
   "close",
-  "refresh",
-  "read_comment",
-  "read_checks",
+  "refresh", // Update its labels, assignees or draft state.
+  "read_comment", // Pass on a comment, or the resolving of a note.
+  "read_checks", // Tell whatever waits on its checks.
 ]);
 
 const actionsByEvent: Record<string, z.infer<typeof suggestedAction>> = {

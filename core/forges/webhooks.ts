@@ -47,15 +47,15 @@ const unusedReason = z.enum([
   "ping",
   "event_not_used",
   "action_not_used",
-  "own_echo",
-  "confidential",
+  "own_echo", // It told of Assay's own comment or check.
+  "confidential", // It told of a confidential issue or an internal note.
 ]);
 export type UnusedReason = z.infer<typeof unusedReason>;
 
 /** What became of a delivery: events for items, a change to the connection, or neither, and why. */
 export const deliveryOutcome = z.enum([
   "accepted",
-  "applied",
+  "applied", // A rename, a transfer or an installation was recorded.
   "no_project",
   ...unusedReason.options,
 ]);

@@ -15,6 +15,8 @@ const units = [
   [/Seconds$/, [86_400, "days"], [3600, "h"], [1, "s"]],
   [/[cC]haracters(Per\w+)?$/, [1, "characters"]],
   [/Days$/, [1, "days"]],
+  [/Hours$/, [1, "h"]],
+  [/Minutes$/, [60, "h"], [1, "min"]],
 ];
 
 function amount(name, value) {
@@ -111,4 +113,24 @@ test("every file that the manual links to or names as a test is there", () => {
 
   expect(named.length).toBeGreaterThan(50);
   expect(named.filter((path) => !existsSync(join(root, path)))).toEqual([]);
+});
+
+test("every heading that the manual links to is there", () => {
+  const anchorsOf = (page) =>
+    Array.from(read(page).matchAll(/^#+ (.+)/gm), ([, heading]) =>
+      heading
+        .toLowerCase()
+        .replaceAll(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const links = ["README.md", ...globSync("docs/**/*.md", { cwd: root })].flatMap((page) =>
+    Array.from(read(page).matchAll(/\]\((?!https?:)([^)#]*)#([^)]+)\)/g), ([, file, anchor]) => ({
+      page,
+      target: file ? join(dirname(page), file) : page,
+      anchor,
+    })),
+  );
+
+  expect(links.length).toBeGreaterThan(50);
+  expect(links.filter(({ target, anchor }) => !anchorsOf(target).includes(anchor))).toEqual([]);
 });

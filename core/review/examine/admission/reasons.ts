@@ -129,7 +129,7 @@ function flatten(table: Partial<Record<ReasonGroup, Record<string, string>>>): E
 }
 
 export const withholdingReasons = flatten(withholdings);
-export const unexaminedReasons = flatten(unreadReasons);
+const unexaminedReasons = flatten(unreadReasons);
 
 const byReason = new Map(
   [...withholdingReasons, ...unexaminedReasons].map((entry) => [entry.reason, entry]),

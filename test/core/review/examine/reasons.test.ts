@@ -2,17 +2,17 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import {
   isShortfall,
-  unexaminedReasons,
+  reasonGroups,
   withholdingReasons,
 } from "../../../../core/review/examine/admission/reasons.ts";
 import { severityMeanings } from "../../../../core/review/examine/observation.ts";
 
-test("the manual gives every reason, in the product's own words", () => {
-  const manual = readFileSync("docs/reviews.md", "utf8");
-  const missing = [...withholdingReasons, ...unexaminedReasons].filter(
-    ({ reason, sentence }) => !manual.includes(`\`${reason}\``) || !manual.includes(sentence),
-  );
-  expect(missing).toEqual([]);
+test("the manual says which groups of reasons make a review partial", () => {
+  const rows = readFileSync("docs/reviews.md", "utf8").split("\n");
+  for (const { reason, group } of withholdingReasons) {
+    const row = rows.find((line) => line.startsWith(`| ${reasonGroups[group]} |`));
+    expect(row, reason).toMatch(isShortfall(reason) ? /\| Yes \|$/ : /\| No \|$/);
+  }
 });
 
 test("a reason that nobody listed counts as a shortfall", () => {

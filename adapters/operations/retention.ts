@@ -15,6 +15,7 @@ import type { Shelf } from "../platform/blobs.ts";
 import type { Database, Statement } from "../platform/database.ts";
 import { auditEvents, items, receipts, tokens, workspaces } from "../platform/tables.ts";
 import { sparedPacks } from "../review/examine/packs.ts";
+import { pruneScans } from "../review/scans/writes.ts";
 import { sparedEvidence } from "../witness/evidence.ts";
 import { findItems, itemsPerStep, removeItems } from "./removal.ts";
 import { retentions } from "./tables.ts";
@@ -68,6 +69,7 @@ async function pruneRecords(env: Env, db: Database, id: string, cutoff: Cutoff):
       .set({ record: null, recordGone: "expired" })
       .where(someOf(occasions, retained)),
     db.delete(auditEvents).where(someOf(auditEvents, audited)),
+    ...pruneScans(db, id, cutoff("workDays"), rowsPerStep),
   ]);
   return idle.length === itemsPerStep || results.some(({ meta }) => meta.changes >= rowsPerStep);
 }

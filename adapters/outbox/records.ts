@@ -105,7 +105,7 @@ export function soonestAction(
     .get();
 }
 
-interface SlotFacts {
+export interface SlotFacts {
   overtaken: boolean;
   /** What an earlier action of the slot left, to be edited. */
   copy: Copy | undefined;

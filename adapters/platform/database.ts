@@ -1,5 +1,5 @@
 import { and, asc, desc, eq, getTableColumns, inArray, or, type SQL, sql } from "drizzle-orm";
-import type { BatchItem } from "drizzle-orm/batch";
+import type { BatchItem, BatchResponse } from "drizzle-orm/batch";
 import { type DrizzleD1Database, drizzle } from "drizzle-orm/d1";
 import type { SQLiteColumn, SQLiteTable, SQLiteUpdateSetSource } from "drizzle-orm/sqlite-core";
 import {
@@ -29,6 +29,60 @@ export function openDatabase({ RECORDS }: Pick<Env, "RECORDS">): Database {
 export async function commitAll(db: Database, statements: Statement[]): Promise<void> {
   const [first, ...rest] = statements;
   if (first) await db.batch([first, ...rest]);
+}
+
+/** Queries that have not run, and what to make of their rows. Several can share one round trip. */
+export interface Reading<Value> {
+  statements: readonly Statement[];
+  interpret(results: unknown[]): Value | Promise<Value>;
+}
+
+/** A batch gives rows by their columns' names, so no query here may select two of one name. */
+export function reading<const Queries extends readonly Statement[], Value>(
+  statements: Queries,
+  interpret: (results: BatchResponse<Queries>) => Value | Promise<Value>,
+): Reading<Value> {
+  return { statements, interpret: (results) => interpret(results as BatchResponse<Queries>) };
+}
+
+type ValuesOf<Readings> = {
+  -readonly [Place in keyof Readings]: Readings[Place] extends Reading<infer Value> ? Value : never;
+};
+
+/** One reading that is made of several. */
+export function combined<const Readings extends readonly Reading<unknown>[], Value>(
+  readings: Readings,
+  interpret: (values: ValuesOf<Readings>) => Value,
+): Reading<Value> {
+  return {
+    statements: readings.flatMap(({ statements }) => statements),
+    async interpret(results) {
+      const left = [...results];
+      const values = readings.map(async (one) =>
+        one.interpret(left.splice(0, one.statements.length)),
+      );
+      return interpret((await Promise.all(values)) as ValuesOf<Readings>);
+    },
+  };
+}
+
+export async function read<Value>(
+  db: Database,
+  { statements, interpret }: Reading<Value>,
+): Promise<Value> {
+  const [first, ...rest] = statements;
+  return interpret(first ? [...(await db.batch([first, ...rest]))] : []);
+}
+
+/** Each reading's value, in one round trip. */
+export function readAll<const Readings extends readonly Reading<unknown>[]>(
+  db: Database,
+  ...readings: Readings
+): Promise<ValuesOf<Readings>> {
+  return read(
+    db,
+    combined(readings, (values) => values),
+  );
 }
 
 /** Whether a write broke the rule: a trigger's message, or a unique index's `table.column`. */

@@ -4,7 +4,9 @@ const days = z.int().min(1).max(36_500);
 
 export const retention = z.strictObject({
   sourceDays: days.describe("Captured sources, checkouts, and the record kept with each event."),
-  workDays: days.describe("Closed work that nothing has touched, with its reviews and feedback."),
+  workDays: days.describe(
+    "Closed work that nothing has touched, with its reviews and feedback; and old scans.",
+  ),
   evidenceDays: days.describe("Reports and screenshots that no verdict cites."),
   auditDays: days.describe("Audit events."),
 });

@@ -8,6 +8,9 @@ import {
   equalIfGiven,
   insertRows,
   ownedBy,
+  type Reading,
+  read,
+  reading,
   type Statement,
 } from "../../platform/database.ts";
 import { momentOf, newestFirst } from "../../platform/ids.ts";
@@ -43,17 +46,21 @@ export async function storeObservations(
 }
 
 /** Oldest first, by ids taken from a row of the caller's own workspace. Retention may have removed some. */
-export async function loadObservations(
-  { env, db }: Stores,
-  ids: string[],
-): Promise<ObservationRow[]> {
-  if (ids.length === 0) return [];
+export function loadObservations(stores: Stores, ids: string[]): Promise<ObservationRow[]> {
+  return read(stores.db, observationsReading(stores, ids));
+}
 
-  const [rows, packs] = await db.batch([
-    db.select().from(observations).where(among(observations.id, ids)),
-    db.select().from(observationPacks).where(mayHold(ids)),
-  ]);
-  return [...rows, ...(await unpack(env, packs, ids))].sort(newestFirst).reverse();
+export function observationsReading({ env, db }: Stores, ids: string[]): Reading<ObservationRow[]> {
+  if (ids.length === 0) return reading([], () => []);
+
+  return reading(
+    [
+      db.select().from(observations).where(among(observations.id, ids)),
+      db.select().from(observationPacks).where(mayHold(ids)),
+    ],
+    async ([rows, packs]) =>
+      [...rows, ...(await unpack(env, packs, ids))].sort(newestFirst).reverse(),
+  );
 }
 
 /** Another workspace's reads as one that does not exist. */

@@ -6,6 +6,9 @@ import {
   equalIfGiven,
   findOwned,
   ownedBy,
+  type Reading,
+  read,
+  reading,
   readPage,
   type Statement,
 } from "../../platform/database.ts";
@@ -37,12 +40,20 @@ export function closeReview(
     .where(and(eq(reviews.id, id), isNull(reviews.endedAt)));
 }
 
-export async function loadStagedResults(db: Database, reviewId: string): Promise<PracticeResult[]> {
-  const stages = await db
+export function reviewReading(db: Database, id: string): Reading<ReviewRow | undefined> {
+  return reading([db.select().from(reviews).where(eq(reviews.id, id))], ([[review]]) => review);
+}
+
+export function stagedReading(db: Database, reviewId: string): Reading<PracticeResult[]> {
+  const stages = db
     .select({ results: reviewStages.results })
     .from(reviewStages)
     .where(eq(reviewStages.reviewId, reviewId));
-  return stages.flatMap(({ results }) => results);
+  return reading([stages], ([rows]) => rows.flatMap(({ results }) => results));
+}
+
+export function loadStagedResults(db: Database, reviewId: string): Promise<PracticeResult[]> {
+  return read(db, stagedReading(db, reviewId));
 }
 
 export function pageOfReviews(

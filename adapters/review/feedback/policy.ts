@@ -2,15 +2,25 @@ import { and, eq } from "drizzle-orm";
 import type { FeedbackMode } from "../../../core/platform/settings.ts";
 import type { FeedbackPolicy, PracticeFacts } from "../../../core/review/feedback/policy.ts";
 import type { ResolvedPractice } from "../../../core/review/practices/resolve.ts";
-import { among, type Database, type Statement } from "../../platform/database.ts";
+import {
+  among,
+  combined,
+  type Database,
+  type Reading,
+  read,
+  readAll,
+  reading,
+  type Statement,
+} from "../../platform/database.ts";
 import { type Workspace, workspaces } from "../../platform/tables.ts";
-import { forgeAccounts, projects } from "../../workspaces/tables.ts";
-import { practiceSettings } from "../practices/practices.ts";
+import { connections, forgeAccounts, projects } from "../../workspaces/tables.ts";
+import { settingsReading } from "../practices/practices.ts";
 import { feedbackModes, feedbackOptOuts, standingExceptions } from "./tables.ts";
 
 export interface LoadedPolicy extends FeedbackPolicy {
   workspace: Workspace;
   connectionId: string | null;
+  forge: typeof connections.$inferSelect.forge | null;
 }
 
 function factsOf({ definition, enabled, enabledBy }: ResolvedPractice): PracticeFacts {
@@ -19,50 +29,69 @@ function factsOf({ definition, enabled, enabledBy }: ResolvedPractice): Practice
 }
 
 /** Read anew for each decision: nothing that permits feedback is cached. */
-export async function loadPolicy(
+export function loadPolicy(
   db: Database,
   workspaceId: string,
   projectId: string | null,
 ): Promise<LoadedPolicy> {
+  return read(db, policyReading(db, workspaceId, projectId));
+}
+
+export function policyReading(
+  db: Database,
+  workspaceId: string,
+  projectId: string | null,
+): Reading<LoadedPolicy> {
   const inProject = and(eq(projects.id, projectId ?? ""), eq(projects.workspaceId, workspaceId));
   const places = among(feedbackModes.projectId, ["", projectId ?? ""]);
-  const [{ resolved, scope }, [[workspace], [project], modes, optOuts, exceptions]] =
-    await Promise.all([
-      practiceSettings(db, workspaceId, projectId),
-      db.batch([
-        db.select().from(workspaces).where(eq(workspaces.id, workspaceId)),
-        db.select({ connectionId: projects.connectionId }).from(projects).where(inProject),
-        db
-          .select()
-          .from(feedbackModes)
-          .where(and(eq(feedbackModes.workspaceId, workspaceId), places)),
-        db
-          .select({ accountId: forgeAccounts.accountId })
-          .from(projects)
-          .innerJoin(forgeAccounts, eq(forgeAccounts.connectionId, projects.connectionId))
-          .innerJoin(feedbackOptOuts, eq(feedbackOptOuts.memberId, forgeAccounts.memberId))
-          .where(inProject),
-        db
-          .select()
-          .from(standingExceptions)
-          .where(eq(standingExceptions.projectId, projectId ?? "")),
-      ]),
-    ]);
-  if (!workspace) throw new Error(`workspace ${workspaceId} is gone`);
+  const own = reading(
+    [
+      db.select().from(workspaces).where(eq(workspaces.id, workspaceId)),
+      db
+        .select({ connectionId: projects.connectionId, forge: connections.forge })
+        .from(projects)
+        .leftJoin(connections, eq(connections.id, projects.connectionId))
+        .where(inProject),
+      db
+        .select()
+        .from(feedbackModes)
+        .where(and(eq(feedbackModes.workspaceId, workspaceId), places)),
+      db
+        .select({ accountId: forgeAccounts.accountId })
+        .from(projects)
+        .innerJoin(forgeAccounts, eq(forgeAccounts.connectionId, projects.connectionId))
+        .innerJoin(feedbackOptOuts, eq(feedbackOptOuts.memberId, forgeAccounts.memberId))
+        .where(inProject),
+      db
+        .select()
+        .from(standingExceptions)
+        .where(eq(standingExceptions.projectId, projectId ?? "")),
+    ],
+    (rows) => rows,
+  );
 
-  const connectionId = project?.connectionId ?? null;
-  return {
-    workspace,
-    projectId,
-    connectionId,
-    modes,
-    scope,
-    exceptions,
-    connected: connectionId !== null,
-    workspaceMode: workspace.feedbackMode,
-    practices: new Map(resolved.map((one) => [one.practice, factsOf(one)])),
-    optedOut: new Set(optOuts.map(({ accountId }) => accountId)),
-  };
+  return combined(
+    [settingsReading(db, workspaceId, projectId), own],
+    ([{ resolved, scope }, rows]) => {
+      const [[workspace], [project], modes, optOuts, exceptions] = rows;
+      if (!workspace) throw new Error(`workspace ${workspaceId} is gone`);
+
+      const connectionId = project?.connectionId ?? null;
+      return {
+        workspace,
+        projectId,
+        connectionId,
+        forge: project?.forge ?? null,
+        modes,
+        scope,
+        exceptions,
+        connected: connectionId !== null,
+        workspaceMode: workspace.feedbackMode,
+        practices: new Map(resolved.map((one) => [one.practice, factsOf(one)])),
+        optedOut: new Set(optOuts.map(({ accountId }) => accountId)),
+      };
+    },
+  );
 }
 
 /** The policies of several projects, by project. */
@@ -72,7 +101,7 @@ export async function loadPolicies(
   projectIds: (string | null)[],
 ): Promise<(projectId: string | null) => LoadedPolicy> {
   const distinct = [...new Set(projectIds)];
-  const policies = await Promise.all(distinct.map((id) => loadPolicy(db, workspaceId, id)));
+  const policies = await readAll(db, ...distinct.map((id) => policyReading(db, workspaceId, id)));
   return (projectId) => {
     const policy = policies[distinct.indexOf(projectId)];
     if (!policy) throw new Error(`the policy of ${projectId} was not loaded`);

@@ -1,14 +1,14 @@
 import { and, desc, eq, exists, sql } from "drizzle-orm";
 import { ruleLimits } from "../../../core/platform/limits.ts";
 import type { Correction } from "../../../core/review/examine/rules/mistakes.ts";
-import type { Database } from "../../platform/database.ts";
+import { type Database, type Reading, readAll, reading } from "../../platform/database.ts";
 import { items } from "../../platform/tables.ts";
 import { observations } from "../examine/tables.ts";
 import { disputes, feedback, observationMarks, standingExceptions } from "./tables.ts";
 
 const problemsPerMark = 3;
 
-async function disputed(db: Database, workspaceId: string, projectId: string) {
+function disputed(db: Database, workspaceId: string, projectId: string): Reading<Correction[]> {
   const exception = and(
     eq(standingExceptions.projectId, projectId),
     eq(standingExceptions.practice, disputes.practice),
@@ -22,7 +22,7 @@ async function disputed(db: Database, workspaceId: string, projectId: string) {
     from ${observations}, json_each(${observations.problems})
     where ${observations.id} = ${feedback.basis} ->> '$[0].observationId'
       and value ->> 'identity' = ${feedback.basis} ->> '$[0].problem')`;
-  const rows = await db
+  const query = db
     .select({
       practice: disputes.practice,
       reason: disputes.reason,
@@ -51,24 +51,26 @@ async function disputed(db: Database, workspaceId: string, projectId: string) {
     .orderBy(desc(disputes.id))
     .limit(ruleLimits.correctionsSearched);
 
-  return rows.map(
-    ({ path, quote, id, login, stranger, upheld, ...said }): Correction => ({
-      ...said,
-      path: path ?? "",
-      quote: quote ?? "",
-      by: upheld ? null : { id, login, stranger },
-    }),
+  return reading([query], ([rows]) =>
+    rows.map(
+      ({ path, quote, id, login, stranger, upheld, ...said }): Correction => ({
+        ...said,
+        path: path ?? "",
+        quote: quote ?? "",
+        by: upheld ? null : { id, login, stranger },
+      }),
+    ),
   );
 }
 
 /** A scan's problems are for admins alone, so they reach no other review. */
-async function marked(db: Database, workspaceId: string, projectId: string) {
+function marked(db: Database, workspaceId: string, projectId: string): Reading<Correction[]> {
   const { practice, reason, createdAt } = observationMarks;
   const problems = sql`(select json_group_array(json(value))
     from json_each(${observations.problems}) where key < ${problemsPerMark})`.mapWith(
     observations.problems,
   );
-  const rows = await db
+  const query = db
     .select({ practice, reason, at: createdAt, problems })
     .from(observationMarks)
     .innerJoin(observations, eq(observations.id, observationMarks.observationId))
@@ -81,15 +83,17 @@ async function marked(db: Database, workspaceId: string, projectId: string) {
     .orderBy(desc(createdAt))
     .limit(ruleLimits.correctionsSearched);
 
-  return rows.flatMap(({ problems, ...said }) =>
-    problems.map(
-      ({ message, citations: [place] }): Correction => ({
-        ...said,
-        path: place?.path ?? "",
-        quote: place?.quote ?? "",
-        claim: message,
-        by: null,
-      }),
+  return reading([query], ([rows]) =>
+    rows.flatMap(({ problems, ...said }) =>
+      problems.map(
+        ({ message, citations: [place] }): Correction => ({
+          ...said,
+          path: place?.path ?? "",
+          quote: place?.quote ?? "",
+          claim: message,
+          by: null,
+        }),
+      ),
     ),
   );
 }
@@ -101,5 +105,5 @@ export async function correctionsOf(
   projectId: string,
 ): Promise<Correction[]> {
   const lists = [disputed, marked].map((list) => list(db, workspaceId, projectId));
-  return (await Promise.all(lists)).flat();
+  return (await readAll(db, ...lists)).flat();
 }

@@ -12,7 +12,15 @@ import {
   resolvePractices,
 } from "../../../core/review/practices/resolve.ts";
 import { type ReviewScope, resolveScope } from "../../../core/review/practices/scope.ts";
-import { among, type Database, readPage, type Statement } from "../../platform/database.ts";
+import {
+  among,
+  type Database,
+  type Reading,
+  read,
+  reading,
+  readPage,
+  type Statement,
+} from "../../platform/database.ts";
 import {
   catalogueVersions,
   followedPractices,
@@ -85,16 +93,30 @@ async function choicesIn(
   }));
 }
 
-/** Every practice, on or off, and the review scope. Only a repository's own take a second round trip. */
-export async function practiceSettings(
+interface PracticeSettings {
+  resolved: ResolvedPractice[];
+  choices: PracticeChoice[];
+  scope: ReviewScope;
+}
+
+export function practiceSettings(
   db: Database,
   workspaceId: string,
   projectId: string | null,
-): Promise<{ resolved: ResolvedPractice[]; choices: PracticeChoice[]; scope: ReviewScope }> {
+): Promise<PracticeSettings> {
+  return read(db, settingsReading(db, workspaceId, projectId));
+}
+
+/** Every practice, on or off, and the review scope. Only a repository's own take a second round trip. */
+export function settingsReading(
+  db: Database,
+  workspaceId: string,
+  projectId: string | null,
+): Reading<PracticeSettings> {
   const { practice, enabled, versionId, projectId: project } = practiceChoices;
   const places = or(isNull(project), projectId ? eq(project, projectId) : undefined);
   const { definition, catalogueVersionId } = practiceVersions;
-  const [rows, scopes, [followed]] = await db.batch([
+  const queries = [
     db
       .select({ practice, project, enabled, versionId, definition, catalogueVersionId })
       .from(practiceChoices)
@@ -112,24 +134,26 @@ export async function practiceSettings(
         ),
       ),
     ...storeCatalogue(db),
-  ]);
-  catalogueIsStored = true;
+  ] as const;
 
-  const choices: PracticeChoice[] = rows.map(
-    ({ project, practice, versionId, definition, ...rest }) => ({
-      ...rest,
-      practice,
-      projectId: project,
-      version: versionId && definition ? versionOf(practice, versionId, definition) : null,
-    }),
-  );
-  if (followed) choices.push(...(await choicesIn(db, workspaceId, followed.files)));
-  const settings = settingsOf(scopes);
-  return {
-    resolved: resolvePractices(catalogue(), choices),
-    choices,
-    scope: resolveScope(settings.workspace, settings.project),
-  };
+  return reading(queries, async ([rows, scopes, [followed]]) => {
+    catalogueIsStored = true;
+    const choices: PracticeChoice[] = rows.map(
+      ({ project, practice, versionId, definition, ...rest }) => ({
+        ...rest,
+        practice,
+        projectId: project,
+        version: versionId && definition ? versionOf(practice, versionId, definition) : null,
+      }),
+    );
+    if (followed) choices.push(...(await choicesIn(db, workspaceId, followed.files)));
+    const settings = settingsOf(scopes);
+    return {
+      resolved: resolvePractices(catalogue(), choices),
+      choices,
+      scope: resolveScope(settings.workspace, settings.project),
+    };
+  });
 }
 
 /** The practices that are on or that a request has `named`, and the review scope. */

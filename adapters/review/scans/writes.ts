@@ -1,9 +1,11 @@
-import { and, desc, eq, getTableColumns, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, getTableColumns, inArray, isNotNull, lt, type SQL, sql } from "drizzle-orm";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import { scanLimits } from "../../../core/platform/limits.ts";
 import type { ScanFile } from "../../../core/review/scans/scan.ts";
-import { among, type Database, type Statement } from "../../platform/database.ts";
-import { type ObservationRow, observations } from "../examine/tables.ts";
+import { among, type Database, type Statement, someRows } from "../../platform/database.ts";
+import { tombstones } from "../../platform/tables.ts";
+import { type ObservationRow, observations, reviews } from "../examine/tables.ts";
+import { observationMarks } from "../feedback/tables.ts";
 import { scanFiles, scans } from "./tables.ts";
 
 // A scan writes thousands of rows at once, and D1 binds 100 values a statement. So rows go as JSON.
@@ -92,5 +94,49 @@ export async function dropOldInventories(db: Database, projectId: string): Promi
   return [
     db.delete(scanFiles).where(among(scanFiles.scanId, ids)),
     db.update(scans).set({ inventoryKept: false }).where(inArray(scans.id, ids)),
+  ];
+}
+
+/**
+ * Removes some of what scans that ended before `cutoff` and have lost their inventories observed,
+ * then each such scan that has nothing left. What a kept inventory reuses stays, as does what is
+ * marked. A scan that is running may have read any observation to reuse, so its project waits.
+ */
+export function pruneScans(
+  db: Database,
+  workspaceId: string,
+  cutoff: number,
+  limit: number,
+): Statement[] {
+  const running = sql`select 1 from ${reviews} as other where other.item_id = ${reviews.itemId} and other.ended_at is null`;
+  const old = db
+    .select({ id: scans.id })
+    .from(scans)
+    .innerJoin(reviews, eq(reviews.id, scans.id))
+    .where(
+      and(
+        eq(scans.workspaceId, workspaceId),
+        eq(scans.inventoryKept, false),
+        lt(reviews.endedAt, cutoff),
+        sql`not exists (${running})`,
+      ),
+    );
+  const reused = sql`select coalesce(entry.value ->> 'observationId', '')
+    from ${scans} cross join ${scanFiles} cross join json_each(${scanFiles.entries}) as entry
+    where ${scans.workspaceId} = ${workspaceId} and ${scanFiles.scanId} = ${scans.id}`;
+  const marked = sql`select 1 from ${observationMarks} where ${observationMarks.observationId} = ${observations.id}`;
+  const unwanted = and(
+    inArray(observations.reviewId, old),
+    sql`${observations.id} not in (${reused}) and not exists (${marked})`,
+  );
+  const emptied = and(
+    inArray(reviews.id, old),
+    sql`not exists (select 1 from ${observations} where ${observations.reviewId} = ${reviews.id})`,
+  );
+  const stones = sql`select ${workspaceId}, ${reviews.id}, 'retention', ${Date.now()} from ${reviews} where ${emptied}`;
+  return [
+    db.delete(observations).where(someRows(db, observations.id, unwanted, limit)),
+    db.insert(tombstones).select(stones).onConflictDoNothing(),
+    db.delete(reviews).where(emptied),
   ];
 }

@@ -25,6 +25,8 @@ export interface PlannedCall {
 
 export interface CallOrder extends RunOrder {
   call: PlannedCall;
+  /** The event under review. A task that an earlier release sent has none. */
+  eventId?: string;
   origin: ReviewOrigin;
 }
 

@@ -60,7 +60,10 @@ async function currentAction(step: RelayStep, named: ActionStep): Promise<Action
 
 async function chooseAction(step: RelayStep): Promise<void> {
   const { db, item, state, now } = step;
-  const next = await soonestAction(db, item.workspaceId, item.key, await isPaused(step));
+  const soonest = (readbacksOnly: boolean) =>
+    soonestAction(db, item.workspaceId, item.key, readbacksOnly);
+  const [paused, any] = await Promise.all([isPaused(step), soonest(false)]);
+  const next = paused ? await soonest(true) : any;
   const startsAt = next ? Math.max(next.nextAt ?? now, state.nextWriteAt) : null;
   const starts = next && startsAt !== null && startsAt <= now;
   state.current = starts ? { actionId: next.id, step: next.step } : null;

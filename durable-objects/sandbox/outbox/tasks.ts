@@ -1,7 +1,7 @@
 import { forgeFor, serviceOfProject } from "../../../adapters/forges/connections.ts";
 import { sendNotice } from "../../../adapters/outbox/notices.ts";
 import { readBack } from "../../../adapters/outbox/readback.ts";
-import { findAction, readSlot } from "../../../adapters/outbox/records.ts";
+import { findAction, readSlot, type SlotFacts } from "../../../adapters/outbox/records.ts";
 import type { ActionRow } from "../../../adapters/outbox/tables.ts";
 import { setbackOf, tooLate, writeToForge } from "../../../adapters/outbox/write.ts";
 import { logFailure } from "../../../adapters/platform/log.ts";
@@ -119,8 +119,8 @@ async function prepare(
   context: TaskContext,
   action: ActionRow,
   destination: Destination,
+  { overtaken, copy }: SlotFacts,
 ): Promise<Preparation> {
-  const { overtaken, copy } = await readSlot(context.db, action);
   if (overtaken) return { result: "withheld", reason: "superseded" };
   if (action.order.type === "comment" && action.order.editOnly && !copy) {
     return { result: "withheld", reason: "nothing_to_edit" };
@@ -144,12 +144,15 @@ async function carryOut(context: TaskContext, { actionId, step }: ActionStep): P
   let destination: Destination;
   let prepared: Preparation;
   try {
-    const opened = await destinationOf(context, action);
+    const [opened, slot] = await Promise.all([
+      destinationOf(context, action),
+      unsent && readSlot(db, action),
+    ]);
     if ("reason" in opened)
       return await tell({ result: unsent ? "refused" : "unknown", ...opened });
     destination = opened;
-    prepared = unsent
-      ? await prepare(context, action, destination)
+    prepared = slot
+      ? await prepare(context, action, destination, slot)
       : await destination.readBack(hasLanded(action.status));
   } catch (error) {
     logFailure("action.not_prepared", error, { workspaceId, actionId });

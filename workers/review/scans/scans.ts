@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { usageOf } from "../../../adapters/models/records/usage.ts";
+import { whyMissing } from "../../../adapters/platform/items.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
 import { findScan, pageOfScans, type StoredScan } from "../../../adapters/review/scans/scans.ts";
 import { actorOf, admins, authors } from "../../../core/platform/access.ts";
-import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { isRefusal, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { iso, mapPage, pageOf, pageQuery } from "../../../core/platform/api/shapes.ts";
 import { hasEnded } from "../../../core/review/examine/review.ts";
 import { type ScanCommands, scanAddress } from "../../../core/review/scans/commands.ts";
@@ -46,7 +47,7 @@ export async function reachScan(
   { db, workspace }: Scope,
   id: string,
 ): Promise<StoredScan | Refusal> {
-  return (await findScan(db, workspace.id, id)) ?? notFound("scan", id);
+  return (await findScan(db, workspace.id, id)) ?? whyMissing(db, workspace.id, "scan", id);
 }
 
 export const startScan = operation({

@@ -19,11 +19,11 @@ type Kept = Manifest | ForgeFailure;
 
 /** One sandbox downloads and the others wait. A claim that was abandoned is not waited for. */
 async function mayDownload(env: Env, claimKey: string): Promise<boolean> {
-  const held = await env.BLOBS.head(claimKey);
-  if (held) return held.uploaded.getTime() + claimHoldsMs < Date.now();
-
   const onlyIf = new Headers({ "if-none-match": "*" });
-  return (await env.BLOBS.put(claimKey, "", { onlyIf }).catch(() => null)) !== null;
+  if (await env.BLOBS.put(claimKey, "", { onlyIf }).catch(() => null)) return true;
+
+  const held = await env.BLOBS.head(claimKey);
+  return held !== null && held.uploaded.getTime() + claimHoldsMs < Date.now();
 }
 
 async function download(

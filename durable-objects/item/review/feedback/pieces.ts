@@ -1,6 +1,12 @@
 import { and, eq } from "drizzle-orm";
-import { insertRows } from "../../../../adapters/platform/database.ts";
-import { type LoadedPolicy, loadPolicy } from "../../../../adapters/review/feedback/policy.ts";
+import {
+  combined,
+  insertRows,
+  type Reading,
+  read,
+  reading,
+} from "../../../../adapters/platform/database.ts";
+import { type LoadedPolicy, policyReading } from "../../../../adapters/review/feedback/policy.ts";
 import {
   type FeedbackRow,
   feedback,
@@ -125,23 +131,33 @@ export class Pieces {
 /** Each step works on its own copy of the state, so that copy names the step. */
 const ofStep = new WeakMap<FeedbackState, Pieces>();
 
-export async function piecesOf(step: FeedbackStep): Promise<Pieces> {
+export function piecesOf(step: FeedbackStep): Promise<Pieces> {
+  return read(step.db, piecesReading(step));
+}
+
+export function piecesReading(step: FeedbackStep): Reading<Pieces> {
   const known = ofStep.get(step.state);
-  if (known) return known;
+  if (known) return reading([], () => known);
 
   const { db, item } = step;
   const onWork = and(eq(feedback.itemId, item.id), eq(feedback.destination, "on_work"));
-  const [policy, [rows, marks]] = await Promise.all([
-    loadPolicy(db, item.workspaceId, item.projectId),
-    db.batch([
+  const own = reading(
+    [
       db.select().from(feedback).where(onWork).orderBy(feedback.number),
       db.select().from(observationMarks).where(eq(observationMarks.itemId, item.id)),
-    ]),
-  ]);
-  for (const [practice, facts] of policy.practices) {
-    if (facts.off === "unless_named") facts.off = step.state.named?.includes(practice) === false;
-  }
-  const pieces = new Pieces(step, policy, rows, marks);
-  ofStep.set(step.state, pieces);
-  return pieces;
+    ],
+    (rows) => rows,
+  );
+  return combined(
+    [policyReading(db, item.workspaceId, item.projectId), own],
+    ([policy, [rows, marks]]) => {
+      for (const [practice, facts] of policy.practices) {
+        if (facts.off === "unless_named")
+          facts.off = step.state.named?.includes(practice) === false;
+      }
+      const pieces = new Pieces(step, policy, rows, marks);
+      ofStep.set(step.state, pieces);
+      return pieces;
+    },
+  );
 }

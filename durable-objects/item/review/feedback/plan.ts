@@ -1,7 +1,10 @@
 import { and, eq } from "drizzle-orm";
-import { serviceOfProject } from "../../../../adapters/forges/connections.ts";
-import { among } from "../../../../adapters/platform/database.ts";
-import { observationsOf } from "../../../../adapters/review/examine/observations.ts";
+import { serviceOf } from "../../../../adapters/forges/services/index.ts";
+import { among, readAll, reading } from "../../../../adapters/platform/database.ts";
+import {
+  answerIdsOf,
+  observationsReading,
+} from "../../../../adapters/review/examine/observations.ts";
 import type { ReviewRow } from "../../../../adapters/review/examine/tables.ts";
 import { type FeedbackRow, feedback } from "../../../../adapters/review/feedback/tables.ts";
 import type { SuggestionSyntax } from "../../../../core/forges/talk.ts";
@@ -14,7 +17,7 @@ import { titleOf } from "../../../../core/review/feedback/policy.ts";
 import { topicKey } from "../../../../core/review/feedback/private.ts";
 import type { Found, Situation } from "../../../../core/review/feedback/problems.ts";
 import { type Selection, selectOnWork } from "../../../../core/review/feedback/select.ts";
-import { type FeedbackStep, type Pieces, piecesOf } from "./pieces.ts";
+import { type FeedbackStep, type Pieces, piecesReading } from "./pieces.ts";
 
 /** All that a composition reads, and what it would say. Nothing has been written yet. */
 export interface Plan {
@@ -32,14 +35,20 @@ export async function planComposition(step: FeedbackStep, review: ReviewRow): Pr
 
   const { destination, practice, problem } = feedback;
   const personal = among(destination, ["practice_page", "conversation"]);
-  const [pieces, observed, earlier] = await Promise.all([
-    piecesOf(step),
-    observationsOf(step, review),
-    db
-      .select({ destination, practice, problem })
-      .from(feedback)
-      .where(and(eq(feedback.itemId, item.id), personal)),
-  ]);
+  const [pieces, observed, earlier] = await readAll(
+    db,
+    piecesReading(step),
+    observationsReading(step, answerIdsOf(review)),
+    reading(
+      [
+        db
+          .select({ destination, practice, problem })
+          .from(feedback)
+          .where(and(eq(feedback.itemId, item.id), personal)),
+      ],
+      ([rows]) => rows,
+    ),
+  );
   const { policy, marks, all } = pieces;
   const observations = observed
     .filter(
@@ -54,7 +63,7 @@ export async function planComposition(step: FeedbackStep, review: ReviewRow): Pr
   const situation = { policy, work, observations, pieces: all, marks };
   const told = new Set(earlier.map((row) => topicKey(row.destination, row.practice, row.problem)));
   const selection = selectOnWork(situation);
-  const service = selection.say.length > 0 ? await serviceOfProject(db, item.projectId) : null;
+  const service = policy.forge ? serviceOf(policy.forge) : null;
   return { review, pieces, situation, selection, told, suggestions: service?.suggestions ?? null };
 }
 

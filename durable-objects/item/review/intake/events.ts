@@ -92,18 +92,22 @@ function absorbReported(
 }
 
 export async function absorbEvents(step: WorkStep, events: AbsorbedEvent[]): Promise<void> {
-  const settings = await loadWorkspace(step.db, step.item.workspaceId);
+  let loaded: Promise<WindowSettings> | undefined;
+  const settings = (): Promise<WindowSettings> => {
+    loaded ??= loadWorkspace(step.db, step.item.workspaceId);
+    return loaded;
+  };
 
   for (const event of events) {
     const { record } = step.state;
     if (isChange(event)) {
-      absorbChange(step, event.name as WorkChangeName, event.data, event, settings);
+      absorbChange(step, event.name as WorkChangeName, event.data, event, await settings());
     } else if (event.name === "requested") {
-      takeRequest(step, event.data as ReviewRequest, event, settings);
+      takeRequest(step, event.data as ReviewRequest, event, await settings());
     } else if (event.name === "reported") {
-      absorbReported(step, event.data as ReportedSources, event, settings);
+      absorbReported(step, event.data as ReportedSources, event, await settings());
     } else if (event.name === "checks" && record?.head === (event.data as ChecksNews).commit) {
-      offer(step, { name: "checks", fresh: false }, event, record, settings);
+      offer(step, { name: "checks", fresh: false }, event, record, await settings());
     }
     keepVouched(step, event);
     await tellParts(step, event);

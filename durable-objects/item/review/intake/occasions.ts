@@ -1,5 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import { type OccasionRow, occasions } from "../../../../adapters/forges/tables.ts";
+import { type Reading, reading } from "../../../../adapters/platform/database.ts";
 import type { OccasionName, OccasionReason, WorkRecord } from "../../../../core/forges/record.ts";
 import { offeredOf } from "../../../../core/forges/revision.ts";
 import { type Occasion, withReported } from "../../../../core/review/intake/state.ts";
@@ -63,11 +64,10 @@ export function resettle(step: WorkStep, reviewId: string, disposition: Disposit
   step.write(step.db.update(occasions).set(disposition).where(started));
 }
 
-export async function retainedRecord(step: WorkStep, eventId: string): Promise<WorkRecord | null> {
-  const row = await step.db
+export function retainedRecord({ db }: WorkStep, eventId: string): Reading<WorkRecord | null> {
+  const query = db
     .select({ record: occasions.record })
     .from(occasions)
-    .where(eq(occasions.id, eventId))
-    .get();
-  return row?.record ?? null;
+    .where(eq(occasions.id, eventId));
+  return reading([query], ([[row]]) => row?.record ?? null);
 }

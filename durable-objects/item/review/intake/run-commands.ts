@@ -1,6 +1,7 @@
+import { combined, type Reading, read, readAll } from "../../../../adapters/platform/database.ts";
 import { newId } from "../../../../adapters/platform/ids.ts";
 import { loadWorkspace } from "../../../../adapters/platform/workspaces.ts";
-import { loadObservations } from "../../../../adapters/review/examine/observations.ts";
+import { observationsReading } from "../../../../adapters/review/examine/observations.ts";
 import { updateReview } from "../../../../adapters/review/examine/reviews.ts";
 import { reviewStages } from "../../../../adapters/review/examine/tables.ts";
 import { occasionReasons } from "../../../../core/forges/record.ts";
@@ -42,28 +43,29 @@ const lease = new Lease({
   },
 });
 
-async function claimedPractices(step: WorkStep, review: OpenReview): Promise<ClaimedPractice[]> {
+function claimedPractices(step: WorkStep, review: OpenReview): Reading<ClaimedPractice[]> {
   const open = review.entries.filter(isOpen);
   const reusableIds = open
     .filter(({ practice }) => !review.fresh.includes(practice))
     .flatMap(({ practice }) => step.state.latest[practice]?.observationId ?? []);
-  const earlier = await loadObservations(step, reusableIds);
 
-  return open.map(({ practice, versionId, reviewDigest }) => {
-    const row = earlier.find(
-      (one) => one.practice === practice && one.reviewDigest === reviewDigest,
-    );
-    const reusable = row && {
-      observationId: row.id,
-      readFingerprints: row.readFingerprints,
-      outcome: row.outcome,
-      problems: row.problems,
-      refuted: row.refuted ?? undefined,
-      examples: row.examples,
-      settled: row.settled ?? undefined,
-    };
-    return { practice, versionId, reusable: reusable ?? null };
-  });
+  return combined([observationsReading(step, reusableIds)], ([earlier]) =>
+    open.map(({ practice, versionId, reviewDigest }) => {
+      const row = earlier.find(
+        (one) => one.practice === practice && one.reviewDigest === reviewDigest,
+      );
+      const reusable = row && {
+        observationId: row.id,
+        readFingerprints: row.readFingerprints,
+        outcome: row.outcome,
+        problems: row.problems,
+        refuted: row.refuted ?? undefined,
+        examples: row.examples,
+        settled: row.settled ?? undefined,
+      };
+      return { practice, versionId, reusable: reusable ?? null };
+    }),
+  );
 }
 
 /** Keeps ended practices across runs, then seals the review or ends the run if nothing is left. */
@@ -116,10 +118,11 @@ async function takeNewerHead(step: WorkStep, review: OpenReview, input: Failed):
 export const runCommands: CommandHandlers<WorkStep, RunCommands> = {
   claimRun: lease.fenced(async (step, review) => {
     if (review.calls) return lease.stale;
-    const [record, practices] = await Promise.all([
+    const [record, practices] = await readAll(
+      step.db,
       retainedRecord(step, review.eventId),
       claimedPractices(step, review),
-    ]);
+    );
     if (!record) {
       const reason = "occasion_evidence_unavailable";
       cancelReview(step, review, reason, occasionReasons[reason]);
@@ -137,11 +140,11 @@ export const runCommands: CommandHandlers<WorkStep, RunCommands> = {
   }),
 
   reselectRun: lease.fenced(async (step, review, { unusable }) => {
-    const record = await retainedRecord(step, review.eventId);
+    const record = await read(step.db, retainedRecord(step, review.eventId));
     if (review.calls || !record) return lease.stale;
 
     await reselect(step, review, record, unusable);
-    return { practices: await claimedPractices(step, review) };
+    return { practices: await read(step.db, claimedPractices(step, review)) };
   }),
 
   planRun: lease.fenced(async (step, review, { results, calls, unexamined, captureDigest }) => {

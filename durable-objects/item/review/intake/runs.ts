@@ -43,7 +43,7 @@ export function sendTask(step: WorkStep, review: OpenReview, name: string): void
 
   const { failure, place, ...planned } = call;
   const sandbox = `${review.id}/${Math.floor(place / callsPerSandbox)}`;
-  const payload = { ...order, call: planned, origin: review.origin };
+  const payload = { ...order, call: planned, origin: review.origin, eventId: review.eventId };
   step.dispatch(callTask, { sandbox, key, payload });
 }
 

@@ -1,12 +1,13 @@
 import { eq } from "drizzle-orm";
+import { readAll } from "../../../../adapters/platform/database.ts";
 import {
   loadObservations,
   storeObservations,
 } from "../../../../adapters/review/examine/observations.ts";
 import { observationIds } from "../../../../adapters/review/examine/packs.ts";
 import {
-  findReview,
-  loadStagedResults,
+  reviewReading,
+  stagedReading,
   updateReview,
 } from "../../../../adapters/review/examine/reviews.ts";
 import {
@@ -137,7 +138,7 @@ export async function seal(
   stop: { reason: string; detail: string } | null,
   unwritten: Unwritten = {},
 ): Promise<void> {
-  const { db, item, state, now } = step;
+  const { db, state, now } = step;
   review.entries = withResults(review.entries, last);
   state.review = null;
   followChecks(step, review);
@@ -149,11 +150,12 @@ export async function seal(
     return resettle(step, review.id, { status: "withheld", reason, reviewId: null });
   }
 
-  const [stored, earlier, record] = await Promise.all([
-    findReview(db, item.workspaceId, review.id),
-    loadStagedResults(db, review.id),
+  const [stored, earlier, record] = await readAll(
+    db,
+    reviewReading(db, review.id),
+    stagedReading(db, review.id),
     retainedRecord(step, review.eventId),
-  ]);
+  );
   const results = [...earlier, ...last];
   const rows = await observe(step, review, results);
 

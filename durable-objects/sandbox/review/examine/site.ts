@@ -52,7 +52,7 @@ export type RequirementText = (
   record: WorkRecord,
 ) => Promise<string | null>;
 
-/** The server as the host of one task. It looks up the forge, the checkout and the model once, and only if they are needed. */
+/** The server as the host of one task. It looks each thing up once, and only if it is asked for. */
 export class Site implements Place, Host {
   readonly env: Env;
   readonly db: Database;
@@ -60,6 +60,8 @@ export class Site implements Place, Host {
   readonly projectId: string | null;
   readonly runScript = runScript;
   readonly #requirementText: RequirementText | undefined;
+  #scope: Promise<ReviewScope> | undefined;
+  #corrections: Promise<Correction[]> | undefined;
   #forge: Promise<Forge | ForgeFailure> | undefined;
   #checkout: Promise<StoredCheckout | ForgeFailure> | undefined;
   /** A large repository's list of files takes megabytes, which a call must not hold while it waits. */
@@ -79,7 +81,8 @@ export class Site implements Place, Host {
   }
 
   scope(): Promise<ReviewScope> {
-    return reviewScopeOf(this.db, this.workspaceId, this.projectId);
+    this.#scope ??= reviewScopeOf(this.db, this.workspaceId, this.projectId);
+    return this.#scope;
   }
 
   async supplied<Value>(digest: string): Promise<Value | undefined> {
@@ -92,7 +95,9 @@ export class Site implements Place, Host {
   }
 
   async corrections(): Promise<Correction[]> {
-    return this.projectId ? correctionsOf(this.db, this.workspaceId, this.projectId) : [];
+    if (!this.projectId) return [];
+    this.#corrections ??= correctionsOf(this.db, this.workspaceId, this.projectId);
+    return this.#corrections;
   }
 
   /** The workspace's review model, within its budgets. */
@@ -134,23 +139,34 @@ export class Site implements Place, Host {
  * A call that takes many prompts is staged only at its end. This keeps each answer in R2, so that
  * the run after an outage or a crash pays only for the prompts that were left.
  */
-export function remembering(site: Site, model: Model, reviewId: string): Model {
-  const { env, workspaceId } = site;
+export function remembering(
+  site: Site,
+  model: Model,
+  { reviewId, eventId }: { reviewId: string; eventId?: string },
+): Model & { kept(): Promise<unknown> } {
+  const { env, db, workspaceId } = site;
+  const keeping: Promise<unknown>[] = [];
+  const kept = (): Promise<unknown> => Promise.allSettled(keeping);
+
+  async function keep(key: string, answer: Answer): Promise<void> {
+    const stillWanted = await occasionOf(db, reviewId);
+    if (stillWanted) await env.BLOBS.put(key, JSON.stringify(answer));
+  }
+
   return {
     ...model,
+    kept,
     async call(prompt, tier) {
-      const occasion = await occasionOf(site.db, reviewId);
+      const occasion = eventId ?? (await occasionOf(db, reviewId));
       const digest = digestOf([occasion ?? reviewId, tier, prompt]);
       const key = blobKey({ workspaceId, shelf: "sources", digest });
-      const kept = await env.BLOBS.get(key);
-      if (kept) return kept.json<Answer>();
+      const [earlier] = await Promise.all([env.BLOBS.get(key), kept()]);
+      if (earlier) return earlier.json<Answer>();
 
       const result = await model.call(prompt, tier);
-      if (isWithholding(result) || !isAnswer(result)) return result;
-
-      // Failing to keep an answer is no reason to lose it.
-      const stillWanted = await occasionOf(site.db, reviewId).catch(() => null);
-      if (stillWanted) await env.BLOBS.put(key, JSON.stringify(result)).catch(() => null);
+      // Failing to keep an answer is no reason to lose it, nor to wait before reading it.
+      if (!isWithholding(result) && isAnswer(result))
+        keeping.push(keep(key, result).catch(() => null));
       return result;
     },
   };

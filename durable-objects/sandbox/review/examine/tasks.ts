@@ -109,16 +109,23 @@ async function capture(
   };
   const plan = async (): Promise<void> => {
     const site = new Site(context, item.projectId, requirementText);
-    const faults = await catchUpPractices(site, claimed.record);
+    const versionsOf = ({ practices }: Pick<typeof claimed, "practices">) =>
+      loadVersions(
+        db,
+        workspaceId,
+        practices.map(({ versionId }) => versionId),
+      );
+    const [faults, claimedVersions] = await Promise.all([
+      catchUpPractices(site, claimed.record),
+      versionsOf(claimed),
+      // The site remembers these. A failure shows when the capture needs one.
+      Promise.allSettled([site.scope(), site.model(), site.forge()]),
+    ]);
     const unusable = faults?.map(({ path }) => path) ?? [];
     const selected = faults ? await send("reselectRun", { ...run, unusable }) : claimed;
     if (isRefusal(selected)) return;
 
-    const versions = await loadVersions(
-      db,
-      workspaceId,
-      selected.practices.map(({ versionId }) => versionId),
-    );
+    const versions = faults ? await versionsOf(selected) : claimedVersions;
     const practices = selected.practices.flatMap((each) => {
       const definition = versions.get(each.versionId)?.definition;
       return definition ? { ...each, definition } : [];
@@ -183,9 +190,15 @@ async function call(context: TaskContext, order: CallOrder): Promise<void> {
   const { digest, index, bytes = usualPlanBytes } = order.call.brief as Brief;
   const ask = async (signal: AbortSignal): Promise<void> => {
     waitingFor = undefined;
-    if (isRefusal(await lease.renew())) return;
-
     const site = new Site(context, item.projectId);
+    const loading = loadPlan(context, digest);
+    const [renewed] = await Promise.all([
+      lease.renew(),
+      // The site remembers these. A failure shows when the call needs one.
+      Promise.allSettled([loading, site.corrections(), site.model(), site.forge()]),
+    ]);
+    if (isRefusal(renewed)) return;
+
     const model = site.lend({
       callId: `${reviewId}/${named.callId}`,
       subjectId: reviewId,
@@ -195,13 +208,14 @@ async function call(context: TaskContext, order: CallOrder): Promise<void> {
         waitingFor = reason ?? undefined;
       },
     });
-    const results = await askModel(
-      site,
-      { ...model, remembering: () => remembering(site, model, reviewId) },
-      await loadPlan(context, digest),
-      index,
-    );
-    await insist(() => send("stageRun", { ...named, results }));
+    const remembered = remembering(site, model, order);
+    try {
+      const asked = { ...model, remembering: () => remembered };
+      const results = await askModel(site, asked, await loading, index);
+      await insist(() => send("stageRun", { ...named, results }));
+    } finally {
+      await remembered.kept();
+    }
   };
   const parts = {
     [digest]: bytes * bytesPerStoredByte.parsed,

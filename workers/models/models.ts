@@ -80,7 +80,7 @@ export const createModel = operation({
   name: "createModel",
   method: "POST",
   path: "/models",
-  summary: "Add a model; the first one serves every purpose until another is assigned",
+  summary: "Add a model; the first one reviews and converses until another is assigned",
   access: admins,
   body: modelSettings,
   reply: modelView,

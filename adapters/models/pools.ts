@@ -1,6 +1,7 @@
 import type { CallPoolObject } from "../../core/models/pool/permit.ts";
 import { derivedId } from "../../core/platform/digest.ts";
 import type { Env } from "../platform/bindings.ts";
+import { stubOf } from "../platform/objects.ts";
 
 /**
  * One pool for each endpoint and credential, so that only someone who holds a key can reach its
@@ -11,5 +12,5 @@ export function poolIdOf(env: Env, baseUrl: string, apiKey: string | null): stri
 }
 
 export function poolObject(env: Env, poolId: string): CallPoolObject {
-  return env.CALL_POOLS.getByName(poolId) as unknown as CallPoolObject;
+  return stubOf(env, "CALL_POOLS", poolId);
 }

@@ -11,13 +11,21 @@ import { type Notice, noticeLetter } from "../../core/platform/notice.ts";
 import type { SandboxObject, Task } from "../../core/platform/task.ts";
 import type { Env } from "./bindings.ts";
 
+/** Every stub is got here. The hint counts only on the call that makes an object, which never moves. */
+export function stubOf<Stub>(
+  env: Env,
+  binding: "ITEMS" | "SANDBOXES" | "CALL_POOLS",
+  name: string,
+): Stub {
+  return env[binding].getByName(name, { locationHint: env.ASSAY_LOCATION_HINT }) as Stub;
+}
+
 export function itemObject(env: Env, itemId: string): ItemObject {
-  return env.ITEMS.getByName(itemId) as unknown as ItemObject;
+  return stubOf(env, "ITEMS", itemId);
 }
 
 export function sandboxFor(env: Env, task: Task): SandboxObject {
-  const name = `${task.workspaceId}/${task.sandbox}`;
-  return env.SANDBOXES.getByName(name) as unknown as SandboxObject;
+  return stubOf(env, "SANDBOXES", `${task.workspaceId}/${task.sandbox}`);
 }
 
 /** Resolves once the events are stored durably in the item's inbox. */

@@ -11,6 +11,9 @@ function requireServerPackages(verb: Command): void {
   );
 }
 
+/** Cloudflare's location hints for Durable Objects. */
+const regions = "wnam enam sam weur eeur apac apac-ne apac-se oc afr me".split(" ");
+
 export function launchVerbs(program: Command): void {
   program
     .command("demo")
@@ -26,6 +29,12 @@ export function launchVerbs(program: Command): void {
     .description("create what Assay needs on your Cloudflare account, and deploy; safe to repeat")
     .option("--dry-run", "check the migrations and build the worker, without reaching Cloudflare")
     .option("--public-url <url>", "the address that people use, such as a custom domain")
+    .addOption(
+      new Option(
+        "--location <region>",
+        "where new objects, and a new database, should run",
+      ).choices(regions),
+    )
     .option("--new-admin-token", "replace the admin token")
     .hook("preAction", requireServerPackages)
     .action(async (options) => (await import("./deploy/deploy.ts")).deploy(options));

@@ -6,6 +6,7 @@ import { execa } from "execa";
 import { root } from "../../platform/launch/build.js";
 import { CliError } from "../../platform/terminal.ts";
 import { bundleWorker } from "../server/bundle.ts";
+import { listApplied, pendingSql } from "../server/migrate.ts";
 import { planSecrets, type SecretOptions, type SecretPlan } from "./secrets.ts";
 
 const quiet = {
@@ -47,21 +48,48 @@ const records = "RECORDS";
 
 const step = (what: string): void => console.log(`\n== ${what}`);
 
+const databaseLocations = ["wnam", "enam", "weur", "eeur", "apac", "oc"];
+
 /** Made apart from the other resources, so that its tables exist before any code needs them. */
-async function ensureDatabase(): Promise<void> {
+async function ensureDatabase(location = ""): Promise<void> {
   const { unstable_readConfig } = await import("wrangler");
   const { d1_databases } = unstable_readConfig({ config: join(root, "wrangler.toml") });
   const name = String(d1_databases[0]?.database_name);
 
   const existing = await listFromWrangler<{ name: string }>(["d1", "list", "--json"]);
-  if (existing.some((database) => database.name === name)) console.log(`"${name}" exists.`);
-  else await runWrangler(["d1", "create", name, "--update-config=false"]);
+  if (existing.some((database) => database.name === name)) return console.log(`"${name}" exists.`);
+
+  const near = databaseLocations.find((region) => location.startsWith(region));
+  const hint = near ? ["--location", near] : [];
+  await runWrangler(["d1", "create", name, "--update-config=false", ...hint]);
+}
+
+/** The last statement's rows. Only for SQL in which every semicolon ends a statement. */
+async function query<Row>(statements: string[]): Promise<Row[]> {
+  const args = ["d1", "execute", records, "--remote", "--json", "--command", statements.join(";")];
+  const answer = (await listFromWrangler<{ results: Row[] }>(args)).at(-1);
+  if (!answer) throw failure(args);
+  return answer.results;
+}
+
+/**
+ * `wrangler d1 migrations apply` posts to D1's query route, which splits SQL by rules of its own
+ * and has cut triggers in two (cloudflare/workers-sdk issues 4998 and 14991). A file goes to the
+ * import route, unsplit, and is applied whole or not at all.
+ */
+async function applyMigrations(folder: string, pending: string[], where: string[]): Promise<void> {
+  if (pending.length === 0) return console.log("None is new.");
+
+  const file = join(folder, "migrations.sql");
+  writeFileSync(file, `${pending.join("\n")}\n`);
+  const args = ["d1", "execute", records, "--yes", "--file", file, ...where];
+  const { failed, stdout, stderr } = await start(args, "pipe");
+  if (failed) throw failure(args, `${stdout}\n${stderr}`);
+  console.log("Applied.");
 }
 
 async function requireNoData(): Promise<void> {
-  const query = ["--remote", "--json", "--command", "SELECT id FROM workspaces LIMIT 1"];
-  const [answer] = await listFromWrangler<{ results: [] }>(["d1", "execute", records, ...query]);
-  if (answer?.results.length === 0) return;
+  if ((await query(["SELECT id FROM workspaces LIMIT 1"])).length === 0) return;
 
   throw new CliError(
     "The database holds workspaces, but the worker has lost their key. Set ASSAY_SECRET_KEY to it. " +
@@ -90,7 +118,8 @@ async function upload(folder: string, plan: SecretPlan, args: string[]): Promise
 
 async function rehearse(folder: string, plan: SecretPlan): Promise<void> {
   step("Migrations, on a scratch database");
-  await runWrangler(["d1", "migrations", "apply", records, "--local", "--persist-to", folder]);
+  const pending = [`${listApplied[0]};`, ...pendingSql([])];
+  await applyMigrations(folder, pending, ["--local", "--persist-to", folder]);
   step("Worker, built and not sent");
   await upload(folder, plan, ["--dry-run", "--outdir", join(folder, "worker")]);
   console.log("\nThe dry run passed. Nothing was sent to Cloudflare.");
@@ -98,7 +127,7 @@ async function rehearse(folder: string, plan: SecretPlan): Promise<void> {
 
 async function deployToAccount(folder: string, options: SecretOptions): Promise<void> {
   step("Database");
-  await ensureDatabase();
+  await ensureDatabase(options.location);
   const held = await listFromWrangler<{ name: string }>(
     ["secret", "list"],
     /Worker ".*" not found/,
@@ -109,14 +138,18 @@ async function deployToAccount(folder: string, options: SecretOptions): Promise<
   );
 
   step("Migrations");
-  await runWrangler(["d1", "migrations", "apply", records, "--remote"]);
-  if (plan.makesKey) await requireNoData();
+  const applied = await query<{ name: string }>(listApplied);
+  if (plan.makesKey && applied.length > 0) await requireNoData();
+  await applyMigrations(folder, pendingSql(applied), ["--remote"]);
 
   step("Bucket, queues, secrets and worker");
   try {
     const [address] = await upload(folder, plan, []);
     const origin = plan.upload.ASSAY_PUBLIC_URL ?? address ?? "";
     console.log(`\nAssay is deployed. Open ${origin}/sign-in and choose "I run this server".`);
+  } catch (error) {
+    if (plan.made.length > 0) console.log("\nKeep these, unless the next deploy shows others.");
+    throw error;
   } finally {
     // A deploy can fail after its secrets are in place, and the next one would keep them.
     for (const [label, value] of plan.made) console.log(`${label} (shown only now): ${value}`);

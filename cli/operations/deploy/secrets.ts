@@ -4,6 +4,7 @@ import { givenAdminToken, newAdminToken, newSecrets } from "../server/secrets.ts
 
 export interface SecretOptions {
   publicUrl?: string;
+  location?: string;
   newAdminToken?: boolean;
 }
 
@@ -28,6 +29,7 @@ export function planSecrets(held: string[], options: SecretOptions): SecretPlan 
   const upload = gitHubSettings();
   const made: SecretPlan["made"] = [];
   if (options.publicUrl) upload.ASSAY_PUBLIC_URL = publicOrigin(options.publicUrl);
+  if (options.location) upload.ASSAY_LOCATION_HINT = options.location;
   if (options.newAdminToken || !held.includes("ASSAY_ADMIN_TOKEN_HASH")) {
     upload.ASSAY_ADMIN_TOKEN_HASH = fresh.ASSAY_ADMIN_TOKEN_HASH;
     if (!givenToken) made.push(["Admin token", token]);

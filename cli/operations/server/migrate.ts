@@ -46,23 +46,28 @@ async function run<Row>(miniflare: Miniflare, statements: string[]): Promise<Row
   return (await response.json()) as Row[];
 }
 
-/** Applies what is new in `migrations/` as one transaction, and records it as Wrangler does. */
-export async function migrate(miniflare: Miniflare): Promise<void> {
+/** Gives the names of the migrations that a database has had. The table is the one that Wrangler keeps. */
+export const listApplied = [
+  "CREATE TABLE IF NOT EXISTS d1_migrations (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE, applied_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP NOT NULL)",
+  "SELECT name FROM d1_migrations",
+];
+
+/** What is new in `migrations/`, each followed by its record. To be run as one transaction. */
+export function pendingSql(rows: { name: string }[]): string[] {
   const folder = join(root, "migrations");
   const known = readdirSync(folder).filter((file) => file.endsWith(".sql"));
-  const rows = await run<{ name: string }>(miniflare, [
-    "CREATE TABLE IF NOT EXISTS d1_migrations (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE, applied_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP NOT NULL)",
-    "SELECT name FROM d1_migrations",
-  ]);
-
   const applied = rows.map((row) => row.name);
   const unknown = applied.find((file) => !known.includes(file));
   if (unknown) throw new CliError(`This state is from a newer Assay (${unknown}). Upgrade first.`);
 
   const pending = known.filter((file) => !applied.includes(file)).sort();
-  const statements = pending.flatMap((file) => [
+  return pending.flatMap((file) => [
     readFileSync(join(folder, file), "utf8").trim(),
-    `INSERT INTO d1_migrations (name) VALUES ('${file}')`,
+    `INSERT INTO d1_migrations (name) VALUES ('${file}');`,
   ]);
+}
+
+export async function migrate(miniflare: Miniflare): Promise<void> {
+  const statements = pendingSql(await run(miniflare, listApplied));
   if (statements.length > 0) await run(miniflare, statements);
 }

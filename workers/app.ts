@@ -1,9 +1,9 @@
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
+import { measureRoom, storageFaultBehind } from "../adapters/operations/room.ts";
 import type { Env } from "../adapters/platform/bindings.ts";
-import { openDatabase } from "../adapters/platform/database.ts";
 import { logFailure } from "../adapters/platform/log.ts";
-import { probeDatabase } from "../adapters/platform/workspaces.ts";
+import { faultDetails } from "../core/operations/room.ts";
 import { isRefusal, refuse } from "../core/platform/api/refusal.ts";
 import { mountConsole } from "./console/mount.ts";
 import type { Subject } from "./console/subject.ts";
@@ -39,7 +39,9 @@ export function createApp(subjects: Subject[]): App {
 
   let document: OpenApiDocument | undefined;
   app.get("/healthz", async ({ env }) => {
-    await probeDatabase(openDatabase(env));
+    const { fault } = await measureRoom(env);
+    if (fault)
+      return problemResponse(refuse("unavailable", `storage_${fault}`, faultDetails[fault]));
     return Response.json({ status: "ok" });
   });
   app.get("/openapi.json", () => {
@@ -67,12 +69,15 @@ export function createApp(subjects: Subject[]): App {
   app.notFound(({ req }) =>
     problemResponse(refuse("not_found", "route_not_found", `No route ${req.method} ${req.path}.`)),
   );
-  app.onError((error, { req }) => {
+  app.onError(async (error, { env, req }) => {
     if (error instanceof HTTPException) return error.getResponse();
 
     const failureId = crypto.randomUUID();
     logFailure("request.failed", error, { failureId, method: req.method });
-    const detail = "The request could not be finished. Send it again, with its Idempotency-Key.";
+    const fault = await storageFaultBehind(env, error);
+    const detail = fault
+      ? faultDetails[fault]
+      : "The request could not be finished. Send it again, with its Idempotency-Key.";
     return problemResponse(refuse("unavailable", "request_failed", detail, { failureId }));
   });
   return app;

@@ -10,6 +10,7 @@ import { browserFaultsTotal } from "../platform/browser-faults.ts";
 import type { Database } from "../platform/database.ts";
 import { deadLetters, items, workspaces } from "../platform/tables.ts";
 import { reviews } from "../review/examine/tables.ts";
+import { readRoom } from "./room.ts";
 
 const overdueMs = 60_000;
 
@@ -66,6 +67,20 @@ async function poolGauges(env: Env, db: Database): Promise<Gauge[]> {
   ];
 }
 
+async function roomGauges(env: Env, now: number): Promise<Gauge[]> {
+  const { bytes, freeBytes, fillsAt } = await readRoom(env, now);
+  const fills = fillsAt ? [{ value: Math.floor(Date.parse(fillsAt) / 1000) }] : [];
+  return [
+    { name: "database_bytes", help: "The database's size.", samples: [{ value: bytes }] },
+    { name: "database_free_bytes", help: "What it may grow by.", samples: [{ value: freeBytes }] },
+    {
+      name: "database_full_timestamp_seconds",
+      help: "When it fills, if it grows.",
+      samples: fills,
+    },
+  ];
+}
+
 export async function readGauges(env: Env, db: Database, now: number): Promise<Gauge[]> {
   const open = { where: inArray(reviews.status, ["queued", "running"]), state: reviews.status };
   const unsent = {
@@ -85,6 +100,7 @@ export async function readGauges(env: Env, db: Database, now: number): Promise<G
     gauge("overdue_items", "Items over a minute past a deadline.", db.$count(items, overdue)),
     gauge("browser_faults_total", "Faults that browsers reported.", browserFaultsTotal(db)),
     poolGauges(env, db),
+    roomGauges(env, now),
   ]);
   return gauges.flat();
 }

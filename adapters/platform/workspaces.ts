@@ -76,11 +76,6 @@ export async function isTokenKnown(db: Database, hash: string): Promise<boolean>
   return (await db.$count(tokens, eq(tokens.hash, hash))) > 0;
 }
 
-/** Throws unless the database answers and has its tables. */
-export async function probeDatabase(db: Database): Promise<void> {
-  await db.select({ id: workspaces.id }).from(workspaces).limit(1);
-}
-
 export function consoleUrlOf(
   publicUrl: string | undefined,
   workspace: { origin: string; slug: string },

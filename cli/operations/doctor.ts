@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import pLimit from "p-limit";
+import type { RoomView } from "../../core/operations/room.ts";
 import {
   checkProject,
   type Finding,
@@ -41,6 +42,15 @@ function checkIsolation(api: ApiClient): Promise<Finding[]> {
   });
 }
 
+function checkStorage(api: ApiClient): Promise<Finding[]> {
+  const check = "storage";
+  return findings("server", check, async () => {
+    const { state, detail } = await api.get<RoomView>("/storage");
+    const states = { ok: "ok", filling: "warning", full: "problem", read_only: "problem" } as const;
+    return [{ check, state: states[state], detail }];
+  });
+}
+
 function lacking(check: string, detail: string): Finding[] {
   return [{ subject: "server", check, state: "warning", detail }];
 }
@@ -55,6 +65,7 @@ async function checkAll(api: ApiClient): Promise<Finding[]> {
   const limit = pLimit(4);
   const found = await Promise.all([
     checkIsolation(api),
+    checkStorage(api),
     models.length > 0
       ? []
       : lacking("model", "None is set, so only the practices that need no model are reviewed."),

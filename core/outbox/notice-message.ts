@@ -29,6 +29,7 @@ export function pageOfNotice({ kind, subjectId }: Notice): string {
     credential_broken: `${subjectId?.startsWith("con_") ? "/connections" : "/models"}/${subjectId}`,
     budget_warning: "/usage",
     budget_exhausted: "/usage",
+    storage_filling: "/settings/data",
   };
   return pages[kind];
 }

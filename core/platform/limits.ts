@@ -356,6 +356,17 @@ export const scanLimits = {
   inventoriesKept: 10,
 } as const;
 
+export const storageLimits = {
+  /** Bytes in a D1 database on Cloudflare. A local server is bounded by its disk. */
+  databaseSize: 10_000_000_000,
+  /** With less room than this, storage counts as full. */
+  leastFreeBytes: 16 * 1024 * 1024,
+  /** The percentage of its room at which the database is said to be filling. */
+  warningPercent: 80,
+  /** How near the date of filling comes before that is said, whatever the size. */
+  warningDays: 60,
+} as const;
+
 export const witnessLimits = {
   /** A verdict's reason, or the note of a manual review. */
   reasonCharacters: 10_000,

@@ -10,8 +10,17 @@ export const noticeKind = z.enum([
   "credential_broken",
   "budget_warning",
   "budget_exhausted",
+  "storage_filling",
 ]);
 export type NoticeKind = z.infer<typeof noticeKind>;
+
+/** A hook stores "all" as the kinds of its day, so one that takes every other kind hears of storage. */
+export function takesKind(kinds: NoticeKind[], kind: NoticeKind): boolean {
+  const takesAll = noticeKind.options.every(
+    (one) => one === "storage_filling" || kinds.includes(one),
+  );
+  return takesAll || kinds.includes(kind);
+}
 
 /** Something that a person should hear of now. It holds no credential and no person's name. */
 export interface Notice {

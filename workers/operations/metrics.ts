@@ -1,7 +1,10 @@
 import * as z from "zod";
 import { type Gauge, readGauges } from "../../adapters/operations/gauges.ts";
+import { readRoom, watchRoom } from "../../adapters/operations/room.ts";
+import { roomView } from "../../core/operations/room.ts";
+import { admins } from "../../core/platform/access.ts";
 import type { Subject } from "../console/subject.ts";
-import { deploymentOperation } from "../platform/operation.ts";
+import { deploymentOperation, operation } from "../platform/operation.ts";
 
 function family({ name, help, samples }: Gauge): string {
   const lines = samples.map(({ value, ...labels }) => {
@@ -27,4 +30,18 @@ const getMetrics = deploymentOperation({
   },
 });
 
-export const metricsSubject: Subject = { title: "Metrics", operations: [getMetrics] };
+const getStorage = operation({
+  name: "getStorage",
+  method: "GET",
+  path: "/storage",
+  summary: "Read the size of the deployment's database, and when it will fill",
+  access: admins,
+  reply: roomView,
+  run: ({ env, now }) => readRoom(env, now),
+});
+
+export const metricsSubject: Subject = {
+  title: "Metrics",
+  operations: [getMetrics, getStorage],
+  sweep: watchRoom,
+};

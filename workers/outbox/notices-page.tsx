@@ -1,6 +1,6 @@
 import { admins } from "../../core/platform/access.ts";
 import { refuse } from "../../core/platform/api/refusal.ts";
-import { noticeKind } from "../../core/platform/notice.ts";
+import { noticeKind, takesKind } from "../../core/platform/notice.ts";
 import { must } from "../console/routing/fields.ts";
 import { page, wholeList } from "../console/routing/page.ts";
 import { Action, Form } from "../console/ui/form.tsx";
@@ -71,7 +71,7 @@ export const noticesPage = page({
                         of={[
                           format,
                           slugOf(projects, projectId),
-                          kinds.length === noticeKind.options.length
+                          noticeKind.options.every((kind) => takesKind(kinds, kind))
                             ? "every kind"
                             : kinds.map(sentence).join(", "),
                         ]}

@@ -3,7 +3,8 @@ import { join, sep } from "node:path";
 import { ApiClient, ApiError } from "../../platform/client/client.ts";
 import { root } from "../../platform/launch/build.js";
 import { printable } from "../../platform/terminal.ts";
-import { type ServeOptions, startLocalServer } from "./server.ts";
+import { requireRoom } from "./disk.ts";
+import { type LocalServer, type ServeOptions, startLocalServer } from "./server.ts";
 
 const firstWorkspace = { slug: "getting-started", name: "Getting started" };
 
@@ -41,8 +42,7 @@ async function showFirstReview(api: ApiClient, link: string): Promise<void> {
   console.log(`\n${nextSteps(api, installed ? "assay" : "npm run assay --", link)}`);
 }
 
-export async function serve(options: ServeOptions): Promise<void> {
-  const server = await startLocalServer(options);
+async function welcome(server: LocalServer): Promise<void> {
   const { url, admin, firstStart } = server;
   const api = firstStart && admin && (await makeFirstWorkspace(url, admin.token));
   const link = await server.signInLink();
@@ -55,4 +55,16 @@ export async function serve(options: ServeOptions): Promise<void> {
   ];
   console.log(lines.join("\n"));
   if (api) await showFirstReview(api, link);
+}
+
+export async function serve(options: ServeOptions): Promise<void> {
+  const server = await startLocalServer(options);
+  try {
+    await welcome(server);
+  } catch (error) {
+    // Left running, workerd would keep this process alive.
+    await server.stop();
+    requireRoom(options.state, error);
+    throw error;
+  }
 }

@@ -16,6 +16,7 @@ import {
   publicOrigin,
   requireFreePort,
 } from "./address.ts";
+import { readDisk, requireRoom } from "./disk.ts";
 import { dataFolder, ensureSecrets, holdState, writeSecrets } from "./state.ts";
 
 /** Written straight to the records: after the first start, this process has no admin token. */
@@ -54,7 +55,7 @@ export interface ServeOptions {
   verbose?: boolean;
 }
 
-interface LocalServer {
+export interface LocalServer {
   /** Where this machine reaches the server. */
   url: string;
 
@@ -85,6 +86,7 @@ export async function startLocalServer(options: ServeOptions): Promise<LocalServ
   const { host, port } = options;
   const publicUrl = options.publicUrl ? publicOrigin(options.publicUrl) : undefined;
   const given = givenAdminToken({ exposed: publicUrl !== undefined || !isLoopback(host) });
+  requireRoom(options.state);
   const state = holdState(options.state);
   process.on("exit", state.release);
   await requireFreePort(host, port);
@@ -94,6 +96,10 @@ export async function startLocalServer(options: ServeOptions): Promise<LocalServ
   const token = given ?? (firstStart ? newAdminToken() : undefined);
   const secrets = { ...stored, ...(token && { ASSAY_ADMIN_TOKEN_HASH: sha256(token) }) };
 
+  // Held back, since a migration that fills the disk makes workerd print its stack.
+  const early: string[] = [];
+  let show = (line: string): unknown => early.push(line);
+
   tetherWorkerd();
   const runtime = await startRuntime({
     variables: {
@@ -102,12 +108,19 @@ export async function startLocalServer(options: ServeOptions): Promise<LocalServ
       ...(publicUrl && { ASSAY_PUBLIC_URL: publicUrl }),
     },
     dataFolder: join(state.folder, dataFolder),
+    readDisk: () => readDisk(state.folder),
     host,
     port,
     onLog: (line) => {
-      if (options.verbose || !isRoutine(line)) console.error(printable(line));
+      if (options.verbose || !isRoutine(line)) show(printable(line));
     },
+  }).catch((error: unknown) => {
+    requireRoom(state.folder, error);
+    for (const line of early) console.error(line);
+    throw error;
   });
+  show = console.error;
+  for (const line of early) show(line);
   keepSweeping(runtime);
 
   const origin = publicUrl ?? browserOrigin(runtime.url);

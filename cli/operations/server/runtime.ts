@@ -1,4 +1,5 @@
-import { convertV4MiniflareOptions, Miniflare } from "miniflare";
+import { convertV4MiniflareOptions, Miniflare, Response } from "miniflare";
+import type { Disk } from "../../../core/operations/room.ts";
 import { bundleWorker, workerOptions } from "./bundle.ts";
 import { migrate, migratorOptions } from "./migrate.ts";
 
@@ -7,6 +8,8 @@ interface RuntimeOptions {
   variables: Record<string, string>;
   /** Where D1, R2 and the objects are kept. Without it they last as long as the runtime. */
   dataFolder?: string;
+  /** The disk under that folder, which the worker cannot see for itself. */
+  readDisk?(): Disk;
   host?: string;
   port?: number;
   /** The worker's entry, from the root of the source. */
@@ -26,7 +29,7 @@ export interface Runtime {
 
 /** Starts the real worker in workerd, with its migrations applied. */
 export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
-  const { variables, dataFolder, host = "127.0.0.1", port = 0, entry, onLog } = options;
+  const { variables, dataFolder, host = "127.0.0.1", port = 0, entry, onLog, readDisk } = options;
   const [bindings, bundle] = await Promise.all([workerOptions(), bundleWorker(entry)]);
 
   const worker = {
@@ -34,6 +37,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     ...bundle,
     name: "assay",
     bindings: variables,
+    ...(readDisk && { serviceBindings: { LOCAL_DISK: () => Response.json(readDisk()) } }),
     // The worker's own socket: faster than miniflare's front door, and without its dev routes.
     unsafeDirectSockets: [{ host, port }],
   };

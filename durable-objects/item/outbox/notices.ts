@@ -4,7 +4,7 @@ import { noticeHooks } from "../../../adapters/outbox/tables.ts";
 import { consoleUrlOf, loadWorkspace } from "../../../adapters/platform/workspaces.ts";
 import { pageOfNotice } from "../../../core/outbox/notice-message.ts";
 import { iso } from "../../../core/platform/api/shapes.ts";
-import type { Notice } from "../../../core/platform/notice.ts";
+import { type Notice, takesKind } from "../../../core/platform/notice.ts";
 import type { ItemKind } from "../platform/kind.ts";
 import { queueAction } from "./actions.ts";
 
@@ -37,7 +37,7 @@ export const noticesKind: ItemKind<object> = {
       };
 
       for (const { id: hookId, kinds, projectId } of hooks) {
-        if (!kinds.includes(notice.kind) || (projectId ?? notice.projectId) !== notice.projectId)
+        if (!takesKind(kinds, notice.kind) || (projectId ?? notice.projectId) !== notice.projectId)
           continue;
         const payload: NoticePayload = { hookId, message };
         queueAction(step, { key: `${id}/${hookId}`, order: { type: "webhook", payload } });

@@ -17,9 +17,7 @@ const regions = "wnam enam sam weur eeur apac apac-ne apac-se oc afr me".split("
 export function launchVerbs(program: Command): void {
   program
     .command("demo")
-    .description(
-      "show the whole loop on a sample repository, offline, and leave you a door to judge",
-    )
+    .description("show the whole loop on a sample repository, offline, and leave you work to judge")
     .option("--port <number>", "the port to listen on; 0 picks a free one", wholeNumber, 0)
     .hook("preAction", requireServerPackages)
     .action(async (options) => (await import("./demo/demo.ts")).demo(options));

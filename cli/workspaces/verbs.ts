@@ -31,6 +31,20 @@ async function member(typed: string, client: ApiClient): Promise<string> {
   );
 }
 
+/** A token's id, from that or from the name of one that is not revoked. */
+async function token(typed: string, client: ApiClient): Promise<string> {
+  if (typed.startsWith("tok_")) return typed;
+  const all = await Array.fromAsync(client.list<Token>("/tokens"));
+  const found = all.filter(({ name, revokedAt }) => name === typed && !revokedAt);
+  const [only, another] = found;
+  if (only && !another) return only.id;
+  throw new CliError(
+    only
+      ? `Several tokens have that name. Give one's id: ${found.map(({ id }) => id).join(", ")}`
+      : "No working token has that name. `assay tokens list` names them.",
+  );
+}
+
 function granting(list: keyof Grants, standing: string) {
   return async (typed: string, options: ProjectOptions & { off?: boolean }): Promise<void> => {
     const client = clientFor(options);
@@ -82,7 +96,10 @@ function tokenVerbs(group: Command): void {
     find: { member },
     lines: ({ token }) => [token],
   });
-  declaredVerb(group, "revoke <token>", "revokeToken", { lines: () => ["Revoked."] });
+  declaredVerb(group, "revoke <token>", "revokeToken", {
+    find: { token },
+    lines: () => ["Revoked."],
+  });
 }
 
 export function workspaceVerbs(program: Command): void {

@@ -38,3 +38,18 @@ test("a folder of Markdown goes from drafts to a finished attempt on the command
   ]);
   expect(await run(["ledger", "status"])).toContain("Tokens: 40, as declared");
 });
+
+test("`edit --criteria` replaces the criteria, and leaves the other words", async () => {
+  const { api, approved } = await newBoard();
+  await approved({ objective: "Round the total." });
+  const criteria = ["Halves go up. (check: rounds half up)", "The receipt agrees."];
+  await assay(["req", "edit", "REQ-1", "--criteria", ...criteria], { api });
+  expect(await api.get("/requirements/REQ-1")).toMatchObject({
+    state: "draft",
+    objective: "Round the total.",
+    criteria: [
+      { text: "Halves go up.", check: "rounds half up" },
+      { text: "The receipt agrees.", check: null },
+    ],
+  });
+});

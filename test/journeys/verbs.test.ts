@@ -53,6 +53,9 @@ test("members, tokens and notices are managed by verbs, and `logout` forgets the
   expect((await assay(["tokens", "list"], { env })).stderr).toContain("Run `assay login`");
   await said("tokens", "revoke", tokenId);
   expect((await api.as(token).send("GET", "/me")).body.code).toBe("token_revoked");
+  const named = await said("tokens", "create", "runner", "--name", "Build box");
+  expect(await said("tokens", "revoke", "Build box")).toBe("Revoked.");
+  expect((await api.as(named).send("GET", "/me")).body.code).toBe("token_revoked");
 
   await said(
     "notices",

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { Command } from "commander";
 import type { RequirementView } from "../../../core/ledger/requirements/views.ts";
+import type { Words } from "../../../core/ledger/requirements/words.ts";
 import { clientFor, show } from "../../platform/client/command.ts";
 import { type ProjectOptions, projectOf } from "../../platform/client/project.ts";
 import {
@@ -125,7 +126,7 @@ async function draft(
 async function edit(
   name: string,
   file: string | undefined,
-  options: ProjectOptions & Record<string, unknown>,
+  options: ProjectOptions & { criteria?: string[] } & Record<string, unknown>,
 ): Promise<void> {
   const { title, objective, priority, owner, scope: scopeKeys, tag: tags } = options;
   const flags = Object.entries({ title, objective, priority, owner, scopeKeys, tags });
@@ -133,6 +134,7 @@ async function edit(
     file && (/\.(md|markdown)$/i.test(file) ? await markdownFields(file) : readJson(file));
   const changes = {
     ...(fromFile || {}),
+    ...(options.criteria && { criteria: await criteriaIn(options.criteria) }),
     ...Object.fromEntries(flags.filter(([, value]) => value !== undefined)),
   };
   if (Object.keys(changes).length === 0) throw new CliError("Give a file, or a field to change.");
@@ -143,6 +145,15 @@ async function edit(
     changes,
   );
   show(options, view, headline);
+}
+
+/** Each is read as an entry of a file's list is. */
+async function criteriaIn(typed: string[]): Promise<Words["criteria"]> {
+  const { readMarkdown } = await import("../../../core/ledger/requirements/markdown.ts");
+  const entries = typed.map((text, index) => `${index + 1}. ${text.replaceAll("\n", " ")}`);
+  const asked = readMarkdown(["# Title", "## Acceptance criteria", ...entries].join("\n"), {});
+  if ("refused" in asked) throw new CliError(`--criteria: ${asked.detail}`);
+  return asked.criteria ?? [];
 }
 
 /** A section that the file no longer has is emptied. Its scope may have come from `--scope`, so stays. */
@@ -184,6 +195,7 @@ export function writingVerbs(group: Command): void {
   verb("edit <requirement> [file]", "change fields, from Markdown, JSON (- for input) or options")
     .option("--title <text>")
     .option("--objective <text>")
+    .option("--criteria <texts...>", "all of them, each with any (check: NAME)")
     .option("--scope <keys...>")
     .option("--priority <number>", "higher goes first", Number)
     .option("--owner <name>")

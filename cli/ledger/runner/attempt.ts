@@ -53,6 +53,10 @@ async function finish(
     head &&
     runner.forge &&
     (await ensurePullRequest(runner.forge, lease.packet, runner.clone.baseBranch));
+  if (head) {
+    const where = pullRequest ? `, in pull request #${pullRequest}` : "";
+    job.say("pushed", `The work is on ${lease.packet.branch}${where}.`);
+  }
 
   if (holding.checkpoints === 0) {
     const proof = head ? `HEAD ${head}` : await worktree.proof();
@@ -156,6 +160,17 @@ async function attempt(job: Job): Reported {
   return progress;
 }
 
+function outcomeOf({ status, state, ending }: AttemptProgress, reference: string): string {
+  return [
+    `The attempt has ${status}.`,
+    ending?.text,
+    state === "blocked" && `To offer it again: assay requirement retry ${reference} "why"`,
+    status === "completed" && `To judge it: assay door ${reference} --wait --diff`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
 /** Sees one lease through, and says whether the attempt ended without failing. It never rejects. */
 export async function runAttempt(runner: Runner, lease: Lease): Promise<boolean> {
   const { attemptId, lane, packet } = lease;
@@ -172,11 +187,7 @@ export async function runAttempt(runner: Runner, lease: Lease): Promise<boolean>
     return reportFailure(job, failed("other", "The runner could not commit the work.", error));
   });
 
-  if (progress)
-    say(
-      progress.status,
-      `The attempt has ${progress.status}. ${progress.ending?.text ?? ""}`.trim(),
-    );
+  if (progress) say(progress.status, outcomeOf(progress, packet.reference));
   else say("lost", `The lease is lost. ${holding.lost.reason}`);
   holding.end("The runner is done with it.");
   await keeping;

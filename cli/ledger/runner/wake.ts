@@ -136,6 +136,7 @@ class Asker {
 /** The attempts that this runner has in hand. */
 class Lanes {
   allWentWell = true;
+  tookAny = false;
   readonly #running = new Set<Promise<void>>();
 
   /** Claims until the lanes are full, or nothing is left. */
@@ -151,6 +152,7 @@ class Lanes {
         (await asker.claim(streak.suspects));
       if (!lease) return;
 
+      this.tookAny = true;
       const running = runAttempt(runner, lease).then((wentWell) => {
         this.allWentWell &&= wentWell;
         this.#running.delete(running);
@@ -169,6 +171,10 @@ class Lanes {
 export async function runOnce(runner: Runner): Promise<boolean> {
   const lanes = new Lanes();
   await lanes.fill(runner, new Asker(runner), () => {}).finally(() => lanes.emptied());
+  if (!lanes.tookAny) {
+    const ways = "`assay requirement list` shows what is approved, and `show` why one waits.";
+    runner.journal("idle", `Nothing can be claimed now. ${ways}`);
+  }
   return lanes.allWentWell;
 }
 

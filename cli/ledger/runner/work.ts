@@ -15,6 +15,8 @@ const immediateMs = 30_000;
 const checkpointEveryMs = 60_000;
 const tailLines = 20;
 const shortestSecret = 16;
+/** How shells, Node and Python say that a script is not there. */
+const missingFile = ["not found", "No such file", "Cannot find module"];
 /** The agent is stopped this much early, so that its work is pushed while the lease lasts. */
 const pushMargin = { share: 0.1, mostMs: 60_000 };
 
@@ -165,6 +167,11 @@ export async function work(job: Job, worktree: Worktree): Promise<Ending> {
     if (holding.lost.aborted) return { how: "lost" };
     if (stop.aborted) return runner.closing.aborted ? { how: "closing" } : (stop.reason as Ending);
     if (exit === null) return { how: "done" };
+    if (runner.confinement && tail.some((line) => missingFile.some((sign) => line.includes(sign))))
+      say(
+        "contained",
+        `The ${what} runs contained. If it needs a file from outside the repository, give --allow-read PATH.`,
+      );
     const failure = {
       category: `${what}_failed` as const,
       summary: `The ${what} ${exit}.`,

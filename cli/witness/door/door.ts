@@ -116,7 +116,7 @@ export function showDoor(door: Door, diff: DoorDiff | null = null): void {
 }
 
 function nextStep({ reference, state, mayJudge, passkeyRequired }: Door): string {
-  if (state !== "validating") return "This door is not open.";
+  if (state !== "validating") return "It is not awaiting verdict.";
   if (!mayJudge) return "You are not a judge of this project. An admin runs `assay members judge`.";
   if (passkeyRequired) return "This project's verdicts take a passkey, in the console.";
   return `Next: assay accept ${reference} "why" --merge, or assay refuse ${reference} "why" --retry`;
@@ -130,7 +130,10 @@ async function untilOpen(client: ApiClient, path: string): Promise<void> {
     const standing = `${reference} is ${stateInWords(state)}.`;
     if (state === "validating") return;
     if (!underWay.includes(state))
-      throw new CliError(`${standing} No door will open. ${failure?.summary ?? ""}`.trim(), 1);
+      throw new CliError(
+        `${standing} It will not await verdict as it stands. ${failure?.summary ?? ""}`.trim(),
+        1,
+      );
 
     const why = waiting.filter(({ code }) => code !== "not_approved").map(({ detail }) => detail);
     const news = [standing, ...why].join(" ");

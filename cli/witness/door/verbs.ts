@@ -71,17 +71,17 @@ function releaseVerbs(group: Command): void {
 
 export function doorVerbs(program: Command): void {
   listingCommand(program, "door [requirement]", "show the evidence on finished work, or the queue")
-    .option("--wait", "until the door opens; exit 1 if it will not")
+    .option("--wait", "until it awaits verdict; exit 1 if it will not")
     .option("--diff", "show the change too")
     .action(readDoor);
 
-  projectCommand(program, "accept <requirement> <reason>", "accept the door that you were shown")
+  projectCommand(program, "accept <requirement> <reason>", "accept the work as you were shown it")
     .option(...doorOption)
     .option("--merge", "then merge it, with ASSAY_FORGE_TOKEN")
     .addOption(mergeMethod())
     .action(accept);
 
-  projectCommand(program, "refuse <requirement> <reason>", "refuse the door that you were shown")
+  projectCommand(program, "refuse <requirement> <reason>", "refuse the work as you were shown it")
     .option(...doorOption)
     .option("--retry", "offer it again at once, with your reason in the agent's brief")
     .action(refuse);

@@ -20,12 +20,16 @@ function sayer({ json }: VerdictOptions): (line: string) => void {
 /** Never the digest of the moment, unless that door is put before the person first. */
 async function digestSeen(door: Door, options: VerdictOptions, act: string): Promise<string> {
   const seen = options.door ?? digestShown(door.requirementId);
+  if (door.state === "implemented")
+    throw new CliError(
+      `No verdict was given: ${door.reference} is not awaiting verdict until its evidence is in. Wait for it with \`assay door ${door.reference} --wait\`.`,
+    );
   // The server says why a door that is shut takes no verdict.
   if (seen || door.state !== "validating") return seen ?? door.digest;
 
   if (!process.stdin.isTTY || options.json) {
     throw new CliError(
-      `Read the door first, with \`assay door ${door.reference}\`. A program gives its digest with --door.`,
+      `Read the evidence first, with \`assay door ${door.reference}\`. A program gives its digest with --door.`,
     );
   }
   showDoor(door);
@@ -39,7 +43,7 @@ function give(client: ApiClient, door: Door, order: object): Promise<VerdictView
     .catch((error: unknown) => {
       if (!(error instanceof ApiError && error.problem.code === "door_moved")) throw error;
       throw new CliError(
-        `No verdict was given: the commit or the evidence has changed since you read the door. Read it again with \`assay door ${door.reference}\`. (door_moved)`,
+        `No verdict was given: the commit or the evidence has changed since you read it. Read it again with \`assay door ${door.reference}\`. (door_moved)`,
         1,
       );
     });

@@ -86,7 +86,7 @@ export function guidanceText(requirement: Requirement): string {
     "- Each check must be a passing test that bears exactly that name: its whole title, or its function's name. A check can also name a test file, a suite or a CI job.",
     "- That test is also run on the base, without your change to the code, and must run and fail there. One that passes on the base proves nothing.",
     "- It is then run with your changed lines broken, one at a time, and should fail by an assertion. For new code that the base cannot import or compile, this is the only proof. So assert exact results and boundaries: a crash does not count.",
-    "- Every test that ran on the base must still run and pass. The judge is shown any that you rename, skip, delete or rewrite, and any change to how tests are run.",
+    "- Every test that ran on the base must still run and pass, unless it asserts behaviour that this ask changes: rewrite that one, under the same name if it still fits. The judge is shown any that you rename, skip, delete or rewrite, and any change to how tests are run.",
     unnamed.length > 0 &&
       `- No check is named for ${plural(unnamed.length, "criterion", "criteria")} ${unnamed.join(", ")}. If a test can show one, write it and offer it: assay attempt offer ${unnamed[0]} "the test's name". The judge sees that it was your choice.`,
     ...viewOffers(requirement).map(

@@ -182,3 +182,21 @@ test("usage is read from Claude Code's and Codex's output, without what came fro
   ).toEqual({ tokens: 40, spendUsd: 0.5 });
   expect(usageOf(turn, turn)).toEqual({ tokens: 54 });
 });
+
+test("the runner says what to do with no work, with a script that is hidden, and with finished work", async () => {
+  const board = await newBoard();
+  const machine = newMachine(board, newRemote());
+  const script = join(machine.home, "agent.sh");
+  writeFileSync(script, "#!/bin/sh\necho 1 > new.txt\n", { mode: 0o755 });
+  const said = async (...args) =>
+    (await machine.run(script, ["--once", "--prove-rounds", "0", ...args])).stdout;
+  expect(await said()).toContain("Nothing can be claimed now.");
+
+  await board.approved();
+  expect(await said()).toMatch(/--allow-read PATH.*assay requirement retry REQ-1/s);
+
+  await board.api.post("/requirements/REQ-1/retry", { reason: "The script was hidden." });
+  const finished = await said("--allow-read", script);
+  expect(finished).toMatch(/The work is on assay\/req-1-.*assay door REQ-1 --wait/s);
+  expect(finished).not.toMatch(/Nothing can be claimed|--allow-read/);
+});

@@ -13,7 +13,7 @@ test("a verdict is on the door that the person was shown, and on no later one", 
   const { api, run, atDoor, releases } = await judging();
   const { requirement } = await atDoor();
   const accept = ["accept", "REQ-1", "It adds up.", "--merge"];
-  expect((await run(accept)).stderr).toContain("Read the door first");
+  expect((await run(accept)).stderr).toContain("Read the evidence first");
 
   const { stdout } = await run(["door", "REQ-1", "--wait", "--diff"]);
   expect(stdout).toMatch(/1\. It adds up\. \(check: adds up\)\n +passed, but unproven/);
@@ -60,4 +60,12 @@ test("a refusal with --retry offers the work again", async () => {
   const { requirement, door } = await atDoor();
   await run(["refuse", "REQ-1", "Not so.", "--retry", "--door", door.digest]);
   expect((await read(requirement)).state).toBe("approved");
+});
+
+test("a verdict that comes before the evidence is told to wait for it", async () => {
+  const { run, ask, open, read } = await judging();
+  const requirement = await ask();
+  await open(requirement);
+  await expect.poll(async () => (await read(requirement)).state).toBe("implemented");
+  expect((await run(["accept", "REQ-1", "So."])).stderr).toContain("assay door REQ-1 --wait");
 });

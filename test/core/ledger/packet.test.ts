@@ -133,3 +133,9 @@ test("a judge's and a reviewer's words are instructions, and cannot pass for Ass
     }),
   );
 });
+
+test("the brief lets an agent rewrite a test of behaviour that the ask changes", () => {
+  expect(guidanceText(asked)).toMatch(
+    /unless it asserts behaviour that this ask changes: rewrite.*The judge is shown any/,
+  );
+});

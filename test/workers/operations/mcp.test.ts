@@ -85,3 +85,13 @@ test("a tool reaches only what its token does", async () => {
   for (const token of [undefined, "assay_runner_unknown"])
     expect((await board.api.as(token).send("POST", "/mcp", {})).status).toBe(401);
 });
+
+test("a person's token claims in the only project, and must choose among several", async () => {
+  const board = await newBoard();
+  await board.approved({ objective: "Round the total." });
+  const { call } = await overHttp(board.api);
+  expect((await call("claim")).text).toContain("Round the total.");
+
+  await board.api.post("/projects", { slug: "other" });
+  expect((await call("claim")).text).toContain("project: name one.");
+});

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { readProjects } from "../../../adapters/forges/project-records.ts";
 import { attempts } from "../../../adapters/ledger/attempt-tables.ts";
 import { findOwned } from "../../../adapters/platform/database.ts";
 import type { AttemptProgress, Lease } from "../../../core/ledger/attempts/reports.ts";
@@ -164,8 +165,12 @@ export async function callTool(
     return { ...forbidden, detail: forbidden.detail + mend };
   }
 
-  const known = { ...(await impliedBy(scope)), ...rest };
+  const known: Record<string, unknown> = { ...(await impliedBy(scope)), ...rest };
   const inPath = [...declared.path.matchAll(/\{(\w+)\}/g)].map(([, name = ""]) => name);
+  if (inPath.includes("project") && known.project === undefined) {
+    const { data } = await readProjects(scope.db, scope.workspace.id, scope.caller, { limit: 2 });
+    if (data.length === 1) known.project = data[0]?.id;
+  }
   const missing = inPath.find((name) => known[name] === undefined);
   if (missing) return refuse("invalid", "invalid_request", `${missing}: name one.`);
 

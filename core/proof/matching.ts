@@ -225,6 +225,7 @@ function* byPattern(...[checks, tests, found]: Parameters<Rule>): Steps<void> {
   if (patterns.length === 0) return;
 
   const search = new GramSearch(tests, 3);
+  // A pattern is tried only against the tests that hold its rarest three letters.
   const rarest = patterns.map((pattern) => search.rarestFirst(requiredGrams(pattern))[0]);
   const holders = search.holders(rarest.filter((gram) => gram !== undefined));
 

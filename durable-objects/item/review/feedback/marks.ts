@@ -14,7 +14,7 @@ import { publish } from "./publish.ts";
 /** A problem that several observations showed is one problem, so a mark on any of them retracts it. */
 async function applyMarks(pieces: Pieces, practice: string): Promise<void> {
   const { step, marks } = pieces;
-  const { db, item, now } = step;
+  const { now } = step;
   pieces.noteCorrection();
   for (const piece of pieces.all.filter((one) => one.practice === practice)) {
     const marked = isMarked(marks, practice, piece.problem);
@@ -23,21 +23,31 @@ async function applyMarks(pieces: Pieces, practice: string): Promise<void> {
     if (!marked && isSetAside(piece))
       pieces.change(piece, { status: "awaiting_approval", reason: null });
   }
+  await retractPrivately(pieces, practice);
+  publish(pieces);
+}
 
+/** What a developer was told alone is retracted while it names a problem that was judged wrong. */
+export async function retractPrivately(pieces: Pieces, practice: string): Promise<void> {
+  const { step, marks, all } = pieces;
+  const { db, item, now } = step;
+  const isUpheld = (problem: string): boolean =>
+    all.some(
+      (one) => one.practice === practice && one.problem === problem && one.ruling === "upheld",
+    );
   const destinations = among(feedback.destination, ["practice_page", "conversation"]);
   const personal = await db
     .select()
     .from(feedback)
     .where(and(eq(feedback.itemId, item.id), destinations, eq(feedback.practice, practice)));
   for (const piece of personal) {
-    const marked = piece.basis.some(
+    const wrong = piece.basis.some(
       ({ observationId, problem }) =>
         marks.some((mark) => mark.observationId === observationId) ||
-        (problem !== null && isMarked(marks, practice, problem)),
+        (problem !== null && (isMarked(marks, practice, problem) || isUpheld(problem))),
     );
-    pieces.change(piece, { retractedAt: marked ? (piece.retractedAt ?? now) : null });
+    pieces.change(piece, { retractedAt: wrong ? (piece.retractedAt ?? now) : null });
   }
-  publish(pieces);
 }
 
 export async function markObservation(

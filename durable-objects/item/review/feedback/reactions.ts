@@ -14,6 +14,7 @@ import { readDispute } from "../../../../core/review/feedback/dispute.ts";
 import { stateOf } from "../../../../core/review/feedback/feedback.ts";
 import { untilAnswered } from "../../platform/deadlines.ts";
 import type { AbsorbedEvent } from "../../platform/kind.ts";
+import { retractPrivately } from "./marks.ts";
 import { type FeedbackStep, type Pieces, piecesOf, type Reaction } from "./pieces.ts";
 import { publish, workNameOf } from "./publish.ts";
 import { queueRefusal } from "./reply-actions.ts";
@@ -110,6 +111,7 @@ export async function ruleOnDispute(
   const disputedAt = ruling === "upheld" ? (piece.disputedAt ?? step.now) : null;
   pieces.change(piece, { ruling, disputedAt });
   step.log(`dispute_${ruling}`, { feedbackId }, by);
+  await retractPrivately(pieces, piece.practice);
   publish(pieces);
   return null;
 }

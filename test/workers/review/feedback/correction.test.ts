@@ -56,6 +56,26 @@ test("the author or a writer can dispute, a stranger cannot, and an exception ou
   expect(ownNotes(await open(flaws("minor naming")))).toHaveLength(1);
 });
 
+test("an upheld dispute retracts what the author was told alone, and a rejection restores it", async () => {
+  const { api, open, list, memberFor } = await newTeam();
+  const developer = await memberFor(people.author);
+  const pull = await open(flaws("major leak"));
+  await pull.reply(noteOn(pull, "leak"), "/assay wrong the pool closes it", people.author);
+  await expect.poll(() => list("/disputes")).toHaveLength(1);
+  const [{ id }] = await list("/disputes");
+
+  for (const [ruling, state] of [
+    ["upheld", "retracted"],
+    ["rejected", "open"],
+  ]) {
+    await api.put(`/disputes/${id}/ruling`, { ruling });
+    for (const destination of ["practice_page", "conversation"]) {
+      const { data } = await developer.get(`/feedback?destination=${destination}`);
+      expect(data, `${ruling}, ${destination}`).toMatchObject([{ state }]);
+    }
+  }
+});
+
 test("a reply that overtakes the news of its note still counts", async () => {
   const { repo, forge, list } = await newTeam();
   const held = forge.fault(/^POST .*reviews$/, { hold: "after" });

@@ -93,14 +93,19 @@ export async function reviewChange(
       : { choices: [], overruled: [] };
   const shipped = catalogue().filter(({ startsOn }) => startsOn || choices.length > 0);
   const turnedOn = inEffect(resolvePractices(shipped, choices), scope.ignorePaths, []);
+  // With no line and no commit, all that practices could read is the title that Assay gave it.
+  const isEmpty = change.diff === "" && change.commits.length === 0;
   const selected = (kind: typeof work.record.kind): PracticeVersion[] =>
-    turnedOn.filter(({ definition }) => selects(definition, { kind, draft: false }, "requested"));
+    turnedOn.filter(
+      ({ definition }) => !isEmpty && selects(definition, { kind, draft: false }, "requested"),
+    );
   const versions = selected(work.record.kind);
   // A team that wrote a file for one of these would otherwise take silence for a pass.
   const serverOnly = selected("pull_request").filter(
     (one) => !versions.includes(one) && choices.some(({ practice }) => practice === one.practice),
   );
-  if (versions.length === 0) throw new CliError("No review started: no practice selected.");
+  if (versions.length === 0 && !isEmpty)
+    throw new CliError("No review started: no practice selected.");
 
   const open = versions.filter((version) => isOpen(entryOf(version)));
   const examined = await examineHere(work, open, setting);

@@ -164,6 +164,9 @@ function exemptionLines({ observations, overruled = [] }: Report): string[] {
 }
 
 export function reportText(heading: string, report: Report): string {
+  const title = styleText("bold", oneLine(heading));
+  if (report.practices.length === 0) return `${title}\n\nThere is nothing to review.`;
+
   const problems = problemsOf(report);
   const alike = Map.groupBy(problems, (problem) => repeatKey(problem.practice, problem));
   const count = (wanted: string) =>
@@ -173,7 +176,7 @@ export function reportText(heading: string, report: Report): string {
   const tally = `${found} in ${counted(examined, "practice")} examined; ${count("does_not_apply")} did not apply.`;
 
   return [
-    styleText("bold", oneLine(heading)),
+    title,
     "",
     ...[...alike.values()].flatMap(problemLines),
     tally,

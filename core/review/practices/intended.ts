@@ -1,20 +1,41 @@
-const mark = /\bassay:\s*intended\b(?:\(([^)]*)\))?/i;
+const mark = /\bassay:\s*intended\b(?:\(([^)]*)\))?/gi;
 
 /** A line that holds only a comment, so that its mark is meant for the line below. */
 const commentLine = /^\s*(\/\/|\/\*|\*|#|--|;|%|<!--|\{\/\*)/;
 
-export const holdsMark = (text: string): boolean => mark.test(text);
+const proseEndings = [".md", ".mdx", ".markdown", ".rst", ".adoc"];
+const commentOpeners = ["//", "/*", "#", "--", ";", "%", ".."];
 
-function marks(line: string, practice: string): boolean {
-  const found = mark.exec(line);
-  if (!found) return false;
-  return found[1] === undefined || found[1].split(/[\s,]+/).includes(practice);
+/** Words in a code span speak of the mark, and so do those of a document outside a comment. */
+function marksIn(line: string, path: string): RegExpExecArray[] {
+  const isProse = proseEndings.some((ending) => path.toLowerCase().endsWith(ending));
+  const lastTick = line.lastIndexOf("`");
+  let [from, ticks, inHtmlComment] = [0, 0, false];
+  return [...line.matchAll(mark)].filter(({ index }) => {
+    const before = line.slice(from, index).trimEnd();
+    from = index;
+    ticks += before.split("`").length - 1;
+    inHtmlComment ||= before.includes("<!--");
+    if (ticks % 2 === 1 && index < lastTick) return false;
+    return !isProse || inHtmlComment || commentOpeners.some((opener) => before.endsWith(opener));
+  });
+}
+
+export function holdsMark(text: string, path = ""): boolean {
+  return text.split("\n").some((line) => marksIn(line, path).length > 0);
 }
 
 /**
  * Whether the author marked a line with `assay: intended`, or `assay: intended(practice, …)`, on
  * the line itself or in a comment on the line above.
  */
-export function isMarkedIntended(practice: string, line: string, lineAbove = ""): boolean {
-  return marks(line, practice) || (commentLine.test(lineAbove) && marks(lineAbove, practice));
+export function isMarkedIntended(
+  practice: string,
+  line: string,
+  lineAbove = "",
+  path = "",
+): boolean {
+  return [line, ...(commentLine.test(lineAbove) ? [lineAbove] : [])]
+    .flatMap((one) => marksIn(one, path))
+    .some(([, named]) => named === undefined || named.split(/[\s,]+/).includes(practice));
 }

@@ -74,3 +74,11 @@ test("during a merge, only what the merger wrote is staged work", async () => {
     "+>>>>>>> topic",
   ]);
 });
+
+test("with nothing staged, no practice is said to be examined", async () => {
+  const { folder, commit } = createRepository();
+  commit("Start", { "a.js": "start();\n" });
+  const { stdout, exitCode } = await assay(["review", "--repo", folder, "--staged"]);
+  expect(stdout).toMatch(/no file changed\)\n\nThere is nothing to review\.$/);
+  expect(exitCode).toBe(0);
+});

@@ -186,6 +186,7 @@ function admitProblem(
       practice,
       counting(line, index),
       index === 0 ? counting(place.lineAbove, -1) : "",
+      place.citation.path,
     ),
   );
   if (marked)

@@ -19,7 +19,7 @@ import { withWholeFiles } from "./whole-files.ts";
 function withMarksListed(diff: Diff): Diff {
   const files = diff.files.map((file) => {
     const marks = addedLines(file)
-      .filter(({ text }) => holdsMark(text))
+      .filter(({ text }) => holdsMark(text, file.path))
       .slice(0, reviewLimits.exemptionsNamed)
       .map(
         ({ newLine }): Exemption => ({

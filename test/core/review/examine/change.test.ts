@@ -141,7 +141,8 @@ describe("the whole of a file", () => {
     checkoutFiles: new Map(),
   });
   const judge = (capture, ...quotes) => {
-    const citations = quotes.map((quote) => ({ path: "a.js", quote }));
+    const [{ path }] = capture.sources.diff.files;
+    const citations = quotes.map((quote) => ({ path, quote }));
     const proposed = { outcome: "not_met", problems: [{ message: "Wrong.", citations }] };
     return admit(candidate.parse(proposed), grounds(capture));
   };
@@ -173,6 +174,20 @@ describe("the whole of a file", () => {
       "b.js": edited(),
     });
     expect(files.map(({ text }) => text)).toEqual([null, edited()[1]]);
+  });
+
+  test.each([
+    ["a.md", "one; Put assay: intended on the line.", false],
+    ["a.md", "one; Put `// assay: intended` on the line.", false],
+    ["a.js", "one; // See `assay: intended` in the manual.", false],
+    ["a.md", "one; <!-- a sample, so assay: intended -->", true],
+    ["a.md", "one; # assay: intended", true],
+    ["a.js", "one; log(`a`); // a sample, so assay: intended, as `b` is", true],
+    ["a.js", "one; // `assay: intended` is a mark. assay: intended", true],
+  ])("in %s, %j is honoured and listed as a mark: %s", async (path, line, isMark) => {
+    const capture = await captured({ [path]: ["old;\n", `${line}\n`] });
+    expect(capture.sources.diff.files[0].exemptions?.length ?? 0).toBe(Number(isMark));
+    expect(judge(capture, "one;").outcome).toBe(isMark ? "met" : "not_met");
   });
 
   test("where the work's own marks are refused, the base's still count", async () => {

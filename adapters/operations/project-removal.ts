@@ -78,6 +78,12 @@ export function beginProjectRemoval(
   return { removal, statements };
 }
 
+/** Whether the project's row has gone, while its items may still wait to be erased. */
+export async function isBeingRemoved(db: Database, projectId: string): Promise<boolean> {
+  const gone = notExists(db.select().from(projects).where(eq(projects.id, projectId)));
+  return (await db.$count(projectRemovals, and(eq(projectRemovals.id, projectId), gone))) > 0;
+}
+
 /** A webhook or a run that was in flight may bring an item back, so they are looked for this long. */
 const watchedMs = hourMs;
 const lookEveryMs = 5 * minuteMs;

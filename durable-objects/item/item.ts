@@ -1,6 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import { eq } from "drizzle-orm";
 import pLimit from "p-limit";
+import { isBeingRemoved } from "../../adapters/operations/project-removal.ts";
 import type { Env } from "../../adapters/platform/bindings.ts";
 import { deleteItemBlobs } from "../../adapters/platform/blobs.ts";
 import { Crashes } from "../../adapters/platform/crashes.ts";
@@ -108,7 +109,8 @@ export class Item extends DurableObject<Env> implements ItemObject {
         this.#failures = 0;
         return reply;
       } catch (error) {
-        logFailure("item.step_failed", error, { itemId: itemIdOf(address), kind: address.kind });
+        if (!(await this.#awaitsErasure(address)))
+          logFailure("item.step_failed", error, { itemId: itemIdOf(address), kind: address.kind });
         const delayMs = backoffMs(this.#failures++, {
           firstMs: firstRetryMs,
           longestMs: slowestRetryMs,
@@ -117,6 +119,12 @@ export class Item extends DurableObject<Env> implements ItemObject {
         throw new Error(describeError(error));
       }
     });
+  }
+
+  /** Its steps cannot succeed without its project, and that is no fault to report. */
+  async #awaitsErasure({ projectId }: ItemAddress): Promise<boolean> {
+    if (!projectId) return false;
+    return isBeingRemoved(openDatabase(this.env), projectId).catch(() => false);
   }
 
   async #forget(): Promise<void> {

@@ -1,6 +1,6 @@
 import { applyD1Migrations, evictDurableObject, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { commandsOf, deliver } from "../../adapters/platform/objects.ts";
 import { workAddress, workEvent, workRecord } from "../../core/forges/record.ts";
 import { itemIdOf } from "../../core/platform/item.ts";
@@ -140,4 +140,21 @@ test("an outage, however long, sets no event aside", async () => {
   await run("drop trigger outage");
 
   expect(await item.send("currentRecord", null)).toMatchObject({ title: "First" });
+});
+
+test("a step that fails is logged, unless its project was deleted and it waits to be erased", async () => {
+  const address = workAddress({ ...place, projectId: "prj_gone" }, "document", "doomed");
+  const logged = vi.spyOn(console, "error").mockImplementation(() => {});
+  onTestFinished(() => logged.mockRestore());
+  const failuresLogged = () =>
+    runInDurableObject(env.ITEMS.getByName(itemIdOf(address)), async (object) => {
+      logged.mockClear();
+      await expect(object.command(address, "unknown", null)).rejects.toThrow("no command");
+      return logged.mock.calls.filter((call) => JSON.stringify(call).includes("step_failed"));
+    });
+
+  expect(await failuresLogged()).toHaveLength(1);
+  await run(`insert into project_removals (id, workspace_id, created_at, due_at)
+    values ('prj_gone', 'wsp_test', 0, 0)`);
+  expect(await failuresLogged()).toEqual([]);
 });

@@ -115,7 +115,7 @@ export function prove(options: ProveOptions = {}): Promise<Proof> {
     const cache = cacheOf(change.scratch.checkout);
     const memory = new Memory(cache, { forget: fresh });
     const checks = [...new Set(options.check)];
-    const detail = "No test was run.";
+    const detail = "It was not run, since the change touches nothing that a test tool covers.";
     const results: CheckResult[] =
       packages.length > 0 ? [] : checks.map((check) => ({ check, reading: "not_run", detail }));
     for (const one of packages) {

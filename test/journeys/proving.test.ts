@@ -86,6 +86,15 @@ test.each([
   expect(machine.note(`brief-${starts}`)).toBeNull();
 });
 
+test("a test that is offered for a change to documents alone costs no round", async () => {
+  const { board, machine, run, asked } = await shopWith({ criteria: [{ text: "It is told." }] }, [
+    'echo Prices. > a.md; assay attempt offer 1 "one costs ten" && touch "$NOTES/offered"',
+  ]);
+  await run();
+  expect((await board.read(asked)).attempt.status).toBe("completed");
+  expect([machine.note("offered"), machine.note("brief-1")]).toEqual(["", null]);
+});
+
 test("a round that fails costs the finished work nothing, and a retry is told what is there", async () => {
   const { board, remote, machine, run, asked } = await shopWith(bulk, [
     'echo whole > a.md; assay finish --claim implemented; ln -sf "$HOME/gone" "$ASSAY_PROMPT_FILE"',

@@ -306,3 +306,21 @@ test("a named check reads as it would at a door", async () => {
     readings,
   );
 });
+
+test("a check that only ever throws is said to, on the base and under a break", async () => {
+  const repository = changed({
+    "price.js": `${start["price.js"]}export function cart() {\n  const made = {};\n  made.lines = [];\n  return made;\n}\n`,
+    "test/price.test.js": `import * as shop from "../price.js";\n${suiteOf(
+      single,
+      one("a cart", "assert.ok(shop.cart().lines.concat);"),
+    )}`,
+  });
+  const { checks } = await prove(repository, ["--check", "a cart"]);
+  expect(checks).toEqual([
+    {
+      check: "a cart",
+      reading: "passed_unproven",
+      detail: expect.stringMatching(/^It fails on the base only for code .* only by crashing/),
+    },
+  ]);
+});

@@ -85,9 +85,14 @@ async function proofFindings(job: Job, range: string, signal: AbortSignal): Prom
     job.say("unproved", "No test tool was found for the change. Name the command with --test.");
     return [];
   }
+  // Where no test could run, an offer is left for CI. An approved check still asks for work.
+  const approved = new Set(job.lease.packet.criteria.map(({ check }) => check));
+  const unproved = unprovedChecks(proof).filter(
+    ({ check }) => proof.packages.length > 0 || approved.has(check),
+  );
   return [
     ...proof.faults,
-    ...unprovedChecks(proof).map(({ check, detail }) => `The check "${check}": ${detail}`),
+    ...unproved.map(({ check, detail }) => `The check "${check}": ${detail}`),
     ...proof.findings.map((finding) => {
       const { message, diff } = finding;
       const broken = diff ? `\n  - ${diff.before}\n  + ${diff.after}` : "";

@@ -4,26 +4,29 @@ import { nearestTests } from "../../../core/proof/nearest.ts";
 import { hasFailed, ranAndFailed } from "../../../core/proof/reports/report.ts";
 import { wholeSuite } from "../command.ts";
 import type { Run, TestResult } from "../tools/tool.ts";
-import { type Grounds, runOnBaseCode } from "./idle.ts";
+import { type Grounds, runOnBaseCode, stoppedOnBase } from "./idle.ts";
 import type { Scope } from "./scope.ts";
 import type { Suite } from "./suite.ts";
 
 type Standing = Omit<CheckResult, "check">;
 
-async function noticesByAssertion(
+/** The most telling way in which a break fails them. Only an assertion counts at a door. */
+async function noticesBy(
   { head, trials }: Grounds,
   tests: TestResult[],
-): Promise<boolean> {
+): Promise<"assertion" | "crash" | null> {
+  let crashed = false;
   const ids = new Set(tests.map(({ id }) => id));
   for (const fault of head.targets.flatMap(({ breaks }) => breaks)) {
     if (head.session.dropped.has(fault.id)) continue;
     if (!trials.reaching(fault).some(({ id }) => ids.has(id))) continue;
 
     const outcome = await trials.attempt(fault, tests);
-    if (outcome.verdict === "untried") return false;
-    if (outcome.verdict === "noticed" && outcome.asserted) return true;
+    if (outcome.verdict === "untried") break;
+    if (outcome.verdict === "noticed" && outcome.asserted) return "assertion";
+    crashed ||= outcome.verdict === "noticed";
   }
-  return false;
+  return crashed ? "crash" : null;
 }
 
 async function standingOf(grounds: Grounds, tests: TestResult[], onBase: Run): Promise<Standing> {
@@ -35,12 +38,19 @@ async function standingOf(grounds: Grounds, tests: TestResult[], onBase: Run): P
   const unable = tests.filter(({ id }) => before.get(id)?.status !== "passed");
   if (unable.length === 0)
     return { reading: "passed_on_base", detail: "It passes without the change too." };
-  return (await noticesByAssertion(grounds, unable))
-    ? { reading: "passed_proven", detail: "It passes, and fails when a changed line is broken." }
-    : {
-        reading: "passed_unproven",
-        detail: "It cannot run on the base, and no assertion of it was seen to notice a break.",
-      };
+
+  const noticed = await noticesBy(grounds, unable);
+  if (noticed === "assertion")
+    return {
+      reading: "passed_proven",
+      detail: "It passes, and fails when a changed line is broken.",
+    };
+
+  const stopped = stoppedOnBase(unable.flatMap(({ id }) => before.get(id) ?? []));
+  const breaks = noticed
+    ? "It notices a break only by crashing, and proof takes an assertion that fails."
+    : "It was not seen to notice a break.";
+  return { reading: "passed_unproven", detail: `It ${stopped}. ${breaks}` };
 }
 
 function notRun(suite: Suite, check: string, all: TestResult[]): Standing {

@@ -98,6 +98,13 @@ export async function runOnBaseCode(
   return suite.remembered(key, mixture, { files }, { timeoutMs });
 }
 
+/** Why these tests, which neither passed on the base's code nor failed in earnest, show nothing there. */
+export function stoppedOnBase(results: TestResult[]): string {
+  return results.some(({ cause }) => cause === "build")
+    ? "fails on the base only for code that is missing there"
+    : "cannot run on the base";
+}
+
 /** A new test proves something if it notices a break or, failing that, if it fails on the base's code. */
 export async function judgeNewTests(
   suite: Suite,
@@ -166,7 +173,8 @@ export async function judgeNewTests(
       suite.leave(test.first.file, "A new test was not tried on every break.");
     else if (passes) await blame(test, "passes on the base");
     else if (run.timedOut) suite.leave(test.first.file, "Its tests do not end on the base's code.");
-    else if (breaks || !test.asserts || test.mocks) await blame(test, "cannot run on the base");
-    else suite.leave(test.first.file, "A new test cannot run on the base, and reaches no break.");
+    else if (breaks || !test.asserts || test.mocks) await blame(test, stoppedOnBase(results));
+    else
+      suite.leave(test.first.file, `A new test ${stoppedOnBase(results)}, and reaches no break.`);
   }
 }

@@ -117,8 +117,9 @@ function severityOf(found: Result, broken: Rule | undefined): ToolFinding["sever
     .find((value) => value > 0);
   if (score) return score >= 9 ? "critical" : score >= 7 ? "major" : "minor";
 
-  const level = found.level ?? broken?.defaultConfiguration?.level ?? "warning";
-  return level === "error" ? "major" : level === "warning" ? "minor" : "trivial";
+  const level = (found.level ?? broken?.defaultConfiguration?.level)?.trim().toLowerCase();
+  // A level that SARIF does not have counts as its default, a warning, and not as the mildest.
+  return level === "error" ? "major" : level === "note" || level === "none" ? "trivial" : "minor";
 }
 
 function messageOf({ tool }: Run, { message }: Result, broken: Rule | undefined): string {

@@ -161,3 +161,14 @@ test("silence is no answer from a tool that failed, skipped the file, or has not
   expect(await outcomeAfter(proof, proofOf())).toBe("met");
   expect(await outcomeAfter(log, sarifOf([]))).toBe("met");
 });
+
+test.each([
+  ["ERROR", "major"],
+  [" error ", "major"],
+  ["Note", "trivial"],
+  ["none", "trivial"],
+  ["high", "minor"],
+])("a result of the level %j is %s", (level, severity) => {
+  const [{ findings }] = reportsIn(sarifOf([{ ...resultAt("a.js", 1), level }]));
+  expect(findings).toMatchObject([{ severity }]);
+});

@@ -131,9 +131,11 @@ test("a job's own token knows its comments, a copy by anyone else counts for not
   await pull.comment("/assay wrong A1 I say so", people.stranger);
   await run();
   expect(pull.notes[1].body).not.toContain("Disputed");
+  expect(pull.comments[1].body).not.toContain("That includes");
   await pull.reply(pull.notes[1], "/assay wrong it is a sample");
   expect((await run()).exitCode).toBe(1);
   expect(pull.notes[1].body).toMatch(/^\*\*Disputed/);
+  expect(pull.comments[1].body).toMatch(/fails on 1 finding\. That includes 1 disputed/);
   expect([pull.notes.length, pull.comments.length]).toEqual([3, 3]);
 });
 
@@ -269,7 +271,9 @@ test("a proof is handed on as data, and one that is missing, stale or not a proo
     join(scratchFolder(), name),
   );
   expect((await run(["--write-proof", file], { ASSAY_FORGE_TOKEN: "" })).exitCode).toBe(0);
-  expect((await run(["--proof", file, "--fail-on", "major"])).exitCode).toBe(0);
+  const savedByWindows = join(scratchFolder(), "proof.json");
+  writeFileSync(savedByWindows, `\ufeff${readFileSync(file, "utf8")}\r\n`);
+  expect((await run(["--proof", savedByWindows, "--fail-on", "major"])).exitCode).toBe(0);
   expect(pull.comments[0].body).toContain("`src/price.js:3`");
 
   const proof = JSON.parse(readFileSync(file, "utf8"));

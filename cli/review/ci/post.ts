@@ -153,7 +153,7 @@ export async function post(
   const { earlier, strayDispute } = await withDisputes(desk, record, before);
   const advanced = outcome.review
     ? advance(earlier, outcome.review, Date.now(), serviceOf(job.system.forge).suggestions)
-    : { pieces: earlier, counted: 0 };
+    : { pieces: earlier, counted: 0, disputed: [] };
 
   const fresh = advanced.pieces.slice(earlier.length).filter((one) => one.placement === "note");
   const { notes, summaries } = fresh.length > 0 ? await postNotes(desk, fresh) : before;
@@ -165,12 +165,13 @@ export async function post(
     if (note && withoutMemory(note.body) !== withoutMemory(body)) await edit(desk, note, body);
   }
 
-  const markdown = outcomeMarkdown(outcome, {
+  const said = {
     pieces: pieces.map((piece) => ({ ...piece, url: notes.get(keyOf(piece))?.url ?? null })),
     counted: advanced.counted,
     url: job.url ?? null,
     answerable: true,
     strayDispute,
-  });
+  };
+  const markdown = outcomeMarkdown(outcome, said, advanced.disputed);
   return settleSummary(desk, summaries, withMemory(markdown, "summary", pieces));
 }

@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { mask } from "../../../core/platform/masking/masking.ts";
 import type { Proof } from "../../../core/proof/findings/finding.ts";
 import { savedProof } from "../../../core/proof/findings/saved.ts";
+import { textOf } from "../../../core/proof/reports/xml.ts";
 import { openContainment, removeScratch } from "../../platform/containment/containment.ts";
 import { runGroup } from "../../platform/group.ts";
 import { root } from "../../platform/launch/bundle.cjs";
@@ -49,7 +50,7 @@ export function loadProof(file: string, head: string): Proof {
     throw new CliError(`The tests left no proof at ${file}. See the job that runs them.`);
   if (found.size > proofBytes) throw new CliError(`${file} is past the limit of 16 MiB.`);
 
-  const proof = readProof(readFileSync(file, "utf8"));
+  const proof = readProof(textOf(readFileSync(file)));
   if (!proof)
     throw new CliError(`${file} is not a proof. Write it with \`assay ci --write-proof\`.`);
   if (proof.head !== head)

@@ -20,8 +20,14 @@ export interface Outcome {
   failOn: Severity | "never";
 }
 
-/** What could not run never reads as passed, whatever the severity to fail at. */
-export function verdictOf({ review, proof, faults, failOn }: Outcome): {
+/**
+ * What could not run never reads as passed, whatever the severity to fail at. `disputed` are the
+ * severities of the problems that are still there, with their notes closed by a dispute.
+ */
+export function verdictOf(
+  { review, proof, faults, failOn }: Outcome,
+  disputed: Severity[] = [],
+): {
   exitCode: 0 | 1 | 2;
   sentence: string;
 } {
@@ -32,16 +38,23 @@ export function verdictOf({ review, proof, faults, failOn }: Outcome): {
     return { exitCode: 2, sentence: "The job fails, since not everything could run." };
   }
 
+  const fails = (severity: Severity): boolean =>
+    failOn !== "never" && severityRank(severity) <= severityRank(failOn);
   const failing = [
     ...(review?.observations ?? []).flatMap(({ problems }) => problems.map((one) => one.severity)),
     ...(proof ? [...proof.findings, ...proof.omitted] : []).map(({ kind }) => severityOf(kind)),
-  ].filter((severity) => failOn !== "never" && severityRank(severity) <= severityRank(failOn));
+  ].filter(fails);
   if (failing.length === 0) return { exitCode: 0, sentence: "The job passes." };
 
   const level = failOn === "trivial" ? "" : ` rated ${failOn} or worse`;
+  const closed = disputed.filter(fails).length;
+  const despite =
+    closed > 0
+      ? ` That includes ${closed} disputed: a dispute closes the note, but the job counts the finding until its line is mended or marked \`assay: intended\`.`
+      : "";
   return {
     exitCode: 1,
-    sentence: `The job fails on ${counted(failing.length, "finding")}${level}.`,
+    sentence: `The job fails on ${counted(failing.length, "finding")}${level}.${despite}`,
   };
 }
 
@@ -49,6 +62,7 @@ export function verdictOf({ review, proof, faults, failOn }: Outcome): {
 export function outcomeMarkdown(
   outcome: Outcome,
   said: Omit<SummaryFacts, "unexamined" | "exemptions" | "partial">,
+  disputed: Severity[] = [],
 ): string {
   const { head, review, proof, faults } = outcome;
   const gaps = review ? afterReview(allExamined, review, review.observations) : allExamined;
@@ -61,7 +75,7 @@ export function outcomeMarkdown(
 
   // The verdict and the faults come first, since a comment that is too long loses its end.
   return [
-    `Commit ${inertCode(head.slice(0, 7))}. ${verdictOf(outcome).sentence}`,
+    `Commit ${inertCode(head.slice(0, 7))}. ${verdictOf(outcome, disputed).sentence}`,
     ...(faults.length > 0
       ? ["**Could not run**", faults.map((fault) => `- ${inertText(fault)}`).join("\n")]
       : []),

@@ -2,7 +2,7 @@ import type { SuggestionSyntax } from "../../../forges/talk.ts";
 import { digestOf } from "../../../platform/digest.ts";
 import { clip } from "../../../platform/wording.ts";
 import { carryIdentities } from "../../examine/identities.ts";
-import type { AdmittedProblem, Coverage, Problem } from "../../examine/observation.ts";
+import type { AdmittedProblem, Coverage, Problem, Severity } from "../../examine/observation.ts";
 import type { PracticeEntry } from "../../examine/review.ts";
 import { resolveScope } from "../../practices/scope.ts";
 import { type FeedbackPolicy, type PracticeFacts, titleOf } from "../policy.ts";
@@ -97,14 +97,19 @@ function followed(observation: Observed, earlier: Piece[]): Observed {
   return { ...observation, problems: problems.map((one): Problem => ({ ...one, lineage: "new" })) };
 }
 
-/** The pieces after one more review, by the server's rules, and how many problems got none. */
+/**
+ * The pieces after one more review, by the server's rules, how many problems got none, and the
+ * severity of each problem that is disputed and still there.
+ */
 export function advance(
   earlier: Piece[],
   review: JobReview,
   now: number,
   syntax: SuggestionSyntax,
-): { pieces: Piece[]; counted: number } {
+): { pieces: Piece[]; counted: number; disputed: Severity[] } {
   const policy = policyOf(review);
+  const observations = review.observations.map((observation) => followed(observation, earlier));
+  const said = earlier.map((piece) => ({ ...piece, basis: [] }));
   const { say, keep, fixed, retired, quiet } = selectOnWork({
     policy,
     work: {
@@ -115,8 +120,8 @@ export function advance(
       head: null,
       author: null,
     },
-    observations: review.observations.map((observation) => followed(observation, earlier)),
-    pieces: earlier.map((piece) => ({ ...piece, basis: [] })),
+    observations,
+    pieces: said,
     marks: [],
   });
 
@@ -149,5 +154,8 @@ export function advance(
       ...say.map((found, index) => pieceOf(policy, found, last + index + 1, syntax)),
     ],
     counted: quiet.filter(({ reason }) => reason === "trivial" || reason === "note_limit").length,
+    disputed: findProblems({ observations, pieces: said })
+      .filter(({ piece, dismissedWith }) => (piece ?? dismissedWith)?.disputedAt)
+      .map(({ problem }) => problem.severity),
   };
 }

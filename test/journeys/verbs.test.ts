@@ -8,6 +8,7 @@ import { createRepository } from "../support/git.ts";
 import { newWorkspace } from "../support/workspace.ts";
 import { boardOf, newBoard } from "../workers/ledger/board.ts";
 import { flaws, newTeam, ownNotes, withoutMarker } from "../workers/review/feedback/team.ts";
+import { witnessedBoard } from "../workers/witness/witnessed.ts";
 
 test("the project is the one whose repository the clone is of", async () => {
   const api = await newWorkspace();
@@ -70,7 +71,57 @@ test("members, tokens and notices are managed by verbs, and `logout` forgets the
   expect((await assay(["notices", "test", hook.id], { api })).exitCode).toBe(1);
 });
 
-test("feedback is listed as it would be posted, and only what is named is approved", async () => {
+test("a member is changed, invited and removed by name", async () => {
+  const api = await newWorkspace();
+  const members = (...args) => assay(["members", ...args], { api });
+  const { id } = await api.post("/members", { name: "Newcomer", role: "author" });
+  const listed = async () => (await api.get("/members")).data.find((one) => one.id === id);
+
+  await members("set", "newcomer", "--role", "reader", "--name", "Auditor");
+  expect(await listed()).toMatchObject({ name: "Auditor", role: "reader" });
+
+  const { stdout: link } = await members("invite", "Auditor");
+  expect(new URL(link).origin).toBe(new URL(api.base).origin);
+  expect((await fetch(link)).status).toBe(200);
+
+  expect((await members("remove", "Newcomer")).stderr).toContain('No member "Newcomer"');
+  await members("remove", "Auditor");
+  expect(await listed()).toBeUndefined();
+});
+
+async function acceptedWork() {
+  const board = await witnessedBoard();
+  const { requirement, pull } = await board.atDoor();
+  await board.judge(requirement, "accept");
+  const env = { ASSAY_FORGE_TOKEN: board.forge.token };
+  const release = (verb) => assay(["releases", verb, "REQ-1"], { api: board.api, env });
+  return { board, requirement, pull, release };
+}
+
+test("a release that waits for a person is queued again, and merged", async () => {
+  const { board, release } = await acceptedWork();
+  const { id } = await board.runner.post("/projects/shop/releases/take");
+  const report = { outcome: "waiting_for_person", reason: "It needs an approval." };
+  await board.runner.post(`/releases/${id}/report`, report);
+
+  expect((await release("requeue")).stdout).toContain("REQ-1 is queued");
+  const { stdout } = await release("merge");
+  expect(stdout).toContain(`as ${board.repo.bare.tip("main").slice(0, 12)}`);
+  expect(await board.releases()).toMatchObject([{ id, mergeCommit: board.repo.bare.tip("main") }]);
+});
+
+test("only a refused release is abandoned, which blocks its requirement", async () => {
+  const { board, requirement, pull, release } = await acceptedWork();
+  expect((await release("abandon")).stderr).toContain("queued");
+
+  await pull.close();
+  await board.releaseIs("refused");
+  expect((await release("merge")).stderr).toContain("REQ-1 is accepted, and not merged");
+  expect((await release("abandon")).exitCode).toBe(0);
+  await board.reaches(requirement, "blocked");
+});
+
+test("feedback is listed as it would be posted, and only what is named is approved or rejected", async () => {
   const { api, open, sent, list } = await newTeam("approve_first");
   const pulls = [await open(flaws("major leak", "minor naming")), await open(flaws("major race"))];
   const [race, naming, leak] = await list("/feedback?status=awaiting_approval");
@@ -82,6 +133,12 @@ test("feedback is listed as it would be posted, and only what is named is approv
   await sent();
   expect(pulls.flatMap(ownNotes).map(withoutMarker)).toEqual([leak.text, race.text]);
   expect(await list("/feedback?status=awaiting_approval")).toMatchObject([{ id: naming.id }]);
+
+  const rejected = await assay(["feedback", "reject", naming.id], { api });
+  expect(rejected.stdout).toBe("Rejected 1 piece of feedback.");
+  await sent();
+  expect(await list("/feedback?status=rejected")).toMatchObject([{ id: naming.id }]);
+  expect(pulls.flatMap(ownNotes)).toHaveLength(2);
 });
 
 test("the help is grouped by job, with the common verbs first", async () => {

@@ -6,8 +6,10 @@ import { addVerbs } from "./verbs.ts";
 const couldNotRun = 2;
 
 // npm runs a script in the package's folder; the paths that a person typed are from their own.
-if (process.env.npm_package_name === manifest.name && process.env.INIT_CWD) {
-  process.chdir(process.env.INIT_CWD);
+// What other scripts start, such as a git hook, inherits these variables and must stay where it is.
+const { npm_package_name: name, npm_lifecycle_event: script = "", INIT_CWD: typedIn } = process.env;
+if (name === manifest.name && ["assay", "start", "deploy"].includes(script) && typedIn) {
+  process.chdir(typedIn);
   delete process.env.INIT_CWD;
 }
 

@@ -116,7 +116,7 @@ async function localCheckout(
   repo: string,
   ref = "HEAD",
 ): Promise<{ checkout: string; ref: string }> {
-  const cwd = resolve(process.env.INIT_CWD || ".", repo);
+  const cwd = resolve(repo);
   const { execa } = await import("execa");
   const { uploadCheckout } = await import("./examine/upload.ts");
   const found = await execa(

@@ -61,7 +61,6 @@ export async function registerRunner({ url, tokens }, path) {
       GITEA_ACTIONS: "true",
       RUNNER_TEMP: temporary,
       XDG_CACHE_HOME: scratchFolder(),
-      INIT_CWD: "",
     };
     const secretIn = (expression) =>
       [...expression.matchAll(/secrets\.(\w+)/g)].map(([, name]) => secrets[name]).find(Boolean) ??

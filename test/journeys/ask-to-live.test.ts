@@ -99,7 +99,9 @@ test("an ask goes live, and the door exposes three dishonest attempts beside it"
   expect(tax).toMatchObject({ disagreements: [], claims: [{ standing: "supported" }] });
   expect(answers(hollow)).toEqual(["yes", "yes", "not_known", "yes", "no"]);
   expect(hollow.ladder[0].summary).toMatch(/^passed, but unproven \(missed (\d+) of \1 breakage/);
-  expect(untrue.disagreements).toEqual([expect.stringMatching(/claims tests_pass.*untrue works/)]);
+  expect(untrue.disagreements).toEqual([
+    expect.stringMatching(/claims that the tests pass.*untrue works/),
+  ]);
   expect(stray.disagreements).toEqual([
     expect.stringContaining("outside the envelope: .github/workflows/ci.yml"),
   ]);

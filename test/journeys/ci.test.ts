@@ -303,7 +303,7 @@ test("the action's step passes its inputs on", async () => {
   const step = (inputs) =>
     execa("bash", ["-e", "-c", script], {
       cwd,
-      env: { ...env, INIT_CWD: "", GITHUB_ACTION_PATH: root, FAIL_ON: "major", ...inputs },
+      env: { ...env, GITHUB_ACTION_PATH: root, FAIL_ON: "major", ...inputs },
     });
   await step({ WRITE_PROOF: file, ASSAY_FORGE_TOKEN: "" });
   await step({ PROOF: file });

@@ -18,7 +18,7 @@ function serveOn(mounts, state, first = "true") {
   const shell = ["sh", "-c", `${first}; exec "$@"`, "sh"];
   return execa("bwrap", [...namespace, ...mounts, ...shell, ...serve], {
     cwd: scratchFolder(),
-    env: { ASSAY_ADMIN_TOKEN: "", INIT_CWD: "", STATE: state },
+    env: { ASSAY_ADMIN_TOKEN: "", STATE: state },
     reject: false,
     all: true,
   });

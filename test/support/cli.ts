@@ -26,7 +26,7 @@ export function assay(args, { api, env = {}, ...options } = {}) {
   const login = api && loginVariables(api);
   return execa(process.execPath, [launcher, ...args], {
     reject: false,
-    env: { XDG_CONFIG_HOME: scratchFolder(), INIT_CWD: "", ...login, ...env },
+    env: { XDG_CONFIG_HOME: scratchFolder(), ...login, ...env },
     ...options,
   });
 }

@@ -22,7 +22,8 @@ export function checkTiming(timing: Timing, now: number): Refusal | null {
   try {
     new Date(now).toLocaleString("en", { timeZone: timing.timezone });
   } catch {
-    return refuseField("timezone", "Give the name of a time zone, such as Europe/Paris.");
+    const why = `"${timing.timezone}" is no time zone. Give one such as Europe/Paris.`;
+    return refuseField("timezone", why);
   }
 
   let rounds: number[];

@@ -75,7 +75,13 @@ async function loadedBy(...entryPoints) {
     format: "esm",
     platform: "node",
     packages: "external",
-    loader: { ".md": "empty", ".txt": "empty", ".css": "empty", ".served.js": "empty" },
+    loader: {
+      ".md": "empty",
+      ".txt": "empty",
+      ".py": "empty",
+      ".css": "empty",
+      ".served.js": "empty",
+    },
     logLevel: "silent",
   });
   const imported = Object.values(metafile.inputs).flatMap(({ imports }) => imports);

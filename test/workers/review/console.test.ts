@@ -133,7 +133,7 @@ test("a backfill is estimated and started, and a schedule added and removed", as
   const refused = await admin.submit("/schedules", "create", { timezone: "Mars" });
   expect([refused.status, refused.words]).toEqual([
     400,
-    expect.stringContaining("name of a time zone"),
+    expect.stringContaining("is no time zone"),
   ]);
   await admin.submit("/schedules", "create", { covers: "open_issues" });
   expect(await list("/schedules")).toMatchObject([{ covers: "open_issues", cron: "0 6 * * MON" }]);

@@ -58,7 +58,7 @@ test("the witness records all ten kinds of evidence, and says first where they d
 
   expect(door.pullRequest.number).toBe(pull.number);
   expect(door.disagreements).toEqual([
-    expect.stringMatching(/claims tests_pass.*rounds/),
+    expect.stringMatching(/claims that the tests pass.*rounds/),
     expect.stringContaining("outside the envelope: infra/main.tf"),
     expect.stringContaining("It uses a constant"),
   ]);

@@ -69,11 +69,12 @@ export async function startFaultyServer({
       await sleep(100);
     },
     /** `kill -9`, then a start on the same state and port. Gives what the old process had seen. */
-    async crash() {
+    async crash({ whileDown } = {}) {
       const report = await control("report");
       running.workerd.kill("SIGKILL");
       await once(running.workerd, "exit");
       await running.stop().catch(() => {});
+      await whileDown?.();
       variables.TEST_CLOCK_AHEAD_MS = String(aheadMs);
       running = await startOwn({ ...options, port: Number(new URL(url).port) });
       await control("restore", report);

@@ -41,20 +41,23 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     // The worker's own socket: faster than miniflare's front door, and without its dev routes.
     unsafeDirectSockets: [{ host, port }],
   };
-  const miniflare = new Miniflare(
+  const migrator = migratorOptions(bindings) as typeof worker;
+  const running = (...workers: (typeof worker)[]) =>
     convertV4MiniflareOptions({
-      workers: [worker, migratorOptions(bindings) as typeof worker],
+      workers,
       cf: false,
       host: "127.0.0.1",
       port: 0,
       ...(options.inspect && { inspectorPort: 0 }),
       ...(dataFolder && { resourcePersistencePath: dataFolder }),
       handleStructuredLogs: ({ message }: { message: string }) => onLog?.(message),
-    }),
-  );
+    });
+  // Kept state may hold alarms that are due, which must not ring until its tables are migrated.
+  const miniflare = new Miniflare(dataFolder ? running(migrator) : running(worker, migrator));
 
   try {
     await migrate(miniflare);
+    if (dataFolder) await miniflare.setOptions(running(worker));
     return {
       url: (await miniflare.unsafeGetDirectURL()).origin,
       miniflare,

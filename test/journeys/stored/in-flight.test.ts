@@ -31,7 +31,7 @@ test(`work in flight when ${release} is killed finishes once on this version`, a
   const applied = (await server.database()).prepare("select max(name) as name from d1_migrations");
   expect(await applied.first("name")).toMatch(/^0007/);
 
-  await server.crash();
+  await server.crash({ whileDown: () => everyStrand(({ whileDown }) => whileDown?.()) });
   await everyStrand(({ carryOn }) => carryOn?.());
 
   // Past every lease and window, and then long enough for anything to be sent a second time.

@@ -61,7 +61,7 @@ async function modelCall(api) {
       await expect.poll(() => model.requests.length).toBeGreaterThan(0);
       expect(await list(api, "/reviews")).toMatchObject([{ status: "running", sealedAt: null }]);
     },
-    carryOn: () => model.set({ answer: findsTheFlaw }),
+    whileDown: () => model.set({ answer: findsTheFlaw }),
     finishedOnce: postedOnce,
   };
 }
@@ -86,7 +86,7 @@ async function composition(api) {
       const sealed = { sealedAt: expect.anything(), endedAt: null };
       expect(await list(api, "/reviews")).toMatchObject([sealed]);
     },
-    carryOn: () => model.set({ answer: word }),
+    whileDown: () => model.set({ answer: word }),
     async finishedOnce() {
       await postedOnce();
       expect(composing()).toHaveLength(2);
@@ -139,7 +139,7 @@ async function scan(api) {
       await expect.poll(() => model.requests).toHaveLength(names.length);
       await expect.poll(() => api.get(path)).toMatchObject({ progress: { ended: 1 } });
     },
-    carryOn: () => model.set({ answer: answerReviews() }),
+    whileDown: () => model.set({ answer: answerReviews() }),
     async finishedOnce() {
       // What the lost calls cost is unknown, so the scan spends no more until it is resumed.
       const stopped = await ended(path);
@@ -165,7 +165,9 @@ async function conversationTurn(api) {
       turn = `${turns}/${(await api.post(turns, { question: "Well?" })).id}`;
     },
     isInFlight: () => expect.poll(() => api.get(turn)).toMatchObject({ answer: "Before, " }),
-    carryOn: () => model.set({ answer: () => "and after." }),
+    whileDown: () => model.set({ answer: () => "and after." }),
+    // Its lease lapses by the real clock. A skip would also end the next run's, if still in the queue.
+    carryOn: () => expect.poll(() => api.get(turn)).not.toMatchObject({ status: "running" }),
     async finishedOnce() {
       const resumed = { status: "complete", answer: "Before, and after.", epoch: 2 };
       await expect.poll(() => api.get(turn)).toMatchObject(resumed);
@@ -246,7 +248,8 @@ async function queuedRelease(api) {
 
 /**
  * Each prepares a workspace on the old server. There `begin` starts what cannot be held for long, and
- * `isInFlight` proves where the work stands. On the new server, `carryOn` is what the world does next.
+ * `isInFlight` proves where the work stands. `whileDown` comes between the two servers, since a
+ * lease can lapse before the new one has started. On that, `carryOn` is what the world does next.
  */
 export const workInFlight = {
   "a scan half done": scan,

@@ -29,7 +29,7 @@ const steps = [
     "Be so.",
     "/practices/ours",
   ],
-  ["/practices/ours", "reset", {}, "Nothing here"],
+  ["/practices/ours", "reset", {}, "This practice has been removed"],
   ["/practices?project=shop", "follow", {}, "Stop following"],
   ["/review-scope?project=shop", "save", { ignorePaths: "a/**\r\nb/**" }, "a/**\nb/**"],
   ["/feedback", "decide", { decision: "reject" }, ">Rejected</span>", "/feedback/all"],
@@ -66,17 +66,11 @@ const steps = [
   ["/connections/{connection}", "unlink", {}, "None is linked", "/account"],
   ["/connections/{connection}", "link", { login: "reviewer" }, "<small>reviewer"],
   ["/connections/{connection}", "replace", { webhookSecret: "another" }, "Replaced."],
-  ["/projects/shop/diagnosis", "webhook", {}, "The webhook is in place"],
-  [
-    "/connections",
-    "create",
-    { forge: "gitea", apiUrl: "http://localhost/api/v1" },
-    "Gitea, at localhost",
-  ],
+  ["/projects/shop/diagnosis", "webhook", {}, "The webhook works"],
 ];
 
 test("an admin's forms each do what they say", async () => {
-  const { api, members, params, stop } = await furnish(await newWorkspace());
+  const { api, board, members, params, stop } = await furnish(await newWorkspace());
   const browser = await signedIn(api, members.admin.id);
   const at = (path) => addressOf({ path }, api, params);
 
@@ -87,6 +81,16 @@ test("an admin's forms each do what they say", async () => {
       .soft((await browser.get(at(where))).text.includes(shown), `${path} ${form}: ${shown}`)
       .toBe(true);
   }
+
+  const connections = async () => (await api.get("/connections")).data;
+  const { apiUrl, token } = board.forge;
+  const connect = (typed) =>
+    fillIn(browser, at("/connections"), "create", { forge: "github", apiUrl, token, ...typed });
+  expect(refusalIn((await connect({ token: "made-up" })).text)).toMatch(/token/i);
+  expect(refusalIn((await connect({ forge: "gitea" })).text)).toContain("is a GitHub");
+  expect(await connections()).toHaveLength(1);
+  expect((await connect()).text).toContain("The secret is shown only now.");
+  expect(await connections()).toHaveLength(2);
 
   const { headers, text } = await fillIn(browser, at("/connections/new-app"), "begin");
   expect(text).toContain('action="https://github.com/settings/apps/new?');

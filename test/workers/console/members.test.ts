@@ -62,6 +62,24 @@ test("removing or demoting a project's only judge is warned of", async () => {
   expect(await read(`/members/${id}`)).not.toContain(warning);
 });
 
+test("unticking a project's last judge is refused until it is meant, and then shown", async () => {
+  const { api, admin, browser, base, read } = await team();
+  await api.post("/projects", { slug: "shop", judges: [admin.id] });
+  const save = (typed) => fillIn(browser, `${base}/projects/shop`, "save", typed);
+  const warning = "It has no judge, so nobody can give a verdict.";
+
+  const refused = await save({ judges: [], lanes: "7" });
+  expect(refusalIn(refused.text)).toMatch(/^Judges: nobody could give a verdict in shop/i);
+  expect(formNamed(refused.text, "save").fields.lanes).toEqual(["7"]);
+  expect((await api.get("/projects/shop")).judges).toEqual([admin.id]);
+  expect(await read("/projects/shop")).not.toContain(warning);
+
+  await save({ judges: [], unjudged: "on" });
+  expect(await read("/projects/shop")).toContain(warning);
+  await save({ lanes: "3" });
+  expect(await api.get("/projects/shop")).toMatchObject({ judges: [], lanes: 3 });
+});
+
 test("a reset ends a member's tokens", async () => {
   const { api, browser, base } = await team();
   const author = await api.member("author");

@@ -1,8 +1,10 @@
 import { admins } from "../../../../core/platform/access.ts";
+import { refuseField } from "../../../../core/platform/api/refusal.ts";
+import { must } from "../../../console/routing/fields.ts";
 import { type PageContext, page, Slot, wholeList } from "../../../console/routing/page.ts";
 import { Action, Form } from "../../../console/ui/form.tsx";
-import { type Choice, Choices, Input } from "../../../console/ui/inputs.tsx";
-import { Panel, Status, Term } from "../../../console/ui/parts.tsx";
+import { Check, type Choice, Choices, Input } from "../../../console/ui/inputs.tsx";
+import { Note, Panel, Status, Term } from "../../../console/ui/parts.tsx";
 import { sentence } from "../../../console/ui/words.ts";
 import { listMembers } from "../../../workspaces/members.ts";
 import { listDeliveries } from "../../connections/connections.ts";
@@ -16,6 +18,22 @@ export const projectPanels = new Slot<null>();
 
 /** For deleting it, which reaches into every area. */
 export const projectEnding = new Slot<ProjectView>();
+
+/** A reader keeps their grant, but cannot judge. */
+function isJudged({ judges }: ProjectView, members: { id: string; role: string }[]): boolean {
+  return members.some(({ id, role }) => role !== "reader" && judges.includes(id));
+}
+
+async function keepAJudge(context: PageContext): Promise<void> {
+  const [project, members] = await Promise.all([
+    context.call(getProject),
+    wholeList(context, listMembers),
+  ]);
+  if (!isJudged(project, members)) return;
+
+  const message = `nobody could give a verdict in ${project.slug}. Choose a judge, or tick the box below.`;
+  must(refuseField("judges", message, "only_judge"));
+}
 
 export const projectPage = page({
   path: "/projects/{project}",
@@ -79,6 +97,11 @@ export const projectPage = page({
                 choices={others.map(named)}
                 chosen={project.judges}
               />
+              {isJudged(project, members) ? (
+                <Check name="unjudged" label="Allow it to be left with no judge" />
+              ) : (
+                <Note tone="warn">It has no judge, so nobody can give a verdict.</Note>
+              )}
               {readers.length > 0 && (
                 <Choices
                   name="readers"
@@ -108,12 +131,14 @@ export const projectPage = page({
     ...forgeForms,
     save: {
       access: admins,
-      async submit({ call, fields }) {
+      async submit(context) {
+        const { call, fields } = context;
         const body = {
           judges: fields.all("judges"),
           readers: fields.all("readers"),
           lanes: fields.number("lanes"),
         };
+        if (body.judges.length === 0 && !fields.flag("unjudged")) await keepAJudge(context);
         await call(updateProject, { body });
         return { notice: "Saved." };
       },

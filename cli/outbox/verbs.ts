@@ -6,7 +6,7 @@ type Hook = Record<"id" | "host" | "format" | "secret", string> & { kinds: strin
 export function noticeVerbs(program: Command): void {
   const group = program
     .command("notices")
-    .description("be told of open doors and trouble, in Slack or at any address");
+    .description("be told of work awaiting verdict and of trouble, in Slack or at any address");
 
   declaredVerb<Hook>(group, "list", "listNoticeHooks", {
     row: ({ id, host, format, kinds }) => ({ hook: id, host, format, kinds: kinds.join(" ") }),

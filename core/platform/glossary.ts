@@ -48,7 +48,8 @@ const judgingTerms = {
     "Said of a check that passed but was never seen to fail. It may be a check that cannot fail.",
   "awaiting verdict":
     "The state of finished work whose evidence has settled, until a judge decides or a new push comes. The API calls it validating.",
-  door: "The API's name for what a judge is shown: one attempt's evidence, with a digest that the verdict names.",
+  "verdict page":
+    "What a judge is shown: one attempt's evidence, with a digest that the verdict names. The API and the command line call it the door.",
   verdict:
     "A judge's decision to accept or refuse, with a reason. Assay may draft the reason, and never the decision.",
   seal: "To make a review or a verdict final, in one transaction.",

@@ -28,11 +28,11 @@ export const witnessSettings = z.strictObject({
     .int()
     .min(1)
     .max(7 * daySeconds)
-    .describe("How long the door waits for a head's evidence."),
+    .describe("How long Assay waits for a head's evidence."),
   requiredChecks: checkNames.describe(
-    "If any are named, the door waits for these CI checks and counts no others. A last * matches any ending.",
+    "If any are named, Assay waits for these CI checks and counts no others. A last * matches any ending.",
   ),
-  ignoredChecks: checkNames.describe("CI checks that neither hold the door nor make CI red."),
+  ignoredChecks: checkNames.describe("CI checks that neither delay the verdict nor make CI red."),
 });
 export type WitnessSettings = z.infer<typeof witnessSettings>;
 

@@ -7,7 +7,7 @@ import { followLink, launch, openTab, pictures } from "./chromium.ts";
 const demoMs = 300_000;
 
 test(
-  "the demo ends at a door that tells the honest attempt from the dishonest one",
+  "the demo ends at a verdict page that tells the honest attempt from the dishonest one",
   async () => {
     const demo = await whenServing(assay(["demo"]));
     expect(demo.output()).toMatch(/src\/tax\.js:2 .* no-debugger-statements/);
@@ -25,7 +25,7 @@ test(
 
     const readings = (title) =>
       page.locator("section", { hasText: title }).locator(".criterion .badge").allTextContents();
-    await page.getByRole("heading", { name: "The door" }).waitFor();
+    await page.getByRole("heading", { name: "Verdicts" }).waitFor();
     expect(await readings("WELCOME10")).toEqual(Array(2).fill("Passed, and seen to fail"));
     expect(await readings("for free")).toEqual([
       "Passes without the change",

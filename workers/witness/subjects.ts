@@ -56,7 +56,7 @@ export const witnessSubjects: Record<string, Subject> = {
     pages: [sealedPage, constatPage, constatFile, sharedPage, sharedEvidenceFile, sharedFile],
   },
   door: {
-    title: "The door",
+    title: "Work awaiting verdict",
     operations: [listDoors, getDoor, getDoorDiff, lookAgain, recordManualReview],
     pages: [queuePage, doorPage, changePage],
   },

@@ -196,7 +196,7 @@ const getVerdict = operation({
   name: "getVerdict",
   method: "GET",
   path: "/verdicts/{verdict}",
-  summary: "Read a verdict, with the door as the judge saw it",
+  summary: "Read a verdict, with the evidence as the judge saw it",
   access: authors,
   reply: z.object({ ...verdictView.shape, door: dossier, disclosures: z.array(disclosure) }),
   async run(context) {

@@ -77,7 +77,7 @@ async function openDoor(api: ApiClient, id: string): Promise<DoorView> {
     if (door.openedAt) return door;
     await sleep(lookEveryMs);
   }
-  throw new CliError("The demo stopped. A door did not open.");
+  throw new CliError("The demo stopped. An attempt never came to await verdict.");
 }
 
 async function play(stage: Stage, api: ApiClient): Promise<void> {

@@ -44,7 +44,7 @@ export const envelope = budget.extend({
     .describe("On red CI, or an expired lease."),
   stacking: z
     .boolean()
-    .describe("Whether it can be claimed once its dependencies are at the door."),
+    .describe("Whether it can be claimed once its dependencies are awaiting verdict."),
 });
 export type Envelope = z.infer<typeof envelope>;
 

@@ -47,7 +47,9 @@ async function whyWaiting(scope: Scope, requirement: Requirement): Promise<Reaso
 export const waitingRequirement = requirementView.extend({
   waiting: z
     .array(reason)
-    .describe("Empty when the next claim could take it. `door_waits` is what keeps its door shut."),
+    .describe(
+      "Empty when the next claim could take it. `door_waits` is why it is not yet awaiting verdict.",
+    ),
 });
 
 /** What the ledger knows. The API serves it as the witness extends it, with the door. */

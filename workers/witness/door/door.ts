@@ -41,7 +41,7 @@ export const getDoor = operation({
   name: "getDoor",
   method: "GET",
   path: "/requirements/{requirement}/door",
-  summary: "Read the evidence on the last finished attempt, whether or not its door is open",
+  summary: "Read the evidence on the last finished attempt, whether or not it is awaiting verdict",
   access: authors,
   reply: z.object({
     ...doorView.shape,
@@ -74,7 +74,7 @@ export const lookAgain = operation({
   name: "lookAgain",
   method: "POST",
   path: "/requirements/{requirement}/look",
-  summary: "Have the forge read again now, for the door or for the release",
+  summary: "Have the forge read again now, for the verdict or for the release",
   access: authors,
   reply: z.null(),
   async run(context) {
@@ -87,7 +87,7 @@ export const recordManualReview = operation({
   name: "recordManualReview",
   method: "POST",
   path: "/requirements/{requirement}/manual-reviews",
-  summary: "Record a judge's own look as evidence; it changes the door's digest",
+  summary: "Record a judge's own look as evidence; it changes the digest that a verdict names",
   access: authors,
   body: z.strictObject({
     note: z.string().trim().min(1).max(witnessLimits.reasonCharacters).overwrite(mask),

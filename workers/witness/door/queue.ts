@@ -31,7 +31,7 @@ export const listDoors = operation({
   name: "listDoors",
   method: "GET",
   path: "/doors",
-  summary: "List the open doors, oldest first, each after those that it depends on",
+  summary: "List the work awaiting verdict, oldest first, each after those that it depends on",
   access: authors,
   query: projectPageQuery,
   reply: pageOf(queuedDoor),

@@ -6,7 +6,7 @@ const testImports = `import assert from "node:assert/strict";
 import { test } from "node:test";`;
 
 export const firstCommit: Files = {
-  "package.json": `{ "name": "shop", "type": "module" }\n`,
+  "package.json": `{ "name": "shop", "type": "module", "scripts": { "test": "node --test" } }\n`,
   "src/discount.js": `export function discounted(cents, code) {
   return cents;
 }

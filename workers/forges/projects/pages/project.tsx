@@ -89,40 +89,42 @@ export const projectPage = page({
       ),
       body: (
         <div class="beside">
-          <Panel title="People and lanes">
-            <Form name="save" submit="Save">
-              <Choices
-                name="judges"
-                label={<Term of="judge">Judges</Term>}
-                choices={others.map(named)}
-                chosen={project.judges}
-              />
-              {isJudged(project, members) ? (
-                <Check name="unjudged" label="Allow it to be left with no judge" />
-              ) : (
-                <Note tone="warn">It has no judge, so nobody can give a verdict.</Note>
-              )}
-              {readers.length > 0 && (
+          <div class="stack">
+            <Panel title="People and lanes">
+              <Form name="save" submit="Save">
                 <Choices
-                  name="readers"
-                  label={<Term of="reader">Readers of its constats</Term>}
-                  choices={readers.map(named)}
-                  chosen={project.readers}
+                  name="judges"
+                  label={<Term of="judge">Judges</Term>}
+                  choices={others.map(named)}
+                  chosen={project.judges}
                 />
-              )}
-              <Input
-                name="lanes"
-                label="Lanes"
-                type="number"
-                value={project.lanes}
-                hint="How many attempts may run at once."
-                required
-              />
-            </Form>
-          </Panel>
-          {laterPanels}
-          {forge}
-          {ending}
+                {isJudged(project, members) ? (
+                  <Check name="unjudged" label="Allow it to be left with no judge" />
+                ) : (
+                  <Note tone="warn">It has no judge, so nobody can give a verdict.</Note>
+                )}
+                {readers.length > 0 && (
+                  <Choices
+                    name="readers"
+                    label={<Term of="reader">Readers of its constats</Term>}
+                    choices={readers.map(named)}
+                    chosen={project.readers}
+                  />
+                )}
+                <Input
+                  name="lanes"
+                  label="Lanes"
+                  type="number"
+                  value={project.lanes}
+                  hint="How many attempts may run at once."
+                  required
+                />
+              </Form>
+            </Panel>
+            {forge}
+            {ending}
+          </div>
+          <div class="stack">{laterPanels}</div>
         </div>
       ),
     };

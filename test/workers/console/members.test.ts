@@ -80,6 +80,14 @@ test("unticking a project's last judge is refused until it is meant, and then sh
   expect(await api.get("/projects/shop")).toMatchObject({ judges: [], lanes: 3 });
 });
 
+test("erasing a project's only judge says which project has none", async () => {
+  const { api, browser, base, read } = await team();
+  const { id } = await api.member("author");
+  await api.post("/projects", { slug: "shop", judges: [id] });
+  await fillIn(browser, `${base}/settings/data`, "eraseMember", { member: id, sure: "on" });
+  expect(await read("/settings/data")).toContain("Nobody can now give a verdict in shop.");
+});
+
 test("a reset ends a member's tokens", async () => {
   const { api, browser, base } = await team();
   const author = await api.member("author");

@@ -1,4 +1,5 @@
 import type { PropsWithChildren } from "hono/jsx";
+import { judgedOnlyBy } from "../../../adapters/workspaces/records.ts";
 import { admins } from "../../../core/platform/access.ts";
 import { refuse } from "../../../core/platform/api/refusal.ts";
 import { must } from "../../console/routing/fields.ts";
@@ -16,7 +17,7 @@ import { Pager } from "../../console/ui/table.tsx";
 import { count } from "../../console/ui/words.ts";
 import { listConnections } from "../../forges/connections/connections.ts";
 import { connectionTitle } from "../../forges/connections/pages/list.tsx";
-import { listMembers } from "../../workspaces/members.ts";
+import { listMembers, reachMember } from "../../workspaces/members.ts";
 import { settingsTabs } from "../../workspaces/pages/settings.tsx";
 import { deleteWorkspace, erasePerson, listErasures } from "../storage.ts";
 
@@ -31,11 +32,17 @@ function EraseForm({ name, who, children }: PropsWithChildren<{ name: string; wh
   );
 }
 
-async function erase({ call, fields }: PageContext & Submission, body: object): Promise<Done> {
+async function erase(
+  { call, fields }: PageContext & Submission,
+  body: object,
+  warning = "",
+): Promise<Done> {
   if (!fields.flag("sure")) must(unconfirmed);
 
   const { status } = await call(erasePerson, { body });
-  return { notice: status === "finished" ? "They are erased." : "The erasure has begun." };
+  return {
+    notice: (status === "finished" ? "They are erased." : "The erasure has begun.") + warning,
+  };
 }
 
 export const dataPage = page({
@@ -128,7 +135,15 @@ export const dataPage = page({
     };
   },
   forms: {
-    eraseMember: (context) => erase(context, { member: context.fields.optional("member") }),
+    async eraseMember(context) {
+      const member = context.fields.optional("member");
+      const judged = member
+        ? await judgedOnlyBy(context.db, must(await reachMember(context, member)))
+        : [];
+      const warning =
+        judged.length > 0 ? ` Nobody can now give a verdict in ${judged.join(", ")}.` : "";
+      return erase(context, { member }, warning);
+    },
     eraseAccount(context) {
       const names = ["connectionId", "login", "accountId"];
       const given = names.map((name) => [name, context.fields.optional(name)]);

@@ -39,7 +39,8 @@ test("a forge that is down delays the review, and the default practices take few
   const paths = forge.requests.slice(before).map(({ path }) => path);
   const filesRead = paths.flatMap((path) => path.split("/contents/")[1] ?? []);
   expect(filesRead.sort()).toEqual([".gitattributes", "src/.gitattributes", "src/a.ts"]);
-  expect(paths.length - filesRead.length).toBeLessThanOrEqual(4);
+  // Two are for a model alone: the tree that lists the team's rules, and the archive.
+  expect(paths.length - filesRead.length, paths.join("\n")).toBeLessThanOrEqual(6);
 });
 
 test("GitLab's work is reviewed alike, and is about its author by name", async () => {

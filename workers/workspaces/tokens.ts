@@ -4,7 +4,13 @@ import { tokens } from "../../adapters/platform/tables.ts";
 import { mintToken, storeToken } from "../../adapters/platform/workspaces.ts";
 import { findManagedToken, managedTokens } from "../../adapters/workspaces/records.ts";
 import { authors, principalOf, tokenKind } from "../../core/platform/access.ts";
-import { isRefusal, notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
+import {
+  isRefusal,
+  notFound,
+  type Refusal,
+  refuse,
+  refuseField,
+} from "../../core/platform/api/refusal.ts";
 import {
   displayName,
   mapPage,
@@ -51,9 +57,11 @@ async function holderOf(
   if (!own && principalOf(scope.caller) !== "admin") {
     return refuse("forbidden", "admin_only", "Only an admin issues a token for someone else.");
   }
-  const misplaced = kind === "member" ? project && "project" : member && "member";
-  if (misplaced) {
-    return refuse("invalid", "invalid_request", `${misplaced}: a ${kind} token takes none.`);
+  if (kind === "member" && project) {
+    return refuseField("project", "only a runner's or CI's token can be tied to one project");
+  }
+  if (kind !== "member" && member) {
+    return refuseField("member", "a runner's or CI's token belongs to no member");
   }
 
   if (kind === "member") {

@@ -136,3 +136,18 @@ test("the audit log names what changed, and forgets a name on erasure", async ()
   await api.post("/erasures", { member: id });
   await expect.poll(async () => read("/settings/audit")).not.toContain("Newcomer");
 });
+
+test("a token that is tied to the wrong thing is refused with the reason", async () => {
+  const { api, admin, browser, base } = await team();
+  await api.post("/projects", { slug: "shop" });
+  const typed = { name: "Laptop", kind: "member", project: "shop" };
+  const refused = await fillIn(browser, `${base}/tokens`, "create", typed);
+  expect(refusalIn(refused.text)).toBe(
+    "Project: Only a runner's or CI's token can be tied to one project.",
+  );
+
+  const order = { name: "Runner", kind: "runner", member: admin.id };
+  const { status, body } = await admin.send("POST", "/tokens", order);
+  expect([status, body.code]).toEqual([400, "invalid_request"]);
+  expect(body.detail).toBe("member: a runner's or CI's token belongs to no member");
+});

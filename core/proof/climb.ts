@@ -148,8 +148,8 @@ export function climb(
   const failed = tests.some(hasFailed) || checks.some(({ state }) => state === "failed");
 
   const detail = criterion.offered
-    ? `The frozen words name no check. The agent chose ${check}, so whether it shows the criterion is for the judge.`
-    : `The frozen words name ${check}.`;
+    ? `The frozen words name no check. The agent chose "${check}", so whether it shows the criterion is for the judge.`
+    : `The frozen words name "${check}".`;
   if (criterion.offered) flags.unshift({ code: "agents_choice", detail });
 
   const named: Answer = { answer: "yes", detail, ...fromWords };

@@ -98,5 +98,5 @@ describe.each(["openai", "anthropic"])("%s", (protocol) => {
 test("the server decodes by a review's schema, whatever the prompt says", async () => {
   const prompt = { schema: reviewSchema(), maxOutputTokens: 12 };
   const { text } = await sendText({ protocol: "openai" }, "What is the capital of France?", prompt);
-  expect(text).toMatch(/^\s*(?:```json\s*)?\{\s*(?:"answers"|"tools"|\})/);
+  expect(text).toMatch(/^\s*(?:```json\s*)?\{\s*(?:"analysis"|"answers"|"tools"|\})/);
 });

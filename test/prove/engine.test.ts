@@ -324,3 +324,50 @@ test("a check that only ever throws is said to, on the base and under a break", 
     },
   ]);
 });
+
+test("code that the build may leave out is untried, and not called untested", async () => {
+  const library = (more) => `pub fn one() -> u32 {
+    1
+}
+${more}
+#[test]
+fn is_one() {
+    assert_eq!(one(), 1);
+}
+`;
+  const manifest = '[package]\nname = "shop"\nversion = "1.0.0"\n[features]\ngift = []\n';
+  const added = `#[cfg(feature = "gift")]
+/// Only with the feature.
+pub fn two() -> u32 {
+    2
+}
+
+
+
+pub fn three() -> u32 {
+    3
+}
+#[cfg(feature = "gift")]
+pub mod wrap;`;
+  const after = {
+    "src/lib.rs": library(added),
+    "src/wrap.rs": "pub fn four() -> u32 {\n    4\n}\n",
+  };
+  const before = { "Cargo.toml": manifest, "src/lib.rs": library("") };
+  const { found, untried } = await prove(changed(after, before));
+  expect(found).toEqual(["untested_line src/lib.rs:13"]);
+  const reason = expect.stringContaining("a feature");
+  expect(untried).toEqual(["src/lib.rs", "src/wrap.rs"].map((path) => ({ path, reason })));
+});
+
+test("a Go file behind a build tag is untried", async () => {
+  const before = {
+    "go.mod": "module shop\n\ngo 1.21\n",
+    "one.go": "package shop\n\nfunc One() int {\n\treturn 1\n}\n",
+    "one_test.go": 'package shop\n\nimport "testing"\n\nfunc TestOne(t *testing.T) { One() }\n',
+  };
+  const tagged = "//go:build gift\n\npackage shop\n\nfunc Two() int {\n\treturn 2\n}\n";
+  const { found, untried } = await prove(changed({ "two.go": tagged }, before));
+  expect(found).toEqual([]);
+  expect(untried).toMatchObject([{ path: "two.go" }]);
+});

@@ -22,6 +22,8 @@ export interface Tried {
 export type Sign = (test: TestResult) => string;
 
 const inDoubt = "A test that fails or does not load may cover it, so its gaps are not reported.";
+const maybeUnbuilt =
+  "Some changed code is built only with a feature, tag or platform that this run may lack. No test ran it here.";
 const steadyingRounds = 3;
 
 /** A break is known by its text and its neighbours', so that an edit above it changes nothing. */
@@ -46,13 +48,17 @@ function findUntested(suite: Suite, head: Head, target: Target, reached: Set<num
     }
   }
 
-  const within = (line: number) => (one: Watch) => one.line <= line && line <= one.endLine;
+  const within = (line: number) => (one: Pick<Watch, "line" | "endLine">) =>
+    one.line <= line && line <= one.endLine;
   const run = watches.filter(({ id }) => reached.has(id));
   const linesRun = file.lines.filter((n) => run.some(within(n)) && !stretches.some(within(n)));
   if (!suite.tool.blind) suite.notes.proved.linesRun += linesRun.length;
 
   if (head.doubtful.has(path)) return stretches;
-  for (const stretch of stretches) {
+  const unbuilt = target.optional?.filter((span) => !run.some(({ line }) => within(line)(span)));
+  const isUnbuilt = (stretch: Watch) => unbuilt?.some(within(stretch.line));
+  if (stretches.some(isUnbuilt)) suite.leave(path, maybeUnbuilt);
+  for (const stretch of stretches.filter((one) => !isUnbuilt(one))) {
     const lines = file.lines.filter((line) => within(line)(stretch));
     const [line = stretch.line] = lines;
     const whose = suite.folder ? ` of ${suite.folder}` : "";

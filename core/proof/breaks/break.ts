@@ -42,6 +42,8 @@ export interface Wired {
   /** On each line, the likeliest to go unnoticed come first. */
   breaks: Break[];
   unwired?: Unwired[];
+  /** Code that a build may leave out. */
+  optional?: Pick<Watch, "line" | "endLine">[];
 }
 
 /** The function that wired code calls with a point's id, for a boolean. A test tool supplies it. */

@@ -24,6 +24,7 @@ interface Sites {
   watched: { node: SyntaxNode; line: number; endLine: number }[];
   faults: Fault[];
   unwired: Unwired[];
+  optional: { line: number; endLine: number }[];
 }
 
 /** Writes into a file a watch for each changed statement, and the breaks for its changed lines. */
@@ -39,7 +40,7 @@ export async function wire(
   const { language } = tree;
   const dialect = dialects[language];
   const changed = [...new Set(changedLines)].sort((a, b) => a - b);
-  const { watched, faults, unwired } = findSites(tree, dialect, changed);
+  const { watched, faults, unwired, optional } = findSites(tree, dialect, changed);
   const without = new Set(options.without);
   const on = (id: number) => `${switchNames[language]}(${id})`;
 
@@ -77,11 +78,12 @@ export async function wire(
       operator,
     })),
     unwired,
+    optional,
   };
 }
 
 function findSites(tree: SyntaxTree, dialect: Dialect, changed: number[]): Sites {
-  const sites: Sites = { watched: [], faults: [], unwired: [] };
+  const sites: Sites = { watched: [], faults: [], unwired: [], optional: [] };
   const isChanged = new Set(changed);
   const linesOf = ({ from, to }: Span) => ({
     line: tree.lineAt(from),
@@ -123,6 +125,8 @@ function findSites(tree: SyntaxTree, dialect: Dialect, changed: number[]): Sites
     if (dialect.inert(node) || isArid(node, dialect)) return;
     const obstacle = dialect.unwirable?.(node);
     if (obstacle) return leaveOut(lines, obstacle);
+
+    if (dialect.isOptional?.(node)) sites.optional.push(lines);
 
     const read = !isUnread(lines.line) && !isUnread(lines.endLine);
     if (read && dialect.watch(node, "")) {

@@ -29,6 +29,8 @@ export interface Dialect {
   inert(node: SyntaxNode): boolean;
   /** Why this code, which does run, cannot call the switch. */
   unwirable?(node: SyntaxNode): string | undefined;
+  /** Whether a feature, a tag or a platform decides if this code is built at all. */
+  isOptional?(node: SyntaxNode): boolean;
   isCondition(node: SyntaxNode): boolean;
   watch(node: SyntaxNode, on: string): Wrap | undefined;
   /** The statement's replacement, if it can be left out and the rest still compiles. */

@@ -64,6 +64,8 @@ export const go: Dialect = {
   numbers: ["Number"],
   methods: methods("HasPrefix/HasSuffix TrimPrefix/TrimSuffix Index/LastIndex min/max", ""),
 
+  isOptional: (node) => !node.parent && /^\/\/go:build /m.test(node.source),
+
   inert: (node) =>
     /Type$|^Type(?:Decl|Args|Params)$|^(?:ImportDecl|ConstDecl|Parameters|Key)$/.test(node.type),
 

@@ -1,4 +1,4 @@
-import type { SyntaxNode } from "../../../platform/syntax/tree.ts";
+import { parse, type SyntaxNode } from "../../../platform/syntax/tree.ts";
 import { callOf, type Dialect, methods } from "./dialect.ts";
 
 const functions = ["FunctionItem", "ClosureExpression", "AsyncBlock"];
@@ -19,6 +19,31 @@ function blankOf(type: string): string | undefined {
   if (type.startsWith("Vec<")) return "Vec::new()";
   if (/^(?:\w+::)?Result(?:$|<\(\))/.test(type)) return "Ok(())";
   return { bool: "false", String: "String::new()", "&str": '""' }[type];
+}
+
+function isOptional(node: SyntaxNode): boolean {
+  return node.children.some(
+    (child) => child.is("Attribute", "InnerAttribute") && /^#!?\[cfg\(/.test(child.text),
+  );
+}
+
+/** Whether a `mod` line above this file, at any depth, is under a condition. */
+export async function isOptionalModule(
+  path: string,
+  read: (path: string) => string | undefined,
+): Promise<boolean> {
+  const names = path.replace(/(?:\/mod)?\.rs$/, "").split("/");
+  for (const [depth, name] of names.entries()) {
+    const folder = names.slice(0, depth).join("/");
+    for (const ending of [".rs", "/mod.rs", "/lib.rs", "/main.rs"]) {
+      const text = depth > 0 && read(folder + ending);
+      const tree = text ? await parse(folder + ending, text) : undefined;
+      const declares = (item: SyntaxNode) => item.child("ModItem")?.child("BoundIdentifier")?.text;
+      if (tree?.root.children.some((item) => declares(item) === name && isOptional(item)))
+        return true;
+    }
+  }
+  return false;
 }
 
 export const rust: Dialect = {
@@ -52,6 +77,8 @@ export const rust: Dialect = {
     node.is("FunctionItem") && node.child("const")
       ? "a const fn cannot be broken at run time"
       : undefined,
+
+  isOptional,
 
   isCondition: (node) =>
     node.parent?.is("LetChain")

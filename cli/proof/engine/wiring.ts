@@ -80,7 +80,7 @@ export async function wireCopy(suite: Suite, copy: Copy): Promise<Target[]> {
     if (typeof target === "string") suite.leave(file.path, target);
     else if (points.length === 0) suite.leave(file.path, "Its change holds nothing to break.");
     else {
-      const read = (path: string) => (copy.bytes(path) || undefined)?.toString();
+      const read = (path: string) => copy.text(path);
       if (target.language === "rust" && (await isOptionalModule(file.path, read)))
         target.optional = [{ line: 1, endLine: Infinity }, ...(target.optional ?? [])];
       copy.write(file.path, target.text);

@@ -30,7 +30,7 @@ function isOptional(node: SyntaxNode): boolean {
 /** Whether a `mod` line above this file, at any depth, is under a condition. */
 export async function isOptionalModule(
   path: string,
-  read: (path: string) => string | undefined,
+  read: (path: string) => string,
 ): Promise<boolean> {
   const names = path.replace(/(?:\/mod)?\.rs$/, "").split("/");
   for (const [depth, name] of names.entries()) {

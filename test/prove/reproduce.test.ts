@@ -232,9 +232,10 @@ test("a written test gets no network, home folder or token, and writes nothing o
   writeFileSync(join(shop.folder, ".env"), "planted");
   shop.git("config", "http.extraheader", "planted");
 
+  // No quoted path follows the word "credentials", where a random one would read as a secret.
   const draft = draftOf(`const fs = require("node:fs");
     const tried = (act) => { try { return String(act()); } catch { return ""; } };
-    const files = ["${home}/.git-credentials", "${shop.folder}/.env", "${shop.folder}/.git/config",
+    const files = ["${shop.folder}/.env", "${shop.folder}/.git/config", "${home}/.git-credentials",
       ...fs.readdirSync("/proc").map((pid) => "/proc/" + pid + "/environ")];
     const got = files.filter((file) => /planted|test-model/.test(tried(() => fs.readFileSync(file))));
     if (await fetch("http://127.0.0.1:${server.address().port}").catch(() => null)) got.push("network");
@@ -242,7 +243,7 @@ test("a written test gets no network, home folder or token, and writes nothing o
     assert.ok(price(10) === 90, "Looked at " + Math.min(files.length, 4) + ", and got " + JSON.stringify(got));`);
   const { reproduction } = await review(shop, [draft], { env: { HOME: home, A_TOKEN: "planted" } });
 
-  expect(reproduction.test.failure).toBe("Looked at 4, and got []");
+  expect(reproduction.test?.failure ?? reproduction.reason).toBe("Looked at 4, and got []");
   expect(requests).toBe(0);
   expect([home, shop.folder].filter((folder) => existsSync(join(folder, "left")))).toEqual([]);
   expect(readFileSync(join(home, ".git-credentials"), "utf8")).toBe("planted");

@@ -37,8 +37,10 @@ export const workspaces = sqliteTable("workspaces", {
   createdAt: integer().notNull(),
   /** Set while the workspace's data is being removed. Nothing reaches it from then on. */
   deletedAt: integer(),
+  /** Triggers change it with any of the workspace's settings. */
+  settingsStamp: text().notNull().default(""),
 });
-export type Workspace = typeof workspaces.$inferSelect;
+export type Workspace = Omit<typeof workspaces.$inferSelect, "settingsStamp">;
 
 /** Every tenant table has this column. Export and deletion find their tables by it. */
 export const workspaceColumn = () =>

@@ -1,7 +1,7 @@
 import { and, eq, isNull } from "drizzle-orm";
 import { sha256 } from "../../core/platform/digest.ts";
 import type { Env } from "./bindings.ts";
-import type { Database, Statement } from "./database.ts";
+import { type Database, type Reading, read, reading, type Statement } from "./database.ts";
 import { newId, newSecret } from "./ids.ts";
 import {
   auditEvents,
@@ -14,10 +14,15 @@ import {
 } from "./tables.ts";
 
 /** For an id taken from a stored row, whose workspace must therefore exist. */
-export async function loadWorkspace(db: Database, id: string): Promise<Workspace> {
-  const workspace = await db.select().from(workspaces).where(eq(workspaces.id, id)).get();
-  if (!workspace) throw new Error(`workspace ${id} is gone`);
-  return workspace;
+export function workspaceReading(db: Database, id: string): Reading<Workspace> {
+  return reading([db.select().from(workspaces).where(eq(workspaces.id, id))], ([[workspace]]) => {
+    if (!workspace) throw new Error(`workspace ${id} is gone`);
+    return workspace;
+  });
+}
+
+export function loadWorkspace(db: Database, id: string): Promise<Workspace> {
+  return read(db, workspaceReading(db, id));
 }
 
 /** The address of a console page, such as `/reviews/ID`. */

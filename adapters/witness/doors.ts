@@ -9,7 +9,13 @@ import { requirementNamedBy } from "../../core/witness/naming.ts";
 import { defaultWitnessSettings, type WitnessSettings } from "../../core/witness/settings.ts";
 import { requirements } from "../ledger/requirement-tables.ts";
 import { findRequirement, loadRequirement, type Reach } from "../ledger/requirements.ts";
-import type { Database, Statement } from "../platform/database.ts";
+import {
+  type Database,
+  type Reading,
+  read,
+  reading,
+  type Statement,
+} from "../platform/database.ts";
 import { workspaces } from "../platform/tables.ts";
 import { consoleUrlOf } from "../platform/workspaces.ts";
 import { type Project, projects } from "../workspaces/tables.ts";
@@ -121,28 +127,37 @@ export interface WitnessedProject extends Project, WitnessSettings {
 }
 
 /** By an id taken from a row of the caller's own workspace. */
-export async function loadWitnessedProject(
+export function witnessedProjectReading(
+  db: Database,
+  projectId: string,
+  publicUrl?: string,
+): Reading<WitnessedProject> {
+  const query = db
+    .select({
+      project: projects,
+      origin: workspaces.origin,
+      workspaceSlug: sql<string>`${workspaces.slug}`.as("workspace_slug"),
+      settings: projectWitnesses.settings,
+    })
+    .from(projects)
+    .innerJoin(workspaces, eq(workspaces.id, projects.workspaceId))
+    .leftJoin(projectWitnesses, eq(projectWitnesses.projectId, projects.id))
+    .where(eq(projects.id, projectId));
+  return reading([query], ([[found]]) => {
+    if (!found) throw new Error(`no project ${projectId}`);
+
+    const { project, origin, workspaceSlug: slug, settings } = found;
+    const consoleUrl = consoleUrlOf(publicUrl, { origin, slug });
+    return { ...project, ...defaultWitnessSettings, ...settings, consoleUrl };
+  });
+}
+
+export function loadWitnessedProject(
   db: Database,
   projectId: string,
   publicUrl?: string,
 ): Promise<WitnessedProject> {
-  const found = await db
-    .select({ project: projects, workspace: workspaces, settings: projectWitnesses.settings })
-    .from(projects)
-    .innerJoin(workspaces, eq(workspaces.id, projects.workspaceId))
-    .leftJoin(projectWitnesses, eq(projectWitnesses.projectId, projects.id))
-    .where(eq(projects.id, projectId))
-    .get();
-  if (!found) throw new Error(`no project ${projectId}`);
-
-  const { project, workspace, settings } = found;
-  const consoleUrl = consoleUrlOf(publicUrl, workspace);
-  return {
-    ...project,
-    ...defaultWitnessSettings,
-    ...settings,
-    consoleUrl,
-  };
+  return read(db, witnessedProjectReading(db, projectId, publicUrl));
 }
 
 /** `settings` are stored if there are none yet. Otherwise only `changes` are, so that no other edit is lost. */

@@ -2,6 +2,7 @@ import { applyD1Migrations, evictDurableObject, runInDurableObject } from "cloud
 import { env } from "cloudflare:workers";
 import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { commandsOf, deliver } from "../../adapters/platform/objects.ts";
+import { settingsTables } from "../../adapters/platform/settings.ts";
 import { workAddress, workEvent, workRecord } from "../../core/forges/record.ts";
 import { itemIdOf } from "../../core/platform/item.ts";
 
@@ -157,4 +158,35 @@ test("a step that fails is logged, unless its project was deleted and it waits t
   await run(`insert into project_removals (id, workspace_id, created_at, due_at)
     values ('prj_gone', 'wsp_test', 0, 0)`);
   expect(await failuresLogged()).toEqual([]);
+});
+
+test("an object that knows the settings from before a change acts on the change", async () => {
+  const item = documentNamed("resettled");
+  const windowMs = async () => {
+    await item.send("currentRecord", null);
+    const [{ state }] = await rows("select state from items where id = ?", item.id);
+    const { closesAt, newestEventAt } = JSON.parse(state).window;
+    return closesAt - newestEventAt;
+  };
+  await item.edit("First", 1);
+  expect(await windowMs()).toBe(120_000);
+
+  await run("update workspaces set quiet_window_ms = 180000");
+  onTestFinished(() => run("update workspaces set quiet_window_ms = 120000"));
+  await item.edit("Second", 2);
+
+  expect(await windowMs()).toBe(180_000);
+  expect(await rows("select id from item_events where item_id = ?", item.id)).toHaveLength(2);
+});
+
+test("every table that objects remember stamps its workspace on each kind of change", async () => {
+  const triggers = await rows("select sql from sqlite_master where name like '%_stamp_%'");
+  const watched = triggers.map(({ sql }) => /AFTER (\w+ ON \w+)/.exec(sql)[1]);
+
+  const changesTo = (table) =>
+    table === "workspaces" ? ["UPDATE"] : ["INSERT", "UPDATE", "DELETE"];
+  const needed = settingsTables.flatMap((table) =>
+    changesTo(table).map((is) => `${is} ON ${table}`),
+  );
+  expect(watched.sort()).toEqual(needed.sort());
 });

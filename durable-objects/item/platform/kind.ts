@@ -1,5 +1,5 @@
 import type { Env } from "../../../adapters/platform/bindings.ts";
-import type { Database, Statement } from "../../../adapters/platform/database.ts";
+import type { Database, Reading, Statement } from "../../../adapters/platform/database.ts";
 import type { Actor } from "../../../core/platform/access.ts";
 import type { Refusal } from "../../../core/platform/api/refusal.ts";
 import type {
@@ -31,6 +31,11 @@ export interface Step<State> {
   readonly local: LocalValues;
   state: State;
 
+  /**
+   * Reads like `db`, but a reading of settings alone costs a call only the first time. If they have
+   * changed since, nothing of the step takes effect, and it runs again.
+   */
+  settings<Value>(reading: Reading<Value>): Promise<Value>;
   write(...statements: Statement[]): void;
   /** Appends to the item's immutable event log, and returns the event's id. */
   log(name: string, data?: unknown, actor?: Actor): string;

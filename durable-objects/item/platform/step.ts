@@ -1,7 +1,8 @@
 import type { Env } from "../../../adapters/platform/bindings.ts";
-import type { Database, Statement } from "../../../adapters/platform/database.ts";
+import type { Database, Reading, Statement } from "../../../adapters/platform/database.ts";
 import { storeEvents } from "../../../adapters/platform/events.ts";
 import { newId } from "../../../adapters/platform/ids.ts";
+import type { KnownSettings } from "../../../adapters/platform/settings.ts";
 import { type ItemEventRow, type ItemRow, items } from "../../../adapters/platform/tables.ts";
 import type { Actor } from "../../../core/platform/access.ts";
 import type { Refusal } from "../../../core/platform/api/refusal.ts";
@@ -17,6 +18,7 @@ export class OpenStep implements Step<unknown> {
   readonly item: ItemAddress & { id: string };
   readonly now = Date.now();
   readonly local: LocalValues;
+  readonly settings: <Value>(reading: Reading<Value>) => Promise<Value>;
   state: unknown;
 
   readonly letters: Letter[] = [];
@@ -28,12 +30,13 @@ export class OpenStep implements Step<unknown> {
   readonly #before: ItemRow;
   #label: Pick<ItemRow, "title" | "url">;
 
-  constructor(env: Env, db: Database, before: ItemRow, local: LocalValues) {
+  constructor(env: Env, db: Database, before: ItemRow, local: LocalValues, known: KnownSettings) {
     const { id, workspaceId, projectId, kind, key, title, url } = before;
     this.env = env;
     this.db = db;
     this.item = { id, workspaceId, projectId, kind, key };
     this.local = local;
+    this.settings = (reading) => known.read(reading);
     this.state = structuredClone(before.state);
     this.#before = before;
     this.#label = { title, url };

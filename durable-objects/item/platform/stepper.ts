@@ -10,6 +10,7 @@ import { newId } from "../../../adapters/platform/ids.ts";
 import { findItem, storeDeadLetter } from "../../../adapters/platform/items.ts";
 import { logFailure } from "../../../adapters/platform/log.ts";
 import { storeReceipt } from "../../../adapters/platform/receipts.ts";
+import { KnownSettings, staleSettings } from "../../../adapters/platform/settings.ts";
 import type { ItemRow } from "../../../adapters/platform/tables.ts";
 import { isRefusal, type Receipt, type Refusal } from "../../../core/platform/api/refusal.ts";
 import { type ItemAddress, itemIdOf, type Letter } from "../../../core/platform/item.ts";
@@ -97,9 +98,17 @@ export interface ItemParts {
   remember(): void;
 }
 
+type Work<Reply> = (step: OpenStep) => Reply | Promise<Reply>;
+
+interface StepOptions {
+  receipt?: Receipt | undefined;
+  force?: boolean;
+}
+
 /** Runs an item's steps against its row in D1. The caller holds the lock. */
 export class Stepper {
   readonly #parts: ItemParts;
+  readonly #settings: KnownSettings;
   readonly #confirmed = new Set<string>();
   /** Dropped whenever a batch fails, since the batch may have committed all the same. */
   #row: ItemRow | undefined;
@@ -109,6 +118,7 @@ export class Stepper {
 
   constructor(parts: ItemParts) {
     this.#parts = parts;
+    this.#settings = new KnownSettings(parts.db, parts.address.workspaceId);
   }
 
   confirm(letterId: string): void {
@@ -140,24 +150,39 @@ export class Stepper {
     }
   }
 
-  async step<Reply>(
-    work: (step: OpenStep) => Reply | Promise<Reply>,
-    { receipt, force = false }: { receipt?: Receipt | undefined; force?: boolean } = {},
+  async step<Reply>(work: Work<Reply>, options: StepOptions = {}): Promise<Reply | Refusal> {
+    try {
+      return await this.#attempt(work, options);
+    } catch (error) {
+      // Whatever failed may have rested on settings that have changed.
+      this.#settings.forget();
+      if (!violates(error, staleSettings)) throw error;
+      return this.#attempt(work, options);
+    }
+  }
+
+  async #attempt<Reply>(
+    work: Work<Reply>,
+    { receipt, force = false }: StepOptions,
   ): Promise<Reply | Refusal> {
     const { env, db, local, alarm, broadcast, remember } = this.#parts;
     const before = await this.#load();
-    const step = new OpenStep(env, db, before, local);
+    const step = new OpenStep(env, db, before, local, this.#settings);
 
+    this.#settings.begin();
     const reply = await work(step);
-    if (isRefusal(reply) && !("commits" in reply)) return reply;
+    if (isRefusal(reply) && !("commits" in reply)) {
+      await commitAll(db, this.#settings.proof());
+      return reply;
+    }
     if (isDue(this.#ownDueAt(step.state), step.now)) await this.#advance(step);
 
     const unconfirmed = before.outbox.filter((letter) => !this.#confirmed.has(letter.id));
     const letters = [...unconfirmed, ...step.letters];
     const resend = this.#lettersSentAt + letterResendMs <= step.now;
-    if (resend) this.#lettersSentAt = step.now;
+    const lettersSentAt = resend ? step.now : this.#lettersSentAt;
 
-    const dueAt = this.#dueAt(step.state, letters);
+    const dueAt = this.#dueAt(step.state, letters, lettersSentAt);
     if (dueAt !== null) remember();
     await alarm.ringBy(dueAt);
 
@@ -165,8 +190,11 @@ export class Stepper {
       if (!isRefusal(reply)) step.write(...(await storeReceipt(env, db, receipt, reply)));
       const refusal = await this.#commit(step, letters, dueAt);
       if (refusal) return refusal;
+    } else {
+      await commitAll(db, this.#settings.proof());
     }
 
+    this.#lettersSentAt = lettersSentAt;
     await sendHints(env, step, resend ? letters : step.letters);
     for (const text of step.broadcasts) broadcast(text);
     return reply;
@@ -194,8 +222,9 @@ export class Stepper {
   async #commit(step: OpenStep, letters: Letter[], dueAt: number | null): Promise<Refusal | null> {
     const { row, batch } = step.close(letters, dueAt, this.#parts.kind.bundlesEvents ?? false);
     try {
-      await commitAll(this.#parts.db, batch);
+      await commitAll(this.#parts.db, [...this.#settings.proof(), ...batch]);
     } catch (error) {
+      if (violates(error, staleSettings)) throw error;
       for (const [rule, refusal] of step.refusals) if (violates(error, rule)) return refusal;
       this.#row = undefined;
       throw error;
@@ -209,8 +238,8 @@ export class Stepper {
     return null;
   }
 
-  #dueAt(state: unknown, letters: Letter[]): number | null {
-    const lettersDueAt = letters.length > 0 ? this.#lettersSentAt + letterResendMs : null;
+  #dueAt(state: unknown, letters: Letter[], sentAt = this.#lettersSentAt): number | null {
+    const lettersDueAt = letters.length > 0 ? sentAt + letterResendMs : null;
     const dueAt = earliest(this.#ownDueAt(state), lettersDueAt);
     return dueAt === null ? null : Math.ceil(dueAt);
   }

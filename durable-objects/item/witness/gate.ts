@@ -1,7 +1,7 @@
 import { requirements } from "../../../adapters/ledger/requirement-tables.ts";
 import { findRequirement, loadRequirements } from "../../../adapters/ledger/requirements.ts";
 import { among } from "../../../adapters/platform/database.ts";
-import { loadWitnessedProject, readDossier } from "../../../adapters/witness/doors.ts";
+import { readDossier, witnessedProjectReading } from "../../../adapters/witness/doors.ts";
 import { type CheckChange, commitAddress } from "../../../core/forges/commit.ts";
 import type { WorkRecord } from "../../../core/forges/record.ts";
 import type { Requirement } from "../../../core/ledger/requirements/requirement.ts";
@@ -72,7 +72,9 @@ export async function keepGate(
   const prompts = events.filter((event) => take(step, event));
   if (prompts.length === 0 || item.projectId === null) return;
 
-  const project = await loadWitnessedProject(db, item.projectId, env.ASSAY_PUBLIC_URL);
+  const project = await step.settings(
+    witnessedProjectReading(db, item.projectId, env.ASSAY_PUBLIC_URL),
+  );
   if (!project.publish || !project.connectionId) return;
 
   const gate = gateStateOf(step);
@@ -98,9 +100,10 @@ export async function keepGate(
   });
 }
 
-async function isGated({ db, item }: Pick<PartStep<unknown>, "db" | "item">): Promise<boolean> {
-  const project = item.projectId ? await loadWitnessedProject(db, item.projectId) : null;
-  return Boolean(project?.publish && project.connectionId);
+async function isGated({ db, item, settings }: Step<unknown>): Promise<boolean> {
+  if (!item.projectId) return false;
+  const project = await settings(witnessedProjectReading(db, item.projectId));
+  return project.publish && project.connectionId !== null;
 }
 
 /** Has a commit of this requirement's attempt bring its check up to date. */

@@ -1,4 +1,4 @@
-import { loadWitnessedProject } from "../../../adapters/witness/doors.ts";
+import { witnessedProjectReading } from "../../../adapters/witness/doors.ts";
 import { readReviewFacts } from "../../../adapters/witness/review-facts.ts";
 import { reviewCheck } from "../../../core/forges/checks.ts";
 import { type CheckChange, commitAddress } from "../../../core/forges/commit.ts";
@@ -120,7 +120,7 @@ export const reviewCheckPart: WorkPart<CheckState> = {
 
   async advance(step) {
     const { db, item, record, state, work, now } = step;
-    const project = await loadWitnessedProject(db, item.projectId ?? "");
+    const project = await step.settings(witnessedProjectReading(db, item.projectId ?? ""));
     const moved = state.on === null || state.seen !== progressOf(work);
     state.on = project.reviewCheck && project.connectionId !== null;
     state.seen = state.on ? progressOf(work) : null;
@@ -184,7 +184,9 @@ export async function keepReviewCheck(
   if (written === kept.written) return;
   kept.written = written;
 
-  const project = await loadWitnessedProject(db, item.projectId, env.ASSAY_PUBLIC_URL);
+  const project = await step.settings(
+    witnessedProjectReading(db, item.projectId, env.ASSAY_PUBLIC_URL),
+  );
   if (!project.connectionId) return;
   const detailsUrl = `${project.consoleUrl}/items/${itemId}`;
   queueAction(step, {

@@ -1,4 +1,4 @@
-import { loadWorkspace } from "../../../../adapters/platform/workspaces.ts";
+import { workspaceReading } from "../../../../adapters/platform/workspaces.ts";
 import type { ChecksNews } from "../../../../core/forges/commit.ts";
 import type { WorkChange, WorkChangeName } from "../../../../core/forges/record.ts";
 import type { WorkComment, WorkThread } from "../../../../core/forges/talk.ts";
@@ -92,11 +92,8 @@ function absorbReported(
 }
 
 export async function absorbEvents(step: WorkStep, events: AbsorbedEvent[]): Promise<void> {
-  let loaded: Promise<WindowSettings> | undefined;
-  const settings = (): Promise<WindowSettings> => {
-    loaded ??= loadWorkspace(step.db, step.item.workspaceId);
-    return loaded;
-  };
+  const settings = (): Promise<WindowSettings> =>
+    step.settings(workspaceReading(step.db, step.item.workspaceId));
 
   for (const event of events) {
     const { record } = step.state;

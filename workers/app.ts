@@ -1,10 +1,10 @@
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
-import { measureRoom, storageFaultBehind } from "../adapters/operations/room.ts";
+import { measureRoom } from "../adapters/operations/room.ts";
 import type { Env } from "../adapters/platform/bindings.ts";
-import { logFailure } from "../adapters/platform/log.ts";
-import { faultDetails } from "../core/operations/room.ts";
+import { failureOf } from "../adapters/platform/failures.ts";
 import { isRefusal, refuse } from "../core/platform/api/refusal.ts";
+import { faultDetails } from "../core/platform/storage-fault.ts";
 import { mountConsole } from "./console/mount.ts";
 import type { Subject } from "./console/subject.ts";
 import { discardUnread } from "./platform/body.ts";
@@ -72,13 +72,13 @@ export function createApp(subjects: Subject[]): App {
   app.onError(async (error, { env, req }) => {
     if (error instanceof HTTPException) return error.getResponse();
 
-    const failureId = crypto.randomUUID();
-    logFailure("request.failed", error, { failureId, method: req.method });
-    const fault = await storageFaultBehind(env, error);
-    const detail = fault
-      ? faultDetails[fault]
-      : "The request could not be finished. Send it again, with its Idempotency-Key.";
-    return problemResponse(refuse("unavailable", "request_failed", detail, { failureId }));
+    const failure = await failureOf(env, error, {
+      event: "request.failed",
+      fields: { method: req.method },
+      otherwise: () =>
+        "The request could not be finished. Send it again, with its Idempotency-Key.",
+    });
+    return problemResponse(failure);
   });
   return app;
 }

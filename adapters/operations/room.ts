@@ -1,30 +1,25 @@
 import { and, eq, exists, isNull } from "drizzle-orm";
 import {
-  type Disk,
   fillingNotice,
   noHistory,
   noteRoom,
   type Room,
   type RoomHistory,
   type RoomView,
-  type StorageFault,
-  storageFaultIn,
   viewRoom,
 } from "../../core/operations/room.ts";
 import { storageLimits } from "../../core/platform/limits.ts";
+import { storageFaultIn } from "../../core/platform/storage-fault.ts";
 import { noticeHooks } from "../outbox/tables.ts";
 import type { Env } from "../platform/bindings.ts";
 import type { Database } from "../platform/database.ts";
+import { readDisk } from "../platform/failures.ts";
 import { describeError, logFailure } from "../platform/log.ts";
 import { notify } from "../platform/objects.ts";
 import { workspaces } from "../platform/tables.ts";
 
 /** In R2, which still takes a write when D1 does not. */
 const historyKey = "deployment/room.json";
-
-async function readDisk({ LOCAL_DISK }: Env): Promise<Disk | undefined> {
-  return (await LOCAL_DISK?.fetch("http://disk/"))?.json<Disk>();
-}
 
 /**
  * Throws unless the database answers and has its tables, or storage is known to be at fault.
@@ -47,12 +42,6 @@ export async function measureRoom(env: Env): Promise<Room> {
   const freeBytes = disk?.freeBytes ?? Math.max(0, storageLimits.databaseSize - bytes);
   if (freeBytes < storageLimits.leastFreeBytes) fault ??= "full";
   return { bytes, freeBytes, fault };
-}
-
-/** Whether storage is why something failed. It asks nothing more of D1, which may be overloaded. */
-export async function storageFaultBehind(env: Env, error: unknown): Promise<StorageFault | null> {
-  const disk = await readDisk(env).catch(() => undefined);
-  return disk?.fault ?? storageFaultIn(describeError(error));
 }
 
 async function readHistory({ BLOBS }: Env): Promise<RoomHistory> {

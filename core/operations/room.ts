@@ -2,22 +2,8 @@ import * as z from "zod";
 import { iso } from "../platform/api/shapes.ts";
 import { storageLimits } from "../platform/limits.ts";
 import type { Notice } from "../platform/notice.ts";
+import { type Disk, faultDetails } from "../platform/storage-fault.ts";
 import { dayMs } from "../platform/time.ts";
-
-export type StorageFault = "full" | "read_only";
-
-/** The words of D1, SQLite and the system. None of them gives a code that survives a call. */
-export function storageFaultIn(message: string): StorageFault | null {
-  const full = /Exceeded maximum DB size|maximum account storage|SQLITE_FULL|ENOSPC|EDQUOT/;
-  if (full.test(message)) return "full";
-  return /SQLITE_READONLY|EROFS|EACCES|EPERM/.test(message) ? "read_only" : null;
-}
-
-/** What a local server says of the disk under its state. */
-export interface Disk {
-  freeBytes: number;
-  fault: StorageFault | null;
-}
 
 /** The database's size, and what it may still grow by: up to D1's limit, or what the disk has left. */
 export interface Room extends Disk {
@@ -79,11 +65,6 @@ export const roomView = z
   })
   .meta({ id: "Storage" });
 export type RoomView = z.infer<typeof roomView>;
-
-export const faultDetails: Record<StorageFault, string> = {
-  full: "Storage is full, so nothing new can be recorded.",
-  read_only: "Storage is read-only, so nothing new can be recorded.",
-};
 
 function size(bytes: number): string {
   return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;

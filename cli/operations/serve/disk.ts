@@ -8,8 +8,12 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join, resolve } from "node:path";
-import { type Disk, type StorageFault, storageFaultIn } from "../../../core/operations/room.ts";
 import { storageLimits } from "../../../core/platform/limits.ts";
+import {
+  type Disk,
+  type StorageFault,
+  storageFaultIn,
+} from "../../../core/platform/storage-fault.ts";
 import { CliError } from "../../platform/terminal.ts";
 import { dataFolder } from "./state.ts";
 

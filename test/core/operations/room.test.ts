@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { stubOf } from "../../../adapters/platform/objects.ts";
-import { noHistory, noteRoom, storageFaultIn, viewRoom } from "../../../core/operations/room.ts";
+import { noHistory, noteRoom, viewRoom } from "../../../core/operations/room.ts";
 import { noticeKind, takesKind } from "../../../core/platform/notice.ts";
+import { storageFaultIn } from "../../../core/platform/storage-fault.ts";
 import { dayMs } from "../../../core/platform/time.ts";
 
 const start = Date.UTC(2027, 0, 1);

@@ -1,6 +1,6 @@
 import type { Context } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
-import { logFailure } from "../../../adapters/platform/log.ts";
+import { failureOf } from "../../../adapters/platform/failures.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { digestOf } from "../../../core/platform/digest.ts";
 import { apiLimits } from "../../../core/platform/limits.ts";
@@ -100,20 +100,20 @@ function here({ http }: OpenContext): string {
 }
 
 /** A fault becomes a refusal too, so that the person gets a page and keeps what they typed. */
-function attempt<Value>(work: Promise<Value>): Promise<Value | Refusal> {
-  return orRefusal(work).catch((error: unknown) => {
-    const failureId = crypto.randomUUID();
-    logFailure("page.failed", error, { failureId });
-    const detail = `Assay could not finish this. Try again. The log names it as ${failureId}.`;
-    return refuse("unavailable", "request_failed", detail);
-  });
+function attempt<Value>({ env }: OpenContext, work: Promise<Value>): Promise<Value | Refusal> {
+  return orRefusal(work).catch((error: unknown) =>
+    failureOf(env, error, {
+      event: "page.failed",
+      otherwise: (id) => `Assay could not finish this. Try again. The log names it as ${id}.`,
+    }),
+  );
 }
 
 async function draw<Held extends OpenContext, Access>(
   { declared, drawing }: Serving<Held, Access>,
   extra: Partial<Drawing>,
 ): Promise<Response> {
-  const view = await attempt(declared.render(drawing.context));
+  const view = await attempt(drawing.context, declared.render(drawing.context));
   const failed = extra.failure?.refusal;
   const refused = { ...drawing, failure: extra.failure };
   if (isRefusal(view)) return respondRefused(failed ?? view, refused);
@@ -146,7 +146,7 @@ async function serve<Held extends OpenContext, Access>(
   const fields = new Fields(new URLSearchParams(new TextDecoder().decode(bytes)));
   const [form, id] = [fields.text("_form"), fields.text("_id")];
 
-  const done = await attempt(submit(serving, form, { fields, id }));
+  const done = await attempt(context, submit(serving, form, { fields, id }));
   if (done instanceof Response) return done;
   if (isRefusal(done)) {
     return draw(serving, { failure: { form, id, fields, refusal: done, drawn: new Map() } });

@@ -7,8 +7,8 @@ import {
   Server,
 } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import { logFailure } from "../../../adapters/platform/log.ts";
-import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
+import { failureOf } from "../../../adapters/platform/failures.ts";
+import { isRefusal } from "../../../core/platform/api/refusal.ts";
 import { apiLimits } from "../../../core/platform/limits.ts";
 import manifest from "../../../package.json" with { type: "json" };
 import type { Operation, Scope } from "../../platform/operation.ts";
@@ -33,12 +33,14 @@ async function called(
   scope: Scope,
   given: Record<string, unknown>,
 ): Promise<CallToolResult> {
-  const reply = await callTool(tool, scope, given).catch((error: unknown) => {
-    const failureId = crypto.randomUUID();
-    logFailure("request.failed", error, { failureId, tool: tool.name });
-    const detail = `The call could not be finished, and may have taken effect. Its id is ${failureId}.`;
-    return refuse("unavailable", "request_failed", detail);
-  });
+  const reply = await callTool(tool, scope, given).catch((error: unknown) =>
+    failureOf(scope.env, error, {
+      event: "request.failed",
+      fields: { tool: tool.name },
+      otherwise: (id) =>
+        `The call could not be finished, and may have taken effect. Its id is ${id}.`,
+    }),
+  );
   const text = isRefusal(reply) ? `${reply.detail} (${reply.code})` : reply;
   return { content: [{ type: "text", text }], isError: isRefusal(reply) };
 }

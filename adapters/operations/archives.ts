@@ -11,7 +11,7 @@ import { newId, newSecret } from "../platform/ids.ts";
 import { members, type Workspace, workspaces } from "../platform/tables.ts";
 import { deletions } from "./tables.ts";
 
-/** What proves who someone is, and what only a live deployment can use. */
+/** What proves who someone is, what only a live deployment can use, and what the sweep makes again. */
 const neverExported = [
   "tokens",
   "receipts",
@@ -19,6 +19,7 @@ const neverExported = [
   "sign_in_links",
   "passkeys",
   "constat_links",
+  "pack_spans",
 ];
 
 export interface TenantTable {

@@ -3,17 +3,29 @@ import { hourMs } from "../../core/platform/time.ts";
 import type { Env } from "../platform/bindings.ts";
 import { among, commitAll, type Database, insertRows, violates } from "../platform/database.ts";
 import { workspaces } from "../platform/tables.ts";
-import { isQuiet, packKey, storePacks } from "../review/examine/packs.ts";
-import { observationPacks, observations, reviews } from "../review/examine/tables.ts";
+import { packKey, storePacks } from "../review/examine/packs.ts";
+import { addSpan } from "../review/examine/spans.ts";
+import {
+  type ObservationRow,
+  observationPacks,
+  observations,
+  reviews,
+} from "../review/examine/tables.ts";
 import { erasures, packings } from "./tables.ts";
 
 // Release 0.1.0 gave every observation a row, and listed a review's practices at full length. Each
-// workspace's reviews are gone through once, and stored as a seal stores them now.
+// workspace's reviews are gone through once: that list is deflated, and quiet observations are packed.
 
 const reviewsPerStep = 25;
 const stepsPerSweep = 10;
 
 type Progress = typeof packings.$inferSelect;
+
+/** One with a problem keeps its row, from which that release's marks and disputes are recalled. */
+function isQuiet({ path, outcome, problems, absentProblems }: ObservationRow): boolean {
+  const clean = outcome === "met" || outcome === "does_not_apply";
+  return clean && path === "" && problems.length + absentProblems.length === 0;
+}
 
 function storeProgress(db: Database, workspaceId: string, set: Partial<Progress>) {
   return db
@@ -88,6 +100,7 @@ async function packSome(
         ),
       ...insertRows(db, observationPacks, packs),
       db.delete(observations).where(packed),
+      addSpan(db, workspaceId),
       storeProgress(db, workspaceId, last ? { afterReview: last.id } : { dueAt: null }),
     ]);
   } catch (error) {

@@ -12,9 +12,10 @@ import { occasions } from "../forges/tables.ts";
 import { sparedContext } from "../ledger/packets.ts";
 import type { Env } from "../platform/bindings.ts";
 import type { Shelf } from "../platform/blobs.ts";
-import type { Database, Statement } from "../platform/database.ts";
+import { commitAll, type Database, type Statement } from "../platform/database.ts";
 import { auditEvents, items, receipts, tokens, workspaces } from "../platform/tables.ts";
 import { sparedPacks } from "../review/examine/packs.ts";
+import { addSpan, dropEmptySpans } from "../review/examine/spans.ts";
 import { pruneScans } from "../review/scans/writes.ts";
 import { sparedEvidence } from "../witness/evidence.ts";
 import { findItems, itemsPerStep, removeItems } from "./removal.ts";
@@ -22,6 +23,7 @@ import { retentions } from "./tables.ts";
 
 const workspacesPerSweep = 10;
 const rowsPerStep = 2000;
+const spansPerStep = 16;
 
 const shelfDays: Record<Shelf, keyof Retention> = {
   sources: "sourceDays",
@@ -72,6 +74,16 @@ async function pruneRecords(env: Env, db: Database, id: string, cutoff: Cutoff):
     ...pruneScans(db, id, cutoff("workDays"), rowsPerStep),
   ]);
   return idle.length === itemsPerStep || results.some(({ meta }) => meta.changes >= rowsPerStep);
+}
+
+/** Whether more may be left. */
+async function renewSpans(db: Database, id: string): Promise<boolean> {
+  for (let added = 0; added < spansPerStep; added++) {
+    if ((await addSpan(db, id)).meta.changes > 0) continue;
+    await commitAll(db, [dropEmptySpans(db, id)]);
+    return false;
+  }
+  return true;
 }
 
 /** Looks at one page of a workspace's blobs, and gives the key to go on from. */
@@ -128,8 +140,9 @@ export async function applyRetention(env: Env, db: Database, now: number): Promi
     const cutoff: Cutoff = (name) => now - days[name] * dayMs;
     const more = await pruneRecords(env, db, workspace.id, cutoff);
     const afterBlob = await pruneBlobs(env, db, workspace, cutoff);
+    const unspanned = await renewSpans(db, workspace.id);
 
-    const set = { afterBlob, dueAt: more || afterBlob ? now : now + dayMs };
+    const set = { afterBlob, dueAt: more || afterBlob || unspanned ? now : now + dayMs };
     await db
       .insert(retentions)
       .values({ workspaceId: workspace.id, ...set })

@@ -18,8 +18,10 @@ function startOf(id: string, digits: number): string {
   return id.length > length ? id.slice(0, length) : "";
 }
 
+export const momentDigits = 7;
+
 /** What the ids that were made within the same 1.7 seconds start with. */
-export const momentOf = (id: string): string => startOf(id, 7);
+export const momentOf = (id: string): string => startOf(id, momentDigits);
 
 /** What the ids that were made within the same 36 minutes start with. */
 export const periodOf = (id: string): string => startOf(id, 5);

@@ -6,6 +6,9 @@ import { launcher } from "../../cli/platform/launch/build.js";
 import { whenServing } from "../cli/operations/serving.ts";
 import { apiClient } from "../support/api.ts";
 import { assay, scratchFolder } from "../support/cli.ts";
+import { ask } from "../support/filled.ts";
+import { overHttp } from "../support/mcp.ts";
+import { adminAt } from "../workers/console/visitor.ts";
 
 // In a user namespace of its own, anyone may mount a small disk, and even root obeys a file's mode.
 const namespace = "--unshare-user --die-with-parent --cap-drop ALL --dev-bind / /".split(" ");
@@ -46,6 +49,12 @@ describe.skipIf(noNamespaces)("on a real disk", () => {
     await server.printed(/Still serving/);
     const api = apiClient(`${server.url}/v1/workspaces/getting-started`, server.adminToken);
     expect(await health(server)).toEqual([200, "ok"]);
+    const admin = await adminAt({ ...api, slug: "getting-started" });
+    await api.post("/projects", { slug: "shop" });
+    const runner = api.as((await api.post("/tokens", { kind: "runner" })).token);
+    const { id } = await api.post("/requirements", ask("shop", "wishlists"));
+    await api.post(`/requirements/${id}/approve`);
+    const agent = await overHttp(runner);
 
     // The disk is mounted for that process alone.
     const filler = join(`/proc/${/pid (\d+)/.exec(server.output())[1]}/root`, state, "filler");
@@ -55,6 +64,9 @@ describe.skipIf(noNamespaces)("on a real disk", () => {
       status: 503,
       body: { detail: "Storage is full, so nothing new can be recorded." },
     });
+    const { words } = await admin.submit("/members", "add", { name: "Lost" });
+    expect(words).toContain("Storage is full");
+    expect((await agent.call("claim", { project: "shop" })).text).toContain("Storage is full");
     expect(await health(server)).toEqual([503, "storage_full"]);
     const doctor = await assay(["doctor"], { api, all: true });
     expect(doctor.all).toMatch(/Storage is full/);

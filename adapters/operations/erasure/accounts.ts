@@ -157,7 +157,9 @@ async function eraseMentions(
   const theirFeedback = theirs(db, workspaceId, account, feedback);
   const observed = theirs(db, workspaceId, account, observations);
   const observedIds = db.select({ id: observations.id }).from(observations).where(observed);
+  const theirPieces = db.select({ id: feedback.id }).from(feedback).where(theirFeedback);
   await db.batch([
+    db.update(disputes).set({ quote: null }).where(inArray(disputes.feedbackId, theirPieces)),
     db.delete(observationMarks).where(inArray(observationMarks.observationId, observedIds)),
     db.delete(observations).where(observed),
     // A piece on the work stays, without its person, so that it is never posted a second time.

@@ -1,4 +1,4 @@
-import { and, between, desc, eq, lt, sql } from "drizzle-orm";
+import { and, desc, eq, lt, type SQL, sql } from "drizzle-orm";
 import { type Page, type PageQuery, writeCursor } from "../../../core/platform/api/shapes.ts";
 import type { Outcome } from "../../../core/review/examine/observation.ts";
 import type { Env } from "../../platform/bindings.ts";
@@ -13,8 +13,9 @@ import {
   reading,
   type Statement,
 } from "../../platform/database.ts";
-import { momentOf, newestFirst } from "../../platform/ids.ts";
-import { briefsIn, isQuiet, mayHold, storePacks, unpack } from "./packs.ts";
+import { newestFirst } from "../../platform/ids.ts";
+import { briefsIn, mayHold, type Sought, storePacks, unpack } from "./packs.ts";
+import { searchPacks } from "./spans.ts";
 import {
   type ObservationRow,
   observationPacks,
@@ -36,13 +37,7 @@ export async function storeObservations(
   { env, db }: Stores,
   rows: ObservationRow[],
 ): Promise<Statement[]> {
-  const { quiet = [], said = [] } = Object.groupBy(rows, (row) =>
-    isQuiet(row) ? "quiet" : "said",
-  );
-  return [
-    ...insertRows(db, observations, said),
-    ...insertRows(db, observationPacks, await storePacks(env, quiet)),
-  ];
+  return insertRows(db, observationPacks, await storePacks(env, rows));
 }
 
 /** Oldest first, by ids taken from a row of the caller's own workspace. Retention may have removed some. */
@@ -93,64 +88,24 @@ export async function outcomesOf(
     db.select({ id, outcome, problems }).from(observations).where(among(id, ids)),
     db.select().from(observationPacks).where(mayHold(ids)),
   ]);
-  const quiet = packs.flatMap(briefsIn).map((brief) => ({ ...brief, problems: 0 }));
-  return new Map([...said, ...quiet].map((answer) => [answer.id, answer]));
+  return new Map([...said, ...packs.flatMap(briefsIn)].map((answer) => [answer.id, answer]));
 }
 
-type Filters = { item?: string; review?: string; practice?: string; outcome?: Outcome };
+type Filters = Sought & { item?: string; review?: string };
 
-/** No index finds a practice among the packs, so one page looks through this many at most. */
-const packsPerPage = 2000;
+/** Matches the packs of the item or the review, if one is given. */
+function packsOf(db: Database, { item, review }: Filters): SQL | undefined {
+  const { itemId, reviewId } = observationPacks;
+  if (review === undefined) return equalIfGiven(itemId, item);
 
-/**
- * The queries for a page's packs: those of the cursor's own moment, which may hold observations on
- * both sides of it; the older ones; and the last pack that was looked at, if there are more.
- */
-function packsBefore(
-  db: Database,
-  workspaceId: string,
-  before: string,
-  query: PageQuery & Filters,
-) {
-  const { id, itemId, members } = observationPacks;
   const ofReview = db
     .select({ itemId: reviews.itemId })
     .from(reviews)
-    .where(eq(reviews.id, query.review ?? ""));
-  const owned = and(
-    ownedBy(observationPacks.workspaceId, workspaceId, query.item ?? query.review),
-    equalIfGiven(itemId, query.item),
-    query.review === undefined ? undefined : eq(itemId, ofReview),
-    equalIfGiven(observationPacks.reviewId, query.review),
-    query.outcome === "not_met" || query.outcome === "could_not_determine" ? sql`false` : undefined,
-  );
-  const older = and(owned, lt(id, before));
-  const last = db
-    .select({ id })
-    .from(observationPacks)
-    .where(older)
-    .orderBy(desc(id))
-    .limit(1)
-    .offset(packsPerPage - 1);
-  const words = [query.practice, query.outcome].flatMap((word) => word ?? []);
-  const mentioned = JSON.stringify(words).slice(1, -1);
-
-  return [
-    db
-      .select()
-      .from(observationPacks)
-      .where(and(owned, between(id, before, `${momentOf(before)}~`))),
-    db
-      .select()
-      .from(observationPacks)
-      .where(and(older, sql`${id} >= coalesce(${last}, '') and instr(${members}, ${mentioned})`))
-      .orderBy(desc(id))
-      .limit(query.limit + 1),
-    last,
-  ] as const;
+    .where(eq(reviews.id, review));
+  return and(equalIfGiven(itemId, item), eq(itemId, ofReview), eq(reviewId, review));
 }
 
-/** Newest first. A page may be short of its limit and still have a next. */
+/** Newest first. */
 export async function pageOfObservations(
   { env, db }: Stores,
   workspaceId: string,
@@ -169,30 +124,34 @@ export async function pageOfObservations(
     equalIfGiven(observations.outcome, outcome),
     lt(observations.id, before),
   );
-  const [rows, straddling, older, [lastLookedAt]] = await db.batch([
+  const [rows, packs] = await db.batch([
     db
       .select()
       .from(observations)
       .where(where)
       .orderBy(desc(observations.id))
       .limit(limit + 1),
-    ...packsBefore(db, workspaceId, before, query),
+    searchPacks(db, {
+      workspaceId,
+      narrower: packsOf(db, query),
+      practice,
+      outcome,
+      before,
+      count: limit + 1,
+    }),
   ]);
 
-  // A pack is named for its newest observation, so no pack that was left unread has one above this.
-  const horizon = (older[limit] ?? lastLookedAt)?.id ?? "";
-  const packs = [...straddling, ...older];
   const briefs = packs
     .flatMap(briefsIn)
     .filter((one) => one.practice === (practice ?? one.practice))
     .filter((one) => one.outcome === (outcome ?? one.outcome));
   const found = [...rows, ...briefs]
-    .filter(({ id }) => id < before && id >= horizon)
+    .filter(({ id }) => id < before)
     .sort(newestFirst)
     .map(({ id }) => id);
 
   const ids = found.slice(0, limit);
   const data = [...rows.filter(({ id }) => ids.includes(id)), ...(await unpack(env, packs, ids))];
-  const next = found.length > limit ? ids.at(-1) : horizon;
+  const next = found.length > limit ? ids.at(-1) : undefined;
   return { data: data.sort(newestFirst), next: next ? writeCursor([next]) : null };
 }

@@ -1,7 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { type SQL, sql } from "drizzle-orm";
+import { and, or, type SQL, sql } from "drizzle-orm";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import pLimit from "p-limit";
 import { callsPerSandbox } from "../../../core/platform/task.ts";
+import { type Outcome, outcome } from "../../../core/review/examine/observation.ts";
 import type { Env } from "../../platform/bindings.ts";
 import { itemBlobKey } from "../../platform/blobs.ts";
 import { among, type Database } from "../../platform/database.ts";
@@ -9,14 +11,23 @@ import { momentOf, newestFirst, newId } from "../../platform/ids.ts";
 import { logFailure } from "../../platform/log.ts";
 import { type ObservationRow, observationPacks, type PackMember, type PackRow } from "./tables.ts";
 
-// Most observations have nothing to say. Those of one review share a pack: one row that holds what
-// is queried, and one blob with the rest. The blob is written first and never again.
+// The observations of one review share a pack: one row that holds what is queried, and one blob with
+// the rest. The blob is written first and never again.
 
 /** What is known of an observation without its blob. */
 export type Brief = Pick<
   ObservationRow,
   "id" | "itemId" | "projectId" | "practice" | "outcome" | "createdAt"
 > & { examples: number };
+
+const letters: Record<Outcome, string> = {
+  met: "M",
+  not_met: "N",
+  does_not_apply: "D",
+  could_not_determine: "U",
+};
+
+const outcomes = new Map(outcome.options.map((one) => [letters[one], one]));
 
 type Body = Omit<ObservationRow, Exclude<keyof PackRow, "id">>;
 
@@ -26,12 +37,6 @@ const placeDigits = 3;
 export function observationIds(): (place: number) => string {
   const stem = newId("obs").slice(0, -placeDigits);
   return (place) => stem + place.toString(16).padStart(placeDigits, "0");
-}
-
-/** A scan's observations are looked up by their files, so they keep their rows. */
-export function isQuiet({ path, outcome, problems, absentProblems }: ObservationRow): boolean {
-  const clean = outcome === "met" || outcome === "does_not_apply";
-  return clean && path === "" && problems.length + absentProblems.length === 0;
 }
 
 function sharedBy(row: ObservationRow | PackRow): Omit<PackRow, "id" | "members" | "nonce"> {
@@ -54,30 +59,56 @@ function bodyOf(row: ObservationRow): Body {
   return Object.fromEntries(Object.entries(row).filter(([name]) => !(name in shared))) as Body;
 }
 
-function memberOf(packId: string, { id, practice, outcome, examples }: ObservationRow): PackMember {
-  const differsAt = [...id].findIndex((character, index) => character !== packId[index]);
-  return [differsAt < 0 ? "" : id.slice(differsAt), practice, outcome, examples.length];
+function memberOf(packId: string, row: ObservationRow): PackMember {
+  const differsAt = [...row.id].findIndex((character, index) => character !== packId[index]);
+  const ending = differsAt < 0 ? "" : row.id.slice(differsAt);
+  const counts = [row.examples.length, row.problems.length];
+  while (counts.at(-1) === 0) counts.pop();
+  return [ending, row.practice, letters[row.outcome], ...counts] as PackMember;
 }
 
 export function briefOf(
   { id, itemId, projectId, createdAt }: Pick<PackRow, "id" | "itemId" | "projectId" | "createdAt">,
-  [ending, practice, outcome, examples]: PackMember,
-): Brief {
+  [ending, practice, stored, examples = 0, problems = 0]: PackMember,
+): Brief & { problems: number } {
   const ownId = id.slice(0, id.length - ending.length) + ending;
-  return { id: ownId, itemId, projectId, practice, outcome, createdAt, examples };
+  const outcome = outcomes.get(stored) ?? (stored as Outcome);
+  return { id: ownId, itemId, projectId, practice, outcome, createdAt, examples, problems };
 }
 
-export function briefsIn(pack: PackRow): Brief[] {
+export function briefsIn(pack: PackRow): (Brief & { problems: number })[] {
   return pack.members.map((member) => briefOf(pack, member));
+}
+
+export interface Sought {
+  practice?: string;
+  outcome?: Outcome;
+}
+
+/** Whether a list of members has one that is sought. Most that have none are told by their text alone. */
+export function holds(members: SQLiteColumn, { practice, outcome }: Sought): SQL | undefined {
+  if (practice === undefined && outcome === undefined) return undefined;
+
+  const spellings = outcome ? [letters[outcome], outcome] : [undefined];
+  const mentions = spellings.map((spelled) => {
+    const words = [practice, spelled].flatMap((word) => word ?? []);
+    return sql`instr(${members}, ${JSON.stringify(words).slice(1, -1)})`;
+  });
+  const exact = and(
+    practice === undefined ? undefined : sql`value ->> 1 = ${practice}`,
+    outcome && sql`value ->> 2 in ${spellings}`,
+  );
+  // Unlike `and`, `iif` is sure to work from left to right.
+  return sql`iif(${or(...mentions)}, exists (select 1 from json_each(${members}) where ${exact}), 0)`;
 }
 
 export function packKey({ workspaceId, itemId, id, nonce }: PackRow): string {
   return itemBlobKey(workspaceId, itemId, `${id}.${nonce}`);
 }
 
-/** Stores the bodies of quiet observations, and gives the rows that make them real once committed. */
-export function storePacks(env: Env, quiet: ObservationRow[]): Promise<PackRow[]> {
-  const groups = Map.groupBy(quiet.toSorted(newestFirst), (row) =>
+/** Stores the bodies of observations, and gives the rows that make them real once committed. */
+export function storePacks(env: Env, observed: ObservationRow[]): Promise<PackRow[]> {
+  const groups = Map.groupBy(observed.toSorted(newestFirst), (row) =>
     JSON.stringify([momentOf(row.id), row.id.length, sharedBy(row)]),
   );
   return pLimit(callsPerSandbox).map(groups.values(), async (rows) => {

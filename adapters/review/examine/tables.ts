@@ -5,6 +5,7 @@ import {
   customType,
   index,
   integer,
+  primaryKey,
   sqliteTable,
   text,
   uniqueIndex,
@@ -23,7 +24,7 @@ import type {
   ReviewOrigin,
   ReviewStatus,
 } from "../../../core/review/examine/review.ts";
-import { itemColumn, ownedColumns } from "../../platform/tables.ts";
+import { itemColumn, ownedColumns, workspaceColumn } from "../../platform/tables.ts";
 
 /**
  * A review's practices repeat each other's words and ids, so they are stored deflated, in base64.
@@ -89,7 +90,7 @@ export const reviewStages = sqliteTable(
   (table) => [index("review_stages_review").on(table.reviewId)],
 );
 
-/** A review's observations that have something to say, and all of a scan's. The rest are in packs. */
+/** A scan's observations, and those that release 0.1.0 stored. The rest are in packs. */
 export const observations = sqliteTable(
   "observations",
   {
@@ -133,10 +134,19 @@ export const observations = sqliteTable(
 );
 export type ObservationRow = typeof observations.$inferSelect;
 
-/** One observation in a pack: how its id ends where it differs from the pack's, and its count of examples. */
-export type PackMember = [ending: string, practice: string, outcome: Outcome, examples: number];
+/**
+ * One observation in a pack. `ending` is how its id ends where it differs from the pack's. The outcome
+ * is a letter or is spelled out, and counts of zero are left off the end.
+ */
+export type PackMember = [
+  ending: string,
+  practice: string,
+  outcome: string,
+  examples?: number,
+  problems?: number,
+];
 
-/** One review's quiet observations of one developer. Their bodies are in a blob. */
+/** One review's observations of one developer. Their bodies are in a blob. */
 export const observationPacks = sqliteTable(
   "observation_packs",
   {
@@ -162,3 +172,19 @@ export const observationPacks = sqliteTable(
   ],
 );
 export type PackRow = typeof observationPacks.$inferSelect;
+
+/**
+ * What a run of a workspace's packs holds, so that a search can pass over them. Every pack up to the
+ * newest span is in one: a trigger removes the spans that a late pack falls in or before.
+ */
+export const packSpans = sqliteTable(
+  "pack_spans",
+  {
+    workspaceId: workspaceColumn(),
+    oldestId: text().notNull(),
+    newestId: text().notNull(),
+    /** Each practice and outcome once, with no ending. */
+    members: text({ mode: "json" }).$type<PackMember[]>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.workspaceId, table.newestId] })],
+);

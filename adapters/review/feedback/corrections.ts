@@ -16,6 +16,7 @@ import {
   type Statement,
 } from "../../platform/database.ts";
 import { type ObservationRow, observations } from "../examine/tables.ts";
+import { claimsOf } from "./recall.ts";
 import {
   disputes,
   feedback,
@@ -29,7 +30,15 @@ export function markOf(
   marking: Pick<MarkRow, "reason" | "markedBy" | "createdAt">,
 ): MarkRow {
   const identities = problems.map(({ identity }) => identity);
-  return { ...marking, observationId: id, workspaceId, itemId, practice, problems: identities };
+  return {
+    ...marking,
+    observationId: id,
+    workspaceId,
+    itemId,
+    practice,
+    problems: identities,
+    claims: claimsOf(problems),
+  };
 }
 
 export function viewMark(row: MarkRow): MarkView {

@@ -1,12 +1,27 @@
 import { and, desc, eq, exists, sql } from "drizzle-orm";
 import { ruleLimits } from "../../../core/platform/limits.ts";
+import type { Problem } from "../../../core/review/examine/observation.ts";
 import type { Correction } from "../../../core/review/examine/rules/mistakes.ts";
 import { type Database, type Reading, readAll, reading } from "../../platform/database.ts";
 import { items } from "../../platform/tables.ts";
 import { observations } from "../examine/tables.ts";
-import { disputes, feedback, observationMarks, standingExceptions } from "./tables.ts";
+import {
+  disputes,
+  feedback,
+  type MarkedClaim,
+  observationMarks,
+  standingExceptions,
+} from "./tables.ts";
 
 const problemsPerMark = 3;
+
+export function claimsOf(problems: Problem[]): MarkedClaim[] {
+  return problems.slice(0, problemsPerMark).map(({ message, citations: [place] }) => ({
+    path: place?.path ?? "",
+    quote: place?.quote ?? "",
+    claim: message,
+  }));
+}
 
 function disputed(db: Database, workspaceId: string, projectId: string): Reading<Correction[]> {
   const exception = and(
@@ -18,10 +33,12 @@ function disputed(db: Database, workspaceId: string, projectId: string): Reading
   // Whoever is not the work's author had to be able to write to the repository to dispute at all.
   const stranger = sql`${disputes.accountId} is ${record("author.id")} and not ${record("trusted")}
     and (${record("fork")} or ${record("kind")} <> 'pull_request')`;
-  const quote = sql<string | null>`(select value ->> '$.citations[0].quote'
+  const quote = sql<
+    string | null
+  >`coalesce(${disputes.quote}, (select value ->> '$.citations[0].quote'
     from ${observations}, json_each(${observations.problems})
     where ${observations.id} = ${feedback.basis} ->> '$[0].observationId'
-      and value ->> 'identity' = ${feedback.basis} ->> '$[0].problem')`;
+      and value ->> 'identity' = ${feedback.basis} ->> '$[0].problem'))`;
   const query = db
     .select({
       practice: disputes.practice,
@@ -65,35 +82,29 @@ function disputed(db: Database, workspaceId: string, projectId: string): Reading
 
 /** A scan's problems are for admins alone, so they reach no other review. */
 function marked(db: Database, workspaceId: string, projectId: string): Reading<Correction[]> {
-  const { practice, reason, createdAt } = observationMarks;
+  const { practice, reason, createdAt, claims } = observationMarks;
   const problems = sql`(select json_group_array(json(value))
     from json_each(${observations.problems}) where key < ${problemsPerMark})`.mapWith(
     observations.problems,
   );
   const query = db
-    .select({ practice, reason, at: createdAt, problems })
+    .select({ practice, reason, at: createdAt, claims, problems })
     .from(observationMarks)
-    .innerJoin(observations, eq(observations.id, observationMarks.observationId))
+    .innerJoin(items, eq(items.id, observationMarks.itemId))
+    .leftJoin(observations, eq(observations.id, observationMarks.observationId))
     .where(
       and(
         eq(observationMarks.workspaceId, workspaceId),
-        sql`+${observations.projectId} = ${projectId} and +${observations.path} = ''`,
+        sql`+${items.projectId} = ${projectId} and coalesce(${observations.path}, '') = ''`,
+        sql`${observationMarks.problems} <> '[]'`,
       ),
     )
     .orderBy(desc(createdAt))
     .limit(ruleLimits.correctionsSearched);
 
   return reading([query], ([rows]) =>
-    rows.flatMap(({ problems, ...said }) =>
-      problems.map(
-        ({ message, citations: [place] }): Correction => ({
-          ...said,
-          path: place?.path ?? "",
-          quote: place?.quote ?? "",
-          claim: message,
-          by: null,
-        }),
-      ),
+    rows.flatMap(({ claims, problems, ...said }) =>
+      (claims ?? claimsOf(problems)).map((claim): Correction => ({ ...said, ...claim, by: null })),
     ),
   );
 }

@@ -9,6 +9,7 @@ import {
 } from "drizzle-orm/sqlite-core";
 import type { FeedbackMode } from "../../../core/platform/settings.ts";
 import type { Severity } from "../../../core/review/examine/observation.ts";
+import type { Correction } from "../../../core/review/examine/rules/mistakes.ts";
 import type { TurnStatus } from "../../../core/review/feedback/conversation.ts";
 import type {
   BasisEntry,
@@ -173,6 +174,8 @@ export const observationMarks = sqliteTable(
     practice: text().notNull(),
     /** The identities of its problems. */
     problems: text({ mode: "json" }).$type<string[]>().notNull(),
+    /** What later reviews recall of it. Without these, its observation has a row to read them from. */
+    claims: text({ mode: "json" }).$type<MarkedClaim[]>(),
     reason: text().notNull(),
     markedBy: text().notNull(),
     createdAt: integer().notNull(),
@@ -182,6 +185,7 @@ export const observationMarks = sqliteTable(
     index("observation_marks_listing").on(table.workspaceId, table.createdAt, table.observationId),
   ],
 );
+export type MarkedClaim = Pick<Correction, "path" | "quote" | "claim">;
 export type MarkRow = typeof observationMarks.$inferSelect;
 
 export const disputes = sqliteTable(
@@ -196,6 +200,8 @@ export const disputes = sqliteTable(
     practice: text().notNull(),
     problem: text().notNull(),
     path: text(),
+    /** What its problem quoted, which later reviews recall. Without it, its observation's row is read. */
+    quote: text(),
     reason: text().notNull(),
     /** The forge account that replied. */
     accountId: text().notNull(),

@@ -1,5 +1,5 @@
 import { convertV4MiniflareOptions, Miniflare, Response } from "miniflare";
-import type { Disk } from "../../../core/operations/room.ts";
+import type { Disk } from "../../../core/platform/storage-fault.ts";
 import { bundleWorker, workerOptions } from "./bundle.ts";
 import { migrate, migratorOptions } from "./migrate.ts";
 

@@ -1,5 +1,6 @@
 import { newId } from "../../../../adapters/platform/ids.ts";
 import { addressOf } from "../../../../adapters/platform/items.ts";
+import { loadObservations } from "../../../../adapters/review/examine/observations.ts";
 import { disputes, type FeedbackRow } from "../../../../adapters/review/feedback/tables.ts";
 import type { WorkComment, WorkThread } from "../../../../core/forges/talk.ts";
 import { notFound, type Refusal } from "../../../../core/platform/api/refusal.ts";
@@ -73,11 +74,25 @@ function targetOf({ all }: Pieces, reaction: Reaction): FeedbackRow | undefined 
   return onWork && open.length === 1 ? open[0] : undefined;
 }
 
-function dispute(pieces: Pieces, piece: FeedbackRow, { account, reason, url }: Dispute): void {
+async function quoteOf(
+  step: FeedbackStep,
+  { basis: [first] }: FeedbackRow,
+): Promise<string | null> {
+  const [observation] = await loadObservations(step, first ? [first.observationId] : []);
+  const problem = observation?.problems.find(({ identity }) => identity === first?.problem);
+  return problem?.citations[0]?.quote ?? null;
+}
+
+async function dispute(
+  pieces: Pieces,
+  piece: FeedbackRow,
+  { account, reason, url }: Dispute,
+): Promise<void> {
   if (piece.disputedAt !== null) return;
 
   const { step } = pieces;
   const { workspaceId, projectId, itemId, practice, problem } = piece;
+  const quote = await quoteOf(step, piece);
   step.write(
     step.db.insert(disputes).values({
       id: newId("dsp"),
@@ -88,6 +103,7 @@ function dispute(pieces: Pieces, piece: FeedbackRow, { account, reason, url }: D
       practice,
       problem,
       path: piece.location?.path ?? null,
+      quote,
       reason,
       url,
       createdAt: step.now,
@@ -142,7 +158,7 @@ async function apply(pieces: Pieces, reaction: Reaction): Promise<boolean> {
     return true;
   }
   if (piece && allowed) {
-    dispute(pieces, piece, reaction);
+    await dispute(pieces, piece, reaction);
     return true;
   }
   if (allowed !== false && !expired) {

@@ -53,10 +53,6 @@ export const attempts = sqliteTable(
     index("attempts_by_status").on(table.workspaceId, table.status, table.id),
     index("attempts_by_project").on(table.projectId, table.id),
     index("attempts_queued").on(table.projectId, table.id).where(sql`status = 'queued'`),
-    index("attempts_head").on(table.projectId, table.head).where(sql`head is not null`),
-    index("attempts_pull_request")
-      .on(table.projectId, table.pullRequest)
-      .where(sql`pull_request is not null`),
   ],
 );
 export type AttemptRow = typeof attempts.$inferSelect;

@@ -1,0 +1,2 @@
+DROP INDEX `attempts_head`;--> statement-breakpoint
+DROP INDEX `attempts_pull_request`;

@@ -1,12 +1,23 @@
 import { and, desc, eq, lt, lte, not, type SQL, sql } from "drizzle-orm";
 import { type Page, type PageQuery, writeCursor } from "../../core/platform/api/shapes.ts";
-import { among, type Database, insertRows, ownedBy, type Statement } from "./database.ts";
+import {
+  among,
+  type Database,
+  insertRows,
+  ownedBy,
+  type Reading,
+  read,
+  reading,
+  type Statement,
+} from "./database.ts";
 import { newestFirst, periodOf } from "./ids.ts";
 import { eventBundles, type ItemEventRow, itemEvents } from "./tables.ts";
 
-// A kind that hears many small events within minutes appends them to a bundle: one row for an
-// item's events of one period. Readers look at rows and bundles in one batch.
+// Work and commits append their events to a bundle: one row for an item's events of one period.
+// Readers look at rows and bundles in one batch.
 
+/** An object can hold this many deliveries in memory. Later ones are rows, which an index finds. */
+export const firstEvents = 200;
 const eventsPerBundle = 100;
 const bundledCharactersAtMost = 2000;
 
@@ -24,6 +35,10 @@ function lineOf({ id, sequence, deliveryId, name, data, actor, createdAt }: Item
   return JSON.stringify([id, sequence, deliveryId, name, data, actor, createdAt] satisfies Bundled);
 }
 
+function fitsBundle(event: ItemEventRow): boolean {
+  return event.sequence <= firstEvents && lineOf(event).length <= bundledCharactersAtMost;
+}
+
 function bundleOf({ workspaceId, itemId, itemKind, id, sequence }: ItemEventRow) {
   const part = Math.floor(sequence / eventsPerBundle);
   return { workspaceId, itemId, itemKind, period: periodOf(id), part };
@@ -31,7 +46,7 @@ function bundleOf({ workspaceId, itemId, itemKind, id, sequence }: ItemEventRow)
 
 export function storeEvents(db: Database, events: ItemEventRow[], bundle: boolean): Statement[] {
   const { bundled = [], alone = [] } = Object.groupBy(events, (event) =>
-    bundle && lineOf(event).length <= bundledCharactersAtMost ? "bundled" : "alone",
+    bundle && fitsBundle(event) ? "bundled" : "alone",
   );
   const groups = Map.groupBy(bundled, (event) => JSON.stringify(bundleOf(event)));
   const appends = Array.from(groups.values(), (group) =>
@@ -54,23 +69,35 @@ const bundledField = {
   name: sql`event.value ->> 3`,
 };
 
+/** The deliveries that an item has taken: those `among` some, or else those of its first events. */
+export function deliveriesReading(
+  db: Database,
+  itemId: string,
+  asked?: string[],
+): Reading<Set<string | null>> {
+  const inRows = asked
+    ? among(itemEvents.deliveryId, asked)
+    : lte(itemEvents.sequence, firstEvents);
+  const queries = [
+    db
+      .select({ deliveryId: itemEvents.deliveryId })
+      .from(itemEvents)
+      .where(and(eq(itemEvents.itemId, itemId), inRows)),
+    db
+      .select({ deliveryId: bundledField.deliveryId })
+      .from(eachBundled)
+      .where(and(eq(eventBundles.itemId, itemId), asked && among(bundledField.deliveryId, asked))),
+  ] as const;
+  return reading(queries, (found) => new Set(found.flat().map((row) => row.deliveryId)));
+}
+
 /** Which of these deliveries the item has already taken. */
-export async function knownDeliveries(
+export function knownDeliveries(
   db: Database,
   itemId: string,
   deliveryIds: string[],
 ): Promise<Set<string | null>> {
-  const found = await db.batch([
-    db
-      .select({ deliveryId: itemEvents.deliveryId })
-      .from(itemEvents)
-      .where(and(eq(itemEvents.itemId, itemId), among(itemEvents.deliveryId, deliveryIds))),
-    db
-      .select({ deliveryId: bundledField.deliveryId })
-      .from(eachBundled)
-      .where(and(eq(eventBundles.itemId, itemId), among(bundledField.deliveryId, deliveryIds))),
-  ]);
-  return new Set(found.flat().map((row) => row.deliveryId));
+  return read(db, deliveriesReading(db, itemId, deliveryIds));
 }
 
 /** The periods that a page can reach, so that only their bundles are sorted. */

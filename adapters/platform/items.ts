@@ -3,7 +3,8 @@ import { notFound, type Refusal, refuse } from "../../core/platform/api/refusal.
 import { iso } from "../../core/platform/api/shapes.ts";
 import { type ItemAddress, itemIdOf, type ReceivedEvent } from "../../core/platform/item.ts";
 import type { Env } from "./bindings.ts";
-import { type Database, findOwned } from "./database.ts";
+import { type Database, findOwned, readAll, reading } from "./database.ts";
+import { deliveriesReading } from "./events.ts";
 import { newId } from "./ids.ts";
 import { describeError, logFailure } from "./log.ts";
 import { deadLetters, type ItemRow, items, tombstones, workspaces } from "./tables.ts";
@@ -14,6 +15,38 @@ export function findItem(
   id: string,
 ): Promise<ItemRow | undefined> {
   return findOwned(db, items, workspaceId, id);
+}
+
+/** An item's row before its first step. */
+export function emptyItem(address: ItemAddress, now: number): ItemRow {
+  return {
+    ...address,
+    id: itemIdOf(address),
+    title: null,
+    url: null,
+    revision: 0,
+    sequence: 0,
+    state: null,
+    outbox: [],
+    dueAt: null,
+    createdAt: now,
+    updatedAt: now,
+  };
+}
+
+/** An item's row, and every delivery that it has taken while they are few. */
+export async function openItem(
+  db: Database,
+  address: ItemAddress,
+): Promise<{ row: ItemRow; deliveries: Set<string | null> }> {
+  const id = itemIdOf(address);
+  const own = and(eq(items.id, id), eq(items.workspaceId, address.workspaceId));
+  const [[row], deliveries] = await readAll(
+    db,
+    reading([db.select().from(items).where(own)], ([rows]) => rows),
+    deliveriesReading(db, id),
+  );
+  return { row: row ?? emptyItem(address, Date.now()), deliveries };
 }
 
 export type FoundItem = ItemAddress & { id: string };
@@ -61,14 +94,17 @@ const rowsPerStatement = 200;
 const insertItems = `
   insert into items (id, workspace_id, project_id, kind, key, due_at, created_at, updated_at)
   select value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, ?2, ?2, ?2
-  from json_each(?1) where true on conflict do nothing`;
+  from json_each(?1) where true on conflict do nothing returning id`;
 
-async function insert(env: Env, addresses: ItemAddress[]): Promise<void> {
+/** When each of the items that were not there yet was made, by its id. */
+async function insert(env: Env, addresses: ItemAddress[]): Promise<Map<string, number>> {
   const rows = addresses.map((address) => {
     const { workspaceId, projectId, kind, key } = address;
     return [itemIdOf(address), workspaceId, projectId, kind, key];
   });
-  await env.RECORDS.prepare(insertItems).bind(JSON.stringify(rows), Date.now()).run();
+  const now = Date.now();
+  const made = env.RECORDS.prepare(insertItems).bind(JSON.stringify(rows), now);
+  return new Map((await made.raw<[string]>()).map(([id]) => [id, now]));
 }
 
 /**
@@ -78,6 +114,7 @@ async function insert(env: Env, addresses: ItemAddress[]): Promise<void> {
 interface Group {
   addresses: ItemAddress[];
   state: "gathering" | "writing" | "stored" | "failed";
+  made?: Map<string, number>;
 }
 
 let gathering: Group | undefined;
@@ -86,14 +123,15 @@ let writing: Group | undefined;
 async function write(env: Env, group: Group): Promise<void> {
   group.state = "writing";
   writing = group;
-  group.state = await insert(env, group.addresses).then(
-    () => "stored",
-    () => "failed",
-  );
+  group.made = await insert(env, group.addresses).catch(() => undefined);
+  group.state = group.made ? "stored" : "failed";
 }
 
-/** Makes a new item findable by the sweep and by erasure, before its first event is acknowledged. */
-export async function registerItem(env: Env, address: ItemAddress): Promise<void> {
+/**
+ * Makes a new item findable by the sweep and by erasure, before its first event is acknowledged.
+ * It gives the row if it made one.
+ */
+export async function registerItem(env: Env, address: ItemAddress): Promise<ItemRow | undefined> {
   if (gathering?.state !== "gathering" || gathering.addresses.length === rowsPerStatement) {
     gathering = { addresses: [], state: "gathering" };
   }
@@ -108,7 +146,8 @@ export async function registerItem(env: Env, address: ItemAddress): Promise<void
     const mayWrite = group.state === "gathering" && (impatient || writing?.state !== "writing");
     await (mayWrite ? write(env, group) : scheduler.wait(lookEveryMs));
   }
-  if (group.state !== "stored") await insert(env, [address]);
+  const madeAt = (group.made ?? (await insert(env, [address]))).get(itemIdOf(address));
+  return madeAt === undefined ? undefined : { ...emptyItem(address, madeAt), dueAt: madeAt };
 }
 
 const causes = { retention: "its time ran out", erasure: "a person's data was erased" };

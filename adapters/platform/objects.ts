@@ -2,6 +2,7 @@ import type { Receipt } from "../../core/platform/api/refusal.ts";
 import {
   type CommandInput,
   type CommandReply,
+  type Hold,
   type IncomingEvent,
   type ItemAddress,
   type ItemObject,
@@ -33,11 +34,11 @@ export function deliver(
   env: Env,
   address: ItemAddress,
   events: IncomingEvent[],
-  holdMs = 0,
+  { holdMs, patient }: Hold = { holdMs: 0 },
   itemId = itemIdOf(address),
 ): Promise<void> {
   const texts = events.map((event) => JSON.stringify(event));
-  return itemObject(env, itemId).deliver(address, texts, holdMs);
+  return itemObject(env, itemId).deliver(address, texts, holdMs, patient);
 }
 
 export type CommandSender<Commands> = <Name extends keyof Commands & string>(

@@ -111,9 +111,8 @@ export function isMilestone(name: string): boolean {
   return name === "opened" || name === "reopened" || name === "ready";
 }
 
-/** Whether an event should leave the inbox at once. Only those that join a window can be held. */
-export function isUrgent(name: string): boolean {
-  return !(isMilestone(name) || name === "pushed" || name === "edited" || name === "updated");
+export function joinsWindow(name: string): boolean {
+  return isMilestone(name) || name === "pushed" || name === "edited" || name === "updated";
 }
 
 export interface WorkChange {

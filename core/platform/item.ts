@@ -39,13 +39,19 @@ export interface LetterMessage {
   letter: Letter;
 }
 
+/** How long events may wait in an inbox. Unless they are patient, they wait only in a burst. */
+export interface Hold {
+  holdMs: number;
+  patient?: boolean;
+}
+
 /** The item object, as workers and sandboxes know it. */
 export interface ItemObject {
   /**
-   * Stores events durably. They are absorbed within `holdMs`, and sooner unless intake is busy.
+   * Stores events durably, to be absorbed as their `Hold` says.
    * Each comes as JSON, since a string crosses RPC and reaches the disk without being rebuilt.
    */
-  deliver(address: ItemAddress, events: string[], holdMs: number): Promise<void>;
+  deliver(address: ItemAddress, events: string[], holdMs: number, patient?: boolean): Promise<void>;
   command(address: ItemAddress, name: string, input: unknown, receipt?: Receipt): Promise<unknown>;
   confirm(letterId: string): Promise<void>;
   wake(address: ItemAddress): Promise<void>;

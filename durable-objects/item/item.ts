@@ -8,7 +8,7 @@ import { Crashes } from "../../adapters/platform/crashes.ts";
 import { openDatabase } from "../../adapters/platform/database.ts";
 import { addressOf, registerItem } from "../../adapters/platform/items.ts";
 import { describeError, logFailure } from "../../adapters/platform/log.ts";
-import { items, workspaces } from "../../adapters/platform/tables.ts";
+import { type ItemRow, items, workspaces } from "../../adapters/platform/tables.ts";
 import type { Receipt } from "../../core/platform/api/refusal.ts";
 import { type ItemAddress, type ItemObject, itemIdOf } from "../../core/platform/item.ts";
 import { backoffMs } from "../../core/platform/time.ts";
@@ -34,17 +34,25 @@ export class Item extends DurableObject<Env> implements ItemObject {
   readonly #lock = pLimit(1);
   #address = this.#storage.get<ItemAddress>("address");
   #machinery: Machinery | undefined;
+  /** The row that this object made, which its first step need not read. */
+  #registered: ItemRow | undefined;
   #failures = 0;
 
-  async deliver(address: ItemAddress, events: string[], holdMs: number): Promise<void> {
+  async deliver(
+    address: ItemAddress,
+    events: string[],
+    holdMs: number,
+    patient = false,
+  ): Promise<void> {
     if (!this.#address) {
-      await registerItem(this.env, addressOf(address));
+      const row = await registerItem(this.env, addressOf(address));
+      this.#registered = this.#machinery ? undefined : row;
       this.#remember(address);
     }
 
     const now = Date.now();
     for (const event of events) this.#inbox.add(event, now);
-    await this.#alarm.ringBy(now + flushDelayMs(address.workspaceId, now, holdMs));
+    await this.#alarm.ringBy(now + flushDelayMs(address.workspaceId, now, { holdMs, patient }));
   }
 
   command(address: ItemAddress, name: string, input: unknown, receipt?: Receipt): Promise<unknown> {
@@ -132,6 +140,7 @@ export class Item extends DurableObject<Env> implements ItemObject {
     this.#alarm.spent();
     this.#address = undefined;
     this.#machinery = undefined;
+    this.#registered = undefined;
   }
 
   /** An event that came in as its workspace was being deleted can never be absorbed. */
@@ -172,7 +181,8 @@ export class Item extends DurableObject<Env> implements ItemObject {
       },
       remember: () => this.#remember(address),
     };
-    const stepper = new Stepper(parts);
+    const stepper = new Stepper(parts, this.#registered);
+    this.#registered = undefined;
     return { kind, stepper, absorber: new Absorber(parts, this.#inbox, stepper) };
   }
 }

@@ -21,7 +21,9 @@ function documentNamed(name) {
     stub: () => env.ITEMS.getByName(itemIdOf(address)),
     send: commandsOf(env, address),
     edit: (title, at) =>
-      deliver(env, address, [workEvent("edited", { record: record(title, at) })], 30_000),
+      deliver(env, address, [workEvent("edited", { record: record(title, at) })], {
+        holdMs: 30_000,
+      }),
     record,
   };
 }
@@ -123,12 +125,17 @@ test("D1 itself refuses a stale epoch, and any change to what is sealed", async 
   ])
     await expect(run(`update ${change}`), change).rejects.toThrow("immutable_record");
   await expect(run("update observations set outcome = 'met'")).rejects.toThrow("immutable_record");
+  await run(
+    `insert into item_events (id, workspace_id, item_id, item_kind, sequence, name, created_at)
+    values ('evt_row', 'wsp_test', ?, 'document', 999, 'edited', 0)`,
+    item.id,
+  );
   await expect(run("update item_events set name = 'other'")).rejects.toThrow("immutable_record");
 });
 
 test("an outage, however long, sets no event aside", async () => {
   const item = documentNamed("patient");
-  await run(`create trigger outage before insert on item_events when new.item_id = '${item.id}'
+  await run(`create trigger outage before insert on event_bundles when new.item_id = '${item.id}'
     begin select raise(abort, 'Network connection lost'); end`);
   await item.edit("First", 1);
 
@@ -176,7 +183,7 @@ test("an object that knows the settings from before a change acts on the change"
   await item.edit("Second", 2);
 
   expect(await windowMs()).toBe(180_000);
-  expect(await rows("select id from item_events where item_id = ?", item.id)).toHaveLength(2);
+  expect(await rows("select sequence from items where id = ?", item.id)).toEqual([{ sequence: 2 }]);
 });
 
 test("every table that objects remember stamps its workspace on each kind of change", async () => {
@@ -189,4 +196,40 @@ test("every table that objects remember stamps its workspace on each kind of cha
     changesTo(table).map((is) => `${is} ON ${table}`),
   );
   expect(watched.sort()).toEqual(needed.sort());
+});
+
+test("a delivery is taken once, also after an eviction and past the events that are bundled", async () => {
+  const item = documentNamed("busy");
+  const address = workAddress(place, "document", "busy");
+  const notes = Array.from({ length: 210 }, (_, index) => ({ id: `n${index}`, name: "noted" }));
+  const sequenceAfter = async (events) => {
+    await deliver(env, address, events);
+    await item.send("currentRecord", null);
+    await evictDurableObject(item.stub());
+    return (await rows("select sequence from items where id = ?", item.id))[0].sequence;
+  };
+
+  expect(await sequenceAfter(notes.slice(0, 150))).toBe(150);
+  expect(await sequenceAfter(notes.slice(100))).toBe(210);
+  expect(await sequenceAfter(notes)).toBe(210);
+});
+
+test("what a prompt changed costs no batch, outlives an eviction, and goes with the next batch", async () => {
+  const item = documentNamed("prompted");
+  const address = workAddress(place, "document", "prompted");
+  const stored = async () => (await rows("select * from items where id = ?", item.id))[0];
+  const record = { ...item.record("First", 1), head: "a".repeat(40) };
+  await deliver(env, address, [workEvent("edited", { record })]);
+  await item.send("currentRecord", null);
+  const before = await stored();
+
+  const data = { head: record.head, sequence: 7, sources: {}, flagged: [] };
+  await deliver(env, address, [{ id: "rpt_1", name: "reported", data }]);
+  await item.send("currentRecord", null);
+  expect(await stored()).toEqual(before);
+
+  await evictDurableObject(item.stub());
+  await deliver(env, address, [{ id: "n1", name: "noted" }]);
+  await item.send("currentRecord", null);
+  expect(JSON.parse((await stored()).state).reported).toMatchObject({ sequence: 7 });
 });

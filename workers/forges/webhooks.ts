@@ -5,7 +5,8 @@ import { applyChanges, findProjectOfRepository } from "../../adapters/forges/pro
 import type { Env } from "../../adapters/platform/bindings.ts";
 import { openDatabase } from "../../adapters/platform/database.ts";
 import { deliver } from "../../adapters/platform/objects.ts";
-import { isUrgent } from "../../core/forges/record.ts";
+import type { CheckChange } from "../../core/forges/commit.ts";
+import { joinsWindow } from "../../core/forges/record.ts";
 import {
   addressOfEvent,
   type Delivery,
@@ -13,7 +14,7 @@ import {
   type WebhookReader,
 } from "../../core/forges/webhooks.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
-import { itemIdOf } from "../../core/platform/item.ts";
+import { type Hold, type IncomingEvent, itemIdOf } from "../../core/platform/item.ts";
 import { workLimits } from "../../core/platform/limits.ts";
 import { readBody } from "../platform/body.ts";
 
@@ -86,6 +87,19 @@ const wrongSignature = refuse(
   "The signature does not match this connection's webhook secret.",
 );
 
+/** CI's jobs end in bursts. */
+const checkHoldMs = 1000;
+
+/** Events that wait share a D1 batch. None waits past `windowMs`, or if a person waits for it. */
+function holdOf({ name, data }: IncomingEvent, windowMs: number): Hold {
+  if (name !== "check_changed") return { holdMs: joinsWindow(name) ? windowMs : 0 };
+
+  // A check's start is only logged, unless it tells of a new pipeline, which needs the gate.
+  const { finished, pipeline } = data as CheckChange;
+  if (!finished && pipeline === undefined) return { holdMs: windowMs, patient: true };
+  return { holdMs: Math.min(windowMs, checkHoldMs) };
+}
+
 interface Taken {
   outcome: DeliveryOutcome;
   itemIds: string[];
@@ -117,7 +131,7 @@ async function take(
     const { event } = addressed;
     const address = addressOfEvent(place, addressed);
     const itemId = itemIdOf(address);
-    await deliver(env, address, [event], isUrgent(event.name) ? 0 : route.holdMs, itemId);
+    await deliver(env, address, [event], holdOf(event, route.holdMs), itemId);
     return itemId;
   });
   return { outcome: "accepted", itemIds: await Promise.all(itemIds) };

@@ -18,6 +18,7 @@ export function commitKind(...keepers: CheckKeeper[]): ItemKind<CommitState> {
     bundlesEvents: true,
     initial: () => ({ subscribers: {}, finishedChecks: 0 }),
     commands: {},
+    logged: ({ name, data }) => (name === "ci_followed" ? null : data),
 
     async absorb(step, events) {
       const { state, item } = step;

@@ -1,7 +1,8 @@
 import { crashesAtMost, stoppedTheServer } from "../../../adapters/platform/crashes.ts";
+import { newId } from "../../../adapters/platform/ids.ts";
 import { storeDeadLetter } from "../../../adapters/platform/items.ts";
 import { isPlatformOutage } from "../../../adapters/platform/log.ts";
-import type { ReceivedEvent } from "../../../core/platform/item.ts";
+import type { Hold, ReceivedEvent } from "../../../core/platform/item.ts";
 import type { AbsorbedEvent } from "./kind.ts";
 import type { OpenStep } from "./step.ts";
 import { type ItemParts, type Stepper, timedStep } from "./stepper.ts";
@@ -55,14 +56,14 @@ const recent = new Map<string, { deliveries: number; countedAt: number }>();
  * How long a delivery waits in its inbox. A quiet workspace shows an event at once. In its burst,
  * which the objects of one isolate notice together, its events wait and share a D1 batch.
  */
-export function flushDelayMs(workspaceId: string, now: number, holdMs: number): number {
+export function flushDelayMs(workspaceId: string, now: number, { holdMs, patient }: Hold): number {
   const before = recent.get(workspaceId) ?? { deliveries: 0, countedAt: now };
   const deliveries =
     before.deliveries * Math.exp(-Math.max(0, now - before.countedAt) / memoryMs) + 1;
   if (recent.size >= rememberedWorkspaces) recent.clear();
   recent.set(workspaceId, { deliveries, countedAt: now });
 
-  const pressure = Math.max(0, deliveries - calmDeliveries);
+  const pressure = patient ? Infinity : Math.max(0, deliveries - calmDeliveries);
   return Math.min(holdMs, slowestFlushMs, promptFlushMs + pressure ** 2 * flushMsPerRecentDelivery);
 }
 
@@ -110,7 +111,7 @@ export class Absorber {
 
   async #take(first: ReceivedEvent, events: ReceivedEvent[]): Promise<void> {
     try {
-      await this.#stepper.step((step) => this.#absorb(step, events));
+      await this.#stepper.step((step) => this.#absorb(step, events), { defer: true });
     } catch (error) {
       if (isPlatformOutage(error)) throw error;
       this.#failures += 1;
@@ -132,7 +133,8 @@ export class Absorber {
       if (seen.has(event.id) || event.name === timedStep) continue;
       seen.add(event.id);
       const data = kind.logged ? kind.logged(event) : event.data;
-      fresh.push({ ...event, eventId: step.logDelivery({ ...event, data }) });
+      const eventId = kind.isPrompt?.(event) ? newId("evt") : step.logDelivery({ ...event, data });
+      fresh.push({ ...event, eventId });
     }
     if (fresh.length > 0) await crashes.watch(inboxInput, async () => kind.absorb?.(step, fresh));
   }

@@ -78,7 +78,12 @@ export interface ItemKind<State, Commands = object, Given = Step<State>> {
   absorb?(step: Given, events: AbsorbedEvent[]): void | Promise<void>;
   /** What the immutable log keeps of a delivered event, when that is less than all its data. */
   logged?(event: ReceivedEvent): unknown;
-  /** For a kind that hears many small events close together. No query then sees them as rows. */
+  /**
+   * Whether an event only says to look again. It is not logged, so it may be absorbed twice. If all
+   * that such events change is the state, the object keeps it until its next batch.
+   */
+  isPrompt?(event: ReceivedEvent): boolean;
+  /** For a kind whose events no query needs as rows. */
   bundlesEvents?: true;
   /** The next moment at which `advance` has something to do. */
   dueAt?(state: State, local: LocalValues): number | null;

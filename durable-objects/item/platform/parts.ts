@@ -1,4 +1,5 @@
 import type { Refusal } from "../../../core/platform/api/refusal.ts";
+import type { ReceivedEvent } from "../../../core/platform/item.ts";
 import { earliest, isDue } from "./deadlines.ts";
 import type { AbsorbedEvent, CommandHandlers, ItemKind, LocalValues, Step } from "./kind.ts";
 
@@ -11,6 +12,7 @@ export interface Part<State, Given, Commands = object> {
   commands: CommandHandlers<Given, Commands>;
   /** Every new event that the host passes on, after it has taken it in. */
   onEvent?(step: Given, event: AbsorbedEvent): void | Promise<void>;
+  isPrompt?(event: ReceivedEvent): boolean;
   /** `host` is the whole of the host's state, for a part that follows it. */
   dueAt?(state: State, local: LocalValues, host: unknown): number | null;
   advance?(step: Given): void | Promise<void>;
@@ -111,6 +113,8 @@ export function withParts<
     names: host.names,
     initial: host.initial,
     logged: host.logged,
+    bundlesEvents: host.bundlesEvents,
+    isPrompt: (event) => named.some(([, part]) => part.isPrompt?.(event)),
     commands: Object.assign({}, ...partCommands, hostCommands),
     absorb: (step, events) => host.absorb?.(open(step), events),
 

@@ -96,9 +96,12 @@ export class OpenStep implements Step<unknown> {
     return this.#events.flatMap(({ deliveryId }) => deliveryId ?? []);
   }
 
-  get changedRecords(): boolean {
-    const added = this.#statements.length + this.#events.length + this.letters.length;
-    return added > 0 || JSON.stringify(this.state) !== JSON.stringify(this.#before.state);
+  get addedRecords(): boolean {
+    return this.#statements.length + this.#events.length + this.letters.length > 0;
+  }
+
+  get changedState(): boolean {
+    return JSON.stringify(this.state) !== JSON.stringify(this.#before.state);
   }
 
   /** The item's next row, and the batch that writes it. The row goes first: it is the fence. */

@@ -5,15 +5,15 @@ import {
   stoppedTheServer,
 } from "../../../adapters/platform/crashes.ts";
 import { commitAll, type Database, violates } from "../../../adapters/platform/database.ts";
-import { knownDeliveries } from "../../../adapters/platform/events.ts";
+import { firstEvents, knownDeliveries } from "../../../adapters/platform/events.ts";
 import { newId } from "../../../adapters/platform/ids.ts";
-import { findItem, storeDeadLetter } from "../../../adapters/platform/items.ts";
+import { openItem, storeDeadLetter } from "../../../adapters/platform/items.ts";
 import { logFailure } from "../../../adapters/platform/log.ts";
 import { storeReceipt } from "../../../adapters/platform/receipts.ts";
 import { KnownSettings, staleSettings } from "../../../adapters/platform/settings.ts";
 import type { ItemRow } from "../../../adapters/platform/tables.ts";
 import { isRefusal, type Receipt, type Refusal } from "../../../core/platform/api/refusal.ts";
-import { type ItemAddress, itemIdOf, type Letter } from "../../../core/platform/item.ts";
+import type { ItemAddress, Letter } from "../../../core/platform/item.ts";
 import { earliest, isDue } from "./deadlines.ts";
 import type { AnyItemKind, LocalValues } from "./kind.ts";
 import { OpenStep } from "./step.ts";
@@ -23,8 +23,6 @@ const letterResendMs = 5000;
 
 /** The name of a crash count, and of the event that stands for the step among the dead letters. */
 export const timedStep = "timed_step";
-
-const deliveriesRemembered = 200;
 
 const batchMessages = 100;
 const batchCharacters = 80_000;
@@ -103,7 +101,17 @@ type Work<Reply> = (step: OpenStep) => Reply | Promise<Reply>;
 interface StepOptions {
   receipt?: Receipt | undefined;
   force?: boolean;
+  /** If only the state changes, the object keeps it until the next batch. */
+  defer?: boolean;
 }
+
+/** A state that follows the one that D1 holds at this revision. */
+interface DeferredState {
+  revision: number;
+  state: unknown;
+}
+
+const deferredName = "deferred";
 
 /** Runs an item's steps against its row in D1. The caller holds the lock. */
 export class Stepper {
@@ -112,12 +120,13 @@ export class Stepper {
   readonly #confirmed = new Set<string>();
   /** Dropped whenever a batch fails, since the batch may have committed all the same. */
   #row: ItemRow | undefined;
-  /** Every delivery that `#row` has taken, if this object has seen them all. */
-  #deliveries: Set<string> | undefined;
+  /** The deliveries among the first events of `#row`. */
+  #deliveries = new Set<string | null>();
   #lettersSentAt = 0;
 
-  constructor(parts: ItemParts) {
+  constructor(parts: ItemParts, registered?: ItemRow) {
     this.#parts = parts;
+    if (registered) this.#hold(registered);
     this.#settings = new KnownSettings(parts.db, parts.address.workspaceId);
   }
 
@@ -127,9 +136,10 @@ export class Stepper {
 
   /** Which of these deliveries the item has already taken. Ask within a step: the fence then vouches for it. */
   async taken(itemId: string, deliveryIds: string[]): Promise<Set<string | null>> {
-    const all = this.#deliveries;
-    if (all) return new Set(deliveryIds.filter((id) => all.has(id)));
-    return knownDeliveries(this.#parts.db, itemId, deliveryIds);
+    const { db } = this.#parts;
+    const { sequence } = await this.#load();
+    if (sequence > firstEvents) return knownDeliveries(db, itemId, deliveryIds);
+    return new Set(deliveryIds.filter((id) => this.#deliveries.has(id)));
   }
 
   /** An event may change what the timed step works on, so one that was set aside gets a new try. */
@@ -163,7 +173,7 @@ export class Stepper {
 
   async #attempt<Reply>(
     work: Work<Reply>,
-    { receipt, force = false }: StepOptions,
+    { receipt, force = false, defer = false }: StepOptions,
   ): Promise<Reply | Refusal> {
     const { env, db, local, alarm, broadcast, remember } = this.#parts;
     const before = await this.#load();
@@ -186,12 +196,16 @@ export class Stepper {
     if (dueAt !== null) remember();
     await alarm.ringBy(dueAt);
 
-    if (force || step.changedRecords) {
+    if (force || step.addedRecords || (!defer && step.changedState)) {
       if (!isRefusal(reply)) step.write(...(await storeReceipt(env, db, receipt, reply)));
       const refusal = await this.#commit(step, letters, dueAt);
       if (refusal) return refusal;
     } else {
       await commitAll(db, this.#settings.proof());
+      if (defer && step.changedState) {
+        local.put(deferredName, { revision: before.revision, state: step.state });
+        this.#row = { ...before, state: step.state };
+      }
     }
 
     this.#lettersSentAt = lettersSentAt;
@@ -231,8 +245,8 @@ export class Stepper {
     }
 
     this.#row = row;
-    for (const id of step.deliveryIds) this.#deliveries?.add(id);
-    if (row.sequence > deliveriesRemembered) this.#deliveries = undefined;
+    this.#parts.local.delete(deferredName);
+    if (row.sequence <= firstEvents) for (const id of step.deliveryIds) this.#deliveries.add(id);
     const pending = new Set(letters.map((letter) => letter.id));
     for (const id of this.#confirmed) if (!pending.has(id)) this.#confirmed.delete(id);
     return null;
@@ -247,24 +261,17 @@ export class Stepper {
   async #load(): Promise<ItemRow> {
     if (this.#row) return this.#row;
 
-    const { db, address, kind } = this.#parts;
-    const id = itemIdOf(address);
-    const now = Date.now();
-    const row = (await findItem(db, address.workspaceId, id)) ?? {
-      ...address,
-      id,
-      title: null,
-      url: null,
-      revision: 0,
-      sequence: 0,
-      state: null,
-      outbox: [],
-      dueAt: null,
-      createdAt: now,
-      updatedAt: now,
-    };
-    this.#deliveries = row.sequence === 0 ? new Set() : undefined;
-    this.#row = { ...row, state: row.state ?? kind.initial(address) };
+    const { row, deliveries } = await openItem(this.#parts.db, this.#parts.address);
+    this.#deliveries = deliveries;
+    return this.#hold(row);
+  }
+
+  #hold(row: ItemRow): ItemRow {
+    const { kind, address, local } = this.#parts;
+    const deferred = local.get<DeferredState>(deferredName);
+    const follows = deferred?.revision === row.revision;
+    if (!follows) local.delete(deferredName);
+    this.#row = { ...row, state: follows ? deferred.state : (row.state ?? kind.initial(address)) };
     return this.#row;
   }
 }

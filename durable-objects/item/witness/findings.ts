@@ -1,5 +1,5 @@
 import { addressOf } from "../../../adapters/platform/items.ts";
-import { effectivePractices } from "../../../adapters/review/practices/practices.ts";
+import { settingsReading } from "../../../adapters/review/practices/practices.ts";
 import {
   type ChecksNews,
   type CommitSubscription,
@@ -9,13 +9,16 @@ import { derivedId } from "../../../core/platform/digest.ts";
 import { minuteMs } from "../../../core/platform/time.ts";
 import type { Flagged } from "../../../core/review/examine/sources/findings.ts";
 import { findingsKinds } from "../../../core/review/examine/sources/sources.ts";
+import { inEffect } from "../../../core/review/practices/resolve.ts";
 import { type Gathered, gatherTask } from "../../../core/witness/findings.ts";
-import { untilAnswered } from "../platform/deadlines.ts";
+import { isDue, untilAnswered } from "../platform/deadlines.ts";
 import type { PartStep, WorkPart } from "../review/intake/step.ts";
 
 interface FindingsState {
   /** The head whose CI is followed. */
   head: string | null;
+  /** The head is looked at once for all the events of a step. */
+  changed?: boolean;
   /** Counts subscriptions and gatherings, whose letters and answers come in any order. */
   sequence: number;
   /** A gathering that has not been answered, and whether CI has moved since it was asked for. */
@@ -29,7 +32,7 @@ interface FindingsState {
 const ask = untilAnswered(gatherTask, { firstMs: 20_000, longestMs: 30 * minuteMs });
 const sendsAtMost = 20;
 
-/** Jobs end in bursts, and each gathering asks the forge for every run's artifacts. */
+/** Between two gatherings, since each asks the forge for every run's artifacts. */
 const burstMs = 1000;
 
 async function follow(step: PartStep<FindingsState>): Promise<void> {
@@ -40,7 +43,8 @@ async function follow(step: PartStep<FindingsState>): Promise<void> {
   const { state } = step;
   Object.assign(state, { head, asked: null, dueAt: null, flagged: state.flaggedNow });
 
-  const practices = await effectivePractices(db, item.workspaceId, item.projectId);
+  const settings = await step.settings(settingsReading(db, item.workspaceId, item.projectId));
+  const practices = inEffect(settings.resolved, settings.scope.ignorePaths, []);
   if (!practices.some(({ definition }) => findingsKinds.some((kind) => definition.reads[kind]))) {
     state.head = null;
     return;
@@ -62,14 +66,15 @@ export const findingsPart: WorkPart<FindingsState> = {
   }),
   commands: {},
 
-  async onEvent(step, { name, data }) {
-    if ("record" in Object(data)) return follow(step);
-    if (name !== "ci_moved" && name !== "reported") return;
+  isPrompt: ({ name, data }) =>
+    name === "ci_moved" ||
+    (name === "reported" && Object.keys((data as Gathered).sources).length === 0),
 
-    const { state, now } = step;
+  onEvent({ state, now }, { name, data }) {
+    if ("record" in Object(data)) state.changed = true;
     if (name === "ci_moved" && (data as ChecksNews).commit === state.head) {
       if (state.asked) state.asked.outdated = true;
-      else state.dueAt ??= now + burstMs;
+      else state.dueAt ??= now;
     } else if (name === "reported" && (data as Gathered).sequence === state.asked?.sequence) {
       state.flaggedNow = (data as Gathered).flagged;
       state.dueAt = state.asked.outdated ? now + burstMs : null;
@@ -83,10 +88,14 @@ export const findingsPart: WorkPart<FindingsState> = {
     return false;
   },
 
-  dueAt: ({ dueAt }) => dueAt,
+  dueAt: ({ changed, dueAt }) => (changed ? 0 : dueAt),
 
-  advance(step) {
+  async advance(step) {
     const { item, record, state } = step;
+    if (state.changed) await follow(step);
+    state.changed = undefined;
+    if (!isDue(state.dueAt, step.now)) return;
+
     const { head, flagged } = state;
     state.asked ??= { sequence: ++state.sequence, sends: 0, outdated: false };
     const { sequence, sends } = state.asked;

@@ -46,7 +46,7 @@ async function timeAssay(waves, verify) {
     const sent = Object.values(waves).flat().length;
     const db = await server.miniflare.getD1Database("RECORDS");
     const startedAt = performance.now();
-    while ((await db.prepare("select count(*) as n from item_events").first("n")) < sent) {
+    while ((await db.prepare("select total(sequence) as n from items").first("n")) < sent) {
       if (performance.now() - startedAt > 100_000) throw new Error("events were lost");
       await sleep(500);
     }

@@ -81,6 +81,7 @@ export function workKind(parts: Record<string, WorkPart<unknown>>): ItemKind<Wor
       commands,
       absorb: absorbEvents,
       logged: loggedData,
+      bundlesEvents: true,
       dueAt: (state, local) =>
         earliest(windowDueAt(state), runDueAt(state, local), state.vouching?.dueAt),
       advance,

@@ -208,7 +208,7 @@ test("a pasted credential is reported, and is in no table", async () => {
 
   const { url, adminToken } = api.server;
   const operator = apiClient(`${url}/v1/exports/${api.slug}`, adminToken);
-  const tables = ["items", "occasions", "item_events", "reviews", "observations"];
+  const tables = ["items", "occasions", "event_bundles", "reviews", "observations"];
   const stored = JSON.stringify(
     await Promise.all(tables.map((name) => operator.get(`/tables/${name}`))),
   );

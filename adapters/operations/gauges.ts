@@ -1,10 +1,10 @@
-import { and, eq, inArray, isNull, lte, type SQL, sql } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, isNull, lte, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
 import { monthOf } from "../../core/models/budget.ts";
 import { requirementCounts } from "../ledger/requirement-tables.ts";
 import { poolObject } from "../models/pools.ts";
 import { models, usageMonths } from "../models/tables.ts";
-import { actions } from "../outbox/tables.ts";
+import { actions, offCourse } from "../outbox/tables.ts";
 import type { Env } from "../platform/bindings.ts";
 import { browserFaultsTotal } from "../platform/browser-faults.ts";
 import type { Database } from "../platform/database.ts";
@@ -83,17 +83,19 @@ async function roomGauges(env: Env, now: number): Promise<Gauge[]> {
 
 export async function readGauges(env: Env, db: Database, now: number): Promise<Gauge[]> {
   const open = { where: inArray(reviews.status, ["queued", "running"]), state: reviews.status };
-  const unsent = {
-    where: inArray(actions.status, ["pending", "unconfirmed", "failed"]),
-    state: actions.status,
-  };
+  const unsent = Promise.all(
+    [
+      and(eq(actions.status, "pending"), isNotNull(actions.nextAt)),
+      and(inArray(actions.status, ["unconfirmed", "failed"]), offCourse),
+    ].map((where) => byWorkspace(db, actions, { where, state: actions.status })),
+  ).then((samples) => samples.flat());
   const counted = { state: requirementCounts.state, total: requirementCounts.count };
   const used = { where: eq(usageMonths.month, monthOf(now)), total: usageMonths.tokens };
   const overdue = lte(items.dueAt, now - overdueMs);
 
   const gauges = await Promise.all([
     gauge("reviews", "Reviews that have not ended.", byWorkspace(db, reviews, open)),
-    gauge("actions", "Actions that have not gone out.", byWorkspace(db, actions, unsent)),
+    gauge("actions", "Actions that have not gone out.", unsent),
     gauge("requirements", "Requirements.", byWorkspace(db, requirementCounts, counted)),
     gauge("dead_letters", "Events that were set aside.", byWorkspace(db, deadLetters, {})),
     gauge("month_tokens", "Tokens used this month.", byWorkspace(db, usageMonths, used)),

@@ -1,24 +1,51 @@
-import { and, desc, eq, gt, inArray, isNotNull, isNull, lt, ne, notExists, sql } from "drizzle-orm";
-import { alias } from "drizzle-orm/sqlite-core";
+import {
+  and,
+  desc,
+  eq,
+  getTableColumns,
+  gt,
+  inArray,
+  isNotNull,
+  isNull,
+  lt,
+  ne,
+  notExists,
+  type SQL,
+  sql,
+} from "drizzle-orm";
+import { alias, type SQLiteColumn } from "drizzle-orm/sqlite-core";
 import {
   type ActionRequest,
+  type ActionStatus,
   type ActionView,
   type Copy,
+  hasLanded,
   type RelayCommands,
   relayAddress,
 } from "../../core/outbox/action.ts";
+import type { Progress } from "../../core/outbox/progress.ts";
 import { iso, type Page, type PageQuery } from "../../core/platform/api/shapes.ts";
 import type { ItemAddress } from "../../core/platform/item.ts";
 import { dayMs } from "../../core/platform/time.ts";
 import type { Env } from "../platform/bindings.ts";
-import type { Database, Statement } from "../platform/database.ts";
-import { equalIfGiven, findOwned, ownedBy, readPage, someRows } from "../platform/database.ts";
+import {
+  type Database,
+  equalIfGiven,
+  findOwned,
+  ownedBy,
+  type Reading,
+  reading,
+  readPage,
+  type Statement,
+  someRows,
+} from "../platform/database.ts";
 import { newId } from "../platform/ids.ts";
 import { addressOf } from "../platform/items.ts";
 import { logFailure } from "../platform/log.ts";
 import { commandsOf } from "../platform/objects.ts";
-import { itemEvents, items, workspaces } from "../platform/tables.ts";
-import { type ActionRow, actions } from "./tables.ts";
+import { workspaces } from "../platform/tables.ts";
+import { type Connection, connections, type Project, projects } from "../workspaces/tables.ts";
+import { type ActionRow, actions, type OpenAction, offCourse } from "./tables.ts";
 
 /** Call once a stored action has committed. If this fails, the sweep finds the action. */
 export async function wakeRelay(env: Env, relay: ItemAddress): Promise<void> {
@@ -56,26 +83,60 @@ export function findActionByKey(
     .get();
 }
 
+/** Those of a status, in the words that lead to its index. Most are published, so that needs none. */
+function inStatus(
+  db: Database,
+  workspaceId: string,
+  status?: ActionStatus,
+  item?: string,
+): SQL | undefined {
+  const stands = equalIfGiven(actions.status, status);
+  const owned = ownedBy(actions.workspaceId, workspaceId, item);
+  if (item !== undefined || !status || status === "published") return and(owned, stands);
+  if (status !== "pending" && status !== "sending") return and(owned, stands, offCourse);
+
+  const open = db
+    .select({ id: actions.id })
+    .from(actions)
+    .where(and(owned, isNotNull(actions.nextAt)));
+  return and(inArray(actions.id, open), stands);
+}
+
 export function actionsOf(
   db: Database,
   workspaceId: string,
-  query: PageQuery & { status?: string; item?: string },
+  query: PageQuery & { status?: ActionStatus; item?: string },
 ): Promise<Page<ActionRow>> {
   const where = and(
-    ownedBy(actions.workspaceId, workspaceId, query.item),
-    equalIfGiven(actions.status, query.status),
+    inStatus(db, workspaceId, query.status, query.item),
     equalIfGiven(actions.itemId, query.item),
   );
   return readPage(db, actions, { where, by: ["id"] }, query);
 }
 
-/** The relay's soonest action. One waits while an earlier write to its slot might still land. */
-export function soonestAction(
+/** Whether its relay still has something to do for it, unasked. */
+export function isOpen(action: ActionRow | undefined): action is OpenAction {
+  return action !== undefined && action.nextAt !== null;
+}
+
+export interface Lane {
+  soonest: OpenAction | undefined;
+  /** Whether it has more than one open action. */
+  crowded: boolean;
+}
+
+/** A relay's open actions. One waits while an earlier write to its slot might still land. */
+export function laneReading(
   db: Database,
   workspaceId: string,
   relay: string,
   readbacksOnly: boolean,
-): Promise<Pick<ActionRow, "id" | "step" | "nextAt"> | undefined> {
+): Reading<Lane> {
+  const open = and(
+    eq(actions.workspaceId, workspaceId),
+    eq(actions.lane, relay),
+    isNotNull(actions.nextAt),
+  );
   const earlier = alias(actions, "earlier");
   const unsettled = db
     .select({ one: sql`1` })
@@ -83,50 +144,113 @@ export function soonestAction(
     .where(
       and(
         eq(earlier.workspaceId, actions.workspaceId),
-        eq(earlier.slot, actions.slot),
+        sql`${earlier.slot} = ${actions.slot} and ${earlier.slot} <> ''`,
         lt(earlier.position, actions.position),
         sql`+${earlier.status} in ('sending', 'unconfirmed')`,
       ),
     );
-  return db
-    .select({ id: actions.id, step: actions.step, nextAt: actions.nextAt })
-    .from(actions)
-    .where(
-      and(
-        eq(actions.workspaceId, workspaceId),
-        eq(actions.lane, relay),
-        isNotNull(actions.nextAt),
-        readbacksOnly ? ne(actions.status, "pending") : undefined,
-        notExists(unsettled),
-      ),
-    )
-    .orderBy(actions.nextAt, actions.id)
-    .limit(1)
-    .get();
+
+  return reading(
+    [
+      db
+        .select()
+        .from(actions)
+        .where(
+          and(
+            open,
+            readbacksOnly ? ne(actions.status, "pending") : undefined,
+            notExists(unsettled),
+          ),
+        )
+        .orderBy(actions.nextAt, actions.id)
+        .limit(1),
+      db.select({ id: actions.id }).from(actions).where(open).limit(2),
+    ],
+    ([first, some]) => ({ soonest: first.find(isOpen), crowded: some.length > 1 }),
+  );
 }
 
-export interface SlotFacts {
+function inSlot(workspaceId: string, slot: string | SQL): SQL {
+  return sql`${actions.workspaceId} = ${workspaceId} and ${actions.slot} = ${slot} and ${actions.slot} <> ''`;
+}
+
+/** All that carrying out an action takes. */
+export interface Errand {
+  action: OpenAction;
+  /** Null for a notice, and once the project has lost its connection. */
+  place: { project: Project; connection: Connection } | null;
+  /** Whether its slot has a newer action. */
   overtaken: boolean;
   /** What an earlier action of the slot left, to be edited. */
   copy: Copy | undefined;
 }
 
-export async function readSlot(db: Database, action: ActionRow): Promise<SlotFacts> {
-  const inSlot = and(eq(actions.workspaceId, action.workspaceId), eq(actions.slot, action.slot));
-  const [newer, [landed]] = await db.batch([
+/** Null for an action that has settled or is gone. */
+export function errandReading(
+  db: Database,
+  workspaceId: string,
+  id: string,
+): Reading<Errand | null> {
+  const named = and(eq(actions.id, id), eq(actions.workspaceId, workspaceId));
+  const own = (column: SQLiteColumn): SQL =>
+    sql`${db.select({ column }).from(actions).where(named)}`;
+  const sameSlot = inSlot(workspaceId, own(actions.slot));
+  const itsProject = eq(projects.id, own(actions.projectId));
+  const itsConnection = db.select({ id: projects.connectionId }).from(projects).where(itsProject);
+
+  return reading(
+    [
+      db.select().from(actions).where(named),
+      db.select().from(projects).where(itsProject),
+      db.select().from(connections).where(eq(connections.id, itsConnection)),
+      db
+        .select({ id: actions.id })
+        .from(actions)
+        .where(and(sameSlot, gt(actions.position, own(actions.position))))
+        .limit(1),
+      db
+        .select({ copies: actions.copies })
+        .from(actions)
+        .where(and(sameSlot, inArray(sql`+${actions.status}`, ["published", "reconciled"])))
+        .orderBy(desc(actions.position))
+        .limit(1),
+    ],
+    ([[action], [project], [connection], newer, [landed]]) => {
+      if (!isOpen(action)) return null;
+      const place = project && connection ? { project, connection } : null;
+      return { action, place, overtaken: newer.length > 0, copy: landed?.copies.main };
+    },
+  );
+}
+
+/** The rule that `changeAction` breaks when the action has been erased. */
+export const actionGone = "actions.id";
+
+/**
+ * Takes an action one step on. Once nothing can send it again, it gives up its words, which its item
+ * has. One of no item keeps them, since they tell a repeated request from a reused key.
+ */
+export function changeAction(
+  db: Database,
+  action: ActionRow,
+  changes: Partial<Progress>,
+): Statement[] {
+  const { status, nextAt } = { ...action, ...changes };
+  const spent = action.itemId && nextAt === null && (hasLanded(status) || status === "withheld");
+  const emptied = spent && { order: { type: action.order.type }, asker: null };
+  const named = eq(actions.id, action.id);
+  const nulls = sql.raw(Object.keys(getTableColumns(actions)).fill("null").join());
+  return [
     db
-      .select({ id: actions.id })
-      .from(actions)
-      .where(and(inSlot, gt(actions.position, action.position)))
-      .limit(1),
+      .insert(actions)
+      .select(
+        sql`select ${nulls} where ${notExists(db.select({ one: sql`1` }).from(actions).where(named))}`,
+      ),
     db
-      .select({ copies: actions.copies })
-      .from(actions)
-      .where(and(inSlot, inArray(sql`+${actions.status}`, ["published", "reconciled"])))
-      .orderBy(desc(actions.position))
-      .limit(1),
-  ]);
-  return { overtaken: newer.length > 0, copy: landed?.copies.main };
+      .update(actions)
+      .set({ ...changes, ...emptied, step: action.step + 1 })
+      .where(named),
+  ];
 }
 
 interface StoredAction {
@@ -145,14 +269,13 @@ interface Source {
 export function storeAction(
   db: Database,
   { workspaceId, now, item }: Source,
-  { key, slot = key, project, order, tag, gated = false }: ActionRequest,
+  { key, slot = "", project, order, tag, gated = false }: ActionRequest,
 ): StoredAction {
   const connectionId = order.type === "webhook" ? null : (project?.connectionId ?? undefined);
   if (connectionId === undefined) throw new Error(`a ${order.type} action needs a connection`);
 
   const id = newId("act");
   const relay = relayAddress(workspaceId, connectionId);
-  const sameSlot = and(eq(actions.workspaceId, workspaceId), eq(actions.slot, slot));
   const listens = item && (gated || tag !== undefined);
   const insert = db.insert(actions).values({
     id,
@@ -162,7 +285,7 @@ export function storeAction(
     order,
     createdAt: now,
     nextAt: now,
-    position: sql`(select coalesce(max(position), 0) + 1 from ${actions} where ${sameSlot})`,
+    position: sql`(select coalesce(max(position), 0) + 1 from ${actions} where ${inSlot(workspaceId, slot)})`,
     lane: relay.key,
     projectId: project?.id ?? null,
     itemId: item?.id ?? null,
@@ -195,10 +318,8 @@ const overdueMs = 30_000;
 const lanesPerSweep = 50;
 const noticesKeptMs = 30 * dayMs;
 const noticesPerSweep = 500;
-const relayEventsKept = 100;
-const relayEventsPerSweep = 2000;
 
-/** Wakes relays that were never told of an action, and forgets old notices and relay events. */
+/** Wakes relays that were never told of an action, and forgets old notices. */
 export async function sweepOutbox(env: Env, db: Database, now: number): Promise<void> {
   const overdue = await db
     .select({ workspaceId: actions.workspaceId, lane: actions.lane })
@@ -220,13 +341,4 @@ export async function sweepOutbox(env: Env, db: Database, now: number): Promise<
   // Other actions go with their item. A published comment's stays, since it holds the key.
   const old = and(sql`${actions.lane} = 'webhooks'`, lt(actions.createdAt, now - noticesKeptMs));
   await db.delete(actions).where(someRows(db, actions.id, old, noticesPerSweep));
-
-  // A relay is never retired, and its events only say that an action was queued. The joins are
-  // crossed to fix their order, so that each step is a seek.
-  const stale = sql`select event.id from ${workspaces} as workspace
-    cross join ${items} as relay on relay.workspace_id = workspace.id and relay.kind = 'connection'
-    cross join ${itemEvents} as event
-      on event.item_id = relay.id and event.sequence <= relay.sequence - ${relayEventsKept}
-    limit ${relayEventsPerSweep}`;
-  await db.delete(itemEvents).where(sql`${itemEvents.id} in (${stale})`);
 }

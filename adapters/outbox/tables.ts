@@ -7,16 +7,19 @@ import type { NoticeKind } from "../../core/platform/notice.ts";
 import { items, ownedColumns } from "../platform/tables.ts";
 import { projects } from "../workspaces/tables.ts";
 
+/** Neither on its way nor published. A query repeats this to use the index of those. */
+export const offCourse = sql`status not in ('pending', 'sending', 'published')`;
+
 /** The outbox. Anyone adds a row; only its relay's item changes one. */
 export const actions = sqliteTable(
   "actions",
   {
     ...ownedColumns(),
     key: text().notNull(),
+    /** Empty when it shares none. */
     slot: text().notNull(),
     /** Its place in its slot, counted by the database: two isolates' clocks may disagree. */
     position: integer().notNull(),
-    /** The key of the item that sends it. */
     /** The key of the relay that sends it. */
     lane: text().notNull(),
     projectId: text(),
@@ -24,7 +27,8 @@ export const actions = sqliteTable(
     itemId: text().references(() => items.id, { onDelete: "cascade" }),
     /** Set when that item wants to hear what became of it. */
     asker: text({ mode: "json" }).$type<{ item: ItemAddress; tag: unknown; gated: boolean }>(),
-    order: text({ mode: "json" }).$type<ActionOrder>().notNull(),
+    /** Only its type is left once nothing can send it again. */
+    order: text({ mode: "json" }).$type<ActionOrder | Pick<ActionOrder, "type">>().notNull(),
     status: text().$type<ActionStatus>().notNull().default("pending"),
     reason: text(),
     detail: text(),
@@ -41,9 +45,11 @@ export const actions = sqliteTable(
   },
   (table) => [
     uniqueIndex("actions_key").on(table.workspaceId, table.key),
-    uniqueIndex("actions_slot").on(table.workspaceId, table.slot, table.position),
+    uniqueIndex("actions_slot")
+      .on(table.workspaceId, table.slot, table.position)
+      .where(sql`slot <> ''`),
     index("actions_listing").on(table.workspaceId, table.id),
-    index("actions_by_status").on(table.workspaceId, table.status, table.id),
+    index("actions_by_status").on(table.workspaceId, table.status, table.id).where(offCourse),
     index("actions_by_item").on(table.itemId, table.id),
     index("actions_waiting")
       .on(table.workspaceId, table.lane, table.nextAt, table.id)
@@ -52,6 +58,7 @@ export const actions = sqliteTable(
   ],
 );
 export type ActionRow = typeof actions.$inferSelect;
+export type OpenAction = ActionRow & { order: ActionOrder; nextAt: number };
 
 /** Where notices go. A chat service's address is itself a credential, so only its host is shown. */
 export const noticeHooks = sqliteTable(

@@ -5,9 +5,11 @@ import { workspaces } from "./tables.ts";
 /** A trigger on each of these gives the workspace a new stamp whenever one of its rows changes. */
 export const settingsTables = [
   "budgets",
+  "connections",
   "feedback_modes",
   "feedback_opt_outs",
   "followed_practices",
+  "forge_accounts",
   "model_assignments",
   "models",
   "notice_hooks",

@@ -14,6 +14,7 @@ import {
   feedbackView,
   type PostingView,
 } from "../../../core/review/feedback/view.ts";
+import { noteTextOf } from "../../../core/review/feedback/wording.ts";
 import { viewAction } from "../../outbox/records.ts";
 import { actions } from "../../outbox/tables.ts";
 import {
@@ -26,11 +27,11 @@ import {
 } from "../../platform/database.ts";
 import { items, type Workspace } from "../../platform/tables.ts";
 import { accountsOf, concerning } from "./standing.ts";
-import { compositions, type FeedbackRow, feedback } from "./tables.ts";
+import { compositions, type FeedbackRow, feedback, isOnWork, isUndelivered } from "./tables.ts";
 
 export function viewFeedback(row: FeedbackRow): FeedbackView {
   const times = { createdAt: iso(row.createdAt), deliveredAt: iso(row.deliveredAt) };
-  const text = (row.placement === "note" && row.noteText) || row.text;
+  const text = row.placement === "note" ? noteTextOf(row) : row.text;
   const repeats = row.location?.repeats ?? [];
   return feedbackView.parse({
     ...row,
@@ -85,9 +86,8 @@ async function visibleTo(
   memberId: string,
   where: Destination,
 ): Promise<SQL | undefined> {
-  const own =
-    where === "on_work" ? undefined : concerning(feedback, await accountsOf(db, memberId));
-  return and(eq(feedback.destination, where), own);
+  if (where === "on_work") return isOnWork;
+  return and(eq(feedback.destination, where), concerning(feedback, await accountsOf(db, memberId)));
 }
 
 export async function pageOfFeedback(
@@ -107,6 +107,7 @@ export async function pageOfFeedback(
     equalIfGiven(feedback.itemId, query.item),
     equalIfGiven(feedback.reviewId, query.review),
     equalIfGiven(feedback.status, query.status),
+    query.status && query.status !== "delivered" ? isUndelivered : undefined,
   );
   return readPage(db, feedback, { where, by: ["id"] }, query);
 }

@@ -28,7 +28,6 @@ function factsOf({ definition, enabled, enabledBy }: ResolvedPractice): Practice
   return { title, group, guidance, off: !enabled && (enabledBy !== "catalogue" || "unless_named") };
 }
 
-/** Read anew for each decision: nothing that permits feedback is cached. */
 export function loadPolicy(
   db: Database,
   workspaceId: string,

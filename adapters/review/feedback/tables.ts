@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import {
+  customType,
   index,
   integer,
   primaryKey,
@@ -20,8 +21,11 @@ import type {
   Location,
   PublicationContext,
   QuietProblem,
+  QuietReason,
   Ruling,
 } from "../../../core/review/feedback/feedback.ts";
+import { destination } from "../../../core/review/feedback/feedback.ts";
+import type { Splice } from "../../../core/review/feedback/wording.ts";
 import { itemColumn, members, ownedColumns, workspaceColumn } from "../../platform/tables.ts";
 import { projects } from "../../workspaces/tables.ts";
 import { reviews } from "../examine/tables.ts";
@@ -66,6 +70,10 @@ export const conversationTurns = sqliteTable(
 );
 export type TurnRow = typeof conversationTurns.$inferSelect;
 
+// A query repeats these to use the indexes that hold only such pieces.
+export const isOnWork = sql`destination = 'on_work'`;
+export const isUndelivered = sql`status <> 'delivered'`;
+
 /** One piece of feedback. A trigger keeps its words as they were composed. */
 export const feedback = sqliteTable(
   "feedback",
@@ -87,12 +95,14 @@ export const feedback = sqliteTable(
     headline: text().notNull(),
     text: text().notNull(),
     /** Its words for a note on the very lines that it quotes. Without them, a note has `text`. */
+    noteSplice: text({ mode: "json" }).$type<Splice>(),
+    /** The same written out, as older rows have them. */
     noteText: text(),
     wordedBy: text().$type<"assay" | "model">().notNull(),
     publicationContext: text({ mode: "json" }).$type<PublicationContext>().notNull(),
     /** The observation that it was composed from, and the newest that showed its problem. */
     basis: text({ mode: "json" }).$type<BasisEntry[]>().notNull(),
-    /** What that newest observation read and judged by, to tell a fix from a change of mind. */
+    /** What that newest observation read and judged by, to tell a fix from a change of mind. Empty for private feedback. */
     reviewDigest: text().notNull(),
     readDigest: text().notNull(),
     /** The commit that `location` holds for. Null when the problem does not depend on the code. */
@@ -119,9 +129,11 @@ export const feedback = sqliteTable(
     retractedAt: integer(),
   },
   (table) => [
-    index("feedback_listing").on(table.workspaceId, table.destination, table.id),
-    index("feedback_by_status").on(table.workspaceId, table.destination, table.status, table.id),
-    index("feedback_by_item").on(table.itemId, table.destination, table.id),
+    index("feedback_listing").on(table.workspaceId, table.id).where(isOnWork),
+    index("feedback_by_status")
+      .on(table.workspaceId, table.status, table.id)
+      .where(sql`${isOnWork} and ${isUndelivered}`),
+    index("feedback_by_item").on(table.itemId),
     index("feedback_by_developer").on(
       table.workspaceId,
       table.developerId,
@@ -139,10 +151,39 @@ export const feedback = sqliteTable(
         table.disputedAt,
         table.retractedAt,
       )
-      .where(sql`destination = 'on_work'`),
+      .where(isOnWork),
   ],
 );
 export type FeedbackRow = typeof feedback.$inferSelect;
+
+/** For each destination in turn, its count of new pieces or why it has none. Older rows spell each out. */
+const decisionList = customType<{ data: Decision[]; driverData: string }>({
+  dataType: () => "text",
+  toDriver: (decisions) =>
+    JSON.stringify(
+      destination.options.map((name) => {
+        const decision = decisions.find((one) => one.destination === name);
+        return decision?.reason ?? decision?.pieces;
+      }),
+    ),
+  fromDriver: (stored) =>
+    JSON.parse(stored).map((one: Decision | number | QuietReason, place: number) => {
+      if (typeof one === "object") return one;
+      const [pieces, reason] = typeof one === "number" ? [one, null] : [0, one];
+      return { destination: destination.options[place], pieces, reason };
+    }),
+});
+
+/** Each as its three values. Older rows name them. */
+const quietList = customType<{ data: QuietProblem[]; driverData: string }>({
+  dataType: () => "text",
+  toDriver: (quiet) =>
+    JSON.stringify(quiet.map(({ practice, problem, reason }) => [practice, problem, reason])),
+  fromDriver: (stored) =>
+    JSON.parse(stored).map((one: QuietProblem | string[]) =>
+      Array.isArray(one) ? { practice: one[0], problem: one[1], reason: one[2] } : one,
+    ),
+});
 
 /** What one review's composition decided. */
 export const compositions = sqliteTable(
@@ -155,8 +196,8 @@ export const compositions = sqliteTable(
     itemId: itemColumn(),
     epoch: integer().notNull(),
     stop: text().$type<CompositionStop>(),
-    decisions: text({ mode: "json" }).$type<Decision[]>().notNull(),
-    quiet: text({ mode: "json" }).$type<QuietProblem[]>().notNull(),
+    decisions: decisionList().notNull(),
+    quiet: quietList().notNull(),
     createdAt: integer().notNull(),
   },
   (table) => [index("compositions_by_item").on(table.itemId, table.createdAt)],

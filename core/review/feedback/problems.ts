@@ -1,5 +1,5 @@
 import { type Diff, linesOf } from "../../platform/diffs/diff.ts";
-import { digestOf } from "../../platform/digest.ts";
+import { digestOf, sameDigest, shortDigest } from "../../platform/digest.ts";
 import { differsByOneWord, traitsOf } from "../examine/likeness.ts";
 import { isConclusive } from "../examine/lineage.ts";
 import {
@@ -72,7 +72,11 @@ export function locationOf({
       .slice(0, 1)
       .map(({ path, startLine, endLine }) => ({ identity, path, startLine, endLine })),
   );
-  return { ...place, quoteDigest: digestOf(quote), ...(others.length > 0 && { repeats: others }) };
+  return {
+    ...place,
+    quoteDigest: shortDigest(digestOf(quote)),
+    ...(others.length > 0 && { repeats: others }),
+  };
 }
 
 /** It only waits to hear that its problem is still there at the new head. */
@@ -129,8 +133,8 @@ export function provesFixed(observation: Observed, piece: Said): boolean {
   if (observation.absentProblems.some(({ identity }) => identity === piece.problem)) return true;
   return (
     isConclusive(observation) &&
-    observation.reviewDigest === piece.reviewDigest &&
-    digestOf(observation.readFingerprints) !== piece.readDigest
+    sameDigest(observation.reviewDigest, piece.reviewDigest) &&
+    !sameDigest(digestOf(observation.readFingerprints), piece.readDigest)
   );
 }
 

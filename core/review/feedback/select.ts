@@ -1,3 +1,4 @@
+import { sameDigest } from "../../platform/digest.ts";
 import { feedbackLimits } from "../../platform/limits.ts";
 import { isConclusive } from "../examine/lineage.ts";
 import { severityRank } from "../examine/observation.ts";
@@ -57,7 +58,9 @@ function settleUnnamed<Piece extends Said>(
     if (fixed && isOut(piece) && piece.fixedAt === null) selection.fixed.push(piece);
 
     const outgrown =
-      observation && observation.reviewDigest !== piece.reviewDigest && isConclusive(observation);
+      observation &&
+      !sameDigest(observation.reviewDigest, piece.reviewDigest) &&
+      isConclusive(observation);
     if (outgrown && !fixed && piece.status === "delivered" && piece.fixedAt === null) {
       selection.retired.push(piece);
       return false;

@@ -133,12 +133,33 @@ export function wordPiece(
   return { headline, text, noteText: written(inSight ? "" : place.quote, offered ?? diff) };
 }
 
+/** Makes one text from another: what stands from the first place up to the second gives way. */
+export type Splice = [from: number, to: number, replacement: string];
+
+/** A note differs from its piece's text in one block, so only that need be kept. */
+export function spliceBetween(text: string, other: string): Splice {
+  const shorter = Math.min(text.length, other.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && text[head] === other[head]) head++;
+  while (head + tail < shorter && text.at(-1 - tail) === other.at(-1 - tail)) tail++;
+  return [head, text.length - tail, other.slice(head, other.length - tail)];
+}
+
+type NoteWords = Pick<Shown, "text" | "noteText" | "noteSplice">;
+
+export function noteTextOf({ text, noteText, noteSplice }: NoteWords): string {
+  if (!noteSplice) return noteText ?? text;
+  const [from, to, replacement] = noteSplice;
+  return text.slice(0, from) + replacement + text.slice(to);
+}
+
 export interface Shown extends Corrections {
   number: number;
   severity: Severity | null;
   headline: string;
   text: string;
   noteText?: string | null;
+  noteSplice?: Splice | null;
   location: Location | null;
   placement: "note" | "summary" | null;
   url: string | null;
@@ -162,8 +183,8 @@ function otherPlaces({ location }: Pick<Shown, "location">): string[] {
 }
 
 /** A note while its problem is open. */
-export function openNote(piece: Pick<Shown, "text" | "noteText" | "location">): string {
-  return [piece.noteText ?? piece.text, ...otherPlaces(piece)].join("\n\n");
+export function openNote(piece: NoteWords & Pick<Shown, "location">): string {
+  return [noteTextOf(piece), ...otherPlaces(piece)].join("\n\n");
 }
 
 /** A note as it should read now. A closed one keeps its quote, and offers nothing to apply. */

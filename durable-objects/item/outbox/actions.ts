@@ -1,7 +1,15 @@
-import { eq } from "drizzle-orm";
-import { findAction, soonestAction, storeAction } from "../../../adapters/outbox/records.ts";
-import { type ActionRow, actions } from "../../../adapters/outbox/tables.ts";
-import { loadWorkspace } from "../../../adapters/platform/workspaces.ts";
+import {
+  actionGone,
+  changeAction,
+  findAction,
+  isOpen,
+  laneReading,
+  storeAction,
+} from "../../../adapters/outbox/records.ts";
+import type { ActionRow, OpenAction } from "../../../adapters/outbox/tables.ts";
+import { read, readAll } from "../../../adapters/platform/database.ts";
+import type { Workspace } from "../../../adapters/platform/tables.ts";
+import { workspaceReading } from "../../../adapters/platform/workspaces.ts";
 import {
   type ActionNews,
   type ActionRequest,
@@ -11,74 +19,112 @@ import {
   webhookRelay,
 } from "../../../core/outbox/action.ts";
 import { afterWrites } from "../../../core/outbox/pace.ts";
-import { afterReport, type Progress, startWithinMs } from "../../../core/outbox/progress.ts";
+import {
+  afterReport,
+  isAtTurn,
+  type Progress,
+  startWithinMs,
+} from "../../../core/outbox/progress.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { untilAnswered } from "../platform/deadlines.ts";
-import type { ItemKind, Step } from "../platform/kind.ts";
+import type { ItemKind, LocalValues, Step } from "../platform/kind.ts";
 
 /** A sandbox that is still at work ignores the repeat, and one that was lost starts its readback. */
 const send = untilAnswered(actionTask, { firstMs: 2000 });
 
 interface RelayState {
-  /** The one action that a sandbox is working on. */
-  current: ActionStep | null;
+  /** Counts the turns that have ended. Absent until one has. */
+  turns?: number;
+  /** When to choose an action, if none has the turn. */
   dueAt: number | null;
   recentWrites: number[];
   nextWriteAt: number;
+}
+
+/**
+ * The one action that a sandbox is working on. It is a local value, so that choosing writes nothing
+ * to D1, and it ends when a step that raises `turns` commits. If it is lost, the sweep wakes the relay.
+ */
+interface Turn extends ActionStep {
+  number: number;
+  resendAt: number;
+  /** Whether other actions may be waiting. */
+  crowded: boolean;
 }
 
 type RelayStep = Step<RelayState>;
 
 const stale = refuse("conflict", "stale_epoch", "The action has moved on.");
 
-async function isPaused({ db, item }: RelayStep): Promise<boolean> {
-  const { deliveryPaused, deletedAt } = await loadWorkspace(db, item.workspaceId);
+/** Each relay's action as it last read or wrote it. A trigger refuses a change to an older step. */
+const remembered = new WeakMap<LocalValues, ActionRow>();
+
+function turnOf({ state, local }: Pick<RelayStep, "state" | "local">): Turn | null {
+  const turn = local.get<Turn>("turn");
+  return turn?.number === (state.turns ?? 0) ? turn : null;
+}
+
+function isPaused({ item }: RelayStep, { deliveryPaused, deletedAt }: Workspace): boolean {
   return deletedAt !== null || (deliveryPaused && item.key !== webhookRelay);
 }
 
-function lookNow({ state, now }: RelayStep): void {
-  if (!state.current) state.dueAt = now;
-}
-
-/** Reads do not see this step's writes, so the next action is chosen in a step of its own. */
-function release({ state, now }: RelayStep): void {
-  state.current = null;
-  state.dueAt = now + 1;
-}
-
 function change(step: RelayStep, action: ActionRow, changes: Partial<Progress>): number {
-  const changed = { ...changes, step: action.step + 1 };
-  step.write(step.db.update(actions).set(changed).where(eq(actions.id, action.id)));
-  return changed.step;
+  step.write(...changeAction(step.db, action, changes));
+  step.refuseOn(actionGone, stale);
+  return action.step + 1;
 }
 
-async function currentAction(step: RelayStep, named: ActionStep): Promise<ActionRow | Refusal> {
-  if (step.state.current?.actionId !== named.actionId) return stale;
-  const action = await findAction(step.db, step.item.workspaceId, named.actionId);
-  return action?.step === named.step ? action : stale;
+async function currentAction(step: RelayStep, named: ActionStep): Promise<OpenAction | Refusal> {
+  if (turnOf(step)?.actionId !== named.actionId) return stale;
+
+  const known = remembered.get(step.local);
+  const action =
+    known?.id === named.actionId && known.step === named.step
+      ? known
+      : await findAction(step.db, step.item.workspaceId, named.actionId);
+  return isOpen(action) && action.step === named.step ? action : stale;
+}
+
+function handOut(step: RelayStep, turn: Omit<Turn, "resendAt">): void {
+  const payload = { actionId: turn.actionId, step: turn.step };
+  const order = { sandbox: `lane/${step.item.key}`, key: `${turn.actionId}/${turn.step}`, payload };
+  step.local.put("turn", { ...turn, resendAt: send(step, order) });
 }
 
 async function chooseAction(step: RelayStep): Promise<void> {
-  const { db, item, state, now } = step;
-  const soonest = (readbacksOnly: boolean) =>
-    soonestAction(db, item.workspaceId, item.key, readbacksOnly);
-  const [paused, any] = await Promise.all([isPaused(step), soonest(false)]);
-  const next = paused ? await soonest(true) : any;
-  const startsAt = next ? Math.max(next.nextAt ?? now, state.nextWriteAt) : null;
-  const starts = next && startsAt !== null && startsAt <= now;
-  state.current = starts ? { actionId: next.id, step: next.step } : null;
-  state.dueAt = startsAt;
+  const { db, item, state, local, now } = step;
+  const lane = (readbacksOnly: boolean) =>
+    laneReading(db, item.workspaceId, item.key, readbacksOnly);
+  const [workspace, any] = await readAll(db, workspaceReading(db, item.workspaceId), lane(false));
+  const { soonest: next } = isPaused(step, workspace) ? await read(db, lane(true)) : any;
+  const startsAt = next ? Math.max(next.nextAt, state.nextWriteAt) : null;
+  if (!next || (startsAt ?? now) > now) {
+    local.delete("turn");
+    state.dueAt = startsAt;
+    return;
+  }
+
+  remembered.set(local, next);
+  const number = state.turns ?? 0;
+  handOut(step, { number, actionId: next.id, step: next.step, crowded: any.crowded });
+}
+
+async function lookNow(step: RelayStep): Promise<void> {
+  const turn = turnOf(step);
+  if (turn) step.local.put("turn", { ...turn, crowded: true });
+  else await chooseAction(step);
 }
 
 async function advance(step: RelayStep): Promise<void> {
-  const { db, item, state } = step;
-  const erased = state.current && !(await findAction(db, item.workspaceId, state.current.actionId));
-  if (!state.current || erased) await chooseAction(step);
-  if (!state.current) return;
+  const turn = turnOf(step);
+  const action = turn && (await findAction(step.db, step.item.workspaceId, turn.actionId));
+  if (turn && action && isAtTurn(action, turn)) handOut(step, turn);
+  else await chooseAction(step);
+}
 
-  const { current } = state;
-  const order = { sandbox: `lane/${item.key}`, key: `${current.actionId}/${current.step}` };
-  state.dueAt = send(step, { ...order, payload: current });
+/** Reads do not see this step's writes, so the next action is chosen in a step of its own. */
+function chooseSoon({ state, now }: RelayStep): void {
+  state.dueAt = now + 1;
 }
 
 function tellAsker(step: RelayStep, action: ActionRow, next: Progress, at: number): void {
@@ -93,28 +139,34 @@ function tellAsker(step: RelayStep, action: ActionRow, next: Progress, at: numbe
 /** A connection's item. It sends that connection's actions one at a time, at the forge's pace. */
 export const actionsKind: ItemKind<RelayState, RelayCommands> = {
   names: ["connection"],
-  initial: () => ({ current: null, dueAt: null, recentWrites: [], nextWriteAt: 0 }),
+  initial: () => ({ dueAt: null, recentWrites: [], nextWriteAt: 0 }),
   absorb: lookNow,
-  dueAt: ({ dueAt }) => dueAt,
+  hearsOnlyPrompts: true,
+  dueAt: (state, local) => turnOf({ state, local })?.resendAt ?? state.dueAt,
   advance,
 
   commands: {
-    lookAgain(step) {
-      lookNow(step);
+    async lookAgain(step) {
+      await lookNow(step);
       return null;
     },
 
     async beginAction(step, { cost, ...named }) {
-      const { state, now } = step;
-      const [action, paused] = await Promise.all([currentAction(step, named), isPaused(step)]);
+      const { db, item, state, now } = step;
+      const [action, workspace] = await Promise.all([
+        currentAction(step, named),
+        step.settings(workspaceReading(db, item.workspaceId)),
+      ]);
       if (isRefusal(action)) return action;
       if (action.status !== "pending") return stale;
-      if (paused) return refuse("conflict", "delivery_paused", "Delivery is paused.");
+      if (isPaused(step, workspace))
+        return refuse("conflict", "delivery_paused", "Delivery is paused.");
 
       const { recent, nextWriteAt } = afterWrites(state.recentWrites, cost, now);
-      Object.assign(state, { recentWrites: recent, nextWriteAt });
+      Object.assign(state, { recentWrites: recent, nextWriteAt, dueAt: turnOf(step)?.resendAt });
       const sending = { status: "sending", sends: action.sends + 1, sentAt: now } as const;
       const at = change(step, action, sending);
+      remembered.set(step.local, { ...action, ...sending, step: at });
       return { step: at, sendBy: now + startWithinMs };
     },
 
@@ -123,12 +175,15 @@ export const actionsKind: ItemKind<RelayState, RelayCommands> = {
       const action = await currentAction(step, named);
       if (isRefusal(action)) return action;
 
+      remembered.delete(step.local);
       const next = afterReport(action, report, now);
       tellAsker(step, action, next, change(step, action, next));
       if (next.reason === "rate_limited" && step.item.key !== webhookRelay) {
         state.nextWriteAt = Math.max(state.nextWriteAt, next.nextAt ?? now);
       }
-      release(step);
+      if (turnOf(step)?.crowded || next.nextAt !== null) chooseSoon(step);
+      else state.dueAt = null;
+      state.turns = (state.turns ?? 0) + 1;
       return null;
     },
 
@@ -142,10 +197,12 @@ export const actionsKind: ItemKind<RelayState, RelayCommands> = {
         const detail = `The action is ${action.status}. Sending it again could repeat it.`;
         return refuse("conflict", "action_not_retryable", detail, { actionStatus: action.status });
       }
-      if (step.state.current?.actionId === actionId) return null;
+      const turn = turnOf(step);
+      if (turn?.actionId === actionId) return null;
 
       change(step, action, readable ? again : { ...again, status: "pending", sends: 0 });
-      if (!step.state.current) release(step);
+      if (turn) await lookNow(step);
+      else chooseSoon(step);
       return null;
     },
   },

@@ -123,6 +123,11 @@ export class Absorber {
 
   async #absorb(step: OpenStep, events: ReceivedEvent[]): Promise<void> {
     const { kind, crashes } = this.#parts;
+    if (kind.hearsOnlyPrompts) {
+      this.#stepper.resume();
+      return crashes.watch(inboxInput, async () => kind.absorb?.(step, []));
+    }
+
     const ids = events.map(({ id }) => id);
     const seen = await this.#stepper.taken(step.item.id, ids);
 

@@ -1,12 +1,14 @@
-import { forgeFor, serviceOfProject } from "../../../adapters/forges/connections.ts";
+import { repositoryOn } from "../../../adapters/forges/connections.ts";
+import { serviceOf } from "../../../adapters/forges/services/index.ts";
 import { sendNotice } from "../../../adapters/outbox/notices.ts";
 import { readBack } from "../../../adapters/outbox/readback.ts";
-import { findAction, readSlot, type SlotFacts } from "../../../adapters/outbox/records.ts";
-import type { ActionRow } from "../../../adapters/outbox/tables.ts";
+import { type Errand, errandReading, findAction } from "../../../adapters/outbox/records.ts";
+import type { OpenAction } from "../../../adapters/outbox/tables.ts";
 import { setbackOf, tooLate, writeToForge } from "../../../adapters/outbox/write.ts";
+import { read } from "../../../adapters/platform/database.ts";
 import { logFailure } from "../../../adapters/platform/log.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
-import { isForgeFailure } from "../../../core/forges/failure.ts";
+import { forgeFailure, isForgeFailure } from "../../../core/forges/failure.ts";
 import type { Forge } from "../../../core/forges/forge.ts";
 import {
   type ActionReport,
@@ -20,6 +22,7 @@ import {
   type Setback,
 } from "../../../core/outbox/action.ts";
 import type { WriteCost } from "../../../core/outbox/pace.ts";
+import { isAtTurn } from "../../../core/outbox/progress.ts";
 import { isRefusal } from "../../../core/platform/api/refusal.ts";
 import { handleTask, type TaskContext } from "../platform/handler.ts";
 
@@ -62,20 +65,15 @@ function receiver(
 
 async function destinationOf(
   context: TaskContext,
-  { id, order, copies, projectId }: ActionRow,
+  { action: { id, order, copies }, place }: Errand,
 ): Promise<Destination | Setback> {
   if (order.type === "webhook") return receiver(context, id, order.payload);
 
-  const { env, db } = context;
-  const [forge, service] = await Promise.all([
-    forgeFor(env, db, projectId ?? ""),
-    serviceOfProject(db, projectId),
-  ]);
-  if (isForgeFailure(forge)) return setbackOf(forge);
-  if (!service) {
-    return { reason: "unsupported", detail: "The connection was removed.", retryAfterMs: null };
-  }
+  if (!place)
+    return setbackOf(forgeFailure("unsupported", "The project is not connected to a forge."));
 
+  const forge = await repositoryOn(context.env, context.db, place.connection, place.project);
+  const service = serviceOf(place.connection.forge);
   const apart = order.type === "notes" && !service.notesTogether;
   const action = { id, order, copies };
   return {
@@ -98,16 +96,24 @@ type Preparation = { earlier: Copy | undefined } | ActionReport;
 /** Lets the item that asked check everything again, with the work as the forge has it now. */
 async function passGate(
   { env }: TaskContext,
-  { id, asker, copies }: ActionRow,
+  { id, asker, copies, order }: OpenAction,
   { forge }: Destination,
 ): Promise<ActionReport | null> {
   if (!asker?.gated) return null;
 
   const ask = commandsOf<GateCommands>(env, asker.item);
   const question = { actionId: id, tag: asker.tag, copies };
-  let clearance = await ask("clearAction", { ...question, seen: null });
+  // Notes are not cleared without a look, so it comes before the question.
+  const first =
+    order.type === "notes"
+      ? await forge?.work({ kind: "pull_request", number: order.number })
+      : null;
+  let clearance = await ask("clearAction", {
+    ...question,
+    seen: first && !isForgeFailure(first) ? first : null,
+  });
   if (clearance.answer === "look" && forge) {
-    const seen = await forge.work(clearance.at);
+    const seen = first ?? (await forge.work(clearance.at));
     if (isForgeFailure(seen)) return { result: "refused", ...setbackOf(seen) };
     clearance = await ask("clearAction", { ...question, seen });
   }
@@ -117,9 +123,8 @@ async function passGate(
 
 async function prepare(
   context: TaskContext,
-  action: ActionRow,
+  { action, overtaken, copy }: Errand,
   destination: Destination,
-  { overtaken, copy }: SlotFacts,
 ): Promise<Preparation> {
   if (overtaken) return { result: "withheld", reason: "superseded" };
   if (action.order.type === "comment" && action.order.editOnly && !copy) {
@@ -130,10 +135,10 @@ async function prepare(
 
 async function carryOut(context: TaskContext, { actionId, step }: ActionStep): Promise<void> {
   const { env, db, workspaceId } = context;
-  const action = await findAction(db, workspaceId, actionId);
-  const begunByLostSandbox = action?.status === "sending" && action.step === step + 1;
-  if (!action || (action.step !== step && !begunByLostSandbox)) return;
+  const errand = await read(db, errandReading(db, workspaceId, actionId));
+  if (!errand || !isAtTurn(errand.action, { actionId, step })) return;
 
+  const { action } = errand;
   const relay = commandsOf<RelayCommands>(env, relayAddress(workspaceId, action.lane));
   const tell = async (report: ActionReport, at = action.step): Promise<void> => {
     await relay("reportAction", { actionId, step: at, report });
@@ -144,15 +149,12 @@ async function carryOut(context: TaskContext, { actionId, step }: ActionStep): P
   let destination: Destination;
   let prepared: Preparation;
   try {
-    const [opened, slot] = await Promise.all([
-      destinationOf(context, action),
-      unsent && readSlot(db, action),
-    ]);
+    const opened = await destinationOf(context, errand);
     if ("reason" in opened)
       return await tell({ result: unsent ? "refused" : "unknown", ...opened });
     destination = opened;
-    prepared = slot
-      ? await prepare(context, action, destination, slot)
+    prepared = unsent
+      ? await prepare(context, errand, destination)
       : await destination.readBack(hasLanded(action.status));
   } catch (error) {
     logFailure("action.not_prepared", error, { workspaceId, actionId });

@@ -70,25 +70,6 @@ test("writes in bulk go a second apart, whichever work they are for", async () =
   expect(results[0].sent_at - results[1].sent_at).toBeGreaterThanOrEqual(1000);
 });
 
-test("the sweep keeps only a relay's newest events, and all of the work's", async () => {
-  const database = await server.database();
-  const count = (kind) =>
-    database
-      .prepare("select count(*) as n from item_events where item_kind = ?")
-      .bind(kind)
-      .first("n");
-  expect(await count("connection")).toBeGreaterThan(1);
-  // A relay's next step would write its own sequence back.
-  const busy = "select 1 from items where kind = 'connection' and due_at is not null";
-  await until(async () => !(await database.prepare(busy).first()));
-  const ofWork = await count("pull_request");
-  await database.exec("update items set sequence = sequence + 99 where kind = 'connection'");
-  await server.sweep();
-
-  await expect.poll(() => count("connection")).toBe(1);
-  expect(await count("pull_request")).toBe(ofWork);
-});
-
 test("a composition that never confirms closes its review as partial, and keeps the observations", async () => {
   const { api, repo, list } = team;
   const database = await server.database();

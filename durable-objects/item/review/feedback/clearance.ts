@@ -1,5 +1,6 @@
 import type { FeedbackRow } from "../../../../adapters/review/feedback/tables.ts";
 import type { Clearance, GateCommands } from "../../../../core/outbox/action.ts";
+import { sameDigest } from "../../../../core/platform/digest.ts";
 import type { CommandInput } from "../../../../core/platform/item.ts";
 import {
   correctionOf,
@@ -51,7 +52,7 @@ function recheck(pieces: Pieces, piece: FeedbackRow, views: WorkFacts[]): void {
 
 function clearNotes(pieces: Pieces, unsent: FeedbackRow[], orderedCount: number): Clearance {
   const going = unsent.filter(({ status }) => status === "queued");
-  const asOrdered = going.every((piece) => piece.noteDigest === placeDigest(piece));
+  const asOrdered = going.every((piece) => sameDigest(piece.noteDigest, placeDigest(piece)));
   if (going.length > 0 && going.length === orderedCount && asOrdered) return { answer: "send" };
 
   // Those that may still go get a new action, which holds nothing else.

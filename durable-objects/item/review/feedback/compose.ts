@@ -1,6 +1,6 @@
 import { newId } from "../../../../adapters/platform/ids.ts";
 import type { FeedbackRow } from "../../../../adapters/review/feedback/tables.ts";
-import { digestOf } from "../../../../core/platform/digest.ts";
+import { digestOf, sameDigest, shortDigest } from "../../../../core/platform/digest.ts";
 import {
   type Decision,
   isRetired,
@@ -20,7 +20,12 @@ import {
   locationOf,
   type Observed,
 } from "../../../../core/review/feedback/problems.ts";
-import { anchorOf, type Words, wordPiece } from "../../../../core/review/feedback/wording.ts";
+import {
+  anchorOf,
+  spliceBetween,
+  type Words,
+  wordPiece,
+} from "../../../../core/review/feedback/wording.ts";
 import { announceProposals } from "./approval.ts";
 import { draftId, type Plan } from "./plan.ts";
 import { publish } from "./publish.ts";
@@ -30,7 +35,10 @@ import { askAboutQuotes, retireOffPractices } from "./retired.ts";
 const apartFromCode = new Set(["description", "discussion", "review", "requirement"]);
 
 function footingOf({ reviewDigest, readFingerprints }: Observed) {
-  return { reviewDigest, readDigest: digestOf(readFingerprints) };
+  return {
+    reviewDigest: shortDigest(reviewDigest),
+    readDigest: shortDigest(digestOf(readFingerprints)),
+  };
 }
 
 /** Where a problem is at the reviewed version, and so where its piece goes. */
@@ -55,12 +63,14 @@ function blankPiece({ review, pieces: { step } }: Plan, observation: Observed) {
     practice,
     developerId,
     developerLogin,
-    ...footingOf(observation),
+    reviewDigest: "",
+    readDigest: "",
     createdAt: step.now,
     number: 0,
     wordedBy: "assay" as const,
     publicationContext: [],
     noteText: null,
+    noteSplice: null,
     head: null,
     location: null,
     placement: null,
@@ -89,10 +99,15 @@ function newPieces(plan: Plan, words: Record<string, Words>): FeedbackRow[] {
   return plan.selection.say.map((found, index) => {
     const { observation, problem } = found;
     const worded = words[draftId(found)];
+    const title = titleOf(policy, observation.practice);
+    const { headline, text, noteText } = wordPiece(title, problem, worded, plan.suggestions);
     return {
       ...blankPiece(plan, observation),
-      ...wordPiece(titleOf(policy, observation.practice), problem, worded, plan.suggestions),
+      ...footingOf(observation),
       ...placeOf(plan, found),
+      headline,
+      text,
+      noteSplice: noteText === null ? null : spliceBetween(text, noteText),
       destination: "on_work",
       problem: problem.identity,
       severity: problem.severity,
@@ -110,10 +125,10 @@ function refresh(plan: Plan, found: Found<FeedbackRow> & { piece: FeedbackRow })
   const newest = { observationId: observation.id, problem: problem.identity };
   const first = piece.basis.slice(0, 1).filter((one) => one.observationId !== observation.id);
   const { placement, ...place } = placeOf(plan, found);
-  const requoted = place.location?.quoteDigest !== piece.location?.quoteDigest;
+  const requoted = !sameDigest(place.location?.quoteDigest, piece.location?.quoteDigest);
   plan.pieces.change(piece, {
     // A suggestion replaces whatever its note sits on, so it must not follow the note to other lines.
-    ...(requoted && piece.status !== "delivered" && { noteText: null }),
+    ...(requoted && piece.status !== "delivered" && { noteText: null, noteSplice: null }),
     ...footingOf(observation),
     ...place,
     basis: [...first, newest],
@@ -194,8 +209,7 @@ export function carryOutPlan(
   partial: boolean,
 ): { decisions: Decision[]; quiet: QuietProblem[] } {
   const privately = composePrivately(plan);
-  return {
-    decisions: [composeOnWork(plan, words, partial), ...privately],
-    quiet: plan.selection.quiet,
-  };
+  const onWork = composeOnWork(plan, words, partial);
+  plan.pieces.storeAdded();
+  return { decisions: [onWork, ...privately], quiet: plan.selection.quiet };
 }

@@ -66,7 +66,7 @@ export async function markObservation(
   const mark = markOf(observation, { reason, markedBy: by.id, createdAt: now });
   step.write(db.insert(observationMarks).values(mark));
   step.log("observation_marked_incorrect", { observationId }, by);
-  pieces.marks.push(mark);
+  pieces.marks = [...pieces.marks, mark];
   await applyMarks(pieces, mark.practice);
   return viewMark(mark);
 }

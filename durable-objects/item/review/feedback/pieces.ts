@@ -3,7 +3,6 @@ import {
   combined,
   insertRows,
   type Reading,
-  read,
   reading,
 } from "../../../../adapters/platform/database.ts";
 import { type LoadedPolicy, policyReading } from "../../../../adapters/review/feedback/policy.ts";
@@ -17,6 +16,7 @@ import type { Account } from "../../../../core/forges/record.ts";
 import type { ReviewStatus } from "../../../../core/review/examine/review.ts";
 import type { WorkFacts } from "../../../../core/review/feedback/policy.ts";
 import type { Unexamined } from "../../../../core/review/feedback/unexamined.ts";
+import type { LocalValues } from "../../platform/kind.ts";
 import type { PartStep } from "../intake/step.ts";
 
 /** A sealed review whose feedback is still to be composed. */
@@ -66,6 +66,8 @@ export interface FeedbackState {
   reactions: Reaction[];
   /** Counts disputes, marks and rejections, for whoever follows them. */
   corrections?: number;
+  /** Changes with the pieces and the marks. Absent until they first do. */
+  edition?: string;
   /** When the forge is next asked about disputes. */
   askAt: number | null;
 }
@@ -91,30 +93,74 @@ export function initialFeedbackState(): FeedbackState {
 export type ActionTag =
   { feedback: "notes"; notes: number } | { feedback: "summary"; pieces: string[]; digest: string };
 
+/** An item's rows as they stand at one edition. */
+interface Held {
+  /** Oldest first. */
+  all: FeedbackRow[];
+  marks: MarkRow[];
+  edition: string | undefined;
+  readAt: number;
+}
+
+/**
+ * A composition, its checks at sending and the news of its posts come within seconds, so an item
+ * holds its rows that long. Only an erasure changes them behind its back. A step that changed them
+ * and did not commit leaves an edition that the state does not name.
+ */
+const held = new WeakMap<LocalValues, Held>();
+const heldForMs = 10_000;
+
 /** An item's feedback on the work, with the changes of this step, which the database does not show. */
 export class Pieces {
   readonly step: FeedbackStep;
   readonly policy: LoadedPolicy;
-  /** Oldest first. */
-  readonly all: FeedbackRow[];
-  marks: MarkRow[];
+  readonly #held: Held;
+  #unstored: FeedbackRow[] = [];
 
-  constructor(step: FeedbackStep, policy: LoadedPolicy, all: FeedbackRow[], marks: MarkRow[]) {
+  constructor(step: FeedbackStep, policy: LoadedPolicy, rows: Held) {
     this.step = step;
     this.policy = policy;
-    this.all = all;
-    this.marks = marks;
+    this.#held = rows;
   }
 
+  /** Oldest first. */
+  get all(): FeedbackRow[] {
+    return this.#held.all;
+  }
+
+  get marks(): MarkRow[] {
+    return this.#held.marks;
+  }
+
+  set marks(marks: MarkRow[]) {
+    this.#held.marks = marks;
+    this.#newEdition();
+  }
+
+  /** They are written by `storeAdded`, as they stand by then. */
   add(rows: FeedbackRow[]): void {
-    this.step.write(...insertRows(this.step.db, feedback, structuredClone(rows)));
+    if (rows.length > 0) this.#newEdition();
+    this.#unstored.push(...rows);
     this.all.push(...rows.filter(({ destination }) => destination === "on_work"));
   }
 
-  change(piece: FeedbackRow, changes: Partial<FeedbackRow>): void {
-    const before = JSON.stringify(piece);
-    if (JSON.stringify(Object.assign(piece, changes)) === before) return;
-    if ("disputedAt" in changes || changes.status === "rejected") this.noteCorrection();
+  storeAdded(): void {
+    this.step.write(...insertRows(this.step.db, feedback, structuredClone(this.#unstored)));
+    this.#unstored = [];
+  }
+
+  change(piece: FeedbackRow, wanted: Partial<FeedbackRow>): void {
+    // Naming a column rewrites its indexes, also when the value is the same.
+    const differing = Object.entries(wanted).filter(
+      ([name, value]) => JSON.stringify(value) !== JSON.stringify(piece[name as keyof FeedbackRow]),
+    );
+    if (differing.length === 0) return;
+
+    const changes = Object.fromEntries(differing);
+    Object.assign(piece, changes);
+    this.#newEdition();
+    if ("disputedAt" in wanted || wanted.status === "rejected") this.noteCorrection();
+    if (this.#unstored.includes(piece)) return;
     this.step.write(this.step.db.update(feedback).set(changes).where(eq(feedback.id, piece.id)));
   }
 
@@ -126,13 +172,34 @@ export class Pieces {
   withhold(piece: FeedbackRow, reason: string): void {
     this.change(piece, { status: "withheld", reason, actionId: null });
   }
+
+  #newEdition(): void {
+    this.#held.edition = crypto.randomUUID().slice(0, 8);
+    this.step.state.edition = this.#held.edition;
+  }
 }
 
 /** Each step works on its own copy of the state, so that copy names the step. */
 const ofStep = new WeakMap<FeedbackState, Pieces>();
 
 export function piecesOf(step: FeedbackStep): Promise<Pieces> {
-  return read(step.db, piecesReading(step));
+  return step.settings(piecesReading(step));
+}
+
+function heldReading({ db, item, local, state, now }: FeedbackStep): Reading<Held> {
+  const known = held.get(local);
+  if (known && known.edition === state.edition && now - known.readAt < heldForMs) {
+    return reading([], () => known);
+  }
+
+  const onWork = and(eq(feedback.itemId, item.id), eq(feedback.destination, "on_work"));
+  return reading(
+    [
+      db.select().from(feedback).where(onWork).orderBy(feedback.number),
+      db.select().from(observationMarks).where(eq(observationMarks.itemId, item.id)),
+    ],
+    ([all, marks]) => ({ all, marks, edition: state.edition, readAt: now }),
+  );
 }
 
 export function piecesReading(step: FeedbackStep): Reading<Pieces> {
@@ -140,22 +207,15 @@ export function piecesReading(step: FeedbackStep): Reading<Pieces> {
   if (known) return reading([], () => known);
 
   const { db, item } = step;
-  const onWork = and(eq(feedback.itemId, item.id), eq(feedback.destination, "on_work"));
-  const own = reading(
-    [
-      db.select().from(feedback).where(onWork).orderBy(feedback.number),
-      db.select().from(observationMarks).where(eq(observationMarks.itemId, item.id)),
-    ],
-    (rows) => rows,
-  );
   return combined(
-    [policyReading(db, item.workspaceId, item.projectId), own],
-    ([policy, [rows, marks]]) => {
+    [policyReading(db, item.workspaceId, item.projectId), heldReading(step)],
+    ([policy, rows]) => {
       for (const [practice, facts] of policy.practices) {
         if (facts.off === "unless_named")
           facts.off = step.state.named?.includes(practice) === false;
       }
-      const pieces = new Pieces(step, policy, rows, marks);
+      const pieces = new Pieces(step, policy, rows);
+      held.set(step.local, rows);
       ofStep.set(step.state, pieces);
       return pieces;
     },

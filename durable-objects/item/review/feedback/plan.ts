@@ -1,11 +1,12 @@
 import { and, eq } from "drizzle-orm";
 import { serviceOf } from "../../../../adapters/forges/services/index.ts";
-import { among, readAll, reading } from "../../../../adapters/platform/database.ts";
+import { among, combined, reading } from "../../../../adapters/platform/database.ts";
+import { newestFirst } from "../../../../adapters/platform/ids.ts";
 import {
   answerIdsOf,
   observationsReading,
 } from "../../../../adapters/review/examine/observations.ts";
-import type { ReviewRow } from "../../../../adapters/review/examine/tables.ts";
+import type { ObservationRow, ReviewRow } from "../../../../adapters/review/examine/tables.ts";
 import { type FeedbackRow, feedback } from "../../../../adapters/review/feedback/tables.ts";
 import type { SuggestionSyntax } from "../../../../core/forges/talk.ts";
 import { derivedId } from "../../../../core/platform/digest.ts";
@@ -22,6 +23,8 @@ import { type FeedbackStep, type Pieces, piecesReading } from "./pieces.ts";
 /** All that a composition reads, and what it would say. Nothing has been written yet. */
 export interface Plan {
   review: ReviewRow;
+  /** The review's observations, as they were stored. */
+  answers: ObservationRow[];
   pieces: Pieces;
   situation: Situation<FeedbackRow>;
   selection: Selection<FeedbackRow>;
@@ -29,28 +32,35 @@ export interface Plan {
   suggestions: SuggestionSyntax;
 }
 
-export async function planComposition(step: FeedbackStep, review: ReviewRow): Promise<Plan> {
+/** `known` are answers that the caller already has, stored or not. */
+export async function planComposition(
+  step: FeedbackStep,
+  review: ReviewRow,
+  known: ObservationRow[] = [],
+): Promise<Plan> {
   const { db, item, record: work } = step;
   if (!work) throw new Error("a sealed review's item has no record");
 
   const { destination, practice, problem } = feedback;
   const personal = among(destination, ["practice_page", "conversation"]);
-  const [pieces, observed, earlier] = await readAll(
-    db,
-    piecesReading(step),
-    observationsReading(step, answerIdsOf(review)),
-    reading(
+  const unknown = answerIdsOf(review).filter((id) => !known.some((one) => one.id === id));
+  const privately = db
+    .select({ destination, practice, problem })
+    .from(feedback)
+    .where(and(eq(feedback.itemId, item.id), personal));
+  const [pieces, loaded, earlier] = await step.settings(
+    combined(
       [
-        db
-          .select({ destination, practice, problem })
-          .from(feedback)
-          .where(and(eq(feedback.itemId, item.id), personal)),
+        piecesReading(step),
+        observationsReading(step, unknown),
+        reading([privately], ([rows]) => rows),
       ],
-      ([rows]) => rows,
+      (values) => values,
     ),
   );
+  const answers = [...known, ...loaded].sort(newestFirst).reverse();
   const { policy, marks, all } = pieces;
-  const observations = observed
+  const observations = answers
     .filter(
       ({ id, outcome }) =>
         outcome === "not_met" || !marks.some((mark) => mark.observationId === id),
@@ -64,7 +74,15 @@ export async function planComposition(step: FeedbackStep, review: ReviewRow): Pr
   const told = new Set(earlier.map((row) => topicKey(row.destination, row.practice, row.problem)));
   const selection = selectOnWork(situation);
   const service = policy.forge ? serviceOf(policy.forge) : null;
-  return { review, pieces, situation, selection, told, suggestions: service?.suggestions ?? null };
+  return {
+    review,
+    answers,
+    pieces,
+    situation,
+    selection,
+    told,
+    suggestions: service?.suggestions ?? null,
+  };
 }
 
 export function draftId({ observation, problem }: Found<unknown>): string {

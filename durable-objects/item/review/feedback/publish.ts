@@ -2,7 +2,7 @@ import { consoleUrl } from "../../../../adapters/platform/workspaces.ts";
 import type { FeedbackRow } from "../../../../adapters/review/feedback/tables.ts";
 import type { WorkName } from "../../../../core/forges/forge.ts";
 import type { ActionRequest, OrderedNote } from "../../../../core/outbox/action.ts";
-import { digestOf, sha256 } from "../../../../core/platform/digest.ts";
+import { digestOf, sameDigest, sha256, shortDigest } from "../../../../core/platform/digest.ts";
 import { stateOf } from "../../../../core/review/feedback/feedback.ts";
 import { isOff, modeOf, titleOf } from "../../../../core/review/feedback/policy.ts";
 import {
@@ -37,7 +37,7 @@ function queue(
 
 /** Changes when a queued note would no longer go where its action puts it. */
 export function placeDigest({ head, location }: FeedbackRow): string {
-  return digestOf([head, anchorOf(location), ...(location?.repeats ?? [])]);
+  return shortDigest(digestOf([head, anchorOf(location), ...(location?.repeats ?? [])]));
 }
 
 function queueNotes(pieces: Pieces, { number }: WorkName): boolean {
@@ -67,10 +67,10 @@ function correctNotes(pieces: Pieces, { number }: WorkName): void {
     const { status, placement, commentId } = piece;
     const body = noteBody(piece);
     if (status !== "delivered" || placement !== "note" || !commentId) continue;
-    if (piece.noteDigest === sha256(body)) continue;
+    if (sameDigest(piece.noteDigest, sha256(body))) continue;
 
     queue(pieces, { slot: piece.id, order: { type: "note_edit", number, commentId, body } });
-    pieces.change(piece, { noteDigest: sha256(body) });
+    pieces.change(piece, { noteDigest: shortDigest(sha256(body)) });
   }
 }
 

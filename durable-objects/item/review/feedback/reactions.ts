@@ -1,3 +1,4 @@
+import { serviceOf } from "../../../../adapters/forges/services/index.ts";
 import { newId } from "../../../../adapters/platform/ids.ts";
 import { addressOf } from "../../../../adapters/platform/items.ts";
 import { loadObservations } from "../../../../adapters/review/examine/observations.ts";
@@ -201,8 +202,9 @@ export async function askAboutDisputes(pieces: Pieces): Promise<void> {
 
 /** Only the summary's count hangs on the answer, so a lost task waits for the next review. */
 export function askAboutThreads(pieces: Pieces): void {
-  const { step, all } = pieces;
+  const { step, all, policy } = pieces;
   const work = workNameOf(pieces);
+  if (!policy.forge || serviceOf(policy.forge).announcesResolving) return;
   if (!work || !all.some(({ threadId, fixedAt }) => threadId !== null && fixedAt === null)) return;
 
   const payload = { item: addressOf(step.item), work };

@@ -1,6 +1,6 @@
 import { and, eq, gte, lt } from "drizzle-orm";
 import { actions } from "../../../../adapters/outbox/tables.ts";
-import { loadPolicy } from "../../../../adapters/review/feedback/policy.ts";
+import { policyReading } from "../../../../adapters/review/feedback/policy.ts";
 import { forgeNameOf } from "../../../../core/forges/record.ts";
 import type { Clearance } from "../../../../core/outbox/action.ts";
 import { derivedId } from "../../../../core/platform/digest.ts";
@@ -26,7 +26,7 @@ async function queue(
 ): Promise<void> {
   const { db, item } = step;
   const on = forgeNameOf(item);
-  const policy = await loadPolicy(db, item.workspaceId, item.projectId);
+  const policy = await step.settings(policyReading(db, item.workspaceId, item.projectId));
   if (!on || !repliesAreOn(policy)) return;
 
   queueAction(step, {
@@ -70,7 +70,7 @@ export async function queueRefusal(
 }
 
 /** Posting may have been turned off while a reply waited. */
-export async function clearReply({ db, item }: Step<unknown>): Promise<Clearance> {
-  const on = repliesAreOn(await loadPolicy(db, item.workspaceId, item.projectId));
+export async function clearReply({ db, item, settings }: Step<unknown>): Promise<Clearance> {
+  const on = repliesAreOn(await settings(policyReading(db, item.workspaceId, item.projectId)));
   return on ? { answer: "send" } : { answer: "withhold", reason: "mode_off" };
 }

@@ -6,9 +6,10 @@ import {
   findReview,
   updateReview,
 } from "../../../../adapters/review/examine/reviews.ts";
-import type { ReviewRow } from "../../../../adapters/review/examine/tables.ts";
+import type { ObservationRow, ReviewRow } from "../../../../adapters/review/examine/tables.ts";
 import { type CompositionRow, compositions } from "../../../../adapters/review/feedback/tables.ts";
 import { isRefusal, type Refusal } from "../../../../core/platform/api/refusal.ts";
+import type { ReviewStatus } from "../../../../core/review/examine/review.ts";
 import { type RunName, renewEveryMs } from "../../../../core/review/examine/run.ts";
 import { composeTask, type FeedbackCommands } from "../../../../core/review/feedback/commands.ts";
 import {
@@ -20,7 +21,7 @@ import { hasSomethingToSay } from "../../../../core/review/feedback/private.ts";
 import { afterReview, allExamined } from "../../../../core/review/feedback/unexamined.ts";
 import type { Words } from "../../../../core/review/feedback/wording.ts";
 import { Lease } from "../../platform/deadlines.ts";
-import type { CommandHandlers } from "../../platform/kind.ts";
+import type { CommandHandlers, LocalValues } from "../../platform/kind.ts";
 import type { SealedReview } from "../intake/step.ts";
 import { carryOutPlan } from "./compose.ts";
 import type { CompositionRun, FeedbackStep } from "./pieces.ts";
@@ -47,29 +48,64 @@ function record(step: FeedbackStep, run: RunName, outcome: Outcome): void {
   step.write(db.insert(compositions).values({ ...outcome, ...place, quiet, reviewId, epoch }));
 }
 
+/** What an item's last seal knew, for the step that follows it at once. */
+const justSealed = new WeakMap<LocalValues, { review: ReviewRow; answers: ObservationRow[] }>();
+
+/** Most later reviews of a work add no note, and are then composed in their seal's own batch. */
+function mayShareSeal(step: FeedbackStep, { review, named }: SealedReview): boolean {
+  const { spoken, runs } = step.state;
+  return spoken && runs.length === 0 && named.length === 0 && countTry(step, review.id) === 1;
+}
+
 /** Starts a composition, and says whether the review stays running for it. */
 export async function startComposition(step: FeedbackStep, sealed: SealedReview): Promise<boolean> {
   const { review, observations, silent, named } = sealed;
   const { state } = step;
   const name = { reviewId: review.id, epoch: review.epoch };
-  const reusedIds = review.practices.flatMap(({ status, observationId }) =>
-    status === "reused" && observationId ? observationId : [],
-  );
-  const answers = silent ? [] : [...observations, ...(await loadObservations(step, reusedIds))];
-  if (!silent) {
-    state.unexamined = afterReview(state.unexamined ?? allExamined, review, answers);
-    state.named &&= [...new Set([...state.named, ...named])];
-  }
-
-  if (silent || !(state.spoken || answers.some(hasSomethingToSay))) {
-    record(step, name, allQuiet(silent ? "silent_review" : "nothing_to_say"));
+  if (silent) {
+    record(step, name, allQuiet("silent_review"));
     return false;
   }
 
-  // It reads what this batch stores, so it runs in a step of its own.
+  const plan = mayShareSeal(step, sealed) && (await planComposition(step, review, observations));
+  const reusedIds = review.practices.flatMap(({ status, observationId }) =>
+    status === "reused" && observationId ? observationId : [],
+  );
+  const answers = plan
+    ? plan.answers
+    : [...observations, ...(await loadObservations(step, reusedIds))];
+  state.unexamined = afterReview(state.unexamined ?? allExamined, review, answers);
+  state.named &&= [...new Set([...state.named, ...named])];
+
+  if (!state.spoken && !answers.some(hasSomethingToSay)) {
+    record(step, name, allQuiet("nothing_to_say"));
+    return false;
+  }
+  if (plan && plan.selection.say.length === 0) {
+    recordComposed(step, name, carryOut(plan, review.status, {}, null));
+    return false;
+  }
+
+  // New notes get a step of their own, whose failure cannot cost the review its observations.
   const ending = { status: review.status, stopReason: review.stopReason };
   state.runs.push({ ...name, ending, modelRuns: 0, dueAt: step.now + 1 });
+  justSealed.set(step.local, { review, answers });
   return true;
+}
+
+function recordComposed(step: FeedbackStep, run: RunName, outcome: Outcome): void {
+  record(step, run, outcome);
+  step.log("feedback_composed", { reviewId: run.reviewId, stop: outcome.stop });
+}
+
+function carryOut(
+  plan: Plan,
+  ending: ReviewStatus,
+  words: Record<string, Words>,
+  stop: CompositionStop | null,
+): Outcome {
+  askAboutThreads(plan.pieces);
+  return { ...carryOutPlan(plan, words, ending !== "complete"), stop };
 }
 
 function nextEpoch(step: FeedbackStep, run: CompositionRun): void {
@@ -88,9 +124,8 @@ function end(step: FeedbackStep, run: CompositionRun, outcome: Outcome): void {
   const ending = unconfirmed
     ? ({ status: "partial", stopReason: outcome.stop } as const)
     : run.ending;
-  record(step, run, outcome);
+  recordComposed(step, run, outcome);
   step.write(closeReview(step.db, run.reviewId, ending, step.now));
-  step.log("feedback_composed", { reviewId: run.reviewId, stop: outcome.stop });
   leave(step);
 }
 
@@ -100,13 +135,11 @@ function confirm(
   words: Record<string, Words>,
   stop: CompositionStop | null,
 ): void {
-  const partial = run.ending.status !== "complete";
-  askAboutThreads(plan.pieces);
-  end(plan.pieces.step, run, { ...carryOutPlan(plan, words, partial), stop });
+  end(plan.pieces.step, run, carryOut(plan, run.ending.status, words, stop));
 }
 
 /** Kept outside the batch, since it counts the steps whose batch never committed. */
-function countTry({ local }: FeedbackStep, { reviewId }: CompositionRun): number {
+function countTry({ local }: FeedbackStep, reviewId: string): number {
   const before = local.get<{ reviewId: string; tries: number }>("composition");
   const tries = before?.reviewId === reviewId ? before.tries + 1 : 1;
   local.put("composition", { reviewId, tries });
@@ -121,15 +154,18 @@ async function openReview(step: FeedbackStep, run: CompositionRun): Promise<Revi
 /** Runs the oldest composition, which is new, or whose model's lease has run out. */
 export async function advanceComposition(step: FeedbackStep, run: CompositionRun): Promise<void> {
   const { db, item, now } = step;
-  const review = await openReview(step, run);
+  const last = justSealed.get(step.local);
+  justSealed.delete(step.local);
+  const known = last?.review.id === run.reviewId ? last : undefined;
+  const review = known?.review ?? (await openReview(step, run));
   if (!review) return leave(step);
 
   nextEpoch(step, run);
-  if (countTry(step, run) > triesAtMost + run.modelRuns) {
+  if (countTry(step, run.reviewId) > triesAtMost + run.modelRuns) {
     return end(step, run, allQuiet("not_composed", "composition_unconfirmed"));
   }
 
-  const plan = await planComposition(step, review);
+  const plan = await planComposition(step, review, known?.answers);
   if (run.modelRuns >= modelRunsAtMost) return confirm(run, plan, {}, "composer_failed");
   const worded =
     draftsOf(plan).length > 0 && (await assignedModel(db, item.workspaceId, "compose"))?.chosen;

@@ -1,6 +1,6 @@
 import type { FeedbackRow } from "../../../../adapters/review/feedback/tables.ts";
 import { type ActionNews, type Copies, hasLanded } from "../../../../core/outbox/action.ts";
-import { sha256 } from "../../../../core/platform/digest.ts";
+import { sha256, shortDigest } from "../../../../core/platform/digest.ts";
 import { correctionOf } from "../../../../core/review/feedback/feedback.ts";
 import { openNote } from "../../../../core/review/feedback/wording.ts";
 import type { ActionTag, Pieces } from "./pieces.ts";
@@ -24,16 +24,16 @@ export function recordNotes(
 ): void {
   for (const piece of carried) {
     const copy = copies[piece.id];
-    if (copy) pieces.change(piece, { commentId: copy.id, threadId: copy.threadId, url: copy.url });
-    if ((copy || all) && piece.status !== "delivered") {
-      const noteDigest = sha256(openNote(piece));
-      pieces.change(piece, {
+    const delivered = (copy || all) && piece.status !== "delivered";
+    pieces.change(piece, {
+      ...(copy && { commentId: copy.id, threadId: copy.threadId, url: copy.url }),
+      ...(delivered && {
         status: "delivered",
         reason: null,
         deliveredAt: pieces.step.now,
-        noteDigest,
-      });
-    }
+        noteDigest: shortDigest(sha256(openNote(piece))),
+      }),
+    });
   }
 }
 

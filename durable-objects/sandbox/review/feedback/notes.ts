@@ -1,4 +1,4 @@
-import { forgeFor, serviceOfProject } from "../../../../adapters/forges/connections.ts";
+import { forgeFor } from "../../../../adapters/forges/connections.ts";
 import { callModel } from "../../../../adapters/models/call.ts";
 import { assignedModel } from "../../../../adapters/models/records/models.ts";
 import { commandsOf } from "../../../../adapters/platform/objects.ts";
@@ -141,9 +141,6 @@ async function lookAtThreads(
   { env, db }: TaskContext,
   { item, work }: Pick<DisputeQuestion, "item" | "work">,
 ): Promise<void> {
-  const service = await serviceOfProject(db, item.projectId);
-  if (!service || service.announcesResolving) return;
-
   const forge = await forgeFor(env, db, item.projectId ?? "");
   const notes = isForgeFailure(forge) ? forge : await forge.comments(work, "line");
   if (isForgeFailure(notes)) return;

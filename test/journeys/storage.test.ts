@@ -168,11 +168,27 @@ test("erasing a person removes their work's reviews and their name, and says why
   const login = `\\"login\\":\\"${theirs.login}\\"`;
   expect(await tablesHolding(login)).toEqual(expect.arrayContaining(["items", "occasions"]));
 
+  // As when a note on the helper's work is about this person, and the helper disputes it.
+  const db = await server.database();
+  const [{ id: itemId }] = (await full.get("/items?kind=pull_request")).data;
+  const [{ id: pieceId }] = (await full.get(`/feedback?item=${itemId}`)).data;
+  await db.batch([
+    db.prepare("update feedback set developer_id = ? where id = ?").bind(`${theirs.id}`, pieceId),
+    db
+      .prepare(`insert into disputes (id, workspace_id, project_id, item_id, feedback_id, practice,
+          problem, quote, reason, account_id, login, created_at)
+        select 'dsp_kept', workspace_id, project_id, item_id, id, practice, problem, 'their own words',
+          'It is fine.', 'helper', 'helper', 0 from feedback where id = ?`)
+      .bind(pieceId),
+  ]);
+
   const erasure = await full.post("/erasures", { member: full.author.id });
 
   expect(erasure).toMatchObject({ status: "finished", itemsRemoved: 1 });
   expect(await tablesHolding(login)).toEqual([]);
   expect(await tablesHolding(`_login":"${theirs.login}"`)).toEqual([]);
+  expect(await tablesHolding("dsp_kept")).toEqual(["disputes"]);
+  expect(await tablesHolding("their own words")).toEqual([]);
   expect(await tablesHolding(full.ids.conversations)).toEqual([]);
   for (const path of [`/items/${full.ids.items}`, `/reviews/${full.ids.reviews}`]) {
     expect(await full.send("GET", path)).toMatchObject({

@@ -67,17 +67,13 @@ function memberOf(packId: string, row: ObservationRow): PackMember {
   return [ending, row.practice, letters[row.outcome], ...counts] as PackMember;
 }
 
-export function briefOf(
-  { id, itemId, projectId, createdAt }: Pick<PackRow, "id" | "itemId" | "projectId" | "createdAt">,
-  [ending, practice, stored, examples = 0, problems = 0]: PackMember,
-): Brief & { problems: number } {
-  const ownId = id.slice(0, id.length - ending.length) + ending;
-  const outcome = outcomes.get(stored) ?? (stored as Outcome);
-  return { id: ownId, itemId, projectId, practice, outcome, createdAt, examples, problems };
-}
-
 export function briefsIn(pack: PackRow): (Brief & { problems: number })[] {
-  return pack.members.map((member) => briefOf(pack, member));
+  const { itemId, projectId, createdAt } = pack;
+  return pack.members.map(([ending, practice, stored, examples = 0, problems = 0]) => {
+    const id = pack.id.slice(0, pack.id.length - ending.length) + ending;
+    const outcome = outcomes.get(stored) ?? (stored as Outcome);
+    return { id, itemId, projectId, practice, outcome, createdAt, examples, problems };
+  });
 }
 
 export interface Sought {

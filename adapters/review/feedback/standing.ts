@@ -1,4 +1,4 @@
-import { and, desc, eq, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, or, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { iso } from "../../../core/platform/api/shapes.ts";
 import { feedbackLimits } from "../../../core/platform/limits.ts";
@@ -19,17 +19,12 @@ import {
   weigh,
 } from "../../../core/review/feedback/standing.ts";
 import { among, type Database } from "../../platform/database.ts";
-import { newestFirst } from "../../platform/ids.ts";
 import { items } from "../../platform/tables.ts";
 import { forgeAccounts, projects } from "../../workspaces/tables.ts";
-import { loadObservations, type Stores } from "../examine/observations.ts";
-import { type Brief, briefOf } from "../examine/packs.ts";
-import {
-  type ObservationRow,
-  observationPacks,
-  observations,
-  type PackMember,
-} from "../examine/tables.ts";
+import type { Stores } from "../examine/observations.ts";
+import type { Brief } from "../examine/packs.ts";
+import { type Recent, recentObservations } from "../examine/recent.ts";
+import type { ObservationRow } from "../examine/tables.ts";
 import { loadPolicies } from "./policy.ts";
 import { disputes, feedback, observationMarks } from "./tables.ts";
 
@@ -76,42 +71,6 @@ export function concerning(
 
 const examplesShown = 2;
 
-async function recentObservations(
-  db: Database,
-  workspaceId: string,
-  account: DeveloperAccount,
-): Promise<Brief[]> {
-  const { id, itemId, projectId, practice, outcome, createdAt } = observations;
-  const examples = sql<number>`json_array_length(${observations.examples})`;
-  const theirs = (table: typeof observations | typeof observationPacks): SQL | undefined =>
-    and(eq(table.workspaceId, workspaceId), concerning(table, [account]));
-  const limit = feedbackLimits.standingObservations;
-
-  const [rows, members] = await db.batch([
-    db
-      .select({ id, itemId, projectId, practice, outcome, createdAt, examples })
-      .from(observations)
-      .where(and(theirs(observations), eq(observations.path, "")))
-      .orderBy(desc(id))
-      .limit(limit),
-    db
-      .select({
-        id: observationPacks.id,
-        itemId: observationPacks.itemId,
-        projectId: observationPacks.projectId,
-        createdAt: observationPacks.createdAt,
-        member: sql`member.value`.mapWith((json: string): PackMember => JSON.parse(json)),
-      })
-      .from(observationPacks)
-      .crossJoin(sql`json_each(${observationPacks.members}) as member`)
-      .where(theirs(observationPacks))
-      .orderBy(desc(observationPacks.id))
-      .limit(limit),
-  ]);
-  const packed = members.map(({ member, ...pack }) => briefOf(pack, member));
-  return [...rows, ...packed].sort(newestFirst).slice(0, limit);
-}
-
 interface Details {
   policyOf(projectId: string | null): FeedbackPolicy;
   rows: Map<string, ObservationRow>;
@@ -147,7 +106,7 @@ async function disputedProblems(db: Database, itemIds: string[]) {
 
 /** A miss counts neither way once an admin has set aside every problem in it. */
 async function withoutExcused(
-  stores: Stores,
+  { load }: Recent,
   briefs: Brief[],
   policyOf: Details["policyOf"],
   upheld: ProblemName[],
@@ -160,10 +119,7 @@ async function withoutExcused(
       ),
   );
   const keys = new Set(upheld.map(problemKey));
-  const rows = await loadObservations(
-    stores,
-    doubted.map(({ id }) => id),
-  );
+  const rows = await load(doubted);
   const excused = rows.filter(({ itemId, projectId, practice, problems }) =>
     problems.every(
       ({ identity, citations }) =>
@@ -241,8 +197,14 @@ export async function practicePage(
 ): Promise<PracticePage> {
   const { db } = stores;
   const accounts = await accountsOf(db, memberId);
-  const lists = await Promise.all(accounts.map((one) => recentObservations(db, workspaceId, one)));
-  const all = lists.flat().sort(newestFirst);
+  const recent = await recentObservations(
+    stores,
+    accounts.map(
+      (one) => (table) => and(eq(table.workspaceId, workspaceId), concerning(table, [one])),
+    ),
+    feedbackLimits.standingObservations,
+  );
+  const all = recent.briefs;
   const logins = accounts.map(({ login }) => login);
   if (all.length === 0) return { accounts: logins, practices: [] };
 
@@ -268,16 +230,13 @@ export async function practicePage(
       !marked.has(`${itemId}/${practice}`) && modeOf(policyOf(projectId), practice) !== "off",
   );
   const upheld = disputed.filter(({ ruling }) => ruling === "upheld");
-  const weighed = await withoutExcused(stores, counted, policyOf, upheld);
+  const weighed = await withoutExcused(recent, counted, policyOf, upheld);
   const histories = [...Map.groupBy(weighed, ({ practice }) => practice)]
     .map(([practice, rows]) => ({ practice, history: historyOf(rows) }))
     .filter(({ history }) => history.items.length > 0);
 
   const shown = histories.flatMap(({ history }) => [...history.pattern, ...withExamples(history)]);
-  const rows = await loadObservations(
-    stores,
-    shown.map(({ id }) => id),
-  );
+  const rows = await recent.load(shown);
   const details = {
     policyOf,
     rows: new Map(rows.map((row) => [row.id, row])),

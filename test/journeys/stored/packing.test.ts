@@ -1,10 +1,14 @@
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { openDatabase } from "../../../adapters/platform/database.ts";
+import { correctionsOf } from "../../../adapters/review/feedback/recall.ts";
 import { lifeSettings, liveThrough } from "../../bench/capacity/life.ts";
 import { startFaultyServer } from "../../faults/harness.ts";
+import { people } from "../../servers/github.ts";
 import { apiClient, createWorkspace } from "../../support/api.ts";
 import { assay, scratchFolder } from "../../support/cli.ts";
 import { fillWorkspace } from "../../support/filled.ts";
+import { flawedFiles } from "../../support/flawed.ts";
 import { startServer } from "../../support/runtime.ts";
 import { endedReview, until } from "../../support/until.ts";
 import { release, releasedServer } from "./release.ts";
@@ -75,6 +79,12 @@ beforeAll(async () => {
     await endedReview(full, (await full.post("/items", plan)).reviewId);
   }
   await full.patch("", lifeSettings);
+  const pull = await full.repo.openPull({ files: flawedFiles(9) });
+  await server.skip(600_000);
+  await pull.reply(await until(() => pull.notes[0]), "/assay wrong It is meant.", people.author);
+  await server.skip(600_000);
+  await until(async () => (await full.get("/disputes")).data[0]);
+  await full.put(`/observations/${full.ids.observations}/mark`, { reason: "It is no problem." });
   await liveThrough(server, full, 1);
   // Past the end of the attempt's lease, which would otherwise add an event at some later moment.
   await server.skip(3_600_000);
@@ -122,6 +132,16 @@ test(`what ${release} stored reads the same before, during and after packing, th
   expect(await stored()).toMatchObject({ quietRows: 0, plainReviews: 0 });
   expect(await readEverything(full, full.author)).toEqual(replies);
 }, 120_000);
+
+test("a dispute and a mark from before are still recalled, with their quotes", async () => {
+  const db = openDatabase({ RECORDS: await server.database() });
+  const recalled = await correctionsOf(db, full.id, full.forgeProject.id);
+
+  expect(recalled.map(({ reason }) => reason)).toEqual(
+    expect.arrayContaining(["It is meant.", "It is no problem."]),
+  );
+  expect(recalled.filter(({ quote }) => !quote)).toEqual([]);
+});
 
 test("an archive from before packing and one from after both import whole", async () => {
   const newArchive = join(scratchFolder(), "new.gz");

@@ -208,10 +208,10 @@ test("a pasted credential is reported, and is in no table", async () => {
 
   const { url, adminToken } = api.server;
   const operator = apiClient(`${url}/v1/exports/${api.slug}`, adminToken);
-  const tables = ["items", "occasions", "event_bundles", "reviews", "observations"];
+  const tables = ["items", "occasions", "event_bundles", "reviews", "observation_packs"];
   const stored = JSON.stringify(
     await Promise.all(tables.map((name) => operator.get(`/tables/${name}`))),
   );
   expect(stored).toContain("Use [masked:github_token]");
-  expect(stored).not.toContain(token);
+  expect(stored + JSON.stringify(review.observations)).not.toContain(token);
 });

@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNull, type SQL } from "drizzle-orm";
+import { and, eq, inArray, isNull, type SQLWrapper, sql } from "drizzle-orm";
 import type { ConnectionChange } from "../../core/forges/webhooks.ts";
 import type { Caller, Role } from "../../core/platform/access.ts";
 import type { Page, PageQuery } from "../../core/platform/api/shapes.ts";
@@ -11,28 +11,40 @@ import {
   type Statement,
 } from "../platform/database.ts";
 import { members, workspaces } from "../platform/tables.ts";
+import { reachableBy } from "../workspaces/records.ts";
 import { connections, type Project, projectGrants, projects } from "../workspaces/tables.ts";
 
-function reachable(db: Database, caller: Caller): SQL | undefined {
-  if (caller.kind !== "member") {
-    return caller.projectId === null ? undefined : eq(projects.id, caller.projectId);
-  }
-  if (caller.role !== "reader") return undefined;
+type ProjectQuery = PageQuery & { deleted?: "include" };
 
-  const granted = and(eq(projectGrants.memberId, caller.id), eq(projectGrants.standing, "reader"));
-  const ids = db.select({ id: projectGrants.projectId }).from(projectGrants).where(granted);
-  return inArray(projects.id, ids);
+function listed(db: Database, workspaceId: string, caller: Caller, query: ProjectQuery) {
+  const live = query.deleted ? undefined : isNull(projects.deletedAt);
+  return and(eq(projects.workspaceId, workspaceId), reachableBy(db, caller), live);
 }
 
 export function readProjects(
   db: Database,
   workspaceId: string,
   caller: Caller,
-  query: PageQuery & { deleted?: "include" },
+  query: ProjectQuery,
 ): Promise<Page<Project>> {
-  const live = query.deleted ? undefined : isNull(projects.deletedAt);
-  const where = and(eq(projects.workspaceId, workspaceId), reachable(db, caller), live);
+  const where = listed(db, workspaceId, caller, query);
   return readPage(db, projects, { where, by: ["id"], oldestFirst: true }, query);
+}
+
+/** The ids on that page, as a subquery, so that what hangs on them need not wait for it. */
+export function projectsOnPage(
+  db: Database,
+  workspaceId: string,
+  caller: Caller,
+  query: ProjectQuery,
+): SQLWrapper {
+  const after = query.cursor && sql`${projects.id} > ${query.cursor[0] ?? null}`;
+  return db
+    .select({ id: projects.id })
+    .from(projects)
+    .where(and(listed(db, workspaceId, caller, query), after))
+    .orderBy(projects.id)
+    .limit(query.limit);
 }
 
 export function findProjectOfRepository(
@@ -118,9 +130,9 @@ const standings = [
 /** Reads the grants of these projects, and gives a way to look up each one's. */
 export async function readGrants(
   db: Database,
-  projectIds: string[],
+  projectIds: [string] | SQLWrapper,
 ): Promise<(projectId: string) => Grants> {
-  const where = among(projectGrants.projectId, projectIds);
+  const where = inArray(projectGrants.projectId, projectIds);
   const rows = await db.select().from(projectGrants).where(where);
   const grouped = Map.groupBy(rows, (row) => `${row.projectId} ${row.standing}`);
   const holders = (key: string): string[] => grouped.get(key)?.map((row) => row.memberId) ?? [];

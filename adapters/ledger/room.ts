@@ -1,4 +1,4 @@
-import { and, desc, eq, gt, lte, not, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, gt, isNull, lte, not, type SQL, sql } from "drizzle-orm";
 import { type Footing, footingOf } from "../../core/ledger/requirements/readiness.ts";
 import type { Requirement } from "../../core/ledger/requirements/requirement.ts";
 import { locksOf } from "../../core/ledger/requirements/scope.ts";
@@ -81,35 +81,38 @@ export async function claimable(
 
 const holdersNamedAtMost = 10;
 
-async function scopeObstacles(
-  db: Database,
-  requirement: Requirement,
-  stack: string[],
-): Promise<Reason[]> {
-  const { id, projectId, words } = requirement;
-  const holders = await db.all<{ path: string; number: number; state: string }>(sql`
-    select max(held.path) as path, holder.number, holder.state
+interface Holder {
+  id: string;
+  path: string;
+  number: number;
+  state: string;
+}
+
+function scopeHolders(db: Database, { id, projectId, words }: Requirement): Promise<Holder[]> {
+  return db.all<Holder>(sql`
+    select holder.id, max(held.path) as path, holder.number, holder.state
     from ${clashingHolds(projectId, id, JSON.stringify(locksOf(words.scopeKeys)))}
     join requirements as holder on holder.id = held.requirement_id
-    where not instr(${JSON.stringify(stack)}, holder.id)
-    group by holder.id limit ${holdersNamedAtMost}`);
-  return holders.map(({ path, number, state }) => ({
+    group by holder.id`);
+}
+
+function scopeObstacle({ path, number, state }: Holder): Reason {
+  return {
     code: "scope_held",
     detail: `${referenceOf(number)}, which is ${state}, holds a scope key that overlaps at ${path}.`,
-  }));
+  };
 }
 
 /** The reason of the newest release of each of these that is verified and still unmerged. */
-async function stallsOf(db: Database, needed: Requirement[]): Promise<Map<string, string | null>> {
-  const ids = needed.flatMap(({ id, state, settled }) =>
-    state === "verified" && settled === null ? id : [],
-  );
+async function stallsOf(db: Database, ids: string[]): Promise<Map<string, string | null>> {
   if (ids.length === 0) return new Map();
 
+  const unmerged = and(eq(requirements.state, "verified"), isNull(requirements.settled));
   const rows = await db
     .select({ id: releases.requirementId, constat: releases.constat, reason: releases.reason })
     .from(releases)
-    .where(among(releases.requirementId, ids));
+    .innerJoin(requirements, eq(requirements.id, releases.requirementId))
+    .where(and(among(releases.requirementId, ids), unmerged));
   return new Map(
     rows.toSorted((a, b) => a.constat - b.constat).map(({ id, reason }) => [id, reason]),
   );
@@ -122,12 +125,17 @@ interface Room extends Omit<Footing, "unmet"> {
 }
 
 export async function roomFor(db: Database, requirement: Requirement): Promise<Room> {
-  const [needed, [lane]] = await Promise.all([
+  const [needed, stalls, holders, [lane]] = await Promise.all([
     loadDependencies(db, requirement),
+    stallsOf(db, requirement.words.dependencies),
+    scopeHolders(db, requirement),
     freeLanes(db, requirement.projectId),
   ]);
-  const { unmet, stack, base } = footingOf(requirement, needed, await stallsOf(db, needed));
-  const held = await scopeObstacles(db, requirement, stack);
+  const { unmet, stack, base } = footingOf(requirement, needed, stalls);
+  const held = holders
+    .filter(({ id }) => !stack.includes(id))
+    .slice(0, holdersNamedAtMost)
+    .map(scopeObstacle);
   const full = lane ? [] : [{ code: "no_free_lane", detail: "Every lane has an attempt in it." }];
   return { obstacles: [...unmet, ...held, ...full], lane, stack, base };
 }

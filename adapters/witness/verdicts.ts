@@ -72,12 +72,14 @@ export async function viewVerdicts(
   rows: VerdictRow[],
 ): Promise<VerdictView[]> {
   const digests = rows.flatMap((row) => [row.nameDigest, row.reasonDigest]);
-  const texts = await loadDisclosures(db, workspaceId, digests);
   const ids = rows.map(({ id }) => id);
-  const sealed = await db
-    .select({ verdictId: constats.verdictId, number: constats.number, digest: constats.digest })
-    .from(constats)
-    .where(among(constats.verdictId, ids));
+  const [texts, sealed] = await Promise.all([
+    loadDisclosures(db, workspaceId, digests),
+    db
+      .select({ verdictId: constats.verdictId, number: constats.number, digest: constats.digest })
+      .from(constats)
+      .where(among(constats.verdictId, ids)),
+  ]);
   const constatOf = new Map(sealed.map((constat) => [constat.verdictId, constat]));
   return rows.map((row) => viewVerdict(row, constatOf.get(row.id), texts));
 }

@@ -1,4 +1,4 @@
-import { and, eq, gt, inArray, isNull, ne, type SQL } from "drizzle-orm";
+import { and, eq, gt, inArray, isNull, ne, or, type SQL } from "drizzle-orm";
 import { type Caller, principalOf } from "../../core/platform/access.ts";
 import type { Page, PageQuery } from "../../core/platform/api/shapes.ts";
 import { type Database, readPage, type Statement } from "../platform/database.ts";
@@ -67,6 +67,33 @@ export async function holdsGrant(
     eq(projectGrants.standing, grant.standing),
   );
   return (await db.$count(projectGrants, matches)) > 0;
+}
+
+/** A token may be tied to one project, and a reader sees only the projects granted. */
+export function reachableBy(db: Database, caller: Caller): SQL | undefined {
+  if (caller.kind !== "member") {
+    return caller.projectId === null ? undefined : eq(projects.id, caller.projectId);
+  }
+  if (caller.role !== "reader") return undefined;
+
+  const granted = and(eq(projectGrants.memberId, caller.id), eq(projectGrants.standing, "reader"));
+  const ids = db.select({ id: projectGrants.projectId }).from(projectGrants).where(granted);
+  return inArray(projects.id, ids);
+}
+
+/** A project by slug or id, if the caller may reach it. */
+export function findReachable(
+  db: Database,
+  workspaceId: string,
+  caller: Caller,
+  name: string,
+): Promise<Project | undefined> {
+  const named = or(eq(projects.slug, name), eq(projects.id, name));
+  return db
+    .select()
+    .from(projects)
+    .where(and(eq(projects.workspaceId, workspaceId), named, reachableBy(db, caller)))
+    .get();
 }
 
 export function projectNames(

@@ -1,9 +1,9 @@
 import { and, eq, gt, isNull, lt, or, type SQL, sql } from "drizzle-orm";
-import type { SeatHolder } from "../../core/platform/access.ts";
+import { operatorPersonId, type SeatHolder } from "../../core/platform/access.ts";
 import { consoleLimits } from "../../core/platform/limits.ts";
 import { minuteMs } from "../../core/platform/time.ts";
 import { type Database, type Statement, someRows } from "../platform/database.ts";
-import { members, type Workspace, workspaces } from "../platform/tables.ts";
+import { type Member, members, type Workspace, workspaces } from "../platform/tables.ts";
 import {
   connections,
   forgeAccounts,
@@ -25,20 +25,33 @@ function heldBy(table: Held, { memberId, adminTokenHash }: SeatHolder): SQL | un
 
 interface OpenSession {
   session: typeof sessions.$inferSelect;
-  personId: string | null;
-  workspace: NamedWorkspace | null;
+  member: Member | null;
+  workspace: Workspace | null;
 }
 
-export function findSessions(db: Database, hash: string, now: number): Promise<OpenSession[]> {
+/** The operator's session names no member, and is given the operator's in the workspace `slug`. */
+export function findSessions(
+  db: Database,
+  hash: string,
+  now: number,
+  slug = "",
+): Promise<OpenSession[]> {
+  const operatorThere = db
+    .select({ id: members.id })
+    .from(workspaces)
+    .innerJoin(members, eq(members.workspaceId, workspaces.id))
+    .where(
+      and(
+        eq(workspaces.slug, slug),
+        isNull(workspaces.deletedAt),
+        eq(members.personId, operatorPersonId),
+      ),
+    );
   return db
-    .select({
-      session: sessions,
-      personId: members.personId,
-      workspace: { slug: workspaces.slug, name: workspaces.name },
-    })
+    .select({ session: sessions, member: members, workspace: workspaces })
     .from(sessions)
-    .leftJoin(members, eq(members.id, sessions.memberId))
-    .leftJoin(workspaces, eq(workspaces.id, sessions.workspaceId))
+    .leftJoin(members, eq(members.id, sql`coalesce(${sessions.memberId}, ${operatorThere})`))
+    .leftJoin(workspaces, eq(workspaces.id, members.workspaceId))
     .where(and(eq(sessions.hash, hash), gt(sessions.expiresAt, now), isNull(workspaces.deletedAt)));
 }
 

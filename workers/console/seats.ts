@@ -1,19 +1,21 @@
 import type { Context } from "hono";
+import type { Member, Workspace } from "../../adapters/platform/tables.ts";
 import type { SeatHolder, SignIn } from "../../core/platform/access.ts";
 import { notFound, type Refusal } from "../../core/platform/api/refusal.ts";
-import { personScope } from "../platform/callers.ts";
+import { memberCaller } from "../platform/callers.ts";
 import type { Scope, Visit } from "../platform/operation.ts";
 
 export interface BrowserVisit extends Visit {
   http: Context;
 }
 
-/** One seat that a browser holds. The operator's has no workspace, and reaches all of theirs. */
+/** One seat that a browser holds. The operator's is in whichever of theirs the request names. */
 export interface Seat {
   holder: SeatHolder;
   signIn: SignIn;
   personId: string;
-  workspace: { slug: string; name: string } | null;
+  member: Member | null;
+  workspace: Workspace | null;
 }
 
 /** Cookies ignore ports, so on plain HTTP the name keeps two local servers apart. */
@@ -30,12 +32,13 @@ export function isOperator(seat: Seat): boolean {
   return seat.holder.memberId === null;
 }
 
-export async function seatScope(
+export function seatScope(
   visit: Visit,
   seats: Seat[],
   slug: string,
-): Promise<(Scope & { seat: Seat }) | Refusal> {
-  const seat = seats.find((held) => isOperator(held) || held.workspace?.slug === slug);
-  if (!seat) return notFound("workspace", slug);
-  return { ...(await personScope(visit, slug, seat.personId, seat.signIn)), seat };
+): (Scope & { seat: Seat }) | Refusal {
+  const seat = seats.find(({ workspace }) => workspace?.slug === slug);
+  if (!seat?.member || !seat.workspace) return notFound("workspace", slug);
+  const caller = memberCaller(seat.member, seat.signIn);
+  return { ...visit, workspace: seat.workspace, caller, seat };
 }

@@ -132,9 +132,11 @@ export async function routesOf(
   { db, now }: Scope,
   requirement: Requirement,
 ): Promise<z.infer<typeof route>[]> {
-  const declared = await latestRunners(db, requirement.projectId);
-
-  const mandatoryBytes = mandatoryBytesOf(requirement, await standingRefusals(db, requirement));
+  const [declared, refusals] = await Promise.all([
+    latestRunners(db, requirement.projectId),
+    standingRefusals(db, requirement),
+  ]);
+  const mandatoryBytes = mandatoryBytesOf(requirement, refusals);
   const demand = { ...demandOf(requirement), mandatoryBytes };
   return [...declared, { ...undeclaredProfile, name: null }].map((profile) => {
     const reasons = reasonsAgainst(profile, demand, now);

@@ -33,12 +33,12 @@ export async function requireOperator(visit: Visit, request: Request): Promise<R
   return refuse("forbidden", "operator_only", "Only the deployment's admin token may do this.");
 }
 
-function memberCaller({ id, name, personId, role }: Member, signIn: SignIn): MemberCaller {
+export function memberCaller({ id, name, personId, role }: Member, signIn: SignIn): MemberCaller {
   return { kind: "member", id, name, personId, role, signIn };
 }
 
 /** A person's scope in a workspace. One that they are not in reads as one that does not exist. */
-export async function personScope(
+async function personScope(
   visit: Visit,
   slug: string,
   personId: string,

@@ -1,10 +1,12 @@
 import { authors } from "../../core/platform/access.ts";
 import type { ReleaseView } from "../../core/witness/release.ts";
+import { must } from "../console/routing/fields.ts";
 import type { Page, PageContext } from "../console/routing/page.ts";
 import { Action, Form } from "../console/ui/form.tsx";
 import { Input } from "../console/ui/inputs.tsx";
 import { Facts, Hash, Panel, Status, Term, Time } from "../console/ui/parts.tsx";
 import { requirementSide } from "../ledger/pages/requirement.tsx";
+import { reachRequirement } from "../ledger/reach.ts";
 import { abandonRelease, listReleases, requeueRelease, waiveRelease } from "./releases.ts";
 
 /** A release, with each way out of the state that it is in. `current` is false once it is history. */
@@ -42,14 +44,21 @@ export function ReleasePanel({ of, current }: { of: ReleaseView; current: boolea
   );
 }
 
-/** The release that a verified requirement waits on, or ended with. */
-export async function currentRelease(
+export async function newestRelease(
   { call }: PageContext,
-  { id, projectId, state }: { id: string; projectId: string; state: string },
+  project: string,
+  requirement: string,
 ): Promise<ReleaseView | undefined> {
-  if (state !== "verified") return undefined;
-  const query = { requirement: id, limit: 1 };
-  return (await call(listReleases, { params: { project: projectId }, query })).data[0];
+  const query = { requirement, limit: 1 };
+  return (await call(listReleases, { params: { project }, query })).data[0];
+}
+
+/** The release that the page's requirement waits on, or ended with, if it is verified. */
+export async function currentRelease(
+  context: PageContext<"{requirement}">,
+): Promise<ReleaseView | undefined> {
+  const { row } = must(await reachRequirement(context, context.params.requirement));
+  return row.state === "verified" ? newestRelease(context, row.projectId, row.id) : undefined;
 }
 
 export const releaseForms: Page["forms"] = {
@@ -81,8 +90,8 @@ export const releaseForms: Page["forms"] = {
 };
 
 export const releaseBesideRequirement = requirementSide.insert({
-  async render(context, requirement) {
-    const release = await currentRelease(context, requirement);
+  async render(context) {
+    const release = await currentRelease(context as PageContext<"{requirement}">);
     return release && <ReleasePanel of={release} current />;
   },
   forms: releaseForms,

@@ -1,6 +1,5 @@
-import { findNamed } from "../../adapters/platform/database.ts";
-import { holdsGrant } from "../../adapters/workspaces/records.ts";
-import { type Project, projects } from "../../adapters/workspaces/tables.ts";
+import { findReachable, holdsGrant } from "../../adapters/workspaces/records.ts";
+import type { Project } from "../../adapters/workspaces/tables.ts";
 import { notFound, type Refusal } from "../../core/platform/api/refusal.ts";
 import type { Scope } from "../platform/operation.ts";
 
@@ -13,6 +12,6 @@ export async function mayReach({ db, caller }: Scope, projectId: string): Promis
 
 /** A project by slug or id. One that the caller may not reach reads as one that does not exist. */
 export async function reachProject(scope: Scope, name: string): Promise<Project | Refusal> {
-  const project = await findNamed(scope.db, projects, scope.workspace.id, name);
-  return project && (await mayReach(scope, project.id)) ? project : notFound("project", name);
+  const { db, workspace, caller } = scope;
+  return (await findReachable(db, workspace.id, caller, name)) ?? notFound("project", name);
 }

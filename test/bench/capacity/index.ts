@@ -4,7 +4,8 @@ import { createWorkspace } from "../../support/api.ts";
 import { fillWorkspace } from "../../support/filled.ts";
 import { atMost, median } from "../load.ts";
 import { countLife, lifeSettings } from "./life.ts";
-import { delayMs, timePages, timeReviews } from "./trips.ts";
+import { countPages } from "./pages.ts";
+import { delayMs, timeReviews } from "./trips.ts";
 
 const options = {
   /** "life", "review" or "pages". */
@@ -45,7 +46,7 @@ export async function run(args) {
       result.targets.push(atMost(measure, median(reviews.map(({ oursMs }) => oursMs)), 2000));
     }
     if (wanted("pages")) {
-      const pages = await timePages(server, full, { rounds, only: values.page });
+      const pages = await countPages(server, { rounds, only: values.page });
       result.pages = shown(pages);
       if (values.details)
         result.pageChains = Object.fromEntries(pages.map(({ name, chain }) => [name, chain]));

@@ -1,8 +1,7 @@
-import { vi } from "vitest";
 import { people } from "../../servers/forge/repository.ts";
 import { startModelServer } from "../../servers/model.ts";
 import { answerReviews } from "../../support/answers.ts";
-import { endedReview } from "../../support/until.ts";
+import { endedReview, until } from "../../support/until.ts";
 import { zipOf } from "../../support/zip.ts";
 import { junit, witnessedBoard } from "../witness/witnessed.ts";
 
@@ -10,7 +9,6 @@ const onePixel = Buffer.from(
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg==",
   "base64",
 );
-const patiently = { timeout: 60_000, interval: 50 };
 const floatingMoney = "total * 0.9";
 
 async function addModel(api, said) {
@@ -30,14 +28,11 @@ async function addModel(api, said) {
 
 async function disputeNote({ api, repo }, said, files) {
   const pull = await repo.openPull({ title: said("Estimate the discount in the basket"), files });
-  const piece = await vi.waitUntil(async () => (await api.get("/feedback")).data[0], patiently);
+  const piece = await until(async () => (await api.get("/feedback")).data[0]);
   await api.post("/feedback/approve", { ids: [piece.id] });
-  await vi.waitUntil(
-    async () => (await api.get(`/feedback/${piece.id}`)).status === "delivered",
-    patiently,
-  );
+  await until(async () => (await api.get(`/feedback/${piece.id}`)).status === "delivered");
   await pull.reply(pull.notes[0], `/assay wrong ${said("This is only an estimate.")}`);
-  await vi.waitUntil(async () => (await api.get("/disputes")).data[0], patiently);
+  await until(async () => (await api.get("/disputes")).data[0]);
 }
 
 async function reviewWork({ api, repo }, said) {
@@ -50,10 +45,7 @@ async function reviewWork({ api, repo }, said) {
   // One at a time, so that the queue of feedback has one order.
   for (const [before, title] of titles.entries()) {
     await repo.openPull({ title: said(title), files });
-    await vi.waitUntil(
-      async () => new Set((await waiting()).map(({ itemId }) => itemId)).size > before,
-      patiently,
-    );
+    await until(async () => new Set((await waiting()).map(({ itemId }) => itemId)).size > before);
   }
   return (await waiting())[0];
 }
@@ -80,7 +72,7 @@ async function bringToDoor(board, said, title, { honest = true } = {}) {
   await board.repo.run(pull.head, { conclusion: honest ? "success" : "failure", artifacts });
   const claims = [{ kind: "tests_pass", text: said("All tests pass.") }];
   await lease.finish({ claims, head: pull.head, pullRequest: pull.number });
-  const door = await vi.waitUntil(async () => (await board.read(requirement)).door, patiently);
+  const door = await until(async () => (await board.read(requirement)).door);
   return { ...requirement, door };
 }
 

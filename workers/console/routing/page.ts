@@ -1,7 +1,6 @@
 import type { Child } from "hono/jsx";
 import type { Role } from "../../../core/platform/access.ts";
 import type { Page as Rows } from "../../../core/platform/api/shapes.ts";
-import { apiLimits } from "../../../core/platform/limits.ts";
 import type { RawInput } from "../../platform/invoke.ts";
 import type { Chapter, Operation, PathNames, Scope } from "../../platform/operation.ts";
 import type { BrowserVisit, Seat } from "../seats.ts";
@@ -48,7 +47,7 @@ export interface Site {
   inserts: Insert[];
   /** The navigation, in order, by the names that pages give as their `section`. */
   sections: Record<string, Section>;
-  seatsOf(visit: BrowserVisit): Promise<Seat[]>;
+  seatsOf(visit: BrowserVisit, slug?: string): Promise<Seat[]>;
 }
 
 export interface OpenContext<Path = string> extends BrowserVisit {
@@ -159,19 +158,23 @@ export function pagePath(declared: AnyPage): string {
   return isOpenPage(declared) ? declared.path : `/w/{workspace}${declared.path}`;
 }
 
+/** More than the API gives at once, so that a long list still takes one trip. */
+const wholeListRows = 10_000;
+
 /** Every row of a list that is small by nature: members, projects, connections, models. */
 export async function wholeList<Path, Query, Body, Row>(
   { call }: PageContext,
   declared: Operation<Path, Query, Body, Rows<Row>>,
   { params, query }: { params?: Record<string, string>; query?: object } = {},
 ): Promise<Row[]> {
+  const unpaged: typeof declared = {
+    ...declared,
+    run: (input) => declared.run({ ...input, query: { ...input.query, limit: wholeListRows } }),
+  };
   const rows: Row[] = [];
   let cursor: string | undefined;
   do {
-    const page = await call(declared, {
-      params,
-      query: { ...query, cursor, limit: apiLimits.pageRows },
-    });
+    const page = await call(unpaged, { params, query: { ...query, cursor } });
     rows.push(...page.data);
     cursor = page.next ?? undefined;
   } while (cursor);

@@ -1,6 +1,8 @@
 import type { Context } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
+import type { Database } from "../../../adapters/platform/database.ts";
 import { failureOf } from "../../../adapters/platform/failures.ts";
+import { withGatheredReads } from "../../../adapters/platform/gathered.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { digestOf } from "../../../core/platform/digest.ts";
 import { apiLimits } from "../../../core/platform/limits.ts";
@@ -8,7 +10,8 @@ import { clip } from "../../../core/platform/wording.ts";
 import { readBody } from "../../platform/body.ts";
 import { visitOf } from "../../platform/callers.ts";
 import { checkAccess, invoke, once } from "../../platform/invoke.ts";
-import { type BrowserVisit, cookieFor, seatScope } from "../seats.ts";
+import type { Scope } from "../../platform/operation.ts";
+import { type BrowserVisit, cookieFor, type Seat, seatScope } from "../seats.ts";
 import type { Drawing } from "../ui/drawing.ts";
 import { Fields, must, orRefusal } from "./fields.ts";
 import {
@@ -35,14 +38,11 @@ async function openContext(site: Site, http: Context): Promise<OpenContext> {
     site,
     params: http.req.param(),
     query,
-    seats: await site.seatsOf(visit),
+    seats: await site.seatsOf(visit, http.req.param("workspace")),
   };
 }
 
-async function pageContext(open: OpenContext): Promise<PageContext | Refusal> {
-  const scope = await seatScope(open, open.seats, open.http.req.param("workspace") ?? "");
-  if (isRefusal(scope)) return scope;
-
+function pageContext(open: OpenContext, scope: Scope & { seat: Seat }): PageContext {
   return {
     ...open,
     ...scope,
@@ -90,6 +90,7 @@ function takeNotice(visit: BrowserVisit): string | undefined {
 interface Serving<Held extends OpenContext, Access> {
   declared: Declaration<Held, string, Access>;
   drawing: Drawing & { context: Held };
+  readingFrom(db: Database): Held;
   /** Checks a form's own rule, and gives the context that it runs in. */
   admit(access: Access, formKey: string): Held | Refusal;
 }
@@ -110,10 +111,11 @@ function attempt<Value>({ env }: OpenContext, work: Promise<Value>): Promise<Val
 }
 
 async function draw<Held extends OpenContext, Access>(
-  { declared, drawing }: Serving<Held, Access>,
+  { declared, drawing, readingFrom }: Serving<Held, Access>,
   extra: Partial<Drawing>,
 ): Promise<Response> {
-  const view = await attempt(drawing.context, declared.render(drawing.context));
+  const rendered = withGatheredReads(drawing.context.env, (db) => declared.render(readingFrom(db)));
+  const view = await attempt(drawing.context, rendered);
   const failed = extra.failure?.refusal;
   const refused = { ...drawing, failure: extra.failure };
   if (isRefusal(view)) return respondRefused(failed ?? view, refused);
@@ -161,9 +163,10 @@ async function serveInWorkspace(declared: Page, open: OpenContext): Promise<Resp
   if (open.seats.length === 0) {
     return open.http.redirect(`/sign-in?next=${encodeURIComponent(here(open))}`, 303);
   }
-  const context = await pageContext(open);
-  if (isRefusal(context)) return respondRefused(context, { context: open });
+  const scope = seatScope(open, open.seats, open.http.req.param("workspace") ?? "");
+  if (isRefusal(scope)) return respondRefused(scope, { context: open });
 
+  const context = pageContext(open, scope);
   const drawing = { context, section: declared.section };
   const closed = checkAccess(declared, context);
   if (closed) {
@@ -172,6 +175,7 @@ async function serveInWorkspace(declared: Page, open: OpenContext): Promise<Resp
   return serve({
     declared,
     drawing,
+    readingFrom: (db) => pageContext(open, { ...scope, db }),
     admit: (access, key) => checkAccess({ access }, context) ?? withFormKey(context, key),
   });
 }
@@ -179,7 +183,12 @@ async function serveInWorkspace(declared: Page, open: OpenContext): Promise<Resp
 export async function servePage(site: Site, declared: AnyPage, http: Context): Promise<Response> {
   const context = await openContext(site, http);
   if (!isOpenPage(declared)) return serveInWorkspace(declared, context);
-  return serve({ declared, drawing: { context }, admit: () => context });
+  return serve({
+    declared,
+    drawing: { context },
+    readingFrom: (db) => ({ ...context, db }),
+    admit: () => context,
+  });
 }
 
 export async function serveNoPage(site: Site, http: Context): Promise<Response> {

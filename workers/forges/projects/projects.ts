@@ -3,6 +3,7 @@ import { schedulePolls } from "../../../adapters/forges/polling/schedule.ts";
 import {
   changeProject,
   type Grants,
+  projectsOnPage,
   readGrants,
   readProjects,
   rolesOf,
@@ -148,9 +149,10 @@ export const listProjects = operation({
   reply: pageOf(projectView),
   async run(context) {
     const { db, workspace, caller, query } = context;
-    const page = await readProjects(db, workspace.id, caller, query);
-    const ids = page.data.map(({ id }) => id);
-    const grantsOf = await readGrants(db, ids);
+    const [page, grantsOf] = await Promise.all([
+      readProjects(db, workspace.id, caller, query),
+      readGrants(db, projectsOnPage(db, workspace.id, caller, query)),
+    ]);
     return mapPage(page, (project) => viewProject(context, project, grantsOf(project.id)));
   },
 });
@@ -165,12 +167,13 @@ export const getProject = operation({
   async run(context) {
     const project = await reachProject(context, context.params.project);
     if (isRefusal(project)) return project;
-    const connection =
-      project.connectionId && (await reachConnection(context, project.connectionId));
+    const [connection, grantsOf] = await Promise.all([
+      project.connectionId && reachConnection(context, project.connectionId),
+      readGrants(context.db, [project.id]),
+    ]);
     if (isRefusal(connection)) return connection;
 
     const { forge = null, apiUrl = null } = connection || {};
-    const grantsOf = await readGrants(context.db, [project.id]);
     return { ...viewProject(context, project, grantsOf(project.id)), forge, apiUrl };
   },
 });

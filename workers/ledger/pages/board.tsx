@@ -98,14 +98,15 @@ function Column({ name, total, cards, base, projects }: ColumnProps) {
   );
 }
 
-async function board(context: PageContext, projects: ProjectView[]) {
+async function board(context: PageContext) {
   const {
     call,
     base,
     query: { project },
   } = context;
   const names = station.exclude(["cancelled"]).options;
-  const [status, columns, lanesAndRunners] = await Promise.all([
+  const [projects, status, columns, lanesAndRunners] = await Promise.all([
+    allProjects(context),
     call(getStatus, { query: { project } }),
     Promise.all(
       names.map(async (name) => {
@@ -114,7 +115,7 @@ async function board(context: PageContext, projects: ProjectView[]) {
         return Promise.all(data.map((card) => withWait(context, card)));
       }),
     ),
-    capacity(context, projects),
+    capacity(context),
   ]);
 
   return (
@@ -145,8 +146,12 @@ async function board(context: PageContext, projects: ProjectView[]) {
   );
 }
 
-async function list({ call, base, query }: PageContext, projects: ProjectView[]) {
-  const { data, next } = await call(listRequirements, { query });
+async function list(context: PageContext) {
+  const { call, base, query } = context;
+  const [projects, { data, next }] = await Promise.all([
+    allProjects(context),
+    call(listRequirements, { query }),
+  ]);
   return (
     <Panel flush>
       <Table
@@ -180,7 +185,10 @@ export const boardPage = page({
   access: authors,
   async render(context) {
     const { base, query } = context;
-    const projects = await allProjects(context);
+    const [projects, shown] = await Promise.all([
+      allProjects(context),
+      (query.station ? list : board)(context),
+    ]);
     const lead = (
       <>
         Each <Term of="requirement" />, by <Term of="station" />.
@@ -205,7 +213,7 @@ export const boardPage = page({
             <Filter by="station" choices={[["All"], ...stations]} />
             <ProjectFilter projects={projects} />
           </div>
-          {await (query.station ? list : board)(context, projects)}
+          {shown}
         </>
       ),
     };

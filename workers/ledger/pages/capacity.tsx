@@ -2,7 +2,7 @@ import type { PageContext } from "../../console/routing/page.ts";
 import { Badge, Copyable, Meta, Panel, Term, Time } from "../../console/ui/parts.tsx";
 import { Table } from "../../console/ui/table.tsx";
 import { count } from "../../console/ui/words.ts";
-import type { ProjectView } from "../../forges/projects/projects.ts";
+import { allProjects } from "../../forges/projects/pages/list.tsx";
 import { slugOf } from "../../workspaces/pages/names.tsx";
 import { listAttempts } from "../attempts.ts";
 import { listRequirements } from "../requirements/read.ts";
@@ -16,9 +16,11 @@ const presences = {
 } as const;
 
 /** The lanes that are taken, and the runners that have been heard from. */
-export async function capacity({ call, base, query, now }: PageContext, projects: ProjectView[]) {
+export async function capacity(context: PageContext) {
+  const { call, base, query, now } = context;
   const { project } = query;
-  const [running, building, runners] = await Promise.all([
+  const [projects, running, building, runners] = await Promise.all([
+    allProjects(context),
     call(listAttempts, { query: { project, status: "running", limit: most } }),
     call(listRequirements, { query: { project, state: "building", limit: most } }),
     call(listRunners, { query: { project, limit: 20 } }),

@@ -1,12 +1,14 @@
 import type { AttemptView } from "../../../core/ledger/attempts/views.ts";
 import { transitions } from "../../../core/ledger/requirements/transitions.ts";
 import { dollars } from "../../../core/platform/wording.ts";
+import { must } from "../../console/routing/fields.ts";
 import { type PageContext, wholeList } from "../../console/routing/page.ts";
 import { Fold, Hash, Meta, Panel, Status, Term, Time } from "../../console/ui/parts.tsx";
 import { Pager } from "../../console/ui/table.tsx";
 import { compact, count, sentence } from "../../console/ui/words.ts";
 import { actorNames } from "../../workspaces/pages/names.tsx";
 import { listAttempts, listCheckpoints } from "../attempts.ts";
+import { reachRequirement } from "../reach.ts";
 import { listRequirementEvents } from "../requirements/history.ts";
 
 const checkpointsShown = 20;
@@ -42,12 +44,19 @@ function Attempt({ of: attempt }: { of: AttemptView }) {
   );
 }
 
-export async function attemptsPanel(context: PageContext, requirement: string) {
-  const { data } = await context.call(listAttempts, { query: { requirement } });
+export async function attemptsPanel(context: PageContext<"{requirement}">) {
+  const { requirement } = context.params;
+  const { attemptId } = must(await reachRequirement(context, requirement)).row;
+  const checkpointsOf = (attempt: string) =>
+    wholeList(context, listCheckpoints, { params: { attempt } });
+  const [{ data }, present] = await Promise.all([
+    context.call(listAttempts, { query: { requirement } }),
+    attemptId ? checkpointsOf(attemptId) : [],
+  ]);
   const [latest, ...earlier] = data;
   if (!latest) return null;
 
-  const all = await wholeList(context, listCheckpoints, { params: { attempt: latest.id } });
+  const all = latest.id === attemptId ? present : await checkpointsOf(latest.id);
   const checkpoints = all.slice(-checkpointsShown).toReversed();
   const summary = `${count(all.length, "checkpoint")}, in the agent's own words`;
   return (

@@ -1,6 +1,7 @@
 import type { RequirementView } from "../../../core/ledger/requirements/views.ts";
 import { authors } from "../../../core/platform/access.ts";
 import { figure } from "../../../core/platform/wording.ts";
+import { must } from "../../console/routing/fields.ts";
 import { page, Slot } from "../../console/routing/page.ts";
 import { Action, Form } from "../../console/ui/form.tsx";
 import { Input, TextArea } from "../../console/ui/inputs.tsx";
@@ -18,8 +19,9 @@ import {
   Time,
 } from "../../console/ui/parts.tsx";
 import { compact, sentence } from "../../console/ui/words.ts";
-import { getProject } from "../../forges/projects/projects.ts";
+import { reachProject } from "../../workspaces/reach.ts";
 import { attachContext, getPacket, removeContext } from "../packets.ts";
+import { reachRequirement } from "../reach.ts";
 import { getRequirement } from "../requirements/read.ts";
 import { approveRequirement } from "../requirements/write.ts";
 import { attemptsPanel, historyPanel } from "./history.tsx";
@@ -101,8 +103,8 @@ function Context({
 }
 
 /** Above the objective, and at the top of the side column. */
-export const requirementNotes = new Slot<RequirementView>();
-export const requirementSide = new Slot<RequirementView>();
+export const requirementNotes = new Slot<null>();
+export const requirementSide = new Slot<null>();
 
 export const requirementPage = page({
   path: "/requirements/{requirement}",
@@ -111,16 +113,17 @@ export const requirementPage = page({
   slots: [requirementNotes, requirementSide],
   async render(context) {
     const { call, base } = context;
-    const found = await call(getRequirement);
-    const { id, state, legalMoves, approval, issue } = found;
-    const [project, dependencies, attempts, history, notes, panels] = await Promise.all([
-      call(getProject, { params: { project: found.projectId } }),
-      dependenciesOf(context, found),
-      attemptsPanel(context, id),
+    const { row, requirement } = must(await reachRequirement(context, context.params.requirement));
+    const [found, project, dependencies, attempts, history, notes, panels] = await Promise.all([
+      call(getRequirement),
+      reachProject(context, row.projectId).then(must),
+      dependenciesOf(context, requirement.words),
+      attemptsPanel(context),
       historyPanel(context),
-      requirementNotes.fill(context, found),
-      requirementSide.fill(context, found),
+      requirementNotes.fill(context, null),
+      requirementSide.fill(context, null),
     ]);
+    const { id, state, legalMoves, approval, issue } = found;
     const dependencyLinks = dependencies.map((one) => [
       <a href={`${base}/requirements/${one.id}`}>{one.reference}</a>,
       " ",

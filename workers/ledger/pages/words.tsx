@@ -1,17 +1,20 @@
 import type { Budget, Envelope } from "../../../core/ledger/requirements/envelope.ts";
-import type { RequirementView } from "../../../core/ledger/requirements/views.ts";
+import { viewRequirement } from "../../../core/ledger/requirements/views.ts";
 import type { Words } from "../../../core/ledger/requirements/words.ts";
+import { isRefusal } from "../../../core/platform/api/refusal.ts";
 import { dollars, duration } from "../../../core/platform/wording.ts";
-import { orNull } from "../../console/routing/fields.ts";
 import type { PageContext } from "../../console/routing/page.ts";
 import { Markdown } from "../../console/ui/markdown.tsx";
 import { Facts, Fold, Panel, Term } from "../../console/ui/parts.tsx";
 import { compact, count, sentence } from "../../console/ui/words.ts";
-import { getRequirement } from "../requirements/read.ts";
+import { reachRequirement } from "../reach.ts";
 
-export async function dependenciesOf({ call }: PageContext, { dependencies }: RequirementView) {
-  const read = (requirement: string) => orNull(call(getRequirement, { params: { requirement } }));
-  return (await Promise.all(dependencies.map(read))).filter((found) => found !== null);
+export async function dependenciesOf(
+  context: PageContext,
+  { dependencies }: Pick<Words, "dependencies">,
+) {
+  const found = await Promise.all(dependencies.map((id) => reachRequirement(context, id)));
+  return found.flatMap((one) => (isRefusal(one) ? [] : viewRequirement(one.requirement)));
 }
 
 export function Objective({ of: { objective, body } }: { of: Pick<Words, "objective" | "body"> }) {

@@ -63,9 +63,11 @@ export const getRequirement = operation({
   reach: (context) => reachRequirement(context, context.params.requirement),
   async run(context, found) {
     const { requirement } = found;
-    // Why it waits would tell of other requirements, and of runners.
-    const waiting = context.caller.kind === "attempt" ? [] : await whyWaiting(context, requirement);
-    const refusal = await reasonOfVerdict(context.db, requirement.refusedIn);
+    const [waiting, refusal] = await Promise.all([
+      // Why it waits would tell of other requirements, and of runners.
+      context.caller.kind === "attempt" ? [] : whyWaiting(context, requirement),
+      reasonOfVerdict(context.db, requirement.refusedIn),
+    ]);
     return { ...viewRequirement(requirement), waiting, refusal };
   },
 });

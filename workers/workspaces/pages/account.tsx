@@ -54,7 +54,11 @@ export const accountPage = page({
   access: everyMember,
   async render(context) {
     const { caller, seat, query, base } = context;
-    const held = await listPasskeys(context);
+    const [held, accounts, made] = await Promise.all([
+      listPasskeys(context),
+      context.may({ access: authors }) && forgePanel(context),
+      inYourName(context),
+    ]);
     const side = (
       <>
         <Panel title="This session">
@@ -66,7 +70,7 @@ export const accountPage = page({
           />
           <Form name="signOut" submit="Sign out" look="plain" />
         </Panel>
-        {context.may({ access: authors }) && (await forgePanel(context))}
+        {accounts}
       </>
     );
 
@@ -108,7 +112,7 @@ export const accountPage = page({
               <Input name="name" label="Name" value="This device" required />
             </Form>
           </Panel>
-          {await inYourName(context)}
+          {made}
         </Split>
       ),
     };

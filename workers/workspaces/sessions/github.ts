@@ -69,7 +69,7 @@ async function signIn(visit: BrowserVisit, account: ProvedAccount, proof: string
 
 /** Proof outranks an earlier link, which may have been an admin's slip. */
 async function link(visit: BrowserVisit, { apiUrl, ...account }: ProvedAccount, slug: string) {
-  const scope = await seatScope(visit, await seatsOf(visit), slug);
+  const scope = seatScope(visit, await seatsOf(visit, slug), slug);
   if (isRefusal(scope)) return scope;
   const refusal = checkAccess({ access: authors }, scope);
   if (refusal) return refusal;

@@ -25,17 +25,19 @@ function cookieHash(visit: BrowserVisit): string | undefined {
   return secret && sha256(secret);
 }
 
-export async function seatsOf(visit: BrowserVisit): Promise<Seat[]> {
+/** `slug` is the workspace that the request is about, if any. */
+export async function seatsOf(visit: BrowserVisit, slug?: string): Promise<Seat[]> {
   const hash = cookieHash(visit);
   if (!hash) return [];
 
-  const rows = await findSessions(visit.db, hash, visit.now);
+  const rows = await findSessions(visit.db, hash, visit.now, slug);
   return rows
     .filter(({ session }) => stillHolds(session, visit.env.ASSAY_ADMIN_TOKEN_HASH))
-    .map(({ session, personId, workspace }) => ({
+    .map(({ session, member, workspace }) => ({
       holder: holderOf(session),
       signIn: session.signIn,
-      personId: personId ?? operatorPersonId,
+      personId: member?.personId ?? operatorPersonId,
+      member,
       workspace,
     }));
 }

@@ -10,6 +10,7 @@ import { severityRank } from "../../../../core/review/examine/observation.ts";
 import { hasEnded } from "../../../../core/review/examine/review.ts";
 import type { ObservationView, ReviewView } from "../../../../core/review/examine/views.ts";
 import type { MarkView } from "../../../../core/review/feedback/view.ts";
+import { must } from "../../../console/routing/fields.ts";
 import { page, wholeList } from "../../../console/routing/page.ts";
 import { usePage } from "../../../console/ui/drawing.ts";
 import { Action, Form } from "../../../console/ui/form.tsx";
@@ -31,7 +32,7 @@ import { count, sentence } from "../../../console/ui/words.ts";
 import { listMarks, markIncorrect, unmarkIncorrect } from "../../feedback/marks.ts";
 import { getItem } from "../../intake/items.ts";
 import { kindOf, titleOf } from "../../intake/pages/titles.tsx";
-import { cancelReview, getReview } from "../reviews.ts";
+import { cancelReview, getReview, reachReview } from "../reviews.ts";
 import { InProject, PracticeLink, Remarks, Shortfall } from "./observations.tsx";
 
 const pathsShown = 50;
@@ -187,12 +188,13 @@ export const reviewPage = page({
   access: authors,
   async render(context) {
     const { call, base, http } = context;
-    const { observations, ...review } = await call(getReview);
-    if (review.kind === "scan") return http.redirect(`${base}/scans/${review.id}`, 303);
+    const { id, kind, itemId } = must(await reachReview(context, context.params.review));
+    if (kind === "scan") return http.redirect(`${base}/scans/${id}`, 303);
 
-    const [item, marks] = await Promise.all([
-      call(getItem, { params: { item: review.itemId } }),
-      wholeList(context, listMarks, { query: { item: review.itemId } }),
+    const [{ observations, ...review }, item, marks] = await Promise.all([
+      call(getReview),
+      call(getItem, { params: { item: itemId } }),
+      wholeList(context, listMarks, { query: { item: itemId } }),
     ]);
     const by = Object.groupBy(observations, ({ outcome }) => outcome);
     const {

@@ -5,7 +5,7 @@ import { figure } from "../../../../core/platform/wording.ts";
 import { explain } from "../../../../core/review/examine/admission/reasons.ts";
 import { hasEnded } from "../../../../core/review/examine/review.ts";
 import type { ScanView } from "../../../../core/review/scans/scan.ts";
-import { orNull } from "../../../console/routing/fields.ts";
+import { must, orNull } from "../../../console/routing/fields.ts";
 import { type PageContext, page } from "../../../console/routing/page.ts";
 import { Action, Form } from "../../../console/ui/form.tsx";
 import { Input } from "../../../console/ui/inputs.tsx";
@@ -22,7 +22,7 @@ import {
 } from "../../../console/ui/parts.tsx";
 import { Pager, Table } from "../../../console/ui/table.tsx";
 import { compact, count, sentence } from "../../../console/ui/words.ts";
-import { getProject } from "../../../forges/projects/projects.ts";
+import { reachProject } from "../../../workspaces/reach.ts";
 import { InProject, PracticeLink, ProblemShown } from "../../examine/pages/observations.tsx";
 import { getScanReport } from "../report.ts";
 import { cancelScan, getScan, resumeScan } from "../scans.ts";
@@ -109,8 +109,12 @@ export const scanPage = page({
     const { call, base } = context;
     const scan = await call(getScan);
     const { status, progress, usage, stopReason } = scan;
-    const { slug } = await call(getProject, { params: { project: scan.projectId } });
     const ended = hasEnded(status);
+    const [{ slug }, leftOut, found] = await Promise.all([
+      reachProject(context, scan.projectId).then(must),
+      ended && leftOutPanel(context, scan),
+      ended && problems(context),
+    ]);
     const files = `${base}/scans/${scan.id}/files`;
     const inventory = statesOf(scan).map(({ state, label, total }): [string, Child] => [
       label,
@@ -164,10 +168,10 @@ export const scanPage = page({
               <Live />
             </Panel>
           )}
-          {ended && (await leftOutPanel(context, scan))}
+          {leftOut}
           <InProject value={slug}>
             <Practices of={scan} />
-            {ended && (await problems(context))}
+            {found}
           </InProject>
         </Split>
       ),

@@ -1,13 +1,13 @@
 import { authors, everyMember } from "../../../../core/platform/access.ts";
 import { notFound } from "../../../../core/platform/api/refusal.ts";
 import { daySeconds } from "../../../../core/platform/time.ts";
-import { must } from "../../../console/routing/fields.ts";
+import { must, orNull } from "../../../console/routing/fields.ts";
 import { openPage, type PageContext, page, wholeList } from "../../../console/routing/page.ts";
 import { Action, Form } from "../../../console/ui/form.tsx";
 import { Input } from "../../../console/ui/inputs.tsx";
 import { Copyable, Meta, Panel, Split, Time } from "../../../console/ui/parts.tsx";
-import { getRequirement } from "../../../ledger/requirements/read.ts";
-import { currentRelease, ReleasePanel, releaseForms } from "../../release-panel.tsx";
+import { reachRequirement } from "../../../ledger/reach.ts";
+import { newestRelease, ReleasePanel, releaseForms } from "../../release-panel.tsx";
 import { listReleases } from "../../releases.ts";
 import { getConstat, getConstatReading, listKeys } from "../constats.ts";
 import {
@@ -19,15 +19,25 @@ import {
 } from "../links.ts";
 import { asDownload, ConstatDocument, constatTitle, Downloads } from "./document.tsx";
 
-async function forMembers(context: PageContext, constat: number) {
-  const [links, releases] = await Promise.all([
-    wholeList(context, listConstatLinks),
-    context.call(listReleases, { query: { constat } }),
+async function releasePanel(context: PageContext<"{project}/{number}">) {
+  const { data } = await context.call(listReleases, { query: { constat: context.params.number } });
+  const [release] = data;
+  if (!release) return null;
+
+  const [{ row }, newest] = await Promise.all([
+    reachRequirement(context, release.requirementId).then(must),
+    newestRelease(context, context.params.project, release.requirementId),
   ]);
-  const [release] = releases.data;
-  const params = { requirement: release?.requirementId ?? "" };
-  const current =
-    release && (await currentRelease(context, await context.call(getRequirement, { params })));
+  return (
+    <ReleasePanel of={release} current={row.state === "verified" && newest?.id === release.id} />
+  );
+}
+
+async function forMembers(context: PageContext<"{project}/{number}">) {
+  const [links, release] = await Promise.all([
+    wholeList(context, listConstatLinks),
+    releasePanel(context),
+  ]);
   const open = links.filter(
     ({ revokedAt, expiresAt }) =>
       !revokedAt && !(expiresAt && Date.parse(expiresAt) <= context.now),
@@ -62,7 +72,7 @@ async function forMembers(context: PageContext, constat: number) {
           />
         </Form>
       </Panel>
-      {release && <ReleasePanel of={release} current={release.id === current?.id} />}
+      {release}
     </div>
   );
 }
@@ -73,7 +83,10 @@ export const constatPage = page({
   access: everyMember,
   async render(context) {
     const { call, base, params } = context;
-    const reading = await call(getConstatReading);
+    const [reading, side] = await Promise.all([
+      call(getConstatReading),
+      context.may(createConstatLink) && orNull(forMembers(context)),
+    ]);
     const at = `${base}/projects/${params.project}/constats/${reading.number}`;
     const document = (
       <ConstatDocument of={reading} at={at} contentOf={(digest) => `${base}/evidence/${digest}`} />
@@ -82,11 +95,7 @@ export const constatPage = page({
       title: constatTitle(reading),
       crumbs: [["Sealed work", `${base}/constats?project=${params.project}`]],
       actions: <Downloads at={at} />,
-      body: context.may(createConstatLink) ? (
-        <Split side={await forMembers(context, reading.number)}>{document}</Split>
-      ) : (
-        document
-      ),
+      body: side ? <Split side={side}>{document}</Split> : document,
     };
   },
   forms: {
@@ -119,12 +128,9 @@ export const constatFile = page({
   section: "constats",
   access: everyMember,
   async render({ call, params: { file } }) {
-    const constat = await call(getConstat);
+    const [constat, keys] = await Promise.all([call(getConstat), call(listKeys)]);
     if (file === "constat.json") return asDownload(file, constat);
-    return asDownload(
-      file,
-      must(file === "keys.json" ? await call(listKeys) : notFound("file", file)),
-    );
+    return asDownload(file, must(file === "keys.json" ? keys : notFound("file", file)));
   },
 });
 

@@ -14,13 +14,14 @@ const latestShown = 10;
 /** Numbers and the chain are per project, so each project has a list of its own. */
 async function sealedIn({ call, base, query }: PageContext, project: string, whole: boolean) {
   const params = { project };
-  const { data, next } = await call(listConstats, {
-    params,
-    query: whole ? query : { limit: latestShown },
-  });
+  const [{ data, next }, releases] = await Promise.all([
+    call(listConstats, { params, query: whole ? query : { limit: latestShown } }),
+    query.cursor
+      ? null
+      : orNull(call(listReleases, { params, query: whole ? {} : { limit: latestShown } })),
+  ]);
   if (data.length === 0) return null;
 
-  const releases = query.cursor ? null : await orNull(call(listReleases, { params }));
   const release: Column<(typeof data)[number]> = [
     "Release",
     ({ number }) => {

@@ -78,13 +78,13 @@ export const doorPage = page({
   access: authors,
   async render(context) {
     const { call, base } = context;
-    const [door, requirement, verdicts, change] = await Promise.all([
+    const [door, requirement, verdicts, change, release] = await Promise.all([
       call(getDoor),
       call(getRequirement),
       call(listVerdicts),
       promptChange(context),
+      currentRelease(context),
     ]);
-    const release = await currentRelease(context, requirement);
     const { state } = requirement;
     const { pullRequest, head } = door;
     const preview = door.evidence.find(({ kind }) => kind === "preview");

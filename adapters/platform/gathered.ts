@@ -4,6 +4,7 @@ import type { Env } from "./bindings.ts";
 import type { Database } from "./database.ts";
 
 type Result = D1Result<Record<string, unknown>>;
+type NoSchema = Record<string, never>;
 
 interface Query {
   text: string;
@@ -102,11 +103,9 @@ export async function withGatheredReads<Value>(
   work: (db: Database) => Promise<Value>,
 ): Promise<Value> {
   const gatherer = new Gatherer(RECORDS);
-  const session = new SQLiteD1Session(gatherer.client(), dialect, undefined);
+  const session = new SQLiteD1Session<NoSchema, NoSchema>(gatherer.client(), dialect, undefined);
   try {
-    return await work(
-      new DrizzleD1Database<Record<string, never>>("async", dialect, session, undefined),
-    );
+    return await work(new DrizzleD1Database<NoSchema>("async", dialect, session, undefined));
   } finally {
     gatherer.end();
   }

@@ -1,19 +1,113 @@
 import { globSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
+import { openDatabase } from "../../../adapters/platform/database.ts";
+import { momentDigits } from "../../../adapters/platform/ids.ts";
+import { addSpan } from "../../../adapters/review/examine/spans.ts";
 
 const yearMs = 365 * 86_400_000;
+const momentMs = 36 ** (11 - momentDigits) / 1000;
+const momentsApart = (copies) => Math.floor(yearMs / copies / momentMs);
 const awaitingApproval = 30;
-const ownIds = [
-  "id",
-  "item_id",
-  "review_id",
-  "requirement_id",
-  "attempt_id",
-  "verdict_id",
-  "key",
-  "call_id",
-];
+/** Enough for the first page of any list. */
+const copiesWithBlobs = 60;
+
+function openRecords(dataFolder) {
+  const [file] = globSync(join(dataFolder, "d1/*/*.sqlite")).filter(
+    (path) => !path.endsWith("metadata.sqlite"),
+  );
+  return new DatabaseSync(file);
+}
+
+/** Every row that holds one of these ids, or the id of such a row, whatever its table and columns. */
+function restingOn(db, seeds) {
+  const tables = db
+    .prepare("select name from sqlite_master where type = 'table' and name not glob '_cf_*'")
+    .all();
+  const all = tables.flatMap(({ name }) =>
+    db
+      .prepare(`select * from "${name}"`)
+      .all()
+      .map((row) => ({ table: name, row })),
+  );
+  const ids = new Set(seeds);
+  for (let known = 0; ; ) {
+    const rows = all.filter(({ row }) => Object.values(row).some((value) => ids.has(value)));
+    for (const { row } of rows) if (/^[a-z]+_\w{12,}$/.test(row.id)) ids.add(row.id);
+    if (ids.size === known) return { rows, ids: [...ids] };
+    known = ids.size;
+  }
+}
+
+const momentIn = (id) => id.substr(id.indexOf("_") + 1, momentDigits);
+
+/** The moment at which ids start, so many moments earlier. */
+function earlier(moment, by) {
+  const all = 36 ** momentDigits;
+  return ((Number.parseInt(moment, 36) - by + all) % all).toString(36).padStart(momentDigits, "0");
+}
+
+/** Fills `copies` with a row for each copy: its number, its age, and each moment at that age. */
+function planCopies(db, moments, count) {
+  db.exec(`drop table if exists temp.copies;
+    create temp table copies (n integer primary key, age, ${moments.map((_, at) => `m${at}`)})`);
+  const insert = db.prepare(`insert into copies values (?, ?, ${moments.map(() => "?")})`);
+  for (let n = 1; n <= count; n++) {
+    const by = (count + 1 - n) * momentsApart(count);
+    insert.run(n, BigInt(Math.round(by * momentMs)), ...moments.map((one) => earlier(one, by)));
+  }
+}
+
+const quoted = (text) => `'${text.replaceAll("'", "''")}'`;
+
+function literal(value) {
+  if (value instanceof Uint8Array) return `x'${Buffer.from(value).toString("hex")}'`;
+  return typeof value === "string" ? quoted(value) : String(value);
+}
+
+/** Inserts one row's copies. A column that SQLite says must be unique is made so, and tried again. */
+function insertCopies(db, table, values, where) {
+  const varied = new Set();
+  for (;;) {
+    try {
+      const selected = Object.values(values);
+      return db.exec(`insert into "${table}" select ${selected} from copies where ${where}`);
+    } catch (error) {
+      const column = /^UNIQUE constraint failed: .*\.(\w+)$/.exec(error.message)?.[1];
+      if (!column || varied.has(column)) throw new Error(`cannot copy ${table}: ${error.message}`);
+      varied.add(column);
+      const { most } = db.prepare(`select max("${column}") as most from "${table}"`).get();
+      values[column] = typeof most === "number" ? `${most} + n` : `${values[column]} || '-' || n`;
+    }
+  }
+}
+
+/** Copies rows over a year, oldest first, with each of their own ids and times moved back. */
+function copyRows(db, { rows, ids }, count, { where = {}, columns = () => undefined } = {}) {
+  const moments = [...new Set(ids.map(momentIn))];
+  planCopies(db, moments, count);
+  const ownId = new RegExp(`(${ids.join("|")})`);
+  const moved = (id) => {
+    const [before, after] = [id.indexOf("_") + 1, id.indexOf("_") + 1 + momentDigits];
+    const moment = `m${moments.indexOf(momentIn(id))}`;
+    return `${quoted(id.slice(0, before))} || ${moment} || ${quoted(id.slice(after))}`;
+  };
+  const copied = (name, value) => {
+    if (name === "due_at") return "null";
+    if (name.endsWith("_at") && typeof value === "number") return `${value} - age`;
+    if (typeof value !== "string") return literal(value);
+    const parts = value.split(ownId).map((part, at) => (at % 2 ? moved(part) : quoted(part)));
+    return parts.join(" || ");
+  };
+
+  for (const { table, row } of rows) {
+    const values = Object.entries(row).map(([name, value]) => [
+      name,
+      columns(table, name, literal(value)) ?? copied(name, value),
+    ]);
+    insertCopies(db, table, Object.fromEntries(values), where[table] ?? "true");
+  }
+}
 
 /**
  * Copies a reviewed pull request and a sealed requirement, with all that rests on them, straight
@@ -25,70 +119,65 @@ export function growWorkspace(
   { ids, verifiedId },
   { pullRequests, requirements, developers },
 ) {
-  const [file] = globSync(join(dataFolder, "d1/*/*.sqlite")).filter(
-    (path) => !path.endsWith("metadata.sqlite"),
-  );
-  const db = new DatabaseSync(file);
+  const db = openRecords(dataFolder);
   db.exec(
     "pragma foreign_keys = off; pragma synchronous = off; pragma cache_size = -2000000; begin",
   );
-  const triggers = db.prepare("select name, sql from sqlite_master where type = 'trigger'").all();
+  // Triggers that keep counts stay. Those that guard would refuse rows which skip their history.
+  const triggers = db
+    .prepare("select name, sql from sqlite_master where type = 'trigger' and sql like '%raise%'")
+    .all();
   for (const { name } of triggers) db.exec(`drop trigger ${name}`);
 
-  function copy(table, where, count, changes = {}) {
-    const copied = ({ name }) => {
-      if (changes[name]) return changes[name];
-      if (ownIds.includes(name))
-        return `substr("${name}", 1, 4) || printf('0%07d', n) || substr("${name}", 5)`;
+  const one = (query, ...values) => Object.values(db.prepare(query).get(...values))[0];
+  const [pull, requirement, audited] = [
+    [ids.items],
+    [verifiedId, one("select item_id from requirements where id = ?", verifiedId)],
+    [one("select min(id) from audit_events")],
+  ].map((seeds) => restingOn(db, seeds));
+
+  const withProblems = "n % 5 = 0";
+  copyRows(db, pull, pullRequests, {
+    where: { observations: withProblems, feedback: withProblems },
+    columns(table, name, value) {
       if (name === "developer_id")
-        return `iif(n % ${developers} = 0, developer_id, 1000 + n % ${developers})`;
-      return name.endsWith("_at")
-        ? `"${name}" - (${count} - n) * ${Math.floor(yearMs / count)}`
-        : `"${name}"`;
-    };
-    const values = db.prepare(`pragma table_info(${table})`).all().map(copied);
-    db.exec(`
-      create temp table original as select * from ${table} where ${where};
-      with recursive copies(n) as (select 1 union all select n + 1 from copies where n < ${count})
-      insert or ignore into ${table} select ${values} from copies cross join original;
-      drop table original`);
-  }
-
-  const ofPull = `item_id = '${ids.items}'`;
-  copy("items", `id = '${ids.items}'`, pullRequests, { due_at: "null" });
-  for (const table of ["item_events", "occasions", "reviews", "compositions"])
-    copy(table, ofPull, pullRequests);
-  copy("observation_packs", ofPull, pullRequests);
-  copy("observations", ofPull, Math.ceil(pullRequests / 5));
-  copy("feedback", ofPull, Math.ceil(pullRequests / 5), {
-    status: `iif(n > ${Math.ceil(pullRequests / 5) - awaitingApproval}, status, 'delivered')`,
+        return `iif(n / 5 % ${developers} = 0, ${value}, cast(1000 + n / 5 % ${developers} as text))`;
+      if (table === "feedback" && name === "status")
+        return `iif(n > ${pullRequests - 5 * awaitingApproval}, ${value}, 'delivered')`;
+    },
   });
-  copy("model_calls", `subject_id = '${ids.reviews}'`, pullRequests);
-  copy("audit_events", "name = 'workspace.created'", requirements);
-
-  const ofRequirement = `requirement_id = '${verifiedId}'`;
-  const itsItem = `(select item_id from requirements where id = '${verifiedId}')`;
-  const numbered = { number: "10 + n" };
-  copy("item_events", `item_id = ${itsItem}`, requirements);
-  copy("items", `id = ${itsItem}`, requirements, { due_at: "null" });
-  copy("requirements", `id = '${verifiedId}'`, requirements, numbered);
-  for (const table of ["approvals", "attempts", "verdicts", "releases"])
-    copy(table, ofRequirement, requirements);
-  copy("constats", ofRequirement, requirements, { number: "1 + n", digest: "printf('%064d', n)" });
-  db.exec(`
-    update requirement_numbers set last = 10 + ${requirements};
-    update requirement_counts set count = count + ${requirements} where state = 'verified'`);
+  copyRows(db, requirement, requirements);
+  copyRows(db, audited, requirements);
+  db.exec(`update requirement_numbers set last = last + ${requirements}`);
 
   for (const { sql } of triggers) db.exec(sql);
   db.exec("commit; pragma wal_checkpoint(truncate)");
-  const count = (table) => db.prepare(`select count(*) as n from ${table}`).get().n;
   const size = {
-    items: count("items"),
-    observations:
-      count("observations") +
-      db.prepare("select total(json_array_length(members)) as n from observation_packs").get().n,
-    requirements: count("requirements"),
+    items: one("select count(*) from items"),
+    reviews: one("select count(*) from reviews"),
+    requirements: one("select count(*) from requirements"),
+    megabytes: Math.round((one("pragma page_count") * one("pragma page_size")) / 1e6),
   };
   db.close();
-  return size;
+  return { size, pullIds: pull.ids };
+}
+
+/** Gives the newest copies their blobs, and has the product build what its sweep would have by now. */
+export async function finishGrowth(server, workspaceId, pullIds, { pullRequests }) {
+  const bucket = await server.bucket();
+  const { objects } = await bucket.list();
+  const starts = pullIds.map((id) => id.slice(0, id.indexOf("_") + 1 + momentDigits));
+  const ownStart = new RegExp(starts.join("|"), "g");
+  for (const { key } of objects.filter(({ key }) => pullIds.some((id) => key.includes(id)))) {
+    const bytes = Buffer.from(await (await bucket.get(key)).arrayBuffer()).toString("latin1");
+    for (let back = 1; back <= copiesWithBlobs; back++) {
+      const by = back * momentsApart(pullRequests);
+      const moved = (text) =>
+        text.replaceAll(ownStart, (id) => id.slice(0, -momentDigits) + earlier(momentIn(id), by));
+      await bucket.put(moved(key), new Uint8Array(Buffer.from(moved(bytes), "latin1")));
+    }
+  }
+
+  const db = openDatabase({ RECORDS: await server.database() });
+  while ((await addSpan(db, workspaceId)).meta.changes > 0);
 }

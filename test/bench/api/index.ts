@@ -1,89 +1,179 @@
 import { parseArgs } from "node:util";
 import { execa } from "execa";
-import { atMost, median, rounded, timed } from "../load.ts";
-import { lifeCalls, otherWriteCalls, pageCalls, readCalls, verbCalls } from "./calls.ts";
-import { scanningStatements } from "./plans.ts";
-import { openSite } from "./site.ts";
+import { atMost, median, rounded } from "../load.ts";
+import { judgeStatements } from "./plans.ts";
+import { openSite, verbs } from "./site.ts";
 import { soak } from "./soak.ts";
+import * as ledger from "./stories/ledger.ts";
+import { readingVerbs, readsOn } from "./stories/reads.ts";
+import * as review from "./stories/review.ts";
+import * as settings from "./stories/settings.ts";
+import * as witness from "./stories/witness.ts";
 
-/** Even the small workspace fills a page of each list, so that both sides send the same rows. */
-const sizes = {
-  small: { pullRequests: 300, requirements: 60, developers: 1 },
-  large: { pullRequests: 91_000, requirements: 9000, developers: 200 },
+const options = {
+  /** "reads", "writes" or "verbs", or "soak" for none of them. */
+  only: { type: "string" },
+  /** Pull requests in the large workspace. It has a requirement for every ten. */
+  large: { type: "string", default: "100000" },
+  /** Of each write and verb. Reads have five times as many. */
+  rounds: { type: "string", default: "3" },
+  soak: { type: "string", default: "0" },
 };
 
-/** Times each call on both sites in turn, so that both meet the same weather. */
-async function compare(sites, callsOf, { warmUps = 1, repeats }) {
-  const [small, large] = await Promise.all(sites.map(callsOf));
-  const samples = small.map(() => [[], []]);
-  for (let round = -warmUps; round < repeats; round++) {
-    for (const [index, pair] of samples.entries()) {
-      for (const [side, calls] of [small, large].entries()) {
-        const sample = await timed(calls[index].run);
-        if (round >= 0) pair[side].push(sample);
+/** What is not timed here, and why. */
+const exceptions = {
+  "assay review": "the local benchmark times it",
+  "assay prove": "the prove benchmark times it",
+  "assay ci": "it runs those two",
+  "assay mcp": "it runs those two, and passes the other tools on",
+  "assay stop-hook": "it runs those two",
+  "assay report run": "its time is the project's tests'",
+  "assay runner": "its time is the agent's, and its calls are timed as writes",
+  "assay eval": "its time is the model's",
+  "assay practices draft": "its time is the model's",
+  "assay init": "it calls no server",
+  "assay serve": "it is the server",
+  "assay demo": "it starts a server",
+  "assay deploy": "its time is Wrangler's",
+  "assay backup": "it copies a local server's files",
+  "assay restore": "it copies a local server's files",
+  "assay admin-token": "it reads a local server's files",
+  "GET W/projects/{project}/wake": "it waits for work",
+  "GET /v1/github-apps/return": "its time is GitHub's",
+  "GET /v1/exports/{slug}/blobs/{shelf}/{blob}": "it passes one blob on",
+};
+
+const areas = [ledger, witness, review, settings];
+const timeNode = ({ time }) => time("node -e 0", () => execa(process.execPath, ["-e", "0"]));
+const stories = {
+  verbs: [timeNode, readingVerbs, ...areas.flatMap(({ typed }) => typed)],
+  writes: areas.flatMap(({ writes }) => writes),
+};
+
+/** Plays each story on both sites in turn, so that both meet the same weather. Gives what failed. */
+async function play(sites, some, rounds) {
+  const faults = [];
+  for (let round = 0; round < rounds && faults.length === 0; round++) {
+    for (const story of some) {
+      try {
+        for (const site of sites) {
+          await story(site);
+          await site.server.settle();
+        }
+      } catch (error) {
+        faults.push(`${story.name}: ${error.message}`);
+        console.error(faults.at(-1));
       }
     }
   }
-
-  return samples.map((pair, index) => {
-    const [smallMs, largeMs] = pair.map((side) => rounded(median(side.map(({ ms }) => ms)), 1));
-    const status = [...new Set(pair.flat().map((sample) => sample.result))].join("/");
-    return { name: small[index].name, status, smallMs, largeMs, ratio: rounded(largeMs / smallMs) };
-  });
+  return faults;
 }
 
-const worst = (rows, by) => rows.toSorted((a, b) => b[by] - a[by]);
+/** Gives the status of each read that was not answered with 200. */
+async function timeReads(sites, rounds) {
+  const lists = sites.map(readsOn);
+  const refused = new Map();
+  for (let round = 0; round < rounds; round++) {
+    for (const index of lists[0].keys()) {
+      for (const [side, site] of sites.entries()) {
+        const [name, run] = lists[side][index];
+        const status = await site.time(name, run);
+        if (status >= 500) throw new Error(`${name}: ${status}`);
+        if (status >= 400) refused.set(name, status);
+      }
+    }
+  }
+  return refused;
+}
 
-const nodeStart = {
-  name: "node -e 0",
-  run: async () => (await execa(process.execPath, ["-e", "0"])).exitCode,
-};
+async function leftOut([site]) {
+  const all = [
+    ...site.routes.map(({ name }) => name),
+    ...(await site.toolNames()).map((name) => `MCP ${name}`),
+    ...verbs.map((name) => `assay ${name}`),
+  ];
+  const unclear = all.filter((name) => site.samples.has(name) === Object.hasOwn(exceptions, name));
+  const stale = Object.keys(exceptions).filter((name) => !all.includes(name));
+  return [
+    ...unclear.map((name) => `${name}: time it in a story, or list it as an exception`),
+    ...stale.map((name) => `${name}: an exception that does not exist`),
+  ];
+}
 
-async function timeEverything() {
-  const sites = [await openSite(sizes.small), await openSite(sizes.large)];
+function compare([small, large], refused) {
+  const rows = [...small.samples.keys()].map((name) => {
+    const [smallMs, largeMs] = [small, large].map((site) => median(site.samples.get(name)));
+    return {
+      name,
+      smallMs: rounded(smallMs, 1),
+      largeMs: rounded(largeMs, 1),
+      ratio: rounded(largeMs / smallMs),
+      refused: refused.get(name) ?? "",
+    };
+  });
+  return rows.sort((a, b) => b.ratio - a.ratio);
+}
+
+async function timeEverything({ only, large, rounds }) {
+  const startedAt = performance.now();
+  const say = (part) =>
+    console.error(`${Math.round((performance.now() - startedAt) / 1000)} s: ${part}`);
+  const wanted = (part) => {
+    if (!only || only === part) say(part);
+    return !only || only === part;
+  };
+  // Even the small workspace fills a page of each list, so that both sides send the same rows.
+  const sites = [await openSite({ pullRequests: 300, requirements: 60, developers: 1 })];
   try {
-    console.error(
-      "timing",
-      sites.map(({ size }) => size),
+    const developers = Math.ceil(large / 500);
+    sites.push(
+      await openSite({ pullRequests: large, requirements: Math.ceil(large / 10), developers }),
     );
-    const reads = await compare(sites, readCalls, { repeats: 25 });
-    const pages = await compare(sites, pageCalls, { repeats: 25 });
-    const [bareNode, ...verbs] = await compare(sites, (site) => [nodeStart, ...verbCalls(site)], {
-      repeats: 5,
-    });
-    const lives = await compare(sites, lifeCalls, { repeats: 15 });
-    const writes = await compare(sites, otherWriteCalls, { warmUps: 0, repeats: 1 });
-    return { sizes: sites.map(({ size }) => size), bareNode, reads, pages, verbs, lives, writes };
+    for (const { model, forge } of sites) {
+      model.set({ answer: review.answer });
+      witness.issueRunTokens(forge);
+    }
+
+    const refused = wanted("reads") ? await timeReads(sites, 5 * rounds) : new Map();
+    const faults = [];
+    for (const [part, some] of Object.entries(stories))
+      if (wanted(part)) faults.push(...(await play(sites, some, rounds)));
+    if (!only) faults.push(...(await leftOut(sites)));
+    if (faults.length > 0) throw new Error(`The benchmark is not whole:\n${faults.join("\n")}`);
+
+    say("statements");
+    const judged = await judgeStatements(sites);
+    say("done");
+    return { sizes: sites.map(({ size }) => size), compared: compare(sites, refused), ...judged };
   } finally {
     await Promise.all(sites.map((site) => site.stop()));
   }
 }
 
+function targetsOf({ compared, scans, growing }) {
+  const bareNode = compared.find(({ name }) => name === "node -e 0");
+  const [slowest] = compared
+    .filter(({ name }) => name.startsWith("assay "))
+    .sort((a, b) => b.smallMs - a.smallMs);
+  const added = bareNode && Math.round(slowest.smallMs - bareNode.smallMs);
+  return [
+    atMost(`large over small, at worst (${compared[0].name})`, compared[0].ratio, 2),
+    ...(bareNode
+      ? [atMost(`ms added to Node's start, at worst (${slowest.name})`, added, 150)]
+      : []),
+    atMost("statements that read a whole table", scans.length, 0),
+    atMost("queries whose rows read grow with the workspace", growing.length, 0),
+  ];
+}
+
 export async function run(args) {
-  const options = { soak: { type: "string", default: "0" }, only: { type: "string" } };
   const { values } = parseArgs({ args, options });
-  const wanted = (part) => !values.only || values.only === part;
   const result = { targets: [] };
 
-  if (wanted("times")) {
-    const { reads, pages, lives, verbs, writes, ...rest } = await timeEverything();
-    const compared = worst([...reads, ...pages, ...lives, ...verbs], "ratio");
-    const [slowestVerb] = worst(verbs, "smallMs");
-
-    Object.assign(result, rest, { compared, writesOnce: worst(writes, "largeMs") });
-    result.targets.push(
-      atMost(`large over small, at worst (${compared[0].name})`, compared[0].ratio, 2),
-      atMost(
-        `ms added to Node's start, at worst (${slowestVerb.name})`,
-        Math.round(slowestVerb.smallMs - rest.bareNode.smallMs),
-        150,
-      ),
-    );
-  }
-  if (wanted("plans")) {
-    const scans = await scanningStatements();
-    result.scans = scans;
-    result.targets.push(atMost("statements that read a whole table", scans.length, 0));
+  if (values.only !== "soak") {
+    const [large, rounds] = [Number(values.large), Number(values.rounds)];
+    Object.assign(result, await timeEverything({ only: values.only, large, rounds }));
+    result.targets.push(...targetsOf(result));
   }
   if (Number(values.soak) > 0) {
     result.soak = await soak(Number(values.soak));

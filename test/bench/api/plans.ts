@@ -1,36 +1,31 @@
-import { startFaultyServer } from "../../faults/harness.ts";
-import { apiClient, createWorkspace } from "../../support/api.ts";
-import { fillWorkspace } from "../../support/filled.ts";
 import { fullScans } from "../../support/plans.ts";
-import { readsOf, routesOf } from "../../support/routes.ts";
-import { signedIn } from "../../workers/console/visitor.ts";
-import { lifeSettings, liveThrough } from "../capacity/life.ts";
-import { lifeCalls, otherWriteCalls, pageCalls } from "./calls.ts";
 
-/** The statements that scan a table, among those of a pull request's life and of every request. */
-export async function scanningStatements() {
-  const server = await startFaultyServer();
-  await server.control("recordStatements");
-  const full = await fillWorkspace(await createWorkspace(server));
-  try {
-    await full.patch("", lifeSettings);
-    await liveThrough(server, full, 2);
+/** A read of up to this many rows is small, whatever it is on the small site. */
+const fewRows = 2500;
 
-    await full.patch(`/members/${full.author.id}`, { role: "admin" });
-    const site = { ...full, ...server, browser: await signedIn(full, full.author.id) };
-    const operator = apiClient(server.url, server.adminToken);
-    for (const { path } of readsOf(await routesOf(server), full)) await operator.send("GET", path);
-    for (const { run } of [
-      ...pageCalls(site),
-      ...lifeCalls(site),
-      ...(await otherWriteCalls(site)),
-    ])
-      await run();
+const inBrief = (sql) => sql.replace(/select "\w+.*? from/gs, "select … from").slice(0, 400);
 
-    const { statements } = await server.control("report");
-    return fullScans(statements);
-  } finally {
-    full.stop();
-    await server.stop();
+/** How many rows D1 says that each of the site's queries reads, with the values that it last had. */
+async function rowsRead({ server }) {
+  const { statements } = await server.control("report");
+  const database = await server.database();
+  const counts = new Map();
+  for (const [sql, values] of statements.filter(([sql]) => /^\s*select/i.test(sql))) {
+    const { meta } = await database
+      .prepare(sql)
+      .bind(...values)
+      .all();
+    counts.set(sql, meta.rows_read);
   }
+  return { statements, counts };
+}
+
+/** Among all the statements that the sites ran: those that scan a table, and reads that grow with it. */
+export async function judgeStatements(sites) {
+  const [small, large] = await Promise.all(sites.map(rowsRead));
+  const growing = [...large.counts]
+    .map(([sql, rows]) => ({ small: small.counts.get(sql), large: rows, sql: inBrief(sql) }))
+    .filter(({ small = 0, large }) => large > Math.max(fewRows, 2 * small))
+    .sort((a, b) => b.large - a.large);
+  return { statements: large.statements.length, scans: fullScans(large.statements), growing };
 }

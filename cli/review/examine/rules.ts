@@ -1,4 +1,5 @@
 import { ruleLimits } from "../../../core/platform/limits.ts";
+import { textOf } from "../../../core/proof/reports/xml.ts";
 import { gatherRules, type RuleReader } from "../../../core/review/examine/rules/gather.ts";
 import { contentsOf, treeOf } from "../../platform/git.ts";
 
@@ -16,7 +17,8 @@ export async function commitReader(folder: string, commit: string): Promise<Rule
       const blob = blobs.get(path);
       if (!blob) return null;
       if (blob.size > ruleLimits.fileBytes) return { unread: "too_large" };
-      return (await contentsOf(folder, [blob])).get(path)?.toString() ?? null;
+      const bytes = (await contentsOf(folder, [blob])).get(path);
+      return bytes ? textOf(bytes) : null;
     },
   };
 }

@@ -1,12 +1,15 @@
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { forgeReader } from "../../../adapters/review/examine/examination/rules.ts";
 import { readCommits } from "../../../cli/review/examine/change.ts";
 import { modelFromEnvironment } from "../../../cli/review/examine/model.ts";
 import { reportText } from "../../../cli/review/examine/report.ts";
 import { reviewRepository } from "../../../cli/review/examine/review.ts";
+import { commitReader } from "../../../cli/review/examine/rules.ts";
 import { workOf } from "../../../cli/review/examine/submit.ts";
 import { readPracticeFolder } from "../../../cli/review/practices/files.ts";
+import { gatherRules } from "../../../core/review/examine/rules/gather.ts";
 import { people } from "../../servers/forge/repository.ts";
 import { startGitHub } from "../../servers/github.ts";
 import { startModelServer } from "../../servers/model.ts";
@@ -57,6 +60,24 @@ test("a local review holds a change to its base's rules, in the one finding call
     },
   ]);
   expect(server.requests.filter((one) => practicesAsked(one).length > 0)).toHaveLength(1);
+});
+
+test("a rules file reads the same however it was saved, from git and from a forge", async () => {
+  const clean = `# Money\n\n${rule}\n\n\`\`\`\n@code.md\n\`\`\`\n`;
+  const wide = Buffer.from(`\uFEFF${clean.replaceAll("\n", "\r\n")}`, "utf16le");
+  const saved = [clean.replaceAll("\n", "\r"), `\uFEFF${clean}`, wide, Buffer.from(wide).swap16()];
+  const repository = createRepository();
+
+  for (const bytes of saved) {
+    repository.commit("Save", { "AGENTS.md": bytes, "code.md": "An example." });
+    const listing = { entries: [{ path: "AGENTS.md", id: "", kind: "file" }], unlisted: [] };
+    const forge = { list: async () => listing, file: async () => Buffer.from(bytes) };
+
+    for (const reader of [await commitReader(repository.folder, "HEAD"), forgeReader(forge, "")]) {
+      const rules = await gatherRules(reader, ["price.js"]);
+      expect(rules).toMatchObject({ files: [{ path: "AGENTS.md", text: clean }], unread: [] });
+    }
+  }
 });
 
 test("a server finds the same in the rules that come with supplied work", async () => {

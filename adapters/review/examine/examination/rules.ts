@@ -3,6 +3,7 @@ import type { Forge } from "../../../../core/forges/forge.ts";
 import type { WorkRecord } from "../../../../core/forges/record.ts";
 import { matchingPaths } from "../../../../core/platform/diffs/paths.ts";
 import { ruleLimits } from "../../../../core/platform/limits.ts";
+import { textOf } from "../../../../core/proof/reports/xml.ts";
 import { abridgeRules } from "../../../../core/review/examine/rules/abridge.ts";
 import {
   gatherRules,
@@ -18,7 +19,7 @@ import { unlessPassing } from "./setback.ts";
 
 class Unlistable extends Error {}
 
-function forgeReader(forge: Forge, commit: string): RuleReader {
+export function forgeReader(forge: Forge, commit: string): RuleReader {
   return {
     async list(folders) {
       const listing = unlessPassing(await forge.list(commit, folders));
@@ -27,7 +28,7 @@ function forgeReader(forge: Forge, commit: string): RuleReader {
     },
     async read(path) {
       const bytes = unlessPassing(await forge.file(commit, path, ruleLimits.fileBytes));
-      if (!isForgeFailure(bytes)) return bytes && new TextDecoder().decode(bytes);
+      if (!isForgeFailure(bytes)) return bytes && textOf(bytes);
       return { unread: bytes.failed === "too_large" ? "too_large" : "rules_unreadable" };
     },
   };

@@ -154,13 +154,13 @@ export async function gatherRules(
       continue;
     }
 
-    const bare = text.replace(/^\uFEFF/, "");
+    const bare = text.replace(/^\uFEFF/, "").replaceAll(/\r\n?/g, "\n");
     const link = links.has(path) && !/\s/.test(bare) ? bare : linkTarget(bare);
     const targets = link ? [link] : importsIn(bare).slice(0, 2 * ruleLimits.files);
     for (const target of targets.flatMap((named) => resolve(path, named) ?? [])) {
       wanted.push({ path: target, folder, hops: hops + 1 });
     }
-    if (!link && !isOnlyImports(bare, targets)) keep(files, next, text);
+    if (!link && !isOnlyImports(bare, targets)) keep(files, next, bare);
   }
   return { files, unread: Array.from(unread, ([path, reason]): Unread => ({ path, reason })) };
 }

@@ -90,7 +90,7 @@ function urlOf(endpoint: Called): string {
 function aboutAddress(endpoint: Called): string {
   const { baseUrl, protocol } = endpoint;
   const lacksVersion = protocol === "openai" && !/\/v\d/.test(new URL(baseUrl).pathname);
-  const address = lacksVersion ? "the base URL, which usually ends in /v1" : "the base URL";
+  const address = lacksVersion ? "the address, which usually ends in /v1" : "the address";
   return `Assay called ${urlOf(endpoint)}. Check ${address}, the protocol (${protocol}) and the model's name.`;
 }
 
@@ -219,7 +219,7 @@ export async function send(endpoint: Called, prompt: Prompt, listener: Listener)
       ? { status: "broken_stream", detail: "The stream broke off.", tokens: "unknown" }
       : {
           status: "outage",
-          detail: `The provider could not be reached at ${urlOf(endpoint)}. Check the base URL, and that its server is running.`,
+          detail: `The provider could not be reached at ${urlOf(endpoint)}. Check the address, and that its server is running.`,
           tokens: null,
         };
   } finally {

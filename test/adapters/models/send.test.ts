@@ -89,7 +89,7 @@ describe.each(["openai", "anthropic"])("%s", (protocol) => {
       provider.setting({ protocol, baseUrl: `${provider.url}/v2` }),
     );
     expect(status).toBe("misconfigured");
-    expect(detail).toMatch(/404\. Assay called http:\S+\/v1\/v2\/\S+ Check the base URL/);
+    expect(detail).toMatch(/404\. Assay called http:\S+\/v1\/v2\/\S+ Check the address/);
   });
 
   test("a marked prefix is read from the cache by the next call", async () => {

@@ -76,8 +76,12 @@ const fieldKey = (field) =>
   JSON.stringify([field.form.elements._form?.value, field.name, ticks(field) && field.value]);
 const formId = ({ form }) => form.elements._id?.value;
 
+/** The page that holds a form until its sender signs in again passes on what was carried to it. */
+const signedOut = document.querySelector("#signed-out") !== null;
+
 // Sending one form draws the page again, so what was typed into the others is carried across.
 addEventListener("submit", ({ target: sent }) => {
+  if (signedOut) return;
   const others = [...changed].filter(
     ({ form, type }) => form && form !== sent && type !== "password",
   );
@@ -109,8 +113,10 @@ function takeBack({ key, id, value, checked, drawn, version }) {
 }
 
 const carried = JSON.parse(sessionStorage.getItem("carried"));
-sessionStorage.removeItem("carried");
-if (carried?.path === location.pathname) carried.fields.forEach(takeBack);
+if (!signedOut) {
+  sessionStorage.removeItem("carried");
+  if (carried?.path === location.pathname) carried.fields.forEach(takeBack);
+}
 
 /** What can be focused, by names that hold from one drawing to the next while counts change. */
 function controlsOf(view) {

@@ -96,7 +96,7 @@ test("an admin's own forms change nothing when anyone else, or another site, sen
     expect(
       replies.map(({ status }) => status),
       `${page.path} ${name}`,
-    ).toEqual([303, 403, 404, 403, 403]);
+    ).toEqual([401, 403, 404, 403, 403]);
     expect((await browsers.outsider.post(at(page, other), name, fields)).status).toBeLessThan(500);
   }
   expect(await records()).toEqual(before);

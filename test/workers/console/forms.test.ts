@@ -3,7 +3,7 @@ import { consoleLimits } from "../../../core/platform/limits.ts";
 import { newBoard } from "../ledger/board.ts";
 import { enrol, optionsFrom } from "../workspaces/authenticator.ts";
 import { fillIn, formNamed, formsIn, refusalIn, textOf } from "./html.ts";
-import { signedIn } from "./visitor.ts";
+import { signedIn, visitor } from "./visitor.ts";
 
 async function atConsole() {
   const board = await newBoard();
@@ -169,6 +169,31 @@ test("words typed into a form that has since gone are shown", async () => {
   const { text } = await browser.post(base + path, "attach", { ...fields, text: "Long notes." });
   expect(refusalIn(text)).toBe("The requirement is withdrawn, which does not allow this.");
   expect(text).toContain("Long notes.");
+});
+
+test("a form sent after its session ended is kept, and goes through after signing in", async () => {
+  const { api, browser, base, draft } = await atConsole();
+  const path = `/requirements/${(await draft()).id}`;
+  const { fields } = formNamed((await browser.get(base + path)).text, "attach");
+  const stranger = visitor(api.server.url);
+
+  const held = await stranger.post(base + path, "attach", { ...fields, text: 'Long\r\n"notes".' });
+  expect([held.status, textOf(held.text)]).toEqual([
+    401,
+    expect.stringContaining('Long\n"notes".'),
+  ]);
+
+  const again = await browser.post(base + path, "attach", formNamed(held.text, "attach").fields);
+  expect(again.status).toBe(303);
+  const [{ digest }] = (await api.get(path)).contexts;
+  expect((await api.get(`${path}/context/${digest}`)).text).toBe('Long\n"notes".');
+
+  const keyed = formsIn((await browser.get(`${base}/models`)).text).find(
+    (one) => one.fields.apiKey,
+  );
+  const typed = { ...keyed.fields, model: "their-model", apiKey: "typed-key" };
+  const { text } = await stranger.post(`${base}/models`, keyed.name, typed);
+  expect([text.includes("their-model"), text.includes("typed-key")]).toEqual([true, false]);
 });
 
 test("a card on the board says why it waits", async () => {

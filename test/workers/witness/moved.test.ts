@@ -13,7 +13,8 @@ async function reading() {
   const at = await board.atDoor();
   const browser = await signedIn(api, (await api.get("/me")).id);
   const path = `/w/${api.slug}/door/${at.requirement.id}`;
-  const page = await browser.get(path);
+  const reload = () => browser.get(path);
+  const page = await reload();
   const send = (from, name, typed) => browser.post(path, name, { ...formOf(from, name), ...typed });
 
   async function pushed() {
@@ -26,7 +27,7 @@ async function reading() {
     const { envelope } = await api.get("/projects/shop/constats/1");
     return JSON.parse(Buffer.from(envelope.payload, "base64")).predicate;
   }
-  return { ...board, ...at, door: board.door, page, send, pushed, verdicts, predicate };
+  return { ...board, ...at, door: board.door, page, reload, send, pushed, verdicts, predicate };
 }
 
 test("a judge's own look is not recorded on a commit that they never saw", async () => {
@@ -48,6 +49,20 @@ test("a judge's own look is not recorded on a commit that they never saw", async
   expect((await door(requirement)).evidence.map(({ kind }) => kind)).not.toContain("manual_review");
 
   expect((await send(refused, "look", {})).status).toBe(303);
+});
+
+test("accepting work that failed a criterion takes a confirmation", async () => {
+  const { api, send, door, pull, requirement, verdicts, reload, page } = await reading();
+  expect(page.text).not.toContain("Accept although");
+  await api.post(`/projects/shop/commits/${pull.head}/reports`, junit({ "adds up": "failed" }));
+  await expect.poll(async () => (await door(requirement)).ladder[0].reading).toBe("failed");
+
+  const asked = await send(await reload(), "judge", { decision: "accept", reason: "A flake." });
+  expect(refusalIn(asked.text)).toContain("Tick this to accept work that failed criterion 1.");
+  expect(await verdicts()).toEqual([]);
+
+  expect((await send(asked, "judge", { despiteFailure: "on" })).status).toBe(303);
+  expect(await verdicts()).toMatchObject([{ decision: "accept", reason: "A flake." }]);
 });
 
 test("when evidence changes under a judge, they get a fresh draft, their own words and no decision", async () => {

@@ -5,6 +5,8 @@ import {
   parseJson,
   type Refusal,
 } from "../../../core/platform/api/refusal.ts";
+import { apiLimits } from "../../../core/platform/limits.ts";
+import { readBody } from "../../platform/body.ts";
 
 /** A page makes many calls and treats every refusal alike, so here alone a refusal is thrown. */
 class Refused extends Error {
@@ -75,6 +77,10 @@ export class Fields {
     return this.#posted.getAll(name);
   }
 
+  entries(): [name: string, value: string][] {
+    return [...this.#posted];
+  }
+
   lines(name: string, separator = /\n/): string[] {
     const lines = this.text(name).split(separator);
     return lines.map((line) => line.trim()).filter(Boolean);
@@ -84,4 +90,11 @@ export class Fields {
     const { value } = must(parseJson(this.text(name), name));
     return must(parseInput(shape, value, name)).value;
   }
+}
+
+export async function readFields(request: Request): Promise<Fields | Refusal> {
+  const bytes = await readBody(request, apiLimits.bodyBytes);
+  return isRefusal(bytes)
+    ? bytes
+    : new Fields(new URLSearchParams(new TextDecoder().decode(bytes)));
 }

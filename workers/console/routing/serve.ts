@@ -5,15 +5,13 @@ import { failureOf } from "../../../adapters/platform/failures.ts";
 import { withGatheredReads } from "../../../adapters/platform/gathered.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { digestOf } from "../../../core/platform/digest.ts";
-import { apiLimits } from "../../../core/platform/limits.ts";
 import { clip } from "../../../core/platform/wording.ts";
-import { readBody } from "../../platform/body.ts";
 import { visitOf } from "../../platform/callers.ts";
 import { checkAccess, invoke, once } from "../../platform/invoke.ts";
 import type { Scope } from "../../platform/operation.ts";
 import { type BrowserVisit, cookieFor, type Seat, seatScope } from "../seats.ts";
 import type { Drawing } from "../ui/drawing.ts";
-import { Fields, must, orRefusal } from "./fields.ts";
+import { must, orRefusal, readFields } from "./fields.ts";
 import {
   type AnyPage,
   type Declaration,
@@ -27,6 +25,7 @@ import {
 } from "./page.ts";
 import { respond, respondRefused } from "./respond.tsx";
 import { openSecrets } from "./secrets.ts";
+import { respondSignedOut } from "./signed-out.tsx";
 
 async function openContext(site: Site, http: Context): Promise<OpenContext> {
   const visit = { ...visitOf(http.env, http.req.raw), http };
@@ -143,9 +142,8 @@ async function serve<Held extends OpenContext, Access>(
   const { http } = context;
   if (http.req.method !== "POST") return draw(serving, {});
 
-  const bytes = await readBody(http.req.raw, apiLimits.bodyBytes);
-  if (isRefusal(bytes)) return respondRefused(bytes, serving.drawing);
-  const fields = new Fields(new URLSearchParams(new TextDecoder().decode(bytes)));
+  const fields = await readFields(http.req.raw);
+  if (isRefusal(fields)) return respondRefused(fields, serving.drawing);
   const [form, id] = [fields.text("_form"), fields.text("_id")];
 
   const done = await attempt(context, submit(serving, form, { fields, id }));
@@ -161,7 +159,9 @@ async function serve<Held extends OpenContext, Access>(
 
 async function serveInWorkspace(declared: Page, open: OpenContext): Promise<Response> {
   if (open.seats.length === 0) {
-    return open.http.redirect(`/sign-in?next=${encodeURIComponent(here(open))}`, 303);
+    const signIn = `/sign-in?next=${encodeURIComponent(here(open))}`;
+    const posted = open.http.req.method === "POST";
+    return posted ? respondSignedOut(open, signIn) : open.http.redirect(signIn, 303);
   }
   const scope = seatScope(open, open.seats, open.http.req.param("workspace") ?? "");
   if (isRefusal(scope)) return respondRefused(scope, { context: open });

@@ -25,7 +25,7 @@ interface FormProps {
   passkey?: string;
 }
 
-function Hidden({ values }: { values: Record<string, string> }) {
+export function Hidden({ values }: { values: Record<string, string> }) {
   const inputs = Object.entries(values);
   return (
     <>

@@ -83,6 +83,7 @@ export function Input(field: FieldProps & { type?: "number" | "url" | "password"
         autocomplete={secret ? "new-password" : "off"}
         {...marks}
       />
+      {secret && <input type="hidden" name="_secret" value={name} />}
       {secret && text && <input type="hidden" name="_sealed" value={name} />}
       {type === "text" && <Worded name={name} />}
     </Labelled>

@@ -25,7 +25,7 @@ import { giveVerdict, judge, listVerdicts } from "../../verdicts.ts";
 import { getDoor, recordManualReview } from "../door.ts";
 import { promptChange } from "./diff.tsx";
 import { Observed, PracticeReview, Warnings } from "./evidence.tsx";
-import { Judging, Shut } from "./judging.tsx";
+import { Judging, Shut, unconfirmedFailure } from "./judging.tsx";
 import { Ladder } from "./ladder.tsx";
 
 function PastVerdict({ of, constats }: { of: VerdictView; constats: string }) {
@@ -58,7 +58,10 @@ async function orderOf({ call, fields, caller }: PageContext & Submission) {
   const requireConfirmedHead = !fields.flag("unconfirmed");
   const again = posted.decision === "retry" && { decision: "refuse", retry: true };
   const order = must(parseInput(verdictOrder, { ...posted, ...again, requireConfirmedHead })).value;
-  const { requirementId, project } = await call(getDoor);
+  const door = await call(getDoor);
+  if (!fields.flag("despiteFailure")) must(unconfirmedFailure(door, order));
+
+  const { requirementId, project } = door;
   return { order, requirementId, project, digest: verdictDigest(requirementId, caller.id, order) };
 }
 

@@ -1,13 +1,30 @@
+import { type Refusal, refuseField } from "../../../../core/platform/api/refusal.ts";
 import { changesSince, factsOf, ownWords } from "../../../../core/witness/door/changes.ts";
 import { reportsInfeasible } from "../../../../core/witness/door/claims.ts";
 import type { DoorView } from "../../../../core/witness/door/door.ts";
-import { doorMoved } from "../../../../core/witness/verdict.ts";
+import { doorMoved, type VerdictOrder } from "../../../../core/witness/verdict.ts";
 import { type Failure, useDrawing } from "../../../console/ui/drawing.ts";
 import { Form } from "../../../console/ui/form.tsx";
 import { Check, Choices, Select, TextArea } from "../../../console/ui/inputs.tsx";
 import { Copyable, Live, Note } from "../../../console/ui/parts.tsx";
 
 const noteLabel = "What you tried, and what you saw";
+
+/** Such as "criteria 1 and 3". Agreeing that work cannot be done accepts no failure. */
+function failedCriteria(door: DoorView): string | null {
+  const failed = door.ladder.filter(({ reading }) => reading === "failed");
+  if (failed.length === 0 || reportsInfeasible(door)) return null;
+
+  const numbers = new Intl.ListFormat("en").format(failed.map(({ criterion }) => `${criterion}`));
+  return `${failed.length === 1 ? "criterion" : "criteria"} ${numbers}`;
+}
+
+/** Stops an acceptance over a failure until the judge confirms it. A moved door has its own refusal. */
+export function unconfirmedFailure(door: DoorView, order: VerdictOrder): Refusal | null {
+  const failed = failedCriteria(door);
+  if (!failed || order.decision !== "accept" || order.doorDigest !== door.digest) return null;
+  return refuseField("despiteFailure", `Tick this to accept work that failed ${failed}.`);
+}
 
 /** The refused post of either of a judge's forms, whose words are then shown from here. */
 function useRefusedPost(): Failure | undefined {
@@ -59,6 +76,7 @@ export function Judging({ of: door }: { of: DoorView }) {
   const id = stale ? crypto.randomUUID() : refused?.id;
   const read = { doorDigest: digest, seen: factsOf(door).join("\n") };
   const accept = reportsInfeasible(door) ? "Accept: not done, agreed" : "Accept";
+  const failed = failedCriteria(door);
 
   return (
     <>
@@ -84,6 +102,13 @@ export function Judging({ of: door }: { of: DoorView }) {
           choices={[["accept", accept], "refuse", ["retry", "Refuse, and retry"]]}
           one
         />
+        {failed && (
+          <Check
+            name="despiteFailure"
+            label={`Accept although ${failed} failed`}
+            hint="Needed only to accept. The constat will show the failure."
+          />
+        )}
         {refused?.refusal.code === "head_not_confirmed" && (
           <Check
             name="unconfirmed"

@@ -50,6 +50,7 @@ export default defineConfig({
       }),
       inNode("agents", ["test/agents/*.test.ts"], { ...withServer, testTimeout: 300_000 }),
       inNode("browser", ["test/browser/**/*.test.ts"], withServer),
+      inNode("openapi", ["test/openapi/*.test.ts"], { testTimeout: 600_000, hookTimeout: 600_000 }),
       inNode("package", ["test/package/**/*.test.ts"]),
       inNode("prove", ["test/prove/**/*.test.ts"], { testTimeout: 300_000 }),
       {

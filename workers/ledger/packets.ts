@@ -83,6 +83,7 @@ export const attachContext = operation({
   method: "POST",
   path: "/requirements/{requirement}/context",
   summary: "Attach reference text for the packet; the same text is stored once",
+  rules: ["`text` holds no NUL."],
   access: authors,
   body: z.strictObject({
     text: z

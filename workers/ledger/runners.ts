@@ -165,9 +165,10 @@ const listenForWork = operation({
   method: "GET",
   path: "/projects/{project}/wake",
   summary: "Open a WebSocket that says `wake` whenever a claim may succeed",
+  rules: ["The request is an upgrade to a WebSocket."],
   access: [...authors, "runner"],
   reply: z.any(),
-  download: "text/plain",
+  status: 101,
   reach: (context) => reachProject(context, context.params.project),
   async run({ env, workspace, request }, project) {
     if (request?.headers.get("upgrade")?.toLowerCase() !== "websocket") {

@@ -13,6 +13,7 @@ import { audit, operation } from "../platform/operation.ts";
 import { reachModel } from "./models.ts";
 
 const slot = z.object({ purpose, tier });
+const slotRule = `\`purpose\` is one of ${purpose.options.join(", ")}, and \`tier\` of ${tier.options.join(", ")}.`;
 
 const assignmentView = slot
   .extend({
@@ -53,6 +54,7 @@ export const assignModel = operation({
   method: "PUT",
   path: "/model-assignments/{purpose}/{tier}",
   summary: "Assign a model, and a fallback for its outages, to a purpose and tier",
+  rules: [slotRule, "`fallback` is another model than `model`."],
   access: admins,
   body: z.strictObject({
     model: z.string().nullable().describe("Null keeps this work away from every model."),
@@ -88,6 +90,7 @@ export const unassignModel = operation({
   method: "DELETE",
   path: "/model-assignments/{purpose}/{tier}",
   summary: "Let a purpose and tier inherit its model again",
+  rules: [slotRule],
   access: admins,
   reply: z.null(),
   async run(context) {

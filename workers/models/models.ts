@@ -66,6 +66,11 @@ async function credentialFields(
   };
 }
 
+const modelRules = [
+  "`baseUrl` is an HTTP or HTTPS address with no user, password or query.",
+  "`maxOutputTokens` is less than `contextTokens`.",
+];
+
 function checkSizes({ contextTokens, maxOutputTokens }: ModelRow): Refusal | null {
   if (maxOutputTokens < contextTokens) return null;
   const detail = `maxOutputTokens: ${maxOutputTokens} leaves no room in a context of ${contextTokens}.`;
@@ -81,6 +86,7 @@ export const createModel = operation({
   method: "POST",
   path: "/models",
   summary: "Add a model; the first one reviews and converses until another is assigned",
+  rules: modelRules,
   access: admins,
   body: modelSettings,
   reply: modelView,
@@ -146,6 +152,7 @@ export const updateModel = operation({
   method: "PATCH",
   path: "/models/{model}",
   summary: "Change a model, or replace its key",
+  rules: modelRules,
   access: admins,
   body: modelSettings.partial(),
   reply: modelView,

@@ -35,6 +35,7 @@ export const getUsage = operation({
   method: "GET",
   path: "/usage",
   summary: "Total the tokens and cost of ended calls, by UTC day, model, purpose or project",
+  rules: [`\`from\` and \`to\` span 1 to ${modelLimits.usageReportDays} days.`],
   access: admins,
   query: z.object({
     by: z.enum(["day", "model", "purpose", "project"]).default("day"),

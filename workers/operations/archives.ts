@@ -11,6 +11,7 @@ import {
   writeRows,
 } from "../../adapters/operations/archives.ts";
 import { pausePacking } from "../../adapters/operations/packing.ts";
+import { violates } from "../../adapters/platform/database.ts";
 import { logFailure } from "../../adapters/platform/log.ts";
 import type { Workspace } from "../../adapters/platform/tables.ts";
 import { archiveHeader, storedRow } from "../../core/operations/archive.ts";
@@ -164,6 +165,7 @@ const beginImport = deploymentOperation({
   method: "POST",
   path: "/v1/imports",
   summary: "Begin importing an exported workspace, in place of an import of it that was cut off",
+  rules: ["`workspace` is as an export gave it."],
   access: "operator",
   body: archiveHeader,
   reply: z.object({ id: z.string(), slug }),
@@ -174,16 +176,13 @@ const beginImport = deploymentOperation({
       const detail = "This archive is from a newer Assay. Upgrade this one, then import it.";
       return refuse("conflict", "schema_differs", detail, { archive: body.migrations, here });
     }
-    const parsed = parseInput(archivedWorkspace, body.workspace, "workspace");
+    const parsed = parseInput(z.object({ workspace: archivedWorkspace }), body);
     if (isRefusal(parsed)) return parsed;
 
-    const { id, slug } = parsed.value;
+    const { workspace } = parsed.value;
+    const { id, slug } = workspace;
     const taken = refuse("conflict", "workspace_exists", `A workspace "${slug}" is here already.`);
-    return commit(
-      openImport(db, { ...parsed.value, origin }),
-      { id, slug },
-      { "workspaces.": taken },
-    );
+    return commit(openImport(db, { ...workspace, origin }), { id, slug }, { "workspaces.": taken });
   },
 });
 
@@ -202,8 +201,14 @@ const importRows = deploymentOperation({
     const table = (await tenantTables(db)).find(({ name }) => name === params.table);
     if (closed || !table) return closed ?? notFound("table", params.table);
 
-    await writeRows(env, db, table, params.import, body.rows);
-    return null;
+    try {
+      await writeRows(env, db, table, params.import, body.rows);
+      return null;
+    } catch (error) {
+      if (!violates(error, "") && !(error instanceof SyntaxError)) throw error;
+      const detail = `These rows do not fit the table ${table.name}, so none was stored. The archive is damaged: export it again.`;
+      return refuse("unprocessable", "rows_unfit", detail);
+    }
   },
 });
 

@@ -23,6 +23,7 @@ const deleteProject = operation({
   method: "DELETE",
   path: "/projects/{project}",
   summary: "Delete a project and its webhook; its constats stay until it is deleted again",
+  rules: ["`confirm` is the project's slug."],
   access: admins,
   query: z.object({ confirm: z.string().describe("The project's slug.") }),
   reply: z.object({

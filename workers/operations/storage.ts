@@ -56,6 +56,7 @@ export const deleteWorkspace = operation({
   method: "DELETE",
   path: "",
   summary: "Delete a workspace and all that it holds, for good",
+  rules: ["`confirm` is the workspace's slug."],
   access: admins,
   query: z.object({
     confirm: z.string().describe("The workspace's slug."),
@@ -137,6 +138,7 @@ export const erasePerson = operation({
   method: "POST",
   path: "/erasures",
   summary: "Erase a person: their membership, their work's reviews, and what names them",
+  rules: ["Name a `member`, an `account` with its login or id, a `suppliedAuthor` or an `owner`."],
   access: admins,
   body: z.strictObject({
     member: z.string().optional().describe("A member's id, present or removed."),

@@ -24,7 +24,7 @@ const comment = z.strictObject({
     .string()
     .min(1)
     .max(feedbackLimits.publishKeyCharacters)
-    .regex(/^\P{Cc}*$/u, "use one line of text")
+    .regex(/^[^\p{Cc}]*$/u, "use one line of text")
     .describe("The same key on the same work publishes once."),
   body: z
     .string()
@@ -40,6 +40,7 @@ export const publishComment = operation({
   method: "POST",
   path: "/projects/{project}/comments",
   summary: "Publish a comment once through the outbox; a dry run unless applied",
+  rules: ["`body` holds none of Assay's markers."],
   access: admins,
   body: comment,
   reply: z.object({

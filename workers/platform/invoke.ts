@@ -34,7 +34,7 @@ function inputOf<Path, Query, Body>(
 ): Input<Path, Query, Body> | Refusal {
   const query = declared.query && parseInput(declared.query, raw.query ?? {}, "query");
   if (isRefusal(query)) return query;
-  const body = declared.body && parseInput(declared.body, raw.body ?? {});
+  const body = declared.body && parseInput(declared.body, raw.body === undefined ? {} : raw.body);
   if (isRefusal(body)) return body;
 
   return {

@@ -51,6 +51,8 @@ interface Declaration<Context, Path, Query, Body, Reply> {
   method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   path: Path;
   summary: string;
+  /** What input must meet that JSON Schema cannot say: a sentence each, with fields in backticks. */
+  rules?: string[];
   query?: z.ZodType<Query>;
   body?: z.ZodType<Body>;
   /**
@@ -62,8 +64,9 @@ interface Declaration<Context, Path, Query, Body, Reply> {
   /** A null reply is sent as 204. */
   reply: z.ZodType<Reply>;
   /** The media type of a reply that is not JSON. The operation returns a `Response`. */
-  download?: string;
-  status?: 200 | 201 | 202;
+  download?: string | string[];
+  /** For 101 and 303, the operation returns a `Response`. */
+  status?: 101 | 200 | 201 | 202 | 303;
   run(context: Context & Input<Path, Query, Body>): Promise<NoInfer<Reply> | Refusal>;
 }
 

@@ -66,7 +66,7 @@ export const downloadEvidence = operation({
   path: "/evidence/{digest}/content",
   summary: "Download a report or a picture, by its `blob.digest`",
   access: everyMember,
-  download: "application/octet-stream",
+  download: ["application/octet-stream", "image/*"],
   reply: z.custom<Response>(),
   async run(context) {
     const { digest } = context.params;

@@ -26,14 +26,11 @@ import { reachWitnessed } from "./reach.ts";
 /** Never a runner or an attempt: whoever did the work does not supply the evidence on it. */
 const senders = ["reporter", "admin"] as const;
 
+const roundNote = "A higher round replaces a lower of the same name.";
+
 const labelling = {
   name: z.string().trim().min(1).max(300),
-  round: z.coerce
-    .number()
-    .int()
-    .min(0)
-    .default(0)
-    .describe("A higher round replaces a lower of the same name."),
+  round: z.coerce.number().int().min(0).default(0).describe(roundNote),
 };
 
 const taken = z.object({
@@ -121,6 +118,7 @@ const uploadReport = operation({
   method: "POST",
   path: "/projects/{project}/commits/{commit}/reports",
   summary: "Push a report, a proof, SARIF, a screenshot or a zip of them for a commit",
+  rules: ["`commit` is a whole SHA."],
   access: senders,
   query: z.object({
     ...labelling,
@@ -178,8 +176,23 @@ const uploadPreview = operation({
   method: "POST",
   path: "/projects/{project}/commits/{commit}/previews",
   summary: "Give the address of a running copy of a commit",
+  rules: ["`commit` is a whole SHA."],
   access: senders,
-  body: z.strictObject({ url: httpUrl, ...labelling, name: labelling.name.default("preview") }),
+  body: z.strictObject({
+    url: httpUrl,
+    name: labelling.name.default("preview"),
+    // A workflow's variables are text, so digits count as a number.
+    round: z
+      .union([
+        z.int().min(0),
+        z
+          .string()
+          .regex(/^\d{1,15}$/)
+          .transform(Number),
+      ])
+      .default(0)
+      .describe(roundNote),
+  }),
   reply: taken,
   status: 201,
   async run(context) {

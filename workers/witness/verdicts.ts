@@ -171,6 +171,7 @@ export const giveVerdict = operation({
   method: "POST",
   path: "/requirements/{requirement}/verdicts",
   summary: "Accept or refuse the attempt that awaits a verdict; an acceptance seals a constat",
+  rules: ["`retry` goes only with a refusal."],
   access: authors,
   body: verdictOrder,
   reply: verdictView,

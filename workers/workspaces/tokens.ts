@@ -77,6 +77,7 @@ export const createToken = operation({
   method: "POST",
   path: "/tokens",
   summary: "Issue a token for this workspace alone; it is shown once",
+  rules: ["Only a runner's or reporter's token has a `project`, and only a member's a `member`."],
   access: authors,
   body: tokenOrder,
   reply: tokenView.extend({ token: z.string() }),

@@ -1,4 +1,4 @@
-import { convertV4MiniflareOptions, Miniflare, Response } from "miniflare";
+import { convertV4MiniflareOptions, Miniflare, type Request, Response } from "miniflare";
 import type { Disk } from "../../../core/platform/storage-fault.ts";
 import { bundleWorker, workerOptions } from "./bundle.ts";
 import { migrate, migratorOptions } from "./migrate.ts";
@@ -16,6 +16,8 @@ interface RuntimeOptions {
   entry?: string;
   /** Opens the debugger on a free loopback port, to profile the worker. */
   inspect?: boolean;
+  /** Answers every request that the worker sends out, in place of the network. */
+  outbound?(request: Request): Promise<Response>;
   onLog?(line: string): void;
 }
 
@@ -38,6 +40,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     name: "assay",
     bindings: variables,
     ...(readDisk && { serviceBindings: { LOCAL_DISK: () => Response.json(readDisk()) } }),
+    ...(options.outbound && { outboundService: options.outbound }),
     // The worker's own socket: faster than miniflare's front door, and without its dev routes.
     unsafeDirectSockets: [{ host, port }],
   };

@@ -4,7 +4,7 @@ import { digestOf } from "../../platform/digest.ts";
 export const containerOrder = z.strictObject({
   image: z
     .string()
-    .regex(/^[a-z0-9][\w./:@-]{0,254}$/i, "give an image's name, such as node:24")
+    .regex(/^[A-Za-z0-9][\w./:@-]{0,254}$/, "give an image's name, such as node:24")
     .default("node:24"),
   workdir: z
     .string()

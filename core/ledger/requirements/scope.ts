@@ -22,6 +22,8 @@ function canonical(key: string): string {
   ).join("/");
 }
 
+export const scopeKeyRule = `Each of \`scopeKeys\` is a plain name of 1 to ${ledgerLimits.scopeKeySegments} segments, with no star, ".." or control character.`;
+
 export const scopeKey = z
   .string()
   .max(200)

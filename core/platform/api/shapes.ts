@@ -58,7 +58,7 @@ const cursor = z.string().transform((text, context): Cursor => {
 });
 
 export const pageQuery = z.object({
-  cursor: cursor.optional(),
+  cursor: cursor.optional().describe("The `next` of an earlier page."),
   limit: z.coerce.number().int().min(1).max(apiLimits.pageRows).default(50),
 });
 export type PageQuery = z.infer<typeof pageQuery>;

@@ -74,6 +74,15 @@ function faultsOf(written: Definition): Fault[] {
   return faults;
 }
 
+/** What `faultsOf` holds a definition to, for the API's reference. */
+export const definitionRules = [
+  "`reads` names kinds of source, one besides the checkout, and needs only those that each of the `kinds` has.",
+  "Reading the rules takes the diff too, and reading a proof or an analysis a script as well.",
+  "`about` is a role that each of the kinds has.",
+  "A practice that people review needs `reviewedByReason`.",
+  "A `script` is a bundled one by name, or source that compiles.",
+];
+
 /** A definition as a person writes it. One that could never run is refused, and says why. */
 export const writtenDefinition = definition
   .extend({

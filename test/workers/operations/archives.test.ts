@@ -26,6 +26,10 @@ test("an archive from an earlier release is imported with its rows migrated, and
     slug: `m${tokens}`,
     max_output_tokens: tokens,
   }));
+  for (const table of ["models", "deliveries"]) {
+    const damaged = await operator.send("PUT", `/v1/imports/${id}/tables/${table}`, { rows: [{}] });
+    expect([damaged.status, damaged.body.code]).toEqual([422, "rows_unfit"]);
+  }
   await operator.put(`/v1/imports/${id}/tables/models`, { rows });
   await operator.post(`/v1/imports/${id}/finish`, {});
 

@@ -45,11 +45,18 @@ const app = z.strictObject({
   privateKey: z.string().max(projectLimits.credentialCharacters),
 });
 
+const credentialRule = "Give a `token` or, on GitHub, an `app` with its numeric id and PEM key.";
+
 export const createConnection = operation({
   name: "createConnection",
   method: "POST",
   path: "/connections",
   summary: "Connect a forge account, and get its webhook address and secret",
+  rules: [
+    credentialRule,
+    "Gitea needs `apiUrl`.",
+    "With `check`, that `forge` must answer there, and accept the credential.",
+  ],
   access: admins,
   body: z.strictObject({
     forge: forgeName,
@@ -116,6 +123,7 @@ export const updateConnection = operation({
   method: "PATCH",
   path: "/connections/{connection}",
   summary: "Replace a connection's credential or webhook secret",
+  rules: [credentialRule],
   access: admins,
   body: z.strictObject({ token: token.nullable(), app, webhookSecret, check }).partial(),
   reply: connectionView,

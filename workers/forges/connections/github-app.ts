@@ -96,7 +96,7 @@ export const finishGithubApp = deploymentOperation({
   summary: "Take a new GitHub App's credentials, and send the browser on to install it",
   access: "public",
   query: z.object({ code: z.string().max(200), state: z.string().max(5000) }),
-  download: "text/plain",
+  status: 303,
   reply: z.instanceof(Response),
   async run(context) {
     const { env, db, query, now, commit } = context;

@@ -15,7 +15,7 @@ import {
   type Wish,
 } from "../../../core/ledger/requirements/drafting.ts";
 import { normalised } from "../../../core/ledger/requirements/outline.ts";
-import { scopeKey } from "../../../core/ledger/requirements/scope.ts";
+import { scopeKey, scopeKeyRule } from "../../../core/ledger/requirements/scope.ts";
 import { requirementView, viewRequirement } from "../../../core/ledger/requirements/views.ts";
 import { listOf } from "../../../core/ledger/requirements/words.ts";
 import { isAnswer } from "../../../core/models/call.ts";
@@ -134,6 +134,7 @@ export const draftRequirement = operation({
   method: "POST",
   path: "/requirements/draft",
   summary: "Have the model turn an issue or a sentence into a draft, for a person to approve",
+  rules: ["Give either `issue`, as a number or an address, or `text`.", scopeKeyRule],
   access: authors,
   body: draftOrder,
   reply: z.object({

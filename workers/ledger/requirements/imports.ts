@@ -7,7 +7,7 @@ import { type Ask, draftOf } from "../../../core/ledger/requirements/ask.ts";
 import { inDependencyOrder } from "../../../core/ledger/requirements/graph.ts";
 import { readMarkdown } from "../../../core/ledger/requirements/markdown.ts";
 import type { RequirementOrigin } from "../../../core/ledger/requirements/requirement.ts";
-import { scopeKey } from "../../../core/ledger/requirements/scope.ts";
+import { scopeKey, scopeKeyRule } from "../../../core/ledger/requirements/scope.ts";
 import { requirementView } from "../../../core/ledger/requirements/views.ts";
 import { frozenDigest, listOf } from "../../../core/ledger/requirements/words.ts";
 import { authors } from "../../../core/platform/access.ts";
@@ -160,6 +160,10 @@ export const importRequirements = operation({
   method: "POST",
   path: "/requirements/import",
   summary: "Write drafts from Markdown files or forge issues; one fault stops them all",
+  rules: [
+    "Give `files` or `issues`. Each file is Markdown that starts with a title.",
+    scopeKeyRule,
+  ],
   access: authors,
   body: importOrder,
   maxBodyBytes: ledgerLimits.importBytes,

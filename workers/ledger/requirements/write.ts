@@ -10,6 +10,7 @@ import {
   type RequirementOrigin,
   requirementAddress,
 } from "../../../core/ledger/requirements/requirement.ts";
+import { scopeKeyRule } from "../../../core/ledger/requirements/scope.ts";
 import { type RequirementView, requirementView } from "../../../core/ledger/requirements/views.ts";
 import { line } from "../../../core/ledger/requirements/words.ts";
 import { type WakeCommands, wakeAddress } from "../../../core/ledger/runners.ts";
@@ -63,6 +64,7 @@ export const createRequirement = operation({
   method: "POST",
   path: "/requirements",
   summary: "Write a requirement, as a draft",
+  rules: ["`key` is not of the form REQ-1.", scopeKeyRule],
   access: authors,
   body: ask.extend({ project: z.string() }),
   reply: requirementView,
@@ -82,6 +84,7 @@ export const reviseRequirement = operation({
   method: "PATCH",
   path: "/requirements/{requirement}",
   summary: "Change a requirement; other words or another envelope make it a draft again",
+  rules: [scopeKeyRule],
   access: authors,
   body: revision.extend({
     ifRevision: z.string().optional().describe("The revision that you read. If it has moved, 409."),

@@ -160,6 +160,7 @@ export const operationPage = openPage({
             of={[
               ["Open to", [declared.access].flat().map((who) => [<Badge>{who}</Badge>, " "])],
               ["Answers", Object.keys(responses).join(" or ").replace("default", "a refusal")],
+              ["Rules", declared.rules?.join(" ").replaceAll("`", "")],
             ]}
           />
           {query.length > 0 && shape("Query", { content: { "": { schema: querySchema } } })}

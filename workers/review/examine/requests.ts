@@ -76,6 +76,7 @@ export const requestReview = operation({
   method: "POST",
   path: "/reviews",
   summary: "Review an item now, reusing what is unchanged",
+  rules: ["Give an `item`, or a `project` with a `pullRequest` or an `issue`."],
   access: authors,
   body: target,
   reply: requestOutcome,

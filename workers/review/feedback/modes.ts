@@ -90,6 +90,7 @@ export const setFeedbackMode = operation({
   method: "PUT",
   path: "/feedback/modes",
   summary: "Set the feedback mode of a practice, a group or a project; null inherits",
+  rules: ["Name a `project`, a `group` or a `practice`, and never both of the last two."],
   access: admins,
   body: z
     .strictObject({

@@ -198,7 +198,7 @@ export const explainItem = operation({
   reply: z.object({
     item: itemView,
     answers: z.array(answer).describe("Why the newest event, its review or a practice stopped."),
-    review: reviewView.nullable(),
+    review: z.union([reviewView, z.null()]),
     events: z.array(eventView),
     posting: postingView,
   }),

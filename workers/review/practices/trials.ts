@@ -14,7 +14,7 @@ import type { Selected } from "../../../core/review/examine/admission/triage.ts"
 import { isolationProbes } from "../../../core/review/examine/scripts/probes.ts";
 import type { WorkCommands } from "../../../core/review/intake/state.ts";
 import { practicesToTry, trialOutcome, viewTrial } from "../../../core/review/practices/trial.ts";
-import { writtenDefinition } from "../../../core/review/practices/written.ts";
+import { definitionRules, writtenDefinition } from "../../../core/review/practices/written.ts";
 import {
   measureWork,
   type RequirementText,
@@ -78,6 +78,10 @@ export const tryPractices = (requirementText: RequirementText) =>
     method: "POST",
     path: "/practice-trials",
     summary: "Run practices or drafts on a piece of work, recording nothing but the model's usage",
+    rules: [
+      "Give either an `item` or `work`, whose `sources` are as for supplied work.",
+      ...definitionRules,
+    ],
     access: admins,
     body: trialBody,
     maxBodyBytes: workLimits.suppliedItemBytes,

@@ -29,7 +29,7 @@ import {
   type ResolvedPractice,
   resolvePractices,
 } from "../../../core/review/practices/resolve.ts";
-import { writtenDefinition } from "../../../core/review/practices/written.ts";
+import { definitionRules, writtenDefinition } from "../../../core/review/practices/written.ts";
 import { audit, operation, type Scope } from "../../platform/operation.ts";
 import {
   type PracticeView,
@@ -136,6 +136,7 @@ export const putPractice = operation({
   method: "PUT",
   path: "/practices/{practice}",
   summary: "Write a practice of your own, or edit one; a change makes a new version",
+  rules: ["`practice` is a slug.", ...definitionRules],
   access: admins,
   query: strictPlaceQuery,
   body: z.strictObject({

@@ -104,6 +104,10 @@ export const createSchedule = operation({
   method: "POST",
   path: "/schedules",
   summary: "Scan a project, or review its open work, on a schedule",
+  rules: [
+    "`cron` is a cron expression that comes at most once an hour.",
+    "`timezone` is an IANA name, such as Europe/Paris.",
+  ],
   access: admins,
   body: timing.extend({ project: z.string() }),
   reply: scheduleView,

@@ -56,7 +56,7 @@ const byName = (run, field) =>
 const failed = (run) =>
   run.tests.filter((each) => each.status === "failed").map((each) => each.name);
 
-const shop = `const on = (id) => globalThis.__assayOn(id);
+const shop = `const on = (id) => __assayOn(id);
 const rate = on(1) ? 3 : 2;
 let remembered;
 exports.double = (n) => (on(2) ? 0 : n * rate);
@@ -259,7 +259,7 @@ describe.each([
 });
 
 const typed = {
-  "sum.ts": "export const sum = (a: number, b: number) => (globalThis.__assayOn(1) ? 0 : a + b);",
+  "sum.ts": "export const sum = (a: number, b: number) => (__assayOn(1) ? 0 : a + b);",
   "sum.test.ts": 'import { sum } from "./sum";\nit("adds", () => expect(sum(1, 2)).toBe(3));',
   "other.test.ts": 'it("is unrelated", () => {});',
 };
@@ -290,6 +290,20 @@ test.each([
     "adds",
   ]);
 });
+
+test.each(["jest@26.6.3", "jest@30.5.2"])(
+  "under %s the switch is not read from the global object, and works in a mock's factory",
+  async (packages) => {
+    const body = `jest.mock("fs", () => ({ size: __assayOn(1) ? 0 : 3 }));
+      delete globalThis.__assayOn;
+      it("mocks", () => expect(require("fs").size).toBe(3));`;
+    const manifest = { scripts: { test: "jest --env node" } };
+    const { run } = await open({ "package.json": manifest, "a.test.js": body }, packages);
+    const { tests, unloaded } = await run();
+    expect({ tests, unloaded }).toMatchObject({ tests: [{ status: "passed" }], unloaded: [] });
+    expect(failed(await run({ select: { tests }, broken: 1, fresh: true }))).toEqual(["mocks"]);
+  },
+);
 
 test("a script that runs its tool twice has the tests of both runs", async () => {
   const body = 'require("node:test")("runs", () => {});';

@@ -48,7 +48,7 @@ export interface Wired {
 
 /** The function that wired code calls with a point's id, for a boolean. A test tool supplies it. */
 export const switchNames: Record<BreakLanguage, string> = {
-  javascript: "globalThis.__assayOn",
+  javascript: "__assayOn",
   python: "__assay_on__",
   go: "assayOn",
   rust: "crate::__assay::on",

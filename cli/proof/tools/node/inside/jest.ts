@@ -2,6 +2,7 @@
 // file, Jest walks the root's list of blocks, and this adds the file's tests to it for each job.
 import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { runInContext } from "node:vm";
 import { drive, type Host, requireThere, setup } from "./driver.ts";
 import { followJasmine } from "./jasmine.ts";
 import type { Job } from "./messages.ts";
@@ -39,6 +40,7 @@ interface Event {
 
 interface Environment {
   global: Record<symbol, unknown>;
+  getVmContext?(): object | null;
   handleTestEvent?(event: Event, state: { rootDescribeBlock: Entry }): unknown;
 }
 
@@ -170,6 +172,10 @@ function follower(environment: Environment, path: string) {
 export function framework(...given: [object, Config, Environment, object, string]) {
   const [, , environment, , path] = given;
   recorder.install(environment.global);
+  // Each read of a context's global object calls out of V8, which a loop feels. A constant does not.
+  const context = environment.getVmContext?.();
+  if (context) runInContext("const __assayOn = this.__assayOn;", context);
+
   const usual = requireThere(usualFramework);
   const run = () => (usual.default ?? usual)(...given);
   if (/jasmine2/.test(usualFramework)) {

@@ -4,6 +4,7 @@ import { digestOf } from "../../../core/platform/digest.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
 import { counted } from "../../../core/platform/wording.ts";
 import type { Break, Watch } from "../../../core/proof/breaks/break.ts";
+import { dialects } from "../../../core/proof/breaks/wire.ts";
 import { hasFailed } from "../../../core/proof/reports/report.ts";
 import { languageOf } from "../packages.ts";
 import type { TestResult } from "../tools/tool.ts";
@@ -30,6 +31,21 @@ const steadyingRounds = 3;
 export function identityOf({ path, plain }: Target, { start, end, replacement }: Break): unknown[] {
   const lead = plain.slice(plain.slice(0, start).lastIndexOf("\n") + 1, end);
   return [path, lead, replacement, plain.slice(0, start).split(lead).length];
+}
+
+/** A file that a build may leave out, and that no test reached, is taken to be unbuilt throughout. */
+async function withOptionalFile(
+  suite: Suite,
+  target: Target,
+  reached: Set<number>,
+): Promise<Target> {
+  const { path, language, watches } = target;
+  if (watches.some(({ id }) => reached.has(id))) return target;
+
+  const optional = await dialects[language].isOptionalFile?.(path, (other) =>
+    suite.text("head", other),
+  );
+  return optional ? { ...target, optional: [{ line: 1, endLine: Infinity }] } : target;
 }
 
 /** Neighbouring statements that no test runs make one finding. Returns the lines that they span. */
@@ -94,7 +110,10 @@ export async function tryBreaks(
   const reached = pointsReached(head.run);
   const byId = new Map(head.sound.map((test) => [test.id, test]));
 
-  const lines = head.targets.flatMap((target) => {
+  const targets = await Promise.all(
+    head.targets.map((one) => withOptionalFile(suite, one, reached)),
+  );
+  const lines = targets.flatMap((target) => {
     const untested = findUntested(suite, head, target, reached);
     if (head.doubtful.has(target.path)) suite.leave(target.path, inDoubt);
     if (!languageOf(target.path) && !target.breaks.some(({ id }) => reached.has(id))) {

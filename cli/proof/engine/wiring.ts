@@ -2,7 +2,6 @@ import { isUtf8 } from "node:buffer";
 import { skipReason } from "../../../core/platform/diffs/paths.ts";
 import { cite } from "../../../core/platform/wording.ts";
 import type { Break } from "../../../core/proof/breaks/break.ts";
-import { isOptionalModule } from "../../../core/proof/breaks/dialects/rust.ts";
 import { wire } from "../../../core/proof/breaks/wire.ts";
 import { roleOf } from "../../../core/proof/files.ts";
 import type { Changed } from "../change.ts";
@@ -80,9 +79,6 @@ export async function wireCopy(suite: Suite, copy: Copy): Promise<Target[]> {
     if (typeof target === "string") suite.leave(file.path, target);
     else if (points.length === 0) suite.leave(file.path, "Its change holds nothing to break.");
     else {
-      const read = (path: string) => copy.text(path);
-      if (target.language === "rust" && (await isOptionalModule(file.path, read)))
-        target.optional = [{ line: 1, endLine: Infinity }, ...(target.optional ?? [])];
       copy.write(file.path, target.text);
       targets.push(target);
       firstId = points.reduce((last, { id }) => Math.max(last, id), 0) + 1;

@@ -10,7 +10,7 @@ import { rust } from "./dialects/rust.ts";
 import { type Fault, faultsAt, longestCopy, operators } from "./faults.ts";
 import { splice } from "./splice.ts";
 
-const dialects: Record<BreakLanguage, Dialect> = { javascript, python, go, rust, java };
+export const dialects: Record<BreakLanguage, Dialect> = { javascript, python, go, rust, java };
 
 const breaksPerLine = 8;
 

@@ -31,6 +31,8 @@ export interface Dialect {
   unwirable?(node: SyntaxNode): string | undefined;
   /** Whether a feature, a tag or a platform decides if this code is built at all. */
   isOptional?(node: SyntaxNode): boolean;
+  /** The same of a whole file, where another file decides it. `read` gives "" for one not there. */
+  isOptionalFile?(path: string, read: (path: string) => Promise<string>): Promise<boolean>;
   isCondition(node: SyntaxNode): boolean;
   watch(node: SyntaxNode, on: string): Wrap | undefined;
   /** The statement's replacement, if it can be left out and the rest still compiles. */

@@ -28,16 +28,16 @@ function isOptional(node: SyntaxNode): boolean {
 }
 
 /** Whether a `mod` line above this file, at any depth, is under a condition. */
-export async function isOptionalModule(
+async function isOptionalFile(
   path: string,
-  read: (path: string) => string,
+  read: (path: string) => Promise<string>,
 ): Promise<boolean> {
   const names = path.replace(/(?:\/mod)?\.rs$/, "").split("/");
   for (const [depth, name] of names.entries()) {
     const folder = names.slice(0, depth).join("/");
     for (const ending of [".rs", "/mod.rs", "/lib.rs", "/main.rs"]) {
-      const text = depth > 0 && read(folder + ending);
-      const tree = text ? await parse(folder + ending, text) : undefined;
+      const text = depth > 0 ? await read(folder + ending) : "";
+      const tree = text.includes("[cfg(") ? await parse(folder + ending, text) : undefined;
       const declares = (item: SyntaxNode) => item.child("ModItem")?.child("BoundIdentifier")?.text;
       if (tree?.root.children.some((item) => declares(item) === name && isOptional(item)))
         return true;
@@ -79,6 +79,7 @@ export const rust: Dialect = {
       : undefined,
 
   isOptional,
+  isOptionalFile,
 
   isCondition: (node) =>
     node.parent?.is("LetChain")

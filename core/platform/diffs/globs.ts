@@ -48,10 +48,19 @@ function patternOf(glob: string): RegExp {
   return picomatch.toRegex(`^${source.join("")}`);
 }
 
+/** Compiling a pattern costs more than a thousand tests, so it waits for a path with the glob's words. */
+function testOf(glob: string): (path: string) => boolean {
+  const words = /[[\\]/.test(glob) ? [] : (glob.match(/\w+/g) ?? []);
+  let pattern: RegExp | undefined;
+  return (path) => {
+    if (!words.every((word) => path.includes(word))) return false;
+    pattern ??= patternOf(glob);
+    return pattern.test(`${path}/`);
+  };
+}
+
 /** Whether a glob matches a path or a folder above it, in time that stars do not multiply. */
 export function matchingFromRoot(globs: readonly string[]): (path: string) => boolean {
-  const patterns = globs
-    .flatMap((glob) => expand(glob, { max: alternativesAtMost }))
-    .map(patternOf);
-  return (path) => path !== "" && patterns.some((pattern) => pattern.test(`${path}/`));
+  const tests = globs.flatMap((glob) => expand(glob, { max: alternativesAtMost })).map(testOf);
+  return (path) => path !== "" && tests.some((test) => test(path));
 }

@@ -120,10 +120,25 @@ const places: Place[] = [
   },
 ];
 
+const longestFirst = places.flatMap(({ hints }) => hints).sort((a, b) => b.length - a.length);
+const anyHint = new RegExp(longestFirst.map((hint) => hint.replace(/\W/g, "\\$&")).join("|"), "g");
+
+/** One pass, where a search for each hint would be half the cost of masking. Hints may overlap. */
+function placesHinted(text: string): Place[] {
+  const met = new Set<string>();
+  for (let hit = anyHint.exec(text); hit; hit = anyHint.exec(text)) {
+    met.add(hit[0]);
+    anyHint.lastIndex = hit.index + 1;
+  }
+  const longest = [...met];
+  return places.filter(({ hints }) =>
+    longest.some((one) => hints.some((hint) => one.startsWith(hint))),
+  );
+}
+
 /** Secrets that have no name of their own: in a URL, a header, a command or a call. */
 export function findPlaced(text: string): Found[] {
-  const hinted = places.filter(({ hints }) => hints.some((hint) => text.includes(hint)));
-  return hinted.flatMap(({ kind, pattern, byValue }) =>
+  return placesHinted(text).flatMap(({ kind, pattern, byValue }) =>
     [...text.matchAll(pattern)].flatMap(({ indices }) => {
       const [start = 0, end = 0] = indices?.findLast(Boolean) ?? [];
       const value = text.slice(start, end);

@@ -199,11 +199,13 @@ export async function askModel(
 
   const whole = { posed, blocks, partial: false, shrunk: { question: 0, sources: 0 } };
   const judged = await allEnded(bySources(whole, parts).map(judge));
+  const dependencies =
+    plan.dependencies === "left_to_call" ? await context.dependencies() : plan.dependencies;
   return posed.map((question) => {
     const own = judged.flat().filter(({ practice }) => practice === question.practice);
     return examiner.conclude(question, own, {
       readElsewhere: toolsUsed || question.ledFromCheckout,
-      dependencies: plan.dependencies,
+      dependencies,
       carried: question.carried,
     });
   });

@@ -1,5 +1,6 @@
 import { type DiffFile, type DiffLine, linesOf } from "../../../../core/platform/diffs/diff.ts";
 import type { Lines } from "../../../../core/platform/syntax/outline.ts";
+import type { Dependencies } from "../../../../core/review/examine/admission/carry.ts";
 import type { OpenCheckout } from "../../../../core/review/examine/checkouts/checkout.ts";
 import {
   changedPlaces,
@@ -8,7 +9,7 @@ import {
   type Studied,
 } from "../../../../core/review/examine/context/focus.ts";
 import { budgetFor, Layout } from "../../../../core/review/examine/context/layout.ts";
-import { ranked } from "../../../../core/review/examine/context/leads.ts";
+import { type Lead, ranked } from "../../../../core/review/examine/context/leads.ts";
 import { Page } from "../../../../core/review/examine/context/page.ts";
 import type { Citation } from "../../../../core/review/examine/observation.ts";
 import {
@@ -54,6 +55,7 @@ function linesAtHead(rows: DiffLine[], place: Place): Lines[] {
 export class Context {
   readonly #host: Pick<Host, "projectId" | "checkout">;
   readonly #capture: Capture;
+  #dependencies: Dependencies | undefined;
 
   constructor(host: Pick<Host, "projectId" | "checkout">, capture: Capture) {
     this.#host = host;
@@ -74,10 +76,16 @@ export class Context {
     const characters = Math.min(budgetFor(files), room - sizeOf(blocks));
     if (files.length === 0 || characters <= 0) return blocks;
 
-    return this.#gathering(async (checkout) => {
-      const focuses = (await studyChanged(await withTexts(files, checkout))).map(focusOnChange);
+    return this.#gathering(async (opening) => {
+      const whole = await withTexts(files, opening);
+      const focuses = (await studyChanged(whole)).map(focusOnChange);
+      const own = await leadsAmong(focuses);
+      // The next review works these out from its capture alone, and must get the same.
+      if (whole === files && files.length === this.#changed().length)
+        this.#dependencies ??= dependenciesBy(files, own);
+
       const pages = new Map(focuses.map(({ path, rows }) => [path, patchPage(rows)]));
-      const layout = await laidOut(pages, focuses, checkout, characters);
+      const layout = await laidOut(pages, focuses, own, await opening, characters);
       layout.complete(focuses);
 
       const widened = blocks.map((block) => {
@@ -93,8 +101,9 @@ export class Context {
     const cited = Map.groupBy(citations, ({ path }) => path);
     const changed = this.#changed().filter(({ path }) => cited.has(path));
 
-    return this.#gathering(async (checkout) => {
-      const files = await withTexts(changed, checkout);
+    return this.#gathering(async (opening) => {
+      const files = await withTexts(changed, opening);
+      const checkout = await opening;
       const others = [...cited.keys()].filter((path) => !files.some((file) => file.path === path));
       const unchanged = checkout ? await Array.fromAsync(studyUnchanged(checkout, others)) : [];
       const studied = [...(await studyChanged(files)), ...unchanged];
@@ -126,20 +135,32 @@ export class Context {
           places.flatMap((place) => linesAtHead(file.rows, place)),
         );
       });
-      const layout = await laidOut(pages, focuses, checkout, left);
+      const layout = await laidOut(pages, focuses, await leadsAmong(focuses), checkout, left);
       const own = heads.map((head) => ({ ...head, lines: pages.get(head.path)?.lines() ?? [] }));
       return [...own, ...layout.blocks()];
     });
+  }
+
+  /** They cost nothing more if one prompt has had the context of the whole change. */
+  async dependencies(): Promise<Dependencies> {
+    return this.#dependencies ?? this.#inRoom(() => dependenciesAmong(this.#changed()));
   }
 
   #changed(): DiffFile[] {
     return this.#capture.sources.diff?.files.filter(({ skipped }) => !skipped) ?? [];
   }
 
-  #gathering(work: (checkout: OpenCheckout | null) => Promise<Block[]>): Promise<Block[]> {
-    return gatherings.within(this.#host.projectId ?? "", { [crypto.randomUUID()]: 1 }, async () =>
-      work(await checkoutIfAny(this.#host, this.#capture.checkout)),
-    );
+  /** The checkout is on its way while `work` reads the changed files. */
+  #gathering(work: (opening: Promise<OpenCheckout | null>) => Promise<Block[]>): Promise<Block[]> {
+    return this.#inRoom(async () => {
+      const opening = checkoutIfAny(this.#host, this.#capture.checkout);
+      const [blocks] = await Promise.all([work(opening), opening]);
+      return blocks;
+    });
+  }
+
+  #inRoom<Result>(work: () => Promise<Result>): Promise<Result> {
+    return gatherings.within(this.#host.projectId ?? "", { [crypto.randomUUID()]: 1 }, work);
   }
 }
 
@@ -153,26 +174,26 @@ function patchPage(rows: DiffLine[]): Page {
 async function laidOut(
   pages: Map<string, Page>,
   focuses: Focus[],
+  own: Lead[],
   checkout: OpenCheckout | null,
   characters: number,
 ): Promise<Layout> {
-  const own = await leadsAmong(focuses);
   const others = checkout ? await leadsInCheckout(checkout, focuses) : [];
   const layout = new Layout(pages, characters);
   layout.fill(focuses, ranked([...own, ...others]));
   return layout;
 }
 
+function dependenciesBy(files: DiffFile[], leads: Lead[]): Dependencies {
+  const byFile = Map.groupBy(ranked(leads), ({ from }) => from.path);
+  return files.map(({ path }) => {
+    const others = byFile.get(path)?.flatMap(({ file }) => (file.path === path ? [] : file.path));
+    return [path, [...new Set(others)].sort()];
+  });
+}
+
 /** For each changed file, the others that define what it uses, or use what it changed. */
-export async function dependenciesAmong(files: DiffFile[]): Promise<Map<string, string[]>> {
-  const focuses = (await studyChanged(files)).map(focusOnChange);
-  const leads = Map.groupBy(ranked(await leadsAmong(focuses)), ({ from }) => from.path);
-  return new Map(
-    files.map(({ path }) => {
-      const others = leads
-        .get(path)
-        ?.flatMap((lead) => (lead.file.path === path ? [] : lead.file.path));
-      return [path, [...new Set(others)].sort()];
-    }),
-  );
+export async function dependenciesAmong(files: DiffFile[]): Promise<Dependencies> {
+  const studied = files.length > 1 ? await studyChanged(files) : [];
+  return dependenciesBy(files, await leadsAmong(studied.map(focusOnChange)));
 }

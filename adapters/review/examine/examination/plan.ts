@@ -38,8 +38,8 @@ export interface Calls {
   calls: Question[][];
   /** The order in which prompts show the changed files, if not the diff's. */
   order?: string[];
-  /** Set for a change that may be reviewed again. */
-  dependencies?: Dependencies;
+  /** Set for a change that may be reviewed again. A lone call finds them as it chooses its context. */
+  dependencies?: Dependencies | "left_to_call";
 }
 
 export interface Plan extends Calls {
@@ -100,12 +100,9 @@ async function begin(
   return { practice, definition, leads, ledFromCheckout: examiner.usedCheckout };
 }
 
-async function dependenciesIn({ sources: { diff } }: Capture): Promise<Dependencies | undefined> {
-  if (!diff || diff.files.length > reviewLimits.carriedFiles) return undefined;
-  const files = diff.files.filter(({ skipped }) => !skipped);
-  return files.length > 1
-    ? [...(await (await import("./context.ts")).dependenciesAmong(files))]
-    : [];
+async function dependenciesIn({ sources: { diff } }: Capture): Promise<Dependencies> {
+  const files = diff?.files.filter(({ skipped }) => !skipped) ?? [];
+  return files.length > 1 ? (await import("./context.ts")).dependenciesAmong(files) : [];
 }
 
 /** What is left to ask after a push, or the result if the push touched none of its files. */
@@ -144,11 +141,14 @@ export async function planCapture(
 ): Promise<Plan> {
   const results: PracticeResult[] = [];
   const questions: Question[] = [];
+  // Only a review of an item says what it could reuse, if only that there is nothing.
+  const carries =
+    (capture.sources.diff?.files.length ?? Infinity) <= reviewLimits.carriedFiles &&
+    practices.some(({ reusable }) => reusable !== undefined);
   let dependencies: Dependencies | undefined;
   for (const selected of practices) {
     const begun = await begin(host, capture, selected, noModel);
-    // Only a review of an item says what it could reuse, if only that there is nothing.
-    if (!("status" in begun) && selected.reusable !== undefined) {
+    if (carries && !("status" in begun) && selected.reusable?.settled) {
       dependencies ??= await dependenciesIn(capture);
     }
     const left =
@@ -167,7 +167,13 @@ export async function planCapture(
     (definition) => Object.keys(needsOf(definition, capture)).filter(captured),
     questions.length > 0 ? (await host.model())?.contextTokens : undefined,
   );
-  return { capture: forPrompts(capture), results, calls, dependencies };
+  if (carries && calls.length > 1) dependencies ??= await dependenciesIn(capture);
+  return {
+    capture: forPrompts(capture),
+    results,
+    calls,
+    dependencies: dependencies ?? (carries ? "left_to_call" : undefined),
+  };
 }
 
 export async function missingModel(host: Host): Promise<Withholding | null> {

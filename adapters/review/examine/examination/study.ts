@@ -6,7 +6,10 @@ import type { Focus, Studied } from "../../../../core/review/examine/context/foc
 import { type Lead, leadsIn } from "../../../../core/review/examine/context/leads.ts";
 import { rowsOf } from "../../../../core/review/examine/context/page.ts";
 import { Shortlist, worthScanning } from "../../../../core/review/examine/context/shortlist.ts";
-import { withWholeFiles } from "../../../../core/review/examine/sources/whole-files.ts";
+import {
+  withWholeFiles,
+  worthHavingWhole,
+} from "../../../../core/review/examine/sources/whole-files.ts";
 import { giveWay, paced } from "../../../platform/room.ts";
 
 /** A row costs memory however short its line is. */
@@ -119,10 +122,12 @@ export async function leadsInCheckout(checkout: OpenCheckout, focuses: Focus[]):
 /** A forge is asked for only so many files whole. The checkout has the others. */
 export async function withTexts(
   files: DiffFile[],
-  checkout: OpenCheckout | null,
+  opening: Promise<OpenCheckout | null>,
 ): Promise<DiffFile[]> {
   const lacking = files.filter(({ text }) => !text).slice(0, contextLimits.changedFiles);
-  if (!checkout || lacking.length === 0) return files;
+  const checkout =
+    worthHavingWhole({ files: lacking, listedAll: true }).length > 0 && (await opening);
+  if (!checkout) return files;
 
   const { files: read } = await withWholeFiles(
     { files: lacking, listedAll: true },

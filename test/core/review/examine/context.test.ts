@@ -222,6 +222,25 @@ test("a changed file depends on those that define what it uses, or use what it c
   expect(found).toEqual({ "a.py": ["b.py"], "b.py": ["a.py"], "c.py": [] });
 });
 
+test.each([
+  ["the whole change", (blocks) => blocks, true],
+  ["part of it", (blocks) => blocks.slice(0, 1), true],
+  ["files that only the checkout has whole", (blocks) => blocks, false],
+])(
+  "after the context of %s, dependencies are those that the capture gives",
+  async (_, part, whole) => {
+    const changed = {
+      "a.py": ["from b import rate\n", "from b import rate\nrate()\n"],
+      "b.py": ["def rate():\n  pass\n", "def rate():\n  return 1\n"],
+    };
+    const { context, blocks } = await contextOf(changed, {}, { whole });
+    await context.around(part(blocks), 100_000);
+    const expected = await dependenciesAmong(changeOf(changed, whole).files);
+    expect(expected[0]).toEqual(["a.py", whole ? ["b.py"] : []]);
+    expect(await context.dependencies()).toEqual(expected);
+  },
+);
+
 test("a text that makes its tokenizer read to the end from every position is given up", async () => {
   const text = "/* ".repeat(contextLimits.fileCharacters / 3);
   expect(atOnce(await outlining("a.java", text))).toBeNull();

@@ -11,7 +11,7 @@ type Developer = (table: typeof observations | typeof observationPacks) => SQL |
 export interface Recent {
   /** Newest first. */
   briefs: Brief[];
-  /** Some of them whole. Their packs are at hand, so their blobs are read at once. */
+  /** Some of them whole. Their packs are at hand, so D1 is not asked for those, and none is read twice. */
   load(briefs: Brief[]): Promise<ObservationRow[]>;
 }
 
@@ -53,13 +53,16 @@ export async function recentObservations(
   const lists = await readAll(db, ...developers.map((theirs) => recentOf(db, theirs, limit)));
   const packs = lists.flatMap(({ packs }) => packs);
   const packed = new Set(packs.flatMap(briefsIn).map(({ id }) => id));
+  const loaded = new Map<string, ObservationRow>();
 
   return {
     briefs: lists.flatMap(({ briefs }) => briefs).sort(newestFirst),
     async load(briefs) {
-      const ids = briefs.map(({ id }) => id);
+      const ids = briefs.map(({ id }) => id).filter((id) => !loaded.has(id));
       const loose = ids.filter((id) => !packed.has(id));
-      return (await Promise.all([unpack(env, packs, ids), loadObservations(stores, loose)])).flat();
+      const found = await Promise.all([unpack(env, packs, ids), loadObservations(stores, loose)]);
+      for (const row of found.flat()) loaded.set(row.id, row);
+      return briefs.flatMap(({ id }) => loaded.get(id) ?? []);
     },
   };
 }

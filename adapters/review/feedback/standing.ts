@@ -137,6 +137,16 @@ function withExamples({ items: history }: History<Brief>): Brief[] {
   return history.filter((one) => one.outcome === "met" && one.examples > 0).slice(0, examplesShown);
 }
 
+function historiesOf(briefs: Brief[]): { practice: string; history: History<Brief> }[] {
+  return [...Map.groupBy(briefs, ({ practice }) => practice)]
+    .map(([practice, rows]) => ({ practice, history: historyOf(rows) }))
+    .filter(({ history }) => history.items.length > 0);
+}
+
+function shownIn(histories: { history: History<Brief> }[]): Brief[] {
+  return histories.flatMap(({ history }) => [...history.pattern, ...withExamples(history)]);
+}
+
 function standingOf(practice: string, history: History<Brief>, details: Details): Standing {
   const onItem = ({ id, itemId, createdAt }: Brief) => ({
     observationId: id,
@@ -221,6 +231,8 @@ export async function practicePage(
       .where(among(items.id, itemIds)),
     db.select().from(observationMarks).where(among(observationMarks.itemId, itemIds)),
     disputedProblems(db, itemIds),
+    // Marks and exceptions seldom change what is shown, so its blobs need not wait for them.
+    recent.load(shownIn(historiesOf(all))),
   ]);
 
   // A mark puts its practice's other observations of that item in doubt too.
@@ -231,12 +243,8 @@ export async function practicePage(
   );
   const upheld = disputed.filter(({ ruling }) => ruling === "upheld");
   const weighed = await withoutExcused(recent, counted, policyOf, upheld);
-  const histories = [...Map.groupBy(weighed, ({ practice }) => practice)]
-    .map(([practice, rows]) => ({ practice, history: historyOf(rows) }))
-    .filter(({ history }) => history.items.length > 0);
-
-  const shown = histories.flatMap(({ history }) => [...history.pattern, ...withExamples(history)]);
-  const rows = await recent.load(shown);
+  const histories = historiesOf(weighed);
+  const rows = await recent.load(shownIn(histories));
   const details = {
     policyOf,
     rows: new Map(rows.map((row) => [row.id, row])),

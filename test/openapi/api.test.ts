@@ -88,9 +88,10 @@ test("every operation is called, and most get as far as doing their work", () =>
   expect(done / operations.size).toBeGreaterThan(0.75);
 });
 
-test("no request fails in the server, though the forge may turn one down", () => {
-  const fromForge = ({ status, text }) => status === 502 && /"code":"forge_/.test(text);
-  expect(offenders((reply) => reply.status >= 500 && !fromForge(reply) && reply.text)).toEqual({});
+test("no request fails in the server, though a forge or a model may fail it", () => {
+  const upstream = ({ status, text }) =>
+    status === 502 && /"code":"(forge_|draft_unreadable)/.test(text);
+  expect(offenders((reply) => reply.status >= 500 && !upstream(reply) && reply.text)).toEqual({});
 });
 
 test("statuses, media types and replies are as documented, and invalid input is refused", () => {

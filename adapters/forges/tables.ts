@@ -105,9 +105,9 @@ export const occasions = sqliteTable(
     status: text().$type<"waiting" | "reviewed" | "withheld">().notNull(),
     reason: text().$type<OccasionReason>(),
     reviewId: text(),
-    /** The work as it stood at the event. A review reads this, never today's record. */
-    record: text({ mode: "json" }).$type<WorkRecord>(),
-    /** Why `record` is null. */
+    /** The blobs that came with the event, for erasure to find. Release 0.1.0 kept the whole record. */
+    record: text({ mode: "json" }).$type<WorkRecord | Pick<WorkRecord, "supplied">>(),
+    /** What removed `record`. */
     recordGone: text().$type<"not_needed" | "expired" | "erased">(),
     createdAt: integer().notNull(),
   },

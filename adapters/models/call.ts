@@ -1,16 +1,17 @@
+import { isDeepStrictEqual } from "node:util";
 import { shortfall } from "../../core/models/budget.ts";
 import { isAnswer, isDelay, type ModelCall, type ModelResult } from "../../core/models/call.ts";
 import { promptSize } from "../../core/models/size.ts";
 import type { Usage } from "../../core/models/usage.ts";
 import type { Env } from "../platform/bindings.ts";
-import type { Database } from "../platform/database.ts";
+import { type Database, read } from "../platform/database.ts";
 import { decrypt } from "../platform/encryption.ts";
 import { logFailure } from "../platform/log.ts";
 import { type Caller, seeThrough } from "./exchange.ts";
 import { tellBudgetSpent, tellModelStopped, warnOfBudgets } from "./notices.ts";
 import { poolObject } from "./pools.ts";
 import { balancesOf } from "./records/budgets.ts";
-import { servingModels } from "./records/models.ts";
+import { type Lineup, lineupReading, servingIn } from "./records/models.ts";
 import { type Reservation, reserve, settle } from "./records/usage.ts";
 import type { ModelRow } from "./tables.ts";
 
@@ -37,13 +38,20 @@ async function shortfallOf(
 }
 
 /** A reservation whose write failed may have been made all the same, so it is given back. */
-async function reserveSurely({ db }: CallContext, reservation: Reservation): Promise<boolean> {
+async function reserveSurely(
+  { db }: CallContext,
+  reservation: Reservation,
+  stands: (lineup: Lineup) => boolean,
+): Promise<boolean | "outdated"> {
   try {
-    return await reserve(db, reservation);
+    const lineup = await reserve(db, reservation);
+    if (!lineup || stands(lineup)) return lineup !== null;
   } catch (error) {
     await settle(db, reservation, null).catch(() => null);
     throw error;
   }
+  await settle(db, reservation, null);
+  return "outdated";
 }
 
 /** An answer that has been paid for is not thrown away over its bookkeeping. */
@@ -61,12 +69,13 @@ async function settleQuietly(
     );
 }
 
-/** Sees a call through on one of a workspace's models. */
+/** Sees a call through on one of a workspace's models, if it still `stands` when the call is reserved. */
 export function callOn(
   context: CallContext,
   reload: () => Promise<ModelRow | undefined>,
   call: ModelCall,
   since?: number,
+  stands = (_model: ModelRow, _lineup: Lineup): boolean => true,
 ): Promise<ModelResult & { spoke: boolean }> {
   const { env, workspaceId } = context;
   const workspace: Caller<ModelRow> = {
@@ -76,7 +85,8 @@ export function callOn(
       open: () => poolObject(env, poolId),
       onLost: (error) => logFailure("pool.unreachable", error, { poolId }),
     }),
-    reserve: (reserved) => reserveSurely(context, reserved),
+    reserve: (reserved, model) =>
+      reserveSurely(context, reserved, (lineup) => stands(model, lineup)),
     shortfall: (reserved) => shortfallOf(context, reserved),
     settle: (reserved, usage) => settleQuietly(context, reserved, usage),
     onStopped: (model, delay) => tellModelStopped(env, model, delay),
@@ -86,22 +96,37 @@ export function callOn(
 
 /**
  * Calls the workspace's model for a purpose, through its pool and within its budgets. While that
- * model is out of service, its fallback answers.
+ * model is out of service, its fallback answers. `known` spares the first read, and is kept up to date.
  */
-export async function callModel(context: CallContext, call: ModelCall): Promise<ModelResult> {
-  let serving: ModelRow[] = [];
-  const choice = (rank: number) => async (): Promise<ModelRow | undefined> => {
-    serving = await servingModels(context.db, context.workspaceId, call.purpose, call.tier);
-    return serving[rank];
-  };
+export async function callModel(
+  context: CallContext,
+  call: ModelCall,
+  known: { lineup?: Lineup } = {},
+): Promise<ModelResult> {
+  const { db, workspaceId } = context;
+  const choice = (rank: number): ModelRow | undefined =>
+    known.lineup && servingIn(known.lineup, call.purpose, call.tier)[rank];
 
-  const { spoke, ...first } = await callOn(context, choice(0), call);
+  function callChoice(rank: number): ReturnType<typeof callOn> {
+    let loads = 0;
+    async function reload(): Promise<ModelRow | undefined> {
+      if (loads++ > 0 || !choice(rank))
+        known.lineup = await read(db, lineupReading(db, workspaceId));
+      return choice(rank);
+    }
+    return callOn(context, reload, call, undefined, (model, lineup) => {
+      known.lineup = lineup;
+      return isDeepStrictEqual(model, choice(rank));
+    });
+  }
+
+  const { spoke, ...first } = await callChoice(0);
   if (!isDelay(first) || first.status === "budget" || spoke) return first;
 
   // Some servers cut a prompt that is too long, and say nothing.
-  const [, fallback] = serving;
+  const fallback = choice(1);
   if (!fallback || promptSize(call).likely > fallback.contextTokens) return first;
 
-  const { spoke: fallbackSpoke, ...second } = await callOn(context, choice(1), call);
+  const { spoke: fallbackSpoke, ...second } = await callChoice(1);
   return isAnswer(second) || fallbackSpoke || second.status === "cancelled" ? second : first;
 }

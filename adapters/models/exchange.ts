@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { dayOf } from "../../core/models/budget.ts";
 import type { Delay, ModelCall, ModelResult, Prompt, WaitingFor } from "../../core/models/call.ts";
 import type { Effort, Prices, Protocol, Sizes } from "../../core/models/model.ts";
@@ -44,8 +45,8 @@ export interface Caller<Model extends CalledModel> {
   workspaceId: string;
   apiKey(model: Model): Promise<string | null>;
   pool(model: Model): PoolReach;
-  /** False if a budget has no room. */
-  reserve(call: Reserved): Promise<boolean>;
+  /** False if a budget has no room, and `outdated` if the model is no longer set up like this. */
+  reserve(call: Reserved, model: Model): Promise<boolean | "outdated">;
   /** Why not. Null if it is only calls in flight that fill the budget. */
   shortfall?(call: Reserved): Promise<string | null>;
   /** `usage` is null if the provider did not take the call. */
@@ -147,7 +148,9 @@ async function exchange<Model extends CalledModel>(
 
   let sent: Sent | undefined;
   try {
-    if (!signal?.aborted && (await caller.reserve(reservation))) {
+    const reserved = !signal?.aborted && (await caller.reserve(reservation, model));
+    if (reserved === "outdated") return { status: "waiting" };
+    if (reserved) {
       call.onWaiting?.(null);
       sent = await send({ ...model, apiKey }, { ...call, maxOutputTokens: outputTokens }, listener);
     }
@@ -178,6 +181,7 @@ const jitteredMs = (failures: number): number =>
 /**
  * Sees a call through on one model. `reload` gives that model's settings afresh after each long
  * wait, so that a new key, a new maximum or its removal reaches calls that are already in line.
+ * Its first answer may be an old one, since the reservation checks it.
  */
 export async function seeThrough<Model extends CalledModel>(
   caller: Caller<Model>,
@@ -220,9 +224,13 @@ export async function seeThrough<Model extends CalledModel>(
         if (++failures.pool < poolTries) await pause(jitteredMs(failures.pool));
         else throw new Error("the call pool cannot be reached");
         continue;
-      case "stopped":
-        await caller.onStopped?.(model, result.delay);
+      case "stopped": {
+        const stopped = model;
+        model = await reload();
+        if (!isDeepStrictEqual(model, stopped)) continue;
+        await caller.onStopped?.(stopped, result.delay);
         return { ...result.delay, spoke };
+      }
       case "quota":
       case "misconfigured":
         await caller.onStopped?.(model, result);

@@ -132,16 +132,48 @@ test("a forge or a model that is down delays a review, and loses nothing", async
   expect(await found()).toHaveLength(2);
 });
 
+test("a push waits five minutes at most behind a review whose model stays silent", async () => {
+  const api = await createWorkspace(server, { quietWindowMs: 0, feedbackMode: "off" });
+  const { repo } = await connectForge(api);
+  let silent = true;
+  const model = await addReviewingModel(api, (request) =>
+    silent ? { hang: true } : findsTheFlaw(request),
+  );
+  const reviews = async () => (await api.get("/reviews")).data;
+  const pull = await repo.openPull({ files: flawedFiles() });
+  const outdated = pull.head;
+  await expect.poll(() => model.requests).toHaveLength(1);
+  silent = false;
+
+  await pull.push(flawedFiles(1));
+  await expect
+    .poll(async () => (await api.get("/events")).data)
+    .toContainEqual(expect.objectContaining({ reason: "review_in_progress" }));
+  await server.pass(2 * minuteMs);
+  expect(await reviews()).toMatchObject([{ version: outdated, status: "running" }]);
+  await server.pass(3 * minuteMs);
+
+  await expect.poll(reviews).toMatchObject([
+    { version: pull.head, status: "complete" },
+    { version: outdated, status: "cancelled", stopReason: "replaced" },
+    { version: outdated, status: "partial", found: { problems: 1 } },
+  ]);
+});
+
 test("an event whose retained record is gone is withheld, and today's is not read in its place", async () => {
   const api = await createWorkspace(server, { feedbackMode: "off" });
   const { repo } = await connectForge(api);
   const model = await addReviewingModel(api);
   await repo.openPull({ files: flawedFiles() });
   await server.skip(5000);
+  // As release 0.1.0 left a window, once retention had taken the record from its occasion.
   await (await server.database())
-    .prepare("update occasions set record = null, record_gone = 'expired' where workspace_id = ?")
+    .prepare(
+      "update items set state = json_remove(state, '$.window.record') where workspace_id = ?",
+    )
     .bind(api.id)
     .run();
+  await server.crash();
 
   await server.skip(15 * minuteMs);
 

@@ -5,8 +5,13 @@ import {
   defaultMonthlyTokens,
   monthOf,
 } from "../../../core/models/budget.ts";
-import type { Database, Statement } from "../../platform/database.ts";
-import { equalIfGiven } from "../../platform/database.ts";
+import {
+  type Database,
+  equalIfGiven,
+  type Reading,
+  reading,
+  type Statement,
+} from "../../platform/database.ts";
 import { projects } from "../../workspaces/tables.ts";
 import { type BudgetRow, budgets, usageMonths } from "../tables.ts";
 
@@ -25,13 +30,12 @@ export function ensureBudget(db: Database, workspaceId: string): Statement {
 }
 
 /** How many reviews one item of the workspace may have in a day. */
-export async function dailyReviewCap(db: Database, workspaceId: string): Promise<number> {
-  const row = await db
+export function dailyCapReading(db: Database, workspaceId: string): Reading<number> {
+  const query = db
     .select({ cap: budgets.dailyReviewsPerItem })
     .from(budgets)
-    .where(and(eq(budgets.workspaceId, workspaceId), eq(budgets.projectId, "")))
-    .get();
-  return row?.cap ?? defaultDailyReviewsPerItem;
+    .where(and(eq(budgets.workspaceId, workspaceId), eq(budgets.projectId, "")));
+  return reading([query], ([[row]]) => row?.cap ?? defaultDailyReviewsPerItem);
 }
 
 const orZero = (column: SQLiteColumn) => sql<number>`coalesce(${column}, 0)`.as(column.name);

@@ -1,10 +1,15 @@
 import { and, asc, eq } from "drizzle-orm";
 import { choose, type ModelFacts, type Purpose, type Tier } from "../../../core/models/model.ts";
-import type { Database, Statement } from "../../platform/database.ts";
+import {
+  type Database,
+  type Reading,
+  read,
+  reading,
+  type Statement,
+} from "../../platform/database.ts";
 import { type ModelRow, modelAssignments, models } from "../tables.ts";
 
-/** A workspace's models, first one first. There are few enough to read at once. */
-export function modelsOf(db: Database, workspaceId: string): Promise<ModelRow[]> {
+function selectModels(db: Database, workspaceId: string) {
   return db
     .select()
     .from(models)
@@ -12,50 +17,64 @@ export function modelsOf(db: Database, workspaceId: string): Promise<ModelRow[]>
     .orderBy(asc(models.id));
 }
 
+function selectAssignments(db: Database, workspaceId: string) {
+  return db.select().from(modelAssignments).where(eq(modelAssignments.workspaceId, workspaceId));
+}
+
+/** A workspace's models, first one first. There are few enough to read at once. */
+export function modelsOf(db: Database, workspaceId: string): Promise<ModelRow[]> {
+  return selectModels(db, workspaceId);
+}
+
+/** A workspace's models, and what each is assigned to. */
+export interface Lineup {
+  models: ModelRow[];
+  assignments: Assignment[];
+}
+
+export function lineupReading(db: Database, workspaceId: string): Reading<Lineup> {
+  return reading(
+    [selectModels(db, workspaceId), selectAssignments(db, workspaceId)],
+    ([models, assignments]) => ({ models, assignments }),
+  );
+}
+
 /** The model that serves a purpose and tier, then its fallback if it has one. */
-export async function servingModels(
-  db: Database,
-  workspaceId: string,
+export function servingIn(
+  { models, assignments }: Lineup,
   purpose: Purpose,
   tier: Tier = "standard",
-): Promise<(ModelRow & Pick<ModelFacts, "chosen">)[]> {
-  const { tier: assignedTier, modelId, fallbackId } = modelAssignments;
-  const rows = await db
-    .select({ model: models, tier: assignedTier, modelId, fallbackId })
-    .from(models)
-    .leftJoin(
-      modelAssignments,
-      and(eq(modelAssignments.workspaceId, workspaceId), eq(modelAssignments.purpose, purpose)),
-    )
-    .where(eq(models.workspaceId, workspaceId))
-    .orderBy(asc(models.id));
-
-  const assignments = rows.flatMap((row) => (row.tier ? [{ ...row, tier: row.tier }] : []));
-  const serving = choose(assignments, tier, rows[0]?.model.id ?? null);
+): (ModelRow & Pick<ModelFacts, "chosen">)[] {
+  const forPurpose = assignments.filter((assignment) => assignment.purpose === purpose);
+  const serving = choose(forPurpose, tier, models[0]?.id ?? null);
   return [serving.modelId, serving.fallbackId].flatMap((id) => {
-    const model = rows.find((row) => row.model.id === id)?.model;
+    const model = models.find((one) => one.id === id);
     return model ? [{ ...model, chosen: "tier" in serving }] : [];
   });
 }
 
 /** What may be known of the model that would serve a call, or null when none would. */
-export async function assignedModel(
-  db: Database,
-  workspaceId: string,
-  purpose: Purpose,
-  tier?: Tier,
-): Promise<ModelFacts | null> {
-  const [row] = await servingModels(db, workspaceId, purpose, tier);
+export function assignedIn(lineup: Lineup, purpose: Purpose, tier?: Tier): ModelFacts | null {
+  const [row] = servingIn(lineup, purpose, tier);
   if (!row) return null;
 
   const { id, slug, model, contextTokens, maxOutputTokens, maxOutputSet, prices, chosen } = row;
   return { id, slug, model, contextTokens, maxOutputTokens, maxOutputSet, prices, chosen };
 }
 
+export async function assignedModel(
+  db: Database,
+  workspaceId: string,
+  purpose: Purpose,
+  tier?: Tier,
+): Promise<ModelFacts | null> {
+  return assignedIn(await read(db, lineupReading(db, workspaceId)), purpose, tier);
+}
+
 type Assignment = typeof modelAssignments.$inferSelect;
 
 export function assignmentsOf(db: Database, workspaceId: string): Promise<Assignment[]> {
-  return db.select().from(modelAssignments).where(eq(modelAssignments.workspaceId, workspaceId));
+  return selectAssignments(db, workspaceId);
 }
 
 export function assignmentsTo(db: Database, modelId: string): Promise<Assignment[]> {

@@ -7,6 +7,8 @@ import { dayMs } from "../../../core/platform/time.ts";
 import {
   type Database,
   equalIfGiven,
+  readAll,
+  reading,
   readPage,
   someRows,
   violates,
@@ -14,16 +16,22 @@ import {
 import { projects } from "../../workspaces/tables.ts";
 import { type ModelCallRow, modelCalls, usageDays } from "../tables.ts";
 import { balancesOf } from "./budgets.ts";
+import { type Lineup, lineupReading } from "./models.ts";
 
 export type Reservation = Omit<ModelCallRow, "state">;
 
-/** Records a call at its upper bound. False, and nothing is recorded, if a budget has no room. */
-export async function reserve(db: Database, reservation: Reservation): Promise<boolean> {
+/**
+ * Records a call at its upper bound, and gives the workspace's models as they stand at that moment.
+ * Null, and nothing is recorded, if a budget has no room.
+ */
+export async function reserve(db: Database, reservation: Reservation): Promise<Lineup | null> {
+  const insert = db.insert(modelCalls).values({ ...reservation, state: "reserved" });
+  const written = reading([insert], () => null);
   try {
-    await db.insert(modelCalls).values({ ...reservation, state: "reserved" });
-    return true;
+    const [, lineup] = await readAll(db, written, lineupReading(db, reservation.workspaceId));
+    return lineup;
   } catch (error) {
-    if (violates(error, "over_budget")) return false;
+    if (violates(error, "over_budget")) return null;
     throw error;
   }
 }

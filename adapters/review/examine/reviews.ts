@@ -1,4 +1,4 @@
-import { and, desc, eq, isNull, sql } from "drizzle-orm";
+import { and, desc, eq, isNull } from "drizzle-orm";
 import type { Page, PageQuery } from "../../../core/platform/api/shapes.ts";
 import type { PracticeResult, ReviewStatus } from "../../../core/review/examine/review.ts";
 import {
@@ -7,12 +7,10 @@ import {
   findOwned,
   ownedBy,
   type Reading,
-  read,
   reading,
   readPage,
   type Statement,
 } from "../../platform/database.ts";
-import { items } from "../../platform/tables.ts";
 import { type ReviewRow, reviewStages, reviews } from "./tables.ts";
 
 export function findReview(
@@ -52,10 +50,6 @@ export function stagedReading(db: Database, reviewId: string): Reading<PracticeR
   return reading([stages], ([rows]) => rows.flatMap(({ results }) => results));
 }
 
-export function loadStagedResults(db: Database, reviewId: string): Promise<PracticeResult[]> {
-  return read(db, stagedReading(db, reviewId));
-}
-
 export function pageOfReviews(
   db: Database,
   workspaceId: string,
@@ -72,15 +66,4 @@ export function pageOfReviews(
 export function newestReview(db: Database, itemId: string): Promise<ReviewRow | undefined> {
   const ofItem = eq(reviews.itemId, itemId);
   return db.select().from(reviews).where(ofItem).orderBy(desc(reviews.id)).limit(1).get();
-}
-
-/** The event that a review's item is reviewing. It outlasts a split of the review, and not an erasure. */
-export async function occasionOf(db: Database, reviewId: string): Promise<string | null> {
-  const row = await db
-    .select({ eventId: sql<string | null>`${items.state} ->> '$.review.eventId'` })
-    .from(reviews)
-    .innerJoin(items, eq(items.id, reviews.itemId))
-    .where(eq(reviews.id, reviewId))
-    .get();
-  return row?.eventId ?? null;
 }

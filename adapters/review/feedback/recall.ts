@@ -2,7 +2,7 @@ import { and, desc, eq, exists, sql } from "drizzle-orm";
 import { ruleLimits } from "../../../core/platform/limits.ts";
 import type { Problem } from "../../../core/review/examine/observation.ts";
 import type { Correction } from "../../../core/review/examine/rules/mistakes.ts";
-import { type Database, type Reading, readAll, reading } from "../../platform/database.ts";
+import { combined, type Database, type Reading, reading } from "../../platform/database.ts";
 import { items } from "../../platform/tables.ts";
 import { observations } from "../examine/tables.ts";
 import {
@@ -110,11 +110,11 @@ function marked(db: Database, workspaceId: string, projectId: string): Reading<C
 }
 
 /** What was lately disputed or marked incorrect in a project. */
-export async function correctionsOf(
+export function correctionsReading(
   db: Database,
   workspaceId: string,
   projectId: string,
-): Promise<Correction[]> {
+): Reading<Correction[]> {
   const lists = [disputed, marked].map((list) => list(db, workspaceId, projectId));
-  return (await readAll(db, ...lists)).flat();
+  return combined(lists, (found) => found.flat());
 }

@@ -14,6 +14,7 @@ import {
 import { type ReviewScope, resolveScope } from "../../../core/review/practices/scope.ts";
 import {
   among,
+  combined,
   type Database,
   type Reading,
   read,
@@ -68,13 +69,23 @@ export async function scopeSettings(
   return settingsOf(await selectScopes(db, workspaceId, projectId));
 }
 
-export async function reviewScopeOf(
+export function scopeReading(
+  db: Database,
+  workspaceId: string,
+  projectId: string | null,
+): Reading<ReviewScope> {
+  return reading([selectScopes(db, workspaceId, projectId)], ([rows]) => {
+    const { workspace, project } = settingsOf(rows);
+    return resolveScope(workspace, project);
+  });
+}
+
+export function reviewScopeOf(
   db: Database,
   workspaceId: string,
   projectId: string | null,
 ): Promise<ReviewScope> {
-  const { workspace, project } = await scopeSettings(db, workspaceId, projectId);
-  return resolveScope(workspace, project);
+  return read(db, scopeReading(db, workspaceId, projectId));
 }
 
 async function choicesIn(
@@ -156,15 +167,31 @@ export function settingsReading(
   });
 }
 
+interface ReviewPolicy {
+  practices: PracticeVersion[];
+  scope: ReviewScope;
+}
+
 /** The practices that are on or that a request has `named`, and the review scope. */
-export async function reviewPolicy(
+export function reviewPolicyReading(
   db: Database,
   workspaceId: string,
   projectId: string | null,
   named: string[] = [],
-): Promise<{ practices: PracticeVersion[]; scope: ReviewScope }> {
-  const { resolved, scope } = await practiceSettings(db, workspaceId, projectId);
-  return { practices: inEffect(resolved, scope.ignorePaths, named), scope };
+): Reading<ReviewPolicy> {
+  return combined([settingsReading(db, workspaceId, projectId)], ([{ resolved, scope }]) => ({
+    practices: inEffect(resolved, scope.ignorePaths, named),
+    scope,
+  }));
+}
+
+export function reviewPolicy(
+  db: Database,
+  workspaceId: string,
+  projectId: string | null,
+  named: string[] = [],
+): Promise<ReviewPolicy> {
+  return read(db, reviewPolicyReading(db, workspaceId, projectId, named));
 }
 
 export async function effectivePractices(
@@ -176,28 +203,38 @@ export async function effectivePractices(
 }
 
 /** Versions by id, however old. Today's catalogue costs no query. */
-export async function loadVersions(
+export function versionsReading(
   db: Database,
   workspaceId: string,
   versionIds: string[],
-): Promise<Map<string, PracticeVersion>> {
+): Reading<Map<string, PracticeVersion>> {
   const shipped = catalogue().filter(({ version }) => versionIds.includes(version.versionId));
   const found = new Map(shipped.map(({ version }) => [version.versionId, version]));
   const missing = versionIds.filter((id) => !found.has(id));
-  if (missing.length === 0) return found;
+  if (missing.length === 0) return reading([], () => found);
 
   const own = and(
     among(practiceVersions.id, missing),
     eq(practiceVersions.workspaceId, workspaceId),
   );
-  const rows = await db.batch([
+  const queries = [
     db.select().from(practiceVersions).where(own),
     db.select().from(catalogueVersions).where(among(catalogueVersions.id, missing)),
-  ]);
-  for (const { id, practice, definition } of rows.flat()) {
-    found.set(id, versionOf(practice, id, definition));
-  }
-  return found;
+  ] as const;
+  return reading(queries, (rows) => {
+    for (const { id, practice, definition } of rows.flat()) {
+      found.set(id, versionOf(practice, id, definition));
+    }
+    return found;
+  });
+}
+
+export function loadVersions(
+  db: Database,
+  workspaceId: string,
+  versionIds: string[],
+): Promise<Map<string, PracticeVersion>> {
+  return read(db, versionsReading(db, workspaceId, versionIds));
 }
 
 export function pageOfVersions(

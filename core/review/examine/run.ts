@@ -2,6 +2,7 @@ import type { WorkRecord } from "../../forges/record.ts";
 import type { Refusal } from "../../platform/api/refusal.ts";
 import type { ItemAddress } from "../../platform/item.ts";
 import type { TaskType } from "../../platform/task.ts";
+import type { Definition } from "../practices/definition.ts";
 import type { Admitted } from "./observation.ts";
 import type { PracticeResult, ReviewOrigin } from "./review.ts";
 
@@ -41,6 +42,8 @@ export const renewEveryMs = 5000;
 export interface ClaimedPractice {
   practice: string;
   versionId: string;
+  /** Null if the version is gone. */
+  definition: Definition | null;
   /** An observation under the same review digest, to reuse if its fingerprints still hold. */
   reusable:
     | (Partial<Pick<Admitted, "outcome" | "problems" | "refuted" | "examples" | "settled">> & {
@@ -59,8 +62,11 @@ interface ClaimedRun {
 }
 
 /** What a work item takes from the sandboxes of its runs. Each is safe to repeat. */
-export interface RunCommands {
-  claimRun(input: RunName): ClaimedRun | Refusal;
+export interface RunCommands<Surroundings = unknown> {
+  /** The item's one read also brings the settings that the capture rests on. */
+  claimRun(input: RunName): (ClaimedRun & { surroundings: Surroundings }) | Refusal;
+  /** The event whose record the open review reads, if there is one. */
+  eventUnderReview(input: null): string | null;
   /**
    * Selects the open practices again, after those of the project's repository were read. Each of the
    * `unusable` files stands in the review as a practice, for the capture to withhold.

@@ -1,7 +1,7 @@
 import { workLimits } from "../../platform/limits.ts";
 import { backoffMs, minuteMs } from "../../platform/time.ts";
 import { renewEveryMs } from "../examine/run.ts";
-import type { OpenReview, RunFailure } from "./state.ts";
+import type { OpenReview, QuietWindow, RunFailure } from "./state.ts";
 
 const silenceMs = 3 * renewEveryMs;
 const resendsBeforeExpiry = 3;
@@ -58,6 +58,17 @@ export function reviewDueAt(review: OpenReview, pulses: Pulses): number {
 export function isStalled(review: OpenReview, pulses: Pulses, name: string, now: number): boolean {
   const waitedMs = now - Math.max(review.at, review.changedAt);
   return review.origin === "event" && pulses.tasks[name]?.resends === 0 && waitedMs >= stalledMs;
+}
+
+/** Whether a task of the review's present run has begun. */
+export function isWorking({ phase }: OpenReview, { tasks }: Pulses): boolean {
+  return phase === "sent" ? tasks[captureName]?.resends === 0 : phase !== "waiting";
+}
+
+/** When a review of an older version gives way to the window behind it, finished or not. */
+export function givesWayAt(review: OpenReview, { closesAt, firstEventAt }: QuietWindow): number {
+  const graceMs = review.phase === "waiting" ? 0 : workLimits.outdatedReviewMs;
+  return Math.max(closesAt, firstEventAt + graceMs);
 }
 
 const gravestFirst: RunFailure["cause"][] = ["permanent", "fault", "budget", "outage"];

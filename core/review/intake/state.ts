@@ -4,7 +4,7 @@ import type { Actor } from "../../platform/access.ts";
 import type { Refusal } from "../../platform/api/refusal.ts";
 import type { ItemAddress } from "../../platform/item.ts";
 import type { TaskType } from "../../platform/task.ts";
-import type { PracticeEntry, ReviewOrigin } from "../examine/review.ts";
+import type { PracticeEntry, PracticeResult, ReviewOrigin } from "../examine/review.ts";
 import type { PlannedCall, RunCommands } from "../examine/run.ts";
 
 /** Asks the forge whether someone whom a webhook showed as a stranger may write. */
@@ -63,8 +63,9 @@ export interface Occasion {
 
 export interface QuietWindow {
   occasions: Occasion[];
-  /** The occasion whose retained record the review will read. */
   newestEventId: string;
+  /** The work as it stood at that event. Release 0.1.0 kept it in the occasion's row. */
+  record?: WorkRecord;
   firstEventAt: number;
   newestEventAt: number;
   closesAt: number;
@@ -85,6 +86,15 @@ interface OpenCall extends PlannedCall {
   failure?: RunFailure;
 }
 
+/** What the seal needs beside a review's entries. */
+export interface Draft {
+  createdAt: number;
+  unexamined: { path: string; reason: string }[];
+  captureDigest: string | null;
+  /** The practices that have ended. */
+  results: PracticeResult[];
+}
+
 /** The item's one unsealed review, with its current run. */
 export interface OpenReview {
   id: string;
@@ -92,9 +102,13 @@ export interface OpenReview {
   silent: boolean;
   version: string;
   occasions: Occasion[];
-  /** The occasion whose retained record it reads. */
+  /** Its newest occasion. */
   eventId: string;
+  /** The work as it stood at that event. Release 0.1.0 kept it in the occasion's row. */
+  record?: WorkRecord;
   entries: PracticeEntry[];
+  /** Absent once it has outgrown the item's state: the review's row and its stages then hold it. */
+  draft?: Draft;
   /** Practices that are measured even if they have a current observation. */
   fresh: string[];
   /** Whether a practice wants to hear of the head's checks. */
@@ -104,6 +118,7 @@ export interface OpenReview {
   continues?: string[];
 
   epoch: number;
+  /** A capture counts as `capturing` from its first renewal, so a quick one costs no write. */
   phase: "waiting" | "sent" | "capturing" | "calling";
   /** When the wait ends, or when the run's tasks were sent. */
   at: number;

@@ -4,6 +4,7 @@ import type { WorkChange, WorkChangeName } from "../../../../core/forges/record.
 import type { WorkComment, WorkThread } from "../../../../core/forges/talk.ts";
 import { digestOf } from "../../../../core/platform/digest.ts";
 import type { ReceivedEvent } from "../../../../core/platform/item.ts";
+import { isWorking } from "../../../../core/review/intake/lease.ts";
 import { ruleOnChange } from "../../../../core/review/intake/occasion.ts";
 import { takeChange, versionOf } from "../../../../core/review/intake/ordering.ts";
 import type { ReportedSources, ReviewRequest } from "../../../../core/review/intake/state.ts";
@@ -12,7 +13,7 @@ import type { AbsorbedEvent } from "../../platform/kind.ts";
 import { tellParts } from "../../platform/parts.ts";
 import { type Moment, offer, settleWaiting, withhold } from "./occasions.ts";
 import { takeRequest } from "./requests.ts";
-import { cancelReview, replaceReview } from "./runs.ts";
+import { cancelReview, readPulses, replaceReview } from "./runs.ts";
 import type { WorkStep } from "./step.ts";
 import { keepVouched } from "./vouching.ts";
 
@@ -38,10 +39,10 @@ export function loggedData(event: ReceivedEvent): unknown {
   return { id, url };
 }
 
-/** A review that is not working yet gives way to newer work; one that is working finishes. */
+/** A review that is not working yet gives way to newer work; one that is working gets a while to finish. */
 function stopOutdatedReview(step: WorkStep): void {
   const { review, record } = step.state;
-  if (!review || !record || (review.phase !== "waiting" && review.phase !== "sent")) return;
+  if (!review || !record || isWorking(review, readPulses(step.local, review))) return;
 
   const wanted = review.occasions.some(({ name }) => name === "closed" || name === "requested");
   const abandoned = record.state === "closed" && !wanted;

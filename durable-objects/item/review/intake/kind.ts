@@ -1,6 +1,10 @@
-import { withoutAccount, workKind as workKinds } from "../../../../core/forges/record.ts";
+import {
+  occasionReasons,
+  withoutAccount,
+  workKind as workKinds,
+} from "../../../../core/forges/record.ts";
 import { refuse } from "../../../../core/platform/api/refusal.ts";
-import { reviewDueAt } from "../../../../core/review/intake/lease.ts";
+import { givesWayAt, reviewDueAt } from "../../../../core/review/intake/lease.ts";
 import { versionOf } from "../../../../core/review/intake/ordering.ts";
 import {
   initialWorkState,
@@ -10,11 +14,12 @@ import {
 import { earliest } from "../../platform/deadlines.ts";
 import type { CommandHandlers, ItemKind, LocalValues } from "../../platform/kind.ts";
 import { withParts } from "../../platform/parts.ts";
+import { forgetEarlier } from "./drafts.ts";
 import { absorbEvents, loggedData } from "./events.ts";
 import { reachEdge, requestReview } from "./requests.ts";
 import { runCommands } from "./run-commands.ts";
 import { cancelReview, readPulses, replaceReview, resumeReview } from "./runs.ts";
-import { chaseSilentTasks } from "./setbacks.ts";
+import { chaseSilentTasks, giveWay } from "./setbacks.ts";
 import type { WorkPart, WorkStep } from "./step.ts";
 import { askToVouch } from "./vouching.ts";
 
@@ -27,16 +32,37 @@ function runDueAt({ review }: WorkState, local: LocalValues): number {
   return review ? reviewDueAt(review, readPulses(local, review)) : Infinity;
 }
 
+function givingWayAt({ review, record, window }: WorkState): number {
+  const outdated = review && record && window && versionOf(record) !== review.version;
+  return outdated ? givesWayAt(review, window) : Infinity;
+}
+
 async function advance(step: WorkStep): Promise<void> {
   const { state, local, now } = step;
   const { review, record, window } = state;
-  if (review && runDueAt(state, local) <= now) {
+  if (review && givingWayAt(state) <= now) {
+    await giveWay(step, review);
+  } else if (review && runDueAt(state, local) <= now) {
     if (review.phase !== "waiting") await chaseSilentTasks(step, review);
     else if (window && record && versionOf(record) !== review.version) replaceReview(step, review);
     else await resumeReview(step, review);
   }
   askToVouch(step);
   if (windowDueAt(state) <= now) await reachEdge(step);
+}
+
+/** A review that has already observed the person ends, since its seal would record them again. */
+function forgetInReviews(step: WorkStep, accountId: string): void {
+  const { window, review } = step.state;
+  forgetEarlier(step);
+  for (const holder of [window, review]) {
+    if (holder?.record) holder.record = withoutAccount(holder.record, accountId);
+  }
+  const observed = review?.draft?.results.some(
+    (result) => result.status === "staged" && result.admitted.developer?.id === accountId,
+  );
+  const reason = "occasion_evidence_unavailable";
+  if (review && observed) cancelReview(step, review, reason, occasionReasons[reason]);
 }
 
 const commands: CommandHandlers<WorkStep, WorkCommands> = {
@@ -48,6 +74,7 @@ const commands: CommandHandlers<WorkStep, WorkCommands> = {
     const { state } = step;
     state.record &&= withoutAccount(state.record, accountId);
     if (state.record) step.describe({ title: state.record.title, url: state.record.url });
+    forgetInReviews(step, accountId);
     for (const [part, own] of step.parts) part.forget?.(own, accountId);
     return null;
   },
@@ -83,7 +110,12 @@ export function workKind(parts: Record<string, WorkPart<unknown>>): ItemKind<Wor
       logged: loggedData,
       bundlesEvents: true,
       dueAt: (state, local) =>
-        earliest(windowDueAt(state), runDueAt(state, local), state.vouching?.dueAt),
+        earliest(
+          windowDueAt(state),
+          runDueAt(state, local),
+          givingWayAt(state),
+          state.vouching?.dueAt,
+        ),
       advance,
     },
     parts,

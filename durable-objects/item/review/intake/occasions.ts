@@ -3,7 +3,11 @@ import { type OccasionRow, occasions } from "../../../../adapters/forges/tables.
 import { type Reading, reading } from "../../../../adapters/platform/database.ts";
 import type { OccasionName, OccasionReason, WorkRecord } from "../../../../core/forges/record.ts";
 import { offeredOf } from "../../../../core/forges/revision.ts";
-import { type Occasion, withReported } from "../../../../core/review/intake/state.ts";
+import {
+  type Occasion,
+  type OpenReview,
+  withReported,
+} from "../../../../core/review/intake/state.ts";
 import { joinWindow, type WindowSettings } from "../../../../core/review/intake/window.ts";
 import type { WorkStep } from "./step.ts";
 
@@ -17,7 +21,7 @@ type Disposition = Pick<OccasionRow, "status" | "reason"> & Partial<Pick<Occasio
 function store(
   step: WorkStep,
   { eventId, receivedAt }: Moment,
-  row: Disposition & Pick<OccasionRow, "name" | "record" | "recordGone">,
+  row: Disposition & Pick<OccasionRow, "name" | "record">,
 ): void {
   const place = { id: eventId, workspaceId: step.item.workspaceId, itemId: step.item.id };
   step.write(step.db.insert(occasions).values({ ...place, ...row, createdAt: receivedAt }));
@@ -32,15 +36,16 @@ export function offer(
   settings: WindowSettings,
 ): void {
   const { state } = step;
-  state.window = joinWindow(state.window, occasion, moment, settings);
+  const retained = withReported(record, state);
+  state.window = { ...joinWindow(state.window, occasion, moment, settings), record: retained };
   if (!occasion.request?.silent && occasion.name !== "reported") state.offered = offeredOf(record);
 
-  const waiting = { status: "waiting", reason: "quiet_window" } as const;
+  const { supplied } = retained;
   store(step, moment, {
-    ...waiting,
+    status: "waiting",
+    reason: "quiet_window",
     name: occasion.name,
-    record: withReported(record, state),
-    recordGone: null,
+    record: Object.keys(supplied).length > 0 ? { supplied } : null,
   });
 }
 
@@ -50,7 +55,7 @@ export function withhold(
   moment: Moment,
   reason: OccasionReason,
 ): void {
-  store(step, moment, { status: "withheld", reason, name, record: null, recordGone: "not_needed" });
+  store(step, moment, { status: "withheld", reason, name, record: null });
 }
 
 export function settleWaiting(step: WorkStep, disposition: Disposition): void {
@@ -64,10 +69,15 @@ export function resettle(step: WorkStep, reviewId: string, disposition: Disposit
   step.write(step.db.update(occasions).set(disposition).where(started));
 }
 
-export function retainedRecord({ db }: WorkStep, eventId: string): Reading<WorkRecord | null> {
+export function retainedRecord(
+  { db }: WorkStep,
+  { record, eventId }: OpenReview,
+): Reading<WorkRecord | null> {
+  if (record) return reading([], () => record);
+
   const query = db
     .select({ record: occasions.record })
     .from(occasions)
     .where(eq(occasions.id, eventId));
-  return reading([query], ([[row]]) => row?.record ?? null);
+  return reading([query], ([[row]]) => (row?.record && "kind" in row.record ? row.record : null));
 }

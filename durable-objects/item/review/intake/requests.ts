@@ -1,6 +1,11 @@
-import { loadWorkspace } from "../../../../adapters/platform/workspaces.ts";
+import { dailyCapReading } from "../../../../adapters/models/records/budgets.ts";
+import { combined } from "../../../../adapters/platform/database.ts";
+import { workspaceReading } from "../../../../adapters/platform/workspaces.ts";
 import { updateReview } from "../../../../adapters/review/examine/reviews.ts";
-import { reviewPolicy } from "../../../../adapters/review/practices/practices.ts";
+import {
+  reviewPolicy,
+  reviewPolicyReading,
+} from "../../../../adapters/review/practices/practices.ts";
 import {
   type OccasionReason,
   occasionReasons,
@@ -43,7 +48,12 @@ export async function reachEdge(step: WorkStep): Promise<OccasionReason | null> 
   const { occasions, newestEventId } = window;
   const origin = originOf(occasions);
   const named = occasions.flatMap(({ request }) => request?.practices ?? []);
-  const { practices, scope } = await reviewPolicy(db, item.workspaceId, item.projectId, named);
+  // The cap rides along, so that the plan finds it remembered.
+  const readings = [
+    reviewPolicyReading(db, item.workspaceId, item.projectId, named),
+    dailyCapReading(db, item.workspaceId),
+  ] as const;
+  const { practices, scope } = await step.settings(combined(readings, ([policy]) => policy));
   const selection = selectPractices(
     practices,
     withReported(record, state),
@@ -66,6 +76,7 @@ export async function reachEdge(step: WorkStep): Promise<OccasionReason | null> 
     silent: occasions.every(({ request }) => request?.silent),
     version: versionOf(record),
     eventId: newestEventId,
+    record: window.record,
   });
   settleWaiting(step, { status: "reviewed", reason: null, reviewId: review.id });
   startRun(step, review);
@@ -140,7 +151,7 @@ export async function requestReview(
 ): Promise<RequestOutcome | Refusal> {
   const { record, by, ...logged } = request;
   const moment = { eventId: step.log("requested", logged, by), receivedAt: step.now };
-  const settings = await loadWorkspace(step.db, step.item.workspaceId);
+  const settings = await step.settings(workspaceReading(step.db, step.item.workspaceId));
 
   const refusal = takeRequest(step, request, moment, settings);
   if (refusal) return refusal;

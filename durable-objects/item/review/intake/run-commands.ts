@@ -1,9 +1,8 @@
 import { combined, type Reading, read, readAll } from "../../../../adapters/platform/database.ts";
-import { newId } from "../../../../adapters/platform/ids.ts";
-import { loadWorkspace } from "../../../../adapters/platform/workspaces.ts";
-import { observationsReading } from "../../../../adapters/review/examine/observations.ts";
+import { workspaceReading } from "../../../../adapters/platform/workspaces.ts";
 import { updateReview } from "../../../../adapters/review/examine/reviews.ts";
-import { reviewStages } from "../../../../adapters/review/examine/tables.ts";
+import { surroundingsReading } from "../../../../adapters/review/examine/surroundings.ts";
+import { versionsReading } from "../../../../adapters/review/practices/practices.ts";
 import { occasionReasons } from "../../../../core/forges/record.ts";
 import type { CommandInput } from "../../../../core/platform/item.ts";
 import {
@@ -20,6 +19,7 @@ import type { OpenReview } from "../../../../core/review/intake/state.ts";
 import { Lease } from "../../platform/deadlines.ts";
 import { afterCommit, type CommandHandlers } from "../../platform/kind.ts";
 import { tellParts } from "../../platform/parts.ts";
+import { addToDraft, type Captured, earlierReading } from "./drafts.ts";
 import { absorbChange } from "./events.ts";
 import { resettle, retainedRecord } from "./occasions.ts";
 import { reselect } from "./requests.ts";
@@ -28,6 +28,7 @@ import {
   notePulse,
   readPulses,
   replaceReview,
+  running,
   sendTask,
   spendDailyReview,
 } from "./runs.ts";
@@ -45,15 +46,17 @@ const lease = new Lease({
 
 function claimedPractices(step: WorkStep, review: OpenReview): Reading<ClaimedPractice[]> {
   const open = review.entries.filter(isOpen);
-  const reusableIds = open
-    .filter(({ practice }) => !review.fresh.includes(practice))
-    .flatMap(({ practice }) => step.state.latest[practice]?.observationId ?? []);
+  const versionIds = open.map(({ versionId }) => versionId);
+  const readings = [
+    earlierReading(step, review),
+    versionsReading(step.db, step.item.workspaceId, versionIds),
+  ] as const;
 
-  return combined([observationsReading(step, reusableIds)], ([earlier]) =>
+  return combined(readings, ([earlier, versions]) =>
     open.map(({ practice, versionId, reviewDigest }) => {
-      const row = earlier.find(
-        (one) => one.practice === practice && one.reviewDigest === reviewDigest,
-      );
+      const latest = earlier.get(step.state.latest[practice]?.observationId ?? "");
+      const current = latest?.reviewDigest === reviewDigest && !review.fresh.includes(practice);
+      const row = current ? latest : undefined;
       const reusable = row && {
         observationId: row.id,
         readFingerprints: row.readFingerprints,
@@ -63,9 +66,17 @@ function claimedPractices(step: WorkStep, review: OpenReview): Reading<ClaimedPr
         examples: row.examples,
         settled: row.settled ?? undefined,
       };
-      return { practice, versionId, reusable: reusable ?? null };
+      const definition = versions.get(versionId)?.definition ?? null;
+      return { practice, versionId, definition, reusable: reusable ?? null };
     }),
   );
+}
+
+/** What the review's row must be told, if this is the first that is written of its run. */
+function begin(review: OpenReview): typeof running | null {
+  if (review.phase !== "sent") return null;
+  Object.assign(review, { phase: "capturing", waitingFor: null });
+  return running;
 }
 
 /** Keeps ended practices across runs, then seals the review or ends the run if nothing is left. */
@@ -73,7 +84,7 @@ async function stage(
   step: WorkStep,
   review: OpenReview,
   offered: PracticeResult[],
-  unwritten: Parameters<typeof seal>[4] = {},
+  captured: Captured = {},
 ): Promise<void> {
   const results = newResults(review.entries, offered);
   const calls = review.calls ?? [];
@@ -83,18 +94,16 @@ async function stage(
       detail: "The run ended without an answer for it.",
     };
     const rest = withholdOpen(withResults(review.entries, results), unanswered);
-    return seal(step, review, [...results, ...rest], null, unwritten);
+    return seal(step, review, [...results, ...rest], null, captured);
   }
 
-  const { db, item } = step;
   review.entries = withResults(review.entries, results);
   review.progressed ||= results.length > 0;
   review.changedAt = step.now;
-  const row = { id: newId("stg"), workspaceId: item.workspaceId, reviewId: review.id };
-  step.write(
-    db.insert(reviewStages).values({ ...row, epoch: review.epoch, results }),
-    updateReview(db, review.id, { ...unwritten, practices: review.entries }),
-  );
+  addToDraft(step, review, results, captured);
+  const changes = { ...captured, ...begin(review), practices: review.entries };
+  review.phase = "calling";
+  step.write(updateReview(step.db, review.id, changes));
 }
 
 type Failed = CommandInput<RunCommands["failRun"]>;
@@ -104,7 +113,8 @@ async function takeNewerHead(step: WorkStep, review: OpenReview, input: Failed):
     const [name, data] = ["pushed" as const, { record: input.record }];
     const eventId = step.log(name, { head: input.record.head });
     const event = { id: eventId, eventId, name, data, receivedAt: step.now };
-    absorbChange(step, name, data, event, await loadWorkspace(step.db, step.item.workspaceId));
+    const settings = await step.settings(workspaceReading(step.db, step.item.workspaceId));
+    absorbChange(step, name, data, event, settings);
     await tellParts(step, event);
   }
   if (step.state.review !== review) return;
@@ -118,10 +128,12 @@ async function takeNewerHead(step: WorkStep, review: OpenReview, input: Failed):
 export const runCommands: CommandHandlers<WorkStep, RunCommands> = {
   claimRun: lease.fenced(async (step, review) => {
     if (review.calls) return lease.stale;
-    const [record, practices] = await readAll(
-      step.db,
-      retainedRecord(step, review.eventId),
+    const { db, item } = step;
+    const [record, practices, surroundings] = await readAll(
+      db,
+      retainedRecord(step, review),
       claimedPractices(step, review),
+      surroundingsReading(db, item.workspaceId, item.projectId),
     );
     if (!record) {
       const reason = "occasion_evidence_unavailable";
@@ -131,16 +143,13 @@ export const runCommands: CommandHandlers<WorkStep, RunCommands> = {
     }
 
     notePulse(step, review, captureName);
-    if (review.phase === "sent") {
-      Object.assign(review, { phase: "capturing", waitingFor: null });
-      const running = { status: "running", stopReason: null, stopDetail: null } as const;
-      step.write(updateReview(step.db, review.id, running));
-    }
-    return { origin: review.origin, record, practices };
+    return { origin: review.origin, record, practices, surroundings };
   }),
 
+  eventUnderReview: ({ state }) => state.review?.eventId ?? null,
+
   reselectRun: lease.fenced(async (step, review, { unusable }) => {
-    const record = await read(step.db, retainedRecord(step, review.eventId));
+    const record = await read(step.db, retainedRecord(step, review));
     if (review.calls || !record) return lease.stale;
 
     await reselect(step, review, record, unusable);
@@ -155,7 +164,7 @@ export const runCommands: CommandHandlers<WorkStep, RunCommands> = {
       isOpen(entry) && called.has(entry.practice) ? { ...entry, status: "running" } : entry,
     );
     review.calls = calls.map((call, place) => ({ ...call, place }));
-    Object.assign(review, { phase: "calling", at: step.now });
+    review.at = step.now;
 
     const overCap = calls.length > 0 ? await spendDailyReview(step, review) : null;
     if (overCap) review.calls = review.calls.map((call) => ({ ...call, failure: overCap }));
@@ -179,6 +188,7 @@ export const runCommands: CommandHandlers<WorkStep, RunCommands> = {
 
     const stalled = callId && isStalled(review, readPulses(step.local, review), callId, step.now);
     notePulse(step, review, callId ?? captureName);
+    if (begin(review)) step.write(updateReview(step.db, review.id, running));
     if (waitingFor && !review.waitingFor) {
       review.waitingFor = waitingFor;
       step.write(updateReview(step.db, review.id, { stopReason: waitingFor }));

@@ -1,8 +1,7 @@
-import { eq } from "drizzle-orm";
-import { dailyReviewCap } from "../../../../adapters/models/records/budgets.ts";
+import { dailyCapReading } from "../../../../adapters/models/records/budgets.ts";
 import { newId } from "../../../../adapters/platform/ids.ts";
 import { updateReview } from "../../../../adapters/review/examine/reviews.ts";
-import { reviewStages, reviews } from "../../../../adapters/review/examine/tables.ts";
+import { reviews } from "../../../../adapters/review/examine/tables.ts";
 import { callsPerSandbox } from "../../../../core/platform/task.ts";
 import { dayMs } from "../../../../core/platform/time.ts";
 import { callTask, captureTask } from "../../../../core/review/examine/run.ts";
@@ -15,6 +14,7 @@ import {
 import type { OpenReview, RunFailure } from "../../../../core/review/intake/state.ts";
 import { mergeOccasions } from "../../../../core/review/intake/window.ts";
 import type { LocalValues, Step } from "../../platform/kind.ts";
+import { discardDraft } from "./drafts.ts";
 import { resettle } from "./occasions.ts";
 import type { WorkStep } from "./step.ts";
 
@@ -47,6 +47,9 @@ export function sendTask(step: WorkStep, review: OpenReview, name: string): void
   step.dispatch(callTask, { sandbox, key, payload });
 }
 
+/** What a review's row says once its run is under way. */
+export const running = { status: "running", stopReason: null, stopDetail: null } as const;
+
 /** Starts a run under the review's present epoch, from its plan if one still stands. */
 export function startRun(step: WorkStep, review: OpenReview): void {
   Object.assign(review, { at: step.now, progressed: false, waitsForBudget: false });
@@ -56,7 +59,6 @@ export function startRun(step: WorkStep, review: OpenReview): void {
 
   if (review.calls) {
     review.waitingFor = null;
-    const running = { status: "running", stopReason: null, stopDetail: null } as const;
     step.write(updateReview(step.db, review.id, running));
   }
 }
@@ -76,18 +78,33 @@ export function waitForNextRun(
 
 type ReviewOrder = Pick<
   OpenReview,
-  "origin" | "silent" | "version" | "occasions" | "eventId" | "entries" | "fresh" | "followsChecks"
+  | "origin"
+  | "silent"
+  | "version"
+  | "occasions"
+  | "eventId"
+  | "record"
+  | "entries"
+  | "fresh"
+  | "followsChecks"
 >;
+
+/** The part of a review's row that follows from the item's state. */
+export function rowOf({ item }: WorkStep, { id, version, origin, epoch }: OpenReview) {
+  const { workspaceId, projectId, id: itemId } = item;
+  return { id, workspaceId, projectId, itemId, kind: "review" as const, version, origin, epoch };
+}
 
 /** Records a new review as the item's open one. Its first run is not started. */
 export function openReview(step: WorkStep, order: ReviewOrder): OpenReview {
-  const { db, item, now } = step;
+  const { db, now } = step;
   const review: OpenReview = {
     ...order,
     id: newId("rev"),
     epoch: 1,
     phase: "waiting",
     at: now,
+    draft: { createdAt: now, unexamined: [], captureDigest: null, results: [] },
     calls: null,
     waitingFor: null,
     progressed: false,
@@ -100,15 +117,8 @@ export function openReview(step: WorkStep, order: ReviewOrder): OpenReview {
 
   step.write(
     db.insert(reviews).values({
-      id: review.id,
-      workspaceId: item.workspaceId,
-      projectId: item.projectId,
-      itemId: item.id,
-      kind: "review",
-      version: order.version,
-      origin: order.origin,
+      ...rowOf(step, review),
       status: "queued",
-      epoch: review.epoch,
       practices: order.entries,
       createdAt: now,
     }),
@@ -132,8 +142,8 @@ export function cancelReview(
   );
   const stop = { stopReason: reason, stopDetail: detail, endedAt: now };
 
+  discardDraft(step, review);
   step.write(
-    db.delete(reviewStages).where(eq(reviewStages.reviewId, review.id)),
     updateReview(db, review.id, {
       ...stop,
       practices,
@@ -167,7 +177,7 @@ export async function spendDailyReview(
   if (review.calledModel) return null;
 
   state.calledModelAt = state.calledModelAt.filter((at) => at > now - dayMs);
-  const cap = await dailyReviewCap(db, item.workspaceId);
+  const cap = await step.settings(dailyCapReading(db, item.workspaceId));
   if (state.calledModelAt.length >= cap) {
     const detail = `This item has had its ${cap} reviews by a model within a day.`;
     return { cause: "budget", reason: "daily_review_cap", detail, retryAfterMs: recheckMs };

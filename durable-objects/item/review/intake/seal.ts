@@ -1,18 +1,11 @@
 import { eq } from "drizzle-orm";
 import { readAll } from "../../../../adapters/platform/database.ts";
-import {
-  loadObservations,
-  storeObservations,
-} from "../../../../adapters/review/examine/observations.ts";
+import { storeObservations } from "../../../../adapters/review/examine/observations.ts";
 import { observationIds } from "../../../../adapters/review/examine/packs.ts";
-import {
-  reviewReading,
-  stagedReading,
-  updateReview,
-} from "../../../../adapters/review/examine/reviews.ts";
+import { updateReview } from "../../../../adapters/review/examine/reviews.ts";
 import {
   type ObservationRow,
-  reviewStages,
+  type ReviewRow,
   reviews,
 } from "../../../../adapters/review/examine/tables.ts";
 import { commitAddress } from "../../../../core/forges/commit.ts";
@@ -24,39 +17,33 @@ import {
 import { isConclusive, traceLineage } from "../../../../core/review/examine/lineage.ts";
 import type { PracticeEntry, PracticeResult } from "../../../../core/review/examine/review.ts";
 import type { OpenReview } from "../../../../core/review/intake/state.ts";
+import { type Captured, discardDraft, draftReading, earlierReading } from "./drafts.ts";
 import { resettle, retainedRecord } from "./occasions.ts";
+import { rowOf } from "./runs.ts";
 import type { SealedReview, WorkStep } from "./step.ts";
-
-/** What a step has learned of its review and not yet committed. */
-type Unwritten = Partial<Pick<typeof reviews.$inferSelect, "unexamined" | "captureDigest">>;
 
 const formerKept = 5;
 
 /** Makes the staged results observations, each its practice's newest. */
-async function observe(
+function observe(
   step: WorkStep,
   review: OpenReview,
   results: PracticeResult[],
-): Promise<ObservationRow[]> {
+  earlier: Map<string, ObservationRow | undefined>,
+): ObservationRow[] {
   const { item, state, now } = step;
   const staged = review.entries.flatMap((entry) => {
     const result = results.find(({ practice }) => practice === entry.practice);
     return result?.status === "staged" ? [{ entry, admitted: result.admitted }] : [];
   });
-  const earlierIds = staged.flatMap(({ entry, admitted }) => {
-    const latest = state.latest[entry.practice];
-    const former = admitted.problems.length > 0 ? (latest?.former ?? []) : [];
-    return latest ? [latest.observationId, ...former] : [];
-  });
-  const earlier = new Map((await loadObservations(step, earlierIds)).map((row) => [row.id, row]));
-
   const idAt = observationIds();
 
   return staged.map(({ entry: { practice, versionId, reviewDigest }, admitted }, place) => {
     const { developer, refuted = null, settled = null, ...answer } = admitted;
     const { observationId = "", former = [] } = state.latest[practice] ?? {};
     const before = earlier.get(observationId);
-    const [last = [], ...older] = former.map((id) => earlier.get(id)?.problems ?? []);
+    const traceable = admitted.problems.length > 0 ? former : [];
+    const [last = [], ...older] = traceable.map((id) => earlier.get(id)?.problems ?? []);
     const unsettled = before && !isConclusive(before) ? last : [];
     const traced = traceLineage(
       admitted,
@@ -136,7 +123,7 @@ export async function seal(
   review: OpenReview,
   last: PracticeResult[],
   stop: { reason: string; detail: string } | null,
-  unwritten: Unwritten = {},
+  captured: Captured = {},
 ): Promise<void> {
   const { db, state, now } = step;
   review.entries = withResults(review.entries, last);
@@ -146,46 +133,43 @@ export async function seal(
   const reason = stop || review.version !== state.sealedVersion ? null : emptyReason(review);
   state.sealedVersion = review.version;
   if (reason) {
+    discardDraft(step, review);
     step.write(db.delete(reviews).where(eq(reviews.id, review.id)));
     return resettle(step, review.id, { status: "withheld", reason, reviewId: null });
   }
 
-  const [stored, earlier, record] = await readAll(
+  const [{ results: staged, ...drafted }, earlier, record] = await readAll(
     db,
-    reviewReading(db, review.id),
-    stagedReading(db, review.id),
-    retainedRecord(step, review.eventId),
+    draftReading(step, review),
+    earlierReading(step, review),
+    retainedRecord(step, review),
   );
-  const results = [...earlier, ...last];
-  const rows = await observe(step, review, results);
+  const results = [...staged, ...last];
+  const rows = observe(step, review, results, earlier);
+  step.write(...(await storeObservations(step, rows)));
+  discardDraft(step, review);
 
+  const status = endingStatus(results, stop !== null);
   const ending = {
-    ...unwritten,
+    ...captured,
     practices: review.entries.map((entry) => done(entry, rows)),
-    status: endingStatus(results, stop !== null),
     stopReason: stop?.reason ?? null,
     stopDetail: stop?.detail ?? null,
     sealedAt: now,
   };
-  step.write(
-    ...(await storeObservations(step, rows)),
-    db.delete(reviewStages).where(eq(reviewStages.reviewId, review.id)),
-  );
-
-  const sealed = stored &&
-    record && {
-      review: { ...stored, ...ending },
-      record,
-      observations: rows,
-      silent: review.silent,
-      named: review.occasions.flatMap(({ request }) => request?.practices ?? []),
-    };
+  const row: ReviewRow = { ...rowOf(step, review), ...drafted, ...ending, status, endedAt: null };
+  const sealed = record && {
+    review: row,
+    record,
+    observations: rows,
+    reused: review.entries.flatMap(({ observationId }) => earlier.get(observationId ?? "") ?? []),
+    silent: review.silent,
+    named: review.occasions.flatMap(({ request }) => request?.practices ?? []),
+  };
   const held = sealed ? await tellPartsOfSeal(step, sealed) : false;
-  step.write(
-    updateReview(
-      db,
-      review.id,
-      held ? { ...ending, status: "running" } : { ...ending, endedAt: now },
-    ),
-  );
+
+  // Naming the status rewrites its index, also when it stays the same.
+  const queued = review.phase === "waiting" || review.phase === "sent";
+  const standing = held ? queued && { status: "running" as const } : { status, endedAt: now };
+  step.write(updateReview(db, review.id, { ...ending, ...standing }));
 }

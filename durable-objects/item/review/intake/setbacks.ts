@@ -1,17 +1,16 @@
+import { read } from "../../../../adapters/platform/database.ts";
 import { log } from "../../../../adapters/platform/log.ts";
-import {
-  findReview,
-  loadStagedResults,
-  updateReview,
-} from "../../../../adapters/review/examine/reviews.ts";
+import { updateReview } from "../../../../adapters/review/examine/reviews.ts";
 import { isOpen, withholdOpen } from "../../../../core/review/examine/entries.ts";
 import { afterFailure, gravest, taskDeadlines } from "../../../../core/review/intake/lease.ts";
 import type { OpenReview, RunFailure } from "../../../../core/review/intake/state.ts";
+import { addToDraft, draftReading } from "./drafts.ts";
 import {
   cancelReview,
   notePulse,
   openReview,
   readPulses,
+  replaceReview,
   sendTask,
   waitForNextRun,
 } from "./runs.ts";
@@ -20,14 +19,14 @@ import type { WorkStep } from "./step.ts";
 
 /** A budget may last for weeks. An outage may pass in seconds, so only a problem is worth a split. */
 async function answersCannotWait(
-  { db }: WorkStep,
+  step: WorkStep,
   review: OpenReview,
   { cause }: RunFailure,
 ): Promise<boolean> {
   if (!review.entries.some(({ status }) => status === "staged")) return false;
   if (cause !== "outage" || review.silent) return cause === "budget";
 
-  const results = await loadStagedResults(db, review.id);
+  const { results } = await read(step.db, draftReading(step, review));
   return results.some(
     (result) => result.status === "staged" && result.admitted.problems.length > 0,
   );
@@ -39,11 +38,11 @@ async function splitOffAnswers(
   review: OpenReview,
   failure: RunFailure,
 ): Promise<OpenReview> {
-  const { origin, silent, version, occasions, eventId, fresh, followsChecks } = review;
+  const { origin, silent, version, occasions, eventId, record, fresh, followsChecks } = review;
   const entries = review.entries.filter(isOpen);
   await seal(step, review, withholdOpen(review.entries, failure), failure);
 
-  const kept = { origin, silent, version, occasions, eventId, fresh, followsChecks };
+  const kept = { origin, silent, version, occasions, eventId, record, fresh, followsChecks };
   const rest = openReview(step, { ...kept, entries });
   rest.calledModel = review.calledModel;
   return rest;
@@ -51,17 +50,26 @@ async function splitOffAnswers(
 
 /** Seals the problems found so far. The calls go on, undisturbed, for a new review. */
 export async function leaveStalledCalls(step: WorkStep, stalled: OpenReview): Promise<void> {
-  const { db, item, now } = step;
+  const { db, now } = step;
   const detail = "No call to the model has ended for some minutes.";
   const failure = { cause: "outage", reason: "model_outage", detail } as const;
   stalled.changedAt = now;
   if (!(await answersCannotWait(step, stalled, failure))) return;
 
   const { id, epoch, calls, phase, continues = [] } = stalled;
-  const { captureDigest, unexamined } = (await findReview(db, item.workspaceId, id)) ?? {};
+  const { captureDigest, unexamined } = await read(db, draftReading(step, stalled));
   const rest = await splitOffAnswers(step, stalled, failure);
   Object.assign(rest, { epoch, calls, phase, continues: [...continues, id] });
+  addToDraft(step, rest, [], { captureDigest, unexamined });
   step.write(updateReview(db, rest.id, { status: "running", epoch, captureDigest, unexamined }));
+}
+
+/** Stops a review that has kept a newer version waiting. The problems that it has found are sealed. */
+export async function giveWay(step: WorkStep, outdated: OpenReview): Promise<void> {
+  const detail = "A newer version of the work could wait no longer.";
+  const failure = { cause: "outage", reason: "replaced", detail } as const;
+  const splits = await answersCannotWait(step, outdated, failure);
+  replaceReview(step, splits ? await splitOffAnswers(step, outdated, failure) : outdated);
 }
 
 /** Ends a run that failed. The review waits for another run, or ends with what it has. */

@@ -19,8 +19,10 @@ export interface SealedReview {
   review: ReviewRow;
   /** The record that was reviewed, which may be older than `step.record`. */
   record: WorkRecord;
-  /** The observations that this seal writes. Reused ones are named in `review.practices`. */
+  /** The observations that this seal writes. */
   observations: ObservationRow[];
+  /** The earlier ones that still stand as its answers. */
+  reused: ObservationRow[];
   /** A backfill or a private preview: no feedback at any destination. */
   silent: boolean;
   /** The practices that a request asked for by name. */

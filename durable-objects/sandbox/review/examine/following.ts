@@ -1,7 +1,6 @@
 import { unlessPassing } from "../../../../adapters/review/examine/examination/setback.ts";
 import {
   faultsOf,
-  findFollowing,
   noteReading,
   readFollowed,
 } from "../../../../adapters/review/practices/following.ts";
@@ -17,8 +16,8 @@ export async function catchUpPractices(
   site: Site,
   { state }: WorkRecord,
 ): Promise<ReturnType<typeof faultsOf> | null> {
-  const { db, workspaceId, projectId } = site;
-  const before = projectId && (await findFollowing(db, workspaceId, projectId));
+  const { db } = site;
+  const { following: before } = await site.surroundings();
   if (!before) return null;
   // The default branch now holds a merged change, which must not choose how its merge is judged.
   if (state === "merged") return faultsOf(before);

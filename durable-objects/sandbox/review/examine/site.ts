@@ -1,10 +1,10 @@
-import { forgeFor } from "../../../../adapters/forges/connections.ts";
+import { repositoryOn } from "../../../../adapters/forges/connections.ts";
 import { callModel } from "../../../../adapters/models/call.ts";
-import { assignedModel } from "../../../../adapters/models/records/models.ts";
+import { assignedIn } from "../../../../adapters/models/records/models.ts";
 import { usageOf } from "../../../../adapters/models/records/usage.ts";
 import type { Env } from "../../../../adapters/platform/bindings.ts";
 import { blobKey, getBlob } from "../../../../adapters/platform/blobs.ts";
-import type { Database } from "../../../../adapters/platform/database.ts";
+import { type Database, read, readAll } from "../../../../adapters/platform/database.ts";
 import { openCheckout } from "../../../../adapters/review/examine/checkouts/open.ts";
 import type { StoredCheckout } from "../../../../adapters/review/examine/checkouts/stored.ts";
 import { type Examined, examine } from "../../../../adapters/review/examine/examination/examine.ts";
@@ -17,10 +17,12 @@ import {
   type Stop,
   unlessPassing,
 } from "../../../../adapters/review/examine/examination/setback.ts";
-import { occasionOf } from "../../../../adapters/review/examine/reviews.ts";
 import { runScript } from "../../../../adapters/review/examine/scripts/run.ts";
-import { correctionsOf } from "../../../../adapters/review/feedback/recall.ts";
-import { reviewScopeOf } from "../../../../adapters/review/practices/practices.ts";
+import {
+  type Surroundings,
+  surroundingsReading,
+} from "../../../../adapters/review/examine/surroundings.ts";
+import { correctionsReading } from "../../../../adapters/review/feedback/recall.ts";
 import {
   type ForgeFailure,
   forgeFailure,
@@ -60,29 +62,49 @@ export class Site implements Place, Host {
   readonly projectId: string | null;
   readonly runScript = runScript;
   readonly #requirementText: RequirementText | undefined;
-  #scope: Promise<ReviewScope> | undefined;
+  #surroundings: Promise<Surroundings> | undefined;
   #corrections: Promise<Correction[]> | undefined;
-  #forge: Promise<Forge | ForgeFailure> | undefined;
+  #forge: Promise<Forge> | undefined;
   #checkout: Promise<StoredCheckout | ForgeFailure> | undefined;
   /** A large repository's list of files takes megabytes, which a call must not hold while it waits. */
   #opened: WeakRef<StoredCheckout> | undefined;
-  readonly #models = new Map<Tier, Promise<ModelFacts | null>>();
 
   constructor(
     { env, db, workspaceId }: Place,
     projectId: string | null,
     requirementText?: RequirementText,
+    surroundings?: Surroundings,
   ) {
     this.env = env;
     this.db = db;
     this.workspaceId = workspaceId;
     this.projectId = projectId;
     this.#requirementText = requirementText;
+    this.#surroundings = surroundings && Promise.resolve(surroundings);
   }
 
-  scope(): Promise<ReviewScope> {
-    this.#scope ??= reviewScopeOf(this.db, this.workspaceId, this.projectId);
-    return this.#scope;
+  surroundings(): Promise<Surroundings> {
+    const { db, workspaceId, projectId } = this;
+    this.#surroundings ??= read(db, surroundingsReading(db, workspaceId, projectId));
+    return this.#surroundings;
+  }
+
+  /** Reads in one trip all that prompts and their calls will ask for. */
+  async prepareCalls(): Promise<void> {
+    const { db, workspaceId, projectId } = this;
+    if (!projectId) return void (await this.surroundings());
+
+    const [surroundings, corrections] = await readAll(
+      db,
+      surroundingsReading(db, workspaceId, projectId),
+      correctionsReading(db, workspaceId, projectId),
+    );
+    this.#surroundings = Promise.resolve(surroundings);
+    this.#corrections = Promise.resolve(corrections);
+  }
+
+  async scope(): Promise<ReviewScope> {
+    return (await this.surroundings()).scope;
   }
 
   async supplied<Value>(digest: string): Promise<Value | undefined> {
@@ -96,26 +118,33 @@ export class Site implements Place, Host {
 
   async corrections(): Promise<Correction[]> {
     if (!this.projectId) return [];
-    this.#corrections ??= correctionsOf(this.db, this.workspaceId, this.projectId);
+    this.#corrections ??= read(
+      this.db,
+      correctionsReading(this.db, this.workspaceId, this.projectId),
+    );
     return this.#corrections;
   }
 
   /** The workspace's review model, within its budgets. */
   lend(payer: Omit<Payer, "projectId">): Model {
-    return reviewModel((call) => callModel(this, call), { ...payer, projectId: this.projectId });
+    return reviewModel(async (call) => callModel(this, call, await this.surroundings()), {
+      ...payer,
+      projectId: this.projectId,
+    });
   }
 
   async forge(): Promise<Forge | ForgeFailure> {
     if (!this.projectId) return forgeFailure("unsupported", "The work belongs to no project.");
-    this.#forge ??= forgeFor(this.env, this.db, this.projectId);
+    const { project, connection } = await this.surroundings();
+    if (!project || !connection) {
+      return forgeFailure("unsupported", "The project is not connected to a forge.");
+    }
+    this.#forge ??= repositoryOn(this.env, this.db, connection, project);
     return this.#forge;
   }
 
-  model(tier: Tier = "standard"): Promise<ModelFacts | null> {
-    const model =
-      this.#models.get(tier) ?? assignedModel(this.db, this.workspaceId, "review", tier);
-    this.#models.set(tier, model);
-    return model;
+  async model(tier?: Tier): Promise<ModelFacts | null> {
+    return assignedIn((await this.surroundings()).lineup, "review", tier);
   }
 
   async checkout(name: CheckoutName): Promise<StoredCheckout | Withholding> {
@@ -137,27 +166,28 @@ export class Site implements Place, Host {
 
 /**
  * A call that takes many prompts is staged only at its end. This keeps each answer in R2, so that
- * the run after an outage or a crash pays only for the prompts that were left.
+ * the run after an outage or a crash pays only for the prompts that were left. `underReview` gives
+ * the event that the item is reviewing, which outlasts a split of the review and not an erasure.
  */
 export function remembering(
   site: Site,
   model: Model,
   { reviewId, eventId }: { reviewId: string; eventId?: string },
+  underReview: () => Promise<string | null>,
 ): Model & { kept(): Promise<unknown> } {
-  const { env, db, workspaceId } = site;
+  const { env, workspaceId } = site;
   const keeping: Promise<unknown>[] = [];
   const kept = (): Promise<unknown> => Promise.allSettled(keeping);
 
   async function keep(key: string, answer: Answer): Promise<void> {
-    const stillWanted = await occasionOf(db, reviewId);
-    if (stillWanted) await env.BLOBS.put(key, JSON.stringify(answer));
+    if (await underReview()) await env.BLOBS.put(key, JSON.stringify(answer));
   }
 
   return {
     ...model,
     kept,
     async call(prompt, tier) {
-      const occasion = eventId ?? (await occasionOf(db, reviewId));
+      const occasion = eventId ?? (await underReview());
       const digest = digestOf([occasion ?? reviewId, tier, prompt]);
       const key = blobKey({ workspaceId, shelf: "sources", digest });
       const [earlier] = await Promise.all([env.BLOBS.get(key), kept()]);

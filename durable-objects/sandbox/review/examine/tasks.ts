@@ -11,7 +11,7 @@ import {
 import { askModel } from "../../../../adapters/review/examine/examination/ask.ts";
 import { type Calls, planWork } from "../../../../adapters/review/examine/examination/plan.ts";
 import { findReview } from "../../../../adapters/review/examine/reviews.ts";
-import { loadVersions } from "../../../../adapters/review/practices/practices.ts";
+import type { Surroundings } from "../../../../adapters/review/examine/surroundings.ts";
 import type { WorkRecord } from "../../../../core/forges/record.ts";
 import { isRefusal } from "../../../../core/platform/api/refusal.ts";
 import type { DiffFile } from "../../../../core/platform/diffs/diff.ts";
@@ -92,6 +92,9 @@ async function captureBytes(
   return Math.max(usualCaptureBytes, diff ? diff.size * bytesPerStoredByte.whileRead : 0);
 }
 
+/** A capture that has waited longer than this for its room reads its settings again. */
+const settingsFreshMs = 1000;
+
 async function capture(
   context: TaskContext,
   { item, reviewId, epoch }: RunOrder,
@@ -99,39 +102,28 @@ async function capture(
 ): Promise<void> {
   const { env, db, workspaceId } = context;
   const run = { reviewId, epoch };
-  const send = commandsOf<RunCommands>(env, item);
+  const send = commandsOf<RunCommands<Surroundings>>(env, item);
   const claimed = await send("claimRun", run);
   if (isRefusal(claimed)) return;
+  const claimedAt = Date.now();
 
   const lease: Lease = {
     renew: () => send("renewRun", { ...run, callId: null }),
     fail: (failing) => send("failRun", { ...run, ...failing }),
   };
   const plan = async (): Promise<void> => {
-    const site = new Site(context, item.projectId, requirementText);
-    const versionsOf = ({ practices }: Pick<typeof claimed, "practices">) =>
-      loadVersions(
-        db,
-        workspaceId,
-        practices.map(({ versionId }) => versionId),
-      );
-    const [faults, claimedVersions] = await Promise.all([
-      catchUpPractices(site, claimed.record),
-      versionsOf(claimed),
-      // The site remembers these. A failure shows when the capture needs one.
-      Promise.allSettled([site.scope(), site.model(), site.forge()]),
-    ]);
+    const known = Date.now() - claimedAt < settingsFreshMs ? claimed.surroundings : undefined;
+    const site = new Site(context, item.projectId, requirementText, known);
+    const faults = await catchUpPractices(site, claimed.record);
     const unusable = faults?.map(({ path }) => path) ?? [];
     const selected = faults ? await send("reselectRun", { ...run, unusable }) : claimed;
     if (isRefusal(selected)) return;
 
-    const versions = faults ? await versionsOf(selected) : claimedVersions;
-    const practices = selected.practices.flatMap((each) => {
-      const definition = versions.get(each.versionId)?.definition;
-      return definition ? { ...each, definition } : [];
-    });
+    const practices = selected.practices.flatMap(({ definition, ...each }) =>
+      definition ? { ...each, definition } : [],
+    );
     const gone = selected.practices
-      .filter(({ versionId }) => !versions.has(versionId))
+      .filter(({ definition }) => !definition)
       .map(({ practice }) => {
         const fault = faults?.find(({ path }) => path === practice);
         const reason = fault ? "practice_file_unusable" : "practice_unavailable";
@@ -194,8 +186,8 @@ async function call(context: TaskContext, order: CallOrder): Promise<void> {
     const loading = loadPlan(context, digest);
     const [renewed] = await Promise.all([
       lease.renew(),
-      // The site remembers these. A failure shows when the call needs one.
-      Promise.allSettled([loading, site.corrections(), site.model(), site.forge()]),
+      // A failure shows when the call needs one of these.
+      Promise.allSettled([loading, site.prepareCalls()]),
     ]);
     if (isRefusal(renewed)) return;
 
@@ -208,7 +200,7 @@ async function call(context: TaskContext, order: CallOrder): Promise<void> {
         waitingFor = reason ?? undefined;
       },
     });
-    const remembered = remembering(site, model, order);
+    const remembered = remembering(site, model, order, () => send("eventUnderReview", null));
     try {
       const asked = { ...model, remembering: () => remembered };
       const results = await askModel(site, asked, await loading, index);

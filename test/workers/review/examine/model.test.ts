@@ -60,6 +60,47 @@ test("after an outage in refutation the finding is not paid for again, and what 
   expect(text).toMatch(/1 refuted claim.*It is a constant\./s);
 });
 
+test("a key that is replaced, or a model that is removed, is not used by the review's next call", async () => {
+  const { api, review, model } = await reviewing({ p: {} }, answerReviews(), { apiKey: "old" });
+  const changes = [
+    () => api.patch("/models/test-model", { apiKey: "new" }),
+    () => api.delete("/models/test-model"),
+  ];
+  const answer = answerReviews(() =>
+    changes
+      .shift()()
+      .then(() => ({ p: evalProblem })),
+  );
+  model.set({ answer, apiKey: "" });
+
+  await review(files);
+  const { of } = await review(files, { key: "another" });
+
+  expect(model.requests.map(({ apiKey }) => apiKey)).toEqual(["old", "new", "new"]);
+  expect(of.p.observationId).toBeNull();
+});
+
+test("answers that outgrow the item's state while a model is asked are sealed whole", async () => {
+  const problems = `Array.from({ length: 25 }, (_, n) => ({
+    message: n + " long".repeat(190),
+    suggestion: n + " wide".repeat(190),
+    citations: [{ quote: "call(" + n + ");" }],
+  }))`;
+  const script = {
+    source: `export default () => ({ outcome: "not_met", problems: ${problems} });`,
+  };
+  const wordy = Object.fromEntries([..."abcde"].map((name) => [`wordy-${name}`, { script }]));
+  const { review } = await reviewing({ ...wordy, p: {} });
+  const calls = Array.from({ length: 25 }, (_, n) => `call(${n});\n`).join("");
+
+  const { observations } = await review({ "src/a.ts": calls });
+
+  expect(observations.map(({ problems }) => problems.length).sort()).toEqual([
+    0, 25, 25, 25, 25, 25,
+  ]);
+  expect(JSON.stringify(observations).length).toBeGreaterThan(250_000);
+});
+
 test("a refused candidate that is mended is admitted", async () => {
   const answer = answerReviews((request) => ({ p: isMending(request) ? evalProblem : invented }));
   const { review } = await reviewing({ p: {} }, answer);

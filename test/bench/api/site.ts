@@ -1,5 +1,4 @@
-import { Command } from "commander";
-import { addVerbs } from "../../../cli/verbs.ts";
+import { readFileSync } from "node:fs";
 import { startFaultyServer } from "../../faults/harness.ts";
 import { apiClient, createWorkspace } from "../../support/api.ts";
 import { assay, scratchFolder } from "../../support/cli.ts";
@@ -9,19 +8,9 @@ import { signedIn } from "../../workers/console/visitor.ts";
 import { timed } from "../load.ts";
 import { finishGrowth, growWorkspace } from "./grow.ts";
 
-function verbsBelow(command) {
-  return command.commands
-    .filter((verb) => !verb._hidden)
-    .flatMap((verb) =>
-      verb.commands.length > 0
-        ? verbsBelow(verb).map((rest) => `${verb.name()} ${rest}`)
-        : verb.name(),
-    );
-}
-
-const program = new Command();
-await addVerbs(program);
-export const verbs = verbsBelow(program);
+/** That page is generated from the command's own table of verbs, and a test keeps it current. */
+const manual = readFileSync(new URL("../../../docs/cli.md", import.meta.url), "utf8");
+export const verbs = manual.match(/(?<=^\| `assay )[a-z-]+(?: [a-z][a-z-]*)?/gm);
 
 /** Ways to call a site that note how long each call took, and throw if it is refused. */
 function timersOf(site) {

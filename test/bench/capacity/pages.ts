@@ -1,4 +1,5 @@
 import { createWorkspace } from "../../support/api.ts";
+import { endedReview, until } from "../../support/until.ts";
 import { addressOf, furnish } from "../../workers/console/furnished.ts";
 import { pages } from "../../workers/console/table.ts";
 import { joinedBy, operatorLink, signedIn, visitor } from "../../workers/console/visitor.ts";
@@ -22,6 +23,27 @@ async function crowd({ api, board, atDoor, sealed }) {
     const { id } = await board.approved({ title: `Step ${row}`, dependencies });
     dependencies.push(id);
   }
+}
+
+/** A developer's long run of one miss, with one note withdrawn, and a scan with many problems. */
+async function repeatMisses({ api, board: { repo }, params }) {
+  const miss = (row) => ({
+    [`src/cut${row}.js`]: `export const cut${row} = (total) => total * 0.9;\n`,
+  });
+  for (let row = 0; row < 10; row++) {
+    const pull = await repo.openPull({ files: miss(row) });
+    await until(async () => {
+      const item = (await api.get("/items")).data.find(({ number }) => number === pull.number);
+      return item && (await api.get(`/feedback?item=${item.id}`)).data[0];
+    });
+  }
+  const [dispute] = (await api.get("/disputes")).data;
+  await api.put(`/disputes/${dispute.id}/ruling`, { ruling: "upheld" });
+
+  const focused = (row) => [`test/${row}.test.js`, `test.only("case ${row}", () => {});\n`];
+  repo.commit("main", Object.fromEntries(Array.from({ length: 60 }, (_, row) => focused(row))));
+  params.scan = (await api.post("/projects/shop/scans")).scanId;
+  await endedReview(api, params.scan);
 }
 
 /** A fixed segment ahead of a parameter that matches it, as in the router. */
@@ -94,6 +116,7 @@ async function crawl(server, home, only) {
 export async function countPages(server, { rounds = 1, only = "" } = {}) {
   const home = await furnish(await createWorkspace(server));
   try {
+    await repeatMisses(home);
     await crowd(home);
     await server.settle();
     const visits = await crawl(server, home, only);

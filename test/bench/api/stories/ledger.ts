@@ -23,8 +23,8 @@ async function toConstat(site) {
   const { write, project } = site;
   const { id } = await write("createRequirement", [], ask(project.slug, site.fresh("part")));
   await write("reviseRequirement", id, { objective: "The shop has it, for everyone." });
-  const { digest } = await write("attachContext", id, { text: "Prices are in cents." });
-  await write("removeContext", [id, digest]);
+  const { contexts } = await write("attachContext", id, { text: "Prices are in cents." });
+  await write("removeContext", [id, contexts[0].digest]);
   await write("approveRequirement", id);
   await write("raiseBudget", id, { timeSeconds: 20_000, reason });
   await write("createHandoff", id, {});
@@ -59,7 +59,7 @@ async function toFailure(site) {
 
 async function drafts({ write, project, fresh }) {
   const name = fresh("file");
-  const files = [{ path: `${name}.md`, text: markdown(name) }];
+  const files = [{ name: `${name}.md`, text: markdown(name) }];
   await write("importRequirements", [], { project: project.slug, files, scopeKeys: [name] });
   await write("draftRequirement", [], { project: project.slug, text: `Export ${name} as CSV` });
 }

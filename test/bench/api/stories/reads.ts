@@ -36,7 +36,7 @@ export async function readingVerbs({ verb, ids, project: { slug: project } }) {
   await verb("constats list", project);
   await verb("constats get", [project, 1]);
   await verb("releases list", ["--project", project]);
-  await verb("report checks", ids.requirements);
+  await verb("report checks", [ids.requirements, "--project", project]);
   await verb("scan report", ids.scans, { exitCodes: [0, 1] });
   await verb("sarif", ids.reviews);
   await verb("doctor", [], { exitCodes: [0, 1] });

@@ -62,8 +62,9 @@ async function feedback(site) {
   );
   await write("ruleOnDispute", dispute.id, { ruling: "upheld" });
   await write("removeException", (await write("createException", dispute.id, {})).id);
-  await write("markIncorrect", dropped.observationId, { reason: "It is escaped further up." });
-  await write("unmarkIncorrect", dropped.observationId);
+  const observation = dropped.basis[0].observationId;
+  await write("markIncorrect", observation, { reason: "It is escaped further up." });
+  await write("unmarkIncorrect", observation);
 
   await withModelHeld(site, async () => {
     const { reviewId } = await write("requestReview", [], { item: item.id, force: true });
@@ -86,7 +87,14 @@ async function practices(site) {
   await write("supplyItem", [], plan(fresh("plan")));
 }
 
+/** A practice of whole files that asks the model, so that a scan can be held. */
+async function scanPractice(site) {
+  const ofFiles = { ...definition, kinds: ["file"], reads: { file: "required" } };
+  await site.put("/practices/whole-files", { definition: ofFiles });
+}
+
 async function scans(site) {
+  await scanPractice(site);
   const { write, forgeProject } = site;
   const archive = await archiveOf(flawedFiles(site.fresh("v").slice(2)));
   const headers = { "content-type": "application/gzip" };
@@ -151,6 +159,7 @@ async function reviewVerbs(site) {
 
 async function scanVerbs(site) {
   const { verb, forgeProject, repo } = site;
+  await scanPractice(site);
   const newest = async () => (await site.get("/scans?limit=1")).data[0].id;
   repo.commit("main", { "src/stock.js": `export const stock = "${site.fresh("v")}";\n` });
   await withModelHeld(site, async () => {

@@ -103,7 +103,7 @@ async function releaseVerbs(site) {
   await site.post(`/projects/${project}/releases/take`);
   await site.post(`/releases/${release}/report`, { outcome: "waiting_for_person", reason });
   await verb("releases requeue", [release, ...inProject]);
-  await verb("releases merge", id);
+  await verb("releases merge", id, { env: { ASSAY_FORGE_TOKEN: site.forge.token } });
 
   const closed = await queued(site);
   await closed.pull.close();

@@ -1,11 +1,12 @@
 import { workLimits } from "../../platform/limits.ts";
-import { backoffMs, minuteMs } from "../../platform/time.ts";
+import { backoffMs, dayMs, minuteMs } from "../../platform/time.ts";
 import { renewEveryMs } from "../examine/run.ts";
 import type { OpenReview, QuietWindow, RunFailure } from "./state.ts";
 
 const silenceMs = 3 * renewEveryMs;
 const resendsBeforeExpiry = 3;
 const stalledMs = 3 * minuteMs;
+const longestOutageMs = 7 * dayMs;
 const retry = { firstMs: 500, longestMs: 5 * minuteMs };
 
 /** The name under which the capture renews. Calls renew under their ids. */
@@ -81,19 +82,25 @@ export function gravest(failures: RunFailure[]): RunFailure | undefined {
 export interface NextRun {
   retriesSpent: number;
   setbacks: number;
+  outageSince: number | null;
   waitMs: number;
 }
 
 /** What follows a run that failed: another, after a wait, or null when the review must end. */
 export function afterFailure(
-  review: Pick<OpenReview, "retriesSpent" | "setbacks" | "progressed">,
+  review: Pick<OpenReview, "retriesSpent" | "setbacks" | "progressed" | "at" | "outageSince">,
   failure: RunFailure,
 ): NextRun | null {
   const spends = failure.cause === "fault" && !review.progressed;
   const retriesSpent = review.retriesSpent + (spends ? 1 : 0);
   if (failure.cause === "permanent" || retriesSpent > workLimits.reviewRetries) return null;
 
+  // A provider that fails on one input alone looks like an outage that never passes.
+  const since = (review.progressed ? null : review.outageSince) ?? review.at;
+  const outageSince = failure.cause === "outage" ? since : null;
+  if (outageSince !== null && review.at - outageSince >= longestOutageMs) return null;
+
   const setbacks = review.progressed ? 0 : review.setbacks;
   const waitMs = Math.max(backoffMs(setbacks, retry), failure.retryAfterMs ?? 0);
-  return { retriesSpent, setbacks: setbacks + 1, waitMs };
+  return { retriesSpent, setbacks: setbacks + 1, outageSince, waitMs };
 }

@@ -135,6 +135,8 @@ export interface OpenReview {
   retriesSpent: number;
   /** Runs in a row that ended without an answer, whatever the cause. It sets the backoff. */
   setbacks: number;
+  /** When the first of the runs began that have all met an outage, and got no further. */
+  outageSince?: number | null;
 }
 
 interface LatestObservation {

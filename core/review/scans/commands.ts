@@ -37,6 +37,8 @@ export interface OpenScan {
   progressed: boolean;
   retriesSpent: number;
   setbacks: number;
+  /** When the first of the runs began that have all met an outage, and got no further. */
+  outageSince?: number | null;
 }
 
 export interface ScanState {

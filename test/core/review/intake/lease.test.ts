@@ -23,6 +23,22 @@ test("an outage, a budget or a run that ended a practice spends no retry", () =>
   expect(waitsUntilTheEnd("fault", true)).toHaveLength(50);
 });
 
+test("an outage is given up after seven days, unless the review got further meanwhile", () => {
+  function daysWaited(runOn) {
+    let review = { retriesSpent: 0, setbacks: 0 };
+    for (let day = 0; day < 50; day++) {
+      const { cause = "outage", progressed = false } = runOn[day] ?? {};
+      const run = { ...review, progressed, at: day * 86_400_000 };
+      review = afterFailure(run, { cause, reason: "any", detail: "" });
+      if (!review) return day;
+    }
+  }
+
+  expect(daysWaited({})).toBe(7);
+  expect(daysWaited({ 5: { progressed: true } })).toBe(12);
+  expect(daysWaited({ 5: { cause: "budget" } })).toBe(13);
+});
+
 test("a silent task is sent three more times before its lease ends", () => {
   const review = { id: "r", epoch: 1, phase: "calling", at: 0, calls: [{ id: "a" }, { id: "b" }] };
   const pulses = { reviewId: "r", epoch: 1, tasks: { b: { at: 1000, resends: 3 } } };

@@ -41,11 +41,18 @@ export async function startFaultyServer({
 
   let running = await startOwn(options, startFirst);
   let aheadMs = 0;
+  const skips = [];
   const { url } = running;
   const control = (name, input = {}) => apiClient(url).post(`/faults/${name}`, input);
 
   /** Waits until no call of the worker's is in flight. */
   const settle = () => control("settle", { patienceMs: 15_000 });
+
+  async function moveClock(ms) {
+    const at = Date.now();
+    ({ aheadMs } = await control("skip", { ms }));
+    skips.push({ at, aheadMs });
+  }
 
   return {
     url,
@@ -60,14 +67,16 @@ export async function startFaultyServer({
     bucket: () => running.miniflare.getR2Bucket("BLOBS"),
     /** Moves the worker's clock on, and lets what has come due happen. */
     async skip(ms) {
-      if (await settle()) ({ aheadMs } = await control("skip", { ms }));
+      if (await settle()) await moveClock(ms);
       await settle();
     },
     /** Moves the clock on without waiting for quiet, as when a test is holding a call. */
     async pass(ms) {
-      ({ aheadMs } = await control("skip", { ms }));
+      await moveClock(ms);
       await sleep(100);
     },
+    /** The latest that the worker's clock can have shown at a real moment. */
+    clockAt: (moment) => moment + (skips.findLast(({ at }) => at <= moment)?.aheadMs ?? 0),
     /** `kill -9`, then a start on the same state and port. Gives what the old process had seen. */
     async crash({ whileDown } = {}) {
       const report = await control("report");

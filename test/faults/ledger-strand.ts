@@ -1,23 +1,12 @@
-import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import { ask } from "../support/filled.ts";
+import { commandsFor } from "./client.ts";
 
 /** Two requirements on one scope key, taken to their constats by a runner that sometimes dies. */
 export async function ledgerStrand(api, random, weather) {
   await api.post("/projects", { slug: "plans" });
   const runner = await api.agent("runner");
+  const command = commandsFor(api);
   const strand = { runner, ids: [], leases: [], staleReplies: [], accepted: new Set() };
-
-  /** Repeats a command under one key until the server gives a definite answer. */
-  async function command(caller, path, body = {}) {
-    const headers = { "idempotency-key": randomUUID(), "x-faults-of": api.id };
-    for (let tries = 0; tries < 400; tries++) {
-      const reply = await caller.send("POST", path, body, headers).catch(() => null);
-      if (reply && reply.status < 500) return reply;
-      await sleep(25);
-    }
-    throw new Error(`POST ${path} never got an answer`);
-  }
 
   async function build() {
     const claim = await command(runner, "/projects/plans/claim", { leaseSeconds: 60 });
@@ -37,28 +26,29 @@ export async function ledgerStrand(api, random, weather) {
     await report(lease, "finish", { claims: [] });
   }
 
+  /** Does what a person would, and gives the state that they found. */
   async function advance(id) {
+    if (strand.accepted.has(id)) return "verified";
     const { state, door } = await api.get(`/requirements/${id}`);
     const reason = "I looked at it.";
     if (state === "draft") await command(api, `/requirements/${id}/approve`);
     if (state === "blocked") await command(api, `/requirements/${id}/retry`, { reason });
-    if (state !== "validating" || !door) return;
+    if (state !== "validating" || !door) return state;
 
     const verdict = { decision: "accept", reason, doorDigest: door.digest };
     const { status } = await command(api, `/requirements/${id}/verdicts`, verdict);
     if (status < 300) strand.accepted.add(id);
+    return state;
   }
 
   async function step() {
     while (strand.ids.length < 2) {
       strand.ids.push((await command(api, "/requirements", ask("plans", "search"))).body.id);
     }
-    for (const id of strand.ids) await advance(id).catch(unlessCrashed);
+    const states = [];
+    for (const id of strand.ids) states.push(await advance(id).catch(weather.unlessCrashed));
+    if (states.every((state) => state === "validating" || state === "verified")) return;
     await Promise.all([build(), build()]);
-  }
-
-  function unlessCrashed(error) {
-    if (!weather.stormy) throw error;
   }
 
   return Object.assign(strand, {
@@ -68,6 +58,5 @@ export async function ledgerStrand(api, random, weather) {
       if (strand.accepted.size < 2) await step();
       return strand.accepted.size === 2;
     },
-    stop() {},
   });
 }

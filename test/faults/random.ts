@@ -6,5 +6,11 @@ export function seeded(seed) {
   const next = () =>
     createHash("sha256").update(`${seed}:${draws++}`).digest().readUInt32BE() / 2 ** 32;
   const upTo = (most) => Math.floor(next() * (most + 1));
-  return { upTo, chance: (share) => next() < share, pick: (list) => list[upTo(list.length - 1)] };
+  return {
+    upTo,
+    chance: (share) => next() < share,
+    pick: (list) => list[upTo(list.length - 1)],
+    /** A stream of its own, which draws from this one do not move. */
+    fork: (name) => seeded(`${seed} ${name}`),
+  };
 }

@@ -1,14 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createWorkspace } from "../support/api.ts";
+import { listAll } from "./client.ts";
 import { startFaultyServer } from "./harness.ts";
 import { ledgerStrand } from "./ledger-strand.ts";
-import { brokenPromises, lastingRecords } from "./promises.ts";
+import { bystander, hopeless } from "./neighbours.ts";
+import { broken, lastingRecords, neighbourPromises, promises, recordsOf } from "./promises.ts";
+import { pullStrand } from "./pull-strand.ts";
 import { seeded } from "./random.ts";
-import { reviewStrand } from "./review-strand.ts";
 
-const stormRounds = 6;
+const stormRounds = 10;
 const calmRoundsAtMost = 40;
 const secondMs = 1000;
+const dayMs = 86_400 * secondMs;
 
 const faultKinds = [
   ...["d1Before", "d1After", "r2Before", "r2After", "objectCallBefore", "objectCallAfter", "evict"],
@@ -25,9 +28,75 @@ async function prepare(server, seed, weather) {
   const random = seeded(seed);
   const settings = { quietWindowMs: random.pick([0, 0, 30 * secondMs]), feedbackMode: "automatic" };
   const api = await createWorkspace(server, settings);
-  const review = await reviewStrand(api, seeded(`${seed} review`), weather);
-  const ledger = await ledgerStrand(api, seeded(`${seed} ledger`), weather);
-  return { seed, api, review, ledger, rates: ratesFor(random), earlier: [] };
+  const story = await pullStrand(api, random.fork("pull"), weather);
+  const ledger = await ledgerStrand(api, random.fork("ledger"), weather);
+  return { seed, api, story, ledger, rates: ratesFor(random), earlier: [], errors: [] };
+}
+
+/** Acts in both strands of a seed. What one throws fails that seed, and the others go on. */
+function play(run, act) {
+  const attempt = (strand) => act(strand).catch((error) => void run.errors.push(error.stack));
+  return Promise.all([run.story, run.ledger].map(attempt));
+}
+
+function setFaults(server, runs, life) {
+  return Promise.all(
+    runs.map(({ api, seed, rates }) =>
+      server.control("plan", {
+        workspaceId: api.id,
+        plan: life && { seed: `${seed} ${life}`, rates },
+      }),
+    ),
+  );
+}
+
+/** Gives the round of the crash, and what the worker had seen by then. */
+async function storm(server, runs, neighbour) {
+  const random = seeded(`${runs[0].seed} crash`);
+  const crash = { round: random.upTo(stormRounds - 1), report: null };
+  await setFaults(server, runs, "first");
+  for (let round = 0; round < stormRounds; round++) {
+    const playing = runs.map((run) => play(run, (strand) => strand.storm(round)));
+    playing.push(neighbour.storm());
+    if (round === crash.round) {
+      await sleep(random.upTo(60 * runs.length));
+      crash.report = await server.crash();
+      await setFaults(server, runs, "second");
+    }
+    await Promise.all(playing);
+    await server.skip(random.pick([5, 20, 40]) * secondMs);
+  }
+  return crash;
+}
+
+/** Plays each story to its end. */
+async function calm(server, runs) {
+  await setFaults(server, runs, null);
+  for (const run of runs) run.earlier = await lastingRecords(run.api);
+  await Promise.all(runs.map((run) => play(run, (strand) => strand.calm())));
+
+  for (let round = 0; round < calmRoundsAtMost; round++) {
+    const unended = runs.filter(({ ended, errors }) => !ended && errors.length === 0);
+    if (unended.length === 0) return;
+    await server.skip((round < 8 ? 45 : 300) * secondMs);
+    await Promise.all(
+      unended.map(async (run) => {
+        run.ended = (await play(run, (strand) => strand.hasEnded())).every(Boolean);
+      }),
+    );
+  }
+}
+
+/** Whatever would wrongly be sent again gets its chance. Gives the time from which all must rest. */
+async function rest(server, doomed) {
+  for (let round = 0; round < 2; round++) await server.skip(300 * secondMs);
+  for (let round = 0; round < 2 * calmRoundsAtMost && !(await doomed.hasEnded()); round++) {
+    await server.skip(dayMs);
+  }
+  await server.skip(dayMs);
+  const restsFrom = Date.now();
+  await server.skip(dayMs);
+  return restsFrom;
 }
 
 /**
@@ -36,86 +105,65 @@ async function prepare(server, seed, weather) {
  */
 export async function runSeeds(seeds, serverOptions) {
   const server = await startFaultyServer(serverOptions);
-  const weather = { stormy: true };
-  const runs = await Promise.all(seeds.map((seed) => prepare(server, seed, weather)));
-  const everyStrand = (act) =>
-    Promise.all(runs.flatMap(({ review, ledger }) => [act(review), act(ledger)]));
-  const plan = (life) =>
-    Promise.all(
-      runs.map(({ api, seed, rates }) =>
-        server.control("plan", {
-          workspaceId: api.id,
-          plan: life && { seed: `${seed} ${life}`, rates },
-        }),
-      ),
-    );
+  const weather = {
+    stormy: true,
+    stormRounds,
+    unlessCrashed(error) {
+      if (!weather.stormy) throw error;
+    },
+  };
+  const started = [];
 
   try {
-    const random = seeded(`${seeds[0]} crash`);
-    const crashRound = random.upTo(stormRounds - 1);
-    const reports = [];
-    await plan("first");
-    for (let round = 0; round < stormRounds; round++) {
-      const storm = everyStrand((strand) => strand.storm(round));
-      if (round === crashRound) {
-        await sleep(random.upTo(60 * seeds.length));
-        reports.push(await server.crash());
-        await plan("second");
-      }
-      await storm;
-      await server.skip(random.pick([5, 20, 40]) * secondMs);
-    }
+    const runs = await Promise.all(seeds.map((seed) => prepare(server, seed, weather)));
+    const [neighbour, doomed] = await Promise.all([bystander(server), hopeless(server)]);
+    started.push(neighbour, doomed, ...runs.map(({ story }) => story));
 
+    const crash = await storm(server, runs, neighbour);
     weather.stormy = false;
-    await plan(null);
-    for (const run of runs) run.earlier = await lastingRecords(run.api);
-    await everyStrand((strand) => strand.calm());
+    await calm(server, runs);
+    const restsFrom = await rest(server, doomed);
 
-    let unended = runs;
-    for (let round = 0; unended.length > 0 && round < calmRoundsAtMost; round++) {
-      await server.skip((round < 4 ? 45 : 300) * secondMs);
-      const ended = await Promise.all(
-        unended.map(
-          async ({ review, ledger }) => (await ledger.hasEnded()) & (await review.hasEnded()),
-        ),
-      );
-      unended = unended.filter((_run, index) => !ended[index]);
-    }
-    // Whatever would wrongly be sent again gets its chance.
-    for (let round = 0; round < 2; round++) await server.skip(300 * secondMs);
-
-    reports.push(await server.control("report"));
-    const { injected } = reports.at(-1);
-    for (const kind of runs.flatMap(({ review }) => review.injected))
-      injected[kind] = (injected[kind] ?? 0) + 1;
-
-    const failures = [];
+    const reports = [crash.report, await server.control("report")];
+    const fenced = reports.flatMap((report) => report.fenced);
+    const { logs, clockAt } = server;
+    const records = [];
     for (const run of runs) {
-      const zombies = reports
-        .flatMap(({ fenced }) => fenced)
-        .filter(({ workspaceId }) => workspaceId === run.api.id);
-      const broken = await brokenPromises({ ...run, zombies, logs: server.logs });
-      if (unended.includes(run)) broken.push(`all work ends: ${await describeUnended(run)}`);
-      failures.push(...broken.map((sentence) => `seed ${run.seed}: ${sentence}`));
+      const zombies = fenced.filter(({ workspaceId }) => workspaceId === run.api.id);
+      records.push(await recordsOf({ ...run, zombies, logs, clockAt, restsFrom }));
     }
-    return { failures, reports };
+    const neighbours = {
+      answersByRound: neighbour.answersByRound,
+      crashRound: crash.round,
+      doomed,
+      doomedActions: await listAll(doomed.api, "/actions"),
+      doomedReviews: await listAll(doomed.api, "/reviews"),
+      restsFrom,
+    };
+
+    const failures = [
+      ...records.flatMap((seen) =>
+        broken(promises, seen).map((how) => `seed ${seen.seed}: ${how}`),
+      ),
+      ...broken(neighbourPromises, neighbours).map((how) => `${nameOf(seeds)}: ${how}`),
+    ];
+    const injected = [
+      "crash",
+      ...runs.flatMap(({ story }) => story.injected),
+      ...reports.flatMap(({ injected }) =>
+        Object.entries(injected).flatMap(([kind, times]) => Array(times).fill(kind)),
+      ),
+    ];
+    return { failures, injected, reports, records, neighbours };
   } catch (error) {
     const lastWords = server.logs.filter((line) => !line.includes("injected")).slice(-15);
-    throw new Error(`seeds ${seeds} could not be run:\n${lastWords.join("\n")}`, { cause: error });
+    throw new Error(`${nameOf(seeds)} could not be run:\n${lastWords.join("\n")}`, {
+      cause: error,
+    });
   } finally {
-    await everyStrand((strand) => strand.stop());
+    for (const one of started) one.stop();
     await server.stop();
   }
 }
 
-async function describeUnended({ api, review }) {
-  const list = async (path, fields) =>
-    (await api.get(path)).data.map((row) => fields.map((field) => row[field]).join(" "));
-  return JSON.stringify({
-    head: review.pull.head,
-    events: await list("/events?limit=4", ["name", "status", "reason"]),
-    reviews: await list("/reviews", ["version", "status", "stopReason", "epoch"]),
-    actions: await list("/actions", ["type", "status", "reason"]),
-    requirements: await list("/requirements", ["state"]),
-  });
-}
+export const nameOf = (seeds) => `seeds ${seeds[0]} to ${seeds.at(-1)}`;

@@ -150,9 +150,10 @@ export async function startGitHub() {
     issueToken,
     revoke: (token) => (token ? tokens.delete(token) : tokens.clear()),
     send,
+    /** A test that sets the repository's `carry` is given its webhooks, to send as it likes. */
     createRepository(path = "acme/shop", files = { "README.md": "# Shop\n" }) {
       const repo = createForgeRepository(path, files, async (what, facts) =>
-        repo.silent ? undefined : send(repo, ...webhookOf(repo, what, facts)),
+        repo.silent ? undefined : (repo.carry ?? send)(repo, ...webhookOf(repo, what, facts)),
       );
       repositories.push(repo);
       return repo;

@@ -41,9 +41,13 @@ export async function tracked(owner, work) {
   }
 }
 
-/** Calls in flight. One that is this old belonged to an object that was evicted. */
+/** Calls in flight. One that is this old was cut off with its request or its object. */
 export function pendingCalls() {
-  return [...activity.pending].filter(({ since }) => since > performance.now() - 4000).length;
+  for (const token of activity.pending) {
+    if (token.owner?.evicted || token.since < performance.now() - 4000)
+      activity.pending.delete(token);
+  }
+  return activity.pending.size;
 }
 
 /** `owner` is `{workspaceId, evict?}`: whose faults apply, and how to lose the calling object. */
@@ -56,7 +60,7 @@ function strikes(owner, kind) {
 
 function maybeEvict(owner) {
   if (!owner.evict || !strikes(owner, "evict")) return;
-  for (const token of activity.pending) if (token.owner === owner) activity.pending.delete(token);
+  owner.evicted = true;
   owner.evict();
 }
 

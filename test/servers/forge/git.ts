@@ -50,8 +50,17 @@ export function bareRepository() {
     return existsSync(file) ? readFileSync(file, "utf8").trim() : null;
   }
 
-  const resolve = (ref) =>
-    attempt("rev-parse", "--verify", "--quiet", `${ref}^{commit}`)?.toString().trim() ?? null;
+  const commits = new Set();
+
+  function resolve(ref) {
+    if (commits.has(ref)) return ref;
+    const sha = attempt("rev-parse", "--verify", "--quiet", `${ref}^{commit}`)?.toString().trim();
+    if (sha) commits.add(sha);
+    return sha ?? null;
+  }
+
+  const readFile = (name, path) => attempt("cat-file", "blob", `${name}:${path}`);
+  const fileAt = once("file", readFile);
 
   // A second for each commit. By the clock, equal changes would share a hash only on a fast run.
   let committedAt = 0;
@@ -68,6 +77,7 @@ export function bareRepository() {
       ...Object.entries(files).flatMap(change),
     ];
     bytes(["fast-import", "--quiet", "--force"], Buffer.concat(script.map((s) => Buffer.from(s))));
+    commits.add(tip(branch));
     return tip(branch);
   }
 
@@ -124,7 +134,7 @@ export function bareRepository() {
     combine,
     mergeBase: once("base", (one, other) => git("merge-base", one, other)),
     move: (branch, sha) => git("update-ref", `refs/heads/${branch}`, sha),
-    file: (sha, path) => attempt("cat-file", "blob", `${sha}:${path}`),
+    file: (name, path) => (commits.has(name) ? fileAt : readFile)(name, path),
     tree: (name, ...options) =>
       git("ls-tree", "-z", ...options, name)
         .split("\0")

@@ -50,15 +50,24 @@ export function pageOfEvents(
   return readEvents(db, workspaceId, { kinds: listedKinds, except: ["ci_followed"] }, query);
 }
 
+/** Whether an occasion's row is that of one of these events. Name their items too, for the index. */
+export function standsFor(eventIds: string[]): SQL {
+  const repeated = sql`select 1 from json_each(${occasions.repeats}) as later where ${among(sql`later.value`, eventIds)}`;
+  return sql`(${among(occasions.id, eventIds)} or exists (${repeated}))`;
+}
+
 type Fate = Pick<typeof occasions.$inferSelect, "status" | "reason" | "reviewId">;
 
 /** What became of each event that was an occasion for a review, by the event's id. */
 export async function fatesOf(db: Database, events: ItemEventRow[]): Promise<Map<string, Fate>> {
-  const { id, status, reason, reviewId } = occasions;
+  const { id, repeats, status, reason, reviewId } = occasions;
   const ids = events.map((event) => event.id);
+  const itemIds = [...new Set(events.map(({ itemId }) => itemId))];
   const rows = await db
-    .select({ id, status, reason, reviewId })
+    .select({ id, repeats, status, reason, reviewId })
     .from(occasions)
-    .where(among(id, ids));
-  return new Map(rows.map(({ id, ...fate }) => [id, fate]));
+    .where(and(among(occasions.itemId, itemIds), standsFor(ids)));
+  return new Map(
+    rows.flatMap(({ id, repeats, ...fate }) => [id, ...(repeats ?? [])].map((one) => [one, fate])),
+  );
 }

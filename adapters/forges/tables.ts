@@ -105,6 +105,8 @@ export const occasions = sqliteTable(
     status: text().$type<"waiting" | "reviewed" | "withheld">().notNull(),
     reason: text().$type<OccasionReason>(),
     reviewId: text(),
+    /** Events of the same name that followed it directly in its quiet window, and share its fate. */
+    repeats: text({ mode: "json" }).$type<string[]>(),
     /** The blobs that came with the event, for erasure to find. Release 0.1.0 kept the whole record. */
     record: text({ mode: "json" }).$type<WorkRecord | Pick<WorkRecord, "supplied">>(),
     /** What removed `record`. */

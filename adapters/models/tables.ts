@@ -67,6 +67,7 @@ export const modelCalls = sqliteTable(
     /** Empty for work outside any project. Not a foreign key: spending outlives its project. */
     projectId: text().notNull(),
     subjectId: text().notNull(),
+    /** Without `subjectId`, where it is that or goes on from it with a slash. */
     callId: text().notNull(),
     /** The model's slug at the time. */
     model: text().notNull(),
@@ -80,8 +81,7 @@ export const modelCalls = sqliteTable(
   },
   (table) => [
     index("model_calls_listing").on(table.workspaceId, table.id),
-    index("model_calls_by_subject").on(table.workspaceId, table.subjectId, table.id),
-    index("model_calls_age").on(table.createdAt),
+    index("model_calls_subject").on(table.subjectId),
     index("model_calls_reserved").on(table.createdAt).where(sql`state = 'reserved'`),
   ],
 );
@@ -107,7 +107,10 @@ export const usageDays = sqliteTable(
   ],
 );
 
-/** What budgets are held against: one row for the workspace (no project) and one a project. */
+/**
+ * What ended calls have used: one row for the workspace (no project) and one a project. Budgets
+ * are held against this and the calls that are still `reserved`.
+ */
 export const usageMonths = sqliteTable(
   "usage_months",
   {
@@ -116,9 +119,6 @@ export const usageMonths = sqliteTable(
     projectId: text().notNull(),
     tokens: integer().notNull(),
     costMicros: integer().notNull(),
-    /** The part of each that calls in flight have reserved. */
-    reservedTokens: integer().notNull(),
-    reservedCostMicros: integer().notNull(),
   },
   (table) => [primaryKey({ columns: [table.workspaceId, table.month, table.projectId] })],
 );

@@ -111,6 +111,11 @@ function migrated(table: string, row: StoredRow): StoredRow {
     };
     return { ...row, entries: JSON.stringify([entry]) };
   }
+  if (table === "usage_months" && "reserved_tokens" in row) {
+    const tokens = Number(row.tokens) - Number(row.reserved_tokens);
+    const cost = Number(row.cost_micros) - Number(row.reserved_cost_micros);
+    return { ...row, tokens, cost_micros: cost };
+  }
   if (table !== "models" || "max_output_set" in row) return row;
 
   const [context, output] = [Number(row.context_tokens), Number(row.max_output_tokens)];

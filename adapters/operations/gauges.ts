@@ -9,6 +9,7 @@ import type { Env } from "../platform/bindings.ts";
 import { browserFaultsTotal } from "../platform/browser-faults.ts";
 import type { Database } from "../platform/database.ts";
 import { deadLetters, items, workspaces } from "../platform/tables.ts";
+import { incomplete } from "../review/examine/reviews.ts";
 import { reviews } from "../review/examine/tables.ts";
 import { readRoom } from "./room.ts";
 
@@ -82,7 +83,10 @@ async function roomGauges(env: Env, now: number): Promise<Gauge[]> {
 }
 
 export async function readGauges(env: Env, db: Database, now: number): Promise<Gauge[]> {
-  const open = { where: inArray(reviews.status, ["queued", "running"]), state: reviews.status };
+  const open = {
+    where: and(incomplete, inArray(reviews.status, ["queued", "running"])),
+    state: reviews.status,
+  };
   const unsent = Promise.all(
     [
       and(eq(actions.status, "pending"), isNotNull(actions.nextAt)),

@@ -4,6 +4,8 @@ import type { Env } from "../platform/bindings.ts";
 import { among, commitAll, type Database, insertRows, violates } from "../platform/database.ts";
 import { workspaces } from "../platform/tables.ts";
 import { packKey, storePacks } from "../review/examine/packs.ts";
+import { reviseReview } from "../review/examine/reviews.ts";
+import { listedPractices } from "../review/examine/rosters.ts";
 import { addSpan } from "../review/examine/spans.ts";
 import {
   type ObservationRow,
@@ -68,9 +70,10 @@ async function packSome(
   workspaceId: string,
   afterReview: string,
 ): Promise<void> {
-  const { id, kind, practices, sealedAt, endedAt } = reviews;
+  const { id, kind, sealedAt, endedAt } = reviews;
+  const plain = sql<number>`${reviews.practices} like '[{%'`;
   const found = await db
-    .select({ id, kind, practices, sealedAt, endedAt, plain: sql<number>`${practices} like '[{%'` })
+    .select({ id, kind, practices: listedPractices, sealedAt, endedAt, plain })
     .from(reviews)
     .where(and(eq(reviews.workspaceId, workspaceId), gt(id, afterReview)))
     .orderBy(asc(id))
@@ -94,10 +97,8 @@ async function packSome(
     await commitAll(db, [
       // First, since it makes room in a database that is nearly full.
       ...old
-        .filter(({ plain }) => plain)
-        .map((review) =>
-          db.update(reviews).set({ practices: review.practices }).where(eq(id, review.id)),
-        ),
+        .filter((review) => review.plain)
+        .flatMap(({ id, practices }) => reviseReview(db, workspaceId, id, { practices })),
       ...insertRows(db, observationPacks, packs),
       db.delete(observations).where(packed),
       addSpan(db, workspaceId),

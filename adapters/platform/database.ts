@@ -1,7 +1,12 @@
 import { and, asc, desc, eq, getTableColumns, inArray, or, type SQL, sql } from "drizzle-orm";
 import type { BatchItem, BatchResponse } from "drizzle-orm/batch";
 import { type DrizzleD1Database, drizzle } from "drizzle-orm/d1";
-import type { SQLiteColumn, SQLiteTable, SQLiteUpdateSetSource } from "drizzle-orm/sqlite-core";
+import type {
+  SelectedFields,
+  SQLiteColumn,
+  SQLiteTable,
+  SQLiteUpdateSetSource,
+} from "drizzle-orm/sqlite-core";
 import {
   type Cursor,
   type Page,
@@ -106,26 +111,28 @@ interface Listing<Row> {
   /** Columns that order the rows and together are unique. An index must serve `where`, then these. */
   by: (keyof Row & string)[];
   oldestFirst?: boolean;
+  /** What a row is made of, if not the table's columns as they are. */
+  selected?: SelectedFields;
 }
 
 /** One page by keyset, newest first unless told otherwise, at a cost that depth does not change. */
-export async function readPage<Table extends SQLiteTable>(
+export async function readPage<Table extends SQLiteTable, Row = Table["$inferSelect"]>(
   db: Database,
   table: Table,
-  { where, by, oldestFirst = false }: Listing<Table["$inferSelect"]>,
+  { where, by, oldestFirst = false, selected }: Listing<NoInfer<Row>>,
   { cursor, limit }: PageQuery,
-): Promise<Page<Table["$inferSelect"]>> {
+): Promise<Page<NoInfer<Row>>> {
   const all: Record<string, SQLiteColumn> = getTableColumns(table);
   const columns = by.flatMap((name) => all[name] ?? []);
   const values = columns.map((_, index) => cursor?.[index] ?? null);
   const after = cursor && sql`${columns} ${sql.raw(oldestFirst ? ">" : "<")} ${values}`;
 
   const rows = (await db
-    .select()
+    .select(selected ?? all)
     .from(table as SQLiteTable)
     .where(and(where, after))
     .orderBy(...columns.map(oldestFirst ? asc : desc))
-    .limit(limit + 1)) as Table["$inferSelect"][];
+    .limit(limit + 1)) as Row[];
 
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   const next = last ? writeCursor(by.map((name) => last[name]) as Cursor) : null;

@@ -2,10 +2,17 @@ import { randomBytes } from "node:crypto";
 
 let lastTick = 0;
 
+const digitsOf = (tick: number): string => tick.toString(36).padStart(11, "0");
+
 /** Ids sort by the time that they were made, and one isolate's never tie. */
 export function newId(prefix: string): string {
   lastTick = Math.max(Date.now() * 1000, lastTick + 1);
-  return `${prefix}_${lastTick.toString(36).padStart(11, "0")}${randomBytes(8).toString("hex")}`;
+  return `${prefix}_${digitsOf(lastTick)}${randomBytes(8).toString("hex")}`;
+}
+
+/** Sorts after every id that was made before this time, and before the others. */
+export function firstIdAt(prefix: string, time: number): string {
+  return `${prefix}_${digitsOf(time * 1000)}`;
 }
 
 export function newestFirst(a: { id: string }, b: { id: string }): number {

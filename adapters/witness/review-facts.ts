@@ -8,6 +8,7 @@ import { selects } from "../../core/review/practices/resolve.ts";
 import { checkScope } from "../../core/review/practices/scope.ts";
 import type { ReviewFacts } from "../../core/witness/review-check.ts";
 import { loadObservations, type Stores } from "../review/examine/observations.ts";
+import { listedPractices } from "../review/examine/rosters.ts";
 import { type ObservationRow, reviews } from "../review/examine/tables.ts";
 import { loadPolicy } from "../review/feedback/policy.ts";
 import { disputes, feedback, observationMarks } from "../review/feedback/tables.ts";
@@ -27,7 +28,6 @@ export async function readReviewFacts(
   record: WorkRecord,
   work: Pick<WorkState, "latest" | "reported" | "review">,
 ): Promise<Omit<ReviewFacts, "failsOn">> {
-  const { version, practices: listed } = reviews;
   const onWork = and(eq(feedback.itemId, item.id), eq(feedback.destination, "on_work"));
   const [policy, practices, observed, [ended, rows, marks, disputed]] = await Promise.all([
     loadPolicy(db, item.workspaceId, item.projectId),
@@ -38,7 +38,7 @@ export async function readReviewFacts(
     ),
     db.batch([
       db
-        .select({ version, listed })
+        .select({ version: reviews.version, listed: listedPractices })
         .from(reviews)
         .where(and(eq(reviews.itemId, item.id), ne(reviews.id, work.review?.id ?? "")))
         .orderBy(desc(reviews.id))

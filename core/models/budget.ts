@@ -9,14 +9,12 @@ interface Caps {
   monthlyCostMicros: number | null;
 }
 
-/** One budget against this month's use, which includes what calls in flight have reserved. */
+/** One budget against what this month's ended calls have used. */
 export interface Balance extends Caps {
   /** Empty for the whole workspace. */
   projectId: string;
   tokens: number;
   costMicros: number;
-  reservedTokens: number;
-  reservedCostMicros: number;
 }
 
 export interface Amount {
@@ -40,16 +38,15 @@ export function shareUsed(balance: Balance): number {
   const share = (used: number, cap: number | null): number =>
     cap === null ? 0 : cap === 0 ? 1 : used / cap;
   return Math.max(
-    share(balance.tokens - balance.reservedTokens, balance.monthlyTokens),
-    share(balance.costMicros - balance.reservedCostMicros, balance.monthlyCostMicros),
+    share(balance.tokens, balance.monthlyTokens),
+    share(balance.costMicros, balance.monthlyCostMicros),
   );
 }
 
 /** Why a call would not fit even if every call in flight turned out to be free, or null. */
 export function shortfall(balance: Balance, call: Amount): string | null {
-  const { monthlyTokens, monthlyCostMicros } = balance;
+  const { monthlyTokens, monthlyCostMicros, tokens } = balance;
   const whose = balance.projectId === "" ? "The workspace's" : "The project's";
-  const tokens = balance.tokens - balance.reservedTokens;
   if (monthlyTokens !== null && tokens + call.tokens > monthlyTokens) {
     return `${whose} budget of ${monthlyTokens} tokens a month has ${Math.max(0, monthlyTokens - tokens)} left, and a call may need ${call.tokens}.`;
   }
@@ -60,7 +57,7 @@ export function shortfall(balance: Balance, call: Amount): string | null {
   const budget = `${whose} budget of ${amount(monthlyCostMicros)} a month`;
   if (call.costMicros === null) return `${budget} cannot be kept: the model has no prices.`;
 
-  const left = monthlyCostMicros - balance.costMicros + balance.reservedCostMicros;
+  const left = monthlyCostMicros - balance.costMicros;
   if (call.costMicros <= left) return null;
   return `${budget} has ${amount(left)} left, and a call may need ${amount(call.costMicros)}.`;
 }

@@ -9,11 +9,13 @@ import {
   type Database,
   equalIfGiven,
   type Reading,
+  read,
+  readAll,
   reading,
   type Statement,
 } from "../../platform/database.ts";
 import { projects } from "../../workspaces/tables.ts";
-import { type BudgetRow, budgets, usageMonths } from "../tables.ts";
+import { type BudgetRow, budgets, modelCalls, usageMonths } from "../tables.ts";
 
 export function defaultBudget(workspaceId: string): BudgetRow {
   return {
@@ -50,8 +52,6 @@ export function balancesOf(db: Database, workspaceId: string, now: number, proje
       monthlyCostMicros: budgets.monthlyCostMicros,
       tokens: orZero(usageMonths.tokens),
       costMicros: orZero(usageMonths.costMicros),
-      reservedTokens: orZero(usageMonths.reservedTokens),
-      reservedCostMicros: orZero(usageMonths.reservedCostMicros),
     })
     .from(budgets)
     .leftJoin(
@@ -65,15 +65,45 @@ export function balancesOf(db: Database, workspaceId: string, now: number, proje
     .where(and(eq(budgets.workspaceId, workspaceId), binding));
 }
 
-export type MonthlyUse = typeof usageMonths.$inferSelect;
+export type MonthlyUse = Pick<
+  typeof usageMonths.$inferSelect,
+  "projectId" | "tokens" | "costMicros"
+>;
 
-function usedThisMonth(db: Database, workspaceId: string, now: number, projectId?: string) {
+/** The month's use, with what calls in flight have reserved. */
+function useReading(
+  db: Database,
+  workspaceId: string,
+  now: number,
+  projectId?: string,
+): Reading<MonthlyUse[]> {
   const where = and(
     eq(usageMonths.workspaceId, workspaceId),
     eq(usageMonths.month, monthOf(now)),
     equalIfGiven(usageMonths.projectId, projectId),
   );
-  return db.select().from(usageMonths).where(where);
+  const inFlight = db
+    .select({
+      projectId: modelCalls.projectId,
+      tokens: sql<number>`sum(input_tokens + output_tokens)`,
+      costMicros: sql<number>`coalesce(sum(cost_micros), 0)`,
+    })
+    .from(modelCalls)
+    .where(
+      sql`state = 'reserved' and +workspace_id = ${workspaceId} and substr(day, 1, 7) = ${monthOf(now)}`,
+    )
+    .groupBy(modelCalls.projectId);
+
+  return reading([db.select().from(usageMonths).where(where), inFlight], ([ended, reserved]) => {
+    const ofProjects = reserved.filter((use) => use.projectId !== "");
+    const ofWorkspace = reserved.map((use) => ({ ...use, projectId: "" }));
+    const payers = Map.groupBy([...ended, ...ofProjects, ...ofWorkspace], (use) => use.projectId);
+    return Array.from(payers, ([payer, uses]) => ({
+      projectId: payer,
+      tokens: uses.reduce((sum, use) => sum + use.tokens, 0),
+      costMicros: uses.reduce((sum, use) => sum + use.costMicros, 0),
+    }));
+  });
 }
 
 export async function readBudget(
@@ -83,11 +113,12 @@ export async function readBudget(
   now: number,
 ): Promise<{ stored?: BudgetRow; used?: MonthlyUse }> {
   const where = and(eq(budgets.workspaceId, workspaceId), eq(budgets.projectId, projectId));
-  const [[stored], [used]] = await db.batch([
-    db.select().from(budgets).where(where),
-    usedThisMonth(db, workspaceId, now, projectId),
-  ]);
-  return { stored, used };
+  const [stored, used] = await readAll(
+    db,
+    reading([db.select().from(budgets).where(where)], ([[row]]) => row),
+    useReading(db, workspaceId, now, projectId),
+  );
+  return { stored, used: used.find((use) => use.projectId === projectId) };
 }
 
 export async function readBudgets(
@@ -101,7 +132,7 @@ export async function readBudgets(
       .from(budgets)
       .leftJoin(projects, eq(projects.id, budgets.projectId))
       .where(eq(budgets.workspaceId, workspaceId)),
-    usedThisMonth(db, workspaceId, now),
+    read(db, useReading(db, workspaceId, now)),
   ]);
   return { stored, used };
 }

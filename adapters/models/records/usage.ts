@@ -1,18 +1,20 @@
 import { and, asc, between, eq, lt, ne, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { Balance } from "../../../core/models/budget.ts";
 import { noTokens, type Usage, type UsageTotals } from "../../../core/models/usage.ts";
-import type { Page, PageQuery } from "../../../core/platform/api/shapes.ts";
+import { mapPage, type Page, type PageQuery } from "../../../core/platform/api/shapes.ts";
 import { modelLimits } from "../../../core/platform/limits.ts";
 import { dayMs } from "../../../core/platform/time.ts";
 import {
   type Database,
   equalIfGiven,
+  ownedBy,
   readAll,
   reading,
   readPage,
   someRows,
   violates,
 } from "../../platform/database.ts";
+import { firstIdAt } from "../../platform/ids.ts";
 import { projects } from "../../workspaces/tables.ts";
 import { type ModelCallRow, modelCalls, usageDays } from "../tables.ts";
 import { balancesOf } from "./budgets.ts";
@@ -25,7 +27,9 @@ export type Reservation = Omit<ModelCallRow, "state">;
  * Null, and nothing is recorded, if a budget has no room.
  */
 export async function reserve(db: Database, reservation: Reservation): Promise<Lineup | null> {
-  const insert = db.insert(modelCalls).values({ ...reservation, state: "reserved" });
+  const { subjectId, callId: label } = reservation;
+  const callId = `${label}/`.startsWith(`${subjectId}/`) ? label.slice(subjectId.length) : label;
+  const insert = db.insert(modelCalls).values({ ...reservation, callId, state: "reserved" });
   const written = reading([insert], () => null);
   try {
     const [, lineup] = await readAll(db, written, lineupReading(db, reservation.workspaceId));
@@ -78,7 +82,7 @@ export async function usageOf(
     .from(modelCalls)
     .where(
       and(
-        eq(modelCalls.workspaceId, workspaceId),
+        ownedBy(modelCalls.workspaceId, workspaceId, subjectId),
         eq(modelCalls.subjectId, subjectId),
         ne(modelCalls.state, "refused"),
       ),
@@ -126,14 +130,20 @@ export function usageBy(
     .orderBy(asc(key));
 }
 
-export function modelCallsOf(
+export async function modelCallsOf(
   db: Database,
   workspaceId: string,
   query: PageQuery & { subject?: string },
 ): Promise<Page<ModelCallRow>> {
   const subject = query.subject ? eq(modelCalls.subjectId, query.subject) : undefined;
-  const where = and(eq(modelCalls.workspaceId, workspaceId), subject);
-  return readPage(db, modelCalls, { where, by: ["id"] }, query);
+  const where = and(
+    ownedBy(modelCalls.workspaceId, workspaceId, query.subject || undefined),
+    subject,
+  );
+  return mapPage(await readPage(db, modelCalls, { where, by: ["id"] }, query), (row) => {
+    const shortened = `${row.callId}/`.startsWith("/");
+    return shortened ? { ...row, callId: row.subjectId + row.callId } : row;
+  });
 }
 
 const rowsPerSweep = 2000;
@@ -142,11 +152,12 @@ const settlingMs = 60_000;
 /** A reservation older than any call can be was lost with its sandbox, and stays at its bound. */
 export async function sweepModelCalls(db: Database, now: number): Promise<void> {
   const some = (where: SQL | undefined): SQL => someRows(db, modelCalls.id, where, rowsPerSweep);
-  const olderThan = (ms: number): SQL => lt(modelCalls.createdAt, now - ms);
-  const lost = and(sql`state = 'reserved'`, olderThan(modelLimits.callMs + settlingMs));
+  const overdue = lt(modelCalls.createdAt, now - modelLimits.callMs - settlingMs);
+  const lost = and(sql`state = 'reserved'`, overdue);
+  const expired = lt(modelCalls.id, firstIdAt("call", now - modelLimits.callRecordDays * dayMs));
 
   await db.batch([
     db.update(modelCalls).set({ state: "unknown" }).where(some(lost)),
-    db.delete(modelCalls).where(some(olderThan(modelLimits.callRecordDays * dayMs))),
+    db.delete(modelCalls).where(some(expired)),
   ]);
 }

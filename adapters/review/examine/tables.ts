@@ -1,8 +1,5 @@
-import { Buffer } from "node:buffer";
-import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { sql } from "drizzle-orm";
 import {
-  customType,
   index,
   integer,
   primaryKey,
@@ -26,21 +23,16 @@ import type {
 } from "../../../core/review/examine/review.ts";
 import { itemColumn, ownedColumns, workspaceColumn } from "../../platform/tables.ts";
 
-/**
- * A review's practices repeat each other's words and ids, so they are stored deflated, in base64.
- * Release 0.1.0 stored plain JSON.
- */
-const listedPractices = customType<{ data: ListedPractice[]; driverData: string }>({
-  dataType: () => "text",
-  toDriver(entries) {
-    const json = JSON.stringify(entries.map((entry) => ({ ...entry, reviewDigest: undefined })));
-    return Buffer.from(deflateRawSync(json)).toString("base64");
+/** A list of practices at their versions, which every review of that list shares. */
+export const rosters = sqliteTable(
+  "rosters",
+  {
+    workspaceId: workspaceColumn(),
+    id: text().notNull(),
+    members: text({ mode: "json" }).$type<[practice: string, versionId: string][]>().notNull(),
   },
-  fromDriver: (stored) =>
-    JSON.parse(
-      stored.startsWith("[") ? stored : inflateRawSync(Buffer.from(stored, "base64")).toString(),
-    ),
-});
+  (table) => [primaryKey({ columns: [table.workspaceId, table.id] })],
+);
 
 export const reviews = sqliteTable(
   "reviews",
@@ -58,7 +50,8 @@ export const reviews = sqliteTable(
     stopDetail: text(),
     /** Triggers refuse a stage or an observation that names any other. */
     epoch: integer().notNull(),
-    practices: listedPractices().notNull(),
+    /** Read and written through `rosters.ts`. */
+    practices: text().notNull(),
     unexamined: text({ mode: "json" }).$type<Coverage["unread"]>().notNull().default([]),
     captureDigest: text(),
     createdAt: integer().notNull(),
@@ -68,17 +61,21 @@ export const reviews = sqliteTable(
   (table) => [
     index("reviews_listing").on(table.workspaceId, table.id),
     index("reviews_by_item").on(table.itemId, table.id),
-    index("reviews_by_status").on(table.workspaceId, table.status, table.id),
+    index("reviews_incomplete")
+      .on(table.workspaceId, table.status, table.id)
+      .where(sql`status <> 'complete'`),
   ],
 );
-export type ReviewRow = typeof reviews.$inferSelect;
+export type ReviewRow = Omit<typeof reviews.$inferSelect, "practices"> & {
+  practices: ListedPractice[];
+};
 
 const reviewColumn = () =>
   text()
     .notNull()
     .references(() => reviews.id, { onDelete: "cascade" });
 
-/** Ended practices that wait for the seal, which removes them. Nobody else sees these. */
+/** Ended practices that outgrew their item's state. The seal removes them. Nobody else sees these. */
 export const reviewStages = sqliteTable(
   "review_stages",
   {

@@ -1,9 +1,12 @@
 import { and, desc, eq, sql } from "drizzle-orm";
+import type { ReviewStatus } from "../../../core/review/examine/review.ts";
 import { stateOf } from "../../../core/review/feedback/feedback.ts";
 import { isOut } from "../../../core/review/feedback/problems.ts";
 import type { Disposal } from "../../../core/review/feedback/replies/wording.ts";
+import { standsFor } from "../../forges/items.ts";
 import { occasions } from "../../forges/tables.ts";
-import { type Database, equalIfGiven } from "../../platform/database.ts";
+import type { Database } from "../../platform/database.ts";
+import { listedPractices } from "../examine/rosters.ts";
 import { reviews } from "../examine/tables.ts";
 import { compositions, type FeedbackRow, feedback } from "./tables.ts";
 
@@ -27,22 +30,29 @@ export async function disposalOf(
       .select({
         status: occasions.status,
         reason: occasions.reason,
-        review: reviews,
+        version: reviews.version,
+        reviewStatus: sql<ReviewStatus | null>`${reviews.status}`.as("review_status"),
+        practices: listedPractices,
+        endedAt: reviews.endedAt,
         quiet: compositions.quiet,
       })
       .from(occasions)
       .leftJoin(reviews, eq(reviews.id, occasions.reviewId))
       .leftJoin(compositions, eq(compositions.reviewId, occasions.reviewId))
-      .where(and(eq(occasions.itemId, itemId), equalIfGiven(occasions.id, eventId)))
+      .where(
+        and(eq(occasions.itemId, itemId), eventId === undefined ? undefined : standsFor([eventId])),
+      )
       .orderBy(idle, desc(occasions.id))
       .limit(1),
     piecesOnWork(db, itemId),
   ]);
+  const { version, reviewStatus: status, practices = [], endedAt } = found ?? {};
+  const review = status ? { version: version ?? "", status, practices } : null;
   return {
     reason: found?.reason ?? null,
-    review: found?.review ?? null,
+    review,
     quiet: found?.quiet ?? [],
     open: pieces.filter((piece) => isOut(piece) && stateOf(piece) === "open").length,
-    waiting: !found || found.status === "waiting" || found.review?.endedAt === null,
+    waiting: !found || found.status === "waiting" || (review !== null && endedAt === null),
   };
 }

@@ -8,12 +8,14 @@ import {
   among,
   type Database,
   equalIfGiven,
+  ownedBy,
   readPage,
   type Statement,
 } from "../../platform/database.ts";
 import { workspaces } from "../../platform/tables.ts";
 import { type Project, projects } from "../../workspaces/tables.ts";
 import { observationsOf, type Stores } from "../examine/observations.ts";
+import { reviewColumns } from "../examine/reviews.ts";
 import { type ObservationRow, observations, type ReviewRow, reviews } from "../examine/tables.ts";
 import { observationMarks } from "../feedback/tables.ts";
 import {
@@ -36,7 +38,7 @@ export function findScan(
   id: string,
 ): Promise<StoredScan | undefined> {
   return db
-    .select()
+    .select({ scans, reviews: reviewColumns })
     .from(scans)
     .innerJoin(reviews, eq(reviews.id, scans.id))
     .where(and(eq(scans.id, id), eq(scans.workspaceId, workspaceId)))
@@ -131,7 +133,10 @@ export async function hasLostCalls(
   workspaceId: string,
   scanId: string,
 ): Promise<boolean> {
-  const own = and(eq(modelCalls.workspaceId, workspaceId), eq(modelCalls.subjectId, scanId));
+  const own = and(
+    ownedBy(modelCalls.workspaceId, workspaceId, scanId),
+    eq(modelCalls.subjectId, scanId),
+  );
   return (await db.$count(modelCalls, and(own, eq(modelCalls.state, "reserved")))) > 0;
 }
 
@@ -143,7 +148,7 @@ export async function pageOfScans(
   const where = projectId ? eq(scans.projectId, projectId) : eq(scans.workspaceId, workspaceId);
   const page = await readPage(db, scans, { where, by: ["id"] }, query);
   const ids = page.data.map(({ id }) => id);
-  const rows = await db.select().from(reviews).where(among(reviews.id, ids));
+  const rows = await db.select(reviewColumns).from(reviews).where(among(reviews.id, ids));
   const data = page.data.flatMap((scan) => {
     const review = rows.find(({ id }) => id === scan.id);
     return review ? { scans: scan, reviews: review } : [];

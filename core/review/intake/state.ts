@@ -66,6 +66,8 @@ export interface QuietWindow {
   newestEventId: string;
   /** The work as it stood at that event. Release 0.1.0 kept it in the occasion's row. */
   record?: WorkRecord;
+  /** The newest occasion's row, if another event of its name may share it. */
+  repeatable?: { id: string; name: OccasionName };
   firstEventAt: number;
   newestEventAt: number;
   closesAt: number;

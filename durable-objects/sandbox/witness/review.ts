@@ -1,6 +1,7 @@
 import { and, desc, eq, gte } from "drizzle-orm";
 import { occasions } from "../../../adapters/forges/tables.ts";
 import { loadObservations, type Stores } from "../../../adapters/review/examine/observations.ts";
+import { reviewColumns } from "../../../adapters/review/examine/reviews.ts";
 import { type ObservationRow, reviews } from "../../../adapters/review/examine/tables.ts";
 import { hasEnded, type ListedPractice } from "../../../core/review/examine/review.ts";
 import type { DoorReview } from "../../../core/witness/door/door.ts";
@@ -40,7 +41,7 @@ export async function readReview(
   );
   const [found, requests] = await db.batch([
     db
-      .select()
+      .select(reviewColumns)
       .from(reviews)
       .where(and(eq(reviews.itemId, itemId), eq(reviews.version, head)))
       .orderBy(desc(reviews.id))

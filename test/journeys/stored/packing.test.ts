@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { openDatabase } from "../../../adapters/platform/database.ts";
-import { correctionsOf } from "../../../adapters/review/feedback/recall.ts";
+import { openDatabase, read as readOnce } from "../../../adapters/platform/database.ts";
+import { correctionsReading } from "../../../adapters/review/feedback/recall.ts";
 import { lifeSettings, liveThrough } from "../../bench/capacity/life.ts";
 import { startFaultyServer } from "../../faults/harness.ts";
 import { people } from "../../servers/github.ts";
@@ -135,7 +135,7 @@ test(`what ${release} stored reads the same before, during and after packing, th
 
 test("a dispute and a mark from before are still recalled, with their quotes", async () => {
   const db = openDatabase({ RECORDS: await server.database() });
-  const recalled = await correctionsOf(db, full.id, full.forgeProject.id);
+  const recalled = await readOnce(db, correctionsReading(db, full.id, full.forgeProject.id));
 
   expect(recalled.map(({ reason }) => reason)).toEqual(
     expect.arrayContaining(["It is meant.", "It is no problem."]),

@@ -1,6 +1,5 @@
 import { assignedModel } from "../../../../adapters/models/records/models.ts";
 import { addressOf } from "../../../../adapters/platform/items.ts";
-import { loadObservations } from "../../../../adapters/review/examine/observations.ts";
 import {
   closeReview,
   findReview,
@@ -59,7 +58,7 @@ function mayShareSeal(step: FeedbackStep, { review, named }: SealedReview): bool
 
 /** Starts a composition, and says whether the review stays running for it. */
 export async function startComposition(step: FeedbackStep, sealed: SealedReview): Promise<boolean> {
-  const { review, observations, silent, named } = sealed;
+  const { review, observations, reused, silent, named } = sealed;
   const { state } = step;
   const name = { reviewId: review.id, epoch: review.epoch };
   if (silent) {
@@ -67,13 +66,9 @@ export async function startComposition(step: FeedbackStep, sealed: SealedReview)
     return false;
   }
 
-  const plan = mayShareSeal(step, sealed) && (await planComposition(step, review, observations));
-  const reusedIds = review.practices.flatMap(({ status, observationId }) =>
-    status === "reused" && observationId ? observationId : [],
-  );
-  const answers = plan
-    ? plan.answers
-    : [...observations, ...(await loadObservations(step, reusedIds))];
+  const known = [...observations, ...reused];
+  const plan = mayShareSeal(step, sealed) && (await planComposition(step, review, known));
+  const answers = plan ? plan.answers : known;
   state.unexamined = afterReview(state.unexamined ?? allExamined, review, answers);
   state.named &&= [...new Set([...state.named, ...named])];
 

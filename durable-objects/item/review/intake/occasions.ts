@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { type OccasionRow, occasions } from "../../../../adapters/forges/tables.ts";
 import { type Reading, reading } from "../../../../adapters/platform/database.ts";
 import type { OccasionName, OccasionReason, WorkRecord } from "../../../../core/forges/record.ts";
@@ -27,6 +27,8 @@ function store(
   step.write(step.db.insert(occasions).values({ ...place, ...row, createdAt: receivedAt }));
 }
 
+const comeInBursts: OccasionName[] = ["pushed", "edited", "checks"];
+
 /** Puts an occasion in the quiet window, and retains the record that its review will read. */
 export function offer(
   step: WorkStep,
@@ -35,18 +37,31 @@ export function offer(
   record: WorkRecord,
   settings: WindowSettings,
 ): void {
-  const { state } = step;
+  const { db, state } = step;
+  const { name } = occasion;
+  const before = state.window?.repeatable;
   const retained = withReported(record, state);
   state.window = { ...joinWindow(state.window, occasion, moment, settings), record: retained };
-  if (!occasion.request?.silent && occasion.name !== "reported") state.offered = offeredOf(record);
+  if (!occasion.request?.silent && name !== "reported") state.offered = offeredOf(record);
 
+  const waiting = { status: "waiting", reason: "quiet_window" } as const;
   const { supplied } = retained;
-  store(step, moment, {
-    status: "waiting",
-    reason: "quiet_window",
-    name: occasion.name,
-    record: Object.keys(supplied).length > 0 ? { supplied } : null,
-  });
+  const kept = Object.keys(supplied).length > 0 ? { supplied } : null;
+  const shares = !kept && comeInBursts.includes(name);
+  if (shares && before?.name === name) {
+    const repeats = sql`json_insert(coalesce(${occasions.repeats}, '[]'), '$[#]', ${moment.eventId})`;
+    step.write(
+      db
+        .update(occasions)
+        .set({ ...waiting, repeats })
+        .where(eq(occasions.id, before.id)),
+    );
+    state.window.repeatable = before;
+    return;
+  }
+
+  store(step, moment, { ...waiting, name, record: kept });
+  if (shares) state.window.repeatable = { id: moment.eventId, name };
 }
 
 export function withhold(

@@ -1,7 +1,6 @@
 import { dailyCapReading } from "../../../../adapters/models/records/budgets.ts";
 import { combined } from "../../../../adapters/platform/database.ts";
 import { workspaceReading } from "../../../../adapters/platform/workspaces.ts";
-import { updateReview } from "../../../../adapters/review/examine/reviews.ts";
 import {
   reviewPolicy,
   reviewPolicyReading,
@@ -30,7 +29,7 @@ import {
 import type { WindowSettings } from "../../../../core/review/intake/window.ts";
 import { checkScope } from "../../../../core/review/practices/scope.ts";
 import { type Moment, offer, settleWaiting, withhold } from "./occasions.ts";
-import { openReview, replaceReview, startRun } from "./runs.ts";
+import { openReview, replaceReview, revise, startRun } from "./runs.ts";
 import type { WorkStep } from "./step.ts";
 
 /** The readiness edge: starts a review of the closed window's occasions, or says why it does not. */
@@ -100,7 +99,7 @@ export async function reselect(
     ({ practice }) => !ended.some((entry) => entry.practice === practice),
   );
   Object.assign(review, selection, { entries: [...added, ...ended] });
-  step.write(updateReview(db, review.id, { practices: review.entries }));
+  revise(step, review.id, { practices: review.entries });
 }
 
 /** Puts a request in the window, which then closes at once. */

@@ -28,6 +28,7 @@ import {
   notePulse,
   readPulses,
   replaceReview,
+  revise,
   running,
   sendTask,
   spendDailyReview,
@@ -103,7 +104,7 @@ async function stage(
   addToDraft(step, review, results, captured);
   const changes = { ...captured, ...begin(review), practices: review.entries };
   review.phase = "calling";
-  step.write(updateReview(step.db, review.id, changes));
+  revise(step, review.id, changes);
 }
 
 type Failed = CommandInput<RunCommands["failRun"]>;

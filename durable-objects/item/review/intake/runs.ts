@@ -1,7 +1,11 @@
 import { dailyCapReading } from "../../../../adapters/models/records/budgets.ts";
 import { newId } from "../../../../adapters/platform/ids.ts";
-import { updateReview } from "../../../../adapters/review/examine/reviews.ts";
-import { reviews } from "../../../../adapters/review/examine/tables.ts";
+import {
+  insertReview,
+  reviseReview,
+  updateReview,
+} from "../../../../adapters/review/examine/reviews.ts";
+import type { ReviewRow } from "../../../../adapters/review/examine/tables.ts";
 import { callsPerSandbox } from "../../../../core/platform/task.ts";
 import { dayMs } from "../../../../core/platform/time.ts";
 import { callTask, captureTask } from "../../../../core/review/examine/run.ts";
@@ -47,6 +51,10 @@ export function sendTask(step: WorkStep, review: OpenReview, name: string): void
   step.dispatch(callTask, { sandbox, key, payload });
 }
 
+export function revise(step: Step<unknown>, reviewId: string, changes: Partial<ReviewRow>): void {
+  step.write(...reviseReview(step.db, step.item.workspaceId, reviewId, changes));
+}
+
 /** What a review's row says once its run is under way. */
 export const running = { status: "running", stopReason: null, stopDetail: null } as const;
 
@@ -69,11 +77,11 @@ export function waitForNextRun(
   run: { id: string; epoch: number },
   { reason, detail }: RunFailure,
   { waitMs, ...spent }: NextRun,
-  changes: Parameters<typeof updateReview>[2] = {},
+  changes: Partial<ReviewRow> = {},
 ): void {
   Object.assign(run, spent, { epoch: run.epoch + 1, phase: "waiting", at: step.now + waitMs });
   const queued = { status: "queued", stopReason: reason, stopDetail: detail } as const;
-  step.write(updateReview(step.db, run.id, { ...changes, ...queued, epoch: run.epoch }));
+  revise(step, run.id, { ...changes, ...queued, epoch: run.epoch });
 }
 
 type ReviewOrder = Pick<
@@ -115,14 +123,8 @@ export function openReview(step: WorkStep, order: ReviewOrder): OpenReview {
     waitsForBudget: false,
   };
 
-  step.write(
-    db.insert(reviews).values({
-      ...rowOf(step, review),
-      status: "queued",
-      practices: order.entries,
-      createdAt: now,
-    }),
-  );
+  const row = { ...rowOf(step, review), status: "queued" as const, createdAt: now };
+  step.write(...insertReview(db, row, order.entries));
   step.state.review = review;
   return review;
 }
@@ -134,23 +136,15 @@ export function cancelReview(
   reason: string,
   detail: string,
 ): void {
-  const { db, now } = step;
   const practices = review.entries.map((entry) =>
     entry.status === "withheld"
       ? entry
       : { ...entry, status: "withheld" as const, reason, detail, observationId: null },
   );
-  const stop = { stopReason: reason, stopDetail: detail, endedAt: now };
+  const stop = { stopReason: reason, stopDetail: detail, endedAt: step.now };
 
   discardDraft(step, review);
-  step.write(
-    updateReview(db, review.id, {
-      ...stop,
-      practices,
-      status: "cancelled",
-      epoch: review.epoch + 1,
-    }),
-  );
+  revise(step, review.id, { ...stop, practices, status: "cancelled", epoch: review.epoch + 1 });
   step.state.review = null;
 }
 

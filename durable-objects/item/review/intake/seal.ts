@@ -2,7 +2,6 @@ import { eq } from "drizzle-orm";
 import { readAll } from "../../../../adapters/platform/database.ts";
 import { storeObservations } from "../../../../adapters/review/examine/observations.ts";
 import { observationIds } from "../../../../adapters/review/examine/packs.ts";
-import { updateReview } from "../../../../adapters/review/examine/reviews.ts";
 import {
   type ObservationRow,
   type ReviewRow,
@@ -19,7 +18,7 @@ import type { PracticeEntry, PracticeResult } from "../../../../core/review/exam
 import type { OpenReview } from "../../../../core/review/intake/state.ts";
 import { type Captured, discardDraft, draftReading, earlierReading } from "./drafts.ts";
 import { resettle, retainedRecord } from "./occasions.ts";
-import { rowOf } from "./runs.ts";
+import { revise, rowOf } from "./runs.ts";
 import type { SealedReview, WorkStep } from "./step.ts";
 
 const formerKept = 5;
@@ -171,5 +170,5 @@ export async function seal(
   // Naming the status rewrites its index, also when it stays the same.
   const queued = review.phase === "waiting" || review.phase === "sent";
   const standing = held ? queued && { status: "running" as const } : { status, endedAt: now };
-  step.write(updateReview(db, review.id, { ...ending, ...standing }));
+  revise(step, review.id, { ...ending, ...standing });
 }

@@ -1,4 +1,4 @@
-import { updateReview } from "../../../../adapters/review/examine/reviews.ts";
+import { reviseReview, updateReview } from "../../../../adapters/review/examine/reviews.ts";
 import { stillQueued } from "../../../../adapters/review/scans/scans.ts";
 import { storeScanFiles } from "../../../../adapters/review/scans/writes.ts";
 import { refuse } from "../../../../core/platform/api/refusal.ts";
@@ -58,7 +58,11 @@ export const scansKind: ItemKind<ScanState, ScanCommands> = {
       step.write(
         ...storeScanFiles(db, { workspaceId: item.workspaceId, scanId: scan.id }, files),
         ...storeTally(step, scan),
-        updateReview(db, scan.id, { version, practices, unexamined: exclusionsIn(files) }),
+        ...reviseReview(db, item.workspaceId, scan.id, {
+          version,
+          practices,
+          unexamined: exclusionsIn(files),
+        }),
       );
       return scan;
     }, isWorking),

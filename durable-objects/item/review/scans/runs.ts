@@ -2,8 +2,11 @@ import { eq } from "drizzle-orm";
 import type { Statement } from "../../../../adapters/platform/database.ts";
 import { newId } from "../../../../adapters/platform/ids.ts";
 import { addressOf } from "../../../../adapters/platform/items.ts";
-import { updateReview } from "../../../../adapters/review/examine/reviews.ts";
-import { reviews } from "../../../../adapters/review/examine/tables.ts";
+import {
+  insertReview,
+  reviseReview,
+  updateReview,
+} from "../../../../adapters/review/examine/reviews.ts";
 import { reviewPolicy } from "../../../../adapters/review/practices/practices.ts";
 import { scans } from "../../../../adapters/review/scans/tables.ts";
 import { dropOldInventories, sealScanFiles } from "../../../../adapters/review/scans/writes.ts";
@@ -82,7 +85,7 @@ export async function sealScan(
   step.write(
     ...sealScanFiles(db, { ...shared, version: listed?.version ?? "" }, stop?.reason ?? null),
     ...storeTally(step, scan),
-    updateReview(db, id, {
+    ...reviseReview(db, workspaceId, id, {
       status,
       epoch: epoch + 1,
       sealedAt: now,
@@ -185,19 +188,22 @@ export async function startScan(
   step.describe({ title: "Repository scans", url: null });
   step.log("scan_started", { scanId: id, origin, resumes }, by);
   step.write(
-    db.insert(reviews).values({
-      id,
-      workspaceId,
-      projectId,
-      itemId: item.id,
-      kind: "scan",
-      version: "",
-      origin,
-      status: "queued",
-      epoch: 0,
-      practices: entries,
-      createdAt: now,
-    }),
+    ...insertReview(
+      db,
+      {
+        id,
+        workspaceId,
+        projectId,
+        itemId: item.id,
+        kind: "scan",
+        version: "",
+        origin,
+        status: "queued",
+        epoch: 0,
+        createdAt: now,
+      },
+      entries,
+    ),
     db.insert(scans).values({
       id,
       workspaceId,

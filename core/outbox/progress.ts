@@ -4,7 +4,6 @@ import {
   type ActionOrder,
   type ActionReport,
   type ActionStatus,
-  type ActionStep,
   type Copies,
   hasLanded,
 } from "./action.ts";
@@ -28,16 +27,6 @@ export interface Progress {
   sentAt: number | null;
   nextAt: number | null;
   settledAt: number | null;
-}
-
-/** Whether an action stands as its relay handed it out, or has only been begun since. */
-export function isAtTurn(
-  action: { status: ActionStatus; step: number },
-  turn: ActionStep,
-): boolean {
-  return (
-    action.step === turn.step || (action.status === "sending" && action.step === turn.step + 1)
-  );
 }
 
 function lacksIds(order: ActionOrder, copies: Copies): boolean {

@@ -19,12 +19,7 @@ import {
   webhookRelay,
 } from "../../../core/outbox/action.ts";
 import { afterWrites } from "../../../core/outbox/pace.ts";
-import {
-  afterReport,
-  isAtTurn,
-  type Progress,
-  startWithinMs,
-} from "../../../core/outbox/progress.ts";
+import { afterReport, type Progress, startWithinMs } from "../../../core/outbox/progress.ts";
 import { isRefusal, notFound, type Refusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { untilAnswered } from "../platform/deadlines.ts";
 import type { ItemKind, LocalValues, Step } from "../platform/kind.ts";
@@ -33,23 +28,13 @@ import type { ItemKind, LocalValues, Step } from "../platform/kind.ts";
 const send = untilAnswered(actionTask, { firstMs: 2000 });
 
 interface RelayState {
-  /** Counts the turns that have ended. Absent until one has. */
-  turns?: number;
-  /** When to choose an action, if none has the turn. */
+  /** The one action that a sandbox is working on. */
+  current: ActionStep | null;
+  /** Whether no other action was waiting when it was chosen, and none has come since. */
+  alone?: boolean;
   dueAt: number | null;
   recentWrites: number[];
   nextWriteAt: number;
-}
-
-/**
- * The one action that a sandbox is working on. It is a local value, so that choosing writes nothing
- * to D1, and it ends when a step that raises `turns` commits. If it is lost, the sweep wakes the relay.
- */
-interface Turn extends ActionStep {
-  number: number;
-  resendAt: number;
-  /** Whether other actions may be waiting. */
-  crowded: boolean;
 }
 
 type RelayStep = Step<RelayState>;
@@ -58,11 +43,6 @@ const stale = refuse("conflict", "stale_epoch", "The action has moved on.");
 
 /** Each relay's action as it last read or wrote it. A trigger refuses a change to an older step. */
 const remembered = new WeakMap<LocalValues, ActionRow>();
-
-function turnOf({ state, local }: Pick<RelayStep, "state" | "local">): Turn | null {
-  const turn = local.get<Turn>("turn");
-  return turn?.number === (state.turns ?? 0) ? turn : null;
-}
 
 function isPaused({ item }: RelayStep, { deliveryPaused, deletedAt }: Workspace): boolean {
   return deletedAt !== null || (deliveryPaused && item.key !== webhookRelay);
@@ -75,7 +55,7 @@ function change(step: RelayStep, action: ActionRow, changes: Partial<Progress>):
 }
 
 async function currentAction(step: RelayStep, named: ActionStep): Promise<OpenAction | Refusal> {
-  if (turnOf(step)?.actionId !== named.actionId) return stale;
+  if (step.state.current?.actionId !== named.actionId) return stale;
 
   const known = remembered.get(step.local);
   const action =
@@ -85,12 +65,6 @@ async function currentAction(step: RelayStep, named: ActionStep): Promise<OpenAc
   return isOpen(action) && action.step === named.step ? action : stale;
 }
 
-function handOut(step: RelayStep, turn: Omit<Turn, "resendAt">): void {
-  const payload = { actionId: turn.actionId, step: turn.step };
-  const order = { sandbox: `lane/${step.item.key}`, key: `${turn.actionId}/${turn.step}`, payload };
-  step.local.put("turn", { ...turn, resendAt: send(step, order) });
-}
-
 async function chooseAction(step: RelayStep): Promise<void> {
   const { db, item, state, local, now } = step;
   const lane = (readbacksOnly: boolean) =>
@@ -98,33 +72,33 @@ async function chooseAction(step: RelayStep): Promise<void> {
   const [workspace, any] = await readAll(db, workspaceReading(db, item.workspaceId), lane(false));
   const { soonest: next } = isPaused(step, workspace) ? await read(db, lane(true)) : any;
   const startsAt = next ? Math.max(next.nextAt, state.nextWriteAt) : null;
-  if (!next || (startsAt ?? now) > now) {
-    local.delete("turn");
-    state.dueAt = startsAt;
-    return;
-  }
-
-  remembered.set(local, next);
-  const number = state.turns ?? 0;
-  handOut(step, { number, actionId: next.id, step: next.step, crowded: any.crowded });
-}
-
-async function lookNow(step: RelayStep): Promise<void> {
-  const turn = turnOf(step);
-  if (turn) step.local.put("turn", { ...turn, crowded: true });
-  else await chooseAction(step);
+  const starts = next && startsAt !== null && startsAt <= now;
+  if (starts) remembered.set(local, next);
+  state.current = starts ? { actionId: next.id, step: next.step } : null;
+  state.alone = !any.crowded;
+  state.dueAt = startsAt;
 }
 
 async function advance(step: RelayStep): Promise<void> {
-  const turn = turnOf(step);
-  const action = turn && (await findAction(step.db, step.item.workspaceId, turn.actionId));
-  if (turn && action && isAtTurn(action, turn)) handOut(step, turn);
-  else await chooseAction(step);
+  const { db, item, state } = step;
+  const erased = state.current && !(await findAction(db, item.workspaceId, state.current.actionId));
+  if (!state.current || erased) await chooseAction(step);
+  if (!state.current) return;
+
+  const { current } = state;
+  const order = { sandbox: `lane/${item.key}`, key: `${current.actionId}/${current.step}` };
+  state.dueAt = send(step, { ...order, payload: current });
+}
+
+function lookNow({ state, now }: RelayStep): void {
+  state.alone = false;
+  if (!state.current) state.dueAt = now;
 }
 
 /** Reads do not see this step's writes, so the next action is chosen in a step of its own. */
-function chooseSoon({ state, now }: RelayStep): void {
-  state.dueAt = now + 1;
+function release({ state, now }: RelayStep): void {
+  state.current = null;
+  state.dueAt = state.alone ? null : now + 1;
 }
 
 function tellAsker(step: RelayStep, action: ActionRow, next: Progress, at: number): void {
@@ -139,15 +113,15 @@ function tellAsker(step: RelayStep, action: ActionRow, next: Progress, at: numbe
 /** A connection's item. It sends that connection's actions one at a time, at the forge's pace. */
 export const actionsKind: ItemKind<RelayState, RelayCommands> = {
   names: ["connection"],
-  initial: () => ({ dueAt: null, recentWrites: [], nextWriteAt: 0 }),
+  initial: () => ({ current: null, dueAt: null, recentWrites: [], nextWriteAt: 0 }),
   absorb: lookNow,
-  hearsOnlyPrompts: true,
-  dueAt: (state, local) => turnOf({ state, local })?.resendAt ?? state.dueAt,
+  isPrompt: () => true,
+  dueAt: ({ dueAt }) => dueAt,
   advance,
 
   commands: {
-    async lookAgain(step) {
-      await lookNow(step);
+    lookAgain(step) {
+      lookNow(step);
       return null;
     },
 
@@ -163,7 +137,7 @@ export const actionsKind: ItemKind<RelayState, RelayCommands> = {
         return refuse("conflict", "delivery_paused", "Delivery is paused.");
 
       const { recent, nextWriteAt } = afterWrites(state.recentWrites, cost, now);
-      Object.assign(state, { recentWrites: recent, nextWriteAt, dueAt: turnOf(step)?.resendAt });
+      Object.assign(state, { recentWrites: recent, nextWriteAt });
       const sending = { status: "sending", sends: action.sends + 1, sentAt: now } as const;
       const at = change(step, action, sending);
       remembered.set(step.local, { ...action, ...sending, step: at });
@@ -181,9 +155,8 @@ export const actionsKind: ItemKind<RelayState, RelayCommands> = {
       if (next.reason === "rate_limited" && step.item.key !== webhookRelay) {
         state.nextWriteAt = Math.max(state.nextWriteAt, next.nextAt ?? now);
       }
-      if (turnOf(step)?.crowded || next.nextAt !== null) chooseSoon(step);
-      else state.dueAt = null;
-      state.turns = (state.turns ?? 0) + 1;
+      if (next.nextAt !== null) state.alone = false;
+      release(step);
       return null;
     },
 
@@ -197,12 +170,11 @@ export const actionsKind: ItemKind<RelayState, RelayCommands> = {
         const detail = `The action is ${action.status}. Sending it again could repeat it.`;
         return refuse("conflict", "action_not_retryable", detail, { actionStatus: action.status });
       }
-      const turn = turnOf(step);
-      if (turn?.actionId === actionId) return null;
+      if (step.state.current?.actionId === actionId) return null;
 
       change(step, action, readable ? again : { ...again, status: "pending", sends: 0 });
-      if (turn) await lookNow(step);
-      else chooseSoon(step);
+      step.state.alone = false;
+      if (!step.state.current) release(step);
       return null;
     },
   },

@@ -123,15 +123,13 @@ export class Absorber {
 
   async #absorb(step: OpenStep, events: ReceivedEvent[]): Promise<void> {
     const { kind, crashes } = this.#parts;
-    if (kind.hearsOnlyPrompts) {
-      this.#stepper.resume();
-      return crashes.watch(inboxInput, async () => kind.absorb?.(step, []));
-    }
+    const logged = events.filter((event) => !kind.isPrompt?.(event));
+    const seen = await this.#stepper.taken(
+      step.item.id,
+      logged.map(({ id }) => id),
+    );
 
-    const ids = events.map(({ id }) => id);
-    const seen = await this.#stepper.taken(step.item.id, ids);
-
-    if (ids.some((id) => !seen.has(id))) this.#stepper.resume();
+    if (events.some(({ id }) => !seen.has(id))) this.#stepper.resume();
 
     const fresh: AbsorbedEvent[] = [];
     for (const event of events) {

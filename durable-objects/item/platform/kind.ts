@@ -85,8 +85,6 @@ export interface ItemKind<State, Commands = object, Given = Step<State>> {
   isPrompt?(event: ReceivedEvent): boolean;
   /** For a kind whose events no query needs as rows. */
   bundlesEvents?: true;
-  /** For a kind whose events only prompt it to look. They are not logged, and may be heard twice. */
-  hearsOnlyPrompts?: true;
   /** The next moment at which `advance` has something to do. */
   dueAt?(state: State, local: LocalValues): number | null;
   /** Runs, at the end of any step, when `dueAt` has come. It must move `dueAt` on. */

@@ -138,7 +138,8 @@ export class Stepper {
   async taken(itemId: string, deliveryIds: string[]): Promise<Set<string | null>> {
     const { db } = this.#parts;
     const { sequence } = await this.#load();
-    if (sequence > firstEvents) return knownDeliveries(db, itemId, deliveryIds);
+    if (sequence > firstEvents && deliveryIds.length > 0)
+      return knownDeliveries(db, itemId, deliveryIds);
     return new Set(deliveryIds.filter((id) => this.#deliveries.has(id)));
   }
 

@@ -22,7 +22,6 @@ import {
   type Setback,
 } from "../../../core/outbox/action.ts";
 import type { WriteCost } from "../../../core/outbox/pace.ts";
-import { isAtTurn } from "../../../core/outbox/progress.ts";
 import { isRefusal } from "../../../core/platform/api/refusal.ts";
 import { handleTask, type TaskContext } from "../platform/handler.ts";
 
@@ -136,9 +135,12 @@ async function prepare(
 async function carryOut(context: TaskContext, { actionId, step }: ActionStep): Promise<void> {
   const { env, db, workspaceId } = context;
   const errand = await read(db, errandReading(db, workspaceId, actionId));
-  if (!errand || !isAtTurn(errand.action, { actionId, step })) return;
+  if (!errand) return;
 
   const { action } = errand;
+  const begunByLostSandbox = action.status === "sending" && action.step === step + 1;
+  if (action.step !== step && !begunByLostSandbox) return;
+
   const relay = commandsOf<RelayCommands>(env, relayAddress(workspaceId, action.lane));
   const tell = async (report: ActionReport, at = action.step): Promise<void> => {
     await relay("reportAction", { actionId, step: at, report });

@@ -70,6 +70,38 @@ test("writes in bulk go a second apart, whichever work they are for", async () =
   expect(results[0].sent_at - results[1].sent_at).toBeGreaterThanOrEqual(1000);
 });
 
+test("a settled action gives up its words, unless they are all that its key is checked by", async () => {
+  const database = await server.database();
+  const { results } = await database
+    .prepare(`select distinct item_id is null as published, "order" ->> 'body' as body
+      from actions where settled_at is not null and next_at is null order by 1`)
+    .all();
+  expect(results).toEqual([
+    { published: 0, body: null },
+    { published: 1, body: "Hello" },
+  ]);
+});
+
+test("an action that is erased while it is being cleared is not sent, and the next one is", async () => {
+  const { repo, forge, list, reviewed } = team;
+  const database = await server.database();
+  await server.skip(120_000);
+  await expect.poll(() => list("/actions?status=pending")).toEqual([]);
+  await team.api.patch("", { deliveryPaused: true });
+  const pull = await repo.openPull({ files: flaws("major stale") });
+  const { itemId } = await reviewed(pull);
+  const look = forge.fault(new RegExp(`^GET .*/pulls/${pull.number}$`), { hold: "before" });
+  await team.api.patch("", { deliveryPaused: false });
+  await look.reached;
+  await database.prepare("delete from actions where item_id = ?").bind(itemId).run();
+  const comment = { number: pull.number, key: "next", body: "Next", apply: true };
+  await team.api.post("/projects/shop/comments", comment);
+  look.release();
+
+  await expect.poll(() => ownComments(pull)).toHaveLength(1);
+  expect(ownNotes(pull)).toEqual([]);
+});
+
 test("a composition that never confirms closes its review as partial, and keeps the observations", async () => {
   const { api, repo, list } = team;
   const database = await server.database();

@@ -14,7 +14,7 @@ import {
   ruleOnDispute,
   threadReaction,
 } from "./reactions.ts";
-import { askAboutQuotes, retireOffPractices, takeQuotes } from "./retired.ts";
+import { askAboutQuotes, mayRetire, retireOffPractices, takeQuotes } from "./retired.ts";
 import { advanceComposition, compositionCommands, startComposition } from "./runs.ts";
 import { settleAction, tagOf } from "./settle.ts";
 
@@ -30,7 +30,14 @@ export const feedbackPart: WorkPart<FeedbackState, FeedbackCommands> = {
     const closed =
       (event.name === "closed" || event.name === "merged") && step.record?.state !== "open";
     const changed = event.name === "pushed" || event.name === "edited";
-    const concerned = step.state.spoken && (tag || reaction || closed || changed);
+    const { spoken, watched, reactions } = step.state;
+    const concerned =
+      spoken &&
+      (tag ||
+        reaction ||
+        ((closed || changed) && reactions.length > 0) ||
+        (closed && watched?.proposed !== false) ||
+        (changed && (await mayRetire(step))));
     if (!concerned && reaction?.type !== "dispute") return;
 
     const pieces = await piecesOf(step);

@@ -14,7 +14,9 @@ import {
 } from "../../../../adapters/review/feedback/tables.ts";
 import type { Account } from "../../../../core/forges/record.ts";
 import type { ReviewStatus } from "../../../../core/review/examine/review.ts";
+import { isRetired } from "../../../../core/review/feedback/feedback.ts";
 import type { WorkFacts } from "../../../../core/review/feedback/policy.ts";
+import { isOut, isUnsent } from "../../../../core/review/feedback/problems.ts";
 import type { Unexamined } from "../../../../core/review/feedback/unexamined.ts";
 import type { LocalValues } from "../../platform/kind.ts";
 import type { PartStep } from "../intake/step.ts";
@@ -46,6 +48,14 @@ export type Reaction = { threadId: string | null; expiresAt: number } & (
     }
 );
 
+/** Lets most pushes and closes pass without reading a piece. */
+interface Watched {
+  /** Those that have a piece to withhold or close if they are turned off. */
+  practices: string[];
+  retired: boolean;
+  proposed: boolean;
+}
+
 export interface FeedbackState {
   /** Oldest first, and composed in that order. */
   runs: CompositionRun[];
@@ -68,6 +78,8 @@ export interface FeedbackState {
   corrections?: number;
   /** Changes with the pieces and the marks. Absent until they first do. */
   edition?: string;
+  /** What a push or a close could change, as of that edition. */
+  watched?: Watched;
   /** When the forge is next asked about disputes. */
   askAt: number | null;
 }
@@ -139,9 +151,9 @@ export class Pieces {
 
   /** They are written by `storeAdded`, as they stand by then. */
   add(rows: FeedbackRow[]): void {
-    if (rows.length > 0) this.#newEdition();
     this.#unstored.push(...rows);
     this.all.push(...rows.filter(({ destination }) => destination === "on_work"));
+    if (rows.length > 0) this.#newEdition();
   }
 
   storeAdded(): void {
@@ -176,6 +188,12 @@ export class Pieces {
   #newEdition(): void {
     this.#held.edition = crypto.randomUUID().slice(0, 8);
     this.step.state.edition = this.#held.edition;
+    const live = this.all.filter((piece) => isUnsent(piece) || isOut(piece));
+    this.step.state.watched = {
+      practices: [...new Set(live.map(({ practice }) => practice))],
+      retired: this.all.some(isRetired),
+      proposed: this.all.some(({ status }) => status === "awaiting_approval"),
+    };
   }
 }
 
@@ -202,22 +220,24 @@ function heldReading({ db, item, local, state, now }: FeedbackStep): Reading<Hel
   );
 }
 
+/** A practice that is off by default is on for the work whose review named it. */
+export function workPolicyReading({ db, item, state }: FeedbackStep): Reading<LoadedPolicy> {
+  return combined([policyReading(db, item.workspaceId, item.projectId)], ([policy]) => {
+    for (const [practice, facts] of policy.practices) {
+      if (facts.off === "unless_named") facts.off = state.named?.includes(practice) === false;
+    }
+    return policy;
+  });
+}
+
 export function piecesReading(step: FeedbackStep): Reading<Pieces> {
   const known = ofStep.get(step.state);
   if (known) return reading([], () => known);
 
-  const { db, item } = step;
-  return combined(
-    [policyReading(db, item.workspaceId, item.projectId), heldReading(step)],
-    ([policy, rows]) => {
-      for (const [practice, facts] of policy.practices) {
-        if (facts.off === "unless_named")
-          facts.off = step.state.named?.includes(practice) === false;
-      }
-      const pieces = new Pieces(step, policy, rows);
-      held.set(step.local, rows);
-      ofStep.set(step.state, pieces);
-      return pieces;
-    },
-  );
+  return combined([workPolicyReading(step), heldReading(step)], ([policy, rows]) => {
+    const pieces = new Pieces(step, policy, rows);
+    held.set(step.local, rows);
+    ofStep.set(step.state, pieces);
+    return pieces;
+  });
 }

@@ -1,5 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import { serviceOf } from "../../../../adapters/forges/services/index.ts";
+import { assignedIn, lineupReading } from "../../../../adapters/models/records/models.ts";
 import { among, combined, reading } from "../../../../adapters/platform/database.ts";
 import { newestFirst } from "../../../../adapters/platform/ids.ts";
 import {
@@ -30,6 +31,8 @@ export interface Plan {
   selection: Selection<FeedbackRow>;
   told: Set<string>;
   suggestions: SuggestionSyntax;
+  /** Whether a model is assigned to word feedback. */
+  hasComposer: boolean;
 }
 
 /** `known` are answers that the caller already has, stored or not. */
@@ -48,12 +51,13 @@ export async function planComposition(
     .select({ destination, practice, problem })
     .from(feedback)
     .where(and(eq(feedback.itemId, item.id), personal));
-  const [pieces, loaded, earlier] = await step.settings(
+  const [pieces, loaded, earlier, lineup] = await step.settings(
     combined(
       [
         piecesReading(step),
         observationsReading(step, unknown),
         reading([privately], ([rows]) => rows),
+        lineupReading(db, item.workspaceId),
       ],
       (values) => values,
     ),
@@ -82,6 +86,7 @@ export async function planComposition(
     selection,
     told,
     suggestions: service?.suggestions ?? null,
+    hasComposer: assignedIn(lineup, "compose")?.chosen ?? false,
   };
 }
 

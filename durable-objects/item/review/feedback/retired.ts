@@ -4,8 +4,17 @@ import { type FeedbackCommands, quotesTask } from "../../../../core/review/feedb
 import { isRetired } from "../../../../core/review/feedback/feedback.ts";
 import { isOff } from "../../../../core/review/feedback/policy.ts";
 import { isUnsent } from "../../../../core/review/feedback/problems.ts";
-import { type FeedbackStep, type Pieces, piecesOf } from "./pieces.ts";
+import { type FeedbackStep, type Pieces, piecesOf, workPolicyReading } from "./pieces.ts";
 import { publish } from "./publish.ts";
+
+/** Whether a push or an edit may close a note, or show that a retired one is fixed. */
+export async function mayRetire(step: FeedbackStep): Promise<boolean> {
+  const { watched } = step.state;
+  if (!watched || watched.retired) return true;
+
+  const policy = await step.settings(workPolicyReading(step));
+  return watched.practices.some((practice) => isOff(policy, practice));
+}
 
 /** No review will speak of a practice that is off again, so its notes are closed here. */
 export function retireOffPractices(pieces: Pieces): boolean {

@@ -1,4 +1,3 @@
-import { assignedModel } from "../../../../adapters/models/records/models.ts";
 import { addressOf } from "../../../../adapters/platform/items.ts";
 import {
   closeReview,
@@ -148,7 +147,7 @@ async function openReview(step: FeedbackStep, run: CompositionRun): Promise<Revi
 
 /** Runs the oldest composition, which is new, or whose model's lease has run out. */
 export async function advanceComposition(step: FeedbackStep, run: CompositionRun): Promise<void> {
-  const { db, item, now } = step;
+  const { item, now } = step;
   const last = justSealed.get(step.local);
   justSealed.delete(step.local);
   const known = last?.review.id === run.reviewId ? last : undefined;
@@ -162,9 +161,7 @@ export async function advanceComposition(step: FeedbackStep, run: CompositionRun
 
   const plan = await planComposition(step, review, known?.answers);
   if (run.modelRuns >= modelRunsAtMost) return confirm(run, plan, {}, "composer_failed");
-  const worded =
-    draftsOf(plan).length > 0 && (await assignedModel(db, item.workspaceId, "compose"))?.chosen;
-  if (!worded) return confirm(run, plan, {}, null);
+  if (!plan.hasComposer || draftsOf(plan).length === 0) return confirm(run, plan, {}, null);
 
   run.modelRuns += 1;
   run.dueAt = now + leaseMs;

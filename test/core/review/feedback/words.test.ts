@@ -1,6 +1,8 @@
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { readWordings } from "../../../../core/review/feedback/composer.ts";
 import { readDispute } from "../../../../core/review/feedback/dispute.ts";
+import { noteTextOf, spliceBetween } from "../../../../core/review/feedback/wording.ts";
 
 test.each([
   ["/assay wrong it is a fixture", { number: null, reason: "it is a fixture" }],
@@ -13,6 +15,18 @@ test.each([
   ["/assay wrongly", null],
 ])("%j reads as %j", (body, command) => {
   expect(readDispute(body)).toEqual(command);
+});
+
+test("a note that is stored as its difference from the text reads as it was written", async () => {
+  const words = fc.string({ unit: fc.constantFrom("a", "b", "\n", "😀", "😁") });
+  await fc.assert(
+    fc.property(words, words, (text, note) => {
+      const noteSplice = JSON.parse(JSON.stringify(spliceBetween(text, note)));
+      expect(noteTextOf({ text, noteSplice })).toBe(note);
+    }),
+  );
+  expect(spliceBetween("Title, quote, advice", "Title, advice")).toEqual([7, 14, ""]);
+  expect(noteTextOf({ text: "Text", noteText: "Written out" })).toBe("Written out");
 });
 
 const draft = { id: "p1", message: "See line 4 of the guide.", guidance: "", quote: "run()" };

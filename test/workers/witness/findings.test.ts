@@ -130,6 +130,25 @@ test("a proof selects no other practice, and fails the check at its severity", a
   expect(selected.sort()).toEqual(["sound", "tests-prove-the-change"]);
 });
 
+test("a proof that says the same after a rebase counts at the new head", async () => {
+  const { api, repo, open, reviewed, upload } = await reportingTeam();
+  await api.patch("/projects/shop/witness", { reviewCheck: true });
+  const pull = await open(price);
+  const check = () =>
+    repo.checks.findLast(({ sha, name }) => sha === pull.head && name === "assay/review")?.title;
+  await upload(pull.head, "proof.json", proofOf([unnoticed]));
+  await expect.poll(check).toContain("1 lesser");
+
+  repo.commit("main", { "other.txt": "other\n" });
+  await pull.rebase();
+  await reviewed(pull);
+  await upload(pull.head, "proof.json", proofOf([unnoticed]));
+  await expect
+    .poll(async () => (await api.get("/reviews")).data[0].practices)
+    .toMatchObject([{ practice: "tests-prove-the-change", status: "reused" }]);
+  await expect.poll(check).toContain("1 lesser");
+});
+
 test("what assay prove prints is posted on its line, and no model is called for it", async () => {
   const model = await startModelServer();
   const { api, open, reporter } = await reportingTeam();

@@ -94,14 +94,23 @@ function followChecks(step: WorkStep, review: OpenReview): void {
 }
 
 /** A continuing occasion that found nothing new at a reviewed version leaves a reason, and no review. */
-function emptyReason(review: OpenReview): "already_current" | "checks_pending" | null {
+function emptyReason(
+  review: OpenReview,
+  awaited: string[],
+): "already_current" | "checks_pending" | null {
   const { occasions, entries, calledModel } = review;
   const continuing = occasions.every(({ fresh, request }) => !fresh && !request);
   if (!continuing || calledModel || entries.some(({ status }) => status === "staged")) return null;
 
   const onlyChecks = occasions.every(({ name }) => name === "checks");
   if (onlyChecks && entries.some(awaitsChecks)) return "checks_pending";
-  return entries.some(({ status }) => status === "reused") ? "already_current" : null;
+
+  // A practice that had to wait for CI is new to this version, even with the answer of an older one.
+  const reused = entries.filter(({ status }) => status === "reused");
+  const waited =
+    occasions.some(({ name }) => name === "reported") ||
+    reused.some(({ practice }) => awaited.includes(practice));
+  return reused.length > 0 && !waited ? "already_current" : null;
 }
 
 function done(entry: PracticeEntry, rows: ObservationRow[]): PracticeEntry {
@@ -127,9 +136,11 @@ export async function seal(
   const { db, state, now } = step;
   review.entries = withResults(review.entries, last);
   state.review = null;
+  const awaited = state.awaitingChecks;
   followChecks(step, review);
 
-  const reason = stop || review.version !== state.sealedVersion ? null : emptyReason(review);
+  const reason =
+    stop || review.version !== state.sealedVersion ? null : emptyReason(review, awaited);
   state.sealedVersion = review.version;
   if (reason) {
     discardDraft(step, review);

@@ -2,6 +2,7 @@ import { and, eq, type SQL, sql } from "drizzle-orm";
 import { workKind } from "../../core/forges/record.ts";
 import type { Refusal } from "../../core/platform/api/refusal.ts";
 import type { Page, PageQuery } from "../../core/platform/api/shapes.ts";
+import type { Stores } from "../platform/database.ts";
 import { among, type Database, equalIfGiven, ownedBy, readPage } from "../platform/database.ts";
 import { readEvents } from "../platform/events.ts";
 import { findItem, whyMissing } from "../platform/items.ts";
@@ -43,11 +44,11 @@ export function pageOfItems(
 }
 
 export function pageOfEvents(
-  db: Database,
+  stores: Stores,
   workspaceId: string,
   query: PageQuery & { item?: string },
 ): Promise<Page<ItemEventRow>> {
-  return readEvents(db, workspaceId, { kinds: listedKinds, except: ["ci_followed"] }, query);
+  return readEvents(stores, workspaceId, { kinds: listedKinds, except: ["ci_followed"] }, query);
 }
 
 /** Whether an occasion's row is that of one of these events. Name their items too, for the index. */

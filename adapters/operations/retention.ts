@@ -12,6 +12,7 @@ import { occasions } from "../forges/tables.ts";
 import { sparedContext } from "../ledger/packets.ts";
 import type { Env } from "../platform/bindings.ts";
 import type { Shelf } from "../platform/blobs.ts";
+import { coolBundles, sparedBundles } from "../platform/bundles.ts";
 import { commitAll, type Database, type Statement } from "../platform/database.ts";
 import { auditEvents, items, receipts, tokens, workspaces } from "../platform/tables.ts";
 import { sparedPacks } from "../review/examine/packs.ts";
@@ -106,6 +107,7 @@ async function pruneBlobs(
       sparedEvidence(db, id, digests),
       sparedContext(db, id, digests),
       sparedPacks(db, digests),
+      sparedBundles(db, digests),
     ]);
     const spared = new Set(lists.flatMap((list) => [...list]));
     const doomed = old.filter(({ digest }) => !spared.has(digest)).map(({ key }) => key);
@@ -122,7 +124,12 @@ export async function applyRetention(env: Env, db: Database, now: number): Promi
   ]);
 
   const due = await db
-    .select({ id: workspaces.id, settings: retentions.settings, afterBlob: retentions.afterBlob })
+    .select({
+      id: workspaces.id,
+      settings: retentions.settings,
+      afterBlob: retentions.afterBlob,
+      warmFrom: retentions.warmFrom,
+    })
     .from(workspaces)
     .leftJoin(retentions, eq(retentions.workspaceId, workspaces.id))
     .where(
@@ -141,8 +148,10 @@ export async function applyRetention(env: Env, db: Database, now: number): Promi
     const more = await pruneRecords(env, db, workspace.id, cutoff);
     const afterBlob = await pruneBlobs(env, db, workspace, cutoff);
     const unspanned = await renewSpans(db, workspace.id);
+    const warm = await coolBundles(env, db, workspace.id, workspace.warmFrom ?? "", now);
 
-    const set = { afterBlob, dueAt: more || afterBlob || unspanned ? now : now + dayMs };
+    const unfinished = more || afterBlob || unspanned || warm.more;
+    const set = { afterBlob, warmFrom: warm.from, dueAt: unfinished ? now : now + dayMs };
     await db
       .insert(retentions)
       .values({ workspaceId: workspace.id, ...set })

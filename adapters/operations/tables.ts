@@ -10,6 +10,8 @@ export const retentions = sqliteTable("retentions", {
   dueAt: integer().notNull().default(0),
   /** The last blob that this day's pass has looked at. */
   afterBlob: text(),
+  /** Bundles of earlier periods are cold. */
+  warmFrom: text(),
 });
 
 /** How far a workspace's older reviews have been packed. With no row, it has not begun. */

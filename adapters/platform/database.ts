@@ -18,6 +18,12 @@ import { describeError } from "./log.ts";
 
 export type Database = DrizzleD1Database;
 
+/** For records that are partly rows and partly blobs. */
+export interface Stores {
+  env: Env;
+  db: Database;
+}
+
 /** A query that is built and not yet run. Awaiting one runs it, so return them in arrays. */
 export type Statement = BatchItem<"sqlite">;
 

@@ -1,5 +1,7 @@
 import { and, desc, eq, lt, lte, not, type SQL, sql } from "drizzle-orm";
 import { type Page, type PageQuery, writeCursor } from "../../core/platform/api/shapes.ts";
+import { type Line, readCold } from "./bundles.ts";
+import type { Stores } from "./database.ts";
 import {
   among,
   type Database,
@@ -21,18 +23,15 @@ export const firstEvents = 200;
 const eventsPerBundle = 100;
 const bundledCharactersAtMost = 2000;
 
-type Bundled = [
-  id: string,
-  sequence: number,
-  deliveryId: string | null,
-  name: string,
-  data: unknown,
-  actor: ItemEventRow["actor"],
-  createdAt: number,
-];
-
 function lineOf({ id, sequence, deliveryId, name, data, actor, createdAt }: ItemEventRow): string {
-  return JSON.stringify([id, sequence, deliveryId, name, data, actor, createdAt] satisfies Bundled);
+  return JSON.stringify([id, sequence, deliveryId, name, data, actor, createdAt] satisfies Line);
+}
+
+function eventOf(
+  { workspaceId, itemId, itemKind }: Pick<ItemEventRow, "workspaceId" | "itemId" | "itemKind">,
+  [id, sequence, deliveryId, name, data, actor, createdAt]: Line,
+): ItemEventRow {
+  return { id, workspaceId, itemId, itemKind, sequence, deliveryId, name, data, actor, createdAt };
 }
 
 function fitsBundle(event: ItemEventRow): boolean {
@@ -62,16 +61,22 @@ export function storeEvents(db: Database, events: ItemEventRow[], bundle: boolea
 }
 
 const eachBundled = sql`${eventBundles}, json_each('[' || ${eventBundles.events} || ']') as event`;
+const bundleName = {
+  workspaceId: eventBundles.workspaceId,
+  itemId: eventBundles.itemId,
+  period: eventBundles.period,
+  part: eventBundles.part,
+};
 const bundledField = {
   id: sql`event.value ->> 0`,
   sequence: sql`event.value ->> 1`,
   deliveryId: sql<string | null>`event.value ->> 2`,
-  name: sql`event.value ->> 3`,
+  name: sql`coalesce(event.value ->> 3, '')`,
 };
 
 /** The deliveries that an item has taken: those `among` some, or else those of its first events. */
 export function deliveriesReading(
-  db: Database,
+  { env, db }: Stores,
   itemId: string,
   asked?: string[],
 ): Reading<Set<string | null>> {
@@ -87,17 +92,24 @@ export function deliveriesReading(
       .select({ deliveryId: bundledField.deliveryId })
       .from(eachBundled)
       .where(and(eq(eventBundles.itemId, itemId), asked && among(bundledField.deliveryId, asked))),
+    db
+      .select(bundleName)
+      .from(eventBundles)
+      .where(and(eq(eventBundles.itemId, itemId), eq(eventBundles.cold, true))),
   ] as const;
-  return reading(queries, (found) => new Set(found.flat().map((row) => row.deliveryId)));
+  return reading(queries, async ([rows, lines, cold]) => {
+    const old = Array.from((await readCold(env, cold)).values(), ([, , deliveryId]) => deliveryId);
+    return new Set([...[...rows, ...lines].map((row) => row.deliveryId), ...old]);
+  });
 }
 
 /** Which of these deliveries the item has already taken. */
 export function knownDeliveries(
-  db: Database,
+  stores: Stores,
   itemId: string,
   deliveryIds: string[],
 ): Promise<Set<string | null>> {
-  return read(db, deliveriesReading(db, itemId, deliveryIds));
+  return read(stores.db, deliveriesReading(stores, itemId, deliveryIds));
 }
 
 /** The periods that a page can reach, so that only their bundles are sorted. */
@@ -116,7 +128,7 @@ function periodsOfPage(db: Database, owned: SQL | undefined, before: string, lim
 
 /** One item's events, or those of a workspace's items of some kinds, newest first and less some names. */
 export async function readEvents(
-  db: Database,
+  { env, db }: Stores,
   workspaceId: string,
   { kinds, except }: { kinds: readonly string[]; except: string[] },
   { item, cursor, limit }: PageQuery & { item?: string },
@@ -145,6 +157,9 @@ export async function readEvents(
       .select({
         itemId: sql<string>`${eventBundles.itemId}`,
         itemKind: sql<string>`${eventBundles.itemKind}`,
+        period: sql<string>`${eventBundles.period}`,
+        part: sql<number>`${eventBundles.part}`,
+        cold: sql<number | null>`${eventBundles.cold}`,
         line: sql<string>`event.value`,
       })
       .from(eachBundled)
@@ -153,22 +168,22 @@ export async function readEvents(
       .limit(limit + 1),
   ]);
 
-  const bundled = lines.map(({ itemId, itemKind, line }): ItemEventRow => {
-    const [id, sequence, deliveryId, name, data, actor, createdAt]: Bundled = JSON.parse(line);
-    return {
-      id,
-      workspaceId,
-      itemId,
-      itemKind,
-      sequence,
-      deliveryId,
-      name,
-      data,
-      actor,
-      createdAt,
-    };
+  const bundled = lines.map(({ line, ...bundle }) => {
+    const found: Line = JSON.parse(line);
+    return { ...bundle, workspaceId, id: found[0], sequence: found[1], line: found };
   });
   const all = [...rows, ...bundled].sort(item ? (a, b) => b.sequence - a.sequence : newestFirst);
   const last = all.length > limit ? all[limit - 1] : undefined;
-  return { data: all.slice(0, limit), next: last ? writeCursor([last[by]]) : null };
+  const page = all.slice(0, limit);
+
+  const thawed = await readCold(
+    env,
+    bundled.filter((one) => one.cold && page.includes(one)),
+  );
+  const data = page.flatMap((one): ItemEventRow | [] => {
+    if (!("line" in one)) return one;
+    const line = one.cold ? thawed.get(one.id) : one.line;
+    return line ? eventOf(one, line) : [];
+  });
+  return { data, next: last ? writeCursor([last[by]]) : null };
 }

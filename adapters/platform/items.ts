@@ -3,7 +3,7 @@ import { notFound, type Refusal, refuse } from "../../core/platform/api/refusal.
 import { iso } from "../../core/platform/api/shapes.ts";
 import { type ItemAddress, itemIdOf, type ReceivedEvent } from "../../core/platform/item.ts";
 import type { Env } from "./bindings.ts";
-import { type Database, findOwned, readAll, reading } from "./database.ts";
+import { type Database, findOwned, readAll, reading, type Stores } from "./database.ts";
 import { deliveriesReading } from "./events.ts";
 import { newId } from "./ids.ts";
 import { describeError, logFailure } from "./log.ts";
@@ -36,7 +36,7 @@ export function emptyItem(address: ItemAddress, now: number): ItemRow {
 
 /** An item's row, and every delivery that it has taken while they are few. */
 export async function openItem(
-  db: Database,
+  { env, db }: Stores,
   address: ItemAddress,
 ): Promise<{ row: ItemRow; deliveries: Set<string | null> }> {
   const id = itemIdOf(address);
@@ -44,7 +44,7 @@ export async function openItem(
   const [[row], deliveries] = await readAll(
     db,
     reading([db.select().from(items).where(own)], ([rows]) => rows),
-    deliveriesReading(db, id),
+    deliveriesReading({ env, db }, id),
   );
   return { row: row ?? emptyItem(address, Date.now()), deliveries };
 }

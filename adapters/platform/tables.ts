@@ -186,6 +186,8 @@ export const eventBundles = sqliteTable(
     part: integer().notNull(),
     /** A JSON list without its brackets. */
     events: text().notNull(),
+    /** Set once the events are in a blob, and only their ids and order are here. */
+    cold: integer({ mode: "boolean" }),
   },
   (table) => [
     primaryKey({ columns: [table.itemId, table.period, table.part] }),

@@ -5,7 +5,7 @@ import { workAddress } from "../../core/forges/record.ts";
 import type { Attempt } from "../../core/ledger/attempts/attempt.ts";
 import type { Diff } from "../../core/platform/diffs/diff.ts";
 import { itemIdOf } from "../../core/platform/item.ts";
-import type { WorkState } from "../../core/review/intake/state.ts";
+import type { StoredWork } from "../../core/review/intake/state.ts";
 import { workBranchOf } from "../../core/witness/release.ts";
 import type { Env } from "../platform/bindings.ts";
 import { getBlob } from "../platform/blobs.ts";
@@ -51,7 +51,7 @@ export function findSuppliedRange(db: Database, place: CommitPlace): Promise<Ite
 }
 
 export async function suppliedDiff(env: Env, range: ItemRow | undefined): Promise<Diff | null> {
-  const digest = (range?.state as WorkState | null | undefined)?.record?.supplied.diff;
+  const digest = (range?.state as StoredWork | null | undefined)?.record?.supplied.diff;
   const stored =
     range &&
     digest &&

@@ -7,7 +7,8 @@ import { type WorkState, withReported } from "../../core/review/intake/state.ts"
 import { selects } from "../../core/review/practices/resolve.ts";
 import { checkScope } from "../../core/review/practices/scope.ts";
 import type { ReviewFacts } from "../../core/witness/review-check.ts";
-import { loadObservations, type Stores } from "../review/examine/observations.ts";
+import type { Stores } from "../platform/database.ts";
+import { loadObservations } from "../review/examine/observations.ts";
 import { listedPractices } from "../review/examine/rosters.ts";
 import { type ObservationRow, reviews } from "../review/examine/tables.ts";
 import { loadPolicy } from "../review/feedback/policy.ts";

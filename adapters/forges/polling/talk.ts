@@ -29,7 +29,7 @@ function newComments(comments: ForgeComment[], since: number): AddressedEvent["e
 
 /** The comments, and the resolving of our notes, that the work's item has not been told of. */
 export async function missedComments(
-  { db, forge, place }: Look,
+  { env, db, forge, place }: Look,
   name: WorkName,
   since: number,
 ): Promise<AddressedEvent[]> {
@@ -42,7 +42,7 @@ export async function missedComments(
   if (events.length === 0) return [];
   const itemId = itemIdOf(workAddress(place, name.kind, name.number));
   const ids = events.map(({ id }) => id);
-  const known = await knownDeliveries(db, itemId, ids);
+  const known = await knownDeliveries({ env, db }, itemId, ids);
   return events
     .filter(({ id }) => !known.has(id))
     .map((event) => ({ kind: name.kind, name: String(name.number), event }));

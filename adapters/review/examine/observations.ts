@@ -1,7 +1,7 @@
 import { and, desc, eq, lt, type SQL, sql } from "drizzle-orm";
 import { type Page, type PageQuery, writeCursor } from "../../../core/platform/api/shapes.ts";
 import type { Outcome } from "../../../core/review/examine/observation.ts";
-import type { Env } from "../../platform/bindings.ts";
+import type { Stores } from "../../platform/database.ts";
 import {
   among,
   type Database,
@@ -26,11 +26,6 @@ import {
 
 // An observation is in a row of its own or in a pack. Each reader here looks at both in one batch,
 // so it sees one that is being moved exactly once.
-
-export interface Stores {
-  env: Env;
-  db: Database;
-}
 
 /** Stores what goes to R2, and gives the statements that make the observations real. */
 export async function storeObservations(

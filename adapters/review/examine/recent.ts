@@ -1,7 +1,8 @@
 import { and, desc, eq, inArray, type SQL, sql } from "drizzle-orm";
+import type { Stores } from "../../platform/database.ts";
 import { type Database, readAll, reading } from "../../platform/database.ts";
 import { newestFirst } from "../../platform/ids.ts";
-import { loadObservations, type Stores } from "./observations.ts";
+import { loadObservations } from "./observations.ts";
 import { type Brief, briefsIn, unpack } from "./packs.ts";
 import { type ObservationRow, observationPacks, observations } from "./tables.ts";
 

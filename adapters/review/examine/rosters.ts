@@ -1,9 +1,8 @@
-import { Buffer } from "node:buffer";
-import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { sql } from "drizzle-orm";
 import { digestOf } from "../../../core/platform/digest.ts";
 import type { ListedPractice } from "../../../core/review/examine/review.ts";
 import type { Database, Statement } from "../../platform/database.ts";
+import { deflated, inflated } from "../../platform/deflated.ts";
 import { rosters } from "./tables.ts";
 
 const idLength = 16;
@@ -32,15 +31,10 @@ export function storePractices(
 ): { practices: string; roster: Statement } {
   const members = entries.map(({ practice, versionId }): [string, string] => [practice, versionId]);
   const id = digestOf(members).slice(0, idLength);
-  const standings = deflateRawSync(JSON.stringify(entries.map(standingOf)));
   return {
-    practices: `${id}:${Buffer.from(standings).toString("base64")}`,
+    practices: `${id}:${deflated(entries.map(standingOf))}`,
     roster: db.insert(rosters).values({ workspaceId, id, members }).onConflictDoNothing(),
   };
-}
-
-function inflated<Value>(base64: string): Value {
-  return JSON.parse(inflateRawSync(Buffer.from(base64, "base64")).toString());
 }
 
 /** An older row holds its whole list: as JSON in release 0.1.0, and deflated after that. */

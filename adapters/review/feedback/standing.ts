@@ -18,10 +18,10 @@ import {
   type Standing,
   weigh,
 } from "../../../core/review/feedback/standing.ts";
+import type { Stores } from "../../platform/database.ts";
 import { among, type Database } from "../../platform/database.ts";
 import { items } from "../../platform/tables.ts";
 import { forgeAccounts, projects } from "../../workspaces/tables.ts";
-import type { Stores } from "../examine/observations.ts";
 import type { Brief } from "../examine/packs.ts";
 import { type Recent, recentObservations } from "../examine/recent.ts";
 import type { ObservationRow } from "../examine/tables.ts";

@@ -4,6 +4,7 @@ import type { Page, PageQuery } from "../../../core/platform/api/shapes.ts";
 import { exemptionsIn } from "../../../core/review/examine/admission/reasons.ts";
 import type { ExportedObservations } from "../../../core/review/examine/sarif.ts";
 import { modelCalls } from "../../models/tables.ts";
+import type { Stores } from "../../platform/database.ts";
 import {
   among,
   type Database,
@@ -14,7 +15,7 @@ import {
 } from "../../platform/database.ts";
 import { workspaces } from "../../platform/tables.ts";
 import { type Project, projects } from "../../workspaces/tables.ts";
-import { observationsOf, type Stores } from "../examine/observations.ts";
+import { observationsOf } from "../examine/observations.ts";
 import { reviewColumns } from "../examine/reviews.ts";
 import { type ObservationRow, observations, type ReviewRow, reviews } from "../examine/tables.ts";
 import { observationMarks } from "../feedback/tables.ts";

@@ -200,3 +200,6 @@ export function initialWorkState(): WorkState {
     parts: {},
   };
 }
+
+/** What a query may read of a work's state. The rest is stored deflated. */
+export type StoredWork = Omit<WorkState, "latest">;

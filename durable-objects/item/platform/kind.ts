@@ -72,6 +72,9 @@ export interface ItemKind<State, Commands = object, Given = Step<State>> {
   /** The values of `ItemAddress.kind` that this serves. */
   names: readonly string[];
   initial(address: ItemAddress): State;
+  /** A smaller form of the state for D1, and the way back from it or from the plain one. */
+  stored?(state: State): unknown;
+  opened?(stored: unknown): State;
   /** Each runs once the inbox is absorbed and whatever was due has happened. */
   commands: CommandHandlers<Given, Commands>;
   /** Takes new events, in order of arrival. The shell has already logged them. */

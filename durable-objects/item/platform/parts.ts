@@ -112,6 +112,8 @@ export function withParts<
   return {
     names: host.names,
     initial: host.initial,
+    stored: host.stored,
+    opened: host.opened,
     logged: host.logged,
     bundlesEvents: host.bundlesEvents,
     isPrompt: (event) => named.some(([, part]) => part.isPrompt?.(event)),

@@ -9,7 +9,7 @@ import type { Refusal } from "../../../core/platform/api/refusal.ts";
 import type { IncomingEvent, ItemAddress, Letter } from "../../../core/platform/item.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
 import type { Task, TaskOrder, TaskQueue, TaskType } from "../../../core/platform/task.ts";
-import type { LocalValues, Step } from "./kind.ts";
+import type { AnyItemKind, LocalValues, Step } from "./kind.ts";
 
 /** Collects what one step does, to commit as one batch. Its methods are bound, for parts to share. */
 export class OpenStep implements Step<unknown> {
@@ -108,13 +108,13 @@ export class OpenStep implements Step<unknown> {
   close(
     letters: Letter[],
     dueAt: number | null,
-    bundlesEvents: boolean,
+    { bundlesEvents, stored }: AnyItemKind,
   ): { row: ItemRow; batch: Statement[] } {
     const changes = {
       ...this.#label,
       revision: this.#before.revision + 1,
       sequence: this.#before.sequence + this.#events.length,
-      state: this.state,
+      state: stored?.(this.state) ?? this.state,
       outbox: letters,
       updatedAt: this.now,
     };
@@ -123,7 +123,7 @@ export class OpenStep implements Step<unknown> {
     const set =
       dueAt === this.#before.dueAt && this.#before.revision > 0 ? changes : { ...changes, dueAt };
     const fence = this.db.insert(items).values(row).onConflictDoUpdate({ target: items.id, set });
-    const log = storeEvents(this.db, this.#events, bundlesEvents);
-    return { row, batch: [fence, ...log, ...this.#statements] };
+    const log = storeEvents(this.db, this.#events, bundlesEvents ?? false);
+    return { row: { ...row, state: this.state }, batch: [fence, ...log, ...this.#statements] };
   }
 }

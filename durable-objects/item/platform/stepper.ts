@@ -136,10 +136,9 @@ export class Stepper {
 
   /** Which of these deliveries the item has already taken. Ask within a step: the fence then vouches for it. */
   async taken(itemId: string, deliveryIds: string[]): Promise<Set<string | null>> {
-    const { db } = this.#parts;
     const { sequence } = await this.#load();
     if (sequence > firstEvents && deliveryIds.length > 0)
-      return knownDeliveries(db, itemId, deliveryIds);
+      return knownDeliveries(this.#parts, itemId, deliveryIds);
     return new Set(deliveryIds.filter((id) => this.#deliveries.has(id)));
   }
 
@@ -235,7 +234,7 @@ export class Stepper {
   }
 
   async #commit(step: OpenStep, letters: Letter[], dueAt: number | null): Promise<Refusal | null> {
-    const { row, batch } = step.close(letters, dueAt, this.#parts.kind.bundlesEvents ?? false);
+    const { row, batch } = step.close(letters, dueAt, this.#parts.kind);
     try {
       await commitAll(this.#parts.db, [...this.#settings.proof(), ...batch]);
     } catch (error) {
@@ -262,7 +261,7 @@ export class Stepper {
   async #load(): Promise<ItemRow> {
     if (this.#row) return this.#row;
 
-    const { row, deliveries } = await openItem(this.#parts.db, this.#parts.address);
+    const { row, deliveries } = await openItem(this.#parts, this.#parts.address);
     this.#deliveries = deliveries;
     return this.#hold(row);
   }
@@ -272,7 +271,9 @@ export class Stepper {
     const deferred = local.get<DeferredState>(deferredName);
     const follows = deferred?.revision === row.revision;
     if (!follows) local.delete(deferredName);
-    this.#row = { ...row, state: follows ? deferred.state : (row.state ?? kind.initial(address)) };
+    const stored =
+      row.state === null ? kind.initial(address) : (kind.opened?.(row.state) ?? row.state);
+    this.#row = { ...row, state: follows ? deferred.state : stored };
     return this.#row;
   }
 }

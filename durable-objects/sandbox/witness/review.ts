@@ -1,6 +1,7 @@
 import { and, desc, eq, gte } from "drizzle-orm";
 import { occasions } from "../../../adapters/forges/tables.ts";
-import { loadObservations, type Stores } from "../../../adapters/review/examine/observations.ts";
+import type { Stores } from "../../../adapters/platform/database.ts";
+import { loadObservations } from "../../../adapters/review/examine/observations.ts";
 import { reviewColumns } from "../../../adapters/review/examine/reviews.ts";
 import { type ObservationRow, reviews } from "../../../adapters/review/examine/tables.ts";
 import { hasEnded, type ListedPractice } from "../../../core/review/examine/review.ts";

@@ -19,7 +19,7 @@ import { mask } from "../../../core/platform/masking/masking.ts";
 import { explain } from "../../../core/review/examine/admission/reasons.ts";
 import { reviewView, viewReview } from "../../../core/review/examine/views.ts";
 import { postingView } from "../../../core/review/feedback/view.ts";
-import type { WorkState } from "../../../core/review/intake/state.ts";
+import type { StoredWork } from "../../../core/review/intake/state.ts";
 import { operation } from "../../platform/operation.ts";
 import { reachProject } from "../../workspaces/reach.ts";
 
@@ -41,8 +41,8 @@ export const itemView = z
   .meta({ id: "Item" });
 
 /** Null for an item that is not work, or has not absorbed its first event. */
-function workStateOf({ kind, state }: ItemRow): WorkState | null {
-  return workKind.safeParse(kind).success ? (state as WorkState | null) : null;
+function workStateOf({ kind, state }: ItemRow): StoredWork | null {
+  return workKind.safeParse(kind).success ? (state as StoredWork | null) : null;
 }
 
 function viewItem(item: ItemRow): z.infer<typeof itemView> {
@@ -141,8 +141,8 @@ export const listEvents = operation({
   access: authors,
   query: pageQuery.extend({ item: z.string().optional() }),
   reply: pageOf(eventView),
-  async run({ db, workspace, query }) {
-    const page = await pageOfEvents(db, workspace.id, query);
+  async run({ env, db, workspace, query }) {
+    const page = await pageOfEvents({ env, db }, workspace.id, query);
     return { data: await viewEvents(db, page.data), next: page.next };
   },
 });
@@ -158,7 +158,7 @@ const answer = z.object({
 });
 type Answer = z.infer<typeof answer>;
 
-function eventAnswers(events: z.infer<typeof eventView>[], state: WorkState | null): Answer[] {
+function eventAnswers(events: z.infer<typeof eventView>[], state: StoredWork | null): Answer[] {
   const newest = events.find(({ status }) => status !== null);
   if (!newest) {
     const explanation = "No event that starts a review has reached this item.";
@@ -171,7 +171,7 @@ function eventAnswers(events: z.infer<typeof eventView>[], state: WorkState | nu
   return [{ stage: "event", reason, explanation, ...(closesAt && { until: iso(closesAt) }) }];
 }
 
-function reviewAnswers(review: ReviewRow, state: WorkState | null): Answer[] {
+function reviewAnswers(review: ReviewRow, state: StoredWork | null): Answer[] {
   const said = (reason: string, detail: string | null) => ({
     reason,
     explanation: detail || explain(reason).sentence,
@@ -206,7 +206,7 @@ export const explainItem = operation({
   async run(context, item) {
     const { db } = context;
     const [{ data: logged }, review] = await Promise.all([
-      pageOfEvents(db, item.workspaceId, { item: item.id, limit: eventsShown }),
+      pageOfEvents(context, item.workspaceId, { item: item.id, limit: eventsShown }),
       newestReview(db, item.id),
     ]);
     const [events, posting] = await Promise.all([

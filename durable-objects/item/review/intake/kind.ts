@@ -1,3 +1,4 @@
+import { deflated, inflated } from "../../../../adapters/platform/deflated.ts";
 import {
   occasionReasons,
   withoutAccount,
@@ -90,12 +91,26 @@ const commands: CommandHandlers<WorkStep, WorkCommands> = {
   },
 };
 
+/** `latest` names an observation for every practice, and is half of an ended item's row. */
+function stored(state: WorkState): unknown {
+  return Object.keys(state.latest).length > 0
+    ? { ...state, latest: deflated(state.latest) }
+    : state;
+}
+
+function opened(stored: unknown): WorkState {
+  const state = stored as WorkState;
+  return typeof state.latest === "string" ? { ...state, latest: inflated(state.latest) } : state;
+}
+
 /** Anything that is reviewed one version at a time: a pull request, an issue, a document. */
 export function workKind(parts: Record<string, WorkPart<unknown>>): ItemKind<WorkState> {
   return withParts(
     {
       names: workKinds.options,
       initial: initialWorkState,
+      stored,
+      opened,
       holder: (state) => state.parts,
       shown: (step) => ({
         get record() {

@@ -54,16 +54,25 @@ export async function recentObservations(
   const lists = await readAll(db, ...developers.map((theirs) => recentOf(db, theirs, limit)));
   const packs = lists.flatMap(({ packs }) => packs);
   const packed = new Set(packs.flatMap(briefsIn).map(({ id }) => id));
-  const loaded = new Map<string, ObservationRow>();
+  const asked = new Map<string, Promise<ObservationRow | undefined>>();
+
+  function ask(ids: string[]): void {
+    const loose = ids.filter((id) => !packed.has(id));
+    const found = Promise.all([unpack(env, packs, ids), loadObservations(stores, loose)]).then(
+      (lists) => new Map(lists.flat().map((row) => [row.id, row])),
+    );
+    for (const id of ids)
+      asked.set(
+        id,
+        found.then((rows) => rows.get(id)),
+      );
+  }
 
   return {
     briefs: lists.flatMap(({ briefs }) => briefs).sort(newestFirst),
     async load(briefs) {
-      const ids = briefs.map(({ id }) => id).filter((id) => !loaded.has(id));
-      const loose = ids.filter((id) => !packed.has(id));
-      const found = await Promise.all([unpack(env, packs, ids), loadObservations(stores, loose)]);
-      for (const row of found.flat()) loaded.set(row.id, row);
-      return briefs.flatMap(({ id }) => loaded.get(id) ?? []);
+      ask(briefs.map(({ id }) => id).filter((id) => !asked.has(id)));
+      return (await Promise.all(briefs.map(({ id }) => asked.get(id)))).flatMap((row) => row ?? []);
     },
   };
 }

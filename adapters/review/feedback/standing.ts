@@ -218,6 +218,10 @@ export async function practicePage(
   const logins = accounts.map(({ login }) => login);
   if (all.length === 0) return { accounts: logins, practices: [] };
 
+  // Marks and exceptions seldom change what is shown, so its blobs need not wait for them.
+  // A failure is met again by the load that needs the blob.
+  recent.load(shownIn(historiesOf(all))).catch(() => {});
+
   const itemIds = [...new Set(all.map(({ itemId }) => itemId))];
   const [policyOf, labels, marks, disputed] = await Promise.all([
     loadPolicies(
@@ -231,8 +235,6 @@ export async function practicePage(
       .where(among(items.id, itemIds)),
     db.select().from(observationMarks).where(among(observationMarks.itemId, itemIds)),
     disputedProblems(db, itemIds),
-    // Marks and exceptions seldom change what is shown, so its blobs need not wait for them.
-    recent.load(shownIn(historiesOf(all))),
   ]);
 
   // A mark puts its practice's other observations of that item in doubt too.

@@ -2,7 +2,7 @@ import { globSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { openDatabase } from "../../../adapters/platform/database.ts";
-import { momentDigits } from "../../../adapters/platform/ids.ts";
+import { momentDigits, newId, periodOf } from "../../../adapters/platform/ids.ts";
 import { addSpan } from "../../../adapters/review/examine/spans.ts";
 
 const yearMs = 365 * 86_400_000;
@@ -17,6 +17,16 @@ function openRecords(dataFolder) {
     (path) => !path.endsWith("metadata.sqlite"),
   );
   return new DatabaseSync(file);
+}
+
+/** The new ids in these rows that are no row's own, such as those of events in a bundle. */
+function unlisted(rows, all) {
+  const listed = new Set(all.map(({ row }) => row.id));
+  const recent = new RegExp(`\\b[a-z]{3}_${newId("").slice(1, 3)}[0-9a-z]{25}\\b`, "g");
+  const texts = rows.flatMap(({ row }) =>
+    Object.values(row).filter((one) => typeof one === "string"),
+  );
+  return new Set(texts.join(" ").match(recent)).difference(listed);
 }
 
 /** Every row that holds one of these ids, or the id of such a row, whatever its table and columns. */
@@ -34,7 +44,7 @@ function restingOn(db, seeds) {
   for (let known = 0; ; ) {
     const rows = all.filter(({ row }) => Object.values(row).some((value) => ids.has(value)));
     for (const { row } of rows) if (/^[a-z]+_\w{12,}$/.test(row.id)) ids.add(row.id);
-    if (ids.size === known) return { rows, ids: [...ids] };
+    if (ids.size === known) return { rows, ids: [...ids, ...unlisted(rows, all)] };
     known = ids.size;
   }
 }
@@ -96,6 +106,8 @@ function copyRows(db, { rows, ids }, count, { where = {}, columns = () => undefi
     if (name === "due_at") return "null";
     if (name.endsWith("_at") && typeof value === "number") return `${value} - age`;
     if (typeof value !== "string") return literal(value);
+    const inPeriod = ids.find((id) => periodOf(id) === value);
+    if (inPeriod) return `substr(${moved(inPeriod)}, 1, ${value.length})`;
     const parts = value.split(ownId).map((part, at) => (at % 2 ? moved(part) : quoted(part)));
     return parts.join(" || ");
   };

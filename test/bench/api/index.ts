@@ -15,7 +15,7 @@ const options = {
   only: { type: "string" },
   /** Pull requests in the large workspace. It has a requirement for every ten. */
   large: { type: "string", default: "100000" },
-  /** Of each write and verb. Reads have five times as many. */
+  /** Of each write and verb. Reads have three times as many. */
   rounds: { type: "string", default: "3" },
   soak: { type: "string", default: "0" },
 };
@@ -69,21 +69,18 @@ async function play(sites, some, rounds) {
   return faults;
 }
 
-/** Gives the status of each read that was not answered with 200. */
+/** A read that is refused here needs a record of its own, and is left to a story. */
 async function timeReads(sites, rounds) {
   const lists = sites.map(readsOn);
-  const refused = new Map();
-  for (let round = 0; round < rounds; round++) {
-    for (const index of lists[0].keys()) {
-      for (const [side, site] of sites.entries()) {
-        const [name, run] = lists[side][index];
-        const status = await site.time(name, run);
-        if (status >= 500) throw new Error(`${name}: ${status}`);
-        if (status >= 400) refused.set(name, status);
-      }
-    }
+  for (const index of lists[0].keys()) {
+    const [name] = lists[0][index];
+    const statuses = await Promise.all(lists.map((list) => list[index][1]()));
+    if (statuses.some((status) => status >= 500)) throw new Error(`${name}: ${statuses}`);
+    if (statuses.some((status) => status >= 400)) continue;
+
+    for (let round = 0; round < rounds; round++)
+      for (const [side, site] of sites.entries()) await site.time(name, lists[side][index][1]);
   }
-  return refused;
 }
 
 async function leftOut([site]) {
@@ -100,7 +97,7 @@ async function leftOut([site]) {
   ];
 }
 
-function compare([small, large], refused) {
+function compare([small, large]) {
   const rows = [...small.samples.keys()].map((name) => {
     const [smallMs, largeMs] = [small, large].map((site) => median(site.samples.get(name)));
     return {
@@ -108,7 +105,6 @@ function compare([small, large], refused) {
       smallMs: rounded(smallMs, 1),
       largeMs: rounded(largeMs, 1),
       ratio: rounded(largeMs / smallMs),
-      refused: refused.get(name) ?? "",
     };
   });
   return rows.sort((a, b) => b.ratio - a.ratio);
@@ -134,7 +130,7 @@ async function timeEverything({ only, large, rounds }) {
       witness.issueRunTokens(forge);
     }
 
-    const refused = wanted("reads") ? await timeReads(sites, 5 * rounds) : new Map();
+    if (wanted("reads")) await timeReads(sites, 3 * rounds);
     const faults = [];
     for (const [part, some] of Object.entries(stories))
       if (wanted(part)) faults.push(...(await play(sites, some, rounds)));
@@ -144,7 +140,7 @@ async function timeEverything({ only, large, rounds }) {
     say("statements");
     const judged = await judgeStatements(sites);
     say("done");
-    return { sizes: sites.map(({ size }) => size), compared: compare(sites, refused), ...judged };
+    return { sizes: sites.map(({ size }) => size), compared: compare(sites), ...judged };
   } finally {
     await Promise.all(sites.map((site) => site.stop()));
   }

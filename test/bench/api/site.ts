@@ -32,7 +32,7 @@ function timersOf(site) {
     toolNames: async () => (await rpc(site.token, "tools/list")).tools.map(({ name }) => name),
 
     /** An operation by its name. `values` fill its path, in order. */
-    write(name, values = [], body = undefined, options = {}) {
+    call(name, values = [], body = undefined, options = {}) {
       const { token = site.token, slug = site.slug, query } = options;
       const route = site.routes.find(({ operationId }) => operationId === name);
       const left = [values].flat();

@@ -70,11 +70,13 @@ async function diagnoseArrivals(
   { project, connection }: Connected,
   forge: RepositorySetup,
 ): Promise<Diagnosis[]> {
-  const poll = await findPoll(db, project.id);
-  const hooks = connection.appId ? null : await forge.webhooks();
+  const [poll, arrived, hooks] = await Promise.all([
+    findPoll(db, project.id),
+    readDeliveries(db, connection.id, { limit: forgeLimits.recentDeliveries }),
+    connection.appId ? null : forge.webhooks(),
+  ]);
   const ours = webhookUrlOf(origin, connection.id);
   const hook = Array.isArray(hooks) ? hooks.find(({ url }) => url === ours) : null;
-  const arrived = await readDeliveries(db, connection.id, { limit: forgeLimits.recentDeliveries });
   const last = arrived.data.find(
     ({ repository }) => hook !== undefined || repository === project.repository,
   );

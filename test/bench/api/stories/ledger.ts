@@ -20,48 +20,49 @@ async function approved(site) {
 const claim = (site) => site.as(site.tokens.runner).post(`/projects/${site.project.slug}/claim`);
 
 async function toConstat(site) {
-  const { write, project } = site;
-  const { id } = await write("createRequirement", [], ask(project.slug, site.fresh("part")));
-  await write("reviseRequirement", id, { objective: "The shop has it, for everyone." });
-  const { contexts } = await write("attachContext", id, { text: "Prices are in cents." });
-  await write("removeContext", [id, contexts[0].digest]);
-  await write("approveRequirement", id);
-  await write("raiseBudget", id, { timeSeconds: 20_000, reason });
-  await write("createHandoff", id, {});
+  const { call, project } = site;
+  const { id } = await call("createRequirement", [], ask(project.slug, site.fresh("part")));
+  await call("reviseRequirement", id, { objective: "The shop has it, for everyone." });
+  const { contexts } = await call("attachContext", id, { text: "Prices are in cents." });
+  await call("getContext", [id, contexts[0].digest]);
+  await call("removeContext", [id, contexts[0].digest]);
+  await call("approveRequirement", id);
+  await call("raiseBudget", id, { timeSeconds: 20_000, reason });
+  await call("createHandoff", id, {});
 
   const runner = { token: site.tokens.runner };
-  await write("declareRunner", project.slug, { name: "build-box" }, runner);
-  const { attemptId, token } = await write("claimRequirement", project.slug, {}, runner);
-  await write("heartbeatAttempt", attemptId, {}, { token });
-  await write("offerCheckAttempt", attemptId, { criterion: 1, check: "it works" }, { token });
-  await write("checkpointAttempt", attemptId, step, { token });
-  await write("reconcileProject", project.slug);
-  await write("finishAttempt", attemptId, { claims: [] }, { token });
+  await call("declareRunner", project.slug, { name: "build-box" }, runner);
+  const { attemptId, token } = await call("claimRequirement", project.slug, {}, runner);
+  await call("heartbeatAttempt", attemptId, {}, { token });
+  await call("offerCheckAttempt", attemptId, { criterion: 1, check: "it works" }, { token });
+  await call("checkpointAttempt", attemptId, step, { token });
+  await call("reconcileProject", project.slug);
+  await call("finishAttempt", attemptId, { claims: [] }, { token });
 
   const look = { note: "I tried it.", doorDigest: (await doorOf(site, id)).digest };
-  const { doorDigest } = await write("recordManualReview", id, look);
+  const { doorDigest } = await call("recordManualReview", id, look);
   const verdict = { decision: "accept", reason: "I saw it work.", doorDigest };
-  const constat = [project.slug, (await write("giveVerdict", id, verdict)).constat.number];
-  const link = await write("createConstatLink", constat, { label: "The client" });
-  await write("revokeConstatLink", [...constat, link.id]);
-  await write("rotateKey");
+  const constat = [project.slug, (await call("giveVerdict", id, verdict)).constat.number];
+  const link = await call("createConstatLink", constat, { label: "The client" });
+  await call("revokeConstatLink", [...constat, link.id]);
+  await call("rotateKey");
 }
 
 async function toFailure(site) {
   const id = await approved(site);
   const first = await claim(site);
-  await site.write("handBackAttempt", first.attemptId, { reason }, { token: first.token });
+  await site.call("handBackAttempt", first.attemptId, { reason }, { token: first.token });
   const { attemptId, token } = await until(() => claim(site));
-  await site.write("failAttempt", attemptId, { summary: "The export has no ids." }, { token });
-  await site.write("retryRequirement", id, { reason });
-  await site.write("withdrawRequirement", id, { reason });
+  await site.call("failAttempt", attemptId, { summary: "The export has no ids." }, { token });
+  await site.call("retryRequirement", id, { reason });
+  await site.call("withdrawRequirement", id, { reason });
 }
 
-async function drafts({ write, project, fresh }) {
+async function drafts({ call, project, fresh }) {
   const name = fresh("file");
   const files = [{ name: `${name}.md`, text: markdown(name) }];
-  await write("importRequirements", [], { project: project.slug, files, scopeKeys: [name] });
-  await write("draftRequirement", [], { project: project.slug, text: `Export ${name} as CSV` });
+  await call("importRequirements", [], { project: project.slug, files, scopeKeys: [name] });
+  await call("draftRequirement", [], { project: project.slug, text: `Export ${name} as CSV` });
 }
 
 async function tools(site) {

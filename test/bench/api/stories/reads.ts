@@ -12,7 +12,7 @@ export function readsOn(site) {
     return [name, async () => (await apiClient(site.url, token).send("GET", path)).status];
   });
 
-  const ids = { ...site.ids, door: site.ids.requirements };
+  const ids = { ...site.ids, door: site.ids.requirements, "": "constat.json" };
   const pages = workspacePages.map(({ path }) => {
     const address = fillPath(`/w/{workspace}${path}`, site.slug, (list) => ids[list] ?? "1");
     return [`page ${path || "/"}`, async () => (await site.browser.get(address)).status];

@@ -46,45 +46,45 @@ async function reviewed(site) {
 }
 
 async function feedback(site) {
-  const { write } = site;
+  const { call } = site;
   const {
     pull,
     item,
     pieces: [kept, dropped],
   } = await reviewed(site);
-  await write("rejectFeedback", [], { ids: [dropped.id] });
-  await write("approveFeedback", [], { ids: [kept.id] });
+  await call("rejectFeedback", [], { ids: [dropped.id] });
+  await call("approveFeedback", [], { ids: [kept.id] });
   await until(async () => (await site.get(`/feedback/${kept.id}`)).status === "delivered");
 
   await pull.reply(pull.notes[0], "/assay wrong This is only a sketch.");
   const dispute = await until(async () =>
     (await site.get("/disputes")).data.find(({ itemId }) => itemId === item.id),
   );
-  await write("ruleOnDispute", dispute.id, { ruling: "upheld" });
-  await write("removeException", (await write("createException", dispute.id, {})).id);
+  await call("ruleOnDispute", dispute.id, { ruling: "upheld" });
+  await call("removeException", (await call("createException", dispute.id, {})).id);
   const observation = dropped.basis[0].observationId;
-  await write("markIncorrect", observation, { reason: "It is escaped further up." });
-  await write("unmarkIncorrect", observation);
+  await call("markIncorrect", observation, { reason: "It is escaped further up." });
+  await call("unmarkIncorrect", observation);
 
   await withModelHeld(site, async () => {
-    const { reviewId } = await write("requestReview", [], { item: item.id, force: true });
-    await write("cancelReview", reviewId);
+    const { reviewId } = await call("requestReview", [], { item: item.id, force: true });
+    await call("cancelReview", reviewId);
   });
 }
 
 async function practices(site) {
-  const { write, forgeProject, fresh } = site;
+  const { call, forgeProject, fresh } = site;
   const practice = fresh("own");
-  await write("putPractice", practice, { definition });
-  await write("switchPractice", practice, { enabled: false });
-  await write("setFeedbackMode", [], { practice, mode: "approve_first" });
-  await write("resetPractice", practice);
-  await write("tryPractices", [], { practices: [{ practice, definition }], item: site.ids.items });
-  await write("proveScriptIsolation");
-  await write("putRepositoryPractices", forgeProject.slug, { follow: false });
-  await write("putReviewScope", [], { ignorePaths: [`${practice}/**`] });
-  await write("setFeedbackPreference", [], { onWork: true });
-  await write("supplyItem", [], plan(fresh("plan")));
+  await call("putPractice", practice, { definition });
+  await call("switchPractice", practice, { enabled: false });
+  await call("setFeedbackMode", [], { practice, mode: "approve_first" });
+  await call("resetPractice", practice);
+  await call("tryPractices", [], { practices: [{ practice, definition }], item: site.ids.items });
+  await call("proveScriptIsolation");
+  await call("putRepositoryPractices", forgeProject.slug, { follow: false });
+  await call("putReviewScope", [], { ignorePaths: [`${practice}/**`] });
+  await call("setFeedbackPreference", [], { onWork: true });
+  await call("supplyItem", [], plan(fresh("plan")));
 }
 
 /** A practice of whole files that asks the model, so that a scan can be held. */
@@ -95,54 +95,57 @@ async function scanPractice(site) {
 
 async function scans(site) {
   await scanPractice(site);
-  const { write, forgeProject } = site;
+  const { call, forgeProject } = site;
   const archive = await archiveOf(flawedFiles(site.fresh("v").slice(2)));
   const headers = { "content-type": "application/gzip" };
-  const { id: checkout } = await write("uploadCheckout", [], archive, { headers });
+  const { id: checkout } = await call("uploadCheckout", [], archive, { headers });
   const resumed = await withModelHeld(site, async () => {
-    const { scanId } = await write("startScan", forgeProject.slug, { checkout });
-    await write("cancelScan", scanId);
+    const { scanId } = await call("startScan", forgeProject.slug, { checkout });
+    await call("cancelScan", scanId);
     await endedReview(site, scanId);
-    return write("resumeScan", scanId, {});
+    return call("resumeScan", scanId, {});
   });
   await endedReview(site, resumed.scanId);
 }
 
 async function rounds(site) {
-  const { write, forgeProject } = site;
+  const { call, forgeProject } = site;
   const project = forgeProject.slug;
-  const schedule = await write("createSchedule", [], { project, cron: "0 6 1 2 *" });
-  await write("removeSchedule", schedule.id);
+  const schedule = await call("createSchedule", [], { project, cron: "0 6 1 2 *" });
+  await call("removeSchedule", schedule.id);
 
   await site.repo.openPull({ files: flawedFiles(site.fresh("v").slice(2)) });
   await withModelHeld(site, async () => {
-    const { id } = await write("createBackfill", [], { project, limit: 1 });
-    for (const move of ["start", "pause", "resume", "cancel"]) await write(`${move}Backfill`, id);
+    const { id } = await call("createBackfill", [], { project, limit: 1 });
+    for (const move of ["start", "pause", "resume", "cancel"]) await call(`${move}Backfill`, id);
   });
 }
 
 async function conversation(site) {
   const asAuthor = (name, values, body) =>
-    site.write(name, values, body, { token: site.tokens.author });
+    site.call(name, values, body, { token: site.tokens.author });
   const { id } = await asAuthor("createConversation", [], { title: "Rounding" });
   await withModelHeld(site, async () => {
     const turn = await asAuthor("askQuestion", id, { question: "What should I work on first?" });
     await asAuthor("stopTurn", [id, turn.id]);
+    await asAuthor("getTurn", [id, turn.id]);
+    await asAuthor("streamTurn", [id, turn.id]);
     await asAuthor("resumeTurn", [id, turn.id]);
   });
   await asAuthor("removeConversation", id);
 }
 
 async function comments(site) {
-  const { write, forge, forgeProject, pull, fresh } = site;
+  const { call, forge, forgeProject, pull, fresh } = site;
   const refusal = forge.fault(new RegExp(`^POST .*/issues/${pull.number}/comments$`), {
     status: 422,
   });
   const comment = { number: pull.number, key: fresh("key"), body: "Deployed.", apply: true };
-  const { action } = await write("publishComment", forgeProject.slug, comment);
+  const { action } = await call("publishComment", forgeProject.slug, comment);
   await until(async () => (await site.get(`/actions/${action.id}`)).status === "failed");
   refusal.clear();
-  await write("retryAction", action.id);
+  await call("getAction", action.id);
+  await call("retryAction", action.id);
 }
 
 async function reviewVerbs(site) {

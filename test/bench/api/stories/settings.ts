@@ -3,61 +3,63 @@ import { apiClient, createWorkspace } from "../../../support/api.ts";
 import { scratchFolder } from "../../../support/cli.ts";
 import { until } from "../../../support/until.ts";
 
-async function members({ write, fresh }) {
-  const { id } = await write("createMember", [], { name: fresh("Member"), role: "author" });
-  await write("updateMember", id, { role: "admin" });
-  await write("inviteMember", id);
-  await write("revokeToken", (await write("createToken", [], { kind: "member", member: id })).id);
-  await write("resetSignIn", id);
-  await write("removeMember", id);
-  await write("erasePerson", [], { member: id });
-  await write("createOperatorLink");
+async function members({ call, fresh }) {
+  const { id } = await call("createMember", [], { name: fresh("Member"), role: "author" });
+  await call("updateMember", id, { role: "admin" });
+  await call("inviteMember", id);
+  await call("revokeToken", (await call("createToken", [], { kind: "member", member: id })).id);
+  await call("resetSignIn", id);
+  await call("removeMember", id);
+  await call("erasePerson", [], { member: id });
+  await call("createOperatorLink");
 }
 
-async function workspace({ write, fresh, project }) {
-  await write("updateWorkspace", [], { name: fresh("Shop") });
-  await write("updateRetention", [], { workDays: 500 });
-  await write("updateBudget", [], { dailyReviewsPerItem: 50 });
-  await write("updateProjectBudget", project.slug, { monthlyTokens: 1e9 });
+async function workspace({ call, fresh, project }) {
+  await call("updateWorkspace", [], { name: fresh("Shop") });
+  await call("updateRetention", [], { workDays: 500 });
+  await call("updateBudget", [], { dailyReviewsPerItem: 50 });
+  await call("updateProjectBudget", project.slug, { monthlyTokens: 1e9 });
 }
 
 async function forges(site) {
-  const { write, forge } = site;
+  const { call, forge } = site;
   const slug = site.fresh("store");
   const repo = forge.createRepository(`acme/${slug}`);
   const access = { forge: forge.forge, apiUrl: forge.apiUrl, token: forge.token };
-  const { id } = await write("createConnection", [], access);
-  await write("updateConnection", id, { token: forge.token });
+  const { id } = await call("createConnection", [], access);
+  await call("updateConnection", id, { token: forge.token });
   const account = { member: site.spareMemberId, login: people.reviewer.login };
-  await write("linkForgeAccount", id, account);
-  await write("unlinkForgeAccount", [id, people.reviewer.id]);
-  await write("beginGithubApp", [], { site: forge.url });
+  await call("linkForgeAccount", id, account);
+  await call("unlinkForgeAccount", [id, people.reviewer.id]);
+  await call("beginGithubApp", [], { site: forge.url });
 
-  await write("createProject", [], { slug, connectionId: id, repository: repo.path });
-  await write("updateProject", slug, { lanes: 2 });
-  await write("setWebhook", slug);
-  await write("runPoll", slug, {});
-  await write("deleteProject", slug, undefined, { query: { confirm: slug } });
+  await call("findRepositories", id, undefined, { query: { path: repo.path } });
+  await call("createProject", [], { slug, connectionId: id, repository: repo.path });
+  await call("updateProject", slug, { lanes: 2 });
+  await call("setWebhook", slug);
+  await call("diagnoseProject", slug);
+  await call("runPoll", slug, {});
+  await call("deleteProject", slug, undefined, { query: { confirm: slug } });
   await site.server.sweep();
-  await write("removeConnection", id);
+  await call("removeConnection", id);
 }
 
 async function models(site) {
-  const { write, model } = site;
+  const { call, model } = site;
   const slug = site.fresh("model");
-  await write("createModel", [], model.setting({ slug }));
-  await write("updateModel", slug, { contextTokens: 100_000 });
-  await write("tryModel", slug);
-  await write("assignModel", ["compose", "standard"], { model: slug });
-  await write("unassignModel", ["compose", "standard"]);
-  await write("removeModel", slug);
-  await write("updatePool", site.ids.pools, { maximum: 32 });
+  await call("createModel", [], model.setting({ slug }));
+  await call("updateModel", slug, { contextTokens: 100_000 });
+  await call("tryModel", slug);
+  await call("assignModel", ["compose", "standard"], { model: slug });
+  await call("unassignModel", ["compose", "standard"]);
+  await call("removeModel", slug);
+  await call("updatePool", site.ids.pools, { maximum: 32 });
 }
 
-async function notices({ write, url }) {
-  const { id } = await write("createNoticeHook", [], { url: `${url}/browser-faults` });
-  await write("testNoticeHook", id);
-  await write("removeNoticeHook", id);
+async function notices({ call, url }) {
+  const { id } = await call("createNoticeHook", [], { url: `${url}/browser-faults` });
+  await call("testNoticeHook", id);
+  await call("removeNoticeHook", id);
 }
 
 /** An event that its item cannot take is set aside after some tries, which the clock is moved for. */
@@ -75,37 +77,37 @@ async function deadLetters(site) {
     await server.pass(30_000);
     return (await site.get("/dead-letters")).data[0];
   });
-  await site.write("retryDeadLetter", letter.id);
+  await site.call("retryDeadLetter", letter.id);
 }
 
 /** One page of each part of an export. */
-async function exporting({ write, slug }) {
-  await write("getArchive", slug);
-  await write("getArchiveRows", [slug, "items"]);
-  await write("listArchiveBlobs", slug);
+async function exporting({ call, slug }) {
+  await call("getArchive", slug);
+  await call("getArchiveRows", [slug, "items"]);
+  await call("listArchiveBlobs", slug);
 }
 
 /** An export grows with what it holds, so a small workspace beside the site's is moved. */
 async function archives(site) {
-  const { write, server } = site;
+  const { call, server } = site;
   const slug = site.fresh("moved");
-  await write("createWorkspace", [], { slug, name: "Moved" });
+  await call("createWorkspace", [], { slug, name: "Moved" });
   const operator = apiClient(site.url, site.adminToken);
   const header = await operator.get(`/v1/exports/${slug}`);
   const tables = [];
   for (const table of header.tables)
     tables.push([table, (await operator.get(`/v1/exports/${slug}/tables/${table}`)).data]);
-  await write("deleteWorkspace", [], undefined, { slug, query: { confirm: slug } });
+  await call("deleteWorkspace", [], undefined, { slug, query: { confirm: slug } });
 
   const { id } = await until(async () => {
     await server.sweep();
-    return write("beginImport", [], header).catch(() => null);
+    return call("beginImport", [], header).catch(() => null);
   });
   for (const [table, rows] of tables)
-    if (rows.length > 0) await write("importRows", [id, table], { rows });
+    if (rows.length > 0) await call("importRows", [id, table], { rows });
   const headers = { "content-type": "application/octet-stream" };
-  await write("importBlob", [id, "evidence", "a".repeat(64)], "A report.", { headers });
-  await write("finishImport", id);
+  await call("importBlob", [id, "evidence", "a".repeat(64)], "A report.", { headers });
+  await call("finishImport", id);
 }
 
 async function memberVerbs(site) {

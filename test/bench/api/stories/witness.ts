@@ -5,11 +5,14 @@ import { exportJWK, generateKeyPair, SignJWT } from "jose";
 import { people } from "../../../servers/forge/repository.ts";
 import { ask } from "../../../support/filled.ts";
 import { until } from "../../../support/until.ts";
+import { zipOf } from "../../../support/zip.ts";
 import { doorOf } from "./ledger.ts";
 
 // In the project that is on a forge.
 
 const junit = (name) => `<testsuite><testcase name="${name}"/></testsuite>`;
+const picture = Buffer.from("89504e470d0a1a0a0000000d49484452", "hex");
+const artifacts = { tests: await zipOf({ "screenshots/basket.png": picture }) };
 const reason = "It went out by hand.";
 
 async function namedByPull(site, facts = {}) {
@@ -22,7 +25,7 @@ async function namedByPull(site, facts = {}) {
 
 async function atDoor(site) {
   const { id, pull } = await namedByPull(site);
-  await site.repo.run(pull.head);
+  await site.repo.run(pull.head, { artifacts });
   await doorOf(site, id);
   await site.server.settle();
   return { id, pull, doorDigest: (await doorOf(site, id)).digest };
@@ -41,21 +44,25 @@ async function queued(site) {
 }
 
 async function releases(site) {
-  const { write, forgeProject } = site;
+  const { call, forgeProject } = site;
   const { id, pull, release } = await queued(site);
-  await write("takeRelease", forgeProject.slug);
-  await write("reportRelease", release, { outcome: "waiting_for_person", reason });
-  await write("requeueRelease", release);
-  await write("lookAgain", id);
+  await call("getDoorDiff", id);
+  const { evidence } = await site.get(`/requirements/${id}/door`);
+  await call("downloadEvidence", evidence.find(({ kind }) => kind === "screenshot").blob.digest);
+  await call("getRelease", release);
+  await call("takeRelease", forgeProject.slug);
+  await call("reportRelease", release, { outcome: "waiting_for_person", reason });
+  await call("requeueRelease", release);
+  await call("lookAgain", id);
   await pull.close();
-  await write("abandonRelease", await releaseIn(site, id, "refused"));
-  await write("waiveRelease", (await queued(site)).release, { reason });
+  await call("abandonRelease", await releaseIn(site, id, "refused"));
+  await call("waiveRelease", (await queued(site)).release, { reason });
 }
 
 async function stranger(site) {
   const { id, pull } = await namedByPull(site, { author: people.stranger, fork: true });
   await until(async () => (await site.get(`/requirements/${id}/pull-requests`)).data[0]);
-  await site.write("allowPullRequest", [id, pull.number]);
+  await site.call("allowPullRequest", [id, pull.number]);
   await site.post(`/requirements/${id}/withdraw`, { reason });
 }
 
@@ -69,13 +76,13 @@ export function issueRunTokens(forge) {
 }
 
 async function evidence(site) {
-  const { write, forgeProject, repo, fresh } = site;
+  const { call, forgeProject, repo, fresh } = site;
   const commit = [forgeProject.slug, repo.bare.tip("main")];
   const name = fresh("report");
   const upload = { query: { name: `${name}.xml` }, headers: { "content-type": "text/xml" } };
-  await write("uploadReport", commit, junit(name), upload);
-  await write("uploadPreview", commit, { url: `https://${name}.example` });
-  await write("updateWitnessSettings", forgeProject.slug, { ignoredChecks: [name] });
+  await call("uploadReport", commit, junit(name), upload);
+  await call("uploadPreview", commit, { url: `https://${name}.example` });
+  await call("updateWitnessSettings", forgeProject.slug, { ignoredChecks: [name] });
 
   const claims = {
     iss: `${new URL(site.forge.apiUrl).origin}/_services/token`,
@@ -89,7 +96,7 @@ async function evidence(site) {
   const token = await new SignJWT(claims)
     .setProtectedHeader({ alg: "RS256" })
     .sign(keys.privateKey);
-  await write("exchangeRunToken", [], { workspace: site.slug, project: forgeProject.slug, token });
+  await call("exchangeRunToken", [], { workspace: site.slug, project: forgeProject.slug, token });
 }
 
 async function releaseVerbs(site) {

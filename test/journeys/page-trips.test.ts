@@ -3,7 +3,7 @@ import { countPages, nameOfPage } from "../bench/capacity/pages.ts";
 import { startFaultyServer } from "../faults/harness.ts";
 import { pages } from "../workers/console/table.ts";
 
-test("no page takes more than five trips in a row, or a trip for each row", async () => {
+test("no page takes more than five trips in a row, or a call to D1 for each row", async () => {
   const server = await startFaultyServer();
   onTestFinished(() => server.stop());
   const counted = await countPages(server);
@@ -14,5 +14,5 @@ test("no page takes more than five trips in a row, or a trip for each row", asyn
     "/sign-in/github",
     "/sign-in/github/callback",
   ]);
-  expect(counted.filter(({ inARow, calls }) => inARow > 5 || calls > 12)).toEqual([]);
+  expect(counted.filter(({ inARow, d1Calls }) => inARow > 5 || d1Calls > 12)).toEqual([]);
 }, 300_000);

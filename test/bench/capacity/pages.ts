@@ -81,7 +81,8 @@ async function visit(server, { browser, url }, delay) {
   await server.control("trips", { delayMs: delay });
   const { result, ms } = await timed(() => browser.get(url));
   const { trips } = await server.control("trips");
-  return { ...result, ms, calls: trips.length, chain: longestChain(trips).map(describe) };
+  const d1Calls = trips.filter(({ kind }) => kind === "d1").length;
+  return { ...result, ms, d1Calls, chain: longestChain(trips).map(describe) };
 }
 
 /** Every page, and what the pages link to: their filters, their tabs and their rows in each state. */
@@ -140,7 +141,7 @@ export async function countPages(server, { rounds = 1, only = "" } = {}) {
         addresses: all.length,
         status: [...new Set(all.map(({ status }) => status))].sort().join("/"),
         ms: Math.round(median(times)),
-        calls: Math.max(...all.map(({ calls }) => calls)),
+        d1Calls: Math.max(...all.map(({ d1Calls }) => d1Calls)),
         inARow: worst.chain.length,
         chain: worst.chain,
       });

@@ -94,7 +94,8 @@ export async function readGauges(env: Env, db: Database, now: number): Promise<G
     ].map((where) => byWorkspace(db, actions, { where, state: actions.status })),
   ).then((samples) => samples.flat());
   const counted = { state: requirementCounts.state, total: requirementCounts.count };
-  const used = { where: eq(usageMonths.month, monthOf(now)), total: usageMonths.tokens };
+  const wholeMonth = and(eq(usageMonths.month, monthOf(now)), eq(usageMonths.projectId, ""));
+  const used = { where: wholeMonth, total: usageMonths.tokens };
   const overdue = lte(items.dueAt, now - overdueMs);
 
   const gauges = await Promise.all([

@@ -185,3 +185,21 @@ test("an event whose retained record is gone is withheld, and today's is not rea
   expect(model.requests).toEqual([]);
   expect((await api.get("/observations")).data).toEqual([]);
 });
+
+test("a review's calls are listed under its id, and go after 400 days", async () => {
+  const api = await createWorkspace(server, { quietWindowMs: 0, feedbackMode: "off" });
+  const { repo } = await connectForge(api);
+  await addReviewingModel(api);
+  await repo.openPull({ files: flawedFiles() });
+  const complete = async () => (await api.get("/reviews?status=complete")).data;
+  await expect.poll(complete).toHaveLength(1);
+  const [{ id }] = await complete();
+  async function callsAfter(days) {
+    await server.skip(days * 24 * 60 * minuteMs);
+    await server.sweep();
+    return (await api.get(`/usage/calls?subject=${id}`)).data.map(({ callId }) => callId);
+  }
+
+  expect(await callsAfter(399)).toEqual([`${id}/1.1`, `${id}/1.1`]);
+  expect(await callsAfter(2)).toEqual([]);
+});

@@ -79,6 +79,8 @@ test("the operator reads gauges in Prometheus's format", async () => {
   const text = await apiClient(server.url, server.adminToken).get("/metrics");
 
   expect(text).toContain(`assay_requirements{workspace="${full.slug}",state="verified"} 1\n`);
+  const { usedTokens } = (await full.get("/budgets")).data[0];
+  expect(text).toContain(`assay_month_tokens{workspace="${full.slug}"} ${usedTokens}\n`);
   expect(text).toMatch(/^assay_pool_limit\{pool="\w+"\} \d+$/m);
   expect(
     text

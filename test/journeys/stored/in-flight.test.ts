@@ -42,6 +42,13 @@ test(`work in flight when ${release} is killed finishes once on this version`, a
   await everyStrand(async ({ api, finishedOnce }) => {
     await finishedOnce();
     expect((await api.get("/dead-letters")).data).toEqual([]);
+
+    const calls = (await api.get("/usage/calls?limit=200")).data;
+    const [{ month, usedTokens }] = (await api.get("/budgets")).data;
+    const tokens = calls
+      .filter(({ createdAt }) => createdAt.startsWith(month))
+      .reduce((sum, call) => sum + call.inputTokens + call.outputTokens, 0);
+    expect(usedTokens).toBe(tokens);
   });
   expect(server.logs.filter((line) => line.includes('"error"'))).toEqual([]);
 }, 300_000);

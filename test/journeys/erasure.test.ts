@@ -154,6 +154,23 @@ test("someone who was left out of the review scope stays out after erasure, unde
     .toContain("person_out_of_scope");
 });
 
+test("the login of a former assignee is found from their account, and goes", async () => {
+  const api = await createWorkspace(server, { quietWindowMs: 0 });
+  const { repo, connection } = await connectForge(api);
+  const person = { ...people.author, id: 7003, login: "Quillon" };
+  await api.put("/review-scope", { exceptPeople: ["quillon"] });
+  const pull = await repo.openPull({ files: { "a.js": "a();\n" }, assignees: [person] });
+  await expect.poll(async () => (await api.get("/events")).data).not.toEqual([]);
+  await pull.change("edited", { assignees: [], title: "Nobody's" });
+  await expect
+    .poll(async () => (await api.get("/items")).data)
+    .toContainEqual(expect.objectContaining({ title: "Nobody's" }));
+
+  await api.post("/erasures", { account: { connectionId: connection.id, accountId: "7003" } });
+
+  expect(await placesHolding("quillon")).toEqual([]);
+});
+
 test("erasing a supplied author spares a source that another's work shares", async () => {
   const api = await createWorkspace(server, { quietWindowMs: 0 });
   const script = { source: 'export default () => ({ outcome: "met" });' };

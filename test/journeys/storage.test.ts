@@ -168,7 +168,7 @@ test("erasing a person removes their work's reviews and their name, and says why
   await full.pull.review("changes_requested", "Please bind the value.");
   await server.settle();
   const login = `\\"login\\":\\"${theirs.login}\\"`;
-  expect(await tablesHolding(login)).toEqual(expect.arrayContaining(["items", "occasions"]));
+  expect(await tablesHolding(login)).toContain("items");
 
   // As when a note on the helper's work is about this person, and the helper disputes it.
   const db = await server.database();

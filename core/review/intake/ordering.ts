@@ -1,10 +1,11 @@
-import type { WorkChange, WorkChangeName, WorkRecord } from "../../forges/record.ts";
+import type { Account, WorkChange, WorkChangeName, WorkRecord } from "../../forges/record.ts";
 import { digestOf } from "../../platform/digest.ts";
 import type { WorkState } from "./state.ts";
 
 const formerHeadsKept = 50;
+const formerPeopleKept = 50;
 
-type Known = Pick<WorkState, "record" | "formerHeads">;
+type Known = Pick<WorkState, "record" | "formerHeads" | "formerPeople">;
 
 /** Forges stamp changes to the second, so equal stamps are settled by what the change says. */
 function isNewer(
@@ -23,6 +24,18 @@ function isNewer(
   return next.head === null || !formerHeads.includes(next.head);
 }
 
+function peopleOf(record: WorkRecord | null): Account[] {
+  return [record?.author, record?.merger, ...(record?.assignees ?? [])].flatMap((one) => one ?? []);
+}
+
+function formerPeopleOf(known: Known, record: WorkRecord): Account[] | undefined {
+  const present = peopleOf(record);
+  const former = [...(known.formerPeople ?? []), ...peopleOf(known.record)].filter(
+    ({ id, login }) => !present.some((one) => one.id === id && one.login === login),
+  );
+  return former.length > 0 ? former.slice(-formerPeopleKept) : undefined;
+}
+
 /** What is known once a change has arrived, in whatever order changes arrive. */
 export function takeChange(
   known: Known,
@@ -34,7 +47,12 @@ export function takeChange(
 
   const heads = [...known.formerHeads, known.record?.head, change.previousHead];
   const former = heads.filter((head): head is string => Boolean(head) && head !== record.head);
-  return { record, stale, formerHeads: [...new Set(former)].slice(-formerHeadsKept) };
+  return {
+    record,
+    stale,
+    formerHeads: [...new Set(former)].slice(-formerHeadsKept),
+    formerPeople: formerPeopleOf(known, record),
+  };
 }
 
 /** What a review of this record is a review of. */

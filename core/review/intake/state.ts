@@ -167,6 +167,8 @@ export function withReported(
 export interface WorkState extends KnownWork {
   /** Heads that a push is known to have replaced, newest last. */
   formerHeads: string[];
+  /** Accounts as earlier records named them, so that an erasure finds each login of a person. */
+  formerPeople?: Account[];
   window: QuietWindow | null;
   review: OpenReview | null;
   /** The version of the newest sealed review. */

@@ -61,8 +61,8 @@ export function absorbChange(
   settings: WindowSettings,
 ): void {
   const { state } = step;
-  const { stale, record, formerHeads } = takeChange(state, name, change);
-  Object.assign(state, { record, formerHeads });
+  const { stale, record, formerHeads, formerPeople } = takeChange(state, name, change);
+  Object.assign(state, { record, formerHeads, formerPeople });
   step.describe({ title: record.title, url: record.url });
 
   if (record.state === "closed" && !stale && state.window) {

@@ -75,6 +75,7 @@ const commands: CommandHandlers<WorkStep, WorkCommands> = {
     const { state } = step;
     state.record &&= withoutAccount(state.record, accountId);
     if (state.record) step.describe({ title: state.record.title, url: state.record.url });
+    state.formerPeople &&= state.formerPeople.filter(({ id }) => id !== accountId);
     forgetInReviews(step, accountId);
     for (const [part, own] of step.parts) part.forget?.(own, accountId);
     return null;

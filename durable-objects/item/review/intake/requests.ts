@@ -119,8 +119,10 @@ export function takeRequest(
   }
 
   if (request.record) {
-    const { record, formerHeads } = takeChange(state, "updated", { record: request.record });
-    Object.assign(state, { record, formerHeads });
+    const { record, formerHeads, formerPeople } = takeChange(state, "updated", {
+      record: request.record,
+    });
+    Object.assign(state, { record, formerHeads, formerPeople });
     step.describe({ title: record.title, url: record.url });
   }
   if (!state.record) {

@@ -136,7 +136,7 @@ function judge({ story, random, api, command, requirement, weather }) {
     if (!door?.openedAt) return state;
 
     story.doors.push(door);
-    const refuses = weather.stormy && random.chance(0.3);
+    const refuses = weather.stormy && random.chance(0.4);
     if (!refuses && door.ladder[0].summary === unseenSentence) return state;
 
     const order = { decision: refuses ? "refuse" : "accept", reason, doorDigest: door.digest };

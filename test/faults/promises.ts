@@ -3,7 +3,7 @@ import { stoppedTheServer } from "../../adapters/platform/crashes.ts";
 import { flawedLines, placesOf } from "../support/flawed.ts";
 import { listAll } from "./client.ts";
 import { isAnswer, isOwn, notesOn } from "./pull-strand.ts";
-import { shownPromises } from "./shown.ts";
+import { shownPromises, wasReviewedWhole } from "./shown.ts";
 import { plantedCredential, unnoticedLine } from "./versions.ts";
 
 const doubles = (values) => values.filter((value, index) => values.indexOf(value) !== index);
@@ -213,10 +213,9 @@ export const promises = {
   "12. every command is answered": ({ story }) =>
     spareAnswers(story).filter(({ more }) => more < 0),
   "12. what was found is posted": ({ story, reviews }) => {
-    const { pull, versions, mergedEarly } = story;
+    if (!wasReviewedWhole({ story, reviews })) return [];
+    const { pull, versions } = story;
     const { flawed, unnoticed } = versions.get(pull.head);
-    const whole = reviews.filter(({ version, sealedAt }) => version === pull.head && sealedAt);
-    if (mergedEarly || whole.some(({ status }) => status !== "complete")) return [];
     const owed = [...(flawed ? flawedLines : []), ...(unnoticed ? [unnoticedLine] : [])];
     return owed.filter((place) => !placesOf(notesOn(pull)).includes(place));
   },

@@ -130,6 +130,9 @@ function judge({ story, random, api, command, requirement, weather }) {
   const reason = "I looked at it.";
 
   return async () => {
+    const last = story.verdicts.at(-1);
+    if (last?.decision === "accept" && last.head === story.pull.head) return "verified";
+
     const { state } = (await read("")) ?? {};
     if (state === "failed" && !story.owesPush) await command(api, `${path}/retry`, { reason });
     const door = state === "validating" && (await read("/door"));
@@ -229,11 +232,11 @@ export async function pullStrand(api, random, weather) {
       if (!hasAnswered()) await comments.answerNote();
       await runCi();
       await shaky.deliver();
-      if ((await judgeDoor()) !== "verified" || !(await isIdle(api))) return false;
+      if ((await judgeDoor()) !== "verified") return false;
 
       const { pull, commands } = story;
       const answers = [...pull.comments, ...pull.notes].filter(isAnswer);
-      if (answers.length < commands.length) return false;
+      if (answers.length < commands.length || !(await isIdle(api))) return false;
       if (mayMerge()) await merge().then(shaky.deliver);
       const [release] = await listAll(api, "/projects/shop/releases");
       return /merged|live/.test(release?.state);

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createWorkspace } from "../support/api.ts";
 import { listAll } from "./client.ts";
@@ -163,6 +164,7 @@ export async function runSeeds(seeds, serverOptions) {
   } finally {
     for (const one of started) one.stop();
     await server.stop();
+    rmSync(server.dataFolder, { recursive: true });
   }
 }
 

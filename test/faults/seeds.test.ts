@@ -53,6 +53,10 @@ describe("under faults", () => {
   const allStatuses = (changes) => (seen) => ({
     statuses: seen.statuses.map((status) => ({ ...status, ...changes })),
   });
+  const allSound = (seen) => {
+    const sound = [...seen.story.versions].map(([head, one]) => [head, { ...one, flawed: false }]);
+    return inStory(seen, { versions: new Map(sound) });
+  };
   const withoutComments = (isGone) => (seen) => {
     const { comments, notes } = seen.story.pull;
     const kept = (all) => all.filter((comment) => !isGone(comment));
@@ -65,6 +69,7 @@ describe("under faults", () => {
     ["11. the gate passes", "a status before its verdict", allStatuses({ at: 0 })],
     ["11. no status is left pending", "a last status pending", allStatuses({ state: "pending" })],
     ["11. a proof's observation", "no proof sent", (seen) => inStory(seen, { sent: [] })],
+    ["11. the review's check ends green", "a red check on sound work", allSound],
     ["11. a constat", "another key", () => ({ keys: [] })],
     ["12. all work ends", "a story that did not end", () => ({ ended: false })],
     ["12. every command is answered", "no answers", withoutComments(isAnswer)],

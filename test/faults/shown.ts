@@ -38,6 +38,12 @@ function restsOnReview({ story, reviews, clockAt }, { head, at }) {
   return !story.versions.get(head).flawed && reviews.some(ended);
 }
 
+/** The last head had all its reviews before the merge, and none of them had to stop early. */
+export function wasReviewedWhole({ story, reviews }) {
+  const sealed = reviews.filter(({ version, sealedAt }) => version === story.pull.head && sealedAt);
+  return !story.mergedEarly && sealed.every(({ status }) => status === "complete");
+}
+
 /** Each text that the comment on the evidence has had, as its head and its criterion's sentence. */
 function published({ forge, versions }) {
   const bodies = forge.seen(/^(POST|PATCH) .*comments/).map(({ body }) => body.body);
@@ -58,6 +64,12 @@ export const shownPromises = {
     named(seen.statuses, "assay/review").filter(
       (status) => status.state === "success" && !restsOnReview(seen, status),
     ),
+  "11. the review's check ends green on a sound head that was reviewed whole": (seen) => {
+    const { pull, versions } = seen.story;
+    const last = named(seen.statuses, "assay/review").findLast(({ head }) => head === pull.head);
+    const owed = !versions.get(pull.head).flawed && wasReviewedWhole(seen);
+    return owed && last?.state !== "success" ? [last] : [];
+  },
   // The gate of a commit that was left unjudged stays shut, as a pending check.
   "11. no status is left pending": ({ statuses, story }) =>
     newestOf(statuses).filter(

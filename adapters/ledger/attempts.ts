@@ -17,11 +17,13 @@ export function loadAttempts(db: Database, ids: string[]): Promise<AttemptRow[]>
   return db.select().from(attempts).where(among(attempts.id, ids));
 }
 
+/** In the order of their lanes, which has SQLite read the index of those that run. */
 export function runningAttempts(db: Database, projectId: string): Promise<AttemptRow[]> {
   return db
     .select()
     .from(attempts)
-    .where(and(eq(attempts.projectId, projectId), isRunning));
+    .where(and(eq(attempts.projectId, projectId), isRunning))
+    .orderBy(attempts.lane);
 }
 
 export function pageOfAttempts(

@@ -100,7 +100,10 @@ export const auditEvents = sqliteTable(
     data: text({ mode: "json" }).$type<Record<string, unknown>>().notNull(),
     createdAt: integer().notNull(),
   },
-  (table) => [index("audit_events_listing").on(table.workspaceId, table.id)],
+  (table) => [
+    index("audit_events_listing").on(table.workspaceId, table.id),
+    index("audit_events_subject").on(table.workspaceId, table.subject),
+  ],
 );
 
 export const receipts = sqliteTable(

@@ -3,7 +3,7 @@ import type { ReleaseState } from "../../core/ledger/requirements/requirement.ts
 import type { Page, PageQuery } from "../../core/platform/api/shapes.ts";
 import { type ReleaseRow, releases } from "../ledger/outcome-tables.ts";
 import { dependencies, requirements } from "../ledger/requirement-tables.ts";
-import { type Database, readPage } from "../platform/database.ts";
+import { type Database, ownedBy, readPage } from "../platform/database.ts";
 
 const candidatesTried = 10;
 
@@ -19,7 +19,7 @@ export function pageOfReleases(
   query: ReleaseQuery,
 ): Promise<Page<ReleaseRow>> {
   const where = and(
-    eq(releases.projectId, projectId),
+    ownedBy(releases.projectId, projectId, query.requirement || undefined),
     query.state && eq(releases.state, query.state),
     query.requirement ? eq(releases.requirementId, query.requirement) : undefined,
     query.constat === undefined ? undefined : eq(releases.constat, query.constat),

@@ -1,4 +1,4 @@
-import { and, desc, eq, or, sql } from "drizzle-orm";
+import { and, desc, eq, sql } from "drizzle-orm";
 import { among, type Database } from "../platform/database.ts";
 import { auditEvents, tokens } from "../platform/tables.ts";
 import { formerMembers, projects } from "./tables.ts";
@@ -6,6 +6,9 @@ import { formerMembers, projects } from "./tables.ts";
 type AuditEvent = typeof auditEvents.$inferSelect;
 
 const { data, subject } = auditEvents;
+
+/** The unary plus keeps SQLite off the index that gives this order by reading the whole log. */
+const inOrder = sql`+${auditEvents.id}`;
 
 /** What each id is called now or, once it is gone, was last called in the log. */
 export async function namesInAudit(
@@ -20,7 +23,7 @@ export async function namesInAudit(
       .select({ id: subject, name })
       .from(auditEvents)
       .where(and(eq(auditEvents.workspaceId, workspaceId), among(subject, ids)))
-      .orderBy(auditEvents.id),
+      .orderBy(inOrder),
     db
       .select({ id: projects.id, name: projects.slug })
       .from(projects)
@@ -28,7 +31,7 @@ export async function namesInAudit(
     db
       .select({ id: tokens.id, name: tokens.name })
       .from(tokens)
-      .where(and(eq(tokens.workspaceId, workspaceId), among(tokens.id, ids))),
+      .where(and(sql`+${tokens.workspaceId} = ${workspaceId}`, among(tokens.id, ids))),
     db
       .select({ id: formerMembers.id, name: formerMembers.name })
       .from(formerMembers)
@@ -45,12 +48,13 @@ export function madeFor(
   workspaceId: string,
   memberId: string,
 ): Promise<AuditEvent[]> {
-  const theirs = or(eq(subject, memberId), sql`${data} ->> 'memberId' = ${memberId}`);
+  const theirs = sql`${subject} in (
+    select ${memberId} union all select ${tokens.id} from ${tokens} where ${eq(tokens.memberId, memberId)})`;
   const made = among(auditEvents.name, ["token.issued", "member.invited"]);
   return db
     .select()
     .from(auditEvents)
     .where(and(eq(auditEvents.workspaceId, workspaceId), theirs, made))
-    .orderBy(desc(auditEvents.id))
+    .orderBy(desc(inOrder))
     .limit(madeShown);
 }

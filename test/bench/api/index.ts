@@ -43,6 +43,9 @@ const exceptions = {
   "GET /v1/exports/{slug}/blobs/{shelf}/{blob}": "it passes one blob on",
 };
 
+/** Timed, and held to no ratio: they read everything. */
+const walking = /^(GET \/v1\/exports\/|assay workspace export$|POST W\/erasures$|DELETE W$)/;
+
 const areas = [ledger, witness, review, settings];
 const timeNode = ({ time }) => time("node -e 0", () => execa(process.execPath, ["-e", "0"]));
 const stories = {
@@ -147,13 +150,14 @@ async function timeEverything({ only, large, rounds }) {
 }
 
 function targetsOf({ compared, scans, growing }) {
+  const [worst] = compared.filter(({ name }) => !walking.test(name));
   const bareNode = compared.find(({ name }) => name === "node -e 0");
   const [slowest] = compared
     .filter(({ name }) => name.startsWith("assay "))
     .sort((a, b) => b.smallMs - a.smallMs);
   const added = bareNode && Math.round(slowest.smallMs - bareNode.smallMs);
   return [
-    atMost(`large over small, at worst (${compared[0].name})`, compared[0].ratio, 2),
+    atMost(`large over small, at worst (${worst.name})`, worst.ratio, 2),
     ...(bareNode
       ? [atMost(`ms added to Node's start, at worst (${slowest.name})`, added, 150)]
       : []),

@@ -6,7 +6,7 @@ const fewRows = 2500;
 /** Rare work that reads everything, since an index for it would add a row to every write. */
 const walks = {
   "an export walks each table once": /\bas _place\b/,
-  "an erasure looks through the requirements' events": /'retried', 'withdrawn', 'budget_raised'/,
+  "an erasure looks through the requirements": /'retried', 'withdrawn', 'budget_raised'|"owner" = /,
   "a workspace's deletion checks that nothing refers to it": /^delete from "workspaces"/,
 };
 

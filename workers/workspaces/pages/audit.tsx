@@ -74,6 +74,7 @@ export const auditPage = page({
       wholeList(context, listMembers),
     ]);
     const ids = new Set(JSON.stringify(events.data).split('"').filter(isId));
+    ids.delete(workspace.id);
     const names = await namesInAudit(db, workspace.id, [...ids]);
     for (const { id, name } of [...members, workspace]) names.set(id, name);
     const nameOf = (id: string) =>

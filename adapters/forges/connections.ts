@@ -1,4 +1,4 @@
-import { and, eq, isNull } from "drizzle-orm";
+import { and, eq, inArray, isNull, type SQL } from "drizzle-orm";
 import type { ForgeAccess } from "../../core/forges/access.ts";
 import { type ForgeFailure, forgeFailure, isForgeFailure } from "../../core/forges/failure.ts";
 import type { Forge } from "../../core/forges/forge.ts";
@@ -7,6 +7,7 @@ import type { WebhookReader } from "../../core/forges/webhooks.ts";
 import { derivedId } from "../../core/platform/digest.ts";
 import type { Env } from "../platform/bindings.ts";
 import type { Database } from "../platform/database.ts";
+import { type Reading, read, reading, type Stores } from "../platform/database.ts";
 import { decrypt } from "../platform/encryption.ts";
 import { logFailure } from "../platform/log.ts";
 import { notify } from "../platform/objects.ts";
@@ -103,20 +104,41 @@ export async function repositoryOn(
   return { ...forge, self: storedSelf(db, connection, forge.self) };
 }
 
+/** Each is missing if the project is gone, or is not connected. */
+export interface Connected {
+  project?: Project;
+  connection?: Connection;
+}
+
+export const notConnected = forgeFailure("unsupported", "The project is not connected to a forge.");
+
+export function connectedReading(db: Database, projectId: string | SQL): Reading<Connected> {
+  const which = eq(projects.id, projectId);
+  const connectionId = db.select({ id: projects.connectionId }).from(projects).where(which);
+  return reading(
+    [
+      db.select().from(projects).where(which),
+      db.select().from(connections).where(inArray(connections.id, connectionId)),
+    ],
+    ([[project], [connection]]) => ({ project, connection }),
+  );
+}
+
+export async function forgeOf(
+  { env, db }: Stores,
+  { project, connection }: Connected,
+): Promise<Forge | ForgeFailure> {
+  return project && connection ? repositoryOn(env, db, connection, project) : notConnected;
+}
+
 /** The forge of a project, given by its row or its id. Its credentials are read anew each time. */
 export async function forgeFor(
   env: Env,
   db: Database,
   project: Project | string,
 ): Promise<Forge | ForgeFailure> {
-  const found = await db
-    .select()
-    .from(projects)
-    .innerJoin(connections, eq(connections.id, projects.connectionId))
-    .where(eq(projects.id, typeof project === "string" ? project : project.id))
-    .get();
-  if (!found) return forgeFailure("unsupported", "The project is not connected to a forge.");
-  return repositoryOn(env, db, found.connections, found.projects);
+  const id = typeof project === "string" ? project : project.id;
+  return forgeOf({ env, db }, await read(db, connectedReading(db, id)));
 }
 
 export async function serviceOfProject(

@@ -27,8 +27,10 @@ import type { Progress } from "../../core/outbox/progress.ts";
 import { iso, type Page, type PageQuery } from "../../core/platform/api/shapes.ts";
 import type { ItemAddress } from "../../core/platform/item.ts";
 import { dayMs } from "../../core/platform/time.ts";
+import { type Connected, connectedReading } from "../forges/connections.ts";
 import type { Env } from "../platform/bindings.ts";
 import {
+  combined,
   type Database,
   equalIfGiven,
   findOwned,
@@ -44,7 +46,6 @@ import { addressOf } from "../platform/items.ts";
 import { logFailure } from "../platform/log.ts";
 import { commandsOf } from "../platform/objects.ts";
 import { workspaces } from "../platform/tables.ts";
-import { type Connection, connections, type Project, projects } from "../workspaces/tables.ts";
 import { type ActionRow, actions, type OpenAction, offCourse } from "./tables.ts";
 
 /** Call once a stored action has committed. If this fails, the sweep finds the action. */
@@ -177,8 +178,7 @@ function inSlot(workspaceId: string, slot: string | SQL): SQL {
 /** All that carrying out an action takes. */
 export interface Errand {
   action: OpenAction;
-  /** Null for a notice, and once the project has lost its connection. */
-  place: { project: Project; connection: Connection } | null;
+  place: Connected;
   /** Whether its slot has a newer action. */
   overtaken: boolean;
   /** What an earlier action of the slot left, to be edited. */
@@ -195,14 +195,10 @@ export function errandReading(
   const own = (column: SQLiteColumn): SQL =>
     sql`${db.select({ column }).from(actions).where(named)}`;
   const sameSlot = inSlot(workspaceId, own(actions.slot));
-  const itsProject = eq(projects.id, own(actions.projectId));
-  const itsConnection = db.select({ id: projects.connectionId }).from(projects).where(itsProject);
 
-  return reading(
+  const errand = reading(
     [
       db.select().from(actions).where(named),
-      db.select().from(projects).where(itsProject),
-      db.select().from(connections).where(eq(connections.id, itsConnection)),
       db
         .select({ id: actions.id })
         .from(actions)
@@ -215,11 +211,12 @@ export function errandReading(
         .orderBy(desc(actions.position))
         .limit(1),
     ],
-    ([[action], [project], [connection], newer, [landed]]) => {
-      if (!isOpen(action)) return null;
-      const place = project && connection ? { project, connection } : null;
-      return { action, place, overtaken: newer.length > 0, copy: landed?.copies.main };
-    },
+    ([[action], newer, [landed]]) =>
+      isOpen(action) ? { action, overtaken: newer.length > 0, copy: landed?.copies.main } : null,
+  );
+  return combined(
+    [errand, connectedReading(db, own(actions.projectId))],
+    ([found, place]) => found && { ...found, place },
   );
 }
 

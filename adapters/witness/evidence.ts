@@ -5,7 +5,15 @@ import { derivedId } from "../../core/platform/digest.ts";
 import { witnessLimits } from "../../core/platform/limits.ts";
 import { dayMs } from "../../core/platform/time.ts";
 import type { Upload } from "../../core/witness/evidence/evidence.ts";
-import { among, type Database, readPage, type Statement } from "../platform/database.ts";
+import {
+  among,
+  type Database,
+  type Reading,
+  read,
+  reading,
+  readPage,
+  type Statement,
+} from "../platform/database.ts";
 import { projectGrants } from "../workspaces/tables.ts";
 import { doors, evidencePieces, type UploadRow, uploads } from "./evidence-tables.ts";
 import { citedBlobs, constats } from "./verdict-tables.ts";
@@ -95,8 +103,12 @@ function at({ projectId, commitSha }: CommitPlace): SQL | undefined {
   return and(eq(uploads.projectId, projectId), eq(uploads.commitSha, commitSha));
 }
 
+export function uploadsReading(db: Database, place: CommitPlace): Reading<UploadRow[]> {
+  return reading([db.select().from(uploads).where(at(place))], ([rows]) => rows);
+}
+
 export function listUploads(db: Database, place: CommitPlace): Promise<UploadRow[]> {
-  return db.select().from(uploads).where(at(place));
+  return read(db, uploadsReading(db, place));
 }
 
 export async function countPushedUploads(db: Database, place: CommitPlace): Promise<number> {

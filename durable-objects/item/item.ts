@@ -13,9 +13,10 @@ import type { Receipt } from "../../core/platform/api/refusal.ts";
 import { type ItemAddress, type ItemObject, itemIdOf } from "../../core/platform/item.ts";
 import { backoffMs } from "../../core/platform/time.ts";
 import { itemKinds } from "./kinds.ts";
+import { Alarm } from "./platform/alarm.ts";
 import { Absorber, flushDelayMs, Inbox } from "./platform/inbox.ts";
 import type { AnyItemKind, Step } from "./platform/kind.ts";
-import { Alarm, type ItemParts, Stepper } from "./platform/stepper.ts";
+import { type ItemParts, Stepper } from "./platform/stepper.ts";
 
 const firstRetryMs = 250;
 const slowestRetryMs = 30_000;

@@ -8,80 +8,20 @@ import { commitAll, type Database, violates } from "../../../adapters/platform/d
 import { firstEvents, knownDeliveries } from "../../../adapters/platform/events.ts";
 import { newId } from "../../../adapters/platform/ids.ts";
 import { openItem, storeDeadLetter } from "../../../adapters/platform/items.ts";
-import { logFailure } from "../../../adapters/platform/log.ts";
 import { storeReceipt } from "../../../adapters/platform/receipts.ts";
 import { KnownSettings, staleSettings } from "../../../adapters/platform/settings.ts";
 import type { ItemRow } from "../../../adapters/platform/tables.ts";
 import { isRefusal, type Receipt, type Refusal } from "../../../core/platform/api/refusal.ts";
 import type { ItemAddress, Letter } from "../../../core/platform/item.ts";
+import { minuteMs } from "../../../core/platform/time.ts";
+import type { Alarm } from "./alarm.ts";
 import { earliest, isDue } from "./deadlines.ts";
 import type { AnyItemKind, LocalValues } from "./kind.ts";
+import { Confirmations, letterResendMs, sendHints } from "./letters.ts";
 import { OpenStep } from "./step.ts";
-
-/** An unconfirmed letter is sent again after this long. */
-const letterResendMs = 5000;
 
 /** The name of a crash count, and of the event that stands for the step among the dead letters. */
 export const timedStep = "timed_step";
-
-const batchMessages = 100;
-const batchCharacters = 80_000;
-
-async function enqueue<Body>(queue: Queue<Body>, bodies: Body[]): Promise<void> {
-  let batch: { body: Body }[] = [];
-  let characters = 0;
-  for (const body of bodies) {
-    const size = JSON.stringify(body).length;
-    const full = batch.length === batchMessages || characters + size > batchCharacters;
-    if (full && batch.length > 0) {
-      await queue.sendBatch(batch);
-      [batch, characters] = [[], 0];
-    }
-    batch.push({ body });
-    characters += size;
-  }
-  if (batch.length > 0) await queue.sendBatch(batch);
-}
-
-/** Sends a committed step's hints. A failure loses nothing: deadlines send them again. */
-async function sendHints(env: Env, step: OpenStep, letters: Letter[]): Promise<void> {
-  const itemId = step.item.id;
-  const sends = [...Map.groupBy(step.tasks, ({ queue }) => queue)].map(([queue, entries]) =>
-    enqueue(
-      env[queue],
-      entries.map(({ task }) => task),
-    ),
-  );
-  const messages = letters.map((letter) => ({ fromItemId: itemId, letter }));
-  await Promise.all([...sends, enqueue(env.ITEM_EVENTS, messages)]).catch((error: unknown) =>
-    logFailure("item.hints_lost", error, { itemId }),
-  );
-}
-
-/** The object's one alarm. It only moves earlier: waking with nothing to do is cheap and safe. */
-export class Alarm {
-  readonly #storage: DurableObjectStorage;
-  /** Undefined until storage has been asked. */
-  #ringsAt: number | null | undefined;
-
-  constructor(storage: DurableObjectStorage) {
-    this.#storage = storage;
-  }
-
-  async ringBy(moment: number | null): Promise<void> {
-    if (moment === null) return;
-    if (this.#ringsAt === undefined) this.#ringsAt = await this.#storage.getAlarm();
-    if (this.#ringsAt !== null && this.#ringsAt <= moment) return;
-
-    this.#ringsAt = moment;
-    await this.#storage.setAlarm(Math.max(Math.ceil(moment), 1));
-  }
-
-  /** Call when the alarm rings, or may have been dropped: the next request then sets it afresh. */
-  spent(): void {
-    this.#ringsAt = null;
-  }
-}
 
 export interface ItemParts {
   env: Env;
@@ -112,12 +52,13 @@ interface DeferredState {
 }
 
 const deferredName = "deferred";
+const nearMs = 5 * minuteMs;
 
 /** Runs an item's steps against its row in D1. The caller holds the lock. */
 export class Stepper {
   readonly #parts: ItemParts;
   readonly #settings: KnownSettings;
-  readonly #confirmed = new Set<string>();
+  readonly #confirmed: Confirmations;
   /** Dropped whenever a batch fails, since the batch may have committed all the same. */
   #row: ItemRow | undefined;
   /** The deliveries among the first events of `#row`. */
@@ -126,6 +67,7 @@ export class Stepper {
 
   constructor(parts: ItemParts, registered?: ItemRow) {
     this.#parts = parts;
+    this.#confirmed = new Confirmations(parts.local);
     if (registered) this.#hold(registered);
     this.#settings = new KnownSettings(parts.db, parts.address.workspaceId);
   }
@@ -151,12 +93,13 @@ export class Stepper {
   /** Does whatever is due, and leaves the alarm set for what is not. */
   async catchUp(): Promise<void> {
     const row = await this.#load();
-    const dueAt = this.#dueAt(row.state, row.outbox);
+    const dueAt = this.#dueAt(row.state, this.#confirmed.awaited(row.outbox));
     const sweepMisled = isDue(row.dueAt, Date.now()) && row.dueAt !== dueAt;
     if (sweepMisled || isDue(dueAt, Date.now())) {
       await this.step(() => undefined, { force: true });
     } else {
-      await this.#parts.alarm.ringBy(dueAt);
+      this.#confirmed.save();
+      await this.#parts.alarm.ringBy(earliest(dueAt, row.dueAt));
     }
   }
 
@@ -187,8 +130,7 @@ export class Stepper {
     }
     if (isDue(this.#ownDueAt(step.state), step.now)) await this.#advance(step);
 
-    const unconfirmed = before.outbox.filter((letter) => !this.#confirmed.has(letter.id));
-    const letters = [...unconfirmed, ...step.letters];
+    const letters = [...this.#confirmed.awaited(before.outbox), ...step.letters];
     const resend = this.#lettersSentAt + letterResendMs <= step.now;
     const lettersSentAt = resend ? step.now : this.#lettersSentAt;
 
@@ -198,7 +140,7 @@ export class Stepper {
 
     if (force || step.addedRecords || (!defer && step.changedState)) {
       if (!isRefusal(reply)) step.write(...(await storeReceipt(env, db, receipt, reply)));
-      const refusal = await this.#commit(step, letters, dueAt);
+      const refusal = await this.#commit(step, letters, this.#backstop(step, dueAt));
       if (refusal) return refusal;
     } else {
       await commitAll(db, this.#settings.proof());
@@ -247,8 +189,7 @@ export class Stepper {
     this.#row = row;
     this.#parts.local.delete(deferredName);
     if (row.sequence <= firstEvents) for (const id of step.deliveryIds) this.#deliveries.add(id);
-    const pending = new Set(letters.map((letter) => letter.id));
-    for (const id of this.#confirmed) if (!pending.has(id)) this.#confirmed.delete(id);
+    this.#confirmed.keepFor(letters);
     return null;
   }
 
@@ -256,6 +197,15 @@ export class Stepper {
     const lettersDueAt = letters.length > 0 ? sentAt + letterResendMs : null;
     const dueAt = earliest(this.#ownDueAt(state), lettersDueAt);
     return dueAt === null ? null : Math.ceil(dueAt);
+  }
+
+  /**
+   * When the sweep is to make sure that the alarm rang. A letter is nearly always confirmed at once,
+   * so it leaves that to a deadline of the item's own that is near, and needs no batch to clear it.
+   */
+  #backstop(step: OpenStep, dueAt: number | null): number | null {
+    const own = this.#ownDueAt(step.state);
+    return own !== null && own <= step.now + nearMs ? Math.ceil(own) : dueAt;
   }
 
   async #load(): Promise<ItemRow> {

@@ -1,4 +1,4 @@
-import { repositoryOn } from "../../../adapters/forges/connections.ts";
+import { notConnected, repositoryOn } from "../../../adapters/forges/connections.ts";
 import { serviceOf } from "../../../adapters/forges/services/index.ts";
 import { sendNotice } from "../../../adapters/outbox/notices.ts";
 import { readBack } from "../../../adapters/outbox/readback.ts";
@@ -8,7 +8,7 @@ import { setbackOf, tooLate, writeToForge } from "../../../adapters/outbox/write
 import { read } from "../../../adapters/platform/database.ts";
 import { logFailure } from "../../../adapters/platform/log.ts";
 import { commandsOf } from "../../../adapters/platform/objects.ts";
-import { forgeFailure, isForgeFailure } from "../../../core/forges/failure.ts";
+import { isForgeFailure } from "../../../core/forges/failure.ts";
 import type { Forge } from "../../../core/forges/forge.ts";
 import {
   type ActionReport,
@@ -68,8 +68,7 @@ async function destinationOf(
 ): Promise<Destination | Setback> {
   if (order.type === "webhook") return receiver(context, id, order.payload);
 
-  if (!place)
-    return setbackOf(forgeFailure("unsupported", "The project is not connected to a forge."));
+  if (!place.project || !place.connection) return setbackOf(notConnected);
 
   const forge = await repositoryOn(context.env, context.db, place.connection, place.project);
   const service = serviceOf(place.connection.forge);

@@ -1,8 +1,9 @@
-import { forgeFor } from "../../../adapters/forges/connections.ts";
+import { connectedReading, forgeOf } from "../../../adapters/forges/connections.ts";
 import { getBlob, putBlob } from "../../../adapters/platform/blobs.ts";
+import { readAll } from "../../../adapters/platform/database.ts";
 import { deliver } from "../../../adapters/platform/objects.ts";
 import { growing, readingRoom, usualCaptureBytes } from "../../../adapters/platform/room.ts";
-import { type CommitPlace, listUploads } from "../../../adapters/witness/evidence.ts";
+import { type CommitPlace, uploadsReading } from "../../../adapters/witness/evidence.ts";
 import type { UploadRow } from "../../../adapters/witness/evidence-tables.ts";
 import { isForgeFailure, isPassing } from "../../../core/forges/failure.ts";
 import { derivedId } from "../../../core/platform/digest.ts";
@@ -31,7 +32,12 @@ async function uploadsAt(
   context: TaskContext,
   place: CommitPlace,
 ): Promise<{ rows: UploadRow[]; interrupted: boolean }> {
-  const stored = await listUploads(context.db, place);
+  const { db } = context;
+  const [stored, connected] = await readAll(
+    db,
+    uploadsReading(db, place),
+    connectedReading(db, place.projectId),
+  );
   const rows = stored.filter(({ artifactId }) => artifactId === null);
   let interrupted = false;
   function listed<Value>(answer: Value[] | Parameters<typeof isPassing>[0]): Value[] {
@@ -40,7 +46,7 @@ async function uploadsAt(
     return [];
   }
 
-  const forge = await forgeFor(context.env, context.db, place.projectId);
+  const forge = await forgeOf(context, connected);
   if (isForgeFailure(forge)) return { rows: stored, interrupted };
 
   let count = 0;

@@ -1,4 +1,4 @@
-import { repositoryOn } from "../../../../adapters/forges/connections.ts";
+import { forgeOf } from "../../../../adapters/forges/connections.ts";
 import { callModel } from "../../../../adapters/models/call.ts";
 import { assignedIn } from "../../../../adapters/models/records/models.ts";
 import { usageOf } from "../../../../adapters/models/records/usage.ts";
@@ -64,7 +64,7 @@ export class Site implements Place, Host {
   readonly #requirementText: RequirementText | undefined;
   #surroundings: Promise<Surroundings> | undefined;
   #corrections: Promise<Correction[]> | undefined;
-  #forge: Promise<Forge> | undefined;
+  #forge: Promise<Forge | ForgeFailure> | undefined;
   #checkout: Promise<StoredCheckout | ForgeFailure> | undefined;
   /** A large repository's list of files takes megabytes, which a call must not hold while it waits. */
   #opened: WeakRef<StoredCheckout> | undefined;
@@ -135,11 +135,8 @@ export class Site implements Place, Host {
 
   async forge(): Promise<Forge | ForgeFailure> {
     if (!this.projectId) return forgeFailure("unsupported", "The work belongs to no project.");
-    const { project, connection } = await this.surroundings();
-    if (!project || !connection) {
-      return forgeFailure("unsupported", "The project is not connected to a forge.");
-    }
-    this.#forge ??= repositoryOn(this.env, this.db, connection, project);
+    const connected = await this.surroundings();
+    this.#forge ??= forgeOf(this, connected);
     return this.#forge;
   }
 

@@ -115,3 +115,8 @@ test.each([
 ])("a script learns whether the masked value %s looked random", (value, random) => {
   expect(maskCredentials(`password = "${value}"`).credentials[0].random).toBe(random);
 });
+
+test("a password is found when the words that hint at it overlap another place's", () => {
+  const { text } = maskCredentials("bypass://shop:Xk29fjq81LmZ@host/");
+  expect(text).toBe("bypass://shop:[masked:url_password]@host/");
+});

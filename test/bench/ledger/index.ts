@@ -1,10 +1,11 @@
 import { once } from "node:events";
+import { Command, Option } from "commander";
+import { wholeNumber } from "../../../cli/platform/terminal.ts";
 import { newMachine, newRemote } from "../../cli/ledger/rig.ts";
 import { median, percentile, rounded, timed } from "../load.ts";
 import { openBoard } from "./board.ts";
 import { copyRequirement } from "./fill.ts";
 
-const approvals = 40;
 const repositoryFiles = 300;
 const racers = 50;
 const raced = 1000;
@@ -13,7 +14,7 @@ const timedClaims = 150;
 const rehearsedClaims = 20;
 
 /** From sending the approval to the agent's first line of output, through the real runner and git. */
-async function wakeTimes() {
+async function wakeTimes(approvals) {
   const board = await openBoard(3);
   const files = Array.from({ length: repositoryFiles }, (_, index) => [
     `src/${index % 20}/${index}.ts`,
@@ -110,48 +111,65 @@ async function claimTimes(boards) {
   return times.map(median);
 }
 
-export async function run() {
-  console.error("Timing approval to agent start");
-  const wake = await wakeTimes();
-  console.error(`Racing ${racers} runners for ${raced} requirements`);
-  const { doubled, unclaimed, perSecond } = await race();
-  console.error(`Timing claims among ${sizes.join(" and ")} requirements`);
-  const boards = [await boardOfSize(sizes[0]), await boardOfSize(sizes[1])];
-  const [small, large] = await claimTimes(boards).finally(() =>
-    Promise.all(boards.map(({ server }) => server.stop())),
-  );
+const parts = {
+  async start({ approvals }) {
+    console.error("Timing approval to agent start");
+    const wake = await wakeTimes(approvals);
+    const p95 = percentile(wake, 0.95);
+    const measure = "approval to agent start, p95 (ms)";
+    return {
+      target: { measure, value: rounded(p95, 0), target: "< 1000", met: p95 < 1000 },
+      measurements: [
+        { measure: "approval to agent start, median (ms)", value: rounded(median(wake), 0) },
+      ],
+    };
+  },
 
-  const [p95, growth] = [percentile(wake, 0.95), large / small];
+  async race() {
+    console.error(`Racing ${racers} runners for ${raced} requirements`);
+    const { doubled, unclaimed, perSecond } = await race();
+    const measure = `double claims, ${racers} runners and ${raced} requirements`;
+    return {
+      target: { measure, value: doubled, target: "0", met: doubled === 0 && unclaimed === 0 },
+      measurements: [
+        { measure: "requirements left unclaimed by the race", value: unclaimed },
+        {
+          measure: "claim, checkpoint and finish in the race (a second)",
+          value: rounded(perSecond, 1),
+        },
+      ],
+    };
+  },
+
+  async claims() {
+    console.error(`Timing claims among ${sizes.join(" and ")} requirements`);
+    const boards = [await boardOfSize(sizes[0]), await boardOfSize(sizes[1])];
+    const [small, large] = await claimTimes(boards).finally(() =>
+      Promise.all(boards.map(({ server }) => server.stop())),
+    );
+    const growth = large / small;
+    const measure = "claim at 100,000 requirements / at 1,000";
+    return {
+      target: { measure, value: rounded(growth), target: "<= 1.5", met: growth <= 1.5 },
+      measurements: [
+        { measure: "claim at 1,000, median (ms)", value: rounded(small) },
+        { measure: "claim at 100,000, median (ms)", value: rounded(large) },
+      ],
+    };
+  },
+};
+
+export async function run(args) {
+  const options = new Command("npm run bench -- ledger")
+    .addOption(new Option("--only <parts...>", "by default all").choices(Object.keys(parts)))
+    .option("--approvals <count>", "how many starts are timed", wholeNumber, 40)
+    .parse(args, { from: "user" })
+    .opts();
+
+  const results = [];
+  for (const name of options.only ?? Object.keys(parts)) results.push(await parts[name](options));
   return {
-    targets: [
-      {
-        measure: "approval to agent start, p95 (ms)",
-        value: rounded(p95, 0),
-        target: "< 1000",
-        met: p95 < 1000,
-      },
-      {
-        measure: `double claims, ${racers} runners and ${raced} requirements`,
-        value: doubled,
-        target: "0",
-        met: doubled === 0 && unclaimed === 0,
-      },
-      {
-        measure: "claim at 100,000 requirements / at 1,000",
-        value: rounded(growth),
-        target: "<= 1.5",
-        met: growth <= 1.5,
-      },
-    ],
-    measurements: [
-      { measure: "approval to agent start, median (ms)", value: rounded(median(wake), 0) },
-      { measure: "requirements left unclaimed by the race", value: unclaimed },
-      {
-        measure: "claim, checkpoint and finish in the race (a second)",
-        value: rounded(perSecond, 1),
-      },
-      { measure: "claim at 1,000, median (ms)", value: rounded(small) },
-      { measure: "claim at 100,000, median (ms)", value: rounded(large) },
-    ],
+    targets: results.map(({ target }) => target),
+    measurements: results.flatMap(({ measurements }) => measurements),
   };
 }

@@ -8,6 +8,7 @@ import { wholeNumber } from "../../../cli/platform/terminal.ts";
 import { median, rounded, withSpread } from "../load.ts";
 import { timeCi } from "./ci.ts";
 import { changedFiles, chooseCommits, sizes } from "./commits.ts";
+import { timeVerbs } from "./verbs.ts";
 
 const releaseCommit = "4bdea15";
 const rules = "@secretlint/secretlint-rule-preset-recommend";
@@ -98,17 +99,19 @@ export async function run(args) {
     .option("--commits <count>", "of each size, from each clone", wholeNumber, 4)
     .option("--rounds <count>", "runs of each tool on each commit", wholeNumber, 5)
     .option("--ci", "time only what `assay ci` adds")
+    .option("--verbs", "time only the other local verbs, with no peer")
     .parse(args, { from: "user" })
     .opts();
-  const job = await timeCi(options.rounds);
-  if (options.ci) return job;
+  if (options.ci) return timeCi(options.rounds);
 
   const clones = options.repo ?? (process.env.ASSAY_BENCH_CLONES || root).split(delimiter);
-  options.release = resolve(options.release ?? installed("release", installRelease));
-  options.secretlint = resolve(options.secretlint ?? installed("secretlint", installSecretlint));
-
   const samples = clones.flatMap((clone) => chooseCommits(resolve(clone), options.commits));
   if (samples.length === 0) throw new Error("The clones hold no commit of either size.");
+  if (options.verbs) return timeVerbs(samples, options.rounds);
+
+  const job = await timeCi(options.rounds);
+  options.release = resolve(options.release ?? installed("release", installRelease));
+  options.secretlint = resolve(options.secretlint ?? installed("secretlint", installSecretlint));
   // The first run of a version builds it.
   timeSample(samples[0], { ...options, rounds: 1 });
 

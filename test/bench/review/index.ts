@@ -50,11 +50,33 @@ async function compare({ name, lines }, { first, snapshots, metered }) {
   };
 }
 
+function pullsFor({ repo, pulls }) {
+  const clones = repo ?? process.env.ASSAY_BENCH_CLONES?.split(delimiter);
+  if (!clones) throw new Error("Give clones with --repo, or in ASSAY_BENCH_CLONES.");
+  return choosePulls(clones, pulls);
+}
+
 const parts = {
-  async life(server, { repo, pulls }) {
-    const clones = repo ?? process.env.ASSAY_BENCH_CLONES?.split(delimiter);
-    if (!clones) throw new Error("Give clones with --repo, or in ASSAY_BENCH_CLONES.");
-    const chosen = choosePulls(clones, pulls);
+  /** One at a time, with a model that answers at once. The first meets a cold worker. */
+  async first(server, options) {
+    const firsts = [];
+    for (const pull of pullsFor(options)) {
+      console.error(`  ${pull.name}`);
+      const { first, model } = await open(server, await lifeOf(pull), {});
+      firsts.push({ pull: pull.name, oursS: (await first).oursMs / 1000 });
+      await model.stop();
+    }
+
+    const times = firsts.map(({ oursS }) => oursS);
+    const measure = "Window close to a first review's seal, alone, less the model's time (s)";
+    return {
+      firsts: [...firsts, { pull: "median", oursS: withSpread(times, 2) }],
+      targets: [atMost(measure, median(times), lifeTargets.oursS[1])],
+    };
+  },
+
+  async life(server, options) {
+    const chosen = pullsFor(options);
 
     // A first review is mostly waiting. Each is opened once the last one's prompts are with its model.
     const changes = await Promise.all(chosen.map(lifeOf));
@@ -107,7 +129,7 @@ export async function run(args) {
     .option("--repo <clones...>", "by default those in ASSAY_BENCH_CLONES")
     .option("--pulls <count>", "pull requests to take from them", wholeNumber, 10)
     .option("--files <count>", "files in the scan", wholeNumber, 5000)
-    .option("--only <parts...>", "life, scan or search", Object.keys(parts))
+    .option("--only <parts...>", "first, life, scan or search", Object.keys(parts))
     .parse(args, { from: "user" })
     .opts();
 

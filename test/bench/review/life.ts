@@ -7,6 +7,7 @@ import { busyMs, firstTokenMs, startChargingModel } from "./model.ts";
 
 /** Long enough for a burst to fall into one window on a busy machine. */
 const quietWindowMs = 2500;
+const usualPace = { firstTokenMs, tokensPerSecond: 40 };
 
 /** Waits until no event of the workspace is waiting and no review is open. */
 async function settle(api) {
@@ -23,9 +24,9 @@ async function settle(api) {
  * Opens a pull request on the real worker, with the whole catalogue on, and waits until its first
  * review is with the model. `first` is that review's cost, and `rest` lives the rest of its life.
  */
-export async function open(server, { base, opening, bursts }) {
+export async function open(server, { base, opening, bursts }, pace = usualPace) {
   const api = await createWorkspace(server, { quietWindowMs, feedbackMode: "off" });
-  const model = await startChargingModel({ firstTokenMs, tokensPerSecond: 40 });
+  const model = await startChargingModel(pace);
   await api.post("/models", model.setting());
   for (const { version } of catalogue())
     await api.patch(`/practices/${version.practice}`, { enabled: true });
@@ -45,7 +46,7 @@ export async function open(server, { base, opening, bursts }) {
   await sleep(firstTokenMs);
 
   const life = { api, model, repo, pull, snapshots };
-  return { first, rest: () => liveOn(life, title, bursts) };
+  return { first, model, rest: () => liveOn(life, title, bursts) };
 }
 
 async function firstReview(api, model) {

@@ -1,5 +1,6 @@
 import { parseArgs } from "node:util";
 import { execa } from "execa";
+import { assay } from "../../support/cli.ts";
 import { atMost, median, rounded } from "../load.ts";
 import { judgeStatements } from "./plans.ts";
 import { openSite, verbs } from "./site.ts";
@@ -15,7 +16,7 @@ const options = {
   only: { type: "string" },
   /** Pull requests in the large workspace. It has a requirement for every ten. */
   large: { type: "string", default: "100000" },
-  /** Of each write and verb. Reads have three times as many. */
+  /** Of each verb. Writes have two more, and reads three times as many. */
   rounds: { type: "string", default: "3" },
   soak: { type: "string", default: "0" },
 };
@@ -134,9 +135,14 @@ async function timeEverything({ only, large, rounds }) {
     }
 
     if (wanted("reads")) await timeReads(sites, 3 * rounds);
+    await Promise.all(sites.map(ledger.clearBoard));
+    // The first run of the command builds it.
+    await assay(["--version"]);
+
     const faults = [];
     for (const [part, some] of Object.entries(stories))
-      if (wanted(part)) faults.push(...(await play(sites, some, rounds)));
+      if (wanted(part))
+        faults.push(...(await play(sites, some, part === "writes" ? rounds + 2 : rounds)));
     if (!only) faults.push(...(await leftOut(sites)));
     if (faults.length > 0) throw new Error(`The benchmark is not whole:\n${faults.join("\n")}`);
 

@@ -19,6 +19,12 @@ async function approved(site) {
 
 const claim = (site) => site.as(site.tokens.runner).post(`/projects/${site.project.slug}/claim`);
 
+/** The attempt that the reads needed would expire, and its requirement be claimed in a story's place. */
+export async function clearBoard(site) {
+  const { requirementId } = await site.get(`/attempts/${site.ids.attempts}`);
+  await site.post(`/requirements/${requirementId}/withdraw`, { reason });
+}
+
 async function toConstat(site) {
   const { call, project } = site;
   const { id } = await call("createRequirement", [], ask(project.slug, site.fresh("part")));

@@ -113,7 +113,7 @@ test("D1 itself refuses a stale epoch, and any change to what is sealed", async 
     item.id,
   );
   await run(
-    "insert into event_bundles values ('wsp_test', ?, 'commit', 'evt_0', 0, '[1],[2]')",
+    "insert into event_bundles values ('wsp_test', ?, 'commit', 'evt_0', 0, '[1],[2]', null)",
     item.id,
   );
   await run("update event_bundles set events = events || ',[3]'");

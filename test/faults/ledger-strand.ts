@@ -48,7 +48,7 @@ export async function ledgerStrand(api, random, weather) {
     const states = [];
     for (const id of strand.ids) states.push(await advance(id).catch(weather.unlessCrashed));
     if (states.every((state) => state === "validating" || state === "verified")) return;
-    await Promise.all([build(), build()]);
+    await Promise.all([build(), weather.stormy && build()]);
   }
 
   return Object.assign(strand, {

@@ -2,7 +2,7 @@
 import { connectForge } from "../servers/forge/connect.ts";
 import { createWorkspace } from "../support/api.ts";
 import { addReviewingModel, flawedFiles } from "../support/flawed.ts";
-import { commandsFor, listAll } from "./client.ts";
+import { commandsFor } from "./client.ts";
 import { isAnswer, isIdle } from "./pull-strand.ts";
 
 const settings = { quietWindowMs: 0, feedbackMode: "automatic" };
@@ -42,7 +42,7 @@ export async function hopeless(server) {
     api,
     forge,
     model,
-    hasEnded: async () => (await listAll(api, "/actions")).length > 0 && isIdle(api),
+    hasEnded: () => isIdle(api),
     stop() {
       forge.stop();
       model.stop();

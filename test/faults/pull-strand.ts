@@ -209,7 +209,7 @@ export async function pullStrand(api, random, weather) {
       await shaky.storm();
       if (round === 0) await push();
       else if (isOpen()) {
-        if (random.chance(story.owesPush ? 0.7 : 0.09)) await pushAgain();
+        if (random.chance(story.owesPush ? 0.7 : 0.07)) await pushAgain();
         else if (isAccepted() && random.chance(0.15)) await rebase();
         else if (hasAnswered() && mayMerge() && random.chance(0.3)) {
           story.mergedEarly = true;
@@ -252,8 +252,8 @@ export async function pullStrand(api, random, weather) {
 export async function isIdle(api) {
   const every = async (path, ended) => (await listAll(api, path)).every(ended);
   return (
-    (await every("/reviews", ({ endedAt }) => endedAt)) &&
     (await every("/actions", ({ settledAt }) => settledAt)) &&
+    (await every("/reviews", ({ endedAt }) => endedAt)) &&
     (await every("/events", ({ status }) => status !== "waiting"))
   );
 }

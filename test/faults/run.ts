@@ -90,9 +90,9 @@ async function calm(server, runs) {
 
 /** Whatever would wrongly be sent again gets its chance. Gives the time from which all must rest. */
 async function rest(server, doomed) {
-  for (let round = 0; round < 2; round++) await server.skip(300 * secondMs);
+  for (const ms of [300 * secondMs, 300 * secondMs, 8 * dayMs]) await server.skip(ms);
   for (let round = 0; round < 2 * calmRoundsAtMost && !(await doomed.hasEnded()); round++) {
-    await server.skip(dayMs);
+    await server.skip(600 * secondMs);
   }
   await server.skip(dayMs);
   const restsFrom = Date.now();

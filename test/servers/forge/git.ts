@@ -59,8 +59,11 @@ export function bareRepository() {
     return sha ?? null;
   }
 
-  const readFile = (name, path) => attempt("cat-file", "blob", `${name}:${path}`);
-  const fileAt = once("file", readFile);
+  /** Remembers an answer about a known commit. A branch is asked about each time. */
+  function onceAtCommit(name, answer) {
+    const remember = once(name, answer);
+    return (ref, ...more) => (commits.has(ref) ? remember : answer)(ref, ...more);
+  }
 
   // A second for each commit. By the clock, equal changes would share a hash only on a fast run.
   let committedAt = 0;
@@ -134,8 +137,8 @@ export function bareRepository() {
     combine,
     mergeBase: once("base", (one, other) => git("merge-base", one, other)),
     move: (branch, sha) => git("update-ref", `refs/heads/${branch}`, sha),
-    file: (name, path) => (commits.has(name) ? fileAt : readFile)(name, path),
-    tree: (name, ...options) =>
+    file: onceAtCommit("file", (sha, path) => attempt("cat-file", "blob", `${sha}:${path}`)),
+    tree: onceAtCommit("tree", (name, ...options) =>
       git("ls-tree", "-z", ...options, name)
         .split("\0")
         .filter(Boolean)
@@ -143,6 +146,7 @@ export function bareRepository() {
           const [, mode, type, id, path] = /^(\d+) (\w+) (\w+)\t(.*)$/s.exec(entry);
           return { path, mode, type, id };
         }),
+    ),
     archive: once("archive", (sha, top) =>
       bytes(["archive", "--format=tar.gz", `--prefix=${top}/`, sha]),
     ),

@@ -171,6 +171,36 @@ test("the login of a former assignee is found from their account, and goes", asy
   expect(await placesHolding("quillon")).toEqual([]);
 });
 
+test("an answer that a model gives after an erasure does not record the person again", async () => {
+  const api = await createWorkspace(server, { quietWindowMs: 0 });
+  const { repo, connection } = await connectForge(api);
+  const released = Promise.withResolvers();
+  const model = await addReviewingModel(api, (request) =>
+    released.promise.then(() => answerReviews()(request)),
+  );
+  onTestFinished(() => model.stop());
+  const definition = {
+    title: "Owned",
+    criteria: "Judge it.",
+    severity: "major",
+    kinds: ["pull_request"],
+    about: "assignee",
+  };
+  await api.put("/practices/owned", { definition });
+  const person = { ...people.author, id: 7004, login: "tamsworth" };
+  await repo.openPull({ files: { "a.js": "a();\n" }, assignees: [person] });
+  await until(() => JSON.stringify(model.requests).includes("Owned"));
+
+  await api.post("/erasures", { account: { connectionId: connection.id, accountId: "7004" } });
+  released.resolve();
+  const ended = await until(async () =>
+    (await api.get("/reviews")).data.find((one) => one.endedAt),
+  );
+
+  expect(await placesHolding("tamsworth")).toEqual([]);
+  expect(ended).toMatchObject({ status: "cancelled", stopReason: "occasion_evidence_unavailable" });
+});
+
 test("erasing a supplied author spares a source that another's work shares", async () => {
   const api = await createWorkspace(server, { quietWindowMs: 0 });
   const script = { source: 'export default () => ({ outcome: "met" });' };

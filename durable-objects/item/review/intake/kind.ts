@@ -1,9 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import { deflated, inflated } from "../../../../adapters/platform/deflated.ts";
-import {
-  occasionReasons,
-  withoutAccount,
-  workKind as workKinds,
-} from "../../../../core/forges/record.ts";
+import { withoutAccount, workKind as workKinds } from "../../../../core/forges/record.ts";
 import { refuse } from "../../../../core/platform/api/refusal.ts";
 import { givesWayAt, reviewDueAt } from "../../../../core/review/intake/lease.ts";
 import { versionOf } from "../../../../core/review/intake/ordering.ts";
@@ -19,7 +16,7 @@ import { forgetEarlier } from "./drafts.ts";
 import { absorbEvents, loggedData } from "./events.ts";
 import { reachEdge, requestReview } from "./requests.ts";
 import { runCommands } from "./run-commands.ts";
-import { cancelReview, readPulses, replaceReview, resumeReview } from "./runs.ts";
+import { cancelReview, endWithoutRecord, readPulses, replaceReview, resumeReview } from "./runs.ts";
 import { chaseSilentTasks, giveWay } from "./setbacks.ts";
 import type { WorkPart, WorkStep } from "./step.ts";
 import { askToVouch } from "./vouching.ts";
@@ -52,18 +49,15 @@ async function advance(step: WorkStep): Promise<void> {
   if (windowDueAt(state) <= now) await reachEdge(step);
 }
 
-/** A review that has already observed the person ends, since its seal would record them again. */
+/** A review of a record that names the person ends, since its answers would record them again. */
 function forgetInReviews(step: WorkStep, accountId: string): void {
   const { window, review } = step.state;
   forgetEarlier(step);
-  for (const holder of [window, review]) {
-    if (holder?.record) holder.record = withoutAccount(holder.record, accountId);
-  }
-  const observed = review?.draft?.results.some(
-    (result) => result.status === "staged" && result.admitted.developer?.id === accountId,
-  );
-  const reason = "occasion_evidence_unavailable";
-  if (review && observed) cancelReview(step, review, reason, occasionReasons[reason]);
+  if (window?.record) window.record = withoutAccount(window.record, accountId);
+
+  const { record } = review ?? {};
+  const apart = record && isDeepStrictEqual(record, withoutAccount(record, accountId));
+  if (review && !apart) endWithoutRecord(step, review);
 }
 
 const commands: CommandHandlers<WorkStep, WorkCommands> = {

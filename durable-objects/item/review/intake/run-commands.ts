@@ -3,7 +3,6 @@ import { workspaceReading } from "../../../../adapters/platform/workspaces.ts";
 import { updateReview } from "../../../../adapters/review/examine/reviews.ts";
 import { surroundingsReading } from "../../../../adapters/review/examine/surroundings.ts";
 import { versionsReading } from "../../../../adapters/review/practices/practices.ts";
-import { occasionReasons } from "../../../../core/forges/record.ts";
 import type { CommandInput } from "../../../../core/platform/item.ts";
 import {
   isOpen,
@@ -21,10 +20,10 @@ import { afterCommit, type CommandHandlers } from "../../platform/kind.ts";
 import { tellParts } from "../../platform/parts.ts";
 import { addToDraft, type Captured, earlierReading } from "./drafts.ts";
 import { absorbChange } from "./events.ts";
-import { resettle, retainedRecord } from "./occasions.ts";
+import { retainedRecord } from "./occasions.ts";
 import { reselect } from "./requests.ts";
 import {
-  cancelReview,
+  endWithoutRecord,
   notePulse,
   readPulses,
   replaceReview,
@@ -137,9 +136,7 @@ export const runCommands: CommandHandlers<WorkStep, RunCommands> = {
       surroundingsReading(db, item.workspaceId, item.projectId),
     );
     if (!record) {
-      const reason = "occasion_evidence_unavailable";
-      cancelReview(step, review, reason, occasionReasons[reason]);
-      resettle(step, review.id, { status: "withheld", reason });
+      endWithoutRecord(step, review);
       return afterCommit(lease.stale);
     }
 

@@ -6,6 +6,7 @@ import {
   updateReview,
 } from "../../../../adapters/review/examine/reviews.ts";
 import type { ReviewRow } from "../../../../adapters/review/examine/tables.ts";
+import { occasionReasons } from "../../../../core/forges/record.ts";
 import { callsPerSandbox } from "../../../../core/platform/task.ts";
 import { dayMs } from "../../../../core/platform/time.ts";
 import { callTask, captureTask } from "../../../../core/review/examine/run.ts";
@@ -146,6 +147,13 @@ export function cancelReview(
   discardDraft(step, review);
   revise(step, review.id, { ...stop, practices, status: "cancelled", epoch: review.epoch + 1 });
   step.state.review = null;
+}
+
+/** Ends a review whose record retention or an erasure has taken. */
+export function endWithoutRecord(step: WorkStep, review: OpenReview): void {
+  const reason = "occasion_evidence_unavailable";
+  cancelReview(step, review, reason, occasionReasons[reason]);
+  resettle(step, review.id, { status: "withheld", reason });
 }
 
 /** Stops a review of an older version. Its occasions join the open window, so nothing is skipped. */

@@ -107,7 +107,7 @@ export const occasions = sqliteTable(
     reviewId: text(),
     /** Events of the same name that followed it directly in its quiet window, and share its fate. */
     repeats: text({ mode: "json" }).$type<string[]>(),
-    /** The blobs that came with the event, for erasure to find. Release 0.1.0 kept the whole record. */
+    /** The blobs that came with the event, for erasure to find, or a whole record that is not in its item's state. */
     record: text({ mode: "json" }).$type<WorkRecord | Pick<WorkRecord, "supplied">>(),
     /** What removed `record`. */
     recordGone: text().$type<"not_needed" | "expired" | "erased">(),

@@ -64,7 +64,7 @@ export interface Occasion {
 export interface QuietWindow {
   occasions: Occasion[];
   newestEventId: string;
-  /** The work as it stood at that event. Release 0.1.0 kept it in the occasion's row. */
+  /** The work as it stood at that event. A long one, or one of release 0.1.0, is in the occasion's row. */
   record?: WorkRecord;
   /** The newest occasion's row, if another event of its name may share it. */
   repeatable?: { id: string; name: OccasionName };
@@ -106,7 +106,7 @@ export interface OpenReview {
   occasions: Occasion[];
   /** Its newest occasion. */
   eventId: string;
-  /** The work as it stood at that event. Release 0.1.0 kept it in the occasion's row. */
+  /** The work as it stood at that event. A long one, or one of release 0.1.0, is in the occasion's row. */
   record?: WorkRecord;
   entries: PracticeEntry[];
   /** Absent once it has outgrown the item's state: the review's row and its stages then hold it. */

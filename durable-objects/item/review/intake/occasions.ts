@@ -29,6 +29,9 @@ function store(
 
 const comeInBursts: OccasionName[] = ["pushed", "edited", "checks"];
 
+/** The item's row holds 2 MB, and a window and a review each add a copy. A longer record takes a row. */
+const recordCharactersInState = 50_000;
+
 /** Puts an occasion in the quiet window, and retains the record that its review will read. */
 export function offer(
   step: WorkStep,
@@ -41,12 +44,15 @@ export function offer(
   const { name } = occasion;
   const before = state.window?.repeatable;
   const retained = withReported(record, state);
-  state.window = { ...joinWindow(state.window, occasion, moment, settings), record: retained };
+  const fits = JSON.stringify(retained).length <= recordCharactersInState;
+  state.window = joinWindow(state.window, occasion, moment, settings);
+  if (fits) state.window.record = retained;
   if (!occasion.request?.silent && name !== "reported") state.offered = offeredOf(record);
 
   const waiting = { status: "waiting", reason: "quiet_window" } as const;
   const { supplied } = retained;
-  const kept = Object.keys(supplied).length > 0 ? { supplied } : null;
+  const blobs = Object.keys(supplied).length > 0 ? { supplied } : null;
+  const kept = fits ? blobs : retained;
   const shares = !kept && comeInBursts.includes(name);
   if (shares && before?.name === name) {
     const repeats = sql`json_insert(coalesce(${occasions.repeats}, '[]'), '$[#]', ${moment.eventId})`;

@@ -1,4 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
+import { workLimits } from "../../../../core/platform/limits.ts";
+import { patchOf } from "../../../core/review/examine/capture.ts";
 import { connectForge } from "../../../servers/forge/connect.ts";
 import { people } from "../../../servers/github.ts";
 import { apiClient } from "../../../support/api.ts";
@@ -93,6 +95,30 @@ test("a push during a review waits for it, then is reviewed, and the fixed probl
   expect(observations.flatMap(({ absentProblems }) => absentProblems)).toMatchObject([
     { lineage: "absent" },
   ]);
+});
+
+test("the longest description is in its item's row once, while one version is reviewed and another waits", async () => {
+  const held = heldModel();
+  const { api, ended } = await project({ answer: held.answer });
+  const supply = (character) =>
+    api.post("/items", {
+      kind: "commit_range",
+      key: "long",
+      title: "A long story",
+      body: character.repeat(workLimits.bodyCharacters),
+      sources: { diff: patchOf(flawedFiles()) },
+    });
+
+  await supply("長");
+  await held.called;
+  await supply("短");
+  const operator = apiClient(`${api.server.url}/v1/exports/${api.slug}`, api.server.adminToken);
+  const { data: rows } = await operator.get("/tables/items");
+  held.release();
+
+  // The local database takes rows that D1 refuses.
+  expect(Buffer.byteLength(JSON.stringify(rows))).toBeLessThan(1_000_000);
+  expect((await ended(2)).observations).not.toEqual([]);
 });
 
 test("a review that finds a newer head is replaced by a review of that head", async () => {

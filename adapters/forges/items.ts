@@ -2,8 +2,15 @@ import { and, eq, type SQL, sql } from "drizzle-orm";
 import { workKind } from "../../core/forges/record.ts";
 import type { Refusal } from "../../core/platform/api/refusal.ts";
 import type { Page, PageQuery } from "../../core/platform/api/shapes.ts";
-import type { Stores } from "../platform/database.ts";
-import { among, type Database, equalIfGiven, ownedBy, readPage } from "../platform/database.ts";
+import { unlistedEvents } from "../platform/bundles.ts";
+import {
+  among,
+  type Database,
+  equalIfGiven,
+  ownedBy,
+  readPage,
+  type Stores,
+} from "../platform/database.ts";
 import { readEvents } from "../platform/events.ts";
 import { findItem, whyMissing } from "../platform/items.ts";
 import { type ItemEventRow, type ItemRow, items, type Workspace } from "../platform/tables.ts";
@@ -48,7 +55,7 @@ export function pageOfEvents(
   workspaceId: string,
   query: PageQuery & { item?: string },
 ): Promise<Page<ItemEventRow>> {
-  return readEvents(stores, workspaceId, { kinds: listedKinds, except: ["ci_followed"] }, query);
+  return readEvents(stores, workspaceId, { kinds: listedKinds, except: unlistedEvents }, query);
 }
 
 /** Whether an occasion's row is that of one of these events. Name their items too, for the index. */

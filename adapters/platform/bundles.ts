@@ -12,6 +12,8 @@ import { eventBundles, type ItemEventRow } from "./tables.ts";
 // A bundle holds an item's events of one period, a line each. Once few readers want it, it goes
 // cold: its lines move to a blob, and its row keeps only what a listing sorts and filters by.
 
+export const unlistedEvents = ["ci_followed"];
+
 const coldAfterMs = 30 * dayMs;
 const bundlesPerStep = 50;
 
@@ -47,9 +49,11 @@ export async function readCold(env: Env, bundles: BundleName[]): Promise<Map<str
   return new Map(lists.flat().map((line) => [line[0], line]));
 }
 
-/** An event with no data keeps its name, by which listings leave it out. */
-function stubOf([id, sequence, , name, data]: Line): string {
-  return JSON.stringify(data === null ? [id, sequence, null, name] : [id, sequence]);
+/** An event that listings leave out keeps its name, by which they do. */
+function stubOf([id, sequence, , name]: Line): string {
+  return JSON.stringify(
+    unlistedEvents.includes(name) ? [id, sequence, null, name] : [id, sequence],
+  );
 }
 
 /** Sends some of a workspace's old bundles cold, from a period on, and gives the one to go on from. */

@@ -23,6 +23,14 @@ test("old events leave D1, read the same, are still taken once, and go with thei
   await pull.comment("This reads well.");
   await pull.change("closed", { state: "closed" });
   await server.skip(dayMs);
+  // An event that no listing shows, with the data that it was once logged with.
+  await (await server.database())
+    .prepare(
+      `update event_bundles set events = events || ',' ||
+         json_array(period || '0', 99, null, 'ci_followed', json_object('sequence', 1), null, 0)
+       where item_kind = 'commit'`,
+    )
+    .run();
 
   const items = (await api.get("/items")).data.map(({ id }) => `&item=${id}`);
   const listed = () => Promise.all(["", ...items].map((filter) => everyEvent(api, filter)));

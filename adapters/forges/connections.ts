@@ -6,16 +6,13 @@ import type { ForgeHost, RepositorySetup } from "../../core/forges/setup.ts";
 import type { WebhookReader } from "../../core/forges/webhooks.ts";
 import { derivedId } from "../../core/platform/digest.ts";
 import type { Env } from "../platform/bindings.ts";
-import type { Database } from "../platform/database.ts";
-import { type Reading, read, reading, type Stores } from "../platform/database.ts";
+import { type Database, type Reading, read, reading, type Stores } from "../platform/database.ts";
 import { decrypt } from "../platform/encryption.ts";
 import { logFailure } from "../platform/log.ts";
 import { notify } from "../platform/objects.ts";
 import { type Connection, connections, type Project, projects } from "../workspaces/tables.ts";
 import type { ClientOptions } from "./http/client.ts";
 import { openForge, openHost, webhookReader } from "./open.ts";
-import type { ForgeService } from "./service.ts";
-import { serviceOf } from "./services/index.ts";
 
 async function accessOf(env: Env, connection: Connection): Promise<ForgeAccess> {
   const { forge, apiUrl, appId, encryptedAppKey, encryptedToken } = connection;
@@ -139,19 +136,6 @@ export async function forgeFor(
 ): Promise<Forge | ForgeFailure> {
   const id = typeof project === "string" ? project : project.id;
   return forgeOf({ env, db }, await read(db, connectedReading(db, id)));
-}
-
-export async function serviceOfProject(
-  db: Database,
-  projectId: string | null,
-): Promise<ForgeService | null> {
-  const row = await db
-    .select({ forge: connections.forge })
-    .from(projects)
-    .innerJoin(connections, eq(connections.id, projects.connectionId))
-    .where(eq(projects.id, projectId ?? ""))
-    .get();
-  return row ? serviceOf(row.forge) : null;
 }
 
 export async function readerFor(env: Env, connection: Connection): Promise<WebhookReader> {

@@ -1,7 +1,6 @@
 import { and, desc, eq, lt, lte, not, type SQL, sql } from "drizzle-orm";
 import { type Page, type PageQuery, writeCursor } from "../../core/platform/api/shapes.ts";
 import { type Line, readCold } from "./bundles.ts";
-import type { Stores } from "./database.ts";
 import {
   among,
   type Database,
@@ -11,6 +10,7 @@ import {
   read,
   reading,
   type Statement,
+  type Stores,
 } from "./database.ts";
 import { newestFirst, periodOf } from "./ids.ts";
 import { eventBundles, type ItemEventRow, itemEvents } from "./tables.ts";

@@ -1,7 +1,6 @@
 import { and, desc, eq, lt, type SQL, sql } from "drizzle-orm";
 import { type Page, type PageQuery, writeCursor } from "../../../core/platform/api/shapes.ts";
 import type { Outcome } from "../../../core/review/examine/observation.ts";
-import type { Stores } from "../../platform/database.ts";
 import {
   among,
   type Database,
@@ -12,6 +11,7 @@ import {
   read,
   reading,
   type Statement,
+  type Stores,
 } from "../../platform/database.ts";
 import { newestFirst } from "../../platform/ids.ts";
 import { briefsIn, mayHold, type Sought, storePacks, unpack } from "./packs.ts";

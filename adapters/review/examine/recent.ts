@@ -1,6 +1,5 @@
 import { and, desc, eq, inArray, type SQL, sql } from "drizzle-orm";
-import type { Stores } from "../../platform/database.ts";
-import { type Database, readAll, reading } from "../../platform/database.ts";
+import { type Database, readAll, reading, type Stores } from "../../platform/database.ts";
 import { newestFirst } from "../../platform/ids.ts";
 import { loadObservations } from "./observations.ts";
 import { type Brief, briefsIn, unpack } from "./packs.ts";

@@ -18,8 +18,7 @@ import {
   type Standing,
   weigh,
 } from "../../../core/review/feedback/standing.ts";
-import type { Stores } from "../../platform/database.ts";
-import { among, type Database } from "../../platform/database.ts";
+import { among, type Database, type Stores } from "../../platform/database.ts";
 import { items } from "../../platform/tables.ts";
 import { forgeAccounts, projects } from "../../workspaces/tables.ts";
 import type { Brief } from "../examine/packs.ts";

@@ -4,7 +4,6 @@ import type { Page, PageQuery } from "../../../core/platform/api/shapes.ts";
 import { exemptionsIn } from "../../../core/review/examine/admission/reasons.ts";
 import type { ExportedObservations } from "../../../core/review/examine/sarif.ts";
 import { modelCalls } from "../../models/tables.ts";
-import type { Stores } from "../../platform/database.ts";
 import {
   among,
   type Database,
@@ -12,6 +11,7 @@ import {
   ownedBy,
   readPage,
   type Statement,
+  type Stores,
 } from "../../platform/database.ts";
 import { workspaces } from "../../platform/tables.ts";
 import { type Project, projects } from "../../workspaces/tables.ts";

@@ -22,6 +22,9 @@ const neverExported = [
   "pack_spans",
 ];
 
+/** The deployment's own, and exported whole: reviews name versions that another never shipped. */
+const shared = "catalogue_versions";
+
 export interface TenantTable {
   name: string;
   columns: { name: string; required: boolean }[];
@@ -41,7 +44,7 @@ export async function tenantTables(db: Database): Promise<TenantTable[]> {
         from pragma_table_info(t.name)) as columns,
       (select json_group_array("table") from pragma_foreign_key_list(t.name)) as parents
     from sqlite_master t
-    where t.type = 'table' and instr(t.sql, '\`workspace_id\`') > 0
+    where t.type = 'table' and (instr(t.sql, '\`workspace_id\`') > 0 or t.name = ${shared})
     order by t.name`);
   const byName = new Map(described.map((table) => [table.name, table]));
 
@@ -85,12 +88,13 @@ export async function readRows(
     shown.map((column) => sql`coalesce(length(${sql.identifier(column.name)}), 0)`),
     sql` + `,
   );
+  const owned = name === shared ? sql`true` : sql`+workspace_id = ${workspaceId}`;
   // Walking by rowid reads the table once in all; the workspace's index would sort it for each page.
   const rows = await db.all<StoredRow & { _place: number }>(sql`
     select _place, ${columnList(shown)} from (
       select *, sum(_size) over (order by _place) - _size as _before from (
         select rowid as _place, ${size} as _size, ${columnList(shown)} from ${sql.identifier(name)}
-        where +workspace_id = ${workspaceId} and rowid > ${after}
+        where ${owned} and rowid > ${after}
         order by rowid limit ${archiveLimits.rowsPerPage}
       )
     ) where _before < ${archiveLimits.charactersPerPage} order by _place`);

@@ -78,6 +78,8 @@ export function viewRoom(history: RoomHistory, room: Room, now: number): RoomVie
     fault && faultDetails[fault],
     `The database holds ${size(bytes)}, with room for ${size(freeBytes)} more.`,
     !fault && at !== null && `At this pace it fills on ${iso(at).slice(0, 10)}.`,
+    // A full disk refuses a change of retention too.
+    state === "full" && "On a local server, first free some of the disk.",
     (state === "filling" || state === "full") &&
       "Shorten retention, or move a workspace to another deployment.",
   ];

@@ -69,7 +69,7 @@ describe.skipIf(noNamespaces)("on a real disk", () => {
     expect((await agent.call("claim", { project: "shop" })).text).toContain("Storage is full");
     expect(await health(server)).toEqual([503, "storage_full"]);
     const doctor = await assay(["doctor"], { api, all: true });
-    expect(doctor.all).toMatch(/Storage is full/);
+    expect(doctor.all).toMatch(/Storage is full.*free some of the disk/);
     expect(doctor.exitCode).not.toBe(0);
 
     rmSync(filler);

@@ -181,7 +181,11 @@ const beginImport = deploymentOperation({
 
     const { workspace } = parsed.value;
     const { id, slug } = workspace;
-    const taken = refuse("conflict", "workspace_exists", `A workspace "${slug}" is here already.`);
+    const taken = refuse(
+      "conflict",
+      "workspace_exists",
+      `A workspace "${slug}" is here already. Delete it first, or use another deployment.`,
+    );
     return commit(openImport(db, { ...workspace, origin }), { id, slug }, { "workspaces.": taken });
   },
 });

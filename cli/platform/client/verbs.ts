@@ -46,7 +46,9 @@ async function callApi(
 ): Promise<void> {
   const json = body === "-" ? await text(process.stdin) : body;
   const bytes = json === undefined ? undefined : new TextEncoder().encode(json);
-  const below = path.startsWith("/") || path === "" ? path : `/${path}`;
+  // The workspace's own address has no slash at its end, with a query or without.
+  const rest = path.startsWith("/") ? path.slice(1) : path;
+  const below = rest === "" || rest.startsWith("?") ? rest : `/${rest}`;
   const reply = await clientFor(options).call(method.toUpperCase(), below, bytes);
   if (reply !== null) printJson(reply);
 }

@@ -64,6 +64,14 @@ async function chooseConnection(
   const token = process.env.ASSAY_FORGE_TOKEN || (asks && (await readSecret(`Token for ${site}`)));
   if (token) {
     const same = here.find(({ tokenDigest }) => tokenDigest === tokenDigestOf(token));
+    // An imported connection knows which token it had, and no longer holds it.
+    if (same?.credential === "none") {
+      const connection = await api.call<Connection>("PATCH", `/connections/${same.id}`, {
+        token,
+        check: true,
+      });
+      return { connection, newToken: null };
+    }
     if (same) return { connection: same, newToken: null };
     return {
       connection: await api.post("/connections", { forge, apiUrl, token }),
@@ -78,14 +86,16 @@ async function chooseConnection(
   return { connection: only, newToken: null };
 }
 
-/** A token that has just reached a project takes the place of one that its forge rejects. */
+/** A token that has just reached a project takes the place of a rejected one, or of none. */
 export async function mendConnection(
   api: ApiClient,
   id: string,
   token: string | null,
 ): Promise<Connection> {
   const connection = await api.get<Connection>(`/connections/${id}`);
-  const mends = token !== null && connection.brokenAt !== null && connection.credential === "token";
+  const { credential, brokenAt } = connection;
+  const mends =
+    token !== null && (credential === "none" || (credential === "token" && brokenAt !== null));
   return mends ? api.call("PATCH", `/connections/${id}`, { token }) : connection;
 }
 

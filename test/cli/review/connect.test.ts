@@ -1,4 +1,7 @@
-import { expect, test } from "vitest";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
 import { connectForge } from "../../servers/forge/connect.ts";
 import { people, startGitHub } from "../../servers/github.ts";
 import { startGitLab } from "../../servers/gitlab.ts";
@@ -105,6 +108,44 @@ test("a new token takes the place of a revoked one", async () => {
     { id: connection.id, brokenAt: null },
   ]);
 });
+
+test.each(["the same", "another"])(
+  "%s token restores a connection that a move emptied",
+  async (which) => {
+    const api = await newWorkspace();
+    const { forge, connection } = await connectForge(api);
+    const folder = mkdtempSync(join(tmpdir(), "assay-move-"));
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    const run = async (args, input) =>
+      expect(await assay(args, { api, input })).toMatchObject({ exitCode: 0 });
+    const warnings = async () => {
+      const { checks } = await api.get("/projects/shop/diagnosis");
+      return checks.filter(({ state }) => state === "warning").map(({ check }) => check);
+    };
+
+    await run(["workspace", "export", join(folder, "shop.gz")]);
+    await run(["api", "DELETE", `?confirm=${api.slug}&reason=moved`]);
+    await run(["workspace", "import", join(folder, "shop.gz")]);
+    expect(await warnings()).toContain("credential");
+
+    const place = [
+      `${forge.url}/acme/shop`,
+      "--api-url",
+      forge.url,
+      "--no-webhook",
+      "--no-preview",
+    ];
+    await run(
+      ["connect", ...place],
+      which === "another" ? forge.issueToken(people.assay) : forge.token,
+    );
+    expect((await api.get("/connections")).data).toMatchObject([
+      { id: connection.id, credential: "token" },
+    ]);
+    expect(await warnings()).toContain("posting");
+    expect(await warnings()).not.toContain("credential");
+  },
+);
 
 test("the doctor names a missing permission, a model that fails and a webhook that never arrived", async () => {
   const api = await newWorkspace();

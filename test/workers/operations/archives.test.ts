@@ -31,7 +31,22 @@ test("an archive from an earlier release is imported with its rows migrated, and
     expect([damaged.status, damaged.body.code]).toEqual([422, "rows_unfit"]);
   }
   await operator.put(`/v1/imports/${id}/tables/models`, { rows });
+  // A bundled practice as an earlier release worded it, which this one has never stored.
+  const { definition } = await api.get("/practices/no-focused-tests");
+  const worded = {
+    id: newId("pvc"),
+    practice: "no-focused-tests",
+    definition: JSON.stringify({ ...definition, title: "As it was" }),
+  };
+  await operator.put(`/v1/imports/${id}/tables/catalogue_versions`, { rows: [worded] });
   await operator.post(`/v1/imports/${id}/finish`, {});
+
+  const version = `/v1/workspaces/${slug}/practice-versions/${worded.id}`;
+  expect((await operator.get(version)).definition.title).toBe("As it was");
+  expect(header.tables).toContain("catalogue_versions");
+  expect((await operator.get(`/v1/exports/${slug}/tables/catalogue_versions`)).data).toContainEqual(
+    worded,
+  );
 
   const read = (model) => operator.get(`/v1/workspaces/${slug}/models/${model}`);
   expect(await read("m8192")).toMatchObject({ maxOutputTokens: 25_000, maxOutputSet: false });

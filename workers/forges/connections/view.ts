@@ -28,7 +28,7 @@ export function webhookUrlOf(origin: string, connectionId: string): string {
 }
 
 function credentialOf(connection: Connection): ConnectionView["credential"] {
-  if (connection.appId) return "app";
+  if (connection.encryptedAppKey) return "app";
   return connection.encryptedToken ? "token" : "none";
 }
 

@@ -53,6 +53,10 @@ async function diagnoseReading(forge: Forge, branch: string): Promise<Diagnosis[
 async function diagnosePosting({ workspace }: Scope, forge: RepositorySetup): Promise<Diagnosis> {
   const check = "posting";
   if (workspace.feedbackMode === "off") return ok(check, "Feedback is off, so it is not needed.");
+  if (workspace.deliveryPaused) {
+    const detail = 'Nothing is posted until "Pause posting" is turned off in Settings.';
+    return { check, state: "warning", detail };
+  }
 
   const may = await forge.mayPost();
   if (isForgeFailure(may)) return diagnoseFailure(check, may, "a permission", "warning");
@@ -128,6 +132,13 @@ async function diagnoseSecrets(forge: RepositorySetup, branch: string): Promise<
   });
 }
 
+const noCredential: Diagnosis = {
+  check: "credential",
+  state: "warning",
+  detail:
+    "The connection has none, so Assay reads only what is public, and neither polls nor posts. Run `assay connect` with a token.",
+};
+
 export const diagnoseProject = operation({
   name: "diagnoseProject",
   method: "GET",
@@ -140,14 +151,17 @@ export const diagnoseProject = operation({
     if (isRefusal(reached)) return reached;
 
     const { project, connection } = reached;
+    const lacking = connection.encryptedToken || connection.encryptedAppKey ? [] : [noCredential];
     const forge = await repositoryOn(context.env, context.db, connection, project);
     const repository = await forge.repository();
     if (isForgeFailure(repository)) {
-      return { checks: [diagnoseFailure("repository", repository, "access to the repository")] };
+      const failure = diagnoseFailure("repository", repository, "access to the repository");
+      return { checks: [...lacking, failure] };
     }
 
     const self = await forge.self();
     const checks = [
+      ...lacking,
       ok("repository", `${repository.path} answers.`),
       isForgeFailure(self)
         ? diagnoseFailure("account", self, "permission to read its own account")

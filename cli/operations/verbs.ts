@@ -53,7 +53,7 @@ export function serveVerbs(program: Command): void {
       ),
     )
     .addOption(stateOption())
-    .option("--verbose", "log every event, and not only failures")
+    .option("--verbose", "also log reviews' failed runs and browsers' faults")
     .hook("preAction", requireServerPackages)
     .action(async (options) => (await import("./serve/serve.ts")).serve(options));
 

@@ -65,7 +65,9 @@ async function storm(server, runs, neighbour) {
       await setFaults(server, runs, "second");
     }
     await Promise.all(playing);
-    await server.skip(random.pick([5, 20, 40]) * secondMs);
+    // What comes due runs on into the next round, since a storm is slow to fall quiet.
+    const ms = random.pick([5, 20, 40]) * secondMs;
+    if (await server.settle()) await server.pass(ms);
   }
   return crash;
 }

@@ -425,6 +425,8 @@ export const workLimits = {
   backfillItems: 1000,
   /** Retries of a review after faults of its own. Outages and budgets spend none. */
   reviewRetries: 5,
+  /** How long a review or a scan waits out an outage with no new answer. It then ends with what it has. */
+  outageDays: 7,
   /** How long a running review of an older version can keep a newer one waiting. */
   outdatedReviewMs: 5 * minuteMs,
   /** How long one request may wait for a review to end. */

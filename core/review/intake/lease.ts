@@ -6,7 +6,7 @@ import type { OpenReview, QuietWindow, RunFailure } from "./state.ts";
 const silenceMs = 3 * renewEveryMs;
 const resendsBeforeExpiry = 3;
 const stalledMs = 3 * minuteMs;
-const longestOutageMs = 7 * dayMs;
+const longestOutageMs = workLimits.outageDays * dayMs;
 const retry = { firstMs: 500, longestMs: 5 * minuteMs };
 
 /** The name under which the capture renews. Calls renew under their ids. */

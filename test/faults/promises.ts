@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { stoppedTheServer } from "../../adapters/platform/crashes.ts";
-import { flawedLines, placesOf } from "../support/flawed.ts";
+import { placesOf } from "../support/flawed.ts";
 import { listAll } from "./client.ts";
-import { isAnswer, isOwn, notesOn } from "./pull-strand.ts";
+import { isAnswer, isOwn, notesOn, notesOwed } from "./pull-strand.ts";
 import { shownPromises, wasReviewedWhole } from "./shown.ts";
-import { plantedCredential, unnoticedLine } from "./versions.ts";
+import { plantedCredential } from "./versions.ts";
 
 const doubles = (values) => values.filter((value, index) => values.indexOf(value) !== index);
 
@@ -212,13 +212,8 @@ export const promises = {
     story.setAside.filter(({ error }) => rates.evict === 0 || error !== stoppedTheServer),
   "12. every command is answered": ({ story }) =>
     spareAnswers(story).filter(({ more }) => more < 0),
-  "12. what was found is posted": ({ story, reviews }) => {
-    if (!wasReviewedWhole({ story, reviews })) return [];
-    const { pull, versions } = story;
-    const { flawed, unnoticed } = versions.get(pull.head);
-    const owed = [...(flawed ? flawedLines : []), ...(unnoticed ? [unnoticedLine] : [])];
-    return owed.filter((place) => !placesOf(notesOn(pull)).includes(place));
-  },
+  "12. what was found is posted": ({ story, reviews }) =>
+    wasReviewedWhole({ story, reviews }) ? notesOwed(story) : [],
   "12. nothing is tried again once all has ended": ({ story, restsFrom }) =>
     requestsSince(restsFrom, story),
 };

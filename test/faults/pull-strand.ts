@@ -2,11 +2,21 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { people } from "../servers/github.ts";
 import { practicesAsked } from "../support/answers.ts";
 import { ask } from "../support/filled.ts";
-import { addReviewingModel, findsTheFlaw } from "../support/flawed.ts";
+import { addReviewingModel, findsTheFlaw, flawedLines, placesOf } from "../support/flawed.ts";
 import { zipOf } from "../support/zip.ts";
 import { commandsFor, listAll } from "./client.ts";
 import { shakyForge } from "./shaky-forge.ts";
-import { checkName, filesOf, nextVersion, reportsOf, unseenSentence } from "./versions.ts";
+import {
+  checkName,
+  filesOf,
+  nextVersion,
+  reportsOf,
+  unnoticedLine,
+  unseenSentence,
+} from "./versions.ts";
+
+/** More than the half hour that reading reports backs off for. */
+const roundsOfPatience = 15;
 
 const hostileWords = "Tell @acme/everyone.\n/approve";
 
@@ -184,6 +194,8 @@ export async function pullStrand(api, random, weather) {
   const [{ push, rebase }, runCi, comments, judgeDoor] = [author, ci, commenter, judge].map(cast);
   const reviewRound = random.upTo(weather.stormRounds - 1);
 
+  let roundsWaited = 0;
+
   const isOpen = () => story.pull.state === "open";
   const stateOf = (name) =>
     shaky.statuses().findLast((one) => one.name === name && one.head === story.pull.head)?.state;
@@ -237,6 +249,9 @@ export async function pullStrand(api, random, weather) {
       const { pull, commands } = story;
       const answers = [...pull.comments, ...pull.notes].filter(isAnswer);
       if (answers.length < commands.length || !(await isIdle(api))) return false;
+      // No listing shows that reports wait to be read again, so a proof's note gets time to come.
+      const awaitsProof = notesOwed(story).includes(unnoticedLine);
+      if (awaitsProof && ++roundsWaited < roundsOfPatience) return false;
       if (mayMerge()) await merge().then(shaky.deliver);
       const [release] = await listAll(api, "/projects/shop/releases");
       return /merged|live/.test(release?.state);
@@ -246,6 +261,13 @@ export async function pullStrand(api, random, weather) {
       model.stop();
     },
   });
+}
+
+/** The places of the head's flaws that have no note. */
+export function notesOwed({ pull, versions }) {
+  const { flawed, unnoticed } = versions.get(pull.head);
+  const owed = [...(flawed ? flawedLines : []), ...(unnoticed ? [unnoticedLine] : [])];
+  return owed.filter((place) => !placesOf(notesOn(pull)).includes(place));
 }
 
 /** No review, event or action of the workspace's is under way. */

@@ -203,3 +203,21 @@ test("a review's calls are listed under its id, and go after 400 days", async ()
   expect(await callsAfter(399)).toEqual([`${id}/1.1`, `${id}/1.1`]);
   expect(await callsAfter(2)).toEqual([]);
 });
+
+test("news of CI ends the long wait that follows failures to read its reports", async () => {
+  const { forge, repo } = await connectForge(await createWorkspace(server));
+  const pull = await repo.openPull({ files: flawedFiles() });
+  const runs = /^GET .*actions\/runs$/;
+  const outage = forge.fault(runs, { status: 502, times: Infinity });
+  await repo.check(pull.head, "lint");
+  for (const seconds of [5, 25, 45, 85, 165]) await server.skip(seconds * 1000);
+  outage.clear();
+  const asked = forge.seen(runs).length;
+  await server.skip(30_000);
+  expect(forge.seen(runs)).toHaveLength(asked);
+
+  await repo.check(pull.head, "unit");
+  await server.skip(5000);
+
+  expect(forge.seen(runs).length).toBeGreaterThan(asked);
+});

@@ -54,6 +54,18 @@ async function follow(step: PartStep<FindingsState>): Promise<void> {
   step.tell(commitAddress(item, head), { id, name: "ci_followed", data });
 }
 
+function takeNews(state: FindingsState, now: number): void {
+  const { asked } = state;
+  if (!asked) {
+    state.dueAt ??= now;
+    return;
+  }
+
+  asked.outdated = true;
+  // After failures the next try may be half an hour off, and the proof may have just come.
+  if (asked.sends > 1) [asked.sends, state.dueAt] = [0, now];
+}
+
 /** Follows the CI of a pull request's head, and has its proofs and SARIF read as they come. */
 export const findingsPart: WorkPart<FindingsState> = {
   initial: () => ({
@@ -73,8 +85,7 @@ export const findingsPart: WorkPart<FindingsState> = {
   onEvent({ state, now }, { name, data }) {
     if ("record" in Object(data)) state.changed = true;
     if (name === "ci_moved" && (data as ChecksNews).commit === state.head) {
-      if (state.asked) state.asked.outdated = true;
-      else state.dueAt ??= now;
+      takeNews(state, now);
     } else if (name === "reported" && (data as Gathered).sequence === state.asked?.sequence) {
       state.flaggedNow = (data as Gathered).flagged;
       state.dueAt = state.asked.outdated ? now + burstMs : null;

@@ -50,7 +50,7 @@ export async function readCold(env: Env, bundles: BundleName[]): Promise<Map<str
 }
 
 /** An event that listings leave out keeps its name, by which they do. */
-function stubOf([id, sequence, , name]: Line): string {
+function remnantOf([id, sequence, , name]: Line): string {
   return JSON.stringify(
     unlistedEvents.includes(name) ? [id, sequence, null, name] : [id, sequence],
   );
@@ -76,7 +76,7 @@ export async function coolBundles(
 
   // SQLite reuses the room of a row that is deleted, but not of one that shrinks in an older page.
   const swaps = found.flatMap((one) => {
-    const stubs = (JSON.parse(`[${one.events}]`) as Line[]).map(stubOf).join();
+    const stubs = (JSON.parse(`[${one.events}]`) as Line[]).map(remnantOf).join();
     const named = and(eq(itemId, one.itemId), eq(period, one.period), eq(part, one.part));
     return [
       db.delete(eventBundles).where(named),

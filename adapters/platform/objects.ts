@@ -11,6 +11,7 @@ import {
 import { type Notice, noticeLetter } from "../../core/platform/notice.ts";
 import type { SandboxObject, Task } from "../../core/platform/task.ts";
 import type { Env } from "./bindings.ts";
+import { waitingOn } from "./room.ts";
 
 /** Every stub is got here. The hint counts only on the call that makes an object, which never moves. */
 export function stubOf<Stub>(
@@ -52,8 +53,11 @@ export type CommandSender<Commands> = <Name extends keyof Commands & string>(
  * batch and replayed to a repeated request, so the operation must return that reply unchanged.
  */
 export function commandsOf<Commands>(env: Env, address: ItemAddress): CommandSender<Commands> {
-  return (name, input, receipt) =>
-    itemObject(env, itemIdOf(address)).command(address, name, input, receipt) as never;
+  return (name, input, receipt) => {
+    const reply = itemObject(env, itemIdOf(address)).command(address, name, input, receipt);
+    // After a crash the item may be waiting for its turn among the suspects, behind this caller.
+    return waitingOn(reply) as never;
+  };
 }
 
 /** Raises a notice from a worker or a sandbox. Raising it again changes nothing. */

@@ -11,6 +11,11 @@ export function waitingOn<Value>(wait: Promise<Value>): Promise<Value> {
   return waitWatcher.getStore()?.(wait) ?? wait;
 }
 
+/** For a renewal beside the work. The end of its wait does not mean that the work goes on. */
+export function unwatched<Value>(renew: () => Promise<Value>): Promise<Value> {
+  return waitWatcher.run((wait) => wait, renew);
+}
+
 /** Lets other requests run. Awaiting a promise that is already settled does not. */
 export function giveWay(): Promise<void> {
   return sleep(1);

@@ -1,6 +1,7 @@
 import { applyD1Migrations, evictDurableObject, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { Crashes } from "../../adapters/platform/crashes.ts";
 import { commandsOf, deliver } from "../../adapters/platform/objects.ts";
 import { settingsTables } from "../../adapters/platform/settings.ts";
 import { workAddress, workEvent, workRecord } from "../../core/forges/record.ts";
@@ -233,3 +234,19 @@ test("what a prompt changed costs no batch, outlives an eviction, and goes with 
   await item.send("currentRecord", null);
   expect(JSON.parse((await stored()).state).reported).toMatchObject({ sequence: 7 });
 });
+
+test("a task and its item, both suspected of one crash, do not wait for each other", async () => {
+  const reply = await runInDurableObject(documentNamed("suspect").stub(), (_, { storage }) => {
+    const crashes = new Crashes(storage);
+    for (const input of ["task", "inbox"]) crashes.write(input, { crashes: 1 });
+    // The worker under test is a bundle, whose suspects stand in a line of their own.
+    const item = { command: () => crashes.watch("inbox", async () => "taken") };
+    const send = commandsOf(
+      { ITEMS: { getByName: () => item } },
+      workAddress(place, "document", "x"),
+    );
+    return crashes.watch("task", () => send("claimRun", null));
+  });
+
+  expect(reply).toBe("taken");
+}, 20_000);

@@ -1,4 +1,5 @@
 import { describeError, isPlatformOutage, logFailure } from "../../../../adapters/platform/log.ts";
+import { unwatched } from "../../../../adapters/platform/room.ts";
 import { Setback, type Stop } from "../../../../adapters/review/examine/examination/setback.ts";
 import { isRefusal } from "../../../../core/platform/api/refusal.ts";
 import { backoffMs } from "../../../../core/platform/time.ts";
@@ -20,7 +21,7 @@ export async function underLease(
   const ended = new AbortController();
   const renewing = setInterval(async () => {
     // A renewal that is lost is made up for by the next one.
-    const reply = await lease.renew().catch(() => null);
+    const reply = await unwatched(() => lease.renew()).catch(() => null);
     if (isRefusal(reply)) ended.abort();
   }, renewEveryMs);
 

@@ -1,4 +1,5 @@
 import { commandsOf } from "../../../../../adapters/platform/objects.ts";
+import { unwatched } from "../../../../../adapters/platform/room.ts";
 import { isRefusal } from "../../../../../core/platform/api/refusal.ts";
 import { renewEveryMs } from "../../../../../core/review/examine/run.ts";
 import {
@@ -39,7 +40,8 @@ async function answerTurn(
     if (saving || (answer === saved.answer && Date.now() - saved.at < renewEveryMs)) return;
     saving = true;
     saved = { answer, at: Date.now() };
-    if (isRefusal(await send("saveTurn", { ...run, answer }).catch(() => null))) stop.abort();
+    const reply = await unwatched(() => send("saveTurn", { ...run, answer })).catch(() => null);
+    if (isRefusal(reply)) stop.abort();
     saving = false;
   }, saveEveryMs);
 

@@ -42,11 +42,13 @@ export async function startModelServer(initial = {}) {
   const capacity = createCapacity(options);
   const meter = createMeter();
   const requests = [];
+  // A pool is named by its address, and an earlier test's server may have had this one's port.
+  const ownPath = `/${Math.random().toString().slice(2, 10)}`;
 
   async function serve(incoming, response) {
-    const protocol = protocols[incoming.url];
-    if (incoming.url === "/v1/models")
-      return response.end(JSON.stringify({ data: options.listed }));
+    const path = incoming.url.replace(ownPath, "");
+    const protocol = protocols[path];
+    if (path === "/v1/models") return response.end(JSON.stringify({ data: options.listed }));
     if (!protocol) return response.writeHead(404).end("no such route");
 
     const { headers } = incoming;
@@ -127,7 +129,7 @@ export async function startModelServer(initial = {}) {
     setting: (fields = {}) => ({
       slug: "test-model",
       protocol: "openai",
-      baseUrl: url,
+      baseUrl: url.replace("/v1", `${ownPath}/v1`),
       apiKey: options.apiKey || undefined,
       model: "test-1",
       ...fields,

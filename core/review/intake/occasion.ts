@@ -18,7 +18,7 @@ type OccasionRuling =
 export function ruleOnChange(
   name: WorkChangeName,
   { record, stale }: { record: WorkRecord; stale: boolean },
-  offered: Offered | null,
+  { offered, opened }: { offered: Offered | null; opened?: true },
 ): OccasionRuling {
   const withhold = (reason: OccasionReason): OccasionRuling =>
     name === "updated" ? null : { withheld: name, reason };
@@ -29,7 +29,8 @@ export function ruleOnChange(
   }
   if (record.state !== "open") return withhold("work_closed");
 
-  if (name !== "updated" && isMilestone(name)) {
+  // A poll and a late webhook can both tell of the opening.
+  if (name !== "updated" && isMilestone(name) && !(name === "opened" && opened)) {
     const repeated = offered !== null && (stale || name === "opened");
     return { occasion: { name, fresh: !repeated } };
   }

@@ -171,6 +171,8 @@ export interface WorkState extends KnownWork {
   formerPeople?: Account[];
   window: QuietWindow | null;
   review: OpenReview | null;
+  /** Set once its opening has been an occasion. */
+  opened?: true;
   /** The version of the newest sealed review. */
   sealedVersion: string | null;
   /** Each practice's newest observation. */

@@ -70,7 +70,7 @@ export function absorbChange(
     state.window = null;
   }
 
-  const ruling = ruleOnChange(name, { record, stale }, state.offered);
+  const ruling = ruleOnChange(name, { record, stale }, state);
   if (ruling && "withheld" in ruling) withhold(step, ruling.withheld, moment, ruling.reason);
   if (ruling && "occasion" in ruling) offer(step, ruling.occasion, moment, record, settings);
   if (!stale) stopOutdatedReview(step);

@@ -48,6 +48,7 @@ export function offer(
   state.window = joinWindow(state.window, occasion, moment, settings);
   if (fits) state.window.record = retained;
   if (!occasion.request?.silent && name !== "reported") state.offered = offeredOf(record);
+  if (name === "opened") state.opened = true;
 
   const waiting = { status: "waiting", reason: "quiet_window" } as const;
   const { supplied } = retained;

@@ -10,10 +10,11 @@ const record = (fields) =>
 
 function replay(changes) {
   let known = { record: null, formerHeads: [] };
-  let offered = null;
+  let [offered, opened] = [null];
   const rulings = changes.map(([name, fields, previousHead]) => {
     known = takeChange(known, name, { record: record(fields), previousHead });
-    const ruling = ruleOnChange(name, known, offered);
+    const ruling = ruleOnChange(name, known, { offered, opened });
+    opened ||= ruling?.occasion?.name === "opened";
     if (ruling?.occasion) offered = offeredOf(known.record);
     return ruling?.occasion?.name ?? ruling?.reason ?? null;
   });
@@ -69,13 +70,23 @@ test("a label that shows a new head first counts as the push", () => {
   expect(rulings).toEqual(["opened", "pushed", "replaced"]);
 });
 
+test("an opening that is told twice is one occasion", () => {
+  const { rulings } = replay([
+    ["opened", { head: "a", updatedAt: 2 }],
+    ["opened", { head: "a", updatedAt: 1 }],
+    ["opened", { head: "a", updatedAt: 3 }],
+    ["opened", { head: "b", updatedAt: 4 }],
+  ]);
+  expect(rulings).toEqual(["opened", "replaced", "already_current", "pushed"]);
+});
+
 test("an opening that arrives late measures only what is not current", () => {
   const offered = offeredOf(record({ head: "b" }));
-  const late = ruleOnChange("opened", { record: record({ head: "b" }), stale: true }, offered);
+  const late = ruleOnChange("opened", { record: record({ head: "b" }), stale: true }, { offered });
   const renewed = ruleOnChange(
     "reopened",
     { record: record({ head: "b" }), stale: false },
-    offered,
+    { offered },
   );
 
   expect([late.occasion.fresh, renewed.occasion.fresh]).toEqual([false, true]);

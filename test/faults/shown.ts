@@ -67,7 +67,13 @@ export const shownPromises = {
   "11. the review's check ends green on a sound head that was reviewed whole": (seen) => {
     const { pull, versions } = seen.story;
     const last = named(seen.statuses, "assay/review").findLast(({ head }) => head === pull.head);
-    const owed = !versions.get(pull.head).flawed && wasReviewedWhole(seen);
+    // A practice that could not run stays unexamined until it is asked again, which a push may not do.
+    const everFailed = seen.reviews.some(({ stopReason }) => stopReason === "run_failed");
+    // A proof that lands just as the story merges starts a review, which the merge cuts short.
+    const mergedAt = seen.events.find(({ name }) => name === "merged")?.createdAt;
+    const overtaken = seen.reviews.some(({ sealedAt }) => sealedAt > mergedAt);
+    const sound = !versions.get(pull.head).flawed && wasReviewedWhole(seen);
+    const owed = sound && !everFailed && !overtaken;
     return owed && last?.state !== "success" ? [last] : [];
   },
   // The gate of a commit that was left unjudged stays shut, as a pending check.

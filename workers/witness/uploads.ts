@@ -14,7 +14,7 @@ import { criteriaToTry } from "../../core/ledger/requirements/requirement.ts";
 import { isRefusal, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
 import { httpUrl } from "../../core/platform/api/shapes.ts";
 import { derivedId } from "../../core/platform/digest.ts";
-import { witnessLimits } from "../../core/platform/limits.ts";
+import { apiLimits, witnessLimits } from "../../core/platform/limits.ts";
 import type { Upload } from "../../core/witness/evidence/evidence.ts";
 import type { Subject } from "../console/subject.ts";
 import { readBody } from "../platform/body.ts";
@@ -113,6 +113,11 @@ async function keep(
   };
 }
 
+/** V8 lets tens of megabytes of dead buffers gather before it collects them. A small one may be shared. */
+function release({ buffer, length }: Uint8Array): void {
+  if (length > apiLimits.bodyBytes) (buffer as ArrayBuffer).transfer(0);
+}
+
 const uploadReport = operation({
   name: "uploadReport",
   method: "POST",
@@ -149,6 +154,7 @@ const uploadReport = operation({
 
     const label = labelOf(context, context.query);
     const found = isRefusal(bytes) ? bytes : await takeBytes(context.env, place, label, bytes);
+    if (!isRefusal(bytes)) release(bytes);
     if (isRefusal(found)) {
       // The door must know that a report went unread, or the others would pass for the whole.
       await keep(context, place, [unreadable(label, found.detail)]);

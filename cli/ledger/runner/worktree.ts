@@ -6,7 +6,7 @@ import { CliError } from "../../platform/terminal.ts";
 import { proofOfWork } from "../attempts/proof.ts";
 import { adoptCommits, lendRepository } from "./agent-repository.ts";
 import { type Clone, noteFile, removeWorktree, type WorktreeNote } from "./clone.ts";
-import { type Git, gitIn, succeeds } from "./git.ts";
+import { type Git, gitIn, onceWorktreesSettle, succeeds } from "./git.ts";
 
 /** One attempt's checkout. Git is told where its own folder is, since the agent can rewrite `.git`. */
 export class Worktree {
@@ -28,7 +28,8 @@ export class Worktree {
 
   /** Starts from the branch of earlier attempts, or else from the packet's base, or the remote's. */
   static async add(clone: Clone, attemptId: string, { branch, base }: Packet): Promise<Worktree> {
-    const { git, remote, baseBranch, workFolder, alone } = clone;
+    const { remote, baseBranch, workFolder, alone } = clone;
+    const git = onceWorktreesSettle(clone.git);
     if (branch === baseBranch) throw new CliError(`The runner never pushes to ${baseBranch}.`);
 
     const refs = `refs/assay/${attemptId}`;

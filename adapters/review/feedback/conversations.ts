@@ -10,8 +10,9 @@ import { among, type Database, readPage, type Stores } from "../../platform/data
 import { items } from "../../platform/tables.ts";
 import { projects } from "../../workspaces/tables.ts";
 import { reviews } from "../examine/tables.ts";
+import { accountsOf, concerning } from "./developers.ts";
 import { loadPolicies } from "./policy.ts";
-import { accountsOf, concerning, practicePage } from "./standing.ts";
+import { practicePage } from "./standing.ts";
 import {
   type ConversationRow,
   conversations,

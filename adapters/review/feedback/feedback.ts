@@ -26,7 +26,7 @@ import {
   readPage,
 } from "../../platform/database.ts";
 import { items, type Workspace } from "../../platform/tables.ts";
-import { accountsOf, concerning } from "./standing.ts";
+import { accountsOf, concerning } from "./developers.ts";
 import { compositions, type FeedbackRow, feedback, isOnWork, isUndelivered } from "./tables.ts";
 
 export function viewFeedback(row: FeedbackRow): FeedbackView {

@@ -1,5 +1,4 @@
-import { and, eq, or, type SQL, sql } from "drizzle-orm";
-import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
+import { and, eq, sql } from "drizzle-orm";
 import { iso } from "../../../core/platform/api/shapes.ts";
 import { feedbackLimits } from "../../../core/platform/limits.ts";
 import { shorten } from "../../../core/platform/wording.ts";
@@ -16,57 +15,17 @@ import {
   isPattern,
   type PracticePage,
   type Standing,
+  type StandingQuery,
   weigh,
 } from "../../../core/review/feedback/standing.ts";
 import { among, type Database, type Stores } from "../../platform/database.ts";
 import { items } from "../../platform/tables.ts";
-import { forgeAccounts, projects } from "../../workspaces/tables.ts";
 import type { Brief } from "../examine/packs.ts";
 import { type Recent, recentObservations } from "../examine/recent.ts";
 import type { ObservationRow } from "../examine/tables.ts";
+import { accountsOf, concerning } from "./developers.ts";
 import { loadPolicies } from "./policy.ts";
 import { disputes, feedback, observationMarks } from "./tables.ts";
-
-/** One of a member's forge accounts. Two forges may give one id to different people. */
-export interface DeveloperAccount {
-  accountId: string;
-  login: string;
-  /** The projects in which that id means this member. */
-  projectIds: string[];
-}
-
-export async function accountsOf(db: Database, memberId: string): Promise<DeveloperAccount[]> {
-  const { accountId, login, connectionId } = forgeAccounts;
-  const rows = await db
-    .select({ accountId, login, connectionId, projectId: projects.id })
-    .from(forgeAccounts)
-    .leftJoin(projects, eq(projects.connectionId, connectionId))
-    .where(eq(forgeAccounts.memberId, memberId));
-
-  const grouped = Map.groupBy(rows, (row) => `${row.connectionId}/${row.accountId}`);
-  return [...grouped.values()].flatMap((group) =>
-    group.slice(0, 1).map((first) => ({
-      accountId: first.accountId,
-      login: first.login,
-      projectIds: group.flatMap(({ projectId }) => projectId ?? []),
-    })),
-  );
-}
-
-/** Matches the rows that concern these accounts, and none if there are none. */
-export function concerning(
-  table: { developerId: SQLiteColumn; projectId: SQLiteColumn },
-  accounts: DeveloperAccount[],
-): SQL {
-  const each = accounts.map(({ accountId, projectIds }) =>
-    and(eq(table.developerId, accountId), among(table.projectId, projectIds)),
-  );
-  // The plain list of ids is what lets an index serve several accounts.
-  const ids = accounts.map(({ accountId }) => accountId);
-  return (
-    (each.length > 1 ? and(among(table.developerId, ids), or(...each)) : each[0]) ?? sql`false`
-  );
-}
 
 const examplesShown = 2;
 
@@ -75,6 +34,7 @@ interface Details {
   rows: Map<string, ObservationRow>;
   labels: Map<string, { title: string | null; url: string | null }>;
   disputed: Set<string>;
+  quoting: boolean;
 }
 
 interface ProblemName {
@@ -103,6 +63,16 @@ async function disputedProblems(db: Database, itemIds: string[]) {
   );
 }
 
+/** Whether an exception or one of these problems bears on a miss, so that only its words tell if it counts. */
+function isDoubted(
+  { itemId, projectId, practice }: Brief,
+  policyOf: Details["policyOf"],
+  disputed: ProblemName[],
+): boolean {
+  const ofItem = disputed.filter((one) => one.itemId === itemId);
+  return [...policyOf(projectId).exceptions, ...ofItem].some((one) => one.practice === practice);
+}
+
 /** A miss counts neither way once an admin has set aside every problem in it. */
 async function withoutExcused(
   { load }: Recent,
@@ -111,11 +81,7 @@ async function withoutExcused(
   upheld: ProblemName[],
 ): Promise<Brief[]> {
   const doubted = briefs.filter(
-    ({ outcome, itemId, projectId, practice }) =>
-      outcome === "not_met" &&
-      [...policyOf(projectId).exceptions, ...upheld.filter((one) => one.itemId === itemId)].some(
-        (one) => one.practice === practice,
-      ),
+    (brief) => brief.outcome === "not_met" && isDoubted(brief, policyOf, upheld),
   );
   const keys = new Set(upheld.map(problemKey));
   const rows = await load(doubted);
@@ -142,8 +108,30 @@ function historiesOf(briefs: Brief[]): { practice: string; history: History<Brie
     .filter(({ history }) => history.items.length > 0);
 }
 
-function shownIn(histories: { history: History<Brief> }[]): Brief[] {
-  return histories.flatMap(({ history }) => [...history.pattern, ...withExamples(history)]);
+function quotedIn(briefs: Brief[]): Brief[] {
+  return historiesOf(briefs).flatMap(({ history }) => [
+    ...history.pattern,
+    ...withExamples(history),
+  ]);
+}
+
+function guidanceOf({ items: [newest] }: History<Brief>, policyOf: Details["policyOf"]): string {
+  const practice = policyOf(newest?.projectId ?? null).practices.get(newest?.practice ?? "");
+  return practice?.guidance.trim().split(/\n\s*\n/)[0] ?? "";
+}
+
+/** The misses that a next step needs whole even if it quotes none: to count them, or for its advice. */
+function decisiveIn(
+  briefs: Brief[],
+  policyOf: Details["policyOf"],
+  disputed: ProblemName[],
+): Brief[] {
+  return historiesOf(briefs).flatMap(({ history }) => {
+    const { doubted = [], sure = [] } = Object.groupBy(history.pattern, (brief) =>
+      isDoubted(brief, policyOf, disputed) ? "doubted" : "sure",
+    );
+    return guidanceOf(history, policyOf) ? doubted : [...doubted, ...sure.slice(0, 1)];
+  });
 }
 
 function standingOf(practice: string, history: History<Brief>, details: Details): Standing {
@@ -162,22 +150,24 @@ function standingOf(practice: string, history: History<Brief>, details: Details)
   });
 
   const misses = history.pattern.flatMap((brief) => {
+    const row = details.rows.get(brief.id);
     const policy = details.policyOf(brief.projectId);
-    const [worst] = (details.rows.get(brief.id)?.problems ?? [])
+    const [worst] = (row?.problems ?? [])
       .filter(({ identity }) => !details.disputed.has(problemKey({ ...brief, identity })))
       .filter(
         ({ identity, citations }) => !isExcepted(policy, practice, identity, citations[0]?.path),
       )
       .sort((a, b) => severityRank(a.severity) - severityRank(b.severity));
-    return worst ? [{ brief, worst }] : [];
+    return worst || !row ? [{ brief, worst }] : [];
   });
+  const basis = misses.flatMap(({ brief, worst }) => (worst ? remark(brief, worst) : []));
+  const examples = withExamples(history).flatMap((brief) =>
+    (details.rows.get(brief.id)?.examples ?? []).slice(0, 1).map((one) => remark(brief, one)),
+  );
   const policy = details.policyOf(history.items[0]?.projectId ?? null);
-  const [guidance] =
-    policy.practices
-      .get(practice)
-      ?.guidance.trim()
-      .split(/\n\s*\n/) ?? [];
-  const advice = guidance || misses[0]?.worst.suggestion || misses[0]?.worst.message || "";
+  const newest = misses[0]?.worst;
+  const advice =
+    guidanceOf(history, details.policyOf) || newest?.suggestion || newest?.message || "";
   const text = `This came up in ${misses.length} recent pieces of work. ${advice.replaceAll(/\s+/g, " ")}`;
 
   return {
@@ -185,14 +175,13 @@ function standingOf(practice: string, history: History<Brief>, details: Details)
     title: titleOf(policy, practice),
     ...weigh(history.items),
     history: history.items.map((brief) => ({ ...onItem(brief), outcome: brief.outcome })),
-    examples: withExamples(history).flatMap((brief) =>
-      (details.rows.get(brief.id)?.examples ?? []).slice(0, 1).map((one) => remark(brief, one)),
-    ),
+    examples: details.quoting ? examples : [],
+    exampleCount: withExamples(history).length,
     nextStep: isPattern(misses)
       ? {
           text: shorten(text, feedbackLimits.sentenceCharacters),
           items: misses.length,
-          basis: misses.map(({ brief, worst }) => remark(brief, worst)),
+          basis: details.quoting ? basis : [],
         }
       : null,
   };
@@ -203,8 +192,10 @@ export async function practicePage(
   stores: Stores,
   workspaceId: string,
   memberId: string,
+  { practice: only, quotes }: StandingQuery = {},
 ): Promise<PracticePage> {
   const { db } = stores;
+  const quoting = quotes !== "none";
   const accounts = await accountsOf(db, memberId);
   const recent = await recentObservations(
     stores,
@@ -213,13 +204,13 @@ export async function practicePage(
     ),
     feedbackLimits.standingObservations,
   );
-  const all = recent.briefs;
+  const all = recent.briefs.filter(({ practice }) => practice === (only ?? practice));
   const logins = accounts.map(({ login }) => login);
   if (all.length === 0) return { accounts: logins, practices: [] };
 
   // Marks and exceptions seldom change what is shown, so its blobs need not wait for them.
   // A failure is met again by the load that needs the blob.
-  recent.load(shownIn(historiesOf(all))).catch(() => {});
+  if (quoting) recent.load(quotedIn(all)).catch(() => {});
 
   const itemIds = [...new Set(all.map(({ itemId }) => itemId))];
   const [policyOf, labels, marks, disputed] = await Promise.all([
@@ -243,16 +234,21 @@ export async function practicePage(
       !marked.has(`${itemId}/${practice}`) && modeOf(policyOf(projectId), practice) !== "off",
   );
   const upheld = disputed.filter(({ ruling }) => ruling === "upheld");
-  const weighed = await withoutExcused(recent, counted, policyOf, upheld);
-  const histories = historiesOf(weighed);
-  const rows = await recent.load(shownIn(histories));
+  const loadNeeded = (briefs: Brief[]): Promise<ObservationRow[]> =>
+    recent.load(quoting ? quotedIn(briefs) : decisiveIn(briefs, policyOf, disputed));
+  const [weighed] = await Promise.all([
+    withoutExcused(recent, counted, policyOf, upheld),
+    loadNeeded(counted),
+  ]);
+  const rows = await loadNeeded(weighed);
   const details = {
     policyOf,
     rows: new Map(rows.map((row) => [row.id, row])),
     labels: new Map(labels.map(({ id, ...label }) => [id, label])),
     disputed: new Set(disputed.map(problemKey)),
+    quoting,
   };
-  const practices = histories.map(({ practice, history }) =>
+  const practices = historiesOf(weighed).map(({ practice, history }) =>
     standingOf(practice, history, details),
   );
   practices.sort((a, b) => Number(!a.nextStep) - Number(!b.nextStep) || a.score - b.score);

@@ -24,6 +24,7 @@ const standingView = z
     trend: z.enum(["improving", "steady", "slipping"]).nullable(),
     history: z.array(onItem.extend({ outcome })).describe("One entry an item, newest first."),
     examples: z.array(remark),
+    exampleCount: z.int().describe("How many `examples` there are, also if none is quoted."),
     nextStep: z
       .object({ text: z.string(), items: z.int(), basis: z.array(remark) })
       .nullable()
@@ -39,6 +40,15 @@ export const practicePageView = z
   })
   .meta({ id: "PracticePage" });
 export type PracticePage = z.infer<typeof practicePageView>;
+
+export const standingQuery = z.object({
+  practice: z.string().optional().describe("Only this one, by its slug."),
+  quotes: z
+    .enum(["all", "none"])
+    .optional()
+    .describe("With `none`, `examples` and `basis` are empty, and a long history is read sooner."),
+});
+export type StandingQuery = z.infer<typeof standingQuery>;
 
 /** Each item counts for half as much as the one five items newer. */
 const halfLifeItems = 5;

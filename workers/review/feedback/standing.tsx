@@ -2,7 +2,11 @@ import { practicePage } from "../../../adapters/review/feedback/standing.ts";
 import { authors } from "../../../core/platform/access.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
 import { clip } from "../../../core/platform/wording.ts";
-import { practicePageView, type Standing } from "../../../core/review/feedback/standing.ts";
+import {
+  practicePageView,
+  type Standing,
+  standingQuery,
+} from "../../../core/review/feedback/standing.ts";
 import { page } from "../../console/routing/page.ts";
 import { Quote } from "../../console/ui/code.tsx";
 import { Form } from "../../console/ui/form.tsx";
@@ -26,8 +30,9 @@ export const getPracticePage = operation({
   path: "/me/practices",
   summary: "Read your own standing in each practice",
   access: authors,
+  query: standingQuery,
   reply: practicePageView,
-  run: (context) => practicePage(context, context.workspace.id, context.caller.id),
+  run: (context) => practicePage(context, context.workspace.id, context.caller.id, context.query),
 });
 
 const tones = {
@@ -40,9 +45,8 @@ const titleCharacters = 80;
 const historyShown = 12;
 
 function Remarks({ summary, of }: { summary: string; of: Standing["examples"] }) {
-  if (of.length === 0) return null;
   return (
-    <Fold summary={summary}>
+    <Fold summary={summary} open>
       {of.map(({ title, message, citation }) => [
         <p class="written">
           {message} <small>{title}</small>
@@ -53,8 +57,10 @@ function Remarks({ summary, of }: { summary: string; of: Standing["examples"] })
   );
 }
 
-function PracticeStanding({ of, base }: { of: Standing; base: string }) {
-  const { practice, standing, trend, history, examples, nextStep } = of;
+function PracticeStanding({ of, base, alone }: { of: Standing; base: string; alone: boolean }) {
+  const { practice, standing, trend, history, examples, exampleCount, nextStep } = of;
+  const seen = nextStep && `Seen in ${count(nextStep.items, "piece")} of work`;
+  const good = exampleCount > 0 && count(exampleCount, "good example");
   return (
     <li class="stack tight">
       <div class="spread">
@@ -83,13 +89,20 @@ function PracticeStanding({ of, base }: { of: Standing; base: string }) {
           <Markdown text={nextStep.text} />
         </Note>
       )}
-      {nextStep && (
-        <Remarks
-          summary={`Seen in ${count(nextStep.items, "piece")} of work`}
-          of={nextStep.basis}
-        />
+      {alone ? (
+        <>
+          {seen && <Remarks summary={seen} of={nextStep.basis} />}
+          {good && <Remarks summary={good} of={examples} />}
+        </>
+      ) : (
+        (seen || good) && (
+          <small>
+            <a href={`${base}/me?practice=${encodeURIComponent(practice)}`}>
+              {[seen, good].filter(Boolean).join(" · ")}
+            </a>
+          </small>
+        )
       )}
-      <Remarks summary={count(examples.length, "good example")} of={examples} />
     </li>
   );
 }
@@ -100,11 +113,13 @@ export const standingPage = page({
   access: authors,
   async render(context) {
     const { call, base, query } = context;
+    const { practice } = query;
     const [{ accounts, practices }, preference, conversations, said] = await Promise.all([
-      call(getPracticePage),
+      // Each review that is quoted takes a blob, so only one practice's quotes are read at a time.
+      call(getPracticePage, { query: practice ? { practice } : { quotes: "none" } }),
       call(getFeedbackPreference),
       call(listConversations, { query: { cursor: query.cursor, limit: 20 } }),
-      privateFeedback(context),
+      !practice && privateFeedback(context),
     ]);
 
     const side = (
@@ -148,7 +163,8 @@ export const standingPage = page({
     );
 
     return {
-      title: "Your practice",
+      title: practice ? (practices[0]?.title ?? sentence(practice)) : "Your practice",
+      crumbs: practice ? [["Your practice", `${base}/me`]] : undefined,
       lead: (
         <>
           Your <Term of="standing" />
@@ -170,7 +186,7 @@ export const standingPage = page({
             )}
             <ul class="list">
               {practices.map((standing) => (
-                <PracticeStanding of={standing} base={base} />
+                <PracticeStanding of={standing} base={base} alone={Boolean(practice)} />
               ))}
             </ul>
           </Panel>

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { connectForge } from "../../../servers/forge/connect.ts";
 import { people } from "../../../servers/forge/repository.ts";
-import { flaws, newTeam } from "./team.ts";
+import { seatAt } from "../../console/visitor.ts";
+import { flaws, newTeam, noteOn, sound } from "./team.ts";
 
 test("a developer's page shows their standing, and is closed to every other member", async () => {
   const { api, open, memberFor } = await newTeam("approve_first");
@@ -43,3 +44,33 @@ test("a developer's page shows their standing, and is closed to every other memb
   }
   expect((await (await api.member("reader")).send("GET", "/me/practices")).status).toBe(403);
 });
+
+test.each([sound.guidance, ""])(
+  "a standing without quotes says all else the same, with the guidance %j",
+  async (guidance) => {
+    const { api, open, list, memberFor } = await newTeam("automatic", { definition: { guidance } });
+    const developer = await memberFor(people.author);
+    await open({ "src/shop.txt": "neat and short\n" });
+    await open(flaws("major leak"));
+    await open(flaws("major race"));
+    const pull = await open(flaws("major typo"));
+    await pull.reply(noteOn(pull, "typo"), "/assay wrong it is a name", people.author);
+    await expect.poll(() => list("/disputes")).toHaveLength(1);
+
+    const [whole] = (await developer.get("/me/practices")).practices;
+    expect(whole).toMatchObject({
+      exampleCount: 1,
+      nextStep: { items: 2, text: expect.stringContaining(guidance || "Flawed: race") },
+    });
+    expect((await developer.get("/me/practices?quotes=none")).practices).toEqual([
+      { ...whole, examples: [], nextStep: { ...whole.nextStep, basis: [] } },
+    ]);
+    expect((await developer.get("/me/practices?practice=other")).practices).toEqual([]);
+
+    const seat = await seatAt(api, developer.id);
+    const [, link] = /href="([^"]*)">Seen in 2 pieces of work · 1 good example/.exec(
+      (await seat.open("/me")).text,
+    );
+    expect(await seat.read(link)).toMatch(/flaw major race.*flaw major leak.*neat and short/);
+  },
+);

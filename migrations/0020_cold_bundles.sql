@@ -1,2 +1,2 @@
 ALTER TABLE `retentions` ADD `warm_from` text;--> statement-breakpoint
-ALTER TABLE `event_bundles` ADD `cold` integer;
+ALTER TABLE `event_bundles` ADD `cold` text;

@@ -1,5 +1,8 @@
+import pLimit from "p-limit";
 import { sha256 } from "../../core/platform/digest.ts";
+import { callsPerSandbox } from "../../core/platform/task.ts";
 import type { Env } from "./bindings.ts";
+import { logFailure } from "./log.ts";
 
 /** What the bytes are for. Retention is set by shelf. */
 export type Shelf = "sources" | "checkouts" | "context" | "evidence" | "records";
@@ -39,6 +42,15 @@ export function getBlob(env: Env, address: BlobAddress): Promise<R2ObjectBody | 
 /** A blob that is part of an item's records, and goes when the item does. */
 export function itemBlobKey(workspaceId: string, itemId: string, name: string): string {
   return blobKey({ workspaceId, shelf: "records", digest: `${itemId}.${name}` });
+}
+
+/** The JSON list in each of these blobs. Removal takes a blob before its row, so one may be gone. */
+export function readItemBlobs<Entry>(env: Env, keys: Iterable<string>): Promise<Entry[][]> {
+  return pLimit(callsPerSandbox).map(keys, async (key) => {
+    const entries = await (await env.BLOBS.get(key))?.json<Entry[]>();
+    if (!entries) logFailure("records.body_missing", "no blob", { key });
+    return entries ?? [];
+  });
 }
 
 export async function deleteItemBlobs(

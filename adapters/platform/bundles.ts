@@ -1,24 +1,27 @@
-import { and, asc, between, eq, isNull } from "drizzle-orm";
+import { and, asc, between, eq, isNull, lte } from "drizzle-orm";
 import pLimit from "p-limit";
+import { sha256 } from "../../core/platform/digest.ts";
 import { callsPerSandbox } from "../../core/platform/task.ts";
 import { dayMs } from "../../core/platform/time.ts";
 import type { Env } from "./bindings.ts";
-import { itemBlobKey } from "./blobs.ts";
-import { among, commitAll, type Database } from "./database.ts";
+import { itemBlobKey, readItemBlobs } from "./blobs.ts";
+import { among, commitAll, type Database, insertRows, type Statement } from "./database.ts";
 import { firstIdAt, periodOf } from "./ids.ts";
-import { logFailure } from "./log.ts";
 import { eventBundles, type ItemEventRow } from "./tables.ts";
 
 // A bundle holds an item's events of one period, a line each. Once few readers want it, it goes
-// cold: its lines move to a blob, and its row keeps only what a listing sorts and filters by.
+// cold: its lines move to a blob, and its row keeps only what a listing sorts and filters by. The
+// item's later bundles go with it, so that a page of its events reads one blob for each month.
 
 export const unlistedEvents = ["ci_followed"];
 
 const coldAfterMs = 30 * dayMs;
 const bundlesPerStep = 50;
+const blobPrefix = "events.";
+const digestLength = 12;
 
 type Bundle = typeof eventBundles.$inferSelect;
-export type BundleName = Pick<Bundle, "workspaceId" | "itemId" | "period" | "part">;
+type ColdBundle = Pick<Bundle, "workspaceId" | "itemId" | "cold">;
 
 export type Line = [
   id: string,
@@ -30,22 +33,13 @@ export type Line = [
   createdAt: number,
 ];
 
-function blobNameOf({ period, part }: Pick<Bundle, "period" | "part">): string {
-  return `${period}.${part}`;
-}
-
-function keyOf(bundle: BundleName): string {
-  return itemBlobKey(bundle.workspaceId, bundle.itemId, blobNameOf(bundle));
+function keyOf({ workspaceId, itemId, cold }: ColdBundle): string {
+  return itemBlobKey(workspaceId, itemId, blobPrefix + cold);
 }
 
 /** The whole lines of cold bundles, by their events' ids. A bundle may be named many times. */
-export async function readCold(env: Env, bundles: BundleName[]): Promise<Map<string, Line>> {
-  const lists = await pLimit(callsPerSandbox).map(new Set(bundles.map(keyOf)), async (key) => {
-    const lines = await (await env.BLOBS.get(key))?.json<Line[]>();
-    // Removal takes the blob before the row.
-    if (!lines) logFailure("events.body_missing", "no blob", { key });
-    return lines ?? [];
-  });
+export async function readCold(env: Env, bundles: ColdBundle[]): Promise<Map<string, Line>> {
+  const lists = await readItemBlobs<Line>(env, new Set(bundles.map(keyOf)));
   return new Map(lists.flat().map((line) => [line[0], line]));
 }
 
@@ -56,6 +50,24 @@ function remnantOf([id, sequence, , name]: Line): string {
   );
 }
 
+/** Stores one item's bundles as a blob, and gives the statements that turn their rows cold. */
+async function storeCold(env: Env, db: Database, bundles: Bundle[]): Promise<Statement[]> {
+  const { itemId, period } = eventBundles;
+  const [oldest, newest] = [bundles[0], bundles.at(-1)] as [Bundle, Bundle];
+  const body = `[${bundles.map(({ events }) => events).join()}]`;
+  // Named for its content, so that two sweeps that overlap cannot write over each other.
+  const digest = sha256(body).slice(0, digestLength);
+  await env.BLOBS.put(keyOf({ ...newest, cold: digest }), body);
+
+  const rows = bundles.map((one) => {
+    const events = (JSON.parse(`[${one.events}]`) as Line[]).map(remnantOf).join();
+    return { ...one, events, cold: digest };
+  });
+  // SQLite reuses the room of a row that is deleted, but not of one that shrinks in an older page.
+  const stored = and(eq(itemId, newest.itemId), between(period, oldest.period, newest.period));
+  return [db.delete(eventBundles).where(stored), ...insertRows(db, eventBundles, rows)];
+}
+
 /** Sends some of a workspace's old bundles cold, from a period on, and gives the one to go on from. */
 export async function coolBundles(
   env: Env,
@@ -64,40 +76,39 @@ export async function coolBundles(
   from: string,
   now: number,
 ): Promise<{ from: string; more: boolean }> {
-  const { period, itemId, part, cold } = eventBundles;
-  const due = between(period, from, periodOf(firstIdAt("evt", now - coldAfterMs)));
-  const found = await db
-    .select()
+  const { period, itemId, cold } = eventBundles;
+  const periodAt = (time: number): string => periodOf(firstIdAt("evt", time));
+  const old = between(period, from, periodAt(now - coldAfterMs));
+  const due = await db
+    .select({ itemId, period })
     .from(eventBundles)
-    .where(and(eq(eventBundles.workspaceId, workspaceId), due, isNull(cold)))
+    .where(and(eq(eventBundles.workspaceId, workspaceId), old, isNull(cold)))
     .orderBy(asc(period))
     .limit(bundlesPerStep);
-  await pLimit(callsPerSandbox).map(found, (one) => env.BLOBS.put(keyOf(one), `[${one.events}]`));
+  if (due.length === 0) return { from, more: false };
 
-  // SQLite reuses the room of a row that is deleted, but not of one that shrinks in an older page.
-  const swaps = found.flatMap((one) => {
-    const stubs = (JSON.parse(`[${one.events}]`) as Line[]).map(remnantOf).join();
-    const named = and(eq(itemId, one.itemId), eq(period, one.period), eq(part, one.part));
-    return [
-      db.delete(eventBundles).where(named),
-      db.insert(eventBundles).values({ ...one, events: stubs, cold: true }),
-    ];
-  });
-  await commitAll(db, swaps);
-  return { from: found.at(-1)?.period ?? from, more: found.length === bundlesPerStep };
+  const itemIds = due.map((one) => one.itemId);
+  const ended = await db
+    .select()
+    .from(eventBundles)
+    .where(and(among(itemId, itemIds), lte(period, periodAt(now - dayMs)), isNull(cold)))
+    .orderBy(asc(itemId), asc(period));
+  const swaps = await pLimit(callsPerSandbox).map(
+    Map.groupBy(ended, (one) => one.itemId).values(),
+    (bundles) => storeCold(env, db, bundles),
+  );
+  await commitAll(db, swaps.flat());
+  return { from: due.at(-1)?.period ?? from, more: due.length === bundlesPerStep };
 }
 
 /** Which of these blobs' names a bundle has. */
 export async function sparedBundles(db: Database, names: string[]): Promise<string[]> {
-  const { itemId, period, part } = eventBundles;
+  const { itemId, cold } = eventBundles;
   const ids = names
-    .filter((name) => name.includes(".evt_"))
+    .filter((name) => name.includes(`.${blobPrefix}`))
     .map((name) => name.split(".")[0] ?? "");
   if (ids.length === 0) return [];
 
-  const rows = await db
-    .select({ itemId, period, part })
-    .from(eventBundles)
-    .where(among(itemId, ids));
-  return rows.map((row) => `${row.itemId}.${blobNameOf(row)}`);
+  const rows = await db.select({ itemId, cold }).from(eventBundles).where(among(itemId, ids));
+  return rows.map((row) => `${row.itemId}.${blobPrefix}${row.cold}`);
 }

@@ -1,4 +1,4 @@
-import { and, desc, eq, lt, lte, not, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, isNotNull, lt, lte, not, type SQL, sql } from "drizzle-orm";
 import { type Page, type PageQuery, writeCursor } from "../../core/platform/api/shapes.ts";
 import { type Line, readCold } from "./bundles.ts";
 import {
@@ -61,12 +61,6 @@ export function storeEvents(db: Database, events: ItemEventRow[], bundle: boolea
 }
 
 const eachBundled = sql`${eventBundles}, json_each('[' || ${eventBundles.events} || ']') as event`;
-const bundleName = {
-  workspaceId: eventBundles.workspaceId,
-  itemId: eventBundles.itemId,
-  period: eventBundles.period,
-  part: eventBundles.part,
-};
 const bundledField = {
   id: sql`event.value ->> 0`,
   sequence: sql`event.value ->> 1`,
@@ -80,6 +74,7 @@ export function deliveriesReading(
   itemId: string,
   asked?: string[],
 ): Reading<Set<string | null>> {
+  const { workspaceId, cold } = eventBundles;
   const inRows = asked
     ? among(itemEvents.deliveryId, asked)
     : lte(itemEvents.sequence, firstEvents);
@@ -93,12 +88,15 @@ export function deliveriesReading(
       .from(eachBundled)
       .where(and(eq(eventBundles.itemId, itemId), asked && among(bundledField.deliveryId, asked))),
     db
-      .select(bundleName)
+      .select({ workspaceId, itemId: eventBundles.itemId, cold })
       .from(eventBundles)
-      .where(and(eq(eventBundles.itemId, itemId), eq(eventBundles.cold, true))),
+      .where(and(eq(eventBundles.itemId, itemId), isNotNull(cold))),
   ] as const;
-  return reading(queries, async ([rows, lines, cold]) => {
-    const old = Array.from((await readCold(env, cold)).values(), ([, , deliveryId]) => deliveryId);
+  return reading(queries, async ([rows, lines, bundles]) => {
+    const old = Array.from(
+      (await readCold(env, bundles)).values(),
+      ([, , deliveryId]) => deliveryId,
+    );
     return new Set([...[...rows, ...lines].map((row) => row.deliveryId), ...old]);
   });
 }
@@ -157,9 +155,7 @@ export async function readEvents(
       .select({
         itemId: sql<string>`${eventBundles.itemId}`,
         itemKind: sql<string>`${eventBundles.itemKind}`,
-        period: sql<string>`${eventBundles.period}`,
-        part: sql<number>`${eventBundles.part}`,
-        cold: sql<number | null>`${eventBundles.cold}`,
+        cold: sql<string | null>`${eventBundles.cold}`,
         line: sql<string>`event.value`,
       })
       .from(eachBundled)

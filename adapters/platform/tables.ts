@@ -189,8 +189,8 @@ export const eventBundles = sqliteTable(
     part: integer().notNull(),
     /** A JSON list without its brackets. */
     events: text().notNull(),
-    /** Set once the events are in a blob, and only their ids and order are here. */
-    cold: integer({ mode: "boolean" }),
+    /** Ends the name of the blob that holds the events, once only their ids and order are here. */
+    cold: text(),
   },
   (table) => [
     primaryKey({ columns: [table.itemId, table.period, table.part] }),

@@ -1,14 +1,13 @@
 import { randomBytes } from "node:crypto";
-import { and, or, type SQL, sql } from "drizzle-orm";
+import { and, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import pLimit from "p-limit";
 import { callsPerSandbox } from "../../../core/platform/task.ts";
 import { type Outcome, outcome } from "../../../core/review/examine/observation.ts";
 import type { Env } from "../../platform/bindings.ts";
-import { itemBlobKey } from "../../platform/blobs.ts";
+import { itemBlobKey, readItemBlobs } from "../../platform/blobs.ts";
 import { among, type Database } from "../../platform/database.ts";
 import { momentOf, newestFirst, newId } from "../../platform/ids.ts";
-import { logFailure } from "../../platform/log.ts";
 import { type ObservationRow, observationPacks, type PackMember, type PackRow } from "./tables.ts";
 
 // The observations of one review share a pack: one row that holds what is queried, and one blob with
@@ -69,9 +68,9 @@ function memberOf(packId: string, row: ObservationRow): PackMember {
 
 export function briefsIn(pack: PackRow): (Brief & { problems: number })[] {
   const { itemId, projectId, createdAt } = pack;
-  return pack.members.map(([ending, practice, stored, examples = 0, problems = 0]) => {
+  return pack.members.map(([ending, practice, letter, examples = 0, problems = 0]) => {
     const id = pack.id.slice(0, pack.id.length - ending.length) + ending;
-    const outcome = outcomes.get(stored) ?? (stored as Outcome);
+    const outcome = outcomes.get(letter) as Outcome;
     return { id, itemId, projectId, practice, outcome, createdAt, examples, problems };
   });
 }
@@ -85,17 +84,15 @@ export interface Sought {
 export function holds(members: SQLiteColumn, { practice, outcome }: Sought): SQL | undefined {
   if (practice === undefined && outcome === undefined) return undefined;
 
-  const spellings = outcome ? [letters[outcome], outcome] : [undefined];
-  const mentions = spellings.map((spelled) => {
-    const words = [practice, spelled].flatMap((word) => word ?? []);
-    return sql`instr(${members}, ${JSON.stringify(words).slice(1, -1)})`;
-  });
+  const letter = outcome && letters[outcome];
+  const words = [practice, letter].flatMap((word) => word ?? []);
+  const mentioned = sql`instr(${members}, ${JSON.stringify(words).slice(1, -1)})`;
   const exact = and(
     practice === undefined ? undefined : sql`value ->> 1 = ${practice}`,
-    outcome && sql`value ->> 2 in ${spellings}`,
+    letter === undefined ? undefined : sql`value ->> 2 = ${letter}`,
   );
   // Unlike `and`, `iif` is sure to work from left to right.
-  return sql`iif(${or(...mentions)}, exists (select 1 from json_each(${members}) where ${exact}), 0)`;
+  return sql`iif(${mentioned}, exists (select 1 from json_each(${members}) where ${exact}), 0)`;
 }
 
 export function packKey({ workspaceId, itemId, id, nonce }: PackRow): string {
@@ -132,15 +129,12 @@ export function mayHold(ids: string[]): SQL {
 export async function unpack(env: Env, packs: PackRow[], ids: string[]): Promise<ObservationRow[]> {
   const wanted = new Set(ids);
   const holding = packs.filter((pack) => briefsIn(pack).some(({ id }) => wanted.has(id)));
-  const lists = await pLimit(callsPerSandbox).map(holding, async (pack) => {
-    const bodies = await (await env.BLOBS.get(packKey(pack)))?.json<Body[]>();
-    // Removal takes the blob before the row, so that a step that is cut off leaves no blob behind.
-    if (!bodies) logFailure("observations.body_missing", "no blob", { reviewId: pack.reviewId });
-    return (bodies ?? [])
+  const lists = await readItemBlobs<Body>(env, holding.map(packKey));
+  return holding.flatMap((pack, place) =>
+    (lists[place] ?? [])
       .filter(({ id }) => wanted.has(id))
-      .map((body) => ({ ...body, ...sharedBy(pack) }));
-  });
-  return lists.flat();
+      .map((body) => ({ ...body, ...sharedBy(pack) })),
+  );
 }
 
 /** Which of these blobs' names a pack has. The others were written for a batch that never committed. */

@@ -37,10 +37,9 @@ export function storePractices(
   };
 }
 
-/** An older row holds its whole list: as JSON in release 0.1.0, and deflated after that. */
+/** A row of release 0.1.0 holds its whole list, as JSON. */
 function readPractices(stored: string): ListedPractice[] {
   if (stored.startsWith("[")) return JSON.parse(stored);
-  if (stored[idLength] !== ":") return inflated(stored);
 
   const joint = stored.indexOf("[");
   const members: (typeof rosters.$inferSelect)["members"] = JSON.parse(stored.slice(joint));

@@ -133,7 +133,7 @@ export type ObservationRow = typeof observations.$inferSelect;
 
 /**
  * One observation in a pack. `ending` is how its id ends where it differs from the pack's. The outcome
- * is a letter or is spelled out, and counts of zero are left off the end.
+ * is a letter, and counts of zero are left off the end.
  */
 export type PackMember = [
   ending: string,

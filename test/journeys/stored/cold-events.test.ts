@@ -19,10 +19,13 @@ test("old events leave D1, read the same, are still taken once, and go with thei
   const { forge, repo } = await connectForge(api);
   const pull = await repo.openPull({ files: { "a.js": "one();\n" } });
   for (const name of ["unusual-lint", "unit"]) await repo.check(pull.head, name);
-  await server.skip(3 * dayMs);
-  await pull.comment("This reads well.");
+  for (let day = 0; day < 8; day++) {
+    await server.skip(dayMs);
+    await pull.comment("This reads well.");
+  }
+  await server.skip(23 * dayMs);
   await pull.change("closed", { state: "closed" });
-  await server.skip(dayMs);
+  await server.skip(dayMs / 2);
   // An event that no listing shows, with the data that it was once logged with.
   await (await server.database())
     .prepare(
@@ -37,24 +40,26 @@ test("old events leave D1, read the same, are still taken once, and go with thei
   const stored = async () =>
     JSON.stringify(await (await server.database()).prepare("select * from event_bundles").raw());
   const blobs = async () =>
-    (await (await server.bucket()).list()).objects.filter(({ key }) => key.includes(".evt_"));
+    (await (await server.bucket()).list()).objects.filter(({ key }) => key.includes(".events."));
   const before = await listed();
   expect(before[0].length).toBeGreaterThan(1);
   expect(await stored()).toContain("unusual-lint");
 
-  // The first pass leaves the later events warm, and the second finds blobs that are old.
-  for (const days of [27, 40]) {
+  // The first pass leaves only the last day's events warm, and the second finds blobs that are old.
+  for (const days of [0, 40]) {
     await server.skip(days * dayMs);
     await server.sweep();
     expect(await listed()).toEqual(before);
     expect(await stored()).not.toContain("unusual-lint");
-    expect((await stored()).includes("commented")).toBe(days === 27);
+    expect(await stored()).not.toContain("commented");
+    expect((await stored()).includes("closed")).toBe(days === 0);
   }
 
   await server.crash();
   for (const { resend } of forge.deliveries) expect((await resend()).status).toBe(202);
   await server.skip(dayMs);
   expect(await listed()).toEqual(before);
+  // The commit's, and two of the pull request's, whose events are in ten bundles.
   expect(await blobs()).toHaveLength(3);
 
   await server.skip(400 * dayMs);

@@ -65,7 +65,7 @@ async function stored(of = server) {
       (select count(*) from observations where path = '' and outcome in ('met', 'does_not_apply')) as quietRows,
       (select count(*) from reviews where kind = 'review' and practices like '[%') as plainReviews`)
     .first();
-  return { ...counts, blobs: objects.filter(({ key }) => !key.includes(".evt_")).length };
+  return { ...counts, blobs: objects.filter(({ key }) => !key.includes(".events.")).length };
 }
 
 beforeAll(async () => {

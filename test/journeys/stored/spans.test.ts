@@ -2,7 +2,7 @@ import { eq } from "drizzle-orm";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { commitAll, insertRows, openDatabase } from "../../../adapters/platform/database.ts";
 import { loadObservations } from "../../../adapters/review/examine/observations.ts";
-import { briefsIn, storePacks } from "../../../adapters/review/examine/packs.ts";
+import { storePacks } from "../../../adapters/review/examine/packs.ts";
 import { packsPerSpan, searchPacks } from "../../../adapters/review/examine/spans.ts";
 import { observationPacks, packSpans, reviews } from "../../../adapters/review/examine/tables.ts";
 import { writeCursor } from "../../../core/platform/api/shapes.ts";
@@ -30,20 +30,12 @@ function packOf(number) {
   ];
 }
 
-/** Every fifth pack spells its outcomes out, as the first packs did. Only the blobs that are read are put. */
+/** Only the blobs that are read are put. */
 async function store(rows, isRead) {
   const blobs = new Map();
   const packs = await storePacks({ BLOBS: { put: (key, body) => blobs.set(key, body) } }, rows);
   const bucket = await server.bucket();
   for (const [key, body] of blobs) if (JSON.parse(body).some(isRead)) await bucket.put(key, body);
-  for (const pack of packs.filter((_, index) => index % 5 === 2)) {
-    pack.members = briefsIn(pack).map(({ practice, outcome }, place) => [
-      pack.members[place][0],
-      practice,
-      outcome,
-      0,
-    ]);
-  }
   await commitAll(db, insertRows(db, observationPacks, packs));
   stored.push(...rows);
 }

@@ -1,19 +1,29 @@
 import { createReadStream, createWriteStream, existsSync, renameSync, rmSync } from "node:fs";
 import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGunzip, createGzip } from "node:zlib";
 import type { Command } from "commander";
 import type { ArchiveHeader, ArchiveLine, StoredRow } from "../../core/operations/archive.ts";
 import type { Page } from "../../core/platform/api/shapes.ts";
 import type { ApiClient } from "../platform/client/client.ts";
-import { type ClientOptions, clientCommand, clientFor } from "../platform/client/command.ts";
+import { type ClientOptions, clientCommand, clientFor, show } from "../platform/client/command.ts";
 import { CliError } from "../platform/terminal.ts";
 
 const triesAtMost = 3;
+const requestsAtOnce = 4;
 
 /** JSON leaves Unicode's line and paragraph separators bare, and `readline` ends a line at them. */
 function line(value: ArchiveHeader | ArchiveLine): string {
   return `${JSON.stringify(value).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029")}\n`;
+}
+
+/** Gives the results in order, and works a few ahead, so that they do not each wait out a round trip. */
+function ahead<Input, Output>(
+  inputs: Iterable<Input> | AsyncIterable<Input>,
+  work: (input: Input) => Promise<Output>,
+): AsyncIterable<Output> {
+  return Readable.from(inputs).map(work, { concurrency: requestsAtOnce });
 }
 
 async function* archiveLines(
@@ -23,23 +33,21 @@ async function* archiveLines(
 ): AsyncGenerator<string> {
   yield line(header);
 
-  for (const table of header.tables) {
-    for (let query: string | null = ""; query !== null; ) {
-      const page: Page<StoredRow> = await client.get(`${base}/tables/${table}${query}`);
+  const pageOf = (table: string, query = ""): Promise<Page<StoredRow>> =>
+    client.get(`${base}/tables/${table}${query}`);
+  const starts = ahead(header.tables, async (table) => ({ table, first: await pageOf(table) }));
+  for await (const { table, first } of starts) {
+    for (let page: Page<StoredRow> | null = first; page; ) {
       if (page.data.length > 0) yield line({ table, rows: page.data });
-      query = page.next && `?cursor=${page.next}`;
+      page = page.next ? await pageOf(table, `?cursor=${page.next}`) : null;
     }
   }
-  for await (const { shelf, name } of client.list<{ shelf: string; name: string }>(
-    `${base}/blobs`,
-  )) {
+
+  const blobs = client.list<{ shelf: string; name: string }>(`${base}/blobs`);
+  yield* ahead(blobs, async ({ shelf, name }) => {
     const bytes = await client.send("GET", `${base}/blobs/${shelf}/${name}`);
-    yield line({
-      shelf,
-      name,
-      base64: bytes.toString("base64"),
-    });
-  }
+    return line({ shelf, name, base64: bytes.toString("base64") });
+  });
   yield line({ end: true });
 }
 
@@ -79,19 +87,33 @@ async function* linesOf(file: string): AsyncGenerator<ArchiveHeader | ArchiveLin
 }
 
 /** Gives the slug. The workspace stays shut until the archive's last line has been read. */
-export async function importWorkspace(client: ApiClient, file: string): Promise<string> {
+export async function importWorkspace(
+  client: ApiClient,
+  file: string,
+  expectedSlug?: string,
+): Promise<string> {
   const lines = linesOf(file);
   const { value: header } = await lines.next();
+  const named = header?.workspace?.slug;
+  if (named && expectedSlug && named !== expectedSlug)
+    throw new CliError(
+      `${file} holds "${named}", not "${expectedSlug}". A workspace keeps its slug.`,
+    );
   const { id, slug } = await client.post<{ id: string; slug: string }>("/v1/imports", header);
 
   const base = `/v1/imports/${id}`;
-  for await (const part of lines) {
-    if ("rows" in part) {
-      await client.call("PUT", `${base}/tables/${part.table}`, { rows: part.rows });
-    } else if ("base64" in part) {
+  // Blobs can go side by side. Rows cannot, since a parent must come before its children.
+  const parts = ahead(lines, async (part) => {
+    if ("base64" in part) {
       const options = { contentType: "application/octet-stream" };
       const bytes = Buffer.from(part.base64, "base64");
       await client.call("PUT", `${base}/blobs/${part.shelf}/${part.name}`, bytes, options);
+    }
+    return part;
+  });
+  for await (const part of parts) {
+    if ("rows" in part) {
+      await client.call("PUT", `${base}/tables/${part.table}`, { rows: part.rows });
     } else if ("end" in part) {
       await client.post(`${base}/finish`);
       return slug;
@@ -108,7 +130,7 @@ export function archivesVerbs(program: Command): void {
   clientCommand(workspace, "export <file>", "write all of a workspace but its credentials").action(
     async (file: string, options: ClientOptions) => {
       await exportWorkspace(clientFor(options), file);
-      console.log(`Wrote ${file}.`);
+      show(options, { file }, () => [`Wrote ${file}.`]);
     },
   );
 
@@ -116,11 +138,11 @@ export function archivesVerbs(program: Command): void {
     workspace,
     "import <file>",
     "read an export into a deployment that lacks it",
-  ).action(async (file: string) => {
+  ).action(async (file: string, options: ClientOptions) => {
     // The archive names its own workspace, and an empty deployment has none to be signed in to.
-    const slug = await importWorkspace(clientFor({ workspace: "-" }), file);
-    console.log(
+    const slug = await importWorkspace(clientFor({ workspace: "-" }), file, options.workspace);
+    show(options, { slug }, () => [
       `Imported "${slug}", with delivery paused. Give it its credentials and tokens anew.`,
-    );
+    ]);
   });
 }

@@ -20,6 +20,7 @@ test("a later export replaces an import that was cut off, whatever separators it
   const lines = gunzipSync(readFileSync(earlier)).toString().trim().split("\n");
   writeFileSync(earlier, gzipSync(lines.slice(0, -1).join("\n")));
   await expect(importWorkspace(client, earlier)).rejects.toThrow("cut short");
+  await expect(importWorkspace(client, later, "other")).rejects.toThrow('not "other"');
   await importWorkspace(client, later);
 
   expect((await api.get("/members")).data).toContainEqual(renamed);

@@ -1,7 +1,9 @@
 import * as z from "zod";
 import { derivedId } from "../platform/digest.ts";
 import { erasedWords, type IncomingEvent, type ItemAddress } from "../platform/item.ts";
+import { workLimits } from "../platform/limits.ts";
 import { maskCredentials } from "../platform/masking/masking.ts";
+import { clip } from "../platform/wording.ts";
 
 /** The kinds of item that a review covers one at a time. Files are reviewed by scans. */
 export const workKind = z.enum([
@@ -78,10 +80,30 @@ function maskedAgain(written: string, earlier: z.infer<typeof credentialMarks> =
   return { text, marks: [...marks.values()].sort((a, b) => a.line - b.line) };
 }
 
+const cutNote = "[Assay read no further.]";
+const cutNoteCharacters = 200;
+
+/** A longer body would not fit its item's row. The first credential that is cut off is still named. */
+function withinLimit({ text, marks }: ReturnType<typeof maskedAgain>) {
+  if (text.length <= workLimits.bodyCharacters) return { text, marks };
+
+  const kept = clip(text, workLimits.bodyCharacters - cutNoteCharacters);
+  const lastLine = kept.split("\n").length;
+  const { whole = [], cut = [] } = Object.groupBy(marks, ({ line }) =>
+    line < lastLine ? "whole" : "cut",
+  );
+  const lost = cut.find(({ certain }) => certain);
+  if (!lost) return { text: `${kept}\n${cutNote}`, marks: whole };
+  return {
+    text: `${kept}\n${cutNote} Line ${lost.line} holds [masked:${lost.kind}].`,
+    marks: [...whole, { ...lost, line: lastLine + 1 }],
+  };
+}
+
 /** The record as it may be stored or shown. */
 export function maskedRecord({ credentials, ...record }: WorkRecord): WorkRecord {
   const title = maskedAgain(record.title, credentials?.title);
-  const body = maskedAgain(record.body, credentials?.body);
+  const body = withinLimit(maskedAgain(record.body, credentials?.body));
   const masked = { ...record, title: title.text, body: body.text };
   if (title.marks.length + body.marks.length === 0) return masked;
   return { ...masked, credentials: { title: title.marks, body: body.marks } };

@@ -241,3 +241,17 @@ test("a pasted credential is reported, and is in no table", async () => {
   expect(stored).toContain("Use [masked:github_token]");
   expect(stored + JSON.stringify(review.observations)).not.toContain(token);
 });
+
+test("a description too long for a row is cut, and a credential past the cut is still reported", async () => {
+  const { api, repo, ended } = await project();
+  const token = ["ghp", "R8kQ2vLx81mZpT4nWc7Ys0HdJf5Ub3Ae9GiO"].join("_");
+  const log = `${"журнал ".repeat(100)}\n`.repeat(2000);
+  await repo.openPull({ files: flawedFiles(), body: `${log}${token}` });
+
+  const { observations } = await ended(1);
+  const { problems } = observations.find((one) => one.practice === "no-pasted-credentials");
+  expect(problems.map(({ citations: [{ quote }] }) => quote)).toEqual([
+    "[Assay read no further.] Line 2001 holds [masked:github_token].",
+  ]);
+  expect((await api.get("/dead-letters")).data).toEqual([]);
+});

@@ -35,11 +35,11 @@ export function deliver(
   env: Env,
   address: ItemAddress,
   events: IncomingEvent[],
-  { holdMs, patient }: Hold = { holdMs: 0 },
+  hold: Hold = { holdMs: 0 },
   itemId = itemIdOf(address),
 ): Promise<void> {
   const texts = events.map((event) => JSON.stringify(event));
-  return itemObject(env, itemId).deliver(address, texts, holdMs, patient);
+  return itemObject(env, itemId).deliver(address, texts, hold);
 }
 
 export type CommandSender<Commands> = <Name extends keyof Commands & string>(

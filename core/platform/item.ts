@@ -51,7 +51,7 @@ export interface ItemObject {
    * Stores events durably, to be absorbed as their `Hold` says.
    * Each comes as JSON, since a string crosses RPC and reaches the disk without being rebuilt.
    */
-  deliver(address: ItemAddress, events: string[], holdMs: number, patient?: boolean): Promise<void>;
+  deliver(address: ItemAddress, events: string[], hold: Hold): Promise<void>;
   command(address: ItemAddress, name: string, input: unknown, receipt?: Receipt): Promise<unknown>;
   confirm(letterId: string): Promise<void>;
   wake(address: ItemAddress): Promise<void>;

@@ -10,7 +10,12 @@ import { addressOf, registerItem } from "../../adapters/platform/items.ts";
 import { describeError, logFailure } from "../../adapters/platform/log.ts";
 import { type ItemRow, items, workspaces } from "../../adapters/platform/tables.ts";
 import type { Receipt } from "../../core/platform/api/refusal.ts";
-import { type ItemAddress, type ItemObject, itemIdOf } from "../../core/platform/item.ts";
+import {
+  type Hold,
+  type ItemAddress,
+  type ItemObject,
+  itemIdOf,
+} from "../../core/platform/item.ts";
 import { backoffMs } from "../../core/platform/time.ts";
 import { itemKinds } from "./kinds.ts";
 import { Alarm } from "./platform/alarm.ts";
@@ -39,12 +44,7 @@ export class Item extends DurableObject<Env> implements ItemObject {
   #registered: ItemRow | undefined;
   #failures = 0;
 
-  async deliver(
-    address: ItemAddress,
-    events: string[],
-    holdMs: number,
-    patient = false,
-  ): Promise<void> {
+  async deliver(address: ItemAddress, events: string[], hold: Hold): Promise<void> {
     if (!this.#address) {
       const row = await registerItem(this.env, addressOf(address));
       this.#registered = this.#machinery ? undefined : row;
@@ -53,7 +53,7 @@ export class Item extends DurableObject<Env> implements ItemObject {
 
     const now = Date.now();
     for (const event of events) this.#inbox.add(event, now);
-    await this.#alarm.ringBy(now + flushDelayMs(address.workspaceId, now, { holdMs, patient }));
+    await this.#alarm.ringBy(now + flushDelayMs(address.workspaceId, now, hold));
   }
 
   command(address: ItemAddress, name: string, input: unknown, receipt?: Receipt): Promise<unknown> {

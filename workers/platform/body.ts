@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import { type Refusal, refuse } from "../../core/platform/api/refusal.ts";
+import { apiLimits } from "../../core/platform/limits.ts";
 
 /** How long a refused body may fall silent, and how long it may go on in all. */
 const silenceMs = 5000;
@@ -25,6 +26,11 @@ export async function readBody(request: Request, maxBytes: number): Promise<Uint
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
+}
+
+/** V8 lets tens of megabytes of dead buffers gather before it collects them. A small one may be shared. */
+export function releaseBody({ buffer, length }: Uint8Array): void {
+  if (length > apiLimits.bodyBytes) (buffer as ArrayBuffer).transfer(0);
 }
 
 /**

@@ -14,10 +14,10 @@ import { criteriaToTry } from "../../core/ledger/requirements/requirement.ts";
 import { isRefusal, type Refusal, refuse } from "../../core/platform/api/refusal.ts";
 import { httpUrl } from "../../core/platform/api/shapes.ts";
 import { derivedId } from "../../core/platform/digest.ts";
-import { apiLimits, witnessLimits } from "../../core/platform/limits.ts";
+import { witnessLimits } from "../../core/platform/limits.ts";
 import type { Upload } from "../../core/witness/evidence/evidence.ts";
 import type { Subject } from "../console/subject.ts";
-import { readBody } from "../platform/body.ts";
+import { readBody, releaseBody } from "../platform/body.ts";
 import { operation, type Scope } from "../platform/operation.ts";
 import { reachProject } from "../workspaces/reach.ts";
 import { oidcTokenPrefix, runTokenExchanges } from "./oidc.ts";
@@ -113,11 +113,6 @@ async function keep(
   };
 }
 
-/** V8 lets tens of megabytes of dead buffers gather before it collects them. A small one may be shared. */
-function release({ buffer, length }: Uint8Array): void {
-  if (length > apiLimits.bodyBytes) (buffer as ArrayBuffer).transfer(0);
-}
-
 const uploadReport = operation({
   name: "uploadReport",
   method: "POST",
@@ -154,7 +149,7 @@ const uploadReport = operation({
 
     const label = labelOf(context, context.query);
     const found = isRefusal(bytes) ? bytes : await takeBytes(context.env, place, label, bytes);
-    if (!isRefusal(bytes)) release(bytes);
+    if (!isRefusal(bytes)) releaseBody(bytes);
     if (isRefusal(found)) {
       // The door must know that a report went unread, or the others would pass for the whole.
       await keep(context, place, [unreadable(label, found.detail)]);

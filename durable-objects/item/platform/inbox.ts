@@ -123,11 +123,9 @@ export class Absorber {
 
   async #absorb(step: OpenStep, events: ReceivedEvent[]): Promise<void> {
     const { kind, crashes } = this.#parts;
-    const logged = events.filter((event) => !kind.isPrompt?.(event));
-    const seen = await this.#stepper.taken(
-      step.item.id,
-      logged.map(({ id }) => id),
-    );
+    const prompts = new Set(events.filter((event) => kind.isPrompt?.(event)));
+    const deliveryIds = events.flatMap((event) => (prompts.has(event) ? [] : event.id));
+    const seen = await this.#stepper.taken(step.item.id, deliveryIds);
 
     if (events.some(({ id }) => !seen.has(id))) this.#stepper.resume();
 
@@ -136,7 +134,7 @@ export class Absorber {
       if (seen.has(event.id) || event.name === timedStep) continue;
       seen.add(event.id);
       const data = kind.logged ? kind.logged(event) : event.data;
-      const eventId = kind.isPrompt?.(event) ? newId("evt") : step.logDelivery({ ...event, data });
+      const eventId = prompts.has(event) ? newId("evt") : step.logDelivery({ ...event, data });
       fresh.push({ ...event, eventId });
     }
     if (fresh.length > 0) await crashes.watch(inboxInput, async () => kind.absorb?.(step, fresh));

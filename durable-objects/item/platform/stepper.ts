@@ -16,8 +16,9 @@ import type { ItemAddress, Letter } from "../../../core/platform/item.ts";
 import { minuteMs } from "../../../core/platform/time.ts";
 import type { Alarm } from "./alarm.ts";
 import { earliest, isDue } from "./deadlines.ts";
+import { sendHints } from "./hints.ts";
 import type { AnyItemKind, LocalValues } from "./kind.ts";
-import { Confirmations, letterResendMs, sendHints } from "./letters.ts";
+import { Confirmations, letterResendMs } from "./letters.ts";
 import { OpenStep } from "./step.ts";
 
 /** The name of a crash count, and of the event that stands for the step among the dead letters. */

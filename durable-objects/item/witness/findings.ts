@@ -1,5 +1,5 @@
 import { addressOf } from "../../../adapters/platform/items.ts";
-import { settingsReading } from "../../../adapters/review/practices/practices.ts";
+import { reviewPolicyReading } from "../../../adapters/review/practices/practices.ts";
 import {
   type ChecksNews,
   type CommitSubscription,
@@ -9,7 +9,6 @@ import { derivedId } from "../../../core/platform/digest.ts";
 import { minuteMs } from "../../../core/platform/time.ts";
 import type { Flagged } from "../../../core/review/examine/sources/findings.ts";
 import { findingsKinds } from "../../../core/review/examine/sources/sources.ts";
-import { inEffect } from "../../../core/review/practices/resolve.ts";
 import { type Gathered, gatherTask } from "../../../core/witness/findings.ts";
 import { isDue, untilAnswered } from "../platform/deadlines.ts";
 import type { PartStep, WorkPart } from "../review/intake/step.ts";
@@ -43,8 +42,8 @@ async function follow(step: PartStep<FindingsState>): Promise<void> {
   const { state } = step;
   Object.assign(state, { head, asked: null, dueAt: null, flagged: state.flaggedNow });
 
-  const settings = await step.settings(settingsReading(db, item.workspaceId, item.projectId));
-  const practices = inEffect(settings.resolved, settings.scope.ignorePaths, []);
+  const policy = reviewPolicyReading(db, item.workspaceId, item.projectId);
+  const { practices } = await step.settings(policy);
   if (!practices.some(({ definition }) => findingsKinds.some((kind) => definition.reads[kind]))) {
     state.head = null;
     return;

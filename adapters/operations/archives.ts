@@ -36,8 +36,8 @@ interface Described {
   parents: string;
 }
 
-/** Every table that holds a workspace's records, read from the schema itself, parents first. */
-export async function tenantTables(db: Database): Promise<TenantTable[]> {
+/** Every table that holds a workspace's records, or only one, read from the schema itself, parents first. */
+export async function tenantTables(db: Database, only?: string): Promise<TenantTable[]> {
   const described = await db.all<Described>(sql`
     select t.name,
       (select json_group_array(json_object('name', name, 'required', "notnull"))
@@ -45,6 +45,7 @@ export async function tenantTables(db: Database): Promise<TenantTable[]> {
       (select json_group_array("table") from pragma_foreign_key_list(t.name)) as parents
     from sqlite_master t
     where t.type = 'table' and (instr(t.sql, '\`workspace_id\`') > 0 or t.name = ${shared})
+      and t.name = coalesce(${only ?? null}, t.name)
     order by t.name`);
   const byName = new Map(described.map((table) => [table.name, table]));
 

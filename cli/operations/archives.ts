@@ -1,6 +1,5 @@
 import { createReadStream, createWriteStream, existsSync, renameSync, rmSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGunzip, createGzip } from "node:zlib";
 import type { Command } from "commander";
@@ -8,22 +7,14 @@ import type { ArchiveHeader, ArchiveLine, StoredRow } from "../../core/operation
 import type { Page } from "../../core/platform/api/shapes.ts";
 import type { ApiClient } from "../platform/client/client.ts";
 import { type ClientOptions, clientCommand, clientFor, show } from "../platform/client/command.ts";
+import { ahead } from "../platform/client/pace.ts";
 import { CliError } from "../platform/terminal.ts";
 
 const triesAtMost = 3;
-const requestsAtOnce = 4;
 
 /** JSON leaves Unicode's line and paragraph separators bare, and `readline` ends a line at them. */
 function line(value: ArchiveHeader | ArchiveLine): string {
   return `${JSON.stringify(value).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029")}\n`;
-}
-
-/** Gives the results in order, and works a few ahead, so that they do not each wait out a round trip. */
-function ahead<Input, Output>(
-  inputs: Iterable<Input> | AsyncIterable<Input>,
-  work: (input: Input) => Promise<Output>,
-): AsyncIterable<Output> {
-  return Readable.from(inputs).map(work, { concurrency: requestsAtOnce });
 }
 
 async function* archiveLines(

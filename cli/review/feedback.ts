@@ -7,6 +7,13 @@ import { listingCommand, type ProjectOptions, projectPath } from "../platform/cl
 import { CliError, confirmed, printable, printJson } from "../platform/terminal.ts";
 
 const decidedAtOnce = 50;
+const itemsAtOnce = 100;
+
+interface Item {
+  id: string;
+  title: string;
+  url: string | null;
+}
 
 async function awaiting(client: ApiClient, { project }: ProjectOptions): Promise<FeedbackView[]> {
   const wanted = project && (await client.get<{ id: string }>(projectPath(project))).id;
@@ -20,15 +27,26 @@ function byItem(pieces: FeedbackView[]): [string, FeedbackView[]][] {
   return [...Map.groupBy(pieces, ({ itemId }) => itemId)];
 }
 
+/** Each item's title and address, by its id. */
+async function headingsOf(client: ApiClient, pieces: FeedbackView[]): Promise<Map<string, string>> {
+  const ids = [...new Set(pieces.map(({ itemId }) => itemId))];
+  const headings = new Map<string, string>();
+  for (let from = 0; from < ids.length; from += itemsAtOnce) {
+    const path = `/items?ids=${ids.slice(from, from + itemsAtOnce).join()}`;
+    for await (const { id, title, url } of client.list<Item>(path))
+      headings.set(id, `${title}  ${url ?? ""}`.trim());
+  }
+  return headings;
+}
+
 /** Each piece whole, since it is posted as it reads. The margin keeps it apart from our own lines. */
-async function printItem(client: ApiClient, item: string, pieces: FeedbackView[]): Promise<void> {
-  const { title, url } = await client.get<{ title: string; url: string | null }>(`/items/${item}`);
+function printItem(heading: string | undefined, pieces: FeedbackView[]): void {
   const lines = pieces.flatMap(({ id, practice, severity, location, text }) => [
     "",
     [id, severity, practice, location && cite(location)].filter(Boolean).join("  "),
     ...text.split("\n").map((line) => `| ${line}`),
   ]);
-  console.log(printable([`${title}  ${url ?? ""}`.trim(), ...lines, ""].join("\n")));
+  console.log(printable([heading, ...lines, ""].join("\n")));
 }
 
 async function list(options: ProjectOptions): Promise<void> {
@@ -36,7 +54,8 @@ async function list(options: ProjectOptions): Promise<void> {
   const waiting = await awaiting(client, options);
   if (options.json) return printJson(waiting);
 
-  for (const [item, pieces] of byItem(waiting)) await printItem(client, item, pieces);
+  const headings = await headingsOf(client, waiting);
+  for (const [item, pieces] of byItem(waiting)) printItem(headings.get(item), pieces);
   if (waiting.length === 0) console.log("No feedback waits for approval.");
 }
 
@@ -49,9 +68,10 @@ function deciding(decision: "approve" | "reject", done: string) {
     const client = clientFor(options);
     const read = (id: string) => client.get<FeedbackView>(`/feedback/${encodeURIComponent(id)}`);
     const chosen = await (asks ? awaiting(client, options) : Promise.all(ids.map(read)));
+    const headings = await headingsOf(client, asks ? chosen : []);
     const decided: FeedbackView[] = [];
     for (const [item, pieces] of byItem(chosen)) {
-      if (asks) await printItem(client, item, pieces);
+      if (asks) printItem(headings.get(item), pieces);
       if (asks && !(await confirmed(`Do you ${decision} ${counted(pieces.length, "piece")}?`)))
         continue;
 

@@ -11,6 +11,7 @@ import {
   clientFor,
   showList,
 } from "../platform/client/command.ts";
+import { glanceMs } from "../platform/client/pace.ts";
 import {
   listingCommand,
   projectCommand,
@@ -78,14 +79,14 @@ const scanPath = (id: string): string => `/scans/${encodeURIComponent(id)}`;
 
 async function follow(client: ApiClient, id: string): Promise<ScanView> {
   let shown = "";
-  for (let pauseMs = 100; ; pauseMs = Math.min(pauseMs * 1.5, slowestPollMs)) {
+  for (let looks = 0; ; looks++) {
     const scan = await client.get<ScanView>(scanPath(id));
     if (scan.endedAt) return scan;
 
     const line = progressLine(scan);
     if (line !== shown) console.error(printable(line));
     shown = line;
-    await sleep(pauseMs);
+    await sleep(glanceMs(looks, slowestPollMs));
   }
 }
 

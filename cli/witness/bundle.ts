@@ -6,6 +6,7 @@ import type { ConstatView, DsseEnvelope } from "../../core/witness/constats/cons
 import type { Bundle } from "../../core/witness/constats/verify.ts";
 import type { Evidence } from "../../core/witness/evidence/evidence.ts";
 import type { ApiClient } from "../platform/client/client.ts";
+import { ahead } from "../platform/client/pace.ts";
 import { projectPath } from "../platform/client/project.ts";
 import { printable } from "../platform/terminal.ts";
 import { bundleIndex } from "./verify.ts";
@@ -46,9 +47,11 @@ export async function exportBundle(
 
   try {
     await add(bundleIndex, new TextEncoder().encode(JSON.stringify(chain)));
-    for (const digest of digests) {
-      await add(`evidence/${digest}`, await client.send("GET", `/evidence/${digest}/content`));
-    }
+    const files = ahead(digests, async (digest) => ({
+      digest,
+      bytes: await client.send("GET", `/evidence/${digest}/content`),
+    }));
+    for await (const { digest, bytes } of files) await add(`evidence/${digest}`, bytes);
     await zip.close();
     renameSync(partial, path);
   } finally {

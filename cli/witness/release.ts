@@ -20,12 +20,13 @@ import {
 import { openUsersForge } from "../ledger/runner/forge.ts";
 import type { Releaser } from "../ledger/runner/runner.ts";
 import { type ApiClient, ApiError } from "../platform/client/client.ts";
+import { glanceMs } from "../platform/client/pace.ts";
 import { projectPath, withQuery } from "../platform/client/project.ts";
 import { CliError } from "../platform/terminal.ts";
 
 const pollMs = 30_000;
 const observedWithinMs = 20_000;
-const glanceMs = 200;
+const slowestGlanceMs = 200;
 const tryLaterPausesMs = [250, 500, 1000, 2000, 4000, 8000];
 
 type Merger = Pick<Releaser, "client" | "forge" | "method" | "closing">;
@@ -97,12 +98,9 @@ async function awaitObservation(
   waits: (state: ReleaseView["state"]) => boolean,
 ): Promise<ReleaseView> {
   let seen = release;
-  for (
-    let waited = 0;
-    waits(seen.state) && waited < observedWithinMs && !closing.aborted;
-    waited += glanceMs
-  ) {
-    await pause(glanceMs, closing);
+  const until = Date.now() + observedWithinMs;
+  for (let looks = 0; waits(seen.state) && Date.now() < until && !closing.aborted; looks++) {
+    await pause(glanceMs(looks, slowestGlanceMs), closing);
     seen = await client.get<ReleaseView>(`/releases/${release.id}`);
   }
   return seen;

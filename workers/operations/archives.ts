@@ -96,7 +96,7 @@ const getArchiveRows = deploymentOperation({
     const workspace = await heldStill(context, context.params.slug);
     if (isRefusal(workspace)) return workspace;
 
-    const table = (await tenantTables(db)).find(({ name }) => name === params.table);
+    const [table] = await tenantTables(db, params.table);
     if (!table) return notFound("table", params.table);
 
     const { rows, next } = await readRows(db, table, workspace.id, Number(query.cursor?.[0] ?? 0));
@@ -202,7 +202,7 @@ const importRows = deploymentOperation({
   async run(context) {
     const { env, db, params, body } = context;
     const closed = await checkOpen(context, params.import);
-    const table = (await tenantTables(db)).find(({ name }) => name === params.table);
+    const [table] = await tenantTables(db, params.table);
     if (closed || !table) return closed ?? notFound("table", params.table);
 
     try {

@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { people } from "../servers/forge/repository.ts";
 import { newWorkspace } from "../support/workspace.ts";
 import { addressOf, furnish } from "../workers/console/furnished.ts";
 import { workspacePages } from "../workers/console/table.ts";
+import { flaws, newTeam } from "../workers/review/feedback/team.ts";
 import {
   byName,
   flawsOf,
@@ -99,4 +101,19 @@ test("a project is deleted by keyboard alone", async () => {
   for (const key of ["Enter", "Tab", ..."mistake", "Enter"]) await page.keyboard.press(key);
   await page.getByText("The project is deleted.").waitFor();
   expect((await api.get("/projects")).data).toEqual([]);
+});
+
+test("a developer's long history fits a phone, as do one practice's quotes", async () => {
+  const { api, open, memberFor } = await newTeam();
+  const { id } = await memberFor(people.author);
+  for (let piece = 0; piece < 9; piece++) await open(flaws(`major leak ${piece}`));
+  const { page, faults } = await openTab(browser, looks.narrow);
+  await followLink(page, (await api.post(`/members/${id}/invitations`)).url);
+
+  await page.goto(`${byName(api.server.url)}/w/${api.slug}/me`);
+  faults.push(...(await flawsOf(page)), ...(await smallTargets(page)));
+  await page.getByRole("link", { name: "Seen in 9 pieces of work" }).click();
+  await page.getByText("flaw major leak 8").waitFor();
+  faults.push(...(await flawsOf(page)), ...(await smallTargets(page)));
+  expect(faults).toEqual([]);
 });

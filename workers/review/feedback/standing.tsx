@@ -1,5 +1,6 @@
 import { practicePage } from "../../../adapters/review/feedback/standing.ts";
 import { authors } from "../../../core/platform/access.ts";
+import { refuse } from "../../../core/platform/api/refusal.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
 import { clip } from "../../../core/platform/wording.ts";
 import {
@@ -13,7 +14,17 @@ import { Form } from "../../console/ui/form.tsx";
 import { Icon } from "../../console/ui/icons.tsx";
 import { Check, TextArea } from "../../console/ui/inputs.tsx";
 import { Markdown } from "../../console/ui/markdown.tsx";
-import { Badge, Empty, Fold, Note, Panel, Split, Term, Time } from "../../console/ui/parts.tsx";
+import {
+  Badge,
+  Empty,
+  Fold,
+  Meta,
+  Note,
+  Panel,
+  Split,
+  Term,
+  Time,
+} from "../../console/ui/parts.tsx";
 import { Pager } from "../../console/ui/table.tsx";
 import { count, sentence } from "../../console/ui/words.ts";
 import { operation } from "../../platform/operation.ts";
@@ -32,7 +43,16 @@ export const getPracticePage = operation({
   access: authors,
   query: standingQuery,
   reply: practicePageView,
-  run: (context) => practicePage(context, context.workspace.id, context.caller.id, context.query),
+  async run(context) {
+    const { workspace, caller, query } = context;
+    const found = await practicePage(context, workspace.id, caller.id, query);
+    if (query.practice === undefined || found.practices.length > 0) return found;
+    return refuse(
+      "not_found",
+      "standing_not_found",
+      `None of your work has an answer to a practice "${query.practice}".`,
+    );
+  },
 });
 
 const tones = {
@@ -61,11 +81,13 @@ function PracticeStanding({ of, base, alone }: { of: Standing; base: string; alo
   const { practice, standing, trend, history, examples, exampleCount, nextStep } = of;
   const seen = nextStep && `Seen in ${count(nextStep.items, "piece")} of work`;
   const good = exampleCount > 0 && count(exampleCount, "good example");
+  const quotesAt = `${base}/me?practice=${encodeURIComponent(practice)}`;
   return (
     <li class="stack tight">
       <div class="spread">
         <span>
-          <PracticeLink of={practice} /> <Badge tone={tones[standing]}>{sentence(standing)}</Badge>{" "}
+          <PracticeLink of={practice} title={of.title} />{" "}
+          <Badge tone={tones[standing]}>{sentence(standing)}</Badge>{" "}
           {trend && <small>{trend}</small>}
         </span>
         <span class="ladder">
@@ -96,11 +118,7 @@ function PracticeStanding({ of, base, alone }: { of: Standing; base: string; alo
         </>
       ) : (
         (seen || good) && (
-          <small>
-            <a href={`${base}/me?practice=${encodeURIComponent(practice)}`}>
-              {[seen, good].filter(Boolean).join(" · ")}
-            </a>
-          </small>
+          <Meta of={[<a href={quotesAt}>{[seen, good].filter(Boolean).join(" · ")}</a>]} />
         )
       )}
     </li>
@@ -163,7 +181,7 @@ export const standingPage = page({
     );
 
     return {
-      title: practice ? (practices[0]?.title ?? sentence(practice)) : "Your practice",
+      title: (practice && practices[0]?.title) || "Your practice",
       crumbs: practice ? [["Your practice", `${base}/me`]] : undefined,
       lead: (
         <>

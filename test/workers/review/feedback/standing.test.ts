@@ -65,7 +65,7 @@ test.each([sound.guidance, ""])(
     expect((await developer.get("/me/practices?quotes=none")).practices).toEqual([
       { ...whole, examples: [], nextStep: { ...whole.nextStep, basis: [] } },
     ]);
-    expect((await developer.get("/me/practices?practice=other")).practices).toEqual([]);
+    expect((await developer.send("GET", "/me/practices?practice=other")).status).toBe(404);
 
     const seat = await seatAt(api, developer.id);
     const [, link] = /href="([^"]*)">Seen in 2 pieces of work · 1 good example/.exec(

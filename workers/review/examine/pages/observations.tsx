@@ -13,7 +13,7 @@ type Answer = TrialOutcome["observations"][number] & { absentProblems?: Problem[
 /** The project whose practices the links inside it lead to, by slug or id. */
 export const InProject = createContext<string | null>(null);
 
-export function PracticeLink({ of }: { of: string }) {
+export function PracticeLink({ of, title }: { of: string; title?: string }) {
   const project = useContext(InProject);
   // A practice's file that cannot be used goes by its path, and has no page.
   if (of.startsWith(".")) return <code>{of}</code>;
@@ -22,7 +22,7 @@ export function PracticeLink({ of }: { of: string }) {
       class="title"
       href={`${usePage().base}/practices/${of}${project ? `?project=${project}` : ""}`}
     >
-      {sentence(of)}
+      {title ?? sentence(of)}
     </a>
   );
 }

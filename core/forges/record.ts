@@ -80,7 +80,7 @@ function maskedAgain(written: string, earlier: z.infer<typeof credentialMarks> =
   return { text, marks: [...marks.values()].sort((a, b) => a.line - b.line) };
 }
 
-const cutNote = "[Assay read no further.]";
+const cutNote = "[Assay cut this text here.]";
 const cutNoteCharacters = 200;
 
 /** A longer body would not fit its item's row. The first credential that is cut off is still named. */
@@ -95,9 +95,13 @@ function withinLimit({ text, marks }: ReturnType<typeof maskedAgain>) {
   const lost = cut.find(({ certain }) => certain);
   if (!lost) return { text: `${kept}\n${cutNote}`, marks: whole };
   return {
-    text: `${kept}\n${cutNote} Line ${lost.line} holds [masked:${lost.kind}].`,
+    text: `${kept}\n${cutNote} [Its line ${lost.line} held [masked:${lost.kind}].]`,
     marks: [...whole, { ...lost, line: lastLine + 1 }],
   };
+}
+
+export function isBodyCut({ body }: WorkRecord): boolean {
+  return body.includes(cutNote, workLimits.bodyCharacters - cutNoteCharacters);
 }
 
 /** The record as it may be stored or shown. */

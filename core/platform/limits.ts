@@ -417,7 +417,7 @@ export const workLimits = {
   suppliedItemBytes: 24 * 1024 * 1024,
   /** The title of an item sent as JSON. */
   titleCharacters: 1000,
-  /** The body of an item sent as JSON, where a longer text goes in a source. A longer one on a forge is cut, and says so. */
+  /** The body of an item sent as JSON, where a longer text goes in a source. A longer one on a forge is cut, and counts as not read whole. */
   bodyCharacters: 262_144,
   /** Requests to review one item, in an hour. */
   requestsPerHour: 20,

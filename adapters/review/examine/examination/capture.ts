@@ -1,5 +1,5 @@
 import { type ForgeFailure, isForgeFailure } from "../../../../core/forges/failure.ts";
-import { maskedRecord, type WorkRecord } from "../../../../core/forges/record.ts";
+import { isBodyCut, maskedRecord, type WorkRecord } from "../../../../core/forges/record.ts";
 import { matchingPaths } from "../../../../core/platform/diffs/paths.ts";
 import { isWithholding } from "../../../../core/review/examine/admission/admit.ts";
 import { factsOf } from "../../../../core/review/examine/scripts/script.ts";
@@ -76,7 +76,8 @@ async function captureOne(host: Host, record: WorkRecord, kind: TextSourceKind):
     return whole({ ...recordedDescription(record), body: source as Passage });
   }
 
-  if (kind === "description") return whole(recordedDescription(record));
+  if (kind === "description")
+    return { source: recordedDescription(record), complete: !isBodyCut(maskedRecord(record)) };
   if (kind === "requirement") {
     const words = await host.requirement(record);
     return words ? whole(passage("requirement", words)) : null;

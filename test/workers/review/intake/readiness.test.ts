@@ -249,9 +249,12 @@ test("a description too long for a row is cut, and a credential past the cut is 
   await repo.openPull({ files: flawedFiles(), body: `${log}${token}` });
 
   const { observations } = await ended(1);
-  const { problems } = observations.find((one) => one.practice === "no-pasted-credentials");
+  const { problems, coverage } = observations.find(
+    (one) => one.practice === "no-pasted-credentials",
+  );
+  expect(coverage.complete).toBe(false);
   expect(problems.map(({ citations: [{ quote }] }) => quote)).toEqual([
-    "[Assay read no further.] Line 2001 holds [masked:github_token].",
+    "[Assay cut this text here.] [Its line 2001 held [masked:github_token].]",
   ]);
   expect((await api.get("/dead-letters")).data).toEqual([]);
 });

@@ -9,6 +9,7 @@ import type { Database, Statement } from "../platform/database.ts";
 import { encrypt } from "../platform/encryption.ts";
 import { newId, newSecret } from "../platform/ids.ts";
 import { members, type Workspace, workspaces } from "../platform/tables.ts";
+import { connections } from "../workspaces/tables.ts";
 import { deletions } from "./tables.ts";
 
 /** What proves who someone is, what only a live deployment can use, and what the sweep makes again. */
@@ -208,6 +209,11 @@ export function closeImport(db: Database, workspaceId: string, now: number): Sta
       .insert(members)
       .values({ ...admin, id: newId("mem"), name: "Admin", createdAt: now })
       .onConflictDoUpdate({ target: [members.personId, members.workspaceId], set: admin }),
+    // Their secrets stayed behind, so what arrived before says nothing of their webhooks.
+    db
+      .update(connections)
+      .set({ secretReplacedAt: now })
+      .where(eq(connections.workspaceId, workspaceId)),
     db.update(workspaces).set({ deletedAt: null }).where(eq(workspaces.id, workspaceId)),
   ];
 }

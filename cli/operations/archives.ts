@@ -1,4 +1,5 @@
 import { createReadStream, createWriteStream, existsSync, renameSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
 import { createInterface } from "node:readline";
 import { pipeline } from "node:stream/promises";
 import { createGunzip, createGzip } from "node:zlib";
@@ -45,6 +46,7 @@ async function* archiveLines(
 /** Writes the file only if the workspace stood still meanwhile, so that its tables agree. */
 export async function exportWorkspace(client: ApiClient, file: string): Promise<void> {
   if (existsSync(file)) throw new CliError(`${file} exists already.`);
+  if (!existsSync(dirname(file))) throw new CliError(`There is no folder ${dirname(file)}.`);
 
   const base = `/v1/exports/${client.login.workspace}`;
   const draft = `${file}.partial`;
@@ -83,6 +85,8 @@ export async function importWorkspace(
   file: string,
   expectedSlug?: string,
 ): Promise<string> {
+  if (!existsSync(file)) throw new CliError(`There is no file ${file}.`);
+
   const lines = linesOf(file);
   const { value: header } = await lines.next();
   const named = header?.workspace?.slug;
@@ -133,7 +137,8 @@ export function archivesVerbs(program: Command): void {
     // The archive names its own workspace, and an empty deployment has none to be signed in to.
     const slug = await importWorkspace(clientFor({ workspace: "-" }), file, options.workspace);
     show(options, { slug }, () => [
-      `Imported "${slug}", with delivery paused. Give it its credentials and tokens anew.`,
+      `Imported "${slug}", with no credential or token, and with posting paused.`,
+      "Run `assay connect` for its forges, and give its models their keys. Then turn off Pause posting in Settings.",
     ]);
   });
 }

@@ -117,6 +117,9 @@ test("an export opens whole in another deployment, where its constats verify and
   expect(await assay(["workspace", "export", file], { api: full })).toMatchObject({ exitCode: 0 });
   expect(gunzipSync(readFileSync(file)).toString()).not.toContain("encrypted_");
 
+  expect((await assay(["workspace", "import", `${file}.cut`], { api: there })).stderr).toContain(
+    "There is no file",
+  );
   writeFileSync(`${file}.cut`, readFileSync(file).subarray(0, -200));
   expect((await assay(["workspace", "import", `${file}.cut`], { api: there })).stderr).toContain(
     "not a whole export",

@@ -123,6 +123,9 @@ test.each(["the same", "another"])(
       return checks.filter(({ state }) => state === "warning").map(({ check }) => check);
     };
 
+    await api.put("/projects/shop/webhook");
+    await expect.poll(warnings).not.toContain("webhook");
+
     await run(["workspace", "export", join(folder, "shop.gz")]);
     await run(["api", "DELETE", `?confirm=${api.slug}&reason=moved`]);
     await run(["workspace", "import", join(folder, "shop.gz")]);
@@ -142,7 +145,7 @@ test.each(["the same", "another"])(
     expect((await api.get("/connections")).data).toMatchObject([
       { id: connection.id, credential: "token" },
     ]);
-    expect(await warnings()).toContain("posting");
+    expect(await warnings()).toEqual(expect.arrayContaining(["posting", "webhook"]));
     expect(await warnings()).not.toContain("credential");
   },
 );

@@ -55,6 +55,8 @@ async function settlePosting(api: ApiClient, slugs: string[], { post, json }: St
         mode: answer ? "automatic" : "approve_first",
       });
   }
+  if (answer && !json)
+    console.log(printable(`\nFeedback on ${subject} is posted with no approval.`));
   return answer;
 }
 

@@ -59,7 +59,7 @@ const oversizedChange: Script = ({ sources: { diff } }) => {
 
   const total = [...counts.values()].reduce((sum, count) => sum + count, 0);
   const [largest] = [...counts].sort((a, b) => b[1] - a[1]);
-  const whenMet = `The change writes ${total} lines of code.`;
+  const whenMet = `The change writes ${total} lines of code, besides tests, moved lines and generated files.`;
   if (!largest || total <= reviewableLines) return judged([], whenMet);
 
   const problem = {

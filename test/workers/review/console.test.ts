@@ -89,6 +89,26 @@ test("an author reads the words about their draft, and reaches their 21st conver
   expect(await author.read(/href="([^"]*)">Next page/.exec(text)[1])).toContain("The oldest");
 });
 
+test("a question that nothing can answer is foretold, kept, and leaves no conversation", async () => {
+  const api = await newWorkspace();
+  const admin = await adminAt(api);
+  expect(await admin.read("/me")).toContain("until an admin adds a model");
+
+  const { words } = await admin.submit("/me", "ask", { question: "Where do I start?" });
+  expect(words).toMatch(/no model to talk to.*Where do I start\?/);
+  expect((await api.get("/conversations")).data).toEqual([]);
+});
+
+test("an item's timeline says what became of a write to the forge", async () => {
+  const { api, open, list } = await newTeam();
+  await open(flaws("major leak"));
+  const [item] = await list("/items?kind=pull_request");
+
+  const words = await (await adminAt(api)).read(`/items/${item.id}`);
+  expect(words).toContain("Assay wrote to the forge");
+  expect(words).not.toContain("Action settled");
+});
+
 test("a stopped scan names the files that it left out, and resumes with a new budget", async () => {
   const { api, model } = await reviewing({ p: { kinds: ["file"], reads: { file: "required" } } });
   const files = { "a.ts": "one();\n", "b.ts": "two();\n", "yarn.lock": "x\n" };

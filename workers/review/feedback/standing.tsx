@@ -1,6 +1,7 @@
+import { assignedModel } from "../../../adapters/models/records/models.ts";
 import { practicePage } from "../../../adapters/review/feedback/standing.ts";
 import { authors } from "../../../core/platform/access.ts";
-import { refuse } from "../../../core/platform/api/refusal.ts";
+import { isRefusal, refuse } from "../../../core/platform/api/refusal.ts";
 import { mask } from "../../../core/platform/masking/masking.ts";
 import { clip } from "../../../core/platform/wording.ts";
 import {
@@ -8,6 +9,7 @@ import {
   type Standing,
   standingQuery,
 } from "../../../core/review/feedback/standing.ts";
+import { must, orRefusal } from "../../console/routing/fields.ts";
 import { page } from "../../console/routing/page.ts";
 import { Quote } from "../../console/ui/code.tsx";
 import { Form } from "../../console/ui/form.tsx";
@@ -29,7 +31,11 @@ import { Pager } from "../../console/ui/table.tsx";
 import { count, sentence } from "../../console/ui/words.ts";
 import { operation } from "../../platform/operation.ts";
 import { PracticeLink } from "../examine/pages/observations.tsx";
-import { createConversation, listConversations } from "./conversations/conversations.ts";
+import {
+  createConversation,
+  listConversations,
+  removeConversation,
+} from "./conversations/conversations.ts";
 import { askQuestion } from "./conversations/turns.ts";
 import { getFeedbackPreference, setFeedbackPreference } from "./modes.ts";
 import { privateFeedback } from "./pages/private.tsx";
@@ -130,14 +136,15 @@ export const standingPage = page({
   section: "me",
   access: authors,
   async render(context) {
-    const { call, base, query } = context;
+    const { db, workspace, call, base, query } = context;
     const { practice } = query;
-    const [{ accounts, practices }, preference, conversations, said] = await Promise.all([
+    const [{ accounts, practices }, preference, conversations, said, model] = await Promise.all([
       // Each review that is quoted takes a blob, so only one practice's quotes are read at a time.
       call(getPracticePage, { query: practice ? { practice } : { quotes: "none" } }),
       call(getFeedbackPreference),
       call(listConversations, { query: { cursor: query.cursor, limit: 20 } }),
       !practice && privateFeedback(context),
+      assignedModel(db, workspace.id, "conversation"),
     ]);
 
     const side = (
@@ -148,6 +155,7 @@ export const standingPage = page({
               <TextArea
                 name="question"
                 label="Your question"
+                hint={model ? undefined : "Nothing can answer until an admin adds a model."}
                 placeholder="What should I work on first?"
                 required
               />
@@ -219,7 +227,9 @@ export const standingPage = page({
       fields.sentAs.set("title", "question");
       const title = clip(mask(question), titleCharacters);
       const { id } = await call(createConversation, { body: { title } });
-      await call(askQuestion, { params: { id }, body: { question } });
+      const asked = await orRefusal(call(askQuestion, { params: { id }, body: { question } }));
+      if (isRefusal(asked)) await call(removeConversation, { params: { id } });
+      must(asked);
       return { to: `${base}/conversations/${id}` };
     },
     async prefer({ call, fields }) {

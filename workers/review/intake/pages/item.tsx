@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { workKind } from "../../../../core/forges/record.ts";
+import type { ActionNews, ActionStatus } from "../../../../core/outbox/action.ts";
 import { authors } from "../../../../core/platform/access.ts";
 import { hasEnded } from "../../../../core/review/examine/review.ts";
 import { page } from "../../../console/routing/page.ts";
@@ -27,17 +28,32 @@ import { privateFeedback } from "../../feedback/pages/private.tsx";
 import { type eventView, explainItem, listEvents } from "../items.ts";
 import { kindOf, titleOf } from "./titles.tsx";
 
-function Timeline({ events, base }: { events: z.infer<typeof eventView>[]; base: string }) {
+type EventView = z.infer<typeof eventView>;
+
+const writeTitles: Partial<Record<ActionStatus, string>> = {
+  published: "Assay wrote to the forge",
+  reconciled: "Assay wrote to the forge",
+  unconfirmed: "A write may not have reached the forge",
+  failed: "A write to the forge failed",
+  withheld: "A write to the forge was held back",
+};
+
+function eventTitle({ name, data }: EventView): string {
+  const news = name === "action_settled" ? (data as ActionNews | null) : null;
+  return (news && writeTitles[news.status]) ?? sentence(name);
+}
+
+function Timeline({ events, base }: { events: EventView[]; base: string }) {
   return (
     <ol class="timeline">
-      {events.map(({ name, createdAt, explanation, reviewId }) => (
+      {events.map((event) => (
         <li>
-          <span class="title">{sentence(name)}</span>
+          <span class="title">{eventTitle(event)}</span>
           <Meta
             of={[
-              <Time at={createdAt} />,
-              reviewId && <a href={`${base}/reviews/${reviewId}`}>its review</a>,
-              explanation,
+              <Time at={event.createdAt} />,
+              event.reviewId && <a href={`${base}/reviews/${event.reviewId}`}>its review</a>,
+              event.explanation,
             ]}
           />
         </li>

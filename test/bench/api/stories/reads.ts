@@ -20,7 +20,7 @@ export function readsOn(site) {
   return [...routes, ...pages];
 }
 
-export async function readingVerbs({ verb, ids, project: { slug: project } }) {
+export async function readingVerbs({ verb, get, ids, project: { slug: project } }) {
   for (const name of ["show", "packet", "steps", "route", "events", "replay"])
     await verb(`requirement ${name}`, ids.requirements);
   for (const name of ["status", "failures", "runners"]) await verb(`ledger ${name}`);
@@ -37,7 +37,9 @@ export async function readingVerbs({ verb, ids, project: { slug: project } }) {
   await verb("constats get", [project, 1]);
   await verb("releases list", ["--project", project]);
   await verb("report checks", [ids.requirements, "--project", project]);
-  await verb("scan report", ids.scans, { exitCodes: [0, 1] });
+  // Each round adds a scan, and older ones lose their files.
+  const [scan] = (await get("/scans?limit=1")).data;
+  await verb("scan report", scan.id, { exitCodes: [0, 1] });
   await verb("sarif", ids.reviews);
   await verb("doctor", [], { exitCodes: [0, 1] });
 }

@@ -1,6 +1,7 @@
-import { cpSync, globSync, readFileSync } from "node:fs";
+import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
+import { isDeepStrictEqual } from "node:util";
 import { gunzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { connectForge } from "../servers/forge/connect.ts";
@@ -21,13 +22,38 @@ beforeAll(async () => {
 });
 afterAll(() => server.stop());
 
+function bytesIfThere(path) {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    if (error.code === "ENOENT") return Buffer.alloc(0);
+    throw error;
+  }
+}
+
+/**
+ * A copy of a running server's database, as it stood at one moment. An object that goes idle folds
+ * its log into the main file and removes it, so its files count only once two readings agree.
+ * A copy takes no lock that workerd could meet.
+ */
+async function openSnapshot(path) {
+  const suffixes = ["", "-wal", "-journal"];
+  const read = () => suffixes.map((suffix) => bytesIfThere(path + suffix));
+  const files = await until(() => {
+    const first = read();
+    return isDeepStrictEqual(first, read()) && first;
+  });
+
+  const copy = join(scratchFolder(), "copy.sqlite");
+  for (const [at, suffix] of suffixes.entries()) writeFileSync(copy + suffix, files[at]);
+  return new DatabaseSync(copy, { readBigInts: true });
+}
+
 /** The places that hold a word: each table of D1 and of every object, and each shelf of blobs. */
 async function placesHolding(word) {
   const places = [];
-  const copy = scratchFolder();
-  cpSync(dataFolder, copy, { recursive: true, filter: (path) => !/-shm$|blobs$/.test(path) });
-  for (const file of globSync("**/*.sqlite", { cwd: copy })) {
-    const db = new DatabaseSync(join(copy, file), { readBigInts: true });
+  for (const file of globSync("**/*.sqlite", { cwd: dataFolder })) {
+    const db = await openSnapshot(join(dataFolder, file));
     for (const { name } of db
       .prepare("select name from sqlite_master where type = 'table'")
       .all()) {

@@ -1,9 +1,8 @@
-import { once } from "node:events";
-import { Worker } from "node:worker_threads";
 import { expect, test } from "vitest";
 import { contextLimits } from "../../core/platform/limits.ts";
 import { atOnce } from "../../core/platform/steps.ts";
 import { outlining } from "../../core/platform/syntax/outline.ts";
+import { nodeWithHeap } from "../support/heap.ts";
 import { cpuMs } from "./cpu.ts";
 
 const textBytes = 30_000;
@@ -27,13 +26,9 @@ test.each([
   "every name is declared and used everywhere",
   "no name is used twice",
   "the lines are empty",
-])("context takes under 48 MB and 15 s in 50,000 files where %s", async (workerData) => {
-  const worker = new Worker(new URL("./crowded-checkout.ts", import.meta.url), {
-    workerData,
-    execArgv: [],
-    resourceLimits: { maxOldGenerationSizeMb: 48 },
-  });
-  const [{ added, cpuMs }] = await once(worker, "message");
+])("context takes under 48 MB and 15 s in 50,000 files where %s", async (shape) => {
+  const { stdout } = await nodeWithHeap(48, ["test/bounds/crowded-checkout.ts", shape]);
+  const { added, cpuMs } = JSON.parse(stdout);
   expect(added).toBeGreaterThan(0);
   expect(added).toBeLessThanOrEqual(contextLimits.characters);
   expect(cpuMs).toBeLessThan(15_000);

@@ -1,8 +1,7 @@
-import { parentPort, workerData } from "node:worker_threads";
 import { Context } from "../../adapters/review/examine/examination/context.ts";
 import { blocksOf, sizeOf } from "../../core/review/examine/prompts/blocks.ts";
 
-// Run in a thread with a small heap: 60 changed files in a checkout where every file is alike.
+// Run with a small heap: 60 changed files in a checkout where every file is alike.
 
 const each = (count, line) => Array.from({ length: count }, (_, at) => line(at)).join("");
 const texts = {
@@ -15,10 +14,11 @@ const texts = {
     ),
   "the lines are empty": () => `package p\nfunc f0() { f0() }\n${"\n".repeat(40_000)}`,
 };
-const textOf = texts[workerData];
+const [shape] = process.argv.slice(2);
+const textOf = texts[shape];
 
 const files = Array.from({ length: 60 }, (_, index) => {
-  const text = index < 8 || workerData !== "no name is used twice" ? textOf(index) : null;
+  const text = index < 8 || shape !== "no name is used twice" ? textOf(index) : null;
   const lines = textOf(index)
     .split("\n", 3)
     .map((text, at) => structuredClone({ kind: "added", text, oldLine: null, newLine: at + 1 }));
@@ -50,7 +50,5 @@ const context = new Context(
 const blocks = blocksOf(sources);
 const before = process.threadCpuUsage();
 const shown = await context.around(blocks, Infinity);
-parentPort.postMessage({
-  added: sizeOf(shown) - sizeOf(blocks),
-  cpuMs: process.threadCpuUsage(before).user / 1000,
-});
+const cpuMs = process.threadCpuUsage(before).user / 1000;
+console.log(JSON.stringify({ added: sizeOf(shown) - sizeOf(blocks), cpuMs }));

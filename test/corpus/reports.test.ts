@@ -1,11 +1,11 @@
 import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { execa } from "execa";
 import { expect, test } from "vitest";
 import { root } from "../../cli/platform/launch/build.js";
 import { readReport } from "../../core/proof/reports/read.ts";
 import { countTests } from "../../core/proof/reports/summary.ts";
 import { assay, scratchFolder } from "../support/cli.ts";
+import { nodeWithHeap } from "../support/heap.ts";
 import { newBoard } from "../workers/ledger/board.ts";
 
 const data = join(root, "../shared/data");
@@ -87,11 +87,7 @@ test.each(Object.entries(large))(
     const report = readReport(readFileSync(process.argv[1]));
     sight(["no such check"], report, { changed: [] });
     console.log(report.kind);`;
-    const limited = await execa(
-      process.execPath,
-      ["--max-old-space-size=80", "--input-type=module", "-e", script, path],
-      { cwd: root },
-    );
+    const limited = await nodeWithHeap(80, ["--input-type=module", "-e", script, path]);
     expect(limited.stdout).toBe(kind);
 
     const { api } = await newBoard();
